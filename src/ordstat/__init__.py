@@ -1,0 +1,1 @@
+"""Exact order statistics over sliding windows, ranges and edited sequences."""
