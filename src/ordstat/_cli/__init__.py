@@ -1,0 +1,1 @@
+"""The command line: parse text, call the public API, print."""

@@ -1,0 +1,79 @@
+"""The ``ordstat`` group: it finds a subcommand, and turns every failure into one line."""
+
+import importlib
+import os
+import sys
+from typing import Any, NoReturn
+
+import click
+
+COMMANDS = ("solve",)
+EXTRA_PACKAGES = {"polars", "fastexcel", "rich", "matplotlib"}
+
+REFUSED = 2
+INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
+PIPE_CLOSED = 141  # 128 + SIGPIPE
+
+
+class LazyGroup(click.Group):
+    """Imports ``ordstat._cli.NAME`` only when the command NAME is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"ordstat._cli.{cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> None:
+        # Caught here, because Click's own handlers would print "Aborted!" and exit with 1.
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            _discard_output()
+            ctx.exit(PIPE_CLOSED)
+
+    def main(self, *args: Any, **kwargs: Any) -> NoReturn:
+        try:
+            status = super().main(*args, **{**kwargs, "standalone_mode": False})
+        except click.exceptions.NoArgsIsHelpError as error:
+            error.show()
+            status = REFUSED
+        except click.ClickException as error:
+            _refuse(error.format_message())
+        except ModuleNotFoundError as error:
+            if error.name not in EXTRA_PACKAGES:
+                raise
+            _refuse(f"this needs {error.name}; install it with: pip install 'ordstat[cli]'")
+        except OSError as error:
+            _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        except ValueError as error:
+            _refuse(str(error))
+        except MemoryError:
+            _refuse("there is not enough memory for this input")
+        sys.exit(status or 0)
+
+
+def _refuse(message: str) -> NoReturn:
+    click.echo("ordstat: " + " ".join(line.strip() for line in message.splitlines()), err=True)
+    sys.exit(REFUSED)
+
+
+def _discard_output() -> None:
+    """Keep the flush at interpreter exit from meeting the closed pipe again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ordstat")
+def ordstat() -> None:
+    """Exact order statistics over sliding windows, ranges and edited sequences.
+
+    Rows and k count from 1, and ranges include both ends.
+    """
