@@ -1,0 +1,1 @@
+"""ordstat against its peers. Run ``python -m benchmarks`` from the repository root."""

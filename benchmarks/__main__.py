@@ -1,0 +1,51 @@
+"""The benchmark command."""
+
+import os
+import time
+
+import click
+
+from benchmarks import page, tables
+from benchmarks.measure import FULL, QUICK, WrongAnswer
+from benchmarks.sections import SECTIONS
+
+
+@click.command()
+@click.option(
+    "--only",
+    multiple=True,
+    type=click.Choice([section.name for section in SECTIONS]),
+    help="Run just this section. May be repeated.",
+)
+@click.option("--quick", is_flag=True, help="Tiny inputs: the answers count, the times do not.")
+@click.option("--write", is_flag=True, help="Rewrite the figures in docs/performance.md.")
+def main(only: tuple[str, ...], quick: bool, write: bool) -> None:
+    """Time ordstat against its peers, and check that all give the same answers.
+
+    A wrong answer ends the run with status 1. A missed target is reported, and is no error.
+    """
+    if write and (quick or only):
+        raise click.UsageError("--write needs a full run, without --quick or --only")
+    os.environ["POLARS_MAX_THREADS"] = "1"  # read once, when a rival first imports Polars
+
+    run = {}
+    for section in SECTIONS:
+        if only and section.name not in only:
+            continue
+        started = time.perf_counter()
+        try:
+            run[section] = list(section.run(QUICK if quick else FULL))
+        except WrongAnswer as error:
+            raise click.ClickException(f"{section.name}: {error}") from error
+        seconds = time.perf_counter() - started
+        click.echo(f"{section.name}: {len(run[section])} results in {seconds:.0f} s", err=True)
+        if not quick:
+            click.echo(tables.section_text(section, run[section]) + "\n")
+
+    click.echo("All answers agree." if quick else tables.overview(run))
+    if write:
+        page.write(run)
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m benchmarks")

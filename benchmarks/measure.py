@@ -1,0 +1,90 @@
+"""Timing calls side by side, and checking their answers."""
+
+import timeit
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+OURS = "ordstat"
+NS_A_VALUE = "ns a value"
+PATIENCE_SECONDS = 3.0
+
+Call: TypeAlias = Callable[[], Any]
+Check: TypeAlias = Callable[[Mapping[str, Any]], None]
+
+
+class WrongAnswer(Exception):
+    """Two ways to the same answer disagree."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How far a run shrinks its inputs, and how often it times each call."""
+
+    divisor: int
+    rounds: int
+
+    def size(self, full_size: int) -> int:
+        return full_size // self.divisor
+
+    def widths(self, widths: Iterable[int], n: int) -> list[int]:
+        """Those of ``widths`` that leave a series of n values room to slide."""
+        return [width for width in widths if width <= n // 2]
+
+
+FULL = Scale(divisor=1, rounds=3)
+QUICK = Scale(divisor=200, rounds=1)
+
+
+def race(calls: Mapping[str, Call], check: Check, *, rounds: int, per: float) -> dict[str, float]:
+    """The best time of each call, in nanoseconds divided by ``per``.
+
+    The calls take turns, so that a slow spell of the machine falls on all of them. ``check``
+    gets their first answers. A call that has used up `PATIENCE_SECONDS` is not repeated.
+    """
+    answers: dict[str, Any] = {}
+
+    def keep_answer(name: str) -> None:
+        answers[name] = calls[name]()
+
+    times = {name: [timeit.timeit(partial(keep_answer, name), number=1)] for name in calls}
+    check(answers)
+    answers.clear()
+    for _ in range(rounds - 1):
+        for name, call in calls.items():
+            if sum(times[name]) < PATIENCE_SECONDS:
+                times[name].append(timeit.timeit(call, number=1))
+    return {name: min(seconds) * 1e9 / per for name, seconds in times.items()}
+
+
+def agree(answers: Mapping[str, Any], *, skip: int = 0, tolerance: float = 0.0) -> None:
+    """Refuse unless all give ordstat's answers, but for the first ``skip`` of them.
+
+    Gaps must match too. ``tolerance`` is absolute, and is only for interpolated answers.
+    """
+    ours = _as_floats(answers[OURS])[..., skip:]
+    if np.isnan(ours).all():
+        raise WrongAnswer("ordstat gave no answers to compare")
+    for name in answers.keys() - {OURS}:
+        theirs = _as_floats(answers[name])[..., skip:]
+        if ours.shape != theirs.shape:
+            raise WrongAnswer(f"ordstat gave {ours.shape} answers, and {name} {theirs.shape}")
+        if np.array_equal(ours, theirs):
+            continue
+        wrong = ~np.isclose(ours, theirs, rtol=0, atol=tolerance, equal_nan=True)
+        if wrong.any():
+            raise WrongAnswer(
+                f"{wrong.sum()} answers differ: first, ordstat gave {ours[wrong][0]} "
+                f"and {name} {theirs[wrong][0]}"
+            )
+
+
+def _as_floats(answer: ArrayLike) -> NDArray[np.float64]:
+    """Exact for every benchmark input: no integer in them reaches 2**53."""
+    if isinstance(answer, np.ma.MaskedArray):
+        answer = answer.astype(np.float64).filled(np.nan)
+    return np.asarray(answer, dtype=np.float64)

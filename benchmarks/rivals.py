@@ -1,0 +1,200 @@
+"""The one table of rivals: for each kind of work, how each library does it.
+
+A rival takes NumPy input, puts it in its library's own container, and returns the call to time.
+So no library pays for a conversion. Each imports its library itself, so that a process whose
+memory is being watched loads only the one it runs. Windows trail, and all run on one thread.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import ordstat
+from benchmarks.data import LARGEST_INTEGER, Array
+from benchmarks.measure import OURS, Call
+
+LOW = 0.08
+FIVE = [0.05, 0.25, 0.5, 0.75, 0.95]
+
+
+def _ordstat(statistic: Callable[[Any], Any], **options: Any) -> Callable[..., Call]:
+    def prepare(values: Array, window: int | str, times: Array | None = None) -> Call:
+        return lambda: statistic(ordstat.rolling(values, window, by=times, threads=1, **options))
+
+    return prepare
+
+
+def _bottleneck(**options: Any) -> Callable[..., Call]:
+    def prepare(values: Array, width: int) -> Call:
+        import bottleneck
+
+        return lambda: bottleneck.move_median(values, width, **options)
+
+    return prepare
+
+
+def _scipy(q: float) -> Callable[..., Call]:
+    def prepare(values: Array, width: int) -> Call:
+        from scipy.ndimage import rank_filter
+
+        return lambda: rank_filter(values, int(q * (width - 1)), width, origin=(width - 1) // 2)
+
+    return prepare
+
+
+def _polars(statistic: Callable[..., Any]) -> Callable[..., Call]:
+    def prepare(values: Array, window: int | str, *times: Array) -> Call:
+        import polars as pl
+
+        column, by = pl.Series(values, nan_to_null=True), [pl.Series(array) for array in times]
+        return lambda: statistic(column, window, *by)
+
+    return prepare
+
+
+def _pandas(statistic: Callable[[Any], Any]) -> Callable[..., Call]:
+    def prepare(values: Array, window: int | str, times: Array | None = None) -> Call:
+        import pandas as pd
+
+        column = pd.Series(values, index=times)
+        return lambda: statistic(column.rolling(window))
+
+    return prepare
+
+
+def _duckdb(aggregate: str) -> Callable[..., Call]:
+    def prepare(values: Array, width: int) -> Call:
+        import duckdb
+        import pyarrow as pa
+
+        database = duckdb.connect(config={"threads": 1})
+        database.execute("SET enable_progress_bar = false")
+        database.from_arrow(pa.table({"i": np.arange(len(values)), "x": values})).create("t")
+        query = f"SELECT {aggregate} OVER (ORDER BY i ROWS {width - 1} PRECEDING) FROM t"
+
+        def call() -> Any:
+            column = database.sql(query).to_arrow_table().column(0).combine_chunks()
+            if pa.types.is_list(column.type):
+                return column.flatten().to_numpy().reshape(len(values), -1).T
+            return column
+
+        return call
+
+    return prepare
+
+
+def _ordstat_build(values: Array) -> Call:
+    def call() -> Any:
+        index = ordstat.Index(values)
+        index[1:].kth(0)  # whatever is built on first use belongs to the build
+        return index
+
+    return call
+
+
+def _wavelet_build(values: Array) -> Call:
+    from wavelet_matrix import WaveletMatrix
+
+    numbers = values.tolist()  # it builds faster from a list than from an array
+    return lambda: WaveletMatrix(numbers)
+
+
+def _ordstat_batch(index: Any, starts: Array, stops: Array, ks: Array) -> Call:
+    return lambda: index.ranges(starts, stops).kth(ks)
+
+
+def _ordstat_singly(index: Any, starts: Array, stops: Array, ks: Array) -> Call:
+    queries = _rows(starts, stops, ks)
+    return lambda: [index[start:stop].kth(k) for start, stop, k in queries]
+
+
+def _wavelet_singly(matrix: Any, starts: Array, stops: Array, ks: Array) -> Call:
+    queries = _rows(starts, stops, ks + 1)
+    return lambda: [matrix.quantile(start, stop, k) for start, stop, k in queries]
+
+
+def _ordstat_edits(values: Array, *log: Array) -> Call:
+    index, steps = ordstat.MutableIndex(values), _rows(*log)
+    index[1:].kth(0)  # the build is timed for neither library
+
+    def call() -> list[Any]:
+        answers = []
+        for position, value, start, stop, k in steps:
+            index[position] = value
+            answers.append(index[start:stop].kth(k))
+        return answers
+
+    return call
+
+
+def _wavelet_edits(values: Array, *log: Array) -> Call:
+    from wavelet_matrix import DynamicWaveletMatrix
+
+    matrix = DynamicWaveletMatrix(values.tolist(), max_bit=LARGEST_INTEGER.bit_length())
+    steps = _rows(*log)
+
+    def call() -> list[int]:
+        answers = []
+        for position, value, start, stop, k in steps:
+            matrix.update(position, value)
+            answers.append(matrix.quantile(start, stop, k + 1))
+        return answers
+
+    return call
+
+
+def _rows(*columns: Array) -> list[list[int]]:
+    rows: list[list[int]] = np.column_stack(columns).tolist()
+    return rows
+
+
+RIVALS: dict[str, dict[str, Callable[..., Call]]] = {
+    "median": {
+        OURS: _ordstat(lambda windows: windows.median()),
+        "Bottleneck": _bottleneck(),
+        "SciPy": _scipy(0.5),
+        "Polars": _polars(lambda column, width: column.rolling_median(width)),
+    },
+    "8th percentile": {
+        OURS: _ordstat(lambda windows: windows.quantile(LOW, method="lower")),
+        "SciPy": _scipy(LOW),
+        "Polars": _polars(lambda column, width: column.rolling_quantile(LOW, "lower", width)),
+    },
+    "median with gaps": {
+        OURS: _ordstat(lambda windows: windows.median(), min_count=1),
+        "Bottleneck": _bottleneck(min_count=1),
+        "Polars": _polars(lambda column, width: column.rolling_median(width, min_samples=1)),
+    },
+    "median over time": {
+        OURS: _ordstat(lambda windows: windows.median()),
+        "pandas": _pandas(lambda windows: windows.median()),
+        "Polars": _polars(lambda column, span, times: column.rolling_median_by(times, span)),
+    },
+    "short median": {
+        OURS: _ordstat(lambda windows: windows.median()),
+        "pandas": _pandas(lambda windows: windows.median()),
+    },
+    "five quantiles": {
+        OURS: _ordstat(lambda windows: windows.quantile(FIVE)),
+        "Polars": _polars(
+            lambda column, width: [column.rolling_quantile(q, "linear", width) for q in FIVE]
+        ),
+        "DuckDB": _duckdb(f"quantile_cont(x, {FIVE})"),
+    },
+    "rank": {
+        OURS: _ordstat(lambda windows: windows.rank()),
+        "pandas": _pandas(lambda windows: windows.rank()),
+        "Polars": _polars(lambda column, width: column.rolling_rank(width)),
+    },
+    "MAD": {OURS: _ordstat(lambda windows: windows.mad()), "DuckDB": _duckdb("mad(x)")},
+    "build": {OURS: _ordstat_build, "wavelet-matrix": _wavelet_build},
+    "batch of ranges": {OURS: _ordstat_batch, "wavelet-matrix": _wavelet_singly},
+    "single ranges": {OURS: _ordstat_singly, "wavelet-matrix": _wavelet_singly},
+    "edits": {OURS: _ordstat_edits, "wavelet-matrix": _wavelet_edits},
+}
+
+
+def calls_for(work: str, *inputs: Any) -> dict[str, Call]:
+    """Each library's call for ``work``, ready to time."""
+    return {library: prepare(*inputs) for library, prepare in RIVALS[work].items()}

@@ -1,0 +1,18 @@
+"""The benchmark's sections, in the order of the page. To add one, list its `Section` here."""
+
+from benchmarks.sections import commands, costs, memory, ranges, windows
+
+SECTIONS = (
+    windows.ROLLING,
+    windows.WIDTHS,
+    windows.SHAPES,
+    windows.STATISTICS,
+    ranges.RANGES,
+    ranges.EDITS,
+    costs.THREADS,
+    costs.POSITIONS,
+    costs.SCALING,
+    memory.MEMORY,
+    commands.PROBLEMS,
+    commands.CSV,
+)

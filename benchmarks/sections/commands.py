@@ -1,0 +1,144 @@
+"""Whole processes: the contest problems, and a large CSV file."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from benchmarks import data
+from benchmarks.measure import OURS, Scale, WrongAnswer, agree
+from benchmarks.results import Result, Section
+from tests.problems import reference
+
+LAUNCHER = Path(__file__).parents[1] / "launch.py"
+# Processes use their default threads, and cached bytecode as any installed package does.
+UNSET = ("POLARS_MAX_THREADS", "PYTHONDONTWRITEBYTECODE")
+SAMPLES = 5
+CSV_WIDTH = 101
+POLARS_SCRIPT = f"""
+import sys
+import polars as pl
+table = pl.read_csv(sys.argv[1])
+table.with_columns(median=pl.col("value").rolling_median({CSV_WIDTH})).write_csv(sys.argv[2])
+"""
+
+
+class Contest(NamedTuple):
+    """An input file's numbers, how many answers it has, and some of them by their line."""
+
+    problem: str
+    shape: str
+    parts: Sequence[Any]
+    lines: int
+    answers: Mapping[int, int | None]
+
+
+def _race_processes(
+    commands: Mapping[str, Sequence[object]], folder: Path, rounds: int
+) -> tuple[dict[str, float], dict[str, float]]:
+    """The best seconds and peak megabytes of ``python ARGUMENTS``; output goes to folder/NAME."""
+    environment = {k: v for k, v in os.environ.items() if k not in UNSET}
+    figures: dict[str, list[list[float]]] = {name: [] for name in commands}
+    for _ in range(rounds):
+        for name, arguments in commands.items():
+            command = [sys.executable, "-IS", LAUNCHER, sys.executable, *arguments]
+            with (folder / name).open("wb") as output:
+                process = subprocess.run(
+                    list(map(str, command)), stdout=output, stderr=subprocess.PIPE, env=environment
+                )
+            if process.returncode:
+                raise WrongAnswer(f"{name} failed: {process.stderr.decode()}")
+            figures[name].append([float(word) for word in process.stderr.split()[-2:]])
+    seconds = {name: min(run[0] for run in runs) for name, runs in figures.items()}
+    megabytes = {name: max(run[1] for run in runs) / 1e6 for name, runs in figures.items()}
+    return seconds, megabytes
+
+
+def _contests(scale: Scale) -> Iterator[Contest]:
+    rng = data.generator()
+
+    n = scale.size(200_000)
+    starts, stops, ks = data.range_queries(n, n)
+    queries = np.column_stack([starts + 1, stops, ks + 1])
+    for shape, bound in [("any int64", 2**63 - 1), ("many ties", 5)]:
+        heights = rng.integers(-bound, bound, n)
+        moments = reference.waves(heights.tolist(), queries[:SAMPLES].tolist())
+        yield Contest("waves", shape, [[n, n], heights, queries], n, dict(enumerate(moments)))
+
+    n = scale.size(300_000)
+    scores = data.integers(n) + 1
+    for shape, m in [("m = 101", 101), ("m = n/2", n // 2)]:
+        lines, k = n - m + 1, m // 3
+        rows = np.linspace(0, lines - 1, SAMPLES, dtype=int).tolist()
+        lowest = {row: reference.servers(k, m, scores[row : row + m].tolist())[0] for row in rows}
+        yield Contest("servers", shape, [[k, m, n], scores], lines, lowest)
+
+    n = scale.size(100_000)
+    for shape, singers in [("all singers", n), ("one singer", 1)]:
+        times = data.LARGEST_INTEGER + rng.integers(0, 2, n)
+        queries = rng.integers([1, 1, times.min()], [4, singers + 1, times.max() + 1], (n, 3))
+        slots = reference.concert(times.tolist(), queries.tolist())
+        yield Contest(
+            "concert", shape, [[n, n], times, queries], len(slots), dict(enumerate(slots))
+        )
+
+
+def _problems(scale: Scale) -> Iterator[Result]:
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        for problem, shape, parts, lines, answers in _contests(scale):
+            rows = [row for part in parts for row in np.atleast_2d(part).tolist()]
+            (folder / "input").write_text("".join(" ".join(map(str, r)) + "\n" for r in rows))
+            commands: dict[str, Sequence[object]] = {
+                OURS: ["-m", "ordstat", "solve", problem, folder / "input"],
+                "import numpy": ["-c", "import numpy"],
+            }
+            seconds, megabytes = _race_processes(commands, folder, scale.rounds**2)
+
+            words = (folder / OURS).read_text().splitlines()
+            printed = [None if word == "unavailable" else int(word) for word in words]
+            if len(printed) != lines or any(printed[row] != answers[row] for row in answers):
+                raise WrongAnswer(f"{problem}, {shape}: the answers are not the reference's")
+            yield Result.of(f"{problem}, {shape}", "s", seconds, 2, ceiling=True)
+            yield Result.of(f"{problem}, {shape}: peak memory", "MB", megabytes, ceiling=True)
+
+
+def _csv(scale: Scale) -> Iterator[Result]:
+    import polars as pl
+
+    values = data.series("random walk", scale.size(10 * data.MILLION)).round(3)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        source = folder / "input.csv"
+        pl.DataFrame({"value": values}).write_csv(source)
+        outputs = {library: folder / f"{library}.csv" for library in (OURS, "Polars")}
+        options = ["--window", CSV_WIDTH, "--stat", "median", "-o", outputs[OURS]]
+        commands: dict[str, Sequence[object]] = {
+            OURS: ["-m", "ordstat", "rolling", source, *options],
+            "Polars": ["-c", POLARS_SCRIPT, source, outputs["Polars"]],
+        }
+        seconds, megabytes = _race_processes(commands, folder, scale.rounds)
+        schema = {"median": pl.Float64}
+        agree({k: pl.read_csv(v, schema_overrides=schema)["median"] for k, v in outputs.items()})
+    yield Result.of("read, roll and write", "s", seconds, 1)
+    yield Result.of("peak memory", "MB", megabytes)
+
+
+PROBLEMS = Section(
+    "problems",
+    "The contest problems",
+    '`ordstat solve` at full size as a whole process, over the cost of `python -c "import numpy"`.',
+    _problems,
+)
+CSV = Section(
+    "csv",
+    "A CSV file of 10M rows",
+    f"`ordstat rolling --window {CSV_WIDTH} --stat median` from one CSV file to another, against "
+    "a Polars script that does the same. Both are whole processes on their default threads.",
+    _csv,
+)

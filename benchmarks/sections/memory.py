@@ -1,0 +1,123 @@
+"""Resident memory, each job in a fresh process: compiled code allocates unseen by tracemalloc.
+
+A job is a generator. It makes its input and yields; then it yields after each step to measure.
+"""
+
+import ctypes
+import multiprocessing
+import platform
+import re
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import ordstat
+from benchmarks import data
+from benchmarks.measure import OURS, Scale
+from benchmarks.results import Result, Section
+from benchmarks.rivals import RIVALS
+
+UNIT = "bytes a value"
+VALUE_BYTES = 8
+WARM_UP_VALUES = 4_000
+
+
+class Usage(NamedTuple):
+    """Bytes a value above the start of the job: after a step, and at most until then."""
+
+    held: float
+    peak: float
+
+
+def watch(job: Callable[..., Iterator[object]], n: int, *arguments: Any) -> list[Usage]:
+    """The memory used by each step of ``job(n, *arguments)``."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh_process:
+        return fresh_process.submit(_watch_here, job, n, *arguments).result()
+
+
+def _watch_here(job: Callable[..., Iterator[object]], n: int, *arguments: Any) -> list[Usage]:
+    list(job(WARM_UP_VALUES, *arguments))  # imports are not the job's memory
+    steps = job(n, *arguments)
+    next(steps)
+    start = _resident("VmRSS")
+    Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
+    return [
+        Usage((_resident("VmRSS") - start) / n, (_resident("VmHWM") - start) / n) for _ in steps
+    ]
+
+
+def _resident(field: str) -> int:
+    ctypes.CDLL(None).malloc_trim(0)  # what has been freed is not held
+    (kibibytes,) = re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
+    return int(kibibytes) * 1024
+
+
+def _median_job(n: int, library: str, width: int) -> Iterator[object]:
+    call = RIVALS["median"][library](data.series("noise", n), min(width, n // 2))
+    yield None
+    yield call()
+
+
+def _index_job(n: int, library: str) -> Iterator[object]:
+    build = RIVALS["build"][library](data.integers(n))
+    yield None
+    index = build()
+    yield index
+    if library == OURS:
+        yield index[1:].sum_smallest(n // 2)
+
+
+def _mutable_job(n: int) -> Iterator[object]:
+    values = data.integers(n)
+    edits = [(where, values[where] + 1) for where in np.split(data.integers(n // 10, n), 100)]
+    yield None
+    index = ordstat.MutableIndex(values)
+    yield index
+    for positions, new_values in edits:
+        index[1:].kth(n // 2)
+        index[positions] = new_values
+    yield index[1:].kth(n // 2)
+    yield index[1:].sum_smallest(n // 2)
+
+
+def _memory(scale: Scale) -> Iterator[Result]:
+    if platform.libc_ver()[0] != "glibc":
+        return
+    n = scale.size(2 * data.MILLION)
+    peaks = {name: watch(_median_job, n, name, 1_001)[0].peak for name in RIVALS["median"]}
+    yield Result.of("rolling median, w = 1,001: peak, with the output", UNIT, peaks)
+    for width in scale.widths([21, 1_001, 100_001], n):
+        (usage,) = watch(_median_job, 10 * n, OURS, width)
+        case = f"rolling median of 20M, w = {width:,}: peak beyond the output"
+        yield _within(case, usage.peak - VALUE_BYTES, 1)
+
+    usages = {name: watch(_index_job, n, name) for name in RIVALS["build"]}
+    built, summed = usages[OURS]
+    yield _within("`Index`: held beyond its copy", built.held - VALUE_BYTES, 16)
+    yield Result.of("`Index`: held in all", UNIT, {name: u[0].held for name, u in usages.items()})
+    yield Result.of("`Index`: peak of the build", UNIT, {k: u[0].peak for k, u in usages.items()})
+    yield Result("`Index`: added by the first sum", UNIT, summed.held - built.held)
+
+    unasked, edited, summed = watch(_mutable_job, n)
+    yield Result("`MutableIndex`: held in all, before any statistic", UNIT, unasked.held)
+    yield _within("`MutableIndex`: held beyond its copy, in use", edited.held - VALUE_BYTES, 40)
+    yield Result("`MutableIndex`: peak, in use", UNIT, edited.peak)
+    yield Result("`MutableIndex`: added by the first sum", UNIT, summed.held - edited.held)
+
+
+def _within(case: str, bytes_a_value: float, limit: float) -> Result:
+    return Result(case, UNIT, max(bytes_a_value, 0), {"limit": limit}, target=1, ceiling=True)
+
+
+MEMORY = Section(
+    "memory",
+    "Memory",
+    "Resident memory of a fresh process, on 2M values of 8 bytes unless a row says otherwise. "
+    "Staying under one byte a value beyond the output means that no working array is as long as "
+    "the series. In use, a tenth of the `MutableIndex` has been edited between queries. This "
+    "section needs Linux with glibc.",
+    _memory,
+)

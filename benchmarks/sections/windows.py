@@ -1,0 +1,110 @@
+"""Sliding windows against Bottleneck, SciPy, Polars, pandas and DuckDB."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from benchmarks import data
+from benchmarks.measure import NS_A_VALUE, Call, Scale, WrongAnswer, agree, race
+from benchmarks.results import Result, Section
+from benchmarks.rivals import calls_for
+
+USUAL_WIDTHS = (5, 21, 101, 1_001, 10_001, 100_001)
+SWEPT_WIDTHS = sorted({3, 11, 31, 51, 201, 401, 3_001, 30_001, *USUAL_WIDTHS})
+NEVER_BEHIND = 1
+ROUNDING = 1e-12  # libraries interpolate between two values of about 1 by different formulas
+
+
+def _target(shape: str, width: int) -> int:
+    if shape not in data.USUAL_SHAPES:
+        return NEVER_BEHIND
+    return 10 if width <= 21 else 4
+
+
+def _grid(
+    scale: Scale,
+    works: Sequence[str],
+    shapes: Sequence[str],
+    widths: Sequence[int],
+) -> Iterator[Result]:
+    n = scale.size(data.MILLION)
+    for work, shape, dtype in itertools.product(works, shapes, data.DTYPES):
+        values = data.series(shape, n, dtype)
+        case = f"{work}, {shape}, {dtype}"
+        for width in scale.widths(widths, n):
+            check = partial(agree, skip=width - 1)
+            try:
+                times = race(calls_for(work, values, width), check, rounds=scale.rounds, per=n)
+            except WrongAnswer as error:
+                raise WrongAnswer(f"{case}, w = {width}: {error}") from error
+            yield Result.of(case, NS_A_VALUE, times, _target(shape, width), width=width)
+
+
+def _statistics(scale: Scale) -> Iterator[Result]:
+    n, width = scale.size(data.MILLION), 1_001
+    rng = data.generator().spawn(1)[0]
+    noise = data.series("noise", n)
+    gappy = np.where(rng.random(n) < 0.05, np.nan, noise)
+    microseconds = np.ceil(rng.exponential(1e6, n)).cumsum()
+    instants = microseconds.astype(np.int64).view("datetime64[us]")
+
+    for case, work, inputs, tolerance, target in [
+        ("median, 5% missing", "median with gaps", (gappy, width), ROUNDING, 3),
+        ("five quantiles", "five quantiles", (noise, width), ROUNDING, 8),
+        ("median, irregular times", "median over time", (noise, "1000s", instants), ROUNDING, 8),
+        ("rank", "rank", (noise, width), 0, 8),
+        ("MAD", "MAD", (noise, width), 0, 8),
+    ]:
+        check = partial(agree, skip=width - 1, tolerance=tolerance)
+        times = race(calls_for(work, *inputs), check, rounds=scale.rounds, per=n)
+        yield Result.of(case, NS_A_VALUE, times, target)
+
+    repeats = scale.size(2_000)
+    calls = calls_for("short median", noise[:100], 5)
+    loops = {library: partial(_repeat, call, repeats) for library, call in calls.items()}
+    times = race(loops, agree, rounds=scale.rounds, per=repeats * 1000)
+    yield Result.of("median of 100 values, w = 5", "µs a call", times, NEVER_BEHIND)
+
+
+def _repeat(call: Call, times: int) -> object:
+    for _ in range(times - 1):
+        call()
+    return call()
+
+
+ROLLING = Section(
+    "rolling",
+    "Rolling median and 8th percentile",
+    "1M values on one thread, against the fastest of Bottleneck's `move_median`, SciPy's "
+    "`rank_filter` and Polars. Bottleneck has no percentile. The percentile is the element that "
+    '`method="lower"` picks.',
+    partial(
+        _grid, works=["median", "8th percentile"], shapes=data.USUAL_SHAPES, widths=USUAL_WIDTHS
+    ),
+)
+WIDTHS = Section(
+    "widths",
+    "Across window widths",
+    "The same median, at widths that include both sides of each change of kernel.",
+    partial(_grid, works=["median"], shapes=["noise"], widths=SWEPT_WIDTHS),
+)
+SHAPES = Section(
+    "shapes",
+    "Other shapes of data",
+    "The same median, on data that is very easy or very hard for some method.",
+    partial(
+        _grid,
+        works=["median"],
+        shapes=[shape for shape in data.SHAPES if shape not in data.USUAL_SHAPES],
+        widths=USUAL_WIDTHS,
+    ),
+)
+STATISTICS = Section(
+    "statistics",
+    "Other windows and statistics",
+    "1M float64 of noise on one thread, with w = 1,001. The time window holds about 1,000 rows, "
+    "whose times arrive at random.",
+    _statistics,
+)
