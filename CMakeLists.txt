@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.21)
+project(ordstat LANGUAGES CXX)
+
+option(ORDSTAT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ORDSTAT_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+# One build of the kernels. The remaining arguments are the flags of its instruction set.
+function(add_kernels name)
+  nanobind_add_module(${name} NOMINSIZE cpp/module/module.cpp)
+  string(TOUPPER ${name} upper)
+  target_include_directories(${name} PRIVATE cpp)
+  # A namespace for each build keeps their types apart when several are loaded together.
+  target_compile_definitions(${name} PRIVATE ORDSTAT_${upper} ordstat=ordstat_${name})
+  target_compile_options(${name} PRIVATE ${ARGN})
+  if(NOT MSVC)
+    # A fused multiply-add would round differently from NumPy, and from one processor to the next.
+    target_compile_options(${name} PRIVATE -ffp-contract=off -fno-trapping-math -Wall -Wextra)
+  endif()
+  if(ORDSTAT_WARNINGS_AS_ERRORS)
+    target_compile_options(${name} PRIVATE -Werror)
+  endif()
+  if(ORDSTAT_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_compile_options(${name} PRIVATE ${sanitizers} -O1 -g1 -D_GLIBCXX_ASSERTIONS)
+    target_link_options(${name} PRIVATE ${sanitizers})
+  endif()
+  install(TARGETS ${name} LIBRARY DESTINATION ordstat/_kernels)
+endfunction()
+
+add_kernels(portable)
+
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("
+  #if !defined(__x86_64__) && !defined(_M_X64)
+  #error
+  #endif
+  int main() {}" TARGETS_X86_64)
+if(TARGETS_X86_64 AND MSVC)
+  add_kernels(avx2 /arch:AVX2)
+  add_kernels(avx512 /arch:AVX512)
+elseif(TARGETS_X86_64)
+  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
+  add_kernels(avx2 ${avx2_flags})
+  add_kernels(avx512 ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+endif()

@@ -1,0 +1,60 @@
+// The value a fraction of the way from one value to the next.
+//
+// The arithmetic is NumPy's, from the nearer end, so that results agree to the last bit. Unlike
+// NumPy's it cannot overflow, and it treats infinities as values.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/series.hpp"
+
+namespace ordstat {
+
+inline double across(double low, double high, double gap, double fraction) {
+  const bool upper = fraction >= 0.5;
+  const double value = (upper ? high : low) + gap * (upper ? fraction - 1 : fraction);
+  return fraction == 0 ? low : value;
+}
+
+inline double between(double low, double high, double fraction) {
+  if (std::isfinite(high - low) || fraction == 0) return across(low, high, high - low, fraction);
+  if (std::isinf(low) || std::isinf(high)) return low + high;
+  return 2 * across(low / 2, high / 2, high / 2 - low / 2, fraction);
+}
+
+inline Ticks between(Ticks low, Ticks high, double fraction) {
+  const double gap = double(distance(Key(low), Key(high)));
+  return Ticks(fraction >= 0.5 ? uint64_t(high) - uint64_t(gap * (1 - fraction))
+                               : uint64_t(low) + uint64_t(gap * fraction));
+}
+
+template <class T>
+  requires std::is_integral_v<T>
+double between(T low, T high, double fraction) {
+  const double gap = sizeof(T) < 8 ? double(high) - double(low) : double(uint64_t(high) - uint64_t(low));
+  return across(double(low), double(high), gap, fraction);
+}
+
+// Integers interpolate to doubles, and the other types to themselves.
+template <class T>
+using Interpolated = std::conditional_t<std::is_integral_v<T>, double, T>;
+
+// `fraction(i)` lies in [0, 1).
+template <class T, class Fraction>
+void interpolate(const T* low, const T* high, Fraction fraction, Interpolated<T>* out, int64_t size) {
+  if constexpr (std::is_floating_point_v<T>) {
+    // Try the plain formula, which vectorises, before the careful one.
+    int64_t unusual = 0;
+    for (int64_t i = 0; i < size; ++i) {
+      const double gap = double(high[i]) - double(low[i]);
+      out[i] = T(across(low[i], high[i], gap, fraction(i)));
+      unusual += !(gap <= std::numeric_limits<double>::max());
+    }
+    if (!unusual) return;
+  }
+  for (int64_t i = 0; i < size; ++i) out[i] = Interpolated<T>(between(low[i], high[i], fraction(i)));
+}
+
+}  // namespace ordstat

@@ -1,0 +1,52 @@
+// Single passes over a series that tell the planner what it holds.
+#pragma once
+
+#include "base/series.hpp"
+#include "base/spans.hpp"
+
+namespace ordstat {
+
+struct Survey {
+  bool has_missing, has_negative_zero;
+};
+
+inline Survey survey(const Series& series) {
+  const int64_t size = series.size;
+  uint8_t hidden = 0;
+  if (const uint8_t* mask = series.hidden)
+    for (int64_t i = 0; i < size; ++i) hidden |= mask[i];
+  return series.typed([&]<class T>(const T* values) -> Survey {
+    using Bits = std::conditional_t<sizeof(T) == 8, int64_t, int32_t>;
+    Bits missing = 0, negative_zero = 0;
+    for (int64_t i = 0; i < size; ++i) {
+      missing |= -Bits(is_missing(values[i]));
+      if constexpr (std::is_floating_point_v<T>)
+        negative_zero |= -Bits(std::bit_cast<Bits>(values[i]) == std::numeric_limits<Bits>::min());
+    }
+    return {hidden || missing, negative_zero != 0};
+  });
+}
+
+// How many values of each span are present. Spans that move forward share the work.
+inline void count_present(const Series& series, const Spans spans, int64_t* counts) {
+  series.typed([&, hidden = series.hidden](auto* values) {
+    const auto present = [=](int64_t i) { return !is_missing(values[i]) & !(hidden && hidden[i]); };
+    int64_t start = 0, stop = 0, count = 0;
+    visit_each(spans, [&](int64_t i) {
+      const int64_t new_start = spans.starts[i], new_stop = spans.stops[i];
+      if (new_start < start || new_stop < stop || new_start > stop) {
+        start = stop = new_start;
+        count = 0;
+      }
+      if (new_stop == stop + 1 && new_start == start + 1) {
+        count += present(stop++) - present(start++);
+      } else {
+        while (stop < new_stop) count += present(stop++);
+        while (start < new_start) count -= present(start++);
+      }
+      counts[i] = count;
+    });
+  });
+}
+
+}  // namespace ordstat

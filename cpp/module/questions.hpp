@@ -1,0 +1,167 @@
+// Gives a structure its Python methods. Each question is written once, against a span that has:
+//
+//   count()                   how many values are present
+//   position(k), key(k)       the value with k values before it
+//   count_at_most(key)        how many values have at most this key
+//   weight_of_lowest(count)   the total weight of that many values (where `each<true>` made the span)
+//
+// A structure hands out such spans through `each`, and may `select` in a quicker way of its own.
+#pragma once
+
+#include <atomic>
+
+#include "module/arguments.hpp"
+#include "questions/deviation.hpp"
+#include "questions/sum.hpp"
+
+namespace ordstat {
+
+// One call on a structure: its checked spans, and the arrays that it holds.
+struct Call : Arrays {
+  template <class Structure>
+  Call(const Structure& structure, nb::handle starts, nb::handle stops, nb::handle out)
+      : size(nb::len(out)),
+        bounds(spans(starts, stops, size, [&](int64_t a, int64_t b) { return structure.covers(a, b); })) {}
+
+  int64_t size;
+  Spans bounds;
+};
+
+// A structure that changes cannot take two calls at once. Python's locks see to that, and this
+// turns a slip there into an error instead of a corrupt heap.
+template <class Structure>
+struct Exclusive : Structure {
+  using Structure::Structure;
+  std::atomic_flag busy;
+};
+
+class Turn {
+ public:
+  template <class Structure>
+  explicit Turn(Structure& structure) {
+    if constexpr (requires { structure.busy; }) {
+      if (structure.busy.test_and_set()) throw std::runtime_error("the structure is in use");
+      busy_ = &structure.busy;
+    }
+  }
+  Turn(const Turn&) = delete;
+  ~Turn() {
+    if (busy_) busy_->clear();
+  }
+
+ private:
+  std::atomic_flag* busy_ = nullptr;
+};
+
+// Writes answer(i, span) for every span, without the GIL.
+template <class T, bool Sums = false, class Structure, class Answer>
+void answer_each(Structure& structure, Call& call, nb::handle out, Answer answer) {
+  T* answers = call.output<T>(out, call.size);
+  const Turn turn(structure);
+  const nb::gil_scoped_release unlocked;
+  structure.template each<Sums>(call.bounds, [&](int64_t i, const auto& span) { answers[i] = answer(i, span); });
+}
+
+template <class Structure>
+void count(Structure& structure, nb::handle starts, nb::handle stops, nb::handle out) {
+  Call call(structure, starts, stops, out);
+  answer_each<int64_t>(structure, call, out, [](int64_t, const auto& span) { return span.count(); });
+}
+
+template <class Structure>
+void select(Structure& structure, nb::handle starts, nb::handle stops, nb::list ranks, nb::list outs) {
+  require(ranks.size() && ranks.size() == outs.size(), "each rank needs an output");
+  Call call(structure, starts, stops, outs[0]);
+  Selections selections;
+  for (size_t j = 0; j < ranks.size(); ++j)
+    selections.push_back({call.numbers(ranks[j], call.size), call.output<int64_t>(outs[j], call.size)});
+  const Turn turn(structure);
+  const nb::gil_scoped_release unlocked;
+  structure.select(call.bounds, selections);
+}
+
+// One position, with as little overhead as there can be. A negative k counts from the top.
+template <class Structure>
+int64_t select_one(Structure& structure, int64_t start, int64_t stop, int64_t k) {
+  if (start < 0 || start > stop || !structure.covers(start, stop))
+    throw std::out_of_range("the span is reversed or outside the series");
+  int64_t position = -1;
+  const Turn turn(structure);
+  structure.each({{nullptr, start}, {nullptr, stop}, 1}, [&](int64_t, const auto& span) {
+    Selection{{nullptr, k < 0 ? k + span.count() : k}, &position}.answer(0, span);
+  });
+  return position;
+}
+
+template <class Structure>
+void count_at_most(Structure& structure, nb::handle starts, nb::handle stops, const HeldSeries& held,
+                   nb::handle out) {
+  Call call(structure, starts, stops, out);
+  const Series limits = held.series;
+  require(limits.size == 1 || limits.size == call.size, "give one limit, or one for each span");
+  answer_each<int64_t>(structure, call, out, [=](int64_t i, const auto& span) {
+    return span.count_at_most(limits.key(limits.size == 1 ? 0 : i));
+  });
+}
+
+template <class Structure>
+void standing(Structure& structure, nb::handle starts, nb::handle stops, nb::handle positions,
+              nb::handle below, nb::handle through) {
+  Call call(structure, starts, stops, below);
+  const Numbers own = call.numbers(positions, call.size);
+  int64_t* throughs = call.output<int64_t>(through, call.size);
+  answer_each<int64_t>(structure, call, below, [=, spans = call.bounds](int64_t i, const auto& span) {
+    const int64_t at = own[i];
+    const Standing found = spans.starts[i] <= at && at < spans.stops[i] ? span.standing(at) : Standing{};
+    throughs[i] = found.through;
+    return found.below;
+  });
+}
+
+template <class Structure>
+void deviations(Structure& structure, nb::handle starts, nb::handle stops, nb::handle out) {
+  Call call(structure, starts, stops, out);
+  int64_t split = 0;
+  const auto answer = [&]<class Distances>() {
+    answer_each<typename Distances::Distance>(structure, call, out, [&](int64_t, const auto& span) {
+      return deviation<Distances>(span, split);
+    });
+  };
+  if (structure.series().is_real()) answer.template operator()<RealDistances>();
+  else answer.template operator()<WholeDistances>();
+}
+
+// Writes doubles for floats and for the means of integers, and integers otherwise. Returns the
+// first span whose integer does not fit, or -1. A span that lacks the ranks gets 0.
+template <class Structure>
+int64_t sums(Structure& structure, nb::handle starts, nb::handle stops, nb::handle first_ranks,
+             nb::handle stop_ranks, bool mean, nb::handle out) {
+  Call call(structure, starts, stops, out);
+  const Numbers firsts = call.numbers(first_ranks, call.size), ends = call.numbers(stop_ranks, call.size);
+  const Series series = structure.series();
+  int64_t overflowed = -1;
+  answer_each<uint64_t, true>(structure, call, out, [&](int64_t i, const auto& span) {
+    const int64_t first = firsts[i], stop = ends[i];
+    uint64_t bits = 0;
+    if (first < 0 || first > stop || stop > span.count()) return bits;
+    if (series.is_real()) return std::bit_cast<uint64_t>(sum_of_reals(span, first, stop, mean));
+    const ExactSum sum = sum_of_integers(span, first, stop, mean);
+    if (mean && series.type != Type::ticks) return std::bit_cast<uint64_t>(sum.rounded(0));
+    const bool is_signed = series.type < Type::u64 || series.type == Type::ticks;
+    const bool fits = sum.truncated(is_signed, bits) && !(series.type == Type::ticks && is_missing(Ticks(bits)));
+    if (!fits && overflowed < 0) overflowed = i;
+    return bits;
+  });
+  return overflowed;
+}
+
+template <class Structure>
+nb::class_<Structure> bind_structure(nb::module_& module, const char* name) {
+  return nb::class_<Structure>(module, name)
+      .def("select", &select<Structure>)
+      .def("count_at_most", &count_at_most<Structure>)
+      .def("deviations", &deviations<Structure>)
+      .def("sums", &sums<Structure>);
+}
+
+}  // namespace ordstat

@@ -1,0 +1,63 @@
+// The vector primitives on AVX2. See vec.hpp for what each one means.
+#pragma once
+
+#include <immintrin.h>
+
+#include <cstdint>
+
+namespace ordstat {
+
+using SortLane = double;  // AVX2 has a one-step minimum for doubles, and none for 64-bit integers.
+
+template <class T>
+struct Vec {
+  static constexpr int lanes = 32 / sizeof(T);
+  __m256i bits;
+
+  static Vec load(const void* from) {
+    return {_mm256_loadu_si256(static_cast<const __m256i*>(from))};
+  }
+  void store(void* to) const { _mm256_storeu_si256(static_cast<__m256i*>(to), bits); }
+
+  __m256d doubles() const { return _mm256_castsi256_pd(bits); }
+  __m256 floats() const { return _mm256_castsi256_ps(bits); }
+};
+
+// clang-format off
+inline Vec<double> min(Vec<double> a, Vec<double> b) { return {_mm256_castpd_si256(_mm256_min_pd(a.doubles(), b.doubles()))}; }
+inline Vec<double> max(Vec<double> a, Vec<double> b) { return {_mm256_castpd_si256(_mm256_max_pd(a.doubles(), b.doubles()))}; }
+inline Vec<float> min(Vec<float> a, Vec<float> b) { return {_mm256_castps_si256(_mm256_min_ps(a.floats(), b.floats()))}; }
+inline Vec<float> max(Vec<float> a, Vec<float> b) { return {_mm256_castps_si256(_mm256_max_ps(a.floats(), b.floats()))}; }
+inline Vec<int64_t> min(Vec<int64_t> a, Vec<int64_t> b) { return {_mm256_blendv_epi8(a.bits, b.bits, _mm256_cmpgt_epi64(a.bits, b.bits))}; }
+inline Vec<int64_t> max(Vec<int64_t> a, Vec<int64_t> b) { return {_mm256_blendv_epi8(b.bits, a.bits, _mm256_cmpgt_epi64(a.bits, b.bits))}; }
+inline Vec<int32_t> min(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_min_epi32(a.bits, b.bits)}; }
+inline Vec<int32_t> max(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_max_epi32(a.bits, b.bits)}; }
+inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_add_epi32(a.bits, b.bits)}; }
+inline uint32_t less(Vec<int32_t> a, Vec<int32_t> b) { return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(b.bits, a.bits))); }
+inline uint32_t less(Vec<int64_t> a, Vec<int64_t> b) { return _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpgt_epi64(b.bits, a.bits))); }
+// clang-format on
+
+template <class T>
+void zip(Vec<T>& a, Vec<T>& b) {
+  constexpr bool wide = sizeof(T) == 8;
+  const __m256i low =
+      wide ? _mm256_unpacklo_epi64(a.bits, b.bits) : _mm256_unpacklo_epi32(a.bits, b.bits);
+  const __m256i high =
+      wide ? _mm256_unpackhi_epi64(a.bits, b.bits) : _mm256_unpackhi_epi32(a.bits, b.bits);
+  a.bits = _mm256_permute2x128_si256(low, high, 0x20);
+  b.bits = _mm256_permute2x128_si256(low, high, 0x31);
+}
+
+template <int Flip>
+Vec<SortLane> swap_lanes(Vec<SortLane> v) {
+  constexpr int from = Flip | (1 ^ Flip) << 2 | (2 ^ Flip) << 4 | (3 ^ Flip) << 6;
+  return {_mm256_permute4x64_epi64(v.bits, from)};
+}
+
+template <int Bit>
+Vec<SortLane> blend_lanes(Vec<SortLane> clear, Vec<SortLane> set) {
+  constexpr int halves = Bit == 1 ? 0xCC : 0xF0;
+  return {_mm256_blend_epi32(clear.bits, set.bits, halves)};
+}
+
+}  // namespace ordstat

@@ -1,0 +1,72 @@
+// The vector primitives on AVX-512. See vec.hpp for what each one means.
+#pragma once
+
+// GCC 12 warns about a deliberately undefined vector inside its own header.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+#else
+#include <immintrin.h>
+#endif
+
+#include <cstdint>
+
+namespace ordstat {
+
+using SortLane = int64_t;
+
+template <class T>
+struct Vec {
+  static constexpr int lanes = 64 / sizeof(T);
+  __m512i bits;
+
+  static Vec load(const void* from) { return {_mm512_loadu_si512(from)}; }
+  void store(void* to) const { _mm512_storeu_si512(to, bits); }
+
+  __m512d doubles() const { return _mm512_castsi512_pd(bits); }
+  __m512 floats() const { return _mm512_castsi512_ps(bits); }
+};
+
+// clang-format off
+inline Vec<double> min(Vec<double> a, Vec<double> b) { return {_mm512_castpd_si512(_mm512_min_pd(a.doubles(), b.doubles()))}; }
+inline Vec<double> max(Vec<double> a, Vec<double> b) { return {_mm512_castpd_si512(_mm512_max_pd(a.doubles(), b.doubles()))}; }
+inline Vec<float> min(Vec<float> a, Vec<float> b) { return {_mm512_castps_si512(_mm512_min_ps(a.floats(), b.floats()))}; }
+inline Vec<float> max(Vec<float> a, Vec<float> b) { return {_mm512_castps_si512(_mm512_max_ps(a.floats(), b.floats()))}; }
+inline Vec<int64_t> min(Vec<int64_t> a, Vec<int64_t> b) { return {_mm512_min_epi64(a.bits, b.bits)}; }
+inline Vec<int64_t> max(Vec<int64_t> a, Vec<int64_t> b) { return {_mm512_max_epi64(a.bits, b.bits)}; }
+inline Vec<int32_t> min(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_min_epi32(a.bits, b.bits)}; }
+inline Vec<int32_t> max(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_max_epi32(a.bits, b.bits)}; }
+inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_add_epi32(a.bits, b.bits)}; }
+inline uint32_t less(Vec<int32_t> a, Vec<int32_t> b) { return _mm512_cmplt_epi32_mask(a.bits, b.bits); }
+inline uint32_t less(Vec<int64_t> a, Vec<int64_t> b) { return _mm512_cmplt_epi64_mask(a.bits, b.bits); }
+// clang-format on
+
+template <class T>
+void zip(Vec<T>& a, Vec<T>& b) {
+  const __m512i left = a.bits, right = b.bits;
+  if constexpr (sizeof(T) == 8) {
+    const __m512i low = _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11);
+    a.bits = _mm512_permutex2var_epi64(left, low, right);
+    b.bits = _mm512_permutex2var_epi64(left, _mm512_add_epi64(low, _mm512_set1_epi64(4)), right);
+  } else {
+    const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    a.bits = _mm512_permutex2var_epi32(left, low, right);
+    b.bits = _mm512_permutex2var_epi32(left, _mm512_add_epi32(low, _mm512_set1_epi32(8)), right);
+  }
+}
+
+template <int Flip>
+Vec<SortLane> swap_lanes(Vec<SortLane> v) {
+  const __m512i lane = _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
+  return {_mm512_permutexvar_epi64(_mm512_xor_si512(lane, _mm512_set1_epi64(Flip)), v.bits)};
+}
+
+template <int Bit>
+Vec<SortLane> blend_lanes(Vec<SortLane> clear, Vec<SortLane> set) {
+  return {_mm512_mask_blend_epi64(Bit == 1 ? 0xAA : Bit == 2 ? 0xCC : 0xF0, clear.bits, set.bits)};
+}
+
+}  // namespace ordstat

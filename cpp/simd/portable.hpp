@@ -1,0 +1,82 @@
+// The vector primitives in plain C++, for any processor. See vec.hpp for what each one means.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+namespace ordstat {
+
+using SortLane = double;
+
+template <class T>
+struct Vec {
+  static constexpr int lanes = 16 / sizeof(T);
+#if defined(__GNUC__)
+  typedef T Lanes __attribute__((vector_size(16)));  // stays in an SSE2 or NEON register
+#else
+  typedef T Lanes[lanes];
+#endif
+  Lanes lane;
+
+  static Vec load(const void* from) {
+    Vec v;
+    std::memcpy(&v.lane, from, sizeof(Lanes));
+    return v;
+  }
+  void store(void* to) const { std::memcpy(to, &lane, sizeof(Lanes)); }
+};
+
+template <class T, class Rule>
+Vec<T> lane_by_lane(Rule rule) {
+  Vec<T> v{};
+  for (int i = 0; i < Vec<T>::lanes; ++i) v.lane[i] = rule(i);
+  return v;
+}
+
+template <class T>
+Vec<T> min(Vec<T> a, Vec<T> b) {
+#if defined(__GNUC__)
+  return {a.lane < b.lane ? a.lane : b.lane};
+#else
+  return lane_by_lane<T>([&](int i) { return a.lane[i] < b.lane[i] ? a.lane[i] : b.lane[i]; });
+#endif
+}
+
+template <class T>
+Vec<T> max(Vec<T> a, Vec<T> b) {
+#if defined(__GNUC__)
+  return {a.lane > b.lane ? a.lane : b.lane};
+#else
+  return lane_by_lane<T>([&](int i) { return a.lane[i] > b.lane[i] ? a.lane[i] : b.lane[i]; });
+#endif
+}
+
+inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) {
+  return lane_by_lane<int32_t>([&](int i) { return a.lane[i] + b.lane[i]; });
+}
+
+template <class T>
+uint32_t less(Vec<T> a, Vec<T> b) {
+  uint32_t mask = 0;
+  for (int i = 0; i < Vec<T>::lanes; ++i) mask |= uint32_t(a.lane[i] < b.lane[i]) << i;
+  return mask;
+}
+
+template <class T>
+void zip(Vec<T>& a, Vec<T>& b) {
+  const Vec<T> both[] = {a, b};
+  a = lane_by_lane<T>([&](int i) { return both[i % 2].lane[i / 2]; });
+  b = lane_by_lane<T>([&](int i) { return both[i % 2].lane[(i + Vec<T>::lanes) / 2]; });
+}
+
+template <int Flip>
+Vec<SortLane> swap_lanes(Vec<SortLane> v) {
+  return lane_by_lane<SortLane>([&](int i) { return v.lane[i ^ Flip]; });
+}
+
+template <int Bit>
+Vec<SortLane> blend_lanes(Vec<SortLane> clear, Vec<SortLane> set) {
+  return lane_by_lane<SortLane>([&](int i) { return i & Bit ? set.lane[i] : clear.lane[i]; });
+}
+
+}  // namespace ordstat

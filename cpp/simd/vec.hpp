@@ -1,0 +1,91 @@
+// The few vector operations that the kernels need, for the instruction set being built.
+//
+// Each instruction set supplies `Vec<T>`, a register of `lanes` values, and:
+//   min, max, +             lane by lane
+//   less(a, b)              a mask with bit i set where a[i] < b[i]
+//   zip(a, b)               interleave: a becomes a0 b0 a1 b1 ..., and b the second half of that
+//   swap_lanes<F>(v)        lane i takes the value of lane i ^ F
+//   blend_lanes<B>(x, y)    lane i comes from y where i & B, else from x
+//   SortLane                the 64-bit type with the fastest min and max
+// Everything else is written once, in terms of these.
+#pragma once
+
+#if defined(ORDSTAT_AVX512)
+#include "simd/avx512.hpp"
+#elif defined(ORDSTAT_AVX2)
+#include "simd/avx2.hpp"
+#else
+#include "simd/portable.hpp"
+#endif
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#if defined(_MSC_VER)
+#define ORDSTAT_INLINE __forceinline
+#else
+#define ORDSTAT_INLINE inline __attribute__((always_inline))
+#endif
+
+namespace ordstat {
+
+inline void prefetch([[maybe_unused]] const void* address) {
+#if defined(__GNUC__)
+  __builtin_prefetch(address);
+#elif defined(ORDSTAT_AVX2) || defined(ORDSTAT_AVX512)
+  _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0);
+#endif
+}
+
+template <class T>
+Vec<T> broadcast(T value) {
+  T lanes[Vec<T>::lanes];
+  std::fill_n(lanes, Vec<T>::lanes, value);
+  return Vec<T>::load(lanes);
+}
+
+// Calls step(0) ... step(N - 1) with no loop, so that arrays of vectors stay in registers.
+template <class Step, int... I>
+ORDSTAT_INLINE void unrolled(Step step, std::integer_sequence<int, I...>) {
+  (step(I), ...);
+}
+
+template <int N, class Step>
+ORDSTAT_INLINE void unrolled(Step step) {
+  unrolled(step, std::make_integer_sequence<int, N>{});
+}
+
+// Transposes a square of lanes x lanes values. Each round of zips rotates their index by one bit.
+template <class T>
+ORDSTAT_INLINE void transpose(Vec<T>* rows) {
+  constexpr int lanes = Vec<T>::lanes;
+  unrolled<std::countr_zero(unsigned(lanes))>([&](int) {
+    Vec<T> next[lanes];
+    unrolled<lanes / 2>([&](int i) {
+      next[2 * i] = rows[i];
+      next[2 * i + 1] = rows[i + lanes / 2];
+      zip(next[2 * i], next[2 * i + 1]);
+    });
+    unrolled<lanes>([&](int i) { rows[i] = next[i]; });
+  });
+}
+
+// A mask with bit i set where values[i] < limit, for N values (at most 64).
+template <int N, class T>
+ORDSTAT_INLINE uint64_t mask_below(const T* values, T limit) {
+  constexpr int lanes = Vec<T>::lanes;
+  const Vec<T> limits = broadcast(limit);
+  uint64_t mask = 0;
+  unrolled<N / lanes>([&](int i) {
+    mask |= uint64_t(less(Vec<T>::load(values + i * lanes), limits)) << (i * lanes);
+  });
+  return mask;
+}
+
+// A mask of which among 64 positions lie in [start, stop).
+inline uint64_t mask_within(const int32_t* positions, int64_t start, int64_t stop) {
+  return mask_below<64>(positions, int32_t(stop)) & ~mask_below<64>(positions, int32_t(start));
+}
+
+}  // namespace ordstat

@@ -1,0 +1,142 @@
+// Puts the positions of a series in order: by value, then by position, with missing values last.
+//
+// Each entry becomes one word, so that a plain sort of words does the work:
+//
+//   bit 61   bit 60     the bits between                  the low bits
+//   1        missing    (key - lowest key) >> dropped     position
+//
+// Where keys have to be cut short to fit, unequal keys can end up with one prefix. Such runs are
+// found afterwards and sorted again on the bits that were dropped.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "base/bits.hpp"
+#include "base/search.hpp"
+#include "base/series.hpp"
+#include "sort/network.hpp"
+
+namespace ordstat {
+
+// What one pass over a series tells about its keys, the missing ones left out.
+struct KeyRange {
+  Key lowest = highest_key, highest = lowest_key;
+  uint64_t used_bits = 0;
+  int64_t missing = 0;
+
+  explicit KeyRange(const Series& series) {
+    interruptibly(series.size, [&](int64_t begin, int64_t end) {
+      KeyRange range = *this;  // a local copy stays in registers
+      series.scan(begin, end, [&range](int64_t, Key key, bool absent) {
+        const Key keep = Key(absent) - 1;
+        range.lowest = std::min(range.lowest, (key & keep) | (highest_key & ~keep));
+        range.highest = std::max(range.highest, (key & keep) | (lowest_key & ~keep));
+        range.used_bits |= key & keep;
+        range.missing += absent;
+      });
+      *this = range;
+    });
+  }
+
+  bool is_constant() const { return lowest == highest && !missing; }
+};
+
+class Ordering {
+ public:
+  explicit Ordering(int64_t sort_piece) : sorter_(sort_piece) {}
+
+  void sort(const Series& series, const KeyRange& range) {
+    position_bits_ = std::bit_width(uint64_t(series.size));
+    position_mask_ = low_bits(position_bits_);
+    const int key_bits = std::bit_width(distance(range.lowest, range.highest));
+    const int dropped = std::max(0, key_bits - prefix_bits());
+    uint64_t* words = words_.reserve(series.size);
+    interruptibly(series.size, [&](int64_t begin, int64_t end) {
+      series.scan(begin, end, [=, lowest = range.lowest, shift = position_bits_](
+                                  int64_t i, Key key, bool absent) {
+        const uint64_t prefix = distance(lowest, key) >> dropped << shift & (missing_bit - 1);
+        words[i] = min_word | (absent ? missing_bit : prefix) | i;
+      });
+    });
+    sorter_.sort(words, series.size);
+    present_ = first_where(0, series.size, [&](int64_t r) { return words[r] & missing_bit; });
+    if (dropped > std::countr_zero(range.used_bits))
+      settle(series, range.lowest, words, present_, dropped);
+  }
+
+  struct Positions {
+    const uint64_t* words;
+    uint64_t mask;
+
+    int64_t operator[](int64_t rank) const { return words[rank] & mask; }
+  };
+
+  Positions positions() const { return {words_.data(), position_mask_}; }
+  int64_t present() const { return present_; }
+
+  // The positions by rank, in 32 bits each, followed by 64 entries of -1.
+  Buffer<int32_t> compact(int64_t size) const {
+    Buffer<int32_t> order(size + 64);
+    interruptibly(size, [&, from = positions()](int64_t begin, int64_t end) {
+      for (int64_t r = begin; r < end; ++r) order[r] = int32_t(from[r]);
+    });
+    std::fill_n(order.data() + size, 64, -1);
+    return order;
+  }
+
+ private:
+  static constexpr uint64_t missing_bit = uint64_t(1) << 60;
+
+  int prefix_bits() const { return 60 - position_bits_; }
+
+  // Sorts again each run of words with one prefix whose keys are out of order.
+  void settle(const Series& series, Key lowest, uint64_t* words, int64_t size, int dropped) {
+    const uint64_t mask = position_mask_;
+    const auto tied = [=](int64_t r) { return (words[r] ^ words[r - 1]) <= mask; };
+    series.typed([&](auto* values) {
+      const auto key = [=](int64_t r) { return key_of(values[words[r] & mask]); };
+      int64_t r = 1, settled = 0;  // words before `settled` may carry new prefixes
+      interruptibly(size, [&](int64_t, int64_t end) {
+        while (r < end) {
+          const int64_t stop = std::min(end, r + 64);
+          int64_t ties = 0;
+          for (int64_t i = r; i < stop; ++i) ties += tied(i);
+          if (!ties) r = stop;
+          while (r < stop && key(r - 1) <= key(r)) ++r;
+          if (r == stop) continue;
+          int64_t first = r - 1, last = r + 1;
+          while (first > settled && tied(first)) --first;
+          while (last < size && tied(last)) ++last;
+          sort_run(series, lowest, words + first, last - first, dropped);
+          settled = last;
+          r = last + 1;
+        }
+      });
+    });
+  }
+
+  // Sorts words of one prefix by the next bits of their keys.
+  void sort_run(const Series& series, Key lowest, uint64_t* words, int64_t size, int dropped) {
+    const int still_dropped = std::max(0, dropped - prefix_bits());
+    series.typed([&](auto* values) {
+      interruptibly(size, [&](int64_t begin, int64_t end) {
+        for (int64_t r = begin; r < end; ++r) {
+          const uint64_t at = words[r] & position_mask_;
+          const uint64_t rest = distance(lowest, key_of(values[at])) & low_bits(dropped);
+          words[r] = min_word | rest >> still_dropped << position_bits_ | at;
+        }
+      });
+    });
+    sorter_.sort(words, size);
+    if (still_dropped) settle(series, lowest, words, size, still_dropped);
+  }
+
+  WordSorter sorter_;
+  Buffer<uint64_t> words_;
+  int position_bits_ = 0;
+  uint64_t position_mask_ = 0;
+  int64_t present_ = 0;
+};
+
+}  // namespace ordstat

@@ -1,0 +1,82 @@
+// A window that moves forward through a tile, and can answer any question about what it holds.
+//
+// Invariant: `members_` holds the ranks of the positions [start_, stop_). With sums on, `totals_`
+// is a Fenwick tree of the members' weights by rank.
+#pragma once
+
+#include <vector>
+
+#include "base/weight.hpp"
+#include "structures/rank_set.hpp"
+#include "structures/tile.hpp"
+
+namespace ordstat {
+
+// Moves [start, stop) forward, calling enter(position) and leave(position) for what changes.
+template <class Enter, class Leave>
+ORDSTAT_INLINE void advance(int64_t& start, int64_t& stop, int64_t new_start, int64_t new_stop,
+                            Enter enter, Leave leave) {
+  while (stop < new_stop) enter(stop++);
+  while (start < new_start) leave(start++);
+}
+
+template <bool Sums>
+class TileWindow {
+ public:
+  explicit TileWindow(Tile& tile) : tile_(tile) {}
+
+  // Starts again, empty, at the beginning of the tile.
+  void reset() {
+    start_ = stop_ = tile_.start();
+    members_.reset(tile_.size());
+    if (Sums) totals_.assign(tile_.size() + 1, Weight{});
+  }
+
+  ORDSTAT_INLINE void move_to(int64_t start, int64_t stop) {
+    advance(
+        start_, stop_, start, stop, [this](int64_t at) { update<1>(at); },
+        [this](int64_t at) { update<-1>(at); });
+  }
+
+  int64_t count() const {
+    return tile_.present() == tile_.size() ? stop_ - start_ : members_.count_below(tile_.present());
+  }
+  int64_t position(int64_t k) const { return tile_.position(members_.select(k)); }
+  Key key(int64_t k) const { return tile_.key(members_.select(k)); }
+  int64_t count_at_most(Key key) const { return members_.count_below(tile_.ranks_at_most(key)); }
+
+  Weight weight_of_lowest(int64_t count) const {
+    Weight total;
+    for (int64_t i = count ? members_.select(count - 1) + 1 : 0; i; i &= i - 1) total += totals_[i];
+    return total;
+  }
+
+  // Where the value at a position inside the window stands; nowhere (0, 0) if it is missing.
+  ORDSTAT_INLINE Standing standing(int64_t position) const {
+    const int64_t rank = tile_.rank(position);
+    if (rank >= tile_.present()) return {0, 0};
+    const Standing equal = tile_.equal_ranks(rank);
+    const int64_t below = members_.count_below(equal.below);
+    return {below, equal.through == equal.below + 1 ? below + 1 : members_.count_below(equal.through)};
+  }
+
+ private:
+  template <int Change>
+  ORDSTAT_INLINE void update(int64_t position) {
+    const int64_t rank = tile_.rank(position);
+    members_.update<Change>(rank);
+    if constexpr (Sums) {
+      if (position % (1 << 16) == 0) checkpoint();
+      const Weight weight = weight_at(tile_.values(), position - tile_.start());
+      const Weight change = Change > 0 ? weight : Weight{} - weight;
+      for (int64_t i = rank + 1; i <= tile_.size(); i += i & -i) totals_[i] += change;
+    }
+  }
+
+  Tile& tile_;
+  RankSet members_;
+  std::vector<Weight> totals_;
+  int64_t start_ = 0, stop_ = 0;
+};
+
+}  // namespace ordstat
