@@ -1,0 +1,1 @@
+"""Spans and ranks to positions or values: the choice of kernel, batches and threads."""

@@ -1,0 +1,73 @@
+"""Loads the fastest build of the kernels that this processor can run, and hands arrays to it."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ordstat._kernels import portable
+from ordstat._values.arguments import choice
+from ordstat._values.column import FLOAT64, Array, Column, DType, native
+
+if TYPE_CHECKING:
+    from ordstat._kernels import portable as kernels
+
+__all__ = [
+    "available",
+    "for_kernels",
+    "kernel_type",
+    "kernels",
+    "private_copy",
+    "require_length",
+    "series",
+    "use",
+]
+
+
+def available() -> list[str]:
+    """The instruction sets that can run here, slowest first."""
+    return ["portable"] + ["avx2"] * portable.can_run_avx2 + ["avx512"] * portable.can_run_avx512
+
+
+def use(name: str) -> None:
+    """Switch instruction sets. Objects that were built before must not be used afterwards."""
+    choice(name, "ORDSTAT_KERNELS", available())
+    globals()["kernels"] = importlib.import_module(f"ordstat._kernels.{name}")
+
+
+def kernel_type(dtype: DType) -> DType:
+    """The type in which the kernels read values of this type."""
+    return FLOAT64 if dtype.char == "e" else native(dtype)
+
+
+def for_kernels(column: Column) -> Column:
+    """The column flat, contiguous, aligned and in a kernel's type; copied only if it is not yet."""
+    values, hidden, zone = column
+    values = np.ascontiguousarray(values, kernel_type(values.dtype))
+    if not values.flags.aligned:
+        values = values.copy()
+    return Column(values.ravel(), None if hidden is None else hidden.ravel(), zone)
+
+
+def private_copy(column: Column) -> Column:
+    """The same as `for_kernels`, sharing no memory with the caller."""
+    values, hidden, zone = column
+    hidden = hidden.copy() if hidden is not None and hidden.any() else None
+    return Column(np.array(values, kernel_type(values.dtype), order="C"), hidden, zone)
+
+
+def series(values: Array, hidden: Array | None = None) -> portable.Series:
+    """A kernel's view of arrays from `for_kernels`."""
+    return kernels.Series(values, values.dtype.kind, values.itemsize, hidden)
+
+
+def require_length(length: int, what: str) -> None:
+    """Refuse what a kernel's 32-bit ranks cannot count."""
+    if length > portable.max_length:
+        raise ValueError(f"{what} can hold at most {portable.max_length:,} values, not {length:,}")
+
+
+use(os.environ.get("ORDSTAT_KERNELS") or available()[-1])

@@ -1,0 +1,82 @@
+"""The newest rows of a stream, in arrays that wrap around."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ordstat._engines import native, tuning
+from ordstat._engines.batch import Batch, Bounds, Rules
+from ordstat._values.column import Column, DType, Integers
+
+if TYPE_CHECKING:
+    from ordstat._kernels.portable import Treap
+
+
+class Ring:
+    """Holds the rows [start, stop) of a stream: row p lies in slot p % size.
+
+    New rows go only into free slots, and are made to count afterwards, in one step, so an
+    interrupt never leaves half a change. The tree catches up when a question comes.
+    """
+
+    def __init__(self, dtype: DType, rows: int, start: int) -> None:
+        """An empty ring with room for more than so many rows, which begin at `start`."""
+        size = 1 << max(tuning.current.min_ring - 1, rows + rows // 8).bit_length()
+        native.require_length(size, "a stream's window, rounded up to a power of two,")
+        self.dtype = dtype
+        self.size = size
+        self.start = self.stop = start
+        self.values = np.zeros(size, native.kernel_type(dtype))
+        self.hidden = np.zeros(size, bool)
+        self.times = np.empty(size, object)
+        self._tree: Treap | None = None
+
+    def suits(self, rows: int) -> bool:
+        """Whether so many rows fit, and use enough of the room to justify it."""
+        return rows <= self.size and (
+            8 * rows >= self.size or self.size <= 2 * tuning.current.min_ring
+        )
+
+    def slots(self, start: int, stop: int) -> Integers:
+        return np.arange(start, stop) & (self.size - 1)
+
+    def time_at(self, position: int) -> Any:
+        return self.times[position & (self.size - 1)]
+
+    def read(self, start: int) -> tuple[Column, list[Any]]:
+        """A copy of the rows from `start` on, and their times."""
+        slots = self.slots(start, self.stop)
+        column = Column(self.values[slots].astype(self.dtype, copy=False), self.hidden[slots])
+        return column, self.times[slots].tolist()
+
+    def add_one(self, value: Any, time: Any, start: int) -> None:
+        """Add a present value, and drop the rows before `start`. A slot must be free."""
+        slot = self.stop & (self.size - 1)
+        self.values[slot], self.hidden[slot], self.times[slot] = value, False, time
+        self.start, self.stop = start, self.stop + 1
+
+    def add(self, column: Column, times: list[Any] | None, start: int) -> None:
+        """The same for several rows."""
+        stop = self.stop + len(column.values)
+        slots = self.slots(self.stop, stop)
+        self.values[slots], self.hidden[slots] = column.values, column.missing()
+        if times:
+            self.times[slots] = times
+        self.start, self.stop = start, stop
+
+    def batch(self, stop: int, rules: Rules) -> Batch:
+        """The one span from the first row to `stop`."""
+        if self._tree is None:
+            self._tree = native.kernels.Treap(native.series(self.values, self.hidden))
+        bounds = Bounds(self.start, stop, 1, self.stop - 1)
+        return Batch(self._tree, Column(self.values), bounds, rules, locate=self._locate)
+
+    def _locate(self, slots: Integers) -> None:
+        slots[:] = self.start + ((slots - self.start) & (self.size - 1))
+
+    def check(self) -> None:
+        """Raise if an invariant is broken."""
+        assert 0 <= self.stop - self.start <= self.size, "the rows overrun the ring"
+        assert self._tree is None or self._tree.is_sound(), "the tree is out of order"

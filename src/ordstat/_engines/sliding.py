@@ -1,0 +1,102 @@
+"""Batches of spans that move forward: on lanes where those are quicker, and otherwise on tiles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import cast
+
+import numpy as np
+
+from ordstat._engines import native, tuning
+from ordstat._engines.batch import Batch, Bounds, Rules, Whole, spelled_out
+from ordstat._values.column import Array, Column, DType, Integers
+
+
+def spans_per_batch(width: int, layers: int) -> int:
+    """How many spans of about this width make a batch: a whole number of tiles' worth."""
+    native.require_length(width, "a window or range")
+    per_tile = native.kernels.Sliding.tile_size(width, tuning.current.min_tile) - width + 1
+    return per_tile * max(1, tuning.current.window_batch // max(1, layers) // per_tile)
+
+
+class SlidingBatch(Batch):
+    def __init__(
+        self,
+        column: Column,
+        bounds: Bounds,
+        rules: Rules,
+        locate: Callable[[Integers], object] | None = None,
+    ) -> None:
+        column = native.for_kernels(column)
+        series = native.series(column.values, column.hidden)
+        has_missing, self._has_negative_zero = native.kernels.survey(series)
+        sliding = native.kernels.Sliding(series, tuning.current.min_tile, tuning.current.sort_piece)
+        super().__init__(sliding, column, bounds, rules, complete=not has_missing, locate=locate)
+
+    def values(self, ranks: list[Whole], outs: list[Array]) -> None:
+        passes = self._lane_passes(ranks)
+        if not passes:
+            return super().values(ranks, outs)
+        fixed = cast("list[int]", ranks)
+        for first, stop in passes:
+            self._run_lanes(fixed[first], outs[first:stop])
+        if self._has_negative_zero:
+            self._sign_zeros(fixed, outs)
+        return None
+
+    def _lane_passes(self, ranks: list[Whole]) -> list[tuple[int, int]]:
+        """Which runs of the ranks lanes find together; none if lanes cannot, or would be slower.
+
+        Lanes need every span with an answer to be a whole window of one width, without a hole.
+        """
+        sizes, width, dtype = tuning.current, self.counts, _lane_type(self.dtype)
+        if self.size < sizes.lane_min_spans or dtype is None or not isinstance(width, int):
+            return []
+        passes: list[tuple[int, int]] = []
+        fixed = [rank for rank in ranks if isinstance(rank, int) and 0 <= rank < width]
+        if len(fixed) < len(ranks) or np.max(self._bounds.lengths()) != width:
+            return []
+        for i, rank in enumerate(fixed):
+            if passes and passes[-1] == (i - 1, i) and rank == fixed[i - 1] + 1:
+                passes[-1] = (i - 1, i + 1)
+            else:
+                passes.append((i, i + 1))
+        cells = [(fixed[stop - 1] + 3) * (width - fixed[first] + 2) for first, stop in passes]
+        lanes = native.kernels.vector_bytes // dtype.itemsize
+        windows = max(len(self._column.values), lanes * width)
+        is_quicker = sum(cells) * windows <= sizes.lane_cells * lanes * width * self.size
+        return passes if is_quicker and max(cells) <= sizes.lane_memory else []
+
+    def _run_lanes(self, rank: int, outs: list[Array]) -> None:
+        values = self._column.values.astype(_lane_type(self.dtype), copy=False)
+        width, starts = cast("int", self.counts), self._bounds.starts
+        windows = len(values) - width + 1
+        if isinstance(starts, range) and starts == range(windows) and values.dtype == self.dtype:
+            return native.kernels.lanes(native.series(values), width, rank, outs)
+        found = [np.empty(windows, values.dtype) for _ in outs]
+        native.kernels.lanes(native.series(values), width, rank, found)
+        for answers, out in zip(found, outs, strict=True):
+            if isinstance(starts, range) and starts[-1] < windows:
+                out[:] = answers[starts.start : starts.stop : starts.step]
+            else:
+                out[:] = answers.take(spelled_out(starts), mode="clip")
+        return None
+
+    def _sign_zeros(self, ranks: list[int], outs: list[Array]) -> None:
+        """Lanes cannot tell 0.0 from -0.0, so the answers that are zero are selected again."""
+        every_start, every_stop = (
+            np.broadcast_to(spelled_out(x), self.size) for x in self._bounds[:2]
+        )
+        for rank, out in zip(ranks, outs, strict=True):
+            zeros = np.flatnonzero(out == 0)
+            positions = np.empty_like(zeros)
+            self._structure.select(every_start[zeros], every_stop[zeros], [rank], [positions])
+            out[zeros] = self._column.values[positions]
+
+
+def _lane_type(dtype: DType) -> DType | None:
+    """Lanes hold floats, and signed integers of 32 or 64 bits."""
+    if dtype.kind in "fmM":
+        return dtype
+    wide = np.promote_types(dtype, np.int32)
+    return wide if wide.kind == "i" else None

@@ -1,0 +1,70 @@
+"""Runs batches on the cores that the process is allowed.
+
+Threads live for one call. No pool is kept, so there is nothing for a fork to break.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from ordstat._values.arguments import integer
+
+Task = TypeVar("Task")
+
+
+def check_threads(threads: int | None) -> int | None:
+    """A `threads` argument: a positive number, or None for every allowed core."""
+    return None if threads is None else integer(threads, "threads", at_least=1)
+
+
+def allowed_cores() -> int:
+    """The cores that the process may run on, or fewer if its container has a lower quota."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):  # no such file, or a quota of "max"
+        return cores
+    return min(cores, math.ceil(quota / period))
+
+
+def run_all(work: Callable[[Task], object], tasks: Sequence[Task], threads: int | None) -> None:
+    """Do the work for every task, on this thread and up to `threads - 1` others."""
+    threads = min(threads or allowed_cores(), len(tasks)) if len(tasks) > 1 else 1
+    waiting = deque(tasks)
+    errors: list[Exception] = []
+
+    def drain() -> None:
+        while not errors:
+            try:
+                task = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                work(task)
+            except Exception as error:
+                errors.append(error)
+
+    helpers = []
+    try:
+        for _ in range(threads - 1):
+            helper = threading.Thread(target=drain, name="ordstat")
+            try:
+                helper.start()
+            except RuntimeError:  # the system has no thread to spare
+                break
+            helpers.append(helper)
+        drain()
+        for helper in helpers:
+            helper.join()
+    finally:
+        waiting.clear()  # after Ctrl-C, the others stop when their present task is done
+    if errors:
+        raise errors.pop(0)

@@ -1,0 +1,59 @@
+"""The sizes at which the engines change their ways. No answer depends on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+
+class Tuning(NamedTuple):
+    window_batch: int = 1 << 17
+    """Windows in a batch: enough to hide Python's share, few enough to stay in cache."""
+    range_batch: int = 1 << 14
+    """Ranges in a batch for an index."""
+    short_series: int = 1 << 12
+    """Up to this length a series is one batch, ends and all."""
+    min_tile: int = 512
+    """Fewest values that are sorted together."""
+    sort_piece: int = 1 << 20
+    """Most values for one sorting network; more are merged from pieces."""
+    lane_cells: int = 4
+    """Most list entries a value, divided by the lanes, at which lanes still beat tiles."""
+    lane_memory: int = 1 << 15
+    """Most list entries that lanes may keep."""
+    lane_min_spans: int = 256
+    """Fewest windows that are worth setting lanes up for."""
+    direct_rounds: int = 3
+    """An index costs about as much to build as sorting its values this many times."""
+    min_block: int = 64
+    """Fewest positions in a block of an edited sequence."""
+    min_ring: int = 64
+    """Fewest slots that a stream keeps."""
+
+
+current = Tuning()
+
+SHRUNK = {
+    "window_batch": 16,
+    "range_batch": 4,
+    "short_series": 6,
+    "min_tile": 4,
+    "sort_piece": 16,
+    "lane_min_spans": 0,
+    "direct_rounds": 1,
+    "min_block": 1,
+    "min_ring": 1,
+}
+"""Sizes that let tiny inputs reach every path."""
+
+
+@contextmanager
+def override(**sizes: int) -> Iterator[None]:
+    """Change some sizes for a while, in every thread."""
+    global current
+    before, current = current, current._replace(**sizes)
+    try:
+        yield
+    finally:
+        current = before

@@ -1,0 +1,81 @@
+"""Statistics that count values."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+
+from ordstat._engines.batch import Batch, Gaps
+from ordstat._statistics.statistic import Statistic
+from ordstat._values.arguments import choice, flag
+from ordstat._values.column import FLOAT64, INT64, Array, DType, widest_type
+from ordstat._values.converting import floors, read_like
+
+RankMethod: TypeAlias = Literal["average", "min", "max"]
+
+
+class Count(Statistic):
+    gives_counts = True
+    ignores_gaps = True
+
+    def result_type(self, dtype: DType) -> DType:
+        return INT64
+
+    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+        outs[0][:] = batch.present
+        return [False]
+
+
+class CountBelow(Statistic):
+    name = "value"
+    gives_counts = True
+
+    def __init__(self, value: Any, inclusive: bool) -> None:
+        self.value = value
+        self.inclusive = flag(inclusive, "inclusive")
+
+    def result_type(self, dtype: DType) -> DType:
+        return INT64
+
+    def parameters_for(self, dtype: DType, zone: Any) -> Array:
+        """For each value, the greatest that counts, whether none can, and whether it is missing."""
+        found = floors(read_like(self.value, dtype, zone, "value"), dtype)
+        found = found if self.inclusive else found.strictly_below()
+        fields = [("limit", found.values.dtype), ("none", bool), ("missing", bool)]
+        parameters = np.empty(found.values.shape, fields)
+        parameters["limit"], parameters["none"] = found.values, found.none
+        parameters["missing"] = found.missing
+        return parameters
+
+    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+        gaps = []
+        for each, out in zip(parameters, outs, strict=True):
+            limit, none, missing = (
+                each if isinstance(each, tuple) else (each["limit"], each["none"], each["missing"])
+            )
+            batch.count_at_most(np.array(limit, widest_type(batch.dtype)), out)
+            np.copyto(out, 0, where=none)
+            gaps.append(missing)
+        return gaps
+
+
+class Rank(Statistic):
+    def __init__(self, method: str, pct: bool) -> None:
+        self.method = choice(method, "method", get_args(RankMethod))
+        self.pct = flag(pct, "pct")
+
+    def result_type(self, dtype: DType) -> DType:
+        return FLOAT64
+
+    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+        below, through = batch.standing()
+        (out,) = outs
+        if self.method == "max":
+            out[:] = through
+        else:
+            below += through + 1 if self.method == "average" else 1
+            np.multiply(below, 0.5 if self.method == "average" else 1.0, out=out)
+        if self.pct:
+            out /= np.maximum(batch.counts, 1)
+        return [through == 0]

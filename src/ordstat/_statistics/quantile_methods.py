@@ -1,0 +1,104 @@
+"""Where a quantile lies among n ordered values, by each of NumPy's 13 methods.
+
+The methods are those of Hyndman and Fan, "Sample Quantiles in Statistical Packages" (1996), and
+four variants of the linear one. Each formula keeps NumPy's order of operations, because rounding
+decides the rank when a place falls next to a whole number.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ordstat._engines.batch import Whole
+from ordstat._values.column import Array, Integers
+
+PickingMethod: TypeAlias = Literal[
+    "lower", "higher", "nearest", "inverted_cdf", "closest_observation"
+]
+Method: TypeAlias = Literal[
+    PickingMethod,
+    "linear",
+    "midpoint",
+    "averaged_inverted_cdf",
+    "interpolated_inverted_cdf",
+    "hazen",
+    "weibull",
+    "median_unbiased",
+    "normal_unbiased",
+]
+Formula: TypeAlias = Callable[[Array, float], Any]
+"""From counts and q to a place, which counts from 0 and may lie between two ranks."""
+
+
+def _plotting_position(alpha: float, beta: float) -> Formula:
+    return lambda n, q: n * q + (alpha + q * (1 - alpha - beta)) - 1
+
+
+def _closest_observation(n: Array, q: float) -> Any:
+    place = n * q - 1 - 0.5
+    return np.floor(place) + (place % 2 != 1)
+
+
+PICKING: dict[str, Formula] = {
+    "lower": lambda n, q: np.floor((n - 1) * q),
+    "higher": lambda n, q: np.ceil((n - 1) * q),
+    "nearest": lambda n, q: np.around((n - 1) * q),
+    "inverted_cdf": lambda n, q: np.ceil(n * q - 1),
+    "closest_observation": _closest_observation,
+}
+METHODS: dict[str, Formula] = {
+    "linear": lambda n, q: (n - 1) * q,
+    "midpoint": lambda n, q: (np.floor((n - 1) * q) + np.ceil((n - 1) * q)) / 2,
+    "averaged_inverted_cdf": lambda n, q: np.ceil(n * q - 1) + ((n * q - 1) % 1 == 0) / 2,
+    "interpolated_inverted_cdf": _plotting_position(0, 1),
+    "hazen": _plotting_position(0.5, 0.5),
+    "weibull": _plotting_position(0, 0),
+    "median_unbiased": _plotting_position(1 / 3, 1 / 3),
+    "normal_unbiased": _plotting_position(3 / 8, 3 / 8),
+} | PICKING
+
+
+class Place(NamedTuple):
+    """A quantile lies `fraction` of the way from the value of rank `low` to that of `high`."""
+
+    low: Whole
+    high: Whole
+    fraction: float | Array
+
+    def is_one_rank(self) -> bool:
+        return self.low is self.high
+
+
+def place_of(counts: Whole, q: float, method: str) -> Place:
+    """The place of a quantile in spans with so many values. An empty span gets rank 0."""
+    if isinstance(counts, int):
+        return _place_in_one(counts, q, method)
+    fewest, most = int(counts.min()), int(counts.max())
+    if 4 * (most - fewest) > len(counts):
+        return _places(counts, q, method)
+    # Few counts occur, so work each out once.
+    table = _places(np.arange(fewest, most + 1), q, method)
+    rows = counts - fewest
+    low = np.take(table.low, rows, mode="clip")
+    if table.is_one_rank():
+        return Place(low, low, 0.0)
+    return Place(
+        low, np.take(table.high, rows, mode="clip"), np.take(table.fraction, rows, mode="clip")
+    )
+
+
+@lru_cache(maxsize=1024)
+def _place_in_one(count: int, q: float, method: str) -> Place:
+    low, high, fraction = (np.ravel(x)[0].item() for x in _places(np.array([count]), q, method))
+    return Place(low, high if fraction else low, fraction)
+
+
+def _places(counts: Integers, q: float, method: str) -> Place:
+    place = np.maximum(np.minimum(METHODS[method](counts, q), counts - 1), 0)
+    low = place.astype(np.int64)
+    fraction = place - low
+    return Place(low, low + (fraction > 0), fraction) if fraction.any() else Place(low, low, 0.0)

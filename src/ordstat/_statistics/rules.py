@@ -1,0 +1,31 @@
+"""The arguments that decide when a span has no answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, get_args
+
+from ordstat._engines.batch import Rules
+from ordstat._values.arguments import choice, integer
+from ordstat._values.column import Column
+
+NanPolicy: TypeAlias = Literal["omit", "propagate", "raise"]
+
+
+def read_rules(min_count: int | None, nan_policy: str, width: int | None = None) -> Rules:
+    """Check `min_count` and `nan_policy`. `width` is that of a window of rows, if it is one."""
+    propagate = choice(nan_policy, "nan_policy", get_args(NanPolicy)) == "propagate"
+    if min_count is None:
+        return Rules(min(width or 1, 2**62), propagate)
+    min_count = integer(min_count, "min_count", at_least=0)
+    if width is not None and min_count > width:
+        raise ValueError(f"min_count={min_count} can never be met by a window of {width} rows")
+    return Rules(min(min_count, 2**62), propagate)
+
+
+def refuse_missing(columns: Iterable[Column], nan_policy: str) -> None:
+    """Raise if the policy allows no missing value, and there is one."""
+    for column in columns:
+        if nan_policy == "raise" and column.has_missing():
+            first = int(column.missing().argmax())
+            raise ValueError(f"nan_policy='raise', and the value at position {first} is missing")

@@ -1,0 +1,61 @@
+"""The spans that `Index` and `MutableIndex` hand out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+
+from ordstat._statistics.ranges import RangeList
+from ordstat._statistics.spans import Layers, Positions, Spans, Values
+from ordstat._statistics.statistic import Statistic
+from ordstat._values.column import Array
+
+_PLAIN_INTEGERS = frozenset({int, np.int64, np.int32})
+
+
+class Ranges(Spans[Values, Positions, Layers]):
+    """Ranges of a sequence. Nothing is computed until a statistic is called."""
+
+    __slots__ = ("_ask", "_ranges")
+
+    def __init__(self, ask: Callable[[Statistic, RangeList], Any], ranges: RangeList) -> None:
+        self._ask = ask
+        self._ranges = ranges
+
+    def _answer(self, statistic: Statistic) -> Any:
+        return self._ask(statistic, self._ranges)
+
+
+class Sliceable(Protocol):
+    def _ask(self, statistic: Statistic, ranges: RangeList) -> Any: ...
+
+    def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
+        """The k-th value or its position; None to leave the question to `_ask`."""
+
+
+class Slice(Spans[Any, int, Array]):
+    """One range. `kth` and `argkth` take a short cut, because people call them in loops."""
+
+    __slots__ = ("_owner", "_start", "_stop")
+
+    def __init__(self, owner: Sliceable, start: int, stop: int) -> None:
+        self._owner = owner
+        self._start = start
+        self._stop = stop
+
+    def _answer(self, statistic: Statistic) -> Any:
+        return self._owner._ask(statistic, RangeList.one(self._start, self._stop))
+
+    def kth(self, k: Any) -> Any:
+        found = self._owner._select(self._start, self._stop, k, False) if _is_plain(k) else None
+        return super().kth(k) if found is None else found
+
+    def argkth(self, k: Any) -> Any:
+        found = self._owner._select(self._start, self._stop, k, True) if _is_plain(k) else None
+        return super().argkth(k) if found is None else found
+
+
+def _is_plain(k: Any) -> bool:
+    return type(k) in _PLAIN_INTEGERS and -(2**31) < k < 2**31

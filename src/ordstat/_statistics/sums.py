@@ -1,0 +1,74 @@
+"""Sums and means of the values between two ranks. They are exact, and rounded once."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ordstat._engines.batch import Batch, Gaps, Whole
+from ordstat._statistics.statistic import Statistic
+from ordstat._values.arguments import integers, shares
+from ordstat._values.column import FLOAT64, INT64, UINT64, Array, DType, interpolated_type
+
+
+class TooLargeError(OverflowError, ValueError):
+    """An exact answer does not fit its type."""
+
+
+class ExtremeSum(Statistic):
+    name = "k"
+
+    def __init__(self, k: Any, *, largest: bool) -> None:
+        self.parameters = integers(k, "k")
+        if (self.parameters < 0).any():
+            raise ValueError(f"k is a number of values, and cannot be {self.parameters.min()}")
+        self.largest = largest
+
+    def result_type(self, dtype: DType) -> DType:
+        if dtype.kind == "M":
+            raise TypeError(f"values of type {dtype} cannot be added; trimmed_mean averages them")
+        return {"f": FLOAT64, "u": UINT64, "m": dtype}.get(dtype.kind, INT64)
+
+    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+        for k, out in zip(parameters, outs, strict=True):
+            first, stop = (batch.counts - k, batch.counts) if self.largest else (0, k)
+            if not batch.sums(first, stop, out, mean=False):
+                raise TooLargeError(
+                    f"a sum overflows {out.dtype}; convert the values to float to have it rounded"
+                )
+        return [k > batch.counts for k in parameters]
+
+
+class TrimmedMean(Statistic):
+    def __init__(self, lower: Any, upper: Any) -> None:
+        self.lower = _share(lower, "lower")
+        self.upper = self.lower if upper is None else _share(upper, "upper")
+        if self.lower + self.upper >= 1:
+            raise ValueError(
+                f"lower={self.lower} and upper={self.upper} must add up to less than 1"
+            )
+
+    def result_type(self, dtype: DType) -> DType:
+        return interpolated_type(dtype)
+
+    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+        first = _floor(self.lower * batch.counts)
+        stop = batch.counts - _floor(self.upper * batch.counts)
+        (out,) = outs
+        means = out if out.itemsize == 8 else np.empty(batch.size, FLOAT64)
+        batch.sums(first, stop, means, mean=True)
+        if means is not out:
+            out[:] = means
+        return [first >= stop]
+
+
+def _share(given: Any, name: str) -> float:
+    share = shares(given, name)
+    if share.ndim:
+        raise TypeError(f"{name} must be one number, not {given!r}")
+    return float(share)
+
+
+def _floor(amount: float | Array) -> Whole:
+    return int(amount) if isinstance(amount, float) else amount.astype(INT64)

@@ -1,0 +1,176 @@
+"""A window over values that keep arriving."""
+
+from __future__ import annotations
+
+import threading
+from typing import Any
+
+from ordstat._containers import unwrap
+from ordstat._engines.ring import Ring
+from ordstat._statistics.rules import NanPolicy, read_rules, refuse_missing
+from ordstat._statistics.sheet import Sheet
+from ordstat._statistics.spans import RowSpans
+from ordstat._statistics.statistic import Statistic
+from ordstat._values import stored
+from ordstat._values.column import FLOAT64, Array, Column, native
+from ordstat._values.converting import fit
+from ordstat._values.durations import Duration
+from ordstat._values.keeping import common_type, plain_test, read_dtype
+from ordstat._values.reading import read_values
+from ordstat._windows.clock import read_time, read_times
+from ordstat._windows.options import Closed
+from ordstat._windows.reading import require_one_a_row
+from ordstat._windows.trailing import Trailing
+
+
+class Stream(RowSpans[Any, int, Array]):
+    """The window that ends at the newest value, with every statistic.
+
+    However the values are cut into `push` and `extend`, a statistic gives the last answer that
+    `rolling` would give for all of them, with `duplicates="arrival"`. Positions count from the
+    stream's start. Each value costs O(log w), and memory follows the window.
+
+    Args:
+        window: A number of rows, or a duration such as "5min". With a duration every value needs
+            a time: a datetime, a timedelta, or a number of seconds.
+        min_count: Fewest values for an answer: by default the whole width, or 1 for a duration.
+        closed: Which ends of a duration are included.
+        nan_policy: "omit" missing values, "propagate" them to their windows, or "raise".
+        dtype: The type of the values. By default it is that of the first ones, and widens if
+            later ones need it.
+
+    >>> stream = Stream(3)
+    >>> stream.extend([5, 1, 4])
+    >>> stream.push(9)
+    >>> stream.median(), stream.argkth(0)
+    (np.float64(4.0), 1)
+    """
+
+    def __init__(
+        self,
+        window: int | Duration,
+        *,
+        min_count: int | None = None,
+        closed: Closed = "right",
+        nan_policy: NanPolicy = "omit",
+        dtype: Any = None,
+    ) -> None:
+        self._window = Trailing.read(window, closed)
+        self._rules = read_rules(min_count, nan_policy, self._window.rows)
+        self._nan_policy = nan_policy
+        self._is_fixed = dtype is not None
+        self._lock = threading.Lock()
+        self._adopt(
+            Ring(FLOAT64 if dtype is None else read_dtype(dtype), 0, 0), self._is_fixed, None
+        )
+
+    def push(self, value: Any, at: Any = None) -> None:
+        """Add one value. A time that is missing or goes backwards is refused, and changes nothing.
+
+        >>> stream = Stream("1min")
+        >>> for second, latency in [(0, 90), (30, 20), (60, 40)]:
+        ...     stream.push(latency, at=second)
+        >>> stream.kth(-1)
+        np.int64(40)
+        """
+        times = [read_time(at)] if self._window.takes_times(at) else None
+        with self._lock:
+            ring = self._ring
+            if self._is_typed and self._fits(value) and ring.suits(ring.stop + 1 - ring.start):
+                ring.add_one(value, times and times[0], self._window.first_row(ring, 1, times))
+                return
+            column = read_values(value, "value")
+            if column.values.ndim:
+                raise TypeError(f"push takes one value, not {column.values.size}; use extend")
+            self._add(column.part(None), times)
+
+    def extend(self, values: Any, at: Any = None) -> None:
+        """Add a series of values, with a time for each if the window is a duration.
+
+        If one of them is refused, none is added.
+        """
+        container = unwrap(values)
+        column = container.series("extend")
+        by = container.own_times(0) if at is None and self._window.rows is None else None
+        by = by if at is None else container.labels(at, "at")
+        times = None
+        if self._window.takes_times(by) and by is not None:
+            require_one_a_row(by, "at", len(column.values))
+            times = read_times(by)
+        with self._lock:
+            self._add(column, times)
+
+    def _add(self, column: Column, times: list[int] | None) -> None:
+        refuse_missing([column], self._nan_policy)
+        ring, count = self._ring, len(column.values)
+        start = self._window.first_row(ring, count, times)
+        has_type = count > 0 and (column.hidden is None or not column.hidden.all())
+        dtype, zone = ring.dtype, self._zone or column.zone
+        if has_type and not self._is_fixed:
+            dtype = native(column.values.dtype)
+            dtype = (
+                common_type(ring.dtype, column, lambda: ring.read(start)[0])
+                if self._is_typed
+                else dtype
+            )
+        skipped = max(0, start - ring.stop)
+        column = fit(column, dtype, zone, "value").part(slice(skipped, None))
+        if dtype != ring.dtype or not ring.suits(ring.stop + count - ring.start):
+            kept, kept_times = ring.read(start)
+            ring = Ring(dtype, ring.stop + count - start, start)
+            ring.add(fit(kept, dtype, None, "value"), kept_times, start)
+        elif skipped:
+            ring = Ring(dtype, count - skipped, start)
+        ring.add(column, times and times[skipped:], start)
+        self._adopt(ring, self._is_typed or has_type, zone)
+
+    def _adopt(self, ring: Ring, is_typed: bool, zone: Any) -> None:
+        fits = plain_test(ring.dtype)
+        self._ring, self._fits, self._is_typed, self._zone = ring, fits, is_typed, zone
+
+    def __repr__(self) -> str:
+        return f"<ordstat.Stream of {self._ring.dtype} values, {self._ring.stop} so far>"
+
+    def _holds_own_row(self) -> bool:
+        return self._window.closed in ("right", "both")
+
+    def _answer(self, statistic: Statistic) -> Any:
+        with self._lock:
+            ring = self._ring
+            batch = ring.batch(self._window.end_row(ring), self._rules)
+            sheet = Sheet(statistic, ring.dtype, self._zone, ())
+            sheet.is_single = not batch.gaps  # a window that is still filling is no mistake
+            sheet.fill(batch, slice(0, 1))
+        return sheet.answers().plain()
+
+    def _check(self) -> None:
+        with self._lock:
+            self._ring.check()
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            ring = self._ring
+            column, times = ring.read(ring.start)
+            return stored.stamped(
+                rows=self._window.rows,
+                attoseconds=self._window.length,
+                closed=self._window.closed,
+                min_count=self._rules.min_count,
+                nan_policy=self._nan_policy,
+                type_is_fixed=self._is_fixed,
+                type_is_known=self._is_typed,
+                first_position=ring.start,
+                values=stored.store(column._replace(zone=self._zone)),
+                times=None if self._window.rows else times,
+            )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = stored.checked(state, "Stream")
+        self._window = Trailing(state["rows"], state["attoseconds"], state["closed"])
+        self._rules = read_rules(state["min_count"], state["nan_policy"])
+        self._nan_policy, self._is_fixed = state["nan_policy"], state["type_is_fixed"]
+        self._lock = threading.Lock()
+        column, start = stored.load(state["values"]), state["first_position"]
+        ring = Ring(column.values.dtype, len(column.values), start)
+        ring.add(column, state["times"], start)
+        self._adopt(ring, state["type_is_known"], column.zone)

@@ -1,0 +1,69 @@
+"""Checks on arguments. Each error names the argument and its value."""
+
+from __future__ import annotations
+
+import operator
+import reprlib
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from ordstat._values.column import Array, Integers
+from ordstat._values.reading import read_column
+
+_FAR = 2**62  # beyond any length, and safe to add to one
+
+
+def integer(value: Any, name: str, *, at_least: int | None = None) -> int:
+    """A whole number, which a boolean is not."""
+    if isinstance(value, bool | np.bool_) or not hasattr(value, "__index__") or np.ndim(value):
+        raise TypeError(f"{name} must be an integer, not {reprlib.repr(value)}")
+    number = operator.index(value)
+    if at_least is not None and number < at_least:
+        raise ValueError(f"{name} must be at least {at_least}, not {number}")
+    return number
+
+
+def integers(given: Any, name: str) -> Integers:
+    """A new int64 array of whole numbers. Those too large to be any position are capped."""
+    if type(given) is int:
+        return np.array(max(-_FAR, min(_FAR, given)), np.int64)
+    column = read_column(given, name)
+    values = column.values
+    whole = values.dtype.kind in "iu" or all(type(item) is int for item in values.flat)
+    if not whole or column.missing().any():
+        raise TypeError(f"{name} must be integers, not {reprlib.repr(given)}")
+    if values.dtype == object or (values.dtype.kind in "iu" and values.itemsize == 8):
+        values = np.clip(values, 0 if values.dtype.kind == "u" else -_FAR, _FAR)
+    return np.array(values, np.int64, order="C")
+
+
+def shares(given: Any, name: str) -> Array:
+    """Numbers from 0 to 1."""
+    if type(given) is float and 0 <= given <= 1:
+        return np.array(given)
+    column = read_column(given, name)
+    try:
+        if column.values.dtype.kind not in "iufO":
+            raise TypeError
+        values = column.values.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise TypeError(f"{name} must be numbers from 0 to 1, not {reprlib.repr(given)}") from None
+    if column.missing().any() or not ((values >= 0) & (values <= 1)).all():
+        raise ValueError(f"{name} must be from 0 to 1, not {reprlib.repr(given)}")
+    return values
+
+
+def choice(value: Any, name: str, options: Collection[str]) -> str:
+    """One of a few words."""
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(options)}, not {value!r}")
+    return value
+
+
+def flag(value: Any, name: str) -> bool:
+    """True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {reprlib.repr(value)}")
+    return bool(value)

@@ -1,0 +1,100 @@
+"""The one form in which values travel through the library."""
+
+from __future__ import annotations
+
+from datetime import tzinfo
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Integers: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = NDArray[np.bool_]
+DType: TypeAlias = np.dtype[Any]
+
+FLOAT64: DType = np.dtype(np.float64)
+INT64: DType = np.dtype(np.int64)
+UINT64: DType = np.dtype(np.uint64)
+
+
+class Column(NamedTuple):
+    """An array, and which of its entries are missing beyond its own NaN and NaT."""
+
+    values: Array
+    hidden: Array | None = None
+    """Of the same shape, one byte an entry, nonzero where the entry is missing."""
+    zone: tzinfo | None = None
+    """The time zone of times, which are then stored in UTC."""
+
+    def part(self, key: Any) -> Column:
+        """The entries that a NumPy index picks."""
+        return Column(
+            self.values[key], None if self.hidden is None else self.hidden[key], self.zone
+        )
+
+    def missing(self) -> Mask:
+        """Where entries are missing, for whatever reason."""
+        values = self.values
+        absent: Mask = (
+            values != values if values.dtype.kind in "fmM" else np.zeros(values.shape, bool)
+        )
+        return absent if self.hidden is None else absent | (self.hidden != 0)
+
+    def has_missing(self) -> bool:
+        """Whether any entry is missing, found without a temporary array."""
+        if self.hidden is not None and self.hidden.any():
+            return True
+        if self.values.dtype.kind not in "fmM" or not self.values.size:
+            return False
+        lowest = self.values.min()  # NaN and NaT win
+        return bool(lowest != lowest)
+
+    def item(self, position: int, dtype: DType) -> Any:
+        """One value in the given type; a missing one as NaN, NaT or `numpy.ma.masked`."""
+        if self.hidden is None or not self.hidden[position]:
+            return self.values[position].astype(dtype)
+        mark = gap_mark(dtype)
+        return np.ma.masked if mark is None else mark
+
+
+def gap_mark(dtype: DType) -> Any:
+    """NaN or NaT in this type, or None for a type that has no such value."""
+    if dtype.kind not in "fmM":
+        return None
+    return np.array("nan" if dtype.kind == "f" else "NaT", dtype)[()]
+
+
+def native(dtype: DType) -> DType:
+    """The same type in this machine's byte order."""
+    return dtype if dtype.isnative else dtype.newbyteorder("=")
+
+
+def difference_type(dtype: DType) -> DType:
+    """The type of a distance between two interpolated values."""
+    return np.dtype(dtype.str.replace("M", "m")) if dtype.kind == "M" else interpolated_type(dtype)
+
+
+def interpolated_type(dtype: DType) -> DType:
+    """The type of a value that lies between two values."""
+    return FLOAT64 if dtype.kind in "biu" else dtype
+
+
+def widest_type(dtype: DType) -> DType:
+    """The 64-bit type that holds every value of this one. Times count as their ticks."""
+    return (
+        FLOAT64
+        if dtype.kind == "f"
+        else UINT64
+        if dtype.kind == "u" and dtype.itemsize == 8
+        else INT64
+    )
+
+
+def require_ordered(dtype: DType, name: str) -> None:
+    """Refuse a type that has no exact order here."""
+    if dtype.kind not in "biufmM" or dtype.itemsize > 8:
+        raise TypeError(
+            f"{name} must be integers, booleans, floats of up to 64 bits, datetimes or timedeltas, "
+            f"not {dtype}"
+        )

@@ -1,0 +1,186 @@
+"""Exact comparisons and conversions between a caller's numbers or times and a column's type."""
+
+from __future__ import annotations
+
+import math
+import re
+import reprlib
+import sys
+from datetime import UTC, datetime, tzinfo
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ordstat._values.column import FLOAT64, INT64, Array, Column, DType, Mask, widest_type
+from ordstat._values.durations import seconds_in, tick_of
+from ordstat._values.reading import read_column
+
+
+class Floors(NamedTuple):
+    """For each given value, the greatest value of a 64-bit type that is not above it."""
+
+    values: Array
+    exact: Mask
+    """Where the floor equals what was given."""
+    none: Mask
+    """Where the type has nothing so low."""
+    missing: Mask
+
+    def strictly_below(self) -> Floors:
+        """The greatest values that are under those given."""
+        if self.values.dtype.kind == "f":
+            with np.errstate(over="ignore"):
+                lowest, previous = -np.inf, np.nextafter(self.values, -np.inf)
+        else:
+            lowest = np.iinfo(self.values.dtype).min
+            previous = self.values - (self.values != lowest).astype(self.values.dtype)
+        none = self.none | (self.exact & (self.values == lowest))
+        values = np.where(self.exact, previous, self.values)
+        return Floors(values, np.zeros_like(self.exact), none, self.missing)
+
+
+def read_like(given: Any, dtype: DType, zone: tzinfo | None, name: str) -> Column:
+    """Read values that are to be compared with a column. Text is read as times, if it holds times.
+
+    A time without a zone is taken to be in the column's zone.
+    """
+    column = read_column(given, name)
+    if dtype.kind in "mM" and column.values.dtype.kind in "UO":
+        parse = _parse_time if dtype.kind == "M" else _parse_length
+        items = [
+            parse(x, name) if isinstance(x, str) else x for x in column.values.ravel().tolist()
+        ]
+        objects = np.fromiter(items, object, len(items)).reshape(column.values.shape)
+        column = read_column(np.ma.array(objects, mask=column.missing()), name)
+    if zone is not None and column.zone is None and column.values.dtype.kind == "M":
+        column = Column(_local_to_utc(column.values, zone), column.hidden, zone)
+    kind = column.values.dtype.kind
+    if column.values.dtype == dtype:
+        return column
+    if column.missing().all():
+        return Column(np.zeros(column.values.shape, dtype), np.ones(column.values.shape, bool))
+    if kind == "O":
+        suits = dtype.kind not in "mM" and all(
+            isinstance(item, Real | Decimal) for item in column.values.flat
+        )
+    else:
+        suits = kind == dtype.kind if dtype.kind in "mM" else kind in "biuf"
+    if not suits:
+        raise TypeError(
+            f"{name}={reprlib.repr(column.values.tolist())} cannot be compared with {dtype} values"
+        )
+    return column
+
+
+def floors(column: Column, dtype: DType) -> Floors:
+    """The floors of a column from `read_like` in the widest type of `dtype`'s kind."""
+    missing = np.asarray(column.missing())
+    values, target = column.values, widest_type(dtype)
+    scale = Fraction(1)
+    if dtype.kind in "mM":
+        values, scale = _ticks(values, dtype)
+    values = np.where(missing, np.zeros((), values.dtype), values)
+    if scale.denominator == 1 and _is_modest(values, scale.numerator, target):
+        values = values if scale == 1 else values * scale.numerator
+        rounded = np.floor(values) if values.dtype.kind == "f" and target != FLOAT64 else values
+        return Floors(
+            np.asarray(rounded, target), rounded == values, np.zeros_like(missing), missing
+        )
+    found = [_floor(x if scale == 1 else x * scale, target) for x in values.ravel().tolist()]
+    table = np.array(found, [("floor", target), ("exact", bool), ("none", bool)]).reshape(
+        values.shape
+    )
+    return Floors(table["floor"].copy(), table["exact"], table["none"], missing)
+
+
+def convert(column: Column, dtype: DType) -> tuple[Array, Mask]:
+    """A column from `read_like` in another type, and where that changed a value.
+
+    A float may be rounded to a narrower float, as long as it stays finite.
+    """
+    if column.values.dtype == dtype:
+        return column.values, np.zeros(column.values.shape, bool)
+    with np.errstate(over="ignore", invalid="ignore"):
+        if column.values.dtype.kind == dtype.kind == "f":
+            values = column.values.astype(dtype)
+            return values, np.isinf(values) & np.isfinite(column.values) & ~column.missing()
+        wide = floors(column, dtype)
+        values = wide.values.astype(dtype)
+        kept = (values.astype(wide.values.dtype) == wide.values) & (values == values)
+    return values, ~(wide.exact & kept) & ~wide.missing
+
+
+def fit(given: Any, dtype: DType, zone: tzinfo | None, name: str) -> Column:
+    """Values in exactly this type, with every missing one hidden, or an error that names one."""
+    column = read_like(given, dtype, zone, name)
+    values, changed = convert(column, dtype)
+    if changed.any():
+        raise ValueError(f"{name} {column.values[changed].flat[0]} does not fit in {dtype}")
+    return Column(values, np.asarray(column.missing()), zone)
+
+
+def _is_modest(values: Array, scale: int, target: DType) -> bool:
+    """Whether array arithmetic takes these values to the target type without loss."""
+    if values.dtype == object or values.itemsize > 8:
+        return False
+    if not values.size or (scale == 1 and widest_type(values.dtype) == target):
+        return True
+    lowest, highest = values.min().item() * scale, values.max().item() * scale
+    limit = 2**53 if target == FLOAT64 else 2**63 - 1
+    return bool(
+        scale <= limit and highest <= limit and lowest >= (0 if target.kind == "u" else -limit)
+    )
+
+
+def _floor(number: Any, target: DType) -> tuple[Any, bool, bool]:
+    """One value's floor, whether it is exact, and whether there is none."""
+    if isinstance(number, np.generic):
+        number = (
+            Fraction(*number.as_integer_ratio())
+            if isinstance(number, np.longdouble) and np.isfinite(number)
+            else number.item()
+        )
+    if target == FLOAT64:
+        if abs(number) == math.inf:
+            return float(number), True, False
+        floor = float(max(-sys.float_info.max, min(sys.float_info.max, number)))
+        floor = math.nextafter(floor, -math.inf) if floor > number else floor
+        return floor, floor == number, False
+    limits = np.iinfo(target)
+    whole = math.floor(max(limits.min, min(limits.max, number)))
+    return whole, whole == number, number < limits.min
+
+
+def _ticks(times: Array, dtype: DType) -> tuple[Array, Fraction]:
+    """Times as integers, and how many of `dtype`'s units each one counts."""
+    if np.datetime_data(times.dtype) == np.datetime_data(dtype):
+        return times.astype(INT64), Fraction(1)
+    if times.dtype.kind == "M" and np.datetime_data(times.dtype)[0] in "YM":
+        times = times.astype("M8[D]")
+    return times.astype(INT64), tick_of(times.dtype, str(times.dtype)) / tick_of(dtype, str(dtype))
+
+
+def _parse_time(text: str, name: str) -> Any:
+    try:
+        if re.search(r"[T ]\d.*(Z|[+-]\d\d(:?\d\d)?)$", text):
+            return datetime.fromisoformat(text)
+        return np.datetime64(text)
+    except ValueError:
+        raise ValueError(f"{name}={text!r} is not a time such as '2024-03-01 12:00'") from None
+
+
+def _parse_length(text: str, name: str) -> Any:
+    return np.timedelta64(round(seconds_in(text, name) * 10**9), "ns")
+
+
+def _local_to_utc(times: Array, zone: tzinfo) -> Array:
+    """A wall-clock time that occurs twice is taken to be the first."""
+    seconds = times.astype("M8[s]").ravel().tolist()
+    offsets = [
+        (time.replace(tzinfo=zone).astimezone(UTC).replace(tzinfo=None) - time if time else 0)
+        for time in seconds
+    ]
+    return np.asarray(times + np.array(offsets, "m8[s]").reshape(times.shape))

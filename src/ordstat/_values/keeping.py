@@ -1,0 +1,50 @@
+"""The type in which an object that takes new values keeps them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ordstat._values.column import FLOAT64, Column, DType, native, require_ordered
+from ordstat._values.converting import convert
+
+
+def read_dtype(given: Any) -> DType:
+    """A `dtype` argument."""
+    try:
+        dtype = native(np.dtype(given))
+    except TypeError:
+        raise TypeError(f"dtype must be a NumPy type, not {given!r}") from None
+    require_ordered(dtype, "dtype")
+    return dtype
+
+
+def common_type(dtype: DType, new: Column, held: Callable[[], Column]) -> DType:
+    """The type for held values and new ones: NumPy's choice, unless that would round any."""
+    other = native(new.values.dtype)
+    if other == dtype or ({dtype.kind, other.kind} & set("mM") and dtype.kind != other.kind):
+        return dtype
+    wider: DType = np.promote_types(dtype, other)
+    if wider == dtype:
+        return dtype
+    for candidate in (
+        (dtype, other, wider) if wider.kind not in (dtype.kind, other.kind) else (wider,)
+    ):
+        if not any(convert(column, candidate)[1].any() for column in (new, held())):
+            return candidate
+    return dtype
+
+
+def plain_test(dtype: DType) -> Callable[[Any], bool]:
+    """A quick test for one present value that this type holds as it is. It may say no to some."""
+    own = dtype.type
+    if dtype.kind in "iu":
+        lowest, highest = np.iinfo(dtype).min, np.iinfo(dtype).max
+        return lambda x: (type(x) is int and lowest <= x <= highest) or type(x) is own
+    if dtype == FLOAT64:
+        return lambda x: (isinstance(x, float) and x == x) or (type(x) is int and abs(x) <= 2**53)
+    if dtype.kind in "bf":
+        return lambda x: type(x) is own and x == x
+    return lambda _: False

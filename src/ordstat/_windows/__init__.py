@@ -1,0 +1,1 @@
+"""Window arguments to span bounds: rows, coordinates, groups and edges."""

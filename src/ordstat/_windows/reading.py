@@ -1,0 +1,56 @@
+"""From the arguments of `rolling` to a layout of windows."""
+
+from __future__ import annotations
+
+from typing import Any, get_args
+
+from ordstat._values.arguments import choice, integer
+from ordstat._values.column import Column
+from ordstat._windows.arrangement import arrange
+from ordstat._windows.coordinates import as_coordinates, keys_of
+from ordstat._windows.edges import Edges, check_padding
+from ordstat._windows.layout import Layout
+from ordstat._windows.options import read_reach, read_row_window
+from ordstat._windows.shapes import CoordinateWindow
+
+
+def read_layout(
+    length: int,
+    window: Any,
+    *,
+    by: Column | None,
+    groups: Column | None,
+    center: bool,
+    closed: str,
+    duplicates: str,
+    edges: str,
+    step: int,
+) -> Layout:
+    """The windows over so many rows."""
+    choice(edges, "edges", get_args(Edges))
+    step = integer(step, "step", at_least=1)
+    require_one_a_row(by, "by", length)
+    require_one_a_row(groups, "groups", length)
+    if by is None:
+        shape = read_row_window(window, center, closed, duplicates)
+        check_padding(shape, edges, length)
+        return Layout(arrange(length, None, groups), shape, edges, step)
+
+    if edges != "shrink":
+        raise ValueError(f"edges={edges!r} counts rows, so it cannot go with a window along `by`")
+    by = as_coordinates(by)
+    reach = read_reach(window, by.values.dtype, center, closed, duplicates)
+    arrangement = arrange(length, by, groups)
+    coordinates = by.values[arrangement.source(0, arrangement.placed())]
+    return Layout(
+        arrangement, CoordinateWindow(reach, coordinates, keys_of(coordinates)), edges, step
+    )
+
+
+def require_one_a_row(labels: Column | None, name: str, length: int) -> None:
+    """Refuse `by` or `groups` of the wrong shape."""
+    if labels is not None and labels.values.shape != (length,):
+        raise ValueError(
+            f"{name} must have one entry for each of the {length} rows, "
+            f"not the shape {labels.values.shape}"
+        )

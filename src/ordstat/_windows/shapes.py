@@ -1,0 +1,87 @@
+"""The shapes of windows: so many rows, or so long a stretch of coordinates, around each row."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from ordstat._engines import native
+from ordstat._engines.batch import Whole, spelled_out
+from ordstat._values.column import Array, Integers
+from ordstat._windows.arrangement import Rows
+from ordstat._windows.coordinates import first_keys
+
+
+class RowWindow(NamedTuple):
+    """The rows from `before` back to `after` ahead, both included."""
+
+    before: int
+    after: int
+
+    def width(self) -> int:
+        return self.before + self.after + 1
+
+    def holds_own_row(self) -> bool:
+        return self.before >= 0 and self.after >= 0
+
+    def bounds(self, rows: Rows, lows: Whole, highs: Whole) -> tuple[Rows, Rows]:
+        """Each row's window, shrunk to the limits of its group."""
+        return _within(rows, -self.before, lows, highs), _within(rows, self.after + 1, lows, highs)
+
+
+def _within(rows: Rows, shift: int, lows: Whole, highs: Whole) -> Rows:
+    shift = max(-(2**62), min(2**62, shift))
+    if isinstance(rows, range) and isinstance(lows, int):
+        moved = range(rows.start + shift, rows.stop + shift, rows.step)
+        if lows <= moved[0] and moved[-1] <= highs:
+            return moved
+    places: Integers = np.add(spelled_out(rows), shift)
+    np.minimum(np.maximum(places, lows, out=places), highs, out=places)
+    return places
+
+
+class Reach(NamedTuple):
+    """The coordinates from `before` below a row's to `after` above it."""
+
+    before: Fraction
+    after: Fraction
+    closed_left: bool
+    closed_right: bool
+    ends_at_row: bool = False
+    """Whether later rows with the same coordinate are left out."""
+
+    def holds_own_row(self) -> bool:
+        return (self.before > 0 or (self.before == 0 and self.closed_left)) and (
+            self.after > 0 or (self.after == 0 and self.closed_right)
+        )
+
+
+class CoordinateWindow(NamedTuple):
+    """A reach along coordinates, which are in arranged order and come with their keys."""
+
+    reach: Reach
+    coordinates: Array
+    keys: Integers
+
+    def holds_own_row(self) -> bool:
+        return self.reach.holds_own_row()
+
+    def bounds(self, rows: Rows, lows: Whole, highs: Whole) -> tuple[Rows, Rows]:
+        before, after, closed_left, closed_right, ends_at_row = self.reach
+        own = self.coordinates[
+            slice(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows
+        ]
+        starts = self._search(own, -before, not closed_left, lows, highs)
+        if ends_at_row and self.holds_own_row():
+            return starts, _within(rows, 1, lows, highs)
+        return starts, self._search(own, after, closed_right, lows, highs)
+
+    def _search(
+        self, own: Array, shift: Fraction, strict: bool, lows: Whole, highs: Whole
+    ) -> Integers:
+        needles, beyond = first_keys(own, shift, strict=strict)
+        found = np.empty(len(own), np.int64)
+        native.kernels.reach(self.keys, needles, lows, highs, found)
+        return found if beyond is None else np.where(beyond, highs, found)

@@ -1,0 +1,123 @@
+"""Runs a statistic over every window of an array, batch by batch."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ordstat._engines import tuning
+from ordstat._engines.batch import Rules
+from ordstat._engines.cut import PAD, Cut
+from ordstat._engines.sliding import SlidingBatch
+from ordstat._engines.threads import run_all
+from ordstat._statistics.sheet import Answers, Sheet
+from ordstat._statistics.statistic import Statistic
+from ordstat._values.column import Column, DType, Integers, native
+from ordstat._values.converting import fit
+from ordstat._windows.layout import Layout
+
+
+class Sweep:
+    """Windows along one axis of an array. A line is one series along that axis.
+
+    Long lines are cut into pieces, and short ones are laid end to end, so that every batch is
+    about the same size whatever the array's shape.
+    """
+
+    def __init__(self, layout: Layout, axis: int, rules: Rules, threads: int | None) -> None:
+        self.layout = layout
+        self.axis = axis
+        self.rules = rules
+        self.threads = threads
+        self._pads: dict[DType, Column] = {}
+
+    def pad_with(self, cval: Any, columns: list[Column]) -> None:
+        """Set the constant beyond the edges, which has to fit each column's type."""
+        for values, _, zone in columns:
+            dtype = native(values.dtype)
+            is_default = type(cval) is int and cval == 0
+            pad = Column(np.zeros((), dtype)) if is_default else fit(cval, dtype, zone, "cval")
+            if pad.values.ndim:
+                raise TypeError(f"cval must be one value, not {cval!r}")
+            self._pads[dtype] = pad
+
+    def answer(self, statistic: Statistic, column: Column) -> Answers:
+        shape = list(column.values.shape)
+        shape[self.axis] = len(self.layout.answered)
+        sheet = Sheet(statistic, column.values.dtype, column.zone, tuple(shape), self.axis)
+        lines = _along_last_axis(column, self.axis)
+        count = math.prod(lines.values.shape[:-1])
+        tasks: list[Callable[[], None]] = []
+        for piece in self.layout.pieces(sheet.layers):
+            room = tuning.current.window_batch // max(1, sheet.layers)
+            shared = (
+                self.layout.cut(piece)
+                if count > 1 and piece.stop - piece.start < room // 2
+                else None
+            )
+            together = max(1, room // max(shared.length(), shared.bounds.size)) if shared else 1
+            tasks += [
+                partial(
+                    self._fill, sheet, lines, range(count)[first : first + together], piece, shared
+                )
+                for first in range(0, count, together)
+            ]
+        is_large = math.prod(shape) > tuning.current.window_batch
+        run_all(lambda task: task(), tasks, self.threads if is_large else 1)
+        return sheet.answers()
+
+    def _fill(
+        self, sheet: Sheet, lines: Column, chosen: range, piece: slice, cut: Cut | None
+    ) -> None:
+        cut = cut or self.layout.cut(piece)
+        column = self._read(lines, chosen, cut.source)
+        per_line, slots = len(self.layout.answered), cut.slots
+        if len(chosen) == 1:
+            batch = SlidingBatch(column, cut.bounds, self.rules, cut.locate)
+        else:
+            batch = SlidingBatch(
+                column, cut.repeated(len(chosen)), self.rules, partial(_locate_in_line, cut)
+            )
+        if isinstance(slots, slice) and (len(chosen) == 1 or cut.bounds.size == per_line):
+            sheet.fill(
+                batch, slice(chosen[0] * per_line + slots.start, chosen[-1] * per_line + slots.stop)
+            )
+        else:
+            sheet.fill(batch, np.add.outer(np.array(chosen) * per_line, np.r_[slots]).ravel())
+
+    def _read(self, lines: Column, chosen: range, source: slice | Integers) -> Column:
+        """The values under a cut in each chosen line; a view, where one is possible."""
+        key: tuple[Any, ...]
+        if lines.values.ndim <= 2:
+            key = (slice(chosen.start, chosen.stop), source)[2 - lines.values.ndim :]
+        else:
+            index = np.unravel_index(np.array(chosen), lines.values.shape[:-1])
+            key = (*(i if isinstance(source, slice) else i[:, None] for i in index), source)
+        column = lines.part(key)
+        pad = self._pads.get(native(column.values.dtype))
+        if pad is None or isinstance(source, slice):
+            return column
+        pads = source == PAD
+        hidden = np.zeros(column.values.shape, bool) if column.hidden is None else column.hidden
+        column.values[..., pads], hidden[..., pads] = pad.values, pad.missing()
+        return column._replace(hidden=hidden)
+
+
+def _along_last_axis(column: Column, axis: int) -> Column:
+    values, hidden, zone = column
+    if axis == values.ndim - 1:
+        return column
+    return Column(
+        np.moveaxis(values, axis, -1),
+        None if hidden is None else np.moveaxis(hidden, axis, -1),
+        zone,
+    )
+
+
+def _locate_in_line(cut: Cut, positions: Integers) -> None:
+    positions %= max(1, cut.length())
+    cut.locate(positions)

@@ -1,0 +1,73 @@
+"""The window of a stream: which of the rows so far it covers."""
+
+from __future__ import annotations
+
+import operator
+from bisect import bisect_left
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ordstat._engines.ring import Ring
+from ordstat._values.arguments import integer
+from ordstat._values.durations import DURATION_TYPES
+from ordstat._windows.clock import PER_SECOND, attoseconds
+from ordstat._windows.options import read_reach, read_row_window
+
+
+class Trailing(NamedTuple):
+    """The last so many rows, or else a length of time in attoseconds."""
+
+    rows: int | None
+    length: int
+    closed: str
+
+    @classmethod
+    def read(cls, window: Any, closed: str) -> Trailing:
+        if isinstance(window, DURATION_TYPES):
+            reach = read_reach(window, np.dtype("m8[s]"), False, closed, "arrival")
+            return cls(None, attoseconds(reach.before), closed)
+        shape = read_row_window(integer(window, "window"), False, closed, "together")
+        return cls(shape.width(), 0, closed)
+
+    def takes_times(self, at: Any) -> bool:
+        """Whether values need times. Raises if `at` is at odds with that."""
+        if self.rows is None and at is None:
+            raise ValueError("the window is a duration, so every value needs a time: give `at`")
+        if self.rows is not None and at is not None:
+            raise ValueError(
+                f"`at` has no meaning for a window of {self.rows} rows; "
+                "give the window as a duration, such as '5min'"
+            )
+        return self.rows is None
+
+    def first_row(self, ring: Ring, count: int, times: list[int] | None) -> int:
+        """Where the window will start once `count` more rows have come, at these times."""
+        if not times:
+            return max(ring.start, ring.stop + count - self.rows) if self.rows else ring.start
+        earlier = [ring.time_at(ring.stop - 1) if ring.stop else times[0], *times[:-1]]
+        if any(map(operator.lt, times, earlier)):
+            i = list(map(operator.lt, times, earlier)).index(True)
+            raise ValueError(
+                f"at goes backwards: the time of value {ring.stop + i} is "
+                f"{(earlier[i] - times[i]) / PER_SECOND:g} s before that of the last"
+            )
+        oldest = times[-1] - self.length + (self.closed in ("right", "neither"))
+        if times[0] < oldest:
+            return ring.stop + bisect_left(times, oldest)
+        return _first_from(ring, oldest)
+
+    def end_row(self, ring: Ring) -> int:
+        """Where the window stops: before the newest time, if that end is open."""
+        if self.closed in ("right", "both") or not ring.stop:
+            return ring.stop
+        return _first_from(ring, ring.time_at(ring.stop - 1))
+
+
+def _first_from(ring: Ring, time: int) -> int:
+    """The first row whose time is not before this one. It is usually among the oldest."""
+    low, stride = ring.start, 1
+    while low + stride <= ring.stop and ring.time_at(low + stride - 1) < time:
+        low, stride = low + stride, 2 * stride
+    high = min(ring.stop, low + stride - 1)
+    return bisect_left(range(high), time, low, high, key=ring.time_at)

@@ -1,0 +1,16 @@
+import pytest
+
+from ordstat._engines import native, tuning
+
+PATHS = [(name, shrunk) for name in native.available() for shrunk in (False, True)]
+
+
+@pytest.fixture(params=PATHS, ids=lambda path: f"{path[0]}-{'shrunk' if path[1] else 'normal'}")
+def every_path(request):
+    """Runs a test on each instruction set, with the usual thresholds and with tiny ones."""
+    name, shrunk = request.param
+    before = native.kernels.__name__.rpartition(".")[2]
+    native.use(name)
+    with tuning.override(**(tuning.SHRUNK if shrunk else {})):
+        yield request.param
+    native.use(before)
