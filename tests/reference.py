@@ -104,9 +104,12 @@ class Span:
     def values(self):
         return [value for value, _ in self.ordered]
 
-    def answer(self, name, *args, **options):
+    def is_gap(self):
         spoiled = self.nan_policy == "propagate" and self.count() < len(self.entries)
-        if name != "count" and (spoiled or self.count() < self.min_count):
+        return spoiled or self.count() < self.min_count
+
+    def answer(self, name, *args, **options):
+        if name != "count" and self.is_gap():
             return -1 if name.startswith("arg") else None
         return getattr(self, name)(*args, **options)
 
@@ -140,9 +143,11 @@ class Span:
         return sum(each < value or (inclusive and each == value) for each in self.values)
 
     def iqr(self):
-        dtype = result_type("median", self.dtype)
-        low, high = (rounded(self.quantile(q), dtype) for q in (0.25, 0.75))
-        return None if None in (low, high) else distance(low, high)
+        """Integers are first moved near to zero, where floats hold them best."""
+        origin = self.quantile(0.25, "lower") if self.dtype.kind in "biu" else 0
+        moved = Span([(value - origin, at) for value, at in self.ordered], self.dtype)
+        low, high = moved.quantile(0.25), moved.quantile(0.75)
+        return distance(low, high) if self.dtype.kind in "mM" else distance(float(low), float(high))
 
     def mad(self):
         def middle(values):
@@ -203,7 +208,7 @@ class Spans:
         def answer(span, *args):
             return rounded(span.answer(name, *args, **options), dtype)
 
-        args = [np.array(plain(arg), object) for arg in args]
+        args = [np.array(plain(arg), object).reshape(np.shape(arg)) for arg in args]
         with np.errstate(all="ignore"):
             answers = np.frompyfunc(answer, 1 + len(args), 1)(self.each, *args)
         return np.array(answers, object).tolist()

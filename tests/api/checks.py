@@ -22,8 +22,8 @@ def check(actual, expected, name, *args, **options):
             ask(*args, **options)
         return
     if expected.each.ndim == 0 and name.endswith("kth"):
-        span = expected.each.item()
-        if span.answer("count_below", 0) is not None and not all(map(span.has, np.ravel(args))):
+        span, gaps_first = expected.each.item(), isinstance(actual, ordstat.Stream)
+        if not (gaps_first and span.is_gap()) and not all(map(span.has, np.ravel(args))):
             with pytest.raises(IndexError):
                 ask(*args, **options)
             return

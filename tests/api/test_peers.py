@@ -47,9 +47,14 @@ def test_row_windows_agree_with_pandas(window, center):
     assert_array_equal(ours.kth(-1), theirs.max())
     for rule in RULES:
         assert_array_equal(ours.quantile(0.375, method=rule), theirs.quantile(0.375, rule))
-    for method in ["average", "min", "max"]:
-        assert_array_equal(ours.rank(method=method), theirs.rank(method))
-        assert_array_equal(ours.rank(method=method, pct=True), theirs.rank(method, pct=True))
+
+
+@pytest.mark.parametrize("method", ["average", "min", "max"])
+@pytest.mark.parametrize("pct", [False, True])
+def test_trailing_ranks_agree_with_pandas(method, pct):
+    """Centred ones differ: pandas ranks a window's last row, not the row that it is centred on."""
+    theirs = pd.Series(HOLED).rolling(30, min_periods=3).rank(method, pct=pct)
+    assert_array_equal(ordstat.rolling(HOLED, 30, min_count=3).rank(method=method, pct=pct), theirs)
 
 
 @pytest.mark.parametrize("closed", CLOSED)

@@ -93,8 +93,9 @@ class ArrivingValues(RuleBasedStateMachine):
         self.options = {"min_count": 1, "nan_policy": nan_policy}
         if self.timed:
             self.options["closed"] = closed
-        self.stream = ordstat.Stream(window, **self.options)
-        self.values, self.times = [], [0]
+            self.window = np.timedelta64(window, "s")
+        self.stream = ordstat.Stream(self.window, dtype=float, **self.options)
+        self.values, self.times = [], [np.datetime64(0, "s")]
 
     def record(self, value, wait):
         self.values.append(value)
@@ -108,7 +109,7 @@ class ArrivingValues(RuleBasedStateMachine):
 
     @rule(rows=st.lists(st.tuples(VALUES, st.integers(0, 2)), max_size=25))
     def extend(self, rows):
-        at = np.array([self.record(*row) for row in rows], int)
+        at = np.array([self.record(*row) for row in rows], "M8[s]")
         self.stream.extend([value for value, _ in rows], at=at if self.timed else None)
 
     @precondition(lambda self: self.timed)

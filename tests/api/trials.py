@@ -56,7 +56,7 @@ def series(rng, longest):
     return values, size, options | {"axis": pick(rng, [axis, axis - values.ndim])}
 
 
-def scale(rng):
+def scale(rng, *, only_times=False):
     """Two functions that turn small whole numbers into coordinates and into lengths along them.
 
     Lengths come in half steps of the coordinates, which floats hold exactly.
@@ -74,11 +74,13 @@ def scale(rng):
             lambda halves: halves / 2 if halves % 2 else halves // 2,
         )
 
-    choices = [
+    clocks = [
         times("M8[s]", 1_700_000_000, 500, "ms"),
         times("M8[D]", -3, 12, "h"),
         times("M8[ns]", 1_700_000_000 * 10**9, 1, "ns"),
         times("m8[ms]", -5, 1, "s"),
+    ]
+    rulers = [
         numbers("i8", -5),
         numbers("i8", -(2**63)),
         numbers("i8", 2**63 - 128),
@@ -87,7 +89,7 @@ def scale(rng):
         numbers("f8", -2.25),
         numbers("f4", 0.5),
     ]
-    return pick(rng, choices)
+    return pick(rng, clocks if only_times else clocks + rulers)
 
 
 def coordinates(rng, size, place):
@@ -167,8 +169,7 @@ def check_index(rng, index, values):
     expected = reference.ranges(values, starts, stops, **rules)
     check_all(rng, index.ranges(starts, stops, **rules), expected)
     start, stop = sorted(number(rng, 0, len(values)) for _ in range(2))
-    if np.any([value is not None for value in reference.plain(values[start:stop])]):
-        check_all(rng, index[start:stop], reference.ranges(values, start, stop))
+    check_all(rng, index[start:stop], reference.ranges(values, start, stop))
 
 
 def indexed_ranges(rng, longest):
@@ -219,7 +220,7 @@ def streams(rng, longest):
     window = number(rng, 1, pick(rng, [3, 9, longest]))
     options = some(rng, min_count=number(rng, 1, window), nan_policy=pick(rng, POLICIES))
     if timed := rng.random() < 0.5:
-        place, length = scale(rng)
+        place, length = scale(rng, only_times=True)
         at = place(np.sort(rng.integers(0, pick(rng, [5, 40, 120]), len(values))))
         window, options["closed"] = length(window), pick(rng, CLOSED)
         windows = reference.rolling(values, window, by=at, duplicates="arrival", **options)
