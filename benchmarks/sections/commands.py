@@ -23,7 +23,7 @@ CSV_WIDTH = 101
 POLARS_SCRIPT = f"""
 import sys
 import polars as pl
-table = pl.read_csv(sys.argv[1])
+table = pl.read_csv(sys.argv[1]).with_row_index("row", offset=1)
 table.with_columns(median=pl.col("value").rolling_median({CSV_WIDTH})).write_csv(sys.argv[2])
 """
 

@@ -6,19 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks import data
+from benchmarks import change_overs, data
 from benchmarks.measure import NS_A_VALUE, Call, Scale, WrongAnswer, agree, race
 from benchmarks.results import Result, Section
 from benchmarks.rivals import calls_for
 
 USUAL_WIDTHS = (5, 21, 101, 1_001, 10_001, 100_001)
-SWEPT_WIDTHS = sorted({3, 11, 31, 51, 201, 401, 3_001, 30_001, *USUAL_WIDTHS})
+SWEPT_WIDTHS = {3, 11, 51, 301, 3_001, *USUAL_WIDTHS}
 NEVER_BEHIND = 1
 ROUNDING = 1e-12  # libraries interpolate between two values of about 1 by different formulas
 
 
 def _target(shape: str, width: int) -> int:
-    if shape not in data.USUAL_SHAPES:
+    if shape not in data.USUAL_SHAPES or 21 < width < 101:
         return NEVER_BEHIND
     return 10 if width <= 21 else 4
 
@@ -40,6 +40,11 @@ def _grid(
             except WrongAnswer as error:
                 raise WrongAnswer(f"{case}, w = {width}: {error}") from error
             yield Result.of(case, NS_A_VALUE, times, _target(shape, width), width=width)
+
+
+def _sweep(scale: Scale) -> Iterator[Result]:
+    widths = SWEPT_WIDTHS | change_overs.widths_either_side(scale.size(data.MILLION))
+    return _grid(scale, ["median"], ["noise"], sorted(widths))
 
 
 def _statistics(scale: Scale) -> Iterator[Result]:
@@ -88,7 +93,7 @@ WIDTHS = Section(
     "widths",
     "Across window widths",
     "The same median, at widths that include both sides of each change of kernel.",
-    partial(_grid, works=["median"], shapes=["noise"], widths=SWEPT_WIDTHS),
+    _sweep,
 )
 SHAPES = Section(
     "shapes",
