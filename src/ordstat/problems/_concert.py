@@ -31,6 +31,13 @@ def concert(
     >>> concert([10, 20, 30, 40], queries).tolist()
     [10, 25, None]
     """
+    return np.ma.MaskedArray(*run_queries(times, queries, keep_withdrawn))
+
+
+def run_queries(
+    times: ArrayLike, queries: ArrayLike, keep_withdrawn: bool
+) -> tuple[Integers, NDArray[np.bool_]]:
+    """The time that each check asks for, and whether it is unavailable."""
     times = as_sequence("times", times)
     queries = as_queries(queries)
     n = len(times)
@@ -48,7 +55,7 @@ def concert(
     last_edit = _last_marked(~checks, singers)
     entries = np.where(last_edit >= 0, n + last_edit, singers)
     asked = parameters[checks]
-    return np.ma.MaskedArray(asked, mask=np.logical_not(states.holds(entries[checks], asked)))
+    return asked, np.logical_not(states.holds(entries[checks], asked))
 
 
 def _last_marked(marked: NDArray[np.bool_], singers: Integers) -> Integers:

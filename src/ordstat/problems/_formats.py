@@ -1,7 +1,7 @@
 """Each problem as a judge sees it: the layout of its input, and one answer a line."""
 
 from ordstat._engines import native
-from ordstat.problems._concert import concert
+from ordstat.problems._concert import run_queries
 from ordstat.problems._reader import Reader
 from ordstat.problems._servers import servers
 from ordstat.problems._waves import waves
@@ -28,5 +28,6 @@ def answer_concert(reader: Reader, *, keep_withdrawn: bool) -> bytes:
     n, q = reader.count("n"), reader.count("q", least=0)
     times, queries = reader.sequence("times", n), reader.queries(q)
     with reader.finished():
-        answers = concert(times, queries, keep_withdrawn=keep_withdrawn)
-    return native.kernels.format_integers(answers.data, answers.mask, b"unavailable")
+        # Not `concert` itself: its masked array would cost more to import than the answers take.
+        asked, unavailable = run_queries(times, queries, keep_withdrawn)
+    return native.kernels.format_integers(asked, unavailable, b"unavailable")

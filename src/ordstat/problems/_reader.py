@@ -1,7 +1,6 @@
 """Contest input: integers separated by white space, with every fault traced to its line."""
 
 import itertools
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -93,10 +92,12 @@ def _read(file: IO[bytes], source: str) -> bytes:
 
 def _as_plain_utf8(data: bytes) -> bytes:
     """``data`` in UTF-8, with no byte order mark and only ASCII's white space."""
+    if data.isascii() and b"\0" not in data[:2]:
+        return data
+    import json  # only here, so that plain input does not wait for it
+
     # JSON's rule fits any text that starts in ASCII: it tells UTF-8, 16 and 32, marked or not.
     encoding = json.detect_encoding(data)
-    if encoding == "utf-8" and data.isascii():
-        return data
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError:
