@@ -14,7 +14,7 @@ import traceback
 
 import pytest
 
-from ordstat._engines import tuning
+from ordstat._engines import native, tuning
 from tests.api.trials import TRIALS
 from tests.awkward import pick, seeded
 
@@ -23,15 +23,17 @@ LANES = {"lane_cells": 10**9, "lane_min_spans": 0}
 
 
 def passes(seed):
-    """Run one trial, under thresholds and at a size that the seed chooses."""
+    """Run one trial, with the kernels, the thresholds and the size that the seed chooses."""
     rng = seeded("differential", seed)
     trial = pick(rng, TRIALS)
     thresholds = pick(rng, [{}, tuning.SHRUNK]) | pick(rng, [{}, {}, TILES, LANES])
+    kernels = pick(seeded("kernels", seed), native.available())
+    native.use(kernels)
     try:
         with tuning.override(**thresholds):
             trial(rng, pick(rng, [8, 30, 30, 100, 100, 400]))
     except (Exception, pytest.fail.Exception):
-        print(f"seed {seed} failed in {trial.__name__} with thresholds {thresholds}")
+        print(f"seed {seed} failed in {trial.__name__} on {kernels} with thresholds {thresholds}")
         print(traceback.format_exc(limit=-3))
         return False
     return True

@@ -124,15 +124,15 @@ def holes(rng, shape):
     return np.repeat(rng.random(size) < pick(rng, [0, 0.1, 0.3, 0.9]), run)[:size].reshape(shape)
 
 
-def array(rng, shape, dtype=None, *, missing=True):
+def array(rng, shape, dtype=None, *, masks=True):
     """An array of a random pattern and layout; NaN, NaT or a mask (or both) may punch holes."""
     dtype = np.dtype(dtype or pick(rng, [*DTYPES, "float64", "float64", "float32", "int64"]))
     values = pick(rng, PATTERNS)(rng, int(np.prod(shape)), dtype).reshape(shape)
-    if missing and dtype.kind in "fmM" and rng.random() < 0.5:
+    if dtype.kind in "fmM" and rng.random() < 0.5:
         marks = [np.nan, -np.nan] if dtype.kind == "f" else ["NaT"]
         values[holes(rng, shape)] = pick(rng, marks)
     values = pick(rng, LAYOUTS)(values)
-    if missing and rng.random() < 0.3:
+    if masks and rng.random() < 0.3:
         return np.ma.array(values, mask=holes(rng, shape))
     return values
 

@@ -109,7 +109,8 @@ class Span:
         return spoiled or self.count() < self.min_count
 
     def answer(self, name, *args, **options):
-        if name != "count" and self.is_gap():
+        needs_values = name not in ("count_below", "sum_smallest", "sum_largest")
+        if name != "count" and (self.is_gap() or (needs_values and not self.values)):
             return -1 if name.startswith("arg") else None
         return getattr(self, name)(*args, **options)
 

@@ -67,8 +67,7 @@ def questions(rng, expected, *, rank=False):
     if dtype.kind != "M":
         yield "sum_smallest", (k(0),), {}
         yield "sum_largest", (k(0),), {}
-    if dtype.kind not in "mM":
-        yield "trimmed_mean", pick(rng, SHARES), {}
+    yield "trimmed_mean", pick(rng, SHARES), {}
     if rank:
         method = pick(rng, ["average", "min", "max"])
         yield "rank", (), {"method": method, "pct": pick(rng, [False, True])}

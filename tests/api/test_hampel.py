@@ -54,3 +54,10 @@ def test_a_masked_value_stays_missing_and_is_no_outlier():
 def test_unsigned_values_do_not_wrap_and_float32_keeps_its_type():
     same(hampel(np.uint8([200, 201, 0, 202, 203]), 5).cleaned, [200, 201, 201, 202, 203])
     assert hampel(np.float32([1, 2, 3]), 3).cleaned.dtype == np.float32
+
+
+@pytest.mark.parametrize("values", [[1, 2, 40, 3, 4], [1, 2, 100, 3, 4], [126, 127, 128, 129, 125]])
+@pytest.mark.parametrize("origin", [2**60, np.datetime64("2024-03-01")], ids=["integers", "dates"])
+@pytest.mark.parametrize("window", [3, 5])
+def test_outliers_do_not_depend_on_where_whole_numbers_start(values, origin, window):
+    same(hampel(origin + np.array(values), window).outliers, hampel(values, window).outliers)

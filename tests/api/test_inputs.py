@@ -36,9 +36,16 @@ def test_python_sequences_are_accepted(values):
     same(ordstat.rolling(values, 3, edges="valid").median(), [2])
 
 
-def test_none_in_a_list_is_missing_and_keeps_integers_exact():
-    largest = ordstat.rolling([2**60 + 1, None, 2**60 + 3], 2, min_count=1).kth(-1)
-    assert plain(largest) == [2**60 + 1, 2**60 + 1, 2**60 + 3]
+@pytest.mark.parametrize("missing", [None, np.ma.masked], ids=["None", "masked"])
+@pytest.mark.parametrize("low", [1, 2**60 + 1])
+def test_a_missing_item_in_a_list_leaves_integers_as_they_are(missing, low):
+    largest = ordstat.rolling([low, missing, low + 2], 2, min_count=1).kth(-1)
+    assert (plain(largest), largest.dtype) == ([low, low, low + 2], np.int64)
+
+
+def test_a_list_of_masked_rows_keeps_its_masks():
+    rows = [np.ma.array([1, 900], mask=[False, True]), np.ma.array([2, 3])]
+    same(ordstat.rolling(rows, 2, min_count=1).median(), [[1, 1], [2, 2.5]])
 
 
 def test_a_list_of_integers_beyond_int64_stays_exact():

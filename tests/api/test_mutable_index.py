@@ -114,3 +114,8 @@ def test_an_index_grown_from_nothing_by_one_sided_edits(slope):
         assert index[:].argkth(0) == values.argmin()
     index._check()
     check_index(rng, index, values)
+
+
+def test_holds_names_shapes_that_do_not_match(slots):
+    with pytest.raises(ValueError, match=r"values.*positions|positions.*values"):
+        slots.holds([0, 1], [1, 2, 3])

@@ -100,3 +100,11 @@ def test_a_refused_row_changes_nothing(method, value, at):
 def test_a_wrong_option_is_named(name, value):
     with pytest.raises(ValueError, match=f"{name}.*{value}"):
         Stream(**{"window": 3, name: value})
+
+
+@pytest.mark.parametrize("missing", [None, np.nan], ids=str)
+def test_a_missing_first_value_does_not_settle_the_type(missing):
+    stream = Stream(2, min_count=1)
+    stream.push(missing)
+    stream.push(2**60 + 1)
+    assert int(stream.kth(0)) == 2**60 + 1

@@ -113,7 +113,7 @@ def row_windows(rng, longest, edges=None):
     else:
         window, rank = width, True
         options |= some(rng, center=True)
-    options |= pick(rng, [{}, {"min_count": 1}, {"min_count": number(rng, 1, width)}])
+    options |= pick(rng, [{}, {"min_count": 1}, {"min_count": number(rng, 0, width)}])
     options["edges"] = edges or pick(rng, EDGES)
     if options["edges"] == "constant" and (values.dtype.kind in "mM" or rng.random() < 0.7):
         options["cval"] = pick(rng, awkward.extremes(values.dtype.newbyteorder("=")))
@@ -134,7 +134,7 @@ def coordinate_windows(rng, longest):
         rank = looks_ahead or options["closed"] in ("right", "both")
     if not looks_ahead:
         options |= some(rng, duplicates="arrival")
-    options |= some(rng, min_count=number(rng, 1, 4))
+    options |= some(rng, min_count=number(rng, 0, 4))
     by = coordinates(rng, size, place)
     check_call(rng, "rolling", values, window, by=by, rank=rank, **options)
 
@@ -154,7 +154,7 @@ def bounds(rng, size):
 
 
 def range_rules(rng):
-    return some(rng, min_count=number(rng, 1, 4), nan_policy=pick(rng, POLICIES))
+    return some(rng, min_count=number(rng, 0, 4), nan_policy=pick(rng, POLICIES))
 
 
 def one_shot_ranges(rng, longest):
@@ -193,7 +193,7 @@ def edits(rng, longest):
     index = ordstat.MutableIndex(initial)
     stored, withdrawn = np.ma.array(initial, copy=True), np.zeros(len(initial), bool)
     for _ in range(3):
-        for value in awkward.array(rng, number(rng, 1, longest), stored.dtype.name, missing=False):
+        for value in awkward.array(rng, number(rng, 1, longest), stored.dtype.name, masks=False):
             action = pick(rng, ["assign", "assign", "withdraw", "restore", "append"])
             if action == "append" or not len(stored):
                 index.append(value)

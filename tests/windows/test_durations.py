@@ -62,3 +62,7 @@ def test_zoned_times_are_instants():
     noon = datetime(2024, 3, 1, 12, tzinfo=UTC)
     later = (noon + timedelta(minutes=30)).astimezone(timezone(timedelta(hours=-8)))
     same(rolling([1, 2], "1h", by=[noon, later]).count(), [1, 2])
+
+
+def test_a_duration_over_no_rows_gives_no_answers():
+    same(rolling([], "2s", by=[]).median(), [])

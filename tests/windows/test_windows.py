@@ -104,3 +104,22 @@ def test_the_default_min_count_of_a_pair_is_its_width():
 
 def test_expanding_starts_again_in_each_group():
     same(expanding([5, 9, 1, 7, 3], groups=[0, 1, 0, 1, 0]).median(), [5, 9, 3, 8, 3])
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        [0.0, np.nan, -0.0, np.nan],
+        ["nan", np.nan, "nan", None],
+        np.array([1, "NaT", 1, "NaT"], "M8[s]"),
+        np.array(["a", None, "a", None], np.dtypes.StringDType(na_object=None)),
+        np.array(["a", np.nan, "a", np.nan], np.dtypes.StringDType(na_object=np.nan)),
+    ],
+    ids=["floats", "objects", "times", "text with None", "text with nan"],
+)
+def test_missing_labels_form_no_group(groups):
+    same(rolling([1, 2, 3, 4], 2, groups=groups).count(), [1, 0, 2, 0])
+
+
+def test_labels_of_different_types_stay_apart():
+    same(rolling([1, 2, 3], 2, groups=[1, "1", 1]).count(), [1, 1, 2])
