@@ -7,7 +7,12 @@ from typing import Any, NoReturn
 
 import click
 
-COMMANDS = ("solve",)
+from ordstat._cli.messages import say
+
+# The module that declares each command.
+COMMANDS = dict.fromkeys(["rolling", "ranges", "outliers", "replay", "stream"], "commands") | {
+    "solve": "solve"
+}
 EXTRA_PACKAGES = {"polars", "fastexcel", "rich", "matplotlib"}
 
 REFUSED = 2
@@ -16,7 +21,7 @@ PIPE_CLOSED = 141  # 128 + SIGPIPE
 
 
 class LazyGroup(click.Group):
-    """Imports ``ordstat._cli.NAME`` only when the command NAME is wanted."""
+    """Imports a command's module only when the command is wanted."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -24,7 +29,7 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = importlib.import_module(f"ordstat._cli.{cmd_name}")
+        module = importlib.import_module(f"ordstat._cli.{COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, cmd_name)
         return command
 
@@ -46,11 +51,12 @@ class LazyGroup(click.Group):
             error.show()
             status = REFUSED
         except click.ClickException as error:
-            _refuse(error.format_message())
+            _refuse(" ".join(error.format_message().split()))
         except ModuleNotFoundError as error:
-            if error.name not in EXTRA_PACKAGES:
+            package = (error.name or "").partition(".")[0]
+            if package not in EXTRA_PACKAGES:
                 raise
-            _refuse(f"this needs {error.name}; install it with: pip install 'ordstat[cli]'")
+            _refuse(f"this needs {package}; install it with: pip install 'ordstat[cli]'")
         except OSError as error:
             _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except ValueError as error:
@@ -61,7 +67,7 @@ class LazyGroup(click.Group):
 
 
 def _refuse(message: str) -> NoReturn:
-    click.echo("ordstat: " + " ".join(line.strip() for line in message.splitlines()), err=True)
+    say(message)
     sys.exit(REFUSED)
 
 

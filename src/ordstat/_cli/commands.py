@@ -1,0 +1,188 @@
+"""The commands on data files: their flags and their help.
+
+Each imports its job only when it runs, so help and completion need none of the [cli] extra.
+"""
+
+from typing import Any
+
+import click
+
+from ordstat._cli import options
+from ordstat._cli.syntax.numbers import parse_number
+
+EDGES = ["shrink", "valid", "reflect", "mirror", "nearest", "wrap", "constant"]
+
+
+@click.command()
+@options.file
+@options.window("Rows (31), a duration (24h), BEFORE,AFTER (5,-1), or expanding.")
+@options.stat(default="median")
+@options.columns
+@options.group
+@options.output
+@options.plot
+@click.option("--center", is_flag=True, help="Put each row in the middle of its window.")
+@options.min_count(default="a whole window of rows, else 1")
+@options.closed
+@click.option(
+    "--duplicates",
+    type=click.Choice(["together", "arrival"]),
+    help="Rows with one time share a window, or each window ends at its row.",
+)
+@click.option(
+    "--edges",
+    type=click.Choice(EDGES),
+    metavar="RULE",
+    help=f"What a window of rows does at the ends: {', '.join(EDGES)}.",
+)
+@click.option(
+    "--cval",
+    metavar="NUMBER",
+    callback=options.parsed(lambda text: parse_number(text)[0]),
+    help="The value beyond the ends, for --edges constant.",
+)
+@click.option("--step", type=int, default=1, metavar="N", help="Answer for every N-th row only.")
+@options.nan_policy
+@options.threads
+@options.sheet
+@options.reading
+def rolling(**flags: Any) -> None:
+    """Statistics of a window that slides down a column.
+
+    FILE is CSV, TSV, aligned text, JSON Lines, Parquet, xlsx or npy, gzipped or not.
+    Without it, standard input is read.
+
+    \b
+    Example:
+      ordstat rolling buoy.txt --column WVHT --missing 99 --window 24h \\
+          --stat median,p95 --plot waves.png
+    """
+    from ordstat._cli.jobs.rolling import run
+
+    run(**flags)
+
+
+@click.command()
+@options.file
+@click.option(
+    "-r",
+    "--range",
+    "texts",
+    multiple=True,
+    metavar="FIRST..LAST",
+    help="Rows or times, both ends included; leave one out for an open end.  Repeatable.",
+)
+@click.option(
+    "--ranges", "ranges_file", type=options.INPUT_FILE, help="A table of start and end columns."
+)
+@options.stat(default="count,min,median,max")
+@options.columns
+@options.group
+@options.output
+@options.plot
+@options.min_count(default="1")
+@options.nan_policy
+@options.threads
+@options.sheet
+@options.reading
+def ranges(**flags: Any) -> None:
+    """Statistics of ranges of rows or times, or of a whole column.
+
+    \b
+    Examples:
+      ordstat ranges cpu.csv --range 100..900 --range 2014-04-12..2014-04-15 \\
+          --stat p99,at:p99,k3
+      ordstat ranges cpu.csv --ranges incidents.csv --stat count,min,max
+    """
+    from ordstat._cli.jobs.ranges import run
+
+    run(**flags)
+
+
+@click.command()
+@options.file
+@options.window("Rows (31) or a duration (6h), centred on each row.")
+@click.option(
+    "--sigmas",
+    "--n-sigmas",
+    type=float,
+    default=3.0,
+    metavar="NUMBER",
+    help="How many deviations make an outlier.  [default: 3]",
+)
+@click.option("--all", "every_row", is_flag=True, help="List every row, with cleaned values.")
+@options.columns
+@options.group
+@options.output
+@options.plot
+@options.threads
+@options.sheet
+@options.reading
+def outliers(**flags: Any) -> None:
+    """The rows that stand out from their neighbours.
+
+    A value is an outlier if it is further from its window's median than --sigmas times
+    1.4826 times the window's median absolute deviation (the Hampel filter).
+
+    \b
+    Example:
+      ordstat outliers cpu.csv --column value --window 31 --plot spikes.svg
+    """
+    from ordstat._cli.jobs.outliers import run
+
+    run(**flags)
+
+
+@click.command()
+@options.file
+@click.option("--edits", type=options.INPUT_FILE, required=True, help="The log to run.")
+@options.stat(default="median")
+@options.columns
+@options.output
+@options.sheet
+@options.reading
+def replay(**flags: Any) -> None:
+    """Run a log of edits and questions against a column.
+
+    FILE is never changed. The log has one of these on each line:
+
+    \b
+      set ROW VALUE              give the row a value, and make it live
+      withdraw ROW               hide it from every question
+      restore ROW                make it live again
+      append VALUE               add a row
+      check ROW VALUE            is it live, with this value?
+      range FIRST..LAST [STATS]  statistics of the live rows (default: --stat)
+
+    \b
+    Example:
+      ordstat replay slots.csv --column start --edits edits.txt
+    """
+    from ordstat._cli.jobs.replay import run
+
+    run(**flags)
+
+
+@click.command()
+@options.file
+@options.window("The last so many rows (1000), or a duration (5min).")
+@options.stat(default="median")
+@options.columns
+@options.group
+@options.output
+@options.min_count(default="1")
+@options.closed
+@options.nan_policy
+@options.reading
+def stream(**flags: Any) -> None:
+    """Answer each line of a log as it comes.
+
+    Lines are numbers, rows of a table or JSON records.
+
+    \b
+    Example:
+      tail -f latency.log | ordstat stream --window 1000 --stat p50,p99
+    """
+    from ordstat._cli.jobs.stream import run
+
+    run(**flags)

@@ -1,0 +1,1 @@
+"""What each command does: read, ask the library, write."""

@@ -1,0 +1,70 @@
+"""Putting a list of statistics to the library's spans, of whatever kind."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from ordstat._cli.messages import InputError
+from ordstat._cli.syntax.stats import Stat
+
+SELECTING = ("lower", "higher", "nearest", "inverted_cdf", "closest_observation")
+_ARGUMENTS = re.compile(r"(?<![\w-])(min_count|nan_policy|n_sigmas|cval)\b")
+
+
+@contextmanager
+def in_flags() -> Iterator[None]:
+    """Pass on what the library refuses, with its arguments spelled as flags."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, TypeError, IndexError) as error:
+        message = _ARGUMENTS.sub(lambda name: "--" + name[0].replace("_", "-"), str(error))
+        raise InputError(message) from None
+
+
+def given(**arguments: Any) -> dict[str, Any]:
+    """The arguments whose flags were given; the library has the defaults."""
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
+def ask(spans: Any, stats: list[Stat], method: str) -> list[Any]:
+    """The answer to each statistic: values, or positions from 0 for ``at:``."""
+    together = [stat for stat in stats if stat.method == "quantile" and not stat.at]
+    quantiles = (
+        spans.quantile([s.arguments[0] for s in together], method=method) if together else []
+    )
+    known = dict(zip(together, quantiles, strict=True))
+    return [known[stat] if stat in known else _ask(spans, stat, method) for stat in stats]
+
+
+def ask_one(span: Any, stats: list[Stat], method: str) -> list[Any]:
+    """The same for a single span, with None where it has no answer."""
+    answers = []
+    for stat in stats:
+        try:
+            answer = _ask(span, stat, method)
+        except IndexError:  # fewer than k values
+            answer = None
+        missing = answer is np.ma.masked or answer != answer or (stat.at and answer == -1)
+        answers.append(None if missing else answer)
+    return answers
+
+
+def _ask(spans: Any, stat: Stat, method: str) -> Any:
+    if stat.method == "quantile":
+        if not stat.at:
+            return spans.quantile(*stat.arguments, method=method)
+        return spans.argquantile(*stat.arguments, method=method if method in SELECTING else "lower")
+    if stat.name == "at:max":
+        return _first_maximum(spans)
+    return getattr(spans, "argkth" if stat.at else stat.method)(*stat.arguments)
+
+
+def _first_maximum(spans: Any) -> Any:
+    """The first of equal maxima, like the first of equal minima. ``argkth(-1)`` is the last."""
+    below = spans.count_below(spans.kth(-1))
+    return spans.argkth(np.ma.filled(below, 0) if np.ndim(below) else below or 0)

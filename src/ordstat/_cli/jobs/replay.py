@@ -1,0 +1,137 @@
+"""``ordstat replay``."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+import ordstat
+from ordstat._cli.jobs import report
+from ordstat._cli.jobs.answers import ask_one, in_flags
+from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.reading.dataset import Dataset, read_dataset, to_array
+from ordstat._cli.reading.numbers import read_numbers
+from ordstat._cli.reading.source import blaming, load, name_of
+from ordstat._cli.reading.table import Table
+from ordstat._cli.reading.times import read_times
+from ordstat._cli.settings import Settings
+from ordstat._cli.syntax.columns import TimeColumns, TimeNeed
+from ordstat._cli.syntax.edits import Step, parse_edits
+from ordstat._cli.syntax.stats import Stat, refuse_rank
+from ordstat._cli.writing.progress import progress
+from ordstat._cli.writing.tables import from_cells, write_table
+
+_STEPS_PER_REPORT = 5000
+
+
+def run(
+    file: str, settings: Settings, edits: str, stats: list[Stat], method: str, output: Path | None
+) -> None:
+    refuse_rank(stats)
+    if file == edits == "-":
+        raise InputError("the data and --edits cannot both be standard input")
+    if len(settings.columns) > 1:
+        raise InputError("replay edits one column, so give --column once")
+    with progress("Reading") as stage:
+        with blaming(name_of(edits)):
+            steps = parse_edits(load(edits).lines(settings.encoding))
+        ranges = [step for step in steps if step.action == "range"]
+        asked = list(dict.fromkeys(stat for step in ranges for stat in step.stats or stats))
+        need = TimeNeed.OPTIONAL if any(stat.at for stat in asked) else TimeNeed.UNUSED
+        data = read_dataset(file, settings, need)
+        with blaming(name_of(edits)):
+            column, operands = _common_type(data.values[0], steps, name_of(edits), settings)
+            index = ordstat.MutableIndex(to_array(column))
+            replies = []
+            for number, (step, value) in enumerate(zip(steps, to_array(operands), strict=True)):
+                if number % _STEPS_PER_REPORT == 0:
+                    stage(f"Replaying line {step.line:,} of {steps[-1].line:,}")
+                if reply := _perform(index, step, value, list(step.stats) or stats, method):
+                    replies.append(reply)
+    if data.time is not None:  # appended rows have no time
+        data = replace(data, time=data.time.extend_constant(None, len(index) - data.height))
+    write_table(_columns(data, column, replies, asked), output)
+
+
+def _common_type(
+    column: pl.Series, steps: list[Step], name: str, settings: Settings
+) -> tuple[pl.Series, pl.Series]:
+    """The column and each step's value, in one type that holds them all exactly."""
+    cells = pl.DataFrame({"0": [step.value or None for step in steps]}, {"0": pl.String})
+    log = Table(name, [column.name], cells, pl.Series([step.line for step in steps]))
+    if column.dtype.is_temporal():
+        operands = read_times(log, TimeColumns(column.name, [0]), [], settings)
+    else:
+        operands = read_numbers(log, 0, [], settings.decimal)
+
+    def refusal(row: int, problem: str) -> InputError:
+        return InputError(f"{log.place(row)}: {quoted(steps[row].value)} {problem}")
+
+    for row in (operands.is_null() & cells["0"].is_not_null()).arg_true().head(1):
+        raise refusal(row, "is no value; withdraw hides a row")
+    if operands.count() == 0:
+        return column, column.clear(len(steps))
+    if (
+        column.dtype.is_float()
+        and (operands.cast(column.dtype).is_finite() | ~operands.is_finite()).all()
+    ):
+        return column, operands.cast(column.dtype)  # 0.1 is to equal the 0.1 of a float32 column
+    wider = [pl.Int64, pl.UInt64, pl.Float64] if column.dtype.is_numeric() else [operands.dtype]
+    for dtype in [column.dtype, *wider]:
+        if _fits(column, dtype) and _fits(operands, dtype):
+            return column.cast(dtype), operands.cast(dtype)
+    inexact = operands.cast(column.dtype, strict=False).cast(operands.dtype).ne_missing(operands)
+    row = inexact.arg_true()[0] if inexact.any() else operands.is_not_null().arg_true()[0]
+    raise refusal(row, f"cannot be held exactly beside the values of column {column.name}")
+
+
+def _fits(values: pl.Series, dtype: Any) -> bool:
+    def sort(dtype: Any) -> tuple[bool, bool]:
+        return dtype == pl.Duration, getattr(dtype, "time_zone", None) is None
+
+    if sort(values.dtype) != sort(dtype):
+        return False
+    return values.cast(dtype, strict=False).cast(values.dtype, strict=False).equals(values)
+
+
+def _perform(
+    index: Any, step: Step, value: Any, stats: list[Stat], method: str
+) -> dict[Any, Any] | None:
+    """Make an edit, or answer a question."""
+    start, stop = step.rows.rows(len(index))
+    try:
+        with in_flags():
+            if step.action == "set":
+                index[start] = value
+            elif step.action == "append":
+                index.append(value)
+            elif step.action in ("withdraw", "restore"):
+                getattr(index, step.action)(start)
+            elif step.action == "check":
+                question = f"check {stop} {step.value}"
+                return {
+                    "line": step.line,
+                    "question": question,
+                    "check": bool(index.holds(start, value)),
+                }
+            else:
+                answers = dict(zip(stats, ask_one(index[start:stop], stats, method), strict=True))
+                return {"line": step.line, "question": f"range {start + 1}..{stop}"} | answers
+    except InputError as error:
+        raise InputError(f"line {step.line}: {error}") from None
+    return None
+
+
+def _columns(
+    data: Dataset, values: pl.Series, replies: list[dict[Any, Any]], stats: list[Stat]
+) -> list[pl.Series]:
+    types: dict[str, Any] = {"line": pl.Int64, "question": pl.String}
+    if any("check" in reply for reply in replies):
+        types["check"] = pl.Boolean
+    columns = [pl.Series(n, [reply.get(n) for reply in replies], t) for n, t in types.items()]
+    for stat in stats:
+        answers = from_cells(stat.name, [reply.get(stat) for reply in replies])
+        answers = answers.cast(pl.Int64).fill_null(-1) if stat.at else answers
+        columns += report.answer_columns(data, values, stat, to_array(answers))
+    return columns

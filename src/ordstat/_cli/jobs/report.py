@@ -1,0 +1,116 @@
+"""What the commands on a whole file share: the order of its rows, and columns of answers."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ordstat._cli.messages import InputError, warn
+from ordstat._cli.reading.dataset import Dataset, to_array
+from ordstat._cli.syntax.columns import TimeNeed
+from ordstat._cli.syntax.stats import Stat
+from ordstat._cli.syntax.windows import Window
+from ordstat._cli.writing.cells import answer_name
+from ordstat._cli.writing.tables import to_series
+
+Rows = NDArray[np.int64]
+
+_STRAY_STEPS = 0.01  # the share of steps against a file's direction that clock changes explain
+
+
+class Timeline:
+    """A dataset's rows from oldest to newest, and the arguments that say so to the library."""
+
+    def __init__(self, data: Dataset, window: Window) -> None:
+        time = data.time
+        along = time is not None and (window.is_duration or time.dtype.is_numeric())
+        along = along and bool(window.sizes)
+        if not along and any(isinstance(size, float) for size in window.sizes):
+            raise InputError(
+                f"--window {window} is not a number of rows, and --by names no numbers"
+            )
+        self.direction = -1 if _is_newest_first(data, warn_of_disorder=not along) else 1
+        self.height = data.height
+        self.by = self.array(time) if time is not None and along else None
+        self.groups = None
+        if data.groups is not None:
+            self.groups = np.ma.masked_less(data.groups[:: self.direction], 0)
+
+    def array(self, column: pl.Series) -> NDArray[Any]:
+        return to_array(column)[:: self.direction]
+
+    def rows(self, positions: Rows) -> Rows:
+        """Positions in `array` as positions in the file. -1 stays -1."""
+        if self.direction == 1:
+            return positions
+        return np.where(positions < 0, -1, self.height - 1 - positions)
+
+
+def time_need(window: Window) -> TimeNeed:
+    return TimeNeed.REQUIRED if window.is_duration else TimeNeed.OPTIONAL
+
+
+def row_numbers(count: int) -> pl.Series:
+    return pl.int_range(1, count + 1, eager=True).alias("row")
+
+
+def answer_columns(data: Dataset, values: pl.Series, stat: Stat, answer: Any) -> list[pl.Series]:
+    """One column; for ``at:``, whose `answer` is positions in the file, the row and its time."""
+    name = answer_name(stat.name, values.name, len(data.values))
+    if not stat.at:
+        return [like(values, to_series(name, answer))]
+    rows = to_series(name, np.ma.masked_less(answer, 0))
+    if data.time is None:
+        return [rows + 1]
+    part = data.time.name if data.time.dtype.is_numeric() else "time"
+    return [rows + 1, data.time.gather(rows).alias(f"{name}:{part}")]
+
+
+def like(values: pl.Series, answers: pl.Series) -> pl.Series:
+    """Give answers that are times the zone of the `values` they came from."""
+    if isinstance(values.dtype, pl.Datetime) and answers.dtype == pl.Datetime:
+        return answers.cast(values.dtype)
+    return answers
+
+
+def refuse_missing(data: Dataset, values: pl.Series, rows: Rows) -> None:
+    """For --nan-policy raise. The library would name a position, where a user wants the row."""
+    missing = rows[values.is_null().to_numpy()[rows]]
+    if len(missing):
+        row = missing.min() + 1
+        raise InputError(f"{data.name}, row {row}: {values.name} is missing (--nan-policy raise)")
+
+
+def x_axis(data: Dataset) -> pl.Series:
+    return row_numbers(data.height) if data.time is None else data.time
+
+
+def panels(data: Dataset) -> Iterator[tuple[int, int, str, NDArray[np.bool_]]]:
+    """For each column and group: their numbers, a label, and which rows belong to it."""
+    for column, values in enumerate(data.values):
+        for group in range(data.group_count):
+            members = (
+                np.ones(data.height, bool) if data.groups is None else np.equal(data.groups, group)
+            )
+            labels = ", ".join(label[int(members.argmax())] for label in data.labels)
+            yield column, group, f"{values.name} ({labels})" if labels else values.name, members
+
+
+def _is_newest_first(data: Dataset, warn_of_disorder: bool) -> bool:
+    time = data.time
+    if time is None or time.dtype == pl.Duration or (not time.has_nulls() and time.is_sorted()):
+        return False
+    rows = pl.DataFrame({"time": time, "group": 0 if data.groups is None else data.groups})
+    before = pl.col("time").forward_fill().shift().over("group")
+    steps = rows.select(back=pl.col("time") < before, on=pl.col("time") > before)
+    back, on = steps.sum().row(0)
+    if on < back * _STRAY_STEPS:
+        return True
+    if back and warn_of_disorder:
+        warn(
+            f"{data.name}: the time goes back at row {steps['back'].arg_true()[0] + 1}, but a "
+            "window of rows follows the file's order; a duration, such as --window 6h, would not"
+        )
+    return False

@@ -1,0 +1,208 @@
+"""The flags that several commands share."""
+
+import codecs
+import dataclasses
+import functools
+import zoneinfo
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.settings import Settings
+from ordstat._cli.syntax.numbers import COMMA, POINT
+from ordstat._cli.syntax.rows import SPACES, UNSPLIT
+from ordstat._cli.syntax.stats import VOCABULARY, Stat, parse_stats
+from ordstat._cli.syntax.times import TIME_UNITS
+from ordstat._cli.syntax.windows import parse_window
+from ordstat._cli.writing.files import PLOT_FORMATS, TABLE_FORMATS, check_target
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+QUANTILE_METHODS = (
+    "linear", "lower", "higher", "nearest", "midpoint", "inverted_cdf", "averaged_inverted_cdf",
+    "closest_observation", "interpolated_inverted_cdf", "hazen", "weibull", "median_unbiased",
+    "normal_unbiased",
+)  # fmt: skip
+INPUT_FILE = click.Path(dir_okay=False, allow_dash=True, readable=False)
+
+
+def parsed(parse: Callable[[Any], object]) -> Callable[[click.Context, click.Parameter, Any], Any]:
+    """A callback that parses a flag's text, and names the flag in a refusal."""
+
+    def callback(context: click.Context, flag: click.Parameter, text: Any) -> object:
+        if text is None or context.resilient_parsing:
+            return None
+        try:
+            return parse(text)
+        except InputError as error:
+            raise InputError(f"{flag.opts[-1]}: {error}") from None
+
+    return callback
+
+
+def together(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
+
+
+def _separator(text: str) -> str:
+    names = {"tab": "\t", r"\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", " ": SPACES}
+    separator = names.get(text.lower(), text)
+    if separator not in (SPACES, UNSPLIT) and (len(separator) != 1 or separator in '"\r\n'):
+        raise InputError(f"{quoted(text)} is not one character, tab, space or none")
+    return separator
+
+
+def _decimal(text: str) -> str:
+    mark = {".": POINT, "dot": POINT, ",": COMMA}.get(text, text.lower())
+    if mark not in (POINT, COMMA):
+        raise InputError(f"{quoted(text)} is not point or comma")
+    return mark
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+        codecs.getincrementaldecoder(name)
+    except (LookupError, ValueError):
+        raise InputError(f"{quoted(name)} is not an encoding, such as cp1251") from None
+    return name
+
+
+def _timezone(name: str) -> str:
+    zones = {zone.lower(): zone for zone in zoneinfo.available_timezones() - {"localtime"}}
+    if name.lower() not in zones:
+        raise InputError(f"{quoted(name)} is not a time zone, such as Europe/Berlin")
+    return zones[name.lower()]
+
+
+def _complete_stat(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
+    done, comma, started = typed.rpartition(",")
+    words = ["count", "min", "max", "median", "mean", "iqr", "mad", "rank", "p50", "p95", "p99"]
+    words += ["at:min", "at:max", "at:median"]
+    return [CompletionItem(done + comma + word) for word in words if word.startswith(started)]
+
+
+def _stats(texts: tuple[str, ...]) -> list[Stat]:
+    return parse_stats(",".join(texts))
+
+
+def _as_settings(command: Command) -> Command:
+    """Hand the input flags to the command as one `settings`."""
+
+    @functools.wraps(command)
+    def run(**flags: Any) -> None:
+        names = [field.name for field in dataclasses.fields(Settings) if field.name in flags]
+        settings = Settings(**{name: flags.pop(name) for name in names})
+        if settings.by and settings.no_time:
+            raise InputError("--by names a time column, so it cannot go with --no-time")
+        written = [flags[name] for name in ("output", "plot") if flags.get(name)]
+        for name in ("file", "ranges_file", "edits"):
+            read = Path(flags.get(name) or "-")
+            if read.is_file() and any(path.exists() and path.samefile(read) for path in written):
+                raise InputError(f"{read} is an input, and would be lost; write to another file")
+        command(settings=settings, **flags)
+
+    return run
+
+
+def stat(default: str) -> Decorator:
+    return together(
+        click.option(
+            "-s", "--stat", "stats", multiple=True, default=[default], metavar="STATS",
+            callback=parsed(_stats), shell_complete=_complete_stat,
+            help=f"Any of {VOCABULARY}.  [default: {default}]",
+        ),
+        click.option(
+            "--method", type=click.Choice(QUANTILE_METHODS), default="linear", metavar="NAME",
+            help="How percentiles are taken: linear, lower, higher, nearest or another of NumPy's.",
+        ),
+    )  # fmt: skip
+
+
+def window(description: str) -> Decorator:
+    return click.option(
+        "-w", "--window", required=True, metavar="SIZE", callback=parsed(parse_window),
+        help=description,
+    )  # fmt: skip
+
+
+def min_count(default: str) -> Decorator:
+    description = f"Fewest values for an answer.  [default: {default}]"
+    return click.option("--min-count", type=int, metavar="N", help=description)
+
+
+def _target(formats: tuple[str, ...], *names: str, description: str) -> Decorator:
+    check = parsed(lambda path: check_target(path, formats))
+    path = click.Path(dir_okay=False, readable=False, path_type=Path)
+    return click.option(*names, type=path, callback=check, help=description)
+
+
+file = click.argument("file", type=INPUT_FILE, default="-")
+closed = click.option(
+    "--closed", type=click.Choice(["right", "left", "both", "neither"]),
+    help="Which ends of a time window count.  [default: right]",
+)  # fmt: skip
+nan_policy = click.option(
+    "--nan-policy", type=click.Choice(["omit", "propagate", "raise"]), default="omit",
+    help="Leave missing values out, give no answer where there is one, or refuse them.",
+)  # fmt: skip
+threads = click.option("--threads", type=int, metavar="N", help="Threads for the statistics.")
+group = click.option(
+    "-g", "--group", "groups", multiple=True, metavar="NAME",
+    help="Keep rows with different labels in this column apart.  Repeatable.",
+)  # fmt: skip
+sheet = click.option("--sheet", metavar="NAME", help="The workbook's sheet, by name or number.")
+output = _target(TABLE_FORMATS, "-o", "--output", description="Write a .csv, .jsonl or .parquet.")
+plot = _target(PLOT_FORMATS, "--plot", description="Draw a .png, .svg or .pdf.")
+columns = together(
+    click.option(
+        "-c", "--column", "columns", multiple=True, metavar="NAME",
+        help="The values, by name or number.  Repeatable.",
+    ),
+    click.option(
+        "--by", metavar="NAME",
+        help="The time or coordinate. It may be spread out: DATE,TIME or Y,M,D,H.",
+    ),
+    click.option(
+        "--missing", multiple=True, metavar="[NAME=]MARK",
+        help="A number or text that means missing, in one column or all.  Repeatable.",
+    ),
+)  # fmt: skip
+reading = together(
+    click.option("--no-time", is_flag=True, help="Do not look for a time column."),
+    click.option(
+        "--decimal", metavar="point|comma", callback=parsed(_decimal),
+        shell_complete=lambda _, __, typed: [m for m in (POINT, COMMA) if m.startswith(typed)],
+        help="The decimal mark; settles 1,234.",
+    ),
+    click.option(
+        "--date-order", type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
+        help="Settles 03/04/2024.",
+    ),
+    click.option("--time-format", metavar="FORMAT", help="A strptime format for unusual times."),
+    click.option(
+        "--time-unit", type=click.Choice(list(TIME_UNITS)), help="For times written as numbers."
+    ),
+    click.option(
+        "--timezone", metavar="ZONE", callback=parsed(_timezone),
+        help="The zone of local times, such as Europe/Berlin.",
+    ),
+    click.option(
+        "--separator", metavar="CHAR", callback=parsed(_separator),
+        help="One character, tab, space or none.",
+    ),
+    click.option(
+        "--header-line", type=click.IntRange(0, 10**6), metavar="N",
+        help="The line with the column names; 0 for none.",
+    ),
+    click.option(
+        "--encoding", metavar="NAME", callback=parsed(_encoding),
+        help="For text that is not Unicode or Windows-1252.",
+    ),
+    _as_settings,
+)  # fmt: skip

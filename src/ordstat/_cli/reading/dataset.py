@@ -1,0 +1,120 @@
+"""The columns that a command works on, as the arrays that the library takes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ordstat._cli.messages import InputError, counted, warn
+from ordstat._cli.reading.formats import read_table
+from ordstat._cli.reading.numbers import read_numbers, warn_of_stand_ins
+from ordstat._cli.reading.source import blaming, load, name_of
+from ordstat._cli.reading.table import Table, convert
+from ordstat._cli.reading.times import read_times
+from ordstat._cli.settings import Settings
+from ordstat._cli.syntax.cells import TEMPORAL
+from ordstat._cli.syntax.columns import Choice, TimeColumns, TimeNeed, choose_columns
+from ordstat._cli.syntax.times import DAY, TIME_UNITS
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    values: list[pl.Series]
+    time: pl.Series | None
+    labels: list[pl.Series]  # the --group columns
+    groups: NDArray[np.int64] | None  # a number for each group in order of appearance; -1 for none
+
+    @property
+    def height(self) -> int:
+        return len(self.values[0])
+
+    @property
+    def keys(self) -> list[pl.Series]:
+        """The columns that tell a reader which row is which."""
+        return self.labels if self.time is None else [self.time, *self.labels]
+
+    @property
+    def group_count(self) -> int:
+        return 1 if self.groups is None else int(self.groups.max()) + 1
+
+
+def read_dataset(path: str, settings: Settings, need: TimeNeed) -> Dataset:
+    with blaming(name_of(path)):
+        table = read_table(load(path), settings)
+        if table.cells.is_empty():
+            raise InputError("it has no rows of data")
+        choice = choose_columns(table.titles, table.sample, settings)
+        values = [_values(table, choice, column, settings) for column in choice.values]
+        time = _time(table, choice, settings, need)
+        labels = [_labels(table, column, choice.missing[column]) for column in choice.groups]
+    return Dataset(table.name, values, time, labels, _group_numbers(labels))
+
+
+def to_array(series: pl.Series) -> NDArray[Any]:
+    """Nulls become NaN or NaT, or are masked among integers, which so stay exact."""
+    if series.dtype.is_integer() and series.has_nulls():
+        return np.ma.masked_array(series.fill_null(0).to_numpy(), series.is_null().to_numpy())
+    return series.to_numpy()
+
+
+def _values(table: Table, choice: Choice, column: int, settings: Settings) -> pl.Series:
+    title, missing = table.titles[column], choice.missing[column]
+    if table.cells.dtypes[column].is_temporal() or choice.kind(column) in TEMPORAL:
+        times = read_times(table, TimeColumns(title, [column]), missing, settings)
+        return _days_if_whole(times).alias(title)
+    numbers = read_numbers(table, column, missing, settings.decimal)
+    numbers = numbers.fill_nan(None) if table.cells.dtypes[column].is_float() else numbers
+    if numbers.count() == 0:
+        warn(f"{table.name}: column {title} has only missing values")
+    warn_of_stand_ins(table, column, numbers)
+    return numbers.alias(title)
+
+
+def _time(table: Table, choice: Choice, settings: Settings, need: TimeNeed) -> pl.Series | None:
+    time = choice.the_time(need, table.name)
+    if time is None:
+        return None
+    column = time.columns[0]
+    missing = choice.missing[column]
+    if time.is_coordinate(settings, need) and not table.cells.dtypes[column].is_temporal():
+        times = read_numbers(table, column, missing, settings.decimal).fill_nan(None)
+    else:
+        times = _days_if_whole(read_times(table, time, missing, settings))
+    if need is TimeNeed.REQUIRED or times.dtype.is_numeric():
+        _warn_of_gaps(table, times, f"no {time.name}")
+    return times.alias(time.name)
+
+
+def _days_if_whole(times: pl.Series) -> pl.Series:
+    if isinstance(times.dtype, pl.Datetime) and times.dtype.time_zone is None:
+        day = DAY // TIME_UNITS[times.dtype.time_unit][0]
+        if all((part.to_physical() % day == 0).all() for part in (times.head(), times)):
+            return times.cast(pl.Date)
+    return times
+
+
+def _labels(table: Table, column: int, declared: list[str]) -> pl.Series:
+    """Only an empty label or a declared one is missing: NA may be Namibia."""
+    label = pl.first().str.strip_chars().str.normalize("NFC")
+    labels = convert(table.text(column), pl.when(~label.is_in(["", *declared])).then(label))
+    _warn_of_gaps(table, labels, f"no {table.titles[column]}")
+    return labels.alias(table.titles[column])
+
+
+def _group_numbers(labels: list[pl.Series]) -> NDArray[np.int64] | None:
+    if not labels:
+        return None
+    keys = pl.DataFrame({str(i): label for i, label in enumerate(labels)})
+    first_row = pl.col("index").first().over(keys.columns)
+    labelled = pl.all_horizontal(pl.all().is_not_null())
+    numbers = pl.when(labelled).then(first_row).rank("dense").cast(pl.Int64).fill_null(0) - 1
+    return keys.with_row_index().select(numbers).to_series().to_numpy()
+
+
+def _warn_of_gaps(table: Table, column: pl.Series, lack: str) -> None:
+    for row in column.is_null().arg_true().head(1) if column.has_nulls() else []:
+        rows = counted(column.null_count(), "row")
+        warn(f"{table.name}, {table.place(row)}: a row with {lack} counts nowhere ({rows} in all)")

@@ -1,0 +1,84 @@
+"""A file of ranges: a table with a start and an end, or lines of ``FIRST..LAST``."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+
+import polars as pl
+
+from ordstat._cli.messages import InputError, listed
+from ordstat._cli.reading.formats import read_table
+from ordstat._cli.reading.source import Source, blaming, format_of, load, name_of
+from ordstat._cli.reading.table import Table
+from ordstat._cli.settings import Settings
+from ordstat._cli.syntax.cells import MISSING_MARKS, Kind, column_kind
+from ordstat._cli.syntax.ranges import Range, parse_bounds, parse_range
+from ordstat._cli.syntax.times import proven_order
+
+_START = re.compile(r"\b(start|started|starts|from|begin|first|since|von|beginn)\b|^start")
+_END = re.compile(r"\b(end|ended|ends|stop|to|last|until|finish|bis|ende)\b|^end(time|date|row)")
+_RANGE_LINE = re.compile(r'"?(?:[0-9][^,;\t]*)?(?<!\.)\.\.(?!\.)[^,;\t]*')
+
+
+def read_ranges(path: str, settings: Settings) -> tuple[list[Range], list[pl.Series]]:
+    """The ranges, and the columns of text beside them, which name them in the output."""
+    name = name_of(path)
+    with blaming(name):
+        source = load(path)
+        if _is_list(source, settings):
+            return _from_lines(source, settings), []
+        # There is a second column, so "1,5" is no decimal.
+        table = read_table(source, Settings(columns=("2",), encoding=settings.encoding))
+        if table.cells.is_empty():
+            raise InputError("it has no ranges")
+        kinds = [column_kind(table.sample(i)) for i in range(len(table.titles))]
+        ends = _end_columns(table, kinds)
+        starts, stops = (_texts(table, column) for column in ends)
+        order = settings.date_order or proven_order(starts + stops)
+        ranges = []
+        for row, (first, last) in enumerate(zip(starts, stops, strict=True)):
+            found = parse_bounds(first, last, table.place(row), order, settings.decimal)
+            if found.first is None and found.last is None:
+                raise found.refusal("the range has neither a start nor an end")
+            ranges.append(replace(found, place=f"{name}, {found.place}"))
+    labels = [
+        table.text(i).str.strip_chars().alias(title)
+        for i, title in enumerate(table.titles)
+        if i not in ends and (kinds[i] is Kind.TEXT or title.lower() == "id")
+    ]
+    return ranges, labels
+
+
+def _is_list(source: Source, settings: Settings) -> bool:
+    if format_of(source.start()) != "text":
+        return False
+    lines = (line.strip() for line in islice(source.lines(settings.encoding), 20))
+    return any(_RANGE_LINE.fullmatch(line) for line in lines)
+
+
+def _from_lines(source: Source, settings: Settings) -> list[Range]:
+    lines = [line.partition("#")[0].strip('" \t') for line in source.lines(settings.encoding)]
+    order = settings.date_order or proven_order(end for line in lines for end in line.split(".."))
+    filled = [(number, line) for number, line in enumerate(lines, 1) if line]
+    if filled and filled[0][1].isalpha():  # a header
+        del filled[0]
+    ranges = [parse_range(line, f"line {number}", order) for number, line in filled]
+    return [replace(found, place=f"{source.name}, {found.place}") for found in ranges]
+
+
+def _end_columns(table: Table, kinds: list[Kind]) -> list[int]:
+    words = [re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", title).lower() for title in table.titles]
+    named = [[i for i, word in enumerate(words) if end.search(word)] for end in (_START, _END)]
+    if [len(found) for found in named] == [1, 1] and named[0] != named[1]:
+        return named[0] + named[1]
+    for wanted in (Kind.DATE, Kind.CLOCK, Kind.NUMBER):
+        if kinds.count(wanted) == 2:
+            return [i for i, kind in enumerate(kinds) if kind is wanted]
+    if len(kinds) == 2 and Kind.TEXT not in kinds:
+        return [0, 1]
+    raise InputError(f'name two columns "start" and "end"; it has {listed(table.titles)}')
+
+
+def _texts(table: Table, column: int) -> list[str]:
+    texts = [(text or "").strip() for text in table.text(column)]
+    return ["" if text.lower() in MISSING_MARKS else text for text in texts]

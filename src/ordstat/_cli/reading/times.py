@@ -1,0 +1,170 @@
+"""A column of cells as times.
+
+``parse_time`` reads one cell and says how it is spelled; Polars then reads all the cells that are
+spelled that way. What is left after a few rounds is read cell by cell.
+"""
+
+import re
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from ordstat._cli.messages import InputError
+from ordstat._cli.reading.numbers import read_numbers
+from ordstat._cli.reading.table import Table, convert, without_marks
+from ordstat._cli.settings import Settings
+from ordstat._cli.syntax.columns import TimeColumns
+from ordstat._cli.syntax.numbers import INT64
+from ordstat._cli.syntax.readers import TimeReader
+from ordstat._cli.syntax.times import (
+    DAY,
+    EARLIEST_YEAR,
+    NUMERIC_DATE,
+    TIME_UNITS,
+    Moment,
+    proven_order,
+)
+
+_ROUNDS = 8
+_EARLIEST = int(np.datetime64(f"{EARLIEST_YEAR}-01-01", "us").astype(np.int64))
+
+
+def read_times(
+    table: Table, time: TimeColumns, missing: list[str], settings: Settings
+) -> pl.Series:
+    """Dates, datetimes (with a zone, if they are instants) or durations since midnight."""
+    times = table.cells.to_series(time.columns[0])
+    if len(time.columns) == 1 and times.dtype.is_temporal():
+        times = times.cast(pl.Duration("ns")) if times.dtype == pl.Time else times
+    elif time.counted and not settings.time_format:
+        times = _from_numbers(table, time, missing, settings)
+    else:
+        times = _Cells(table, time, missing, settings).times()
+    if settings.timezone and isinstance(times.dtype, pl.Datetime):
+        if times.dtype.time_zone is None:
+            return _localised(table, time, times, settings.timezone)
+        return times.dt.convert_time_zone(settings.timezone)
+    return times
+
+
+def _from_numbers(
+    table: Table, time: TimeColumns, missing: list[str], settings: Settings
+) -> pl.Series:
+    numbers = read_numbers(table, time.columns[0], missing, settings.decimal).fill_nan(None)
+    reader = TimeReader(time, settings)
+    for row in (numbers.arg_max(), numbers.arg_min()):  # if these are times, so is all between
+        if row is not None:
+            try:
+                reader.read(str(numbers[row]))
+            except InputError as error:
+                raise table.refusal(row, time.name, str(numbers[row]), str(error)) from None
+    unit = reader.unit
+    scale, origin = TIME_UNITS[unit or "s"]
+    if unit == "ns":
+        return numbers.cast(pl.Int64).cast(pl.Datetime("ns", "UTC"))
+    if unit == "excel":
+        ticks = (numbers.cast(pl.Float64) * (DAY // 10**6)).round().cast(pl.Int64) * 1000
+        return (ticks + origin // 1000).cast(pl.Datetime("us"))
+    wide = numbers.cast(pl.Int64 if numbers.dtype.is_integer() else pl.Float64)
+    return (wide * (scale // 1000)).round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
+
+
+def _localised(table: Table, time: TimeColumns, times: pl.Series, zone: str) -> pl.Series:
+    """Local times as instants. Of an hour that is there twice, the older rows are the first."""
+    known = times.drop_nulls()
+    newest_first = len(known) > 0 and known[0] > known[-1]
+    older = times.is_last_distinct() if newest_first else times.is_first_distinct()
+    which = older.replace_strict({True: "earliest", False: "latest"}, return_dtype=pl.String)
+    instants = times.dt.replace_time_zone(zone, ambiguous=which, non_existent="null")
+    for row in (instants.is_null() & times.is_not_null()).arg_true().head(1):
+        problem = f"does not exist in --timezone {zone}: the clocks skip it"
+        raise table.refusal(row, time.name, str(times[row]), problem)
+    return instants
+
+
+class _Cells:
+    def __init__(
+        self, table: Table, time: TimeColumns, missing: list[str], settings: Settings
+    ) -> None:
+        self.table, self.time, self.missing = table, time, missing
+        self.cells = table.text(time.columns[0])
+        if len(time.columns) > 1:
+            parts = [without_marks(table.text(column), missing) for column in time.columns]
+            self.cells = pl.select(pl.format(time.template, *map(pl.lit, parts))).to_series()
+        self.reader = TimeReader(time, settings)
+        self.unit: Literal["us", "ns"] = "us"
+
+    def times(self) -> pl.Series:
+        top = without_marks(self.cells.head(100), self.missing).drop_nulls()
+        self._settle_order(top)
+        if top.is_empty() or top.str.contains(":[0-9]+[.,]").any():
+            self.unit = "ns" if self.cells.str.contains(":[0-9]+[.,][0-9]{7}").any() else "us"
+
+        if top.is_empty():
+            ticks = pl.Series(dtype=pl.Int64).extend_constant(None, len(self.cells))
+        else:
+            ticks = self._alike(self.cells, top[0])
+        if ticks.null_count() > self.cells.null_count():
+            self.cells = without_marks(self.cells, self.missing)
+            ticks = self._finish(ticks)
+        first = self.reader.first or Moment(0)
+        if not first.dated:
+            return ticks.cast(pl.Duration(self.unit))
+        return ticks.cast(pl.Datetime(self.unit, "UTC" if first.zoned else None))
+
+    def _settle_order(self, some: pl.Series) -> None:
+        """If `some` cells need an order of day and month, let the whole column decide it."""
+        if self.reader.order is None and some.str.contains(NUMERIC_DATE).any():
+            days = convert(self.cells, pl.first().str.extract(NUMERIC_DATE, 0))
+            self.reader.order = proven_order(days.unique(maintain_order=True).drop_nulls())
+
+    def _finish(self, ticks: pl.Series) -> pl.Series:
+        """Fill in the cells that are spelled differently from the first."""
+        rows = (ticks.is_null() & self.cells.is_not_null()).arg_true()
+        self._settle_order(self.cells.gather(rows))
+        for _ in range(_ROUNDS):
+            if rows.is_empty():
+                return ticks
+            found = self._alike(self.cells.gather(rows), self.cells[rows[0]])
+            ticks, rows = ticks.scatter(rows, found), rows.filter(found.is_null())
+        rest = self.cells.gather(rows)
+        known = {text: self._ticks(text) for text in rest.unique(maintain_order=True)}
+        return ticks.scatter(rows, rest.replace_strict(known, return_dtype=pl.Int64))
+
+    def _alike(self, cells: pl.Series, example: str) -> pl.Series:
+        """The ticks of the `cells` that are spelled like `example`, and null for the others."""
+        expected, moment = self._ticks(example), self._moment(example)
+        # 03/03/2024 reads the same in either order, so it says nothing about the others.
+        is_guess = self.reader.order is None and re.search(NUMERIC_DATE, example)
+        if moment.pattern and moment.dated and not is_guess:
+            with suppress(pl.exceptions.PolarsError):
+                read = pl.first().str.to_datetime(
+                    moment.pattern, time_unit=self.unit, strict=False, cache=False
+                )
+                if convert(pl.Series([example]), read.to_physical())[0] == expected:
+                    ticks = convert(cells, read.to_physical())
+                    too_early = ticks < _EARLIEST  # Polars takes "24" for the year 24
+                    return (
+                        ticks.set(too_early, None)
+                        if self.unit == "us" and too_early.any()
+                        else ticks
+                    )
+        return convert(cells, pl.when(pl.first() == example).then(pl.lit(expected, pl.Int64)))
+
+    def _ticks(self, text: str) -> int:
+        nanoseconds = self._moment(text).nanoseconds
+        if self.unit == "ns" and nanoseconds not in INT64:
+            raise self._refusal(text, "is outside 1678 to 2262, the years that nanoseconds reach")
+        return nanoseconds // TIME_UNITS[self.unit][0]
+
+    def _moment(self, text: str) -> Moment:
+        try:
+            return self.reader.read(text)
+        except InputError as error:
+            raise self._refusal(text, str(error)) from None
+
+    def _refusal(self, text: str, problem: str) -> InputError:
+        row = self.cells.str.strip_chars().index_of(text) or 0
+        return self.table.refusal(row, self.time.name, text, problem)

@@ -1,0 +1,1 @@
+"""The grammars: plain functions from text to values, which raise only ``InputError``."""

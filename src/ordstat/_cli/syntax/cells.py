@@ -1,0 +1,59 @@
+"""What a cell holds: nothing, a number, a time or text."""
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import lru_cache
+
+from ordstat._cli.messages import InputError
+from ordstat._cli.syntax.numbers import scan_number
+from ordstat._cli.syntax.times import AmbiguousDate, parse_time
+
+# In lower case. Numbers are never among them: only --missing makes a number missing.
+MISSING_MARKS = frozenset(
+    {"", ".", "..", "...", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "?", "mm", "\\n"}
+    | {"na", "n/a", "n.a.", "#n/a", "#na", "#nv", "<na>", "nan", "-nan", "nat"}
+    | {"null", "(null)", "none", "nil", "missing"}
+)
+
+
+class Kind(Enum):
+    MISSING = auto()
+    NUMBER = auto()
+    QUANTITY = auto()  # a number with its unit
+    DATE = auto()
+    CLOCK = auto()
+    TEXT = auto()
+
+    @property
+    def is_data(self) -> bool:
+        return self not in (Kind.MISSING, Kind.TEXT)
+
+
+NUMERIC = (Kind.NUMBER, Kind.QUANTITY)
+TEMPORAL = (Kind.DATE, Kind.CLOCK)
+
+
+def missing_marks(declared: Iterable[str]) -> frozenset[str]:
+    return MISSING_MARKS | {mark.strip().lower() for mark in declared}
+
+
+@lru_cache(maxsize=2**14)
+def kind_of(cell: str, marks: frozenset[str] = MISSING_MARKS) -> Kind:
+    if numeral := scan_number(cell):
+        return Kind.QUANTITY if numeral.unit else Kind.NUMBER
+    if cell.strip().lower() in marks:
+        return Kind.MISSING
+    try:
+        return Kind.DATE if parse_time(cell).dated else Kind.CLOCK
+    except AmbiguousDate:
+        return Kind.DATE
+    except InputError:
+        return Kind.TEXT
+
+
+def column_kind(cells: Iterable[str], marks: frozenset[str] = MISSING_MARKS) -> Kind:
+    """The commonest kind among the cells that hold something. Data wins a tie with text."""
+    counts = Counter(kind_of(cell, marks) for cell in cells)
+    del counts[Kind.MISSING]
+    return max(counts, key=lambda kind: (counts[kind], kind.is_data), default=Kind.MISSING)

@@ -1,0 +1,196 @@
+"""Which columns are the values, the time and the groups."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+
+from ordstat._cli.messages import InputError, listed, quoted, warn
+from ordstat._cli.settings import Settings
+from ordstat._cli.syntax import names
+from ordstat._cli.syntax.cells import NUMERIC, TEMPORAL, Kind, column_kind, missing_marks
+from ordstat._cli.syntax.times import COMPACT, parse_formatted
+
+_TIME_NAME = re.compile(r".*(time|date|stamp|epoch|datum|zeit).*|t|ts|day|(created|updated)(at)?")
+_INDEX_NAME = re.compile(r"id|index|idx|row|no\.?|nr\.?|#|unnamed:0|column1")
+_UNIX_TIME = re.compile(r"[1-3][0-9]{9}(?:[0-9]{3}){0,3}(\.[0-9]*)?")
+# The months are looked for before the minutes, so NDBC's "MM" and "mm" each find their part.
+_PARTS = (
+    r"#?yy(yy)?|year|yr|jahr",
+    r"mm|mo|mon|month|monat",
+    r"dd|dy|day|tag",
+    r"hh|hr|hour|stunde",
+    r"mm|mn|min|minute",
+    r"ss|sec|second|sekunde",
+)
+_TEMPLATES = {3: "{}-{}-{}", 4: "{}-{}-{} {}:00", 5: "{}-{}-{} {}:{}", 6: "{}-{}-{} {}:{}:{}"}
+
+
+class TimeNeed(Enum):
+    """What a command does with the time."""
+
+    UNUSED = auto()
+    OPTIONAL = auto()  # shows it, if there is one
+    REQUIRED = auto()
+
+
+@dataclass(frozen=True)
+class TimeColumns:
+    """The columns that spell the time, and how their cells are joined."""
+
+    name: str
+    columns: list[int]
+    template: str = "{}"
+    counted: bool = False  # plain numbers: Unix times, or a coordinate such as depth
+    order: str | None = None
+
+    def is_coordinate(self, settings: Settings, need: TimeNeed) -> bool:
+        """Whether these are numbers to be used as they are."""
+        as_dates = need is TimeNeed.REQUIRED or settings.time_unit or settings.time_format
+        return self.counted and settings.by is not None and not as_dates
+
+
+@dataclass(frozen=True)
+class Choice:
+    values: list[int]
+    groups: list[int]
+    times: list[TimeColumns]  # several, if the file leaves the choice open
+    kind: Callable[[int], Kind]
+    missing: dict[int, list[str]]  # what --missing declares for each column
+
+    def the_time(self, need: TimeNeed, file: str) -> TimeColumns | None:
+        found = listed([time.name for time in self.times])
+        if need is TimeNeed.REQUIRED and len(self.times) != 1:
+            problem = f"there are several ({found})" if found else "none was found"
+            raise InputError(f"this needs a time column, and {problem}; name it with --by")
+        if need is TimeNeed.UNUSED or not self.times:
+            return None
+        if len(self.times) > 1:
+            warn(f"{file}: the time is taken from the first of {found}; --by names another")
+        return self.times[0]
+
+
+def choose_columns(
+    titles: list[str], sample: Callable[[int], list[str]], settings: Settings
+) -> Choice:
+    """Follow the flags, and fill in what they leave out from a `sample` of each column."""
+    missing = _declared_missing(titles, settings.missing)
+
+    @cache
+    def kind(column: int) -> Kind:
+        return column_kind(sample(column), missing_marks(missing[column]))
+
+    values = list(dict.fromkeys(names.find(name, titles) for name in settings.columns))
+    groups = list(dict.fromkeys(names.find(name, titles) for name in settings.groups))
+    free = [i for i in range(len(titles)) if i not in values + groups]
+    if settings.by is not None:
+        times = [_named_time(settings.by, titles, sample, kind)]
+    elif form := settings.time_format:
+        fitting = [i for i in free if any(_fits_format(cell, form) for cell in sample(i))]
+        times = [TimeColumns(titles[i], [i]) for i in fitting]
+    else:
+        times = _obvious_times(free, titles, sample, kind, spare_numbers=bool(values))
+    if not values:
+        taken = {column for time in times for column in time.columns}
+        values = [_obvious_value([i for i in free if i not in taken] or free, titles, kind)]
+    usable = [time for time in times if settings.by or not set(time.columns) & set(values)]
+    return Choice(values, groups, [] if settings.no_time else usable, kind, missing)
+
+
+def _declared_missing(titles: list[str], declared: tuple[str, ...]) -> dict[int, list[str]]:
+    missing: dict[int, list[str]] = {column: [] for column in range(len(titles))}
+    for text in declared:
+        name, _, mark = text.rpartition("=")
+        for column in [names.find(name, titles)] if name and mark else missing:
+            missing[column].append(mark if name and mark else text)
+    return missing
+
+
+def _obvious_value(free: list[int], titles: list[str], kind: Callable[[int], Kind]) -> int:
+    if len(free) == 1:
+        return free[0]
+    numeric = [i for i in free if kind(i) in NUMERIC]
+    headless = titles[-1] == f"column_{len(titles)}" and titles[0] == "column_1"
+    simple = {i: names.simplified(titles[i]) for i in numeric}
+    measures = [i for i in numeric if headless or not _INDEX_NAME.fullmatch(simple[i])]
+    for candidates in (numeric, measures):
+        if len(candidates) == 1:
+            return candidates[0]
+    if numeric:
+        found = listed([titles[i] for i in numeric])
+        raise InputError(f"several columns hold numbers: {found}; choose with --column")
+    raise InputError(f"no column of numbers among {listed(titles)}; choose with --column")
+
+
+def _named_time(
+    by: str, titles: list[str], sample: Callable[[int], list[str]], kind: Callable[[int], Kind]
+) -> TimeColumns:
+    parts = [by] if names.matches(by, titles) else by.split(",")
+    columns = [names.find(part.strip(), titles) for part in parts]
+    if len(columns) == 1:
+        return _single(columns[0], titles, sample, kind)
+    if any(kind(column) is not Kind.NUMBER for column in columns):
+        return TimeColumns("time", columns, " ".join(["{}"] * len(columns)))
+    if len(columns) not in _TEMPLATES:
+        raise InputError(
+            f"--by {quoted(by)} must list the year, month and day, then any hour, minute and second"
+        )
+    return TimeColumns("time", columns, _TEMPLATES[len(columns)], order="ymd")
+
+
+def _single(
+    column: int, titles: list[str], sample: Callable[[int], list[str]], kind: Callable[[int], Kind]
+) -> TimeColumns:
+    counted = kind(column) in NUMERIC and not _mostly(COMPACT, sample(column))
+    return TimeColumns(titles[column], [column], counted=counted)
+
+
+def _obvious_times(
+    free: list[int],
+    titles: list[str],
+    sample: Callable[[int], list[str]],
+    kind: Callable[[int], Kind],
+    spare_numbers: bool,
+) -> list[TimeColumns]:
+    dates = [i for i in free if kind(i) is Kind.DATE]
+    clocks = [i for i in free if kind(i) is Kind.CLOCK]
+    numbers = [i for i in free if kind(i) is Kind.NUMBER]
+    if not dates and (spare_numbers or len(numbers) > 1):
+        dates = [i for i in numbers if _counts_time(titles[i], sample(i))]
+    if len(dates) == len(clocks) == 1 and not any(":" in cell for cell in sample(dates[0])):
+        return [TimeColumns("time", dates + clocks, "{} {}")]
+    if not dates and len(parts := _spread_time(numbers, titles)) in _TEMPLATES:
+        return [TimeColumns("time", parts, _TEMPLATES[len(parts)], order="ymd")]
+    temporal = dates or [i for i in free if kind(i) in TEMPORAL]
+    return [_single(column, titles, sample, kind) for column in temporal]
+
+
+def _fits_format(cell: str, time_format: str) -> bool:
+    with suppress(InputError):
+        return bool(parse_formatted(cell, time_format))
+    return False
+
+
+def _counts_time(title: str, cells: list[str]) -> bool:
+    name = names.simplified(title)
+    named = name == "column1" or bool(_TIME_NAME.fullmatch(name))
+    return named and (_mostly(_UNIX_TIME, cells) or _mostly(COMPACT, cells))
+
+
+def _mostly(pattern: re.Pattern[str], cells: list[str]) -> bool:
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    return sum(bool(pattern.fullmatch(cell)) for cell in filled) > 0.8 * len(filled)
+
+
+def _spread_time(numbers: list[int], titles: list[str]) -> list[int]:
+    """The columns named year, month, day and so on, as far as they go."""
+    parts: list[int] = []
+    for pattern in _PARTS:
+        found = [i for i in numbers if i not in parts and re.fullmatch(pattern, titles[i].lower())]
+        # "min" is the minute only beside the hour: elsewhere it is a minimum.
+        if not found or (len(parts) > 3 and abs(found[0] - parts[-1]) > 1):
+            break
+        parts.append(found[0])
+    return parts

@@ -1,0 +1,206 @@
+"""Finding the header and the first row of data among titles, comments and units.
+
+The last rows of a sample show which columns hold data. The first row that agrees with them is
+data, and the header is the row above it that names those columns best.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.settings import Settings
+from ordstat._cli.syntax import names
+from ordstat._cli.syntax.cells import Kind, column_kind, kind_of, missing_marks
+from ordstat._cli.syntax.numbers import UNIT
+from ordstat._cli.syntax.rows import Row
+
+SAMPLE_ROWS = 300
+_BODY_ROWS = 30
+_UNITS = re.compile(
+    rf"[(\[].*[)\]]|:?[-=+_]+:?|(?:{UNIT})[23²³]?(?:/\w+)?|(?:yyyy|dd|hh)\b.*|utc|gmt|yr|mo|dy|mn"
+    r"|units?|percent|count|(?:milli|micro)?seconds|met(?:er|re)s|celsius",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Where a table stands in its file."""
+
+    header: Row | None
+    names: list[str]
+    first_line: int  # the data starts here or below
+    body: list[Row]  # some rows that are surely data
+    remarks: list[str]  # what was passed over, where that may have been wrong
+
+
+def find_header(rows: list[Row], settings: Settings) -> Shape:
+    sample = _Sample(rows, settings)
+    header = sample.header()
+    if header is None:
+        width = max(len(row.cells) for row in sample.body or rows)
+        titles = [f"column_{i + 1}" for i in range(width)] if width > 1 else ["value"]
+        first_line = 1 if settings.header_line == 0 else sample.first_data_line()
+        above, between = [row for row in sample.plain if row.line < first_line], []
+    else:
+        titles = [name or f"column_{i + 1}" for i, name in enumerate(header.cells)]
+        above = [row for row in sample.plain if row.line < header.line]
+        between = sample.units_below(header)
+        last = between[-1] if between else header
+        first_line = last.line + 1 + sum(cell.count("\n") for cell in last.cells)
+    doubtful = [row for row in above if settings.header_line is None and sample.may_be_data(row)]
+    doubtful += [row for row in between if not sample.is_units(row)]
+    remarks = [
+        f"line {row.line} ({quoted(' '.join(row.cells).strip())}) is not read as data; "
+        "--header-line says where the table starts"
+        for row in doubtful[-1:]
+    ]
+    return Shape(header, titles, first_line, sample.body, remarks)
+
+
+def is_footer(cells: list[str], first_column_is_data: bool) -> bool:
+    """Whether a row at the very end is a total or a note, and so no part of the data."""
+    first, *others = [cell.strip() for cell in cells if cell.strip()] or [""]
+    total = r"(grand |sub)?totals?|sum|summe|gesamt|average|mean"
+    if re.fullmatch(rf"({total}):?", first, re.IGNORECASE):
+        return bool(others)
+    is_note = not others and " " in first and kind_of(first) is Kind.TEXT
+    return is_note and first_column_is_data and len(cells) > 1 and first == cells[0].strip()
+
+
+class _Sample:
+    def __init__(self, rows: list[Row], settings: Settings) -> None:
+        self.rows = rows
+        self.plain = [row for row in rows if not row.comment]
+        self.marks = missing_marks(settings.missing)
+        self.header_line = settings.header_line
+        typed = [*settings.columns, *settings.groups, *filter(None, [settings.by])]
+        self.wanted = [name for name in typed if not names.is_position(name)]
+        self.body = self._body()
+        self.width = len(self.body[0].cells) if self.body else 0
+        columns = zip(*(row.cells for row in self.body), strict=True)
+        kinds = enumerate(column_kind(cells, self.marks) for cells in columns)
+        self.kinds = {i: kind for i, kind in kinds if kind.is_data}
+
+    def _body(self) -> list[Row]:
+        tail: list[Row] = []
+        for row in reversed(self.plain):
+            if len(tail) < 2 * _BODY_ROWS and self._has_data(row):
+                tail.append(row)
+        later = tail[: len(tail) // 2 + 1]
+        widths = Counter(len(row.cells) for row in later)
+        width = max(widths, key=lambda width: (widths[width], width), default=0)
+        return [row for row in later if len(row.cells) == width]
+
+    def header(self) -> Row | None:
+        if self.header_line is not None:
+            chosen = [row for row in self.rows if row.line == self.header_line]
+            if self.header_line and not chosen:
+                raise InputError(f"line {self.header_line} (--header-line) is empty")
+            return chosen[0] if chosen else None
+        if not self.kinds:
+            worded = [row for row in self.plain[:_BODY_ROWS] or self.rows if self._has_text(row)]
+            return max(worded, key=lambda row: sum(map(bool, row.cells)), default=None)
+        start = self._first_clean_line()
+        above = [row for row in self.rows if row.line < start]
+        candidates = [row for row in above if self._could_name(row)]
+        if candidates:
+            return max(candidates, key=self._merit)
+        return self._header_below_details(start) or self._header_of_numbers(above, start)
+
+    def first_data_line(self) -> int:
+        """Where a table without a header starts: bad cells in its first rows are still cells."""
+        start = self._first_clean_line()
+        for row in reversed([row for row in self.plain if row.line < start]):
+            if len(row.cells) != self.width or (self._has_text(row) and not self._has_data(row)):
+                break
+            start = row.line
+        return start
+
+    def units_below(self, header: Row) -> list[Row]:
+        found = []
+        for row in (row for row in self.plain if row.line > header.line):
+            if self._has_data(row) or not self.kinds:
+                break
+            # One word in the only column of data is more likely a bad cell than a second header.
+            second_header = len(self.kinds) > 1 and Kind.TEXT in self._kinds_in(row)
+            lone_dash = self.width == 1 and not self._has_text(row)
+            if not (self.is_units(row) or second_header) or lone_dash:
+                break
+            found.append(row)
+        return found
+
+    def is_units(self, row: Row) -> bool:
+        cells = [cell for cell in row.cells if cell]
+        return sum(bool(_UNITS.fullmatch(cell)) for cell in cells) > len(cells) / 2
+
+    def may_be_data(self, row: Row) -> bool:
+        """Whether a row above the header is worth a warning: the header may be a bad row."""
+        if len(row.cells) != self.width:
+            return False
+        return self._is_clean(row) or (len(self.kinds) == 1 and self._could_name(row))
+
+    def _kinds_in(self, row: Row) -> list[Kind]:
+        """What `row` holds in the columns of data."""
+        cells = row.cells + [""] * (self.width - len(row.cells))
+        return [kind_of(cells[i], self.marks) for i in self.kinds]
+
+    def _has_data(self, row: Row) -> bool:
+        return any(kind_of(cell, self.marks).is_data for cell in row.cells)
+
+    def _has_text(self, row: Row) -> bool:
+        return any(kind_of(cell, self.marks) is Kind.TEXT for cell in row.cells)
+
+    def _is_clean(self, row: Row) -> bool:
+        found = self._kinds_in(row)
+        pairs = zip(found, self.kinds.values(), strict=True)
+        agrees = all(kind in (usual, Kind.MISSING) for kind, usual in pairs)
+        return agrees and any(kind.is_data for kind in found)
+
+    def _first_clean_line(self) -> int:
+        named = next((r.line for r in self.rows if self._is_wanted(r) and self._could_name(r)), 0)
+        clean = (row.line for row in self.plain if row.line > named and self._is_clean(row))
+        return next(clean, self.body[-1].line if self.body else 1)
+
+    def _named(self, row: Row) -> int:
+        """How many columns of data `row` has a name for. None, if it has data in any."""
+        found = dict(zip(self.kinds, self._kinds_in(row), strict=True))
+        if any(found[i] is usual for i, usual in self.kinds.items()):
+            return 0
+        return sum(bool(row.cells[i]) for i in self.kinds if i < len(row.cells))
+
+    def _could_name(self, row: Row) -> bool:
+        if row.comment and (len(row.cells) != self.width or ":" in "".join(row.cells)):
+            return False
+        is_title = self.width > 1 and row.cells[0] and not any(row.cells[1:])
+        if is_title and (len(row.cells) == 1 or list(self.kinds) != [0]):
+            return False
+        worded = self._has_text(row) or Kind.QUANTITY in self._kinds_in(row)
+        return worded and self._named(row) >= len(self.kinds) / 2
+
+    def _is_wanted(self, row: Row) -> bool:
+        return any(names.matches(name, row.cells) for name in self.wanted)
+
+    def _merit(self, row: Row) -> tuple[int, ...]:
+        units = self.is_units(row)
+        return self._is_wanted(row), not row.comment, not units, self._named(row), row.line
+
+    def _header_below_details(self, start: int) -> Row | None:
+        """A header set off by an empty line from details, such as ``Depth,80``, that hold data."""
+        for before, row in zip(self.plain, self.plain[1:], strict=False):
+            if kind_of(before.cells[0]) is not Kind.TEXT:
+                break
+            if row.line > max(start, before.line + 1) and self._could_name(row):
+                return row
+        return None
+
+    def _header_of_numbers(self, above: list[Row], start: int) -> Row | None:
+        """A header such as ``date,2023,2024``, or the ``,0,1`` of an unnamed data frame."""
+        for row in above[-1:]:
+            complete = len(row.cells) == self.width and not row.comment
+            if complete and self._kinds_in(row)[0] is Kind.TEXT and row.cells[0].isalpha():
+                return row
+        first = self.plain[0]
+        counting = ["", *map(str, range(self.width - 1))]
+        return first if first.line == start and first.cells == counting else None

@@ -1,0 +1,91 @@
+"""Ranges such as ``100..900`` and ``2014-04-12..2014-04-15``."""
+
+from dataclasses import dataclass
+
+from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.syntax.numbers import parse_number, scan_number
+from ordstat._cli.syntax.times import Moment, parse_time
+
+Bound = int | float | Moment | None
+
+
+@dataclass(frozen=True)
+class Range:
+    """Both ends are included. None leaves an end open."""
+
+    first: Bound = None
+    last: Bound = None
+    place: str = ""  # where it was written, for messages
+
+    @property
+    def timed(self) -> bool:
+        return isinstance(self.first, Moment) or isinstance(self.last, Moment)
+
+    def refusal(self, problem: str) -> InputError:
+        return InputError(f"{self.place}: {problem}")
+
+    def rows(self, count: int) -> tuple[int, int]:
+        """The half-open positions of this range of rows, in a column of `count` rows."""
+        first = 1 if self.first is None else self._row(self.first, count)
+        last = count if self.last is None else self._row(self.last, count)
+        return first - 1, last
+
+    def _row(self, bound: int | float | Moment, count: int) -> int:
+        if isinstance(bound, Moment):
+            raise self.refusal("this takes row numbers, not times")
+        if not 1 <= bound <= count or bound % 1:
+            raise self.refusal(f"there is no row {bound}; the rows are 1 to {count}")
+        return int(bound)
+
+
+def split_range(text: str) -> tuple[str, str]:
+    """The texts of the two ends. A lone row or date is both."""
+    first, dots, last = text.partition("..")
+    if last.startswith(".") or not text.strip():
+        raise InputError("write a range as FIRST..LAST, such as 100..900")
+    return (first, last) if dots else (first, first)
+
+
+def parse_range(text: str, place: str, order: str | None = None) -> Range:
+    """Read ``FIRST..LAST``, where either end may be left out.
+
+    >>> parse_range("100..", "--range").rows(500)
+    (99, 500)
+    """
+    try:
+        first, last = split_range(text)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+    return parse_bounds(first, last, place, order)
+
+
+def parse_bounds(
+    first: str, last: str, place: str, order: str | None = None, decimal: str | None = None
+) -> Range:
+    start, end = (_parse_bound(text.strip(), place, order, decimal) for text in (first, last))
+    found = Range(start, end, place)
+    if isinstance(start, Moment) and isinstance(end, Moment):
+        comparable = start.zoned == end.zoned
+        backwards = comparable and start.nanoseconds >= end.nanoseconds + end.length
+    elif isinstance(start, int | float) and isinstance(end, int | float):
+        backwards = start > end
+    elif start is None or end is None:
+        backwards = False
+    else:
+        raise found.refusal("one end is a time and the other a number")
+    if backwards:
+        raise found.refusal("it ends before it starts")
+    return found
+
+
+def _parse_bound(text: str, place: str, order: str | None, decimal: str | None) -> Bound:
+    if not text:
+        return None
+    try:
+        numeral = scan_number(text)
+        if numeral and not numeral.unit:
+            return parse_number(text, decimal)[0]
+        return parse_time(text, order)
+    except InputError as error:
+        problem = str(error).replace("is not a date", "is not a row number or a date")
+        raise InputError(f"{place}: {quoted(text)} {problem}") from None

@@ -1,0 +1,54 @@
+"""JSON records as rows of text, so that their numbers stay exact."""
+
+import json
+import re
+
+from ordstat._cli.messages import InputError, quoted
+
+_START = re.compile(r"""\s*(?:(?://|#|```).*\s+)*(?:\{|\[\s*(?:[{\]"]|null|[-0-9.e+]+\s*[,\]]))""")
+_NOT_A_RECORD = re.compile(r"\s*(?://|#|```|$)")
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+
+
+def looks_like_json(start: str) -> bool:
+    return bool(_START.match(start))
+
+
+def parse_records(text: str, line: int) -> list[dict[str, str]]:
+    """The record on one line, or the records of one array. Nested keys are joined by dots.
+
+    >>> parse_records('{"at": {"ms": 9007199254740993}, "ok": true}', 1)
+    [{'at.ms': '9007199254740993', 'ok': 'true'}]
+    """
+    if "\n" not in text and _NOT_A_RECORD.match(text):
+        return []
+    try:
+        value = _DECODER.decode(text.rstrip().removesuffix(","))
+        records = [_flat(item, "") for item in (value if isinstance(value, list) else [value])]
+    except json.JSONDecodeError as error:
+        found = quoted(text.split("\n")[error.lineno - 1].strip())
+        place = f"line {line + error.lineno - 1}"
+        raise InputError(f"{place}: {found} is not JSON ({error.msg})") from None
+    except RecursionError:
+        raise InputError(f"line {line}: the JSON is nested too deeply") from None
+    if "\\u" in text:  # cutting a text short can leave half of a surrogate pair
+        return [{_whole(key): _whole(cell) for key, cell in row.items()} for row in records]
+    return records
+
+
+def _flat(value: object, name: str) -> dict[str, str]:
+    if not isinstance(value, dict):
+        text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+        return {name or "value": text}
+    cells = {}
+    for key, item in value.items():
+        inner = f"{name}.{key}" if name else key
+        if isinstance(item, str):
+            cells[inner] = item
+        else:
+            cells.update(_flat(item, inner))
+    return cells
+
+
+def _whole(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,110 @@
+"""Cutting lines into cells."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ordstat._cli.messages import InputError, counted
+from ordstat._cli.syntax.cells import Kind, kind_of
+from ordstat._cli.syntax.times import NUMERIC_DATE
+
+LONGEST_LINE = 16 * 2**20  # bytes
+
+# A separator is one character, or one of these names.
+UNSPLIT = "none"
+SPACES = "space"
+SPACES_OUTSIDE_TIMES = "space, but not between a date and its time"
+WIDE_SPACES = "two spaces"
+
+_WORD = r'"[^"]*"(?!\S)|\S+(?: [(\[][^\s\d]{1,20}[)\]](?!\S))?'  # "Hs (m)" is one word
+_DATE = rf"(?:[0-9]{{4}}[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}}|{NUMERIC_DATE})"
+ALIGNED = {
+    SPACES: re.compile(_WORD),
+    SPACES_OUTSIDE_TIMES: re.compile(rf"{_DATE} [0-9]{{1,2}}:\S+(?: (?:[AP]M|UTC)\b)?|{_WORD}"),
+    WIDE_SPACES: re.compile(r"\S+(?: \S+)*"),
+}
+_COMMENT = re.compile(r"\s*(?:#(?!N/?[AV]\b|[A-Z/0]+[!?])#*|//|```)")
+_HASH_LABEL = re.compile(r"#\w+")
+_NOT_PLAIN = re.compile(r'["(\[]')
+
+
+class Row(NamedTuple):
+    line: int  # where it starts, from 1
+    cells: list[str]
+    comment: bool = False  # if so, `cells` are what follows the comment mark
+    text: str = ""
+
+
+def split_rows(lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Row]:
+    """The rows in numbered lines that have no line ends. Empty rows are left out."""
+    csv.field_size_limit(LONGEST_LINE)
+    lines = iter(lines)
+    for number, text in lines:
+        mark = _COMMENT.match(text)
+        if mark and not _starts_with_label(text, separator):
+            text = " " * mark.end() + text[mark.end() :]
+            cells = _split(text.replace('"', ""), separator, number, lines)
+            yield Row(number, cells, comment=True, text=text)
+            continue
+        cells = _split(text, separator, number, lines)
+        if any(cells) or text.strip() == '""':  # that is how a lone empty cell is written
+            yield Row(number, cells, False, text)
+
+
+def fit(row: Row, width: int, separator: str, header: Row | None) -> list[str]:
+    """Exactly `width` cells. Only empty cells are ever cut off."""
+    cells = row.cells
+    if len(cells) < width and separator in ALIGNED:
+        cells = _under_names(row, header, ALIGNED[separator]) or cells
+    if any(cells[width:]) or (len(cells) < width and separator in ALIGNED):
+        raise InputError(
+            f"line {row.line}: {counted(len(cells), 'cell')} where the table has {width} "
+            "(if it was misread, see --separator and --header-line)"
+        )
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def _starts_with_label(text: str, separator: str) -> bool:
+    """Whether this is a row such as ``#general,25``, and no comment."""
+    first, *others = text.split(separator)
+    return bool(_HASH_LABEL.fullmatch(first)) and any(kind_of(c) is Kind.NUMBER for c in others)
+
+
+def _split(text: str, separator: str, number: int, later: Iterator[tuple[int, str]]) -> list[str]:
+    if separator == UNSPLIT:
+        return [_unquoted(text.strip())]
+    if separator == SPACES and not _NOT_PLAIN.search(text):
+        return text.split()
+    if separator in ALIGNED:
+        return [_unquoted(word) for word in ALIGNED[separator].findall(text)]
+    if '"' not in text:
+        return [cell.strip() for cell in text.split(separator)]
+
+    def record() -> Iterator[str]:  # the reader asks for more only while a quote is open
+        yield text + "\n"
+        yield from (more + "\n" for _, more in later)
+        raise csv.Error
+
+    try:
+        cells = next(csv.reader(record(), delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        raise InputError(f"line {number}: a quote opens here and is never closed") from None
+    return [cell.strip() for cell in cells]
+
+
+def _unquoted(word: str) -> str:
+    enclosed = len(word) > 1 and word[0] == word[-1] == '"' and '"' not in word[1:-1]
+    return word[1:-1].strip() if enclosed else word
+
+
+def _under_names(row: Row, header: Row | None, words: re.Pattern[str]) -> list[str] | None:
+    """Place each word of a short aligned row under the one name that it overlaps."""
+    names = [name.span() for name in words.finditer(header.text)] if header else []
+    cells = [""] * len(names)
+    for word in words.finditer(row.text):
+        above = [i for i, (a, b) in enumerate(names) if a < word.end() and word.start() < b]
+        if len(above) != 1 or cells[above[0]]:
+            return None
+        cells[above[0]] = _unquoted(word[0])
+    return cells

@@ -1,0 +1,130 @@
+"""Working out from its first lines how a text file is laid out."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.settings import Settings
+from ordstat._cli.syntax import names
+from ordstat._cli.syntax.cells import Kind, kind_of
+from ordstat._cli.syntax.header import SAMPLE_ROWS, Shape, find_header
+from ordstat._cli.syntax.numbers import scan_number
+from ordstat._cli.syntax.rows import ALIGNED, SPACES, UNSPLIT, Row, split_rows
+
+_DELIMITERS = ("\t", ";", ",", "|")
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[\s,;]*', re.IGNORECASE)
+_SAMPLE_CHARACTERS = 2**18
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    shape: Shape
+
+
+def sample_of(lines: Iterable[str], settings: Settings) -> list[str]:
+    """Enough of the first lines to reach well into the data."""
+    sample: list[str] = []
+    rows = size = 0
+    for line in lines:
+        sample.append(line)
+        if len(sample) > (settings.header_line or 0) and line.strip()[:1] not in ("", "#"):
+            rows, size = rows + 1, size + len(line)
+        if rows >= SAMPLE_ROWS or (size > _SAMPLE_CHARACTERS and rows > 10):
+            break
+    return sample
+
+
+def sniff(sample: list[str], settings: Settings) -> Layout:
+    """Try each separator, and keep the one that makes the best table.
+
+    >>> layout = sniff(["Prices", "day;price", "01.02.2024;1,5"], Settings())
+    >>> layout.separator, layout.shape.names, layout.shape.first_line
+    (';', ['day', 'price'], 3)
+    """
+    lines = list(enumerate(sample, 1))
+    given = settings.separator
+    if sample and (declared := _SEPARATOR_LINE.fullmatch(sample[0])):
+        lines, given = lines[1:], given or declared[1].replace(" ", SPACES)
+    if given:
+        separators = list(ALIGNED) if given == SPACES else [given]
+    else:
+        present = [mark for mark in _DELIMITERS if any(mark in line for line in sample)]
+        separators = [*present, *ALIGNED, UNSPLIT]
+
+    tables = {separator: _rows(lines, separator) for separator in separators}
+    layouts = {
+        separator: Layout(separator, find_header(rows, settings))
+        for separator, rows in tables.items()
+        if rows
+    }
+    if not layouts:
+        list(split_rows(lines, separators[0]))  # raises if a quote swallowed every row
+        raise InputError("it has no data")
+    if not given:
+        layouts = {s: x for s, x in layouts.items() if s == UNSPLIT or _splits(x)} or layouts
+    best = max(layouts.values(), key=lambda layout: _merit(layout, tables[layout.separator]))
+    whole = layouts.get(UNSPLIT)
+    if whole and best is not whole and best.shape.header is None and _all_data(whole.shape.body):
+        return _one_column_or_several(whole, best, tables[best.separator], settings)
+    return best
+
+
+def _rows(lines: list[tuple[int, str]], separator: str) -> list[Row]:
+    rows = []
+    with suppress(InputError):  # the sample may end inside a quoted cell
+        for row in split_rows(lines, separator):
+            if row.cells:
+                rows.append(row)
+    return rows
+
+
+def _splits(layout: Layout) -> bool:
+    shape = layout.shape
+    return len(shape.body[0].cells if shape.body else shape.names) > 1
+
+
+def _all_data(rows: list[Row]) -> bool:
+    return bool(rows) and all(kind_of(cell).is_data for row in rows for cell in row.cells)
+
+
+def _merit(layout: Layout, rows: list[Row]) -> tuple[float, ...]:
+    shape = layout.shape
+    below = [row for row in rows if row.line >= shape.first_line and not row.comment]
+    data = [row for row in below if row.cells != shape.names][-20:]
+    cells = [(kind_of(cell), sum(map(str.isalnum, cell))) for row in data for cell in row.cells]
+    understood = sum(size for kind, size in cells if kind is not Kind.TEXT)
+    above = (row.text for row in rows[-20:] if row.line < shape.first_line and not row.comment)
+    lost = sum(sum(map(str.isdigit, text)) for text in above if not any(map(str.isalpha, text)))
+    share = understood / max(1, lost + sum(size for _, size in cells))
+    widths = {len(row.cells) for row in data}
+    delimited = layout.separator in _DELIMITERS
+    headed = shape.header is not None and (bool(shape.body) or layout.separator != UNSPLIT)
+    if headed and shape.body:
+        cells_below = shape.body[0].cells
+        named = len(shape.names)
+        headed = not any(cells_below[named:]) if delimited else named == len(cells_below)
+    return share > 0.95, headed, headed and len(widths) == 1, headed and delimited, share
+
+
+def _one_column_or_several(
+    whole: Layout, split: Layout, rows: list[Row], settings: Settings
+) -> Layout:
+    """Decide on lines such as ``1,5``, which are one number or two."""
+    example = whole.shape.body[-1]
+    widths = {len(row.cells) for row in rows if not row.comment}
+    if any(names.is_position(name) and int(name) > 1 for name in settings.columns):
+        return split
+    numeral = scan_number(example.cells[0])
+    if numeral is None or len(widths) > 1:
+        return whole
+    if settings.decimal:
+        return whole if settings.decimal in numeral.readings else split
+    marks = " or ".join(f"--decimal {mark}" for mark in numeral.readings)
+    separator = SPACES if split.separator in ALIGNED else split.separator
+    raise InputError(
+        f"line {example.line}: {quoted(example.cells[0])} is ambiguous: "
+        f"several columns with --separator {separator!r}, or one number with {marks}"
+    )

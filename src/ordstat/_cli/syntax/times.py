@@ -1,0 +1,281 @@
+"""Dates and times as people write them."""
+
+import calendar
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from ordstat._cli.messages import InputError
+
+SECOND = 10**9
+DAY = 86_400 * SECOND
+EPOCH = datetime(1970, 1, 1)
+EARLIEST_YEAR = 1000
+# For times written as numbers: nanoseconds in one unit, and the time that 0 stands for.
+TIME_UNITS = {
+    "s": (SECOND, 0),
+    "ms": (10**6, 0),
+    "us": (10**3, 0),
+    "ns": (1, 0),
+    "excel": (DAY, -25_569 * DAY),
+}
+
+_MONTH_NAMES = (
+    "january januar", "february februar", "march märz mär mrz", "april", "may mai", "june juni",
+    "july juli", "august", "september sept", "october oktober", "november", "december dezember",
+)  # fmt: skip
+_MONTHS = {
+    spelling: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for spelling in (name, name[:3])
+}
+_WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day)?\b", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"""(?<![0-9])(?P<H>[0-9]{1,2}):(?P<M>[0-9]{1,2})(?::(?P<S>[0-9]{1,2})(?P<f>[.,][0-9]+)?)?
+    (?![0-9:]) (?:\s?(?P<p>[ap]\.?m\.?))?
+    (?:\s?(?P<utc>z|utc|gmt))? (?:\s?(?P<z>[+-][0-9]{2}(?::?[0-5][0-9])?))?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+COMPACT = re.compile(
+    r"((?:19|20)[0-9]{2})(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])"
+    r"(?:([T_ ]?)([01][0-9]|2[0-3])(?:([0-5][0-9])([0-5][0-9])?)?(Z?))?"
+)
+_FIELD = re.compile(r"([0-9]+)(?:st|nd|rd|th)?|(?![年月日])[^\W\d_]{2,}")
+_BETWEEN_FIELDS = re.compile(r"[-/.,:\sT_\[\]年月日\0]*")
+NUMERIC_DATE = r"\b[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}"
+_ALL_NUMBERS = {
+    "Yn": r"^[0-9]{4}[-/][0-9]{2}$",
+    "Ynn": r"[0-9]+([-/._])[0-9]+\1[0-9]|年[0-9]+月[0-9]",
+    "nnY": r"[0-9]+([-/.])[0-9]+\1[0-9]+",
+    "nnn": r"[0-9]+([-/.])[0-9]+\1[0-9]+",
+}
+_LONGEST = 80
+_LAST_SECOND = (datetime.max - EPOCH).days * 86_400
+
+
+class Moment(NamedTuple):
+    """A point in time, or a time of day."""
+
+    nanoseconds: int  # since 1970 (UTC if `zoned`), or since midnight if not `dated`
+    length: int = 1  # nanoseconds that it covers: a date stands for its whole day
+    dated: bool = True
+    zoned: bool = False
+    pattern: str = ""  # a format with which Polars reads texts that are spelled the same way
+
+    def __str__(self) -> str:
+        """In ISO form with a space, which spreadsheets read too."""
+        seconds, fraction = divmod(self.nanoseconds, SECOND)
+        digits = f".{fraction:09}".removesuffix("000").removesuffix("000").removesuffix(".000")
+        if not self.dated:
+            return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{digits}"
+        text = str(np.datetime64(seconds, "s")).replace("T", " ")
+        if self.length >= DAY:
+            return text[: len("2024-01-31" if self.length == DAY else "2024-01")]
+        return text + digits + ("+00:00" if self.zoned else "")
+
+
+class NotADate(InputError):
+    def __init__(self) -> None:
+        super().__init__("is not a date")
+
+
+class AmbiguousDate(InputError):
+    """A date such as 03/04/2024."""
+
+
+def parse_time(text: str, order: str | None = None) -> Moment:
+    """Read a date, a time of day or both. An error's message goes on from the text: "is not ...".
+
+    `order` ("dmy", "mdy" or "ymd") is for dates that do not show their own.
+
+    >>> parse_time("2 Jan 1970 00:00:01").nanoseconds
+    86401000000000
+    """
+    text = text.strip()
+    if len(text) > _LONGEST or "\0" in text:
+        raise NotADate
+    if compact := COMPACT.fullmatch(text):
+        return _compact(compact)
+    clock = _CLOCK.search(text)
+    if clock is None:
+        return _date(text, order)
+    time = _clock(clock)
+    if clock[0] == text:
+        if time.zoned:
+            raise NotADate
+        return time
+    day = _date(text[: clock.start()] + "\0" + text[clock.end() :], order)
+    if day.length != DAY:
+        raise NotADate
+    pattern = day.pattern.replace("\0", time.pattern)
+    return Moment(day.nanoseconds + time.nanoseconds, zoned=time.zoned, pattern=pattern)
+
+
+def parse_formatted(text: str, time_format: str) -> Moment:
+    """Read a time with the user's own ``strptime`` format."""
+    try:
+        time = datetime.strptime(text.strip(), time_format)
+    except (ValueError, re.error):
+        raise InputError(f"does not fit --time-format {time_format}") from None
+    offset = time.utcoffset()
+    since = time.replace(tzinfo=None) - EPOCH - (offset or timedelta())
+    return Moment(_nanoseconds(since), zoned=offset is not None)
+
+
+def proven_order(texts: Iterable[str]) -> str | None:
+    """The order of day, month and year, if the dates in `texts` leave only one."""
+    possible = {"dmy", "mdy", "ymd"}
+    for text in texts:
+        if found := re.search(NUMERIC_DATE, text):
+            fitting = {order for order in _usual_orders(found[0]) if _fits(found[0], order)}
+            possible = (possible & fitting) or possible
+            if len(possible) == 1:
+                return possible.pop()
+    return None
+
+
+def epoch_unit(number: float) -> str | None:
+    """The unit in which `number` is a Unix time from 1973 to 2286. No two units overlap."""
+    units = ("s", "ms", "us", "ns")
+    return next((u for u in units if 1e17 <= number * TIME_UNITS[u][0] < 1e19), None)
+
+
+def from_epoch(number: float, unit: str) -> Moment:
+    scale, origin = TIME_UNITS[unit]
+    if not abs(number * scale) < 2e20:
+        raise InputError(f"is not a date in --time-unit {unit}")
+    ticks = round(Decimal(str(number)) * scale, -6 if unit == "excel" else 0)
+    return Moment(int(ticks) + origin, zoned=unit != "excel")
+
+
+def to_utc(nanoseconds: int, zone: str, again: bool = False) -> int:
+    """The instant at which clocks in `zone` show this time: first, or `again` once set back."""
+    seconds = min(nanoseconds // SECOND, _LAST_SECOND)
+    shown = (EPOCH + timedelta(seconds=seconds)).replace(fold=again)
+    return nanoseconds - _nanoseconds(ZoneInfo(zone).utcoffset(shown) or timedelta())
+
+
+def _nanoseconds(length: timedelta) -> int:
+    return length // timedelta(microseconds=1) * 1000
+
+
+def _compact(match: re.Match[str]) -> Moment:
+    year, month, day, mark, hour, minute, second, zulu = match.groups("")
+    start = _midnight(int(year), int(month), int(day))
+    if not hour:
+        return Moment(start, DAY, pattern="%Y%m%d")
+    seconds = int(hour) * 3600 + int(minute or 0) * 60 + int(second or 0)
+    pattern = f"%Y%m%d{mark}%H%M{'%S' if second else ''}{zulu}" if minute else ""
+    return Moment(start + seconds * SECOND, zoned=bool(zulu), pattern=pattern)
+
+
+def _clock(match: re.Match[str]) -> Moment:
+    hour, minute, second = (int(match[name] or 0) for name in "HMS")
+    if match["p"]:
+        if not 1 <= hour <= 12:
+            raise NotADate
+        hour = hour % 12 + (12 if match["p"][0] in "pP" else 0)
+    if minute > 59 or second > 60 or (hour, minute, second) > (24, 0, 0):
+        raise NotADate
+    seconds = hour * 3600 + minute * 60 + second
+    if zone := match["z"]:
+        offset = int(zone[1:3]) * 3600 + int(zone[3:].lstrip(":") or 0) * 60
+        seconds -= offset if zone[0] == "+" else -offset
+    fraction = int((match["f"] or ".")[1:10].ljust(9, "0"))
+
+    hours = "%I" if match["p"] else "%H"
+    directives = {"z": "%#z", "p": "%p", "f": "%.f", "S": "%S", "M": "%M", "H": hours}
+    spans = [(match.span(name), code) for name, code in directives.items() if match[name]]
+    pattern = _spliced(match.string[: match.end()], spans)[match.start() :]
+    zoned = bool(zone or match["utc"])
+    return Moment(seconds * SECOND + fraction, dated=False, zoned=zoned, pattern=pattern)
+
+
+def _date(text: str, order: str | None) -> Moment:
+    """Read a day or a month. A NUL in `text` stands where the time of day was."""
+    spans = []
+    fields = list(_FIELD.finditer(text))
+    if fields and _WEEKDAY.fullmatch(fields[0][0]):
+        spans.append((fields.pop(0).span(), "%a"))
+    gaps = _FIELD.sub("", text)
+    if not _BETWEEN_FIELDS.fullmatch(gaps) or text.strip(",-") != text:
+        raise NotADate
+    roles = _roles([field[1] or field[0] for field in fields], text, order)
+    parts = {}
+    for role, field in zip(roles, fields, strict=True):
+        digits = field[1]
+        if digits is None and role == "m" and field[0].lower() in _MONTHS:
+            parts[role], code = _MONTHS[field[0].lower()], "%b" if len(field[0]) == 3 else "%B"
+        elif digits and role == "y" and len(digits) == 4:
+            parts[role], code = int(digits), "%Y"
+        elif digits and role == "y" and len(digits) == 2:
+            parts[role], code = 1970 + (int(digits) - 70) % 100, "%y"
+        elif digits and role != "y" and len(digits) <= 2:
+            parts[role], code = int(digits), "%" + role
+        else:
+            raise NotADate
+        spans.append((field.span(), code))
+    start = _midnight(parts["y"], parts["m"], parts.get("d", 1))
+    if "d" not in parts:
+        return Moment(start, calendar.monthrange(parts["y"], parts["m"])[1] * DAY)
+    return Moment(start, DAY, pattern=_spliced(text, spans))
+
+
+def _roles(fields: list[str], text: str, order: str | None) -> str:
+    """Which of the `fields` is the day, the month and the year."""
+    shape = "".join("M" if not f.isdigit() else "Y" if len(f) == 4 else "n" for f in fields)
+    if shape in _ALL_NUMBERS:
+        numbers = re.search(_ALL_NUMBERS[shape], text)
+        if numbers is None:
+            raise NotADate
+        if shape[0] == "n":
+            return order or _only_order(numbers[0])
+    plain = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "nMn": "dmy", "MnY": "mdy", "Mnn": "mdy"}
+    months = {"Yn": "ym", "YM": "ym", "MY": "my"}
+    if roles := (plain | months).get(shape):
+        return roles
+    raise NotADate
+
+
+def _usual_orders(text: str) -> list[str]:
+    if "." in text:
+        return ["dmy"]
+    short_year = len(re.split("[-/]", text)[2]) == 2
+    return ["dmy", "mdy", "ymd"] if short_year and "-" in text else ["dmy", "mdy"]
+
+
+def _fits(text: str, order: str) -> Moment | None:
+    with suppress(InputError):
+        return _date(text, order)
+    return None
+
+
+def _only_order(text: str) -> str:
+    days = {order: day.nanoseconds for order in _usual_orders(text) if (day := _fits(text, order))}
+    if len(set(days.values())) > 1:
+        readings = (
+            f"{EPOCH + timedelta(days=day // DAY):%Y-%m-%d} with --date-order {order}"
+            for order, day in days.items()
+        )
+        raise AmbiguousDate("is ambiguous: " + ", or ".join(readings))
+    return next(iter(days), "dmy")
+
+
+def _midnight(year: int, month: int, day: int) -> int:
+    with suppress(ValueError):
+        if year >= EARLIEST_YEAR:
+            return (date(year, month, day) - EPOCH.date()).days * DAY
+    raise NotADate
+
+
+def _spliced(text: str, spans: list[tuple[tuple[int, int], str]]) -> str:
+    for (start, end), replacement in sorted(spans, reverse=True):
+        text = text[:start] + replacement + text[end:]
+    return text

@@ -1,0 +1,49 @@
+"""The ``--window`` flag."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ordstat._cli.messages import InputError, quoted
+
+
+@dataclass(frozen=True)
+class Window:
+    """A width, a (before, after) pair, or nothing at all for a window that only grows."""
+
+    sizes: tuple[int | float | str, ...]
+
+    @property
+    def is_duration(self) -> bool:
+        return any(isinstance(size, str) for size in self.sizes)
+
+    @property
+    def argument(self) -> Any:
+        """The library's `window`. Beside a duration, 0 needs no unit."""
+        sizes = tuple("0s" if size == 0 and self.is_duration else size for size in self.sizes)
+        return sizes[0] if len(sizes) == 1 else sizes
+
+    def __str__(self) -> str:
+        return ",".join(map(str, self.sizes)) or "expanding"
+
+
+def parse_window(text: str) -> Window:
+    """Read ``31``, ``24h``, ``5,-1`` or ``expanding``. The library checks a duration's unit.
+
+    >>> parse_window("2h,0").argument
+    ('2h', '0s')
+    """
+    if text.strip().lower() == "expanding":
+        return Window(())
+    parts = [part.strip() for part in text.split(",")]
+    if len(parts) == 2 and re.fullmatch("[0-9]{1,3},000", text):
+        raise InputError(f"{quoted(text)} would be BEFORE,AFTER; write a width without the comma")
+    sizes: list[int | float | str] = []
+    for part in parts:
+        number = re.match(r"-?[0-9]{1,18}(\.[0-9]{1,18})?(?![0-9.])", part)
+        if number is None or len(parts) > 2:
+            raise InputError(
+                f"{quoted(text)} is not a width (31), a duration (24h), BEFORE,AFTER or expanding"
+            )
+        sizes.append(part if number[0] != part else float(part) if number[1] else int(part))
+    return Window(tuple(sizes))

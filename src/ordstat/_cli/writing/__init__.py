@@ -1,0 +1,1 @@
+"""From answers to a terminal, a pipe, a file or a picture."""

@@ -1,0 +1,108 @@
+"""Writing answers: a table on a terminal, CSV in a pipe, or a file."""
+
+import errno
+import sys
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ordstat._cli.messages import warn
+from ordstat._cli.syntax.times import Moment
+from ordstat._cli.writing.cells import FORMULA, PLAIN_NUMBER, distinct, inert
+from ordstat._cli.writing.files import format_of, replacing
+from ordstat._cli.writing.progress import progress
+
+
+def to_series(name: str, array: NDArray[Any]) -> pl.Series:
+    """The library's gaps (NaN, NaT, a mask) become nulls."""
+    data = np.ma.getdata(array)
+    if data.dtype == "m8[D]":
+        data = data.astype("m8[us]")
+    series = pl.Series(name, data, nan_to_null=True)
+    if np.ma.is_masked(array):
+        return series.set(pl.Series(np.ma.getmaskarray(array)), None)
+    return series
+
+
+def from_cells(name: str, cells: list[Any]) -> pl.Series:
+    """A column of single answers, with None for a gap."""
+    first = next((cell for cell in cells if cell is not None), None)
+    if isinstance(first, Moment):
+        ticks = pl.Series(name, [cell and cell.nanoseconds // 1000 for cell in cells], pl.Int64)
+        zone = "UTC" if first.zoned else None
+        return ticks.cast(pl.Datetime("us", zone) if first.dated else pl.Duration("us"))
+    known = np.array([cell for cell in cells if cell is not None])
+    array = np.ma.masked_array(np.zeros(len(cells), known.dtype), mask=True)
+    array[[cell is not None for cell in cells]] = known
+    return to_series(name, array)
+
+
+def write_table(columns: list[pl.Series], output: Path | None) -> None:
+    names = distinct([column.name for column in columns])
+    table = pl.DataFrame(dict(zip(names, columns, strict=True)))
+    if output is not None:
+        with progress("Writing"), replacing(output) as stream:
+            _write(table, stream, format_of(output))
+    elif sys.stdout.isatty():
+        from ordstat._cli.writing.terminal import show
+
+        show(table, as_text)
+    elif sys.stdout.seekable():
+        with progress("Writing"):
+            _write(table, sys.stdout.buffer, "csv")
+    else:  # no progress: the pipe's reader may be printing on the same terminal
+        _write(table, sys.stdout.buffer, "csv")
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Times in ISO form with a space, which spreadsheets read too. Other types are kept."""
+    if isinstance(column.dtype, pl.Datetime):
+        return column.dt.to_string(_time_format(column))
+    if isinstance(column.dtype, pl.Duration):
+        length = pl.first().abs()
+        clock = length.to_physical().cast(pl.Datetime(column.dtype.time_unit)).dt
+        hours = length.dt.total_hours().cast(pl.String).str.zfill(2)
+        sign = pl.when(pl.first().to_physical() < 0).then(pl.lit("-")).otherwise(pl.lit(""))
+        text = sign + hours + clock.to_string(":%M:%S%.f")
+        return column.to_frame().select(text.alias(column.name)).to_series()
+    return column
+
+
+def _time_format(*columns: pl.Series) -> str:
+    zoned = any(isinstance(c.dtype, pl.Datetime) and c.dtype.time_zone for c in columns)
+    return "%Y-%m-%d %H:%M:%S%.f" + ("%:z" if zoned else "")
+
+
+def _write(table: pl.DataFrame, stream: IO[bytes], form: str) -> None:
+    try:
+        if form == "parquet":
+            table.write_parquet(stream)
+        elif form in ("csv", "tsv"):
+            _write_csv(table, stream, "," if form == "csv" else "\t")
+        else:
+            if any(column.is_infinite().any() for column in table if column.dtype.is_float()):
+                warn("JSON has no infinity, so it is written as null; CSV and Parquet keep it")
+            pl.DataFrame([as_text(column) for column in table]).write_ndjson(stream)
+    except OSError as error:
+        if error.errno is None and "Broken pipe" in str(error):  # Polars drops the number
+            raise BrokenPipeError(errno.EPIPE, "Broken pipe") from None
+        raise
+
+
+def _write_csv(table: pl.DataFrame, stream: IO[bytes], separator: str) -> None:
+    def plain(column: pl.Series) -> bool:  # the writer formats these itself, much faster
+        return isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone is None
+
+    columns = [_inert(c) if c.dtype == pl.String else c if plain(c) else as_text(c) for c in table]
+    names = distinct([inert(name) for name in table.columns])
+    pl.DataFrame(dict(zip(names, columns, strict=True))).write_csv(
+        stream, separator=separator, datetime_format=_time_format()
+    )
+
+
+def _inert(texts: pl.Series) -> pl.Series:
+    is_formula = texts.str.contains(FORMULA) & ~texts.str.contains(PLAIN_NUMBER)
+    return ("'" + texts).zip_with(is_formula, texts) if is_formula.any() else texts

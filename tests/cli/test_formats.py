@@ -1,0 +1,150 @@
+"""JSON Lines, Parquet, xlsx and npy."""
+
+import gzip
+import io
+import zipfile
+from datetime import datetime, time
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+import pytest
+import xlsxwriter
+
+from ordstat._cli.reading import source
+
+BIG = 2**53 + 1
+
+
+def saved(write):
+    stream = io.BytesIO()
+    write(stream)
+    return stream.getvalue()
+
+
+def npy(array):
+    return saved(lambda stream: np.save(stream, array))
+
+
+def xlsx(corner=(0, 0), **sheets):
+    def write(stream):
+        with xlsxwriter.Workbook(stream, {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:
+            for name, rows in sheets.items():
+                sheet = book.add_worksheet(name)
+                for i, row in enumerate(rows):
+                    for j, cell in enumerate(row):
+                        place = corner[0] + i, corner[1] + j
+                        if cell == "#DIV/0!":
+                            sheet.write_formula(*place, "=1/0", None, cell)
+                        else:
+                            sheet.write(*place, cell)
+
+    return saved(write)
+
+
+FORMATS = {
+    "jsonl": f'{{"x": {BIG}}}\n\n{{"y": "a"}}\n{{"y": "b", "x": 7}}\n'.encode(),
+    "json": f'[\n {{"x": {BIG}}},\n {{"x": null}},\n {{"x": "7"}}\n]'.encode(),
+    "parquet": saved(pl.DataFrame({"x": [BIG, None, 7], "y": [[1], [2], []]}).write_parquet),
+    "parquet of text": saved(pl.DataFrame({"x": [str(BIG), "NA", "7"]}).write_parquet),
+    "npy": npy(np.array([(BIG,), (-1,), (7,)], [("x", ">i8")])),
+    "xlsx": xlsx(data=[["x", "y"], [str(BIG), "a"], [None, "b"], [7, "c"]]),
+}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_each_format_is_known_by_its_content_and_keeps_integers_exact(cli, name):
+    content, line = FORMATS[name], "rolling -w 1 -s max --missing -1"
+    for run in (cli(f"{line} data", content), cli(line, stdin=gzip.compress(content))):
+        assert run.columns["max"] == [str(BIG), "", "7"]
+
+
+def test_a_json_key_may_first_come_far_down_or_nested(read):
+    run = read('{"a": "x"}\n' * 2000 + '{"took": {"ms": 2.5}}\n', "-c took.ms")
+    assert run.numbers("took.ms")[-2:] == [None, 2.5]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"x": 1}\n\n{"x": \n', 'data, line 3: "{"x":" is not JSON'),
+        ('{"x": 1}\n\n{"x": "a"}\n', 'data, line 3: "a" in column x is not a number'),
+        ('{"x": 1}\n{"x": ' + "[" * 5000, "line 2: the JSON is nested too deeply"),
+        (FORMATS["parquet"][:-9], "not a readable Parquet file"),
+        (FORMATS["npy"][:-9], "not a readable npy file"),
+        (FORMATS["xlsx"][:-90], "not a readable xlsx workbook"),
+        (npy(np.array([{}])), "not a readable npy file"),
+        (npy(np.zeros((2, 2, 2))), "its shape is (2, 2, 2)"),
+        (npy(np.array([1j])), "complex128"),
+        (xlsx(S=[["x"], [1], [], ["oops"], [2]]), 'data, sheet "S", row 4: "oops" in column x'),
+    ],
+    ids=range(10),
+)
+def test_damage_is_named(read, content, message):
+    assert message in read(content).refusal
+
+
+def test_parquet_keeps_its_types(read):
+    times = pl.Series([datetime(2024, 1, 1, 9)] * 2).dt.replace_time_zone("Asia/Tokyo")
+    frame = pl.DataFrame(
+        {"t": times, "x": np.float32([-99.9, 0.1]), "d": [Decimal("1.10"), Decimal("2.25")]}
+    )
+    run = read(saved(frame.write_parquet), "-c x -c d --missing -99.9")
+    assert run.columns["t"][0] == "2024-01-01 09:00:00+09:00"
+    assert (run.columns["x"], run.columns["d"]) == (["", "0.1"], ["1.1", "2.25"])
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", ">f8", "u1", "?"])
+def test_npy_columns_go_by_number(read, dtype):
+    content = npy(np.asfortranarray([[1, 0], [1, 1]], dtype))
+    assert read(content, "-c 2").numbers("column_2") == [0, 1]
+
+
+def test_a_sheet_is_read_like_a_text_file_with_every_digit(read):
+    numbers = [0.1234567890123456, 1e-12, 1e300]
+    rows = [["Report"], [], ["when", "x"], [None, "m"]]
+    rows += [[datetime(2024, 1, day, 6), x] for day, x in enumerate(numbers, 1)]
+    run = read(xlsx(corner=(2, 1), notes=[["Read me"]], data=rows))
+    assert (run.numbers("x"), run.err) == (numbers, "")
+    assert run.columns["when"][0] == "2024-01-01 06:00:00"
+
+
+def test_a_sheet_may_hold_the_date_and_the_time_apart(read):
+    content = xlsx(data=[["day", "at", "x"], [datetime(2024, 1, 2), time(19, 30), 1]])
+    assert read(content).columns["time"] == ["2024-01-02 19:30:00"]
+
+
+def test_any_sheet_can_be_chosen(read):
+    content = xlsx(January=[["x"], [1]], February=[["x"], [2]], Other=[["y"], [3]])
+    assert "--sheet chooses among" in read(content).err
+    assert read(content, "--sheet february").columns["x"] == ["2"]
+    assert read(content, "--sheet 2").columns["x"] == ["2"]
+    assert read(content, "--column y").columns["y"] == ["3"]
+    assert read(content, "--sheet Febuary").refusal.count('the nearest: "February"') == 1
+
+
+def test_a_failed_formula_is_announced(read):
+    assert "#DIV/0! in A3" in read(xlsx(data=[["x"], [1], ["#DIV/0!"], [2]])).err
+
+
+def test_a_sheet_that_spans_too_many_cells_is_refused(read):
+    def write(stream):
+        with xlsxwriter.Workbook(stream) as book:
+            sheet = book.add_worksheet()
+            sheet.write("A1", 1)
+            sheet.write("XFD20000", 2)
+
+    assert "reaches to cell XFD20000, beyond the limit" in read(saved(write)).refusal
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(source, "LARGEST_UNPACKED", 1000)
+    assert "unpacks to more than the limit" in read(FORMATS["xlsx"]).refusal
+
+
+def test_another_zip_archive_is_refused(read):
+    def write(stream):
+        with zipfile.ZipFile(stream, "w") as archive:
+            archive.writestr("a.csv", "1\n")
+
+    assert "unpack it first" in read(saved(write)).refusal

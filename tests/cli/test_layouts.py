@@ -1,0 +1,209 @@
+"""A text file as people save it gives the same answer as a clean one."""
+
+import gzip
+
+import pytest
+
+from ordstat._cli.reading import source
+from ordstat._cli.syntax import rows
+
+CLEAN = "day,height\n2024-01-13,1.5\n2024-01-14,1022.25\n2024-01-15,\n2024-01-16,-3\n"
+HEADER, *LINES = CLEAN.splitlines()
+BODY = "\n".join(LINES) + "\n"
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+FILLED = CLEAN.replace(",\n", ",NA\n")
+
+
+def each_line(change, text=CLEAN):
+    return "".join(change(line) + "\n" for line in text.splitlines())
+
+
+FORMS = {
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "spaces": FILLED.replace(",", "   "),
+    "several tabs": FILLED.replace(",", "\t\t").replace("14\t\t", "14\t"),
+    "aligned with an empty cell": each_line(lambda x: "{:12}{:>8}".format(*x.split(","))),
+    "markdown": each_line(lambda x: f"| {x.replace(',', ' | ')} |", f"{HEADER}\n---,---:\n{BODY}"),
+    "sep line": "sep=:\n" + CLEAN.replace(",", ":"),
+    "decimal commas": GERMAN,
+    "quoted decimal commas": each_line(lambda x: '"' + x.replace(";", '","') + '"', GERMAN),
+    "decimal commas and spaces": FILLED.replace(",", " ").replace(".", ","),
+    "thousands points": GERMAN.replace("1022", "1.022"),
+    "thousands commas": CLEAN.replace("1022.25", '"1,022.25"'),
+    "bom": "\ufeff" + CLEAN,
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 big-endian without a mark": CLEAN.encode("utf-16-be"),
+    "utf-32": CLEAN.encode("utf-32"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "ctrl-z": CLEAN + "\x1a",
+    "quotes": each_line(lambda x: '"' + x.replace(",", '","') + '"'),
+    "padded quotes": each_line(lambda x: '"' + x.replace(",", '", "') + '"'),
+    "padding": each_line(lambda x: " " + x.replace(",", " ,  ") + " "),
+    "trailing separator": each_line(lambda x: x + ","),
+    "trailing separator below the header": HEADER + "\n" + BODY.replace("\n", ",\n"),
+    "title": "Wave report, January 2024\n\n" + CLEAN,
+    "padded title": "Wave report,\n,\n" + CLEAN,
+    "details": "Station,46097\nDepth,80\n\n" + CLEAN,
+    "another table above": "lat,lon,depth\n44.6,-124.3,80\n\n" + CLEAN,
+    "comments": '# Exported: 2024-02-01, 12:00\n# a 5" buoy\n' + CLEAN,
+    "a long preamble": "# remark 12\n" * 500 + CLEAN,
+    "commented header": "# " + CLEAN,
+    "comment among the rows": CLEAN.replace("2024-01-15", "# serviced, 2 days\n2024-01-15"),
+    "units": f"{HEADER}\n,m\n{BODY}",
+    "bracketed units": f"{HEADER}\n[date],[fathoms]\n{BODY}",
+    "names of groups above": "Details,Values\n" + CLEAN,
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n") + ",\n  \n",
+    "header said again": "\n".join([HEADER, *LINES[:2], "\ufeff" + HEADER, *LINES[2:]]),
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "a line break in a cell": each_line(lambda x: x + ',"two\nlines"'),
+    "an inch mark": each_line(lambda x: x + ',5" buoy'),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip of utf-16": gzip.compress(CLEAN.encode("utf-16")),
+}
+
+
+@pytest.mark.parametrize("flags", ["", "--column HEIGHT"])
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_reads_like_the_clean_file(read, form, flags):
+    run = read(FORMS[form], flags)
+    assert run.err == ""
+    assert run.columns["day"] == ["2024-01-13", "2024-01-14", "2024-01-15", "2024-01-16"]
+    assert run.numbers("height") == [1.5, 1022.25, None, -3]
+
+
+@pytest.mark.parametrize("form", ["utf-16", "crlf", "cr", "bom", "gzip", "decimal commas"])
+def test_chunks_may_end_anywhere(cli, monkeypatch, form):
+    monkeypatch.setattr(source, "CHUNK", 7)
+    for command in ("rolling", "stream"):
+        run = cli(f"{command} -w 1", stdin=FORMS[form])
+        assert run.numbers("height") == [1.5, 1022.25, None, -3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["3\n1\n4\n", "3 1 4\n", "3, 1, 4", "\n3\n\n1\n4", "# sizes: 3\n3\n1\n4\n", "[3, 1, 4]"],
+)
+def test_a_bare_list_keeps_its_first_number(read, text):
+    assert read(text).columns["value"] == ["3", "1", "4"]
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "name", "values"),
+    [
+        ("NA\n1\n", "", "value", [None, 1]),
+        ('x\n1\n""\n2\n', "", "x", [1, None, 2]),
+        ("x\n-\n2\n", "", "x", [None, 2]),
+        ("x\nms\n2\n", "", "x", [2]),
+        ("price\n1,5\n2,25\n", "", "price", [1.5, 2.25]),
+        ("1,5\n2\n", "", "value", [1.5, 2]),
+        ("1,5\n2,7\n", "--decimal comma", "value", [1.5, 2.7]),
+        ("1,5\n2,7\n", "--column 2", "column_2", [5, 7]),
+        ("a,b\n1,5\n2,7\n", "--column b", "b", [5, 7]),
+        (",0\n0,5\n1,7\n", "", "0", [5, 7]),
+        ("id,size\n1,5\n2,7\n", "", "size", [5, 7]),
+        ("date,2023,2024\n2024-01-01,5,7\n", "--column 2024", "2024", [7]),
+        ("land,2023\nx,5\n", "--header-line 1", "2023", [5]),
+        ("1m,5m\n0.5,0.25\n", "--column 5m", "5m", [0.25]),
+        (
+            "Wave height  Period\n1.5  8\n2.5  9\n",
+            "--column wave_height",
+            "Wave height",
+            [1.5, 2.5],
+        ),
+        ("Hs (m) Tp (s)\n1.5 8\n", "--column tp", "Tp (s)", [8]),
+        ("when size\n2024-01-01 10:00 5\n2024-01-01 11:00 6\n", "", "size", [5, 6]),
+        ("host name\tload\nweb 1\t5\nweb 2\t6\n", "", "load", [5, 6]),
+        ("room,n\n#general,5\n#random,6\n", "", "n", [5, 6]),
+        ("a,b\n#N/A,5\n1,6\n", "--column b", "b", [5, 6]),
+        ("name,n\nTotal,5\nTotal,6\n", "", "n", [5, 6]),
+        ("Ho\u0308he\n5\n", "--column H\u00f6he", "Ho\u0308he", [5]),
+        (
+            "\u0432\u0435\u0441\n5\n".encode("cp1251"),
+            "--encoding cp1251",
+            "\u0432\u0435\u0441",
+            [5],
+        ),
+    ],
+)
+def test_the_header_and_the_column_are_found(read, text, flags, name, values):
+    assert read(text, flags).numbers(name) == values
+
+
+def test_a_windows_code_page_is_noticed_far_down(read):
+    run = read(("n,Ort\n" + "1,Bonn\n" * 2000 + "2,K\u00f6ln\n").encode("cp1252"), "-g ort")
+    assert run.columns["Ort"][-1] == "K\u00f6ln"
+    assert "--encoding" in run.err
+
+
+@pytest.mark.parametrize(
+    ("text", "values", "warning"),
+    [
+        ("name,n\na,1\nb,2\nTotal,3\n", [1, 2], 'line 4 ("Total 3") is taken for a total'),
+        ("d,n\n2024-01-01,1\n\nSource: our buoy\n", [1], 'line 4 ("Source: our buoy")'),
+        ("d,n\n2024-01-01,1\n2024-01-02\n2024-01-03,2\n", [1, None, 2], "line 3: fewer cells"),
+        ("d,n\nwhen,furlongs\n2024-01-01,1\n", [1], 'line 2 ("when furlongs") is not read'),
+        ('n,note\n1,"open\n2,b\n3,shut"\n4,d\n', [1, 4], "line 2: a quoted cell runs over"),
+    ],
+)
+def test_no_row_is_left_out_silently(read, text, values, warning):
+    run = read(text, "--column n")
+    assert run.numbers("n") == values
+    assert warning in run.err
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "data: it has no data"),
+        ("\n \n", "data: it has no data"),
+        ("day,height\n", "data: it has no rows of data"),
+        ("1,5\n2,7\n", "--separator ',', or one number with --decimal comma"),
+        (CLEAN + "2024-01-17,1,5\n", "data, line 6: 3 cells where the table has 2"),
+        ("a b c\n1 2 3\n4 5 6\n10000000\n", "data, line 4: 1 cell where the table has 3"),
+        (CLEAN + '2024-01-17,"1\n2024-01-18,2\n', "line 6: a quote opens here and is never closed"),
+        ("a,b\n1,2\n", 'several columns hold numbers: "a", "b"; choose with --column'),
+        ("a,b\nx,y\n", 'no column of numbers among "a", "b"'),
+        (bytes(100), "it is not text"),
+        (gzip.compress(CLEAN.encode())[:-12], "the gzip data is damaged or cut short"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "save it as plain xlsx"),
+    ],
+)
+def test_what_is_no_table_is_refused(read, text, message):
+    assert message in read(text).refusal
+
+
+def test_a_wrong_name_gets_the_nearest_right_ones(read):
+    text = "WVHT,WSPD,MM,mm\n1,2,3,4\n"
+    assert read(text, "-c WVTH").refusal == 'data: no column "WVTH"; the nearest: "WVHT"'
+    assert read(text, "-c zzz").refusal.endswith('it has "WVHT", "WSPD", "MM", "mm"')
+    assert read(text, "-c Mm").refusal.endswith("names several columns; give its number: 3 or 4")
+    assert read(text, "-c mm").columns["mm"] == ["4"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Title\n\nn,note\n1,a\n\n2,b\nx,c\n3,d\n", 'n,note\n1,"a\nb"\n# remark\n\n2,b\nx,c\n3,d\n'],
+)
+def test_a_bad_cell_has_the_line_that_an_editor_shows(read, text):
+    message = 'data, line 7: "x" in column n is not a number (declare it with --missing "x")'
+    assert read(text).refusal == message
+
+
+@pytest.mark.parametrize("text", ["n\noops\n1\n2\n", "name,n\na,oops\nb,1\nc,2\n"])
+def test_a_bad_cell_in_the_first_row_is_not_taken_for_units(read, text):
+    assert 'line 2: "oops" in column n' in read(text, "--column n").refusal
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_line_past_the_limit_is_refused(read, monkeypatch, pack):
+    monkeypatch.setattr(rows, "LONGEST_LINE", 2**20)
+    assert "longer than the limit of 1 MiB" in read(pack(b"1\n" + b"2" * 2**21)).refusal
+
+
+def test_gzip_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(source, "LARGEST_UNPACKED", 2**20)
+    assert "unpacks to more than the limit" in read(gzip.compress(b"1\n" * 2**20)).refusal

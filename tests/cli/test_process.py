@@ -1,0 +1,107 @@
+"""The command as a process: pipes, signals, terminals, the shell and a missing extra."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from ordstat._cli.group import COMMANDS, EXTRA_PACKAGES, ordstat
+from ordstat._cli.writing import progress
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+DATA_COMMANDS = [name for name in COMMANDS if name != "solve"]
+posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and pipes")
+
+
+def start(line):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    return subprocess.Popen([sys.executable, "-m", "ordstat", *line.split()], text=True, **pipes)
+
+
+@posix
+def test_a_stream_answers_each_line_before_the_next_and_ends_quietly_on_ctrl_c():
+    with start("stream -w 2") as process:
+        for line, answers in [("ms\n4\n", ["row,ms,median", "1,4,4.0"]), ("8\n", ["2,8,6.0"])]:
+            process.stdin.write(line)
+            process.stdin.flush()
+            assert [process.stdout.readline().strip() for _ in answers] == answers
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), process.stderr.read()) == (130, "")
+
+
+@posix
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_a_closed_pipe_ends_quietly(command):
+    with start(f"{command} -w 2") as process:
+        process.stdout.close()
+        process.stdin.write("1\n2\n3\n")
+        process.stdin.close()
+        assert (process.wait(), process.stderr.read()) == (141, "")
+
+
+def test_without_the_extra_help_works_and_a_command_says_what_to_install():
+    script = (
+        f"import sys; sys.modules.update(dict.fromkeys({EXTRA_PACKAGES}))\n"
+        "from ordstat._cli.group import ordstat\n"
+        "for line in ['--help', 'rolling --help', 'stream -w 2', 'ranges']:\n"
+        "    try: ordstat(line.split())\n"
+        "    except SystemExit as end: print('status', end.code)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], input="5\n", capture_output=True, text=True
+    )
+    assert re.findall(r"status (\d)", done.stdout) == ["0", "0", "0", "2"]
+    assert (
+        done.stderr == "ordstat: this needs polars; install it with: pip install 'ordstat[cli]'\n"
+    )
+
+
+@pytest.mark.parametrize("command", DATA_COMMANDS)
+def test_the_examples_in_the_help_run(cli, command):
+    for sample in EXAMPLES.glob("*.*"):
+        Path(sample.name).write_bytes(sample.read_bytes())
+    text = cli(f"{command} --help").out.replace("\\\n", "")
+    examples = re.findall(rf"(?:  |\| )ordstat ({command} .*--.*)", text)
+    assert examples
+    for line in examples:
+        run = cli(line, stdin=Path("latency.log").read_text())
+        assert (run.status, run.err) == (0, "")
+        assert len(run.out.splitlines()) > 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("r", ["rolling", "ranges", "replay"]),
+        ("rolling --wi", ["--window"]),
+        ("rolling --edges m", ["mirror"]),
+        ("ranges --stat min,me", ["min,median", "min,mean"]),
+    ],
+)
+def test_shell_completion(typed, offered):
+    words = {"COMP_WORDS": f"ordstat {typed}", "COMP_CWORD": str(len(shlex.split(typed)))}
+    result = CliRunner().invoke(ordstat, env={"_ORDSTAT_COMPLETE": "bash_complete"} | words)
+    assert result.stdout.split() == [f"plain,{word}" for word in offered]
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_shows_on_a_terminal_only(capsys, monkeypatch, terminal):
+    class AtOnce(progress.threading.Timer):
+        def start(self):
+            super().start()
+            self.join()
+
+    monkeypatch.setattr(progress, "PATIENCE", 0)
+    monkeypatch.setattr(progress.threading, "Timer", AtOnce)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    with progress.progress("Reading") as stage:
+        stage("Rolling")
+    out, err = capsys.readouterr()
+    assert (out, "Rolling" in err) == ("", terminal)

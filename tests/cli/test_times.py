@@ -1,0 +1,138 @@
+from datetime import datetime, timedelta
+
+import pytest
+
+
+def column(*cells):
+    return "t\tx\n" + "".join(f"{cell}\t1\n" for cell in cells)
+
+
+SPELLINGS = [
+    "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M", "%Y/%m/%d %H:%M", "%Y.%m.%d %H:%M:%S.000",
+    "%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p", "%m/%d/%y %H:%M", "%d.%m.%Y, %H:%M", "%d-%m-%Y %H:%M",
+    "%d %b %Y %H:%M", "%d-%b-%y %H:%M", "%B %d, %Y %I:%M:%S %p", "%a %b %d %H:%M:%S %Y",
+    "%A, %d %B %Y %H:%M", "%Y%m%dT%H%M%S", "%Y%m%d%H%M", "%Y-%m-%d %H:%M:%S,000",
+    "%Y\u5e74%m\u6708%d\u65e5 %H:%M",
+]  # fmt: skip
+TIMES = [datetime(2024, 1, 2, 0, 5) + timedelta(days=11 * i, hours=3 * i) for i in range(12)]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_spellings_of_times(cli, command, spelling):
+    run = cli(f"{command} data -w 1d", column(*(time.strftime(spelling) for time in TIMES)))
+    assert run.columns["t"] == [str(time) for time in TIMES]
+
+
+def test_one_column_may_mix_spellings(read):
+    year_first = [spelling for spelling in SPELLINGS if not spelling.startswith(("%d/", "%m/"))]
+    cells = [
+        time.strftime(spelling) for time, spelling in zip(TIMES, year_first[::-1], strict=False)
+    ]
+    assert read(column(*cells)).columns["t"] == [str(time) for time in TIMES]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("cell", "flags", "time"),
+    [
+        ("2024-03-04T10:00:00Z", "", "2024-03-04 10:00:00+00:00"),
+        ("2024-03-04 15:30+0530", "", "2024-03-04 10:00:00+00:00"),
+        ("Mon, 04 Mar 2024 10:00:00 GMT", "", "2024-03-04 10:00:00+00:00"),
+        ("[04/Mar/2024:03:00:00 -0700]", "", "2024-03-04 10:00:00+00:00"),
+        ("2024-03-04 10:00:00.123456789", "", "2024-03-04 10:00:00.123456789"),
+        ("2024-03-04 24:00:01", "--time-format '%Y-%m-%d 24:%M:%S'", "2024-03-04 00:00:01"),
+        ("1709546400", "", "2024-03-04 10:00:00+00:00"),
+        ("1709546400.25", "", "2024-03-04 10:00:00.250+00:00"),
+        ("1709546400250", "", "2024-03-04 10:00:00.250+00:00"),
+        ("1709546400000000001", "", "2024-03-04 10:00:00.000000001+00:00"),
+        ("90", "--by t --time-unit s", "1970-01-01 00:01:30+00:00"),
+        ("45355.4166666667", "--by t --time-unit excel", "2024-03-04 10:00:00"),
+        ("2024030410", "", "2024-03-04 10:00:00"),
+        ("20240304", "", "2024-03-04"),
+        ("04.03.2024", "", "2024-03-04"),
+        ("4. M\u00e4rz 2024", "", "2024-03-04"),
+        ("March 4th, 2024", "", "2024-03-04"),
+        ("7:30 pm", "", "19:30:00"),
+    ],
+)
+def test_zones_fractions_and_numbers(cli, command, cell, flags, time):
+    assert cli(f"{command} data -w 1h {flags}", column(cell)).columns["t"] == [time]
+
+
+def test_dates_that_fit_both_orders_need_the_flag(read):
+    text = column("03/03/2024", "03/04/2024")
+    assert read(text).refusal == (
+        'data, line 3: "03/04/2024" in column t is ambiguous: '
+        "2024-04-03 with --date-order dmy, or 2024-03-04 with --date-order mdy"
+    )
+    assert read(text, "--date-order dmy").columns["t"] == ["2024-03-03", "2024-04-03"]
+    assert read(text, "--date-order mdy").columns["t"] == ["2024-03-03", "2024-03-04"]
+
+
+@pytest.mark.parametrize(("last", "first"), [("13/04/2024", "04-03"), ("04/13/2024", "03-04")])
+def test_one_date_far_down_settles_the_order(read, last, first):
+    assert read(column(*["03/04/2024"] * 2000, last)).columns["t"][0] == "2024-" + first
+
+
+@pytest.mark.parametrize(
+    ("cells", "problem"),
+    [
+        (["2024-02-28", "2024-02-30"], "is not a date"),
+        (["2024-02-28 10:00", "2024-02-28 25:00"], "is not a date"),
+        (["13/01/2024", "01/13/2024"], "is not a date in the column's order, dmy"),
+        (["2024-02-28 10:00Z", "2024-02-28 11:00"], "has no time zone, unlike the times above it"),
+        (["2024-02-28 10:00", "11:00"], "has no date"),
+    ],
+)
+def test_a_bad_time_is_named(read, cells, problem):
+    assert f'line 3: "{cells[1]}" in column t {problem}' in read(column(*cells), "--by t").refusal
+    assert read(column(*cells), "--no-time").columns["row"] == ["1", "2"]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("#YY MM DD hh mm x\n#yr mo dy hr mn m\n2024 03 04 10 05 MM\n2024 03 04 10 05 1\n", ""),
+        ("YY MM DD hh mm x\n24 3 4 10 5 1\n", ""),
+        ("x,Minute,Hour,Day,Month,Year\n1,5,10,4,3,2024\n", ""),
+        ("Date;Time;x\n04.03.2024;10:05;1\n", ""),
+        ("2024-03-04 10:05:00 INFO 1\n", ""),
+        ("a,b,c,d,e,x\n2024,3,4,10,5,1\n", "--by a,b,c,d,e"),
+        ("a,b,c,x\n2020-01-01,2024-03-04,10:05,1\n", "--by b,c"),
+    ],
+)
+def test_time_may_be_spread_over_columns(cli, command, text, flags):
+    assert cli(f"{command} data -w 1h {flags}", text).columns["time"][0] == "2024-03-04 10:05:00"
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_a_zone_tells_the_two_hours_of_a_clock_change_apart(cli, command):
+    text = column(*(f"2024-10-27 {time}" for time in ["01:30", "02:00", "02:30", "02:00", "02:30"]))
+    run = cli(f"{command} data -w 1h -s count --timezone europe/berlin", text)
+    assert run.numbers("count") == [1, 2, 2, 2, 2]
+
+
+def test_a_time_that_the_clocks_skip_is_refused(read):
+    refusal = read(column("2024-03-31 02:30"), "--timezone Europe/Berlin").refusal
+    assert "line 2" in refusal
+    assert "does not exist" in refusal
+
+
+def test_several_time_columns_need_by_for_a_duration(cli):
+    text = "from,to,x\n2024-01-01,2024-01-02,1\n"
+    assert 'several ("from", "to"); name it with --by' in cli("rolling data -w 1d", text).refusal
+    assert cli("rolling data -w 1d --by to").columns["to"] == ["2024-01-02"]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_a_row_without_a_time_is_kept_and_announced(cli, command):
+    run = cli(f"{command} data -w 7d -s max", column("2024-01-01", "NA", "2024-01-02"))
+    assert run.columns["max"] == ["1", "", "1"]
+    assert "line 3" in run.err
+
+
+def test_times_can_be_the_values(cli):
+    run = cli("ranges data -s min,median,iqr", "start\n19:30\n21:00\n18:00\n")
+    assert run.out.splitlines()[1] == "1,3,18:00:00,19:30:00,01:30:00"
