@@ -92,4 +92,4 @@ def check_call(rng, function, *args, rank=False, threads=None, **options):
 
 def same(got, wanted):
     """Assert that two results have the same shape, the same gaps and equal values."""
-    assert plain(got) == plain(wanted)
+    assert plain(got) == plain(wanted), f"got {got!r}, wanted {wanted!r}"

@@ -78,3 +78,36 @@ def test_many_short_groups_match_the_rows_of_a_table():
     wanted = np.sort([table[:-2], table[1:-1], table[2:]], axis=0)[1]
     same(ordstat.rolling(table.ravel(), 3, groups=groups, edges="valid").median(), wanted.ravel())
     same(ordstat.rolling(table, 3, axis=0, edges="valid").median(), wanted)
+
+
+@pytest.mark.parametrize("pattern", [awkward.ties, awkward.rising, awkward.any_bits])
+def test_a_long_sequence_stays_right_through_thousands_of_edits(pattern):
+    rng = seeded("edits", pattern.__name__)
+    values = awkward.noise(rng, 9000, np.dtype(float))
+    index = ordstat.MutableIndex(values)
+    index[:].sum_largest(1)
+    for value in pattern(rng, 12_000, values.dtype):
+        place = int(rng.integers(len(values) + 2000))
+        if place >= len(values):
+            index.append(value)
+            values = np.append(values, value)
+        elif place % 5:
+            index[place] = values[place] = value
+        else:
+            index.withdraw(place)
+            values[place] = np.nan
+    index._check()
+    bounds = np.sort(rng.integers(0, len(values), (2, 4)), axis=0)
+    check_all(rng, index.ranges(*bounds), reference.ranges(values, *bounds))
+
+
+@pytest.mark.parametrize("window", [10, 3000])
+def test_long_shuffled_groups_along_coordinates_match_a_stable_sort(window):
+    rng = seeded("shuffled", window)
+    values, groups = rng.integers(0, 100, SIZE), rng.integers(0, 3, SIZE)
+    by = rng.integers(0, SIZE // 4, SIZE)
+    found = ordstat.rolling(values, window, by=by, groups=groups).argquantile(0.5)
+    for row in rng.integers(0, SIZE, 40):
+        rows = np.flatnonzero((groups == groups[row]) & (by[row] - window < by) & (by <= by[row]))
+        order = rows[np.lexsort([by[rows], values[rows]])]
+        assert found[row] == order[(len(order) - 1) // 2]

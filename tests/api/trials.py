@@ -85,6 +85,7 @@ def scale(rng, *, only_times=False):
         numbers("i8", -(2**63)),
         numbers("i8", 2**63 - 128),
         numbers("u8", 2**64 - 128),
+        numbers("u8", 2**63 - 5),
         numbers("u1", 0),
         numbers("f8", -2.25),
         numbers("f4", 0.5),
