@@ -97,3 +97,9 @@ def test_spreads(span_of, values, iqr, mad):
 
 def test_the_mad_of_large_integers_is_exact(span_of):
     assert span_of([2**62 + 1, 2**62 + 4, 2**62 + 9])("mad") == 3
+
+
+@pytest.mark.parametrize("dtype", awkward.FLOATS)
+def test_a_mad_beyond_the_type_is_infinite_without_a_warning(span_of, dtype):
+    top = np.finfo(dtype).max
+    assert span_of(np.array([-top, -top, top, inf, inf], dtype))("mad") == inf
