@@ -16,7 +16,7 @@ constexpr Key lowest_key = std::numeric_limits<Key>::min();
 constexpr Key highest_key = std::numeric_limits<Key>::max();
 
 // Ranks and positions inside a structure take 32 bits.
-constexpr int64_t max_length = std::numeric_limits<int32_t>::max() - 64;
+constexpr int64_t max_length = std::numeric_limits<int32_t>::max() - 4095;
 
 // NumPy's datetime64 and timedelta64: an int64 whose lowest value means "not a time".
 enum class Ticks : int64_t {};

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/inlining.hpp"
 #include "base/series.hpp"
 
 namespace ordstat {
@@ -43,7 +44,7 @@ using Interpolated = std::conditional_t<std::is_integral_v<T>, double, T>;
 
 // `fraction(i)` lies in [0, 1).
 template <class T, class Fraction>
-void interpolate(const T* low, const T* high, Fraction fraction, Interpolated<T>* out, int64_t size) {
+ORDSTAT_LOOP void interpolate(const T* low, const T* high, Fraction fraction, Interpolated<T>* out, int64_t size) {
   if constexpr (std::is_floating_point_v<T>) {
     // Try the plain formula, which vectorises, before the careful one.
     int64_t unusual = 0;

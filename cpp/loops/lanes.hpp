@@ -22,113 +22,122 @@ template <class T, int Ranks>
 class Lanes {
  public:
   // Finds the ranks from `rank` to `rank + Ranks - 1`.
-  Lanes(int64_t width, int64_t rank) : width_(width), rank_(rank), prefix_(rank + Ranks + 1) {
+  Lanes(int64_t width, int64_t rank)
+      : width_(width), rank_(rank), rows_((min_rows + width - 1) / width * width) {
     int64_t size = 0;
     for (int64_t length = 0; length <= width; ++length) {
       const int64_t first = std::max<int64_t>(0, rank - (width - length));
       const int64_t stop = std::min(length, rank + Ranks);
-      lists_.push_back({first, stop, size + 2 - first});
-      size += stop - first + 3;
+      lists_.push_back({first, stop, size + Ranks - first});
+      size += stop - first + Ranks + 1;
     }
-    std::fill_n(suffixes_.reserve(size), size, broadcast(bottom));
-    for (const List& list : lists_) suffixes_[list.origin + list.stop] = broadcast(top);
+    for (Buffer<V>& table : suffixes_) {
+      std::fill_n(table.reserve(size), size, broadcast(bottom));
+      for (const List& list : lists_) table[list.origin + list.stop] = broadcast(top);
+    }
+    std::fill_n(prefix_.reserve(rank + Ranks + 1), rank + Ranks + 1, broadcast(bottom));
+    std::fill_n(input_.reserve(rows_ + 1), rows_ + 1, broadcast(bottom));
+    output_.reserve(Ranks * rows_);
   }
 
   // Reads count + width - 1 values, and writes `count` answers for each rank.
   void run(const T* values, int64_t count, T* const* answers) {
-    const int64_t blocks = std::min((count - 1) / (lanes * width_), 256 / width_) + 1;
-    const int64_t stretch = ((std::max(blocks * width_, lanes) - 1) / width_ + 1) * width_;
-    const int64_t round = lanes * stretch;
-    input_.reserve(stretch + width_);
-    output_.reserve(Ranks * stretch);
-    int64_t done = 0;
-    for (; done + round <= count; done += round) run_round(values + done, stretch, answers, done);
-    if (done == count) return;
-
-    std::vector<T> padded(round + width_), spare(Ranks * round);
-    std::copy(values + done, values + count + width_ - 1, padded.begin());
-    T* const spares[] = {spare.data(), spare.data() + (Ranks - 1) * round};
-    run_round(padded.data(), stretch, spares, 0);
-    for (int r = 0; r < Ranks; ++r) std::copy_n(spares[r], count - done, answers[r] + done);
+    if (count >= rows_) return run_stretches(values, count, answers);
+    std::vector<T> padded(rows_ + width_), spare(Ranks * rows_);
+    std::copy_n(values, count + width_ - 1, padded.begin());
+    T* const spares[] = {&spare[0], &spare[(Ranks - 1) * rows_]};
+    run_stretches(padded.data(), rows_, spares);
+    for (int r = 0; r < Ranks; ++r) std::copy_n(spares[r], count, answers[r]);
   }
 
  private:
   using V = Vec<T>;
   using Limits = std::numeric_limits<T>;
   static constexpr int64_t lanes = V::lanes;
+  static constexpr int64_t min_rows = 32;  // short turns keep memory busy while the lanes compute
   static constexpr T top = Limits::has_infinity ? Limits::infinity() : Limits::max();
   static constexpr T bottom = Limits::has_infinity ? -Limits::infinity() : Limits::min();
 
   // A sorted list of some length keeps its entries [first, stop). A suffix has entry j at
-  // origin + j, with two `bottom` before the first and one `top` after the last.
+  // origin + j of its table, with `bottom` before the first and `top` after the last.
   struct List {
     int64_t first, stop, origin;
   };
 
-  // Calls move(row) for squares of lanes x lanes values that cover `rows` rows.
-  template <class Move>
-  static void each_square(int64_t rows, Move move) {
-    for (int64_t row = 0; row < rows; row += lanes) move(std::min(row, rows - lanes));
-  }
+  ORDSTAT_LOOP void run_stretches(const T* values, int64_t count, T* const* answers) {
+    // Stretches overlap a little where the count does not divide evenly.
+    const int64_t stretch = ((count - 1) / (lanes * rows_) + 1) * rows_;
+    int64_t starts[lanes];
+    for (int i = 0; i < lanes; ++i) starts[i] = i * (count - stretch) / (lanes - 1);
 
-  void run_round(const T* values, int64_t stretch, T* const* answers, int64_t offset) {
-    V *const input = input_.data(), *const output = output_.data();
-    each_square(stretch + width_ - 1, [&](int64_t row) {
-      V square[lanes];
-      unrolled<lanes>([&](int i) { square[i] = V::load(values + i * stretch + row); });
-      transpose(square);
-      unrolled<lanes>([&](int i) { input[row + i] = square[i]; });
-    });
-    for (int64_t row = 0; row < stretch; row += width_) run_block(input + row, output + row, stretch);
-    for (int r = 0; r < Ranks; ++r) {
-      each_square(stretch, [&, to = answers[r] + offset](int64_t row) {
-        V square[lanes];
-        unrolled<lanes>([&](int i) { square[i] = output[r * stretch + row + i]; });
-        transpose(square);
-        unrolled<lanes>([&](int i) { square[i].store(to + i * stretch + row); });
-      });
+    V *const input = input_.data(), *older = suffixes_[0].data(), *newer = suffixes_[1].data();
+    gather(values, starts, input + 1);  // the first block lacks its first value, which no window has
+    run_block(input, newer, older, output_.data());
+    for (int64_t done = 0; done < stretch; done += rows_) {
+      gather(values + done + width_ - 1, starts, input);
+      for (int64_t row = 0; row < rows_; row += width_) {
+        run_block(input + row, older, newer, output_.data() + row);
+        std::swap(older, newer);
+      }
+      for (int r = 0; r < Ranks; ++r) scatter(output_.data() + r * rows_, starts, answers[r] + done);
     }
   }
 
-  ORDSTAT_INLINE void run_block(const V* input, V* output, int64_t stretch) {
-    const int64_t width = width_, rank = rank_;
+  // Answers the windows that end in a block, from its prefixes and the last block's suffixes, and
+  // meanwhile sorts its own suffixes. The two chains of work overlap.
+  void run_block(const V* block, const V* old_suffixes, V* new_suffixes, V* output) {
+    const int64_t width = width_, rank = rank_, rows = rows_;
     const List* const lists = lists_.data();
-    V *const suffixes = suffixes_.data(), *const prefix = prefix_.data() + 1;
-
+    V* const prefix = prefix_.data() + 1;
     for (int64_t length = 1; length <= width; ++length) {
       const auto [first, stop, origin] = lists[length];
-      const V value = input[width - length];
-      const V* shorter = suffixes + lists[length - 1].origin;
-      V before = shorter[first - 1];
+      const List rest = lists[width - length];
+      const V* suffix = old_suffixes + rest.origin;
+      const V* shorter = new_suffixes + lists[length - 1].origin;
+      const V ahead = block[length - 1], behind = block[width - length];
+      if (length == stop) prefix[length - 1] = broadcast(top);
+      V best[Ranks], prefix_before = prefix[first - 1], suffix_before = shorter[first - 1];
+      unrolled<Ranks>([&](int r) { best[r] = suffix[std::min(rank + r, rest.stop)]; });
       for (int64_t j = first; j < stop; ++j) {
-        const V entry = shorter[j];
-        suffixes[origin + j] = max(before, min(entry, value));
-        before = entry;
+        new_suffixes[origin + j] = inserted(suffix_before, shorter[j], behind);
+        const V entry = prefix[j] = inserted(prefix_before, prefix[j], ahead);
+        unrolled<Ranks>([&](int r) { best[r] = min(best[r], max(entry, suffix[rank + r - 1 - j])); });
       }
+      unrolled<Ranks>([&](int r) { output[r * rows + length - 1] = best[r]; });
     }
+  }
 
-    prefix[-1] = broadcast(bottom);
-    for (int64_t length = 0; length < width; ++length) {
-      const auto [first, stop, origin] = lists[length];
-      const List other = lists[width - length];
-      const V* suffix = suffixes + other.origin;
-      const V value = input[width - 1 + length];
-      V best[Ranks], before = prefix[first - 1];
-      unrolled<Ranks>([&](int r) { best[r] = suffix[std::min(rank + r, other.stop)]; });
-      for (int64_t j = first; j < stop; ++j) {
-        const V entry = prefix[j], sorted = max(before, min(entry, value));
-        prefix[j] = sorted;
-        before = entry;
-        unrolled<Ranks>([&](int r) { best[r] = min(best[r], max(sorted, suffix[rank + r - 1 - j])); });
-      }
-      if (length < rank + Ranks) prefix[length] = broadcast(top);
-      unrolled<Ranks>([&](int r) { output[r * stretch + length] = best[r]; });
+  // An entry of a sorted list once `value` is in it, from the old entry and the one before that.
+  static V inserted(V& before, V entry, V value) {
+    return max(std::exchange(before, entry), min(entry, value));
+  }
+
+  // Moves squares of lanes x lanes values, transposed, until they cover one turn's rows.
+  template <class Load, class Store>
+  void transposing(Load load, Store store) const {
+    for (int64_t next = 0, rows = rows_; next < rows; next += lanes) {
+      const int64_t row = std::min(next, rows - lanes);
+      V square[lanes];
+      unrolled<lanes>([&](int i) { square[i] = load(row, i); });
+      transpose(square);
+      unrolled<lanes>([&](int i) { store(row, i, square[i]); });
     }
+  }
+
+  void gather(const T* values, const int64_t* starts, V* rows) const {
+    transposing([=](int64_t row, int i) { return V::load(values + starts[i] + row); },
+                [=](int64_t row, int i, V v) { rows[row + i] = v; });
+  }
+
+  void scatter(const V* rows, const int64_t* starts, T* answers) const {
+    transposing([=](int64_t row, int i) { return rows[row + i]; },
+                [=](int64_t row, int i, V v) { v.store(answers + starts[i] + row); });
   }
 
   int64_t width_, rank_;
+  int64_t rows_;             // rows that are transposed in one turn: a whole number of blocks
   std::vector<List> lists_;  // by length
-  Buffer<V> prefix_, suffixes_, input_, output_;
+  Buffer<V> prefix_, suffixes_[2], input_, output_;
 };
 
 }  // namespace ordstat

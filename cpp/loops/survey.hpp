@@ -1,34 +1,37 @@
 // Single passes over a series that tell the planner what it holds.
 #pragma once
 
+#include "base/inlining.hpp"
 #include "base/series.hpp"
 #include "base/spans.hpp"
 
 namespace ordstat {
 
 struct Survey {
-  bool has_missing, has_negative_zero;
+  bool has_missing, has_negative_zero, is_constant;
 };
 
-inline Survey survey(const Series& series) {
+ORDSTAT_LOOP inline Survey survey(const Series series) {
   const int64_t size = series.size;
   uint8_t hidden = 0;
   if (const uint8_t* mask = series.hidden)
     for (int64_t i = 0; i < size; ++i) hidden |= mask[i];
   return series.typed([&]<class T>(const T* values) -> Survey {
-    using Bits = std::conditional_t<sizeof(T) == 8, int64_t, int32_t>;
-    Bits missing = 0, negative_zero = 0;
+    using Flag = std::conditional_t<sizeof(T) == 8, int64_t, int32_t>;  // as wide as a value
+    const T first = size ? values[0] : T{};
+    Flag missing = 0, negative_zero = 0, varies = !size;
     for (int64_t i = 0; i < size; ++i) {
-      missing |= -Bits(is_missing(values[i]));
+      missing |= -Flag(is_missing(values[i]));
+      varies |= -Flag(values[i] != first);
       if constexpr (std::is_floating_point_v<T>)
-        negative_zero |= -Bits(std::bit_cast<Bits>(values[i]) == std::numeric_limits<Bits>::min());
+        negative_zero |= -Flag(std::bit_cast<Flag>(values[i]) == std::numeric_limits<Flag>::min());
     }
-    return {hidden || missing, negative_zero != 0};
+    return {hidden || missing, negative_zero != 0, !varies && !negative_zero};
   });
 }
 
 // How many values of each span are present. Spans that move forward share the work.
-inline void count_present(const Series& series, const Spans spans, int64_t* counts) {
+ORDSTAT_LOOP inline void count_present(const Series& series, const Spans spans, int64_t* counts) {
   series.typed([&, hidden = series.hidden](auto* values) {
     const auto present = [=](int64_t i) { return !is_missing(values[i]) & !(hidden && hidden[i]); };
     int64_t start = 0, stop = 0, count = 0;

@@ -7,6 +7,7 @@
 #include "loops/lanes.hpp"
 #include "loops/reach.hpp"
 #include "loops/survey.hpp"
+#include "loops/take.hpp"
 #include "loops/text.hpp"
 #include "module/questions.hpp"
 #include "sort/ordering.hpp"
@@ -47,20 +48,17 @@ inline void bind_lanes(nb::module_& module) {
 inline void bind_array_loops(nb::module_& module) {
   module.def("survey", [](const HeldSeries& held) {
     const Survey found = (nb::gil_scoped_release(), survey(held.series));
-    return nb::make_tuple(found.has_missing, found.has_negative_zero);
+    return nb::make_tuple(found.has_missing, found.has_negative_zero, found.is_constant);
   });
 
   module.def("take", [](const HeldSeries& held, nb::handle positions, nb::handle out) {
-    held.series.typed([&, limit = uint64_t(held.series.size)]<class T>(const T* values) {
+    held.series.typed([&]<class T>(const T* values) {
       Arrays arrays;
       const int64_t size = nb::len(out);
       const int64_t* from = arrays.input<int64_t>(positions, size);
       T* taken = arrays.output<T>(out, size);
       const nb::gil_scoped_release unlocked;
-      for (int64_t i = 0; i < size; ++i) {
-        const uint64_t at = from[i];
-        taken[i] = at < limit ? values[at] : T{};
-      }
+      take(values, held.series.size, from, taken, size);
     });
   });
 
@@ -95,7 +93,7 @@ inline void bind_array_loops(nb::module_& module) {
     int64_t* order = arrays.output<int64_t>(out, series.size);
     const nb::gil_scoped_release unlocked;
     Ordering ordering(sort_piece);
-    ordering.sort(series, KeyRange(series));
+    ordering.sort(series);
     interruptibly(series.size, [&](int64_t begin, int64_t end) {
       for (int64_t r = begin; r < end; ++r) order[r] = ordering.positions()[r];
     });

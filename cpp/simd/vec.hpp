@@ -22,11 +22,7 @@
 #include <bit>
 #include <utility>
 
-#if defined(_MSC_VER)
-#define ORDSTAT_INLINE __forceinline
-#else
-#define ORDSTAT_INLINE inline __attribute__((always_inline))
-#endif
+#include "base/inlining.hpp"
 
 namespace ordstat {
 

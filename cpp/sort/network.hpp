@@ -53,7 +53,7 @@ ORDSTAT_INLINE void sort_held(Row* rows) {
 
 // The first log2(N) stages of merging each run of rows, which leave N bitonic parts in order.
 template <int N, bool Mirror>
-void split_runs(Row* rows, int64_t count, int64_t run) {
+ORDSTAT_LOOP void split_runs(Row* rows, int64_t count, int64_t run) {
   const int64_t part = run / N;
   for (Row* first = rows; first < rows + count; first += run) {
     for (int64_t i = 0; i < part; ++i) {
@@ -80,18 +80,22 @@ void merge_runs(Row* rows, int64_t count, int64_t run) {
   }
 }
 
-inline void sort_each_lane(Row* rows, int64_t count) {
-  if (count > cached_rows) {
-    sort_each_lane(rows, count / 2);
-    sort_each_lane(rows + count / 2, count / 2);
-    return merge_runs<true>(rows, count, count);
-  }
+ORDSTAT_LOOP inline void sort_short_runs(Row* rows, int64_t count) {
   for (Row* first = rows; first < rows + count; first += held) {
     Row group[held];
     unrolled<held>([&](int j) { group[j] = first[j]; });
     sort_held<held>(group);
     unrolled<held>([&](int j) { first[j] = group[j]; });
   }
+}
+
+inline void sort_each_lane(Row* rows, int64_t count) {
+  if (count > cached_rows) {
+    sort_each_lane(rows, count / 2);
+    sort_each_lane(rows + count / 2, count / 2);
+    return merge_runs<true>(rows, count, count);
+  }
+  sort_short_runs(rows, count);
   for (int64_t run = 2 * held; run <= count; run *= 2) merge_runs<true>(rows, count, run);
 }
 
@@ -122,17 +126,8 @@ void merge_lanes(Row* rows, int64_t count) {
   }
 }
 
-inline void sort(uint64_t* words, int64_t size, Buffer<Row>& scratch) {
-  const int64_t count = std::max<int64_t>(held, std::bit_ceil(uint64_t(size)) / lanes);
-  Row* rows = scratch.reserve(count);
-  const int64_t whole_rows = size / lanes;
-  for (int64_t i = 0; i < whole_rows; ++i) rows[i] = Row::load(words + i * lanes);
-  std::fill(rows + whole_rows, rows + count, broadcast(std::bit_cast<SortLane>(max_word)));
-  std::memcpy(rows + whole_rows, words + whole_rows * lanes, size % lanes * sizeof(uint64_t));
-
-  sort_each_lane(rows, count);
-  merge_lanes<1>(rows, count);
-
+// Transposes the rows back into the usual order.
+ORDSTAT_LOOP inline void write_out(const Row* rows, int64_t count, uint64_t* words, int64_t size) {
   for (int64_t i = 0; i < count; i += lanes) {
     Row square[lanes];
     unrolled<lanes>([&](int j) { square[j] = rows[i + j]; });
@@ -147,6 +142,19 @@ inline void sort(uint64_t* words, int64_t size, Buffer<Row>& scratch) {
       }
     });
   }
+}
+
+inline void sort(uint64_t* words, int64_t size, Buffer<Row>& scratch) {
+  const int64_t count = std::max<int64_t>(held, std::bit_ceil(uint64_t(size)) / lanes);
+  Row* rows = scratch.reserve(count);
+  const int64_t whole_rows = size / lanes;
+  for (int64_t i = 0; i < whole_rows; ++i) rows[i] = Row::load(words + i * lanes);
+  std::fill(rows + whole_rows, rows + count, broadcast(std::bit_cast<SortLane>(max_word)));
+  std::memcpy(rows + whole_rows, words + whole_rows * lanes, size % lanes * sizeof(uint64_t));
+
+  sort_each_lane(rows, count);
+  merge_lanes<1>(rows, count);
+  write_out(rows, count, words, size);
 }
 
 }  // namespace network

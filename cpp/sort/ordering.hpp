@@ -23,42 +23,33 @@ namespace ordstat {
 struct KeyRange {
   Key lowest = highest_key, highest = lowest_key;
   uint64_t used_bits = 0;
-  int64_t missing = 0;
-
-  explicit KeyRange(const Series& series) {
-    interruptibly(series.size, [&](int64_t begin, int64_t end) {
-      KeyRange range = *this;  // a local copy stays in registers
-      series.scan(begin, end, [&range](int64_t, Key key, bool absent) {
-        const Key keep = Key(absent) - 1;
-        range.lowest = std::min(range.lowest, (key & keep) | (highest_key & ~keep));
-        range.highest = std::max(range.highest, (key & keep) | (lowest_key & ~keep));
-        range.used_bits |= key & keep;
-        range.missing += absent;
-      });
-      *this = range;
-    });
-  }
-
-  bool is_constant() const { return lowest == highest && !missing; }
 };
+
+ORDSTAT_LOOP inline KeyRange widen(KeyRange range, const Series series, int64_t begin, int64_t end) {
+  Key lowest = range.lowest, highest = range.highest;
+  uint64_t used_bits = range.used_bits;
+  series.scan(begin, end, [&](int64_t, Key key, bool absent) {
+    const Key keep = Key(absent) - 1;  // masks instead of branches, so that the loop vectorises
+    lowest = std::min(lowest, (key & keep) | (highest_key & ~keep));
+    highest = std::max(highest, (key & keep) | (lowest_key & ~keep));
+    used_bits |= key & keep;
+  });
+  return {lowest, highest, used_bits};
+}
 
 class Ordering {
  public:
   explicit Ordering(int64_t sort_piece) : sorter_(sort_piece) {}
 
-  void sort(const Series& series, const KeyRange& range) {
+  void sort(const Series& series) {
+    KeyRange range;
+    interruptibly(series.size, [&](int64_t begin, int64_t end) { range = widen(range, series, begin, end); });
     position_bits_ = std::bit_width(uint64_t(series.size));
     position_mask_ = low_bits(position_bits_);
     const int key_bits = std::bit_width(distance(range.lowest, range.highest));
     const int dropped = std::max(0, key_bits - prefix_bits());
     uint64_t* words = words_.reserve(series.size);
-    interruptibly(series.size, [&](int64_t begin, int64_t end) {
-      series.scan(begin, end, [=, lowest = range.lowest, shift = position_bits_](
-                                  int64_t i, Key key, bool absent) {
-        const uint64_t prefix = distance(lowest, key) >> dropped << shift & (missing_bit - 1);
-        words[i] = min_word | (absent ? missing_bit : prefix) | i;
-      });
-    });
+    interruptibly(series.size, [&](int64_t begin, int64_t end) { pack(series, begin, end, range.lowest, dropped); });
     sorter_.sort(words, series.size);
     present_ = first_where(0, series.size, [&](int64_t r) { return words[r] & missing_bit; });
     if (dropped > std::countr_zero(range.used_bits))
@@ -89,6 +80,13 @@ class Ordering {
   static constexpr uint64_t missing_bit = uint64_t(1) << 60;
 
   int prefix_bits() const { return 60 - position_bits_; }
+
+  ORDSTAT_LOOP void pack(const Series series, int64_t begin, int64_t end, Key lowest, int dropped) {
+    series.scan(begin, end, [=, words = words_.data(), shift = position_bits_](int64_t i, Key key, bool absent) {
+      const uint64_t prefix = distance(lowest, key) >> dropped << shift & (missing_bit - 1);
+      words[i] = min_word | (absent ? missing_bit : prefix) | i;
+    });
+  }
 
   // Sorts again each run of words with one prefix whose keys are out of order.
   void settle(const Series& series, Key lowest, uint64_t* words, int64_t size, int dropped) {

@@ -185,7 +185,7 @@ class Grid {
 
   void fill_buckets(int64_t sort_piece) {
     Ordering ordering(sort_piece);
-    ordering.sort(series_, KeyRange(series_));
+    ordering.sort(series_);
     for (int64_t first = 0; first < ordering.present(); first += bucket_size_) {
       Bucket bucket(std::min(bucket_size_, ordering.present() - first));
       for (size_t i = 0; i < bucket.size(); ++i) bucket[i] = int32_t(ordering.positions()[first + i]);

@@ -48,25 +48,46 @@ class RankSet {
   }
 
   int64_t count_below(uint64_t rank) const {
-    uint64_t child = rank / 64;
-    int64_t count = std::popcount(bits_[child] & low_bits(rank % 64));
-    for (int level = 0; level < levels_; ++level, child /= 16)
-      count += counts_[level_start_[level] + child];
-    return count;
+    return count_before(rank / 64) + std::popcount(bits_[rank / 64] & low_bits(rank % 64));
+  }
+
+  // Whether a word holds the k-th member. If so, makes k count within the word.
+  // The levels are read side by side, where a search has to wait for each in turn.
+  bool holds(int64_t word, int64_t& k) const {
+    const int64_t within = k - count_before(word);
+    if (uint64_t(within) >= uint64_t(std::popcount(bits_[word]))) return false;
+    k = within;
+    return true;
   }
 
   // The member that has k members below it. There must be one.
   int64_t select(int64_t k) const {
+    const int64_t word = word_of(k);
+    return select_in(word, k);
+  }
+
+  // The word that holds that member. Makes k count within the word.
+  int64_t word_of(int64_t& k) const {
     int64_t child = 0;
     for (int level = levels_ - 1; level >= 0; --level) {
       const int32_t* counts = &counts_[level_start_[level]];
       child = child * 16 + std::popcount(mask_below<16>(counts + child * 16, int32_t(k + 1))) - 1;
       k -= counts[child];
     }
-    return child * 64 + select_bit(bits_[child], int(k));
+    return child;
+  }
+
+  int64_t select_in(int64_t word, int64_t k) const {
+    return word * 64 + select_bit(bits_[word], int(k));
   }
 
  private:
+  int64_t count_before(uint64_t word) const {
+    int64_t count = 0;
+    for (int level = 0; level < levels_; ++level, word /= 16) count += counts_[level_start_[level] + word];
+    return count;
+  }
+
   Buffer<uint64_t> bits_;
   Buffer<int32_t> counts_;
   int64_t level_start_[8] = {};

@@ -4,6 +4,7 @@
 // the window. A span that moves backwards or jumps simply begins a new tile.
 #pragma once
 
+#include "structures/band_tile.hpp"
 #include "structures/follow.hpp"
 #include "structures/tile_window.hpp"
 
@@ -11,13 +12,18 @@ namespace ordstat {
 
 class Sliding {
  public:
-  Sliding(const Series& series, int64_t min_tile, int64_t sort_piece)
-      : series_(series), min_tile_(min_tile), sort_piece_(sort_piece) {}
+  // tuning.py explains these.
+  struct Sizes {
+    int32_t min_tile, sort_piece, min_band_width;
+    uint8_t band_sigmas;
+  };
+
+  Sliding(const Series& series, Sizes sizes) : series_(series), sizes_(sizes) {}
 
   // Longer tiles overlap less; shorter ones sort faster and stay in cache.
-  static int64_t tile_size(int64_t width, int64_t min_tile) {
-    const int64_t wanted = width < (1 << 14) ? 4 * width : 2 * width;
-    return std::min<int64_t>(max_length, std::bit_ceil(uint64_t(std::max(min_tile, wanted))));
+  static int64_t tile_size(int32_t width, int32_t min_tile) {
+    const int64_t wanted = std::max<int64_t>({1, min_tile, 3 * int64_t(width)});
+    return std::min<int64_t>(max_length, std::bit_ceil(uint64_t(wanted)));
   }
 
   const Series& series() const { return series_; }
@@ -28,49 +34,50 @@ class Sliding {
 
   template <bool Sums = false, class Visit>
   void each(const Spans& spans, Visit visit) const {
-    Tile tile(sort_piece_);
+    Tile tile(sizes_.sort_piece);
     TileWindow<Sums> window(tile);
-    each_run(spans, [&](int64_t first, int64_t last, const Series& values) {
-      tile.sort(values, spans.starts[first], KeyRange(values));
+    each_run(spans, [&](int64_t first, int64_t last) {
+      tile.sort(under(spans, first, last), spans.starts[first]);
       visit_run(window, spans, first, last, visit);
     });
   }
 
-  // Selects with cursors, and falls back on counting wherever they would have to travel far.
+  // Tries a band of each tile first, and sorts all of it only for the spans that this leaves.
   void select(const Spans& spans, const Selections& selections) const {
-    Tile tile(sort_piece_);
-    TileWindow<false> window(tile);
-    Buffer<uint64_t> bits;
-    each_run(spans, [&](int64_t first, int64_t last, const Series& values) {
-      const KeyRange range(values);
-      if (range.is_constant()) return select_among_equals(spans, first, last, selections);
-      tile.sort(values, spans.starts[first], range);
-      std::fill_n(bits.reserve(tile.size() / 64 + 1), tile.size() / 64 + 1, 0);
-      first = follow(tile, bits.data(), spans, first, last, selections);
+    BandFinder finder(sizes_.band_sigmas, sizes_.sort_piece);
+    BandTile band_tile(sizes_.sort_piece);
+    Tile tile(sizes_.sort_piece);
+    each_run(spans, [&](int64_t first, int64_t last) {
+      const Series values = under(spans, first, last);
+      if (const auto band = guess_band(finder, values, spans, first, last, selections))
+        first = follow(band_tile.sort(values, spans.starts[first], *band), spans, first, last, selections);
       if (first == last) return;
-      visit_run(window, spans, first, last, [&](int64_t i, const auto& span) {
-        for (const Selection& selection : selections) selection.answer(i, span);
-      });
+      tile.sort(under(spans, first, last), spans.starts[first]);
+      follow(tile.ranking(), spans, first, last, selections);
     });
   }
 
  private:
-  // Calls work(first, last, values) for runs of spans [first, last) and the values under them.
+  Series under(const Spans& spans, int64_t first, int64_t last) const {
+    return series_.slice(spans.starts[first], spans.stops[last - 1]);
+  }
+
+  // Calls work(first, last) for runs of spans that each fit into a tile.
   template <class Work>
   void each_run(const Spans& spans, Work work) const {
     int64_t unchecked = 0;
     for (int64_t first = 0, last; first < spans.size; first = last) {
       last = end_of_run(spans, first);
-      const Series values = series_.slice(spans.starts[first], spans.stops[last - 1]);
-      work(first, last, values);
-      if ((unchecked += values.size) > (1 << 18)) unchecked = 0, checkpoint();
+      work(first, last);
+      unchecked += spans.stops[last - 1] - spans.starts[first];
+      if (unchecked > (1 << 18)) unchecked = 0, checkpoint();
     }
   }
 
   int64_t end_of_run(const Spans& spans, int64_t first) const {
     constexpr int64_t max_skip = 16;  // a longer gap between spans is not worth sorting
     const Numbers starts = spans.starts, stops = spans.stops;
-    const int64_t limit = starts[first] + tile_size(stops[first] - starts[first], min_tile_);
+    const int64_t limit = starts[first] + tile_size(int32_t(stops[first] - starts[first]), sizes_.min_tile);
     if (spans.is_regular()) return std::min(spans.size, first + limit - stops[first] + 1);
     int64_t last = first + 1;
     while (last < spans.size && stops[last] <= limit && stops[last] >= stops[last - 1] &&
@@ -80,7 +87,7 @@ class Sliding {
   }
 
   template <class Window, class Visit>
-  static void visit_run(Window& window, const Spans spans, int64_t first, int64_t last, Visit visit) {
+  ORDSTAT_LOOP static void visit_run(Window& window, const Spans spans, int64_t first, int64_t last, Visit visit) {
     window.reset();
     interruptibly(last - first, [&](int64_t begin, int64_t end) {
       for (int64_t i = first + begin; i < first + end; ++i) {
@@ -90,18 +97,25 @@ class Sliding {
     });
   }
 
-  static void select_among_equals(const Spans spans, int64_t first, int64_t last,
-                                  const Selections& selections) {
-    for (const auto [ranks, positions] : selections) {
-      for (int64_t i = first; i < last; ++i) {
-        const int64_t start = spans.starts[i], k = ranks[i];
-        positions[i] = uint64_t(k) < uint64_t(spans.stops[i] - start) ? start + k : -1;
+  std::optional<Band> guess_band(BandFinder& finder, const Series& values, const Spans& spans,
+                                 int64_t first, int64_t last, const Selections& selections) const {
+    int64_t narrowest = values.size;
+    double lowest = 1, highest = 0;
+    for (const int64_t i : {first, (first + last) / 2, last - 1}) {
+      const int64_t width = spans.stops[i] - spans.starts[i];
+      if (width < std::max<int64_t>(1, sizes_.min_band_width)) return std::nullopt;
+      narrowest = std::min(narrowest, width);
+      for (const Selection& selection : selections) {
+        const double share = std::clamp((double(selection.ranks[i]) + 0.5) / width, 0.0, 1.0);
+        lowest = std::min(lowest, share);
+        highest = std::max(highest, share);
       }
     }
+    return finder.find(values, narrowest, lowest, highest);
   }
 
   Series series_;
-  int64_t min_tile_, sort_piece_;
+  Sizes sizes_;
 };
 
 }  // namespace ordstat

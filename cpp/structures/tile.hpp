@@ -8,6 +8,7 @@
 #include "base/search.hpp"
 #include "base/spans.hpp"
 #include "sort/ordering.hpp"
+#include "structures/ranking.hpp"
 
 namespace ordstat {
 
@@ -16,14 +17,16 @@ class Tile {
   explicit Tile(int64_t sort_piece) : ordering_(sort_piece) {}
 
   // `values` is the stretch that begins at position `start` of the series.
-  void sort(const Series& values, int64_t start, const KeyRange& range) {
+  void sort(const Series& values, int64_t start) {
     values_ = values;
     start_ = start;
     ties_known_ = false;
-    ordering_.sort(values, range);
+    ordering_.sort(values);
     int32_t* ranks = ranks_.reserve(size());
-    interruptibly(size(), [&](int64_t begin, int64_t end) {
-      for (int64_t r = begin; r < end; ++r) ranks[ordering_.positions()[r]] = int32_t(r);
+    int32_t* positions = positions_.reserve(size());
+    interruptibly(size(), [=, order = ordering_.positions()](int64_t begin, int64_t end) {
+      for (int64_t r = begin; r < end; ++r) positions[r] = int32_t(order[r]);
+      for (int64_t r = begin; r < end; ++r) ranks[positions[r]] = int32_t(r);
     });
   }
 
@@ -32,20 +35,10 @@ class Tile {
   int64_t size() const { return values_.size; }
   int64_t present() const { return ordering_.present(); }  // missing values rank from here on
 
-  // Ranks to positions and back, small enough for a loop to keep in registers.
-  struct Lookup {
-    const int32_t* ranks;
-    Ordering::Positions positions;
-    int64_t start;
-
-    int64_t rank(int64_t position) const { return ranks[position - start]; }
-    int64_t position(int64_t rank) const { return start + positions[rank]; }
-  };
-
-  Lookup lookup() const { return {ranks_.data(), ordering_.positions(), start_}; }
-  int64_t rank(int64_t position) const { return lookup().rank(position); }
-  int64_t position(int64_t rank) const { return lookup().position(rank); }
-  Key key(int64_t rank) const { return values_.key(ordering_.positions()[rank]); }
+  Ranking ranking() const { return {ranks_.data(), positions_.data(), start_, 0, size(), size()}; }
+  int64_t rank(int64_t position) const { return ranking().rank(position); }
+  int64_t position(int64_t rank) const { return ranking().position(rank); }
+  Key key(int64_t rank) const { return values_.key(positions_[rank]); }
 
   int64_t ranks_at_most(Key limit) const {
     return first_where(0, present(), [&](int64_t r) { return key(r) > limit; });
@@ -63,13 +56,13 @@ class Tile {
     int32_t first, stop;
   };
 
-  void find_ties() {
+  ORDSTAT_LOOP void find_ties() {
     Run* ties = ties_.reserve(size());
     int32_t first = 0, stop = int32_t(size()), distinct = 0;
     values_.typed([&](auto* values) {
       Key before = 0;
       for (int32_t r = 0; r < size(); ++r) {
-        const Key key = key_of(values[ordering_.positions()[r]]);
+        const Key key = key_of(values[positions_[r]]);
         const bool fresh = (r == 0) | (key != before) | (r >= present());
         ties[r].first = first = fresh ? r : first;
         distinct += fresh;
@@ -87,7 +80,7 @@ class Tile {
   Series values_{};
   int64_t start_ = 0;
   Ordering ordering_;
-  Buffer<int32_t> ranks_;
+  Buffer<int32_t> ranks_, positions_;
   Buffer<Run> ties_;
   bool ties_known_ = false, has_ties_ = false;
 };

@@ -7,18 +7,10 @@
 #include <vector>
 
 #include "base/weight.hpp"
-#include "structures/rank_set.hpp"
+#include "structures/follow.hpp"
 #include "structures/tile.hpp"
 
 namespace ordstat {
-
-// Moves [start, stop) forward, calling enter(position) and leave(position) for what changes.
-template <class Enter, class Leave>
-ORDSTAT_INLINE void advance(int64_t& start, int64_t& stop, int64_t new_start, int64_t new_stop,
-                            Enter enter, Leave leave) {
-  while (stop < new_stop) enter(stop++);
-  while (start < new_start) leave(start++);
-}
 
 template <bool Sums>
 class TileWindow {

@@ -35,7 +35,7 @@ class Wavelet {
   Wavelet(const Series& series, int64_t sort_piece) : series_(series) {
     {
       Ordering ordering(sort_piece);
-      ordering.sort(series, KeyRange(series));
+      ordering.sort(series);
       present_ = ordering.present();
       order_ = ordering.compact(series.size);
     }
@@ -68,7 +68,7 @@ class Wavelet {
     int64_t count() const { return count_ranks_below(tree_.present_); }
     Key key(int64_t k) const { return tree_.series_.key(position(k)); }
 
-    int64_t position(int64_t k) const {
+    ORDSTAT_LOOP int64_t position(int64_t k) const {
       Trail trail = root_;
       for (int level = 0; level < tree_.depth_; ++level) trail = tree_.descend(level, trail, k);
       return tree_.pick(trail.node, root_.start, root_.stop, k);
@@ -100,7 +100,7 @@ class Wavelet {
     }
 
    private:
-    int64_t count_ranks_below(int64_t rank) const {
+    ORDSTAT_LOOP int64_t count_ranks_below(int64_t rank) const {
       if (rank == tree_.series_.size) return root_.stop - root_.start;
       int64_t count = 0;
       Trail trail = root_;
@@ -139,7 +139,7 @@ class Wavelet {
   int shift(int level) const { return 6 + 2 * (depth_ - 1 - level); }
   int64_t child_size(int level) const { return int64_t(1) << shift(level); }
 
-  void record_digits(int level, int32_t* ranks) {
+  ORDSTAT_LOOP void record_digits(int level, int32_t* ranks) {
     const int64_t size = series_.size;
     std::fill_n(ranks + size, 64, 0);
     DigitBlock* blocks = levels_[level].reserve(size / 64 + 1);
@@ -159,7 +159,7 @@ class Wavelet {
 
   // Writes item(i), for each place i of a level, to its place on the next level.
   template <class T, class Item>
-  void deal(int level, T* next, Item item) const {
+  ORDSTAT_LOOP void deal(int level, T* next, Item item) const {
     const int64_t size = series_.size, child = child_size(level);
     interruptibly(size, [&](int64_t begin, int64_t end) {
       for (int64_t first = begin; first < end; first += 64) {
@@ -217,7 +217,7 @@ class Wavelet {
     return order_[leaf + select_bit(mask_within(&order_[leaf], start, stop), int(k))];
   }
 
-  void select_group(const Spans& spans, const Selection& selection, int64_t first, int64_t size) const {
+  ORDSTAT_LOOP void select_group(const Spans& spans, const Selection& selection, int64_t first, int64_t size) const {
     Trail trails[group_size];
     int64_t ks[group_size], asked[group_size];
     int count = 0;

@@ -29,20 +29,25 @@ class SlidingBatch(Batch):
     ) -> None:
         column = native.for_kernels(column)
         series = native.series(column.values, column.hidden)
-        has_missing, self._has_negative_zero = native.kernels.survey(series)
-        sliding = native.kernels.Sliding(series, tuning.current.min_tile, tuning.current.sort_piece)
+        has_missing, self._has_negative_zero, self._is_constant = native.kernels.survey(series)
+        sizes = tuning.current
+        sliding = native.kernels.Sliding(
+            series, sizes.min_tile, sizes.sort_piece, sizes.min_band_width, sizes.band_sigmas
+        )
         super().__init__(sliding, column, bounds, rules, complete=not has_missing, locate=locate)
 
     def values(self, ranks: list[Whole], outs: list[Array]) -> None:
-        passes = self._lane_passes(ranks)
-        if not passes:
-            return super().values(ranks, outs)
-        fixed = cast("list[int]", ranks)
-        for first, stop in passes:
-            self._run_lanes(fixed[first], outs[first:stop])
-        if self._has_negative_zero:
-            self._sign_zeros(fixed, outs)
-        return None
+        if self._is_constant:
+            for out in outs:
+                out.fill(self._column.values[0])
+        elif passes := self._lane_passes(ranks):
+            fixed = cast("list[int]", ranks)
+            for first, stop in passes:
+                self._run_lanes(fixed[first], outs[first:stop])
+            if self._has_negative_zero:
+                self._sign_zeros(fixed, outs)
+        else:
+            super().values(ranks, outs)
 
     def _lane_passes(self, ranks: list[Whole]) -> list[tuple[int, int]]:
         """Which runs of the ranks lanes find together; none if lanes cannot, or would be slower.
@@ -54,7 +59,7 @@ class SlidingBatch(Batch):
             return []
         passes: list[tuple[int, int]] = []
         fixed = [rank for rank in ranks if isinstance(rank, int) and 0 <= rank < width]
-        if len(fixed) < len(ranks) or np.max(self._bounds.lengths()) != width:
+        if len(fixed) < len(ranks) or not self._is_never_longer(width):
             return []
         for i, rank in enumerate(fixed):
             if passes and passes[-1] == (i - 1, i) and rank == fixed[i - 1] + 1:
@@ -66,6 +71,10 @@ class SlidingBatch(Batch):
         windows = max(len(self._column.values), lanes * width)
         is_quicker = sum(cells) * windows <= sizes.lane_cells * lanes * width * self.size
         return passes if is_quicker and max(cells) <= sizes.lane_memory else []
+
+    def _is_never_longer(self, width: int) -> bool:
+        lengths = self._bounds.lengths()
+        return bool((lengths if isinstance(lengths, int) else lengths.max()) == width)
 
     def _run_lanes(self, rank: int, outs: list[Array]) -> None:
         values = self._column.values.astype(_lane_type(self.dtype), copy=False)

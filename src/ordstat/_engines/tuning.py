@@ -16,11 +16,15 @@ class Tuning(NamedTuple):
     """Up to this length a series is one batch, ends and all."""
     min_tile: int = 512
     """Fewest values that are sorted together."""
+    min_band_width: int = 96
+    """Narrowest window for which a tile may sort only a band of its values."""
+    band_sigmas: int = 3
+    """How much room a band leaves for chance. With too little, tiles are sorted twice."""
     sort_piece: int = 1 << 20
     """Most values for one sorting network; more are merged from pieces."""
     lane_cells: int = 4
     """Most list entries a value, divided by the lanes, at which lanes still beat tiles."""
-    lane_memory: int = 1 << 15
+    lane_memory: int = 1 << 14
     """Most list entries that lanes may keep."""
     lane_min_spans: int = 256
     """Fewest windows that are worth setting lanes up for."""
@@ -39,6 +43,8 @@ SHRUNK = {
     "range_batch": 4,
     "short_series": 6,
     "min_tile": 4,
+    "min_band_width": 2,
+    "band_sigmas": 0,
     "sort_piece": 16,
     "lane_min_spans": 0,
     "direct_rounds": 1,

@@ -1,0 +1,12 @@
+// In a module of this size compilers stop inlining, and a call inside an inner loop halves its speed.
+#pragma once
+
+// ORDSTAT_INLINE marks a step of a loop. ORDSTAT_LOOP marks a loop: it stays a function of its own,
+// and everything that it calls is inlined into it.
+#if defined(_MSC_VER)
+#define ORDSTAT_INLINE __forceinline
+#define ORDSTAT_LOOP __declspec(noinline)
+#else
+#define ORDSTAT_INLINE inline __attribute__((always_inline))
+#define ORDSTAT_LOOP __attribute__((flatten, noinline))
+#endif
