@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ordstat._rolling import rolling
-from ordstat._statistics.outliers import find_outliers, read_sigmas
+from ordstat._statistics.outliers import Hampel, split_layers
 from ordstat._statistics.quantiles import quantile
-from ordstat._statistics.spread import MedianAbsoluteDeviation
 from ordstat._values.column import Array
 from ordstat._windows.options import Length
 
@@ -39,21 +38,16 @@ def hampel(
 ) -> Filtered[Array]:
     """Find and replace the values that lie over `n_sigmas * 1.4826 * mad` from the median.
 
-    Windows are centred, and shrink at the ends. Integers are compared and returned as float64.
+    Windows are centred, and shrink at the ends. Integers are tested exactly, and returned as float64.
     The other options are those of `rolling`. Cost: that of a rolling `median` and `mad`.
 
     >>> hampel([1, 2, 40, 3, 4], 3).cleaned
     array([1., 2., 3., 3., 4.])
     """
-    n_sigmas = read_sigmas(n_sigmas)
+    test = Hampel(n_sigmas)
     windows = rolling(
         values, window, by=by, center=True, min_count=1, groups=groups, axis=axis, threads=threads
     )
-    middle = quantile(0.5, "linear")
-    medians, mads = windows._each_column(middle), windows._each_column(MedianAbsoluteDeviation())
-    found = [
-        find_outliers(column, median.values, mad.values, n_sigmas)
-        for column, median, mad in zip(windows._container.columns, medians, mads, strict=True)
-    ]
-    cleaned, outliers = (list(answers) for answers in zip(*found, strict=True))
-    return Filtered(*(windows._wrap(each, middle) for each in (cleaned, outliers, medians, mads)))
+    found = zip(windows._container.columns, windows._each_column(test), strict=True)
+    fields = zip(*(split_layers(column, layers.values) for column, layers in found), strict=True)
+    return Filtered(*(windows._wrap(list(field), quantile(0.5, "linear")) for field in fields))

@@ -24,6 +24,7 @@ from ordstat._statistics.sheet import Sheet
 from ordstat._statistics.slices import Ranges, Slice
 from ordstat._statistics.statistic import Statistic
 from ordstat._values import stored
+from ordstat._values.arguments import shared_shape
 from ordstat._values.column import Array, Column, DType, Integers, Mask, native
 from ordstat._values.converting import convert, fit, read_like
 from ordstat._values.keeping import plain_test, read_dtype
@@ -156,6 +157,7 @@ class MutableIndex:
         at = positions_in(positions, len(self))
         column = read_like(values, self._dtype, self._zone, "value")
         wanted, changed = convert(column, self._dtype)
+        shared_shape(positions=at, values=wanted)
         with self._lock:
             held = (store.states[at] == LIVE) & (store.values[at] == wanted)
         held = held & ~changed & ~column.missing()

@@ -104,7 +104,7 @@ class Stream(RowSpans[Any, int, Array]):
         refuse_missing([column], self._nan_policy)
         ring, count = self._ring, len(column.values)
         start = self._window.first_row(ring, count, times)
-        has_type = count > 0 and (column.hidden is None or not column.hidden.all())
+        has_type = not column.missing().all()
         dtype, zone = ring.dtype, self._zone or column.zone
         if has_type and not self._is_fixed:
             dtype = native(column.values.dtype)

@@ -123,6 +123,10 @@ class Batch:
     def _select(self, ranks: list[Whole], outs: list[Integers]) -> None:
         self._structure.select(self._bounds.starts, self._bounds.stops, list(ranks), outs)
 
+    def own_values(self) -> Array:
+        """The value in each window's own row."""
+        return self._column.values.take(spelled_out(self._bounds.own), mode="clip")
+
     def count_at_most(self, limits: Array, out: Integers) -> None:
         """How many values are not above a limit, given in the widest type of the values' kind."""
         limits = np.ascontiguousarray(limits)

@@ -8,32 +8,72 @@ from typing import Any
 
 import numpy as np
 
+from ordstat._engines.batch import Batch, Gaps, interpolate
+from ordstat._statistics.quantile_methods import place_of
 from ordstat._statistics.sheet import Answers
-from ordstat._values.column import FLOAT64, Column, gap_mark
+from ordstat._statistics.spread import as_mad
+from ordstat._statistics.statistic import Statistic
+from ordstat._values.column import (
+    FLOAT64,
+    INT64,
+    UINT64,
+    Array,
+    Column,
+    DType,
+    difference_type,
+    gap_mark,
+    interpolated_type,
+)
 
 NORMAL_SCALE = 1.4826
 """A normal distribution's standard deviation is this many times its MAD."""
 
 
-def read_sigmas(n_sigmas: Any) -> float:
-    if isinstance(n_sigmas, bool) or not isinstance(n_sigmas, Real):
-        raise TypeError(f"n_sigmas must be a number, not {n_sigmas!r}")
-    if not 0 <= float(n_sigmas) < math.inf:
-        raise ValueError(f"n_sigmas must be finite and at least 0, not {n_sigmas!r}")
-    return float(n_sigmas)
+class Hampel(Statistic):
+    """Three layers in the median's type: the median, the MAD, and 1 for an outlier or else 0."""
+
+    parameters = np.arange(3)
+    parameters_lead = True
+
+    def __init__(self, n_sigmas: Any) -> None:
+        if isinstance(n_sigmas, bool) or not isinstance(n_sigmas, Real):
+            raise TypeError(f"n_sigmas must be a number, not {n_sigmas!r}")
+        if not 0 <= float(n_sigmas) < math.inf:
+            raise ValueError(f"n_sigmas must be finite and at least 0, not {n_sigmas!r}")
+        self.scale = float(n_sigmas) * NORMAL_SCALE
+
+    def result_type(self, dtype: DType) -> DType:
+        return interpolated_type(dtype)
+
+    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+        median, mad, verdict = outs
+        place = place_of(batch.counts, 0.5, "linear")
+        low, high = (np.empty(batch.size, batch.dtype) for _ in range(2))
+        batch.values([place.low, place.high], [low, high])
+        interpolate(low, high, place.fraction, median)
+        own, deviations = batch.own_values(), batch.deviations()
+        with np.errstate(over="ignore", invalid="ignore"):
+            mad[:] = as_mad(deviations, batch.dtype)
+            if batch.dtype.kind == "f":
+                verdict[:] = abs(own.astype(FLOAT64) - median) > self.scale * mad.astype(FLOAT64)
+            else:
+                verdict[:] = _twice_the_distance(own, low, high) > self.scale * deviations
+        return [False] * 3
 
 
-def find_outliers(
-    column: Column, median: Any, mad: Any, n_sigmas: float
-) -> tuple[Answers, Answers]:
-    """The values with each outlier replaced by its median, and where the outliers are."""
+def _twice_the_distance(own: Array, low: Array, high: Array) -> Array:
+    """From the median of whole numbers. They are subtracted before anything is rounded."""
+    is_under = own <= low
+    own, low, high = (x.astype(INT64, copy=False).view(UINT64) for x in (own, low, high))
+    return np.asarray(2.0 * np.where(is_under, low - own, own - high) + (high - low))
+
+
+def split_layers(column: Column, layers: Any) -> tuple[Answers, Answers, Answers, Answers]:
+    """The cleaned values, the outliers, the medians and the MADs, from `Hampel`'s answers."""
+    median, mad, verdict = layers
     missing = column.missing()
+    outliers = (verdict == np.ones((), INT64).astype(verdict.dtype)) & ~missing
     values = np.where(missing, gap_mark(median.dtype), column.values.astype(median.dtype))
-    with np.errstate(over="ignore", invalid="ignore"):
-        if median.dtype.kind == "f":
-            distance = abs(values.astype(FLOAT64) - median)
-        else:
-            distance = abs(values - median).astype(FLOAT64)
-        outliers = (distance > n_sigmas * NORMAL_SCALE * mad.astype(FLOAT64)) & (median == median)
-    outliers &= ~missing
-    return Answers(np.where(outliers, median, values)), Answers(outliers)
+    cleaned = np.where(outliers, median, values)
+    mad = mad.view(difference_type(mad.dtype))
+    return Answers(cleaned), Answers(outliers), Answers(median), Answers(mad)

@@ -38,10 +38,7 @@ def read_ranges(
     """Copy and check the bounds of ranges in a sequence of the given length."""
     rules = read_rules(min_count, nan_policy)
     lows, highs = integers(starts, "starts"), integers(stops, "stops")
-    try:
-        shape = np.broadcast_shapes(lows.shape, highs.shape)
-    except ValueError:
-        raise ValueError(f"starts has shape {lows.shape}, but stops has {highs.shape}") from None
+    shape = shared_shape(starts=lows, stops=highs)
     lows, highs = (np.broadcast_to(bounds, shape).ravel() for bounds in (lows, highs))
     for wrong, cause in (
         (

@@ -20,10 +20,16 @@ class _Spread(Statistic):
 
 class MedianAbsoluteDeviation(_Spread):
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        found = batch.deviations()
-        kind = batch.dtype.kind
-        outs[0][:] = found if kind == "f" else found // 2 if kind in "mM" else found / 2
+        with np.errstate(over="ignore"):
+            outs[0][:] = as_mad(batch.deviations(), batch.dtype)
         return [batch.counts == 0]
+
+
+def as_mad(deviations: Array, dtype: DType) -> Array:
+    """What `Batch.deviations` found, no longer doubled. Times are rounded down."""
+    if dtype.kind == "f":
+        return deviations
+    return deviations // 2 if dtype.kind in "mM" else deviations / 2
 
 
 class InterquartileRange(_Spread):

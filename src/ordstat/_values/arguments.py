@@ -55,6 +55,20 @@ def shares(given: Any, name: str) -> Array:
     return values
 
 
+def shared_shape(**arrays: Array) -> tuple[int, ...]:
+    """The shape to which the named arguments broadcast."""
+    try:
+        return np.broadcast_shapes(*(array.shape for array in arrays.values()))
+    except ValueError:
+        shapes = " and ".join(f"{name} of shape {array.shape}" for name, array in arrays.items())
+        raise ValueError(f"{shapes} do not match") from None
+
+
+def as_given(given: Any, shape: tuple[int, ...], index: int) -> Any:
+    """For an error: one of the caller's `integers`, broadcast to a shape, before it was capped."""
+    return np.broadcast_to(read_column(given, "").values, shape).flat[index]
+
+
 def choice(value: Any, name: str, options: Collection[str]) -> str:
     """One of a few words."""
     if not isinstance(value, str) or value not in options:

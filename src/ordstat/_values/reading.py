@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import reprlib
+import sys
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any
@@ -19,13 +20,19 @@ def read_column(given: Any, name: str) -> Column:
     """Any array-like as a column. What no NumPy type holds exactly stays a Python object."""
     if isinstance(given, Column):
         return given
+    if isinstance(given, range) and max(abs(given.start), abs(given.stop)) < _EXACT_IN_FLOAT:
+        return Column(np.arange(given.start, given.stop, given.step, dtype=np.int64))
     if isinstance(given, np.ndarray):
         mask = getattr(given, "mask", np.False_)
         column = Column(np.asarray(given), np.asarray(mask) if mask.ndim or mask else None)
-        return _read_objects(column) if given.dtype == object else column
+        if given.dtype.kind == "T":  # NumPy's variable-width text, which can have missing entries
+            column = column._replace(values=column.values.astype(object))
+        return _read_objects(column) if column.values.dtype == object else column
     if isinstance(given, Iterator):
         given = list(given)
     try:
+        if _holds_masks(given):
+            return _read_objects(Column(np.array(_unmasked(given), dtype=object)))
         values = np.asarray(given)
     except ValueError as error:
         raise ValueError(f"{name} is not a rectangular array: {reprlib.repr(given)}") from error
@@ -44,6 +51,24 @@ def read_values(given: Any, name: str = "values") -> Column:
         )
     require_ordered(column.values.dtype, name)
     return column
+
+
+def _holds_masks(given: Any) -> bool:
+    """Whether a list holds masked arrays or `numpy.ma.masked`, whose masks NumPy would drop."""
+    if not isinstance(given, list | tuple) or "numpy.ma" not in sys.modules:
+        return False
+    kinds = set(map(type, given))
+    if any(issubclass(kind, np.ma.MaskedArray) for kind in kinds):
+        return True
+    return bool(kinds & {list, tuple}) and any(map(_holds_masks, given))
+
+
+def _unmasked(given: Any) -> Any:
+    """Nested lists of the same values, with None for the masked ones."""
+    if given is np.ma.masked:
+        return None
+    is_nested = isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.ndim)
+    return [_unmasked(item) for item in given] if is_nested else given
 
 
 def _may_be_altered(given: Any, values: Array) -> bool:

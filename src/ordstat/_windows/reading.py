@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any, get_args
 
+import numpy as np
+
 from ordstat._values.arguments import choice, integer
 from ordstat._values.column import Column
 from ordstat._windows.arrangement import arrange
 from ordstat._windows.coordinates import as_coordinates, keys_of
 from ordstat._windows.edges import Edges, check_padding
 from ordstat._windows.layout import Layout
-from ordstat._windows.options import read_reach, read_row_window
+from ordstat._windows.options import is_duration, read_reach, read_row_window
 from ordstat._windows.shapes import CoordinateWindow
 
 
@@ -38,6 +40,8 @@ def read_layout(
 
     if edges != "shrink":
         raise ValueError(f"edges={edges!r} counts rows, so it cannot go with a window along `by`")
+    if is_duration(window) and by.values.dtype.kind == "f" and by.missing().all():
+        by = Column(np.full(length, "NaT", "M8[s]"))  # a list with no time in it has no type yet
     by = as_coordinates(by)
     reach = read_reach(window, by.values.dtype, center, closed, duplicates)
     arrangement = arrange(length, by, groups)
