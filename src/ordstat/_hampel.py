@@ -38,8 +38,9 @@ def hampel(
 ) -> Filtered[Array]:
     """Find and replace the values that lie over `n_sigmas * 1.4826 * mad` from the median.
 
-    Windows are centred, and shrink at the ends. Integers are tested exactly, and returned as float64.
-    The other options are those of `rolling`. Cost: that of a rolling `median` and `mad`.
+    Windows are centred, and shrink at the ends. Integers are tested exactly, and come back as
+    float64. The other options are those of `rolling`.
+    Cost: that of a rolling `median` and `mad`.
 
     >>> hampel([1, 2, 40, 3, 4], 3).cleaned
     array([1., 2., 3., 3., 4.])

@@ -12,7 +12,7 @@ from ordstat._engines.batch import Batch, Bounds, Rules
 from ordstat._engines.threads import run_all
 from ordstat._statistics.rules import read_rules
 from ordstat._statistics.sheet import Answers, Sheet
-from ordstat._values.arguments import integer, integers
+from ordstat._values.arguments import as_given, integer, integers, shared_shape
 from ordstat._values.column import Column, Integers
 
 if TYPE_CHECKING:
@@ -48,8 +48,9 @@ def read_ranges(
         (lows > highs, "is reversed"),
     ):
         if wrong.any():
-            i = wrong.argmax()
-            raise BoundsError(f"range {i}, with starts={lows[i]} and stops={highs[i]}, {cause}")
+            i = int(wrong.argmax())
+            start, stop = as_given(starts, shape, i), as_given(stops, shape, i)
+            raise BoundsError(f"range {i}, with starts={start} and stops={stop}, {cause}")
     return RangeList(lows, highs, shape, rules)
 
 
@@ -78,7 +79,7 @@ def positions_in(keys: Any, length: int) -> Integers:
     positions = integers(keys, "positions")
     outside = (positions < -length) | (positions >= length)
     if outside.any():
-        position_in(int(positions[outside].flat[0]), length)
+        position_in(int(as_given(keys, positions.shape, int(outside.argmax()))), length)
     return np.where(positions < 0, positions + length, positions)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ordstat._engines.batch import Batch, Gaps, Whole
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.arguments import integers
+from ordstat._values.arguments import as_given, integers
 from ordstat._values.column import INT64, Array, DType
 
 
@@ -32,6 +32,7 @@ class Kth(Selection):
     name = "k"
 
     def __init__(self, k: Any, *, position: bool = False) -> None:
+        self.k = k
         self.parameters = integers(k, "k")
         self.gives_positions = position
 
@@ -45,5 +46,5 @@ class Kth(Selection):
     def check_single(self, count: int) -> None:
         beyond = np.asarray(self.rank(count, self.parameters)[1])
         if beyond.any():
-            k = self.parameters[beyond].flat[0]
+            k = as_given(self.k, beyond.shape, int(beyond.argmax()))
             raise IndexError(f"k={k} is out of range for a span of {count} values")

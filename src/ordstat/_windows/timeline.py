@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ordstat._engines import native
+from ordstat._values.arguments import shared_shape
 from ordstat._values.column import Column, Integers
 from ordstat._values.converting import floors, read_like
 from ordstat._windows.arrangement import arrange
@@ -32,12 +33,8 @@ class Timeline:
             )
             return starts, stops
         low, high = self._read(start, "start"), self._read(stop, "stop")
-        try:
-            reversed_ = low.values > high.values
-        except ValueError:
-            raise ValueError(
-                f"start has shape {low.values.shape}, but stop has {high.values.shape}"
-            ) from None
+        shared_shape(start=low.values, stop=high.values)
+        reversed_ = low.values > high.values
         if reversed_.any():
             first, last = (
                 np.broadcast_to(x.values, reversed_.shape)[reversed_].flat[0] for x in (low, high)
