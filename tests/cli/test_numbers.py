@@ -45,6 +45,21 @@ def test_the_last_row_counts_as_much_as_the_first(read, last, first, values):
     assert [found[0], found[-1]] == values
 
 
+@pytest.mark.parametrize(
+    ("first", "last", "problem"),
+    [("0.5", 2**53 + 1, "cannot stay exact"), ("0.5", "1e999", "too large"), (1, "0x1", "not a")],
+)
+def test_a_bad_cell_far_below_plain_numbers_is_named(read, first, last, problem):
+    refusal = read(column(*[first] * 3000, last)).refusal
+    assert f'line 3002: "{last}" in column x' in refusal
+    assert problem in refusal
+
+
+@pytest.mark.parametrize("last", ["NaN", "NA", "", " "])
+def test_integers_stay_integers_beside_a_gap_far_down(read, last):
+    assert read(column(*[7] * 3000, last)).columns["x"][-2:] == ["7", ""]
+
+
 def test_a_column_that_starts_empty_is_found(read):
     assert read(column(*["NA"] * 3001, 5, "NA")).numbers("x")[-2] == 5
 
@@ -57,6 +72,10 @@ def test_1_comma_234_alone_needs_the_flag(read):
     )
     assert read(text, "--decimal point").columns["x"] == ["987", "1234"]
     assert read(text, "--decimal ,").numbers("x") == [987, 1.234]
+
+
+def test_1_point_234_beside_decimal_commas_needs_the_flag(read):
+    assert "1234 with --decimal comma" in read("a\tx\n0,5\t1.234\n", "-c x").refusal
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,10 @@ def test_valid_edges_keep_the_rows_whose_window_is_whole(cli):
     assert "line 4: a row with no g counts nowhere" in run.err
 
 
+def test_labels_that_look_alike_are_announced(cli):
+    assert 'separate groups: "a", "A"' in cli("rolling data -w 1 -g g", "g,x\na,1\nb,2\nA,3\n").err
+
+
 def test_an_expanding_window(cli):
     assert cli("rolling data -w expanding -s max", "1\n3\n2\n").numbers("max") == [1, 3, 3]
 

@@ -56,7 +56,8 @@ def run(
         if plot:
             stage("Drawing")
             _draw(plot, data, window, answers, slice(None) if kept is None else kept)
-    write_table(columns, output)
+    ready = {} if kept is not None or data.time_text is None else {int(numbered): data.time_text}
+    write_table(columns, output, ready)
 
 
 def _answers(

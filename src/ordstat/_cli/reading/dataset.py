@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ordstat._cli.messages import InputError, counted, warn
+from ordstat._cli.messages import InputError, counted, listed, warn
 from ordstat._cli.reading.formats import read_table
 from ordstat._cli.reading.numbers import read_numbers, warn_of_stand_ins
 from ordstat._cli.reading.source import blaming, load, name_of
 from ordstat._cli.reading.table import Table, convert
-from ordstat._cli.reading.times import read_times
+from ordstat._cli.reading.times import iso_text, read_times
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.cells import TEMPORAL
 from ordstat._cli.syntax.columns import Choice, TimeColumns, TimeNeed, choose_columns
@@ -26,6 +26,7 @@ class Dataset:
     time: pl.Series | None
     labels: list[pl.Series]  # the --group columns
     groups: NDArray[np.int64] | None  # a number for each group in order of appearance; -1 for none
+    time_text: pl.Series | None = None  # `time` as CSV spells it, if the file had it so
 
     @property
     def height(self) -> int:
@@ -48,9 +49,11 @@ def read_dataset(path: str, settings: Settings, need: TimeNeed) -> Dataset:
             raise InputError("it has no rows of data")
         choice = choose_columns(table.titles, table.sample, settings)
         values = [_values(table, choice, column, settings) for column in choice.values]
-        time = _time(table, choice, settings, need)
+        spelled = choice.the_time(need, table.name)
+        time = _time(table, spelled, choice, settings, need) if spelled else None
         labels = [_labels(table, column, choice.missing[column]) for column in choice.groups]
-    return Dataset(table.name, values, time, labels, _group_numbers(labels))
+    text = iso_text(table, spelled, time) if spelled and time is not None else None
+    return Dataset(table.name, values, time, labels, _group_numbers(labels), text)
 
 
 def to_array(series: pl.Series) -> NDArray[Any]:
@@ -66,21 +69,19 @@ def _values(table: Table, choice: Choice, column: int, settings: Settings) -> pl
         times = read_times(table, TimeColumns(title, [column]), missing, settings)
         return _days_if_whole(times).alias(title)
     numbers = read_numbers(table, column, missing, settings.decimal)
-    numbers = numbers.fill_nan(None) if table.cells.dtypes[column].is_float() else numbers
     if numbers.count() == 0:
         warn(f"{table.name}: column {title} has only missing values")
     warn_of_stand_ins(table, column, numbers)
     return numbers.alias(title)
 
 
-def _time(table: Table, choice: Choice, settings: Settings, need: TimeNeed) -> pl.Series | None:
-    time = choice.the_time(need, table.name)
-    if time is None:
-        return None
+def _time(
+    table: Table, time: TimeColumns, choice: Choice, settings: Settings, need: TimeNeed
+) -> pl.Series:
     column = time.columns[0]
     missing = choice.missing[column]
     if time.is_coordinate(settings, need) and not table.cells.dtypes[column].is_temporal():
-        times = read_numbers(table, column, missing, settings.decimal).fill_nan(None)
+        times = read_numbers(table, column, missing, settings.decimal)
     else:
         times = _days_if_whole(read_times(table, time, missing, settings))
     if need is TimeNeed.REQUIRED or times.dtype.is_numeric():
@@ -101,6 +102,10 @@ def _labels(table: Table, column: int, declared: list[str]) -> pl.Series:
     label = pl.first().str.strip_chars().str.normalize("NFC")
     labels = convert(table.text(column), pl.when(~label.is_in(["", *declared])).then(label))
     _warn_of_gaps(table, labels, f"no {table.titles[column]}")
+    distinct = labels.unique(maintain_order=True).drop_nulls()
+    folded = distinct.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    if len(alike := distinct.filter(folded.is_duplicated())):
+        warn(f"{table.name}: labels that look alike are separate groups: {listed(alike.to_list())}")
     return labels.alias(table.titles[column])
 
 

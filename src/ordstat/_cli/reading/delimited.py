@@ -4,108 +4,102 @@ Polars cuts up a regular file. Anything irregular (comments among the rows, padd
 rows of other lengths) goes line by line through ``split_rows``, which gives the same cells.
 """
 
-import codecs
-import io
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
 
-import numpy as np
 import polars as pl
 
 from ordstat._cli.messages import counted, warn
-from ordstat._cli.reading.source import Source, decode_lines, line_run, marked_encoding
+from ordstat._cli.reading.numbers import is_surely_exact
+from ordstat._cli.reading.source import Source
+from ordstat._cli.reading.survey import Survey, surveyed
 from ordstat._cli.reading.table import Table, gather, text_schema, tidied
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.cells import Kind, kind_of
+from ordstat._cli.syntax.header import Shape
+from ordstat._cli.syntax.numbers import POINT, proven_mark
 from ordstat._cli.syntax.rows import ALIGNED, UNSPLIT, fit, split_rows
 from ordstat._cli.syntax.sniff import Layout, sample_of, sniff
 
 _UNUSED_CHARACTER = "\x1f"
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 
 
 def read_delimited(source: Source, settings: Settings) -> Table:
-    line_count = None if settings.encoding else _count_plain_lines(source)
-    if line_count is None:
-        source, line_count = _recoded(source, settings.encoding)
+    source, survey = surveyed(source, settings.encoding)
     layout = sniff(sample_of(source.lines(None), settings), settings)
     shape = layout.shape
     for remark in shape.remarks:
         warn(f"{source.name}, {remark}")
 
-    places: pl.Series | range = range(shape.first_line, line_count + 1)
-    cells = _read_regular(source, layout, len(places))
+    places: pl.Series | range = range(shape.first_line, survey.lines + 1)
+    cells = _read_regular(source, layout, survey, settings)
     if cells is None:
         cells, places = gather(_read_rows(source, layout), len(shape.names))
     table = Table(source.name, shape.names, cells, places, semicolons=layout.separator == ";")
-    if shape.header is None and cells.height == 1 and _is_list(cells.row(0)):
-        values = pl.DataFrame({"0": cells.row(0)})
-        return Table(source.name, ["value"], values, pl.Series([places[0]] * values.height))
+    if shape.header is None and cells.height == 1:
+        row = cells.cast(pl.String).row(0)
+        if all(kind_of(cell or "") in (Kind.NUMBER, Kind.MISSING) for cell in row):  # a list
+            lines = pl.Series([places[0]] * len(row))
+            return Table(source.name, ["value"], pl.DataFrame({"0": row}), lines)
     return tidied(table, shape.header is not None)
 
 
-def _is_list(row: tuple[str | None, ...]) -> bool:
-    return all(kind_of(cell or "") in (Kind.NUMBER, Kind.MISSING) for cell in row)
-
-
-def _count_plain_lines(source: Source) -> int | None:
-    """The number of lines, if this is UTF-8 with LF or CRLF line ends, as Polars needs it."""
-    if marked_encoding(source.start()) not in (None, "utf-8-sig"):
-        return None
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    count, run, last = 0, 0, b"\n"
-    for chunk in source.chunks():
-        run = line_run(run, chunk)
-        feeds = np.frombuffer(chunk, np.uint8) == ord("\n")
-        count += int(np.count_nonzero(feeds))
-        if b"\r" in chunk or last == b"\r":
-            returns = np.frombuffer(last + chunk[:-1], np.uint8) == ord("\r")
-            if (returns & ~feeds).any():
-                return None
-        if not chunk.isascii() or decoder.getstate()[0]:
-            try:
-                if "\ufeff" in decoder.decode(chunk)[1:]:  # files joined end to end
-                    return None
-            except UnicodeError:
-                return None
-        last = chunk[-1:]
-    return None if decoder.getstate()[0] or last == b"\x1a" else count + (last != b"\n")
-
-
-def _recoded(source: Source, encoding: str | None) -> tuple[Source, int]:
-    content, count = io.BytesIO(), 0
-    for lines in decode_lines(source.chunks(), source.name, encoding):
-        content.write("\n".join([*lines, ""]).encode(errors="replace"))
-        count += len(lines)
-    return Source(source.name, content.getvalue()), count
-
-
-def _read_regular(source: Source, layout: Layout, row_count: int) -> pl.DataFrame | None:
+def _read_regular(
+    source: Source, layout: Layout, survey: Survey, settings: Settings
+) -> pl.DataFrame | None:
     """Every line as a row, or None if that would not be right."""
     separator = _UNUSED_CHARACTER if layout.separator == UNSPLIT else layout.separator
-    if separator in ALIGNED or not separator.isascii() or row_count == 0:
+    row_count = survey.lines - layout.shape.first_line + 1
+    if separator in ALIGNED or not separator.isascii() or row_count < 1:
         return None
-    width = len(layout.shape.names)
-    try:
-        cells = pl.read_csv(
-            source.content,
-            has_header=False,
-            separator=separator,
-            skip_lines=layout.shape.first_line - 1,
-            schema=text_schema(width),
-            glob=False,
-        )
-    except pl.exceptions.PolarsError:
+
+    def read(schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame | None:
+        with suppress(pl.exceptions.PolarsError):
+            cells = pl.read_csv(
+                source.content, has_header=False, separator=separator, schema=schema, glob=False,
+                skip_lines=layout.shape.first_line - 1,
+            )  # fmt: skip
+            return cells if cells.height == row_count and all(map(_is_exact, cells)) else None
         return None
-    if cells.height != row_count:
+
+    # Plain numbers are best converted as they are read. If any cell objects, all stay text.
+    texts = text_schema(len(layout.shape.names))
+    needs_text = survey.quotes or settings.groups or settings.decimal or settings.time_format
+    numbers = {} if needs_text else _plain_numbers(layout.shape)
+    cells = read(texts | numbers) if numbers else None
+    cells = read(texts) if cells is None else cells
+    if cells is None or (survey.comment_marks and _has_comments(cells.to_series())):
         return None
-    if _has_comments(cells.to_series()) or _has_padded_quotes(cells):
+    if survey.quotes and _has_padded_quotes(cells):
         return None
     if cells.to_series(-1).has_nulls() and _has_short_rows(source, cells, layout, separator):
         return None
     return cells
 
 
+def _plain_numbers(shape: Shape) -> dict[str, type[pl.DataType]]:
+    """The columns whose sample leaves no doubt about how their numbers are written."""
+    types: dict[str, type[pl.DataType]] = {}
+    for i, column in enumerate(zip(*(row.cells for row in shape.body), strict=True)):
+        cells = list(filter(None, column))
+        if cells and i < len(shape.names) and all(map(_PLAIN_NUMBER.fullmatch, cells)):
+            if proven_mark(cells) == POINT:
+                types[str(i)] = pl.Float64
+            elif "." not in "".join(cells):
+                types[str(i)] = pl.Int64
+    return types
+
+
+def _is_exact(column: pl.Series) -> bool:
+    return column.dtype != pl.Float64 or is_surely_exact(column)
+
+
 def _has_comments(first: pl.Series) -> bool:
+    if first.dtype != pl.String:
+        return False
     doubtful = first.filter((first < "0") | (first >= "`"))  # far cheaper than searching them all
     return doubtful.str.contains(r"^\s*(#|//|```)").any()
 

@@ -39,6 +39,8 @@ class LiveTable:
         self._batches = decode_lines(arriving(path), self.name, settings.encoding)
         self._waiting = waiting
         self.titles, sample, self._rows = self._open()
+        if not sample and not settings.columns:
+            raise InputError("it has no rows of data")
         self._choice = choice = choose_columns(
             self.titles, lambda column: [cells[column] for _, cells in sample], settings
         )

@@ -34,6 +34,8 @@ def read_numbers(table: Table, column: int, missing: list[str], decimal: str | N
         numbers = numbers.cast(pl.UInt8)
     elif not numbers.dtype.is_numeric() or numbers.dtype in (pl.Decimal, pl.Int128, pl.UInt128):
         numbers = _Cells(table, column, missing).numbers(decimal)
+    elif numbers.dtype.is_float() and numbers.is_nan().any():
+        numbers = numbers.fill_nan(None)
     for number in declared_numbers(missing, decimal):
         # As the column would hold it: -99.9 is another number in float32.
         held = pl.Series([str(number)]).cast(numbers.dtype, strict=False)
@@ -46,6 +48,11 @@ def warn_of_stand_ins(table: Table, column: int, numbers: pl.Series) -> None:
     extremes = pl.Series([numbers.min(), numbers.max()], dtype=numbers.dtype).cast(pl.String)
     for text in extremes.unique(maintain_order=True).drop_nulls():
         warn_if_stand_in(text, table.titles[column], table.name)
+
+
+def is_surely_exact(floats: pl.Series) -> bool:
+    """Whether no integer was rounded, and nothing overflowed, on the way to these floats."""
+    return pl.Series([floats.min(), floats.max()], dtype=pl.Float64).abs().lt(EXACT_IN_FLOAT).all()
 
 
 class _Cells:
@@ -86,10 +93,11 @@ class _Cells:
             return POINT
         others = range(len(self.table.titles))
         mark = proven_mark(cell for column in others for cell in self.table.sample(column))
-        if "," not in text and (mark == POINT or not self.table.semicolons):
+        is_dotted, semicolons = "," not in text, self.table.semicolons
+        if is_dotted and (mark == POINT or (mark is None and not semicolons)):
             return POINT
         doubt = self._refusal(text, ambiguity(numeral))
-        if mark is None and "," in text:
+        if (is_dotted and not semicolons) or (mark is None and not is_dotted):
             raise doubt
         warn(f"{self.table.name}, {doubt}; it is read with a decimal {mark or POINT}")
         return mark or POINT
@@ -112,6 +120,8 @@ class _Cells:
         return self.cells.replace(spellings)
 
     def _check_exact(self, plain: pl.Series, floats: pl.Series) -> None:
+        if is_surely_exact(floats):
+            return
         for text in plain.filter(floats.abs() >= EXACT_IN_FLOAT).unique(maintain_order=True):
             try:
                 number, _ = parse_number(text, POINT)

@@ -18,7 +18,7 @@ _BATCH = 50_000
 class Table:
     name: str
     titles: list[str]
-    cells: pl.DataFrame  # text, unless the format has types of its own
+    cells: pl.DataFrame  # text, unless a column's type is beyond doubt
     places: pl.Series | range  # the number of each row's line
     place_word: str = "line"
     semicolons: bool = False  # which go with decimal commas
@@ -89,12 +89,15 @@ def tidied(table: Table, has_header: bool) -> Table:
     """Leave out what is no row of data: empty rows, the header said again, totals and notes."""
     cells, places = table.cells, table.places
     first = cells.to_series()
-    lowest = first.min()
-    may_be_empty = first.has_nulls() or not isinstance(lowest, str) or lowest < "!"
-    if may_be_empty or (first == table.titles[0]).any():
-        bare = [pl.col(name).str.strip_chars().fill_null("") for name in cells.columns]
+    is_text = first.dtype == pl.String
+    if first.has_nulls() or (
+        is_text and (str(first.min()) < "!" or (first == table.titles[0]).any())
+    ):
+        bare = [
+            pl.col(name).cast(pl.String).str.strip_chars().fill_null("") for name in cells.columns
+        ]
         empty = pl.all_horizontal(cell == "" for cell in bare)
-        if cells.width == 1:  # a quoted empty cell is a missing value
+        if cells.width == 1 and is_text:  # a quoted empty cell is a missing value
             empty &= (pl.first() != "").fill_null(True)
         named = zip(bare, table.titles, strict=True)
         header = pl.all_horizontal(cell == title for cell, title in named) & has_header
@@ -102,9 +105,9 @@ def tidied(table: Table, has_header: bool) -> Table:
         cells, places = cells.filter(keep), _numbered(places).filter(keep)
 
     end = cells.height
-    starts_with_data = end > 0 and kind_of(cells.item(0, 0) or "").is_data
-    while end > 1 and is_footer(row := [c or "" for c in cells.row(end - 1)], starts_with_data):
-        if row[0] and (cells.to_series().head(end - 1) == row[0]).any():
+    starts_with_data = end > 0 and kind_of(_row_text(cells, 0)[0]).is_data
+    while end > 1 and is_footer(row := _row_text(cells, end - 1), starts_with_data):
+        if is_text and row[0] and (cells.to_series().head(end - 1) == row[0]).any():
             break  # a label like the others
         end -= 1
         warn(
@@ -112,6 +115,10 @@ def tidied(table: Table, has_header: bool) -> Table:
             "is taken for a total or a note, and left out"
         )
     return replace(table, cells=cells[:end], places=places[:end])
+
+
+def _row_text(cells: pl.DataFrame, row: int) -> list[str]:
+    return ["" if cell is None else str(cell) for cell in cells.row(row)]
 
 
 def _numbered(places: pl.Series | range) -> pl.Series:

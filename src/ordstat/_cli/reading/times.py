@@ -28,6 +28,8 @@ from ordstat._cli.syntax.times import (
 )
 
 _ROUNDS = 8
+_NANOSECONDS = ":[0-9]+[.,][0-9]{7}"
+# Polars takes "24" for the year 24, so it is not believed before this.
 _EARLIEST = int(np.datetime64(f"{EARLIEST_YEAR}-01-01", "us").astype(np.int64))
 
 
@@ -49,10 +51,21 @@ def read_times(
     return times
 
 
+def iso_text(table: Table, time: TimeColumns, times: pl.Series) -> pl.Series | None:
+    """The column's own cells, if they spell `times` just as the output would."""
+    cells = table.cells.to_series(time.columns[0])
+    if cells.dtype != pl.String or len(time.columns) > 1 or times.has_nulls():
+        return None
+    lengths = cells.str.len_bytes()
+    is_regular = lengths.min() == lengths.max() == len("2024-01-31 23:59:59")
+    sample = pl.DataFrame({"cell": cells, "time": times}).gather_every(len(cells) // 100 + 1)
+    return cells if is_regular and all(cell == str(time) for cell, time in sample.rows()) else None
+
+
 def _from_numbers(
     table: Table, time: TimeColumns, missing: list[str], settings: Settings
 ) -> pl.Series:
-    numbers = read_numbers(table, time.columns[0], missing, settings.decimal).fill_nan(None)
+    numbers = read_numbers(table, time.columns[0], missing, settings.decimal)
     reader = TimeReader(time, settings)
     for row in (numbers.arg_max(), numbers.arg_min()):  # if these are times, so is all between
         if row is not None:
@@ -99,13 +112,18 @@ class _Cells:
     def times(self) -> pl.Series:
         top = without_marks(self.cells.head(100), self.missing).drop_nulls()
         self._settle_order(top)
-        if top.is_empty() or top.str.contains(":[0-9]+[.,]").any():
-            self.unit = "ns" if self.cells.str.contains(":[0-9]+[.,][0-9]{7}").any() else "us"
+        lengths = self.cells.str.len_bytes()
+        is_regular = not top.is_empty() and lengths.min() == lengths.max() == len(top[0].encode())
+        if not is_regular and (top.is_empty() or top.str.contains(":[0-9]+[.,]").any()):
+            fine = convert(self.cells, pl.first().str.contains(_NANOSECONDS))
+        else:
+            fine = top.str.contains(_NANOSECONDS)
+        self.unit = "ns" if fine.any() else "us"
 
         if top.is_empty():
             ticks = pl.Series(dtype=pl.Int64).extend_constant(None, len(self.cells))
         else:
-            ticks = self._alike(self.cells, top[0])
+            ticks = self._alike(self.cells, top[0], is_regular)
         if ticks.null_count() > self.cells.null_count():
             self.cells = without_marks(self.cells, self.missing)
             ticks = self._finish(ticks)
@@ -133,25 +151,37 @@ class _Cells:
         known = {text: self._ticks(text) for text in rest.unique(maintain_order=True)}
         return ticks.scatter(rows, rest.replace_strict(known, return_dtype=pl.Int64))
 
-    def _alike(self, cells: pl.Series, example: str) -> pl.Series:
+    def _alike(self, cells: pl.Series, example: str, same_length: bool = False) -> pl.Series:
         """The ticks of the `cells` that are spelled like `example`, and null for the others."""
         expected, moment = self._ticks(example), self._moment(example)
         # 03/03/2024 reads the same in either order, so it says nothing about the others.
         is_guess = self.reader.order is None and re.search(NUMERIC_DATE, example)
         if moment.pattern and moment.dated and not is_guess:
+            read = self._conversion(moment.pattern, example if same_length else "")
             with suppress(pl.exceptions.PolarsError):
-                read = pl.first().str.to_datetime(
-                    moment.pattern, time_unit=self.unit, strict=False, cache=False
-                )
-                if convert(pl.Series([example]), read.to_physical())[0] == expected:
-                    ticks = convert(cells, read.to_physical())
-                    too_early = ticks < _EARLIEST  # Polars takes "24" for the year 24
-                    return (
-                        ticks.set(too_early, None)
-                        if self.unit == "us" and too_early.any()
-                        else ticks
-                    )
+                if convert(pl.Series([example]), read)[0] == expected:
+                    ticks = convert(cells, read)
+                    if self.unit == "ns" or (ticks >= _EARLIEST).all():
+                        return ticks
+                    return convert(ticks, pl.when(pl.first() >= _EARLIEST).then(pl.first()))
         return convert(cells, pl.when(pl.first() == example).then(pl.lit(expected, pl.Int64)))
+
+    def _conversion(self, pattern: str, example: str) -> pl.Expr:
+        """Polars is several times slower with a fraction, so one in a fixed place is cut off."""
+        cell = pl.first().str
+        fraction = re.search(r"([.,])([0-9]{1,9})(Z?)$", example)
+        if not (fraction and pattern.endswith("%.f" + fraction[3])):
+            times = cell.to_datetime(pattern, time_unit=self.unit, strict=False, cache=False)
+            return times.to_physical()
+        mark, digits, zulu = fraction.groups()
+        whole = cell.slice(0, fraction.start()).str.to_datetime(
+            pattern.partition("%.f")[0], time_unit=self.unit, strict=False, cache=False
+        )
+        rest = cell.slice(fraction.start())
+        part = rest.str.slice(1, len(digits)).cast(pl.UInt32, strict=False).cast(pl.Int64)
+        scale = 10 ** (9 - len(digits)) // TIME_UNITS[self.unit][0]
+        fits = rest.str.starts_with(mark) & rest.str.ends_with(zulu)
+        return pl.when(fits).then(whole.to_physical() + part * scale)
 
     def _ticks(self, text: str) -> int:
         nanoseconds = self._moment(text).nanoseconds

@@ -157,7 +157,7 @@ def _obvious_times(
     dates = [i for i in free if kind(i) is Kind.DATE]
     clocks = [i for i in free if kind(i) is Kind.CLOCK]
     numbers = [i for i in free if kind(i) is Kind.NUMBER]
-    if not dates and (spare_numbers or len(numbers) > 1):
+    if not dates and (spare_numbers or sum(kind(i) is not Kind.TEXT for i in free) > 1):
         dates = [i for i in numbers if _counts_time(titles[i], sample(i))]
     if len(dates) == len(clocks) == 1 and not any(":" in cell for cell in sample(dates[0])):
         return [TimeColumns("time", dates + clocks, "{} {}")]

@@ -56,6 +56,8 @@ def parse_edits(lines: Iterable[str]) -> list[Step]:
         is_header = not steps and re.fullmatch(r"(action|op|operation|command)\W\D*", text.lower())
         if text and not is_header:
             steps.append(_parse_step(text, number))
+    if not steps:
+        raise InputError("it has no edits or questions")
     return steps
 
 

@@ -17,6 +17,7 @@ from ordstat._cli.syntax.rows import Row
 
 SAMPLE_ROWS = 300
 _BODY_ROWS = 30
+_BAD_CELL = re.compile(r"^#[A-Z]|\b(?!(?:19|20)[0-9]{2}\b)[0-9]")
 _UNITS = re.compile(
     rf"[(\[].*[)\]]|:?[-=+_]+:?|(?:{UNIT})[23²³]?(?:/\w+)?|(?:yyyy|dd|hh)\b.*|utc|gmt|yr|mo|dy|mn"
     r"|units?|percent|count|(?:milli|micro)?seconds|met(?:er|re)s|celsius",
@@ -183,8 +184,10 @@ class _Sample:
         return any(names.matches(name, row.cells) for name in self.wanted)
 
     def _merit(self, row: Row) -> tuple[int, ...]:
-        units = self.is_units(row)
-        return self._is_wanted(row), not row.comment, not units, self._named(row), row.line
+        # Above a single column of data, "about 12" is a bad cell sooner than a name.
+        cells = [row.cells[i] for i in self.kinds if i < len(row.cells)]
+        is_doubtful = self.is_units(row) or (len(cells) == 1 and bool(_BAD_CELL.search(cells[0])))
+        return self._is_wanted(row), not row.comment, not is_doubtful, self._named(row), row.line
 
     def _header_below_details(self, start: int) -> Row | None:
         """A header set off by an empty line from details, such as ``Depth,80``, that hold data."""

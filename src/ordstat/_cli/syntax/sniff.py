@@ -96,8 +96,9 @@ def _merit(layout: Layout, rows: list[Row]) -> tuple[float, ...]:
     data = [row for row in below if row.cells != shape.names][-20:]
     cells = [(kind_of(cell), sum(map(str.isalnum, cell))) for row in data for cell in row.cells]
     understood = sum(size for kind, size in cells if kind is not Kind.TEXT)
-    above = (row.text for row in rows[-20:] if row.line < shape.first_line and not row.comment)
-    lost = sum(sum(map(str.isdigit, text)) for text in above if not any(map(str.isalpha, text)))
+    above = [r for r in rows[-20:] if r.line < shape.first_line and r is not shape.header]
+    wordless = (row.text for row in above if not any(map(str.isalpha, row.text)))
+    lost = sum(sum(map(str.isdigit, text)) for text in wordless)
     share = understood / max(1, lost + sum(size for _, size in cells))
     widths = {len(row.cells) for row in data}
     delimited = layout.separator in _DELIMITERS

@@ -1,6 +1,7 @@
 """Writing answers: a table on a terminal, CSV in a pipe, or a file."""
 
 import errno
+import re
 import sys
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +15,10 @@ from ordstat._cli.syntax.times import Moment
 from ordstat._cli.writing.cells import FORMULA, PLAIN_NUMBER, distinct, inert
 from ordstat._cli.writing.files import format_of, replacing
 from ordstat._cli.writing.progress import progress
+
+Ready = dict[int, pl.Series]
+
+_TIME = "%Y-%m-%d %H:%M:%S%.f"
 
 
 def to_series(name: str, array: NDArray[Any]) -> pl.Series:
@@ -40,27 +45,28 @@ def from_cells(name: str, cells: list[Any]) -> pl.Series:
     return to_series(name, array)
 
 
-def write_table(columns: list[pl.Series], output: Path | None) -> None:
+def write_table(columns: list[pl.Series], output: Path | None, ready: Ready | None = None) -> None:
+    """`ready` has the CSV text of some columns, by position, which saves formatting them."""
     names = distinct([column.name for column in columns])
     table = pl.DataFrame(dict(zip(names, columns, strict=True)))
     if output is not None:
         with progress("Writing"), replacing(output) as stream:
-            _write(table, stream, format_of(output))
+            _write(table, stream, format_of(output), ready or {})
     elif sys.stdout.isatty():
         from ordstat._cli.writing.terminal import show
 
         show(table, as_text)
     elif sys.stdout.seekable():
         with progress("Writing"):
-            _write(table, sys.stdout.buffer, "csv")
+            _write(table, sys.stdout.buffer, "csv", ready or {})
     else:  # no progress: the pipe's reader may be printing on the same terminal
-        _write(table, sys.stdout.buffer, "csv")
+        _write(table, sys.stdout.buffer, "csv", ready or {})
 
 
 def as_text(column: pl.Series) -> pl.Series:
     """Times in ISO form with a space, which spreadsheets read too. Other types are kept."""
     if isinstance(column.dtype, pl.Datetime):
-        return column.dt.to_string(_time_format(column))
+        return column.dt.to_string(_TIME + "%:z" * bool(column.dtype.time_zone))
     if isinstance(column.dtype, pl.Duration):
         length = pl.first().abs()
         clock = length.to_physical().cast(pl.Datetime(column.dtype.time_unit)).dt
@@ -71,17 +77,12 @@ def as_text(column: pl.Series) -> pl.Series:
     return column
 
 
-def _time_format(*columns: pl.Series) -> str:
-    zoned = any(isinstance(c.dtype, pl.Datetime) and c.dtype.time_zone for c in columns)
-    return "%Y-%m-%d %H:%M:%S%.f" + ("%:z" if zoned else "")
-
-
-def _write(table: pl.DataFrame, stream: IO[bytes], form: str) -> None:
+def _write(table: pl.DataFrame, stream: IO[bytes], form: str, ready: Ready) -> None:
     try:
         if form == "parquet":
             table.write_parquet(stream)
         elif form in ("csv", "tsv"):
-            _write_csv(table, stream, "," if form == "csv" else "\t")
+            _write_csv(table, stream, "," if form == "csv" else "\t", ready)
         else:
             if any(column.is_infinite().any() for column in table if column.dtype.is_float()):
                 warn("JSON has no infinity, so it is written as null; CSV and Parquet keep it")
@@ -92,14 +93,24 @@ def _write(table: pl.DataFrame, stream: IO[bytes], form: str) -> None:
         raise
 
 
-def _write_csv(table: pl.DataFrame, stream: IO[bytes], separator: str) -> None:
-    def plain(column: pl.Series) -> bool:  # the writer formats these itself, much faster
-        return isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone is None
+def _write_csv(table: pl.DataFrame, stream: IO[bytes], separator: str, ready: Ready) -> None:
+    # The writer formats times much faster than `as_text`, but has one format for them all.
+    zones = {dtype.time_zone for dtype in table.dtypes if isinstance(dtype, pl.Datetime)}
+    in_bulk = zones in ({None}, {"UTC"})
 
-    columns = [_inert(c) if c.dtype == pl.String else c if plain(c) else as_text(c) for c in table]
+    def cells(column: pl.Series) -> pl.Series:
+        if column.dtype == pl.Datetime and in_bulk:
+            return column.dt.replace_time_zone(None)
+        return _inert(column) if column.dtype == pl.String else as_text(column)
+
+    columns = [ready[i] if i in ready else cells(column) for i, column in enumerate(table)]
     names = distinct([inert(name) for name in table.columns])
+    has_text = pl.String in table.dtypes or re.search(r'[,\t"\r\n]', "".join(names))
     pl.DataFrame(dict(zip(names, columns, strict=True))).write_csv(
-        stream, separator=separator, datetime_format=_time_format()
+        stream,
+        separator=separator,
+        datetime_format=_TIME + "+00:00" * (zones == {"UTC"}),
+        quote_style="necessary" if has_text else "never",
     )
 
 
