@@ -39,10 +39,13 @@ class Index:
     array([2, 5])
     """
 
+    __module__ = "ordstat"  # the path that pickles name
+
     def __init__(self, values: Any, *, by: Any = None, threads: int | None = None) -> None:
-        container = unwrap(values)
+        container = unwrap(values, by)
+        column = container.series("Index")
         times = container.own_times(0) if by is None else container.labels(by, "by")
-        self._build(container.series("Index"), times, container.without_values(), threads)
+        self._build(column, times, container.for_ranges(), threads)
 
     def _build(
         self, column: Column, by: Column | None, container: Container, threads: int | None
@@ -79,7 +82,8 @@ class Index:
         if type(key) is slice:
             start, stop = slice_bounds(key, self._length)
             return Slice(self, start, stop)
-        return self._by_position.column.item(position_in(key, self._length), self._dtype)
+        value = self._by_position.column.item(position_in(key, self._length), self._dtype)
+        return self._container.wrap_value(value)
 
     def ranges(
         self, starts: Any, stops: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
@@ -94,7 +98,9 @@ class Index:
         """
         wanted = read_ranges(starts, stops, self._length, min_count, nan_policy)
         refuse_missing([self._by_position.column], nan_policy)
-        return Ranges(self._ask, wanted)
+        return Ranges(
+            partial(self._ask, container=self._container.for_ranges(starts, stops)), wanted
+        )
 
     def between(
         self, start: Any, stop: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
@@ -117,12 +123,21 @@ class Index:
         if order is not None and self._by_time is None:
             column = self._by_position.column.part(order)
             self._by_time = Searchable.indexing(column, partial(look_up, order))
-        return Ranges(partial(self._ask, index=self._by_time), wanted)
+        container = self._container.for_ranges(start, stop)
+        return Ranges(partial(self._ask, index=self._by_time, container=container), wanted)
 
-    def _ask(self, statistic: Statistic, ranges: RangeList, index: Searchable | None = None) -> Any:
-        index = index or self._by_position
+    def _ask(
+        self,
+        statistic: Statistic,
+        ranges: RangeList,
+        index: Searchable | None = None,
+        container: Container | None = None,
+    ) -> Any:
+        index, container = index or self._by_position, container or self._container
         sheet = Sheet(statistic, self._dtype, index.column.zone, ranges.shape)
-        return self._container.wrap_ranges(index.answer(sheet, ranges, self._threads), statistic)
+        return container.wrap_ranges(
+            index.answer(sheet, ranges, self._threads), statistic, ranges.shape
+        )
 
     def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
         found = self._select_one(start, stop, k)

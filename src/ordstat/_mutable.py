@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from functools import partial
 from typing import Any, overload
 
 import numpy as np
@@ -49,12 +50,14 @@ class MutableIndex:
     np.float64(25.0)
     """
 
+    __module__ = "ordstat"  # the path that pickles name
+
     def __init__(self, values: Any = (), *, dtype: Any = None) -> None:
         container = unwrap(values)
         column = container.series("MutableIndex")
         if dtype is not None:
             column = fit(column, read_dtype(dtype), column.zone, "value")
-        self._build(column, container.without_values())
+        self._build(column, container.for_ranges())
 
     def _build(self, column: Column, container: Container) -> None:
         engines.require_length(len(column.values), "a MutableIndex")
@@ -173,7 +176,8 @@ class MutableIndex:
             start, stop = slice_bounds(key, self._store.length)
             return Slice(self, start, stop)
         with self._lock:
-            return self._store.column().item(position_in(key, len(self)), self._dtype)
+            value = self._store.column().item(position_in(key, len(self)), self._dtype)
+        return self._container.wrap_value(value)
 
     def ranges(
         self, starts: Any, stops: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
@@ -182,14 +186,18 @@ class MutableIndex:
         wanted = read_ranges(starts, stops, len(self), min_count, nan_policy)
         with self._lock:
             refuse_missing([self._store.column().part(slice(len(self)))], nan_policy)
-        return Ranges(self._ask, wanted)
+        return Ranges(
+            partial(self._ask, container=self._container.for_ranges(starts, stops)), wanted
+        )
 
-    def _ask(self, statistic: Statistic, ranges: RangeList) -> Any:
+    def _ask(
+        self, statistic: Statistic, ranges: RangeList, container: Container | None = None
+    ) -> Any:
         sheet = Sheet(statistic, self._dtype, self._zone, ranges.shape)
         with self._lock:
             index = Searchable(self._store.grid(), self._store.column())
             answers = index.answer(sheet, ranges, threads=1)
-        return self._container.wrap_ranges(answers, statistic)
+        return (container or self._container).wrap_ranges(answers, statistic, ranges.shape)
 
     def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
         with self._lock:

@@ -43,7 +43,8 @@ def ranges(
     refuse_missing([column], nan_policy)
 
     def ask(statistic: Statistic, wanted: RangeList) -> Any:
-        return container.wrap_ranges(answer_once(statistic, column, wanted, threads), statistic)
+        answers = answer_once(statistic, column, wanted, threads)
+        return container.for_ranges(starts, stops).wrap_ranges(answers, statistic, wanted.shape)
 
     return Ranges(ask, wanted)
 

@@ -90,16 +90,16 @@ def rolling(
     >>> rolling([5, 1, 4, 2], 2, by=[0, 1, 5, 6]).kth(-1)
     array([5, 5, 4, 4])
     """
-    container = unwrap(values)
+    container = unwrap(values, by, groups)
     along = container.axis_number(axis)
-    coordinates = None if by is None else container.labels(by, "by")
+    coordinates = None if by is None else container.labels(by, "by", along)
     if coordinates is None and is_duration(window):
         coordinates = container.own_times(along)
         if coordinates is None:
             raise ValueError(
                 f"window={window!r} is a duration, so it needs times: give them as `by`"
             )
-    labels = None if groups is None else container.labels(groups, "groups")
+    labels = None if groups is None else container.labels(groups, "groups", along)
     layout = read_layout(
         container.columns[0].values.shape[along],
         window,

@@ -46,6 +46,8 @@ class Stream(RowSpans[Any, int, Array]):
     (np.float64(4.0), 1)
     """
 
+    __module__ = "ordstat"  # the path that pickles name
+
     def __init__(
         self,
         window: int | Duration,
@@ -89,7 +91,7 @@ class Stream(RowSpans[Any, int, Array]):
 
         If one of them is refused, none is added.
         """
-        container = unwrap(values)
+        container = unwrap(values, at)
         column = container.series("extend")
         by = container.own_times(0) if at is None and self._window.rows is None else None
         by = by if at is None else container.labels(at, "at")

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
+from ordstat._containers.libraries import adapter_for
 from ordstat._statistics.sheet import Answers
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.arguments import integer
@@ -17,41 +20,56 @@ class Container:
     """Whether one selected value goes back to the caller as the NumPy scalar that it is."""
 
     def __init__(self, columns: list[Column]) -> None:
-        self.columns = columns
+        self._columns = columns
+
+    @property
+    def columns(self) -> list[Column]:
         """One array of any shape, or a frame's columns, which may differ in type."""
+        return self._columns
 
     def series(self, user: str) -> Column:
         """The values, for a user that takes only one series."""
-        if len(self.columns) != 1 or self.columns[0].values.ndim != 1:
-            shapes = [column.values.shape for column in self.columns]
+        if len(self.columns) != 1:
+            raise ValueError(f"{user} takes one series of values, not {len(self.columns)} columns")
+        (column,) = self.columns
+        if column.values.ndim != 1:
             raise ValueError(
-                f"{user} takes one series of values, not the shape {', '.join(map(str, shapes))}"
+                f"{user} takes one series of values, not the shape {column.values.shape}"
             )
-        return self.columns[0]
+        return column
 
     def axis_number(self, axis: Any) -> int:
         """The axis of the columns' arrays that the caller means, from 0."""
-        dimensions = self.columns[0].values.ndim
-        if not dimensions:
-            raise ValueError(f"values must be a sequence, not the scalar {self.columns[0].values}")
-        if not -dimensions <= integer(axis, "axis") < dimensions:
-            raise ValueError(f"axis={axis} is out of range for values with {dimensions} dimensions")
-        return int(axis % dimensions)
+        values = self.columns[0].values
+        if not values.ndim:
+            raise ValueError(f"values must be a sequence, not the scalar {values}")
+        return axis_among(axis, values.ndim)
 
-    def labels(self, given: Any, name: str) -> Column:
-        """The argument `by` or `groups`."""
-        return read_column(given, name)
+    def labels(self, given: Any, name: str, axis: int = 0) -> Column:
+        """The argument `by`, `at` or `groups`: labels along an axis, or the name of some."""
+        given = self._look_up(given, name, axis)
+        adapter = adapter_for(given) if name == "groups" else None
+        return (adapter.read_groups(given) if adapter else None) or read_column(given, name)
+
+    def _look_up(self, given: Any, name: str, axis: int) -> Any:
+        """The labels that `given` names, or else `given` itself."""
+        if isinstance(given, str):
+            raise ValueError(
+                f"{name}={given!r} is a name, but the values have no column or coordinate "
+                "to look it up in; give the labels themselves"
+            )
+        return given
 
     def own_times(self, axis: int) -> Column | None:
         """The times that label an axis, if the object has any."""
         return None
 
-    def without_values(self) -> Container:
-        """A container that can still `wrap_ranges`, and keeps no data alive."""
+    def for_ranges(self, *bounds: Any) -> Container:
+        """A container that keeps no data alive, for ranges whose bounds may carry labels."""
         return Container([])
 
     def describe(self) -> dict[str, Any] | None:
-        """What a pickle needs, in plain types, to make `without_values` again."""
+        """What a pickle needs, in plain types, to make `for_ranges` again."""
         return None
 
     def wrap_windows(
@@ -60,6 +78,38 @@ class Container:
         """Each column's answers for some rows along an axis, as the caller's kind of object."""
         return answers[0].plain()
 
-    def wrap_ranges(self, answers: Answers, statistic: Statistic) -> Any:
-        """The answers for one range or for several."""
+    def wrap_ranges(self, answers: Answers, statistic: Statistic, shape: tuple[int, ...]) -> Any:
+        """The answers for ranges whose bounds have this shape."""
         return answers.plain()
+
+    def wrap_value(self, value: Any) -> Any:
+        """One NumPy scalar, with the time zone that NumPy cannot hold."""
+        return value
+
+
+def axis_among(axis: Any, dimensions: int) -> int:
+    """An axis given by number, counted from 0."""
+    if not -dimensions <= integer(axis, "axis") < dimensions:
+        raise ValueError(f"axis={axis} is out of range for values with {dimensions} dimensions")
+    return int(axis % dimensions)
+
+
+def as_key(rows: Rows) -> Any:
+    """Rows as an index that takes no copy, if they are evenly spaced."""
+    if not isinstance(rows, range):
+        return rows
+    return slice(rows.start, rows.stop, rows.step) if rows else slice(0, 0)
+
+
+def is_name(given: Any) -> bool:
+    """Whether `by` or `groups` is one name rather than labels."""
+    return isinstance(given, str | int | np.integer)
+
+
+def layer_labels(statistic: Statistic, count: int, span_axes: int) -> list[Any]:
+    """Each layer's q, k or value; or its number, if those repeat or vary from span to span."""
+    given = np.asarray(getattr(statistic, "value", statistic.parameters))
+    varies = not statistic.parameters_lead and any(n != 1 for n in given.shape[::-1][:span_axes])
+    labels = list(given.flat) if given.dtype.kind in "mM" else given.ravel().tolist()
+    are_distinct = len(labels) == len(set(map(str, labels))) == count
+    return labels if are_distinct and not varies else list(range(count))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import reprlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any
 
@@ -14,6 +14,9 @@ from ordstat._values.column import Array, Column, require_ordered
 
 _EXACT_IN_FLOAT = 2**53
 _TIMES = (date, timedelta, np.datetime64, np.timedelta64)
+
+FOREIGN_READERS: list[Callable[[Any, str], Column | None]] = []
+"""Added by the containers: each reads other libraries' columns, and gives None for the rest."""
 
 
 def read_column(given: Any, name: str) -> Column:
@@ -28,6 +31,9 @@ def read_column(given: Any, name: str) -> Column:
         if given.dtype.kind == "T":  # NumPy's variable-width text, which can have missing entries
             column = column._replace(values=column.values.astype(object))
         return _read_objects(column) if column.values.dtype == object else column
+    for read in FOREIGN_READERS:
+        if (foreign := read(given, name)) is not None:
+            return foreign
     if isinstance(given, Iterator):
         given = list(given)
     try:

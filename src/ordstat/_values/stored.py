@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from datetime import tzinfo
 from typing import Any
 
 import numpy as np
 
 from ordstat._values.column import Column, DType
+from ordstat._values.zones import name_of, zone_named
 
 VERSION = 1
 
@@ -29,9 +31,35 @@ def checked(state: dict[str, Any], kind: str) -> dict[str, Any]:
 def store(column: Column, dtype: DType | None = None) -> dict[str, Any]:
     """A copy of a column in plain types, with its values in the type that the caller knows."""
     hidden = None if column.hidden is None else column.hidden != 0
-    return {"values": np.array(column.values, dtype), "missing": hidden, "zone": column.zone}
+    values = np.array(column.values, dtype)
+    if hidden is not None:
+        values[hidden] = np.zeros((), values.dtype)  # what lies under a gap is no content
+    return {"values": values, "missing": hidden, "zone": store_zone(column.zone)}
 
 
 def load(stored: dict[str, Any]) -> Column:
     """The column that `store` saved."""
-    return Column(stored["values"], stored["missing"], stored["zone"])
+    return Column(stored["values"], stored["missing"], load_zone(stored["zone"]))
+
+
+def store_zone(zone: tzinfo | None) -> str | tzinfo | None:
+    """A zone's name. Only a zone without one is pickled as the object that it is."""
+    return zone and (name_of(zone) or zone)
+
+
+def load_zone(stored: str | tzinfo | None) -> tzinfo | None:
+    """The zone that `store_zone` saved."""
+    return zone_named(stored) if isinstance(stored, str) else stored
+
+
+def description(library: str, name: Any, **details: Any) -> dict[str, Any]:
+    """Which library's objects the answers go back in, and under what name."""
+    return {"library": library, "name": _plain(name), **details}
+
+
+def _plain(name: Any) -> Any:
+    """A name whose type belongs to some library is kept as text."""
+    if isinstance(name, tuple):
+        return tuple(map(_plain, name))
+    is_plain = type(name).__module__ in ("builtins", "datetime", "numpy")
+    return name if is_plain else str(name)

@@ -1,0 +1,201 @@
+"""What the series and frames of pandas, Polars and Arrow have in common."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from datetime import tzinfo
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from ordstat._containers.container import Container, axis_among, is_name, layer_labels
+from ordstat._statistics.sheet import Answers
+from ordstat._statistics.statistic import Statistic
+from ordstat._values import stored
+from ordstat._values.column import Array, Column, Mask
+from ordstat._values.reading import read_values
+from ordstat._windows.arrangement import Rows
+
+
+class Field(NamedTuple):
+    """What answers inherit from a column."""
+
+    name: Any
+    style: str = ""
+    """Which of its library's ways to store a type it uses, such as "nullable"."""
+    zone: tzinfo | None = None
+
+
+class Tabular(Container):
+    """One named column, or several. Subclasses take theirs apart and build new ones."""
+
+    library: ClassVar[str]
+
+    def __init__(self, fields: list[Field], source: Any = None) -> None:
+        super().__init__([])
+        self._fields = fields
+        self._source = source
+        self._is_frame = False
+        self._keys: dict[int, Any] = {}
+        """A frame's columns that label the rows, by place. They pass through to the answers."""
+        self.gives_plain_scalars = fields[0].zone is None
+
+    @classmethod
+    def of_series(cls, series: Any, field: Field) -> Self:
+        container = cls([field], series)
+        container._columns = [container._read(series, "values")]
+        return container
+
+    @classmethod
+    def of_frame(
+        cls, frame: Any, parts: list[Any], fields: list[Field], keys: tuple[Any, ...]
+    ) -> Self:
+        if not parts:
+            raise ValueError("values is a frame without columns")
+        container = cls(fields, frame)
+        container._is_frame = True
+        places = {container._place_of(key) for key in keys}
+        container._keys = {i: part for i, part in enumerate(parts) if i in places}
+        for key in keys:
+            container._look_up(key, "by or groups", 0)  # a misspelt name is the first thing to say
+        container._columns = [
+            container._read(part, f"column {fields[i].name!r}")
+            for i, part in enumerate(parts)
+            if i not in places
+        ]
+        if not container._columns:
+            raise ValueError("values has no column left beside those named by `by` and `groups`")
+        return container
+
+    @classmethod
+    def restored(cls, description: dict[str, Any]) -> Self:
+        zone = stored.load_zone(description["zone"])
+        return cls([Field(description["name"], description["style"], zone)])
+
+    def _read(self, part: Any, name: str) -> Column:
+        return read_values(part, name)
+
+    def _array(self, answers: Answers, field: Field) -> Any:
+        """One series of answers in the library's own storage."""
+        raise NotImplementedError
+
+    def _take(self, part: Any, rows: Rows) -> Any:
+        """Some rows of one of the frame's columns, in that storage."""
+        raise NotImplementedError
+
+    def _series(self, array: Any, field: Field, rows: Rows | None) -> Any:
+        """A series for some of the source's rows, or else for ranges."""
+        raise NotImplementedError
+
+    def _frame(self, arrays: list[Any], names: list[Any], rows: Rows | None) -> Any:
+        """The same for a frame."""
+        raise NotImplementedError
+
+    def _layers_of_one(self, array: Any, field: Field, labels: list[Any], name: str) -> Any:
+        """One range's answers for several q or k."""
+        return self._series(array, field, None)
+
+    def _layered(
+        self, layers: list[list[Any]], labels: list[Any], name: str, rows: Rows | None
+    ) -> Any:
+        """One frame for all the layers, each of which has an array for every field."""
+        if not self._is_frame:
+            return self._frame([array for (array,) in layers], list(map(str, labels)), rows)
+        named = [(self._fields[i].name, layer[i]) for i in self._keys for layer in layers[:1]]
+        for label, layer in zip(labels, layers, strict=True):
+            named += [(f"{self._fields[i].name}_{label}", layer[i]) for i in self._value_places()]
+        return self._frame([array for _, array in named], [title for title, _ in named], rows)
+
+    def _value_places(self) -> list[int]:
+        return [i for i in range(len(self._fields)) if i not in self._keys]
+
+    def _place_of(self, key: Any) -> int | None:
+        if not self._is_frame or not (is_name(key) or isinstance(key, tuple)):
+            return None
+        places = [i for i, field in enumerate(self._fields) if field.name == key]
+        if len(places) > 1:
+            raise ValueError(f"{len(places)} columns are named {key!r}")
+        return places[0] if places else None
+
+    def _look_up(self, given: Any, name: str, axis: int) -> Any:
+        place = self._place_of(given)
+        if place is not None:
+            return self._keys[place]
+        if self._is_frame and is_name(given):
+            names = reprlib.repr([field.name for field in self._fields])
+            raise ValueError(f"{name}={given!r} is not one of the columns {names}")
+        return super()._look_up(given, name, axis)
+
+    def axis_number(self, axis: Any) -> int:
+        if isinstance(axis, str) and axis in ("index", "rows"):
+            return 0
+        if self._is_frame and axis not in (0, -1):
+            raise ValueError(f"axis={axis!r}: a frame rolls down its rows; transpose it first")
+        return axis_among(axis, 1)
+
+    def for_ranges(self, *bounds: Any) -> Self:
+        return type(self)([self._fields[self._value_places()[0]]])
+
+    def describe(self) -> dict[str, Any]:
+        name, style, zone = self._fields[0]
+        return stored.description(self.library, name, style=style, zone=stored.store_zone(zone))
+
+    def wrap_windows(
+        self, answers: list[Answers], statistic: Statistic, axis: int, rows: Rows
+    ) -> Any:
+        return self._wrap(answers, statistic, len(rows), rows)
+
+    def wrap_ranges(self, answers: Answers, statistic: Statistic, shape: tuple[int, ...]) -> Any:
+        if len(shape) == 1:
+            return self._wrap([answers], statistic, shape[0], None)
+        if shape or answers.values.ndim != 1:
+            return answers.plain() if answers.values.ndim else self.wrap_value(answers.plain())
+        field, labels = self._fields[0], layer_labels(statistic, len(answers.values), 0)
+        return self._layers_of_one(self._array(answers, field), field, labels, statistic.name)
+
+    def wrap_value(self, value: Any) -> Any:
+        if self.gives_plain_scalars or not isinstance(value, np.datetime64):
+            return value
+        return self._zoned(value, self._fields[0])
+
+    def _zoned(self, time: np.datetime64[Any], field: Field) -> Any:
+        """The library's scalar for a time in the field's zone."""
+        return self._array(Answers(np.array([time])), field)[0]
+
+    def _wrap(
+        self, answers: list[Answers], statistic: Statistic, spans: int, rows: Rows | None
+    ) -> Any:
+        shape = answers[0].values.shape
+        is_stretched = shape[-1] != spans  # by several k for a single row
+        count = math.prod(shape if is_stretched else shape[:-1])
+        kept = {i: self._take(part, rows) for i, part in self._keys.items() if rows is not None}
+        layers = []
+        for layer in range(count):
+            arrays = kept | {
+                i: self._array(_layer(each, (count, spans), layer), self._fields[i])
+                for i, each in zip(self._value_places(), answers, strict=True)
+            }
+            layers.append([arrays[i] for i in range(len(self._fields))])
+        if shape != (spans,):
+            labels = layer_labels(statistic, count, 0 if is_stretched else 1)
+            return self._layered(layers, labels, statistic.name, rows)
+        if self._is_frame:
+            return self._frame(layers[0], [field.name for field in self._fields], rows)
+        return self._series(layers[0][0], self._fields[0], rows)
+
+
+def _layer(answers: Answers, table: tuple[int, int], layer: int) -> Answers:
+    gaps = None if answers.gaps is None else answers.gaps.reshape(table)[layer]
+    return Answers(answers.values.reshape(table)[layer], gaps)
+
+
+def with_nulls(answers: Answers) -> tuple[Array, Mask | None]:
+    """Answers side by side in memory, and where a library that has nulls should put them."""
+    column = Column(np.ascontiguousarray(answers.values), answers.gaps)
+    return column.values, column.missing() if column.has_missing() else None
+
+
+def refuse_frame(name: str) -> TypeError:
+    """The error for a frame that is given where one column belongs."""
+    return TypeError(f"{name} must be one column, not a whole frame")

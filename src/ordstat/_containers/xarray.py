@@ -1,0 +1,151 @@
+"""xarray: DataArray. Its values are read only when they are needed, as they may be lazy."""
+
+from __future__ import annotations
+
+import reprlib
+from datetime import tzinfo
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ordstat._containers import pandas
+from ordstat._containers.container import Container, as_key, axis_among, layer_labels
+from ordstat._statistics.counting import Rank
+from ordstat._statistics.sheet import Answers
+from ordstat._statistics.statistic import Statistic
+from ordstat._values import stored
+from ordstat._values.column import Column
+from ordstat._values.reading import read_column, read_values
+from ordstat._windows.arrangement import Rows
+
+
+def read(given: Any, name: str) -> Column | None:
+    if isinstance(given, xr.Dataset):
+        raise TypeError(f"{name} must be a DataArray, not a Dataset; pick one of its variables")
+    return read_column(_data(given), name) if isinstance(given, xr.DataArray) else None
+
+
+def read_groups(given: Any) -> Column | None:
+    return pandas.read_groups(_data(given)) if isinstance(given, xr.DataArray) else None
+
+
+def contain(values: Any, keys: tuple[Any, ...]) -> Xarray | None:
+    if not isinstance(values, xr.DataArray):
+        return None
+    return Xarray(values, values.name, getattr(values.dtype, "tz", None))
+
+
+def restore(description: dict[str, Any]) -> Xarray:
+    return Xarray(None, description["name"], stored.load_zone(description["zone"]))
+
+
+def _data(array: xr.DataArray) -> Any:
+    """A NumPy array, or the pandas array of a type that NumPy lacks."""
+    if isinstance(array.dtype, np.dtype) or array.ndim != 1:
+        return array.values
+    return array.variable.to_index()
+
+
+class Xarray(Container):
+    def __init__(self, source: Any, name: Any, zone: tzinfo | None) -> None:
+        self._source, self._name, self._zone = source, name, zone
+        """For ranges, the source is the DataArray that their bounds came in, if any."""
+        self.gives_plain_scalars = zone is None
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [read_values(self._source)]
+
+    def axis_number(self, axis: Any) -> int:
+        dims = self._source.dims
+        if not isinstance(axis, str):
+            return axis_among(axis, len(dims))
+        if axis not in dims:
+            raise ValueError(f"axis={axis!r} is not one of the dimensions {dims}")
+        return int(dims.index(axis))
+
+    def _look_up(self, given: Any, name: str, axis: int) -> Any:
+        labels, dim = given, self._source.dims[axis]
+        if isinstance(given, str):
+            try:
+                labels = self._source[given]
+            except (KeyError, AttributeError):
+                known = reprlib.repr(list(self._source.coords))
+                raise ValueError(f"{name}={given!r} is not among the coordinates {known}") from None
+        if isinstance(labels, xr.DataArray) and set(labels.dims) & set(self._source.dims) - {dim}:
+            raise ValueError(
+                f"{name}={labels.name!r} lies along {labels.dims}, "
+                f"but the windows slide along {dim!r}; choose that with `axis`"
+            )
+        return labels
+
+    def own_times(self, axis: int) -> Column | None:
+        index = self._source.indexes.get(self._source.dims[axis])
+        return None if index is None else pandas.times_in(index)
+
+    def for_ranges(self, *bounds: Any) -> Xarray:
+        labelled = next((each for each in bounds if isinstance(each, xr.DataArray)), None)
+        return Xarray(labelled, self._name, self._zone)
+
+    def describe(self) -> dict[str, Any]:
+        return stored.description("xarray", self._name, zone=stored.store_zone(self._zone))
+
+    def wrap_windows(
+        self, answers: list[Answers], statistic: Statistic, axis: int, rows: Rows
+    ) -> Any:
+        return self.label_windows(self._array(answers[0]), statistic, axis, rows)
+
+    def label_windows(self, data: Any, statistic: Statistic, axis: int, rows: Rows) -> Any:
+        """An array of answers, which may be lazy, with the source's labels for those rows."""
+        like = self._source.isel({self._source.dims[axis]: as_key(rows)})
+        if data.shape[data.ndim - like.ndim :] != like.shape:
+            raise ValueError(
+                f"{statistic.name} would stretch a dimension of the values, of shape {like.shape}, "
+                f"to {data.shape}; give it a leading axis of its own"
+            )
+        result = self._label(data, statistic, like.dims, like.coords)
+        is_unitless = statistic.gives_positions or statistic.gives_counts
+        if not (is_unitless or isinstance(statistic, Rank)):
+            result.attrs = dict(like.attrs)
+        return result
+
+    def wrap_ranges(self, answers: Answers, statistic: Statistic, shape: tuple[int, ...]) -> Any:
+        if not answers.values.ndim:
+            return self.wrap_value(answers.plain())
+        data, like = self._array(answers), self._source
+        shape = data.shape[data.ndim - len(shape) :]
+        if like is not None and like.shape == shape:
+            return self._label(data, statistic, like.dims, like.coords)
+        return self._label(data, statistic, _numbered("range", len(shape)), {})
+
+    def wrap_value(self, value: Any) -> Any:
+        if self._zone is None or not isinstance(value, np.datetime64):
+            return value
+        return pd.Timestamp(value, tz="UTC").tz_convert(self._zone)
+
+    def _array(self, answers: Answers) -> Any:
+        """xarray would turn masked integers into floats, so they become objects beside NaN."""
+        values = answers.values
+        if answers.gaps is not None:
+            return np.where(answers.gaps, np.nan, values.astype(object))
+        if self._zone is not None and values.dtype.kind == "M" and values.ndim == 1:
+            return pd.DatetimeIndex(values, tz="UTC").tz_convert(self._zone).array
+        return values
+
+    def _label(self, data: Any, statistic: Statistic, dims: tuple[Any, ...], coords: Any) -> Any:
+        title = "quantile" if statistic.parameters_lead else statistic.name
+        while title in dims or title in coords:
+            title += "_"
+        leading = _numbered(title, data.ndim - len(dims))
+        result = xr.DataArray(data, coords, leading + dims)
+        result.name = self._name
+        if len(leading) == 1:
+            result.coords[title] = layer_labels(statistic, data.shape[0], len(dims))
+        return result
+
+
+def _numbered(name: str, count: int) -> tuple[str, ...]:
+    return (name,) if count == 1 else tuple(f"{name}_{i}" for i in range(count))
