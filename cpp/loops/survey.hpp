@@ -31,24 +31,24 @@ ORDSTAT_LOOP inline Survey survey(const Series series) {
 }
 
 // How many values of each span are present. Spans that move forward share the work.
-ORDSTAT_LOOP inline void count_present(const Series& series, const Spans spans, int64_t* counts) {
-  series.typed([&, hidden = series.hidden](auto* values) {
-    const auto present = [=](int64_t i) { return !is_missing(values[i]) & !(hidden && hidden[i]); };
+ORDSTAT_LOOP inline void count_present(const Series series, const Spans spans, int64_t* counts) {
+  series.typed([&](auto* values) {
+    const uint8_t shown = 0, *hidden = series.hidden ? series.hidden : &shown;
+    const int64_t stride = series.hidden != nullptr;
+    const auto present = [=](int64_t i) { return int(!is_missing(values[i])) & int(!hidden[i * stride]); };
     int64_t start = 0, stop = 0, count = 0;
-    visit_each(spans, [&](int64_t i) {
+    for (int64_t i = 0; i < spans.size; ++i) {
       const int64_t new_start = spans.starts[i], new_stop = spans.stops[i];
       if (new_start < start || new_stop < stop || new_start > stop) {
         start = stop = new_start;
         count = 0;
       }
-      if (new_stop == stop + 1 && new_start == start + 1) {
-        count += present(stop++) - present(start++);
-      } else {
-        while (stop < new_stop) count += present(stop++);
-        while (start < new_start) count -= present(start++);
-      }
+      while (stop < new_stop) count += present(stop++);
+      while (start < new_start) count -= present(start++);
       counts[i] = count;
-    });
+      if (!spans.is_regular()) continue;
+      while (++i < spans.size) counts[i] = count += present(stop++) - present(start++);
+    }
   });
 }
 

@@ -81,8 +81,11 @@ void select(Structure& structure, nb::handle starts, nb::handle stops, nb::list 
 }
 
 // One position, with as little overhead as there can be. A negative k counts from the top.
+// A k that the span lacks, however large, gives -1.
 template <class Structure>
-int64_t select_one(Structure& structure, int64_t start, int64_t stop, int64_t k) {
+int64_t select_one(Structure& structure, int64_t start, int64_t stop, nb::handle rank) {
+  int64_t k;
+  if (!nb::try_cast(rank, k)) return -1;
   if (start < 0 || start > stop || !structure.covers(start, stop))
     throw std::out_of_range("the span is reversed or outside the series");
   int64_t position = -1;

@@ -14,7 +14,8 @@ namespace ordstat {
 
 class Cursor {
  public:
-  explicit Cursor(int64_t rank = 0) : word_(rank / 64) {}
+  Cursor() = default;
+  explicit Cursor(int64_t rank) : word_(rank / 64) {}
 
   void added(uint64_t rank) { below_ += rank / 64 < word_; }
   void removed(uint64_t rank) { below_ -= rank / 64 < word_; }
@@ -40,7 +41,7 @@ class Cursor {
   }
 
  private:
-  uint64_t word_;
+  uint64_t word_ = 0;
   int64_t below_ = 0;
 };
 

@@ -22,14 +22,13 @@ ORDSTAT_INLINE void advance(int64_t& start, int64_t& stop, int64_t new_start, in
   while (start < new_start) leave(start++);
 }
 
-// Both kinds of finder hold the window's ranks. Their `find` gives the k-th, or false to give up.
-template <class Cursors>
+// Both kinds of finder hold the window's ranks, and serve N selections. Their `find` gives the
+// k-th rank, or false to give up.
+template <int N>
 struct CursorFinder {
-  Cursors cursors;  // one for each selection
   uint64_t* bits;
   int64_t patience;  // words that may be crossed, beyond two for each step
-
-  size_t size() const { return cursors.size(); }
+  Cursor cursors[N];
 
   template <int Change>
   void update(uint64_t rank) {
@@ -37,7 +36,7 @@ struct CursorFinder {
     for (Cursor& cursor : cursors) Change > 0 ? cursor.added(rank) : cursor.removed(rank);
   }
 
-  bool find(size_t which, int64_t k, const Ranking& ranking, int64_t steps, int64_t& rank) {
+  bool find(int which, int64_t k, const Ranking& ranking, int64_t steps, int64_t& rank) {
     Cursor& cursor = cursors[which];
     while (!cursor.rests_on(bits, k)) [[unlikely]] {
       if (!cursor.step(bits, k, ranking) || --patience < -2 * steps) return false;
@@ -47,81 +46,94 @@ struct CursorFinder {
   }
 };
 
+template <int N>
 struct CountingFinder {
   RankSet set;
-  std::vector<std::array<int64_t, 2>> recent;  // each selection's last two words, oldest first
-
-  size_t size() const { return recent.size(); }
+  int64_t older[N], newer[N];  // the last two words of each selection, which are tried first
 
   template <int Change>
   void update(uint64_t rank) {
     set.update<Change>(rank);
   }
 
-  bool find(size_t which, int64_t k, const Ranking& ranking, int64_t, int64_t& rank) {
-    auto& [older, newer] = recent[which];
-    const int64_t word = set.holds(older, k) ? older : set.holds(newer, k) ? newer : set.word_of(k);
-    if (word != newer) older = std::exchange(newer, word);
+  bool find(int which, int64_t k, const Ranking& ranking, int64_t, int64_t& rank) {
+    const int64_t word = set.holds(older[which], k)   ? older[which]
+                         : set.holds(newer[which], k) ? newer[which]
+                                                      : set.word_of(k);
+    if (word != newer[which]) older[which] = std::exchange(newer[which], word);
     if (!ranking.is_ranked(word)) return false;
     rank = set.select_in(word, k);
     return true;
   }
 };
 
-// `Steady` promises regular spans, and ranks that are constant and within them.
-template <bool Steady, class Finder>
-ORDSTAT_LOOP int64_t follow_with(Finder finder, const Ranking ranking, const Spans spans,
-                                 int64_t first, int64_t last, const Selection* __restrict selections) {
+// How much the loop may take for granted.
+enum class Pace {
+  any,
+  regular,  // each span is the one before it, moved on by one
+  steady,   // and the ranks are constant, and within the spans
+};
+
+template <Pace pace, int N, class Finder>
+ORDSTAT_LOOP int64_t follow_with(Finder finder, const Ranking ranking, const Spans spans, int64_t first,
+                                 int64_t last, const std::array<Selection, N> selections) {
   const auto enter = [&](int64_t at) { finder.template update<1>(ranking.rank(at)); };
   const auto leave = [&](int64_t at) { finder.template update<-1>(ranking.rank(at)); };
   int64_t start = spans.starts[first], stop = start;
-  if (Steady) advance(start, stop, start, spans.stops[first] - 1, enter, leave);
+  if (pace != Pace::any) advance(start, stop, start, spans.stops[first] - 1, enter, leave);
   for (int64_t i = first; i < last;) {
     if (i > first) checkpoint();
     for (const int64_t end = std::min(last, i + (1 << 20)); i < end; ++i) {
-      if (Steady) enter(stop++);
-      else advance(start, stop, spans.starts[i], spans.stops[i], enter, leave);
-      for (size_t j = 0; j < finder.size(); ++j) {
-        const int64_t k = Steady ? selections[j].ranks.first : selections[j].ranks[i];
-        const bool exists = Steady || uint64_t(k) < uint64_t(stop - start);
+      if (pace == Pace::any) advance(start, stop, spans.starts[i], spans.stops[i], enter, leave);
+      else enter(stop++);
+      const auto answer = [&](int j) {
+        const int64_t k = pace == Pace::steady ? selections[j].ranks.first : selections[j].ranks[i];
+        const bool exists = pace == Pace::steady || uint64_t(k) < uint64_t(stop - start);
         int64_t rank = 0;
-        if (exists && !finder.find(j, k, ranking, i - first, rank)) return i;
+        if (exists && !finder.find(j, k, ranking, i - first, rank)) return false;
         selections[j].positions[i] = exists ? ranking.position(rank) : -1;
-      }
-      if (Steady) leave(start++);
+        return true;
+      };
+      if (!answer(0) || (N == 2 && !answer(N - 1))) return i;
+      if (pace != Pace::any) leave(start++);
     }
   }
   return last;
 }
 
-// Answers the spans [first, last), up to the first whose answer has no true rank, and returns that.
-inline int64_t follow(const Ranking& ranking, const Spans& spans, int64_t first, int64_t last,
-                      const Selections& selections) {
+template <int N>
+int64_t follow_together(const Ranking& ranking, const Spans& spans, int64_t first, int64_t last,
+                        const std::array<Selection, N>& selections) {
   const uint64_t width = spans.stops[first] - spans.starts[first];
-  bool steady = spans.is_regular();
+  const bool regular = spans.is_regular() && width > 0;
+  bool steady = regular;
   for (const Selection& selection : selections)
     steady &= selection.ranks.steps_by(0) && uint64_t(selection.ranks.first) < width;
-  const auto run = [&](auto finder) {
-    first = steady ? follow_with<true>(std::move(finder), ranking, spans, first, last, selections.data())
-                   : follow_with<false>(std::move(finder), ranking, spans, first, last, selections.data());
-  };
 
   std::vector<uint64_t> bits(ranking.limit / 64 + 1);
-  const auto with_cursors = [&]<class Cursors>(Cursors cursors) {
-    std::fill(cursors.begin(), cursors.end(), Cursor(ranking.first));
-    run(CursorFinder<Cursors>{cursors, bits.data(), int64_t(2 * bits.size() * cursors.size())});
-  };
-  if (selections.size() == 1) with_cursors(std::array<Cursor, 1>());  // these live in registers
-  else if (selections.size() == 2) with_cursors(std::array<Cursor, 2>());
-  else with_cursors(std::vector<Cursor>(selections.size()));
+  CursorFinder<N> cursors{bits.data(), int64_t(2 * N * bits.size()), {}};
+  std::fill_n(cursors.cursors, N, Cursor(ranking.first));
+  first = steady    ? follow_with<Pace::steady, N>(cursors, ranking, spans, first, last, selections)
+          : regular ? follow_with<Pace::regular, N>(cursors, ranking, spans, first, last, selections)
+                    : follow_with<Pace::any, N>(cursors, ranking, spans, first, last, selections);
+  if (first == last) return last;
 
-  if (first < last) {
-    CountingFinder finder;
-    finder.recent.resize(selections.size(), {ranking.first / 64, ranking.first / 64});
-    finder.set.reset(ranking.limit);
-    run(std::move(finder));
+  CountingFinder<N> counting{};
+  counting.set.reset(ranking.limit);
+  return steady ? follow_with<Pace::steady, N>(std::move(counting), ranking, spans, first, last, selections)
+                : follow_with<Pace::any, N>(std::move(counting), ranking, spans, first, last, selections);
+}
+
+// Answers the spans [first, last), up to the first whose answer has no true rank, and returns that.
+// Selections go two at a time, which is as many as there are registers for.
+inline int64_t follow(const Ranking& ranking, const Spans& spans, int64_t first, int64_t last,
+                      const Selections& selections) {
+  for (size_t j = 0; j < selections.size() && first < last; j += 2) {
+    last = j + 1 < selections.size()
+               ? follow_together<2>(ranking, spans, first, last, {selections[j], selections[j + 1]})
+               : follow_together<1>(ranking, spans, first, last, {selections[j]});
   }
-  return first;
+  return last;
 }
 
 }  // namespace ordstat

@@ -22,7 +22,8 @@ class Sliding {
 
   // Longer tiles overlap less; shorter ones sort faster and stay in cache.
   static int64_t tile_size(int32_t width, int32_t min_tile) {
-    const int64_t wanted = std::max<int64_t>({1, min_tile, 3 * int64_t(width)});
+    const int64_t small = std::min<int64_t>(min_tile, 16 * int64_t(width) + 64);
+    const int64_t wanted = std::max<int64_t>({1, small, 3 * int64_t(width)});
     return std::min<int64_t>(max_length, std::bit_ceil(uint64_t(wanted)));
   }
 

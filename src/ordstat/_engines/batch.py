@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 import numpy as np
 
 from ordstat._engines import native
-from ordstat._values.column import FLOAT64, UINT64, Array, Column, Integers, Mask
+from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers, Mask
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import _Structure, _WindowStructure
@@ -114,11 +114,11 @@ class Batch:
 
     def values(self, ranks: list[Whole], outs: list[Array]) -> None:
         """The values with these ranks."""
-        positions = [np.empty(self.size, np.int64) for _ in ranks]
+        positions = [np.empty(self.size, INT64) for _ in ranks]
         self._select(ranks, positions)
         source = native.series(self._column.values)
-        for found, out in zip(positions, outs, strict=True):
-            native.kernels.take(source, found, out)
+        for i, out in enumerate(outs):
+            native.kernels.take(source, positions[i], out)
 
     def _select(self, ranks: list[Whole], outs: list[Integers]) -> None:
         self._structure.select(self._bounds.starts, self._bounds.stops, list(ranks), outs)

@@ -54,8 +54,10 @@ class SlidingBatch(Batch):
 
         Lanes need every span with an answer to be a whole window of one width, without a hole.
         """
-        sizes, width, dtype = tuning.current, self.counts, _lane_type(self.dtype)
-        if self.size < sizes.lane_min_spans or dtype is None or not isinstance(width, int):
+        sizes, width = tuning.current, self.counts
+        if self.size < sizes.lane_min_spans or not isinstance(width, int):
+            return []
+        if (dtype := _lane_type(self.dtype)) is None:
             return []
         passes: list[tuple[int, int]] = []
         fixed = [rank for rank in ranks if isinstance(rank, int) and 0 <= rank < width]

@@ -38,6 +38,14 @@ def allowed_cores() -> int:
 def run_all(work: Callable[[Task], object], tasks: Sequence[Task], threads: int | None) -> None:
     """Do the work for every task, on this thread and up to `threads - 1` others."""
     threads = min(threads or allowed_cores(), len(tasks)) if len(tasks) > 1 else 1
+    if threads > 1:
+        return _share_out(work, tasks, threads)
+    for task in tasks:
+        work(task)
+    return None
+
+
+def _share_out(work: Callable[[Task], object], tasks: Sequence[Task], threads: int) -> None:
     waiting = deque(tasks)
     errors: list[Exception] = []
 

@@ -14,11 +14,11 @@ class Tuning(NamedTuple):
     """Ranges in a batch for an index."""
     short_series: int = 1 << 12
     """Up to this length a series is one batch, ends and all."""
-    min_tile: int = 512
-    """Fewest values that are sorted together."""
-    min_band_width: int = 96
+    min_tile: int = 2048
+    """Fewest values that are sorted together, unless windows are tiny."""
+    min_band_width: int = 160
     """Narrowest window for which a tile may sort only a band of its values."""
-    band_sigmas: int = 3
+    band_sigmas: int = 2
     """How much room a band leaves for chance. With too little, tiles are sorted twice."""
     sort_piece: int = 1 << 20
     """Most values for one sorting network; more are merged from pieces."""

@@ -48,20 +48,22 @@ class InterpolatedQuantile(_Quantile):
         return interpolated_type(dtype)
 
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        places = [place_of(batch.counts, q, self.method) for q in parameters]
         ranks: list[Whole] = []
-        neighbours: list[list[Array]] = []
-        for place, out in zip(places, outs, strict=True):
-            wanted = [place.low] if place.is_one_rank() else [place.low, place.high]
-            in_place = place.is_one_rank() and out.dtype == batch.dtype
-            neighbours.append(
-                [out if in_place else np.empty(batch.size, batch.dtype) for _ in wanted]
+        found: list[Array] = []
+        pending = []
+        for layer, q in enumerate(parameters):
+            place, out = place_of(batch.counts, q, self.method), outs[layer]
+            if place.is_one_rank() and out.dtype == batch.dtype:
+                ranks.append(place.low)
+                found.append(out)
+                continue
+            for rank in (place.low,) if place.is_one_rank() else (place.low, place.high):
+                ranks.append(rank)
+                found.append(np.empty(batch.size, batch.dtype))
+            pending.append(
+                (found[-1 if place.is_one_rank() else -2], found[-1], place.fraction, out)
             )
-            ranks += wanted
-        batch.values(ranks, [found for pair in neighbours for found in pair])
-        for place, pair, out in zip(places, neighbours, outs, strict=True):
-            if len(pair) == 2:
-                interpolate(pair[0], pair[1], place.fraction, out)
-            elif pair[0] is not out:
-                out[:] = pair[0]
+        batch.values(ranks, found)
+        for low, high, fraction, out in pending:
+            interpolate(low, high, fraction, out)
         return [batch.counts == 0] * len(outs)

@@ -10,11 +10,12 @@ from ordstat._values.arguments import choice, integer
 from ordstat._values.column import Column
 
 NanPolicy: TypeAlias = Literal["omit", "propagate", "raise"]
+_POLICIES = get_args(NanPolicy)
 
 
 def read_rules(min_count: int | None, nan_policy: str, width: int | None = None) -> Rules:
     """Check `min_count` and `nan_policy`. `width` is that of a window of rows, if it is one."""
-    propagate = choice(nan_policy, "nan_policy", get_args(NanPolicy)) == "propagate"
+    propagate = choice(nan_policy, "nan_policy", _POLICIES) == "propagate"
     if min_count is None:
         return Rules(min(width or 1, 2**62), propagate)
     min_count = integer(min_count, "min_count", at_least=0)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import threading
 from datetime import tzinfo
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ import numpy as np
 
 from ordstat._engines import native as engines
 from ordstat._engines.batch import Batch, Gaps
+from ordstat._statistics.shaping import shaping_for
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import Array, DType, Integers, Mask, gap_mark, native
 
@@ -54,37 +54,16 @@ class Sheet:
         self._dtype = statistic.result_type(dtype)
         self._kernel_dtype = statistic.result_type(engines.kernel_type(dtype))
         self._mark = -1 if statistic.gives_positions else gap_mark(self._dtype)
-        self._lay_out(statistic.parameters_for(dtype, zone), shape, axis)
-        self._table = np.empty((self.layers, math.prod(shape)), self._dtype)
+        parameters = statistic.parameters_for(dtype, zone)
+        shaping = shaping_for(
+            statistic.name, parameters.shape, statistic.parameters_lead, shape, axis
+        )
+        self.layers = shaping.layers
+        self._shaping = shaping
+        self._parameters = shaping.parameter_table(parameters)
+        self._table = np.empty((shaping.layers, shaping.cells), self._dtype)
         self._gaps: Mask | None = None
         self._gaps_lock = threading.Lock()
-
-    def _lay_out(self, parameters: Array, spans: tuple[int, ...], axis: int) -> None:
-        """Order the result's axes as layers, then spans, and the parameters likewise."""
-        if self.statistic.parameters_lead:
-            parameters = parameters.reshape(parameters.shape + (1,) * len(spans))
-        try:
-            shape = np.broadcast_shapes(parameters.shape, spans) if parameters.ndim else spans
-        except ValueError:
-            raise ValueError(
-                f"{self.statistic.name} has shape {parameters.shape}, which does not broadcast "
-                f"against spans of shape {spans}"
-            ) from None
-        extra = len(shape) - len(spans)
-        layer_axes = [i for i, n in enumerate(shape) if i < extra or n != spans[i - extra]]
-        span_axes = [i for i in range(len(shape)) if i not in layer_axes]
-        last = extra + axis % max(1, len(spans))
-        self._axes = layer_axes + sorted(span_axes, key=lambda i: i == last)
-        self._shape = [shape[i] for i in self._axes]
-        self.layers = math.prod(self._shape[: len(layer_axes)])
-        parameters = parameters.reshape((1,) * (len(shape) - parameters.ndim) + parameters.shape)
-        parameters = parameters.transpose(self._axes)
-        self._per_span = any(n != 1 for n in parameters.shape[len(layer_axes) :])
-        if self._per_span:
-            table_shape = (self.layers, math.prod(spans))
-            self._parameters: Array = np.broadcast_to(parameters, self._shape).reshape(table_shape)
-        else:
-            self._parameters = parameters.ravel()
 
     def fill(self, batch: Batch, cells: slice | Integers) -> None:
         """Answer a batch, whose spans are those in the given cells. Safe from several threads."""
@@ -92,40 +71,48 @@ class Sheet:
         if self.is_single:
             statistic.check_single(int(batch.present))
         shared = False if statistic.ignores_gaps else batch.gaps
+        if shared is True or not self.layers:
+            return self.leave_blank(cells)
         direct = isinstance(cells, slice) and self._dtype == self._kernel_dtype
-        block = (
-            self._table[:, cells]
-            if direct
-            else np.zeros((self.layers, batch.size), self._kernel_dtype)
-        )
-        outs = list(block)
-        if shared is True or not outs:
-            own: list[Gaps] = [False] * self.layers
-        elif self._per_span:
-            own = statistic.answer(
-                batch, list(np.ascontiguousarray(self._parameters[:, cells])), outs
-            )
+        if direct:
+            outs = [self._table[layer, cells] for layer in range(self.layers)]
         else:
-            own = statistic.answer(batch, self._parameters.tolist(), outs)
-        for layer, (out, more) in enumerate(zip(outs, own, strict=True)):
-            self._mark_gaps(shared if more is False else shared | more, out, layer, cells)
+            outs = list(np.zeros((self.layers, batch.size), self._kernel_dtype))
+        if self._shaping.per_span:
+            parameters = list(np.ascontiguousarray(self._parameters[:, cells]))
+        else:
+            parameters = self._parameters.tolist()
+        for layer, own in enumerate(statistic.answer(batch, parameters, outs)):
+            gaps = shared if own is False else own if shared is False else shared | own
+            if gaps is not False:
+                self._mark_gaps(gaps, outs[layer], layer, cells)
             if not direct:
                 with np.errstate(over="ignore"):
-                    self._table[layer, cells] = out
+                    self._table[layer, cells] = outs[layer]
+        return None
+
+    def leave_blank(self, cells: slice | Integers) -> None:
+        """Record that the spans in these cells have no answer."""
+        self._table[:, cells] = 0 if self._mark is None else self._mark
+        if self._mark is None and self.layers:
+            self._mask()[:, cells] = True
 
     def _mark_gaps(self, gaps: Gaps, out: Array, layer: int, cells: slice | Integers) -> None:
-        if gaps is False or not (gaps is True or gaps.any()):
-            return
-        np.copyto(out, np.zeros((), out.dtype) if self._mark is None else self._mark, where=gaps)
-        if self._mark is None:
-            with self._gaps_lock:
-                if self._gaps is None:
-                    self._gaps = np.zeros(self._table.shape, bool)
-            self._gaps[layer, cells] = gaps
+        if gaps is True or np.count_nonzero(gaps):
+            np.copyto(
+                out, np.zeros((), out.dtype) if self._mark is None else self._mark, where=gaps
+            )
+            if self._mark is None:
+                self._mask()[layer, cells] = gaps
+
+    def _mask(self) -> Mask:
+        with self._gaps_lock:
+            if self._gaps is None:
+                self._gaps = np.zeros(self._table.shape, bool)
+            return self._gaps
 
     def answers(self) -> Answers:
         """The finished table, in the caller's shape."""
-        back = sorted(range(len(self._axes)), key=self._axes.__getitem__)
-        values = self._table.reshape(self._shape).transpose(back)
-        gaps = None if self._gaps is None else self._gaps.reshape(self._shape).transpose(back)
-        return Answers(values, gaps, self.statistic.gives_positions or self.statistic.gives_counts)
+        gaps = None if self._gaps is None else self._shaping.result(self._gaps)
+        are_indices = self.statistic.gives_positions or self.statistic.gives_counts
+        return Answers(self._shaping.result(self._table), gaps, are_indices)

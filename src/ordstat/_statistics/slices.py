@@ -12,7 +12,7 @@ from ordstat._statistics.spans import Layers, Positions, Spans, Values
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import Array
 
-_PLAIN_INTEGERS = frozenset({int, np.int64, np.int32})
+_PLAIN = frozenset({int, np.int64, np.int32})
 
 
 class Ranges(Spans[Values, Positions, Layers]):
@@ -49,13 +49,11 @@ class Slice(Spans[Any, int, Array]):
         return self._owner._ask(statistic, RangeList.one(self._start, self._stop))
 
     def kth(self, k: Any) -> Any:
-        found = self._owner._select(self._start, self._stop, k, False) if _is_plain(k) else None
+        found = (
+            self._owner._select(self._start, self._stop, k, False) if type(k) in _PLAIN else None
+        )
         return super().kth(k) if found is None else found
 
     def argkth(self, k: Any) -> Any:
-        found = self._owner._select(self._start, self._stop, k, True) if _is_plain(k) else None
+        found = self._owner._select(self._start, self._stop, k, True) if type(k) in _PLAIN else None
         return super().argkth(k) if found is None else found
-
-
-def _is_plain(k: Any) -> bool:
-    return type(k) in _PLAIN_INTEGERS and -(2**31) < k < 2**31

@@ -12,12 +12,15 @@ import numpy as np
 from ordstat._values.column import Array, Integers
 from ordstat._values.reading import read_column
 
+_BOOLEANS = (bool, np.bool_)
 _FAR = 2**62  # beyond any length, and safe to add to one
 
 
 def integer(value: Any, name: str, *, at_least: int | None = None) -> int:
     """A whole number, which a boolean is not."""
-    if isinstance(value, bool | np.bool_) or not hasattr(value, "__index__") or np.ndim(value):
+    if type(value) is not int and (
+        isinstance(value, _BOOLEANS) or not hasattr(value, "__index__") or np.ndim(value)
+    ):
         raise TypeError(f"{name} must be an integer, not {reprlib.repr(value)}")
     number = operator.index(value)
     if at_least is not None and number < at_least:
@@ -78,6 +81,6 @@ def choice(value: Any, name: str, options: Collection[str]) -> str:
 
 def flag(value: Any, name: str) -> bool:
     """True or False."""
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, _BOOLEANS):
         raise TypeError(f"{name} must be True or False, not {reprlib.repr(value)}")
     return bool(value)

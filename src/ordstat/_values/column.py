@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import tzinfo
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -58,6 +59,7 @@ class Column(NamedTuple):
         return np.ma.masked if mark is None else mark
 
 
+@lru_cache(maxsize=64)
 def gap_mark(dtype: DType) -> Any:
     """NaN or NaT in this type, or None for a type that has no such value."""
     if dtype.kind not in "fmM":

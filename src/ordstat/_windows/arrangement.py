@@ -23,13 +23,15 @@ class Arrangement(NamedTuple):
 
     def placed(self) -> int:
         """How many rows are in a group."""
-        return int(self.offsets[-1])
+        return self.offsets.item(-1)
 
     def group_of(self, place: int) -> int:
         return int(self.offsets.searchsorted(place, "right")) - 1
 
     def limits(self, rows: Rows) -> tuple[Whole, Whole]:
         """Where the group of each of these rows begins and ends."""
+        if len(self.offsets) == 2:
+            return 0, self.placed()
         edges = self.offsets[self.group_of(rows[0]) : self.group_of(rows[-1]) + 2]
         if len(edges) == 2:
             return int(edges[0]), int(edges[1])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ordstat._windows.arrangement import Arrangement, Rows
 from ordstat._windows.shapes import RowWindow
 
 Edges: TypeAlias = Literal["shrink", "valid", "reflect", "mirror", "nearest", "wrap", "constant"]
+EDGES = get_args(Edges)
 
 MAX_PADDING = 20_000_000
 """How far a padded window may reach beyond twice the data's length. Padding takes real memory."""

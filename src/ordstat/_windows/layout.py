@@ -38,7 +38,10 @@ class Layout:
             self._slots = arrangement.order
         else:
             self._scatter(np.asarray(spelled_out(rows)), arrangement.order, step)
-        self._placed = bisect_left(self._rows, arrangement.placed())
+        placed = arrangement.placed()
+        self._placed = (
+            len(self._rows) if placed == arrangement.length else bisect_left(self._rows, placed)
+        )
 
     def _whole_windows(self) -> Rows:
         assert isinstance(self.window, RowWindow)
@@ -60,27 +63,36 @@ class Layout:
         slots = slot_of[order[rows]]
         self._rows, self._slots = rows[slots >= 0], slots[slots >= 0]
 
-    def pieces(self, layers: int) -> list[slice]:
-        """Runs of the windows, in arranged order, that make one cut each."""
-        stops = [*self._regular_part(), self._placed]
-        found, first = [], 0
-        for stop in stops:
-            while first < stop:
-                found.append(slice(first, self._end_of_piece(first, stop, layers)))
-                first = found[-1].stop
-        size = tuning.current.window_batch
-        unplaced = range(self._placed, len(self._rows), size)
-        return found + [slice(first, min(first + size, len(self._rows))) for first in unplaced]
+    def whole_part(self) -> slice | None:
+        """The windows that no edge touches, if there are any and they make one run of answers."""
+        arrangement, window = self._arrangement, self.window
+        if (
+            arrangement.order is not None
+            or len(arrangement.offsets) > 2
+            or not isinstance(window, RowWindow)
+        ):
+            return None
+        first = bisect_left(self._rows, window.before)
+        stop = bisect_left(self._rows, arrangement.length - window.after)
+        return slice(first, stop) if first < stop else None
 
-    def _regular_part(self) -> tuple[int, ...]:
-        """Where windows begin and cease to be whole, if those are worth batches of their own."""
-        placed = self._arrangement.placed()
-        is_long = placed > tuning.current.short_series and len(self._arrangement.offsets) == 2
-        if not is_long or not isinstance(self.window, RowWindow):
-            return ()
-        first = bisect_left(self._rows, min(self.window.before, placed))
-        stop = bisect_left(self._rows, min(placed - self.window.after, placed))
-        return (first, stop) if first < stop else ()
+    def shrinks_below(self, count: int) -> bool:
+        """Whether every window that an edge touches has fewer rows than this."""
+        window = self.window
+        return self._edges == "shrink" and isinstance(window, RowWindow) and count >= window.width()
+
+    def pieces(self, layers: int, part: slice | None = None) -> list[slice]:
+        """Runs of the windows, or of a part of them, in arranged order, that make one cut each."""
+        first, stop = (part.start, part.stop) if part else (0, len(self._rows))
+        found = []
+        while first < stop:
+            if first < self._placed:
+                end = self._end_of_piece(first, min(stop, self._placed), layers)
+            else:
+                end = min(stop, first + tuning.current.window_batch)
+            found.append(slice(first, end))
+            first = end
+        return found
 
     def _end_of_piece(self, first: int, stop: int, layers: int) -> int:
         arrangement, row = self._arrangement, int(self._rows[first])
@@ -113,9 +125,8 @@ class Layout:
             assert isinstance(self.window, RowWindow)
             return Cut(*padded(arrangement, rows, self.window, self._edges), slots)
         low, high = int(starts[0]), int(stops[-1])
-        bounds = Bounds(_less(starts, low), _less(stops, low), len(rows), -1)
-        if self.window.holds_own_row():
-            bounds = bounds._replace(own=_less(rows, low))
+        own = _less(rows, low) if self.window.holds_own_row() else -1
+        bounds = Bounds(_less(starts, low), _less(stops, low), len(rows), own)
         return Cut(arrangement.source(low, high), bounds, slots)
 
 

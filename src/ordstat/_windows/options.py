@@ -14,10 +14,13 @@ Length: TypeAlias = "float | Duration"
 Window: TypeAlias = "Length | tuple[Length, Length]"
 Closed: TypeAlias = Literal["right", "left", "both", "neither"]
 Duplicates: TypeAlias = Literal["together", "arrival"]
+_CLOSED, _DUPLICATES = get_args(Closed), get_args(Duplicates)
 
 
 def is_duration(window: Any) -> bool:
     """Whether a window is given in time. A duration that cannot be read raises."""
+    if type(window) is int:
+        return False
     lengths = window if _is_pair(window) else [window]
     return bool([seconds_in(length) for length in lengths if isinstance(length, DURATION_TYPES)])
 
@@ -66,7 +69,7 @@ def read_reach(window: Any, dtype: DType, center: bool, closed: str, duplicates:
 
 
 def _is_pair(window: Any) -> bool:
-    if not isinstance(window, tuple | list):
+    if not isinstance(window, (tuple, list)):
         return False
     if len(window) != 2:
         raise ValueError(f"window={window!r} must be one length or a pair (before, after)")
@@ -75,8 +78,8 @@ def _is_pair(window: Any) -> bool:
 
 def _check_words(window: Any, center: bool, closed: str, duplicates: str) -> None:
     flag(center, "center")
-    choice(closed, "closed", get_args(Closed))
-    choice(duplicates, "duplicates", get_args(Duplicates))
+    choice(closed, "closed", _CLOSED)
+    choice(duplicates, "duplicates", _DUPLICATES)
     if _is_pair(window) and (center or closed != "right"):
         clash = "center=True" if center else f"closed={closed!r}"
         raise ValueError(f"{clash} cannot go with window={window!r}, which sets both ends itself")

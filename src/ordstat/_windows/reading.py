@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ordstat._values.arguments import choice, integer
 from ordstat._values.column import Column
 from ordstat._windows.arrangement import arrange
 from ordstat._windows.coordinates import as_coordinates, keys_of
-from ordstat._windows.edges import Edges, check_padding
+from ordstat._windows.edges import EDGES, check_padding
 from ordstat._windows.layout import Layout
 from ordstat._windows.options import is_duration, read_reach, read_row_window
 from ordstat._windows.shapes import CoordinateWindow
@@ -29,7 +29,7 @@ def read_layout(
     step: int,
 ) -> Layout:
     """The windows over so many rows."""
-    choice(edges, "edges", get_args(Edges))
+    choice(edges, "edges", EDGES)
     step = integer(step, "step", at_least=1)
     require_one_a_row(by, "by", length)
     require_one_a_row(groups, "groups", length)

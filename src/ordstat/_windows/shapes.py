@@ -32,12 +32,11 @@ class RowWindow(NamedTuple):
 
 
 def _within(rows: Rows, shift: int, lows: Whole, highs: Whole) -> Rows:
-    shift = max(-(2**62), min(2**62, shift))
     if isinstance(rows, range) and isinstance(lows, int):
         moved = range(rows.start + shift, rows.stop + shift, rows.step)
         if lows <= moved[0] and moved[-1] <= highs:
             return moved
-    places: Integers = np.add(spelled_out(rows), shift)
+    places: Integers = np.add(spelled_out(rows), max(-(2**62), min(2**62, shift)))
     np.minimum(np.maximum(places, lows, out=places), highs, out=places)
     return places
 
@@ -74,9 +73,13 @@ class CoordinateWindow(NamedTuple):
             slice(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows
         ]
         starts = self._search(own, -before, not closed_left, lows, highs)
-        if ends_at_row and self.holds_own_row():
+        if after == 0 and self.holds_own_row() and (ends_at_row or self._are_distinct(rows)):
             return starts, _within(rows, 1, lows, highs)
         return starts, self._search(own, after, closed_right, lows, highs)
+
+    def _are_distinct(self, rows: Rows) -> bool:
+        keys = self.keys[rows[0] : rows[-1] + 2]
+        return bool((keys[1:] != keys[:-1]).all())
 
     def _search(
         self, own: Array, shift: Fraction, strict: bool, lows: Whole, highs: Whole

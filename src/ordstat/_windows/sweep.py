@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -51,24 +50,50 @@ class Sweep:
         sheet = Sheet(statistic, column.values.dtype, column.zone, tuple(shape), self.axis)
         lines = _along_last_axis(column, self.axis)
         count = math.prod(lines.values.shape[:-1])
-        tasks: list[Callable[[], None]] = []
-        for piece in self.layout.pieces(sheet.layers):
-            room = tuning.current.window_batch // max(1, sheet.layers)
-            shared = (
-                self.layout.cut(piece)
-                if count > 1 and piece.stop - piece.start < room // 2
-                else None
-            )
-            together = max(1, room // max(shared.length(), shared.bounds.size)) if shared else 1
-            tasks += [
-                partial(
-                    self._fill, sheet, lines, range(count)[first : first + together], piece, shared
-                )
-                for first in range(0, count, together)
-            ]
-        is_large = math.prod(shape) > tuning.current.window_batch
-        run_all(lambda task: task(), tasks, self.threads if is_large else 1)
+        tasks = [
+            task
+            for piece in self._pieces(sheet, count)
+            for task in self._tasks(piece, count, sheet.layers)
+        ]
+        is_large = column.values.size > tuning.current.window_batch
+        run_all(
+            lambda task: self._fill(sheet, lines, *task), tasks, self.threads if is_large else 1
+        )
         return sheet.answers()
+
+    def _pieces(self, sheet: Sheet, lines: int) -> list[slice]:
+        """The pieces of a line to work on. Ends that cannot reach `min_count` are left blank."""
+        layout, per_line = self.layout, len(self.layout.answered)
+        is_long = per_line > tuning.current.short_series
+        whole = layout.whole_part() if is_long or lines == 1 else None
+        if whole is None:
+            return layout.pieces(sheet.layers)
+        ends = [
+            end
+            for end in (slice(0, whole.start), slice(whole.stop, per_line))
+            if end.start < end.stop
+        ]
+        if layout.shrinks_below(self.rules.min_count) and not sheet.statistic.ignores_gaps:
+            for first in range(0, lines * per_line, per_line):
+                for end in ends:
+                    sheet.leave_blank(slice(first + end.start, first + end.stop))
+            return layout.pieces(sheet.layers, whole)
+        parts = [whole, *ends] if is_long else [None]  # whole windows are quicker on their own
+        return [piece for part in parts for piece in layout.pieces(sheet.layers, part)]
+
+    def _tasks(
+        self, piece: slice, lines: int, layers: int
+    ) -> list[tuple[range, slice, Cut | None]]:
+        """Which lines to take together for a piece. Several share one cut."""
+        room = tuning.current.window_batch // max(1, layers)
+        if lines == 1 or piece.stop - piece.start >= room // 2:
+            return [(range(line, line + 1), piece, None) for line in range(lines)]
+        cut = self.layout.cut(piece)
+        together = max(1, room // max(cut.length(), cut.bounds.size))
+        return [
+            (range(lines)[first : first + together], piece, cut)
+            for first in range(0, lines, together)
+        ]
 
     def _fill(
         self, sheet: Sheet, lines: Column, chosen: range, piece: slice, cut: Cut | None
@@ -98,9 +123,9 @@ class Sweep:
             index = np.unravel_index(np.array(chosen), lines.values.shape[:-1])
             key = (*(i if isinstance(source, slice) else i[:, None] for i in index), source)
         column = lines.part(key)
-        pad = self._pads.get(native(column.values.dtype))
-        if pad is None or isinstance(source, slice):
+        if not self._pads or isinstance(source, slice):
             return column
+        pad = self._pads[native(column.values.dtype)]
         pads = source == PAD
         hidden = np.zeros(column.values.shape, bool) if column.hidden is None else column.hidden
         column.values[..., pads], hidden[..., pads] = pad.values, pad.missing()
