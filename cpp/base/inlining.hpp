@@ -1,4 +1,5 @@
-// In a module of this size compilers stop inlining, and a call inside an inner loop halves its speed.
+// In a module of this size compilers stop inlining, and a call inside an inner loop halves its
+// speed.
 #pragma once
 
 // ORDSTAT_INLINE marks a step of a loop. ORDSTAT_LOOP marks a loop: it stays a function of its own,

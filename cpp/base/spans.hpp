@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
+#include "base/inlining.hpp"
 #include "base/interrupt.hpp"
 
 namespace ordstat {
@@ -37,16 +39,38 @@ void visit_each(const Spans& spans, Visit visit) {
   interruptibly(spans.size, piece, spans_between_checkpoints);
 }
 
-// Asks for the position of rank ranks[i] in span i. A rank that the span lacks gives -1, or the
-// position of one of its missing values.
+// Asks for the element of rank ranks[i] in span i: its position, or its value. A rank that the span
+// lacks gives the position -1 and the value 0, or else one of the span's missing elements.
 struct Selection {
   Numbers ranks;
-  int64_t* positions;
+  void* out;
+  const void* values = nullptr;
+  int item_size = 0;  // of `values`; 0 asks for positions
+
+  ORDSTAT_INLINE void found(int64_t i, int64_t position) const {
+    if (item_size == 8) copy<8>(i, position);
+    else if (item_size == 0) static_cast<int64_t*>(out)[i] = position;
+    else if (item_size == 4) copy<4>(i, position);
+    else if (item_size == 2) copy<2>(i, position);
+    else copy<1>(i, position);
+  }
+
+  void lacking(int64_t i) const {
+    if (item_size) std::memset(static_cast<char*>(out) + i * item_size, 0, item_size);
+    else found(i, -1);
+  }
 
   template <class Span>
   void answer(int64_t i, const Span& span) const {
     const int64_t k = ranks[i];
-    positions[i] = k >= 0 && k < span.count() ? span.position(k) : -1;
+    if (k >= 0 && k < span.count()) found(i, span.position(k));
+    else lacking(i);
+  }
+
+  template <int Size>
+  void copy(int64_t i, int64_t position) const {
+    std::memcpy(static_cast<char*>(out) + i * Size,
+                static_cast<const char*>(values) + position * Size, Size);
   }
 };
 

@@ -40,7 +40,9 @@ inline int band_of(Key key) { return scale_of(key) / 32; }
 
 // The highest key up to which all keys from this one on lie in its band.
 inline Key band_end(Key key) {
-  const auto start = [](int band) { return Key(std::min(32 * band - band_offset + 1, 2047)) << 52; };
+  const auto start = [](int band) {
+    return Key(std::min(32 * band - band_offset + 1, 2047)) << 52;
+  };
   const int band = band_of(key);
   return key < 0 && band > 0 ? -start(band) : start(band + 1) - 1;
 }
@@ -56,6 +58,8 @@ inline Weight weight_of(Key key, const Series& series) {
   return key < 0 ? Weight{} - weight : weight;
 }
 
-inline Weight weight_at(const Series& series, int64_t i) { return weight_of(series.key(i), series); }
+inline Weight weight_at(const Series& series, int64_t i) {
+  return weight_of(series.key(i), series);
+}
 
 }  // namespace ordstat

@@ -34,7 +34,8 @@ inline Ticks between(Ticks low, Ticks high, double fraction) {
 template <class T>
   requires std::is_integral_v<T>
 double between(T low, T high, double fraction) {
-  const double gap = sizeof(T) < 8 ? double(high) - double(low) : double(uint64_t(high) - uint64_t(low));
+  const double gap =
+      sizeof(T) < 8 ? double(high) - double(low) : double(uint64_t(high) - uint64_t(low));
   return across(double(low), double(high), gap, fraction);
 }
 
@@ -44,7 +45,8 @@ using Interpolated = std::conditional_t<std::is_integral_v<T>, double, T>;
 
 // `fraction(i)` lies in [0, 1).
 template <class T, class Fraction>
-ORDSTAT_LOOP void interpolate(const T* low, const T* high, Fraction fraction, Interpolated<T>* out, int64_t size) {
+ORDSTAT_LOOP void interpolate(const T* low, const T* high, Fraction fraction, Interpolated<T>* out,
+                              int64_t size) {
   if constexpr (std::is_floating_point_v<T>) {
     // Try the plain formula, which vectorises, before the careful one.
     int64_t unusual = 0;
@@ -55,7 +57,8 @@ ORDSTAT_LOOP void interpolate(const T* low, const T* high, Fraction fraction, In
     }
     if (!unusual) return;
   }
-  for (int64_t i = 0; i < size; ++i) out[i] = Interpolated<T>(between(low[i], high[i], fraction(i)));
+  for (int64_t i = 0; i < size; ++i)
+    out[i] = Interpolated<T>(between(low[i], high[i], fraction(i)));
 }
 
 }  // namespace ordstat

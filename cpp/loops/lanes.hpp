@@ -71,7 +71,8 @@ class Lanes {
     for (int i = 0; i < lanes; ++i) starts[i] = i * (count - stretch) / (lanes - 1);
 
     V *const input = input_.data(), *older = suffixes_[0].data(), *newer = suffixes_[1].data();
-    gather(values, starts, input + 1);  // the first block lacks its first value, which no window has
+    gather(values, starts,
+           input + 1);  // the first block lacks its first value, which no window has
     run_block(input, newer, older, output_.data());
     for (int64_t done = 0; done < stretch; done += rows_) {
       gather(values + done + width_ - 1, starts, input);
@@ -79,7 +80,8 @@ class Lanes {
         run_block(input + row, older, newer, output_.data() + row);
         std::swap(older, newer);
       }
-      for (int r = 0; r < Ranks; ++r) scatter(output_.data() + r * rows_, starts, answers[r] + done);
+      for (int r = 0; r < Ranks; ++r)
+        scatter(output_.data() + r * rows_, starts, answers[r] + done);
     }
   }
 
@@ -101,7 +103,8 @@ class Lanes {
       for (int64_t j = first; j < stop; ++j) {
         new_suffixes[origin + j] = inserted(suffix_before, shorter[j], behind);
         const V entry = prefix[j] = inserted(prefix_before, prefix[j], ahead);
-        unrolled<Ranks>([&](int r) { best[r] = min(best[r], max(entry, suffix[rank + r - 1 - j])); });
+        unrolled<Ranks>(
+            [&](int r) { best[r] = min(best[r], max(entry, suffix[rank + r - 1 - j])); });
       }
       unrolled<Ranks>([&](int r) { output[r * rows + length - 1] = best[r]; });
     }

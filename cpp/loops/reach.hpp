@@ -14,7 +14,8 @@ namespace ordstat {
 // For each i, the first place in [lows[i], highs[i]) whose key is not below needles[i], or else
 // highs[i]. Needles mostly creep forward, so four at a time are compared with the 16 keys that
 // follow the last answer, which needs no branch; any other needle is searched for from there.
-ORDSTAT_LOOP inline void reach(const Key* keys, int64_t size, const Key* needles, const Spans limits, int64_t* out) {
+ORDSTAT_LOOP inline void reach(const Key* keys, int64_t size, const Key* needles,
+                               const Spans limits, int64_t* out) {
   int64_t base = 0;
   for (int64_t i = 0; i < limits.size; ++i) {
     const int64_t low = limits.starts[i], high = limits.stops[i];

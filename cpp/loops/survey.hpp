@@ -35,7 +35,9 @@ ORDSTAT_LOOP inline void count_present(const Series series, const Spans spans, i
   series.typed([&](auto* values) {
     const uint8_t shown = 0, *hidden = series.hidden ? series.hidden : &shown;
     const int64_t stride = series.hidden != nullptr;
-    const auto present = [=](int64_t i) { return int(!is_missing(values[i])) & int(!hidden[i * stride]); };
+    const auto present = [=](int64_t i) {
+      return int(!is_missing(values[i])) & int(!hidden[i * stride]);
+    };
     int64_t start = 0, stop = 0, count = 0;
     for (int64_t i = 0; i < spans.size; ++i) {
       const int64_t new_start = spans.starts[i], new_stop = spans.stops[i];

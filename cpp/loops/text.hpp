@@ -32,7 +32,8 @@ inline std::string format_integers(const int64_t* numbers, int64_t size, const u
   for (int64_t i = 0; i < size; ++i) {
     char digits[20];
     if (blank && blank[i]) text += word;
-    else text.append(digits, std::to_chars(digits, digits + sizeof digits, numbers[i]).ptr - digits);
+    else
+      text.append(digits, std::to_chars(digits, digits + sizeof digits, numbers[i]).ptr - digits);
     text += '\n';
   }
   return text;

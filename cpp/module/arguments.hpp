@@ -30,7 +30,9 @@ class Array {
     }
     size_ = view_.shape[0];
   }
-  Array(Array&& other) noexcept : view_(other.view_), size_(other.size_) { other.view_.obj = nullptr; }
+  Array(Array&& other) noexcept : view_(other.view_), size_(other.size_) {
+    other.view_.obj = nullptr;
+  }
   ~Array() { PyBuffer_Release(&view_); }
 
   void* data() const { return view_.buf; }
@@ -68,7 +70,8 @@ class Arrays {
   // Bounds that satisfy covers(start, stop). Arrays are copied, so no thread can change them later.
   template <class Covers>
   Spans spans(nb::handle starts, nb::handle stops, int64_t size, Covers covers) {
-    const Spans spans{frozen(numbers(starts, size), size), frozen(numbers(stops, size), size), size};
+    const Spans spans{frozen(numbers(starts, size), size), frozen(numbers(stops, size), size),
+                      size};
     const bool linear = !spans.starts.array && !spans.stops.array;
     bool valid = true;
     for (int64_t i = 0; i < size; i += linear ? std::max<int64_t>(1, size - 1) : 1) {
@@ -82,7 +85,8 @@ class Arrays {
  private:
   template <class T>
   T* hold(nb::handle array, int64_t size, bool writable) {
-    require(held_.emplace_back(array, sizeof(T), writable).size() == size, "an array has the wrong length");
+    require(held_.emplace_back(array, sizeof(T), writable).size() == size,
+            "an array has the wrong length");
     return static_cast<T*>(held_.back().data());
   }
 
@@ -99,7 +103,8 @@ class Arrays {
 struct HeldSeries {
   // `kind` is a NumPy dtype's kind, and `item_size` its size in bytes.
   HeldSeries(nb::handle array, char kind, size_t item_size, nb::handle hidden)
-      : values(array, item_size), series{type_of(kind, item_size), values.data(), nullptr, values.size()} {
+      : values(array, item_size),
+        series{type_of(kind, item_size), values.data(), nullptr, values.size()} {
     if (!hidden.is_none()) series.hidden = mask.input<uint8_t>(hidden, series.size);
   }
 

@@ -32,7 +32,8 @@ inline void bind_lanes(nb::module_& module) {
     const Series& series = held.series;
     const int64_t ranks = outs.size();
     require(ranks == 1 || ranks == 2, "lanes find one rank or two");
-    require(0 < width && width <= std::min(series.size, int64_t(1) << 24) && 0 <= rank && rank <= width - ranks,
+    require(0 < width && width <= std::min(series.size, int64_t(1) << 24) && 0 <= rank &&
+                rank <= width - ranks,
             "the window or the rank does not fit");
     switch (series.type) {
       case Type::f64: return run_lanes<double>(series, width, rank, outs);
@@ -62,26 +63,31 @@ inline void bind_array_loops(nb::module_& module) {
     });
   });
 
-  module.def("interpolate", [](const HeldSeries& low, nb::handle high, nb::handle fractions, nb::handle out) {
-    low.series.typed([&, size = low.series.size]<class T>(const T* lows) {
-      Arrays arrays;
-      const T* highs = arrays.input<T>(high, size);
-      auto* results = arrays.output<Interpolated<T>>(out, size);
-      const bool shared = PyFloat_Check(fractions.ptr());
-      const double one = shared ? nb::cast<double>(fractions) : 0;
-      const double* each = shared ? nullptr : arrays.input<double>(fractions, size);
-      const nb::gil_scoped_release unlocked;
-      if (shared) interpolate(lows, highs, [one](int64_t) { return one; }, results, size);
-      else interpolate(lows, highs, [each](int64_t i) { return each[i]; }, results, size);
-    });
-  });
+  module.def("interpolate",
+             [](const HeldSeries& low, nb::handle high, nb::handle fractions, nb::handle out) {
+               low.series.typed([&, size = low.series.size]<class T>(const T* lows) {
+                 Arrays arrays;
+                 const T* highs = arrays.input<T>(high, size);
+                 auto* results = arrays.output<Interpolated<T>>(out, size);
+                 const bool shared = PyFloat_Check(fractions.ptr());
+                 const double one = shared ? nb::cast<double>(fractions) : 0;
+                 const double* each = shared ? nullptr : arrays.input<double>(fractions, size);
+                 const nb::gil_scoped_release unlocked;
+                 if (shared)
+                   interpolate(lows, highs, [one](int64_t) { return one; }, results, size);
+                 else
+                   interpolate(lows, highs, [each](int64_t i) { return each[i]; }, results, size);
+               });
+             });
 
-  module.def("reach", [](nb::handle keys, nb::handle needles, nb::handle lows, nb::handle highs, nb::handle out) {
+  module.def("reach", [](nb::handle keys, nb::handle needles, nb::handle lows, nb::handle highs,
+                         nb::handle out) {
     Arrays arrays;
     const int64_t size = nb::len(keys), count = nb::len(out);
     const Key* sorted = arrays.input<Key>(keys, size);
     const Key* wanted = arrays.input<Key>(needles, count);
-    const Spans limits = arrays.spans(lows, highs, count, [=](int64_t, int64_t stop) { return stop <= size; });
+    const Spans limits =
+        arrays.spans(lows, highs, count, [=](int64_t, int64_t stop) { return stop <= size; });
     int64_t* found = arrays.output<int64_t>(out, count);
     const nb::gil_scoped_release unlocked;
     reach(sorted, size, wanted, limits, found);
@@ -107,9 +113,11 @@ inline void bind_text(nb::module_& module) {
     const std::string_view view(text.c_str(), text.size());
     const int64_t stopped = (nb::gil_scoped_release(), parse_integers(view, *numbers));
     numbers->reserve(1);
-    const nb::capsule owner(numbers.get(), [](void* p) noexcept { delete static_cast<std::vector<int64_t>*>(p); });
+    const nb::capsule owner(numbers.get(),
+                            [](void* p) noexcept { delete static_cast<std::vector<int64_t>*>(p); });
     std::vector<int64_t>* owned = numbers.release();
-    return nb::make_tuple(nb::ndarray<nb::numpy, int64_t>(owned->data(), {owned->size()}, owner), stopped);
+    return nb::make_tuple(nb::ndarray<nb::numpy, int64_t>(owned->data(), {owned->size()}, owner),
+                          stopped);
   });
 
   module.def(
@@ -120,7 +128,8 @@ inline void bind_text(nb::module_& module) {
         const int64_t* numbers = arrays.input<int64_t>(values, size);
         const uint8_t* blanks = blank.is_none() ? nullptr : arrays.input<uint8_t>(blank, size);
         const std::string_view view(word.c_str(), word.size());
-        const std::string text = (nb::gil_scoped_release(), format_integers(numbers, size, blanks, view));
+        const std::string text =
+            (nb::gil_scoped_release(), format_integers(numbers, size, blanks, view));
         return nb::bytes(text.data(), text.size());
       },
       nb::arg("values"), nb::arg("blank").none() = nb::none(), nb::arg("word") = nb::bytes(""));

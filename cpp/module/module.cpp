@@ -31,8 +31,8 @@ using StreamTreap = Exclusive<Treap>;
 using KeepsSeries = nb::keep_alive<1, 2>;
 
 void bind_sliding(nb::module_& module) {
-  const auto create = [](Sliding* self, const HeldSeries& held, int32_t min_tile, int32_t sort_piece,
-                         int32_t min_band_width, uint8_t band_sigmas) {
+  const auto create = [](Sliding* self, const HeldSeries& held, int32_t min_tile,
+                         int32_t sort_piece, int32_t min_band_width, uint8_t band_sigmas) {
     new (self) Sliding(held.series, {min_tile, sort_piece, min_band_width, band_sigmas});
   };
   const auto count = [](const Sliding& self, nb::handle starts, nb::handle stops, nb::handle out) {

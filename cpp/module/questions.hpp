@@ -3,7 +3,8 @@
 //   count()                   how many values are present
 //   position(k), key(k)       the value with k values before it
 //   count_at_most(key)        how many values have at most this key
-//   weight_of_lowest(count)   the total weight of that many values (where `each<true>` made the span)
+//   weight_of_lowest(count)   the total weight of that many values (where `each<true>` made the
+//   span)
 //
 // A structure hands out such spans through `each`, and may `select` in a quicker way of its own.
 #pragma once
@@ -20,8 +21,9 @@ namespace ordstat {
 struct Call : Arrays {
   template <class Structure>
   Call(const Structure& structure, nb::handle starts, nb::handle stops, nb::handle out)
-      : size(nb::len(out)),
-        bounds(spans(starts, stops, size, [&](int64_t a, int64_t b) { return structure.covers(a, b); })) {}
+      : size(nb::len(out)), bounds(spans(starts, stops, size, [&](int64_t a, int64_t b) {
+          return structure.covers(a, b);
+        })) {}
 
   int64_t size;
   Spans bounds;
@@ -59,22 +61,26 @@ void answer_each(Structure& structure, Call& call, nb::handle out, Answer answer
   T* answers = call.output<T>(out, call.size);
   const Turn turn(structure);
   const nb::gil_scoped_release unlocked;
-  structure.template each<Sums>(call.bounds, [&](int64_t i, const auto& span) { answers[i] = answer(i, span); });
+  structure.template each<Sums>(call.bounds,
+                                [&](int64_t i, const auto& span) { answers[i] = answer(i, span); });
 }
 
 template <class Structure>
 void count(Structure& structure, nb::handle starts, nb::handle stops, nb::handle out) {
   Call call(structure, starts, stops, out);
-  answer_each<int64_t>(structure, call, out, [](int64_t, const auto& span) { return span.count(); });
+  answer_each<int64_t>(structure, call, out,
+                       [](int64_t, const auto& span) { return span.count(); });
 }
 
 template <class Structure>
-void select(Structure& structure, nb::handle starts, nb::handle stops, nb::list ranks, nb::list outs) {
+void select(Structure& structure, nb::handle starts, nb::handle stops, nb::list ranks,
+            nb::list outs) {
   require(ranks.size() && ranks.size() == outs.size(), "each rank needs an output");
   Call call(structure, starts, stops, outs[0]);
   Selections selections;
   for (size_t j = 0; j < ranks.size(); ++j)
-    selections.push_back({call.numbers(ranks[j], call.size), call.output<int64_t>(outs[j], call.size)});
+    selections.push_back(
+        {call.numbers(ranks[j], call.size), call.output<int64_t>(outs[j], call.size)});
   const Turn turn(structure);
   const nb::gil_scoped_release unlocked;
   structure.select(call.bounds, selections);
@@ -97,8 +103,8 @@ int64_t select_one(Structure& structure, int64_t start, int64_t stop, nb::handle
 }
 
 template <class Structure>
-void count_at_most(Structure& structure, nb::handle starts, nb::handle stops, const HeldSeries& held,
-                   nb::handle out) {
+void count_at_most(Structure& structure, nb::handle starts, nb::handle stops,
+                   const HeldSeries& held, nb::handle out) {
   Call call(structure, starts, stops, out);
   const Series limits = held.series;
   require(limits.size == 1 || limits.size == call.size, "give one limit, or one for each span");
@@ -113,12 +119,14 @@ void standing(Structure& structure, nb::handle starts, nb::handle stops, nb::han
   Call call(structure, starts, stops, below);
   const Numbers own = call.numbers(positions, call.size);
   int64_t* throughs = call.output<int64_t>(through, call.size);
-  answer_each<int64_t>(structure, call, below, [=, spans = call.bounds](int64_t i, const auto& span) {
-    const int64_t at = own[i];
-    const Standing found = spans.starts[i] <= at && at < spans.stops[i] ? span.standing(at) : Standing{};
-    throughs[i] = found.through;
-    return found.below;
-  });
+  answer_each<int64_t>(
+      structure, call, below, [=, spans = call.bounds](int64_t i, const auto& span) {
+        const int64_t at = own[i];
+        const Standing found =
+            spans.starts[i] <= at && at < spans.stops[i] ? span.standing(at) : Standing{};
+        throughs[i] = found.through;
+        return found.below;
+      });
 }
 
 template <class Structure>
@@ -140,7 +148,8 @@ template <class Structure>
 int64_t sums(Structure& structure, nb::handle starts, nb::handle stops, nb::handle first_ranks,
              nb::handle stop_ranks, bool mean, nb::handle out) {
   Call call(structure, starts, stops, out);
-  const Numbers firsts = call.numbers(first_ranks, call.size), ends = call.numbers(stop_ranks, call.size);
+  const Numbers firsts = call.numbers(first_ranks, call.size),
+                ends = call.numbers(stop_ranks, call.size);
   const Series series = structure.series();
   int64_t overflowed = -1;
   answer_each<uint64_t, true>(structure, call, out, [&](int64_t i, const auto& span) {
@@ -151,7 +160,8 @@ int64_t sums(Structure& structure, nb::handle starts, nb::handle stops, nb::hand
     const ExactSum sum = sum_of_integers(span, first, stop, mean);
     if (mean && series.type != Type::ticks) return std::bit_cast<uint64_t>(sum.rounded(0));
     const bool is_signed = series.type < Type::u64 || series.type == Type::ticks;
-    const bool fits = sum.truncated(is_signed, bits) && !(series.type == Type::ticks && is_missing(Ticks(bits)));
+    const bool fits =
+        sum.truncated(is_signed, bits) && !(series.type == Type::ticks && is_missing(Ticks(bits)));
     if (!fits && overflowed < 0) overflowed = i;
     return bits;
   });

@@ -44,9 +44,10 @@ typename Distances::Distance deviation(const Span& span, int64_t& split) {
   const auto lower = [&](int64_t i) { return distances.to(span.key(middle - 1 - i)); };
   const auto upper = [&](int64_t i) { return distances.to(span.key(middle + i)); };
 
-  split = first_near(split, 0, middle, [&](int64_t i) { return lower(i) >= upper(wanted - 1 - i); });
+  split =
+      first_near(split, 0, middle, [&](int64_t i) { return lower(i) >= upper(wanted - 1 - i); });
   const int64_t rest = wanted - split;
-  const auto near = !split ? upper(rest - 1)
+  const auto near = !split  ? upper(rest - 1)
                     : !rest ? lower(split - 1)
                             : std::max(lower(split - 1), upper(rest - 1));
   if (count % 2) return distances.combine(near, near);

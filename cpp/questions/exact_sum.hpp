@@ -61,7 +61,8 @@ class ExactSum {
   bool truncated(bool is_signed, uint64_t& bits) const {
     const uint64_t size = digit(fraction_digits + 1) << 32 | digit(fraction_digits);
     bits = negative_ ? 0 - size : size;
-    return high_ <= fraction_digits + 2 && (!is_signed || size <= uint64_t(highest_key) + negative_);
+    return high_ <= fraction_digits + 2 &&
+           (!is_signed || size <= uint64_t(highest_key) + negative_);
   }
 
  private:

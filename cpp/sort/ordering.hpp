@@ -25,7 +25,8 @@ struct KeyRange {
   uint64_t used_bits = 0;
 };
 
-ORDSTAT_LOOP inline KeyRange widen(KeyRange range, const Series series, int64_t begin, int64_t end) {
+ORDSTAT_LOOP inline KeyRange widen(KeyRange range, const Series series, int64_t begin,
+                                   int64_t end) {
   Key lowest = range.lowest, highest = range.highest;
   uint64_t used_bits = range.used_bits;
   series.scan(begin, end, [&](int64_t, Key key, bool absent) {
@@ -43,13 +44,16 @@ class Ordering {
 
   void sort(const Series& series) {
     KeyRange range;
-    interruptibly(series.size, [&](int64_t begin, int64_t end) { range = widen(range, series, begin, end); });
+    interruptibly(series.size,
+                  [&](int64_t begin, int64_t end) { range = widen(range, series, begin, end); });
     position_bits_ = std::bit_width(uint64_t(series.size));
     position_mask_ = low_bits(position_bits_);
     const int key_bits = std::bit_width(distance(range.lowest, range.highest));
     const int dropped = std::max(0, key_bits - prefix_bits());
     uint64_t* words = words_.reserve(series.size);
-    interruptibly(series.size, [&](int64_t begin, int64_t end) { pack(series, begin, end, range.lowest, dropped); });
+    interruptibly(series.size, [&](int64_t begin, int64_t end) {
+      pack(series, begin, end, range.lowest, dropped);
+    });
     sorter_.sort(words, series.size);
     present_ = first_where(0, series.size, [&](int64_t r) { return words[r] & missing_bit; });
     if (dropped > std::countr_zero(range.used_bits))
@@ -82,10 +86,12 @@ class Ordering {
   int prefix_bits() const { return 60 - position_bits_; }
 
   ORDSTAT_LOOP void pack(const Series series, int64_t begin, int64_t end, Key lowest, int dropped) {
-    series.scan(begin, end, [=, words = words_.data(), shift = position_bits_](int64_t i, Key key, bool absent) {
-      const uint64_t prefix = distance(lowest, key) >> dropped << shift & (missing_bit - 1);
-      words[i] = min_word | (absent ? missing_bit : prefix) | i;
-    });
+    series.scan(
+        begin, end,
+        [=, words = words_.data(), shift = position_bits_](int64_t i, Key key, bool absent) {
+          const uint64_t prefix = distance(lowest, key) >> dropped << shift & (missing_bit - 1);
+          words[i] = min_word | (absent ? missing_bit : prefix) | i;
+        });
   }
 
   // Sorts again each run of words with one prefix whose keys are out of order.

@@ -35,7 +35,8 @@ class BandFinder {
                     std::min(high < size ? sorted(high) : highest_key, highest_key - 1)};
 
     const auto is_inside = [&](Key key) { return band.low < key && key < band.high; };
-    const bool is_narrow = 3 * std::count_if(keys_.data(), keys_.data() + size, is_inside) < 2 * size;
+    const bool is_narrow =
+        3 * std::count_if(keys_.data(), keys_.data() + size, is_inside) < 2 * size;
     const Key middle = sorted(int64_t((lowest + highest) / 2 * (size - 1)));
     if (band.low > band.high || !is_narrow || drifts(size, size * width / values.size, middle))
       return std::nullopt;
@@ -60,7 +61,8 @@ class BandFinder {
   // Whether some window's worth of the sample has far more or fewer keys below `middle` than usual.
   bool drifts(int64_t size, int64_t window, Key middle) const {
     const auto below = [&](int64_t first, int64_t count) {
-      return std::count_if(&keys_[first], &keys_[first] + count, [=](Key key) { return key < middle; });
+      return std::count_if(&keys_[first], &keys_[first] + count,
+                           [=](Key key) { return key < middle; });
     };
     const double share = double(below(0, size)) / size;
     const double chance = 3 * std::sqrt(window * share * (1 - share)) + 0.5;

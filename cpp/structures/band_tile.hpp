@@ -19,7 +19,8 @@ class BandTile {
     const int64_t size = values.size, higher = spare + size / 64 * 64 + 64;
     int32_t* ranks = ranks_.reserve(size + 64);
     int32_t* positions = positions_.reserve(spare + size);
-    Lists lists{positions + spare, inside_.reserve(size), at_top_.reserve(size), keys_.reserve(size)};
+    Lists lists{positions + spare, inside_.reserve(size), at_top_.reserve(size),
+                keys_.reserve(size)};
     interruptibly(size, [&](int64_t begin, int64_t end) {
       lists = classify(values, begin, end, band, int32_t(higher), lists);
     });
@@ -29,7 +30,8 @@ class BandTile {
     interruptibly(inside, [&, order = ordering_.positions()](int64_t begin, int64_t end) {
       for (int64_t r = begin; r < end; ++r) lists.at_bottom[r] = inside_[order[r]];
     });
-    const int64_t stop = std::copy(at_top_.data(), lists.at_top, lists.at_bottom + inside) - positions;
+    const int64_t stop =
+        std::copy(at_top_.data(), lists.at_top, lists.at_bottom + inside) - positions;
     interruptibly(stop - spare, [=](int64_t begin, int64_t end) {
       for (int64_t r = spare + begin; r < spare + end; ++r) ranks[positions[r]] = int32_t(r);
     });

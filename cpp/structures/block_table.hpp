@@ -28,7 +28,8 @@ class BlockTable {
     for (int64_t r = 1; r < rows_; ++r) {
       T* row = &cells[r * columns_];
       std::copy_n(row - columns_, columns_, row);
-      for (int64_t i = (r - 1) * block_size; i < r * block_size; ++i) row[bucket_of[i]] += amount(i);
+      for (int64_t i = (r - 1) * block_size; i < r * block_size; ++i)
+        row[bucket_of[i]] += amount(i);
       row[0] = T{};
       checkpoint();
     }

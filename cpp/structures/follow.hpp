@@ -75,8 +75,9 @@ enum class Pace {
 };
 
 template <Pace pace, int N, class Finder>
-ORDSTAT_LOOP int64_t follow_with(Finder finder, const Ranking ranking, const Spans spans, int64_t first,
-                                 int64_t last, const std::array<Selection, N> selections) {
+ORDSTAT_LOOP int64_t follow_with(Finder finder, const Ranking ranking, const Spans spans,
+                                 int64_t first, int64_t last,
+                                 const std::array<Selection, N> selections) {
   const auto enter = [&](int64_t at) { finder.template update<1>(ranking.rank(at)); };
   const auto leave = [&](int64_t at) { finder.template update<-1>(ranking.rank(at)); };
   int64_t start = spans.starts[first], stop = start;
@@ -113,15 +114,18 @@ int64_t follow_together(const Ranking& ranking, const Spans& spans, int64_t firs
   std::vector<uint64_t> bits(ranking.limit / 64 + 1);
   CursorFinder<N> cursors{bits.data(), int64_t(2 * N * bits.size()), {}};
   std::fill_n(cursors.cursors, N, Cursor(ranking.first));
-  first = steady    ? follow_with<Pace::steady, N>(cursors, ranking, spans, first, last, selections)
-          : regular ? follow_with<Pace::regular, N>(cursors, ranking, spans, first, last, selections)
-                    : follow_with<Pace::any, N>(cursors, ranking, spans, first, last, selections);
+  first = steady ? follow_with<Pace::steady, N>(cursors, ranking, spans, first, last, selections)
+          : regular
+              ? follow_with<Pace::regular, N>(cursors, ranking, spans, first, last, selections)
+              : follow_with<Pace::any, N>(cursors, ranking, spans, first, last, selections);
   if (first == last) return last;
 
   CountingFinder<N> counting{};
   counting.set.reset(ranking.limit);
-  return steady ? follow_with<Pace::steady, N>(std::move(counting), ranking, spans, first, last, selections)
-                : follow_with<Pace::any, N>(std::move(counting), ranking, spans, first, last, selections);
+  return steady ? follow_with<Pace::steady, N>(std::move(counting), ranking, spans, first, last,
+                                               selections)
+                : follow_with<Pace::any, N>(std::move(counting), ranking, spans, first, last,
+                                            selections);
 }
 
 // Answers the spans [first, last), up to the first whose answer has no true rank, and returns that.

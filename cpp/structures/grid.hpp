@@ -59,10 +59,11 @@ class Grid {
     if (int64_t(buckets_.size()) + 2 > bucket_limit_) return false;
     if (sequence_.empty()) sequence_.push_back(add_bucket({}));
     const std::pair entry{series_.key(position), position};
-    const auto follows = [&](int64_t other) { return std::pair{series_.key(other), other} > entry; };
-    const int64_t place = first_where(0, sequence_.size() - 1, [&](int64_t b) {
-      return follows(buckets_[sequence_[b]].back());
-    });
+    const auto follows = [&](int64_t other) {
+      return std::pair{series_.key(other), other} > entry;
+    };
+    const int64_t place = first_where(
+        0, sequence_.size() - 1, [&](int64_t b) { return follows(buckets_[sequence_[b]].back()); });
     Bucket& bucket = buckets_[sequence_[place]];
     const int64_t at = first_where(0, bucket.size(), [&](int64_t i) { return follows(bucket[i]); });
     bucket.insert(bucket.begin() + at, int32_t(position));
@@ -82,7 +83,8 @@ class Grid {
       grid_.counts_.between(start, stop, grid_.bucket_of_, one, grid_.buckets_.size(), counts_);
       if (sums) {
         const auto weight = [this](int64_t at) { return grid_.weight(at); };
-        grid_.weights_.between(start, stop, grid_.bucket_of_, weight, grid_.buckets_.size(), weights_);
+        grid_.weights_.between(start, stop, grid_.bucket_of_, weight, grid_.buckets_.size(),
+                               weights_);
       }
       before_.resize(grid_.sequence_.size() + 1);
       int32_t total = 0, *next = before_.data();
@@ -108,14 +110,14 @@ class Grid {
     int64_t count_at_most(Key limit) const {
       const auto above = [&](int64_t at) { return grid_.series_.key(at) > limit; };
       const int64_t places = grid_.sequence_.size();
-      const int64_t place = first_where(0, places, [&](int64_t b) {
-        return above(grid_.buckets_[grid_.sequence_[b]].back());
-      });
+      const int64_t place = first_where(
+          0, places, [&](int64_t b) { return above(grid_.buckets_[grid_.sequence_[b]].back()); });
       if (place == places) return count();
       const Bucket& bucket = grid_.buckets_[grid_.sequence_[place]];
-      const int64_t end = first_where(0, bucket.size(), [&](int64_t i) { return above(bucket[i]); });
-      return before_[place] +
-             std::count_if(bucket.begin(), bucket.begin() + end, [&](int32_t at) { return holds(at); });
+      const int64_t end =
+          first_where(0, bucket.size(), [&](int64_t i) { return above(bucket[i]); });
+      return before_[place] + std::count_if(bucket.begin(), bucket.begin() + end,
+                                            [&](int32_t at) { return holds(at); });
     }
 
     Weight weight_of_lowest(int64_t count) const {
@@ -146,7 +148,8 @@ class Grid {
   template <bool Sums = false, class Visit>
   void each(const Spans& spans, Visit visit) {
     if (Sums && weights_.empty())
-      weights_.build(bucket_of_, block_size_, bucket_limit_, [this](int64_t at) { return weight(at); });
+      weights_.build(bucket_of_, block_size_, bucket_limit_,
+                     [this](int64_t at) { return weight(at); });
     Span span(*this);
     visit_each(spans, [&](int64_t i) {
       span.move_to(spans.starts[i], spans.stops[i], Sums);
@@ -188,7 +191,8 @@ class Grid {
     ordering.sort(series_);
     for (int64_t first = 0; first < ordering.present(); first += bucket_size_) {
       Bucket bucket(std::min(bucket_size_, ordering.present() - first));
-      for (size_t i = 0; i < bucket.size(); ++i) bucket[i] = int32_t(ordering.positions()[first + i]);
+      for (size_t i = 0; i < bucket.size(); ++i)
+        bucket[i] = int32_t(ordering.positions()[first + i]);
       sequence_.push_back(add_bucket(std::move(bucket)));
       checkpoint();
     }

@@ -84,7 +84,8 @@ class RankSet {
  private:
   int64_t count_before(uint64_t word) const {
     int64_t count = 0;
-    for (int level = 0; level < levels_; ++level, word /= 16) count += counts_[level_start_[level] + word];
+    for (int level = 0; level < levels_; ++level, word /= 16)
+      count += counts_[level_start_[level] + word];
     return count;
   }
 

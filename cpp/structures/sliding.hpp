@@ -51,7 +51,8 @@ class Sliding {
     each_run(spans, [&](int64_t first, int64_t last) {
       const Series values = under(spans, first, last);
       if (const auto band = guess_band(finder, values, spans, first, last, selections))
-        first = follow(band_tile.sort(values, spans.starts[first], *band), spans, first, last, selections);
+        first = follow(band_tile.sort(values, spans.starts[first], *band), spans, first, last,
+                       selections);
       if (first == last) return;
       tile.sort(under(spans, first, last), spans.starts[first]);
       follow(tile.ranking(), spans, first, last, selections);
@@ -78,7 +79,8 @@ class Sliding {
   int64_t end_of_run(const Spans& spans, int64_t first) const {
     constexpr int64_t max_skip = 16;  // a longer gap between spans is not worth sorting
     const Numbers starts = spans.starts, stops = spans.stops;
-    const int64_t limit = starts[first] + tile_size(int32_t(stops[first] - starts[first]), sizes_.min_tile);
+    const int64_t limit =
+        starts[first] + tile_size(int32_t(stops[first] - starts[first]), sizes_.min_tile);
     if (spans.is_regular()) return std::min(spans.size, first + limit - stops[first] + 1);
     int64_t last = first + 1;
     while (last < spans.size && stops[last] <= limit && stops[last] >= stops[last - 1] &&
@@ -88,7 +90,8 @@ class Sliding {
   }
 
   template <class Window, class Visit>
-  ORDSTAT_LOOP static void visit_run(Window& window, const Spans spans, int64_t first, int64_t last, Visit visit) {
+  ORDSTAT_LOOP static void visit_run(Window& window, const Spans spans, int64_t first, int64_t last,
+                                     Visit visit) {
     window.reset();
     interruptibly(last - first, [&](int64_t begin, int64_t end) {
       for (int64_t i = first + begin; i < first + end; ++i) {

@@ -49,7 +49,8 @@ class TileWindow {
     if (rank >= tile_.present()) return {0, 0};
     const Standing equal = tile_.equal_ranks(rank);
     const int64_t below = members_.count_below(equal.below);
-    return {below, equal.through == equal.below + 1 ? below + 1 : members_.count_below(equal.through)};
+    return {below,
+            equal.through == equal.below + 1 ? below + 1 : members_.count_below(equal.through)};
   }
 
  private:

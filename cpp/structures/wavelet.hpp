@@ -126,11 +126,14 @@ class Wavelet {
 
   // Walks a group of spans down together, so that their cache misses overlap.
   void select(const Spans& spans, const Selections& selections) const {
-    interruptibly(spans.size, [&](int64_t begin, int64_t end) {
-      for (int64_t first = begin; first < end; first += group_size)
-        for (const Selection& selection : selections)
-          select_group(spans, selection, first, std::min(group_size, end - first));
-    }, spans_between_checkpoints);
+    interruptibly(
+        spans.size,
+        [&](int64_t begin, int64_t end) {
+          for (int64_t first = begin; first < end; first += group_size)
+            for (const Selection& selection : selections)
+              select_group(spans, selection, first, std::min(group_size, end - first));
+        },
+        spans_between_checkpoints);
   }
 
  private:
@@ -217,7 +220,8 @@ class Wavelet {
     return order_[leaf + select_bit(mask_within(&order_[leaf], start, stop), int(k))];
   }
 
-  ORDSTAT_LOOP void select_group(const Spans& spans, const Selection& selection, int64_t first, int64_t size) const {
+  ORDSTAT_LOOP void select_group(const Spans& spans, const Selection& selection, int64_t first,
+                                 int64_t size) const {
     Trail trails[group_size];
     int64_t ks[group_size], asked[group_size];
     int count = 0;
