@@ -7,7 +7,6 @@
 #include "loops/lanes.hpp"
 #include "loops/reach.hpp"
 #include "loops/survey.hpp"
-#include "loops/take.hpp"
 #include "loops/text.hpp"
 #include "module/questions.hpp"
 #include "sort/ordering.hpp"
@@ -50,17 +49,6 @@ inline void bind_array_loops(nb::module_& module) {
   module.def("survey", [](const HeldSeries& held) {
     const Survey found = (nb::gil_scoped_release(), survey(held.series));
     return nb::make_tuple(found.has_missing, found.has_negative_zero, found.is_constant);
-  });
-
-  module.def("take", [](const HeldSeries& held, nb::handle positions, nb::handle out) {
-    held.series.typed([&]<class T>(const T* values) {
-      Arrays arrays;
-      const int64_t size = nb::len(out);
-      const int64_t* from = arrays.input<int64_t>(positions, size);
-      T* taken = arrays.output<T>(out, size);
-      const nb::gil_scoped_release unlocked;
-      take(values, held.series.size, from, taken, size);
-    });
   });
 
   module.def("interpolate",

@@ -74,13 +74,17 @@ void count(Structure& structure, nb::handle starts, nb::handle stops, nb::handle
 
 template <class Structure>
 void select(Structure& structure, nb::handle starts, nb::handle stops, nb::list ranks,
-            nb::list outs) {
+            nb::list outs, bool positions) {
   require(ranks.size() && ranks.size() == outs.size(), "each rank needs an output");
   Call call(structure, starts, stops, outs[0]);
   Selections selections;
-  for (size_t j = 0; j < ranks.size(); ++j)
-    selections.push_back(
-        {call.numbers(ranks[j], call.size), call.output<int64_t>(outs[j], call.size)});
+  for (size_t j = 0; j < ranks.size(); ++j) {
+    const Numbers wanted = call.numbers(ranks[j], call.size);
+    selections.push_back(structure.series().typed([&]<class T>(const T* values) {
+      return positions ? Selection{wanted, call.output<int64_t>(outs[j], call.size)}
+                       : Selection{wanted, call.output<T>(outs[j], call.size), values, sizeof(T)};
+    }));
+  }
   const Turn turn(structure);
   const nb::gil_scoped_release unlocked;
   structure.select(call.bounds, selections);

@@ -89,10 +89,11 @@ ORDSTAT_LOOP int64_t follow_with(Finder finder, const Ranking ranking, const Spa
       else enter(stop++);
       const auto answer = [&](int j) {
         const int64_t k = pace == Pace::steady ? selections[j].ranks.first : selections[j].ranks[i];
-        const bool exists = pace == Pace::steady || uint64_t(k) < uint64_t(stop - start);
-        int64_t rank = 0;
-        if (exists && !finder.find(j, k, ranking, i - first, rank)) return false;
-        selections[j].positions[i] = exists ? ranking.position(rank) : -1;
+        int64_t rank;
+        if (pace != Pace::steady && uint64_t(k) >= uint64_t(stop - start)) selections[j].lacking(i);
+        else if (finder.find(j, k, ranking, i - first, rank))
+          selections[j].found(i, ranking.position(rank));
+        else return false;
         return true;
       };
       if (!answer(0) || (N == 2 && !answer(N - 1))) return i;

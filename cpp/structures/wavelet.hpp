@@ -226,7 +226,7 @@ class Wavelet {
     int64_t ks[group_size], asked[group_size];
     int count = 0;
     for (int64_t i = first; i < first + size; ++i) {
-      selection.positions[i] = -1;
+      selection.lacking(i);
       trails[count] = {0, spans.starts[i], spans.stops[i]};
       ks[count] = selection.ranks[i];
       asked[count] = i;
@@ -243,10 +243,10 @@ class Wavelet {
         }
       }
     }
-    for (int j = 0; j < count; ++j) {
-      const int64_t i = asked[j];
-      selection.positions[i] = pick(trails[j].node, spans.starts[i], spans.stops[i], ks[j]);
-    }
+    int64_t positions[group_size];
+    for (int j = 0; j < count; ++j)
+      positions[j] = pick(trails[j].node, spans.starts[asked[j]], spans.stops[asked[j]], ks[j]);
+    for (int j = 0; j < count; ++j) selection.found(asked[j], positions[j]);
   }
 
   static constexpr int max_depth = 13;

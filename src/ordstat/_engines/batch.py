@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 import numpy as np
 
 from ordstat._engines import native
-from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers, Mask
+from ordstat._values.column import FLOAT64, UINT64, Array, Column, Integers, Mask
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import _Structure, _WindowStructure
@@ -107,21 +107,14 @@ class Batch:
 
     def positions(self, ranks: list[Whole], outs: list[Integers]) -> None:
         """The caller's positions of the values with these ranks."""
-        self._select(ranks, outs)
+        self._structure.select(self._bounds.starts, self._bounds.stops, list(ranks), outs, True)
         if self._locate:
             for out in outs:
                 self._locate(out)
 
     def values(self, ranks: list[Whole], outs: list[Array]) -> None:
         """The values with these ranks."""
-        positions = [np.empty(self.size, INT64) for _ in ranks]
-        self._select(ranks, positions)
-        source = native.series(self._column.values)
-        for i, out in enumerate(outs):
-            native.kernels.take(source, positions[i], out)
-
-    def _select(self, ranks: list[Whole], outs: list[Integers]) -> None:
-        self._structure.select(self._bounds.starts, self._bounds.stops, list(ranks), outs)
+        self._structure.select(self._bounds.starts, self._bounds.stops, list(ranks), outs, False)
 
     def own_values(self) -> Array:
         """The value in each window's own row."""

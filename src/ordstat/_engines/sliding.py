@@ -100,9 +100,9 @@ class SlidingBatch(Batch):
         )
         for rank, out in zip(ranks, outs, strict=True):
             zeros = np.flatnonzero(out == 0)
-            positions = np.empty_like(zeros)
-            self._structure.select(every_start[zeros], every_stop[zeros], [rank], [positions])
-            out[zeros] = self._column.values[positions]
+            signed = np.empty(len(zeros), self.dtype)
+            self._structure.select(every_start[zeros], every_stop[zeros], [rank], [signed], False)
+            out[zeros] = signed
 
 
 def _lane_type(dtype: DType) -> DType | None:

@@ -26,7 +26,13 @@ class Series:
 class _Structure:
     def count(self, starts: _Numbers, stops: _Numbers, out: _Integers, /) -> None: ...
     def select(
-        self, starts: _Numbers, stops: _Numbers, ranks: list[_Numbers], outs: list[_Integers], /
+        self,
+        starts: _Numbers,
+        stops: _Numbers,
+        ranks: list[_Numbers],
+        outs: list[_Array],
+        positions: bool,
+        /,
     ) -> None: ...
     def count_at_most(
         self, starts: _Numbers, stops: _Numbers, limits: Series, out: _Integers, /
@@ -87,7 +93,6 @@ class Treap(_WindowStructure):
 
 def lanes(series: Series, width: int, rank: int, outs: list[_Array], /) -> None: ...
 def survey(series: Series, /) -> tuple[bool, bool, bool]: ...
-def take(series: Series, positions: _Integers, out: _Array, /) -> None: ...
 def interpolate(low: Series, high: _Array, fractions: float | _Array, out: _Array, /) -> None: ...
 def reach(
     keys: _Integers, needles: _Integers, lows: _Numbers, highs: _Numbers, out: _Integers, /
