@@ -107,6 +107,7 @@ def test_a_bare_list_keeps_its_first_number(read, text):
         ("id,size\n1,5\n2,7\n", "", "size", [5, 7]),
         ("date,2023,2024\n2024-01-01,5,7\n", "--column 2024", "2024", [7]),
         ("land,2023\nx,5\n", "--header-line 1", "2023", [5]),
+        ("day\tflow\n20d\t14n\n2024-01-01\t7\n", "", "flow", [7]),
         ("1m,5m\n0.5,0.25\n", "--column 5m", "5m", [0.25]),
         (
             "Wave height  Period\n1.5  8\n2.5  9\n",

@@ -80,6 +80,10 @@ def test_forms_of_a_file_of_ranges(cli, name):
     assert run.numbers("count") == [2, 4]
 
 
+def test_a_file_of_one_range_needs_no_header(cli):
+    assert cli("ranges data --ranges spans -s count", TABLE, spans="2,5\n").numbers("count") == [4]
+
+
 def test_labels_from_the_file_of_ranges_are_carried_along(cli):
     run = cli("ranges data -r 1 --ranges spans -s min", TABLE, spans="name,start,end\nlull,2,4\n")
     assert run.out == "name,start,end,min\n,1,1,5\nlull,2,4,1\n"

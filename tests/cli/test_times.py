@@ -49,6 +49,7 @@ def test_one_column_may_mix_spellings(read):
         ("90", "--by t --time-unit s", "1970-01-01 00:01:30+00:00"),
         ("45355.4166666667", "--by t --time-unit excel", "2024-03-04 10:00:00"),
         ("2024030410", "", "2024-03-04 10:00:00"),
+        ("2024-03-04 11:00 CET", "", "2024-03-04 10:00:00+00:00"),
         ("20240304", "", "2024-03-04"),
         ("04.03.2024", "", "2024-03-04"),
         ("4. M\u00e4rz 2024", "", "2024-03-04"),
@@ -131,6 +132,16 @@ def test_a_row_without_a_time_is_kept_and_announced(cli, command):
     run = cli(f"{command} data -w 7d -s max", column("2024-01-01", "NA", "2024-01-02"))
     assert run.columns["max"] == ["1", "", "1"]
     assert "line 3" in run.err
+
+
+def test_a_time_in_brackets_and_a_month_in_two_columns(read):
+    assert read("[2024-03-04 10:05:00] 7\n").columns["column_1"] == ["2024-03-04 10:05:00"]
+    assert read("year,month,x\n2024,3,7\n").columns["time"] == ["2024-03-01"]
+
+
+def test_a_date_can_be_declared_missing(read):
+    run = read(column("2024-03-04", "1970-01-01"), "--missing 1970-01-01")
+    assert run.columns["t"] == ["2024-03-04", ""]
 
 
 def test_times_can_be_the_values(cli):

@@ -137,7 +137,9 @@ def min_count(default: str) -> Decorator:
 
 
 def _target(formats: tuple[str, ...], *names: str, description: str) -> Decorator:
-    check = parsed(lambda path: check_target(path, formats))
+    check = parsed(
+        lambda path: None if str(path) == "-" and "csv" in formats else check_target(path, formats)
+    )
     path = click.Path(dir_okay=False, readable=False, path_type=Path)
     return click.option(*names, type=path, callback=check, help=description)
 

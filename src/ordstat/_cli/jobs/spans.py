@@ -27,7 +27,9 @@ def locate(ranges: list[Range], data: Dataset) -> Spans:
     """Ranges of rows are cut from the rows in file order, and the others in time order."""
     time = data.time
     has_coordinate = time is not None and time.dtype.is_numeric()
-    along = np.array([r.timed or (has_coordinate and r != Range(place=r.place)) for r in ranges])
+    along = np.array(
+        [r.timed or (has_coordinate and (r.first, r.last) != (None, None)) for r in ranges]
+    )
     orders, offset = [], 0
     bounds = np.zeros((2, len(ranges), data.group_count), np.int64)
     for in_time in np.unique(along):

@@ -21,7 +21,7 @@ from ordstat._cli.syntax.cells import Kind, kind_of
 from ordstat._cli.syntax.header import Shape
 from ordstat._cli.syntax.numbers import POINT, proven_mark
 from ordstat._cli.syntax.rows import ALIGNED, UNSPLIT, fit, split_rows
-from ordstat._cli.syntax.sniff import Layout, sample_of, sniff
+from ordstat._cli.syntax.sniff import Layout, bare_list, sample_of, sniff
 
 _UNUSED_CHARACTER = "\x1f"
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
@@ -29,7 +29,12 @@ _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 
 def read_delimited(source: Source, settings: Settings) -> Table:
     source, survey = surveyed(source, settings.encoding)
-    layout = sniff(sample_of(source.lines(None), settings), settings)
+    sample = sample_of(source.lines(None), settings)
+    if settings.columns in ((), ("value",)) and (numbers := bare_list(sample)):
+        return Table(
+            source.name, ["value"], pl.DataFrame({"0": numbers}), range(1, len(numbers) + 1), "item"
+        )
+    layout = sniff(sample, settings)
     shape = layout.shape
     for remark in shape.remarks:
         warn(f"{source.name}, {remark}")
@@ -39,11 +44,6 @@ def read_delimited(source: Source, settings: Settings) -> Table:
     if cells is None:
         cells, places = gather(_read_rows(source, layout), len(shape.names))
     table = Table(source.name, shape.names, cells, places, semicolons=layout.separator == ";")
-    if shape.header is None and cells.height == 1:
-        row = cells.cast(pl.String).row(0)
-        if all(kind_of(cell or "") in (Kind.NUMBER, Kind.MISSING) for cell in row):  # a list
-            lines = pl.Series([places[0]] * len(row))
-            return Table(source.name, ["value"], pl.DataFrame({"0": row}), lines)
     return tidied(table, shape.header is not None)
 
 

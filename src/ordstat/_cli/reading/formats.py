@@ -1,19 +1,16 @@
 """Opening a file of any format as a table. The content decides the format, never the name."""
 
-from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 import polars as pl
 
 from ordstat._cli.messages import InputError
 from ordstat._cli.reading.delimited import read_delimited
+from ordstat._cli.reading.records import read_json
 from ordstat._cli.reading.source import Source, format_of, marked_encoding
 from ordstat._cli.reading.table import Table
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.records import looks_like_json, parse_records
-
-_BATCH = 50_000
+from ordstat._cli.syntax.records import looks_like_json
 
 
 def read_table(source: Source, settings: Settings) -> Table:
@@ -28,7 +25,7 @@ def read_table(source: Source, settings: Settings) -> Table:
     if form == "text":
         text = start.decode(marked_encoding(start) or "utf-8", "replace")
         if looks_like_json(text):
-            return _read_json(source, settings)
+            return read_json(source, settings)
         return read_delimited(source, settings)
     cells = _read_parquet(source) if form == "parquet" else _read_npy(source)
     return Table(source.name, cells.columns, cells, range(1, cells.height + 1), "row")
@@ -68,23 +65,3 @@ def _from_numpy(column: np.ndarray) -> pl.Series:
     if kind not in "biufmM" or column.dtype.itemsize > 8:
         raise InputError(f"it holds {column.dtype} values, which have no order here")
     return pl.Series(column.astype(column.dtype.newbyteorder("="), copy=False))
-
-
-def _read_json(source: Source, settings: Settings) -> Table:
-    lines = source.lines(settings.encoding)
-    first = next((line for line in lines if line.strip()), "")
-    lines = source.lines(settings.encoding)
-    records: Iterator[tuple[int, dict[str, str]]]
-    if first.lstrip().startswith("["):
-        word, records = "record", enumerate(parse_records("\n".join(lines), 1), 1)
-    else:
-        numbered = enumerate(lines, 1)
-        word, records = "line", ((n, r) for n, text in numbered for r in parse_records(text, n))
-    frames, places = [pl.DataFrame()], pl.Series(dtype=pl.Int64)
-    while batch := list(islice(records, _BATCH)):
-        keys = dict.fromkeys(key for _, record in batch for key in record)
-        columns = {key: [record.get(key) for _, record in batch] for key in keys or ["value"]}
-        frames.append(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)))
-        places.append(pl.Series([place for place, _ in batch], dtype=pl.Int64))
-    cells = pl.concat(frames, how="diagonal")
-    return Table(source.name, cells.columns, cells, places, word)

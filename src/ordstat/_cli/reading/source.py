@@ -74,7 +74,9 @@ def blaming(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        joint = ", " if str(error).startswith(("line ", "row ", "record ", "sheet ")) else ": "
+        joint = (
+            ", " if str(error).startswith(("line ", "row ", "record ", "item ", "sheet ")) else ": "
+        )
         raise InputError(f"{name}{joint}{error}") from None
 
 
@@ -84,6 +86,8 @@ def load(path: str) -> Source:
         source = Source(name_of(path), Path(path))
         if not _is_gzip(source.start()):
             return source
+    if path == "-" and sys.stdin and sys.stdin.isatty():
+        raise InputError("nothing is piped in; name a file, or see --help")
     content = io.BytesIO()
     binary, run = None, 0
     for chunk in arriving(path):

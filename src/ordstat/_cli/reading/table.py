@@ -11,7 +11,7 @@ from ordstat._cli.syntax.cells import MISSING_MARKS, kind_of, missing_marks
 from ordstat._cli.syntax.header import is_footer
 
 _SAMPLE = 40
-_BATCH = 50_000
+_BATCH = 5000
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,10 @@ def gather(rows: Iterable[tuple[int, list[str]]], width: int) -> tuple[pl.DataFr
     schema = text_schema(width)
     frames, places = [pl.DataFrame(schema=schema)], pl.Series(dtype=pl.Int64)
     while batch := list(islice(rows, _BATCH)):
-        frames.append(pl.DataFrame([cells for _, cells in batch], schema, orient="row"))
+        columns = ([cells[i] for _, cells in batch] for i in range(width))
+        frames.append(pl.DataFrame(dict(zip(schema, columns, strict=True)), schema))
         places.append(pl.Series([place for place, _ in batch], dtype=pl.Int64))
-    return pl.concat(frames), places
+    return pl.concat(frames, rechunk=True), places
 
 
 def tidied(table: Table, has_header: bool) -> Table:

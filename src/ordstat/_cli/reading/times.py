@@ -15,6 +15,7 @@ from ordstat._cli.messages import InputError
 from ordstat._cli.reading.numbers import read_numbers
 from ordstat._cli.reading.table import Table, convert, without_marks
 from ordstat._cli.settings import Settings
+from ordstat._cli.syntax.cells import TEMPORAL, kind_of
 from ordstat._cli.syntax.columns import TimeColumns
 from ordstat._cli.syntax.numbers import INT64
 from ordstat._cli.syntax.readers import TimeReader
@@ -110,6 +111,8 @@ class _Cells:
         self.unit: Literal["us", "ns"] = "us"
 
     def times(self) -> pl.Series:
+        if any(kind_of(mark) in TEMPORAL for mark in self.missing):
+            self.cells = without_marks(self.cells, self.missing)
         top = without_marks(self.cells.head(100), self.missing).drop_nulls()
         self._settle_order(top)
         lengths = self.cells.str.len_bytes()
@@ -136,7 +139,10 @@ class _Cells:
         """If `some` cells need an order of day and month, let the whole column decide it."""
         if self.reader.order is None and some.str.contains(NUMERIC_DATE).any():
             days = convert(self.cells, pl.first().str.extract(NUMERIC_DATE, 0))
-            self.reader.order = proven_order(days.unique(maintain_order=True).drop_nulls())
+            rows = days.is_first_distinct() & days.is_not_null()
+            self.reader.order = proven_order(days.filter(rows))
+            for text in self.cells.filter(rows) if self.reader.order is None else []:
+                self._moment(text.strip())  # refuses the first date that the order matters for
 
     def _finish(self, ticks: pl.Series) -> pl.Series:
         """Fill in the cells that are spelled differently from the first."""
@@ -154,9 +160,7 @@ class _Cells:
     def _alike(self, cells: pl.Series, example: str, same_length: bool = False) -> pl.Series:
         """The ticks of the `cells` that are spelled like `example`, and null for the others."""
         expected, moment = self._ticks(example), self._moment(example)
-        # 03/03/2024 reads the same in either order, so it says nothing about the others.
-        is_guess = self.reader.order is None and re.search(NUMERIC_DATE, example)
-        if moment.pattern and moment.dated and not is_guess:
+        if moment.pattern and moment.dated:
             read = self._conversion(moment.pattern, example if same_length else "")
             with suppress(pl.exceptions.PolarsError):
                 if convert(pl.Series([example]), read)[0] == expected:

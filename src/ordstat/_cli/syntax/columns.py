@@ -25,7 +25,13 @@ _PARTS = (
     r"mm|mn|min|minute",
     r"ss|sec|second|sekunde",
 )
-_TEMPLATES = {3: "{}-{}-{}", 4: "{}-{}-{} {}:00", 5: "{}-{}-{} {}:{}", 6: "{}-{}-{} {}:{}:{}"}
+_TEMPLATES = {
+    2: "{}-{}-1",
+    3: "{}-{}-{}",
+    4: "{}-{}-{} {}:00",
+    5: "{}-{}-{} {}:{}",
+    6: "{}-{}-{} {}:{}:{}",
+}
 
 
 class TimeNeed(Enum):
@@ -134,9 +140,7 @@ def _named_time(
     if any(kind(column) is not Kind.NUMBER for column in columns):
         return TimeColumns("time", columns, " ".join(["{}"] * len(columns)))
     if len(columns) not in _TEMPLATES:
-        raise InputError(
-            f"--by {quoted(by)} must list the year, month and day, then any hour, minute and second"
-        )
+        raise InputError(f"--by {quoted(by)} has more parts than year, month, ... and second")
     return TimeColumns("time", columns, _TEMPLATES[len(columns)], order="ymd")
 
 

@@ -64,6 +64,8 @@ def is_footer(cells: list[str], first_column_is_data: bool) -> bool:
     """Whether a row at the very end is a total or a note, and so no part of the data."""
     first, *others = [cell.strip() for cell in cells if cell.strip()] or [""]
     total = r"(grand |sub)?totals?|sum|summe|gesamt|average|mean"
+    if first_column_is_data:  # elsewhere, Max is a person
+        total += r"|min(imum)?|max(imum)?|median|count"
     if re.fullmatch(rf"({total}):?", first, re.IGNORECASE):
         return bool(others)
     is_note = not others and " " in first and kind_of(first) is Kind.TEXT
@@ -87,7 +89,8 @@ class _Sample:
     def _body(self) -> list[Row]:
         tail: list[Row] = []
         for row in reversed(self.plain):
-            if len(tail) < 2 * _BODY_ROWS and self._has_data(row):
+            is_below = row.line > (self.header_line or 0)
+            if is_below and len(tail) < 2 * _BODY_ROWS and self._has_data(row):
                 tail.append(row)
         later = tail[: len(tail) // 2 + 1]
         widths = Counter(len(row.cells) for row in later)
@@ -122,7 +125,9 @@ class _Sample:
     def units_below(self, header: Row) -> list[Row]:
         found = []
         for row in (row for row in self.plain if row.line > header.line):
-            if self._has_data(row) or not self.kinds:
+            if not self.kinds or set(self._kinds_in(row)) & set(self.kinds.values()):
+                break
+            if self._has_data(row) and not self._could_name(row):
                 break
             # One word in the only column of data is more likely a bad cell than a second header.
             second_header = len(self.kinds) > 1 and Kind.TEXT in self._kinds_in(row)
@@ -186,7 +191,11 @@ class _Sample:
     def _merit(self, row: Row) -> tuple[int, ...]:
         # Above a single column of data, "about 12" is a bad cell sooner than a name.
         cells = [row.cells[i] for i in self.kinds if i < len(row.cells)]
-        is_doubtful = self.is_units(row) or (len(cells) == 1 and bool(_BAD_CELL.search(cells[0])))
+        is_doubtful = (
+            self.is_units(row)
+            or all(cell[:1].isdigit() for cell in row.cells)
+            or (len(cells) == 1 and bool(_BAD_CELL.search(cells[0])))
+        )
         return self._is_wanted(row), not row.comment, not is_doubtful, self._named(row), row.line
 
     def _header_below_details(self, start: int) -> Row | None:

@@ -30,6 +30,8 @@ _NUMBER = re.compile(
     (?:\ ?(?P<unit>(?:{UNIT})(?:/(?:{UNIT}))?))?""",
     re.IGNORECASE | re.VERBOSE,
 )
+# The usual case, taken first for speed. Three decimals might be thousands.
+_PLAIN = re.compile(r"-?[0-9]{1,30}(?:\.(?:[0-9]{1,2}|[0-9]{4,30}))?")
 _INFINITY = re.compile(r"([+-]?)(?:inf|infinity|∞)", re.IGNORECASE)
 _DIGITS = {
     mark: re.compile(
@@ -64,6 +66,8 @@ def scan_number(text: str) -> Numeral | None:
     >>> scan_number("1,234 ms")
     Numeral(readings={'point': '1234', 'comma': '1.234'}, unit='ms')
     """
+    if _PLAIN.fullmatch(text):
+        return Numeral({POINT: text} if "." in text else {POINT: text, COMMA: text})
     text = text.translate(_LOOKALIKES).strip()
     if text.startswith("(") and text.endswith(")"):  # an accountant's negative
         text = "-" + text[1:-1]

@@ -5,7 +5,9 @@ import re
 
 from ordstat._cli.messages import InputError, quoted
 
-_START = re.compile(r"""\s*(?:(?://|#|```).*\s+)*(?:\{|\[\s*(?:[{\]"]|null|[-0-9.e+]+\s*[,\]]))""")
+_START = re.compile(
+    r"""\s*+(?:(?://|#|```).*+\s++)*+(?:\{|\[\s*+(?:[{\]"]|null|[-0-9.e+]++\s*+[,\]]))"""
+)
 _NOT_A_RECORD = re.compile(r"\s*(?://|#|```|$)")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 

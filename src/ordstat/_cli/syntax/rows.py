@@ -17,7 +17,8 @@ SPACES = "space"
 SPACES_OUTSIDE_TIMES = "space, but not between a date and its time"
 WIDE_SPACES = "two spaces"
 
-_WORD = r'"[^"]*"(?!\S)|\S+(?: [(\[][^\s\d]{1,20}[)\]](?!\S))?'  # "Hs (m)" is one word
+# A quoted text, a time in brackets, and a name with its unit, as in "Hs (m)", are one word each.
+_WORD = r'"[^"]*"(?!\S)|\[[0-9][^\]]{1,40}\](?!\S)|\S+(?: [(\[][^\s\d]{1,20}[)\]](?!\S))?'
 _DATE = rf"(?:[0-9]{{4}}[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}}|{NUMERIC_DATE})"
 ALIGNED = {
     SPACES: re.compile(_WORD),

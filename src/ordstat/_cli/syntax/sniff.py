@@ -37,6 +37,16 @@ def sample_of(lines: Iterable[str], settings: Settings) -> list[str]:
     return sample
 
 
+def bare_list(sample: list[str]) -> list[str] | None:
+    """The numbers, if the whole `sample` is one line such as ``3, 1, 4`` or ``3 1 4``."""
+    lines = [line.strip() for line in sample if line.strip()]
+    if len(lines) != 1 or scan_number(lines[0]):
+        return None
+    cells = re.split(r"\s*;\s*|,?\s+" if re.search(r"[\s;]", lines[0]) else ",", lines[0])
+    kinds = set(map(kind_of, cells))
+    return cells if kinds - {Kind.MISSING} == {Kind.NUMBER} else None
+
+
 def sniff(sample: list[str], settings: Settings) -> Layout:
     """Try each separator, and keep the one that makes the best table.
 
@@ -44,7 +54,7 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
     >>> layout.separator, layout.shape.names, layout.shape.first_line
     (';', ['day', 'price'], 3)
     """
-    lines = list(enumerate(sample, 1))
+    lines = [(number, line) for number, line in enumerate(sample, 1) if line.strip()]
     given = settings.separator
     if sample and (declared := _SEPARATOR_LINE.fullmatch(sample[0])):
         lines, given = lines[1:], given or declared[1].replace(" ", SPACES)

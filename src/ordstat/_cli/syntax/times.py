@@ -37,10 +37,15 @@ _MONTHS = {
     for spelling in (name, name[:3])
 }
 _WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day)?\b", re.IGNORECASE)
+_ZONES = (  # hours from UTC
+    dict.fromkeys(["z", "utc", "gmt", "wet"], 0)
+    | {"cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3, "jst": 9, "aest": 10}
+    | {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+)
 _CLOCK = re.compile(
     r"""(?<![0-9])(?P<H>[0-9]{1,2}):(?P<M>[0-9]{1,2})(?::(?P<S>[0-9]{1,2})(?P<f>[.,][0-9]+)?)?
     (?![0-9:]) (?:\s?(?P<p>[ap]\.?m\.?))?
-    (?:\s?(?P<utc>z|utc|gmt))? (?:\s?(?P<z>[+-][0-9]{2}(?::?[0-5][0-9])?))?""",
+    (?:\s?(?P<zone>z|[a-z]{3,4})\b)? (?:\s?(?P<z>[+-][0-9]{2}(?::?[0-5][0-9])?))?""",
     re.IGNORECASE | re.VERBOSE,
 )
 COMPACT = re.compile(
@@ -185,6 +190,10 @@ def _clock(match: re.Match[str]) -> Moment:
     if minute > 59 or second > 60 or (hour, minute, second) > (24, 0, 0):
         raise NotADate
     seconds = hour * 3600 + minute * 60 + second
+    name = (match["zone"] or "utc").lower()
+    if name not in _ZONES:
+        raise NotADate
+    seconds -= _ZONES[name] * 3600
     if zone := match["z"]:
         offset = int(zone[1:3]) * 3600 + int(zone[3:].lstrip(":") or 0) * 60
         seconds -= offset if zone[0] == "+" else -offset
@@ -194,7 +203,7 @@ def _clock(match: re.Match[str]) -> Moment:
     directives = {"z": "%#z", "p": "%p", "f": "%.f", "S": "%S", "M": "%M", "H": hours}
     spans = [(match.span(name), code) for name, code in directives.items() if match[name]]
     pattern = _spliced(match.string[: match.end()], spans)[match.start() :]
-    zoned = bool(zone or match["utc"])
+    zoned = bool(zone or match["zone"])
     return Moment(seconds * SECOND + fraction, dated=False, zoned=zoned, pattern=pattern)
 
 

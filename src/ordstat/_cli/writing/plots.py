@@ -97,7 +97,7 @@ def figure(
 ) -> Iterator[Callable[[str, pl.Series], Panel]]:
     """Yields a function that adds the next panel, given its label and what its y axis shows."""
     if count > MOST_PANELS:
-        warn(f"{path} shows the first {MOST_PANELS} of {count:,} panels")
+        warn(f"{path} would have {count:,} panels, and shows only the first ones")
     count = max(1, min(count, MOST_PANELS))
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -113,6 +113,10 @@ def figure(
             return Panel(axes)
 
         yield add
+        for axes in list(unused) if all_axes[0].get_ylabel() else []:
+            all_axes.remove(axes)
+            axes.remove()
+        all_axes[-1].tick_params(labelbottom=True)
         for axes in all_axes:
             if axes.get_legend_handles_labels()[0]:
                 axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

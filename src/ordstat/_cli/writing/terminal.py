@@ -1,5 +1,6 @@
 """The table that a person sees."""
 
+import re
 from collections.abc import Callable
 
 import polars as pl
@@ -14,6 +15,7 @@ from ordstat._cli.writing.cells import shown
 
 MOST_ROWS = 200
 ROWS_AT_EACH_END = 15
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]{1,6}")
 _GAP = 3  # between two columns
 
 
@@ -42,9 +44,14 @@ def show(table: pl.DataFrame, as_text: Callable[[pl.Series], pl.Series]) -> None
 
 
 def _texts(column: pl.Series) -> list[str]:
-    if column.dtype.is_float():  # by way of text, so that a float32 keeps its short form
-        column = column.cast(pl.String).cast(pl.Float64)
-    return [printable(text) for text in (column.name, *map(shown, column))]
+    if not column.dtype.is_float():
+        return [printable(text) for text in (column.name, *map(shown, column))]
+    # By way of text, so that a float32 keeps its short form. Zeros line the decimal points up.
+    texts = [shown(number) for number in column.cast(pl.String).cast(pl.Float64)]
+    decimals = {text: len(text.split(".")[1]) for text in texts if _DECIMAL.fullmatch(text)}
+    most = max(decimals.values(), default=0)
+    padded = (text + "0" * (most - decimals.get(text, most)) for text in texts)
+    return [printable(column.name), *padded]
 
 
 def _side_by_side(columns: dict[str, list[str]], width: int) -> list[list[str]]:
