@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ordstat._rolling import rolling
+from ordstat._signatures import gives_filtered
 from ordstat._statistics.outliers import Hampel, split_layers
 from ordstat._statistics.quantiles import quantile
 from ordstat._values.column import Array
@@ -26,6 +27,7 @@ class Filtered(NamedTuple, Generic[Result]):
     """Each window's median absolute deviation, unscaled."""
 
 
+@gives_filtered
 def hampel(
     values: Any,
     window: Length,

@@ -10,17 +10,18 @@ from ordstat._containers.container import Container
 from ordstat._engines import native as engines
 from ordstat._engines.cut import look_up
 from ordstat._engines.threads import check_threads
+from ordstat._signatures import BuiltFrom, Source_co, gives_own_ranges
 from ordstat._statistics.ranges import RangeList, Searchable, position_in, read_ranges, slice_bounds
 from ordstat._statistics.rules import NanPolicy, refuse_missing
 from ordstat._statistics.sheet import Sheet
 from ordstat._statistics.slices import Ranges, Slice
 from ordstat._statistics.statistic import Statistic
 from ordstat._values import stored
-from ordstat._values.column import Array, Column, DType, Integers, native
+from ordstat._values.column import Column, DType, native
 from ordstat._windows.timeline import Timeline
 
 
-class Index:
+class Index(BuiltFrom[Source_co]):
     """Order statistics of any range of a sequence, in O(log n) each.
 
     The index has its own copy of the values, and threads may share it. Building takes
@@ -41,7 +42,7 @@ class Index:
 
     __module__ = "ordstat"  # the path that pickles name
 
-    def __init__(self, values: Any, *, by: Any = None, threads: int | None = None) -> None:
+    def __init__(self, values: Source_co, *, by: Any = None, threads: int | None = None) -> None:
         container = unwrap(values, by)
         column = container.series("Index")
         times = container.own_times(0) if by is None else container.labels(by, "by")
@@ -85,9 +86,10 @@ class Index:
         value = self._by_position.column.item(position_in(key, self._length), self._dtype)
         return self._container.wrap_value(value)
 
+    @gives_own_ranges
     def ranges(
         self, starts: Any, stops: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
-    ) -> Ranges[Array, Integers, Array]:
+    ) -> Ranges[Any, Any, Any]:
         """The half-open ranges `[starts[i], stops[i])`, answered together.
 
         Bounds that are reversed or outside the data are refused.
@@ -104,7 +106,7 @@ class Index:
 
     def between(
         self, start: Any, stop: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
-    ) -> Ranges[Any, Any, Array]:
+    ) -> Ranges[Any, Any, Any]:
         """The rows with `start <= by < stop`, for one interval or for arrays of them.
 
         None leaves that end open. A time without a zone is taken to be in the zone of `by`.

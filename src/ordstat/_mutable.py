@@ -12,6 +12,7 @@ from ordstat._containers import described, unwrap
 from ordstat._containers.container import Container
 from ordstat._engines import native as engines
 from ordstat._engines.editable import BLANK, LIVE, WITHDRAWN, Editable
+from ordstat._signatures import BuiltFrom, Source_co, gives_own_ranges
 from ordstat._statistics.ranges import (
     RangeList,
     Searchable,
@@ -26,12 +27,12 @@ from ordstat._statistics.slices import Ranges, Slice
 from ordstat._statistics.statistic import Statistic
 from ordstat._values import stored
 from ordstat._values.arguments import shared_shape
-from ordstat._values.column import Array, Column, DType, Integers, Mask, native
+from ordstat._values.column import Column, DType, Mask, native
 from ordstat._values.converting import convert, fit, read_like
 from ordstat._values.keeping import plain_test, read_dtype
 
 
-class MutableIndex:
+class MutableIndex(BuiltFrom[Source_co]):
     """A sequence with edits, and order statistics of any range at any moment.
 
     Edits cost O(1) until the first range statistic, which builds a structure in O(n log n). From
@@ -52,7 +53,7 @@ class MutableIndex:
 
     __module__ = "ordstat"  # the path that pickles name
 
-    def __init__(self, values: Any = (), *, dtype: Any = None) -> None:
+    def __init__(self, values: Source_co | tuple[()] = (), *, dtype: Any = None) -> None:
         container = unwrap(values)
         column = container.series("MutableIndex")
         if dtype is not None:
@@ -179,9 +180,10 @@ class MutableIndex:
             value = self._store.column().item(position_in(key, len(self)), self._dtype)
         return self._container.wrap_value(value)
 
+    @gives_own_ranges
     def ranges(
         self, starts: Any, stops: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
-    ) -> Ranges[Array, Integers, Array]:
+    ) -> Ranges[Any, Any, Any]:
         """The half-open ranges `[starts[i], stops[i])`, answered together, as `Index.ranges`."""
         wanted = read_ranges(starts, stops, len(self), min_count, nan_policy)
         with self._lock:

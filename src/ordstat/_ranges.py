@@ -10,6 +10,7 @@ from ordstat._containers import unwrap
 from ordstat._engines import native, planning
 from ordstat._engines.sliding import SlidingBatch
 from ordstat._engines.threads import check_threads, run_all
+from ordstat._signatures import gives_ranges
 from ordstat._statistics.ranges import RangeList, Searchable, read_ranges
 from ordstat._statistics.rules import NanPolicy, refuse_missing
 from ordstat._statistics.sheet import Answers, Sheet
@@ -18,6 +19,7 @@ from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import Array, Column, Integers
 
 
+@gives_ranges
 def ranges(
     values: Any,
     starts: Any,

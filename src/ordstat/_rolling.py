@@ -7,6 +7,7 @@ from typing import Any
 from ordstat._containers import unwrap
 from ordstat._containers.container import Container
 from ordstat._engines.threads import check_threads
+from ordstat._signatures import gives_windows
 from ordstat._statistics.rules import NanPolicy, read_rules, refuse_missing
 from ordstat._statistics.sheet import Answers
 from ordstat._statistics.spans import Layers, Positions, RowSpans, Values
@@ -44,6 +45,7 @@ class Windows(RowSpans[Values, Positions, Layers]):
         return self._container.wrap_windows(answers, statistic, sweep.axis, sweep.layout.answered)
 
 
+@gives_windows
 def rolling(
     values: Any,
     window: Window,
@@ -120,6 +122,7 @@ def rolling(
     return Windows(container, sweep)
 
 
+@gives_windows
 def expanding(
     values: Any,
     *,

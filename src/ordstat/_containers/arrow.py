@@ -6,7 +6,7 @@ from datetime import tzinfo
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
+import pyarrow as pa  # type: ignore[import-untyped]
 
 from ordstat._containers.tabular import Field, Tabular, refuse_frame, with_nulls
 from ordstat._statistics.sheet import Answers

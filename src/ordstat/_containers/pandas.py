@@ -37,7 +37,7 @@ def read(given: Any, name: str) -> Column | None:
     array: Any = getattr(given, "array", given)
     if isinstance(dtype, pd.ArrowDtype):
         return read_column(array.__arrow_array__(), name)
-    if isinstance(array, tuple(_MASKED.values())):
+    if _is_masked(dtype):
         # pandas has no public way to these two that does not copy.
         return Column(array._data, array._mask if array._mask.any() else None)
     if isinstance(dtype, pd.DatetimeTZDtype):
@@ -88,13 +88,16 @@ def _is_time(index: Any, level: int) -> bool:
     )
 
 
+def _is_masked(dtype: Any) -> bool:
+    return not isinstance(dtype, np.dtype) and dtype.construct_array_type() in _MASKED.values()
+
+
 def _field(column: Any) -> Field:
     name, dtype = getattr(column, "name", None), column.dtype
     if isinstance(dtype, pd.ArrowDtype):
         arrow: Any = adapter_named("pyarrow")
         return Field(name, "arrow", arrow.zone_of(dtype.pyarrow_dtype))
-    is_masked = not isinstance(dtype, np.dtype) and dtype.construct_array_type() in _MASKED.values()
-    return Field(name, "nullable" if is_masked else "numpy", getattr(dtype, "tz", None))
+    return Field(name, "nullable" if _is_masked(dtype) else "numpy", getattr(dtype, "tz", None))
 
 
 class Pandas(Tabular):
@@ -162,9 +165,6 @@ class Pandas(Tabular):
         if index is not None:
             frame.index = index
         return frame
-
-    def _layers_of_one(self, array: Any, field: Field, labels: list[Any], name: str) -> Any:
-        return pd.Series(array, pd.Index(labels, name=name), name=field.name, copy=False)
 
     def _layered(
         self, layers: list[list[Any]], labels: list[Any], name: str, rows: Rows | None

@@ -92,10 +92,6 @@ class Tabular(Container):
         """The same for a frame."""
         raise NotImplementedError
 
-    def _layers_of_one(self, array: Any, field: Field, labels: list[Any], name: str) -> Any:
-        """One range's answers for several q or k."""
-        return self._series(array, field, None)
-
     def _layered(
         self, layers: list[list[Any]], labels: list[Any], name: str, rows: Rows | None
     ) -> Any:
@@ -149,10 +145,9 @@ class Tabular(Container):
     def wrap_ranges(self, answers: Answers, statistic: Statistic, shape: tuple[int, ...]) -> Any:
         if len(shape) == 1:
             return self._wrap([answers], statistic, shape[0], None)
-        if shape or answers.values.ndim != 1:
-            return answers.plain() if answers.values.ndim else self.wrap_value(answers.plain())
-        field, labels = self._fields[0], layer_labels(statistic, len(answers.values), 0)
-        return self._layers_of_one(self._array(answers, field), field, labels, statistic.name)
+        if answers.values.ndim == 1 and answers.values.dtype.kind == "M" and self._fields[0].zone:
+            return self._array(answers, self._fields[0])  # NumPy would drop the zone
+        return self.wrap_value(answers.plain())
 
     def wrap_value(self, value: Any) -> Any:
         if self.gives_plain_scalars or not isinstance(value, np.datetime64):

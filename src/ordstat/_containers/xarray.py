@@ -113,7 +113,7 @@ class Xarray(Container):
         return result
 
     def wrap_ranges(self, answers: Answers, statistic: Statistic, shape: tuple[int, ...]) -> Any:
-        if not answers.values.ndim:
+        if not shape and not (self._zone and answers.values.ndim):
             return self.wrap_value(answers.plain())
         data, like = self._array(answers), self._source
         shape = data.shape[data.ndim - len(shape) :]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, overload
 
 import numpy as np
 
@@ -54,6 +54,10 @@ class Slice(Spans[Any, int, Array]):
         )
         return super().kth(k) if found is None else found
 
+    @overload
+    def argkth(self, k: int | np.integer[Any]) -> int: ...
+    @overload
+    def argkth(self, k: Sequence[Any] | Array) -> int | Array: ...
     def argkth(self, k: Any) -> Any:
         found = self._owner._select(self._start, self._stop, k, True) if type(k) in _PLAIN else None
         return super().argkth(k) if found is None else found
