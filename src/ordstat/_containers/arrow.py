@@ -36,7 +36,7 @@ def read(given: Any, name: str) -> Column | None:
     if pa.types.is_date32(array.type):
         values = values.astype("M8[D]")
     nulls = ~_bits(array, 0) if array.null_count else None
-    return Column(values, nulls, zone_of(array.type))
+    return Column(values, nulls, _zone_of(array.type))
 
 
 def read_groups(given: Any) -> Column | None:
@@ -58,19 +58,27 @@ def restore(description: dict[str, Any]) -> Arrow:
     return Arrow.restored(description)
 
 
-def zone_of(arrow_type: Any) -> tzinfo | None:
+def _zone_of(arrow_type: Any) -> tzinfo | None:
     return zone_named(getattr(arrow_type, "tz", None))
 
 
-def build(answers: Answers, zone: tzinfo | None) -> Any:
+def field_of(name: Any, arrow_type: Any, style: str) -> Field:
+    """What answers inherit from a column of this type."""
+    is_wide_date = pa.types.is_date64(arrow_type)
+    return Field(name, f"{style} date64" if is_wide_date else style, _zone_of(arrow_type))
+
+
+def build(answers: Answers, field: Field) -> Any:
     """An Arrow array of answers, with nulls in the gaps."""
     values, nulls = with_nulls(answers)
     if values.dtype == "m8[D]":  # a distance between dates
         values = values.astype("m8[s]")
     array = pa.array(values, mask=nulls)
-    if zone is None or values.dtype.kind != "M":
+    if "date64" in field.style and pa.types.is_date32(array.type):
+        return array.cast(pa.date64())
+    if field.zone is None or values.dtype.kind != "M":
         return array
-    return array.view(pa.timestamp(array.type.unit, name_of(zone)))
+    return array.view(pa.timestamp(array.type.unit, name_of(field.zone)))
 
 
 def _whole(given: Any) -> Any:
@@ -114,20 +122,14 @@ def _bits(array: Any, buffer: int) -> Mask:
 
 
 def _field(column: Any, name: str | None) -> Field:
-    traits = {
-        "chunked": isinstance(column, pa.ChunkedArray),
-        "date64": pa.types.is_date64(column.type),
-    }
-    return Field(name, " ".join(filter(traits.get, traits)), zone_of(column.type))
+    return field_of(name, column.type, "chunked" if isinstance(column, pa.ChunkedArray) else "")
 
 
 class Arrow(Tabular):
     library = "pyarrow"
 
     def _array(self, answers: Answers, field: Field) -> Any:
-        array = build(answers, field.zone)
-        is_wide_date = "date64" in field.style and pa.types.is_date32(array.type)
-        return array.cast(pa.date64()) if is_wide_date else array
+        return build(answers, field)
 
     def _take(self, part: Any, rows: Rows) -> Any:
         if isinstance(rows, range) and rows.step == 1:

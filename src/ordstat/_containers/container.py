@@ -16,9 +16,6 @@ from ordstat._windows.arrangement import Rows
 
 
 class Container:
-    gives_plain_scalars = True
-    """Whether one selected value goes back to the caller as the NumPy scalar that it is."""
-
     def __init__(self, columns: list[Column]) -> None:
         self._columns = columns
 
@@ -26,6 +23,11 @@ class Container:
     def columns(self) -> list[Column]:
         """One array of any shape, or a frame's columns, which may differ in type."""
         return self._columns
+
+    @property
+    def gives_plain_scalars(self) -> bool:
+        """Whether one selected value goes back to the caller as the NumPy scalar that it is."""
+        return True
 
     def series(self, user: str) -> Column:
         """The values, for a user that takes only one series."""

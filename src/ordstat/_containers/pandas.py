@@ -10,7 +10,7 @@ from pandas.api.extensions import ExtensionArray
 
 from ordstat._containers.container import as_key, is_name
 from ordstat._containers.libraries import adapter_named
-from ordstat._containers.tabular import Field, Tabular, refuse_frame, with_nulls
+from ordstat._containers.tabular import Field, Tabular, refuse_frame, refuse_type, with_nulls
 from ordstat._statistics.sheet import Answers
 from ordstat._values.column import Column
 from ordstat._values.reading import read_column
@@ -96,7 +96,8 @@ def _field(column: Any) -> Field:
     name, dtype = getattr(column, "name", None), column.dtype
     if isinstance(dtype, pd.ArrowDtype):
         arrow: Any = adapter_named("pyarrow")
-        return Field(name, "arrow", arrow.zone_of(dtype.pyarrow_dtype))
+        field: Field = arrow.field_of(name, dtype.pyarrow_dtype, "arrow")
+        return field
     return Field(name, "nullable" if _is_masked(dtype) else "numpy", getattr(dtype, "tz", None))
 
 
@@ -105,10 +106,10 @@ class Pandas(Tabular):
     _range_labels: Any = None
     """The index of the Series that the ranges' bounds came in."""
 
-    def _read(self, part: Any, name: str) -> Column:
+    def _read(self, part: Any, place: int, name: str) -> Column:
         if isinstance(part.dtype, pd.CategoricalDtype | pd.PeriodDtype):
-            raise TypeError(f"{name} must be numbers or times, not {part.dtype}; convert it first")
-        return super()._read(part, name)
+            raise refuse_type(part, name)
+        return super()._read(part, place, name)
 
     def _row_labels(self) -> Any:
         return self._source.index if isinstance(self._source, pd.Series | pd.DataFrame) else None
@@ -137,10 +138,11 @@ class Pandas(Tabular):
 
     def _array(self, answers: Answers, field: Field) -> Any:
         values, kind = answers.values, answers.values.dtype.kind
-        if field.style == "arrow":
+        if field.style.startswith("arrow"):
             arrow: Any = adapter_named("pyarrow")
-            return pd.arrays.ArrowExtensionArray(arrow.build(answers, field.zone))
-        if kind in _MASKED and (field.style == "nullable" or answers.gaps is not None):
+            return pd.arrays.ArrowExtensionArray(arrow.build(answers, field))
+        is_nullable = field.style == "nullable" and values.dtype != np.float16
+        if kind in _MASKED and (is_nullable or answers.gaps is not None):
             values, nulls = with_nulls(answers)
             return _MASKED[kind](values, np.zeros(len(values), bool) if nulls is None else nulls)
         if kind == "M" and field.zone is not None:
@@ -148,7 +150,7 @@ class Pandas(Tabular):
         return values
 
     def _take(self, part: Any, rows: Rows) -> Any:
-        return part.iloc[as_key(rows)].copy()
+        return part.iloc[as_key(rows)].reset_index(drop=True).copy()
 
     def _series(self, array: Any, field: Field, rows: Rows | None) -> Any:
         if isinstance(self._source, pd.Index) and array.dtype != np.float16:
@@ -159,8 +161,7 @@ class Pandas(Tabular):
 
     def _frame(self, arrays: list[Any], names: Any, rows: Rows | None) -> Any:
         index = self._index(rows)
-        series = (pd.Series(getattr(x, "array", x), dtype=x.dtype, copy=False) for x in arrays)
-        frame = pd.DataFrame(dict(enumerate(series)), None if arrays else index, copy=False)
+        frame = pd.DataFrame(dict(enumerate(arrays)), None if arrays else index, copy=False)
         frame.columns = names if isinstance(names, pd.Index) else self._source.columns
         if index is not None:
             frame.index = index

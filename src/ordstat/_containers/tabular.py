@@ -39,12 +39,15 @@ class Tabular(Container):
         self._is_frame = False
         self._keys: dict[int, Any] = {}
         """A frame's columns that label the rows, by place. They pass through to the answers."""
-        self.gives_plain_scalars = fields[0].zone is None
+
+    @property
+    def gives_plain_scalars(self) -> bool:
+        return self._fields[0].zone is None
 
     @classmethod
     def of_series(cls, series: Any, field: Field) -> Self:
         container = cls([field], series)
-        container._columns = [container._read(series, "values")]
+        container._columns = [container._read(series, 0, "values")]
         return container
 
     @classmethod
@@ -60,7 +63,7 @@ class Tabular(Container):
         for key in keys:
             container._look_up(key, "by or groups", 0)  # a misspelt name is the first thing to say
         container._columns = [
-            container._read(part, f"column {fields[i].name!r}")
+            container._read(part, i, f"column {fields[i].name!r}")
             for i, part in enumerate(parts)
             if i not in places
         ]
@@ -73,8 +76,15 @@ class Tabular(Container):
         zone = stored.load_zone(description["zone"])
         return cls([Field(description["name"], description["style"], zone)])
 
-    def _read(self, part: Any, name: str) -> Column:
-        return read_values(part, name)
+    def _read(self, part: Any, place: int, name: str) -> Column:
+        """One column of values. Times held as objects show their zone only now."""
+        try:
+            column = read_values(part, name)
+        except TypeError as error:
+            raise refuse_type(part, name) from error
+        field = self._fields[place]
+        self._fields[place] = field._replace(zone=field.zone or column.zone)
+        return column
 
     def _array(self, answers: Answers, field: Field) -> Any:
         """One series of answers in the library's own storage."""
@@ -150,7 +160,7 @@ class Tabular(Container):
         return self.wrap_value(answers.plain())
 
     def wrap_value(self, value: Any) -> Any:
-        if self.gives_plain_scalars or not isinstance(value, np.datetime64):
+        if not isinstance(value, np.datetime64) or self.gives_plain_scalars:
             return value
         return self._zoned(value, self._fields[0])
 
@@ -189,6 +199,14 @@ def with_nulls(answers: Answers) -> tuple[Array, Mask | None]:
     """Answers side by side in memory, and where a library that has nulls should put them."""
     column = Column(np.ascontiguousarray(answers.values), answers.gaps)
     return column.values, column.missing() if column.has_missing() else None
+
+
+def refuse_type(column: Any, name: str) -> TypeError:
+    """The error for a column that holds no values with an exact order."""
+    held = column.dtype if hasattr(column, "dtype") else column.type
+    return TypeError(
+        f"{name} must be numbers or times that one NumPy type holds exactly, not {held}"
+    )
 
 
 def refuse_frame(name: str) -> TypeError:

@@ -53,7 +53,10 @@ class Xarray(Container):
     def __init__(self, source: Any, name: Any, zone: tzinfo | None) -> None:
         self._source, self._name, self._zone = source, name, zone
         """For ranges, the source is the DataArray that their bounds came in, if any."""
-        self.gives_plain_scalars = zone is None
+
+    @property
+    def gives_plain_scalars(self) -> bool:
+        return self._zone is None
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -132,7 +135,7 @@ class Xarray(Container):
         if answers.gaps is not None:
             return np.where(answers.gaps, np.nan, values.astype(object))
         if self._zone is not None and values.dtype.kind == "M" and values.ndim == 1:
-            return pd.DatetimeIndex(values, tz="UTC").tz_convert(self._zone).array
+            return pd.DatetimeIndex(values, tz="UTC").tz_convert(self._zone)
         return values
 
     def _label(self, data: Any, statistic: Statistic, dims: tuple[Any, ...], coords: Any) -> Any:
@@ -140,7 +143,7 @@ class Xarray(Container):
         while title in dims or title in coords:
             title += "_"
         leading = _numbered(title, data.ndim - len(dims))
-        result = xr.DataArray(data, coords, leading + dims)
+        result = xr.DataArray(xr.Variable(leading + dims, data), coords, leading + dims)
         result.name = self._name
         if len(leading) == 1:
             result.coords[title] = layer_labels(statistic, data.shape[0], len(dims))

@@ -1,0 +1,105 @@
+"""What holds for the frames of pandas, Polars and Arrow."""
+
+from datetime import datetime
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import ordstat
+
+TIMES = [datetime(2024, 3, 1, hour) for hour in range(5)]
+COLUMNS = {
+    "load": [5, 1, 4, 2, 8],
+    "time": TIMES,
+    "site": ["a", "b", "a", "b", "a"],
+    "heat": [0.5, 1.5, 2.5, 3.5, 4.5],
+}
+
+
+@pytest.fixture(params=[pd.DataFrame, pl.DataFrame, pa.table, pa.record_batch])
+def make(request):
+    return lambda *names: request.param({name: COLUMNS[name] for name in names or COLUMNS})
+
+
+def columns_of(frame):
+    return frame.to_dict("list") if isinstance(frame, pd.DataFrame) else pa.table(frame).to_pydict()
+
+
+def test_named_columns_label_the_rows_and_pass_through(make):
+    found = ordstat.rolling(make(), "3h", by="time", groups="site").kth(0)
+    assert type(found) is type(make())
+    assert list(columns_of(found)) == list(COLUMNS)
+    assert columns_of(found) == COLUMNS | {
+        "load": [5, 1, 4, 1, 4],
+        "heat": [0.5, 1.5, 0.5, 1.5, 2.5],
+    }
+
+
+@pytest.mark.parametrize(
+    ("options", "sites", "loads"),
+    [
+        ({"edges": "valid"}, ["a", "b", "a"], [5, 2, 8]),
+        ({"edges": "valid", "step": 2}, ["a", "a"], [5, 8]),
+        ({"min_count": 1, "step": 3}, ["a", "b"], [5, 2]),
+    ],
+)
+def test_named_columns_follow_the_rows_that_are_kept(make, options, sites, loads):
+    found = ordstat.rolling(make("site", "load"), 2, groups="site", **options).kth(-1)
+    assert columns_of(found) == {"site": sites, "load": loads}
+
+
+def test_a_window_longer_than_the_frame_has_no_valid_row(make):
+    found = ordstat.rolling(make("site", "load"), 9, groups="site", edges="valid").median()
+    assert columns_of(found) == {"site": [], "load": []}
+
+
+@pytest.mark.parametrize("kind", [pl.DataFrame, pa.table])
+def test_several_quantiles_name_their_columns(kind):
+    found = ordstat.rolling(kind(COLUMNS), "3h", by="time", groups="site").quantile([0.5, 1])
+    assert list(columns_of(found)) == [
+        "time", "site", "load_0.5", "heat_0.5", "load_1.0", "heat_1.0"
+    ]  # fmt: skip
+    assert columns_of(found)["load_1.0"] == [5, 1, 5, 2, 8]
+    layers = ordstat.expanding(kind(COLUMNS)["load"]).kth([[0], [-1]])
+    assert columns_of(layers) == {"0": [5, 1, 1, 1, 1], "-1": [5, 5, 5, 5, 8]}
+
+
+def test_hampel_filters_each_column(make):
+    found = ordstat.hampel(make("time", "load", "heat"), "3h", 1, by="time")
+    assert columns_of(found.cleaned) == {
+        "time": TIMES, "load": [5, 4, 2, 2, 8], "heat": COLUMNS["heat"]
+    }  # fmt: skip
+
+
+def test_one_column_beside_its_times_is_a_series(make):
+    frame = make("time", "load")
+    assert ordstat.Index(frame, by="time").between(TIMES[2], None).argkth(0) == 3
+    stream = ordstat.Stream("2h")
+    stream.extend(frame, at="time")
+    assert stream.median() == 5
+    with pytest.raises(ValueError, match="one series of values, not 2 columns"):
+        ordstat.Index(frame)
+
+
+def test_mistakes_are_named(make):
+    with pytest.raises(ValueError, match=r"'tiem' is not one of the columns \['load', 'time'"):
+        ordstat.rolling(make(), "3h", by="tiem", groups="site")
+    with pytest.raises(TypeError, match="column 'site' must be"):
+        ordstat.rolling(make(), 2)
+    with pytest.raises(ValueError, match="rolls down its rows"):
+        ordstat.rolling(make("load"), 2, axis=1)
+    with pytest.raises(ValueError, match="no column left"):
+        ordstat.rolling(make("load"), 2, by="load")
+    with pytest.raises(ValueError, match="needs times"):
+        ordstat.rolling(make("load"), "3h")
+    with pytest.raises(TypeError, match="by must be one column"):
+        ordstat.rolling(make("load"), "3h", by=make("time"))
+    with pytest.raises(ValueError, match="by='time' is a name"):
+        ordstat.rolling(make("load")["load"], "3h", by="time")
+
+
+def test_a_lazy_frame_is_refused():
+    with pytest.raises(TypeError, match="collect the frame"):
+        ordstat.rolling(pl.LazyFrame(COLUMNS), 2)

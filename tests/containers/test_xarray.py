@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from xarray.testing import assert_identical
+
+import ordstat
+
+
+@pytest.fixture
+def array():
+    return xr.DataArray(
+        np.random.default_rng(0).integers(0, 9, (4, 4)).astype(float),
+        {
+            "time": pd.date_range("2024-03-01", periods=4),
+            "site": list("wxyz"),
+            "depth": ("time", [0, 1, 5, 6]),
+            "coast": ("site", list("abab")),
+            "source": "synthetic",
+        },
+        ("time", "site"),
+        name="height",
+        attrs={"units": "m"},
+    )
+
+
+def test_a_named_axis_equals_xarrays_own_rolling(array):
+    expected = array.rolling(time=3).max()
+    assert_identical(ordstat.rolling(array, 3, axis="time").kth(-1), expected)
+    assert_identical(ordstat.rolling(array, "3d", axis=0, min_count=3).kth(-1), expected)
+    found = ordstat.rolling(array, 3, axis="time", edges="valid", step=2).kth(-1)
+    assert_identical(found, expected[2::2])
+
+
+def test_coordinates_are_named_in_by_and_groups(array):
+    assert ordstat.rolling(array, 2, by="depth", axis="time").count()[:, 0].values.tolist() == [
+        1, 2, 1, 2
+    ]  # fmt: skip
+    assert ordstat.expanding(array, groups="coast").count()[0].values.tolist() == [1, 1, 2, 2]
+
+
+def test_counts_positions_and_ranks_have_no_units(array):
+    windows = ordstat.rolling(array, 2)
+    assert windows.count().attrs == windows.argkth(0).attrs == windows.rank().attrs == {}
+
+
+def test_several_quantiles_add_a_dimension(array):
+    windows = ordstat.rolling(array, 2)
+    found = windows.quantile([0.25, 0.5])
+    assert found.dims == ("quantile", "time", "site")
+    assert_identical(found.sel(quantile=0.5, drop=True), windows.median())
+    assert ordstat.rolling(found, 2).quantile([0, 1]).dims[:2] == ("quantile_", "quantile")
+
+
+def test_ranges_take_the_dimensions_of_their_bounds(array):
+    line = array[:, 0]
+    starts = xr.DataArray([0, 2], {"storm": ["first", "second"]})
+    expected = xr.DataArray([4, 2], starts.coords, name="height")
+    assert_identical(ordstat.ranges(line, starts, 4).count(), expected)
+    assert ordstat.Index(line).ranges([0], [4]).quantile([0, 1]).dims == ("quantile", "range")
+    assert ordstat.Index(line).between("2024-03-02", None).count() == 3
+
+
+def test_mistakes_are_named(array):
+    with pytest.raises(ValueError, match="axis='day' is not one of the dimensions"):
+        ordstat.rolling(array, 2, axis="day")
+    with pytest.raises(ValueError, match="by='day' is not among the coordinates"):
+        ordstat.rolling(array, 2, by="day")
+    with pytest.raises(ValueError, match="windows slide along 'site'"):
+        ordstat.rolling(array, 2, by="depth")
+    with pytest.raises(ValueError, match="needs times"):
+        ordstat.rolling(array, "2d")
+    with pytest.raises(ValueError, match="would stretch"):
+        ordstat.rolling(array[:1], 2).kth([[0], [1]])
+    with pytest.raises(TypeError, match="not a Dataset"):
+        ordstat.rolling(array.to_dataset(), 2)
