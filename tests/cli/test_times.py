@@ -83,6 +83,7 @@ def test_one_date_far_down_settles_the_order(read, last, first):
         (["2024-02-28 10:00", "2024-02-28 25:00"], "is not a date"),
         (["13/01/2024", "01/13/2024"], "is not a date in the column's order, dmy"),
         (["2024-02-28 10:00Z", "2024-02-28 11:00"], "has no time zone, unlike the times above it"),
+        (["20240228T1005", "20240228T105"], "is not a date"),
         (["2024-02-28 10:00", "11:00"], "has no date"),
     ],
 )
@@ -137,6 +138,11 @@ def test_a_row_without_a_time_is_kept_and_announced(cli, command):
 def test_a_time_in_brackets_and_a_month_in_two_columns(read):
     assert read("[2024-03-04 10:05:00] 7\n").columns["column_1"] == ["2024-03-04 10:05:00"]
     assert read("year,month,x\n2024,3,7\n").columns["time"] == ["2024-03-01"]
+
+
+def test_one_other_spelling_of_the_same_length_is_still_rewritten(read):
+    cells = ["2024-03-04 10:05:00"] * 300 + ["March 4, 2024 10:05"] + ["2024-03-04 10:05:00"]
+    assert set(read(column(*cells)).columns["t"]) == {"2024-03-04 10:05:00"}
 
 
 def test_a_date_can_be_declared_missing(read):

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 import click
 
+from ordstat import __version__
 from ordstat._cli.messages import say
 
 # The module that declares each command.
@@ -50,6 +51,8 @@ class LazyGroup(click.Group):
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             status = REFUSED
+        except click.Abort:
+            status = INTERRUPTED
         except click.ClickException as error:
             _refuse(" ".join(error.format_message().split()))
         except ModuleNotFoundError as error:
@@ -77,7 +80,7 @@ def _discard_output() -> None:
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="ordstat")
+@click.version_option(__version__)
 def ordstat() -> None:
     """Exact order statistics over sliding windows, ranges and edited sequences.
 

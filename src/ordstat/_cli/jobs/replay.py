@@ -61,7 +61,7 @@ def _common_type(
     cells = pl.DataFrame({"0": [step.value or None for step in steps]}, {"0": pl.String})
     log = Table(name, [column.name], cells, pl.Series([step.line for step in steps]))
     if column.dtype.is_temporal():
-        operands = read_times(log, TimeColumns(column.name, [0]), [], settings)
+        operands = read_times(log, TimeColumns(column.name, [0]), [], settings).values
     else:
         operands = read_numbers(log, 0, [], settings.decimal)
 

@@ -100,7 +100,7 @@ def panels(data: Dataset) -> Iterator[tuple[int, int, str, NDArray[np.bool_]]]:
 
 def _is_newest_first(data: Dataset, warn_of_disorder: bool) -> bool:
     time = data.time
-    if time is None or time.dtype == pl.Duration or (not time.has_nulls() and time.is_sorted()):
+    if time is None or (not time.has_nulls() and time.is_sorted()):
         return False
     rows = pl.DataFrame({"time": time, "group": 0 if data.groups is None else data.groups})
     before = pl.col("time").forward_fill().shift().over("group")
@@ -108,9 +108,12 @@ def _is_newest_first(data: Dataset, warn_of_disorder: bool) -> bool:
     back, on = steps.sum().row(0)
     if on < back * _STRAY_STEPS:
         return True
-    if back and warn_of_disorder:
-        warn(
-            f"{data.name}: the time goes back at row {steps['back'].arg_true()[0] + 1}, but a "
-            "window of rows follows the file's order; a duration, such as --window 6h, would not"
+    if back and (warn_of_disorder or time.dtype == pl.Duration):
+        consequence = (
+            "a window of rows follows the file's order; a duration, such as --window 6h, would not"
+            if warn_of_disorder
+            else "times without a date are all taken to be on one day"
         )
+        row = steps["back"].arg_true()[0] + 1
+        warn(f"{data.name}: the time goes back at row {row}, and {consequence}")
     return False

@@ -12,11 +12,10 @@ from ordstat._cli.reading.formats import read_table
 from ordstat._cli.reading.numbers import read_numbers, warn_of_stand_ins
 from ordstat._cli.reading.source import blaming, load, name_of
 from ordstat._cli.reading.table import Table, convert
-from ordstat._cli.reading.times import iso_text, read_times
+from ordstat._cli.reading.times import Times, read_times
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.cells import TEMPORAL
 from ordstat._cli.syntax.columns import Choice, TimeColumns, TimeNeed, choose_columns
-from ordstat._cli.syntax.times import DAY, TIME_UNITS
 
 
 @dataclass(frozen=True)
@@ -49,10 +48,8 @@ def read_dataset(path: str, settings: Settings, need: TimeNeed) -> Dataset:
             raise InputError("it has no rows of data")
         choice = choose_columns(table.titles, table.sample, settings)
         values = [_values(table, choice, column, settings) for column in choice.values]
-        spelled = choice.the_time(need, table.name)
-        time = _time(table, spelled, choice, settings, need) if spelled else None
+        time, text = _time(table, choice, settings, need) or (None, None)
         labels = [_labels(table, column, choice.missing[column]) for column in choice.groups]
-    text = iso_text(table, spelled, time) if spelled and time is not None else None
     return Dataset(table.name, values, time, labels, _group_numbers(labels), text)
 
 
@@ -66,8 +63,9 @@ def to_array(series: pl.Series) -> NDArray[Any]:
 def _values(table: Table, choice: Choice, column: int, settings: Settings) -> pl.Series:
     title, missing = table.titles[column], choice.missing[column]
     if table.cells.dtypes[column].is_temporal() or choice.kind(column) in TEMPORAL:
-        times = read_times(table, TimeColumns(title, [column]), missing, settings)
-        return _days_if_whole(times).alias(title)
+        return read_times(table, TimeColumns(title, [column]), missing, settings).values.alias(
+            title
+        )
     numbers = read_numbers(table, column, missing, settings.decimal)
     if numbers.count() == 0:
         warn(f"{table.name}: column {title} has only missing values")
@@ -75,26 +73,19 @@ def _values(table: Table, choice: Choice, column: int, settings: Settings) -> pl
     return numbers.alias(title)
 
 
-def _time(
-    table: Table, time: TimeColumns, choice: Choice, settings: Settings, need: TimeNeed
-) -> pl.Series:
+def _time(table: Table, choice: Choice, settings: Settings, need: TimeNeed) -> Times | None:
+    time = choice.the_time(need, table.name)
+    if time is None:
+        return None
     column = time.columns[0]
     missing = choice.missing[column]
     if time.is_coordinate(settings, need) and not table.cells.dtypes[column].is_temporal():
-        times = read_numbers(table, column, missing, settings.decimal)
+        values, text = read_numbers(table, column, missing, settings.decimal), None
     else:
-        times = _days_if_whole(read_times(table, time, missing, settings))
-    if need is TimeNeed.REQUIRED or times.dtype.is_numeric():
-        _warn_of_gaps(table, times, f"no {time.name}")
-    return times.alias(time.name)
-
-
-def _days_if_whole(times: pl.Series) -> pl.Series:
-    if isinstance(times.dtype, pl.Datetime) and times.dtype.time_zone is None:
-        day = DAY // TIME_UNITS[times.dtype.time_unit][0]
-        if all((part.to_physical() % day == 0).all() for part in (times.head(), times)):
-            return times.cast(pl.Date)
-    return times
+        values, text = read_times(table, time, missing, settings)
+    if need is TimeNeed.REQUIRED or values.dtype.is_numeric():
+        _warn_of_gaps(table, values, f"no {time.name}")
+    return Times(values.alias(time.name), text)
 
 
 def _labels(table: Table, column: int, declared: list[str]) -> pl.Series:

@@ -59,7 +59,7 @@ def _read_regular(
     def read(schema: Mapping[str, type[pl.DataType]]) -> pl.DataFrame | None:
         with suppress(pl.exceptions.PolarsError):
             cells = pl.read_csv(
-                source.content, has_header=False, separator=separator, schema=schema, glob=False,
+                source.content, has_header=False, separator=separator, schema=schema,
                 skip_lines=layout.shape.first_line - 1,
             )  # fmt: skip
             return cells if cells.height == row_count and all(map(_is_exact, cells)) else None

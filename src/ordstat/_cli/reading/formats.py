@@ -1,6 +1,5 @@
 """Opening a file of any format as a table. The content decides the format, never the name."""
 
-
 import numpy as np
 import polars as pl
 
@@ -33,7 +32,7 @@ def read_table(source: Source, settings: Settings) -> Table:
 
 def _read_parquet(source: Source) -> pl.DataFrame:
     try:
-        return pl.read_parquet(source.content, glob=False, hive_partitioning=False)
+        return pl.read_parquet(source.content, hive_partitioning=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"it is not a readable Parquet file ({reason})") from None

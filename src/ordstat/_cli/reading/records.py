@@ -34,9 +34,8 @@ def read_json(source: Source, settings: Settings) -> Table:
 def _read_flat(source: Source) -> pl.DataFrame | None:
     """Polars rounds, or drops, what does not fit a column's type; such a file gives None."""
     try:
-        with source.open() as stream:
-            cells = pl.read_ndjson(stream, infer_schema_length=None)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        cells = pl.read_ndjson(source.content, infer_schema_length=None)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         return None
     return cells if cells.width and all(map(_is_faithful, cells)) else None
 

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -83,7 +84,9 @@ def blaming(name: str) -> Iterator[None]:
 def load(path: str) -> Source:
     """The unpacked content of a file, or of standard input if `path` is "-"."""
     if path != "-" and Path(path).is_file():
-        source = Source(name_of(path), Path(path))
+        whole = Path(path).absolute()
+        suits_polars = not re.search(r"[*?\[\ud800-\udfff]", str(whole))  # no pattern, and Unicode
+        source = Source(name_of(path), whole if suits_polars else whole.read_bytes())
         if not _is_gzip(source.start()):
             return source
     if path == "-" and sys.stdin and sys.stdin.isatty():

@@ -6,7 +6,7 @@ spelled that way. What is left after a few rounds is read cell by cell.
 
 import re
 from contextlib import suppress
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -20,6 +20,7 @@ from ordstat._cli.syntax.columns import TimeColumns
 from ordstat._cli.syntax.numbers import INT64
 from ordstat._cli.syntax.readers import TimeReader
 from ordstat._cli.syntax.times import (
+    COMPACT,
     DAY,
     EARLIEST_YEAR,
     NUMERIC_DATE,
@@ -34,33 +35,33 @@ _NANOSECONDS = ":[0-9]+[.,][0-9]{7}"
 _EARLIEST = int(np.datetime64(f"{EARLIEST_YEAR}-01-01", "us").astype(np.int64))
 
 
-def read_times(
-    table: Table, time: TimeColumns, missing: list[str], settings: Settings
-) -> pl.Series:
-    """Dates, datetimes (with a zone, if they are instants) or durations since midnight."""
-    times = table.cells.to_series(time.columns[0])
+class Times(NamedTuple):
+    values: pl.Series  # dates, datetimes (with a zone, if they are instants) or times of day
+    text: pl.Series | None = None  # the cells, if they are spelled just as the output would be
+
+
+def read_times(table: Table, time: TimeColumns, missing: list[str], settings: Settings) -> Times:
+    times, text = table.cells.to_series(time.columns[0]), None
     if len(time.columns) == 1 and times.dtype.is_temporal():
         times = times.cast(pl.Duration("ns")) if times.dtype == pl.Time else times
     elif time.counted and not settings.time_format:
         times = _from_numbers(table, time, missing, settings)
     else:
-        times = _Cells(table, time, missing, settings).times()
+        times, text = _Cells(table, time, missing, settings).times()
     if settings.timezone and isinstance(times.dtype, pl.Datetime):
         if times.dtype.time_zone is None:
-            return _localised(table, time, times, settings.timezone)
-        return times.dt.convert_time_zone(settings.timezone)
-    return times
+            return Times(_localised(table, time, times, settings.timezone))
+        return Times(times.dt.convert_time_zone(settings.timezone))
+    days = _days_if_whole(times)
+    return Times(times, text) if days is None else Times(days)
 
 
-def iso_text(table: Table, time: TimeColumns, times: pl.Series) -> pl.Series | None:
-    """The column's own cells, if they spell `times` just as the output would."""
-    cells = table.cells.to_series(time.columns[0])
-    if cells.dtype != pl.String or len(time.columns) > 1 or times.has_nulls():
-        return None
-    lengths = cells.str.len_bytes()
-    is_regular = lengths.min() == lengths.max() == len("2024-01-31 23:59:59")
-    sample = pl.DataFrame({"cell": cells, "time": times}).gather_every(len(cells) // 100 + 1)
-    return cells if is_regular and all(cell == str(time) for cell, time in sample.rows()) else None
+def _days_if_whole(times: pl.Series) -> pl.Series | None:
+    if isinstance(times.dtype, pl.Datetime) and times.dtype.time_zone is None:
+        day = DAY // TIME_UNITS[times.dtype.time_unit][0]
+        if all((part.to_physical() % day == 0).all() for part in (times.head(), times)):
+            return times.cast(pl.Date)
+    return None
 
 
 def _from_numbers(
@@ -110,7 +111,7 @@ class _Cells:
         self.reader = TimeReader(time, settings)
         self.unit: Literal["us", "ns"] = "us"
 
-    def times(self) -> pl.Series:
+    def times(self) -> Times:
         if any(kind_of(mark) in TEMPORAL for mark in self.missing):
             self.cells = without_marks(self.cells, self.missing)
         top = without_marks(self.cells.head(100), self.missing).drop_nulls()
@@ -128,12 +129,16 @@ class _Cells:
         else:
             ticks = self._alike(self.cells, top[0], is_regular)
         if ticks.null_count() > self.cells.null_count():
-            self.cells = without_marks(self.cells, self.missing)
+            self.cells, is_regular = without_marks(self.cells, self.missing), False
             ticks = self._finish(ticks)
         first = self.reader.first or Moment(0)
         if not first.dated:
-            return ticks.cast(pl.Duration(self.unit))
-        return ticks.cast(pl.Datetime(self.unit, "UTC" if first.zoned else None))
+            return Times(ticks.cast(pl.Duration(self.unit)))
+        times = ticks.cast(pl.Datetime(self.unit, "UTC" if first.zoned else None))
+        is_output_form = (
+            is_regular and first.pattern == "%Y-%m-%d %H:%M:%S" and str(first) == top[0]
+        )
+        return Times(times, self.cells if is_output_form else None)
 
     def _settle_order(self, some: pl.Series) -> None:
         """If `some` cells need an order of day and month, let the whole column decide it."""
@@ -162,6 +167,8 @@ class _Cells:
         expected, moment = self._ticks(example), self._moment(example)
         if moment.pattern and moment.dated:
             read = self._conversion(moment.pattern, example if same_length else "")
+            if COMPACT.fullmatch(example):  # only its length shows that a digit is lost
+                read = pl.when(pl.first().str.len_bytes() == len(example)).then(read)
             with suppress(pl.exceptions.PolarsError):
                 if convert(pl.Series([example]), read)[0] == expected:
                     ticks = convert(cells, read)
@@ -174,8 +181,10 @@ class _Cells:
         """Polars is several times slower with a fraction, so one in a fixed place is cut off."""
         cell = pl.first().str
         fraction = re.search(r"([.,])([0-9]{1,9})(Z?)$", example)
-        if not (fraction and pattern.endswith("%.f" + fraction[3])):
+        if not (fraction and pattern.endswith("%.f" + fraction[3]) and "%Y" in pattern):
             times = cell.to_datetime(pattern, time_unit=self.unit, strict=False, cache=False)
+            if "%y" in pattern:  # which Polars also takes with one digit
+                times = pl.when(~cell.contains(r"[^:][-/. ][0-9]([ ,T]+[0-9]+:|$)")).then(times)
             return times.to_physical()
         mark, digits, zulu = fraction.groups()
         whole = cell.slice(0, fraction.start()).str.to_datetime(

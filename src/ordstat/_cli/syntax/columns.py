@@ -14,7 +14,7 @@ from ordstat._cli.syntax.cells import NUMERIC, TEMPORAL, Kind, column_kind, miss
 from ordstat._cli.syntax.times import COMPACT, parse_formatted
 
 _TIME_NAME = re.compile(r".*(time|date|stamp|epoch|datum|zeit).*|t|ts|day|(created|updated)(at)?")
-_INDEX_NAME = re.compile(r"id|index|idx|row|no\.?|nr\.?|#|unnamed:0|column1")
+_INDEX_NAME = re.compile(r"id|index|idx|row|no\.?|nr\.?|#|unnamed:0|indexlevel0|column1")
 _UNIX_TIME = re.compile(r"[1-3][0-9]{9}(?:[0-9]{3}){0,3}(\.[0-9]*)?")
 # The months are looked for before the minutes, so NDBC's "MM" and "mm" each find their part.
 _PARTS = (

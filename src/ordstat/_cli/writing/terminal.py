@@ -26,6 +26,10 @@ def show(table: pl.DataFrame, as_text: Callable[[pl.Series], pl.Series]) -> None
         table = pl.concat([table.head(ROWS_AT_EACH_END), table.tail(ROWS_AT_EACH_END)])
     columns = {column.name: _texts(as_text(column)) for column in table}
     console = Console(highlight=False)
+    for texts in columns.values():  # what the terminal's encoding lacks is spelled out
+        texts[:] = (
+            t.encode(console.encoding, "backslashreplace").decode(console.encoding) for t in texts
+        )
     for names in _side_by_side(columns, console.width):
         grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for name in names:
