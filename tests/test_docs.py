@@ -44,9 +44,11 @@ def test_docstring_examples_give_what_they_show():
     names = {"np": np} | {name: getattr(ordstat, name) for name in ordstat.__all__}
     finder = doctest.DocTestFinder()
     modules = map(importlib.import_module, MODULES)
-    assert not failures(
-        test for module in modules for test in finder.find(module, extraglobs=names)
-    )
+    tests = [test for module in modules for test in finder.find(module, extraglobs=names)]
+    # These name `ordstat` as their module, so they are not found in the ones that define them.
+    for kind in (ordstat.Index, ordstat.MutableIndex, ordstat.Stream):
+        tests += finder.find(kind, module=False, globs=names)
+    assert not failures(tests)
 
 
 @pages_with("pycon")

@@ -38,7 +38,8 @@ class Windows(RowSpans[Values, Positions, Layers]):
         return self._wrap(self._each_column(statistic), statistic)
 
     def _each_column(self, statistic: Statistic) -> list[Answers]:
-        return [self._sweep.answer(statistic, column) for column in self._container.columns]
+        asked = self._container.for_each_column(statistic)
+        return list(map(self._sweep.answer, asked, self._container.columns))
 
     def _wrap(self, answers: list[Answers], statistic: Statistic) -> Any:
         sweep = self._sweep

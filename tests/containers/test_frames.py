@@ -66,6 +66,17 @@ def test_several_quantiles_name_their_columns(kind):
     assert columns_of(layers) == {"0": [5, 1, 1, 1, 1], "-1": [5, 5, 5, 5, 8]}
 
 
+def test_a_frame_of_limits_is_matched_by_column_name(make):
+    earlier = ordstat.rolling(make("load", "heat"), (2, -1), min_count=1)
+    found = earlier.count_below(make("heat", "load"))
+    assert {name: counts[1:] for name, counts in columns_of(found).items()} == {
+        "load": [0, 1, 1, 2],
+        "heat": [1, 2, 2, 2],
+    }
+    with pytest.raises(ValueError, match="without the column 'heat'"):
+        earlier.count_below(make("load"))
+
+
 def test_hampel_filters_each_column(make):
     found = ordstat.hampel(make("time", "load", "heat"), "3h", 1, by="time")
     assert columns_of(found.cleaned) == {

@@ -131,6 +131,9 @@ class Arrow(Tabular):
     def _array(self, answers: Answers, field: Field) -> Any:
         return build(answers, field)
 
+    def _names_in(self, frame: Any) -> Any:
+        return frame.column_names
+
     def _take(self, part: Any, rows: Rows) -> Any:
         if isinstance(rows, range) and rows.step == 1:
             return part.slice(rows.start, len(rows))

@@ -66,6 +66,10 @@ class Container:
         """The times that label an axis, if the object has any."""
         return None
 
+    def for_each_column(self, statistic: Statistic) -> list[Statistic]:
+        """The statistic as each column is to be asked it."""
+        return [statistic] * len(self.columns)
+
     def for_ranges(self, *bounds: Any) -> Container:
         """A container that keeps no data alive, for ranges whose bounds may carry labels."""
         return Container([])

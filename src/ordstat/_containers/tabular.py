@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from ordstat._containers.container import Container, axis_among, is_name, layer_labels
+from ordstat._statistics.counting import CountBelow
 from ordstat._statistics.sheet import Answers
 from ordstat._statistics.statistic import Statistic
 from ordstat._values import stored
@@ -90,6 +91,10 @@ class Tabular(Container):
         """One series of answers in the library's own storage."""
         raise NotImplementedError
 
+    def _names_in(self, frame: Any) -> Any:
+        """The names of a frame's columns."""
+        return frame.columns
+
     def _take(self, part: Any, rows: Rows) -> Any:
         """Some rows of one of the frame's columns, in that storage."""
         raise NotImplementedError
@@ -139,6 +144,18 @@ class Tabular(Container):
         if self._is_frame and axis not in (0, -1):
             raise ValueError(f"axis={axis!r}: a frame rolls down its rows; transpose it first")
         return axis_among(axis, 1)
+
+    def for_each_column(self, statistic: Statistic) -> list[Statistic]:
+        """A frame of limits for `count_below` gives each column the one of its name."""
+        if not (self._is_frame and isinstance(statistic, CountBelow)):
+            return super().for_each_column(statistic)
+        limits = statistic.value
+        if not isinstance(limits, type(self._source)):
+            return super().for_each_column(statistic)
+        names = [self._fields[i].name for i in self._value_places()]
+        if absent := [name for name in names if name not in self._names_in(limits)]:
+            raise ValueError(f"value is a frame without the column {absent[0]!r}")
+        return [CountBelow(limits[name], statistic.inclusive) for name in names]
 
     def for_ranges(self, *bounds: Any) -> Self:
         return type(self)([self._fields[self._value_places()[0]]])
