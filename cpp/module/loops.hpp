@@ -6,6 +6,7 @@
 #include "loops/interpolate.hpp"
 #include "loops/lanes.hpp"
 #include "loops/reach.hpp"
+#include "loops/shortlist.hpp"
 #include "loops/survey.hpp"
 #include "loops/text.hpp"
 #include "module/questions.hpp"
@@ -22,6 +23,7 @@ void run_lanes(const Series& series, int64_t width, int64_t rank, nb::list outs)
   const bool pair = outs.size() == 2;
   const nb::gil_scoped_release unlocked;
   const T* values = static_cast<const T*>(series.data);
+  if (try_shortlist(values, count, width, rank, 1 + pair, answers)) return;
   if (pair) Lanes<T, 2>(width, rank).run(values, count, answers);
   else Lanes<T, 1>(width, rank).run(values, count, answers);
 }

@@ -20,9 +20,10 @@ class Sliding {
 
   Sliding(const Series& series, Sizes sizes) : series_(series), sizes_(sizes) {}
 
-  // Longer tiles overlap less; shorter ones sort faster and stay in cache.
+  // Longer tiles overlap less; shorter ones sort faster and stay in cache. A tiny window gets a
+  // tile of one word, which its cursor never has to leave.
   static int64_t tile_size(int32_t width, int32_t min_tile) {
-    const int64_t small = std::min<int64_t>(min_tile, 16 * int64_t(width) + 64);
+    const int64_t small = std::min<int64_t>(min_tile, width <= 16 ? 64 : 16 * int64_t(width));
     const int64_t wanted = std::max<int64_t>({1, small, 3 * int64_t(width)});
     return std::min<int64_t>(max_length, std::bit_ceil(uint64_t(wanted)));
   }
