@@ -89,6 +89,7 @@ def test_a_wrong_line_is_named_and_nothing_is_printed(cli, line, message):
     assert (message in run.refusal, run.out) == (True, "")
 
 
-def test_a_fraction_is_refused_beside_integers_that_floats_cannot_hold(cli):
-    refusal = cli("replay data --edits log", f"{2**53 + 1}\n1\n", log="set 2 0.5").refusal
+@pytest.mark.parametrize(("cell", "value"), [(2**53 + 1, 0.5), (0.5, 2**53 + 1)])
+def test_a_fraction_and_an_integer_that_floats_cannot_hold_do_not_mix(cli, cell, value):
+    refusal = cli("replay data --edits log", f"{cell}\n1\n", log=f"set 2 {value}").refusal
     assert "cannot be held exactly" in refusal

@@ -3,14 +3,14 @@
 Each imports its job only when it runs, so help and completion need none of the [cli] extra.
 """
 
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from ordstat._cli import options
 from ordstat._cli.syntax.numbers import parse_number
-
-EDGES = ["shrink", "valid", "reflect", "mirror", "nearest", "wrap", "constant"]
+from ordstat._windows.edges import Edges
+from ordstat._windows.options import Duplicates
 
 
 @click.command()
@@ -26,14 +26,14 @@ EDGES = ["shrink", "valid", "reflect", "mirror", "nearest", "wrap", "constant"]
 @options.closed
 @click.option(
     "--duplicates",
-    type=click.Choice(["together", "arrival"]),
+    type=click.Choice(get_args(Duplicates)),
     help="Rows with one time share a window, or each window ends at its row.",
 )
 @click.option(
     "--edges",
-    type=click.Choice(EDGES),
+    type=click.Choice(get_args(Edges)),
     metavar="RULE",
-    help=f"What a window of rows does at the ends: {', '.join(EDGES)}.",
+    help=f"What a window of rows does at the ends: {', '.join(get_args(Edges))}.",
 )
 @click.option(
     "--cval",

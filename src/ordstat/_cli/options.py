@@ -6,28 +6,26 @@ import functools
 import zoneinfo
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 from click.shell_completion import CompletionItem
 
 from ordstat._cli.messages import InputError, quoted
 from ordstat._cli.settings import Settings
+from ordstat._cli.syntax.moments import TIME_UNITS
 from ordstat._cli.syntax.numbers import COMMA, POINT
 from ordstat._cli.syntax.rows import SPACES, UNSPLIT
 from ordstat._cli.syntax.stats import VOCABULARY, Stat, parse_stats
-from ordstat._cli.syntax.times import TIME_UNITS
 from ordstat._cli.syntax.windows import parse_window
 from ordstat._cli.writing.files import PLOT_FORMATS, TABLE_FORMATS, check_target
+from ordstat._statistics.quantile_methods import Method
+from ordstat._statistics.rules import NanPolicy
+from ordstat._windows.options import Closed
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 
-QUANTILE_METHODS = (
-    "linear", "lower", "higher", "nearest", "midpoint", "inverted_cdf", "averaged_inverted_cdf",
-    "closest_observation", "interpolated_inverted_cdf", "hazen", "weibull", "median_unbiased",
-    "normal_unbiased",
-)  # fmt: skip
 INPUT_FILE = click.Path(dir_okay=False, allow_dash=True, readable=False)
 
 
@@ -118,7 +116,7 @@ def stat(default: str) -> Decorator:
             help=f"Any of {VOCABULARY}.  [default: {default}]",
         ),
         click.option(
-            "--method", type=click.Choice(QUANTILE_METHODS), default="linear", metavar="NAME",
+            "--method", type=click.Choice(get_args(Method)), default="linear", metavar="NAME",
             help="How percentiles are taken: linear, lower, higher, nearest or another of NumPy's.",
         ),
     )  # fmt: skip
@@ -146,11 +144,11 @@ def _target(formats: tuple[str, ...], *names: str, description: str) -> Decorato
 
 file = click.argument("file", type=INPUT_FILE, default="-")
 closed = click.option(
-    "--closed", type=click.Choice(["right", "left", "both", "neither"]),
+    "--closed", type=click.Choice(get_args(Closed)),
     help="Which ends of a time window count.  [default: right]",
 )  # fmt: skip
 nan_policy = click.option(
-    "--nan-policy", type=click.Choice(["omit", "propagate", "raise"]), default="omit",
+    "--nan-policy", type=click.Choice(get_args(NanPolicy)), default="omit",
     help="Leave missing values out, give no answer where there is one, or refuse them.",
 )  # fmt: skip
 threads = click.option("--threads", type=int, metavar="N", help="Threads for the statistics.")

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from ordstat._cli.messages import InputError
 from ordstat._cli.syntax.stats import Stat
+from ordstat._statistics.quantile_methods import PickingMethod
 
-SELECTING = ("lower", "higher", "nearest", "inverted_cdf", "closest_observation")
 _ARGUMENTS = re.compile(r"(?<![\w-])(min_count|nan_policy|n_sigmas|cval)\b")
 
 
@@ -58,7 +58,9 @@ def _ask(spans: Any, stat: Stat, method: str) -> Any:
     if stat.method == "quantile":
         if not stat.at:
             return spans.quantile(*stat.arguments, method=method)
-        return spans.argquantile(*stat.arguments, method=method if method in SELECTING else "lower")
+        return spans.argquantile(
+            *stat.arguments, method=method if method in get_args(PickingMethod) else "lower"
+        )
     if stat.name == "at:max":
         return _first_maximum(spans)
     return getattr(spans, "argkth" if stat.at else stat.method)(*stat.arguments)

@@ -16,8 +16,8 @@ from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import to_series, write_table
+from ordstat._statistics.outliers import NORMAL_SCALE
 
-MAD_TO_SIGMA = 1.4826
 _FIELDS = {"median": "median", "mad": "mad", "outlier": "outliers", "cleaned": "cleaned"}
 
 
@@ -74,7 +74,7 @@ def _draw(
             values, own_x = data.values[column].filter(members), x[members]
             own = {name: series.filter(members) for name, series in results[column].items()}
             median = plots.coordinates(own["median"])
-            reach = sigmas * MAD_TO_SIGMA * plots.coordinates(own["mad"])
+            reach = sigmas * NORMAL_SCALE * plots.coordinates(own["mad"])
             flagged = own["outlier"].to_numpy()
             panel = add(label, values)
             panel.series(own_x, values)

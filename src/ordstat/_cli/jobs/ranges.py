@@ -16,9 +16,10 @@ from ordstat._cli.reading.dataset import Dataset, read_dataset, to_array
 from ordstat._cli.reading.ranges import read_ranges
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.columns import TimeNeed
+from ordstat._cli.syntax.moments import Moment
 from ordstat._cli.syntax.ranges import Range, parse_range
 from ordstat._cli.syntax.stats import Stat, refuse_rank
-from ordstat._cli.syntax.times import Moment, proven_order
+from ordstat._cli.syntax.times import proven_order
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import write_table
 

@@ -72,11 +72,10 @@ def _common_type(
         raise refusal(row, "is no value; withdraw hides a row")
     if operands.count() == 0:
         return column, column.clear(len(steps))
-    if (
-        column.dtype.is_float()
-        and (operands.cast(column.dtype).is_finite() | ~operands.is_finite()).all()
-    ):
-        return column, operands.cast(column.dtype)  # 0.1 is to equal the 0.1 of a float32 column
+    if column.dtype.is_float() and operands.dtype.is_float():
+        rounded = operands.cast(column.dtype)  # 0.1 is to equal the 0.1 of a float32 column
+        if rounded.is_finite().equals(operands.is_finite()):
+            return column, rounded
     wider = [pl.Int64, pl.UInt64, pl.Float64] if column.dtype.is_numeric() else [operands.dtype]
     for dtype in [column.dtype, *wider]:
         if _fits(column, dtype) and _fits(operands, dtype):
@@ -87,10 +86,10 @@ def _common_type(
 
 
 def _fits(values: pl.Series, dtype: Any) -> bool:
-    def sort(dtype: Any) -> tuple[bool, bool]:
+    def family(dtype: Any) -> tuple[bool, bool]:  # no cast makes sense between two of these
         return dtype == pl.Duration, getattr(dtype, "time_zone", None) is None
 
-    if sort(values.dtype) != sort(dtype):
+    if family(values.dtype) != family(dtype):
         return False
     return values.cast(dtype, strict=False).cast(values.dtype, strict=False).equals(values)
 

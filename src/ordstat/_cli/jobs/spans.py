@@ -10,8 +10,8 @@ import polars as pl
 from ordstat._cli.jobs.report import Rows
 from ordstat._cli.messages import warn
 from ordstat._cli.reading.dataset import Dataset
+from ordstat._cli.syntax.moments import DAY, TIME_UNITS, Moment, to_utc
 from ordstat._cli.syntax.ranges import Range
-from ordstat._cli.syntax.times import DAY, TIME_UNITS, Moment, to_utc
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from ordstat._cli.reading.live import Arrival, LiveTable
 from ordstat._cli.reading.source import blaming, name_of
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.columns import TimeNeed
+from ordstat._cli.syntax.moments import SECOND, Moment, to_utc
 from ordstat._cli.syntax.numbers import INT64
 from ordstat._cli.syntax.stats import Stat
-from ordstat._cli.syntax.times import SECOND, Moment, to_utc
 from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.live import LiveWriter

@@ -11,12 +11,13 @@ from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.cells import missing_marks
 from ordstat._cli.syntax.columns import TimeNeed, choose_columns
 from ordstat._cli.syntax.header import SAMPLE_ROWS
+from ordstat._cli.syntax.moments import Moment
 from ordstat._cli.syntax.numbers import declared_numbers, proven_mark, warn_if_stand_in
 from ordstat._cli.syntax.readers import NumberReader, TimeReader
 from ordstat._cli.syntax.records import looks_like_json, parse_records
 from ordstat._cli.syntax.rows import fit, split_rows
 from ordstat._cli.syntax.sniff import sample_of, sniff
-from ordstat._cli.syntax.times import Moment, proven_order
+from ordstat._cli.syntax.times import proven_order
 
 Cells = tuple[int, list[str]]
 

@@ -88,23 +88,31 @@ def gather(rows: Iterable[tuple[int, list[str]]], width: int) -> tuple[pl.DataFr
 
 def tidied(table: Table, has_header: bool) -> Table:
     """Leave out what is no row of data: empty rows, the header said again, totals and notes."""
-    cells, places = table.cells, table.places
-    first = cells.to_series()
-    is_text = first.dtype == pl.String
-    if first.has_nulls() or (
-        is_text and (str(first.min()) < "!" or (first == table.titles[0]).any())
-    ):
-        bare = [
-            pl.col(name).cast(pl.String).str.strip_chars().fill_null("") for name in cells.columns
-        ]
-        empty = pl.all_horizontal(cell == "" for cell in bare)
-        if cells.width == 1 and is_text:  # a quoted empty cell is a missing value
-            empty &= (pl.first() != "").fill_null(True)
-        named = zip(bare, table.titles, strict=True)
-        header = pl.all_horizontal(cell == title for cell, title in named) & has_header
-        keep = cells.select(~(empty | header)).to_series()
-        cells, places = cells.filter(keep), _numbered(places).filter(keep)
+    return _without_footer(_without_empty_rows(table, has_header))
 
+
+def _without_empty_rows(table: Table, has_header: bool) -> Table:
+    cells, first = table.cells, table.cells.to_series()
+    if any(column.dtype != pl.String and not column.has_nulls() for column in cells):
+        return table  # there is a number in every row
+    is_text = first.dtype == pl.String
+    if is_text and not (
+        first.has_nulls() or (first < "!").any() or (first == table.titles[0]).any()
+    ):
+        return table
+    bare = [pl.col(name).cast(pl.String).str.strip_chars().fill_null("") for name in cells.columns]
+    empty = pl.all_horizontal(cell == "" for cell in bare)
+    if cells.width == 1 and is_text:  # a quoted empty cell is a missing value
+        empty &= (pl.first() != "").fill_null(True)
+    named = zip(bare, table.titles, strict=True)
+    header = pl.all_horizontal(cell == title for cell, title in named) & has_header
+    keep = cells.lazy().select(~(empty | header)).collect().to_series()
+    return replace(table, cells=cells.filter(keep), places=_numbered(table.places).filter(keep))
+
+
+def _without_footer(table: Table) -> Table:
+    cells, places = table.cells, table.places
+    is_text = cells.dtypes[0] == pl.String
     end = cells.height
     starts_with_data = end > 0 and kind_of(_row_text(cells, 0)[0]).is_data
     while end > 1 and is_footer(row := _row_text(cells, end - 1), starts_with_data):

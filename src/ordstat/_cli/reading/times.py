@@ -17,17 +17,10 @@ from ordstat._cli.reading.table import Table, convert, without_marks
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.cells import TEMPORAL, kind_of
 from ordstat._cli.syntax.columns import TimeColumns
+from ordstat._cli.syntax.moments import DAY, TIME_UNITS, Moment
 from ordstat._cli.syntax.numbers import INT64
 from ordstat._cli.syntax.readers import TimeReader
-from ordstat._cli.syntax.times import (
-    COMPACT,
-    DAY,
-    EARLIEST_YEAR,
-    NUMERIC_DATE,
-    TIME_UNITS,
-    Moment,
-    proven_order,
-)
+from ordstat._cli.syntax.times import COMPACT, EARLIEST_YEAR, NUMERIC_DATE, proven_order
 
 _ROUNDS = 8
 _NANOSECONDS = ":[0-9]+[.,][0-9]{7}"

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.syntax.moments import Moment
 from ordstat._cli.syntax.numbers import parse_number, scan_number
-from ordstat._cli.syntax.times import Moment, parse_time
+from ordstat._cli.syntax.times import parse_time
 
 Bound = int | float | Moment | None
 

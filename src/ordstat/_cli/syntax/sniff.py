@@ -64,12 +64,13 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
         present = [mark for mark in _DELIMITERS if any(mark in line for line in sample)]
         separators = [*present, *ALIGNED, UNSPLIT]
 
-    tables = {separator: _rows(lines, separator) for separator in separators}
-    layouts = {
-        separator: Layout(separator, find_header(rows, settings))
-        for separator, rows in tables.items()
-        if rows
-    }
+    tables, layouts = {}, {}
+    for separator in separators:
+        if rows := _rows(lines, separator):
+            layout = Layout(separator, find_header(rows, settings))
+            if _splits(layout) and min(_merit(layout, rows)) == 1:  # no other can be better
+                return layout
+            tables[separator], layouts[separator] = rows, layout
     if not layouts:
         list(split_rows(lines, separators[0]))  # raises if a quote swallowed every row
         raise InputError("it has no data")

@@ -5,26 +5,11 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
-from decimal import Decimal
-from typing import NamedTuple
-from zoneinfo import ZoneInfo
-
-import numpy as np
 
 from ordstat._cli.messages import InputError
+from ordstat._cli.syntax.moments import DAY, EPOCH, SECOND, Moment, nanoseconds_in
 
-SECOND = 10**9
-DAY = 86_400 * SECOND
-EPOCH = datetime(1970, 1, 1)
 EARLIEST_YEAR = 1000
-# For times written as numbers: nanoseconds in one unit, and the time that 0 stands for.
-TIME_UNITS = {
-    "s": (SECOND, 0),
-    "ms": (10**6, 0),
-    "us": (10**3, 0),
-    "ns": (1, 0),
-    "excel": (DAY, -25_569 * DAY),
-}
 
 _MONTH_NAMES = (
     "january januar", "february februar", "march märz mär mrz", "april", "may mai", "june juni",
@@ -62,28 +47,6 @@ _ALL_NUMBERS = {
     "nnn": r"[0-9]+([-/.])[0-9]+\1[0-9]+",
 }
 _LONGEST = 80
-_LAST_SECOND = (datetime.max - EPOCH).days * 86_400
-
-
-class Moment(NamedTuple):
-    """A point in time, or a time of day."""
-
-    nanoseconds: int  # since 1970 (UTC if `zoned`), or since midnight if not `dated`
-    length: int = 1  # nanoseconds that it covers: a date stands for its whole day
-    dated: bool = True
-    zoned: bool = False
-    pattern: str = ""  # a format with which Polars reads texts that are spelled the same way
-
-    def __str__(self) -> str:
-        """In ISO form with a space, which spreadsheets read too."""
-        seconds, fraction = divmod(self.nanoseconds, SECOND)
-        digits = f".{fraction:09}".removesuffix("000").removesuffix("000").removesuffix(".000")
-        if not self.dated:
-            return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{digits}"
-        text = str(np.datetime64(seconds, "s")).replace("T", " ")
-        if self.length >= DAY:
-            return text[: len("2024-01-31" if self.length == DAY else "2024-01")]
-        return text + digits + ("+00:00" if self.zoned else "")
 
 
 class NotADate(InputError):
@@ -131,7 +94,7 @@ def parse_formatted(text: str, time_format: str) -> Moment:
         raise InputError(f"does not fit --time-format {time_format}") from None
     offset = time.utcoffset()
     since = time.replace(tzinfo=None) - EPOCH - (offset or timedelta())
-    return Moment(_nanoseconds(since), zoned=offset is not None)
+    return Moment(nanoseconds_in(since), zoned=offset is not None)
 
 
 def proven_order(texts: Iterable[str]) -> str | None:
@@ -144,31 +107,6 @@ def proven_order(texts: Iterable[str]) -> str | None:
             if len(possible) == 1:
                 return possible.pop()
     return None
-
-
-def epoch_unit(number: float) -> str | None:
-    """The unit in which `number` is a Unix time from 1973 to 2286. No two units overlap."""
-    units = ("s", "ms", "us", "ns")
-    return next((u for u in units if 1e17 <= number * TIME_UNITS[u][0] < 1e19), None)
-
-
-def from_epoch(number: float, unit: str) -> Moment:
-    scale, origin = TIME_UNITS[unit]
-    if not abs(number * scale) < 2e20:
-        raise InputError(f"is not a date in --time-unit {unit}")
-    ticks = round(Decimal(str(number)) * scale, -6 if unit == "excel" else 0)
-    return Moment(int(ticks) + origin, zoned=unit != "excel")
-
-
-def to_utc(nanoseconds: int, zone: str, again: bool = False) -> int:
-    """The instant at which clocks in `zone` show this time: first, or `again` once set back."""
-    seconds = min(nanoseconds // SECOND, _LAST_SECOND)
-    shown = (EPOCH + timedelta(seconds=seconds)).replace(fold=again)
-    return nanoseconds - _nanoseconds(ZoneInfo(zone).utcoffset(shown) or timedelta())
-
-
-def _nanoseconds(length: timedelta) -> int:
-    return length // timedelta(microseconds=1) * 1000
 
 
 def _compact(match: re.Match[str]) -> Moment:
