@@ -6,8 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from ordstat._rolling import rolling
 from ordstat._signatures import gives_filtered
-from ordstat._statistics.outliers import Hampel, split_layers
-from ordstat._statistics.quantiles import quantile
+from ordstat._statistics.outliers import Hampel
 from ordstat._values.column import Array
 from ordstat._windows.options import Length
 
@@ -51,6 +50,4 @@ def hampel(
     windows = rolling(
         values, window, by=by, center=True, min_count=1, groups=groups, axis=axis, threads=threads
     )
-    found = zip(windows._container.columns, windows._each_column(test), strict=True)
-    fields = zip(*(split_layers(column, layers.values) for column, layers in found), strict=True)
-    return Filtered(*(windows._wrap(list(field), quantile(0.5, "linear")) for field in fields))
+    return Filtered(*windows._filtered(test))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ordstat._statistics.sheet import Answers, Sheet
 from ordstat._statistics.slices import Ranges
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import Array, Column, Integers
+from ordstat._values.laziness import is_lazy
 
 
 @gives_ranges
@@ -38,10 +40,17 @@ def ranges(
     >>> ranges([9, 2, 7, 4, 5], [0, 3, 1], [5, 4, 3]).median()
     array([5. , 4. , 4.5])
     """
-    container = unwrap(values)
+    lazy = None
+    if is_lazy(values):
+        from ordstat import _dask
+
+        lazy = _dask.LazyContainer(values, nan_policy)
+    container = lazy or unwrap(values)
     column = container.series("ranges")
     wanted = read_ranges(starts, stops, len(column.values), min_count, nan_policy)
     threads = check_threads(threads)
+    if lazy:
+        return Ranges(partial(_dask.answer_lazily, lazy, (starts, stops)), wanted)
     refuse_missing([column], nan_policy)
 
     def ask(statistic: Statistic, wanted: RangeList) -> Any:

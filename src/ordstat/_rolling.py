@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from ordstat._containers import unwrap
 from ordstat._containers.container import Container
 from ordstat._engines.threads import check_threads
 from ordstat._signatures import gives_windows
+from ordstat._statistics.outliers import Hampel, split_layers
+from ordstat._statistics.quantiles import quantile
 from ordstat._statistics.rules import NanPolicy, read_rules, refuse_missing
 from ordstat._statistics.sheet import Answers
 from ordstat._statistics.spans import Layers, Positions, RowSpans, Values
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.column import Array, Integers
+from ordstat._values.column import Array, Column, Integers
+from ordstat._values.laziness import is_lazy
 from ordstat._windows.edges import Edges
 from ordstat._windows.options import Closed, Duplicates, Window, is_duration
 from ordstat._windows.reading import read_layout
@@ -40,6 +43,12 @@ class Windows(RowSpans[Values, Positions, Layers]):
     def _each_column(self, statistic: Statistic) -> list[Answers]:
         asked = self._container.for_each_column(statistic)
         return list(map(self._sweep.answer, asked, self._container.columns))
+
+    def _filtered(self, test: Hampel) -> list[Any]:
+        """The four results of the Hampel filter."""
+        found = zip(self._container.columns, self._each_column(test), strict=True)
+        fields = zip(*(split_layers(column, each.values) for column, each in found), strict=True)
+        return [self._wrap(list(field), quantile(0.5, "linear")) for field in fields]
 
     def _wrap(self, answers: list[Answers], statistic: Statistic) -> Any:
         sweep = self._sweep
@@ -93,7 +102,12 @@ def rolling(
     >>> rolling([5, 1, 4, 2], 2, by=[0, 1, 5, 6]).kth(-1)
     array([5, 5, 4, 4])
     """
-    container = unwrap(values, by, groups)
+    lazy = None
+    if is_lazy(values):
+        from ordstat import _dask
+
+        lazy = _dask.LazyContainer(values, nan_policy)
+    container = lazy or unwrap(values, by, groups)
     along = container.axis_number(axis)
     coordinates = None if by is None else container.labels(by, "by", along)
     if coordinates is None and is_duration(window):
@@ -103,22 +117,31 @@ def rolling(
                 f"window={window!r} is a duration, so it needs times: give them as `by`"
             )
     labels = None if groups is None else container.labels(groups, "groups", along)
-    layout = read_layout(
-        container.columns[0].values.shape[along],
-        window,
-        by=coordinates,
-        groups=labels,
-        center=center,
-        closed=closed,
-        duplicates=duplicates,
-        edges=edges,
-        step=step,
-    )
-    width = layout.window.width() if isinstance(layout.window, RowWindow) else None
-    rules = read_rules(min_count, nan_policy, width)
-    sweep = Sweep(layout, along, rules, check_threads(threads))
-    if edges == "constant":
-        sweep.pad_with(cval, container.columns)
+
+    def read_sweep(length: int, by: Column | None, groups: Column | None) -> Sweep:
+        layout = read_layout(
+            length,
+            window,
+            by=by,
+            groups=groups,
+            center=center,
+            closed=closed,
+            duplicates=duplicates,
+            edges=edges,
+            step=step,
+        )
+        width = layout.window.width() if isinstance(layout.window, RowWindow) else None
+        rules = read_rules(min_count, nan_policy, width)
+        sweep = Sweep(layout, along, rules, check_threads(threads))
+        if edges == "constant":
+            sweep.pad_with(cval, container.columns)
+        return sweep
+
+    if lazy:
+        return cast(
+            "Any", _dask.LazyWindows(lazy, along, read_sweep, coordinates, labels, edges, step)
+        )
+    sweep = read_sweep(container.columns[0].values.shape[along], coordinates, labels)
     refuse_missing(container.columns, nan_policy)
     return Windows(container, sweep)
 

@@ -11,6 +11,7 @@ from ordstat._statistics.sheet import Answers
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.arguments import integer
 from ordstat._values.column import Column
+from ordstat._values.laziness import refuse_lazy
 from ordstat._values.reading import read_column
 from ordstat._windows.arrangement import Rows
 
@@ -50,6 +51,7 @@ class Container:
     def labels(self, given: Any, name: str, axis: int = 0) -> Column:
         """The argument `by`, `at` or `groups`: labels along an axis, or the name of some."""
         given = self._look_up(given, name, axis)
+        refuse_lazy(given, name)
         adapter = adapter_for(given) if name == "groups" else None
         return (adapter.read_groups(given) if adapter else None) or read_column(given, name)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal, TypeAlias, get_args
 
 from ordstat._engines.batch import Rules
@@ -24,9 +24,11 @@ def read_rules(min_count: int | None, nan_policy: str, width: int | None = None)
     return Rules(min(min_count, 2**62), propagate)
 
 
-def refuse_missing(columns: Iterable[Column], nan_policy: str) -> None:
-    """Raise if the policy allows no missing value, and there is one."""
+def refuse_missing(
+    columns: Iterable[Column], nan_policy: str, locate: Callable[[int], int] = int
+) -> None:
+    """Raise if the policy allows no missing value, and there is one. `locate` names its place."""
     for column in columns:
         if nan_policy == "raise" and column.has_missing():
-            first = int(column.missing().argmax())
+            first = locate(int(column.missing().argmax()))
             raise ValueError(f"nan_policy='raise', and the value at position {first} is missing")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Generic, TypeAlias, TypeVar, cast, overload
 
 import numpy as np
@@ -44,6 +45,10 @@ class Spans(Generic[Values, Positions, Layers]):
     def _answer(self, statistic: Statistic) -> Any:
         raise NotImplementedError
 
+    def _answer_for(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
+        """The same for a statistic made from a parameter that may differ from span to span."""
+        return self._answer(make(given))
+
     def count(self) -> Positions:
         """How many values each span has. `min_count` does not apply.
 
@@ -68,7 +73,7 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> ranges([3, 1, 4, 1, 5], [0, 2], [3, 5]).kth([0, -1])
         array([1, 5])
         """
-        return self._answer(Kth(k))
+        return self._answer_for(Kth, k, "k")
 
     @overload
     def argkth(self, k: _OneK) -> Positions: ...
@@ -83,7 +88,7 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> Index([3, 1, 4, 1, 5])[0:5].argkth(1)
         3
         """
-        return self._answer(Kth(k, position=True))
+        return self._answer_for(partial(Kth, position=True), k, "k")
 
     @overload
     def quantile(self, q: _OneQ, method: Method = ...) -> Values: ...
@@ -134,7 +139,8 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> Index([3, 1, 4, 1, 5])[:].count_below(3.5)
         3
         """
-        return cast("Positions", self._answer(CountBelow(value, inclusive)))
+        make = partial(CountBelow, inclusive=inclusive)
+        return cast("Positions", self._answer_for(make, value, "value"))
 
     def iqr(self) -> Values:
         """The distance from the first quartile to the third, both by the linear method.
@@ -166,7 +172,7 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> Index([3, 1, 4, 1, 5])[:].sum_smallest(3)
         np.int64(5)
         """
-        return cast("Values", self._answer(ExtremeSum(k, largest=False)))
+        return cast("Values", self._answer_for(partial(ExtremeSum, largest=False), k, "k"))
 
     def sum_largest(self, k: ArrayLike) -> Values:
         """The sum of the k largest values, under the rules of `sum_smallest`.
@@ -174,7 +180,7 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> rolling([1e300, 1.0, 2.0, 3.0], 2).sum_largest(2)[2:]
         array([3., 5.])
         """
-        return cast("Values", self._answer(ExtremeSum(k, largest=True)))
+        return cast("Values", self._answer_for(partial(ExtremeSum, largest=True), k, "k"))
 
     def trimmed_mean(self, lower: float, upper: float | None = None) -> Values:
         """The mean without the lowest `floor(lower * count)` and highest `floor(upper * count)`.

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ordstat._values.column import Array, Integers
+from ordstat._values.laziness import is_lazy
 from ordstat._values.reading import read_column
 
 _BOOLEANS = (bool, np.bool_)
@@ -19,7 +20,10 @@ _FAR = 2**62  # beyond any length, and safe to add to one
 def integer(value: Any, name: str, *, at_least: int | None = None) -> int:
     """A whole number, which a boolean is not."""
     if type(value) is not int and (
-        isinstance(value, _BOOLEANS) or not hasattr(value, "__index__") or np.ndim(value)
+        isinstance(value, _BOOLEANS)
+        or not hasattr(value, "__index__")
+        or is_lazy(value)
+        or np.ndim(value)
     ):
         raise TypeError(f"{name} must be an integer, not {reprlib.repr(value)}")
     number = operator.index(value)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ordstat._values.column import Array, Column, require_ordered
+from ordstat._values.laziness import refuse_lazy
 
 _EXACT_IN_FLOAT = 2**53
 _TIMES = (date, timedelta, np.datetime64, np.timedelta64)
@@ -31,6 +32,7 @@ def read_column(given: Any, name: str) -> Column:
         if given.dtype.kind == "T":  # NumPy's variable-width text, which can have missing entries
             column = column._replace(values=column.values.astype(object))
         return _read_objects(column) if column.values.dtype == object else column
+    refuse_lazy(given, name)
     for read in FOREIGN_READERS:
         if (foreign := read(given, name)) is not None:
             return foreign

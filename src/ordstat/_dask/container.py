@@ -1,0 +1,123 @@
+"""A Dask array, bare or inside an xarray object, as a container."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+from ordstat._containers import unwrap
+from ordstat._containers.container import Container
+from ordstat._statistics.rules import refuse_missing
+from ordstat._statistics.sheet import Answers
+from ordstat._statistics.statistic import Statistic
+from ordstat._values.column import Array, Column, require_ordered
+from ordstat._values.laziness import is_lazy
+from ordstat._values.reading import read_values
+from ordstat._windows.arrangement import Rows
+
+
+def read_lazy(given: Any, name: str) -> da.Array:
+    """The Dask array in a lazy object, if it is one that can be worked on."""
+    array = given.data if _is_labelled(given) else given
+    if not isinstance(array, da.Array):
+        raise TypeError(
+            f"{name} is a lazy {type(given).__name__}, and only Dask arrays are worked on lazily: "
+            "take a frame's column with .to_dask_array(lengths=True), or compute it first"
+        )
+    if any(map(math.isnan, array.shape)):
+        raise ValueError(
+            f"{name} has chunks of unknown size, so its positions are unknown too: "
+            "call .compute_chunk_sizes() first"
+        )
+    if not isinstance(array._meta, np.ndarray | np.generic):
+        raise TypeError(f"{name} must have NumPy chunks, not {type(array._meta).__name__}")
+    return _without_empty_chunks(array)
+
+
+def _without_empty_chunks(array: da.Array) -> da.Array:
+    if not array.size or all(map(all, array.chunks)):
+        return array
+    for axis, sizes in enumerate(array.chunks):
+        array = array.blocks[(slice(None),) * axis + (np.flatnonzero(sizes).tolist(),)]
+    return array
+
+
+def _is_labelled(given: Any) -> bool:
+    return hasattr(type(given), "dims") and hasattr(type(given), "data")
+
+
+class LazyContainer(Container):
+    """Its one column is a stand-in, with the array's shape and type but only one zero in memory."""
+
+    def __init__(self, values: Any, nan_policy: str) -> None:
+        array = read_lazy(values, "values")
+        require_ordered(array.dtype, "values")
+        super().__init__([Column(np.broadcast_to(np.zeros((), array.dtype), array.shape))])
+        self._labelled = _is_labelled(values)
+        self._inner = unwrap(values) if self._labelled else Container(self.columns)
+        self.refuses_missing = nan_policy == "raise"
+        self.array = (
+            array.map_blocks(_complete, meta=array._meta) if self.refuses_missing else array
+        )
+
+    def axis_number(self, axis: Any) -> int:
+        return self._inner.axis_number(axis)
+
+    def labels(self, given: Any, name: str, axis: int = 0) -> Column:
+        """A lazy `by` stays lazy: the column's values are then a Dask array."""
+        given = self._inner._look_up(given, name, axis)
+        if name == "by" and is_lazy(given):
+            lazy: Any = read_lazy(given, name)
+            return Column(lazy)
+        return self._inner.labels(given, name, axis)
+
+    def own_times(self, axis: int) -> Column | None:
+        return self._inner.own_times(axis)
+
+    def label_windows(self, lazy: Any, statistic: Statistic, axis: int, rows: Rows) -> Any:
+        """Lazy answers for some rows along an axis, as the caller's kind of object."""
+        if not self._labelled:
+            return lazy
+        return self._inner.wrap_windows([_for_xarray(lazy, statistic)], statistic, axis, rows)
+
+    def label_ranges(
+        self, lazy: Any, statistic: Statistic, bounds: tuple[Any, Any], shape: tuple[int, ...]
+    ) -> Any:
+        """The same for ranges. As in memory, one single range has no labels."""
+        if not self._labelled or not shape:
+            return lazy
+        return self._inner.for_ranges(*bounds).wrap_ranges(
+            _for_xarray(lazy, statistic), statistic, shape
+        )
+
+
+def _for_xarray(lazy: Any, statistic: Statistic) -> Answers:
+    """xarray has no masks, so integers that may turn out to have gaps become objects and NaN."""
+    if lazy.dtype.kind in "biu" and not (statistic.gives_positions or statistic.ignores_gaps):
+        lazy = lazy.map_blocks(_as_objects, meta=np.empty((0,) * lazy.ndim, object))
+    return Answers(lazy)
+
+
+def _as_objects(block: Array) -> Array:
+    return np.where(np.ma.getmaskarray(block), np.nan, np.asarray(block).astype(object))
+
+
+def as_block(answers: Answers) -> Array:
+    """Answers as a chunk: masked where integers have gaps, and never a Python int."""
+    block: Array = answers.values if answers.gaps is None else answers.plain()
+    return block if block.ndim else block[()]
+
+
+def _complete(block: Array, block_info: Any = None) -> Array:
+    """The chunk, unless it has a missing value."""
+    corner = [start for start, _ in block_info[0]["array-location"]]
+
+    def locate(position: int) -> int:
+        index = np.add(np.unravel_index(position, block.shape), corner)
+        return int(np.ravel_multi_index(tuple(index), block_info[0]["shape"]))
+
+    refuse_missing([read_values(block)], "raise", locate)
+    return block

@@ -1,0 +1,63 @@
+"""A task graph in the making."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+import dask.array as da
+import numpy as np
+from dask.highlevelgraph import HighLevelGraph
+
+from ordstat._values.column import Array, DType
+
+Key: TypeAlias = tuple[Any, ...]
+"""The name of a task's result."""
+Chunks: TypeAlias = tuple[tuple[int, ...], ...]
+
+_FAN_IN = 4
+
+
+class Graph:
+    def __init__(self) -> None:
+        self._token = uuid.uuid4().hex
+        self._tasks: dict[Key, Any] = {}
+        self._sources: list[da.Array] = []
+
+    def read(self, array: da.Array) -> Array:
+        """The keys of an array's chunks, in a grid of their own shape."""
+        self._sources.append(array)
+        keys = np.empty(array.numblocks, object)
+        for index in np.ndindex(keys.shape):
+            keys[index] = (array.name, *index)
+        return keys
+
+    def add(self, function: Callable[..., Any], *inputs: Key | list[Key], **constants: Any) -> Key:
+        """A task that calls a function on the results of other tasks."""
+        key = (f"{function.__name__.strip('_')}-{self._token}", len(self._tasks))
+        self._tasks[key] = (partial(function, **constants), *inputs)
+        return key
+
+    def constant(self, value: Any) -> Key:
+        """A value that is stored once, however many tasks use it."""
+        return self.add(_constant, value=value)
+
+    def reduce(self, combine: Callable[[list[Any]], Any], keys: list[Key]) -> Key:
+        """Combine results a few at a time, so that no task holds them all."""
+        while len(keys) > _FAN_IN:
+            keys = [self.add(combine, keys[i : i + _FAN_IN]) for i in range(0, len(keys), _FAN_IN)]
+        return self.add(combine, keys)
+
+    def array(self, blocks: Sequence[Key], chunks: Chunks, dtype: DType) -> da.Array:
+        """The array whose chunks, in row-major order, are the results of these tasks."""
+        name = f"ordstat-{self._token}"
+        places = np.ndindex(*map(len, chunks))
+        tasks = self._tasks | {(name, *at): key for at, key in zip(places, blocks, strict=True)}
+        graph = HighLevelGraph.from_collections(name, tasks, self._sources)
+        return da.Array(graph, name, chunks, meta=np.empty((0,) * len(chunks), dtype))
+
+
+def _constant(value: Any) -> Any:
+    return value

@@ -1,0 +1,161 @@
+"""Ranges of a Dask array: the passes over its chunks, as a graph. Only counts travel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import dask.array as da
+import numpy as np
+
+from ordstat._dask import narrowing
+from ordstat._dask.container import LazyContainer, as_block
+from ordstat._dask.graph import Graph, Key
+from ordstat._dask.narrowing import Search
+from ordstat._dask.relay import Job
+from ordstat._dask.tallies import Parts, Tally, add_up, count_at_most, count_present
+from ordstat._statistics.counting import Count, CountBelow
+from ordstat._statistics.quantiles import InterpolatedQuantile
+from ordstat._statistics.ranges import RangeList
+from ordstat._statistics.selecting import Selection
+from ordstat._statistics.spread import InterquartileRange
+from ordstat._statistics.statistic import Statistic
+from ordstat._values.column import INT64, Array, Integers, Mask, native
+
+_BY_RANK = (Selection, InterpolatedQuantile, InterquartileRange)
+
+
+def answer_lazily(
+    container: LazyContainer, bounds: tuple[Any, Any], statistic: Statistic, ranges: RangeList
+) -> Any:
+    """A statistic of some ranges, as a Dask array of one chunk."""
+    if not isinstance(statistic, (Count, CountBelow, *_BY_RANK)):
+        raise ValueError(
+            "mad, sum_smallest, sum_largest and trimmed_mean cannot be lazy on ranges of a Dask "
+            "array: they need more of the values than counts can tell. Compute the slices that "
+            "fit in memory, or use kth, quantile, iqr or count_below"
+        )
+    job = Job(statistic, ranges, native(container.array.dtype))
+    sheet = job.sheet()
+    blank = sheet.answers().values
+    if blank.size:
+        passes = _Passes(container.array, job, reads_all=container.refuses_missing)
+        chunks = tuple((size,) for size in blank.shape)
+        lazy: Any = passes.graph.array([passes.answer(sheet.layers)], chunks, blank.dtype)
+    else:
+        lazy = da.from_array(blank, chunks=blank.shape)
+    return container.label_ranges(lazy, statistic, bounds, ranges.shape)
+
+
+class _Passes:
+    def __init__(self, array: da.Array, job: Job, *, reads_all: bool) -> None:
+        self.graph = Graph()
+        self._job = job
+        self._job_key = self.graph.constant(job)
+        self._blocks = list(self.graph.read(array))
+        self._offsets = np.array([0, *accumulate(array.chunks[0])])
+        starts, stops = job.ranges[:2]
+        self._firsts = self._offsets.searchsorted(starts, "right") - 1
+        self._ends = self._offsets.searchsorted(stops)
+        self._crossing = self._ends - self._firsts > 1
+        """Which ranges lie in more than one chunk."""
+        self._used = self._chunks_under(starts < stops) or [0]
+        self._counted = list(range(len(self._blocks))) if reads_all else self._used
+
+    def _chunks_under(self, chosen: Mask) -> list[int]:
+        size = len(self._offsets)
+        opened, closed = (
+            np.bincount(x[chosen], minlength=size) for x in (self._firsts, self._ends)
+        )
+        return [int(i) for i in np.flatnonzero(np.cumsum(opened - closed))]
+
+    def _visit(
+        self, chunks: list[int], task: Callable[..., Any], *inputs: Key | list[Key], **options: Any
+    ) -> list[Key]:
+        """One pass: a task on each of these chunks."""
+        return [
+            self.graph.add(task, self._blocks[i], *inputs, offset=int(self._offsets[i]), **options)
+            for i in chunks
+        ]
+
+    def answer(self, layers: int) -> Key:
+        graph, job = self.graph, self._job_key
+        counts = graph.reduce(add_up, self._visit(self._counted, _count, job))
+        if isinstance(self._job.statistic, Count):
+            return graph.add(_finish, job, counts)
+        if isinstance(self._job.statistic, CountBelow):
+            limits = graph.add(_limits, job, counts)
+            total = graph.reduce(add_up, self._visit(self._used, _count_below, job, limits))
+            return graph.add(_finish, job, counts, graph.add(_counts_below, job, total))
+        wanted = graph.add(_wanted, job, counts, crossing=self._crossing)
+        searches = [graph.add(_search, job, wanted, crossing=False)]
+        if self._crossing.any():
+            searches.append(self._narrow(graph.add(_search, job, wanted, crossing=True), layers))
+        position = self._job.statistic.gives_positions
+        picked = self._visit(self._used, narrowing.pick, searches, position=position)
+        return graph.add(_finish, job, counts, graph.add(_elements, job, wanted, picked))
+
+    def _narrow(self, search: Key, layers: int) -> Key:
+        graph, dtype = self.graph, self._job.dtype
+        chunks = self._chunks_under(self._crossing)
+        extents = [range(*self._offsets[i : i + 2]) for i in chunks]
+        searches = 2 * layers * int(self._crossing.sum())  # most quantiles need two ranks
+        for digit in narrowing.digits(dtype, searches, max(map(len, extents))):
+            tallies = self._visit(chunks, narrowing.count_digits, search, digit=digit, dtype=dtype)
+            search = graph.add(narrowing.narrow, search, graph.reduce(add_up, tallies), digit=digit)
+        ties = self._visit(chunks, narrowing.count_ties, search, dtype=dtype)
+        return graph.add(narrowing.settle, search, ties, chunks=extents)
+
+
+class _Wanted(NamedTuple):
+    """The ranks that a statistic asks for, a row for each question, and which of them exist."""
+
+    ranks: Integers
+    within_chunk: Mask
+    crossing: Mask
+
+
+def _count(block: Array, job: Job, offset: int) -> Tally:
+    parts = Parts.of(*job.ranges[:2], offset, len(block))
+    return Tally(parts.rows, count_present(block, parts))
+
+
+def _limits(job: Job, counts: Tally) -> Array:
+    return job.run(counts.table(len(job.ranges.starts)))[1].questions().T
+
+
+def _count_below(block: Array, job: Job, limits: Array, offset: int) -> Tally:
+    parts = Parts.of(*job.ranges[:2], offset, len(block))
+    return Tally(parts.rows, count_at_most(block, parts, limits[parts.rows]))
+
+
+def _counts_below(job: Job, total: Tally) -> Integers:
+    return total.table(len(job.ranges.starts)).T
+
+
+def _wanted(job: Job, counts: Tally, crossing: Mask) -> _Wanted:
+    present = counts.table(len(crossing))
+    _, relay = job.run(present)
+    ranks = relay.questions()
+    exists = (ranks >= 0) & (ranks < present) & np.logical_not(relay.gaps)
+    return _Wanted(ranks, exists & ~crossing, exists & crossing)
+
+
+def _search(job: Job, wanted: _Wanted, crossing: bool) -> Search:
+    chosen = wanted.crossing if crossing else wanted.within_chunk
+    _, spans = np.nonzero(chosen)
+    return Search.begin(job.ranges.starts[spans], job.ranges.stops[spans], wanted.ranks[chosen])
+
+
+def _elements(job: Job, wanted: _Wanted, picked: list[tuple[Integers, Array]]) -> Array:
+    """What the chunks picked, in a table like that of the ranks."""
+    cells = np.concatenate([np.flatnonzero(wanted.within_chunk), np.flatnonzero(wanted.crossing)])
+    table = np.zeros(wanted.ranks.shape, INT64 if job.statistic.gives_positions else job.dtype)
+    for rows, found in picked:
+        table.ravel()[cells[rows]] = found
+    return table
+
+
+def _finish(job: Job, counts: Tally, replies: Array | None = None) -> Array:
+    return as_block(job.run(counts.table(len(job.ranges.starts)), replies)[0].answers())

@@ -1,0 +1,115 @@
+"""Lazy answers against the slow reference, on random data, options and chunkings."""
+
+import dask
+import dask.array as da
+import numpy as np
+import pytest
+
+import ordstat
+from tests import awkward, reference
+from tests.api import checks, trials
+from tests.awkward import pick, seeded
+
+NOT_ON_RANGES = ("mad", "sum_smallest", "sum_largest", "trimmed_mean")
+
+
+def chunked(rng, array):
+    """The array in uneven chunks, some of them empty."""
+
+    def sizes(length):
+        cuts = np.sort(rng.integers(0, length + 1, pick(rng, [0, 1, 3, 6])))
+        return tuple(np.diff([0, *cuts, length]).tolist())
+
+    return da.from_array(array, tuple(map(sizes, array.shape)), asarray=False, name=False)
+
+
+def never(*args, **options):
+    raise AssertionError("something was computed too early")
+
+
+class Computed:
+    """Lazy spans, whose statistics are built without a scheduler and then computed."""
+
+    def __init__(self, spans, prepare=lambda argument: argument):
+        self.spans, self.prepare = spans, prepare
+
+    def __getattr__(self, name):
+        def ask(*args, **options):
+            with dask.config.set(scheduler=never):
+                lazy = getattr(self.spans, name)(*map(self.prepare, args), **options)
+            found = lazy.compute(scheduler="sync")
+            assert lazy.shape == np.shape(found)
+            assert found is np.ma.masked or lazy.dtype == found.dtype
+            return found
+
+        return ask
+
+
+def check_windows(rng, function, values, window, *, rank, **options):
+    options.pop("groups", None)
+    if "by" in options:
+        options["by"] = np.sort(options["by"])
+    expected = reference.rolling(
+        values, window, **{k: v for k, v in options.items() if k != "threads"}
+    )
+    if "by" in options and rng.random() < 0.5:
+        options["by"] = chunked(rng, options["by"])
+    with dask.config.set(scheduler=never):
+        spans = ordstat.rolling(chunked(rng, values), window, **options)
+
+    def sometimes_lazy(given):
+        return (
+            chunked(rng, given) if isinstance(given, np.ndarray) and rng.random() < 0.5 else given
+        )
+
+    checks.check_all(rng, Computed(spans, sometimes_lazy), expected, rank=rank)
+
+
+@pytest.mark.parametrize("edges", trials.EDGES)
+def test_windows_of_rows_match_the_reference_for_any_chunking(edges, monkeypatch):
+    monkeypatch.setattr(trials, "check_call", check_windows)
+    for attempt in range(6):
+        trials.row_windows(seeded("dask", edges, attempt), 24, edges)
+
+
+def test_windows_along_sorted_coordinates_match_the_reference(monkeypatch):
+    monkeypatch.setattr(trials, "check_call", check_windows)
+    monkeypatch.setattr(
+        trials, "coordinates", lambda rng, size, place: place(rng.integers(0, 30, size))
+    )
+    for attempt in range(30):
+        trials.coordinate_windows(seeded("dask", attempt), 24)
+
+
+@pytest.mark.parametrize("dtype", awkward.DTYPES)
+def test_ranges_match_the_reference_for_any_chunking(dtype):
+    for attempt in range(3):
+        rng = seeded("dask", dtype, attempt)
+        values = awkward.array(rng, awkward.length(rng, 40), dtype)
+        bounds = trials.bounds(rng, len(values)) if attempt else (0, len(values))
+        rules = trials.range_rules(rng)
+        expected = reference.ranges(values, *bounds, **rules)
+        spans = Computed(ordstat.ranges(chunked(rng, values), *bounds, **rules))
+        for name, args, options in checks.questions(rng, expected):
+            if name not in NOT_ON_RANGES:
+                checks.check(spans, expected, name, *args, **options)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int64", "datetime64[ns]"])
+def test_hampel_gives_the_answers_it_gives_in_memory(dtype):
+    rng = seeded("dask", dtype)
+    values = awkward.array(rng, (30, 3), dtype)
+    found = dask.compute(*ordstat.hampel(chunked(rng, values), 7, axis=0))
+    for got, wanted in zip(found, ordstat.hampel(values, 7, axis=0), strict=True):
+        assert got.dtype == wanted.dtype
+        checks.same(got, wanted)
+
+
+def test_an_uncut_axis_takes_groups_unsorted_coordinates_and_expanding_windows():
+    rng = seeded("dask")
+    values, by, groups = rng.random((4, 20)), rng.permutation(20), rng.integers(0, 3, 20)
+    for call in (
+        lambda x: ordstat.rolling(x, 5, by=by, groups=groups, step=2).argkth(0),
+        lambda x: ordstat.expanding(x).median(),
+    ):
+        checks.same(call(da.from_array(values, (1, -1))).compute(), call(values))
