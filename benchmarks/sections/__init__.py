@@ -1,5 +1,6 @@
 """The benchmark's sections, in the order of the page. To add one, list its `Section` here."""
 
+from benchmarks import dask_cluster
 from benchmarks.sections import commands, costs, memory, ranges, windows
 
 SECTIONS = (
@@ -13,6 +14,7 @@ SECTIONS = (
     costs.POSITIONS,
     costs.SCALING,
     memory.MEMORY,
+    dask_cluster.DASK,
     commands.PROBLEMS,
     commands.CSV,
 )

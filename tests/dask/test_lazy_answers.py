@@ -81,6 +81,15 @@ def test_windows_along_sorted_coordinates_match_the_reference(monkeypatch):
         trials.coordinate_windows(seeded("dask", attempt), 24)
 
 
+@pytest.mark.parametrize("window", [(2, 0), (3, 3), (-1, 9), (12, -2)])
+def test_lazy_coordinates_hand_on_rows_across_long_and_short_chunks(window):
+    rng = seeded("dask", window)
+    values, by = rng.integers(0, 4, 60), np.sort(rng.integers(0, 50, 60))
+    lazy = da.from_array(values, ((20, 1, 1, 15, 2, 18, 3),))
+    found = ordstat.rolling(lazy, window, by=da.from_array(by, 7)).argkth(0)
+    checks.same(found.compute(), ordstat.rolling(values, window, by=by).argkth(0))
+
+
 @pytest.mark.parametrize("dtype", awkward.DTYPES)
 def test_ranges_match_the_reference_for_any_chunking(dtype):
     for attempt in range(3):

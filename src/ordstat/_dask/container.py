@@ -10,6 +10,7 @@ import numpy as np
 
 from ordstat._containers import unwrap
 from ordstat._containers.container import Container
+from ordstat._statistics.outliers import Hampel
 from ordstat._statistics.rules import refuse_missing
 from ordstat._statistics.sheet import Answers
 from ordstat._statistics.statistic import Statistic
@@ -96,7 +97,9 @@ class LazyContainer(Container):
 
 def _for_xarray(lazy: Any, statistic: Statistic) -> Answers:
     """xarray has no masks, so integers that may turn out to have gaps become objects and NaN."""
-    if lazy.dtype.kind in "biu" and not (statistic.gives_positions or statistic.ignores_gaps):
+    if lazy.dtype.kind in "biu" and not (
+        statistic.gives_positions or statistic.ignores_gaps or isinstance(statistic, Hampel)
+    ):
         lazy = lazy.map_blocks(_as_objects, meta=np.empty((0,) * lazy.ndim, object))
     return Answers(lazy)
 

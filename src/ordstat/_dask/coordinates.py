@@ -165,6 +165,8 @@ def _joined(stretches: list[Stretch], axis: int) -> Stretch:
 def _margin(stretches: list[Stretch], last: bool, reach: Reach, axis: int) -> Stretch:
     """The last or the first row, with the rows within its reach."""
     values, by, start = _joined(stretches, axis)
+    if last:  # rows that are out of reach may be missing in between, so count from the end
+        start = stretches[-1].start + len(stretches[-1].by) - len(by)
     row = len(by) - 1 if last else 0
     kept = _covered(_window(reach, by), row, row)
     return Stretch(

@@ -15,9 +15,7 @@ from ordstat._dask.coordinates import KnownCoordinates, LazyCoordinates
 from ordstat._dask.excerpt import Scene
 from ordstat._dask.graph import Chunks, Graph, Key
 from ordstat._dask.plans import Plan, RowPlan, WholeLines
-from ordstat._statistics.counting import Count
 from ordstat._statistics.outliers import Hampel, split_layers
-from ordstat._statistics.quantiles import quantile
 from ordstat._statistics.shaping import shaping_for
 from ordstat._statistics.spans import RowSpans
 from ordstat._statistics.statistic import Statistic
@@ -113,9 +111,7 @@ class LazyWindows(RowSpans[Any, Any, Any]):
                 meta=meta,
                 concatenate=True,
             )
-            fields.append(
-                self._wrap(lazy, Count() if lazy.dtype == bool else quantile(0.5, "linear"))
-            )
+            fields.append(self._wrap(lazy, test))
         return fields
 
     def _wrap(self, lazy: Any, statistic: Statistic) -> Any:

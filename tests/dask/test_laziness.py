@@ -1,0 +1,104 @@
+"""What stays lazy, what is refused, and how much one task gets to see."""
+
+import dask
+import dask.array as da
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from dask.callbacks import Callback
+
+import ordstat
+from ordstat._windows import sweep
+from tests.api.checks import same
+from tests.dask.test_lazy_answers import never
+
+VALUES = np.array([5.0, 1, 4, 4, 8, 2, 7, 3, 9, 0, 6, 4])
+LAZY = da.from_array(VALUES, 4)
+ROWS = da.arange(12, chunks=5)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: ordstat.Index(LAZY), "values is a lazy"),
+        (lambda: ordstat.Index(xr.DataArray(LAZY)), "values is a lazy"),
+        (lambda: ordstat.MutableIndex(LAZY), "values is a lazy"),
+        (lambda: ordstat.Stream(3).extend(LAZY), "values is a lazy"),
+        (lambda: ordstat.Stream(3).push(LAZY[0]), "value is a lazy"),
+        (lambda: ordstat.rolling([LAZY, LAZY], 3), "an item of values is a lazy"),
+        (lambda: ordstat.rolling(VALUES, 3, by=ROWS), "by is a lazy"),
+        (lambda: ordstat.rolling(VALUES, 3).kth(ROWS), "k is a lazy"),
+        (lambda: ordstat.rolling(VALUES, 3).count_below(LAZY), "value is a lazy"),
+        (lambda: ordstat.rolling(LAZY, ROWS[3]), "window must be an integer"),
+        (lambda: ordstat.rolling(LAZY, 3, groups=xr.DataArray(ROWS)), "groups is a lazy"),
+        (lambda: ordstat.rolling(LAZY, 3, groups=VALUES), "groups cannot be followed"),
+        (lambda: ordstat.rolling(LAZY, 3, by=VALUES), "by must be sorted"),
+        (lambda: ordstat.rolling(LAZY[LAZY > 2], 3), "compute_chunk_sizes"),
+        (lambda: ordstat.rolling(LAZY.to_dask_dataframe(), 3), "to_dask_array"),
+        (lambda: ordstat.expanding(LAZY), "gather the whole axis"),
+        (lambda: ordstat.ranges(LAZY, ROWS, 12), "starts is a lazy"),
+        (lambda: ordstat.ranges(LAZY, 0, 12).mad(), "cannot be lazy"),
+    ],
+)
+def test_what_cannot_be_lazy_is_refused_without_computing(call, cause):
+    with dask.config.set(scheduler=never), pytest.raises((TypeError, ValueError), match=cause):
+        call()
+
+
+def test_faults_in_lazy_data_are_raised_on_compute():
+    holed = da.where(ROWS == 9, np.nan, LAZY)
+    for lazy, cause in [
+        (ordstat.rolling(holed, 3, nan_policy="raise").median(), "position 9"),
+        (ordstat.ranges(holed, 0, 2, nan_policy="raise").median(), "position 9"),
+        (ordstat.rolling(LAZY, 3, by=ROWS % 4).median(), "by must be sorted"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            lazy.compute()
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda x: ordstat.rolling(x, "3h", axis="time", step=2).quantile([0.1, 0.5]),
+        lambda x: ordstat.rolling(x, 3, axis="time", edges="valid").argkth(-1),
+        lambda x: ordstat.rolling(x, 3, by="depth", axis="time").count(),
+        lambda x: ordstat.rolling(x.astype(int), 3, axis="time").kth(0),
+        lambda x: ordstat.hampel(x, 5, axis="time").outliers,
+        lambda x: ordstat.ranges(x[:, 0], [0, 3], [12, 9]).quantile([0.1, 0.5]),
+    ],
+)
+def test_xarray_stays_lazy_and_keeps_its_labels(job):
+    times = pd.date_range("2024-03-01", periods=12, freq="h")
+    coords = {"time": times, "depth": ("time", np.arange(12) // 2)}
+    table = xr.DataArray(np.c_[VALUES, -VALUES], coords, ("time", "site"), "level", {"units": "m"})
+    with dask.config.set(scheduler=never):
+        lazy = job(table.chunk(time=5, site=1))
+    assert isinstance(lazy.data, da.Array)
+    xr.testing.assert_identical(lazy.compute(), job(table))
+
+
+def test_a_task_uses_one_thread_unless_told_otherwise(monkeypatch):
+    asked, run_all = [], sweep.run_all
+    monkeypatch.setattr(
+        sweep, "run_all", lambda work, tasks, n: asked.append(n) or run_all(work, tasks, n)
+    )
+    for threads in (None, 2):
+        ordstat.rolling(da.ones(600_000, chunks=300_000), 5, threads=threads).kth(0).compute()
+    assert asked == [1, 1, 2, 2]
+
+
+@pytest.mark.parametrize("levels", [1, 3, 10**6])
+def test_no_task_reads_more_than_one_chunk_of_a_range(levels):
+    values = np.random.default_rng(levels).integers(0, levels, 50_000) / 7
+    source = da.from_array(values, 5_000).map_blocks(np.copy)
+    lazy = ordstat.ranges(source, 123, 49_000).argkth([0, 20_000, -1])
+    chunks_read = []
+
+    def note(key, graph, state):
+        chunks_read.append(sum(each[0] == source.name for each in state["dependencies"][key]))
+
+    with Callback(pretask=note):
+        found = lazy.compute(scheduler="sync", optimize_graph=False)
+    same(found, 123 + np.argsort(values[123:49_000], kind="stable")[[0, 20_000, -1]])
+    assert max(chunks_read) == 1
