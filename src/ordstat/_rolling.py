@@ -139,7 +139,8 @@ def rolling(
 
     if lazy:
         return cast(
-            "Any", _dask.LazyWindows(lazy, along, read_sweep, coordinates, labels, edges, step)
+            "Windows[Array, Integers, Array]",
+            _dask.LazyWindows(lazy, along, read_sweep, coordinates, labels, edges, step),
         )
     sweep = read_sweep(container.columns[0].values.shape[along], coordinates, labels)
     refuse_missing(container.columns, nan_policy)

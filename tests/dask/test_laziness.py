@@ -64,6 +64,8 @@ def test_faults_in_lazy_data_are_raised_on_compute():
         lambda x: ordstat.rolling(x, 3, axis="time", edges="valid").argkth(-1),
         lambda x: ordstat.rolling(x, 3, by="depth", axis="time").count(),
         lambda x: ordstat.rolling(x.astype(int), 3, axis="time").kth(0),
+        lambda x: ordstat.rolling(x, 3, axis="time").count_below([[[2]], [[5]]]),
+        lambda x: ordstat.rolling(x, (3, -1), axis="time").count_below(x),
         lambda x: ordstat.hampel(x, 5, axis="time").outliers,
         lambda x: ordstat.ranges(x[:, 0], [0, 3], [12, 9]).quantile([0.1, 0.5]),
     ],

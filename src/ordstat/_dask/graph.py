@@ -24,7 +24,7 @@ class Graph:
     def __init__(self) -> None:
         self._token = uuid.uuid4().hex
         self._tasks: dict[Key, Any] = {}
-        self._sources: list[da.Array] = []
+        self._sources: list[Any] = []
 
     def read(self, array: da.Array) -> Array:
         """The keys of an array's chunks, in a grid of their own shape."""
@@ -54,8 +54,8 @@ class Graph:
         """The array whose chunks, in row-major order, are the results of these tasks."""
         name = f"ordstat-{self._token}"
         places = np.ndindex(*map(len, chunks))
-        tasks = self._tasks | {(name, *at): key for at, key in zip(places, blocks, strict=True)}
-        graph = HighLevelGraph.from_collections(name, tasks, self._sources)
+        tasks: dict[Any, Any] = {(name, *at): key for at, key in zip(places, blocks, strict=True)}
+        graph = HighLevelGraph.from_collections(name, tasks | self._tasks, self._sources)
         return da.Array(graph, name, chunks, meta=np.empty((0,) * len(chunks), dtype))
 
 

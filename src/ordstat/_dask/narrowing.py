@@ -49,7 +49,8 @@ def numbered(numbers: Array, dtype: DType) -> Array:
         sizes = distance.astype(f"u{size}").view(dtype).astype(np.float64)
         return np.where(numbers < zero, -sizes, sizes)
     lowest = 0 if dtype.kind in "bu" else 1 << (8 * size - 1)
-    return (numbers - np.uint64(lowest)).view(widest_type(dtype))
+    values: Array = (numbers - np.uint64(lowest)).view(widest_type(dtype))
+    return values
 
 
 class Search(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise, product
 from typing import Any, TypeAlias
 
@@ -85,8 +85,8 @@ class LazyWindows(RowSpans[Any, Any, Any]):
             each: Any = read_lazy(given, name)
             statistic = make(np.zeros((), each.dtype))
         else:
-            each = read_column(given, name)
-            statistic = make(each if each.values.ndim else given)
+            given = list(given) if isinstance(given, Iterator) else given
+            each, statistic = read_column(given, name), make(given)
             if not each.values.ndim:
                 return self._answer(statistic)
         statistic.parameters_for(native(self._array.dtype), None)
@@ -118,9 +118,7 @@ class LazyWindows(RowSpans[Any, Any, Any]):
         plan = self._plan
         return self._container.label_windows(lazy, statistic, plan.axis, plan.answered)
 
-    def _lazily(
-        self, statistic: Statistic, make: Maker | None = None, each: Any = None
-    ) -> da.Array:
+    def _lazily(self, statistic: Statistic, make: Maker | None = None, each: Any = None) -> Any:
         """The answers, for one statistic or else for one made from each part of `each`."""
         dtype = native(self._array.dtype)
         result_type = statistic.result_type(dtype)
