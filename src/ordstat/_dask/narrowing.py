@@ -47,7 +47,7 @@ def numbered(numbers: Array, dtype: DType) -> Array:
         zero = np.array(np.inf, dtype).view(f"u{size}").astype(UINT64)  # so many lie below 0
         distance = np.minimum(np.maximum(numbers, zero) - np.minimum(numbers, zero), zero)
         sizes = distance.astype(f"u{size}").view(dtype).astype(np.float64)
-        return np.where(numbers < zero, -sizes, sizes)
+        return np.asarray(np.where(numbers < zero, -sizes, sizes))
     lowest = 0 if dtype.kind in "bu" else 1 << (8 * size - 1)
     values: Array = (numbers - np.uint64(lowest)).view(widest_type(dtype))
     return values
