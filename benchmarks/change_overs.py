@@ -8,8 +8,9 @@ from benchmarks import data
 from ordstat._engines import native
 
 ODD_WIDTHS = range(3, 2_001, 2)
-# Tiles double where the width passes a power of two, and overlap most just before it.
-TILE_CHANGES = (127, 129, 1_023, 1_025, 16_383, 16_385, 65_535, 65_537)
+# Tiles begin to try bands at 160. They double where three widths pass a power of two, and overlap
+# most just before that.
+TILE_CHANGES = (159, 161, 1_365, 1_367, 10_921, 10_923, 43_689, 43_691)
 
 
 def widths_either_side(n: int) -> set[int]:

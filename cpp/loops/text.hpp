@@ -13,15 +13,20 @@ namespace ordstat {
 inline int64_t parse_integers(std::string_view text, std::vector<int64_t>& numbers) {
   const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
   const char *at = text.data(), *end = at + text.size();
+  numbers.reserve(text.size() / 4);
   for (;;) {
     while (at < end && is_space(*at)) ++at;
     if (at == end) return -1;
-    const bool plus = *at == '+' && at + 1 < end && at[1] != '-';
-    int64_t number;
-    const auto [next, error] = std::from_chars(at + plus, end, number);
-    if (error != std::errc() || (next < end && !is_space(*next))) return at - text.data();
-    numbers.push_back(number);
-    at = next;
+    const char* const token = at;
+    const bool negative = *at == '-';
+    const char* const digits = at += negative || *at == '+';
+    while (at < end && *at == '0') ++at;
+    const char* const significant = at;
+    uint64_t size = 0;  // 19 digits cannot wrap around
+    for (; at < end && *at >= '0' && *at <= '9'; ++at) size = size * 10 + (*at - '0');
+    const bool fits = at - significant <= 19 && size <= uint64_t(INT64_MAX) + negative;
+    if (at == digits || !fits || (at < end && !is_space(*at))) return token - text.data();
+    numbers.push_back(int64_t(negative ? 0 - size : size));
   }
 }
 

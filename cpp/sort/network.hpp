@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <functional>
 
 #include "base/buffer.hpp"
 #include "base/interrupt.hpp"
@@ -167,7 +168,12 @@ class WordSorter {
 
   void sort(uint64_t* words, int64_t size) {
     if (size <= 8) return insertion_sort(words, size);
-    if (size <= piece_) return network::sort(words, size, rows_);
+    if (size <= piece_) {
+      if (std::is_sorted(words, words + size)) return;  // either test fails at once on most data
+      if (std::is_sorted(words, words + size, std::greater()))
+        return std::reverse(words, words + size);
+      return network::sort(words, size, rows_);
+    }
     const int64_t middle = std::bit_floor(uint64_t(size - 1));
     sort(words, middle);
     checkpoint();

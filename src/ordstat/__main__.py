@@ -1,10 +1,13 @@
 """The ``ordstat`` command, also run as ``python -m ordstat``."""
 
+import gc
+
 from ordstat._cli.group import ordstat
 
 
 def main() -> None:
     """Run the command line and exit with its status."""
+    gc.freeze()  # the collector need not walk NumPy's modules again, least of all at exit
     ordstat(prog_name="ordstat")
 
 

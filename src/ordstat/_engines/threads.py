@@ -10,7 +10,6 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TypeVar
 
 from ordstat._values.arguments import integer
@@ -29,7 +28,8 @@ def allowed_cores() -> int:
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
     try:
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        with open("/sys/fs/cgroup/cpu.max") as limit:
+            quota, period = map(int, limit.read().split())
     except (OSError, ValueError):  # no such file, or a quota of "max"
         return cores
     return min(cores, math.ceil(quota / period))
