@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from ordstat._cli.messages import InputError, quoted
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax import names
-from ordstat._cli.syntax.cells import Kind, column_kind, kind_of, missing_marks
+from ordstat._cli.syntax.cells import TEMPORAL, Kind, column_kind, kind_of, missing_marks
 from ordstat._cli.syntax.numbers import UNIT
 from ordstat._cli.syntax.rows import Row
 
 SAMPLE_ROWS = 300
 _BODY_ROWS = 30
-_BAD_CELL = re.compile(r"^#[A-Z]|\b(?!(?:19|20)[0-9]{2}\b)[0-9]")
+_BAD_CELL = re.compile(r"^#[A-Z]|: |\b(?!(?:19|20)[0-9]{2}\b)[0-9]")
 _UNITS = re.compile(
     rf"[(\[].*[)\]]|:?[-=+_]+:?|(?:{UNIT})[23²³]?(?:/\w+)?|(?:yyyy|dd|hh)\b.*|utc|gmt|yr|mo|dy|mn"
     r"|units?|percent|count|(?:milli|micro)?seconds|met(?:er|re)s|celsius",
@@ -131,15 +131,20 @@ class _Sample:
                 break
             # One word in the only column of data is more likely a bad cell than a second header.
             second_header = len(self.kinds) > 1 and Kind.TEXT in self._kinds_in(row)
-            lone_dash = self.width == 1 and not self._has_text(row)
-            if not (self.is_units(row) or second_header) or lone_dash:
+            if not (self.is_units(row) or second_header):
                 break
             found.append(row)
         return found
 
     def is_units(self, row: Row) -> bool:
-        cells = [cell for cell in row.cells if cell]
-        return sum(bool(_UNITS.fullmatch(cell)) for cell in cells) > len(cells) / 2
+        words = [cell for cell in row.cells if cell not in ("", "-")]
+        if not words:  # a row of data would at least have its time
+            return any(kind in TEMPORAL for kind in self.kinds.values())
+        if any(
+            kind_of(word) is Kind.MISSING and word.strip("-") not in ("", "mm") for word in words
+        ):
+            return False
+        return sum(bool(_UNITS.fullmatch(word)) for word in words) > len(words) / 2
 
     def may_be_data(self, row: Row) -> bool:
         """Whether a row above the header is worth a warning: the header may be a bad row."""
@@ -174,7 +179,8 @@ class _Sample:
         found = dict(zip(self.kinds, self._kinds_in(row), strict=True))
         if any(found[i] is usual for i, usual in self.kinds.items()):
             return 0
-        return sum(bool(row.cells[i]) for i in self.kinds if i < len(row.cells))
+        named = sum(kind is not Kind.MISSING for kind in found.values())
+        return named or len(self.kinds) * self._is_wanted(row)  # a column may be called MM
 
     def _could_name(self, row: Row) -> bool:
         if row.comment and (len(row.cells) != self.width or ":" in "".join(row.cells)):

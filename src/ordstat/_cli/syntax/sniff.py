@@ -102,6 +102,7 @@ def _all_data(rows: list[Row]) -> bool:
 
 
 def _merit(layout: Layout, rows: list[Row]) -> tuple[float, ...]:
+    """How good a table this is: the most telling test first, and each at most 1."""
     shape = layout.shape
     below = [row for row in rows if row.line >= shape.first_line and not row.comment]
     data = [row for row in below if row.cells != shape.names][-20:]
@@ -111,14 +112,18 @@ def _merit(layout: Layout, rows: list[Row]) -> tuple[float, ...]:
     wordless = (row.text for row in above if not any(map(str.isalpha, row.text)))
     lost = sum(sum(map(str.isdigit, text)) for text in wordless)
     share = understood / max(1, lost + sum(size for _, size in cells))
-    widths = {len(row.cells) for row in data}
+    units = [row for row in above if shape.header and row.line > shape.header.line]
+    widths = {len(row.cells) for row in data + units if not row.comment}
     delimited = layout.separator in _DELIMITERS
     headed = shape.header is not None and (bool(shape.body) or layout.separator != UNSPLIT)
-    if headed and shape.body:
+    if headed and not shape.body:
+        headed = widths <= {len(shape.names)}
+    elif headed:
         cells_below = shape.body[0].cells
         named = len(shape.names)
         headed = not any(cells_below[named:]) if delimited else named == len(cells_below)
-    return share > 0.95, headed, headed and len(widths) == 1, headed and delimited, share
+    regular = headed and len(widths) == 1
+    return share > 0.95, headed, regular, bool(shape.body), headed and delimited, share
 
 
 def _one_column_or_several(
