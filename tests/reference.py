@@ -292,6 +292,9 @@ def coordinate_window(row, peers, at, window, center=False, closed="right", dupl
     return sorted(rows, key=at.__getitem__)
 
 
+NO_WINDOW = ()  # of a row without a time or a group, which gets no answer even with min_count=0
+
+
 def windows(size, window, by, groups, **options):
     """Each answered row with the rows of its window. A `cval` pad is row -1."""
     labels = [0] * size if groups is None else np.ma.asarray(groups).tolist()
@@ -303,7 +306,7 @@ def windows(size, window, by, groups, **options):
     for row, label in enumerate(labels):
         peers = members.get(label, [])
         if row not in peers:
-            rows = None if options.get("edges") == "valid" else []
+            rows = None if options.get("edges") == "valid" else NO_WINDOW
         elif by is None:
             rows = row_window(row, peers, window, **options)
         else:
@@ -334,7 +337,8 @@ def rolling(
         items = [*plain(lines[line]), plain(cval)]
         for place, (row, rows) in enumerate(answered):
             entries = [(items[position], position) for position in rows]
-            spans[*line, place] = Span(entries, lines.dtype, min_count, nan_policy, items[row])
+            needed = 1 if rows is NO_WINDOW else min_count
+            spans[*line, place] = Span(entries, lines.dtype, needed, nan_policy, items[row])
     return Spans(np.moveaxis(spans, -1, axis), lines.dtype)
 
 

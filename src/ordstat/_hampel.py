@@ -47,6 +47,8 @@ def hampel(
     array([1., 2., 3., 3., 4.])
     """
     test = Hampel(n_sigmas)
+    if isinstance(window, tuple | list):
+        raise TypeError(f"window={window!r} must be one length, since hampel centres it")
     windows = rolling(
         values, window, by=by, center=True, min_count=1, groups=groups, axis=axis, threads=threads
     )

@@ -3,30 +3,31 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, overload
+from typing import Any
 
 from ordstat._containers import described, unwrap
 from ordstat._containers.container import Container
-from ordstat._engines import native as engines
+from ordstat._engines import native
 from ordstat._engines.cut import look_up
 from ordstat._engines.threads import check_threads
-from ordstat._signatures import BuiltFrom, Source_co, gives_own_ranges
-from ordstat._statistics.ranges import RangeList, Searchable, position_in, read_ranges, slice_bounds
-from ordstat._statistics.rules import NanPolicy, refuse_missing
-from ordstat._statistics.sheet import Sheet
-from ordstat._statistics.slices import Ranges, Slice
-from ordstat._statistics.statistic import Statistic
+from ordstat._indexed import Indexed
+from ordstat._intervals.bounds import RangeList, read_ranges
+from ordstat._intervals.searching import Searchable
+from ordstat._intervals.spans import Ranges
+from ordstat._signatures import Source_co
+from ordstat._statistics.rules import NanPolicy
+from ordstat._statistics.sheet import Answers, Sheet
 from ordstat._values import stored
-from ordstat._values.column import Column, DType, native
+from ordstat._values.column import Column
 from ordstat._windows.timeline import Timeline
 
 
-class Index(BuiltFrom[Source_co]):
+class Index(Indexed[Source_co]):
     """Order statistics of any range of a sequence, in O(log n) each.
 
     The index has its own copy of the values, and threads may share it. Building takes
-    O(n log n) and at most 10 bytes a value beyond that copy. The first sum or trimmed mean adds
-    16 bytes a value for each level: 112 at a million values, and 16 more for each fourfold.
+    O(n log n) and at most 11 bytes a value beyond that copy. The first sum or trimmed mean adds
+    16 bytes a value for each level: 112 up to a million values, and 16 more for each fourfold.
 
     Args:
         values: One series of numbers or times.
@@ -51,58 +52,17 @@ class Index(BuiltFrom[Source_co]):
     def _build(
         self, column: Column, by: Column | None, container: Container, threads: int | None
     ) -> None:
+        self._describe(column, container)
         self._length = len(column.values)
-        engines.require_length(self._length, "an Index")
         self._threads = check_threads(threads)
         self._timeline = None if by is None else Timeline(by, self._length)
-        self._container = container
-        self._dtype = native(column.values.dtype)
-        self._by_position = Searchable.indexing(engines.private_copy(column))
+        self._by_position = Searchable.indexing(native.private_copy(column))
         self._by_time: Searchable | None = None
         self._values = self._by_position.column.values
         self._select_one = self._by_position.structure.select_one
-        self._is_plain = self._values.dtype == self._dtype and container.gives_plain_scalars
 
     def __len__(self) -> int:
         return self._length
-
-    def __repr__(self) -> str:
-        return f"<ordstat.Index of {self._length} {self._dtype} values>"
-
-    @property
-    def dtype(self) -> DType:
-        """The type of the values."""
-        return self._dtype
-
-    @overload
-    def __getitem__(self, key: slice) -> Slice: ...
-    @overload
-    def __getitem__(self, key: int) -> Any: ...
-    def __getitem__(self, key: slice | int) -> Any:
-        """One span, by Python's slice rules; or, for an integer, the value at that position."""
-        if type(key) is slice:
-            start, stop = slice_bounds(key, self._length)
-            return Slice(self, start, stop)
-        value = self._by_position.column.item(position_in(key, self._length), self._dtype)
-        return self._container.wrap_value(value)
-
-    @gives_own_ranges
-    def ranges(
-        self, starts: Any, stops: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
-    ) -> Ranges[Any, Any, Any]:
-        """The half-open ranges `[starts[i], stops[i])`, answered together.
-
-        Bounds that are reversed or outside the data are refused.
-
-        >>> Index([9, 2, 7, 4, 5]).ranges([0, 1], [5, 3]).quantile([0, 1])
-        array([[2., 2.],
-               [9., 7.]])
-        """
-        wanted = read_ranges(starts, stops, self._length, min_count, nan_policy)
-        refuse_missing([self._by_position.column], nan_policy)
-        return Ranges(
-            partial(self._ask, container=self._container.for_ranges(starts, stops)), wanted
-        )
 
     def between(
         self, start: Any, stop: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
@@ -110,7 +70,7 @@ class Index(BuiltFrom[Source_co]):
         """The rows with `start <= by < stop`, for one interval or for arrays of them.
 
         None leaves that end open. A time without a zone is taken to be in the zone of `by`.
-        If `by` is not in order, the first call builds a second index.
+        If `by` is not in order, the first statistic builds a second index.
 
         >>> days = np.array(["2024-03-01", "2024-03-05", "2024-03-08"], "M8[D]")
         >>> Index([4, 9, 20], by=days).between("2024-03-01", "2024-03-08").argkth(-1)
@@ -120,26 +80,21 @@ class Index(BuiltFrom[Source_co]):
             raise ValueError("between needs times or numbers: build the index with `by`")
         starts, stops = self._timeline.places_between(start, stop)
         wanted = read_ranges(starts, stops, self._length, min_count, nan_policy)
-        refuse_missing([self._by_position.column], nan_policy)
-        order = self._timeline.order
-        if order is not None and self._by_time is None:
-            column = self._by_position.column.part(order)
-            self._by_time = Searchable.indexing(column, partial(look_up, order))
-        container = self._container.for_ranges(start, stop)
-        return Ranges(partial(self._ask, index=self._by_time, container=container), wanted)
-
-    def _ask(
-        self,
-        statistic: Statistic,
-        ranges: RangeList,
-        index: Searchable | None = None,
-        container: Container | None = None,
-    ) -> Any:
-        index, container = index or self._by_position, container or self._container
-        sheet = Sheet(statistic, self._dtype, index.column.zone, ranges.shape)
-        return container.wrap_ranges(
-            index.answer(sheet, ranges, self._threads), statistic, ranges.shape
+        return Ranges(
+            partial(self._ask, container=self._container.for_ranges(start, stop)),
+            wanted._replace(order=self._timeline.order),
         )
+
+    def _fill(self, sheet: Sheet, ranges: RangeList) -> Answers:
+        if ranges.order is None:
+            return self._by_position.answer(sheet, ranges, self._threads)
+        if self._by_time is None:
+            column = self._by_position.column.part(ranges.order)
+            self._by_time = Searchable.indexing(column, partial(look_up, ranges.order))
+        return self._by_time.answer(sheet, ranges, self._threads)
+
+    def _item(self, position: int) -> Any:
+        return self._by_position.column.item(position, self._dtype)
 
     def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
         found = self._select_one(start, stop, k)

@@ -3,36 +3,31 @@
 from __future__ import annotations
 
 import threading
-from functools import partial
 from typing import Any, overload
 
 import numpy as np
 
 from ordstat._containers import described, unwrap
 from ordstat._containers.container import Container
-from ordstat._engines import native as engines
+from ordstat._engines import native
 from ordstat._engines.editable import BLANK, LIVE, WITHDRAWN, Editable
-from ordstat._signatures import BuiltFrom, Source_co, gives_own_ranges
-from ordstat._statistics.ranges import (
+from ordstat._indexed import Indexed
+from ordstat._intervals.bounds import (
     RangeList,
-    Searchable,
     position_in,
     positions_in,
-    read_ranges,
-    slice_bounds,
 )
-from ordstat._statistics.rules import NanPolicy, refuse_missing
-from ordstat._statistics.sheet import Sheet
-from ordstat._statistics.slices import Ranges, Slice
-from ordstat._statistics.statistic import Statistic
+from ordstat._intervals.searching import Searchable
+from ordstat._signatures import Source_co
+from ordstat._statistics.sheet import Answers, Sheet
 from ordstat._values import stored
 from ordstat._values.arguments import shared_shape
-from ordstat._values.column import Column, DType, Mask, native
+from ordstat._values.column import Column, Mask
 from ordstat._values.converting import convert, fit, read_like
 from ordstat._values.keeping import plain_test, read_dtype
 
 
-class MutableIndex(BuiltFrom[Source_co]):
+class MutableIndex(Indexed[Source_co]):
     """A sequence with edits, and order statistics of any range at any moment.
 
     Edits cost O(1) until the first range statistic, which builds a structure in O(n log n). From
@@ -42,7 +37,8 @@ class MutableIndex(BuiltFrom[Source_co]):
 
     Args:
         values: One series of numbers or times, which is copied.
-        dtype: The type to keep them in; by default their own. A value that does not fit is refused.
+        dtype: The type to keep them in; by default their own, or float64 if there are none. A
+            value that does not fit is refused.
 
     >>> slots = MutableIndex([10, 20, 30, 40])
     >>> slots[1] = 25
@@ -61,24 +57,13 @@ class MutableIndex(BuiltFrom[Source_co]):
         self._build(column, container.for_ranges())
 
     def _build(self, column: Column, container: Container) -> None:
-        engines.require_length(len(column.values), "a MutableIndex")
-        self._dtype, self._zone = native(column.values.dtype), column.zone
-        self._container = container
-        self._store = Editable(engines.private_copy(column))
-        self._is_plain = self._store.values.dtype == self._dtype and container.gives_plain_scalars
+        self._describe(column, container)
+        self._store = Editable(native.private_copy(column))
         self._fits = plain_test(self._dtype)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return self._store.length
-
-    def __repr__(self) -> str:
-        return f"<ordstat.MutableIndex of {len(self)} {self._dtype} values>"
-
-    @property
-    def dtype(self) -> DType:
-        """The type of the values."""
-        return self._dtype
 
     def __setitem__(self, positions: Any, values: Any) -> None:
         """Give one position, or an array of them, new values. They become live again.
@@ -167,39 +152,14 @@ class MutableIndex(BuiltFrom[Source_co]):
         held = held & ~changed & ~column.missing()
         return held if held.ndim else bool(held)
 
-    @overload
-    def __getitem__(self, key: slice) -> Slice: ...
-    @overload
-    def __getitem__(self, key: int) -> Any: ...
-    def __getitem__(self, key: slice | int) -> Any:
-        """One span, by Python's slice rules; or, for an integer, the value if it is live."""
-        if type(key) is slice:
-            start, stop = slice_bounds(key, self._store.length)
-            return Slice(self, start, stop)
+    def _item(self, position: int) -> Any:
         with self._lock:
-            value = self._store.column().item(position_in(key, len(self)), self._dtype)
-        return self._container.wrap_value(value)
+            return self._store.column().item(position, self._dtype)
 
-    @gives_own_ranges
-    def ranges(
-        self, starts: Any, stops: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
-    ) -> Ranges[Any, Any, Any]:
-        """The half-open ranges `[starts[i], stops[i])`, answered together, as `Index.ranges`."""
-        wanted = read_ranges(starts, stops, len(self), min_count, nan_policy)
-        with self._lock:
-            refuse_missing([self._store.column().part(slice(len(self)))], nan_policy)
-        return Ranges(
-            partial(self._ask, container=self._container.for_ranges(starts, stops)), wanted
-        )
-
-    def _ask(
-        self, statistic: Statistic, ranges: RangeList, container: Container | None = None
-    ) -> Any:
-        sheet = Sheet(statistic, self._dtype, self._zone, ranges.shape)
+    def _fill(self, sheet: Sheet, ranges: RangeList) -> Answers:
         with self._lock:
             index = Searchable(self._store.grid(), self._store.column())
-            answers = index.answer(sheet, ranges, threads=1)
-        return (container or self._container).wrap_ranges(answers, statistic, ranges.shape)
+            return index.answer(sheet, ranges, threads=1)
 
     def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
         with self._lock:

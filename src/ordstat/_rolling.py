@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, cast
 
 from ordstat._containers import unwrap
@@ -9,11 +10,11 @@ from ordstat._containers.container import Container
 from ordstat._engines.threads import check_threads
 from ordstat._signatures import gives_windows
 from ordstat._statistics.outliers import Hampel, split_layers
-from ordstat._statistics.quantiles import quantile
 from ordstat._statistics.rules import NanPolicy, read_rules, refuse_missing
 from ordstat._statistics.sheet import Answers
 from ordstat._statistics.spans import Layers, Positions, RowSpans, Values
 from ordstat._statistics.statistic import Statistic
+from ordstat._values.arguments import FAR
 from ordstat._values.column import Array, Column, Integers
 from ordstat._values.laziness import is_lazy
 from ordstat._windows.edges import Edges
@@ -22,7 +23,7 @@ from ordstat._windows.reading import read_layout
 from ordstat._windows.shapes import RowWindow
 from ordstat._windows.sweep import Sweep
 
-_EVERYTHING_SO_FAR = (2**62, 0)
+_EVERYTHING_SO_FAR = (FAR, 0)
 
 
 class Windows(RowSpans[Values, Positions, Layers]):
@@ -34,21 +35,28 @@ class Windows(RowSpans[Values, Positions, Layers]):
         self._container = container
         self._sweep = sweep
 
+    def __repr__(self) -> str:
+        count = len(self._sweep.layout.answered)
+        return f"<{count} ordstat windows: call a statistic, such as .median()>"
+
     def _holds_own_row(self) -> bool:
         return self._sweep.layout.window.holds_own_row()
 
     def _answer(self, statistic: Statistic) -> Any:
         return self._wrap(self._each_column(statistic), statistic)
 
+    def _answer_for(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
+        asked = list(map(make, self._container.for_each_column(given, name)))
+        return self._wrap(list(map(self._sweep.answer, asked, self._container.columns)), asked[0])
+
     def _each_column(self, statistic: Statistic) -> list[Answers]:
-        asked = self._container.for_each_column(statistic)
-        return list(map(self._sweep.answer, asked, self._container.columns))
+        return [self._sweep.answer(statistic, column) for column in self._container.columns]
 
     def _filtered(self, test: Hampel) -> list[Any]:
         """The four results of the Hampel filter."""
         found = zip(self._container.columns, self._each_column(test), strict=True)
         fields = zip(*(split_layers(column, each.values) for column, each in found), strict=True)
-        return [self._wrap(list(field), quantile(0.5, "linear")) for field in fields]
+        return [self._wrap(list(field), test) for field in fields]
 
     def _wrap(self, answers: list[Answers], statistic: Statistic) -> Any:
         sweep = self._sweep
@@ -95,7 +103,8 @@ def rolling(
         nan_policy: "omit" missing values, "propagate" them to their windows, or "raise".
         threads: At most so many threads; by default, all the cores that the process may use.
 
-    Memory beyond the answers follows the window, unless `by` or `groups` have to be sorted.
+    Cost: O(log^2 w) vector steps for each row. Memory beyond the answers
+    follows the window, unless `by` or `groups` have to be sorted.
 
     >>> rolling([5, 1, 4, 2, 8], 3).median()
     array([nan, nan,  4.,  2.,  4.])
@@ -114,7 +123,8 @@ def rolling(
         coordinates = container.own_times(along)
         if coordinates is None:
             raise ValueError(
-                f"window={window!r} is a duration, so it needs times: give them as `by`"
+                f"window={window!r} is a duration, so it needs times, and axis={axis!r} has none: "
+                "give them as `by`"
             )
     labels = None if groups is None else container.labels(groups, "groups", along)
 
@@ -159,6 +169,8 @@ def expanding(
     threads: int | None = None,
 ) -> Windows[Array, Integers, Array]:
     """For each row, a window of all the rows up to it. The options are those of `rolling`.
+
+    Cost: that of sorting the values about twice.
 
     >>> expanding([5, 1, 4, 2]).kth(0)
     array([5, 1, 1, 1])

@@ -13,8 +13,8 @@ import xarray as xr
 from typing_extensions import TypeVar
 
 from ordstat._hampel import Filtered
+from ordstat._intervals.spans import Ranges
 from ordstat._rolling import Windows
-from ordstat._statistics.slices import Ranges
 from ordstat._values.column import Array, Integers
 
 _P = ParamSpec("_P")

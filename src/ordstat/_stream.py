@@ -12,12 +12,12 @@ from ordstat._statistics.sheet import Sheet
 from ordstat._statistics.spans import RowSpans
 from ordstat._statistics.statistic import Statistic
 from ordstat._values import stored
-from ordstat._values.column import FLOAT64, Array, Column, native
+from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
 from ordstat._values.converting import fit
 from ordstat._values.durations import Duration
 from ordstat._values.keeping import common_type, plain_test, read_dtype
 from ordstat._values.reading import read_values
-from ordstat._windows.clock import read_time, read_times
+from ordstat._windows.clock import Times, read_time, read_times
 from ordstat._windows.options import Closed
 from ordstat._windows.reading import require_one_a_row
 from ordstat._windows.trailing import Trailing
@@ -59,11 +59,13 @@ class Stream(RowSpans[Any, int, Array]):
     ) -> None:
         self._window = Trailing.read(window, closed)
         self._rules = read_rules(min_count, nan_policy, self._window.rows)
-        self._nan_policy = nan_policy
+        self._time_kind: str | None = None
         self._is_fixed = dtype is not None
         self._lock = threading.Lock()
         self._adopt(
-            Ring(FLOAT64 if dtype is None else read_dtype(dtype), 0, 0), self._is_fixed, None
+            Ring(FLOAT64 if dtype is None else read_dtype(dtype), 0, 0),
+            is_typed=self._is_fixed,
+            zone=None,
         )
 
     def push(self, value: Any, at: Any = None) -> None:
@@ -75,11 +77,12 @@ class Stream(RowSpans[Any, int, Array]):
         >>> stream.kth(-1)
         np.int64(40)
         """
-        times = [read_time(at)] if self._window.takes_times(at) else None
+        times = read_time(at) if self._window.takes_times(at) else None
         with self._lock:
             ring = self._ring
             if self._is_typed and self._fits(value) and ring.suits(ring.stop + 1 - ring.start):
-                ring.add_one(value, times and times[0], self._window.first_row(ring, 1, times))
+                start = self._first_row(1, times)
+                ring.add_one(value, times.values[0] if times else None, start)
                 return
             column = read_values(value, "value")
             if column.values.ndim:
@@ -95,6 +98,8 @@ class Stream(RowSpans[Any, int, Array]):
         column = container.series("extend")
         by = container.own_times(0) if at is None and self._window.rows is None else None
         by = by if at is None else container.labels(at, "at")
+        if by is None and not len(column.values):
+            return
         times = None
         if self._window.takes_times(by) and by is not None:
             require_one_a_row(by, "at", len(column.values))
@@ -102,31 +107,45 @@ class Stream(RowSpans[Any, int, Array]):
         with self._lock:
             self._add(column, times)
 
-    def _add(self, column: Column, times: list[int] | None) -> None:
-        refuse_missing([column], self._nan_policy)
-        ring, count = self._ring, len(column.values)
-        start = self._window.first_row(ring, count, times)
-        has_type = not column.missing().all()
-        dtype, zone = ring.dtype, self._zone or column.zone
-        if has_type and not self._is_fixed:
-            dtype = native(column.values.dtype)
-            dtype = (
-                common_type(ring.dtype, column, lambda: ring.read(start)[0])
-                if self._is_typed
-                else dtype
-            )
-        skipped = max(0, start - ring.stop)
-        column = fit(column, dtype, zone, "value").part(slice(skipped, None))
-        if dtype != ring.dtype or not ring.suits(ring.stop + count - ring.start):
-            kept, kept_times = ring.read(start)
-            ring = Ring(dtype, ring.stop + count - start, start)
-            ring.add(fit(kept, dtype, None, "value"), kept_times, start)
-        elif skipped:
-            ring = Ring(dtype, count - skipped, start)
-        ring.add(column, times and times[skipped:], start)
-        self._adopt(ring, self._is_typed or has_type, zone)
+    @property
+    def dtype(self) -> DType:
+        """The type of the values."""
+        return self._ring.dtype
 
-    def _adopt(self, ring: Ring, is_typed: bool, zone: Any) -> None:
+    def _first_row(self, count: int, times: Times | None) -> int:
+        """Where the window will start once so many more values have come."""
+        if not times or not count:
+            return self._window.first_row(self._ring, count, None)
+        if not self._ring.stop:
+            self._time_kind = times.kind
+        elif times.kind != self._time_kind:
+            raise TypeError(
+                f"at has been {self._time_kind} so far, and cannot turn to {times.kind}"
+            )
+        return self._window.first_row(self._ring, count, times.values)
+
+    def _add(self, column: Column, times: Times | None) -> None:
+        ring, count = self._ring, len(column.values)
+        refuse_missing([column], self._rules.nan_policy, lambda at: ring.stop + at)
+        start = self._first_row(count, times)
+        has_type = not column.missing().all()
+        dtype = self._type_with(column, start) if has_type else ring.dtype
+        zone = self._zone or column.zone
+        kept = slice(max(0, start - ring.stop), None)
+        column = fit(column, dtype, zone, "value").part(kept)
+        ring = ring.with_room(count, start, dtype)
+        ring.add(column, times.values[kept] if times else None, start)
+        self._adopt(ring, is_typed=self._is_typed or has_type, zone=zone)
+
+    def _type_with(self, column: Column, start: int) -> DType:
+        """The type for the values from `start` on, once these have joined them."""
+        if self._is_fixed:
+            return self._ring.dtype
+        if not self._is_typed:
+            return in_native_order(column.values.dtype)
+        return common_type(self._ring.dtype, column, lambda: self._ring.read(start)[0])
+
+    def _adopt(self, ring: Ring, *, is_typed: bool, zone: Any) -> None:
         fits = plain_test(ring.dtype)
         self._ring, self._fits, self._is_typed, self._zone = ring, fits, is_typed, zone
 
@@ -158,7 +177,8 @@ class Stream(RowSpans[Any, int, Array]):
                 attoseconds=self._window.length,
                 closed=self._window.closed,
                 min_count=self._rules.min_count,
-                nan_policy=self._nan_policy,
+                nan_policy=self._rules.nan_policy,
+                time_kind=self._time_kind,
                 type_is_fixed=self._is_fixed,
                 type_is_known=self._is_typed,
                 first_position=ring.start,
@@ -170,9 +190,9 @@ class Stream(RowSpans[Any, int, Array]):
         state = stored.checked(state, "Stream")
         self._window = Trailing(state["rows"], state["attoseconds"], state["closed"])
         self._rules = read_rules(state["min_count"], state["nan_policy"])
-        self._nan_policy, self._is_fixed = state["nan_policy"], state["type_is_fixed"]
+        self._time_kind, self._is_fixed = state["time_kind"], state["type_is_fixed"]
         self._lock = threading.Lock()
         column, start = stored.load(state["values"]), state["first_position"]
         ring = Ring(column.values.dtype, len(column.values), start)
         ring.add(column, state["times"], start)
-        self._adopt(ring, state["type_is_known"], column.zone)
+        self._adopt(ring, is_typed=state["type_is_known"], zone=column.zone)

@@ -1,10 +1,11 @@
+import pickle
 from datetime import datetime
 from itertools import product
 
 import numpy as np
 import pytest
 
-from ordstat import Index, MutableIndex
+from ordstat import Index, MutableIndex, ranges
 from tests.api.checks import same
 
 VALUES = [30, 10, 50, 20, 40]
@@ -115,3 +116,15 @@ def test_between_needs_coordinates():
 def test_between_refuses_reversed_or_unreadable_bounds(bounds):
     with pytest.raises((ValueError, TypeError), match="start"):
         Index(VALUES, by=DAYS).between(*bounds)
+
+
+@both_kinds
+def test_raise_concerns_only_the_values_inside_the_ranges(kind):
+    index = kind([1, np.nan, 3])
+    assert index.ranges([2], [3], nan_policy="raise").median().tolist() == [3]
+    with pytest.raises(ValueError, match="missing"):
+        index.ranges([1], [3], nan_policy="raise").median()
+
+
+def test_ranges_can_be_sent_to_another_process():
+    assert pickle.loads(pickle.dumps(ranges([5, 1, 4], [0], [2]))).kth(0).tolist() == [1]

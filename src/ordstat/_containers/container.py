@@ -45,7 +45,7 @@ class Container:
         """The axis of the columns' arrays that the caller means, from 0."""
         values = self.columns[0].values
         if not values.ndim:
-            raise ValueError(f"values must be a sequence, not the scalar {values}")
+            raise ValueError("values must be a sequence, not a scalar")
         return axis_among(axis, values.ndim)
 
     def labels(self, given: Any, name: str, axis: int = 0) -> Column:
@@ -68,9 +68,9 @@ class Container:
         """The times that label an axis, if the object has any."""
         return None
 
-    def for_each_column(self, statistic: Statistic) -> list[Statistic]:
-        """The statistic as each column is to be asked it."""
-        return [statistic] * len(self.columns)
+    def for_each_column(self, given: Any, name: str) -> list[Any]:
+        """A parameter such as `k`, as each column is to broadcast it against its windows."""
+        return [given] * len(self.columns)
 
     def for_ranges(self, *bounds: Any) -> Container:
         """A container that keeps no data alive, for ranges whose bounds may carry labels."""
@@ -100,13 +100,6 @@ def axis_among(axis: Any, dimensions: int) -> int:
     if not -dimensions <= integer(axis, "axis") < dimensions:
         raise ValueError(f"axis={axis} is out of range for values with {dimensions} dimensions")
     return int(axis % dimensions)
-
-
-def as_key(rows: Rows) -> Any:
-    """Rows as an index that takes no copy, if they are evenly spaced."""
-    if not isinstance(rows, range):
-        return rows
-    return slice(rows.start, rows.stop, rows.step) if rows else slice(0, 0)
 
 
 def is_name(given: Any) -> bool:

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from ordstat._containers.container import as_key, is_name
+from ordstat._containers.container import is_name
 from ordstat._containers.libraries import adapter_named
 from ordstat._containers.tabular import Field, Tabular, refuse_frame, refuse_type, with_nulls
 from ordstat._statistics.sheet import Answers
 from ordstat._values.column import Column
 from ordstat._values.reading import read_column
 from ordstat._values.zones import standard_zone
-from ordstat._windows.arrangement import Rows
+from ordstat._windows.arrangement import Rows, as_key
 
 _COLUMNS = (pd.Series, pd.Index, ExtensionArray)
 _MASKED: dict[str, Any] = {
@@ -120,6 +120,18 @@ class Pandas(Tabular):
         if is_level and self._place_of(given) is None:
             return index.get_level_values(given)
         return super()._look_up(given, name, axis)
+
+    def for_each_column(self, given: Any, name: str) -> list[Any]:
+        """A Series that is labelled by a frame's columns, such as its medians, has one for each."""
+        names = self._value_names()
+        if (
+            self._is_frame
+            and isinstance(given, pd.Series)
+            and not given.index.equals(self._source.index)
+            and all(each in given.index for each in names)
+        ):
+            return [given.loc[each] for each in names]
+        return super().for_each_column(given, name)
 
     def own_times(self, axis: int) -> Column | None:
         index = self._row_labels()

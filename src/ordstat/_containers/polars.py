@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ordstat._containers.container import as_key
 from ordstat._containers.tabular import Field, Tabular, refuse_frame, with_nulls
 from ordstat._statistics.sheet import Answers
 from ordstat._values.column import Column
 from ordstat._values.reading import read_column
 from ordstat._values.zones import name_of, zone_named
-from ordstat._windows.arrangement import Rows
+from ordstat._windows.arrangement import Rows, as_key
 
 _WHOLE = (pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64)
 _TIMES = (pl.Date, pl.Datetime, pl.Duration)

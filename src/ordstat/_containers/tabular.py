@@ -10,7 +10,6 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from ordstat._containers.container import Container, axis_among, is_name, layer_labels
-from ordstat._statistics.counting import CountBelow
 from ordstat._statistics.sheet import Answers
 from ordstat._statistics.statistic import Statistic
 from ordstat._values import stored
@@ -61,8 +60,8 @@ class Tabular(Container):
         container._is_frame = True
         places = {container._place_of(key) for key in keys}
         container._keys = {i: part for i, part in enumerate(parts) if i in places}
-        for key in keys:
-            container._look_up(key, "by or groups", 0)  # a misspelt name is the first thing to say
+        for key, name in zip(keys, ("by", "groups"), strict=False):
+            container._look_up(key, name, 0)  # a misspelt name is the first thing to say
         container._columns = [
             container._read(part, i, f"column {fields[i].name!r}")
             for i, part in enumerate(parts)
@@ -145,17 +144,20 @@ class Tabular(Container):
             raise ValueError(f"axis={axis!r}: a frame rolls down its rows; transpose it first")
         return axis_among(axis, 1)
 
-    def for_each_column(self, statistic: Statistic) -> list[Statistic]:
-        """A frame of limits for `count_below` gives each column the one of its name."""
-        if not (self._is_frame and isinstance(statistic, CountBelow)):
-            return super().for_each_column(statistic)
-        limits = statistic.value
-        if not isinstance(limits, type(self._source)):
-            return super().for_each_column(statistic)
-        names = [self._fields[i].name for i in self._value_places()]
-        if absent := [name for name in names if name not in self._names_in(limits)]:
-            raise ValueError(f"value is a frame without the column {absent[0]!r}")
-        return [CountBelow(limits[name], statistic.inclusive) for name in names]
+    def for_each_column(self, given: Any, name: str) -> list[Any]:
+        """A frame, or an array of the frame's shape, gives each column its own parameters."""
+        names = self._value_names()
+        if self._is_frame and isinstance(given, type(self._source)):
+            if absent := [each for each in names if each not in self._names_in(given)]:
+                raise ValueError(f"{name} is a frame without the column {absent[0]!r}")
+            return [given[each] for each in names]
+        shape = (len(self.columns[0].values), len(names))
+        if self._is_frame and isinstance(given, np.ndarray) and given.shape == shape:
+            return list(given.T)
+        return super().for_each_column(given, name)
+
+    def _value_names(self) -> list[Any]:
+        return [self._fields[i].name for i in self._value_places()]
 
     def for_ranges(self, *bounds: Any) -> Self:
         return type(self)([self._fields[self._value_places()[0]]])

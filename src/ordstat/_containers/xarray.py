@@ -12,14 +12,14 @@ import pandas as pd
 import xarray as xr
 
 from ordstat._containers import pandas
-from ordstat._containers.container import Container, as_key, axis_among, layer_labels
+from ordstat._containers.container import Container, axis_among, layer_labels
 from ordstat._statistics.counting import Rank
 from ordstat._statistics.sheet import Answers
 from ordstat._statistics.statistic import Statistic
 from ordstat._values import stored
 from ordstat._values.column import Column
 from ordstat._values.reading import read_column, read_values
-from ordstat._windows.arrangement import Rows
+from ordstat._windows.arrangement import Rows, as_key
 
 
 def read(given: Any, name: str) -> Column | None:
@@ -84,6 +84,14 @@ class Xarray(Container):
                 f"but the windows slide along {dim!r}; choose that with `axis`"
             )
         return labels
+
+    def for_each_column(self, given: Any, name: str) -> list[Any]:
+        """A DataArray that shares a dimension with the values broadcasts by their names."""
+        dims = self._source.dims
+        if not isinstance(given, xr.DataArray) or not set(given.dims) & set(dims):
+            return [given]
+        absent = [dim for dim in dims if dim not in given.dims]
+        return [given.expand_dims(absent).transpose(..., *dims)]
 
     def own_times(self, axis: int) -> Column | None:
         index = self._source.indexes.get(self._source.dims[axis])

@@ -78,6 +78,9 @@ class LazyContainer(Container):
     def own_times(self, axis: int) -> Column | None:
         return self._inner.own_times(axis)
 
+    def for_each_column(self, given: Any, name: str) -> list[Any]:
+        return self._inner.for_each_column(given, name)
+
     def label_windows(self, lazy: Any, statistic: Statistic, axis: int, rows: Rows) -> Any:
         """Lazy answers for some rows along an axis, as the caller's kind of object."""
         if not self._labelled:

@@ -14,7 +14,7 @@ from ordstat._engines.sorting import is_sorted
 from ordstat._values.column import Array, Column
 from ordstat._values.reading import read_column, read_values
 from ordstat._windows.arrangement import arrange
-from ordstat._windows.coordinates import as_coordinates, keys_of
+from ordstat._windows.coordinates import as_coordinates
 from ordstat._windows.layout import Layout
 from ordstat._windows.shapes import CoordinateWindow, Reach
 
@@ -31,10 +31,6 @@ def sorted_coordinates(by: Column) -> Array:
     return by.values
 
 
-def _window(reach: Reach, by: Array) -> CoordinateWindow:
-    return CoordinateWindow(reach, by, keys_of(by))
-
-
 def _covered(window: CoordinateWindow, first: int, last: int) -> range:
     """The rows from `first` to `last`, and all that their windows cover."""
     starts, stops = window.bounds(np.array([first, last]), 0, len(window.keys))
@@ -45,7 +41,7 @@ def _scene(
     parts: list[Array], by: Array, start: int, rows: range, reach: Reach, axis: int
 ) -> Scene:
     """For some of the caller's rows, from values and coordinates that begin at row `start`."""
-    whole = Layout(arrange(len(by)), _window(reach, by), "shrink", 1)
+    whole = Layout(arrange(len(by)), CoordinateWindow.along(by, reach), "shrink", 1)
     own = range(rows.start - start, rows.stop - start, rows.step)
     return Scene(
         read_values(joined(parts, axis)),
@@ -63,7 +59,7 @@ class KnownCoordinates(Plan):
         super().__init__(axis, chunks, answered)
         self._reach = reach
         self._by = sorted_coordinates(by)
-        window = _window(reach, self._by)
+        window = CoordinateWindow.along(self._by, reach)
         self._runs = [_covered(window, rows[0], rows[-1]) for rows in self.shares.values()]
 
     def scenes(self, graph: Graph, lines: list[list[Key]]) -> list[list[Key]]:
@@ -168,7 +164,7 @@ def _margin(stretches: list[Stretch], last: bool, reach: Reach, axis: int) -> St
     if last:  # rows that are out of reach may be missing in between, so count from the end
         start = stretches[-1].start + len(stretches[-1].by) - len(by)
     row = len(by) - 1 if last else 0
-    kept = _covered(_window(reach, by), row, row)
+    kept = _covered(CoordinateWindow.along(by, reach), row, row)
     return Stretch(
         rows_of(values, axis, kept.start, kept.stop),
         rows_of(by, 0, kept.start, kept.stop),

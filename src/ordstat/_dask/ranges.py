@@ -15,13 +15,13 @@ from ordstat._dask.graph import Graph, Key
 from ordstat._dask.narrowing import Search
 from ordstat._dask.relay import Job
 from ordstat._dask.tallies import Parts, Tally, add_up, count_at_most, count_present
+from ordstat._intervals.bounds import RangeList
 from ordstat._statistics.counting import Count, CountBelow
 from ordstat._statistics.quantiles import InterpolatedQuantile
-from ordstat._statistics.ranges import RangeList
 from ordstat._statistics.selecting import Selection
 from ordstat._statistics.spread import InterquartileRange
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.column import INT64, Array, Integers, Mask, native
+from ordstat._values.column import INT64, Array, Integers, Mask, in_native_order
 
 _BY_RANK = (Selection, InterpolatedQuantile, InterquartileRange)
 
@@ -36,7 +36,7 @@ def answer_lazily(
             "array: they need more of the values than counts can tell. Compute the slices that "
             "fit in memory, or use kth, quantile, iqr or count_below"
         )
-    job = Job(statistic, ranges, native(container.array.dtype))
+    job = Job(statistic, ranges, in_native_order(container.array.dtype))
     sheet = job.sheet()
     blank = sheet.answers().values
     if blank.size:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ordstat._engines.batch import Batch, Bounds, Whole
 from ordstat._engines.native import kernel_type
-from ordstat._statistics.ranges import RangeList
+from ordstat._intervals.bounds import RangeList
 from ordstat._statistics.sheet import Sheet
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import Array, Column, DType, Integers
@@ -40,7 +40,7 @@ class Relay(Batch):
         self._counts = counts
         self._replies = replies
         self._questions: list[Array] = []
-        starts, stops, _, rules = job.ranges
+        starts, stops, rules = job.ranges.starts, job.ranges.stops, job.ranges.rules
         no_values = Column(np.empty(0, kernel_type(job.dtype)))
         super().__init__(cast("Any", None), no_values, Bounds(starts, stops, len(starts)), rules)
 

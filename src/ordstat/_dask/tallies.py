@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ordstat._engines.batch import Batch, Bounds, Rules
-from ordstat._statistics.ranges import Searchable
-from ordstat._values.column import INT64, Array, Column, Integers, native
+from ordstat._intervals.searching import Searchable
+from ordstat._values.column import INT64, Array, Column, Integers, in_native_order
 from ordstat._values.reading import read_values
 
 _MOST_SORTED = 4
@@ -85,7 +85,7 @@ def count_at_most(block: Array, parts: Parts, limits: Array) -> Integers:
 def _count_by_sorting(column: Column, limits: Array) -> Integers:
     values = column.values[~column.missing()] if column.has_missing() else column.values
     if values.dtype.kind in "mM":
-        values = values.astype(native(values.dtype), copy=False).view(INT64)
+        values = values.astype(in_native_order(values.dtype), copy=False).view(INT64)
     lows = np.unique(limits[:, 0])
     if len(lows) > _MOST_SORTED:
         return _count_between(values, limits)

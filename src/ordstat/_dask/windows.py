@@ -19,7 +19,8 @@ from ordstat._statistics.outliers import Hampel, split_layers
 from ordstat._statistics.shaping import shaping_for
 from ordstat._statistics.spans import RowSpans
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.column import Array, Column, native
+from ordstat._values.arguments import FAR
+from ordstat._values.column import Array, Column, in_native_order
 from ordstat._values.laziness import is_lazy
 from ordstat._values.reading import read_column, read_values
 from ordstat._windows.reading import require_one_a_row
@@ -81,6 +82,7 @@ class LazyWindows(RowSpans[Any, Any, Any]):
 
     def _answer_for(self, make: Maker, given: Any, name: str) -> Any:
         """An array of parameters is cut like the answers, so each task gets only its own."""
+        (given,) = self._container.for_each_column(given, name)
         if is_lazy(given):
             each: Any = read_lazy(given, name)
             statistic = make(np.zeros((), each.dtype))
@@ -89,7 +91,7 @@ class LazyWindows(RowSpans[Any, Any, Any]):
             each, statistic = read_column(given, name), make(given)
             if not each.values.ndim:
                 return self._answer(statistic)
-        statistic.parameters_for(native(self._array.dtype), None)
+        statistic.parameters_for(in_native_order(self._array.dtype), None)
         return self._wrap(self._lazily(statistic, make, each), statistic)
 
     def _filtered(self, test: Hampel) -> list[Any]:
@@ -120,7 +122,7 @@ class LazyWindows(RowSpans[Any, Any, Any]):
 
     def _lazily(self, statistic: Statistic, make: Maker | None = None, each: Any = None) -> Any:
         """The answers, for one statistic or else for one made from each part of `each`."""
-        dtype = native(self._array.dtype)
+        dtype = in_native_order(self._array.dtype)
         result_type = statistic.result_type(dtype)
         if each is None:
             given = statistic.parameters_for(dtype, None).shape
@@ -176,7 +178,7 @@ def _refuse_groups(groups: Column | None, where: str) -> None:
 
 
 def _refuse_unbounded(window: RowWindow | CoordinateWindow) -> None:
-    if isinstance(window, RowWindow) and window.before >= 2**62:
+    if isinstance(window, RowWindow) and window.before >= FAR:
         raise ValueError(
             "an expanding window cannot be lazy along an axis that is cut into chunks: the last "
             f"ones would gather the whole axis on one worker. {_UNCUT}"

@@ -48,7 +48,7 @@ class Rules(NamedTuple):
     """When a span goes without an answer."""
 
     min_count: int = 1
-    propagate: bool = False
+    nan_policy: str = "omit"
 
 
 class Batch:
@@ -100,8 +100,11 @@ class Batch:
             self.gaps = True
         elif fewest < rules.min_count:
             self.gaps = present < rules.min_count
-        if rules.propagate and not complete and self.gaps is not True:
-            self.gaps = self.gaps | (present < self._bounds.lengths())
+        if rules.nan_policy != "omit" and not complete:
+            has_holes = present < self._bounds.lengths()
+            if rules.nan_policy == "raise" and np.any(has_holes):
+                raise ValueError("nan_policy='raise', and a value in one of the spans is missing")
+            self.gaps = True if self.gaps is True else self.gaps | has_holes
         if most <= max(fewest, rules.min_count):
             self.counts = most
 

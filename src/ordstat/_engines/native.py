@@ -10,7 +10,7 @@ import numpy as np
 
 from ordstat._kernels import portable
 from ordstat._values.arguments import choice
-from ordstat._values.column import FLOAT64, Array, Column, DType, native
+from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
 
 if TYPE_CHECKING:
     from ordstat._kernels import portable as kernels
@@ -40,7 +40,7 @@ def use(name: str) -> None:
 
 def kernel_type(dtype: DType) -> DType:
     """The type in which the kernels read values of this type."""
-    return FLOAT64 if dtype.char == "e" else native(dtype)
+    return FLOAT64 if dtype.char == "e" else in_native_order(dtype)
 
 
 def for_kernels(column: Column) -> Column:

@@ -9,6 +9,7 @@ import numpy as np
 from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch, Bounds, Rules
 from ordstat._values.column import Column, DType, Integers
+from ordstat._values.converting import fit
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import Treap
@@ -38,6 +39,19 @@ class Ring:
         return rows <= self.size and (
             8 * rows >= self.size or self.size <= 2 * tuning.current.min_ring
         )
+
+    def with_room(self, count: int, start: int, dtype: DType) -> Ring:
+        """This ring or a new one, of this type, for the rows from `start` on and `count` more."""
+        if (
+            dtype == self.dtype
+            and start <= self.stop
+            and self.suits(self.stop + count - self.start)
+        ):
+            return self
+        ring = Ring(dtype, self.stop + count - start, start)
+        column, times = self.read(start)
+        ring.add(fit(column, dtype, None, "value"), times, start)
+        return ring
 
     def slots(self, start: int, stop: int) -> Integers:
         return np.arange(start, stop) & (self.size - 1)

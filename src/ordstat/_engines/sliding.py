@@ -59,19 +59,14 @@ class SlidingBatch(Batch):
             return []
         if (dtype := _lane_type(self.dtype)) is None:
             return []
-        passes: list[tuple[int, int]] = []
         fixed = [rank for rank in ranks if isinstance(rank, int) and 0 <= rank < width]
         if len(fixed) < len(ranks) or not self._is_never_longer(width):
             return []
-        for i, rank in enumerate(fixed):
-            if passes and passes[-1] == (i - 1, i) and rank == fixed[i - 1] + 1:
-                passes[-1] = (i - 1, i + 1)
-            else:
-                passes.append((i, i + 1))
-        cells = [(fixed[stop - 1] + 3) * (width - fixed[first] + 2) for first, stop in passes]
+        passes = _in_pairs(fixed)
+        cells = [_list_entries(width, fixed[first], fixed[stop - 1]) for first, stop in passes]
         lanes = native.kernels.vector_bytes // dtype.itemsize
-        windows = max(len(self._column.values), lanes * width)
-        is_quicker = sum(cells) * windows <= sizes.lane_cells * lanes * width * self.size
+        blocks = max(len(self._column.values) / (lanes * width), 1)  # for each lane
+        is_quicker = sum(cells) * blocks <= sizes.lane_cells * self.size
         return passes if is_quicker and max(cells) <= sizes.lane_memory else []
 
     def _is_never_longer(self, width: int) -> bool:
@@ -103,6 +98,21 @@ class SlidingBatch(Batch):
             signed = np.empty(len(zeros), self.dtype)
             self._structure.select(every_start[zeros], every_stop[zeros], [rank], [signed], False)
             out[zeros] = signed
+
+
+def _in_pairs(ranks: list[int]) -> list[tuple[int, int]]:
+    """Runs [first, stop) of the list that each hold one rank, or two neighbouring ones."""
+    runs: list[tuple[int, int]] = []
+    while (first := runs[-1][1] if runs else 0) < len(ranks):
+        runs.append(
+            (first, first + (2 if ranks[first + 1 : first + 2] == [ranks[first] + 1] else 1))
+        )
+    return runs
+
+
+def _list_entries(width: int, lowest: int, highest: int) -> int:
+    """What lanes compute for a block: about rank * (width - rank) entries, and the lists' ends."""
+    return (highest + 3) * (width - lowest + 2)
 
 
 def _lane_type(dtype: DType) -> DType | None:

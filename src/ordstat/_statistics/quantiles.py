@@ -53,16 +53,16 @@ class InterpolatedQuantile(_Quantile):
         pending = []
         for layer, q in enumerate(parameters):
             place, out = place_of(batch.counts, q, self.method), outs[layer]
-            if place.is_one_rank() and out.dtype == batch.dtype:
-                ranks.append(place.low)
-                found.append(out)
-                continue
-            for rank in (place.low,) if place.is_one_rank() else (place.low, place.high):
-                ranks.append(rank)
-                found.append(np.empty(batch.size, batch.dtype))
-            pending.append(
-                (found[-1 if place.is_one_rank() else -2], found[-1], place.fraction, out)
-            )
+            is_final = place.is_one_rank() and out.dtype == batch.dtype
+            low = high = out if is_final else np.empty(batch.size, batch.dtype)
+            ranks.append(place.low)
+            found.append(low)
+            if not place.is_one_rank():
+                high = np.empty(batch.size, batch.dtype)
+                ranks.append(place.high)
+                found.append(high)
+            if not is_final:
+                pending.append((low, high, place.fraction, out))
         batch.values(ranks, found)
         for low, high, fraction, out in pending:
             interpolate(low, high, fraction, out)

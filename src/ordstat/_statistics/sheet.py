@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ordstat._engines import native as engines
+from ordstat._engines import native
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._statistics.shaping import shaping_for
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.column import Array, DType, Integers, Mask, gap_mark, native
+from ordstat._values.column import Array, DType, Integers, Mask, gap_mark, in_native_order
 
 
 class Answers(NamedTuple):
@@ -50,9 +50,9 @@ class Sheet:
         self.statistic = statistic
         self.is_single = not shape
         """Whether the one span's lack of a rank is an error rather than a gap."""
-        dtype = native(dtype)
+        dtype = in_native_order(dtype)
         self._dtype = statistic.result_type(dtype)
-        self._kernel_dtype = statistic.result_type(engines.kernel_type(dtype))
+        self._kernel_dtype = statistic.result_type(native.kernel_type(dtype))
         self._mark = -1 if statistic.gives_positions else gap_mark(self._dtype)
         parameters = statistic.parameters_for(dtype, zone)
         shaping = shaping_for(

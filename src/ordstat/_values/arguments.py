@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import reprlib
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,35 +15,36 @@ from ordstat._values.laziness import is_lazy
 from ordstat._values.reading import read_column
 
 _BOOLEANS = (bool, np.bool_)
-_FAR = 2**62  # beyond any length, and safe to add to one
+FAR = 2**62
+"""Beyond any length, and still safe to add to one."""
 
 
 def integer(value: Any, name: str, *, at_least: int | None = None) -> int:
     """A whole number, which a boolean is not."""
-    if type(value) is not int and (
-        isinstance(value, _BOOLEANS)
-        or not hasattr(value, "__index__")
-        or is_lazy(value)
-        or np.ndim(value)
-    ):
-        raise TypeError(f"{name} must be an integer, not {reprlib.repr(value)}")
-    number = operator.index(value)
+    number = value
+    if type(value) is not int:
+        with suppress(TypeError):
+            number = (
+                None if isinstance(value, _BOOLEANS) or is_lazy(value) else operator.index(value)
+            )
+        if type(number) is not int:
+            raise TypeError(f"{name} must be an integer, not {reprlib.repr(value)}")
     if at_least is not None and number < at_least:
         raise ValueError(f"{name} must be at least {at_least}, not {number}")
-    return number
+    return int(number)
 
 
 def integers(given: Any, name: str) -> Integers:
     """A new int64 array of whole numbers. Those too large to be any position are capped."""
     if type(given) is int:
-        return np.array(max(-_FAR, min(_FAR, given)), np.int64)
+        return np.array(max(-FAR, min(FAR, given)), np.int64)
     column = read_column(given, name)
     values = column.values
     whole = values.dtype.kind in "iu" or all(type(item) is int for item in values.flat)
     if not whole or column.missing().any():
         raise TypeError(f"{name} must be integers, not {reprlib.repr(given)}")
     if values.dtype == object or (values.dtype.kind in "iu" and values.itemsize == 8):
-        values = np.clip(values, 0 if values.dtype.kind == "u" else -_FAR, _FAR)
+        values = np.clip(values, 0 if values.dtype.kind == "u" else -FAR, FAR)
     return np.array(values, np.int64, order="C")
 
 

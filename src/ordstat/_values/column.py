@@ -67,14 +67,16 @@ def gap_mark(dtype: DType) -> Any:
     return np.array("nan" if dtype.kind == "f" else "NaT", dtype)[()]
 
 
-def native(dtype: DType) -> DType:
+def in_native_order(dtype: DType) -> DType:
     """The same type in this machine's byte order."""
     return dtype if dtype.isnative else dtype.newbyteorder("=")
 
 
 def difference_type(dtype: DType) -> DType:
     """The type of a distance between two interpolated values."""
-    return np.dtype(dtype.str.replace("M", "m")) if dtype.kind == "M" else interpolated_type(dtype)
+    return (
+        np.dtype(dtype.str.replace("M8", "m8")) if dtype.kind == "M" else interpolated_type(dtype)
+    )
 
 
 def interpolated_type(dtype: DType) -> DType:

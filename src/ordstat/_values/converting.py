@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-import re
 import reprlib
 import sys
-from datetime import UTC, datetime, tzinfo
+from datetime import tzinfo
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
@@ -15,8 +14,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ordstat._values.column import FLOAT64, INT64, Array, Column, DType, Mask, widest_type
-from ordstat._values.durations import seconds_in, tick_of
+from ordstat._values.durations import tick_of
 from ordstat._values.reading import read_column
+from ordstat._values.times import (
+    in_fixed_units,
+    is_calendar,
+    local_to_utc,
+    parse_length,
+    parse_time,
+)
 
 
 class Floors(NamedTuple):
@@ -49,14 +55,14 @@ def read_like(given: Any, dtype: DType, zone: tzinfo | None, name: str) -> Colum
     """
     column = read_column(given, name)
     if dtype.kind in "mM" and column.values.dtype.kind in "UO":
-        parse = _parse_time if dtype.kind == "M" else _parse_length
+        parse = parse_time if dtype.kind == "M" else parse_length
         items = [
             parse(x, name) if isinstance(x, str) else x for x in column.values.ravel().tolist()
         ]
         objects = np.fromiter(items, object, len(items)).reshape(column.values.shape)
         column = read_column(np.ma.array(objects, mask=column.missing()), name)
     if zone is not None and column.zone is None and column.values.dtype.kind == "M":
-        column = Column(_local_to_utc(column.values, zone), column.hidden, zone)
+        column = Column(local_to_utc(column.values, zone), column.hidden, zone)
     kind = column.values.dtype.kind
     if column.values.dtype == dtype:
         return column
@@ -79,6 +85,10 @@ def floors(column: Column, dtype: DType) -> Floors:
     """The floors of a column from `read_like` in the widest type of `dtype`'s kind."""
     missing = np.asarray(column.missing())
     values, target = column.values, widest_type(dtype)
+    if is_calendar(dtype):
+        whole = values.astype(dtype)  # rounds down
+        exact = np.asarray(whole.astype(values.dtype) == values)
+        return Floors(whole.astype(INT64), exact, np.zeros_like(missing), missing)
     scale = Fraction(1)
     if dtype.kind in "mM":
         values, scale = _ticks(values, dtype)
@@ -94,6 +104,16 @@ def floors(column: Column, dtype: DType) -> Floors:
         values.shape
     )
     return Floors(table["floor"].copy(), table["exact"], table["none"], missing)
+
+
+def exceeds(left: Column, right: Column) -> Mask:
+    """Where one column from `read_like` is above another, whatever their types."""
+    if object in (left.values.dtype, right.values.dtype):
+        return np.asarray(left.values.astype(object) > right.values.astype(object))
+    floor = floors(left, right.values.dtype)
+    limit = right.values.astype(floor.values.dtype)
+    is_above = (floor.values > limit) | ((floor.values == limit) & ~floor.exact)
+    return np.asarray(is_above & ~floor.none)
 
 
 def convert(column: Column, dtype: DType) -> tuple[Array, Mask]:
@@ -158,29 +178,5 @@ def _ticks(times: Array, dtype: DType) -> tuple[Array, Fraction]:
     """Times as integers, and how many of `dtype`'s units each one counts."""
     if np.datetime_data(times.dtype) == np.datetime_data(dtype):
         return times.astype(INT64), Fraction(1)
-    if times.dtype.kind == "M" and np.datetime_data(times.dtype)[0] in "YM":
-        times = times.astype("M8[D]")
+    times = in_fixed_units(times)
     return times.astype(INT64), tick_of(times.dtype, str(times.dtype)) / tick_of(dtype, str(dtype))
-
-
-def _parse_time(text: str, name: str) -> Any:
-    try:
-        if re.search(r"[T ]\d.*(Z|[+-]\d\d(:?\d\d)?)$", text):
-            return datetime.fromisoformat(text)
-        return np.datetime64(text)
-    except ValueError:
-        raise ValueError(f"{name}={text!r} is not a time such as '2024-03-01 12:00'") from None
-
-
-def _parse_length(text: str, name: str) -> Any:
-    return np.timedelta64(round(seconds_in(text, name) * 10**9), "ns")
-
-
-def _local_to_utc(times: Array, zone: tzinfo) -> Array:
-    """A wall-clock time that occurs twice is taken to be the first."""
-    seconds = times.astype("M8[s]").ravel().tolist()
-    offsets = [
-        (time.replace(tzinfo=zone).astimezone(UTC).replace(tzinfo=None) - time if time else 0)
-        for time in seconds
-    ]
-    return np.asarray(times + np.array(offsets, "m8[s]").reshape(times.shape))

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._values.column import FLOAT64, Column, DType, native, require_ordered
+from ordstat._values.column import FLOAT64, Column, DType, in_native_order, require_ordered
 from ordstat._values.converting import convert
 
 
 def read_dtype(given: Any) -> DType:
     """A `dtype` argument."""
     try:
-        dtype = native(np.dtype(given))
+        dtype = in_native_order(np.dtype(given))
     except TypeError:
         raise TypeError(f"dtype must be a NumPy type, not {given!r}") from None
     require_ordered(dtype, "dtype")
@@ -23,7 +23,7 @@ def read_dtype(given: Any) -> DType:
 
 def common_type(dtype: DType, new: Column, held: Callable[[], Column]) -> DType:
     """The type for held values and new ones: NumPy's choice, unless that would round any."""
-    other = native(new.values.dtype)
+    other = in_native_order(new.values.dtype)
     if other == dtype or ({dtype.kind, other.kind} & set("mM") and dtype.kind != other.kind):
         return dtype
     wider: DType = np.promote_types(dtype, other)

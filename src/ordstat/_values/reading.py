@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import reprlib
-import sys
+from collections import UserList, deque
 from collections.abc import Callable, Iterator
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from contextlib import suppress
+from datetime import tzinfo
 from typing import Any
 
 import numpy as np
 
 from ordstat._values.column import Array, Column, require_ordered
 from ordstat._values.laziness import refuse_lazy
+from ordstat._values.times import TIME_TYPES, times_array
 
 _EXACT_IN_FLOAT = 2**53
-_TIMES = (date, timedelta, np.datetime64, np.timedelta64)
+_MASKED = "masked"
 
 FOREIGN_READERS: list[Callable[[Any, str], Column | None]] = []
 """Added by the containers: each reads other libraries' columns, and gives None for the rest."""
@@ -36,17 +38,20 @@ def read_column(given: Any, name: str) -> Column:
     for read in FOREIGN_READERS:
         if (foreign := read(given, name)) is not None:
             return foreign
-    if isinstance(given, Iterator):
+    if isinstance(given, Iterator | deque | UserList):
         given = list(given)
     try:
-        if _holds_masks(given):
-            return _read_objects(Column(np.array(_unmasked(given), dtype=object)))
-        values = np.asarray(given)
+        if not isinstance(given, list | tuple):
+            values = np.asarray(given)
+        elif (plain := _as_they_are(given)) is not None:
+            return Column(plain)
+        else:
+            items = _unmasked(given)
+            np.shape(items)  # refuses ragged lists, which an array of objects would take
+            values = np.array(items, dtype=object)
     except ValueError as error:
         raise ValueError(f"{name} is not a rectangular array: {reprlib.repr(given)}") from error
-    if values.dtype == object or _may_be_altered(given, values):
-        return _read_objects(Column(np.array(given, dtype=object)))
-    return Column(values)
+    return _read_objects(Column(values)) if values.dtype == object else Column(values)
 
 
 def read_values(given: Any, name: str = "values") -> Column:
@@ -61,32 +66,57 @@ def read_values(given: Any, name: str = "values") -> Column:
     return column
 
 
-def _holds_masks(given: Any) -> bool:
-    """Whether a list holds masked arrays or `numpy.ma.masked`, whose masks NumPy would drop."""
-    if not isinstance(given, list | tuple) or "numpy.ma" not in sys.modules:
-        return False
-    kinds = set(map(type, given))
-    if any(issubclass(kind, np.ma.MaskedArray) for kind in kinds):
-        return True
-    return bool(kinds & {list, tuple}) and any(map(_holds_masks, given))
+def _as_they_are(given: list[Any] | tuple[Any, ...]) -> Array | None:
+    """NumPy's array of a list, unless it may have dropped a mask, or rounded or recast an item."""
+    kinds = _kinds_in(given)
+    if _MASKED in kinds:
+        return None
+    values = np.asarray(given)
+    if values.dtype == object:
+        return None
+    if values.dtype.kind == "f":
+        has_integers = [issubclass(_scalar_type(kind), int | np.integer) for kind in kinds]
+        if kinds and all(has_integers):
+            return None
+        return (
+            None
+            if any(has_integers) and (np.abs(values) >= np.float64(_EXACT_IN_FLOAT)).any()
+            else values
+        )
+    return values if values.dtype.kind in "biu" or len(kinds) == 1 else None
+
+
+def _kinds_in(given: list[Any] | tuple[Any, ...]) -> set[Any]:
+    """The types in nested lists. Arrays and NumPy's times count as their dtypes."""
+    kinds: set[Any] = set(map(type, given))
+    if kinds <= {int, float, bool, str}:
+        return kinds
+    kinds.clear()
+    for item in given:
+        if isinstance(item, list | tuple):
+            kinds |= _kinds_in(item)
+        elif isinstance(item, np.ndarray) and hasattr(item, "mask"):
+            kinds.add(_MASKED)
+        else:
+            kinds.add(item.dtype if isinstance(item, np.ndarray | np.generic) else type(item))
+    return kinds
+
+
+def _scalar_type(kind: Any) -> Any:
+    return kind.type if isinstance(kind, np.dtype) else kind
 
 
 def _unmasked(given: Any) -> Any:
     """Nested lists of the same values, with None for the masked ones."""
     if given is np.ma.masked:
         return None
-    is_nested = isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.ndim)
-    return [_unmasked(item) for item in given] if is_nested else given
-
-
-def _may_be_altered(given: Any, values: Array) -> bool:
-    """Whether NumPy may have rounded large integers, or turned numbers into text."""
-    if not isinstance(given, list | tuple):
-        return False
-    if values.dtype.kind == "f":
-        sizes = np.abs(values, dtype=np.longdouble if values.itemsize > 8 else np.float64)
-        return bool(((sizes >= _EXACT_IN_FLOAT) & (sizes <= 2.0**64)).any())
-    return values.dtype.kind == "U" and values.ndim == 1 and set(map(type, given)) != {str}
+    if isinstance(given, np.ndarray) and not given.ndim:
+        return _unmasked(given[()])
+    return (
+        [_unmasked(item) for item in given]
+        if isinstance(given, list | tuple | np.ndarray)
+        else given
+    )
 
 
 def _read_objects(column: Column) -> Column:
@@ -118,38 +148,25 @@ def _typed(items: list[Any]) -> tuple[Array, tzinfo | None]:
     def all_are(*types: type) -> bool:
         return all(issubclass(kind, types) for kind in kinds)
 
+    values, zone = None, None
     if not items:
-        return np.zeros(0), None
-    if all_are(*_TIMES):
-        zones = [getattr(item, "tzinfo", None) for item in items]
-        if any(zones) and not all(zones):
-            raise TypeError("times with and without a time zone cannot be mixed")
-        return np.array([_as_numpy_time(item) for item in items]), zones[0]
-    if all_are(bool, np.bool_):
-        return np.array(items), None
-    if all_are(int, float, np.integer, np.floating) and np.timedelta64 not in kinds:
-        numbers = [item.item() if isinstance(item, np.generic) else item for item in items]
-        for dtype in (
-            (np.int64, np.uint64, np.float64) if all_are(int, np.integer) else (np.float64,)
-        ):
-            try:
-                values = np.array(numbers, dtype)
-            except OverflowError:
-                continue
-            if values.tolist() == numbers and (
-                dtype is not np.float64 or not all_are(int, np.integer)
-            ):
-                return values, None
-    return np.fromiter(items, object, len(items)), None
+        values = np.zeros(0)
+    elif all_are(*TIME_TYPES):
+        values, zone = times_array(items)
+    elif all_are(bool, np.bool_):
+        values = np.array(items)
+    elif np.timedelta64 not in kinds and all_are(int, float, np.integer, np.floating, np.bool_):
+        is_whole = all_are(int, np.integer, np.bool_)
+        values = _numbers_array(items, (np.int64, np.uint64) if is_whole else (np.float64,))
+    return np.fromiter(items, object, len(items)) if values is None else values, zone
 
 
-def _as_numpy_time(item: Any) -> Any:
-    if hasattr(item, "to_numpy"):  # pandas' Timestamp and Timedelta keep nanoseconds
-        return item.to_numpy()
-    if isinstance(item, datetime) and item.tzinfo:
-        item = item.astimezone(UTC).replace(tzinfo=None)
-    return (
-        np.timedelta64(item)
-        if isinstance(item, timedelta | np.timedelta64)
-        else np.datetime64(item)
-    )
+def _numbers_array(items: list[Any], dtypes: tuple[type, ...]) -> Array | None:
+    """Numbers in the first of these types that holds them all."""
+    numbers = [item.item() if isinstance(item, np.generic) else item for item in items]
+    for dtype in dtypes:
+        with suppress(OverflowError):
+            values: Array = np.array(numbers, dtype)
+            if values.tolist() == numbers:
+                return values
+    return None

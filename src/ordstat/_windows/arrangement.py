@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,13 @@ from ordstat._values.column import Column, Integers
 
 Rows: TypeAlias = range | Integers
 """Rising places in an arrangement."""
+
+
+def as_key(rows: Rows) -> Any:
+    """Rows as an index that takes no copy, if they are evenly spaced."""
+    if not isinstance(rows, range):
+        return rows
+    return slice(rows.start, rows.stop, rows.step) if rows else slice(0, 0)
 
 
 class Arrangement(NamedTuple):

@@ -19,32 +19,36 @@ from ordstat._values.column import (
     DType,
     Integers,
     Mask,
-    native,
+    in_native_order,
     require_ordered,
 )
+from ordstat._values.converting import read_like
 from ordstat._values.durations import DURATION_TYPES, seconds_in, tick_of
+from ordstat._values.times import in_fixed_units
 
 _LOWEST, _HIGHEST = -(2**63), 2**63 - 1
 
 
-def as_coordinates(by: Column) -> Column:
-    """Check the type of `by`, and give calendar units, which vary in length, in days."""
-    dtype = native(by.values.dtype)
-    require_ordered(dtype, "by")
-    if dtype.kind == "M" and np.datetime_data(dtype)[0] in ("Y", "M", "generic"):
-        dtype = np.dtype("M8[D]")
-    return by._replace(values=by.values.astype(dtype, copy=False))
+def as_coordinates(by: Column, name: str = "by") -> Column:
+    """Numbers, or times in a unit of fixed length. Text is read as times."""
+    if by.values.dtype.kind in "UO" and all(isinstance(x, str) for x in by.values[~by.missing()]):
+        by = read_like(by, np.dtype("M8[s]"), None, name)
+    require_ordered(by.values.dtype, name)
+    return by._replace(
+        values=in_fixed_units(by.values.astype(in_native_order(by.values.dtype), copy=False))
+    )
 
 
 def length_along(length: Any, dtype: DType) -> Fraction:
     """A window's length in the units of its coordinates."""
+    length = length[()] if isinstance(length, np.ndarray) else length
     is_duration = isinstance(length, DURATION_TYPES)
     if dtype.kind in "mM":
         if is_duration:
             return seconds_in(length) / tick_of(dtype, f"by of type {dtype}")
         if isinstance(length, Real) and length == 0:
             return Fraction(0)
-        raise TypeError(f"window={length!r} has no unit: along times, give a duration such as '6h'")
+        raise TypeError(f"window={length!r}: along times, give text such as '6h', or a timedelta")
     if is_duration or not isinstance(length, Real) or isinstance(length, bool):
         raise TypeError(f"window={length!r} must be a number, since by holds {dtype} and not times")
     number: Any = length.item() if isinstance(length, np.generic) else length
@@ -56,8 +60,7 @@ def length_along(length: Any, dtype: DType) -> Fraction:
 def keys_of(values: Array) -> Integers:
     """Integers that order as the values do. Neighbouring values get neighbouring keys."""
     if values.dtype.kind == "f":
-        bits = values.astype(FLOAT64, copy=False).view(INT64)
-        return np.where(bits < 0, _LOWEST - bits, bits)
+        return _mirrored(values.astype(FLOAT64, copy=False).view(INT64))
     if values.dtype == UINT64:
         return values.view(INT64) ^ _LOWEST
     return np.require(
@@ -65,15 +68,21 @@ def keys_of(values: Array) -> Integers:
     )
 
 
-def first_keys(values: Array, shift: Fraction, *, strict: bool) -> tuple[Integers, Mask | None]:
-    """The lowest key at each of these sorted values plus a shift, or `strict`ly beyond it.
+def _mirrored(bits: Integers) -> Integers:
+    """A float's bits to its key, and a key back to the bits."""
+    return np.where(bits < 0, _LOWEST - bits, bits)
+
+
+def first_keys(
+    keys: Integers, shift: Fraction, *, of_floats: bool, strict: bool
+) -> tuple[Integers, Mask | None]:
+    """The lowest key at each of these coordinates plus a shift, or `strict`ly beyond it.
 
     Also gives, if it can happen, where that lies above every possible key.
     """
-    keys = keys_of(values)
-    if values.dtype.kind == "f":
+    if of_floats:
         with np.errstate(over="ignore"):
-            moved = keys_of(values.astype(FLOAT64) + float(shift)) + strict
+            moved = keys_of(_mirrored(keys).view(FLOAT64) + float(shift)) + strict
         # Rounding must not swallow a shift that is tiny beside the value.
         if shift:
             moved = np.minimum(moved, keys) if shift < 0 else np.maximum(moved, keys + 1)

@@ -114,14 +114,19 @@ class Layout:
         starts, stops = self.window.bounds(row, *self._arrangement.limits(row))
         return int(stops[0] - starts[0])
 
+    def is_placed(self, piece: slice) -> bool:
+        """Whether a piece's rows have a time and a group. The others have no window at all."""
+        return bool(piece.start < self._placed)
+
     def cut(self, piece: slice) -> Cut:
         """The windows of one piece, with the positions under them."""
         rows, arrangement = self._rows[piece], self._arrangement
         slots = piece if self._slots is None else self._slots[piece]
-        if piece.start >= self._placed:
+        if not self.is_placed(piece):
             return Cut(slice(0, 0), Bounds(0, 0, len(rows)), slots)
         starts, stops = self.window.bounds(rows, *arrangement.limits(rows))
-        if is_padded(self._edges) and not (isinstance(starts, range) and isinstance(stops, range)):
+        is_uncut = isinstance(starts, range) and isinstance(stops, range)
+        if is_padded(self._edges) and not is_uncut:
             assert isinstance(self.window, RowWindow)
             return Cut(*padded(arrangement, rows, self.window, self._edges), slots)
         low, high = int(starts[0]), int(stops[-1])

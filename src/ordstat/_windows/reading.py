@@ -9,7 +9,7 @@ import numpy as np
 from ordstat._values.arguments import choice, integer
 from ordstat._values.column import Column
 from ordstat._windows.arrangement import arrange
-from ordstat._windows.coordinates import as_coordinates, keys_of
+from ordstat._windows.coordinates import as_coordinates
 from ordstat._windows.edges import EDGES, check_padding
 from ordstat._windows.layout import Layout
 from ordstat._windows.options import is_duration, read_reach, read_row_window
@@ -46,9 +46,7 @@ def read_layout(
     reach = read_reach(window, by.values.dtype, center, closed, duplicates)
     arrangement = arrange(length, by, groups)
     coordinates = by.values[arrangement.source(0, arrangement.placed())]
-    return Layout(
-        arrangement, CoordinateWindow(reach, coordinates, keys_of(coordinates)), edges, step
-    )
+    return Layout(arrangement, CoordinateWindow.along(coordinates, reach), edges, step)
 
 
 def require_one_a_row(labels: Column | None, name: str, length: int) -> None:

@@ -9,9 +9,10 @@ import numpy as np
 
 from ordstat._engines import native
 from ordstat._engines.batch import Whole, spelled_out
+from ordstat._values.arguments import FAR
 from ordstat._values.column import Array, Integers
-from ordstat._windows.arrangement import Rows
-from ordstat._windows.coordinates import first_keys
+from ordstat._windows.arrangement import Rows, as_key
+from ordstat._windows.coordinates import first_keys, keys_of
 
 
 class RowWindow(NamedTuple):
@@ -36,7 +37,7 @@ def _within(rows: Rows, shift: int, lows: Whole, highs: Whole) -> Rows:
         moved = range(rows.start + shift, rows.stop + shift, rows.step)
         if lows <= moved[0] and moved[-1] <= highs:
             return moved
-    places: Integers = np.add(spelled_out(rows), max(-(2**62), min(2**62, shift)))
+    places: Integers = np.add(spelled_out(rows), max(-FAR, min(FAR, shift)))
     np.minimum(np.maximum(places, lows, out=places), highs, out=places)
     return places
 
@@ -58,20 +59,22 @@ class Reach(NamedTuple):
 
 
 class CoordinateWindow(NamedTuple):
-    """A reach along coordinates, which are in arranged order and come with their keys."""
+    """A reach along coordinates, which are held as their keys, in arranged order."""
 
     reach: Reach
-    coordinates: Array
     keys: Integers
+    of_floats: bool
+
+    @classmethod
+    def along(cls, coordinates: Array, reach: Reach) -> CoordinateWindow:
+        return cls(reach, keys_of(coordinates), coordinates.dtype.kind == "f")
 
     def holds_own_row(self) -> bool:
         return self.reach.holds_own_row()
 
     def bounds(self, rows: Rows, lows: Whole, highs: Whole) -> tuple[Rows, Rows]:
         before, after, closed_left, closed_right, ends_at_row = self.reach
-        own = self.coordinates[
-            slice(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows
-        ]
+        own = self.keys[as_key(rows)]
         starts = self._search(own, -before, not closed_left, lows, highs)
         if after == 0 and self.holds_own_row() and (ends_at_row or self._are_distinct(rows)):
             return starts, _within(rows, 1, lows, highs)
@@ -82,9 +85,9 @@ class CoordinateWindow(NamedTuple):
         return bool((keys[1:] != keys[:-1]).all())
 
     def _search(
-        self, own: Array, shift: Fraction, strict: bool, lows: Whole, highs: Whole
+        self, own: Integers, shift: Fraction, strict: bool, lows: Whole, highs: Whole
     ) -> Integers:
-        needles, beyond = first_keys(own, shift, strict=strict)
+        needles, beyond = first_keys(own, shift, of_floats=self.of_floats, strict=strict)
         found = np.empty(len(own), np.int64)
         native.kernels.reach(self.keys, needles, lows, highs, found)
         return found if beyond is None else np.where(beyond, highs, found)

@@ -15,7 +15,7 @@ from ordstat._engines.sliding import SlidingBatch
 from ordstat._engines.threads import run_all
 from ordstat._statistics.sheet import Answers, Sheet
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.column import Column, DType, Integers, native
+from ordstat._values.column import Column, DType, Integers, in_native_order
 from ordstat._values.converting import fit
 from ordstat._windows.layout import Layout
 
@@ -37,7 +37,7 @@ class Sweep:
     def pad_with(self, cval: Any, columns: list[Column]) -> None:
         """Set the constant beyond the edges, which has to fit each column's type."""
         for values, _, zone in columns:
-            dtype = native(values.dtype)
+            dtype = in_native_order(values.dtype)
             is_default = type(cval) is int and cval == 0
             pad = Column(np.zeros((), dtype)) if is_default else fit(cval, dtype, zone, "cval")
             if pad.values.ndim:
@@ -101,11 +101,12 @@ class Sweep:
         cut = cut or self.layout.cut(piece)
         column = self._read(lines, chosen, cut.source)
         per_line, slots = len(self.layout.answered), cut.slots
+        rules = self.rules if self.layout.is_placed(piece) else Rules()
         if len(chosen) == 1:
-            batch = SlidingBatch(column, cut.bounds, self.rules, cut.locate)
+            batch = SlidingBatch(column, cut.bounds, rules, cut.locate)
         else:
             batch = SlidingBatch(
-                column, cut.repeated(len(chosen)), self.rules, partial(_locate_in_line, cut)
+                column, cut.repeated(len(chosen)), rules, partial(_locate_in_line, cut)
             )
         if isinstance(slots, slice) and (len(chosen) == 1 or cut.bounds.size == per_line):
             sheet.fill(
@@ -125,7 +126,7 @@ class Sweep:
         column = lines.part(key)
         if not self._pads or isinstance(source, slice):
             return column
-        pad = self._pads[native(column.values.dtype)]
+        pad = self._pads[in_native_order(column.values.dtype)]
         pads = source == PAD
         hidden = np.zeros(column.values.shape, bool) if column.hidden is None else column.hidden
         column.values[..., pads], hidden[..., pads] = pad.values, pad.missing()

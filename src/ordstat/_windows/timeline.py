@@ -9,7 +9,7 @@ import numpy as np
 from ordstat._engines import native
 from ordstat._values.arguments import shared_shape
 from ordstat._values.column import Column, Integers
-from ordstat._values.converting import floors, read_like
+from ordstat._values.converting import exceeds, floors, read_like
 from ordstat._windows.arrangement import arrange
 from ordstat._windows.coordinates import as_coordinates, keys_of
 from ordstat._windows.reading import require_one_a_row
@@ -34,7 +34,7 @@ class Timeline:
             return starts, stops
         low, high = self._read(start, "start"), self._read(stop, "stop")
         shared_shape(start=low.values, stop=high.values)
-        reversed_ = low.values > high.values
+        reversed_ = exceeds(low, high)
         if reversed_.any():
             first, last = (
                 np.broadcast_to(x.values, reversed_.shape)[reversed_].flat[0] for x in (low, high)

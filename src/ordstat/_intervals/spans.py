@@ -1,4 +1,4 @@
-"""The spans that `Index` and `MutableIndex` hand out."""
+"""The objects on which statistics of ranges are called."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any, Protocol, overload
 
 import numpy as np
 
-from ordstat._statistics.ranges import RangeList
+from ordstat._intervals.bounds import RangeList
 from ordstat._statistics.spans import Layers, Positions, Spans, Values
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import Array
@@ -23,6 +23,9 @@ class Ranges(Spans[Values, Positions, Layers]):
     def __init__(self, ask: Callable[[Statistic, RangeList], Any], ranges: RangeList) -> None:
         self._ask = ask
         self._ranges = ranges
+
+    def __repr__(self) -> str:
+        return f"<{len(self._ranges.starts)} ordstat ranges: call a statistic, such as .median()>"
 
     def _answer(self, statistic: Statistic) -> Any:
         return self._ask(statistic, self._ranges)
@@ -44,6 +47,9 @@ class Slice(Spans[Any, int, Array]):
         self._owner = owner
         self._start = start
         self._stop = stop
+
+    def __repr__(self) -> str:
+        return f"<ordstat span [{self._start}:{self._stop}]: call a statistic, such as .median()>"
 
     def _answer(self, statistic: Statistic) -> Any:
         return self._owner._ask(statistic, RangeList.one(self._start, self._stop))

@@ -1,22 +1,15 @@
-"""Ranges as spans: their bounds, and how a statistic is run over them on a structure."""
+"""Positions and the bounds of ranges, checked against the length of a sequence."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ordstat._engines import native, tuning
-from ordstat._engines.batch import Batch, Bounds, Rules
-from ordstat._engines.threads import run_all
+from ordstat._engines.batch import Rules
 from ordstat._statistics.rules import read_rules
-from ordstat._statistics.sheet import Answers, Sheet
 from ordstat._values.arguments import as_given, integer, integers, shared_shape
-from ordstat._values.column import Column, Integers
-
-if TYPE_CHECKING:
-    from ordstat._kernels.portable import _RangeStructure
+from ordstat._values.column import Integers
 
 
 class RangeList(NamedTuple):
@@ -26,6 +19,8 @@ class RangeList(NamedTuple):
     stops: Integers
     shape: tuple[int, ...]
     rules: Rules
+    order: Integers | None = None
+    """If given, the bounds count along these positions instead of along the sequence."""
 
     @classmethod
     def one(cls, start: int, stop: int) -> RangeList:
@@ -40,11 +35,9 @@ def read_ranges(
     lows, highs = integers(starts, "starts"), integers(stops, "stops")
     shape = shared_shape(starts=lows, stops=highs)
     lows, highs = (np.broadcast_to(bounds, shape).ravel() for bounds in (lows, highs))
+    outside = (np.minimum(lows, highs) < 0) | (np.maximum(lows, highs) > length)
     for wrong, cause in (
-        (
-            (lows < 0) | (np.maximum(lows, highs) > length) | (highs < 0),
-            f"is outside the {length} values",
-        ),
+        (outside, f"is outside the {length} values"),
         (lows > highs, "is reversed"),
     ):
         if wrong.any():
@@ -81,41 +74,3 @@ def positions_in(keys: Any, length: int) -> Integers:
     if outside.any():
         position_in(int(as_given(keys, positions.shape, int(outside.argmax()))), length)
     return np.where(positions < 0, positions + length, positions)
-
-
-class Searchable(NamedTuple):
-    """A column with the structure that answers its ranges."""
-
-    structure: _RangeStructure
-    column: Column
-    """As the structure reads it."""
-    complete: bool = False
-    locate: Callable[[Integers], object] | None = None
-
-    @classmethod
-    def indexing(
-        cls, column: Column, locate: Callable[[Integers], object] | None = None
-    ) -> Searchable:
-        """Build a wavelet tree over a column that will not change."""
-        column = native.for_kernels(column)
-        series = native.series(column.values, column.hidden)
-        tree = native.kernels.Wavelet(series, tuning.current.sort_piece)
-        return cls(tree, column, not column.has_missing(), locate)
-
-    def answer(self, sheet: Sheet, ranges: RangeList, threads: int | None) -> Answers:
-        def fill(piece: slice) -> None:
-            starts, stops = ranges.starts[piece], ranges.stops[piece]
-            bounds = Bounds(starts, stops, len(starts))
-            batch = Batch(
-                self.structure,
-                self.column,
-                bounds,
-                ranges.rules,
-                complete=self.complete,
-                locate=self.locate,
-            )
-            sheet.fill(batch, piece)
-
-        size = tuning.current.range_batch
-        run_all(fill, [slice(i, i + size) for i in range(0, len(ranges.starts), size)], threads)
-        return sheet.answers()

@@ -1,0 +1,1 @@
+"""Arbitrary ranges as spans: their bounds, and the ways to answer them."""

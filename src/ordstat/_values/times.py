@@ -1,0 +1,110 @@
+"""Times from text, from Python's objects and from wall clocks, as NumPy's types."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, datetime, timedelta, tzinfo
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ordstat._values.column import Array, DType
+from ordstat._values.durations import seconds_in
+
+_ISO = re.compile(
+    r"(?P<wall>\d{4}(-\d\d(-\d\d(?P<clock>[T ]\d\d(:\d\d(:\d\d(\.\d{1,9})?)?)?)?)?)?)"
+    r"(?(clock) ?(?P<offset>Z|UTC|[+-]\d\d(:?\d\d)?)?)",
+    re.ASCII,
+)
+_PYTHON_TIMES = np.array(["0001-01-03", "9999-12-29"], "M8[s]")  # in any zone
+
+
+class Zoned(NamedTuple):
+    """A time in UTC, and the zone in which it was given."""
+
+    utc: np.datetime64[Any]
+    zone: tzinfo | None
+
+
+TIME_TYPES = (date, timedelta, np.datetime64, np.timedelta64, Zoned)
+
+
+def parse_time(text: str, name: str) -> Any:
+    """ISO 8601 text, from a year alone down to nanoseconds. Empty text is a missing time."""
+    try:
+        if text.strip() in ("", "NaT"):
+            return None
+        if not (parts := _ISO.fullmatch(text.strip())):
+            return datetime.fromisoformat(text.strip())  # the compact forms, such as 20240301
+        wall = np.datetime64(parts["wall"])
+        if wall.astype("M8[Y]") != np.datetime64(parts["wall"][:4]):
+            raise ValueError  # nanoseconds reach only so far
+        if not parts["offset"]:
+            return wall
+        midnight = datetime.fromisoformat("2000-01-01T00" + parts["offset"].replace("UTC", "Z"))
+        return Zoned(wall - np.timedelta64(midnight.utcoffset()).astype("m8[m]"), midnight.tzinfo)
+    except ValueError:
+        raise ValueError(f"{name}={text!r} is not a time such as '2024-03-01 12:00'") from None
+
+
+def parse_length(text: str, name: str) -> Any:
+    """A duration, in the coarsest unit from seconds down that holds it."""
+    seconds = seconds_in(text, name)
+    for power, unit in enumerate(("s", "ms", "us", "ns")):
+        ticks = seconds * 1000**power
+        if ticks.denominator == 1 and abs(ticks) < 2**63:
+            return np.array(int(ticks), f"m8[{unit}]")[()]
+    raise ValueError(f"{name}={text!r} does not fit in a timedelta64")
+
+
+def times_array(items: list[Any]) -> tuple[Array | None, tzinfo | None]:
+    """Times in one NumPy type, and their zone; None if no one type holds them all exactly."""
+    zones = [
+        item.zone if isinstance(item, Zoned) else getattr(item, "tzinfo", None) for item in items
+    ]
+    if any(zones) and not all(zones):
+        raise TypeError("times with and without a time zone cannot be mixed")
+    times = list(map(_as_numpy, items))
+    if any(time is None for time in times) or len({time.dtype.kind for time in times}) > 1:
+        return None, None
+    try:
+        values = np.array(times)
+    except (TypeError, OverflowError):  # months beside days, for one
+        return None, None
+    if values.dtype == object or any(
+        time.dtype != values.dtype and value.astype(time.dtype) != time
+        for time, value in zip(times, values, strict=True)
+    ):
+        return None, None
+    return values, zones[0]
+
+
+def _as_numpy(item: Any) -> Any:
+    if isinstance(item, Zoned):
+        return item.utc
+    if isinstance(item, np.generic):
+        return item
+    if hasattr(item, "to_numpy"):  # pandas' Timestamp and Timedelta keep nanoseconds
+        return item.to_numpy()
+    if isinstance(item, timedelta):
+        return np.timedelta64(item) if abs(seconds_in(item)) * 10**6 < 2**63 else None
+    if isinstance(item, datetime) and item.tzinfo:
+        return np.datetime64(item.replace(tzinfo=None)) - np.timedelta64(item.utcoffset())
+    return np.datetime64(item)
+
+
+def local_to_utc(times: Array, zone: tzinfo) -> Array:
+    """Wall-clock times in UTC. One that occurs twice is taken to be the first."""
+    walls = np.clip(times.astype("M8[s]"), *_PYTHON_TIMES).ravel().tolist()
+    offsets = [wall.replace(tzinfo=zone).utcoffset() if wall else 0 for wall in walls]
+    return np.asarray(times - np.array(offsets, "m8[s]").reshape(times.shape))
+
+
+def is_calendar(dtype: DType) -> bool:
+    """Whether these are dates in months or years, whose length varies, or in no unit at all."""
+    return dtype.kind == "M" and np.datetime_data(dtype)[0] in ("Y", "M", "generic")
+
+
+def in_fixed_units(values: Array) -> Array:
+    """Calendar dates in days, and anything else as it is."""
+    return values.astype("M8[D]") if is_calendar(values.dtype) else values

@@ -1,0 +1,138 @@
+"""Times in every unit and spelling are compared exactly, and never altered on the way in."""
+
+from collections import deque
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ordstat import Index, MutableIndex, Stream, hampel, rolling
+
+X = np.array([5.0, 1, 4, 2, 8, 7])
+HOURS = pd.date_range("2024-03-31", periods=6, freq="h", unit="ns")
+MONTHS = np.array(["2024-01", "2024-03", "2024-05", "2024-07", "2024-09"], "M8[M]")
+
+
+def test_a_spread_of_months_is_in_months():
+    assert repr(Index(MONTHS)[:].iqr()) == repr(np.timedelta64(4, "M"))
+    assert repr(Index(MONTHS)[:].mad()) == repr(np.timedelta64(2, "M"))
+    assert hampel(MONTHS, 3).mad.dtype == "m8[M]"
+
+
+@pytest.mark.parametrize(
+    ("limit", "below"), [("2024", 0), ("2025", 5), ("2024-03-01", 1), ("2024-03-02", 2)]
+)
+def test_months_are_compared_with_other_units(limit, below):
+    assert Index(MONTHS)[:].count_below(limit) == below
+
+
+def test_only_a_first_of_the_month_fits_among_months():
+    slots = MutableIndex(MONTHS)
+    slots[0] = np.datetime64("2024-02-01")
+    assert slots[0] == np.datetime64("2024-02")
+    with pytest.raises(ValueError, match="does not fit"):
+        slots[0] = np.datetime64("2024-02-02")
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Oslo", "America/New_York"])
+@pytest.mark.parametrize(
+    ("start", "stop", "count"),
+    [
+        (np.datetime64("2020-01-01T00:00:00.000000001"), "9999-12-31", 6),
+        ("0001-01-01", "9999-12-31", 6),
+        (datetime.min, datetime.max, 6),
+        ("20240330", "20240402", 6),
+        (" 2024-03-30 01:00 ", "2024-04-01 10:00 UTC", 6),
+    ],
+)
+def test_bounds_far_from_the_data_and_in_other_units(zone, start, stop, count):
+    by = HOURS.tz_localize("UTC").tz_convert(zone)
+    assert Index(X, by=by).between(start, stop).count() == count
+
+
+@pytest.mark.parametrize("suffix", ["", "Z", "+00:00"])
+def test_text_keeps_its_nanoseconds(suffix):
+    assert Index(X, by=HOURS).between(f"2024-03-31T00:00:00.000000001{suffix}", None).count() == 5
+
+
+def test_an_offset_in_text_is_applied():
+    assert Index(X, by=HOURS).between("2024-03-31 05:30+02:30", None).count() == 3
+
+
+@pytest.mark.parametrize("text", ["soon", "2024-13-01", "3000-01-01T00:00:00.000000001"])
+def test_text_that_is_no_time_is_refused(text):
+    with pytest.raises(ValueError, match="start"):
+        Index(X, by=HOURS).between(text, None)
+
+
+def test_a_reversed_interval_is_refused_across_units():
+    with pytest.raises(ValueError, match="reversed"):
+        Index(X, by=HOURS).between("9999-12-31", HOURS[0])
+
+
+def test_a_long_duration_is_compared_with_nanoseconds():
+    assert Index(np.array([1, 2], "m8[ns]"))[:].count_below("200000d") == 2
+
+
+def test_text_serves_as_by():
+    text = [str(hour) for hour in HOURS]
+    np.testing.assert_array_equal(rolling(X, "2h", by=text).kth(0), [5, 1, 1, 2, 2, 7])
+
+
+@pytest.mark.parametrize("dtype", [float, np.int32])
+def test_coordinates_that_had_to_be_converted_are_not_read_again(dtype):
+    by = np.arange(6, dtype=dtype)
+    windows = rolling(X, 2, by=by)
+    by += 100
+    assert windows.count().tolist() == [1, 2, 2, 2, 2, 2]
+
+
+def test_a_row_without_a_time_has_no_answer_even_if_empty_windows_have():
+    counts = rolling(X[:3], 2, by=[1, None, 2], min_count=0).count_below(9)
+    assert counts.tolist() == [1, None, 2]
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        [datetime(3000, 1, 1), HOURS[0]],
+        [np.datetime64("3000-01-01"), np.datetime64(1, "ns")],
+        [np.array(["3000-01-01"], "M8[D]"), np.array([1], "M8[ns]")],
+        [datetime(2000, 1, 1), timedelta(1)],
+        [timedelta.max, timedelta(1)],
+        [np.timedelta64(1, "s"), 5],
+        deque([2**53 + 1, 0.5]),
+    ],
+)
+def test_a_list_that_no_type_holds_exactly_is_refused(items):
+    with pytest.raises(TypeError, match="holds exactly"):
+        rolling(items, 1)
+
+
+@pytest.mark.parametrize(
+    ("items", "dtype"),
+    [
+        (deque([2**63 + 1, 1]), "u8"),
+        ([np.int64(-1), np.uint64(3)], "i8"),
+        ([np.datetime64("2024-01-01"), np.datetime64(1, "s")], "M8[s]"),
+    ],
+)
+def test_a_mixed_list_gets_the_type_that_holds_it(items, dtype):
+    found = rolling(items, 1).kth(0)
+    assert found.dtype == dtype
+    assert list(found) == list(items)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [(datetime(2024, 1, 1, tzinfo=ZoneInfo("Europe/Oslo")), "2024-01-01 05:30"), (5, HOURS[0])],
+)
+def test_a_stream_refuses_times_of_another_kind(first, second):
+    stream = Stream("1h")
+    stream.push(1, first)
+    with pytest.raises(TypeError, match="so far"):
+        stream.push(2, second)
+    stream.extend([])
+    assert stream.count() == 1
