@@ -26,6 +26,7 @@ inline double between(double low, double high, double fraction) {
 }
 
 inline Ticks between(Ticks low, Ticks high, double fraction) {
+  fraction = fraction > 0 ? std::min(fraction, 1.0) : 0;  // or the casts below are undefined
   const double gap = double(distance(Key(low), Key(high)));
   return Ticks(fraction >= 0.5 ? uint64_t(high) - uint64_t(gap * (1 - fraction))
                                : uint64_t(low) + uint64_t(gap * fraction));

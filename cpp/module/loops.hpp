@@ -15,13 +15,13 @@
 namespace ordstat {
 
 template <class T>
-void run_lanes(const Series& series, int64_t width, int64_t rank, nb::list outs) {
+void run_lanes(const Series& series, int64_t width, int64_t rank, const nb::tuple& outs) {
   const int64_t count = series.size - width + 1;
   Arrays arrays;
   T* answers[2] = {};
   for (size_t r = 0; r < 2 && r < outs.size(); ++r) answers[r] = arrays.output<T>(outs[r], count);
   const bool pair = outs.size() == 2;
-  const nb::gil_scoped_release unlocked;
+  const WithoutGil unlocked;
   const T* values = static_cast<const T*>(series.data);
   if (try_shortlist(values, count, width, rank, 1 + pair, answers)) return;
   if (pair) Lanes<T, 2>(width, rank).run(values, count, answers);
@@ -29,8 +29,9 @@ void run_lanes(const Series& series, int64_t width, int64_t rank, nb::list outs)
 }
 
 inline void bind_lanes(nb::module_& module) {
-  module.def("lanes", [](const HeldSeries& held, int64_t width, int64_t rank, nb::list outs) {
+  module.def("lanes", [](const HeldSeries& held, int64_t width, int64_t rank, nb::list list) {
     const Series& series = held.series;
+    const nb::tuple outs(list);
     const int64_t ranks = outs.size();
     require(ranks == 1 || ranks == 2, "lanes find one rank or two");
     require(0 < width && width <= std::min(series.size, int64_t(1) << 24) && 0 <= rank &&
@@ -49,7 +50,7 @@ inline void bind_lanes(nb::module_& module) {
 
 inline void bind_array_loops(nb::module_& module) {
   module.def("survey", [](const HeldSeries& held) {
-    const Survey found = (nb::gil_scoped_release(), survey(held.series));
+    const Survey found = (WithoutGil(), survey(held.series));
     return nb::make_tuple(found.has_missing, found.has_negative_zero, found.is_constant);
   });
 
@@ -62,7 +63,7 @@ inline void bind_array_loops(nb::module_& module) {
                  const bool shared = PyFloat_Check(fractions.ptr());
                  const double one = shared ? nb::cast<double>(fractions) : 0;
                  const double* each = shared ? nullptr : arrays.input<double>(fractions, size);
-                 const nb::gil_scoped_release unlocked;
+                 const WithoutGil unlocked;
                  if (shared)
                    interpolate(lows, highs, [one](int64_t) { return one; }, results, size);
                  else
@@ -79,7 +80,7 @@ inline void bind_array_loops(nb::module_& module) {
     const Spans limits =
         arrays.spans(lows, highs, count, [=](int64_t, int64_t stop) { return stop <= size; });
     int64_t* found = arrays.output<int64_t>(out, count);
-    const nb::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     reach(sorted, size, wanted, limits, found);
   });
 
@@ -87,7 +88,7 @@ inline void bind_array_loops(nb::module_& module) {
     const Series& series = sortable(held);
     Arrays arrays;
     int64_t* order = arrays.output<int64_t>(out, series.size);
-    const nb::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     Ordering ordering(sort_piece);
     ordering.sort(series);
     interruptibly(series.size, [&](int64_t begin, int64_t end) {
@@ -101,7 +102,7 @@ inline void bind_text(nb::module_& module) {
   module.def("parse_integers", [](nb::bytes text) {
     auto numbers = std::make_unique<std::vector<int64_t>>();
     const std::string_view view(text.c_str(), text.size());
-    const int64_t stopped = (nb::gil_scoped_release(), parse_integers(view, *numbers));
+    const int64_t stopped = (WithoutGil(), parse_integers(view, *numbers));
     numbers->reserve(1);
     const nb::capsule owner(numbers.get(),
                             [](void* p) noexcept { delete static_cast<std::vector<int64_t>*>(p); });
@@ -118,8 +119,7 @@ inline void bind_text(nb::module_& module) {
         const int64_t* numbers = arrays.input<int64_t>(values, size);
         const uint8_t* blanks = blank.is_none() ? nullptr : arrays.input<uint8_t>(blank, size);
         const std::string_view view(word.c_str(), word.size());
-        const std::string text =
-            (nb::gil_scoped_release(), format_integers(numbers, size, blanks, view));
+        const std::string text = (WithoutGil(), format_integers(numbers, size, blanks, view));
         return nb::bytes(text.data(), text.size());
       },
       nb::arg("values"), nb::arg("blank").none() = nb::none(), nb::arg("word") = nb::bytes(""));

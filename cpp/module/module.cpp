@@ -20,8 +20,7 @@ void checkpoint() {
   const Clock::time_point now = Clock::now();
   if (now - last < std::chrono::milliseconds(100)) return;
   last = now;
-  const nb::gil_scoped_acquire locked;
-  if (PyErr_CheckSignals()) throw nb::python_error();
+  WithoutGil::handle_signals();
 }
 
 namespace {
@@ -38,7 +37,7 @@ void bind_sliding(nb::module_& module) {
   const auto count = [](const Sliding& self, nb::handle starts, nb::handle stops, nb::handle out) {
     Call call(self, starts, stops, out);
     int64_t* counts = call.output<int64_t>(out, call.size);
-    const nb::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     count_present(self.series(), call.bounds, counts);
   };
   bind_structure<Sliding>(module, "Sliding")
@@ -50,7 +49,7 @@ void bind_sliding(nb::module_& module) {
 
 void bind_wavelet(nb::module_& module) {
   const auto create = [](Wavelet* self, const HeldSeries& held, int64_t sort_piece) {
-    const nb::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     new (self) Wavelet(sortable(held), sort_piece);
   };
   bind_structure<Wavelet>(module, "Wavelet")
@@ -69,7 +68,7 @@ auto edit_grid(EditedGrid& grid, int64_t position) {
 void bind_grid(nb::module_& module) {
   const auto create = [](EditedGrid* self, const HeldSeries& held, int64_t block_size,
                          int64_t bucket_size, int64_t sort_piece) {
-    const nb::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     new (self) EditedGrid(sortable(held), block_size, bucket_size, sort_piece);
   };
   bind_structure<EditedGrid>(module, "Grid")

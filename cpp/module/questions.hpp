@@ -12,6 +12,7 @@
 #include <atomic>
 
 #include "module/arguments.hpp"
+#include "module/gil.hpp"
 #include "questions/deviation.hpp"
 #include "questions/sum.hpp"
 
@@ -60,7 +61,7 @@ template <class T, bool Sums = false, class Structure, class Answer>
 void answer_each(Structure& structure, Call& call, nb::handle out, Answer answer) {
   T* answers = call.output<T>(out, call.size);
   const Turn turn(structure);
-  const nb::gil_scoped_release unlocked;
+  const WithoutGil unlocked;
   structure.template each<Sums>(call.bounds,
                                 [&](int64_t i, const auto& span) { answers[i] = answer(i, span); });
 }
@@ -73,8 +74,9 @@ void count(Structure& structure, nb::handle starts, nb::handle stops, nb::handle
 }
 
 template <class Structure>
-void select(Structure& structure, nb::handle starts, nb::handle stops, nb::list ranks,
-            nb::list outs, bool positions) {
+void select(Structure& structure, nb::handle starts, nb::handle stops, nb::list rank_list,
+            nb::list out_list, bool positions) {
+  const nb::tuple ranks(rank_list), outs(out_list);  // a list could shrink while it is read
   require(ranks.size() && ranks.size() == outs.size(), "each rank needs an output");
   Call call(structure, starts, stops, outs[0]);
   Selections selections;
@@ -86,7 +88,7 @@ void select(Structure& structure, nb::handle starts, nb::handle stops, nb::list 
     }));
   }
   const Turn turn(structure);
-  const nb::gil_scoped_release unlocked;
+  const WithoutGil unlocked;
   structure.select(call.bounds, selections);
 }
 

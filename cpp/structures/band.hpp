@@ -29,7 +29,7 @@ class BandFinder {
     const auto margin = [&](double share) {
       return sigmas_ * (std::sqrt(share * (1 - share) * (size + 2.0 * size * size / width)) + 0.5);
     };
-    const auto low = int64_t(std::floor(lowest * size - margin(lowest)));
+    const auto low = std::min(size - 1, int64_t(std::floor(lowest * size - margin(lowest))));
     const auto high = int64_t(highest * size + margin(highest));
     const Band band{low < 0 ? lowest_key : sorted(low),
                     std::min(high < size ? sorted(high) : highest_key, highest_key - 1)};

@@ -22,6 +22,12 @@ ORDSTAT_INLINE void advance(int64_t& start, int64_t& stop, int64_t new_start, in
   while (start < new_start) leave(start++);
 }
 
+// Calls reach(stop) with stops that rise to `last`, so that filling a long window can be stopped.
+template <class Reach>
+ORDSTAT_INLINE void fill_window(int64_t start, int64_t last, Reach reach) {
+  interruptibly(last - start, [&](int64_t, int64_t end) { reach(start + end); });
+}
+
 // Both kinds of finder hold the window's ranks, and serve N selections. Their `find` gives the
 // k-th rank, or false to give up.
 template <int N>
@@ -81,7 +87,8 @@ ORDSTAT_LOOP int64_t follow_with(Finder finder, const Ranking ranking, const Spa
   const auto enter = [&](int64_t at) { finder.template update<1>(ranking.rank(at)); };
   const auto leave = [&](int64_t at) { finder.template update<-1>(ranking.rank(at)); };
   int64_t start = spans.starts[first], stop = start;
-  if (pace != Pace::any) advance(start, stop, start, spans.stops[first] - 1, enter, leave);
+  fill_window(start, spans.stops[first] - (pace != Pace::any),
+              [&](int64_t end) { advance(start, stop, start, end, enter, leave); });
   for (int64_t i = first; i < last;) {
     if (i > first) checkpoint();
     for (const int64_t end = std::min(last, i + (1 << 20)); i < end; ++i) {
@@ -134,6 +141,7 @@ int64_t follow_together(const Ranking& ranking, const Spans& spans, int64_t firs
 inline int64_t follow(const Ranking& ranking, const Spans& spans, int64_t first, int64_t last,
                       const Selections& selections) {
   for (size_t j = 0; j < selections.size() && first < last; j += 2) {
+    if (j) checkpoint();
     last = j + 1 < selections.size()
                ? follow_together<2>(ranking, spans, first, last, {selections[j], selections[j + 1]})
                : follow_together<1>(ranking, spans, first, last, {selections[j]});

@@ -94,12 +94,15 @@ class Sliding {
   ORDSTAT_LOOP static void visit_run(Window& window, const Spans spans, int64_t first, int64_t last,
                                      Visit visit) {
     window.reset();
-    interruptibly(last - first, [&](int64_t begin, int64_t end) {
+    const int64_t start = spans.starts[first];
+    fill_window(start, spans.stops[first], [&](int64_t stop) { window.move_to(start, stop); });
+    const auto piece = [&](int64_t begin, int64_t end) {
       for (int64_t i = first + begin; i < first + end; ++i) {
         window.move_to(spans.starts[i], spans.stops[i]);
         visit(i, window);
       }
-    });
+    };
+    interruptibly(last - first, piece, spans_between_checkpoints);
   }
 
   std::optional<Band> guess_band(BandFinder& finder, const Series& values, const Spans& spans,

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <mutex>
 #include <vector>
 
@@ -179,7 +180,8 @@ class Wavelet {
 
   // Running totals of the weights on each level below the root: 16 bytes a value a level.
   void prepare_sums() const {
-    const std::lock_guard lock(totals_lock_);
+    while (!totals_lock_.try_lock_for(std::chrono::milliseconds(50))) checkpoint();
+    const std::lock_guard lock(totals_lock_, std::adopt_lock);
     for (; summed_levels_ < depth_; ++summed_levels_) {
       const int level = summed_levels_;
       const Weight* above = level ? totals_[level - 1].data() : nullptr;
@@ -258,7 +260,7 @@ class Wavelet {
   Buffer<DigitBlock> levels_[max_depth];
   mutable Buffer<Weight> totals_[max_depth];
   mutable int summed_levels_ = 0;
-  mutable std::mutex totals_lock_;
+  mutable std::timed_mutex totals_lock_;
 };
 
 }  // namespace ordstat
