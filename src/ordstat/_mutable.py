@@ -53,6 +53,7 @@ class MutableIndex(Indexed[Source_co]):
         container = unwrap(values)
         column = container.series("MutableIndex")
         if dtype is not None:
+            native.require_length(len(column.values), type(self).__name__)  # before it is copied
             column = fit(column, read_dtype(dtype), column.zone, "value")
         self._build(column, container.for_ranges())
 

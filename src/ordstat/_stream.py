@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from typing import Any
 
@@ -134,6 +135,8 @@ class Stream(RowSpans[Any, int, Array]):
         kept = slice(max(0, start - ring.stop), None)
         column = fit(column, dtype, zone, "value").part(kept)
         ring = ring.with_room(count, start, dtype)
+        if (has_type and not self._is_typed) or zone is not self._zone:
+            ring = copy.copy(ring)  # so that the values and their type or zone arrive in one step
         ring.add(column, times.values[kept] if times else None, start)
         self._adopt(ring, is_typed=self._is_typed or has_type, zone=zone)
 

@@ -8,13 +8,17 @@ from typing import cast
 import numpy as np
 
 from ordstat._engines import native, tuning
-from ordstat._engines.batch import Batch, Bounds, Rules, Whole, spelled_out
+from ordstat._engines.batch import Batch, Bounds, Rules, Whole, picked, spelled_out
 from ordstat._values.column import Array, Column, DType, Integers
+
+
+def require_span(width: int) -> None:
+    native.require_length(width, "a window or range")
 
 
 def spans_per_batch(width: int, layers: int) -> int:
     """How many spans of about this width make a batch: a whole number of tiles' worth."""
-    native.require_length(width, "a window or range")
+    require_span(width)
     per_tile = native.kernels.Sliding.tile_size(width, tuning.current.min_tile) - width + 1
     return per_tile * max(1, tuning.current.window_batch // max(1, layers) // per_tile)
 
@@ -90,13 +94,11 @@ class SlidingBatch(Batch):
 
     def _sign_zeros(self, ranks: list[int], outs: list[Array]) -> None:
         """Lanes cannot tell 0.0 from -0.0, so the answers that are zero are selected again."""
-        every_start, every_stop = (
-            np.broadcast_to(spelled_out(x), self.size) for x in self._bounds[:2]
-        )
         for rank, out in zip(ranks, outs, strict=True):
             zeros = np.flatnonzero(out == 0)
+            starts, stops = (picked(numbers, zeros) for numbers in self._bounds[:2])
             signed = np.empty(len(zeros), self.dtype)
-            self._structure.select(every_start[zeros], every_stop[zeros], [rank], [signed], False)
+            self._structure.select(starts, stops, [rank], [signed], False)
             out[zeros] = signed
 
 

@@ -6,10 +6,10 @@ from bisect import bisect_left
 
 import numpy as np
 
-from ordstat._engines import tuning
+from ordstat._engines import native, tuning
 from ordstat._engines.batch import Bounds, spelled_out
 from ordstat._engines.cut import Cut
-from ordstat._engines.sliding import spans_per_batch
+from ordstat._engines.sliding import require_span, spans_per_batch
 from ordstat._values.column import Integers
 from ordstat._windows.arrangement import Arrangement, Rows
 from ordstat._windows.edges import is_padded, padded
@@ -80,6 +80,12 @@ class Layout:
         """Whether every window that an edge touches has fewer rows than this."""
         window = self.window
         return self._edges == "shrink" and isinstance(window, RowWindow) and count >= window.width()
+
+    def require_width(self) -> None:
+        """Refuse windows of too many rows, before any memory is spent on their answers."""
+        if isinstance(self.window, RowWindow) and self.window.width() > native.kernels.max_length:
+            longest_group = int(np.diff(self._arrangement.offsets).max(initial=0))
+            require_span(min(self.window.width(), longest_group))
 
     def pieces(self, layers: int, part: slice | None = None) -> list[slice]:
         """Runs of the windows, or of a part of them, in arranged order, that make one cut each."""

@@ -45,6 +45,7 @@ class Sweep:
             self._pads[dtype] = pad
 
     def answer(self, statistic: Statistic, column: Column) -> Answers:
+        self.layout.require_width()
         shape = list(column.values.shape)
         shape[self.axis] = len(self.layout.answered)
         sheet = Sheet(statistic, column.values.dtype, column.zone, tuple(shape), self.axis)
