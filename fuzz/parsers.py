@@ -1,0 +1,117 @@
+"""Fuzz one of our parsers with Atheris. It needs the `fuzz` extra. From the repository's root:
+
+    python -m fuzz.parsers TARGET -max_total_time=60
+
+A parser may refuse its input, but only in its own words; a command must end with status 0 or 2.
+Other arguments go to libFuzzer, and a file that it saved repeats that finding.
+"""
+
+import contextlib
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+from click.testing import CliRunner
+
+with atheris.instrument_imports(include=["ordstat"]):
+    from ordstat._cli.group import ordstat
+    from ordstat._cli.messages import InputError
+    from ordstat._cli.syntax.edits import parse_edits
+    from ordstat._cli.syntax.ranges import parse_range
+    from ordstat._cli.syntax.stats import parse_stats
+    from ordstat._cli.syntax.windows import parse_window
+    from ordstat._values.durations import seconds_in
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def text_of(data):
+    return data.decode(errors="surrogateescape")
+
+
+def run(*arguments, stdin=None):
+    result = CliRunner().invoke(ordstat, arguments, stdin, catch_exceptions=False)
+    assert result.exit_code in (0, 2), result.stderr
+    assert result.exit_code == 0 or result.stderr.splitlines()[-1].startswith("ordstat: ")
+    return result
+
+
+def contest(data, folder):
+    for problem in ("waves", "servers", "concert"):
+        result = run("solve", problem, stdin=data)
+        assert result.exit_code == 0 or "standard input, line " in result.stderr, result.stderr
+
+
+def durations(data, folder):
+    with contextlib.suppress(InputError):
+        parse_window(text_of(data))
+    try:
+        seconds_in(text_of(data))
+    except ValueError as error:
+        if not str(error).startswith("window="):
+            raise
+
+
+def stats(data, folder):
+    with contextlib.suppress(InputError):
+        assert all(0 <= (stat.share or 0) <= 1 for stat in parse_stats(text_of(data)))
+
+
+def ranges(data, folder):
+    with contextlib.suppress(InputError):
+        start, stop = parse_range(text_of(data), "--range").rows(1000)
+        assert 0 <= start < stop <= 1000
+
+
+def edits(data, folder):
+    with contextlib.suppress(InputError):
+        parse_edits(text_of(data).splitlines())
+        (folder / "log").write_bytes(data)
+        run("replay", f"{EXAMPLES}/slots.csv", "--column", "start", "--edits", f"{folder}/log")
+
+
+def files(data, folder):
+    (folder / "data").write_bytes(data)
+    run("rolling", f"{folder}/data", "--window", "2h" if len(data) % 2 else "2")
+
+
+def heads(*names):
+    return [b"".join((EXAMPLES / name).read_bytes().splitlines(True)[:9]) for name in names]
+
+
+SEEDS = {
+    contest: heads("waves.txt", "servers.txt", "concert.txt"),
+    durations: [b"1h30min", b"-1.5 days", b"250ms", b"5,-1", b"2h,0", b"3mo", b"expanding"],
+    stats: [b"p99.9,k-3", b"at:max", b"trim5:20", b"trim2/3:0 median"],
+    ranges: [b"100..900", b"1e2..", b"2014-04-12..2014-04-15 10:00:00.5+02:00", b"..3 Jan 2020"],
+    edits: [*heads("edits.txt"), b"append 1.5\ncheck 1 10\nrange 1..3 mean,mad\nrestore 2"],
+    files: [
+        *heads("buoy.txt", "cpu.csv", "latency.log", "slots.csv"),
+        b'when;level\n"01.02.2020 10:00";1,5\n"13.02.2020 11:00";NA\n',
+        b'{"t": "2020-01-01T00:00Z", "v": 1}\n{"t": "2020-01-01T01:00Z", "v": null}\n',
+    ],
+}
+
+
+def main():
+    targets = {target.__name__: target for target in SEEDS}
+    if len(sys.argv) < 2 or sys.argv[1] not in targets:
+        raise SystemExit(f"name a target: {', '.join(targets)}")
+    target, options = targets[sys.argv[1]], sys.argv[2:]
+    folder = Path(tempfile.mkdtemp(prefix="ordstat-fuzz-"))
+    corpus = folder / "corpus"
+    corpus.mkdir()
+    with atheris.instrument_imports(include=["ordstat"]):  # commands import their modules late
+        for number, seed in enumerate(SEEDS[target]):
+            (corpus / str(number)).write_bytes(seed)
+            target(seed, folder)
+    if all(option.startswith("-") for option in options):
+        options.append(str(corpus))
+    defaults = [sys.argv[0], f"-artifact_prefix={folder}/", "-timeout=10"]
+    atheris.Setup(defaults + options, lambda data: target(data, folder))
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()

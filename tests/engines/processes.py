@@ -1,0 +1,34 @@
+"""Runs code that might crash, hang or exhaust memory in a process of its own."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+caps_memory = pytest.mark.skipif(
+    sys.platform != "linux" or "ASAN_OPTIONS" in os.environ,
+    reason="needs a cap on address space, which only Linux without AddressSanitizer can give",
+)
+
+PRELUDE = """
+import os, threading
+import numpy as np
+import ordstat
+
+def cap_memory(spare):
+    import resource
+    with open("/proc/self/statm") as status:
+        used = int(status.read().split()[0]) * resource.getpagesize()
+    hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+    resource.setrlimit(resource.RLIMIT_AS, (hard if spare is None else used + spare, hard))
+"""
+
+
+def output_of(code):
+    """What the code prints. It must end by itself, and cleanly."""
+    command = [sys.executable, "-c", PRELUDE + textwrap.dedent(code)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()

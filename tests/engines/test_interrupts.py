@@ -1,0 +1,137 @@
+import inspect
+import itertools
+import signal
+import sys
+
+import numpy as np
+import pytest
+
+import ordstat
+from ordstat._engines import native
+from tests.awkward import seeded
+from tests.engines.processes import caps_memory, output_of
+from tests.kernels.direct import STRUCTURES, blank, series
+
+VALUES = [5, 3, 8, 1, 9, 2, 7, 4]
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="this system has no interval timer")
+@pytest.mark.parametrize("name", STRUCTURES)
+def test_a_signal_stops_a_kernel_midway_and_leaves_it_usable(name):
+    """The last answer is never written, so the call was stopped and did not merely end."""
+    size, spans = 1 << 14, 2_000_000
+    values = seeded(name).random(size) * 2.0 ** (np.arange(size) % 2000 - 1000)
+    structure = STRUCTURES[name](native.kernels, series(native.kernels, values))
+    out = blank(spans, float)
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.05)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            structure.sums(0, size, 0, size, False, out)
+    finally:
+        signal.signal(signal.SIGALRM, before)
+    assert out[-1] == 99
+    structure.sums(0, size, size - 1, size, False, out[:1])
+    assert out[0] == values.max()
+
+
+def fails_at(moment, error, action, target):
+    """Raise at one of the calls and returns in the action. False if it has not so many."""
+    moments = itertools.count()
+
+    def profile(frame, event, _):
+        is_ours = frame.f_globals.get("__name__", "").startswith("ordstat")
+        can_raise = not frame.f_code.co_flags & inspect.CO_GENERATOR  # not while being closed
+        if is_ours and can_raise and event in ("call", "c_return") and next(moments) == moment:
+            raise error
+
+    sys.setprofile(profile)
+    try:
+        action(target)
+    except error:
+        return True
+    finally:
+        sys.setprofile(None)
+    return False
+
+
+def slots():
+    made = ordstat.MutableIndex(VALUES)
+    made[:].sum_smallest(2)
+    return made
+
+
+def stream():
+    made = ordstat.Stream(6, min_count=1)
+    made.extend(VALUES)
+    made.median()
+    return made
+
+
+def timed_stream():
+    made = ordstat.Stream("5s")
+    made.extend(VALUES, at=range(8))
+    made.median()
+    return made
+
+
+def behaviour(target):
+    """What an object would save, and what it answers."""
+    spans = target if isinstance(target, ordstat.Stream) else target[:]
+    count = spans.count()
+    answers = [(spans.argkth(k), spans.sum_smallest(k + 1)) for k in range(count)]
+    return repr(target.__getstate__()), answers
+
+
+ACTIONS = {
+    "set": (slots, lambda it: it.__setitem__(2, 0)),
+    "set many": (slots, lambda it: it.__setitem__([1, 2, 6], [0, None, 11])),
+    "withdraw": (slots, lambda it: it.withdraw([0, 3])),
+    "append": (slots, lambda it: it.append(6)),
+    "first question": (lambda: ordstat.MutableIndex(VALUES), lambda it: it[1:].trimmed_mean(0.2)),
+    "first push": (lambda: ordstat.Stream(3, min_count=1), lambda it: it.push(0.5)),
+    "push": (stream, lambda it: it.push(6)),
+    "push that widens": (stream, lambda it: it.push(0.5)),
+    "extend": (stream, lambda it: it.extend([6, 0])),
+    "extend past the window": (stream, lambda it: it.extend(range(99))),
+    "timed extend": (timed_stream, lambda it: it.extend([6, 0], at=[9, 10])),
+    "stream question": (stream, lambda it: it.mad()),
+    "first interval": (
+        lambda: ordstat.Index(VALUES, by=VALUES),
+        lambda it: it.between(2, 8).sum_smallest(2),
+    ),
+}
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
+@pytest.mark.parametrize("name", ACTIONS)
+def test_a_failure_at_any_moment_leaves_an_object_as_before_or_as_after(name, error):
+    make, action = ACTIONS[name]
+    action(done := make())
+    whole = behaviour(make()), behaviour(done)
+    for moment in itertools.count():
+        if not fails_at(moment, error, action, target := make()):
+            break
+        assert behaviour(target) in whole, moment
+    assert moment > 3
+
+
+@caps_memory
+def test_running_out_of_memory_inside_a_kernel_leaves_an_object_whole():
+    code = """
+        values = np.random.default_rng(0).permutation(400_000)
+        stream = ordstat.Stream(len(values))
+        stream.extend(values)
+        for spans in ordstat.Index(values)[:], ordstat.MutableIndex(values)[:], stream:
+            for megabytes in range(999):
+                cap_memory(megabytes << 20)
+                try:
+                    total = spans.sum_largest(2)
+                    break
+                except MemoryError:
+                    pass
+                finally:
+                    cap_memory(None)
+            print(megabytes > 0, total, spans.argkth(0) == values.argmin())
+    """
+    assert output_of(code).splitlines() == ["True 799997 True"] * 3

@@ -1,0 +1,66 @@
+"""Hard inputs for the compiled modules, and the obvious answers to compare theirs with."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from tests.awkward import extremes, seeded
+
+
+def _last_bits(rng, size):
+    """Neighbouring floats between two far ones, so that the sort has to cut its keys short."""
+    values = 1 + rng.integers(0, 2 * size + 1, size) * np.finfo(float).eps
+    values[:2] = [-1e300, 1e300][:size]
+    return values
+
+
+SHAPES = {
+    "noise": lambda rng, n: rng.normal(size=n),
+    "last bits": _last_bits,
+    "two levels": lambda rng, n: rng.normal(size=n) + np.arange(n) % 2 * 1e6,
+    "drift": lambda rng, n: rng.normal(size=n).cumsum(),
+    "falling": lambda rng, n: np.arange(n, 0, -1, dtype=np.int32),
+    "ties": lambda rng, n: rng.integers(0, 3, n).astype(np.uint8),
+    "zeros": lambda rng, n: rng.choice(np.array([-0.0, 0.0, 1.0], np.float32), n),
+    "holes": lambda rng, n: np.where(rng.random(n) < 0.2, np.nan, rng.normal(size=n)),
+    "every scale": lambda rng, n: rng.normal(size=n) * 2.0 ** rng.integers(-1070, 1000, n),
+    "int64 ends": lambda rng, n: rng.choice(extremes("int64"), n),
+    "uint64 ends": lambda rng, n: rng.choice(extremes("uint64"), n),
+}
+
+STRUCTURES = {
+    "tiles": lambda kernels, series: kernels.Sliding(series, 2048, 1 << 20, 160, 2),
+    "tight bands": lambda kernels, series: kernels.Sliding(series, 4, 16, 2, 0),
+    "wavelet": lambda kernels, series: kernels.Wavelet(series, 64),
+    "grid": lambda kernels, series: kernels.Grid(series, 16, 70, 64),
+    "treap": lambda kernels, series: kernels.Treap(series),
+}
+
+
+def shaped(shape, size):
+    return SHAPES[shape](seeded(shape, size), size)
+
+
+def series(kernels, values, hidden=None):
+    return kernels.Series(values, values.dtype.kind, values.itemsize, hidden)
+
+
+def in_order(values, hidden, start, stop):
+    """The positions of a span's present values, by value and then by position."""
+    order = start + np.argsort(values[start:stop], kind="stable")
+    return order[(values[order] == values[order]) & ~hidden[order]]
+
+
+def exact_sum(values):
+    return sum(map(Fraction, values.tolist()))
+
+
+def blank(size, dtype=np.int64):
+    return np.full(size, 99, dtype)
+
+
+def select(structure, starts, stops, ranks):
+    """The positions of each of these ranks in each span."""
+    outs = [blank(len(starts)) for _ in ranks]
+    structure.select(starts, stops, ranks, outs, True)
+    return outs

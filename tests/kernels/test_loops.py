@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tests.awkward import extremes, seeded
+from tests.kernels.direct import SHAPES, blank, in_order, series, shaped
+
+SIZES = [0, 1, 2, *(2**power + off for power in (3, 4, 5, 6, 7, 9, 11, 13) for off in (-1, 0, 1))]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_sort_is_stable_around_every_threshold(kernels, shape):
+    for size in SIZES:
+        values, out = shaped(shape, size), blank(size)
+        for piece, share in (16, 0.1), (1 << 20, 0):
+            hidden = seeded(size).random(size) < share
+            present = kernels.order(series(kernels, values, hidden), piece, out)
+            assert np.array_equal(out[:present], in_order(values, hidden, 0, size))
+            assert np.array_equal(np.sort(out), np.arange(size))
+
+
+def test_the_sort_sees_a_difference_in_any_one_bit(kernels):
+    for bit in range(62):
+        values = np.array([1 << bit, 0] * 6 + [-(2**63), 2**62])
+        kernels.order(series(kernels, values), 64, out := blank(len(values)))
+        assert np.array_equal(out, np.argsort(values, kind="stable"))
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int64", "int32"])
+def test_lanes_find_every_rank_and_pair_of_ranks(kernels, dtype):
+    rng = seeded(dtype)
+    pool = np.concatenate([extremes(dtype), rng.integers(-50, 50, 40).astype(dtype)])
+    for width in (1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 18, 19, 31, 32, 33):
+        for count in (1, 3, 15, 16, 17, 32, 33, 65, 257, 700):
+            values = rng.choice(pool, count + width - 1)
+            expected = np.sort(sliding_window_view(values, width)).T
+            for ranks in (1, 2):
+                for rank in range(width - ranks + 1):
+                    outs = [blank(count, dtype) for _ in range(ranks)]
+                    kernels.lanes(series(kernels, values), width, rank, outs)
+                    assert np.array_equal(outs, expected[rank : rank + ranks]), (width, count, rank)
+
+
+def test_a_nan_spoils_only_the_lane_windows_that_hold_it(kernels):
+    values = shaped("noise", 2000)
+    values[::97] = np.nan
+    for width in (3, 7, 21):
+        windows = sliding_window_view(values, width)
+        whole, out = ~np.isnan(windows).any(1), blank(len(windows), float)
+        kernels.lanes(series(kernels, values), width, width // 2, [out])
+        assert np.array_equal(out[whole], np.median(windows[whole], 1))
+
+
+@pytest.mark.parametrize("size", [0, 1, 15, 16, 17, 500])
+def test_reach_agrees_with_searchsorted(kernels, size):
+    rng = seeded(size)
+    keys = np.sort(rng.integers(0, size + 1, size))
+    lows, highs = np.sort(rng.integers(0, size + 1, (2, size)), axis=0)
+    for needles in (keys - 3, keys + 1, rng.permutation(keys)):
+        for low, high in (0, size), (lows, highs):
+            kernels.reach(keys, needles, low, high, out := blank(size))
+            assert np.array_equal(out, np.clip(np.searchsorted(keys, needles), low, high))
+
+
+def test_integers_survive_text_to_the_ends_of_int64(kernels):
+    values = extremes("int64")
+    parsed, stopped = kernels.parse_integers(kernels.format_integers(values))
+    assert (parsed.tolist(), stopped) == (values.tolist(), -1)
+    for word in (2**63, -(2**63) - 1, 2**64 + 1, "-", "+", "1x", "--1", "\0"):
+        assert kernels.parse_integers(f"7 {word}".encode())[1] == 2
