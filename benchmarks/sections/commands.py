@@ -23,7 +23,8 @@ CSV_WIDTH = 101
 POLARS_SCRIPT = f"""
 import sys
 import polars as pl
-table = pl.read_csv(sys.argv[1]).with_row_index("row", offset=1)
+table = pl.read_csv(sys.argv[1])
+table = table if "time" in table.columns else table.with_row_index("row", offset=1)
 table.with_columns(median=pl.col("value").rolling_median({CSV_WIDTH})).write_csv(sys.argv[2])
 """
 
@@ -112,21 +113,29 @@ def _csv(scale: Scale) -> Iterator[Result]:
     import polars as pl
 
     values = data.series("random walk", scale.size(10 * data.MILLION)).round(3)
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        source = folder / "input.csv"
-        pl.DataFrame({"value": values}).write_csv(source)
-        outputs = {library: folder / f"{library}.csv" for library in (OURS, "Polars")}
-        options = ["--window", CSV_WIDTH, "--stat", "median", "-o", outputs[OURS]]
-        commands: dict[str, Sequence[object]] = {
-            OURS: ["-m", "ordstat", "rolling", source, *options],
-            "Polars": ["-c", POLARS_SCRIPT, source, outputs["Polars"]],
-        }
-        seconds, megabytes = _race_processes(commands, folder, scale.rounds)
-        schema = {"median": pl.Float64}
-        agree({k: pl.read_csv(v, schema_overrides=schema)["median"] for k, v in outputs.items()})
-    yield Result.of("read, roll and write", "s", seconds, 1)
-    yield Result.of("peak memory", "MB", megabytes)
+    seconds_apart = np.datetime64("2024-01-01", "ms") + 1000 * np.arange(len(values))
+    tables = {
+        "values": pl.DataFrame({"value": values}),
+        "times and values": pl.DataFrame({"time": seconds_apart, "value": values}),
+    }
+    for case, table in tables.items():
+        with TemporaryDirectory() as name:
+            folder = Path(name)
+            source = folder / "input.csv"
+            table.write_csv(source, datetime_format="%Y-%m-%d %H:%M:%S")
+            outputs = {library: folder / f"{library}.csv" for library in (OURS, "Polars")}
+            options = ["--window", CSV_WIDTH, "--stat", "median", "-o", outputs[OURS]]
+            commands: dict[str, Sequence[object]] = {
+                OURS: ["-m", "ordstat", "rolling", source, *options],
+                "Polars": ["-c", POLARS_SCRIPT, source, outputs["Polars"]],
+            }
+            seconds, megabytes = _race_processes(commands, folder, scale.rounds)
+            schema = {"median": pl.Float64}
+            agree(
+                {k: pl.read_csv(v, schema_overrides=schema)["median"] for k, v in outputs.items()}
+            )
+        yield Result.of(f"{case}: read, roll and write", "s", seconds, 1)
+        yield Result.of(f"{case}: peak memory", "MB", megabytes)
 
 
 PROBLEMS = Section(
@@ -139,6 +148,7 @@ CSV = Section(
     "csv",
     "A CSV file of 10M rows",
     f"`ordstat rolling --window {CSV_WIDTH} --stat median` from one CSV file to another, against "
-    "a Polars script that does the same. Both are whole processes on their default threads.",
+    "a Polars script that does the same. Both are whole processes on their default threads. "
+    "ordstat parses and checks every time, which the script passes through as text.",
     _csv,
 )

@@ -28,6 +28,13 @@ def spelled_out(numbers: Numbers) -> Whole:
     return numbers
 
 
+def picked(numbers: Numbers, spans: Integers) -> Whole:
+    """The numbers of some of the spans."""
+    if isinstance(numbers, range):
+        return numbers.start + numbers.step * spans
+    return numbers if isinstance(numbers, int) else numbers[spans]
+
+
 class Bounds(NamedTuple):
     """Span i is [starts[i], stops[i]). For windows, own[i] is the position of its own row."""
 
