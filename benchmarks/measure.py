@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 OURS = "ordstat"
 NS_A_VALUE = "ns a value"
 PATIENCE_SECONDS = 3.0
+TURN_SECONDS, MOST_REPEATS = 0.04, 10
 
 Call: TypeAlias = Callable[[], Any]
 Check: TypeAlias = Callable[[Mapping[str, Any]], None]
@@ -44,7 +45,8 @@ def race(calls: Mapping[str, Call], check: Check, *, rounds: int, per: float) ->
     """The best time of each call, in nanoseconds divided by ``per``.
 
     The calls take turns, so that a slow spell of the machine falls on all of them. ``check``
-    gets their first answers. A call that has used up `PATIENCE_SECONDS` is not repeated.
+    gets their first answers. A short call is repeated to fill `TURN_SECONDS`, and one that has
+    used up `PATIENCE_SECONDS` gets no more turns.
     """
     answers: dict[str, Any] = {}
 
@@ -57,7 +59,8 @@ def race(calls: Mapping[str, Call], check: Check, *, rounds: int, per: float) ->
     for _ in range(rounds - 1):
         for name, call in calls.items():
             if sum(times[name]) < PATIENCE_SECONDS:
-                times[name].append(timeit.timeit(call, number=1))
+                repeats = min(MOST_REPEATS, 1 + int(TURN_SECONDS / min(times[name])))
+                times[name] += timeit.repeat(call, number=1, repeat=repeats)
     return {name: min(seconds) * 1e9 / per for name, seconds in times.items()}
 
 

@@ -146,7 +146,9 @@ class Pandas(Tabular):
 
     def _index(self, rows: Rows | None) -> Any:
         index = self._row_labels()
-        return self._range_labels if rows is None or index is None else index[as_key(rows)]
+        if rows is None or index is None:
+            return self._range_labels
+        return index.view() if len(rows) == len(index) else index[as_key(rows)]
 
     def _array(self, answers: Answers, field: Field) -> Any:
         values, kind = answers.values, answers.values.dtype.kind
