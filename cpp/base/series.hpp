@@ -88,6 +88,10 @@ struct Series {
     });
   }
 
+  bool is_unsigned() const {
+    return typed([]<class T>(const T*) { return std::is_unsigned_v<T>; });
+  }
+
   Key key(int64_t i) const {
     return typed([i](auto* values) { return key_of(values[i]); });
   }

@@ -44,7 +44,8 @@ bool try_shortlist(const T* values, int64_t count, int64_t width, int64_t rank, 
   if constexpr (Keep > 4) {
     return false;
   } else {
-    if (count < Vec<T>::lanes || width * (Keep + 1) > 36) return false;
+    constexpr int64_t lanes_cost = 36;  // at their cheapest, in loads and comparisons a vector
+    if (count < Vec<T>::lanes || width * (Keep + 1) > lanes_cost) return false;
     const bool pair = ranks == 2;
     if (rank + ranks == Keep)
       keep_shortlist<Keep, false>(values, count, width, answers[pair], pair ? answers[0] : nullptr);

@@ -44,4 +44,10 @@ class WithoutGil {
   static inline thread_local PyThreadState* released_ = nullptr;
 };
 
+template <class Work>
+auto without_gil(Work work) {
+  const WithoutGil unlocked;
+  return work();
+}
+
 }  // namespace ordstat

@@ -29,6 +29,12 @@ using EditedGrid = Exclusive<Grid>;
 using StreamTreap = Exclusive<Treap>;
 using KeepsSeries = nb::keep_alive<1, 2>;
 
+template <class Structure>
+bool is_sound(Structure& structure) {
+  const Turn turn(structure);
+  return structure.is_sound();
+}
+
 void bind_sliding(nb::module_& module) {
   const auto create = [](Sliding* self, const HeldSeries& held, int32_t min_tile,
                          int32_t sort_piece, int32_t min_band_width, uint8_t band_sigmas) {
@@ -77,7 +83,7 @@ void bind_grid(nb::module_& module) {
       .def("select_one", &select_one<EditedGrid>)
       .def("remove", &edit_grid<&Grid::remove>)
       .def("insert", &edit_grid<&Grid::insert>)
-      .def("is_sound", [](EditedGrid& self) { return Turn(self), self.is_sound(); });
+      .def("is_sound", &is_sound<EditedGrid>);
 }
 
 void bind_treap(nb::module_& module) {
@@ -88,7 +94,7 @@ void bind_treap(nb::module_& module) {
       .def("__init__", create, KeepsSeries())
       .def("count", &count<StreamTreap>)
       .def("standing", &standing<StreamTreap>)
-      .def("is_sound", [](StreamTreap& self) { return Turn(self), self.is_sound(); });
+      .def("is_sound", &is_sound<StreamTreap>);
 }
 
 void bind_all(nb::module_& module) {
@@ -99,9 +105,7 @@ void bind_all(nb::module_& module) {
   bind_wavelet(module);
   bind_grid(module);
   bind_treap(module);
-  bind_lanes(module);
-  bind_array_loops(module);
-  bind_text(module);
+  python::bind_loops(module);
   module.attr("max_length") = max_length;
   module.attr("vector_bytes") = sizeof(Vec<double>);
   module.attr("can_run_avx2") = this_processor().avx2;

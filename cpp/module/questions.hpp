@@ -9,10 +9,9 @@
 // A structure hands out such spans through `each`, and may `select` in a quicker way of its own.
 #pragma once
 
-#include <atomic>
-
 #include "module/arguments.hpp"
 #include "module/gil.hpp"
+#include "module/turn.hpp"
 #include "questions/deviation.hpp"
 #include "questions/sum.hpp"
 
@@ -28,32 +27,6 @@ struct Call : Arrays {
 
   int64_t size;
   Spans bounds;
-};
-
-// A structure that changes cannot take two calls at once. Python's locks see to that, and this
-// turns a slip there into an error instead of a corrupt heap.
-template <class Structure>
-struct Exclusive : Structure {
-  using Structure::Structure;
-  std::atomic_flag busy;
-};
-
-class Turn {
- public:
-  template <class Structure>
-  explicit Turn(Structure& structure) {
-    if constexpr (requires { structure.busy; }) {
-      if (structure.busy.test_and_set()) throw std::runtime_error("the structure is in use");
-      busy_ = &structure.busy;
-    }
-  }
-  Turn(const Turn&) = delete;
-  ~Turn() {
-    if (busy_) busy_->clear();
-  }
-
- private:
-  std::atomic_flag* busy_ = nullptr;
 };
 
 // Writes answer(i, span) for every span, without the GIL.
@@ -165,9 +138,8 @@ int64_t sums(Structure& structure, nb::handle starts, nb::handle stops, nb::hand
     if (series.is_real()) return std::bit_cast<uint64_t>(sum_of_reals(span, first, stop, mean));
     const ExactSum sum = sum_of_integers(span, first, stop, mean);
     if (mean && series.type != Type::ticks) return std::bit_cast<uint64_t>(sum.rounded(0));
-    const bool is_signed = series.type < Type::u64 || series.type == Type::ticks;
-    const bool fits =
-        sum.truncated(is_signed, bits) && !(series.type == Type::ticks && is_missing(Ticks(bits)));
+    const bool fits = sum.truncated(!series.is_unsigned(), bits) &&
+                      !(series.type == Type::ticks && is_missing(Ticks(bits)));
     if (!fits && overflowed < 0) overflowed = i;
     return bits;
   });

@@ -91,7 +91,7 @@ ORDSTAT_LOOP int64_t follow_with(Finder finder, const Ranking ranking, const Spa
               [&](int64_t end) { advance(start, stop, start, end, enter, leave); });
   for (int64_t i = first; i < last;) {
     if (i > first) checkpoint();
-    for (const int64_t end = std::min(last, i + (1 << 20)); i < end; ++i) {
+    for (const int64_t end = std::min(last, i + work_between_checkpoints); i < end; ++i) {
       if (pace == Pace::any) advance(start, stop, spans.starts[i], spans.stops[i], enter, leave);
       else enter(stop++);
       const auto answer = [&](int j) {

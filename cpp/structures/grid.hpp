@@ -27,7 +27,7 @@ class Grid {
   Grid(const Series& series, int64_t block_size, int64_t bucket_size, int64_t sort_piece)
       : series_(series), block_size_(block_size), bucket_size_(bucket_size) {
     if (block_size < 1 || block_size > max_length || bucket_size < 1 || bucket_size > max_length ||
-        series.size / bucket_size > 30000)
+        series.size / bucket_size > max_first_buckets)
       throw std::invalid_argument("these block and bucket sizes do not suit the series");
     bucket_limit_ = 2 * (series.size / bucket_size) + 4;
     bucket_of_.resize(series.size);
@@ -183,6 +183,7 @@ class Grid {
  private:
   using Id = uint16_t;
   using Bucket = std::vector<int32_t>;
+  static constexpr int64_t max_first_buckets = 30000;  // twice as many still have an Id each
 
   Weight weight(int64_t position) const { return weight_at(series_, position); }
 

@@ -68,12 +68,11 @@ class Sliding {
   // Calls work(first, last) for runs of spans that each fit into a tile.
   template <class Work>
   void each_run(const Spans& spans, Work work) const {
-    int64_t unchecked = 0;
+    Pacer pacer;
     for (int64_t first = 0, last; first < spans.size; first = last) {
       last = end_of_run(spans, first);
       work(first, last);
-      unchecked += spans.stops[last - 1] - spans.starts[first];
-      if (unchecked > (1 << 18)) unchecked = 0, checkpoint();
+      pacer.spend(spans.stops[last - 1] - spans.starts[first]);
     }
   }
 

@@ -59,7 +59,7 @@ class TileWindow {
     const int64_t rank = tile_.rank(position);
     members_.update<Change>(rank);
     if constexpr (Sums) {
-      if (position % (1 << 16) == 0) checkpoint();
+      pacer_.spend(tree_step);
       const Weight weight = weight_at(tile_.values(), position - tile_.start());
       const Weight change = Change > 0 ? weight : Weight{} - weight;
       for (int64_t i = rank + 1; i <= tile_.size(); i += i & -i) totals_[i] += change;
@@ -67,6 +67,7 @@ class TileWindow {
   }
 
   Tile& tile_;
+  Pacer pacer_;
   RankSet members_;
   std::vector<Weight> totals_;
   int64_t start_ = 0, stop_ = 0;

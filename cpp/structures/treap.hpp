@@ -111,12 +111,13 @@ class Treap {
       root_ = nil_;
       start_ = stop_ = start;
     }
+    Pacer pacer;
     for (; start_ < start; ++start_) {
-      if (start_ % 4096 == 0) checkpoint();
+      pacer.spend(tree_step);
       if (nodes_[slot(start_)].count) erase(slot(start_));
     }
     for (; stop_ < stop; ++stop_) {
-      if (stop_ % 4096 == 0) checkpoint();
+      pacer.spend(tree_step);
       nodes_[slot(stop_)].count = 0;
       if (!ring_.missing(slot(stop_))) insert(slot(stop_));
     }
@@ -161,7 +162,10 @@ class Treap {
 
   // Cuts a subtree into the keys up to `key` and those above it.
   void split(int32_t at, Key key, int32_t* parts) {
-    if (at == nil_) return void(parts[0] = parts[1] = nil_);
+    if (at == nil_) {
+      parts[0] = parts[1] = nil_;
+      return;
+    }
     const bool within = nodes_[at].key <= key;
     split(nodes_[at].child[within], key, parts);
     nodes_[at].child[within] = parts[!within];
