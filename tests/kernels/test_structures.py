@@ -139,3 +139,22 @@ def test_an_integer_sum_overflows_exactly_at_the_end_of_its_type(kernels, pair, 
     tree = STRUCTURES["wavelet"](kernels, series(kernels, np.array(pair, dtype)))
     assert tree.sums(0, 2, 0, 2, False, out := blank(1, dtype)) == (-1 if fits else 0)
     assert not fits or out[0] == sum(pair)
+
+
+def test_a_mean_just_above_a_tie_is_rounded_up(kernels):
+    """The first 96 binary places of 1 / count end in a tie, which only the remainder breaks."""
+    count = 3124831
+    values = np.zeros(count, np.uint8)
+    values[-1] = 1
+    tiles = STRUCTURES["tiles"](kernels, series(kernels, values))
+    tiles.sums(0, count, 0, count, True, out := blank(1, float))
+    assert out[0] == 1 / count
+
+
+def test_a_treap_orders_ties_by_position_as_its_ring_wraps_around(kernels):
+    ring = seeded("ring").integers(0, 3, 64)
+    treap = kernels.Treap(series(kernels, ring))
+    found = select(treap, range(300), range(50, 350), [20])[0]
+    slots = [np.arange(start, start + 50) % 64 for start in range(300)]
+    assert found.tolist() == [at[np.argsort(ring[at], kind="stable")[20]] for at in slots]
+    assert treap.is_sound()
