@@ -218,3 +218,33 @@ def test_a_line_past_the_limit_is_refused(read, monkeypatch, pack):
 def test_gzip_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(source, "LARGEST_UNPACKED", 2**20)
     assert "unpacks to more than the limit" in read(gzip.compress(b"1\n" * 2**20)).refusal
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("name,n\na,1\n//server/share,9\nb,2\n", "line 3: this looks like a row"),
+        ("d,n\n2024-01-01,1\n########,9\n2024-01-03,2\n", "line 3: this looks like a row"),
+        ("1\n#9\n2\n", "line 2: this looks like a row"),
+        ("12..5\n1\n2\n", 'line 1 ("12..5") is not read as data'),
+        ("d,n\n2024-01-01,1\n2024-01-02\n2024-01-03,2\n", "line 3: fewer cells"),
+    ],
+)
+def test_a_line_that_may_have_held_a_value_is_named(cli, command, text, warning):
+    run = cli(f"{command} data -w 1 -s max", text)
+    assert [value for value in run.numbers("max") if value] == [1, 2]
+    assert warning in run.err
+
+
+def test_a_line_above_a_table_without_a_header_is_named(read):
+    assert 'line 1 ("1,2,3") is not read as data' in read("1,2,3\n4,5\n").err
+
+
+def test_dashes_around_a_point_are_missing(read):
+    assert read("n\n1\n--.-\n-.-\nN.A\n2\n").numbers("n") == [1, None, None, None, 2]
+
+
+def test_columns_may_be_listed_with_commas(read):
+    found = read('a,b,"a,c"\n1,2,3\n', "-c 'b, a' -c a,c").columns
+    assert list(found)[1:4] == ["b", "a", "a,c"]

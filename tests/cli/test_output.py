@@ -130,3 +130,14 @@ def test_a_long_line_is_thinned_but_keeps_its_peaks():
     plots.Panel(axes).series(plots.coordinates(pl.int_range(100_000, eager=True)), heights)
     drawn = axes.lines[0].get_ydata()
     assert (len(drawn), drawn.min(), drawn.max()) == (2 * plots.BINS, -9, 9)
+
+
+def test_a_label_that_is_wrapped_stays_text(cli):
+    text = "g,cost in $\\frac{\nUS$ and more words than fit on one line,1\n"
+    assert cli("rolling data -w 1 -g g --plot out.svg", text).status == 0
+    assert any(label.startswith("cost in $\\frac{ (US$") for label in labels("out.svg"))
+
+
+def test_the_time_axis_is_named_for_the_month_in_which_it_starts(cli):
+    cli("rolling data -w 1 --plot out.svg", "t,x\n2019-08-01,1\n2019-08-31,2\n")
+    assert "2019-Aug" in labels("out.svg")

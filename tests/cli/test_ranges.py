@@ -103,7 +103,11 @@ def test_nan_policy_raise_looks_only_inside_the_ranges(cli):
         ("-r 4..2", "", "it ends before it starts"),
         ("-r 2024-01-14..2024-01-13", "", "it ends before it starts"),
         ("-r 1..2024-01-13", "", "one end is a time and the other a number"),
-        ("-r 1-3", "", '"1-3" is not a row number or a date'),
+        ("-r 1-3", "", "write a range as FIRST..LAST"),
+        ("-r 1:3", "", "write a range as FIRST..LAST"),
+        ("-r 1,3", "", "write a range as FIRST..LAST"),
+        ("-r 1..x", "", '"x" is not a row number or a date'),
+        ("--ranges spans --ranges data", "1..2", 'give one file, not "spans", "data"'),
         ("-r 1...3", "", "write a range as FIRST..LAST"),
         ("-r 01/02/2024", "", "--date-order"),
         ("-r 10:00..11:00", "", "column t has dates"),
@@ -111,8 +115,38 @@ def test_nan_policy_raise_looks_only_inside_the_ranges(cli):
         ("-s rank", "", "a range has none"),
         ("--ranges spans", "start,end\n1,2\n3,x\n", 'spans, line 3: "x" is not a row number'),
         ("--ranges spans", "start,end\n1,2\n3,9\n", "spans, line 3: there is no row 9"),
+        ("--ranges spans", "a,1..2\nb,2..3\n", 'name two columns "start" and "end"'),
         ("--ranges spans", "a,b,c\n1,2,3\n", 'name two columns "start" and "end"'),
     ],
 )
 def test_a_wrong_range_is_refused(cli, flags, spans, message):
     assert message in cli(f"ranges data {flags}", TABLE, spans=spans).refusal
+
+
+@pytest.mark.parametrize(
+    "spans",
+    [
+        "name,range\n#1 outage,1..3\n#2: slow,2024-01-13..\n",
+        "name,from,to\n#1 outage,2024-01-12,2024-01-13 00:00\n#2: slow,2024-01-13,2024-01-14\n",
+        "name,lo,hi,severity\n#1 outage,1,3,7\n#2: slow,3,6,8\n",
+    ],
+)
+def test_every_named_range_is_answered(cli, spans):
+    found = cli("ranges data --ranges spans -s count", TABLE, spans=spans).columns
+    assert (found["name"], found["count"]) == (["#1 outage", "#2: slow"], ["3", "4"])
+
+
+def test_a_subtotal_among_the_rows_is_pointed_out(cli):
+    run = cli("ranges data", "day,n\n2024-01-01,1\nSubtotal,1\n2024-01-02,2\n")
+    assert 'line 3 ("Subtotal") looks like a total, but is counted' in run.err
+
+
+@pytest.mark.parametrize("name", ["trim20", "trim20%", "trim:20", "trimmed20", "trimmed_mean:20"])
+def test_a_trimmed_mean_has_its_usual_spellings(cli, name):
+    run = cli(f"ranges data -s {name}", "1 2 3 4 100")
+    assert (run.numbers(name), run.err) == ([3], "")
+
+
+def test_a_share_that_may_be_meant_as_a_fraction_is_pointed_out(cli):
+    assert "cuts less than 1%" in cli("ranges data -s trim0.2", "1 2 3").err
+    assert cli("ranges data -s trim0.2%").err == ""

@@ -93,3 +93,16 @@ def test_a_wrong_line_is_named_and_nothing_is_printed(cli, line, message):
 def test_a_fraction_and_an_integer_that_floats_cannot_hold_do_not_mix(cli, cell, value):
     refusal = cli("replay data --edits log", f"{cell}\n1\n", log=f"set 2 {value}").refusal
     assert "cannot be held exactly" in refusal
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "set 2 = 5\nrange 1..4 --stat min,max",
+        "set 2=5 // moved\nrange 1 4 min;max",
+        "set 2 5\nrange min max",
+    ],
+)
+def test_a_line_may_be_spelled_in_other_ways(cli, log):
+    run = cli("replay data --edits log", SLOTS, log=log)
+    assert run.out == "line,question,min,max\n2,range 1..4,5,40\n"

@@ -153,3 +153,15 @@ def test_wrong_flags_are_refused_in_one_line(cli, flags, message):
 
 def test_a_file_that_is_not_there(cli):
     assert cli("rolling nowhere.csv -w 3").refusal == "nowhere.csv: No such file or directory"
+
+
+@pytest.mark.parametrize(
+    ("flags", "start"),
+    [
+        ("-w 0", "--window must"),
+        ("-w 1 --step 0", "--step must"),
+        ("-w 2 --closed both", "--closed"),
+    ],
+)
+def test_a_refusal_by_the_library_names_the_flag(cli, flags, start):
+    assert cli(f"rolling data {flags}", "1 2 3").refusal.startswith(start)

@@ -153,3 +153,36 @@ def test_a_date_can_be_declared_missing(read):
 def test_times_can_be_the_values(cli):
     run = cli("ranges data -s min,median,iqr", "start\n19:30\n21:00\n18:00\n")
     assert run.out.splitlines()[1] == "1,3,18:00:00,19:30:00,01:30:00"
+
+
+@pytest.mark.parametrize(
+    ("names", "cells", "flags"),
+    [
+        ("Year,Month,Day,Time", "2024,3,14,07:00", ""),
+        ("Year,Month,Day,Time", "2024,Mar,14,07:00", "--by Year,Month,Day,Time"),
+        ("Date,Hour", "2024-03-14,7", ""),
+        ("Date,Hour,Minute", "20240314,7,0", ""),
+        ("Date,Time", "20240314,07:00", ""),
+        ("Date,H", "14.03.2024,7", "--by Date --by H"),
+        ("Date,HHMM", "2024-03-14,0700", "--by Date,HHMM --time-format '%Y-%m-%d %H%M'"),
+        ("#YY,MM,DD,hh", "2024,03,14,07", "--by '#YY,MM,DD,hh'"),
+        ("period", "2024-03-14T07", ""),
+    ],
+)
+def test_a_day_is_joined_with_its_time_of_day(read, names, cells, flags):
+    time, *_ = read(f"{names},x\n{cells},1.5\n", f"-c x {flags}").columns.values()
+    assert time == ["2024-03-14 07:00:00"]
+
+
+def test_a_month_may_stand_before_its_year(read):
+    assert read("month,x\n03/2024,1\n").columns["month"] == ["2024-03-01"]
+
+
+def test_a_heart_rate_is_no_hour(read):
+    assert read("Date,HR,x\n2024-03-14,72,1\n", "-c x").columns["Date"] == ["2024-03-14"]
+
+
+def test_hours_over_a_column_of_days_are_pointed_out(cli):
+    text = "Date,From,To,x\n2024-03-14,07:00,08:00,1\n"
+    assert "column Date has no time of day" in cli("rolling data -w 2h", text).err
+    assert cli("rolling data -w 24h").err == ""

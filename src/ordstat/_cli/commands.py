@@ -72,9 +72,7 @@ def rolling(**flags: Any) -> None:
     metavar="FIRST..LAST",
     help="Rows or times, both ends included; leave one out for an open end.  Repeatable.",
 )
-@click.option(
-    "--ranges", "ranges_file", type=options.INPUT_FILE, help="A table of start and end columns."
-)
+@options.second_input("--ranges", "ranges_file", description="A table of start and end columns.")
 @options.stat(default="count,min,median,max")
 @options.columns
 @options.group
@@ -135,7 +133,7 @@ def outliers(**flags: Any) -> None:
 
 @click.command()
 @options.file
-@click.option("--edits", type=options.INPUT_FILE, required=True, help="The log to run.")
+@options.second_input("--edits", description="The log to run.", required=True)
 @options.stat(default="median")
 @options.columns
 @options.output

@@ -11,7 +11,7 @@ from typing import Any, get_args
 import click
 from click.shell_completion import CompletionItem
 
-from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.messages import InputError, listed, quoted
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.moments import TIME_UNITS
 from ordstat._cli.syntax.numbers import COMMA, POINT
@@ -134,6 +134,20 @@ def min_count(default: str) -> Decorator:
     return click.option("--min-count", type=int, metavar="N", help=description)
 
 
+def second_input(*names: str, description: str, required: bool = False) -> Decorator:
+    """Click would keep the last of several files, and drop the others without a word."""
+
+    def only(paths: tuple[str, ...]) -> str | None:
+        if len(paths) > 1:
+            raise InputError(f"give one file, not {listed(list(paths))}")
+        return paths[0] if paths else None
+
+    return click.option(
+        *names, type=INPUT_FILE, multiple=True, required=required, callback=parsed(only),
+        help=description,
+    )  # fmt: skip
+
+
 def _target(formats: tuple[str, ...], *names: str, description: str) -> Decorator:
     check = parsed(
         lambda path: None if str(path) == "-" and "csv" in formats else check_target(path, formats)
@@ -165,7 +179,7 @@ columns = together(
         help="The values, by name or number.  Repeatable.",
     ),
     click.option(
-        "--by", metavar="NAME",
+        "--by", metavar="NAME", multiple=True, callback=parsed(lambda by: ",".join(by) or None),
         help="The time or coordinate. It may be spread out: DATE,TIME or Y,M,D,H.",
     ),
     click.option(

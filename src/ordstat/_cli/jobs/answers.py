@@ -11,7 +11,11 @@ from ordstat._cli.messages import InputError
 from ordstat._cli.syntax.stats import Stat
 from ordstat._statistics.quantile_methods import PickingMethod
 
-_ARGUMENTS = re.compile(r"(?<![\w-])(min_count|nan_policy|n_sigmas|cval)\b")
+# Names that are also plain words count only at the start of a message, or in backquotes.
+_ARGUMENTS = re.compile(
+    r"(?<![\w-])(?:min_count|nan_policy|n_sigmas|cval)\b|`by`"
+    r"|^(?:window|step|threads|closed|duplicates|edges|center)(?==| must)"
+)
 
 
 @contextmanager
@@ -22,7 +26,9 @@ def in_flags() -> Iterator[None]:
     except InputError:
         raise
     except (ValueError, TypeError, IndexError) as error:
-        message = _ARGUMENTS.sub(lambda name: "--" + name[0].replace("_", "-"), str(error))
+        message = _ARGUMENTS.sub(
+            lambda name: "--" + name[0].strip("`").replace("_", "-"), str(error)
+        )
         raise InputError(message) from None
 
 

@@ -31,8 +31,6 @@ def run(
     refuse_rank(stats)
     if file == edits == "-":
         raise InputError("the data and --edits cannot both be standard input")
-    if len(settings.columns) > 1:
-        raise InputError("replay edits one column, so give --column once")
     with progress("Reading") as stage:
         with blaming(name_of(edits)):
             steps = parse_edits(load(edits).lines(settings.encoding))
@@ -40,6 +38,8 @@ def run(
         asked = list(dict.fromkeys(stat for step in ranges for stat in step.stats or stats))
         need = TimeNeed.OPTIONAL if any(stat.at for stat in asked) else TimeNeed.UNUSED
         data = read_dataset(file, settings, need)
+        if len(data.values) > 1:
+            raise InputError("replay edits one column, so give --column once")
         with blaming(name_of(edits)):
             column, operands = _common_type(data.values[0], steps, name_of(edits), settings)
             index = ordstat.MutableIndex(to_array(column))

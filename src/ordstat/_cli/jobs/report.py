@@ -7,13 +7,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ordstat._cli.jobs.answers import in_flags
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.reading.dataset import Dataset, to_array
 from ordstat._cli.syntax.columns import TimeNeed
+from ordstat._cli.syntax.moments import DAY, SECOND
 from ordstat._cli.syntax.stats import Stat
 from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.tables import to_series
+from ordstat._values.durations import seconds_in
 
 Rows = NDArray[np.int64]
 
@@ -30,6 +33,11 @@ class Timeline:
         if not along and any(isinstance(size, float) for size in window.sizes):
             raise InputError(
                 f"--window {window} is not a number of rows, and --by names no numbers"
+            )
+        if time is not None and time.dtype == pl.Date and _is_under_a_day(window):
+            warn(
+                f"{data.name}: column {time.name} has no time of day, so --window {window} "
+                "holds all the rows of a day; --by DATE,TIME joins two columns"
             )
         self.direction = -1 if _is_newest_first(data, warn_of_disorder=not along) else 1
         self.height = data.height
@@ -96,6 +104,12 @@ def panels(data: Dataset) -> Iterator[tuple[int, int, str, NDArray[np.bool_]]]:
             )
             labels = ", ".join(label[int(members.argmax())] for label in data.labels)
             yield column, group, f"{values.name} ({labels})" if labels else values.name, members
+
+
+def _is_under_a_day(window: Window) -> bool:
+    with in_flags():
+        lengths = [seconds_in(size) for size in window.sizes if isinstance(size, str)]
+    return any(0 < length * SECOND < DAY for length in lengths)
 
 
 def _is_newest_first(data: Dataset, warn_of_disorder: bool) -> bool:

@@ -11,7 +11,7 @@ from ordstat._cli.messages import InputError, counted, listed, warn
 from ordstat._cli.reading.formats import read_table
 from ordstat._cli.reading.numbers import read_numbers, warn_of_stand_ins
 from ordstat._cli.reading.source import blaming, load, name_of
-from ordstat._cli.reading.table import Table, convert
+from ordstat._cli.reading.table import Table, convert, warn_of_totals
 from ordstat._cli.reading.times import Times, read_times
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.cells import TEMPORAL
@@ -76,6 +76,7 @@ def _values(table: Table, choice: Choice, column: int, settings: Settings) -> pl
 def _time(table: Table, choice: Choice, settings: Settings, need: TimeNeed) -> Times | None:
     time = choice.the_time(need, table.name)
     if time is None:
+        warn_of_totals(table)
         return None
     column = time.columns[0]
     missing = choice.missing[column]

@@ -1,26 +1,26 @@
 """CSV, TSV and aligned text.
 
 Polars cuts up a regular file. Anything irregular (comments among the rows, padding around quotes,
-rows of other lengths) goes line by line through ``split_rows``, which gives the same cells.
+rows of other lengths) goes line by line through ``data_rows``, which gives the same cells.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice
 
 import polars as pl
 
-from ordstat._cli.messages import counted, warn
+from ordstat._cli.messages import warn
 from ordstat._cli.reading.numbers import is_surely_exact
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.survey import Survey, surveyed
 from ordstat._cli.reading.table import Table, gather, text_schema, tidied
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.cells import Kind, kind_of
+from ordstat._cli.syntax.body import data_rows
 from ordstat._cli.syntax.header import Shape
 from ordstat._cli.syntax.numbers import POINT, proven_mark
-from ordstat._cli.syntax.rows import ALIGNED, UNSPLIT, fit, split_rows
+from ordstat._cli.syntax.rows import ALIGNED, UNSPLIT
 from ordstat._cli.syntax.sniff import Layout, bare_list, sample_of, sniff
 
 _UNUSED_CHARACTER = "\x1f"
@@ -42,7 +42,8 @@ def read_delimited(source: Source, settings: Settings) -> Table:
     places: pl.Series | range = range(shape.first_line, survey.lines + 1)
     cells = _read_regular(source, layout, survey, settings)
     if cells is None:
-        cells, places = gather(_read_rows(source, layout), len(shape.names))
+        rows = data_rows(source.lines(None), layout, source.name)
+        cells, places = gather(rows, len(shape.names))
     table = Table(source.name, shape.names, cells, places, semicolons=layout.separator == ";")
     return tidied(table, shape.header is not None)
 
@@ -115,35 +116,3 @@ def _has_short_rows(source: Source, cells: pl.DataFrame, layout: Layout, separat
     found = source.count(separator.encode()) - sum(line.count(separator) for line in above)
     filled = cells.select(pl.any_horizontal(pl.all().is_not_null()).sum()).item()
     return bool(found < filled * (cells.width - 1))
-
-
-def _read_rows(source: Source, layout: Layout) -> Iterator[tuple[int, list[str]]]:
-    shape, width = layout.shape, len(layout.shape.names)
-    lines = islice(enumerate(source.lines(None), 1), shape.first_line - 1, None)
-    short: list[int] = []
-    for row in split_rows(lines, layout.separator):
-        if row.comment:
-            continue
-        if len(row.cells) == width:
-            cells = row.cells
-        else:
-            cells = fit(row, width, layout.separator, shape.header)
-            if len(row.cells) < width and layout.separator not in ALIGNED:
-                short.append(row.line)
-        if '"' in row.text and _swallows_rows(cells, layout.separator):
-            warn(f"{source.name}, line {row.line}: a quoted cell runs over what look like rows")
-        yield row.line, cells
-    if short:
-        warn(
-            f"{source.name}, line {short[0]}: fewer cells than the table's {width}, so the rest "
-            f"count as missing ({counted(len(short), 'such line')})"
-        )
-
-
-def _swallows_rows(cells: list[str], separator: str) -> bool:
-    later = (line for cell in cells for line in cell.split("\n")[1:])
-    return any(separator in line and any(map(_is_number, line.split(separator))) for line in later)
-
-
-def _is_number(cell: str) -> bool:
-    return kind_of(cell) is Kind.NUMBER

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 
 from ordstat._cli.messages import InputError, bad_cell, warn
 from ordstat._cli.reading.source import arriving, decode_lines, name_of
 from ordstat._cli.settings import Settings
+from ordstat._cli.syntax.body import Cells, data_rows
 from ordstat._cli.syntax.cells import missing_marks
 from ordstat._cli.syntax.columns import TimeNeed, choose_columns
 from ordstat._cli.syntax.header import SAMPLE_ROWS
@@ -15,11 +16,8 @@ from ordstat._cli.syntax.moments import Moment
 from ordstat._cli.syntax.numbers import declared_numbers, proven_mark, warn_if_stand_in
 from ordstat._cli.syntax.readers import NumberReader, TimeReader
 from ordstat._cli.syntax.records import looks_like_json, parse_records
-from ordstat._cli.syntax.rows import fit, split_rows
 from ordstat._cli.syntax.sniff import sample_of, sniff
 from ordstat._cli.syntax.times import proven_order
-
-Cells = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -95,13 +93,9 @@ class LiveTable:
         shape, width = layout.shape, len(layout.shape.names)
         for remark in shape.remarks:
             warn(f"{self.name}, {remark}")
-        numbered = enumerate(chain(lines, self._later_lines()), 1)
         header = shape.header.cells if shape.header else None
-        rows = (
-            (row.line, fit(row, width, layout.separator, shape.header))
-            for row in split_rows(islice(numbered, shape.first_line - 1, None), layout.separator)
-            if not row.comment and row.cells != header  # a rotated log says its header again
-        )
+        found = data_rows(chain(lines, self._later_lines()), layout, self.name)
+        rows = (row for row in found if row[1] != header)  # a rotated log says its header again
         sample = [(row.line, (row.cells + [""] * width)[:width]) for row in shape.body]
         return shape.names, sample, rows
 

@@ -15,8 +15,8 @@ from ordstat._cli.syntax.cells import MISSING_MARKS, Kind, column_kind
 from ordstat._cli.syntax.ranges import Range, parse_bounds, parse_range
 from ordstat._cli.syntax.times import proven_order
 
-_START = re.compile(r"\b(start|started|starts|from|begin|first|since|von|beginn)\b|^start")
-_END = re.compile(r"\b(end|ended|ends|stop|to|last|until|finish|bis|ende)\b|^end(time|date|row)")
+_START = re.compile(r"\b(start(ed|s)?|from|beginn?|first|since|von|lo)\b|^start")
+_END = re.compile(r"\b(end(ed|s|e)?|stop|to|last|until|finish|bis|hi)\b|^end(time|date|row)")
 _RANGE_LINE = re.compile(r'"?(?:[0-9][^,;\t]*)?(?<!\.)\.\.(?!\.)[^,;\t]*')
 
 
@@ -33,7 +33,10 @@ def read_ranges(path: str, settings: Settings) -> tuple[list[Range], list[pl.Ser
             raise InputError("it has no ranges")
         kinds = [column_kind(table.sample(i)) for i in range(len(table.titles))]
         ends = _end_columns(table, kinds)
-        starts, stops = (_texts(table, column) for column in ends)
+        starts, stops = _texts(table, ends[0]), _texts(table, ends[-1])
+        if len(ends) == 1:
+            starts = [text.partition("..")[0] for text in starts]
+            stops = [text.split("..", 1)[-1] for text in stops]
         order = settings.date_order or proven_order(starts + stops)
         ranges = []
         for row, (first, last) in enumerate(zip(starts, stops, strict=True)):
@@ -67,10 +70,15 @@ def _from_lines(source: Source, settings: Settings) -> list[Range]:
 
 
 def _end_columns(table: Table, kinds: list[Kind]) -> list[int]:
+    """The columns of starts and of ends, or the one column that has both."""
     words = [re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", title).lower() for title in table.titles]
     named = [[i for i, word in enumerate(words) if end.search(word)] for end in (_START, _END)]
     if [len(found) for found in named] == [1, 1] and named[0] != named[1]:
         return named[0] + named[1]
+    for column, title in enumerate(table.titles):
+        is_name = not _RANGE_LINE.fullmatch(title)  # and not the first range, which would be lost
+        if is_name and all(map(_RANGE_LINE.fullmatch, _texts(table, column))):
+            return [column]
     for wanted in (Kind.DATE, Kind.CLOCK, Kind.NUMBER):
         if kinds.count(wanted) == 2:
             return [i for i, kind in enumerate(kinds) if kind is wanted]

@@ -11,9 +11,9 @@ from ordstat._cli.syntax.times import AmbiguousDate, parse_time
 
 # In lower case. Numbers are never among them: only --missing makes a number missing.
 MISSING_MARKS = frozenset(
-    {"", ".", "..", "...", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "?", "mm", "\\n"}
-    | {"na", "n/a", "n.a.", "#n/a", "#na", "#nv", "<na>", "nan", "-nan", "nat"}
-    | {"null", "(null)", "none", "nil", "missing"}
+    {"", ".", "..", "...", "-", "--", "---", "-.-", "--.-", "\N{EN DASH}", "\N{EM DASH}", "?"}
+    | {"na", "n/a", "n.a.", "n.a", "#n/a", "#na", "#nv", "<na>", "nan", "-nan", "nat"}
+    | {"null", "(null)", "none", "nil", "missing", "mm", "\\n"}
 )
 
 

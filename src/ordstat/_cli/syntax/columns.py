@@ -10,28 +10,19 @@ from functools import cache
 from ordstat._cli.messages import InputError, listed, quoted, warn
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax import names
-from ordstat._cli.syntax.cells import NUMERIC, TEMPORAL, Kind, column_kind, missing_marks
+from ordstat._cli.syntax.cells import NUMERIC, Kind, column_kind, missing_marks
 from ordstat._cli.syntax.times import COMPACT, parse_formatted
 
 _TIME_NAME = re.compile(r".*(time|date|stamp|epoch|datum|zeit).*|t|ts|day|(created|updated)(at)?")
 _INDEX_NAME = re.compile(r"id|index|idx|row|no\.?|nr\.?|#|unnamed:0|indexlevel0|column1")
 _UNIX_TIME = re.compile(r"[1-3][0-9]{9}(?:[0-9]{3}){0,3}(\.[0-9]*)?")
 # The months are looked for before the minutes, so NDBC's "MM" and "mm" each find their part.
-_PARTS = (
-    r"#?yy(yy)?|year|yr|jahr",
-    r"mm|mo|mon|month|monat",
-    r"dd|dy|day|tag",
-    r"hh|hr|hour|stunde",
-    r"mm|mn|min|minute",
-    r"ss|sec|second|sekunde",
-)
-_TEMPLATES = {
-    2: "{}-{}-1",
-    3: "{}-{}-{}",
-    4: "{}-{}-{} {}:00",
-    5: "{}-{}-{} {}:{}",
-    6: "{}-{}-{} {}:{}:{}",
-}
+_DAY_PARTS = (r"#?yy(yy)?|year|yr|jahr", r"mm|mo|mon|month|monat", r"dd|dy|day|tag")
+_CLOCK_PARTS = (r"hh|hr|hour|stunde", r"mm|mn|min|minute", r"ss|sec|second|sekunde")
+_HOUR = re.compile(r"[01]?[0-9]|2[0-4]")
+# How so many cells are joined.
+_DAY_TEMPLATES = {1: "{}", 2: "{}-{}-1", 3: "{}-{}-{}"}
+_CLOCK_TEMPLATES = {0: "", 1: " {}:00", 2: " {}:{}", 3: " {}:{}:{}"}
 
 
 class TimeNeed(Enum):
@@ -88,11 +79,11 @@ def choose_columns(
     def kind(column: int) -> Kind:
         return column_kind(sample(column), missing_marks(missing[column]))
 
-    values = list(dict.fromkeys(names.find(name, titles) for name in settings.columns))
-    groups = list(dict.fromkeys(names.find(name, titles) for name in settings.groups))
+    values = names.find_all(settings.columns, titles)
+    groups = names.find_all(settings.groups, titles)
     free = [i for i in range(len(titles)) if i not in values + groups]
     if settings.by is not None:
-        times = [_named_time(settings.by, titles, sample, kind)]
+        times = [_named_time(settings.by, titles, sample, kind, bool(settings.time_format))]
     elif form := settings.time_format:
         fitting = [i for i in free if any(_fits_format(cell, form) for cell in sample(i))]
         times = [TimeColumns(titles[i], [i]) for i in fitting]
@@ -131,17 +122,31 @@ def _obvious_value(free: list[int], titles: list[str], kind: Callable[[int], Kin
 
 
 def _named_time(
-    by: str, titles: list[str], sample: Callable[[int], list[str]], kind: Callable[[int], Kind]
+    by: str,
+    titles: list[str],
+    sample: Callable[[int], list[str]],
+    kind: Callable[[int], Kind],
+    has_format: bool,
 ) -> TimeColumns:
-    parts = [by] if names.matches(by, titles) else by.split(",")
-    columns = [names.find(part.strip(), titles) for part in parts]
+    columns = names.find_all([by], titles)
     if len(columns) == 1:
         return _single(columns[0], titles, sample, kind)
-    if any(kind(column) is not Kind.NUMBER for column in columns):
+    if has_format:
         return TimeColumns("time", columns, " ".join(["{}"] * len(columns)))
-    if len(columns) not in _TEMPLATES:
+    starts_with_year = kind(columns[0]) is Kind.NUMBER and not _mostly(COMPACT, sample(columns[0]))
+    day_length = len(_DAY_PARTS) if starts_with_year else 1
+    day, clock = columns[:day_length], columns[day_length:]
+    if len(clock) not in _CLOCK_TEMPLATES:
         raise InputError(f"--by {quoted(by)} has more parts than year, month, ... and second")
-    return TimeColumns("time", columns, _TEMPLATES[len(columns)], order="ymd")
+    return _joined(day, clock, kind)
+
+
+def _joined(day: list[int], clock: list[int], kind: Callable[[int], Kind]) -> TimeColumns:
+    """A day and a time of day, each in one column or as numbers in several."""
+    in_numbers = all(kind(column) is Kind.NUMBER for column in clock)
+    rest = _CLOCK_TEMPLATES[len(clock)] if in_numbers else " {}" * len(clock)
+    order = "ymd" if len(day) > 1 else None
+    return TimeColumns("time", day + clock, _DAY_TEMPLATES[len(day)] + rest, order=order)
 
 
 def _single(
@@ -163,12 +168,17 @@ def _obvious_times(
     numbers = [i for i in free if kind(i) is Kind.NUMBER]
     if not dates and (spare_numbers or sum(kind(i) is not Kind.TEXT for i in free) > 1):
         dates = [i for i in numbers if _counts_time(titles[i], sample(i))]
-    if len(dates) == len(clocks) == 1 and not any(":" in cell for cell in sample(dates[0])):
-        return [TimeColumns("time", dates + clocks, "{} {}")]
-    if not dates and len(parts := _spread_time(numbers, titles)) in _TEMPLATES:
-        return [TimeColumns("time", parts, _TEMPLATES[len(parts)], order="ymd")]
-    temporal = dates or [i for i in free if kind(i) in TEMPORAL]
-    return [_single(column, titles, sample, kind) for column in temporal]
+    day = dates or _named_parts(_DAY_PARTS, numbers, titles)
+    rest = [i for i in numbers if i not in day]
+    hours = _named_parts(_CLOCK_PARTS, rest, titles)
+    if hours and not (_mostly(_HOUR, sample(hours[0])) and (spare_numbers or hours != rest)):
+        hours = []  # "HR" may be a heart rate
+    clock = clocks if len(clocks) == 1 else hours
+    if len(dates) == 1 and clock and not any(":" in cell for cell in sample(dates[0])):
+        return [_joined(dates, clock, kind)]
+    if not dates and len(day) > 1:
+        return [_joined(day, clock if len(day) == len(_DAY_PARTS) else [], kind)]
+    return [_single(column, titles, sample, kind) for column in dates or clocks]
 
 
 def _fits_format(cell: str, time_format: str) -> bool:
@@ -188,13 +198,13 @@ def _mostly(pattern: re.Pattern[str], cells: list[str]) -> bool:
     return sum(bool(pattern.fullmatch(cell)) for cell in filled) > 0.8 * len(filled)
 
 
-def _spread_time(numbers: list[int], titles: list[str]) -> list[int]:
-    """The columns named year, month, day and so on, as far as they go."""
+def _named_parts(patterns: tuple[str, ...], numbers: list[int], titles: list[str]) -> list[int]:
+    """The columns named year, month and day, or hour, minute and second, as far as they go."""
     parts: list[int] = []
-    for pattern in _PARTS:
+    for pattern in patterns:
         found = [i for i in numbers if i not in parts and re.fullmatch(pattern, titles[i].lower())]
         # "min" is the minute only beside the hour: elsewhere it is a minimum.
-        if not found or (len(parts) > 3 and abs(found[0] - parts[-1]) > 1):
+        if not found or (patterns is _CLOCK_PARTS and parts and abs(found[0] - parts[-1]) > 1):
             break
         parts.append(found[0])
     return parts

@@ -17,9 +17,9 @@ FORMS = {
     "check": "check ROW VALUE",
     "range": "range FIRST..LAST [STATS]",
 }
-_GAP = r"[\s,;]+"
+_GAP = r"[\s,;=]+"
 _ROW = r"(?P<rows>[0-9]+)"
-_VALUE = r"(?P<value>[^\s,;].*)"
+_VALUE = r"(?P<value>[^\s,;=].*)"
 _ARGUMENTS = {
     "set": re.compile(_ROW + _GAP + _VALUE),
     "withdraw": re.compile(_ROW),
@@ -27,7 +27,8 @@ _ARGUMENTS = {
     "append": re.compile(_VALUE),
     "check": re.compile(_ROW + _GAP + _VALUE),
     "range": re.compile(
-        rf"(?P<rows>[0-9]*\s*\.\.\s*[0-9]*|[0-9]+(?:{_GAP}[0-9]+)?)(?:{_GAP}(?P<stats>[a-zA-Z].*))?"
+        rf"(?:(?P<rows>[0-9]*\s*\.\.\s*[0-9]*|[0-9]+(?:{_GAP}[0-9]+)?)(?:{_GAP}|$))?"
+        rf"(?:(?:--)?stats?{_GAP})?(?P<stats>[a-zA-Z].*)?"
     ),
 }
 _LONGEST = 10_000
@@ -52,7 +53,7 @@ def parse_edits(lines: Iterable[str]) -> list[Step]:
     """
     steps: list[Step] = []
     for number, line in enumerate(lines, 1):
-        text = line.partition("#")[0].replace('"', "").strip().strip(",; \t")
+        text = re.split("#|//", line)[0].replace('"', "").strip().strip(",; \t")
         is_header = not steps and re.fullmatch(r"(action|op|operation|command)\W\D*", text.lower())
         if text and not is_header:
             steps.append(_parse_step(text, number))
@@ -74,10 +75,10 @@ def _parse_step(text: str, line: int) -> Step:
         raise InputError(f"{place}: {quoted(text)} is not of the form {FORMS[action]}")
     found = match.groupdict("")
     try:
-        stats = parse_stats(found["stats"]) if found.get("stats") else []
+        stats = parse_stats(found["stats"].replace(";", ",")) if found.get("stats") else []
         refuse_rank(stats)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-    bounds = found.get("rows", "..")
+    bounds = found.get("rows") or ".."
     rows = parse_range(bounds if ".." in bounds else re.sub(_GAP, "..", bounds), place)
     return Step(line, action, rows, found.get("value", ""), tuple(stats))

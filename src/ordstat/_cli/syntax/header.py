@@ -16,6 +16,7 @@ from ordstat._cli.syntax.numbers import UNIT
 from ordstat._cli.syntax.rows import Row
 
 SAMPLE_ROWS = 300
+TOTAL = r"(grand |sub)?totals?|sum|summe|gesamt|average|mean"
 _BODY_ROWS = 30
 _BAD_CELL = re.compile(r"^#[A-Z]|: |\b(?!(?:19|20)[0-9]{2}\b)[0-9]")
 _UNITS = re.compile(
@@ -50,7 +51,11 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
         between = sample.units_below(header)
         last = between[-1] if between else header
         first_line = last.line + 1 + sum(cell.count("\n") for cell in last.cells)
-    doubtful = [row for row in above if settings.header_line is None and sample.may_be_data(row)]
+    doubtful = [row for row in above if header is None or sample.may_be_data(row)]
+    if header and sample.may_be_bad_number(header):
+        doubtful.append(header)
+    if settings.header_line is not None:
+        doubtful = []
     doubtful += [row for row in between if not sample.is_units(row)]
     remarks = [
         f"line {row.line} ({quoted(' '.join(row.cells).strip())}) is not read as data; "
@@ -63,7 +68,7 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
 def is_footer(cells: list[str], first_column_is_data: bool) -> bool:
     """Whether a row at the very end is a total or a note, and so no part of the data."""
     first, *others = [cell.strip() for cell in cells if cell.strip()] or [""]
-    total = r"(grand |sub)?totals?|sum|summe|gesamt|average|mean"
+    total = TOTAL
     if first_column_is_data:  # elsewhere, Max is a person
         total += r"|min(imum)?|max(imum)?|median|count"
     if re.fullmatch(rf"({total}):?", first, re.IGNORECASE):
@@ -151,6 +156,11 @@ class _Sample:
         if len(row.cells) != self.width:
             return False
         return self._is_clean(row) or (len(self.kinds) == 1 and self._could_name(row))
+
+    def may_be_bad_number(self, header: Row) -> bool:
+        """Whether this may be the first line of a bare list, mistyped as in ``12..5``."""
+        starts_as_number = re.match(r"[-+<>.]*[0-9]", header.cells[0])
+        return self.width == 1 and bool(starts_as_number) and not self._is_wanted(header)
 
     def _kinds_in(self, row: Row) -> list[Kind]:
         """What `row` holds in the columns of data."""

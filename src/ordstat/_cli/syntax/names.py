@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ordstat._cli.messages import InputError, listed, quoted
 
@@ -21,6 +21,7 @@ def matches(wanted: str, names: list[str]) -> list[int]:
     """Positions of the names that fit `wanted` best, if any does."""
     tests: list[Callable[[str], bool]] = [
         lambda name: name == wanted,
+        lambda name: "#" + name == wanted,  # the first name in a header that is a comment
         lambda name: simplified(name) == simplified(wanted),
         lambda name: _without_unit(name) == simplified(wanted) != "",
     ]
@@ -32,6 +33,12 @@ def matches(wanted: str, names: list[str]) -> list[int]:
 
 def is_position(wanted: str) -> bool:
     return bool(re.fullmatch("[0-9]{1,9}", wanted))
+
+
+def find_all(texts: Iterable[str], names: list[str]) -> list[int]:
+    """The positions of the columns in `texts`, each a name or several with commas between."""
+    lists = ([text] if matches(text, names) else re.split(r"\s*,\s*", text) for text in texts)
+    return list(dict.fromkeys(find(wanted, names) for parts in lists for wanted in parts))
 
 
 def find(wanted: str, names: list[str], noun: str = "column") -> int:

@@ -1,5 +1,6 @@
 """Ranges such as ``100..900`` and ``2014-04-12..2014-04-15``."""
 
+import re
 from dataclasses import dataclass
 
 from ordstat._cli.messages import InputError, quoted
@@ -8,6 +9,9 @@ from ordstat._cli.syntax.numbers import parse_number, scan_number
 from ordstat._cli.syntax.times import parse_time
 
 Bound = int | float | Moment | None
+
+# 100-900 or 100:900, but not the month 2024-03 or the time 19:30.
+_OTHER_NOTATION = re.compile(r"(?![0-9]{4}-[01][0-9]$|[0-9]{1,2}:[0-9]{2}$)[0-9]+[-:, ][0-9]+")
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Range:
 def split_range(text: str) -> tuple[str, str]:
     """The texts of the two ends. A lone row or date is both."""
     first, dots, last = text.partition("..")
-    if last.startswith(".") or not text.strip():
+    if last.startswith(".") or not text.strip() or _OTHER_NOTATION.fullmatch(text.strip()):
         raise InputError("write a range as FIRST..LAST, such as 100..900")
     return (first, last) if dots else (first, first)
 

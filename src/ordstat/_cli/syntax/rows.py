@@ -27,6 +27,7 @@ ALIGNED = {
 }
 _COMMENT = re.compile(r"\s*(?:#(?!N/?[AV]\b|[A-Z/0]+[!?])#*|//|```)")
 _HASH_LABEL = re.compile(r"#\w+")
+_NUMBERED_LABEL = re.compile(r"#[0-9]+(:? .*)?")
 _NOT_PLAIN = re.compile(r'["(\[]')
 
 
@@ -67,8 +68,10 @@ def fit(row: Row, width: int, separator: str, header: Row | None) -> list[str]:
 
 
 def _starts_with_label(text: str, separator: str) -> bool:
-    """Whether this is a row such as ``#general,25``, and no comment."""
+    """Whether this is a row such as ``#general,25`` or ``#12 outage,25``, and no comment."""
     first, *others = text.split(separator)
+    if _NUMBERED_LABEL.fullmatch(first):
+        return any(others)
     return bool(_HASH_LABEL.fullmatch(first)) and any(kind_of(c) is Kind.NUMBER for c in others)
 
 

@@ -5,13 +5,14 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.messages import InputError, quoted, warn
 
 VOCABULARY = (
     "count, min, max, median, mean, iqr, mad, rank, p99.9, k3, k-3, trim10, trim5:20, at:STAT"
 )
 _NUMBER = r"[0-9]{1,20}(?:\.[0-9]{1,20})?|\.[0-9]{1,20}"
 _SHARE = rf"[0-9]{{1,9}}/[1-9][0-9]{{0,8}}|{_NUMBER}"
+_TRIMMED = re.compile(rf"(?:trim(?:med)?(?:[-_]?mean)?|tmean)[-_:=]?({_SHARE})%?(?::({_SHARE})%?)?")
 
 
 @dataclass(frozen=True)
@@ -88,10 +89,12 @@ def _parse_value(word: str) -> Stat:
         if k == 0:
             raise InputError(f"{quoted(word)}: k1 is the smallest value and k-1 the largest")
         return Stat(word, "kth", (k - 1 if k > 0 else k,))
-    if match := re.fullmatch(rf"trim({_SHARE})(?::({_SHARE}))?", word):
+    if match := _TRIMMED.fullmatch(word):
         lower, upper = _share(match[1]), _share(match[2] or match[1])
         if float(lower) + float(upper) >= 1:
             raise InputError(f"{quoted(word)} cuts every value away")
+        if 0 < max(lower, upper) < Fraction(1, 100) and not re.search("[%/]", word):
+            warn(f"{quoted(word)} cuts less than 1%; a tenth from each end is trim10")
         return Stat(word, "trimmed_mean", (float(lower), float(upper)))
     near = difflib.get_close_matches(word[:40], _NAMED, n=1)
     hint = f"did you mean {near[0]}? Choose" if near else "choose"

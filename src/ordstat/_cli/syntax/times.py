@@ -37,11 +37,13 @@ COMPACT = re.compile(
     r"((?:19|20)[0-9]{2})(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])"
     r"(?:([T_ ]?)([01][0-9]|2[0-3])(?:([0-5][0-9])([0-5][0-9])?)?(Z?))?"
 )
+_ISO_HOUR = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}")
 _FIELD = re.compile(r"([0-9]+)(?:st|nd|rd|th)?|(?![年月日])[^\W\d_]{2,}")
 _BETWEEN_FIELDS = re.compile(r"[-/.,:\sT_\[\]年月日\0]*")
 NUMERIC_DATE = r"\b[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}"
 _ALL_NUMBERS = {
     "Yn": r"^[0-9]{4}[-/][0-9]{2}$",
+    "nY": r"^[0-9]{2}/[0-9]{4}$",
     "Ynn": r"[0-9]+([-/._])[0-9]+\1[0-9]|年[0-9]+月[0-9]",
     "nnY": r"[0-9]+([-/.])[0-9]+\1[0-9]+",
     "nnn": r"[0-9]+([-/.])[0-9]+\1[0-9]+",
@@ -71,6 +73,8 @@ def parse_time(text: str, order: str | None = None) -> Moment:
         raise NotADate
     if compact := COMPACT.fullmatch(text):
         return _compact(compact)
+    if _ISO_HOUR.fullmatch(text):
+        return parse_time(text + ":00")._replace(pattern="")
     clock = _CLOCK.search(text)
     if clock is None:
         return _date(text, order)
@@ -147,6 +151,8 @@ def _clock(match: re.Match[str]) -> Moment:
 
 def _date(text: str, order: str | None) -> Moment:
     """Read a day or a month. A NUL in `text` stands where the time of day was."""
+    if compact := COMPACT.fullmatch(text.rstrip("\0 T")):
+        return _compact(compact)._replace(pattern="")  # Polars would not notice a lost digit
     spans = []
     fields = list(_FIELD.finditer(text))
     if fields and _WEEKDAY.fullmatch(fields[0][0]):
@@ -182,10 +188,10 @@ def _roles(fields: list[str], text: str, order: str | None) -> str:
         numbers = re.search(_ALL_NUMBERS[shape], text)
         if numbers is None:
             raise NotADate
-        if shape[0] == "n":
+        if shape[:2] == "nn":
             return order or _only_order(numbers[0])
     plain = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "nMn": "dmy", "MnY": "mdy", "Mnn": "mdy"}
-    months = {"Yn": "ym", "YM": "ym", "MY": "my"}
+    months = {"Yn": "ym", "YM": "ym", "MY": "my", "nY": "my"}
     if roles := (plain | months).get(shape):
         return roles
     raise NotADate

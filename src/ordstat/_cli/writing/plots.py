@@ -1,5 +1,6 @@
 """Pictures: one panel for each column and group."""
 
+import textwrap
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -108,7 +109,8 @@ def figure(
 
         def add(label: str, y: pl.Series) -> Panel:
             axes = next(unused)
-            axes.set_ylabel(_label(label, 120), wrap=True)
+            # Matplotlib's own wrapping reads "$" as mathematics, whatever the style says.
+            axes.set_ylabel(textwrap.fill(_label(label, 90), 32))
             _scale(axes.yaxis, y)
             return Panel(axes)
 
@@ -145,9 +147,17 @@ def _scale(axis: Any, series: pl.Series) -> None:
         zone = ZoneInfo(name) if name else UTC
         locator = dates.AutoDateLocator(zone)  # type: ignore[no-untyped-call]
         axis.set_major_locator(locator)
-        axis.set_major_formatter(dates.ConciseDateFormatter(locator, zone))  # type: ignore[no-untyped-call]
+        axis.set_major_formatter(_DateLabels(locator, zone))  # type: ignore[no-untyped-call]
     elif series.dtype.is_integer():
         axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+
+
+class _DateLabels(dates.ConciseDateFormatter):
+    """The corner names the first tick's date. Matplotlib's last one calls August "2019-Sep"."""
+
+    def format_ticks(self, values: Any) -> list[str]:
+        labels: list[str] = super().format_ticks(values[::-1])  # type: ignore[no-untyped-call]
+        return labels[::-1]
 
 
 def _label(text: str, longest: int) -> str:
