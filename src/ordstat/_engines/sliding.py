@@ -69,8 +69,8 @@ class SlidingBatch(Batch):
         passes = _in_pairs(fixed)
         cells = [_list_entries(width, fixed[first], fixed[stop - 1]) for first, stop in passes]
         lanes = native.kernels.vector_bytes // dtype.itemsize
-        blocks = max(len(self._column.values) / (lanes * width), 1)  # for each lane
-        is_quicker = sum(cells) * blocks <= sizes.lane_cells * self.size
+        blocks = max(len(self._column.values) / width, lanes)
+        is_quicker = sum(cells) * blocks * _cost_of(dtype) <= sizes.lane_cells * self.size
         return passes if is_quicker and max(cells) <= sizes.lane_memory else []
 
     def _is_never_longer(self, width: int) -> bool:
@@ -115,6 +115,12 @@ def _in_pairs(ranks: list[int]) -> list[tuple[int, int]]:
 def _list_entries(width: int, lowest: int, highest: int) -> int:
     """What lanes compute for a block: about rank * (width - rank) entries, and the lists' ends."""
     return (highest + 3) * (width - lowest + 2)
+
+
+def _cost_of(dtype: DType) -> float:
+    """A list entry's cost beside a float64's. Only AVX-512 has a quick minimum of int64s."""
+    is_slow = dtype.itemsize == 8 and dtype.kind != "f" and native.kernels.vector_bytes < 64
+    return 2.5 if is_slow else dtype.itemsize / 8
 
 
 def _lane_type(dtype: DType) -> DType | None:

@@ -22,8 +22,8 @@ class Tuning(NamedTuple):
     """How much room a band leaves for chance. With too little, tiles are sorted twice."""
     sort_piece: int = 1 << 20
     """Most values for one sorting network; more are merged from pieces."""
-    lane_cells: int = 4
-    """Most list entries a value, divided by the lanes, at which lanes still beat tiles."""
+    lane_cells: int = 32
+    """Most list entries for each float64 at which lanes still beat tiles."""
     lane_memory: int = 1 << 14
     """Most list entries that lanes may keep."""
     lane_min_spans: int = 256
