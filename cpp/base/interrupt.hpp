@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 namespace ordstat {
 
@@ -32,6 +33,14 @@ void interruptibly(int64_t size, Work work, int64_t piece = work_between_checkpo
     if (begin) checkpoint();
     work(begin, std::min(size, begin + piece));
   }
+}
+
+// Makes `items` so many blank ones. Touching fresh memory can take seconds.
+template <class T>
+void make_blank(std::vector<T>& items, int64_t size) {
+  items.clear();
+  items.reserve(size);
+  interruptibly(size, [&](int64_t, int64_t end) { items.resize(end); });
 }
 
 }  // namespace ordstat

@@ -24,7 +24,8 @@ class BlockTable {
     block_size_ = block_size;
     columns_ = buckets;
     rows_ = int64_t(bucket_of.size()) / block_size + 1;
-    std::vector<T> cells(rows_ * columns_);
+    std::vector<T> cells;
+    make_blank(cells, rows_ * columns_);
     for (int64_t r = 1; r < rows_; ++r) {
       T* row = &cells[r * columns_];
       std::copy_n(row - columns_, columns_, row);

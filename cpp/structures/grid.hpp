@@ -30,7 +30,7 @@ class Grid {
         series.size / bucket_size > max_first_buckets)
       throw std::invalid_argument("these block and bucket sizes do not suit the series");
     bucket_limit_ = 2 * (series.size / bucket_size) + 4;
-    bucket_of_.resize(series.size);
+    make_blank(bucket_of_, series.size);
     buckets_.emplace_back();
     fill_buckets(sort_piece);
     counts_.build(bucket_of_, block_size_, bucket_limit_, [](int64_t) { return 1; });

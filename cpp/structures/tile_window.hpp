@@ -21,7 +21,7 @@ class TileWindow {
   void reset() {
     start_ = stop_ = tile_.start();
     members_.reset(tile_.size());
-    if (Sums) totals_.assign(tile_.size() + 1, Weight{});
+    if (Sums) make_blank(totals_, tile_.size() + 1);
   }
 
   ORDSTAT_INLINE void move_to(int64_t start, int64_t stop) {

@@ -21,7 +21,7 @@ class Treap {
   explicit Treap(const Series& ring) : ring_(ring), nil_(int32_t(ring.size)), root_(nil_) {
     if (!std::has_single_bit(uint64_t(ring.size)))
       throw std::invalid_argument("a ring's size must be a power of two");
-    nodes_.resize(ring.size + 1);
+    make_blank(nodes_, ring.size + 1);
   }
 
   const Series& series() const { return ring_; }
