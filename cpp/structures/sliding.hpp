@@ -49,11 +49,15 @@ class Sliding {
     BandFinder finder(sizes_.band_sigmas, sizes_.sort_piece);
     BandTile band_tile(sizes_.sort_piece);
     Tile tile(sizes_.sort_piece);
+    int64_t misses = 0;  // in a row: data that drifts gets a try only at each power of two
     each_run(spans, [&](int64_t first, int64_t last) {
       const Series values = under(spans, first, last);
-      if (const auto band = guess_band(finder, values, spans, first, last, selections))
+      const bool is_due = std::popcount(uint64_t(misses)) <= 1;
+      if (const auto band =
+              is_due ? guess_band(finder, values, spans, first, last, selections) : std::nullopt)
         first = follow(band_tile.sort(values, spans.starts[first], *band), spans, first, last,
                        selections);
+      misses = first == last ? 0 : misses + 1;
       if (first == last) return;
       tile.sort(under(spans, first, last), spans.starts[first]);
       follow(tile.ranking(), spans, first, last, selections);

@@ -14,9 +14,9 @@ class Tuning(NamedTuple):
     """Ranges in a batch for an index."""
     short_series: int = 1 << 12
     """Up to this length a series is one batch, ends and all."""
-    min_tile: int = 2048
+    min_tile: int = 1024
     """Fewest values that are sorted together, unless windows are tiny."""
-    min_band_width: int = 160
+    min_band_width: int = 350
     """Narrowest window for which a tile may sort only a band of its values."""
     band_sigmas: int = 2
     """How much room a band leaves for chance. With too little, tiles are sorted twice."""
