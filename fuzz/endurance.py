@@ -2,7 +2,7 @@
 
     python -m fuzz.endurance [long] [flat] [interrupts]
 
-`long` answers on 250 million values (4 GB), `flat` watches memory over many calls and edits, and
+`long` answers on 250 million values, `flat` watches memory over many calls and edits, and
 `interrupts` measures how long each kind of long call takes to obey Ctrl-C.
 """
 

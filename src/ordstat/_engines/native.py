@@ -26,6 +26,8 @@ __all__ = [
     "use",
 ]
 
+_COPIED_AT_ONCE = 1 << 20  # Ctrl-C has to wait for one copy to end
+
 
 def available() -> list[str]:
     """The instruction sets that can run here, slowest first."""
@@ -56,7 +58,10 @@ def private_copy(column: Column) -> Column:
     """The same as `for_kernels`, sharing no memory with the caller."""
     values, hidden, zone = column
     hidden = hidden.copy() if hidden is not None and hidden.any() else None
-    return Column(np.array(values, kernel_type(values.dtype), order="C"), hidden, zone)
+    copy = np.empty(values.shape, kernel_type(values.dtype))
+    for start in range(0, len(values), _COPIED_AT_ONCE):
+        copy[start : start + _COPIED_AT_ONCE] = values[start : start + _COPIED_AT_ONCE]
+    return Column(copy, hidden, zone)
 
 
 def series(values: Array, hidden: Array | None = None) -> portable.Series:
