@@ -17,21 +17,19 @@ namespace ordstat {
 ORDSTAT_LOOP inline void reach(const Key* keys, int64_t size, const Key* needles,
                                const Spans limits, int64_t* out) {
   int64_t base = 0;
-  for (int64_t i = 0; i < limits.size; ++i) {
+  const auto find = [&](int64_t i) {
     const int64_t low = limits.starts[i], high = limits.stops[i];
     const Key needle = needles[i];
-    int64_t found = high + 1;
     if (base >= low && base + 16 <= size) {
       const uint64_t below = mask_below<16>(keys + base, needle);
-      if (below & 1 && below != 0xFFFF) found = std::min(high, base + std::countr_one(below));
+      if (below & 1 && below != 0xFFFF) return std::min(high, base + std::countr_one(below));
     }
-    if (found > high) {
-      found = first_near(base, low, high, [&](int64_t at) { return keys[at] >= needle; });
-      base = std::max(low, found - 1);
-    } else if (i % 4 == 3) {
-      base = std::max(low, found - 1);
-    }
-    out[i] = found;
+    return first_near(base, low, high, [&](int64_t at) { return keys[at] >= needle; });
+  };
+  for (int64_t i = 0; i < limits.size;) {
+    int64_t found = 0;
+    for (const int64_t end = std::min(limits.size, i + 4); i < end; ++i) out[i] = found = find(i);
+    base = std::max<int64_t>(0, found - 1);
   }
 }
 
