@@ -5,18 +5,21 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace ordstat {
 
-// Reads integers separated by ASCII white space. Returns -1, or where it met something else.
-inline int64_t parse_integers(std::string_view text, std::vector<int64_t>& numbers) {
+struct Parsed {
+  size_t count;
+  int64_t stopped;  // where something other than an int64 stands, or -1
+};
+
+// Reads integers separated by ASCII white space. `numbers` has room for one in every two bytes.
+inline Parsed parse_integers(std::string_view text, int64_t* numbers) {
   const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
   const char *at = text.data(), *end = at + text.size();
-  numbers.reserve(text.size() / 4);
-  for (;;) {
+  for (size_t count = 0;; ++count) {
     while (at < end && is_space(*at)) ++at;
-    if (at == end) return -1;
+    if (at == end) return {count, -1};
     const char* const token = at;
     const bool negative = *at == '-';
     const char* const digits = at += negative || *at == '+';
@@ -25,8 +28,8 @@ inline int64_t parse_integers(std::string_view text, std::vector<int64_t>& numbe
     uint64_t size = 0;  // 19 digits cannot wrap around
     for (; at < end && *at >= '0' && *at <= '9'; ++at) size = size * 10 + (*at - '0');
     const bool fits = at - significant <= 19 && size <= uint64_t(INT64_MAX) + negative;
-    if (at == digits || !fits || (at < end && !is_space(*at))) return token - text.data();
-    numbers.push_back(int64_t(negative ? 0 - size : size));
+    if (at == digits || !fits || (at < end && !is_space(*at))) return {count, token - text.data()};
+    numbers[count] = int64_t(negative ? 0 - size : size);
   }
 }
 

@@ -98,16 +98,15 @@ inline int64_t order(const HeldSeries& held, int64_t sort_piece, nb::handle out)
 }
 
 inline nb::tuple parse_integers(nb::bytes text) {
-  using List = std::vector<int64_t>;
-  auto numbers = std::make_unique<List>();
+  using List = Buffer<int64_t>;
+  auto list = std::make_unique<List>(text.size() / 2 + 1);
+  int64_t* numbers = list->data();
+  const nb::capsule owner(list.get(), [](void* held) noexcept { delete static_cast<List*>(held); });
+  list.release();
   const std::string_view view(text.c_str(), text.size());
-  const int64_t stopped = without_gil([&] { return ordstat::parse_integers(view, *numbers); });
-  numbers->reserve(1);  // NumPy wants an address, even for no numbers
-  const nb::capsule owner(numbers.get(),
-                          [](void* list) noexcept { delete static_cast<List*>(list); });
-  List* owned = numbers.release();
-  return nb::make_tuple(nb::ndarray<nb::numpy, int64_t>(owned->data(), {owned->size()}, owner),
-                        stopped);
+  const Parsed parsed = without_gil([&] { return ordstat::parse_integers(view, numbers); });
+  return nb::make_tuple(nb::ndarray<nb::numpy, int64_t>(numbers, {parsed.count}, owner),
+                        parsed.stopped);
 }
 
 inline nb::bytes format_integers(nb::handle values, nb::handle blank, nb::bytes word) {

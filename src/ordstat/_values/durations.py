@@ -33,8 +33,9 @@ _SPELLINGS = {
     "ns": "ns nanosecond nanoseconds",
 }
 _UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
-_CALENDAR = re.compile(r"MS?|(?i:me|mo|mon|months?|q[se]?|quarters?|y[se]?|yrs?|years?)")
-_TERM = re.compile(r"\s*([0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})\s*([^\W\d_]+)\s*")
+# Patterns are compiled on first use, which keeps the import quick.
+_CALENDAR = r"MS?|(?i:me|mo|mon|months?|q[se]?|quarters?|y[se]?|yrs?|years?)"
+_TERM = r"\s*([0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})\s*([^\W\d_]+)\s*"
 _VARYING = "months and years vary in length; give days, such as '30d' or '365d'"
 
 
@@ -66,9 +67,9 @@ def tick_of(dtype: DType, name: str) -> Fraction:
 def _parse(text: str, name: str) -> Fraction:
     terms = text.strip().removeprefix("-")
     total, at = Fraction(0), 0
-    while term := _TERM.match(terms, at):
+    while term := re.compile(_TERM).match(terms, at):
         amount, word = term.groups()
-        if _CALENDAR.fullmatch(word):
+        if re.fullmatch(_CALENDAR, word):
             raise ValueError(f"{name}={text!r}: {_VARYING}")
         if word.lower() not in _UNITS:
             break

@@ -11,10 +11,9 @@ import numpy as np
 from ordstat._values.column import Array, DType
 from ordstat._values.durations import seconds_in
 
-_ISO = re.compile(
+_ISO = (
     r"(?P<wall>\d{4}(-\d\d(-\d\d(?P<clock>[T ]\d\d(:\d\d(:\d\d(\.\d{1,9})?)?)?)?)?)?)"
-    r"(?(clock) ?(?P<offset>Z|UTC|[+-]\d\d(:?\d\d)?)?)",
-    re.ASCII,
+    r"(?(clock) ?(?P<offset>Z|UTC|[+-]\d\d(:?\d\d)?)?)"
 )
 _PYTHON_TIMES = np.array(["0001-01-03", "9999-12-29"], "M8[s]")  # in any zone
 
@@ -34,7 +33,7 @@ def parse_time(text: str, name: str) -> Any:
     try:
         if text.strip() in ("", "NaT"):
             return None
-        if not (parts := _ISO.fullmatch(text.strip())):
+        if not (parts := re.fullmatch(_ISO, text.strip(), re.ASCII)):
             return datetime.fromisoformat(text.strip())  # the compact forms, such as 20240301
         wall = np.datetime64(parts["wall"])
         if wall.astype("M8[Y]") != np.datetime64(parts["wall"][:4]):
