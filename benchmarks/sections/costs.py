@@ -107,6 +107,8 @@ SCALING = Section(
     "scaling",
     "From 2M to 20M values",
     "The cost on 20M float64 of noise, over the cost on 2M. A window's work does not depend on "
-    "the length of the series. An index gains levels and outgrows the caches, as a sort does.",
+    "the length of the series, but a large output is fresh memory that the system has to clear. "
+    "An index gains levels and merges, outgrows the caches, and has fewer bits of each key to sort "
+    "by, so that more near-ties need a second look.",
     _scaling,
 )

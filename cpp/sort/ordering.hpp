@@ -82,6 +82,7 @@ class Ordering {
 
  private:
   static constexpr uint64_t missing_bit = uint64_t(1) << 60;
+  static constexpr int64_t cached_values = 1 << 16;
 
   int prefix_bits() const { return 60 - position_bits_; }
 
@@ -98,24 +99,26 @@ class Ordering {
   void settle(const Series& series, Key lowest, uint64_t* words, int64_t size, int dropped) {
     const uint64_t mask = position_mask_;
     const auto tied = [=](int64_t r) { return (words[r] ^ words[r - 1]) <= mask; };
+    int64_t settled = 0;  // words before this may carry new prefixes
+    const auto settle_some = [&](auto* values, int64_t begin, int64_t end) {
+      uint64_t ties = 0;
+      for (int64_t r = begin; r < end; ++r) ties |= uint64_t(tied(r)) << (r - begin);
+      const auto value = [=](int64_t r) { return values + (words[r] & mask); };
+      if (size > cached_values)
+        each_bit(ties | ties >> 1, [&](int i) { prefetch(value(begin + i)); });
+      each_bit(ties, [&](int i) {
+        int64_t first = begin + i - 1, stop = first + 2;
+        if (first < settled || key_of(*value(first)) <= key_of(*value(first + 1))) return;
+        while (first > settled && tied(first)) --first;
+        while (stop < size && tied(stop)) ++stop;
+        sort_run(series, lowest, words + first, stop - first, dropped);
+        settled = stop;
+      });
+    };
     series.typed([&](auto* values) {
-      const auto key = [=](int64_t r) { return key_of(values[words[r] & mask]); };
-      int64_t r = 1, settled = 0;  // words before `settled` may carry new prefixes
-      interruptibly(size, [&](int64_t, int64_t end) {
-        while (r < end) {
-          const int64_t stop = std::min(end, r + 64);
-          int64_t ties = 0;
-          for (int64_t i = r; i < stop; ++i) ties += tied(i);
-          if (!ties) r = stop;
-          while (r < stop && key(r - 1) <= key(r)) ++r;
-          if (r == stop) continue;
-          int64_t first = r - 1, last = r + 1;
-          while (first > settled && tied(first)) --first;
-          while (last < size && tied(last)) ++last;
-          sort_run(series, lowest, words + first, last - first, dropped);
-          settled = last;
-          r = last + 1;
-        }
+      interruptibly(size, [&](int64_t begin, int64_t end) {
+        for (int64_t r = begin; r < end; r += 64)
+          settle_some(values, std::max<int64_t>(r, 1), std::min(end, r + 64));
       });
     });
   }

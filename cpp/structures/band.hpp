@@ -27,7 +27,10 @@ class BandFinder {
     const int64_t size = std::min(values.size, std::clamp<int64_t>(values.size / 32, 64, 2048));
     draw(values, size);
     const auto margin = [&](double share) {
-      return sigmas_ * (std::sqrt(share * (1 - share) * (size + 2.0 * size * size / width)) + 0.5);
+      const double spare =
+          0.5 + size / 256.0;  // a wide window's band is narrow, and a miss is dear
+      return sigmas_ *
+             (std::sqrt(share * (1 - share) * (size + 2.0 * size * size / width)) + spare);
     };
     const auto low = std::min(size - 1, int64_t(std::floor(lowest * size - margin(lowest))));
     const auto high = int64_t(highest * size + margin(highest));
