@@ -48,8 +48,10 @@ def test_answers_that_differ_or_are_all_gaps_are_refused(ours, theirs):
 def test_calls_take_turns_until_they_have_used_their_time(monkeypatch):
     turns = []
     calls = {OURS: lambda: turns.append("a"), "Other": lambda: turns.append("b")}
+    monkeypatch.setattr("benchmarks.measure.TURN_SECONDS", 1e6)
+    monkeypatch.setattr("benchmarks.measure.MOST_REPEATS", 2)
     race(calls, lambda answers: turns.append("?"), rounds=3, per=1)
-    assert "".join(turns) == "ab?abab"
+    assert "".join(turns) == "ab?aabbaabb"
     turns.clear()
     monkeypatch.setattr(measure, "PATIENCE_SECONDS", 0)
     race(calls, lambda answers: turns.append("?"), rounds=3, per=1)
