@@ -103,8 +103,8 @@ def rolling(
         nan_policy: "omit" missing values, "propagate" them to their windows, or "raise".
         threads: At most so many threads; by default, all the cores that the process may use.
 
-    Cost: O(log^2 w) vector steps for each row. Memory beyond the answers
-    follows the window, unless `by` or `groups` have to be sorted.
+    Cost: O(log^2 w) vector steps for each row. Memory beyond the answers follows the window,
+    unless `by` or `groups` have to be sorted.
 
     >>> rolling([5, 1, 4, 2, 8], 3).median()
     array([nan, nan,  4.,  2.,  4.])

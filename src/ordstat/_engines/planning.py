@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -46,21 +45,12 @@ def pieces(method: Method, starts: Integers, stops: Integers, layers: int) -> li
     return found
 
 
-def _gathered(starts: Integers, stops: Integers, piece: slice) -> Cut:
-    if piece.stop - piece.start == 1:
-        return _shared(starts, stops, piece)
-    lengths = stops[piece] - starts[piece]
-    source, begins = concatenated_ranges(starts[piece], lengths)
-    return Cut(source, Bounds(begins, begins + lengths, len(begins)), piece)
-
-
-def _shared(starts: Integers, stops: Integers, piece: slice) -> Cut:
-    low, high = int(starts[piece.start]), int(stops[piece.stop - 1])
-    bounds = Bounds(starts[piece] - low, stops[piece] - low, piece.stop - piece.start)
-    return Cut(slice(low, high), bounds, piece)
-
-
-CUTTERS: dict[Method, Callable[[Integers, Integers, slice], Cut]] = {
-    "direct": _gathered,
-    "sliding": _shared,
-}
+def cut(method: Method, starts: Integers, stops: Integers, piece: slice) -> Cut:
+    """One piece's ranges: laid end to end if read directly, or else on the stretch they share."""
+    starts, stops = starts[piece], stops[piece]
+    if method == "direct" and len(starts) > 1:
+        lengths = stops - starts
+        source, begins = concatenated_ranges(starts, lengths)
+        return Cut(source, Bounds(begins, begins + lengths, len(starts)), piece)
+    low, high = int(starts[0]), int(stops[-1])
+    return Cut(slice(low, high), Bounds(starts - low, stops - low, len(starts)), piece)

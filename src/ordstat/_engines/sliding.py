@@ -104,11 +104,11 @@ class SlidingBatch(Batch):
 
 def _in_pairs(ranks: list[int]) -> list[tuple[int, int]]:
     """Runs [first, stop) of the list that each hold one rank, or two neighbouring ones."""
-    runs: list[tuple[int, int]] = []
-    while (first := runs[-1][1] if runs else 0) < len(ranks):
-        runs.append(
-            (first, first + (2 if ranks[first + 1 : first + 2] == [ranks[first] + 1] else 1))
-        )
+    runs, first = [], 0
+    while first < len(ranks):
+        is_pair = first + 1 < len(ranks) and ranks[first + 1] == ranks[first] + 1
+        runs.append((first, first + (2 if is_pair else 1)))
+        first = runs[-1][1]
     return runs
 
 

@@ -74,7 +74,7 @@ def answer_once(
         return index.answer(sheet, wanted._replace(starts=starts - low, stops=stops - low), threads)
 
     def fill(piece: slice) -> None:
-        cut = planning.CUTTERS[method](starts, stops, piece)
+        cut = planning.cut(method, starts, stops, piece)
         sheet.fill(
             SlidingBatch(column.part(cut.source), cut.bounds, wanted.rules, cut.locate), piece
         )

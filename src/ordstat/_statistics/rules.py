@@ -32,6 +32,7 @@ def refuse_missing(
     """Raise if the policy allows no missing value, and there is one. `locate` names its place."""
     for column in columns:
         if nan_policy == "raise" and column.has_missing():
-            first, *others = np.argwhere(column.missing())[0].tolist()
+            missing = column.missing()
+            first, *others = map(int, np.unravel_index(missing.argmax(), missing.shape))
             place = (first, *others) if others else locate(first)
             raise ValueError(f"nan_policy='raise', and the value at position {place} is missing")

@@ -76,13 +76,10 @@ def _as_they_are(given: list[Any] | tuple[Any, ...]) -> Array | None:
         return None
     if values.dtype.kind == "f":
         has_integers = [issubclass(_scalar_type(kind), int | np.integer) for kind in kinds]
-        if kinds and all(has_integers):
-            return None
-        return (
-            None
-            if any(has_integers) and (np.abs(values) >= np.float64(_EXACT_IN_FLOAT)).any()
-            else values
-        )
+        if not any(has_integers):
+            return values
+        may_be_rounded = (np.abs(values) >= np.float64(_EXACT_IN_FLOAT)).any()
+        return None if all(has_integers) or may_be_rounded else values
     return values if values.dtype.kind in "biu" or len(kinds) == 1 else None
 
 
