@@ -7,6 +7,7 @@ from typing import Any
 
 from ordstat._containers import unwrap
 from ordstat._containers.container import Container
+from ordstat._dask import unwrap_lazily
 from ordstat._engines.threads import check_threads
 from ordstat._intervals.bounds import RangeList, read_ranges
 from ordstat._intervals.searching import answer_once
@@ -15,7 +16,6 @@ from ordstat._signatures import gives_ranges
 from ordstat._statistics.rules import NanPolicy
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import Array, Column, Integers
-from ordstat._values.laziness import is_lazy
 
 
 @gives_ranges
@@ -38,17 +38,13 @@ def ranges(
     >>> ranges([9, 2, 7, 4, 5], [0, 3, 1], [5, 4, 3]).median()
     array([5. , 4. , 4.5])
     """
-    lazy = None
-    if is_lazy(values):
-        from ordstat import _dask
-
-        lazy = _dask.LazyContainer(values, nan_policy)
+    lazy = unwrap_lazily(values, nan_policy)
     container = lazy or unwrap(values)
     column = container.series("ranges")
     wanted = read_ranges(starts, stops, len(column.values), min_count, nan_policy)
     threads = check_threads(threads)
     if lazy:
-        return Ranges(partial(_dask.answer_lazily, lazy, (starts, stops)), wanted)
+        return lazy.ranges(starts, stops, wanted)
     return Ranges(partial(_ask, column, container.for_ranges(starts, stops), threads), wanted)
 
 

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from ordstat._containers import unwrap
 from ordstat._containers.container import Container
+from ordstat._dask import unwrap_lazily
 from ordstat._engines.threads import check_threads
 from ordstat._signatures import gives_windows
 from ordstat._statistics.outliers import Hampel, split_layers
@@ -16,7 +17,6 @@ from ordstat._statistics.spans import Layers, Positions, RowSpans, Values
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.arguments import FAR
 from ordstat._values.column import Array, Column, Integers
-from ordstat._values.laziness import is_lazy
 from ordstat._windows.edges import Edges
 from ordstat._windows.options import Closed, Duplicates, Window, is_duration
 from ordstat._windows.reading import read_layout
@@ -45,7 +45,7 @@ class Windows(RowSpans[Values, Positions, Layers]):
     def _answer(self, statistic: Statistic) -> Any:
         return self._wrap(self._each_column(statistic), statistic)
 
-    def _answer_for(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
+    def _answer_each(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
         asked = list(map(make, self._container.for_each_column(given, name)))
         return self._wrap(list(map(self._sweep.answer, asked, self._container.columns)), asked[0])
 
@@ -111,11 +111,7 @@ def rolling(
     >>> rolling([5, 1, 4, 2], 2, by=[0, 1, 5, 6]).kth(-1)
     array([5, 5, 4, 4])
     """
-    lazy = None
-    if is_lazy(values):
-        from ordstat import _dask
-
-        lazy = _dask.LazyContainer(values, nan_policy)
+    lazy = unwrap_lazily(values, nan_policy)
     container = lazy or unwrap(values, by, groups)
     along = container.axis_number(axis)
     coordinates = None if by is None else container.labels(by, "by", along)
@@ -148,10 +144,8 @@ def rolling(
         return sweep
 
     if lazy:
-        return cast(
-            "Windows[Array, Integers, Array]",
-            _dask.LazyWindows(lazy, along, read_sweep, coordinates, labels, edges, step),
-        )
+        windows = lazy.windows(along, read_sweep, coordinates, labels, edges, step)
+        return cast("Windows[Array, Integers, Array]", windows)
     sweep = read_sweep(container.columns[0].values.shape[along], coordinates, labels)
     refuse_missing(container.columns, nan_policy)
     return Windows(container, sweep)

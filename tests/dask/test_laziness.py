@@ -34,6 +34,7 @@ ROWS = da.arange(12, chunks=5)
         (lambda: ordstat.rolling(LAZY, 3, groups=xr.DataArray(ROWS)), "groups is a lazy"),
         (lambda: ordstat.rolling(LAZY, 3, groups=VALUES), "groups cannot be followed"),
         (lambda: ordstat.rolling(LAZY, 3, by=VALUES), "by must be sorted"),
+        (lambda: ordstat.rolling(LAZY, "3h", by=ROWS.astype("M8[h]").astype(str)), "a lazy `by`"),
         (lambda: ordstat.rolling(LAZY[LAZY > 2], 3), "compute_chunk_sizes"),
         (lambda: ordstat.rolling(LAZY.to_dask_dataframe(), 3), "to_dask_array"),
         (lambda: ordstat.expanding(LAZY), "gather the whole axis"),
@@ -44,6 +45,27 @@ ROWS = da.arange(12, chunks=5)
 def test_what_cannot_be_lazy_is_refused_without_computing(call, cause):
     with dask.config.set(scheduler=never), pytest.raises((TypeError, ValueError), match=cause):
         call()
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda x, given: ordstat.rolling(x, 3, by=given).median(),
+        lambda x, given: ordstat.rolling(x, 12, min_count=1).kth(given),
+        lambda x, given: ordstat.rolling(x, 3).count_below(given),
+        lambda x, given: ordstat.rolling(x, 3).count_below(given[4, ...]),
+        lambda x, given: ordstat.ranges(x, given, 12).count_below(given),
+    ],
+)
+def test_an_argument_that_is_changed_before_compute_changes_no_answer(job):
+    given = np.arange(12)
+    lazy, wanted = job(LAZY, given), job(VALUES, given)
+    given[:] = 0
+    same(lazy.compute(), wanted)
+
+
+def test_a_parameter_may_be_an_iterator():
+    assert ordstat.ranges(LAZY, 0, 12).count_below(iter([1, 5])).compute().tolist() == [1, 7]
 
 
 def test_faults_in_lazy_data_are_raised_on_compute():

@@ -90,6 +90,16 @@ def test_lazy_coordinates_hand_on_rows_across_long_and_short_chunks(window):
     checks.same(found.compute(), ordstat.rolling(values, window, by=by).argkth(0))
 
 
+@pytest.mark.parametrize("unit", ["M", "D", "h", "s", "ms", "ns"])
+@pytest.mark.parametrize("form", [str, object])
+def test_times_given_as_text_keep_their_unit(unit, form):
+    times = np.arange(6).astype(f"M8[{unit}]")
+    window = np.timedelta64(40, "D") if unit == "M" else np.timedelta64(2, unit)
+    values = da.from_array(np.array([5, 1, 4, 2, 8, 7]), 2)
+    found = ordstat.rolling(values, window, by=times.astype(str).astype(form)).kth(-1)
+    assert found.compute().tolist() == [5, 5, 4, 4, 8, 8]
+
+
 @pytest.mark.parametrize("dtype", awkward.DTYPES)
 def test_ranges_match_the_reference_for_any_chunking(dtype):
     for attempt in range(3):

@@ -1,7 +1,19 @@
-"""Windows and ranges on Dask arrays, as graphs. Imported only when such an array is met."""
+"""Windows and ranges on Dask arrays, as graphs. Dask is imported only when one is met."""
 
-from ordstat._dask.container import LazyContainer
-from ordstat._dask.ranges import answer_lazily
-from ordstat._dask.windows import LazyWindows
+from __future__ import annotations
 
-__all__ = ["LazyContainer", "LazyWindows", "answer_lazily"]
+from typing import TYPE_CHECKING, Any
+
+from ordstat._values.laziness import is_lazy
+
+if TYPE_CHECKING:
+    from ordstat._dask.values import LazyValues
+
+
+def unwrap_lazily(values: Any, nan_policy: str) -> LazyValues | None:
+    """The container for lazy values, or None if they are in memory."""
+    if not is_lazy(values):
+        return None
+    from ordstat._dask.values import LazyValues
+
+    return LazyValues(values, nan_policy)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from typing import Any
 
@@ -68,12 +69,16 @@ class LazyContainer(Container):
         return self._inner.axis_number(axis)
 
     def labels(self, given: Any, name: str, axis: int = 0) -> Column:
-        """A lazy `by` stays lazy: the column's values are then a Dask array."""
+        """A lazy `by` stays lazy: the column's values are then a Dask array.
+
+        Labels in memory are copied, since the caller may change them before anything is computed.
+        """
         given = self._inner._look_up(given, name, axis)
         if name == "by" and is_lazy(given):
             lazy: Any = read_lazy(given, name)
+            require_ordered(lazy.dtype, "a lazy `by`")
             return Column(lazy)
-        return self._inner.labels(given, name, axis)
+        return copy.deepcopy(self._inner.labels(given, name, axis))
 
     def own_times(self, axis: int) -> Column | None:
         return self._inner.own_times(axis)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -38,6 +39,7 @@ def answer_lazily(
         )
     job = Job(statistic, ranges, in_native_order(container.array.dtype))
     sheet = job.sheet()
+    job = copy.deepcopy(job)  # the caller may change a parameter before it is computed
     blank = sheet.answers().values
     if blank.size:
         passes = _Passes(container.array, job, reads_all=container.refuses_missing)

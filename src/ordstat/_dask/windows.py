@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import accumulate, pairwise, product
 from typing import Any, TypeAlias
 
@@ -23,6 +23,7 @@ from ordstat._values.arguments import FAR
 from ordstat._values.column import Array, Column, in_native_order
 from ordstat._values.laziness import is_lazy
 from ordstat._values.reading import read_column, read_values
+from ordstat._windows.coordinates import as_coordinates
 from ordstat._windows.reading import require_one_a_row
 from ordstat._windows.shapes import CoordinateWindow, RowWindow
 from ordstat._windows.sweep import Sweep
@@ -55,6 +56,7 @@ class LazyWindows(RowSpans[Any, Any, Any]):
         require_one_a_row(by, "by", length)
         if by is not None and (len(chunks) > 1 or is_lazy(by.values)):
             _refuse_groups(groups, "along a lazy `by`, or an axis that is cut into chunks")
+            by = by if is_lazy(by.values) else as_coordinates(by)  # text has no unit until read
             sweep = read_sweep(1, Column(np.zeros(1, by.values.dtype)), None)
             assert isinstance(sweep.layout.window, CoordinateWindow)
             common = axis, chunks, range(length)[::step], sweep.layout.window.reach
@@ -74,23 +76,27 @@ class LazyWindows(RowSpans[Any, Any, Any]):
         sweep.threads = sweep.threads or 1  # Dask already runs a task on each core
         self._sweep = sweep
 
+    def __repr__(self) -> str:
+        count = len(self._plan.answered)
+        return f"<{count} lazy ordstat windows: call a statistic, such as .median()>"
+
     def _holds_own_row(self) -> bool:
         return self._sweep.layout.window.holds_own_row()
 
     def _answer(self, statistic: Statistic) -> Any:
         return self._wrap(self._lazily(statistic), statistic)
 
-    def _answer_for(self, make: Maker, given: Any, name: str) -> Any:
+    def _answer_each(self, make: Maker, given: Any, name: str) -> Any:
         """An array of parameters is cut like the answers, so each task gets only its own."""
         (given,) = self._container.for_each_column(given, name)
         if is_lazy(given):
             each: Any = read_lazy(given, name)
             statistic = make(np.zeros((), each.dtype))
         else:
-            given = list(given) if isinstance(given, Iterator) else given
-            each, statistic = read_column(given, name), make(given)
+            each = copy.deepcopy(read_column(given, name))  # the caller may change it meanwhile
             if not each.values.ndim:
-                return self._answer(statistic)
+                return self._answer(make(each))
+            statistic = make(given)
         statistic.parameters_for(in_native_order(self._array.dtype), None)
         return self._wrap(self._lazily(statistic, make, each), statistic)
 

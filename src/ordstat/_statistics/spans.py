@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Generic, TypeAlias, TypeVar, cast, overload
 
@@ -47,6 +47,11 @@ class Spans(Generic[Values, Positions, Layers]):
 
     def _answer_for(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
         """The same for a statistic made from a parameter that may differ from span to span."""
+        lasting = list(given) if isinstance(given, Iterator) else given  # it is read several times
+        return self._answer_each(make, lasting, name)
+
+    def _answer_each(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
+        """Spans over several columns or chunks share the parameter out among them."""
         return self._answer(make(given))
 
     def count(self) -> Positions:
