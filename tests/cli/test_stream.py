@@ -1,6 +1,10 @@
+import math
+import random
+
 import polars as pl
 import pytest
 
+from ordstat._cli.jobs import trail
 from tests.cli.test_layouts import FORMS
 from tests.cli.test_rolling import table
 
@@ -51,3 +55,57 @@ def test_a_file_is_written_when_the_input_ends(cli):
 
 def test_input_that_ends_before_any_row_is_refused(cli):
     assert cli("stream -w 2", stdin="").refusal == "standard input: it has no data"
+
+
+def busy_log(values):
+    """Two sites, with equal times, gaps, and rows that have no site or no time."""
+    rng = random.Random(1)
+    lines, minute = ["time,site,a,b"], 0
+    for row in range(120):
+        minute += rng.choice([0, 1, 1, 7])
+        time = f"2024-03-04 {minute // 60:02}:{minute % 60:02}" if row % 41 != 40 else ""
+        site = rng.choice("xxxxyyy ")
+        a, b = ("" if rng.random() < 0.1 else values(rng, row) for _ in "ab")
+        lines.append(f"{time},{site},{a},{b}")
+    return "\n".join(lines)
+
+
+VALUES = {
+    "ties": lambda rng, row: rng.randrange(5),
+    "floats": lambda rng, row: rng.gauss(0, 1),
+    "integers, then a float": lambda rng, row: 0.5 if row in range(40, 45) else rng.randrange(50),
+    "late start": lambda rng, row: rng.randrange(50) if row > 50 else "",
+    "large integers": lambda rng, row: 2**62 + rng.randrange(50),
+    "beyond int64": lambda rng, row: 2**63 + 1 if row in range(40, 45) else rng.randrange(50),
+    "an inexact mix": lambda rng, row: 2**53 + 1 if row in range(90, 95) else rng.random(),
+    "infinities": lambda rng, row: rng.choice([1.5, -2.5, 0.0, "inf", "-inf"]),
+}
+WINDOWS = [
+    "-w 2",
+    "-w 50 -g site --method nearest",
+    "-w 10min -g site",
+    "-w 8min --closed both --nan-policy propagate",
+    "-w 8min --closed left",
+    "-w 9 --nan-policy raise",
+]
+
+
+@pytest.mark.parametrize(
+    ("values", "flags"),
+    [(values, "-w 9 --min-count 3") for values in VALUES] + [("ties", w) for w in WINDOWS],
+)
+def test_waiting_lines_get_the_answers_of_lone_ones(cli, monkeypatch, values, flags):
+    line = f"stream {flags} -c a,b -s count,min,p90,k3,mean,iqr,mad,rank,trim25,at:max,at:median"
+    log = busy_log(VALUES[values])
+    monkeypatch.setattr(trail, "FEWEST_AT_ONCE", 2)
+    together = cli(line, stdin=log)
+    monkeypatch.setattr(trail, "FEWEST_AT_ONCE", math.inf)
+    assert together == cli(line, stdin=log)
+
+
+def test_waiting_lines_are_not_pushed_one_by_one(cli, monkeypatch):
+    pushed, push = [], trail.Trail.push
+    monkeypatch.setattr(trail.Trail, "push", lambda *both: pushed.append(1) or push(*both))
+    run = cli("stream -w 3", stdin="".join(f"{n}\n" for n in range(2000)))
+    assert run.numbers("median")[2:] == list(range(1, 1999))
+    assert len(pushed) <= 2 * trail.FEWEST_AT_ONCE

@@ -1,25 +1,26 @@
 """``ordstat stream``."""
 
-from collections import deque
+from collections import defaultdict
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import ordstat
-from ordstat._cli.jobs.answers import ask_one, given, in_flags
+from ordstat._cli.jobs.answers import given, in_flags
+from ordstat._cli.jobs.trail import Answers, Entry, Question, Trail
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.reading.live import Arrival, LiveTable
 from ordstat._cli.reading.source import blaming, name_of
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.columns import TimeNeed
-from ordstat._cli.syntax.moments import SECOND, Moment, to_utc
+from ordstat._cli.syntax.moments import Moment, to_utc
 from ordstat._cli.syntax.numbers import INT64
 from ordstat._cli.syntax.stats import Stat
 from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.live import LiveWriter
-from ordstat._values.durations import seconds_in
+
+Labels = tuple[str, ...]
 
 
 def run(
@@ -39,54 +40,45 @@ def run(
         with in_flags():  # refuse a wrong flag now, not when the first line comes
             ordstat.Stream(window.argument, **options)
     writer = LiveWriter(output)
-    try:
-        with blaming(name_of(file)):
-            need = TimeNeed.REQUIRED if window.is_duration else TimeNeed.OPTIONAL
-            table = LiveTable(file, settings, need, writer.flush)
-            follower = _Follower(table, window, options, stats, method, settings.timezone)
-            writer.start(follower.names())
-            for row, arrival in enumerate(table, 1):
-                writer.write(follower.answer(row, arrival))
-    finally:
-        writer.flush()
+    with blaming(name_of(file)):
+        need = TimeNeed.REQUIRED if window.is_duration else TimeNeed.OPTIONAL
+        table = LiveTable(file, settings, need)
+        question = Question(window, table.is_coordinate, options, stats, method)
+        _Follower(table, question, settings.timezone, writer).follow()
     writer.finish()
 
 
-class _Group:
-    """One group's streams, and the row and time of each value that may still be in the window."""
-
-    def __init__(self, streams: list[Any]) -> None:
-        self.streams = streams
-        self.rows: deque[tuple[int, Any, Any]] = deque()
-        self.forgotten = 0
-        self.newest: Any = None
-
-
 class _Follower:
+    """Gathers the rows that have arrived, and answers them before it waits for more."""
+
     def __init__(
-        self,
-        table: LiveTable,
-        window: Window,
-        options: dict[str, Any],
-        stats: list[Stat],
-        method: str,
-        zone: str | None,
+        self, table: LiveTable, question: Question, zone: str | None, writer: LiveWriter
     ) -> None:
-        self.table, self.window, self.options = table, window, options
-        self.stats, self.method, self.zone = stats, method, zone
-        self.along = window.is_duration or table.is_coordinate
-        # A Stream measures its window in time, and takes a coordinate for a number of seconds.
-        self.size = f"{window}s" if table.is_coordinate else window.argument
-        self.locates = any(stat.at for stat in stats)
-        self.groups: dict[tuple[str, ...], _Group] = {}
+        self.table, self.question, self.zone, self.writer = table, question, zone, writer
+        self.along = question.window.is_duration or table.is_coordinate
+        self.locates = any(stat.at for stat in question.stats)
+        self.is_numbered = table.time is None or self.locates
+        self.trails: dict[Labels, Trail] = defaultdict(lambda: Trail(question, len(table.values)))
+        self.newest: dict[Labels, Any] = {}
+        self.waiting: list[Entry] = []
         self.warned = False
 
-    def names(self) -> list[str]:
+    def follow(self) -> None:
+        self.writer.start(self._names())
+        try:
+            for row, arrival in enumerate(self.table.arrivals(self._answer_waiting), 1):
+                self.waiting.append(Entry(row, self._instant(arrival), arrival))
+                if row.bit_count() == 1:  # early batches are small: they settle the values' type
+                    self._answer_waiting()
+        finally:  # a bad line comes after the answers so far
+            self._answer_waiting()
+
+    def _names(self) -> list[str]:
         table = self.table
-        names = ["row"] if table.time is None or self.locates else []
+        names = ["row"] if self.is_numbered else []
         names += ([table.time.name] if table.time else []) + table.groups + table.values
         for column in table.values:
-            for stat in self.stats:
+            for stat in self.question.stats:
                 names.append(answer_name(stat.name, column, len(table.values)))
                 if stat.at and table.time:
                     names.append(
@@ -94,70 +86,79 @@ class _Follower:
                     )
         return names
 
-    def answer(self, row: int, arrival: Arrival) -> list[Any]:
-        cells: list[Any] = [row] if self.table.time is None or self.locates else []
-        cells += [arrival.time] if self.table.time else []
-        cells += [*arrival.labels, *arrival.values]
-        if not all(arrival.labels) or (self.along and arrival.time is None):
-            self._warn_once(f"line {arrival.line}: a row with no time or no group counts nowhere")
-            return cells + [None] * (len(self.names()) - len(cells))
-        try:
-            with in_flags():
-                group = self._push(row, arrival)
-                for stream in group.streams:
-                    answers = ask_one(stream, self.stats, self.method)
-                    for stat, answer in zip(self.stats, answers, strict=True):
-                        cells += self._place(group, answer) if stat.at else [answer]
-        except InputError as error:
-            raise InputError(f"line {arrival.line}: {error}") from None
-        return cells
+    def _counts(self, arrival: Arrival) -> bool:
+        return all(arrival.labels) and not (self.along and arrival.time is None)
 
-    def _push(self, row: int, arrival: Arrival) -> _Group:
-        if arrival.labels not in self.groups:
-            streams = [ordstat.Stream(self.size, **self.options) for _ in arrival.values]
-            self.groups[arrival.labels] = _Group(streams)
-        group = self.groups[arrival.labels]
-        at = self._instant(arrival, group)
-        along = np.datetime64(at, "ns") if self.window.is_duration else at if self.along else None
-        for stream, value in zip(group.streams, arrival.values, strict=True):
-            stream.push(np.ma.masked if value is None else value, at=along)
-        if self.locates:
-            group.rows.append((row, arrival.time, at))
-            while self._has_left(group, at):
-                group.rows.popleft()
-                group.forgotten += 1
-        return group
-
-    def _instant(self, arrival: Arrival, group: _Group) -> Any:
-        time = arrival.time
+    def _instant(self, arrival: Arrival) -> Any:
+        time, place = arrival.time, f"line {arrival.line}"
+        if not self._counts(arrival):
+            self._warn_once(f"{place}: a row with no time or no group counts nowhere")
+            return None
         if time is None:
             return None
+        newest = self.newest.get(arrival.labels)
         at = time.nanoseconds if isinstance(time, Moment) else time
         if isinstance(time, Moment) and self.zone and time.dated and not time.zoned:
             at = to_utc(time.nanoseconds, self.zone)
-            if group.newest is not None and at < group.newest:
+            if newest is not None and at < newest:
                 at = to_utc(time.nanoseconds, self.zone, again=True)
-        if group.newest is not None and at < group.newest:
+        if newest is not None and at < newest:
             problem = f"the time goes back to {time}; ordstat rolling takes times in any order"
             if self.along:
-                raise InputError(problem)
-            self._warn_once(f"line {arrival.line}: {problem}")
-        group.newest = at
-        if self.window.is_duration and int(at) not in INT64:
-            raise InputError(f"{time} is outside 1678 to 2262, the years that a stream reaches")
+                raise InputError(f"{place}: {problem}")
+            self._warn_once(f"{place}: {problem}")
+        self.newest[arrival.labels] = at
+        if self.question.window.is_duration and int(at) not in INT64:
+            problem = "is outside 1678 to 2262, the years that a stream reaches"
+            raise InputError(f"{place}: {time} {problem}")
         return at
 
-    def _has_left(self, group: _Group, newest: Any) -> bool:
-        """Whether the oldest row that is remembered is out of the window."""
-        size = self.window.argument
-        if not self.along:
-            return bool(len(group.rows) > size)
-        reach = seconds_in(size) * SECOND if isinstance(size, str) else size
-        return bool(newest - group.rows[0][2] > reach)
+    def _answer_waiting(self) -> None:
+        entries, self.waiting = self.waiting, []
+        try:
+            known = self._at_once(entries)
+            for entry in entries:
+                self.writer.write(self._cells(entry, known.get(entry.row) or self._alone(entry)))
+        finally:
+            self.writer.flush()
 
-    def _place(self, group: _Group, position: int | None) -> list[Any]:
-        row, time, _ = (None,) * 3 if position is None else group.rows[position - group.forgotten]
-        return [row, time] if self.table.time else [row]
+    def _at_once(self, entries: list[Entry]) -> dict[int, Answers]:
+        """The answers, by row, of the groups that have enough rows waiting."""
+        groups = defaultdict(list)
+        for entry in entries:
+            if self._counts(entry.arrival):
+                groups[entry.arrival.labels].append(entry)
+        known: dict[int, Answers] = {}
+        for labels, members in groups.items():
+            with in_flags():
+                if answers := self.trails[labels].extend(members):
+                    known.update(zip((entry.row for entry in members), answers, strict=True))
+        return known
+
+    def _alone(self, entry: Entry) -> Answers:
+        if not self._counts(entry.arrival):
+            return (None,) * len(self.table.values) * len(self.question.stats)
+        try:
+            with in_flags():
+                return self.trails[entry.arrival.labels].push(entry)
+        except InputError as error:
+            raise InputError(f"line {entry.arrival.line}: {error}") from None
+
+    def _cells(self, entry: Entry, answers: Answers) -> list[Any]:
+        arrival = entry.arrival
+        cells = [*self._place(entry), *arrival.labels, *arrival.values]
+        if not self.locates:
+            return [*cells, *answers]
+        for stat, answer in zip(cycle(self.question.stats), answers):
+            cells += self._place(answer) if stat.at else [answer]
+        return cells
+
+    def _place(self, entry: Entry | None) -> list[Any]:
+        """A row's number and its time, as far as the output has them."""
+        row, time = (None, None) if entry is None else (entry.row, entry.arrival.time)
+        if self.table.time is None:
+            return [row]
+        return [row, time] if self.is_numbered else [time]
 
     def _warn_once(self, message: str) -> None:
         if not self.warned:

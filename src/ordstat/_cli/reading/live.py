@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from ordstat._cli.messages import InputError, bad_cell, warn
 from ordstat._cli.reading.source import arriving, decode_lines, name_of
@@ -20,8 +20,7 @@ from ordstat._cli.syntax.sniff import sample_of, sniff
 from ordstat._cli.syntax.times import proven_order
 
 
-@dataclass(frozen=True)
-class Arrival:
+class Arrival(NamedTuple):
     line: int
     time: Moment | int | float | None
     labels: tuple[str, ...]
@@ -29,14 +28,12 @@ class Arrival:
 
 
 class LiveTable:
-    """The rows of a text that is still being written. `waiting` is called before each wait."""
+    """The rows of a text that is still being written."""
 
-    def __init__(
-        self, path: str, settings: Settings, need: TimeNeed, waiting: Callable[[], None]
-    ) -> None:
+    def __init__(self, path: str, settings: Settings, need: TimeNeed) -> None:
         self.name, self._settings = name_of(path), settings
         self._batches = decode_lines(arriving(path), self.name, settings.encoding)
-        self._waiting = waiting
+        self._waiting: Callable[[], None] = lambda: None
         self.titles, sample, self._rows = self._open()
         if not sample and not settings.columns:
             raise InputError("it has no rows of data")
@@ -61,7 +58,9 @@ class LiveTable:
             first = self.time.columns[0]
             self._times.order = self._times.order or proven_order(row[first] for _, row in sample)
 
-    def __iter__(self) -> Iterator[Arrival]:
+    def arrivals(self, waiting: Callable[[], None]) -> Iterator[Arrival]:
+        """Each row in turn. `waiting` is called before each wait for more input."""
+        self._waiting = waiting
         for line, cells in self._rows:
             labels = tuple(cells[column] for column in self._choice.groups)
             values = [self._value(line, cells, column) for column in self._choice.values]

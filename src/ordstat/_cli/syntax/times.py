@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 from ordstat._cli.messages import InputError
 from ordstat._cli.syntax.moments import DAY, EPOCH, SECOND, Moment, nanoseconds_in
@@ -149,6 +150,7 @@ def _clock(match: re.Match[str]) -> Moment:
     return Moment(seconds * SECOND + fraction, dated=False, zoned=zoned, pattern=pattern)
 
 
+@lru_cache(maxsize=256)  # a log has the same day on line after line
 def _date(text: str, order: str | None) -> Moment:
     """Read a day or a month. A NUL in `text` stands where the time of day was."""
     if compact := COMPACT.fullmatch(text.rstrip("\0 T")):
