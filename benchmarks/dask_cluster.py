@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 WORKERS = 2
 MEMORY_LIMIT = 400 * 10**6
-CHUNKS, CHUNK_LENGTH = 200, 1_000_000
+CHUNKS, CHUNK_LENGTH = 500, 1_000_000
 WIDTH = 1_001
 QUANTILES = [0.5, 0.999]
 
@@ -124,10 +124,10 @@ def _jobs(scale: Scale) -> Iterator[Result]:
 DASK = Section(
     "dask",
     "Dask",
-    f"{CHUNKS * CHUNK_LENGTH * 8 / 1e9} GB of float64 in {CHUNKS} chunks, made as they are needed, "
+    f"{CHUNKS * CHUNK_LENGTH * 8 / 1e9:g} GB of float64 in {CHUNKS} chunks, made when needed, "
     f"on {WORKERS} worker processes with one thread and {MEMORY_LIMIT // 10**6} MB each. Each job "
-    "runs once. A peak is resident memory since the worker began. The quantiles pass over the "
-    "chunks several times, and Dask spills them to disk in between. The job that loses a worker "
+    "runs once. A peak is resident memory since the worker began. The quantiles come back to "
+    "each chunk once, and Dask spills it to disk in between. The job that loses a worker "
     "has to give the same answers.",
     _jobs,
 )

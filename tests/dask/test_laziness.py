@@ -9,6 +9,7 @@ import xarray as xr
 from dask.callbacks import Callback
 
 import ordstat
+from ordstat._dask import narrowing
 from ordstat._windows import sweep
 from tests.api.checks import same
 from tests.dask.test_lazy_answers import never
@@ -126,3 +127,17 @@ def test_no_task_reads_more_than_one_chunk_of_a_range(levels):
         found = lazy.compute(scheduler="sync", optimize_graph=False)
     same(found, 123 + np.argsort(values[123:49_000], kind="stable")[[0, 20_000, -1]])
     assert max(chunks_read) == 1
+
+
+def test_only_the_first_digits_are_counted_in_whole_chunks(monkeypatch):
+    read, count = [], narrowing.count_at_most
+    monkeypatch.setattr(
+        narrowing,
+        "count_at_most",
+        lambda block, *rest: read.append(len(block)) or count(block, *rest),
+    )
+    values = np.random.default_rng(0).random(40_000)
+    lazy = ordstat.ranges(da.from_array(values, 10_000), 0, 40_000).quantile([0.5, 0.9], "lower")
+    same(lazy.compute(scheduler="sync"), np.quantile(values, [0.5, 0.9], method="lower"))
+    assert read[:4] == [10_000] * 4
+    assert sum(read[4:]) < 4_000

@@ -114,6 +114,25 @@ def test_ranges_match_the_reference_for_any_chunking(dtype):
                 checks.check(spans, expected, name, *args, **options)
 
 
+@pytest.mark.parametrize("ranks", [2, 40])
+@pytest.mark.parametrize("dtype", ["i2", ">u4", "i8", "u8", "f2", "f4", ">f8", "m8[ns]"])
+def test_chunks_that_drop_values_between_passes_keep_the_answers(dtype, ranks):
+    """Random bits, of which few share their first digit, each with near and equal neighbours."""
+    rng = seeded("remnants", dtype, ranks)
+    size = np.dtype(dtype).itemsize
+    bits = rng.choice(np.frombuffer(rng.bytes(1_500 * size), f"u{size}"), 6_000)
+    bits ^= rng.integers(0, 2, len(bits), bits.dtype)
+    values = bits.view(np.dtype(dtype).newbyteorder("=")).astype(dtype)
+    values[values != values] = 0
+    values = np.ma.array(values, mask=rng.random(len(values)) < 0.1)
+    bounds = [0, 700, 2_100], [6_000, 4_500, 2_900]
+    ks = np.r_[0, rng.integers(-600, 600, ranks - 1)][:, None]
+    lazy = ordstat.ranges(da.from_array(values, 2_000, asarray=False), *bounds)
+    for name in ("kth", "argkth"):
+        found = getattr(lazy, name)(ks).compute(scheduler="sync")
+        checks.same(found, getattr(ordstat.ranges(values, *bounds), name)(ks))
+
+
 @pytest.mark.parametrize("dtype", ["float32", "int64", "datetime64[ns]"])
 def test_hampel_gives_the_answers_it_gives_in_memory(dtype):
     rng = seeded("dask", dtype)

@@ -3,6 +3,7 @@
 Number a type's values in order, from 0. Each pass settles a few more leading bits of the wanted
 value's number: every chunk counts its values up to each possible next digit, and the sums show
 which digit holds the rank. So the number of passes follows the type's width, whatever the data.
+Between passes a chunk drops the values that have other leading bits, so later passes read little.
 
 Once the value is known, each chunk counts how often it holds it. Equal values are ordered by
 position, so that tells which chunk has the element and its rank there, and that chunk selects it.
@@ -17,7 +18,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordstat._dask.tallies import Parts, Tally, count_at_most, select
+from ordstat._dask.remnants import Remnant
+from ordstat._dask.tallies import Tally, count_at_most, select
 from ordstat._values.column import UINT64, Array, DType, Integers, widest_type
 
 _FEWEST_BITS, _MOST_BITS = 4, 16
@@ -31,12 +33,20 @@ class Digit(NamedTuple):
     shift: int
 
 
-def digits(dtype: DType, searches: int, chunk_length: int) -> list[Digit]:
-    """As few passes as keep a chunk's counts well below the size of the chunk."""
+def digits(dtype: DType, ranges: int, searches: int, chunk_length: int) -> list[Digit]:
+    """As few passes as keep a chunk's counts well below the size of the chunk.
+
+    The first digit is counted for each range, and the others for each search.
+    """
+    room = min(max(chunk_length // 4, _FEWEST_COUNTS), _MOST_COUNTS)
+    first, other = (
+        min(max((room // rows).bit_length() - 1, _FEWEST_BITS), _MOST_BITS)
+        for rows in (ranges, searches)
+    )
     width = 1 if dtype.kind == "b" else 8 * dtype.itemsize
-    room = min(max(chunk_length // 4, _FEWEST_COUNTS), _MOST_COUNTS) // searches
-    passes = math.ceil(width / min(max(room.bit_length() - 1, _FEWEST_BITS), _MOST_BITS))
-    shifts = [width * left // passes for left in range(passes, -1, -1)]
+    rest = max(width - first, 0)
+    passes = math.ceil(rest / other)
+    shifts = [width, *(rest * left // passes for left in range(passes, 0, -1)), 0]
     return [Digit(high - low, low) for high, low in pairwise(shifts)]
 
 
@@ -59,23 +69,31 @@ class Search(NamedTuple):
     starts: Integers
     stops: Integers
     ranks: Integers
+    """Counted among the range's values from `numbers` up."""
     numbers: Array
     """The lowest number that the value can still have."""
-    below: Integers
-    """How many of the range's values have a lower number than that."""
 
     @classmethod
     def begin(cls, starts: Integers, stops: Integers, ranks: Integers) -> Search:
-        return cls(starts, stops, ranks, np.zeros(len(ranks), UINT64), np.zeros_like(ranks))
+        return cls(starts, stops, ranks, np.zeros(len(ranks), UINT64))
 
 
-def count_digits(block: Array, search: Search, offset: int, digit: Digit, dtype: DType) -> Tally:
-    """How many of a chunk's values lie at or below the end of each digit."""
-    parts = Parts.of(search.starts, search.stops, offset, len(block))
+def sieve(chunk: Array | Remnant, search: Search, offset: int, shift: int, dtype: DType) -> Remnant:
+    """A chunk's values that may still be wanted, while the lowest `shift` bits are open."""
+    remnant = Remnant.of(chunk, offset)
+    lows = np.unique(search.numbers[remnant.parts(search.starts, search.stops).rows])
+    highs = lows + np.uint64((1 << shift) - 1)
+    return remnant.keeping(numbered(lows, dtype), numbered(highs, dtype))
+
+
+def count_digits(
+    chunk: Array | Remnant, search: Search, offset: int, digit: Digit, dtype: DType
+) -> Tally:
+    """How many of a chunk's values lie from each search's number to the end of each digit."""
     ends = np.arange(1 << digit.bits, dtype=UINT64) << np.uint64(digit.shift)
     ends += np.uint64((1 << digit.shift) - 1)
-    limits = numbered(search.numbers[parts.rows, None] + ends, dtype)
-    return Tally(parts.rows, count_at_most(block, parts, limits))
+    rows, counts = _count_up_to(Remnant.of(chunk, offset), search, ends, dtype)
+    return Tally(rows, counts[:, 1:])
 
 
 def narrow(search: Search, total: Tally, digit: Digit) -> Search:
@@ -83,27 +101,33 @@ def narrow(search: Search, total: Tally, digit: Digit) -> Search:
     counts = total.table(len(search.ranks))
     chosen = (counts <= search.ranks[:, None]).sum(axis=1)
     return search._replace(
+        ranks=search.ranks - np.where(chosen, counts[np.arange(len(chosen)), chosen - 1], 0),
         numbers=search.numbers + (chosen.astype(UINT64) << np.uint64(digit.shift)),
-        below=np.where(chosen, counts[np.arange(len(chosen)), chosen - 1], search.below),
     )
 
 
-def count_ties(block: Array, search: Search, offset: int, dtype: DType) -> Tally:
+def count_ties(chunk: Array | Remnant, search: Search, offset: int, dtype: DType) -> Tally:
     """Where a chunk holds a value that was found: how many are below it, and how many equal."""
-    parts = Parts.of(search.starts, search.stops, offset, len(block))
-    numbers = search.numbers[parts.rows]
-    limits = numbered(np.stack([numbers - (numbers > 0), numbers], axis=1), dtype)
-    counts = count_at_most(block, parts, limits)
-    counts[numbers == 0, 0] = 0
-    counts[:, 1] -= counts[:, 0]
+    rows, counts = _count_up_to(Remnant.of(chunk, offset), search, np.zeros(1, UINT64), dtype)
     holds = counts[:, 1] > 0
-    return Tally(parts.rows[holds], counts[holds])
+    return Tally(rows[holds], counts[holds])
+
+
+def _count_up_to(remnant: Remnant, search: Search, ends: Array, dtype: DType) -> Tally:
+    """First the values below each search's number; then those from it to so many numbers on."""
+    parts = remnant.parts(search.starts, search.stops)
+    lows = search.numbers[parts.rows, None]
+    limits = numbered(np.hstack([lows - (lows > 0), lows + ends]), dtype)
+    counts = count_at_most(remnant.values, parts, limits)
+    counts[lows[:, 0] == 0, 0] = 0
+    counts[:, 1:] -= counts[:, :1]
+    return Tally(parts.rows, counts)
 
 
 def settle(search: Search, ties: list[Tally], chunks: list[range]) -> Search:
     """The same search with each range cut down to the chunk that has the element."""
     starts, stops, ranks = search.starts.copy(), search.stops.copy(), search.ranks.copy()
-    waiting = search.ranks - search.below  # how many equal values come before the element
+    waiting = search.ranks.copy()  # how many equal values come before the element
     for (rows, counts), chunk in zip(ties, chunks, strict=True):
         below, equal = counts.T
         is_here = (waiting[rows] >= 0) & (waiting[rows] < equal)
@@ -116,10 +140,10 @@ def settle(search: Search, ties: list[Tally], chunks: list[range]) -> Search:
 
 
 def pick(
-    block: Array, searches: list[Search], offset: int, position: bool
+    chunk: Array | Remnant, search: Search, offset: int, position: bool
 ) -> tuple[Integers, Array]:
     """For searches that each lie within one chunk: which are this chunk's, and their answers."""
-    starts, stops, ranks, *_ = map(np.concatenate, zip(*searches, strict=True))
-    parts = Parts.of(starts, stops, offset, len(block))
-    found = select(block, parts, ranks[parts.rows])
-    return parts.rows, found + offset if position else np.asarray(block)[found]
+    remnant = Remnant.of(chunk, offset)
+    parts = remnant.parts(search.starts, search.stops)
+    found = select(remnant.values, parts, search.ranks[parts.rows])
+    return parts.rows, remnant.locate(found) if position else np.asarray(remnant.values)[found]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import dask.array as da
 import numpy as np
@@ -23,6 +23,10 @@ from ordstat._statistics.selecting import Selection
 from ordstat._statistics.spread import InterquartileRange
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import INT64, Array, Integers, Mask, in_native_order
+
+_Held: TypeAlias = dict[int, Key]
+"""Some chunks, or what is left of them, by their number."""
+_Picked: TypeAlias = list[tuple[Integers, Array]]
 
 _BY_RANK = (Selection, InterpolatedQuantile, InterquartileRange)
 
@@ -62,52 +66,74 @@ class _Passes:
         self._ends = self._offsets.searchsorted(stops)
         self._crossing = self._ends - self._firsts > 1
         """Which ranges lie in more than one chunk."""
-        self._used = self._chunks_under(starts < stops) or [0]
-        self._counted = list(range(len(self._blocks))) if reads_all else self._used
+        self._used = self._chunks_under(starts < stops) or {0: self._blocks[0]}
+        self._counted = dict(enumerate(self._blocks)) if reads_all else self._used
 
-    def _chunks_under(self, chosen: Mask) -> list[int]:
+    def _chunks_under(self, chosen: Mask) -> _Held:
         size = len(self._offsets)
         opened, closed = (
             np.bincount(x[chosen], minlength=size) for x in (self._firsts, self._ends)
         )
-        return [int(i) for i in np.flatnonzero(np.cumsum(opened - closed))]
+        return {i: self._blocks[i] for i in np.flatnonzero(np.cumsum(opened - closed)).tolist()}
 
     def _visit(
-        self, chunks: list[int], task: Callable[..., Any], *inputs: Key | list[Key], **options: Any
+        self, chunks: _Held, task: Callable[..., Any], *inputs: Key, **options: Any
     ) -> list[Key]:
         """One pass: a task on each of these chunks."""
         return [
-            self.graph.add(task, self._blocks[i], *inputs, offset=int(self._offsets[i]), **options)
-            for i in chunks
+            self.graph.add(task, chunk, *inputs, offset=int(self._offsets[i]), **options)
+            for i, chunk in chunks.items()
         ]
+
+    def _total(
+        self, chunks: _Held, task: Callable[..., Tally], *inputs: Key, **options: Any
+    ) -> Key:
+        """A pass that counts, and the sum of its tallies."""
+        return self.graph.reduce(add_up, self._visit(chunks, task, *inputs, **options))
 
     def answer(self, layers: int) -> Key:
         graph, job = self.graph, self._job_key
-        counts = graph.reduce(add_up, self._visit(self._counted, _count, job))
+        counts = self._total(self._counted, _count, job)
         if isinstance(self._job.statistic, Count):
             return graph.add(_finish, job, counts)
         if isinstance(self._job.statistic, CountBelow):
-            limits = graph.add(_limits, job, counts)
-            total = graph.reduce(add_up, self._visit(self._used, _count_below, job, limits))
+            total = self._total(self._used, _count_below, job, graph.add(_limits, job, counts))
             return graph.add(_finish, job, counts, graph.add(_counts_below, job, total))
         wanted = graph.add(_wanted, job, counts, crossing=self._crossing)
-        searches = [graph.add(_search, job, wanted, crossing=False)]
-        if self._crossing.any():
-            searches.append(self._narrow(graph.add(_search, job, wanted, crossing=True), layers))
-        position = self._job.statistic.gives_positions
-        picked = self._visit(self._used, narrowing.pick, searches, position=position)
-        return graph.add(_finish, job, counts, graph.add(_elements, job, wanted, picked))
+        is_within = self._ends - self._firsts == 1
+        search = graph.add(_search, job, wanted, crossing=False)
+        within = self._pick(self._chunks_under(is_within), search)
+        across = self._pick(*self._narrow(wanted, layers)) if self._crossing.any() else []
+        return graph.add(_finish, job, counts, graph.add(_elements, job, wanted, within, across))
 
-    def _narrow(self, search: Key, layers: int) -> Key:
-        graph, dtype = self.graph, self._job.dtype
-        chunks = self._chunks_under(self._crossing)
+    def _pick(self, chunks: _Held, search: Key) -> list[Key]:
+        position = self._job.statistic.gives_positions
+        return self._visit(chunks, narrowing.pick, search, position=position)
+
+    def _narrow(self, wanted: Key, layers: int) -> tuple[_Held, Key]:
+        """What is left of the chunks, and searches that each lie within one of them."""
+        graph, job, dtype, crossing = self.graph, self._job_key, self._job.dtype, self._crossing
+        chunks = self._chunks_under(crossing)
         extents = [range(*self._offsets[i : i + 2]) for i in chunks]
-        searches = 2 * layers * int(self._crossing.sum())  # most quantiles need two ranks
-        for digit in narrowing.digits(dtype, searches, max(map(len, extents))):
-            tallies = self._visit(chunks, narrowing.count_digits, search, digit=digit, dtype=dtype)
-            search = graph.add(narrowing.narrow, search, graph.reduce(add_up, tallies), digit=digit)
+        ranges = int(crossing.sum())
+        searches = 2 * layers * ranges  # most quantiles need two ranks
+        first, *others = narrowing.digits(dtype, ranges, searches, max(map(len, extents)))
+
+        # The first digits are counted for each range, before any rank is known. Dask can then do
+        # that while a chunk is fresh, and has to come back to it only once, for the sieve.
+        unranked = graph.add(_unranked, job, crossing=crossing)
+        total = self._total(chunks, narrowing.count_digits, unranked, digit=first, dtype=dtype)
+        total = graph.add(_for_each_rank, total, wanted, crossing=crossing)
+        search = graph.add(_search, job, wanted, crossing=True)
+        search = graph.add(narrowing.narrow, search, total, digit=first)
+        for digit in others:
+            shift = digit.shift + digit.bits
+            remnants = self._visit(chunks, narrowing.sieve, search, shift=shift, dtype=dtype)
+            chunks = dict(zip(chunks, remnants, strict=True))
+            total = self._total(chunks, narrowing.count_digits, search, digit=digit, dtype=dtype)
+            search = graph.add(narrowing.narrow, search, total, digit=digit)
         ties = self._visit(chunks, narrowing.count_ties, search, dtype=dtype)
-        return graph.add(narrowing.settle, search, ties, chunks=extents)
+        return chunks, graph.add(narrowing.settle, search, ties, chunks=extents)
 
 
 class _Wanted(NamedTuple):
@@ -150,12 +176,24 @@ def _search(job: Job, wanted: _Wanted, crossing: bool) -> Search:
     return Search.begin(job.ranges.starts[spans], job.ranges.stops[spans], wanted.ranks[chosen])
 
 
-def _elements(job: Job, wanted: _Wanted, picked: list[tuple[Integers, Array]]) -> Array:
+def _unranked(job: Job, crossing: Mask) -> Search:
+    starts, stops = job.ranges.starts[crossing], job.ranges.stops[crossing]
+    return Search.begin(starts, stops, np.zeros_like(starts))
+
+
+def _for_each_rank(total: Tally, wanted: _Wanted, crossing: Mask) -> Tally:
+    """The counts of the crossing ranges, repeated for each rank that is wanted in them."""
+    _, spans = np.nonzero(wanted.crossing[:, crossing])
+    return Tally(np.arange(len(spans)), total.table(int(crossing.sum()))[spans])
+
+
+def _elements(job: Job, wanted: _Wanted, within: _Picked, across: _Picked) -> Array:
     """What the chunks picked, in a table like that of the ranks."""
-    cells = np.concatenate([np.flatnonzero(wanted.within_chunk), np.flatnonzero(wanted.crossing)])
     table = np.zeros(wanted.ranks.shape, INT64 if job.statistic.gives_positions else job.dtype)
-    for rows, found in picked:
-        table.ravel()[cells[rows]] = found
+    for chosen, picked in ((wanted.within_chunk, within), (wanted.crossing, across)):
+        cells = np.flatnonzero(chosen)
+        for rows, found in picked:
+            table.ravel()[cells[rows]] = found
     return table
 
 

@@ -82,22 +82,16 @@ def count_at_most(block: Array, parts: Parts, limits: Array) -> Integers:
     return counts
 
 
+def comparable(values: Array) -> Array:
+    """Values as limits compare with them: times as their ticks."""
+    if values.dtype.kind not in "mM":
+        return values
+    return values.astype(in_native_order(values.dtype), copy=False).view(INT64)
+
+
 def _count_by_sorting(column: Column, limits: Array) -> Integers:
-    values = column.values[~column.missing()] if column.has_missing() else column.values
-    if values.dtype.kind in "mM":
-        values = values.astype(in_native_order(values.dtype), copy=False).view(INT64)
-    lows = np.unique(limits[:, 0])
-    if len(lows) > _MOST_SORTED:
-        return _count_between(values, limits)
-    counts = np.empty(limits.shape, np.int64)
-    for low in lows:  # a few searches lie far apart, and each has few values left
-        alike = limits[:, 0] == low
-        counts[alike] = _count_between(values, limits[alike])
-    return counts
-
-
-def _count_between(values: Array, limits: Array) -> Integers:
     """Only the values between the lowest limit and the highest are sorted."""
+    values = comparable(column.values[~column.missing()] if column.has_missing() else column.values)
     is_above = values > limits.min()
     between = values.compress(is_above & (values <= limits.max()))
     between.sort()
