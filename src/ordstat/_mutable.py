@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from typing import Any, overload
 
 import numpy as np
@@ -11,12 +10,9 @@ from ordstat._containers import described, unwrap
 from ordstat._containers.container import Container
 from ordstat._engines import native
 from ordstat._engines.editable import BLANK, LIVE, WITHDRAWN, Editable
+from ordstat._engines.locks import new_lock
 from ordstat._indexed import Indexed
-from ordstat._intervals.bounds import (
-    RangeList,
-    position_in,
-    positions_in,
-)
+from ordstat._intervals.bounds import RangeList, position_in, positions_in
 from ordstat._intervals.searching import Searchable
 from ordstat._signatures import Source_co
 from ordstat._statistics.sheet import Answers, Sheet
@@ -61,7 +57,7 @@ class MutableIndex(Indexed[Source_co]):
         self._describe(column, container)
         self._store = Editable(native.private_copy(column))
         self._fits = plain_test(self._dtype)
-        self._lock = threading.Lock()
+        self._lock = new_lock()
 
     def __len__(self) -> int:
         return self._store.length
@@ -119,13 +115,14 @@ class MutableIndex(Indexed[Source_co]):
 
     def _mark(self, positions: Any, state: int) -> None:
         store = self._store
-        with self._lock:
-            if type(positions) is int:
+        if type(positions) is int:
+            with self._lock:
                 one = position_in(positions, store.length)
                 store.write_one(one, store.values[one], store.states.item(one) & BLANK | state)
-            else:
-                at = positions_in(positions, store.length).ravel()
-                store.write(at, store.values[at], store.states[at] & BLANK | state)
+            return
+        at = positions_in(positions, len(self)).ravel()
+        with self._lock:
+            store.write(at, store.values[at], store.states[at] & BLANK | state)
 
     @overload
     def holds(self, positions: int, values: float | np.generic | None) -> bool: ...

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import copy
-import threading
 from typing import Any
 
 from ordstat._containers import unwrap
+from ordstat._engines.locks import new_lock
 from ordstat._engines.ring import Ring
 from ordstat._statistics.rules import NanPolicy, read_rules, refuse_missing
 from ordstat._statistics.sheet import Sheet
@@ -62,7 +62,7 @@ class Stream(RowSpans[Any, int, Array]):
         self._rules = read_rules(min_count, nan_policy, self._window.rows)
         self._time_kind: str | None = None
         self._is_fixed = dtype is not None
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         self._adopt(
             Ring(FLOAT64 if dtype is None else read_dtype(dtype), 0, 0),
             is_typed=self._is_fixed,
@@ -85,9 +85,10 @@ class Stream(RowSpans[Any, int, Array]):
                 start = self._first_row(1, times)
                 ring.add_one(value, times.values[0] if times else None, start)
                 return
-            column = read_values(value, "value")
-            if column.values.ndim:
-                raise TypeError(f"push takes one value, not {column.values.size}; use extend")
+        column = read_values(value, "value")
+        if column.values.ndim:
+            raise TypeError(f"push takes one value, not {column.values.size}; use extend")
+        with self._lock:
             self._add(column.part(None), times)
 
     def extend(self, values: Any, at: Any = None) -> None:
@@ -194,7 +195,7 @@ class Stream(RowSpans[Any, int, Array]):
         self._window = Trailing(state["rows"], state["attoseconds"], state["closed"])
         self._rules = read_rules(state["min_count"], state["nan_policy"])
         self._time_kind, self._is_fixed = state["time_kind"], state["type_is_fixed"]
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         column, start = stored.load(state["values"]), state["first_position"]
         ring = Ring(column.values.dtype, len(column.values), start)
         ring.add(column, state["times"], start)

@@ -78,6 +78,38 @@ def test_a_fork_after_threaded_work_can_work_on_threads():
     assert output_of(code) == "0"
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
+@pytest.mark.parametrize(
+    ("make", "edit", "spans"),
+    [
+        ("ordstat.MutableIndex([1, 2])", "target.append(9)", "target[:]"),
+        ("ordstat.Stream(3); target.extend([1, 2])", "target.push(9)", "target"),
+    ],
+)
+def test_a_fork_waits_for_an_edit_on_another_thread(make, edit, spans):
+    code = f"""
+        import signal, sys
+        target = {make}
+        midway, forking = threading.Event(), threading.Event()
+        os.register_at_fork(before=forking.set)
+        def pause(frame, event, _):
+            if frame.f_code.co_name in ("write_one", "add_one"):
+                midway.set()
+                forking.wait()
+        def edit():
+            sys.setprofile(pause)
+            {edit}
+        threading.Thread(target=edit).start()
+        midway.wait()
+        if not os.fork():
+            signal.alarm(30)
+            ordstat.Stream(1)
+            os._exit(int({spans}.kth(-1) != 9))
+        print(os.wait()[1], {spans}.kth(-1))
+    """
+    assert output_of(code) == "0 9"
+
+
 def test_the_interpreter_can_exit_while_a_daemon_thread_is_in_a_kernel():
     code = """
         values, busy = np.random.default_rng(0).random(20_000), threading.Event()
