@@ -248,3 +248,7 @@ def test_dashes_around_a_point_are_missing(read):
 def test_columns_may_be_listed_with_commas(read):
     found = read('a,b,"a,c"\n1,2,3\n', "-c 'b, a' -c a,c").columns
     assert list(found)[1:4] == ["b", "a", "a,c"]
+
+
+def test_an_id_is_not_the_values_of_a_markdown_table(read):
+    assert read("| id | ms |\n|---|---:|\n| 1 | 12 |\n| 2 | 14 |\n").numbers("ms") == [12, 14]

@@ -129,3 +129,18 @@ def test_99_among_larger_values_is_no_stand_in(read):
 def test_missing_can_be_text_or_for_one_column(read):
     run = read("a,b\n99,99\n1,Broken\n", "-c a -c b --missing b=99 --missing broken")
     assert (run.columns["a"], run.columns["b"]) == (["99", "1"], ["", ""])
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_a_list_of_missing_marks_gets_a_hint(cli, command):
+    run = cli(f"{command} data -w 1 --missing 99,999", column(1, 99))
+    assert "is one mark; for several, write --missing 99 --missing 999\n" in run.err
+    run = cli(f"{command} data -w 1 --missing x=ERR,off", column(1, "off"))
+    assert "write --missing x=ERR --missing x=off\n" in run.err
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize("mark", ["-99,9", "-99,900"])
+def test_a_missing_mark_may_have_the_decimal_comma_of_its_column(cli, command, mark):
+    run = cli(f"{command} data -w 1 --missing {mark}", column("1,5", "-99,90"))
+    assert (run.numbers("x"), run.err) == ([1.5, None], "")

@@ -150,3 +150,39 @@ def test_a_trimmed_mean_has_its_usual_spellings(cli, name):
 def test_a_share_that_may_be_meant_as_a_fraction_is_pointed_out(cli):
     assert "cuts less than 1%" in cli("ranges data -s trim0.2", "1 2 3").err
     assert cli("ranges data -s trim0.2%").err == ""
+
+
+HOURLY = "time,n\n" + "".join(f"2024-03-14 {hour:02}:00,{hour}\n" for hour in range(24))
+
+
+@pytest.mark.parametrize(
+    "spans",
+    [
+        "Start Date,Start Time,End Date,End Time\n2024-03-14,01:00,2024-03-14,03:00\n",
+        "Start Date,End Date,Start Time,End Time\n2024-03-14,2024-03-14,01:00,03:00\n",
+        "von;Uhrzeit;bis;Uhrzeit\n14.03.2024;01:00;14.03.2024;03:00\n",
+        "2024-03-14,01:00,2024-03-14,03:00\n",
+        "date,start,end\n2024-03-14,01:00,03:00\n",
+        "start,end,time\n2024-03-14 01:00,2024-03-14 03:00,02:00\n",
+    ],
+)
+def test_the_date_and_the_time_of_an_end_may_be_two_columns(cli, spans):
+    run = cli("ranges data --ranges spans", HOURLY, spans=spans)
+    assert (run.numbers("min"), run.numbers("max")) == ([1], [3])
+
+
+def test_a_duration_beside_the_end_is_not_its_time_of_day(cli):
+    spans = "start,end,time to fix\n2024-03-14,2024-03-14,02:00\n"
+    assert cli("ranges data --ranges spans", HOURLY, spans=spans).numbers("count") == [24]
+
+
+@pytest.mark.parametrize("flags", ["-r 1.000..2.000", "--ranges lines", "--ranges table"])
+def test_a_row_number_with_a_thousands_mark_needs_the_flag(cli, flags):
+    files = {"lines": "1.000..2.000\n", "table": "start;end\n1.000;2.000\n"}
+    assert '"1.000" is ambiguous' in cli(f"ranges data {flags}", "1\n" * 2000, **files).refusal
+    assert cli(f"ranges data {flags} --decimal comma").numbers("count") == [1001]
+
+
+def test_a_coordinate_may_have_three_decimals(cli):
+    run = cli("ranges data --by x -r 1.000..2.000", "x,n\n0.5,1\n1.5,2\n2.5,3\n")
+    assert run.numbers("max") == [2]

@@ -106,3 +106,19 @@ def test_a_fraction_and_an_integer_that_floats_cannot_hold_do_not_mix(cli, cell,
 def test_a_line_may_be_spelled_in_other_ways(cli, log):
     run = cli("replay data --edits log", SLOTS, log=log)
     assert run.out == "line,question,min,max\n2,range 1..4,5,40\n"
+
+
+@pytest.mark.parametrize("data", [SLOTS, "day\n2024-01-01\n"])
+def test_a_bad_value_in_the_log_is_not_a_matter_for_missing(cli, data):
+    assert "--missing" not in cli("replay data --edits log", data, log="set 1 soon").refusal
+
+
+def test_a_value_with_a_dot_is_doubted_beside_decimal_commas(cli):
+    data, log = "name;n\na;1.000,5\nb;2,5\n", "set 1 1.200\nrange max"
+    assert '"1.200" in column n is ambiguous' in cli("replay data --edits log", data, log=log).err
+    assert cli("replay data --edits log --decimal comma").numbers("max") == [1200]
+
+
+@pytest.mark.parametrize("log", ["sep=;\naction;row\nwithdraw;4\n", "```\nwithdraw 4\n```\n"])
+def test_a_separator_line_and_a_fence_are_passed_over(cli, log):
+    assert cli("replay data --edits log", SLOTS, log=log + "range max").numbers("max") == [30]

@@ -66,7 +66,7 @@ def _ranges(
     texts: tuple[str, ...], path: str | None, settings: Settings
 ) -> tuple[list[Range], list[pl.Series]]:
     order = settings.date_order or proven_order(end for text in texts for end in text.split(".."))
-    ranges = [parse_range(text, f"--range {text}", order) for text in texts]
+    ranges = [parse_range(text, f"--range {text}", order, settings.decimal) for text in texts]
     if path is None:
         return ranges or [Range()], []
     more, names = read_ranges(path, settings)

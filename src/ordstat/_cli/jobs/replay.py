@@ -18,6 +18,7 @@ from ordstat._cli.reading.times import read_times
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.columns import TimeColumns, TimeNeed
 from ordstat._cli.syntax.edits import Step, parse_edits
+from ordstat._cli.syntax.numbers import COMMA
 from ordstat._cli.syntax.stats import Stat, refuse_rank
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import from_cells, write_table
@@ -41,7 +42,7 @@ def run(
         if len(data.values) > 1:
             raise InputError("replay edits one column, so give --column once")
         with blaming(name_of(edits)):
-            column, operands = _common_type(data.values[0], steps, name_of(edits), settings)
+            column, operands = _common_type(data, steps, name_of(edits), settings)
             index = ordstat.MutableIndex(to_array(column))
             replies = []
             for number, (step, value) in enumerate(zip(steps, to_array(operands), strict=True)):
@@ -55,11 +56,14 @@ def run(
 
 
 def _common_type(
-    column: pl.Series, steps: list[Step], name: str, settings: Settings
+    data: Dataset, steps: list[Step], name: str, settings: Settings
 ) -> tuple[pl.Series, pl.Series]:
     """The column and each step's value, in one type that holds them all exactly."""
     cells = pl.DataFrame({"0": [step.value or None for step in steps]}, {"0": pl.String})
-    log = Table(name, [column.name], cells, pl.Series([step.line for step in steps]))
+    column, lines = data.values[0], pl.Series([step.line for step in steps])
+    log = Table(
+        name, [column.name], cells, lines, suggests_commas=data.decimal == COMMA, is_data=False
+    )
     if column.dtype.is_temporal():
         operands = read_times(log, TimeColumns(column.name, [0]), [], settings).values
     else:

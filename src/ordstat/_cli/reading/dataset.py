@@ -11,11 +11,13 @@ from ordstat._cli.messages import InputError, counted, listed, warn
 from ordstat._cli.reading.formats import read_table
 from ordstat._cli.reading.numbers import read_numbers, warn_of_stand_ins
 from ordstat._cli.reading.source import blaming, load, name_of
-from ordstat._cli.reading.table import Table, convert, warn_of_totals
+from ordstat._cli.reading.table import Table, convert
 from ordstat._cli.reading.times import Times, read_times
+from ordstat._cli.reading.totals import warn_of_labelled_total, warn_of_unlabelled_total
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.cells import TEMPORAL
+from ordstat._cli.syntax.cells import TEMPORAL, warn_of_lists
 from ordstat._cli.syntax.columns import Choice, TimeColumns, TimeNeed, choose_columns
+from ordstat._cli.syntax.numbers import proven_mark
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Dataset:
     labels: list[pl.Series]  # the --group columns
     groups: NDArray[np.int64] | None  # a number for each group in order of appearance; -1 for none
     time_text: pl.Series | None = None  # `time` as CSV spells it, if the file had it so
+    decimal: str | None = None  # the decimal mark of the first column of values, if it shows
 
     @property
     def height(self) -> int:
@@ -47,10 +50,15 @@ def read_dataset(path: str, settings: Settings, need: TimeNeed) -> Dataset:
         if table.cells.is_empty():
             raise InputError("it has no rows of data")
         choice = choose_columns(table.titles, table.sample, settings)
+        warn_of_lists(settings.missing, (_has_commas(table, column) for column in choice.values))
         values = [_values(table, choice, column, settings) for column in choice.values]
         time, text = _time(table, choice, settings, need) or (None, None)
         labels = [_labels(table, column, choice.missing[column]) for column in choice.groups]
-    return Dataset(table.name, values, time, labels, _group_numbers(labels), text)
+        keys = [*labels, time] if time is not None and need is TimeNeed.REQUIRED else labels
+        if all(key[-1] is not None for key in keys):  # or else the last row counts nowhere
+            warn_of_unlabelled_total(table, values)
+    decimal = proven_mark(table.sample(choice.values[0]))
+    return Dataset(table.name, values, time, labels, _group_numbers(labels), text, decimal)
 
 
 def to_array(series: pl.Series) -> NDArray[Any]:
@@ -58,6 +66,10 @@ def to_array(series: pl.Series) -> NDArray[Any]:
     if series.dtype.is_integer() and series.has_nulls():
         return np.ma.masked_array(series.fill_null(0).to_numpy(), series.is_null().to_numpy())
     return series.to_numpy()
+
+
+def _has_commas(table: Table, column: int) -> bool:
+    return table.text(column).str.contains(",", literal=True).any()
 
 
 def _values(table: Table, choice: Choice, column: int, settings: Settings) -> pl.Series:
@@ -76,7 +88,7 @@ def _values(table: Table, choice: Choice, column: int, settings: Settings) -> pl
 def _time(table: Table, choice: Choice, settings: Settings, need: TimeNeed) -> Times | None:
     time = choice.the_time(need, table.name)
     if time is None:
-        warn_of_totals(table)
+        warn_of_labelled_total(table)
         return None
     column = time.columns[0]
     missing = choice.missing[column]

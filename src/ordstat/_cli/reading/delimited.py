@@ -44,7 +44,7 @@ def read_delimited(source: Source, settings: Settings) -> Table:
     if cells is None:
         rows = data_rows(source.lines(None), layout, source.name)
         cells, places = gather(rows, len(shape.names))
-    table = Table(source.name, shape.names, cells, places, semicolons=layout.separator == ";")
+    table = Table(source.name, shape.names, cells, places, suggests_commas=layout.separator == ";")
     return tidied(table, shape.header is not None)
 
 
@@ -62,6 +62,7 @@ def _read_regular(
             cells = pl.read_csv(
                 source.content, has_header=False, separator=separator, schema=schema,
                 skip_lines=layout.shape.first_line - 1,
+                quote_char='"' if survey.quotes else None,  # looking for quotes takes time
             )  # fmt: skip
             return cells if cells.height == row_count and all(map(_is_exact, cells)) else None
         return None

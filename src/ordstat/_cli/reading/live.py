@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from ordstat._cli.messages import InputError, bad_cell, warn
+from ordstat._cli.messages import InputError, bad_cell, quoted, warn
 from ordstat._cli.reading.source import arriving, decode_lines, name_of
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.body import Cells, data_rows
-from ordstat._cli.syntax.cells import missing_marks
+from ordstat._cli.syntax.cells import missing_marks, warn_of_lists
 from ordstat._cli.syntax.columns import TimeNeed, choose_columns
-from ordstat._cli.syntax.header import SAMPLE_ROWS
+from ordstat._cli.syntax.header import SAMPLE_ROWS, TOTAL_LABEL, warn_of_total
 from ordstat._cli.syntax.moments import Moment
 from ordstat._cli.syntax.numbers import declared_numbers, proven_mark, warn_if_stand_in
 from ordstat._cli.syntax.readers import NumberReader, TimeReader
@@ -43,13 +43,14 @@ class LiveTable:
         self.values = [self.titles[column] for column in choice.values]
         self.groups = [self.titles[column] for column in choice.groups]
         self.time = choice.the_time(need, self.name)
+        warn_of_lists(settings.missing, ("," in row[c] for _, row in sample for c in choice.values))
         self._marks = {column: missing_marks(marks) for column, marks in choice.missing.items()}
         self._numbers = {
             column: NumberReader(settings.decimal or proven_mark(row[column] for _, row in sample))
             for column in range(len(self.titles))
         }
         self._declared = {
-            c: declared_numbers(choice.missing[c], settings.decimal) for c in choice.values
+            c: declared_numbers(choice.missing[c], self._numbers[c].mark) for c in choice.values
         }
         self._extremes: dict[int, tuple[float, float]] = {}
         self.is_coordinate = bool(self.time and self.time.is_coordinate(settings, need))
@@ -61,10 +62,15 @@ class LiveTable:
     def arrivals(self, waiting: Callable[[], None]) -> Iterator[Arrival]:
         """Each row in turn. `waiting` is called before each wait for more input."""
         self._waiting = waiting
+        totals = set()
         for line, cells in self._rows:
             labels = tuple(cells[column] for column in self._choice.groups)
             values = [self._value(line, cells, column) for column in self._choice.values]
-            yield Arrival(line, self._time(line, cells), labels, values)
+            time = self._time(line, cells)
+            if TOTAL_LABEL.match(cells[0]) and cells[0] not in totals:
+                totals.add(cells[0])
+                warn_of_total(self.name, f"line {line}", quoted(cells[0]))
+            yield Arrival(line, time, labels, values)
 
     def _later_lines(self) -> Iterator[str]:
         self._waiting()

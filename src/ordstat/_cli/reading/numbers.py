@@ -33,7 +33,7 @@ def read_numbers(table: Table, column: int, missing: list[str], decimal: str | N
     if numbers.dtype == pl.Boolean:
         numbers = numbers.cast(pl.UInt8)
     elif not numbers.dtype.is_numeric() or numbers.dtype in (pl.Decimal, pl.Int128, pl.UInt128):
-        numbers = _Cells(table, column, missing).numbers(decimal)
+        numbers, decimal = _Cells(table, column, missing).numbers(decimal)
     elif numbers.dtype.is_float() and numbers.is_nan().any():
         numbers = numbers.fill_nan(None)
     for number in declared_numbers(missing, decimal):
@@ -61,14 +61,15 @@ class _Cells:
         self.title = table.titles[column]
         self.cells = table.text(column)
 
-    def numbers(self, decimal: str | None) -> pl.Series:
+    def numbers(self, decimal: str | None) -> tuple[pl.Series, str | None]:
+        """The numbers, and the decimal mark that they were read with."""
         floats = _floats(self.cells)
         if floats.null_count() > self.cells.null_count() or floats.is_nan().any():
             self.cells = without_marks(self.cells, self.missing)
             floats = _floats(self.cells)
         plain = self.cells
         if floats.null_count() == plain.null_count() and (whole := _integers(plain)) is not None:
-            return whole
+            return whole, decimal
         mark = decimal or self._decimal_mark()
         if mark == COMMA:
             plain = plain.set(plain.str.contains(".", literal=True).fill_null(False), None)
@@ -78,10 +79,10 @@ class _Cells:
         if odd.any():
             plain = self._respelled(odd, mark).zip_with(odd, plain)
             if (whole := _integers(plain)) is not None:
-                return whole
+                return whole, mark
             floats = _floats(plain)
         self._check_exact(plain, floats)
-        return floats
+        return floats, mark
 
     def _decimal_mark(self) -> str:
         """What the column's own cells prove; failing that, what the other columns suggest."""
@@ -93,11 +94,11 @@ class _Cells:
             return POINT
         others = range(len(self.table.titles))
         mark = proven_mark(cell for column in others for cell in self.table.sample(column))
-        is_dotted, semicolons = "," not in text, self.table.semicolons
-        if is_dotted and (mark == POINT or (mark is None and not semicolons)):
+        is_dotted, suggests_commas = "," not in text, self.table.suggests_commas
+        if is_dotted and (mark == POINT or (mark is None and not suggests_commas)):
             return POINT
         doubt = self._refusal(text, ambiguity(numeral))
-        if (is_dotted and not semicolons) or (mark is None and not is_dotted):
+        if (is_dotted and not suggests_commas) or (mark is None and not is_dotted):
             raise doubt
         warn(f"{self.table.name}, {doubt}; it is read with a decimal {mark or POINT}")
         return mark or POINT
@@ -110,7 +111,8 @@ class _Cells:
 
     def _respelled(self, odd: pl.Series, mark: str) -> pl.Series:
         """The `odd` cells in plain spelling. They must agree with the rest on the unit."""
-        reader = NumberReader(mark, unit=None if odd.sum() == self.cells.count() else "")
+        unit = None if odd.sum() == self.cells.count() else ""
+        reader = NumberReader(mark, unit, self.table.is_data)
         spellings = {}
         for text in self.cells.filter(odd).unique(maintain_order=True):
             try:

@@ -33,10 +33,7 @@ def read_ranges(path: str, settings: Settings) -> tuple[list[Range], list[pl.Ser
             raise InputError("it has no ranges")
         kinds = [column_kind(table.sample(i)) for i in range(len(table.titles))]
         ends = _end_columns(table, kinds)
-        starts, stops = _texts(table, ends[0]), _texts(table, ends[-1])
-        if len(ends) == 1:
-            starts = [text.partition("..")[0] for text in starts]
-            stops = [text.split("..", 1)[-1] for text in stops]
+        starts, stops = _end_texts(table, kinds, ends)
         order = settings.date_order or proven_order(starts + stops)
         ranges = []
         for row, (first, last) in enumerate(zip(starts, stops, strict=True)):
@@ -65,14 +62,15 @@ def _from_lines(source: Source, settings: Settings) -> list[Range]:
     filled = [(number, line) for number, line in enumerate(lines, 1) if line]
     if filled and filled[0][1].isalpha():  # a header
         del filled[0]
-    ranges = [parse_range(line, f"line {number}", order) for number, line in filled]
+    ranges = [
+        parse_range(line, f"line {number}", order, settings.decimal) for number, line in filled
+    ]
     return [replace(found, place=f"{source.name}, {found.place}") for found in ranges]
 
 
 def _end_columns(table: Table, kinds: list[Kind]) -> list[int]:
     """The columns of starts and of ends, or the one column that has both."""
-    words = [re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", title).lower() for title in table.titles]
-    named = [[i for i, word in enumerate(words) if end.search(word)] for end in (_START, _END)]
+    named = _named_ends(table)
     if [len(found) for found in named] == [1, 1] and named[0] != named[1]:
         return named[0] + named[1]
     for column, title in enumerate(table.titles):
@@ -85,6 +83,38 @@ def _end_columns(table: Table, kinds: list[Kind]) -> list[int]:
     if len(kinds) == 2 and Kind.TEXT not in kinds:
         return [0, 1]
     raise InputError(f'name two columns "start" and "end"; it has {listed(table.titles)}')
+
+
+def _named_ends(table: Table) -> list[list[int]]:
+    """The columns that are named like a start, and those named like an end."""
+    words = [re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", title).lower() for title in table.titles]
+    return [[i for i, word in enumerate(words) if end.search(word)] for end in (_START, _END)]
+
+
+def _end_texts(table: Table, kinds: list[Kind], ends: list[int]) -> list[list[str]]:
+    """The starts and the ends. A date and a time of day in two columns are joined."""
+    if len(ends) == 1:
+        both = _texts(table, ends[0])
+        return [[text.split("..", 1)[side] for text in both] for side in (0, -1)]
+    dates = [i for i, kind in enumerate(kinds) if kind is Kind.DATE and _has_no_clock(table, i)]
+    clocks = [i for i, kind in enumerate(kinds) if kind is Kind.CLOCK]
+    if len(dates) == 1 and set(ends) <= set(clocks):
+        return [_joined(table, dates[0], clock) for clock in ends]
+    beside = [[i for i in clocks if i == end + 1] for end in ends]
+    named = [[i for i in found if i in clocks] for found in _named_ends(table)]
+    for own in (named, beside):
+        if all(own) and set(ends) <= set(dates):
+            return [_joined(table, end, found[0]) for end, found in zip(ends, own, strict=True)]
+    return [_texts(table, end) for end in ends]
+
+
+def _has_no_clock(table: Table, column: int) -> bool:
+    return not any(":" in text.removesuffix(" 00:00:00") for text in table.sample(column))
+
+
+def _joined(table: Table, date: int, clock: int) -> list[str]:
+    days = (text.removesuffix(" 00:00:00") for text in _texts(table, date))
+    return [f"{day} {time}" for day, time in zip(days, _texts(table, clock), strict=True)]
 
 
 def _texts(table: Table, column: int) -> list[str]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from ordstat._cli.messages import InputError, bad_cell, quoted, warn
 from ordstat._cli.syntax.cells import MISSING_MARKS, kind_of, missing_marks
-from ordstat._cli.syntax.header import TOTAL, is_footer
+from ordstat._cli.syntax.header import is_footer
 
 _SAMPLE = 40
 _BATCH = 5000
@@ -21,7 +21,8 @@ class Table:
     cells: pl.DataFrame  # text, unless a column's type is beyond doubt
     places: pl.Series | range  # the number of each row's line
     place_word: str = "line"
-    semicolons: bool = False  # which go with decimal commas
+    suggests_commas: bool = False  # decimal ones, as semicolons between the cells do
+    is_data: bool = True  # and not an edit log, to which --missing does not apply
 
     def place(self, row: int) -> str:
         return f"{self.place_word} {self.places[row]}"
@@ -124,15 +125,6 @@ def _without_footer(table: Table) -> Table:
             "is taken for a total or a note, and left out"
         )
     return replace(table, cells=cells[:end], places=places[:end])
-
-
-def warn_of_totals(table: Table) -> None:
-    """Point out a subtotal among the rows, which only a column of times would refuse."""
-    first = table.cells.to_series()
-    if first.dtype == pl.String:
-        for row in first.str.contains(rf"(?i)^\s*({TOTAL}):?\s*$").arg_true().head(1):
-            found = f"{table.place(row)} ({quoted(first[row].strip())})"
-            warn(f"{table.name}, {found} looks like a total, but is counted as a row of data")
 
 
 def _row_text(cells: pl.DataFrame, row: int) -> list[str]:

@@ -101,7 +101,7 @@ class _Cells:
         if len(time.columns) > 1:
             parts = [without_marks(table.text(column), missing) for column in time.columns]
             self.cells = pl.select(pl.format(time.template, *map(pl.lit, parts))).to_series()
-        self.reader = TimeReader(time, settings)
+        self.reader = TimeReader(time, settings, table.is_data)
         self.unit: Literal["us", "ns"] = "us"
 
     def times(self) -> Times:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
 
-from ordstat._cli.messages import InputError
+from ordstat._cli.messages import InputError, quoted, warn
 from ordstat._cli.syntax.numbers import scan_number
 from ordstat._cli.syntax.times import AmbiguousDate, parse_time
 
@@ -36,6 +36,15 @@ TEMPORAL = (Kind.DATE, Kind.CLOCK)
 
 def missing_marks(declared: Iterable[str]) -> frozenset[str]:
     return MISSING_MARKS | {mark.strip().lower() for mark in declared}
+
+
+def warn_of_lists(declared: Iterable[str], columns_have_commas: Iterable[bool]) -> None:
+    """``--missing 99,999`` is one mark, since a mark may have a comma. Say so if no cell has."""
+    lists = [text for text in declared if "," in text.rpartition("=")[2]]
+    if lists and not any(columns_have_commas):
+        name, sign, marks = lists[0].rpartition("=")
+        flags = " ".join(f"--missing {name}{sign}{mark.strip()}" for mark in marks.split(","))
+        warn(f"--missing {quoted(lists[0])} is one mark; for several, write {flags}")
 
 
 @lru_cache(maxsize=2**14)

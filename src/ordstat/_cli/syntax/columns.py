@@ -109,7 +109,7 @@ def _obvious_value(free: list[int], titles: list[str], kind: Callable[[int], Kin
     if len(free) == 1:
         return free[0]
     numeric = [i for i in free if kind(i) in NUMERIC]
-    headless = titles[-1] == f"column_{len(titles)}" and titles[0] == "column_1"
+    headless = all(title == f"column_{i}" for i, title in enumerate(titles, 1))
     simple = {i: names.simplified(titles[i]) for i in numeric}
     measures = [i for i in numeric if headless or not _INDEX_NAME.fullmatch(simple[i])]
     for candidates in (numeric, measures):

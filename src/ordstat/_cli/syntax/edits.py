@@ -31,6 +31,7 @@ _ARGUMENTS = {
         rf"(?:(?:--)?stats?{_GAP})?(?P<stats>[a-zA-Z].*)?"
     ),
 }
+_NO_STEP = re.compile(r'#|//|```|^"?sep=')  # a comment, a fence, or a spreadsheet's separator
 _LONGEST = 10_000
 
 
@@ -53,7 +54,7 @@ def parse_edits(lines: Iterable[str]) -> list[Step]:
     """
     steps: list[Step] = []
     for number, line in enumerate(lines, 1):
-        text = re.split("#|//", line)[0].replace('"', "").strip().strip(",; \t")
+        text = _NO_STEP.split(line)[0].replace('"', "").strip().strip(",; \t")
         is_header = not steps and re.fullmatch(r"(action|op|operation|command)\W\D*", text.lower())
         if text and not is_header:
             steps.append(_parse_step(text, number))

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.messages import InputError, quoted, warn
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax import names
 from ordstat._cli.syntax.cells import TEMPORAL, Kind, column_kind, kind_of, missing_marks
@@ -16,7 +16,11 @@ from ordstat._cli.syntax.numbers import UNIT
 from ordstat._cli.syntax.rows import Row
 
 SAMPLE_ROWS = 300
-TOTAL = r"(grand |sub)?totals?|sum|summe|gesamt|average|mean"
+_TOTAL = (
+    r"(grand |sub)?totals?|sum|average|avg|mean|totaal|totale|somme|moyenne"
+    r"|(gesamt|zwischen)?summe|(ins)?gesamt|gesamtergebnis|mittelwert|durchschnitt"
+)
+TOTAL_LABEL = re.compile(rf"(?i)^\s*({_TOTAL}):?\s*$")
 _BODY_ROWS = 30
 _BAD_CELL = re.compile(r"^#[A-Z]|: |\b(?!(?:19|20)[0-9]{2}\b)[0-9]")
 _UNITS = re.compile(
@@ -68,13 +72,17 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
 def is_footer(cells: list[str], first_column_is_data: bool) -> bool:
     """Whether a row at the very end is a total or a note, and so no part of the data."""
     first, *others = [cell.strip() for cell in cells if cell.strip()] or [""]
-    total = TOTAL
+    total = _TOTAL
     if first_column_is_data:  # elsewhere, Max is a person
         total += r"|min(imum)?|max(imum)?|median|count"
     if re.fullmatch(rf"({total}):?", first, re.IGNORECASE):
         return bool(others)
     is_note = not others and " " in first and kind_of(first) is Kind.TEXT
     return is_note and first_column_is_data and len(cells) > 1 and first == cells[0].strip()
+
+
+def warn_of_total(file: str, place: str, sign: str) -> None:
+    warn(f"{file}, {place} ({sign}) looks like a total, but is counted as a row of data")
 
 
 class _Sample:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ordstat._cli.messages import InputError, quoted
 from ordstat._cli.syntax.moments import Moment
-from ordstat._cli.syntax.numbers import parse_number, scan_number
+from ordstat._cli.syntax.numbers import ambiguity, parse_number, scan_number
 from ordstat._cli.syntax.times import parse_time
 
 Bound = int | float | Moment | None
@@ -21,6 +21,7 @@ class Range:
     first: Bound = None
     last: Bound = None
     place: str = ""  # where it was written, for messages
+    doubt: str = ""  # why it is no range of rows: 1.000 may be a thousand
 
     @property
     def timed(self) -> bool:
@@ -31,6 +32,8 @@ class Range:
 
     def rows(self, count: int) -> tuple[int, int]:
         """The half-open positions of this range of rows, in a column of `count` rows."""
+        if self.doubt:
+            raise self.refusal(self.doubt)
         first = 1 if self.first is None else self._row(self.first, count)
         last = count if self.last is None else self._row(self.last, count)
         return first - 1, last
@@ -51,7 +54,9 @@ def split_range(text: str) -> tuple[str, str]:
     return (first, last) if dots else (first, first)
 
 
-def parse_range(text: str, place: str, order: str | None = None) -> Range:
+def parse_range(
+    text: str, place: str, order: str | None = None, decimal: str | None = None
+) -> Range:
     """Read ``FIRST..LAST``, where either end may be left out.
 
     >>> parse_range("100..", "--range").rows(500)
@@ -61,14 +66,14 @@ def parse_range(text: str, place: str, order: str | None = None) -> Range:
         first, last = split_range(text)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-    return parse_bounds(first, last, place, order)
+    return parse_bounds(first, last, place, order, decimal)
 
 
 def parse_bounds(
     first: str, last: str, place: str, order: str | None = None, decimal: str | None = None
 ) -> Range:
     start, end = (_parse_bound(text.strip(), place, order, decimal) for text in (first, last))
-    found = Range(start, end, place)
+    found = Range(start, end, place, "" if decimal else _doubt(first) or _doubt(last))
     if isinstance(start, Moment) and isinstance(end, Moment):
         comparable = start.zoned == end.zoned
         backwards = comparable and start.nanoseconds >= end.nanoseconds + end.length
@@ -79,8 +84,13 @@ def parse_bounds(
     else:
         raise found.refusal("one end is a time and the other a number")
     if backwards:
-        raise found.refusal("it ends before it starts")
+        raise found.refusal(found.doubt or "it ends before it starts")
     return found
+
+
+def _doubt(text: str) -> str:
+    numeral = scan_number(text)
+    return f"{quoted(text.strip())} {ambiguity(numeral)}" if numeral and numeral.ambiguous else ""
 
 
 def _parse_bound(text: str, place: str, order: str | None, decimal: str | None) -> Bound:
@@ -89,7 +99,7 @@ def _parse_bound(text: str, place: str, order: str | None, decimal: str | None) 
     try:
         numeral = scan_number(text)
         if numeral and not numeral.unit:
-            return parse_number(text, decimal)[0]
+            return parse_number(text, decimal if numeral.ambiguous else None)[0]
         return parse_time(text, order)
     except InputError as error:
         problem = str(error).replace("is not a date", "is not a row number or a date")

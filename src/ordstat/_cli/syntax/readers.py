@@ -23,6 +23,7 @@ class NumberReader:
 
     mark: str | None = None
     unit: str | None = None
+    is_data: bool = True  # so that --missing applies
 
     def read(self, text: str) -> int | float:
         self.mark = self.mark or proven_mark([text])
@@ -30,9 +31,9 @@ class NumberReader:
             number, unit = parse_number(text, self.mark)
         except InputError as error:
             numeral = scan_number(text)
-            if numeral is None:
+            if numeral is None and self.is_data:
                 raise InputError(f"{error} (declare it with --missing {quoted(text)})") from None
-            if self.mark and self.mark not in numeral.readings:
+            if numeral and self.mark and self.mark not in numeral.readings:
                 raise InputError(f"{error}, which the column has (see --decimal)") from None
             raise
         self.unit = unit if self.unit is None else self.unit
@@ -45,8 +46,9 @@ class NumberReader:
 class TimeReader:
     """A column has one order of day and month. All its times have a date, or a zone, or none."""
 
-    def __init__(self, time: TimeColumns, settings: Settings) -> None:
+    def __init__(self, time: TimeColumns, settings: Settings, is_data: bool = True) -> None:
         self._counted, self._settings = time.counted, settings
+        self._flags = "--time-format, --missing and --no-time" if is_data else "--time-format"
         self.order = time.order or settings.date_order
         self.unit = settings.time_unit
         self.first: Moment | None = None
@@ -72,7 +74,7 @@ class TimeReader:
         except NotADate as error:
             if self.order and re.search(NUMERIC_DATE, text):
                 raise InputError(f"{error} in the column's order, {self.order}") from None
-            raise InputError(f"{error} (see --time-format, --missing and --no-time)") from None
+            raise InputError(f"{error} (see {self._flags})") from None
 
     def _from_number(self, text: str) -> Moment:
         number, _ = parse_number(text, self._settings.decimal)
