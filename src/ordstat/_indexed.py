@@ -7,7 +7,7 @@ from typing import Any, overload
 
 from ordstat._containers.container import Container
 from ordstat._engines import native
-from ordstat._intervals.bounds import RangeList, position_in, read_ranges, slice_bounds
+from ordstat._intervals.bounds import RangeList, position_in, read_ranges, refuse_slice
 from ordstat._intervals.spans import Ranges, Slice
 from ordstat._signatures import BuiltFrom, Source_co, gives_own_ranges
 from ordstat._statistics.rules import NanPolicy
@@ -52,10 +52,15 @@ class Indexed(BuiltFrom[Source_co]):
     def __getitem__(self, key: int) -> Any: ...
     def __getitem__(self, key: slice | int) -> Any:
         """One span, by Python's slice rules; or, for an integer, the value at that position."""
-        if type(key) is slice:
-            start, stop = slice_bounds(key, self.__len__())
-            return Slice(self, start, stop)
-        return self._container.wrap_value(self._item(position_in(key, len(self))))
+        if type(key) is not slice:
+            return self._container.wrap_value(self._item(position_in(key, len(self))))
+        try:
+            start, stop, step = key.indices(self.__len__())
+        except (TypeError, ValueError):
+            raise refuse_slice(key) from None
+        if step != 1:
+            raise refuse_slice(key)
+        return Slice(self, start, stop if stop > start else start)
 
     @gives_own_ranges
     def ranges(

@@ -175,6 +175,36 @@ def test_rank_is_refused_when_the_row_is_not_in_its_window(options):
         ordstat.rolling(X, **options).rank()
 
 
+@pytest.mark.parametrize("kind", [ordstat.Index, ordstat.MutableIndex])
+@pytest.mark.parametrize(
+    ("key", "words"),
+    [
+        (slice(1.5, 3), ["start", "1.5"]),
+        (slice(None, "2024-03-01"), ["stop", "2024-03-01", "between"]),
+        (slice(0, 3, 0), ["step", "0"]),
+        (slice(0, 3, "2"), ["step", "2"]),
+        (slice(np.int8(3), 0, -1), ["step", "-1"]),
+    ],
+    ids=str,
+)
+def test_a_slice_that_is_no_range_is_refused(kind, key, words):
+    with naming(*words):
+        kind(X)[key]
+
+
+@pytest.mark.parametrize("dtype", ["datetime64", "timedelta64"])
+def test_a_type_of_times_needs_a_unit(dtype):
+    with naming("dtype", dtype, "unit"):
+        ordstat.MutableIndex(dtype=dtype)
+    with naming("dtype", dtype, "unit"):
+        ordstat.Stream(3, dtype=dtype)
+
+
+def test_a_stream_of_rows_refuses_closed_in_its_own_terms():
+    with naming("closed", "left", "duration"):
+        ordstat.Stream(3, closed="left")
+
+
 def test_an_unknown_rank_method_is_named():
     with naming("method", "dense"):
         ordstat.rolling(X, 2).rank(method="dense")

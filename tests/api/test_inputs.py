@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from array import array
+from collections import UserList, deque
 
 import numpy as np
 import pytest
@@ -41,6 +43,31 @@ def test_python_sequences_are_accepted(values):
 def test_a_missing_item_in_a_list_leaves_integers_as_they_are(missing, low):
     largest = ordstat.rolling([low, missing, low + 2], 2, min_count=1).kth(-1)
     assert (plain(largest), largest.dtype) == ([low, low, low + 2], np.int64)
+
+
+class Homemade:
+    def __init__(self, items):
+        self.items = items
+
+    def __len__(self):
+        return len(self.items)
+
+    def __getitem__(self, position):
+        return self.items[position]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [deque, UserList, iter, Homemade, ordstat.MutableIndex, lambda x: dict(enumerate(x)).values()],
+)
+def test_whatever_is_like_a_list_is_read_as_exactly(make):
+    found = ordstat.rolling(make([2**64 - 1, None, 1]), 1).kth(0)
+    assert (plain(found), found.dtype) == ([2**64 - 1, None, 1], np.uint64)
+    assert ordstat.Index(make([2**64 - 1, 1, 2**64 - 2]))[:].argkth(-1) == 0
+
+
+def test_a_buffer_keeps_its_type():
+    assert ordstat.Index(array("h", [3, 1])).dtype == np.int16
 
 
 def test_a_list_of_masked_rows_keeps_its_masks():

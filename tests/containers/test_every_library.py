@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 import xarray as xr
 
@@ -180,3 +181,9 @@ ordstat.rolling(polars.DataFrame({"x": [1, None], "g": ["a", "b"]}), 2, groups="
 assert heavy & set(sys.modules) == {"polars"}
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("encode", [pc.dictionary_encode, pc.run_end_encode])
+def test_an_encoded_arrow_array_keeps_the_type_of_its_values(encode):
+    values = pa.array([7, 5, 5, None, 1], pa.int8())
+    assert ordstat.rolling(encode(values)[1:], 1).kth(0).equals(values[1:])

@@ -114,3 +114,8 @@ def test_mistakes_are_named(make):
 def test_a_lazy_frame_is_refused():
     with pytest.raises(TypeError, match="collect the frame"):
         ordstat.rolling(pl.LazyFrame(COLUMNS), 2)
+
+
+def test_a_list_of_names_is_refused_with_the_way_out(make):
+    with pytest.raises(ValueError, match=r"groups=\['site', 'time'\].*combine"):
+        ordstat.rolling(make(), 2, groups=["site", "time"])

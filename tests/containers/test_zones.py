@@ -50,6 +50,31 @@ def test_every_kind_of_zone_is_kept_and_reads_local_bounds(zone):
     assert ordstat.Index(series).between("2024-07-01 01:00", None).kth(0) == times[1]
 
 
+@pytest.mark.parametrize(
+    ("zone", "time"),
+    [
+        ("+05:00", pd.Timestamp.min),
+        ("-05:00", pd.Timestamp.max),
+        ("UTC", "2262-04-11T23:00:00.000000001-05:00"),
+        ("UTC", "1677-09-21T01:00:00.000000001+05:00"),
+    ],
+)
+def test_a_time_that_leaves_its_type_on_the_way_to_utc_is_refused(zone, time):
+    times = pd.Series(HOURS.tz_convert(zone).as_unit("ns"))
+    with pytest.raises(ValueError, match=r"start=.*(1677|2262)"):
+        ordstat.Index(times, by=times).between(time, None)
+    with pytest.raises(ValueError, match=r"value=.*(1677|2262)"):
+        ordstat.MutableIndex(times)[0] = time
+
+
+def test_the_first_and_last_times_are_bounds_where_they_fit():
+    west, east = (
+        ordstat.Index([1, 2, 3, 4], by=HOURS.tz_convert(zone)) for zone in ("-05:00", "+05:00")
+    )
+    assert west.between(pd.Timestamp.min, None).count() == 4
+    assert east.between(None, pd.Timestamp.max).count() == 4
+
+
 def test_one_polars_time_keeps_its_nanoseconds():
     times = pl.Series([1001, 5]).cast(pl.Datetime("ns", "Europe/Oslo"))
     assert ordstat.Index(times)[:].kth(-1) == np.datetime64(1001, "ns")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.compute as pc  # type: ignore[import-untyped]
 
 from ordstat._containers.tabular import Field, Tabular, refuse_frame, with_nulls
 from ordstat._statistics.sheet import Answers
@@ -82,9 +83,11 @@ def build(answers: Answers, field: Field) -> Any:
 
 
 def _whole(given: Any) -> Any:
-    """One array that spells its values out. Only several chunks, or a dictionary, need a copy."""
+    """One array that spells its values out. Only several chunks, or an encoding, need a copy."""
     if pa.types.is_dictionary(given.type):
         given = given.cast(given.type.value_type)
+    if pa.types.is_run_end_encoded(given.type):
+        given = pc.run_end_decode(given)
     if isinstance(given, pa.Array):
         return given
     return given.chunk(0) if given.num_chunks == 1 else given.combine_chunks()

@@ -135,7 +135,21 @@ class Tabular(Container):
         if self._is_frame and is_name(given):
             names = reprlib.repr([field.name for field in self._fields])
             raise ValueError(f"{name}={given!r} is not one of the columns {names}")
+        if self._names_columns(given):
+            raise ValueError(
+                f"{name}={given!r} is a list of columns, and only one can be named: "
+                "give its name alone, or combine several into one column of labels"
+            )
         return super()._look_up(given, name, axis)
+
+    def _names_columns(self, given: Any) -> bool:
+        """Whether this is a list of a frame's columns that cannot be a label for each row."""
+        return (
+            self._is_frame
+            and isinstance(given, list)
+            and 0 < len(given) != len(self._source)
+            and all(self._place_of(each) is not None for each in given)
+        )
 
     def axis_number(self, axis: Any) -> int:
         if isinstance(axis, str) and axis in ("index", "rows"):
@@ -191,6 +205,9 @@ class Tabular(Container):
         self, answers: list[Answers], statistic: Statistic, spans: int, rows: Rows | None
     ) -> Any:
         shape = answers[0].values.shape
+        if shape == (spans,) and not self._is_frame:
+            (field,) = self._fields
+            return self._series(self._array(answers[0], field), field, rows)
         is_stretched = shape[-1] != spans  # by several k for a single row
         count = math.prod(shape if is_stretched else shape[:-1])
         kept = {i: self._take(part, rows) for i, part in self._keys.items() if rows is not None}
@@ -204,9 +221,7 @@ class Tabular(Container):
         if shape != (spans,):
             labels = layer_labels(statistic, count, 0 if is_stretched else 1)
             return self._layered(layers, labels, statistic.name, rows)
-        if self._is_frame:
-            return self._frame(layers[0], [field.name for field in self._fields], rows)
-        return self._series(layers[0][0], self._fields[0], rows)
+        return self._frame(layers[0], [field.name for field in self._fields], rows)
 
 
 def _layer(answers: Answers, table: tuple[int, int], layer: int) -> Answers:

@@ -51,12 +51,15 @@ class BoundsError(IndexError, ValueError):
     """A range is reversed, or reaches outside the data."""
 
 
-def slice_bounds(key: slice, length: int) -> tuple[int, int]:
-    """A slice as a range, by Python's rules."""
-    start, stop, step = key.indices(length)
-    if step != 1:
-        raise ValueError(f"a span is a run of neighbours, so its step must be 1, not {key.step}")
-    return start, stop if stop > start else start
+def refuse_slice(key: slice) -> Exception:
+    """The error for a slice that is no range."""
+    for name, bound in (("start", key.start), ("stop", key.stop)):
+        if bound is not None and not isinstance(bound, int | np.integer):
+            return TypeError(
+                f"a slice's {name} must be a position, not {bound!r}; "
+                "Index.between takes times and other labels"
+            )
+    return ValueError(f"a span is a run of neighbours, so its step must be 1, not {key.step!r}")
 
 
 def position_in(key: Any, length: int) -> int:

@@ -18,6 +18,8 @@ def read_dtype(given: Any) -> DType:
     except TypeError:
         raise TypeError(f"dtype must be a NumPy type, not {given!r}") from None
     require_ordered(dtype, "dtype")
+    if dtype.kind in "mM" and np.datetime_data(dtype)[0] == "generic":
+        raise ValueError(f"dtype={given!r} needs a unit, as in '{dtype}[ns]'")
     return dtype
 
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import reprlib
-from collections import UserList, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, ValuesView
 from contextlib import suppress
 from datetime import tzinfo
 from typing import Any
@@ -17,6 +16,7 @@ from ordstat._values.times import TIME_TYPES, times_array
 
 _EXACT_IN_FLOAT = 2**53
 _MASKED = "masked"
+_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
 
 FOREIGN_READERS: list[Callable[[Any, str], Column | None]] = []
 """Added by the containers: each reads other libraries' columns, and gives None for the rest."""
@@ -38,7 +38,7 @@ def read_column(given: Any, name: str) -> Column:
     for read in FOREIGN_READERS:
         if (foreign := read(given, name)) is not None:
             return foreign
-    if isinstance(given, Iterator | deque | UserList):
+    if _holds_objects(given):
         given = list(given)
     try:
         if not isinstance(given, list | tuple):
@@ -64,6 +64,19 @@ def read_values(given: Any, name: str = "values") -> Column:
         )
     require_ordered(column.values.dtype, name)
     return column
+
+
+def _holds_objects(given: Any) -> bool:
+    """Whether it is like a list, so that NumPy would have to guess one type for its items."""
+    if isinstance(given, list | tuple | str | Mapping | np.generic):
+        return False
+    if isinstance(given, Iterator | ValuesView):
+        return True
+    if not all(hasattr(type(given), method) for method in ("__len__", "__getitem__")):
+        return False
+    with suppress(TypeError), memoryview(given):
+        return False
+    return not any(hasattr(given, protocol) for protocol in _ARRAY_PROTOCOLS)
 
 
 def _as_they_are(given: list[Any] | tuple[Any, ...]) -> Array | None:

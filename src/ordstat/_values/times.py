@@ -41,7 +41,9 @@ def parse_time(text: str, name: str) -> Any:
         if not parts["offset"]:
             return wall
         midnight = datetime.fromisoformat("2000-01-01T00" + parts["offset"].replace("UTC", "Z"))
-        return Zoned(wall - np.timedelta64(midnight.utcoffset()).astype("m8[m]"), midnight.tzinfo)
+        offset = np.timedelta64(midnight.utcoffset()).astype("m8[m]")
+        utc = _in_utc(np.array(wall), np.array(offset), name)
+        return Zoned(utc.flat[0], midnight.tzinfo)
     except ValueError:
         raise ValueError(f"{name}={text!r} is not a time such as '2024-03-01 12:00'") from None
 
@@ -92,11 +94,23 @@ def _as_numpy(item: Any) -> Any:
     return np.datetime64(item)
 
 
-def local_to_utc(times: Array, zone: tzinfo) -> Array:
+def local_to_utc(times: Array, zone: tzinfo, name: str) -> Array:
     """Wall-clock times in UTC. One that occurs twice is taken to be the first."""
     walls = np.clip(times.astype("M8[s]"), *_PYTHON_TIMES).ravel().tolist()
     offsets = [wall.replace(tzinfo=zone).utcoffset() if wall else 0 for wall in walls]
-    return np.asarray(times - np.array(offsets, "m8[s]").reshape(times.shape))
+    return _in_utc(times, np.array(offsets, "m8[s]").reshape(times.shape), name)
+
+
+def _in_utc(walls: Array, offsets: Array, name: str) -> Array:
+    """Wall-clock times less their offsets. NumPy alone would wrap around at the ends of a type."""
+    utc = np.asarray(walls - offsets)
+    wrapped = ((utc < walls) != (offsets.astype(np.int64) > 0)) | np.isnat(utc)
+    wrapped &= ~np.isnat(walls)
+    if wrapped.any():
+        raise ValueError(
+            f"{name}={walls[wrapped][0]} does not fit in {utc.dtype} once it is in UTC"
+        )
+    return utc
 
 
 def is_calendar(dtype: DType) -> bool:

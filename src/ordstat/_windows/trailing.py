@@ -12,7 +12,7 @@ from ordstat._engines.ring import Ring
 from ordstat._values.arguments import integer
 from ordstat._values.durations import DURATION_TYPES
 from ordstat._windows.clock import PER_SECOND, attoseconds
-from ordstat._windows.options import read_reach, read_row_window
+from ordstat._windows.options import read_reach
 
 
 class Trailing(NamedTuple):
@@ -27,8 +27,10 @@ class Trailing(NamedTuple):
         if isinstance(window, DURATION_TYPES):
             reach = read_reach(window, np.dtype("m8[s]"), False, closed, "arrival")
             return cls(None, attoseconds(reach.before), closed)
-        shape = read_row_window(integer(window, "window"), False, closed, "together")
-        return cls(shape.width(), 0, closed)
+        rows = integer(window, "window", at_least=1)
+        if not isinstance(closed, str) or closed != "right":
+            raise ValueError(f"closed={closed!r} applies to a duration, not to {rows} rows")
+        return cls(rows, 0, closed)
 
     def takes_times(self, at: Any) -> bool:
         """Whether values need times. Raises if `at` is at odds with that."""
