@@ -13,11 +13,12 @@ from ordstat._containers.libraries import adapter_named
 from ordstat._containers.tabular import Field, Tabular, refuse_frame, refuse_type, with_nulls
 from ordstat._statistics.sheet import Answers
 from ordstat._values.column import Column
-from ordstat._values.reading import read_column
+from ordstat._values.reading import read_column, read_values
 from ordstat._values.zones import standard_zone
 from ordstat._windows.arrangement import Rows, as_key
 
 _COLUMNS = (pd.Series, pd.Index, ExtensionArray)
+_LABELLED = (pd.Series, pd.DataFrame)
 _MASKED: dict[str, Any] = {
     "b": pd.arrays.BooleanArray,
     "i": pd.arrays.IntegerArray,
@@ -89,11 +90,13 @@ def _is_time(index: Any, level: int) -> bool:
 
 
 def _is_masked(dtype: Any) -> bool:
-    return not isinstance(dtype, np.dtype) and dtype.construct_array_type() in _MASKED.values()
+    return dtype.construct_array_type() in _MASKED.values()
 
 
 def _field(column: Any) -> Field:
     name, dtype = getattr(column, "name", None), column.dtype
+    if isinstance(dtype, np.dtype):
+        return Field(name, "numpy")
     if isinstance(dtype, pd.ArrowDtype):
         arrow: Any = adapter_named("pyarrow")
         field: Field = arrow.field_of(name, dtype.pyarrow_dtype, "arrow")
@@ -107,12 +110,15 @@ class Pandas(Tabular):
     """The index of the Series that the ranges' bounds came in."""
 
     def _read(self, part: Any, place: int, name: str) -> Column:
-        if isinstance(part.dtype, pd.CategoricalDtype | pd.PeriodDtype):
+        dtype = part.dtype
+        if isinstance(dtype, np.dtype) and dtype.kind != "O":
+            return read_values(part.to_numpy(), name)
+        if isinstance(dtype, pd.CategoricalDtype | pd.PeriodDtype):
             raise refuse_type(part, name)
         return super()._read(part, place, name)
 
     def _row_labels(self) -> Any:
-        return self._source.index if isinstance(self._source, pd.Series | pd.DataFrame) else None
+        return self._source.index if isinstance(self._source, _LABELLED) else None
 
     def _look_up(self, given: Any, name: str, axis: int) -> Any:
         index = self._row_labels()

@@ -27,6 +27,8 @@ _ManyK: TypeAlias = Sequence[Any] | Array
 _OneQ: TypeAlias = "float | np.floating[Any]"
 _ManyQ: TypeAlias = Sequence[float] | Array
 
+_MEDIAN = quantile(0.5, "linear")
+
 
 class Spans(Generic[Values, Positions, Layers]):
     """Stretches of a sequence, with one answer for each.
@@ -133,7 +135,7 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> rolling([5, 1, 4, 2], 2).median()
         array([nan, 3. , 2.5, 3. ])
         """
-        return self.quantile(0.5)
+        return cast("Values", self._answer(_MEDIAN))
 
     def count_below(self, value: ArrayLike, inclusive: bool = False) -> Positions:
         """How many values are under `value`, or also equal to it if `inclusive`.

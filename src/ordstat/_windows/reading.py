@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ordstat._windows.coordinates import as_coordinates
 from ordstat._windows.edges import EDGES, check_padding
 from ordstat._windows.layout import Layout
 from ordstat._windows.options import is_duration, read_reach, read_row_window
-from ordstat._windows.shapes import CoordinateWindow
+from ordstat._windows.shapes import CoordinateWindow, RowWindow
 
 
 def read_layout(
@@ -36,6 +37,8 @@ def read_layout(
     if by is None:
         shape = read_row_window(window, center, closed, duplicates)
         check_padding(shape, edges, length)
+        if groups is None:
+            return _in_order(length, shape, edges, step)
         return Layout(arrange(length, None, groups), shape, edges, step)
 
     if edges != "shrink":
@@ -47,6 +50,12 @@ def read_layout(
     arrangement = arrange(length, by, groups)
     coordinates = by.values[arrangement.source(0, arrangement.placed())]
     return Layout(arrangement, CoordinateWindow.along(coordinates, reach), edges, step)
+
+
+@lru_cache(maxsize=256)
+def _in_order(length: int, window: RowWindow, edges: str, step: int) -> Layout:
+    """It holds nothing of the data, so calls on many short series can share it."""
+    return Layout(arrange(length), window, edges, step)
 
 
 def require_one_a_row(labels: Column | None, name: str, length: int) -> None:

@@ -49,6 +49,11 @@ class Sweep:
         shape = list(column.values.shape)
         shape[self.axis] = len(self.layout.answered)
         sheet = Sheet(statistic, column.values.dtype, column.zone, tuple(shape), self.axis)
+        is_large = column.values.size > tuning.current.window_batch
+        if len(shape) == 1 and not is_large:
+            for piece in self._pieces(sheet, 1):
+                self._fill(sheet, column, range(1), piece, None)
+            return sheet.answers()
         lines = _along_last_axis(column, self.axis)
         count = math.prod(lines.values.shape[:-1])
         tasks = [
@@ -56,7 +61,6 @@ class Sweep:
             for piece in self._pieces(sheet, count)
             for task in self._tasks(piece, count, sheet.layers)
         ]
-        is_large = column.values.size > tuning.current.window_batch
         run_all(
             lambda task: self._fill(sheet, lines, *task), tasks, self.threads if is_large else 1
         )
@@ -69,11 +73,9 @@ class Sweep:
         whole = layout.whole_part() if is_long or lines == 1 else None
         if whole is None:
             return layout.pieces(sheet.layers)
-        ends = [
-            end
-            for end in (slice(0, whole.start), slice(whole.stop, per_line))
-            if end.start < end.stop
-        ]
+        ends = [slice(0, whole.start)] if whole.start else []
+        if whole.stop < per_line:
+            ends.append(slice(whole.stop, per_line))
         if layout.shrinks_below(self.rules.min_count) and not sheet.statistic.ignores_gaps:
             for first in range(0, lines * per_line, per_line):
                 for end in ends:
