@@ -46,6 +46,10 @@ class LazyGroup(click.Group):
             ctx.exit(PIPE_CLOSED)
 
     def main(self, *args: Any, **kwargs: Any) -> NoReturn:
+        if "_ORDSTAT_COMPLETE" in os.environ:
+            from ordstat._cli.completion import register
+
+            register()
         try:
             status = super().main(*args, **{**kwargs, "standalone_mode": False})
         except click.exceptions.NoArgsIsHelpError as error:
