@@ -66,6 +66,14 @@ def test_a_missing_value_may_be_assigned_or_appended(slots, missing):
     assert (len(slots), slots[:].count(), slots[:].kth(0)) == (5, 3, 20)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_floats_take_an_integer_only_if_they_hold_it_exactly(sign):
+    slots = MutableIndex([0.5])
+    slots[0] = sign * 2**53
+    with pytest.raises(ValueError, match="9007199254740993 does not fit in float64"):
+        slots[0] = sign * (2**53 + 1)
+
+
 def test_restoring_a_missing_value_leaves_it_missing():
     slots = MutableIndex(np.ma.array([1, 2], mask=[True, False]))
     slots.withdraw(0)

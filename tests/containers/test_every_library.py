@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections import deque
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -187,3 +188,14 @@ assert heavy & set(sys.modules) == {"polars"}
 def test_an_encoded_arrow_array_keeps_the_type_of_its_values(encode):
     values = pa.array([7, 5, 5, None, 1], pa.int8())
     assert ordstat.rolling(encode(values)[1:], 1).kth(0).equals(values[1:])
+
+
+@pytest.mark.parametrize(
+    "make", [lambda x: pd.Series(x, dtype="Int64"), pl.Series, pa.array, deque]
+)
+def test_a_list_of_series_keeps_its_integers_and_nulls(make):
+    rows = [[2**60 + 1, None], [2, 3]]
+    assert ordstat.rolling(list(map(make, rows)), 1).kth(0).tolist() == rows
+    assert ordstat.rolling([[rows[1], make(rows[0])]], 1).kth(0).tolist() == [rows[::-1]]
+    with pytest.raises(TypeError, match="holds exactly"):
+        ordstat.rolling([make([2**60 + 1, 1]), [0.5, 3]], 1)

@@ -155,3 +155,13 @@ def test_half_floats_have_no_nullable_type():
     slots = ordstat.MutableIndex(pd.Series([1, 2], dtype="Int8"), dtype="float16")
     assert_series_equal(slots.ranges([0], [2]).kth(0), pd.Series([1], dtype="float16"))
     assert ordstat.rolling(pd.Series([1, 2], dtype="float16"), 2).median()[1] == 1.5
+
+
+@pytest.mark.parametrize("make", [pd.Series, pd.DataFrame])
+def test_renaming_the_labels_of_an_answer_leaves_those_of_the_input(make):
+    values = make([5.0, 1.0, 4.0])
+    stops = pd.Series([2, 3])
+    for found in (ordstat.rolling(values, 2).median(), ordstat.ranges(values, 0, stops).median()):
+        for labels in found.axes:
+            labels.name = "renamed"
+    assert all(labels.name is None for labels in [*values.axes, stops.index])

@@ -67,6 +67,12 @@ def test_a_time_that_leaves_its_type_on_the_way_to_utc_is_refused(zone, time):
         ordstat.MutableIndex(times)[0] = time
 
 
+def test_a_local_time_that_occurs_twice_is_the_first():
+    times = pd.date_range("2024-10-27 01:30", periods=4, freq="h", tz="Europe/Oslo")
+    assert times.hour.tolist() == [1, 2, 2, 3]
+    assert ordstat.Index([1, 2, 3, 4], by=times).between("2024-10-27 02:30", None).argkth(0) == 1
+
+
 def test_the_first_and_last_times_are_bounds_where_they_fit():
     west, east = (
         ordstat.Index([1, 2, 3, 4], by=HOURS.tz_convert(zone)) for zone in ("-05:00", "+05:00")

@@ -151,9 +151,10 @@ class Pandas(Tabular):
         return container
 
     def _index(self, rows: Rows | None) -> Any:
+        """Never the caller's own object, whose name would change with the answers'."""
         index = self._row_labels()
         if rows is None or index is None:
-            return self._range_labels
+            return None if self._range_labels is None else self._range_labels.view()
         return index.view() if len(rows) == len(index) else index[as_key(rows)]
 
     def _array(self, answers: Answers, field: Field) -> Any:
@@ -182,7 +183,7 @@ class Pandas(Tabular):
     def _frame(self, arrays: list[Any], names: Any, rows: Rows | None) -> Any:
         index = self._index(rows)
         frame = pd.DataFrame(dict(enumerate(arrays)), None if arrays else index, copy=False)
-        frame.columns = names if isinstance(names, pd.Index) else self._source.columns
+        frame.columns = names if isinstance(names, pd.Index) else self._source.columns.view()
         if index is not None:
             frame.index = index
         return frame

@@ -40,13 +40,14 @@ def read_column(given: Any, name: str) -> Column:
             return foreign
     if _holds_objects(given):
         given = list(given)
+    rows = _with_rows_read(given, name) if isinstance(given, list | tuple) else None
     try:
-        if not isinstance(given, list | tuple):
+        if rows is None:
             values = np.asarray(given)
-        elif (plain := _as_they_are(given)) is not None:
+        elif (plain := _as_they_are(rows)) is not None:
             return Column(plain)
         else:
-            items = _unmasked(given)
+            items = _unmasked(rows)
             np.shape(items)  # refuses ragged lists, which an array of objects would take
             values = np.array(items, dtype=object)
     except ValueError as error:
@@ -66,17 +67,33 @@ def read_values(given: Any, name: str = "values") -> Column:
     return column
 
 
+def _is_sequence(given: Any) -> bool:
+    kind = type(given)
+    is_indexed = hasattr(kind, "__len__") and hasattr(kind, "__getitem__")
+    return is_indexed and not isinstance(given, str | bytes | Mapping | np.generic)
+
+
 def _holds_objects(given: Any) -> bool:
     """Whether it is like a list, so that NumPy would have to guess one type for its items."""
-    if isinstance(given, list | tuple | str | Mapping | np.generic):
-        return False
-    if isinstance(given, Iterator | ValuesView):
-        return True
-    if not all(hasattr(type(given), method) for method in ("__len__", "__getitem__")):
-        return False
+    if isinstance(given, list | tuple) or not _is_sequence(given):
+        return isinstance(given, Iterator | ValuesView)
     with suppress(TypeError), memoryview(given):
         return False
     return not any(hasattr(given, protocol) for protocol in _ARRAY_PROTOCOLS)
+
+
+def _with_rows_read(given: list[Any] | tuple[Any, ...], name: str) -> list[Any] | tuple[Any, ...]:
+    """Nested lists in which a row of any other kind, such as a Series, has become an array."""
+
+    def read(row: Any) -> Any:
+        if isinstance(row, list | tuple):
+            return _with_rows_read(row, name)
+        if isinstance(row, np.ndarray) or not _is_sequence(row):
+            return row
+        values, hidden, _ = read_column(row, name)
+        return values if hidden is None else np.ma.array(values, mask=hidden)
+
+    return list(map(read, given)) if given and _is_sequence(given[0]) else given
 
 
 def _as_they_are(given: list[Any] | tuple[Any, ...]) -> Array | None:
