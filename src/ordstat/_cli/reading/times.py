@@ -109,8 +109,7 @@ class _Cells:
             self.cells = without_marks(self.cells, self.missing)
         top = without_marks(self.cells.head(100), self.missing).drop_nulls()
         self._settle_order(top)
-        lengths = self.cells.str.len_bytes()
-        is_regular = not top.is_empty() and lengths.min() == lengths.max() == len(top[0].encode())
+        is_regular = not top.is_empty() and self._all_as_long_as(top[0])
         if not is_regular and (top.is_empty() or top.str.contains(":[0-9]+[.,]").any()):
             fine = convert(self.cells, pl.first().str.contains(_NANOSECONDS))
         else:
@@ -132,6 +131,10 @@ class _Cells:
             is_regular and first.pattern == "%Y-%m-%d %H:%M:%S" and str(first) == top[0]
         )
         return Times(times, self.cells if is_output_form else None)
+
+    def _all_as_long_as(self, example: str) -> bool:
+        is_as_long = pl.first().str.len_bytes() == len(example.encode())
+        return bool(convert(self.cells, is_as_long.all()).item())
 
     def _settle_order(self, some: pl.Series) -> None:
         """If `some` cells need an order of day and month, let the whole column decide it."""
