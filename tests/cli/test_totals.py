@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 
@@ -47,3 +48,14 @@ def test_a_stream_points_out_a_total(cli):
     run = cli("stream -w 2", stdin="host,ms\na,1\nTotal,1\nb,2\nTotal,2\n")
     assert run.err.count("looks like a total") == 1
     assert 'line 3 ("Total")' in run.err
+
+
+def test_a_missing_value_in_the_first_column_is_no_missing_label(cli):
+    assert cli("ranges data -c a,b", "a,b\n1,5\n2,5\n3,5\n,5\n").err == ""
+
+
+@pytest.mark.parametrize("cell", [[1, 2], b"\xff", {"a": 1}])
+def test_the_first_column_may_be_of_any_type(cli, cell):
+    pl.DataFrame({"first": [cell] * 4, "n": [1, 2, 3, 4]}).write_parquet("data")
+    run = cli("ranges data -c n")
+    assert (run.numbers("max"), run.err) == ([4], "")

@@ -24,13 +24,12 @@ def warn_of_labelled_total(table: Table) -> None:
 def warn_of_unlabelled_total(table: Table, values: list[pl.Series]) -> None:
     """A last row that adds up the others, or is the only one without a first cell."""
     first, last = table.cells.to_series(), table.cells.height - 1
-    label = str(first[last] or "").strip()
     numbers = [v for v in values if v.dtype.is_numeric() and v[last] is not None]
-    if last < _FEWEST_ADDED or not numbers or kind_of(label) in TEMPORAL:
+    if last < _FEWEST_ADDED or not numbers or kind_of(str(first[last])) in TEMPORAL:
         return
     if sums := [column.name for column in numbers if _ends_in_its_sum(column)]:
         warn_of_total(table.name, table.place(last), f"{sums[0]} is the sum of the rows above")
-    elif _ends_in_its_only_gap(first):
+    elif table.titles[0] not in (v.name for v in values) and _ends_in_its_only_gap(first):
         warn_of_total(table.name, table.place(last), f"the only row with no {table.titles[0]}")
 
 
@@ -43,4 +42,7 @@ def _ends_in_its_sum(numbers: pl.Series) -> bool:
 
 
 def _ends_in_its_only_gap(cells: pl.Series) -> bool:
-    return cells[-1] in (None, "") and (cells.cast(pl.String).fill_null("") == "").sum() == 1
+    def gaps(part: pl.Series) -> int:
+        return part.null_count() + (int((part == "").sum()) if part.dtype == pl.String else 0)
+
+    return gaps(cells.tail(1)) == 1 and gaps(cells) == 1
