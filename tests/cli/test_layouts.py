@@ -252,3 +252,10 @@ def test_columns_may_be_listed_with_commas(read):
 
 def test_an_id_is_not_the_values_of_a_markdown_table(read):
     assert read("| id | ms |\n|---|---:|\n| 1 | 12 |\n| 2 | 14 |\n").numbers("ms") == [12, 14]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_a_bare_number_beside_named_ones_is_not_the_obvious_value(cli, command):
+    log = "".join(f"64 bytes from host: seq={n} time=1{n}.2 ms\n" for n in range(3))
+    assert '"time=12.2" are not read as numbers' in cli(f"{command} data -w 1", log).refusal
+    assert cli(f"{command} data -w 1 -c 1").numbers("median") == [64, 64, 64]

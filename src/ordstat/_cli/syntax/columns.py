@@ -19,6 +19,7 @@ _UNIX_TIME = re.compile(r"[1-3][0-9]{9}(?:[0-9]{3}){0,3}(\.[0-9]*)?")
 # The months are looked for before the minutes, so NDBC's "MM" and "mm" each find their part.
 _DAY_PARTS = (r"#?yy(yy)?|year|yr|jahr", r"mm|mo|mon|month|monat", r"dd|dy|day|tag")
 _CLOCK_PARTS = (r"hh|hr|hour|stunde", r"mm|mn|min|minute", r"ss|sec|second|sekunde")
+_NAMED_NUMBER = re.compile(r"\w+=-?[0-9]\S*")
 _HOUR = re.compile(r"[01]?[0-9]|2[0-4]")
 # How so many cells are joined.
 _DAY_TEMPLATES = {1: "{}", 2: "{}-{}-1", 3: "{}-{}-{}"}
@@ -90,6 +91,7 @@ def choose_columns(
     else:
         times = _obvious_times(free, titles, sample, kind, spare_numbers=bool(values))
     if not values:
+        _refuse_named_numbers([i for i in free if titles[i] == f"column_{i + 1}"], sample)
         taken = {column for time in times for column in time.columns}
         values = [_obvious_value([i for i in free if i not in taken] or free, titles, kind)]
     usable = [time for time in times if settings.by or not set(time.columns) & set(values)]
@@ -103,6 +105,16 @@ def _declared_missing(titles: list[str], declared: tuple[str, ...]) -> dict[int,
         for column in [names.find(name, titles)] if name and mark else missing:
             missing[column].append(mark if name and mark else text)
     return missing
+
+
+def _refuse_named_numbers(unnamed: list[int], sample: Callable[[int], list[str]]) -> None:
+    """In a log line such as ping's ``64 bytes ... time=11.2 ms``, 64 is not the obvious value."""
+    for column in reversed(unnamed):
+        if _mostly(_NAMED_NUMBER, cells := sample(column)):
+            raise InputError(
+                f"words such as {quoted(max(cells))} are not read as numbers; "
+                "cut the numbers out first, or choose another column with --column"
+            )
 
 
 def _obvious_value(free: list[int], titles: list[str], kind: Callable[[int], Kind]) -> int:
