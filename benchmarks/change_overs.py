@@ -8,9 +8,9 @@ from benchmarks import data
 from ordstat._engines import native
 
 ODD_WIDTHS = range(3, 2_001, 2)
-# Tiles begin to try bands at 350. They double where three widths pass a power of two, and overlap
-# most just before that.
-TILE_CHANGES = (341, 351, 1_365, 1_367, 10_921, 10_923, 43_689, 43_691)
+# Tiles double where seven widths pass a power of two, or three widths once they are long, and
+# overlap most just before that. From the second of these changes on they are ranked by counting.
+TILE_CHANGES = (145, 147, 291, 293, 1_169, 1_171, 10_921, 10_923, 43_689, 43_691)
 
 
 def widths_either_side(n: int) -> set[int]:

@@ -75,17 +75,30 @@ struct Series {
     }
   }
 
-  // Calls visit(i, key, missing) for each i in [begin, end), in a loop that can be vectorised.
+  // Calls visit(i, value, missing) for each i in [begin, end), in a loop that can be vectorised.
   template <class Visit>
-  void scan(int64_t begin, int64_t end, Visit visit) const {
+  void scan_values(int64_t begin, int64_t end, Visit visit) const {
     typed([&, mask = hidden](auto* values) {
       if (mask) {
         for (int64_t i = begin; i < end; ++i)
-          visit(i, key_of(values[i]), is_missing(values[i]) | (mask[i] != 0));
+          visit(i, values[i], is_missing(values[i]) | (mask[i] != 0));
       } else {
-        for (int64_t i = begin; i < end; ++i) visit(i, key_of(values[i]), is_missing(values[i]));
+        for (int64_t i = begin; i < end; ++i) visit(i, values[i], is_missing(values[i]));
       }
     });
+  }
+
+  // The same with keys: visit(i, key, missing).
+  template <class Visit>
+  void scan(int64_t begin, int64_t end, Visit visit) const {
+    scan_values(begin, end,
+                [&](int64_t i, auto value, bool absent) { visit(i, key_of(value), absent); });
+  }
+
+  // The double nearest to the value that has this key.
+  double number_of(Key key) const {
+    if (is_real()) return real_of(key);
+    return type == Type::u64 ? double(uint64_t(key ^ lowest_key)) : double(key);
   }
 
   bool is_unsigned() const {

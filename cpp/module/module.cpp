@@ -36,9 +36,11 @@ bool is_sound(Structure& structure) {
 }
 
 void bind_sliding(nb::module_& module) {
-  const auto create = [](Sliding* self, const HeldSeries& held, int32_t min_tile,
-                         int32_t sort_piece, int32_t min_band_width, uint8_t band_sigmas) {
-    new (self) Sliding(held.series, {min_tile, sort_piece, min_band_width, band_sigmas});
+  const auto create = [](Sliding* self, const HeldSeries& held, int32_t sort_piece,
+                         int32_t min_counted, int32_t min_tile, int32_t cached_tile,
+                         int32_t min_band_width, uint8_t band_sigmas) {
+    new (self) Sliding(
+        held.series, {sort_piece, min_counted, min_tile, cached_tile, min_band_width, band_sigmas});
   };
   const auto count = [](const Sliding& self, nb::handle starts, nb::handle stops, nb::handle out) {
     Call call(self, starts, stops, out);

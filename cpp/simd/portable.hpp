@@ -55,6 +55,14 @@ inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) {
   return lane_by_lane<int32_t>([&](int i) { return a.lane[i] + b.lane[i]; });
 }
 
+inline Vec<int32_t> count_less(Vec<int32_t> count, Vec<int32_t> a, Vec<int32_t> b) {
+#if defined(__GNUC__)
+  return {count.lane - (a.lane < b.lane)};
+#else
+  return lane_by_lane<int32_t>([&](int i) { return count.lane[i] + (a.lane[i] < b.lane[i]); });
+#endif
+}
+
 template <class T>
 uint32_t less(Vec<T> a, Vec<T> b) {
   uint32_t mask = 0;

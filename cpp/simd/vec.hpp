@@ -3,6 +3,7 @@
 // Each instruction set supplies `Vec<T>`, a register of `lanes` values, and:
 //   min, max, +             lane by lane
 //   less(a, b)              a mask with bit i set where a[i] < b[i]
+//   count_less(n, a, b)     n, with one added in each lane where a[i] < b[i]
 //   zip(a, b)               interleave: a becomes a0 b0 a1 b1 ..., and b the second half of that
 //   swap_lanes<F>(v)        lane i takes the value of lane i ^ F
 //   blend_lanes<B>(x, y)    lane i comes from y where i & B, else from x

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <optional>
 
-#include "sort/ordering.hpp"
+#include "sort/sample.hpp"
 
 namespace ordstat {
 
@@ -20,12 +20,12 @@ struct Band {
 class BandFinder {
  public:
   // The band reaches `sigmas` standard deviations of chance beyond the wanted shares.
-  BandFinder(double sigmas, int64_t sort_piece) : sigmas_(sigmas), ordering_(sort_piece) {}
+  BandFinder(double sigmas, int64_t sort_piece) : sigmas_(sigmas), sample_(sort_piece) {}
 
   // For answers that lie between two shares of the way through windows of about this width.
   std::optional<Band> find(const Series& values, int64_t width, double lowest, double highest) {
     const int64_t size = std::min(values.size, std::clamp<int64_t>(values.size / 32, 64, 2048));
-    draw(values, size);
+    sample_.draw(values, size);
     const auto margin = [&](double share) {
       const double spare =
           0.5 + size / 256.0;  // a wide window's band is narrow, and a miss is dear
@@ -34,38 +34,23 @@ class BandFinder {
     };
     const auto low = std::min(size - 1, int64_t(std::floor(lowest * size - margin(lowest))));
     const auto high = int64_t(highest * size + margin(highest));
-    const Band band{low < 0 ? lowest_key : sorted(low),
-                    std::min(high < size ? sorted(high) : highest_key, highest_key - 1)};
+    const Band band{low < 0 ? lowest_key : sample_.sorted(low),
+                    std::min(high < size ? sample_.sorted(high) : highest_key, highest_key - 1)};
 
     const auto is_inside = [&](Key key) { return band.low < key && key < band.high; };
-    const bool is_narrow =
-        3 * std::count_if(keys_.data(), keys_.data() + size, is_inside) < 2 * size;
-    const Key middle = sorted(int64_t((lowest + highest) / 2 * (size - 1)));
+    const bool is_narrow = 3 * std::ranges::count_if(sample_.as_drawn(), is_inside) < 2 * size;
+    const Key middle = sample_.sorted(int64_t((lowest + highest) / 2 * (size - 1)));
     if (band.low > band.high || !is_narrow || drifts(size, size * width / values.size, middle))
       return std::nullopt;
     return band;
   }
 
  private:
-  // One key from each of `size` equal parts, at an uneven place so that no period can hide.
-  void draw(const Series& values, int64_t size) {
-    Key* keys = keys_.reserve(size);
-    const uint64_t part = (uint64_t(values.size) << 16) / size;
-    for (int64_t i = 0; i < size; ++i) {
-      const uint64_t jitter = uint64_t(i * i) * 0x9E3779B97F4A7C15 >> 52;
-      const int64_t at = (i * part + (part * jitter >> 12)) >> 16;
-      keys[i] = values.missing(at) ? highest_key : values.key(at);
-    }
-    ordering_.sort({Type::i64, keys, nullptr, size});
-  }
-
-  Key sorted(int64_t rank) const { return keys_[ordering_.positions()[rank]]; }
-
   // Whether some window's worth of the sample has far more or fewer keys below `middle` than usual.
   bool drifts(int64_t size, int64_t window, Key middle) const {
     const auto below = [&](int64_t first, int64_t count) {
-      return std::count_if(&keys_[first], &keys_[first] + count,
-                           [=](Key key) { return key < middle; });
+      return std::ranges::count_if(sample_.as_drawn().subspan(first, count),
+                                   [=](Key key) { return key < middle; });
     };
     const double share = double(below(0, size)) / size;
     const double chance = 3 * std::sqrt(window * share * (1 - share)) + 0.5;
@@ -75,8 +60,7 @@ class BandFinder {
   }
 
   double sigmas_;
-  Buffer<Key> keys_;
-  Ordering ordering_;
+  Sample sample_;
 };
 
 }  // namespace ordstat

@@ -14,17 +14,18 @@ class Sliding {
  public:
   // tuning.py explains these.
   struct Sizes {
-    int32_t min_tile, sort_piece, min_band_width;
+    int32_t sort_piece, min_counted, min_tile, cached_tile, min_band_width;
     uint8_t band_sigmas;
   };
 
   Sliding(const Series& series, Sizes sizes) : series_(series), sizes_(sizes) {}
 
-  // Longer tiles overlap less; shorter ones sort faster and stay in cache. A tiny window gets a
-  // tile of one word, which its cursor never has to leave.
-  static int64_t tile_size(int32_t width, int32_t min_tile) {
+  // Longer tiles overlap less; in shorter ones a cursor crosses fewer empty words, and they stay in
+  // cache. A tiny window gets a tile of one word, which its cursor never has to leave.
+  static int64_t tile_size(int32_t width, int32_t min_tile, int32_t cached_tile) {
     const int64_t small = std::min<int64_t>(min_tile, width <= 16 ? 64 : 16 * int64_t(width));
-    const int64_t wanted = std::max<int64_t>({1, small, 3 * int64_t(width)});
+    const int64_t roomy = width <= 16 ? 0 : std::min<int64_t>(cached_tile, 7 * int64_t(width));
+    const int64_t wanted = std::max<int64_t>({1, small, roomy, 3 * int64_t(width)});
     return std::min<int64_t>(max_length, std::bit_ceil(uint64_t(wanted)));
   }
 
@@ -36,7 +37,7 @@ class Sliding {
 
   template <bool Sums = false, class Visit>
   void each(const Spans& spans, Visit visit) const {
-    Tile tile(sizes_.sort_piece);
+    Tile tile(sizes_.sort_piece, sizes_.min_counted);
     TileWindow<Sums> window(tile);
     each_run(spans, [&](int64_t first, int64_t last) {
       tile.sort(under(spans, first, last), spans.starts[first]);
@@ -48,7 +49,7 @@ class Sliding {
   void select(const Spans& spans, const Selections& selections) const {
     BandFinder finder(sizes_.band_sigmas, sizes_.sort_piece);
     BandTile band_tile(sizes_.sort_piece);
-    Tile tile(sizes_.sort_piece);
+    Tile tile(sizes_.sort_piece, sizes_.min_counted);
     int64_t misses = 0;  // in a row: data that drifts gets a try only at each power of two
     each_run(spans, [&](int64_t first, int64_t last) {
       const Series values = under(spans, first, last);
@@ -83,8 +84,8 @@ class Sliding {
   int64_t end_of_run(const Spans& spans, int64_t first) const {
     constexpr int64_t max_skip = 16;  // a longer gap between spans is not worth sorting
     const Numbers starts = spans.starts, stops = spans.stops;
-    const int64_t limit =
-        starts[first] + tile_size(int32_t(stops[first] - starts[first]), sizes_.min_tile);
+    const int64_t limit = starts[first] + tile_size(int32_t(stops[first] - starts[first]),
+                                                    sizes_.min_tile, sizes_.cached_tile);
     if (spans.is_regular()) return std::min(spans.size, first + limit - stops[first] + 1);
     int64_t last = first + 1;
     while (last < spans.size && stops[last] <= limit && stops[last] >= stops[last - 1] &&

@@ -7,38 +7,34 @@
 #include "base/buffer.hpp"
 #include "base/search.hpp"
 #include "base/spans.hpp"
-#include "sort/ordering.hpp"
+#include "sort/ranker.hpp"
 #include "structures/ranking.hpp"
 
 namespace ordstat {
 
 class Tile {
  public:
-  explicit Tile(int64_t sort_piece) : ordering_(sort_piece) {}
+  Tile(int64_t sort_piece, int64_t min_counted) : ranker_(sort_piece, min_counted) {}
 
   // `values` is the stretch that begins at position `start` of the series.
   void sort(const Series& values, int64_t start) {
     values_ = values;
     start_ = start;
     ties_known_ = false;
-    ordering_.sort(values);
-    int32_t* ranks = ranks_.reserve(size());
-    int32_t* positions = positions_.reserve(size());
-    interruptibly(size(), [=, order = ordering_.positions()](int64_t begin, int64_t end) {
-      for (int64_t r = begin; r < end; ++r) positions[r] = int32_t(order[r]);
-      for (int64_t r = begin; r < end; ++r) ranks[positions[r]] = int32_t(r);
-    });
+    ranker_.rank(values);
   }
 
   const Series& values() const { return values_; }
   int64_t start() const { return start_; }
   int64_t size() const { return values_.size; }
-  int64_t present() const { return ordering_.present(); }  // missing values rank from here on
+  int64_t present() const { return ranker_.present(); }  // missing values rank from here on
 
-  Ranking ranking() const { return {ranks_.data(), positions_.data(), start_, 0, size(), size()}; }
+  Ranking ranking() const {
+    return {ranker_.ranks(), ranker_.positions(), start_, 0, size(), size()};
+  }
   int64_t rank(int64_t position) const { return ranking().rank(position); }
   int64_t position(int64_t rank) const { return ranking().position(rank); }
-  Key key(int64_t rank) const { return values_.key(positions_[rank]); }
+  Key key(int64_t rank) const { return values_.key(ranker_.positions()[rank]); }
 
   int64_t ranks_at_most(Key limit) const {
     return first_where(0, present(), [&](int64_t r) { return key(r) > limit; });
@@ -62,7 +58,7 @@ class Tile {
     values_.typed([&](auto* values) {
       Key before = 0;
       for (int32_t r = 0; r < size(); ++r) {
-        const Key key = key_of(values[positions_[r]]);
+        const Key key = key_of(values[ranker_.positions()[r]]);
         const bool fresh = (r == 0) | (key != before) | (r >= present());
         ties[r].first = first = fresh ? r : first;
         distinct += fresh;
@@ -79,8 +75,7 @@ class Tile {
 
   Series values_{};
   int64_t start_ = 0;
-  Ordering ordering_;
-  Buffer<int32_t> ranks_, positions_;
+  Ranker ranker_;
   Buffer<Run> ties_;
   bool ties_known_ = false, has_ties_ = false;
 };

@@ -29,8 +29,8 @@ SHAPES = {
 }
 
 STRUCTURES = {
-    "tiles": lambda kernels, series: kernels.Sliding(series, 2048, 1 << 20, 160, 2),
-    "tight bands": lambda kernels, series: kernels.Sliding(series, 4, 16, 2, 0),
+    "tiles": lambda kernels, series: kernels.Sliding(series, 1 << 20, 4096, 2048, 2048, 160, 2),
+    "tight bands": lambda kernels, series: kernels.Sliding(series, 16, 2, 4, 4, 2, 0),
     "wavelet": lambda kernels, series: kernels.Wavelet(series, 64),
     "grid": lambda kernels, series: kernels.Grid(series, 16, 70, 64),
     "treap": lambda kernels, series: kernels.Treap(series),

@@ -108,7 +108,7 @@ def test_wrong_series_and_sizes_are_refused(kernels):
 def test_no_threshold_changes_an_answer(kernels, size):
     held = series(kernels, np.arange(300.0))
     for sigmas in (0, 255):
-        sliding = kernels.Sliding(held, size, size, size, sigmas)
+        sliding = kernels.Sliding(held, size, size, size, size, size, sigmas)
         assert select(sliding, range(201), range(100, 301), [7])[0].tolist() == list(range(7, 208))
 
 
@@ -158,6 +158,18 @@ def test_rewriting_the_input_during_calls_keeps_positions_inside_their_spans(ker
             kernels.order(held, 256, order := blank(size))
             assert np.array_equal(np.sort(order), np.arange(size))
             kernels.lanes(held, 21, 10, [blank(size - 20)])
+
+
+def test_rewriting_values_that_are_being_counted_keeps_positions_inside_their_spans(kernels):
+    size, width = 20_000, 3000
+    values = shaped("noise", size)
+    pool = np.r_[values[:2000], np.nan, np.inf, 1e300]
+    starts, stops = np.arange(size - width), np.arange(width, size)
+    tiles = kernels.Sliding(series(kernels, values), 1 << 20, 0, 4, 4, size, 0)
+    with rewritten((values, pool)):
+        for _ in range(50):
+            found = select(tiles, starts, stops, [width // 2])[0]
+            assert ((starts <= found) & (found < stops)).all()
 
 
 def test_rewriting_the_bounds_during_a_call_is_refused_or_harmless(structure):

@@ -19,8 +19,10 @@ def require_span(width: int) -> None:
 def spans_per_batch(width: int, layers: int) -> int:
     """How many spans of about this width make a batch: a whole number of tiles' worth."""
     require_span(width)
-    per_tile = native.kernels.Sliding.tile_size(width, tuning.current.min_tile) - width + 1
-    return per_tile * max(1, tuning.current.window_batch // max(1, layers) // per_tile)
+    sizes = tuning.current
+    tile = native.kernels.Sliding.tile_size(width, sizes.min_tile, sizes.cached_tile)
+    per_tile = tile - width + 1
+    return per_tile * max(1, sizes.window_batch // max(1, layers) // per_tile)
 
 
 class SlidingBatch(Batch):
@@ -36,7 +38,13 @@ class SlidingBatch(Batch):
         has_missing, self._has_negative_zero, self._is_constant = native.kernels.survey(series)
         sizes = tuning.current
         sliding = native.kernels.Sliding(
-            series, sizes.min_tile, sizes.sort_piece, sizes.min_band_width, sizes.band_sigmas
+            series,
+            sizes.sort_piece,
+            sizes.min_counted,
+            sizes.min_tile,
+            sizes.cached_tile,
+            sizes.min_band_width,
+            sizes.band_sigmas,
         )
         super().__init__(sliding, column, bounds, rules, complete=not has_missing, locate=locate)
 

@@ -16,12 +16,16 @@ class Tuning(NamedTuple):
     """Up to this length a series is one batch, ends and all."""
     min_tile: int = 1024
     """Fewest values that are sorted together, unless windows are tiny."""
-    min_band_width: int = 350
+    cached_tile: int = 1 << 15
+    """Up to this length a tile holds at least seven windows, and beyond it three."""
+    min_band_width: int = 118
     """Narrowest window for which a tile may sort only a band of its values."""
     band_sigmas: int = 2
     """How much room a band leaves for chance. With too little, tiles are sorted twice."""
     sort_piece: int = 1 << 20
     """Most values for one sorting network; more are merged from pieces."""
+    min_counted: int = 3500
+    """Fewest values that a counting sort ranks more quickly than the network."""
     lane_cells: int = 32
     """Most list entries for each float64 at which lanes still beat tiles."""
     lane_memory: int = 1 << 14
@@ -43,9 +47,11 @@ SHRUNK = {
     "range_batch": 4,
     "short_series": 6,
     "min_tile": 4,
+    "cached_tile": 4,
     "min_band_width": 2,
     "band_sigmas": 0,
     "sort_piece": 16,
+    "min_counted": 2,
     "lane_min_spans": 0,
     "direct_rounds": 1,
     "min_block": 1,

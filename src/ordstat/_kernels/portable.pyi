@@ -67,14 +67,16 @@ class Sliding(_WindowStructure):
     def __init__(
         self,
         series: Series,
-        min_tile: int,
         sort_piece: int,
+        min_counted: int,
+        min_tile: int,
+        cached_tile: int,
         min_band_width: int,
         band_sigmas: int,
         /,
     ) -> None: ...
     @staticmethod
-    def tile_size(width: int, min_tile: int, /) -> int: ...
+    def tile_size(width: int, min_tile: int, cached_tile: int, /) -> int: ...
 
 class Wavelet(_RangeStructure):
     def __init__(self, series: Series, sort_piece: int, /) -> None: ...
