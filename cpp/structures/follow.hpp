@@ -42,6 +42,11 @@ struct CursorFinder {
     for (Cursor& cursor : cursors) Change > 0 ? cursor.added(rank) : cursor.removed(rank);
   }
 
+  void remove_if(uint64_t leaves, uint64_t rank) {
+    bits[(rank & (0 - leaves)) / 64] ^= leaves << rank % 64;
+    for (Cursor& cursor : cursors) cursor.removed(rank | (leaves - 1));  // or else above all ranks
+  }
+
   bool find(int which, int64_t k, const Ranking& ranking, int64_t steps, int64_t& rank) {
     Cursor& cursor = cursors[which];
     while (!cursor.rests_on(bits, k)) [[unlikely]] {
@@ -60,6 +65,10 @@ struct CountingFinder {
   template <int Change>
   void update(uint64_t rank) {
     set.update<Change>(rank);
+  }
+
+  void remove_if(bool leaves, uint64_t rank) {
+    if (leaves) update<-1>(rank);
   }
 
   bool find(int which, int64_t k, const Ranking& ranking, int64_t, int64_t& rank) {
@@ -92,8 +101,18 @@ ORDSTAT_LOOP int64_t follow_with(Finder finder, const Ranking ranking, const Spa
   for (int64_t i = first; i < last;) {
     if (i > first) checkpoint();
     for (const int64_t end = std::min(last, i + work_between_checkpoints); i < end; ++i) {
-      if (pace == Pace::any) advance(start, stop, spans.starts[i], spans.stops[i], enter, leave);
-      else enter(stop++);
+      if (pace == Pace::any) {
+        const int64_t new_start = spans.starts[i];
+        advance(start, stop, start, spans.stops[i], enter, leave);
+        // No branch can foresee how many values leave, so the first few leave without one.
+        unrolled<3>([&](int) {
+          finder.remove_if(start < new_start, ranking.rank(start));
+          start += start < new_start;
+        });
+        advance(start, stop, new_start, stop, enter, leave);
+      } else {
+        enter(stop++);
+      }
       const auto answer = [&](int j) {
         const int64_t k = pace == Pace::steady ? selections[j].ranks.first : selections[j].ranks[i];
         int64_t rank;

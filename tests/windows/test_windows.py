@@ -5,7 +5,8 @@ import pytest
 
 from ordstat import expanding, rolling
 from tests import reference
-from tests.api.checks import same
+from tests.api.checks import check, same
+from tests.awkward import seeded
 
 
 @pytest.fixture(params=["ordstat", "reference"])
@@ -123,3 +124,19 @@ def test_missing_labels_form_no_group(groups):
 
 def test_labels_of_different_types_stay_apart():
     same(rolling([1, 2, 3], 2, groups=[1, "1", 1]).count(), [1, 1, 2])
+
+
+@pytest.mark.parametrize("closed", ["left", "right", "both", "neither"])
+@pytest.mark.parametrize("center", [False, True])
+@pytest.mark.parametrize("length", [1, 10, 35])
+def test_even_times_and_one_uneven_step_give_the_same_as_the_reference(
+    every_path, closed, center, length
+):
+    values = seeded(closed, center).integers(0, 9, 90)
+    even = np.arange(90) * 10
+    # The last two keep the first and last windows where even times have them.
+    for by in even, even + (even > 400) * 5, even + (even == 400) * 10, even - (even == 400) * 9:
+        options = {"by": by, "closed": closed, "center": center}
+        both = rolling(values, length, **options), reference.rolling(values, length, **options)
+        for question in ["count"], ["median"], ["argkth", 0], ["mad"]:
+            check(*both, *question)

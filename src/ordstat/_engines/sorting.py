@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ordstat._engines import native, tuning
-from ordstat._values.column import Array, Column, Integers
+from ordstat._values.column import Array, Column, Integers, as_ticks
 
 _STRIDE = 1 << 16
 
@@ -21,6 +21,7 @@ def stable_order(column: Column) -> tuple[Integers, int]:
 
 
 def is_sorted(values: Array) -> bool:
-    """Whether no value is below the one before it, found in little memory."""
+    """Whether no value is below the one before it, found in little memory. None is missing."""
+    values = as_ticks(values)
     parts = (values[start : start + _STRIDE + 1] for start in range(0, len(values), _STRIDE))
     return all((part[1:] >= part[:-1]).all() for part in parts)

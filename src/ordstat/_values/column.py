@@ -17,6 +17,7 @@ DType: TypeAlias = np.dtype[Any]
 FLOAT64: DType = np.dtype(np.float64)
 INT64: DType = np.dtype(np.int64)
 UINT64: DType = np.dtype(np.uint64)
+_NOT_A_TIME = -(2**63)
 
 
 class Column(NamedTuple):
@@ -48,8 +49,8 @@ class Column(NamedTuple):
             return True
         if self.values.dtype.kind not in "fmM" or not self.values.size:
             return False
-        lowest = self.values.min()  # NaN and NaT win
-        return bool(lowest != lowest)
+        lowest = as_ticks(self.values).min()  # NaN wins, and so does NaT's tick
+        return bool(lowest != lowest if self.values.dtype.kind == "f" else lowest == _NOT_A_TIME)
 
     def item(self, position: int, dtype: DType) -> Any:
         """One value in the given type; a missing one as NaN, NaT or `numpy.ma.masked`."""
@@ -65,6 +66,12 @@ def gap_mark(dtype: DType) -> Any:
     if dtype.kind not in "fmM":
         return None
     return np.array("nan" if dtype.kind == "f" else "NaT", dtype)[()]
+
+
+def as_ticks(values: Array) -> Array:
+    """Times as integers, which NumPy compares several times as quickly; numbers as they are."""
+    dtype = values.dtype
+    return values.view(INT64.newbyteorder(dtype.byteorder)) if dtype.kind in "mM" else values
 
 
 def in_native_order(dtype: DType) -> DType:

@@ -19,6 +19,7 @@ from ordstat._values.column import (
     DType,
     Integers,
     Mask,
+    as_ticks,
     in_native_order,
     require_ordered,
 )
@@ -63,9 +64,7 @@ def keys_of(values: Array) -> Integers:
         return _mirrored(values.astype(FLOAT64, copy=False).view(INT64))
     if values.dtype == UINT64:
         return values.view(INT64) ^ _LOWEST
-    return np.require(
-        values.view(INT64) if values.dtype.kind in "mM" else values, INT64, ["C", "A"]
-    )
+    return np.require(as_ticks(values), INT64, ["C", "A"])
 
 
 def _mirrored(bits: Integers) -> Integers:

@@ -86,8 +86,14 @@ class CoordinateWindow(NamedTuple):
 
     def _search(
         self, own: Integers, shift: Fraction, strict: bool, lows: Whole, highs: Whole
-    ) -> Integers:
+    ) -> Rows:
         needles, beyond = first_keys(own, shift, of_floats=self.of_floats, strict=strict)
         found = np.empty(len(own), np.int64)
         native.kernels.reach(self.keys, needles, lows, highs, found)
-        return found if beyond is None else np.where(beyond, highs, found)
+        return _as_run(found if beyond is None else np.where(beyond, highs, found))
+
+
+def _as_run(places: Integers) -> Rows:
+    """Consecutive places as a range, so that evenly spaced times are as quick as plain rows."""
+    run = range(places[0], places[-1] + 1)
+    return run if len(run) == len(places) and (places[1:] > places[:-1]).all() else places
