@@ -10,6 +10,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <mutex>
 #include <vector>
@@ -180,6 +181,7 @@ class Wavelet {
 
   // Running totals of the weights on each level below the root: 16 bytes a value a level.
   void prepare_sums() const {
+    if (summed_levels_ == depth_) return;  // without the lock, which a fork would copy as held
     while (!totals_lock_.try_lock_for(std::chrono::milliseconds(50))) checkpoint();
     const std::lock_guard lock(totals_lock_, std::adopt_lock);
     for (; summed_levels_ < depth_; ++summed_levels_) {
@@ -259,7 +261,7 @@ class Wavelet {
   Buffer<int32_t> order_;  // the position of each rank
   Buffer<DigitBlock> levels_[max_depth];
   mutable Buffer<Weight> totals_[max_depth];
-  mutable int summed_levels_ = 0;
+  mutable std::atomic<int> summed_levels_ = 0;
   mutable std::timed_mutex totals_lock_;
 };
 
