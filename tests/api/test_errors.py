@@ -210,7 +210,9 @@ def test_an_unknown_rank_method_is_named():
         ordstat.rolling(X, 2).rank(method="dense")
 
 
-@pytest.mark.parametrize("n_sigmas", [-1, np.nan, "three"])
+@pytest.mark.parametrize(
+    "n_sigmas", [-1, np.nan, np.inf, pytest.param(10**400, id="vast"), "three"]
+)
 def test_a_wrong_hampel_threshold_is_named(n_sigmas):
     with naming("n_sigmas", n_sigmas):
         ordstat.hampel(X, 3, n_sigmas=n_sigmas)

@@ -13,6 +13,7 @@ from ordstat._statistics.quantile_methods import place_of
 from ordstat._statistics.sheet import Answers
 from ordstat._statistics.spread import as_mad
 from ordstat._statistics.statistic import Statistic
+from ordstat._values.arguments import as_float
 from ordstat._values.column import (
     FLOAT64,
     INT64,
@@ -38,7 +39,7 @@ class Hampel(Statistic):
     def __init__(self, n_sigmas: Any) -> None:
         if isinstance(n_sigmas, bool) or not isinstance(n_sigmas, Real):
             raise TypeError(f"n_sigmas must be a number, not {n_sigmas!r}")
-        if not 0 <= float(n_sigmas) < math.inf:
+        if not 0 <= as_float(n_sigmas) < math.inf:
             raise ValueError(f"n_sigmas must be finite and at least 0, not {n_sigmas!r}")
         self.scale = float(n_sigmas) * NORMAL_SCALE
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import reprlib
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 
@@ -46,6 +47,14 @@ def integers(given: Any, name: str) -> Integers:
     if values.dtype == object or (values.dtype.kind in "iu" and values.itemsize == 8):
         values = np.clip(values, 0 if values.dtype.kind == "u" else -FAR, FAR)
     return np.array(values, np.int64, order="C")
+
+
+def as_float(number: SupportsFloat) -> float:
+    """The nearest float, which is infinite for an integer beyond them all."""
+    try:
+        return float(number)
+    except OverflowError:
+        return math.inf
 
 
 def shares(given: Any, name: str) -> Array:
