@@ -15,7 +15,7 @@
 
 namespace ordstat {
 
-template <class T>
+template <class T, bool IsBrief = false>
 class Buffer {
  public:
   Buffer() = default;
@@ -26,7 +26,8 @@ class Buffer {
     if (size <= capacity_) return data();
     items_.reset();
     capacity_ = 0;
-    const size_t bytes = size_t(size) * sizeof(T);
+    size_t bytes = size_t(size) * sizeof(T);
+    if (IsBrief && bytes % huge_page >= huge_page / 4) bytes += huge_page - bytes % huge_page;
     const std::align_val_t alignment{bytes >= huge_page ? huge_page : 64};
     items_ = {static_cast<T*>(::operator new(bytes, alignment)), Release{alignment}};
     capacity_ = size;
@@ -50,5 +51,9 @@ class Buffer {
   std::unique_ptr<T, Release> items_;
   int64_t capacity_ = 0;
 };
+
+// A buffer that lives for one call, and so can afford a whole huge page for a good part of one.
+template <class T>
+using Scratch = Buffer<T, true>;
 
 }  // namespace ordstat

@@ -190,8 +190,8 @@ class CountingSort {
   int32_t* marks_ = nullptr;  // as dealt
   int64_t size_ = 0;          // with the padding
   int shift_ = 0;             // from a mark to its cell
-  Buffer<int32_t> padded_marks_;
-  Buffer<uint32_t> ends_;  // each cell's next free place, and so its end once all are dealt
+  Scratch<int32_t> padded_marks_;
+  Scratch<uint32_t> ends_;  // each cell's next free place, and so its end once all are dealt
   std::vector<int32_t> crowded_cells_, tied_blocks_;
   Ordering ordering_;
   Buffer<int64_t> held_;

@@ -51,7 +51,7 @@ class Ranker {
   }
 
   int64_t min_counted_, present_ = 0;
-  Buffer<int32_t> ranks_, positions_;
+  Scratch<int32_t> ranks_, positions_;
   Sample sample_;
   CountingSort counting_;
   Ordering ordering_;
