@@ -68,3 +68,15 @@ def test_integers_survive_text_to_the_ends_of_int64(kernels):
     assert (parsed.tolist(), stopped) == (values.tolist(), -1)
     for word in (2**63, -(2**63) - 1, 2**64 + 1, "-", "+", "1x", "--1", "\0"):
         assert kernels.parse_integers(f"7 {word}".encode())[1] == 2
+
+
+def test_digits_end_at_any_other_byte_after_any_length(kernels):
+    digits = b"9182736450918273645"
+    for length in range(1, len(digits) + 1):
+        for byte in set(range(256)) - set(digits):
+            for room in b"", b" " * 8:
+                parsed, stopped = kernels.parse_integers(digits[:length] + bytes([byte]) + room)
+                if bytes([byte]).isspace():
+                    assert (parsed.tolist(), stopped) == ([int(digits[:length])], -1)
+                else:
+                    assert stopped == 0

@@ -45,7 +45,8 @@ def integers(given: Any, name: str) -> Integers:
     if not whole or column.missing().any():
         raise TypeError(f"{name} must be integers, not {reprlib.repr(given)}")
     if values.dtype == object or (values.dtype.kind in "iu" and values.itemsize == 8):
-        values = np.clip(values, 0 if values.dtype.kind == "u" else -FAR, FAR)
+        capped = np.clip(values, 0 if values.dtype.kind == "u" else -FAR, FAR)
+        return np.asarray(capped, np.int64, order="C")
     return np.array(values, np.int64, order="C")
 
 
