@@ -25,6 +25,13 @@ def _ordstat(statistic: Callable[[Any], Any], **options: Any) -> Callable[..., C
     return prepare
 
 
+def _ordstat_on_series(values: Array, width: int) -> Call:
+    import pandas as pd
+
+    column = pd.Series(values)
+    return lambda: ordstat.rolling(column, width).median()
+
+
 def _bottleneck(**options: Any) -> Callable[..., Call]:
     def prepare(values: Array, width: int) -> Call:
         import bottleneck
@@ -173,6 +180,10 @@ RIVALS: dict[str, dict[str, Callable[..., Call]]] = {
     },
     "short median": {
         OURS: _ordstat(lambda windows: windows.median()),
+        "pandas": _pandas(lambda windows: windows.median()),
+    },
+    "short median of a Series": {
+        OURS: _ordstat_on_series,
         "pandas": _pandas(lambda windows: windows.median()),
     },
     "five quantiles": {

@@ -40,13 +40,18 @@ class Contest(NamedTuple):
 
 
 def _race_processes(
-    commands: Mapping[str, Sequence[object]], folder: Path, rounds: int
+    commands: Mapping[str, Sequence[object]], folder: Path, rounds: int, *, fresh: bool = False
 ) -> tuple[dict[str, float], dict[str, float]]:
-    """The best seconds and peak megabytes of ``python ARGUMENTS``; output goes to folder/NAME."""
+    """The best seconds and peak megabytes of ``python ARGUMENTS``; output goes to folder/NAME.
+
+    With ``fresh``, no run finds the folder/NAME.csv that the run before it wrote.
+    """
     environment = {k: v for k, v in os.environ.items() if k not in UNSET}
     figures: dict[str, list[list[float]]] = {name: [] for name in commands}
     for _ in range(rounds):
         for name, arguments in commands.items():
+            if fresh:
+                (folder / f"{name}.csv").unlink(missing_ok=True)
             command = [sys.executable, "-IS", LAUNCHER, sys.executable, *arguments]
             with (folder / name).open("wb") as output:
                 process = subprocess.run(
@@ -129,12 +134,14 @@ def _csv(scale: Scale) -> Iterator[Result]:
                 OURS: ["-m", "ordstat", "rolling", source, *options],
                 "Polars": ["-c", POLARS_SCRIPT, source, outputs["Polars"]],
             }
-            seconds, megabytes = _race_processes(commands, folder, scale.rounds)
+            seconds, megabytes = _race_processes(commands, folder, scale.rounds, fresh=True)
+            replacing, _ = _race_processes(commands, folder, scale.rounds)
             schema = {"median": pl.Float64}
             agree(
                 {k: pl.read_csv(v, schema_overrides=schema)["median"] for k, v in outputs.items()}
             )
         yield Result.of(f"{case}: read, roll and write", "s", seconds, 1)
+        yield Result.of(f"{case}: the same, over an older output", "s", replacing, 1)
         yield Result.of(f"{case}: peak memory", "MB", megabytes)
 
 

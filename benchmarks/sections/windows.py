@@ -67,10 +67,14 @@ def _statistics(scale: Scale) -> Iterator[Result]:
         yield Result.of(case, NS_A_VALUE, times, target)
 
     repeats = scale.size(2_000)
-    calls = calls_for("short median", noise[:100], 5)
-    loops = {library: partial(_repeat, call, repeats) for library, call in calls.items()}
-    times = race(loops, agree, rounds=scale.rounds, per=repeats * 1000)
-    yield Result.of("median of 100 values, w = 5", "µs a call", times, NEVER_BEHIND)
+    for case, work in [
+        ("median of 100 values, w = 5", "short median"),
+        ("the same in a pandas Series", "short median of a Series"),
+    ]:
+        calls = calls_for(work, noise[:100], 5)
+        loops = {library: partial(_repeat, call, repeats) for library, call in calls.items()}
+        times = race(loops, agree, rounds=scale.rounds, per=repeats * 1000)
+        yield Result.of(case, "µs a call", times, NEVER_BEHIND)
 
 
 def _repeat(call: Call, times: int) -> object:
