@@ -3,6 +3,9 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import ordstat
+from ordstat._engines import tuning
+from tests import reference
+from tests.api.checks import check
 from tests.awkward import seeded
 
 
@@ -13,3 +16,20 @@ def test_a_selected_zero_has_the_sign_that_its_position_holds(every_path, width)
     for k in range(width):
         found = ordstat.rolling(values, width, edges="valid").kth(k)
         assert found.tobytes() == expected[:, k].tobytes()
+
+
+@pytest.mark.parametrize("width", [1, 2, 11, 12, 13, 14, 24])
+@pytest.mark.parametrize("flaw", [None, 7.5, -0.0, np.nan, np.ma.masked], ids=str)
+@pytest.mark.parametrize("step", [1, 5])
+def test_answers_repeat_only_as_far_as_the_data_does(every_path, width, flaw, step):
+    with tuning.override(window_batch=1 << 17, lane_min_spans=0):
+        for place in (0, 100, -1):
+            values = np.ma.array(np.tile(seeded(width).permutation(12) * 1.0, 15))
+            if flaw is not None:
+                values[np.flatnonzero(values == 0)[place // 12]] = flaw
+            options = {"min_count": 1, "step": step, "edges": "valid"}
+            found, expected = (x.rolling(values, width, **options) for x in (ordstat, reference))
+            for question in ["median"], ["kth", [[0], [-1]]], ["argkth", 0]:
+                check(found, expected, *question)
+            if flaw == 0:
+                assert found.kth(0).tobytes() == values.data[found.argkth(0)].tobytes()

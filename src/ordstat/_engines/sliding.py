@@ -9,6 +9,7 @@ import numpy as np
 
 from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch, Bounds, Rules, Whole, picked, spelled_out
+from ordstat._engines.repeating import period_of_answers, repeat_start
 from ordstat._values.column import Array, Column, DType, Integers
 
 
@@ -36,6 +37,7 @@ class SlidingBatch(Batch):
         column = native.for_kernels(column)
         series = native.series(column.values, column.hidden)
         has_missing, self._has_negative_zero, self._is_constant = native.kernels.survey(series)
+        self._equal_means_same = not (has_missing or self._has_negative_zero)
         sizes = tuning.current
         sliding = native.kernels.Sliding(
             series,
@@ -52,6 +54,11 @@ class SlidingBatch(Batch):
         if self._is_constant:
             for out in outs:
                 out.fill(self._column.values[0])
+        elif period := self._period(ranks):
+            starts, stops = (cast("range", numbers)[:period] for numbers in self._bounds[:2])
+            self._structure.select(starts, stops, [*ranks], [out[:period] for out in outs], False)
+            for out in outs:
+                repeat_start(out, period)
         elif passes := self._lane_passes(ranks):
             fixed = cast("list[int]", ranks)
             for first, stop in passes:
@@ -60,6 +67,17 @@ class SlidingBatch(Batch):
                 self._sign_zeros(fixed, outs)
         else:
             super().values(ranks, outs)
+
+    def _period(self, ranks: list[Whole]) -> int | None:
+        """After how many spans the answers repeat, if they are known to."""
+        starts, stops = self._bounds[:2]
+        if self.size < tuning.current.lane_min_spans or not self._equal_means_same:
+            return None
+        if not (isinstance(starts, range) and isinstance(stops, range)):
+            return None
+        if starts.step != stops.step or not all(isinstance(rank, int) for rank in ranks):
+            return None
+        return period_of_answers(self._column.values, stops.start - starts.start)
 
     def _lane_passes(self, ranks: list[Whole]) -> list[tuple[int, int]]:
         """Which runs of the ranks lanes find together; none if lanes cannot, or would be slower.

@@ -31,7 +31,7 @@ class Tuning(NamedTuple):
     lane_memory: int = 1 << 14
     """Most list entries that lanes may keep."""
     lane_min_spans: int = 256
-    """Fewest windows that are worth setting lanes up for."""
+    """Fewest windows that are worth setting lanes up for, or looking for a period in."""
     direct_rounds: int = 3
     """An index costs about as much to build as sorting its values this many times."""
     min_block: int = 64
