@@ -60,6 +60,7 @@ class Sliding {
                        selections);
       misses = first == last ? 0 : misses + 1;
       if (first == last) return;
+      band_tile = BandTile(sizes_.sort_piece);  // so that both tiles' memory is not held at once
       tile.sort(under(spans, first, last), spans.starts[first]);
       follow(tile.ranking(), spans, first, last, selections);
     });
