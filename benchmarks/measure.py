@@ -28,6 +28,7 @@ class Scale:
 
     divisor: int
     rounds: int
+    passes: int = 1
 
     def size(self, full_size: int) -> int:
         return full_size // self.divisor
@@ -37,7 +38,7 @@ class Scale:
         return [width for width in widths if width <= n // 2]
 
 
-FULL = Scale(divisor=1, rounds=3)
+FULL = Scale(divisor=1, rounds=3, passes=2)
 QUICK = Scale(divisor=200, rounds=1)
 
 

@@ -33,12 +33,17 @@ def _grid(
     for work, shape, dtype in itertools.product(works, shapes, data.DTYPES):
         values = data.series(shape, n, dtype)
         case = f"{work}, {shape}, {dtype}"
-        for width in scale.widths(widths, n):
+        best: dict[int, dict[str, float]] = {}
+        # A slow spell can outlast a race, so the widths are gone through more than once.
+        for width in scale.widths(widths, n) * scale.passes:
             check = partial(agree, skip=width - 1)
             try:
                 times = race(calls_for(work, values, width), check, rounds=scale.rounds, per=n)
             except WrongAnswer as error:
                 raise WrongAnswer(f"{case}, w = {width}: {error}") from error
+            before = best.get(width, times)
+            best[width] = {name: min(time, before[name]) for name, time in times.items()}
+        for width, times in best.items():
             yield Result.of(case, NS_A_VALUE, times, _target(shape, width), width=width)
 
 
