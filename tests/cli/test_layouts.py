@@ -61,7 +61,7 @@ FORMS = {
     "code fence": f"```csv\n{CLEAN}```\n",
     "a line break in a cell": each_line(lambda x: x + ',"two\nlines"'),
     "an inch mark": each_line(lambda x: x + ',5" buoy'),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "gzip of utf-16": gzip.compress(CLEAN.encode("utf-16")),
 }
 
@@ -177,7 +177,7 @@ def test_no_row_is_left_out_silently(read, text, values, warning):
         ("a,b\n1,2\n", 'several columns hold numbers: "a", "b"; choose with --column'),
         ("a,b\nx,y\n", 'no column of numbers among "a", "b"'),
         (bytes(100), "it is not text"),
-        (gzip.compress(CLEAN.encode())[:-12], "the gzip data is damaged or cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "the gzip data is damaged or cut short"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "save it as plain xlsx"),
     ],
 )
