@@ -44,7 +44,9 @@ def ranges(
     wanted = read_ranges(starts, stops, len(column.values), min_count, nan_policy)
     threads = check_threads(threads)
     if lazy:
-        return lazy.ranges(starts, stops, wanted)
+        from ordstat._dask.ranges import answer_lazily
+
+        return Ranges(partial(answer_lazily, lazy, (starts, stops)), wanted)
     return Ranges(partial(_ask, column, container.for_ranges(starts, stops), threads), wanted)
 
 

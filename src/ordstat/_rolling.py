@@ -144,7 +144,9 @@ def rolling(
         return sweep
 
     if lazy:
-        windows = lazy.windows(along, read_sweep, coordinates, labels, edges, step)
+        from ordstat._dask.windows import LazyWindows
+
+        windows = LazyWindows(lazy, along, read_sweep, coordinates, labels, edges, step)
         return cast("Windows[Array, Integers, Array]", windows)
     sweep = read_sweep(container.columns[0].values.shape[along], coordinates, labels)
     refuse_missing(container.columns, nan_policy)
