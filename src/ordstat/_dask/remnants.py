@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordstat._dask.tallies import Parts, comparable
+from ordstat._dask.tallies import Parts
 from ordstat._engines.batch import picked
-from ordstat._values.column import Array, Integers
+from ordstat._values.column import Array, Integers, as_ticks
 from ordstat._values.reading import read_values
 
 _LEAST_SHRINKING = 4
@@ -44,7 +44,7 @@ class Remnant(NamedTuple):
     def keeping(self, lows: Array, highs: Array) -> Remnant:
         """One that has at least the values in some intervals, which rise and include both ends."""
         column = read_values(self.values)
-        values, is_kept = comparable(column.values), np.zeros(len(self.values), bool)
+        values, is_kept = as_ticks(column.values), np.zeros(len(self.values), bool)
         if len(lows) > _MOST_COMPARED:
             nearest = highs[:-1].searchsorted(values)
             is_kept = (values >= lows[nearest]) & (values <= highs[nearest])

@@ -8,7 +8,7 @@ import numpy as np
 
 from ordstat._engines.batch import Batch, Bounds, Rules
 from ordstat._intervals.searching import Searchable
-from ordstat._values.column import INT64, Array, Column, Integers, in_native_order
+from ordstat._values.column import Array, Column, Integers, as_ticks
 from ordstat._values.reading import read_values
 
 _MOST_SORTED = 4
@@ -82,16 +82,9 @@ def count_at_most(block: Array, parts: Parts, limits: Array) -> Integers:
     return counts
 
 
-def comparable(values: Array) -> Array:
-    """Values as limits compare with them: times as their ticks."""
-    if values.dtype.kind not in "mM":
-        return values
-    return values.astype(in_native_order(values.dtype), copy=False).view(INT64)
-
-
 def _count_by_sorting(column: Column, limits: Array) -> Integers:
     """Only the values between the lowest limit and the highest are sorted."""
-    values = comparable(column.values[~column.missing()] if column.has_missing() else column.values)
+    values = as_ticks(column.values[~column.missing()] if column.has_missing() else column.values)
     is_above = values > limits.min()
     between = values.compress(is_above & (values <= limits.max()))
     between.sort()

@@ -21,7 +21,7 @@ def stable_order(column: Column) -> tuple[Integers, int]:
 
 
 def is_sorted(values: Array) -> bool:
-    """Whether no value is below the one before it, found in little memory. None is missing."""
+    """Whether no value is below the one before it, found in little memory. All must be present."""
     values = as_ticks(values)
     parts = (values[start : start + _STRIDE + 1] for start in range(0, len(values), _STRIDE))
     return all((part[1:] >= part[:-1]).all() for part in parts)
