@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
-import pyarrow.compute as pc  # type: ignore[import-untyped]
 
 from ordstat._containers.tabular import Field, Tabular, refuse_frame, with_nulls
 from ordstat._statistics.sheet import Answers
@@ -87,6 +86,8 @@ def _whole(given: Any) -> Any:
     if pa.types.is_dictionary(given.type):
         given = given.cast(given.type.value_type)
     if pa.types.is_run_end_encoded(given.type):
+        import pyarrow.compute as pc  # type: ignore[import-untyped]  # slow to import
+
         given = pc.run_end_decode(given)
     if isinstance(given, pa.Array):
         return given
