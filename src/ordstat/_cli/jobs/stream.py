@@ -55,7 +55,7 @@ class _Follower:
         self, table: LiveTable, question: Question, zone: str | None, writer: LiveWriter
     ) -> None:
         self.table, self.question, self.zone, self.writer = table, question, zone, writer
-        self.along = question.window.is_duration or table.is_coordinate
+        self.along = question.is_along
         self.locates = any(stat.at for stat in question.stats)
         self.is_numbered = table.time is None or self.locates
         self.trails: dict[Labels, Trail] = defaultdict(lambda: Trail(question, len(table.values)))

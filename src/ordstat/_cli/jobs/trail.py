@@ -34,6 +34,11 @@ class Question:
     stats: list[Stat]
     method: str
 
+    @property
+    def is_along(self) -> bool:
+        """Whether the window is measured along times or numbers, and not in rows."""
+        return self.window.is_duration or self.is_coordinate
+
 
 class Entry(NamedTuple):
     row: int
@@ -122,7 +127,7 @@ class Trail:
     def _remember(self, entries: list[Entry]) -> None:
         kept = self._entries
         kept.extend(entries)
-        along = self._question.window.is_duration or self._question.is_coordinate
+        along = self._question.is_along
         while (kept[-1].at - kept[0].at if along else len(kept)) > self._reach:
             kept.popleft()
             self._forgotten += 1
