@@ -60,7 +60,7 @@ class Sliding {
                        selections);
       misses = first == last ? 0 : misses + 1;
       if (first == last) return;
-      band_tile = BandTile(sizes_.sort_piece);  // so that both tiles' memory is not held at once
+      if (is_due) band_tile = BandTile(sizes_.sort_piece);  // frees it for the whole tile
       tile.sort(under(spans, first, last), spans.starts[first]);
       follow(tile.ranking(), spans, first, last, selections);
     });
