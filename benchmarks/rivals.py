@@ -25,11 +25,13 @@ def _ordstat(statistic: Callable[[Any], Any], **options: Any) -> Callable[..., C
     return prepare
 
 
-def _ordstat_on_series(values: Array, width: int) -> Call:
-    import pandas as pd
+def _on_series(rival: Callable[..., Call]) -> Callable[..., Call]:
+    def prepare(values: Array, width: int) -> Call:
+        import pandas as pd
 
-    column = pd.Series(values)
-    return lambda: ordstat.rolling(column, width).median()
+        return rival(pd.Series(values), width)
+
+    return prepare
 
 
 def _bottleneck(**options: Any) -> Callable[..., Call]:
@@ -183,7 +185,7 @@ RIVALS: dict[str, dict[str, Callable[..., Call]]] = {
         "pandas": _pandas(lambda windows: windows.median()),
     },
     "short median of a Series": {
-        OURS: _ordstat_on_series,
+        OURS: _on_series(_ordstat(lambda windows: windows.median())),
         "pandas": _pandas(lambda windows: windows.median()),
     },
     "five quantiles": {
