@@ -22,6 +22,7 @@ def _threads(scale: Scale) -> Iterator[Result]:
             OURS: ordstat.rolling(values, width, threads=2).median,
             "one thread": ordstat.rolling(values, width, threads=1).median,
         }
+        # Both cores must be quiet at once, which is rare: 27 rounds in full, and one when quick.
         times = race(calls, agree, rounds=scale.rounds**3, per=len(values))
         yield Result.of(f"median, w = {width:,}", NS_A_VALUE, times, 1.6)
 
