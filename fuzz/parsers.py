@@ -18,7 +18,7 @@ with atheris.instrument_imports(include=["ordstat"]):
     from ordstat._cli.group import ordstat
     from ordstat._cli.messages import InputError
     from ordstat._cli.syntax.edits import parse_edits
-    from ordstat._cli.syntax.ranges import parse_range
+    from ordstat._cli.syntax.range_text import parse_range
     from ordstat._cli.syntax.stats import parse_stats
     from ordstat._cli.syntax.windows import parse_window
     from ordstat._values.durations import seconds_in

@@ -47,12 +47,19 @@ bool is_missing(T value) {
   else return value != value;
 }
 
+// What stands for a lacking answer: NaN, NaT, or else 0.
+template <class T>
+T gap_mark() {
+  if constexpr (std::is_same_v<T, Ticks>) return Ticks(lowest_key);
+  else return std::numeric_limits<T>::quiet_NaN();
+}
+
 enum class Type { f64, f32, i64, i32, i16, i8, u64, u32, u16, u8, ticks };
 
 struct Series {
   Type type;
   const void* data;
-  const uint8_t* hidden;  // null, or nonzero where an entry is missing whatever its value
+  const uint8_t* mask;  // null, or nonzero where an entry is missing whatever its value
   int64_t size;
 
   bool is_real() const { return type == Type::f64 || type == Type::f32; }
@@ -78,7 +85,7 @@ struct Series {
   // Calls visit(i, value, missing) for each i in [begin, end), in a loop that can be vectorised.
   template <class Visit>
   void scan_values(int64_t begin, int64_t end, Visit visit) const {
-    typed([&, mask = hidden](auto* values) {
+    typed([&, mask = this->mask](auto* values) {
       if (mask) {
         for (int64_t i = begin; i < end; ++i)
           visit(i, values[i], is_missing(values[i]) | (mask[i] != 0));
@@ -110,12 +117,12 @@ struct Series {
   }
 
   bool missing(int64_t i) const {
-    return (hidden && hidden[i]) || typed([i](auto* values) { return is_missing(values[i]); });
+    return (mask && mask[i]) || typed([i](auto* values) { return is_missing(values[i]); });
   }
 
   Series slice(int64_t start, int64_t stop) const {
     const void* first = typed([start](auto* values) -> const void* { return values + start; });
-    return {type, first, hidden ? hidden + start : nullptr, stop - start};
+    return {type, first, mask ? mask + start : nullptr, stop - start};
   }
 };
 

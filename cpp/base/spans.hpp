@@ -11,7 +11,7 @@
 namespace ordstat {
 
 // One integer for each span: an array, or the progression first, first + step, ...
-struct Numbers {
+struct IntSequence {
   const int64_t* array = nullptr;
   int64_t first = 0, step = 0;
 
@@ -21,11 +21,30 @@ struct Numbers {
 
 // Span i is [starts[i], stops[i]). The module checks the bounds before any kernel sees them.
 struct Spans {
-  Numbers starts, stops;
+  IntSequence starts, stops;
   int64_t size;
 
   // Whether each span is the one before it, moved on by one.
   bool is_regular() const { return starts.steps_by(1) && stops.steps_by(1); }
+};
+
+// A few of a batch's spans, which are to be answered again.
+struct SomeSpans {
+  std::vector<int64_t> numbers, starts, stops;
+
+  void add(const Spans& all, int64_t i) {
+    numbers.push_back(i);
+    starts.push_back(all.starts[i]);
+    stops.push_back(all.stops[i]);
+  }
+
+  Spans spans() const { return {{starts.data()}, {stops.data()}, int64_t(numbers.size())}; }
+
+  // Puts their answers among those of all the spans.
+  template <class T>
+  void scatter(const T* answers, T* all) const {
+    for (size_t j = 0; j < numbers.size(); ++j) all[numbers[j]] = answers[j];
+  }
 };
 
 constexpr int64_t spans_between_checkpoints = 1024;
@@ -42,7 +61,7 @@ void visit_each(const Spans& spans, Visit visit) {
 // Asks for the element of rank ranks[i] in span i: its position, or its value. A rank that the span
 // lacks gives the position -1 and the value 0, or else one of the span's missing elements.
 struct Selection {
-  Numbers ranks;
+  IntSequence ranks;
   void* out;
   const void* values = nullptr;
   int item_size = 0;  // of `values`; 0 asks for positions
@@ -85,7 +104,7 @@ void select_each(Structure& structure, const Spans& spans, const Selections& sel
 }
 
 // How many of a span's values are below a given one, and how many are not above it.
-struct Standing {
+struct RowRank {
   int64_t below, through;
 };
 

@@ -44,10 +44,14 @@ double between(T low, T high, double fraction) {
 template <class T>
 using Interpolated = std::conditional_t<std::is_integral_v<T>, double, T>;
 
-// `fraction(i)` lies in [0, 1).
-template <class T, class Fraction>
-ORDSTAT_LOOP void interpolate(const T* low, const T* high, Fraction fraction, Interpolated<T>* out,
-                              int64_t size) {
+// `fractions` is one double for all, or points at one for each. They lie in [0, 1).
+template <class T, class Fractions>
+ORDSTAT_LOOP void interpolate(const T* low, const T* high, Fractions fractions,
+                              Interpolated<T>* out, int64_t size) {
+  const auto fraction = [=]([[maybe_unused]] int64_t i) {
+    if constexpr (std::is_pointer_v<Fractions>) return fractions[i];
+    else return fractions;
+  };
   if constexpr (std::is_floating_point_v<T>) {
     // Try the plain formula, which vectorises, before the careful one.
     int64_t unusual = 0;

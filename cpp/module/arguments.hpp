@@ -17,30 +17,39 @@ inline void require(bool condition, const char* message) {
   if (!condition) throw std::invalid_argument(message);
 }
 
-// Holds the memory of a contiguous one-dimensional array, so that it cannot go away or move.
-class Array {
+// Holds the memory of an array, so that it cannot go away or move.
+class HeldMemory {
  public:
-  Array(nb::handle array, size_t item_size, bool writable = false) {
-    if (PyObject_GetBuffer(array.ptr(), &view_, PyBUF_ND | (writable ? PyBUF_WRITABLE : 0)))
-      throw nb::python_error();
-    if (view_.ndim != 1 || size_t(view_.itemsize) != item_size ||
-        (view_.len && uintptr_t(view_.buf) % item_size)) {
-      PyBuffer_Release(&view_);
-      throw std::invalid_argument("expected an aligned one-dimensional array of another item size");
-    }
-    size_ = view_.shape[0];
+  HeldMemory(nb::handle array, size_t item_size, int flags) {
+    if (PyObject_GetBuffer(array.ptr(), &view_, flags)) throw nb::python_error();
+    if (size_t(view_.itemsize) == item_size) return;
+    PyBuffer_Release(&view_);
+    throw std::invalid_argument("expected an array of another item size");
   }
-  Array(Array&& other) noexcept : view_(other.view_), size_(other.size_) {
-    other.view_.obj = nullptr;
-  }
-  ~Array() { PyBuffer_Release(&view_); }
+  HeldMemory(HeldMemory&& other) noexcept : view_(other.view_) { other.view_.obj = nullptr; }
+  ~HeldMemory() { PyBuffer_Release(&view_); }
 
   void* data() const { return view_.buf; }
-  int64_t size() const { return size_; }
+  int64_t size() const { return view_.len / view_.itemsize; }
 
- private:
+ protected:
   Py_buffer view_;
-  int64_t size_;
+};
+
+// A contiguous, aligned array of any shape.
+struct Table : HeldMemory {
+  Table(nb::handle array, size_t item_size, bool writable)
+      : HeldMemory(array, item_size, PyBUF_ND | (writable ? PyBUF_WRITABLE : 0)) {
+    require(!view_.len || uintptr_t(view_.buf) % item_size == 0, "expected an aligned array");
+  }
+};
+
+// The same with one dimension.
+struct Array : Table {
+  Array(nb::handle array, size_t item_size, bool writable = false)
+      : Table(array, item_size, writable) {
+    require(view_.ndim == 1, "expected an array of one dimension");
+  }
 };
 
 // The arrays of one call. It must outlive the release of the GIL.
@@ -57,7 +66,7 @@ class Arrays {
   }
 
   // An int is the same for every span, a range is a progression, and anything else an int64 array.
-  Numbers numbers(nb::handle given, int64_t size) {
+  IntSequence sequence(nb::handle given, int64_t size) {
     if (PyLong_Check(given.ptr())) return {nullptr, nb::cast<int64_t>(given), 0};
     if (!PyRange_Check(given.ptr())) return {input<int64_t>(given, size)};
     require(int64_t(nb::len(given)) == size, "a range has the wrong length");
@@ -70,7 +79,7 @@ class Arrays {
   // Bounds that satisfy covers(start, stop). Arrays are copied, so no thread can change them later.
   template <class Covers>
   Spans spans(nb::handle starts, nb::handle stops, int64_t size, Covers covers) {
-    const Spans spans{frozen(numbers(starts, size), size), frozen(numbers(stops, size), size),
+    const Spans spans{frozen(sequence(starts, size), size), frozen(sequence(stops, size), size),
                       size};
     const bool linear = !spans.starts.array && !spans.stops.array;
     bool valid = true;
@@ -90,9 +99,9 @@ class Arrays {
     return static_cast<T*>(held_.back().data());
   }
 
-  Numbers frozen(Numbers numbers, int64_t size) {
-    if (!numbers.array || !size) return numbers;
-    return {copies_.emplace_back(numbers.array, numbers.array + size).data()};
+  IntSequence frozen(IntSequence given, int64_t size) {
+    if (!given.array || !size) return given;
+    return {copies_.emplace_back(given.array, given.array + size).data()};
   }
 
   std::vector<Array> held_;
@@ -102,10 +111,10 @@ class Arrays {
 // A series together with the arrays that it reads. Python knows it as `Series`.
 struct HeldSeries {
   // `kind` is a NumPy dtype's kind, and `item_size` its size in bytes.
-  HeldSeries(nb::handle array, char kind, size_t item_size, nb::handle hidden)
+  HeldSeries(nb::handle array, char kind, size_t item_size, nb::handle mask)
       : values(array, item_size),
         series{type_of(kind, item_size), values.data(), nullptr, values.size()} {
-    if (!hidden.is_none()) series.hidden = mask.input<uint8_t>(hidden, series.size);
+    if (!mask.is_none()) series.mask = arrays.input<uint8_t>(mask, series.size);
   }
 
   static Type type_of(char kind, size_t size) {
@@ -119,9 +128,11 @@ struct HeldSeries {
   }
 
   Array values;
-  Arrays mask;
+  Arrays arrays;
   Series series;
 };
+
+using KeepsSeries = nb::keep_alive<1, 2>;
 
 inline const Series& sortable(const HeldSeries& held) {
   require(held.series.size <= max_length, "the series is too long");

@@ -6,8 +6,8 @@
 #include "module/loops.hpp"
 #include "module/processor.hpp"
 #include "module/questions.hpp"
+#include "module/windows.hpp"
 #include "structures/grid.hpp"
-#include "structures/sliding.hpp"
 #include "structures/treap.hpp"
 #include "structures/wavelet.hpp"
 
@@ -27,32 +27,11 @@ namespace {
 
 using EditedGrid = Exclusive<Grid>;
 using StreamTreap = Exclusive<Treap>;
-using KeepsSeries = nb::keep_alive<1, 2>;
 
 template <class Structure>
 bool is_sound(Structure& structure) {
   const Turn turn(structure);
   return structure.is_sound();
-}
-
-void bind_sliding(nb::module_& module) {
-  const auto create = [](Sliding* self, const HeldSeries& held, int32_t sort_piece,
-                         int32_t min_counted, int32_t min_tile, int32_t cached_tile,
-                         int32_t min_band_width, uint8_t band_sigmas) {
-    new (self) Sliding(
-        held.series, {sort_piece, min_counted, min_tile, cached_tile, min_band_width, band_sigmas});
-  };
-  const auto count = [](const Sliding& self, nb::handle starts, nb::handle stops, nb::handle out) {
-    Call call(self, starts, stops, out);
-    int64_t* counts = call.output<int64_t>(out, call.size);
-    const WithoutGil unlocked;
-    count_present(self.series(), call.bounds, counts);
-  };
-  bind_structure<Sliding>(module, "Sliding")
-      .def("__init__", create, KeepsSeries())
-      .def("count", count)
-      .def("standing", &standing<Sliding>)
-      .def_static("tile_size", &Sliding::tile_size);
 }
 
 void bind_wavelet(nb::module_& module) {
@@ -95,15 +74,17 @@ void bind_treap(nb::module_& module) {
   bind_structure<StreamTreap>(module, "Treap")
       .def("__init__", create, KeepsSeries())
       .def("count", &count<StreamTreap>)
-      .def("standing", &standing<StreamTreap>)
+      .def("rank_of_row", &rank_of_row<StreamTreap>)
       .def("is_sound", &is_sound<StreamTreap>);
 }
 
 void bind_all(nb::module_& module) {
+  nb::set_leak_warnings(false);  // kept plans hold kernels until the process ends
   nb::class_<HeldSeries>(module, "Series")
       .def(nb::init<nb::handle, char, size_t, nb::handle>(), nb::arg("values"), nb::arg("kind"),
-           nb::arg("item_size"), nb::arg("hidden").none());
+           nb::arg("item_size"), nb::arg("mask").none());
   bind_sliding(module);
+  bind_fixed_window(module);
   bind_wavelet(module);
   bind_grid(module);
   bind_treap(module);

@@ -1,10 +1,9 @@
 // Gives a structure its Python methods. Each question is written once, against a span that has:
 //
-//   count()                   how many values are present
-//   position(k), key(k)       the value with k values before it
-//   count_at_most(key)        how many values have at most this key
-//   weight_of_lowest(count)   the total weight of that many values (where `each<true>` made the
-//   span)
+//   count()                how many values are present
+//   position(k), key(k)    the value with k values before it
+//   count_at_most(key)     how many values have at most this key
+//   sum_of_lowest(count)   the sum of that many values' terms, if `each<true>` made the span
 //
 // A structure hands out such spans through `each`, and may `select` in a quicker way of its own.
 #pragma once
@@ -46,23 +45,33 @@ void count(Structure& structure, nb::handle starts, nb::handle stops, nb::handle
                        [](int64_t, const auto& span) { return span.count(); });
 }
 
-template <class Structure>
-void select(Structure& structure, nb::handle starts, nb::handle stops, nb::list rank_list,
-            nb::list out_list, bool positions) {
+// Reads the arguments of a selection, and calls work(spans, selections).
+template <class Structure, class Work>
+void with_selections(Structure& structure, nb::handle starts, nb::handle stops, nb::list rank_list,
+                     nb::list out_list, bool positions, Work work) {
   const nb::tuple ranks(rank_list), outs(out_list);  // a list could shrink while it is read
   require(ranks.size() && ranks.size() == outs.size(), "each rank needs an output");
   Call call(structure, starts, stops, outs[0]);
   Selections selections;
   for (size_t j = 0; j < ranks.size(); ++j) {
-    const Numbers wanted = call.numbers(ranks[j], call.size);
+    const IntSequence wanted = call.sequence(ranks[j], call.size);
     selections.push_back(structure.series().typed([&]<class T>(const T* values) {
       return positions ? Selection{wanted, call.output<int64_t>(outs[j], call.size)}
                        : Selection{wanted, call.output<T>(outs[j], call.size), values, sizeof(T)};
     }));
   }
-  const Turn turn(structure);
-  const WithoutGil unlocked;
-  structure.select(call.bounds, selections);
+  work(call.bounds, selections);
+}
+
+template <class Structure>
+void select(Structure& structure, nb::handle starts, nb::handle stops, nb::list ranks,
+            nb::list outs, bool positions) {
+  with_selections(structure, starts, stops, ranks, outs, positions,
+                  [&](const Spans& spans, const Selections& selections) {
+                    const Turn turn(structure);
+                    const WithoutGil unlocked;
+                    structure.select(spans, selections);
+                  });
 }
 
 // One position, with as little overhead as there can be. A negative k counts from the top.
@@ -93,16 +102,16 @@ void count_at_most(Structure& structure, nb::handle starts, nb::handle stops,
 }
 
 template <class Structure>
-void standing(Structure& structure, nb::handle starts, nb::handle stops, nb::handle positions,
-              nb::handle below, nb::handle through) {
+void rank_of_row(Structure& structure, nb::handle starts, nb::handle stops, nb::handle positions,
+                 nb::handle below, nb::handle through) {
   Call call(structure, starts, stops, below);
-  const Numbers own = call.numbers(positions, call.size);
+  const IntSequence own = call.sequence(positions, call.size);
   int64_t* throughs = call.output<int64_t>(through, call.size);
   answer_each<int64_t>(
       structure, call, below, [=, spans = call.bounds](int64_t i, const auto& span) {
         const int64_t at = own[i];
-        const Standing found =
-            spans.starts[i] <= at && at < spans.stops[i] ? span.standing(at) : Standing{};
+        const RowRank found =
+            spans.starts[i] <= at && at < spans.stops[i] ? span.rank_of_row(at) : RowRank{};
         throughs[i] = found.through;
         return found.below;
       });
@@ -127,8 +136,8 @@ template <class Structure>
 int64_t sums(Structure& structure, nb::handle starts, nb::handle stops, nb::handle first_ranks,
              nb::handle stop_ranks, bool mean, nb::handle out) {
   Call call(structure, starts, stops, out);
-  const Numbers firsts = call.numbers(first_ranks, call.size),
-                ends = call.numbers(stop_ranks, call.size);
+  const IntSequence firsts = call.sequence(first_ranks, call.size),
+                    ends = call.sequence(stop_ranks, call.size);
   const Series series = structure.series();
   int64_t overflowed = -1;
   answer_each<uint64_t, true>(structure, call, out, [&](int64_t i, const auto& span) {

@@ -7,20 +7,20 @@
 #include <bit>
 #include <cmath>
 
-#include "base/weight.hpp"
+#include "base/int128.hpp"
 
 namespace ordstat {
 
 class ExactSum {
  public:
-  // Adds weight * 2 ** (32 * band). Integers all have band 0.
-  void add(Weight weight, int band) {
-    const int first = band + fraction_digits;
-    widen(band, first + 5);
-    digits_[first] += uint32_t(weight.low);
-    digits_[first + 1] += weight.low >> 32;
-    digits_[first + 2] += uint32_t(weight.high);
-    digits_[first + 3] += int64_t(weight.high) >> 32;
+  // Adds term * 2 ** (32 * tier). Integers all have tier 0.
+  void add(Int128 term, int tier) {
+    const int first = tier + fraction_digits;
+    widen(tier, first + 5);
+    digits_[first] += uint32_t(term.low);
+    digits_[first + 1] += term.low >> 32;
+    digits_[first + 2] += uint32_t(term.high);
+    digits_[first + 3] += int64_t(term.high) >> 32;
   }
 
   // Ends the adding: takes the sign out, and divides by a count below 2 ** 31.
@@ -39,7 +39,7 @@ class ExactSum {
     while (high_ > low_ && !digits_[high_ - 1]) --high_;
   }
 
-  // The nearest double, ties to even, where band 0 counts in units of 2 ** exponent.
+  // The nearest double, ties to even, where tier 0 counts in units of 2 ** exponent.
   double rounded(int exponent) const {
     if (high_ == low_) return 0;
     const uint64_t top = digit(high_ - 1) << 32 | digit(high_ - 2);

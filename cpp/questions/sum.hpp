@@ -10,12 +10,12 @@ namespace ordstat {
 template <class Span>
 ExactSum sum_of_integers(const Span& span, int64_t first, int64_t stop, bool mean) {
   ExactSum sum;
-  sum.add(span.weight_of_lowest(stop) - span.weight_of_lowest(first), 0);
+  sum.add(span.sum_of_lowest(stop) - span.sum_of_lowest(first), 0);
   sum.finish(mean ? stop - first : 1);
   return sum;
 }
 
-// Adds the run one band at a time (see weight.hpp). Most runs lie in one or two.
+// Adds the run one tier at a time (see int128.hpp). Most runs lie in one or two.
 template <class Span>
 double sum_of_reals(const Span& span, int64_t first, int64_t stop, bool mean) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -27,17 +27,17 @@ double sum_of_reals(const Span& span, int64_t first, int64_t stop, bool mean) {
   if (falls || rises) return falls ? -infinity : infinity;
 
   ExactSum sum;
-  Weight before = span.weight_of_lowest(first);
+  Int128 before = span.sum_of_lowest(first);
   for (int64_t rank = first; rank < stop;) {
-    const Key end = band_end(key);
+    const Key end = tier_end(key);
     rank = last <= end ? stop : std::clamp(span.count_at_most(end), rank + 1, stop);
-    const Weight through = span.weight_of_lowest(rank);
-    sum.add(through - before, band_of(key));
+    const Int128 through = span.sum_of_lowest(rank);
+    sum.add(through - before, tier_of(key));
     before = through;
     if (rank < stop) key = span.key(rank);
   }
   sum.finish(mean ? stop - first : 1);
-  return sum.rounded(band_zero_exponent);
+  return sum.rounded(tier_zero_exponent);
 }
 
 }  // namespace ordstat

@@ -1,10 +1,10 @@
 // Ranks values that spread evenly along a scale, in a few steps a value however many there are.
 //
 // The scale is cut into cells that hold a couple of values each, and a counting sort deals the
-// values out by cell. Each is then within `reach` places of its rank, so comparing its mark with
+// values out by cell. Each is then within `radius` places of its rank, so comparing its mark with
 // that many neighbours' finds the rank, with vectors and without a branch.
 //
-// What this leaves unsettled goes to the network, cell by cell: a cell too crowded for the reach,
+// What this leaves unsettled goes to the network, cell by cell: a cell too crowded for the radius,
 // and unequal values with one mark. Missing values have a last cell of their own, where the input
 // is also padded to whole blocks.
 #pragma once
@@ -20,7 +20,7 @@
 namespace ordstat {
 
 class CountingSort {
-  static constexpr int reach = 12, block = 64;
+  static constexpr int radius = 12, block = 64;
   static constexpr int lead = 2 * block;  // how far ahead of its rank a position is dealt
 
  public:
@@ -43,9 +43,9 @@ class CountingSort {
     lay_out_cells(missing_cell + 1);
     const int64_t present = ends_[missing_cell];
 
-    marks_ = padded_marks_.reserve(reach + size_ + reach) + reach;
-    std::fill_n(marks_ - reach, reach, -1);
-    std::fill_n(marks_ + size_, reach, missing_mark);
+    marks_ = padded_marks_.reserve(radius + size_ + radius) + radius;
+    std::fill_n(marks_ - radius, radius, -1);
+    std::fill_n(marks_ + size_, radius, missing_mark);
     in_pieces(size_, &CountingSort::deal);
     for (const int32_t cell : crowded_cells_) level(cell);
 
@@ -89,7 +89,7 @@ class CountingSort {
       for (int64_t cell = begin; cell < end; ++cell) {
         const uint32_t count = std::exchange(counts[cell], total);
         total += count;
-        if (count > reach + 1) [[unlikely]]
+        if (count > radius + 1) [[unlikely]]
           crowded_cells_.push_back(int32_t(cell));
       }
     });
@@ -125,8 +125,8 @@ class CountingSort {
       uint32_t ties = 0;
       for (int i = 0; i < block; i += Marks::lanes) {
         const Marks own = Marks::load(marks + i), above = own + broadcast(1);
-        Marks back = broadcast(-reach), lower = broadcast(0), not_higher = lower;
-        for (int d = 1; d <= reach; ++d) {
+        Marks back = broadcast(-radius), lower = broadcast(0), not_higher = lower;
+        for (int d = 1; d <= radius; ++d) {
           const Marks later = Marks::load(marks + i + d);
           back = count_less(back, Marks::load(marks + i - d), above);
           lower = count_less(lower, later, own);
@@ -151,8 +151,8 @@ class CountingSort {
     Pacer pacer;
     int64_t rank = 1;
     for (const int64_t first : tied_blocks_) {
-      const int64_t stop = std::min(present, first + block + reach);
-      for (rank = std::max(rank, first - reach); (rank = next_fall(rank, stop)) < stop;) {
+      const int64_t stop = std::min(present, first + block + radius);
+      for (rank = std::max(rank, first - radius); (rank = next_fall(rank, stop)) < stop;) {
         const int64_t cell = marks_[rank] >> shift_;
         sort_cell(first_of(cell), ends_[cell]);
         pacer.spend(ends_[cell] - first_of(cell));

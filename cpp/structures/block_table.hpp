@@ -1,7 +1,7 @@
 // Running totals by block of positions and by bucket, for the grid.
 //
 // Invariant: cell (row, bucket) is the total amount of that bucket's positions before
-// row * block_size. An amount is 1 for counts, and a value's weight for sums.
+// row * block_size. An amount is 1 for counts, and a value's term for sums.
 #pragma once
 
 #include <algorithm>

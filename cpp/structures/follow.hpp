@@ -22,10 +22,10 @@ ORDSTAT_INLINE void advance(int64_t& start, int64_t& stop, int64_t new_start, in
   while (start < new_start) leave(start++);
 }
 
-// Calls reach(stop) with stops that rise to `last`, so that filling a long window can be stopped.
-template <class Reach>
-ORDSTAT_INLINE void fill_window(int64_t start, int64_t last, Reach reach) {
-  interruptibly(last - start, [&](int64_t, int64_t end) { reach(start + end); });
+// Calls extend(stop) with stops that rise to `last`, so that filling a long window can be stopped.
+template <class Extend>
+ORDSTAT_INLINE void fill_window(int64_t start, int64_t last, Extend extend) {
+  interruptibly(last - start, [&](int64_t, int64_t end) { extend(start + end); });
 }
 
 // Both kinds of finder hold the window's ranks, and serve N selections. Their `find` gives the

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "base/bits.hpp"
+#include "base/int128.hpp"
 #include "base/spans.hpp"
-#include "base/weight.hpp"
 #include "sort/ordering.hpp"
 #include "structures/block_table.hpp"
 
@@ -82,9 +82,8 @@ class Grid {
       const auto one = [](int64_t) { return 1; };
       grid_.counts_.between(start, stop, grid_.bucket_of_, one, grid_.buckets_.size(), counts_);
       if (sums) {
-        const auto weight = [this](int64_t at) { return grid_.weight(at); };
-        grid_.weights_.between(start, stop, grid_.bucket_of_, weight, grid_.buckets_.size(),
-                               weights_);
+        const auto term = [this](int64_t at) { return grid_.term(at); };
+        grid_.sums_.between(start, stop, grid_.bucket_of_, term, grid_.buckets_.size(), sums_);
       }
       before_.resize(grid_.sequence_.size() + 1);
       int32_t total = 0, *next = before_.data();
@@ -120,14 +119,14 @@ class Grid {
                                             [&](int32_t at) { return holds(at); });
     }
 
-    Weight weight_of_lowest(int64_t count) const {
+    Int128 sum_of_lowest(int64_t count) const {
       if (!count) return {};
       const int64_t place = place_of(count - 1);
-      Weight total;
-      for (int64_t b = 0; b < place; ++b) total += weights_[grid_.sequence_[b]];
+      Int128 total;
+      for (int64_t b = 0; b < place; ++b) total += sums_[grid_.sequence_[b]];
       count -= before_[place];
       for (const int32_t* at = grid_.buckets_[grid_.sequence_[place]].data(); count; ++at)
-        if (holds(*at)) total += grid_.weight(*at), --count;
+        if (holds(*at)) total += grid_.term(*at), --count;
       return total;
     }
 
@@ -141,15 +140,14 @@ class Grid {
     const Grid& grid_;
     int64_t start_ = 0, stop_ = 0;
     std::vector<int32_t> counts_;  // by bucket id
-    std::vector<Weight> weights_;  // by bucket id
+    std::vector<Int128> sums_;     // by bucket id
     std::vector<int32_t> before_;  // by place in the sequence of buckets
   };
 
   template <bool Sums = false, class Visit>
   void each(const Spans& spans, Visit visit) {
-    if (Sums && weights_.empty())
-      weights_.build(bucket_of_, block_size_, bucket_limit_,
-                     [this](int64_t at) { return weight(at); });
+    if (Sums && sums_.empty())
+      sums_.build(bucket_of_, block_size_, bucket_limit_, [this](int64_t at) { return term(at); });
     Span span(*this);
     visit_each(spans, [&](int64_t i) {
       span.move_to(spans.starts[i], spans.stops[i], Sums);
@@ -185,7 +183,7 @@ class Grid {
   using Bucket = std::vector<int32_t>;
   static constexpr int64_t max_first_buckets = 30000;  // twice as many still have an Id each
 
-  Weight weight(int64_t position) const { return weight_at(series_, position); }
+  Int128 term(int64_t position) const { return term_at(series_, position); }
 
   void fill_buckets(int64_t sort_piece) {
     Ordering ordering(sort_piece);
@@ -210,8 +208,8 @@ class Grid {
   void assign(int64_t position, Id id) {
     const Id old = std::exchange(bucket_of_[position], id);
     counts_.add(position, id ? id : old, id ? 1 : -1);
-    if (!weights_.empty())
-      weights_.add(position, id ? id : old, id ? weight(position) : Weight{} - weight(position));
+    if (!sums_.empty())
+      sums_.add(position, id ? id : old, id ? term(position) : Int128{} - term(position));
   }
 
   void split(int64_t place) {
@@ -221,8 +219,7 @@ class Grid {
     buckets_[old].shrink_to_fit();
     sequence_.insert(sequence_.begin() + place + 1, id);
     counts_.move(buckets_[id], old, id, [](int64_t) { return 1; });
-    if (!weights_.empty())
-      weights_.move(buckets_[id], old, id, [this](int64_t at) { return weight(at); });
+    if (!sums_.empty()) sums_.move(buckets_[id], old, id, [this](int64_t at) { return term(at); });
   }
 
   Series series_;
@@ -230,7 +227,7 @@ class Grid {
   std::vector<Id> bucket_of_, sequence_;
   std::vector<Bucket> buckets_;
   BlockTable<int32_t> counts_;
-  BlockTable<Weight> weights_;  // built when a sum is first asked for
+  BlockTable<Int128> sums_;  // built when a sum is first asked for
 };
 
 }  // namespace ordstat

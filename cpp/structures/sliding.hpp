@@ -84,7 +84,7 @@ class Sliding {
 
   int64_t end_of_run(const Spans& spans, int64_t first) const {
     constexpr int64_t max_skip = 16;  // a longer gap between spans is not worth sorting
-    const Numbers starts = spans.starts, stops = spans.stops;
+    const IntSequence starts = spans.starts, stops = spans.stops;
     const int64_t limit = starts[first] + tile_size(int32_t(stops[first] - starts[first]),
                                                     sizes_.min_tile, sizes_.cached_tile);
     if (spans.is_regular()) return std::min(spans.size, first + limit - stops[first] + 1);

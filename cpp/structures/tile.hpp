@@ -41,7 +41,7 @@ class Tile {
   }
 
   // The ranks [below, through) that hold the same value as `rank`.
-  Standing equal_ranks(int64_t rank) {
+  RowRank equal_ranks(int64_t rank) {
     if (!ties_known_) find_ties();
     if (!has_ties_) return {rank, rank + 1};
     return {ties_[rank].first, ties_[rank].stop};

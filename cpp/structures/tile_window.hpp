@@ -1,12 +1,12 @@
 // A window that moves forward through a tile, and can answer any question about what it holds.
 //
 // Invariant: `members_` holds the ranks of the positions [start_, stop_). With sums on, `totals_`
-// is a Fenwick tree of the members' weights by rank.
+// is a Fenwick tree of the members' terms by rank.
 #pragma once
 
 #include <vector>
 
-#include "base/weight.hpp"
+#include "base/int128.hpp"
 #include "structures/follow.hpp"
 #include "structures/tile.hpp"
 
@@ -37,17 +37,17 @@ class TileWindow {
   Key key(int64_t k) const { return tile_.key(members_.select(k)); }
   int64_t count_at_most(Key key) const { return members_.count_below(tile_.ranks_at_most(key)); }
 
-  Weight weight_of_lowest(int64_t count) const {
-    Weight total;
+  Int128 sum_of_lowest(int64_t count) const {
+    Int128 total;
     for (int64_t i = count ? members_.select(count - 1) + 1 : 0; i; i &= i - 1) total += totals_[i];
     return total;
   }
 
   // Where the value at a position inside the window stands; nowhere (0, 0) if it is missing.
-  ORDSTAT_INLINE Standing standing(int64_t position) const {
+  ORDSTAT_INLINE RowRank rank_of_row(int64_t position) const {
     const int64_t rank = tile_.rank(position);
     if (rank >= tile_.present()) return {0, 0};
-    const Standing equal = tile_.equal_ranks(rank);
+    const RowRank equal = tile_.equal_ranks(rank);
     const int64_t below = members_.count_below(equal.below);
     return {below,
             equal.through == equal.below + 1 ? below + 1 : members_.count_below(equal.through)};
@@ -60,8 +60,8 @@ class TileWindow {
     members_.update<Change>(rank);
     if constexpr (Sums) {
       pacer_.spend(tree_step);
-      const Weight weight = weight_at(tile_.values(), position - tile_.start());
-      const Weight change = Change > 0 ? weight : Weight{} - weight;
+      const Int128 term = term_at(tile_.values(), position - tile_.start());
+      const Int128 change = Change > 0 ? term : Int128{} - term;
       for (int64_t i = rank + 1; i <= tile_.size(); i += i & -i) totals_[i] += change;
     }
   }
@@ -69,7 +69,7 @@ class TileWindow {
   Tile& tile_;
   Pacer pacer_;
   RankSet members_;
-  std::vector<Weight> totals_;
+  std::vector<Int128> totals_;
   int64_t start_ = 0, stop_ = 0;
 };
 

@@ -3,7 +3,7 @@
 // The series is a ring: the value with position p lies in slot p % size, and so does its node. A
 // node keeps its own key, so it can be removed after its slot was written again. Nodes are ordered
 // by (key, position) and form a heap by a hash of the slot.
-// Invariant: the tree holds the present values of [start_, stop_), and each node counts and weighs
+// Invariant: the tree holds the present values of [start_, stop_), and each node counts and sums
 // its subtree.
 #pragma once
 
@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/int128.hpp"
 #include "base/spans.hpp"
-#include "base/weight.hpp"
 
 namespace ordstat {
 
@@ -53,13 +53,13 @@ class Treap {
     return count;
   }
 
-  Weight weight_of_lowest(int64_t count) const {
-    Weight total;
+  Int128 sum_of_lowest(int64_t count) const {
+    Int128 total;
     for (int32_t at = root_; count;) {
       const Node& node = nodes_[at];
       const bool taken = count > nodes_[node.child[0]].count;
       if (taken) {
-        total += node.weight - nodes_[node.child[1]].weight;
+        total += node.sum - nodes_[node.child[1]].sum;
         count -= nodes_[node.child[0]].count + 1;
       }
       at = node.child[taken];
@@ -67,7 +67,7 @@ class Treap {
     return total;
   }
 
-  Standing standing(int64_t position) const {
+  RowRank rank_of_row(int64_t position) const {
     const Node& node = nodes_[slot(position)];
     if (!node.count) return {0, 0};
     return {node.key == lowest_key ? 0 : count_at_most(node.key - 1), count_at_most(node.key)};
@@ -81,7 +81,7 @@ class Treap {
       const int32_t at = find(k);
       const Node &node = nodes_[at], &left = nodes_[node.child[0]], &right = nodes_[node.child[1]];
       if ((k && !precedes(find(k - 1), at)) || node.count != left.count + right.count + 1 ||
-          node.weight != left.weight + right.weight + weight_of(node.key, ring_))
+          node.sum != left.sum + right.sum + term_of(node.key, ring_))
         return false;
     }
     return held == count();
@@ -90,7 +90,7 @@ class Treap {
  private:
   struct Node {
     Key key = 0;
-    Weight weight;
+    Int128 sum;
     int32_t child[2] = {0, 0};
     int32_t count = 0;  // 0 while the node is not in the tree
   };
@@ -135,12 +135,12 @@ class Treap {
   void insert(int32_t fresh) {
     Node& node = nodes_[fresh];
     node.key = ring_.key(fresh);
-    const Weight weight = weight_of(node.key, ring_);
+    const Int128 term = term_of(node.key, ring_);
     int32_t* link = &root_;
     while (*link != nil_ && priority(*link) > priority(fresh)) {
       Node& above = nodes_[*link];
       above.count += 1;
-      above.weight += weight;
+      above.sum += term;
       link = &above.child[above.key <= node.key];
     }
     split(*link, node.key, node.child);
@@ -148,12 +148,12 @@ class Treap {
   }
 
   void erase(int32_t old) {
-    const Weight weight = Weight{} - weight_of(nodes_[old].key, ring_);
+    const Int128 term = Int128{} - term_of(nodes_[old].key, ring_);
     int32_t* link = &root_;
     while (*link != old) {
       Node& above = nodes_[*link];
       above.count -= 1;
-      above.weight += weight;
+      above.sum += term;
       link = &above.child[precedes(*link, old)];
     }
     *link = join(nodes_[old].child[0], nodes_[old].child[1]);
@@ -186,7 +186,7 @@ class Treap {
     Node& node = nodes_[at];
     const Node &left = nodes_[node.child[0]], &right = nodes_[node.child[1]];
     node.count = left.count + right.count + 1;
-    node.weight = left.weight + right.weight + weight_of(node.key, ring_);
+    node.sum = left.sum + right.sum + term_of(node.key, ring_);
     return at;
   }
 

@@ -16,8 +16,8 @@
 #include <vector>
 
 #include "base/bits.hpp"
+#include "base/int128.hpp"
 #include "base/spans.hpp"
-#include "base/weight.hpp"
 #include "sort/ordering.hpp"
 
 namespace ordstat {
@@ -59,7 +59,7 @@ class Wavelet {
   bool covers(int64_t, int64_t stop) const { return stop <= series_.size; }
 
   // The places [start, stop) of a range's values in the node whose ranks begin at `node`.
-  struct Trail {
+  struct NodeRange {
     int64_t node, start, stop;
   };
 
@@ -71,9 +71,9 @@ class Wavelet {
     Key key(int64_t k) const { return tree_.series_.key(position(k)); }
 
     ORDSTAT_LOOP int64_t position(int64_t k) const {
-      Trail trail = root_;
-      for (int level = 0; level < tree_.depth_; ++level) trail = tree_.descend(level, trail, k);
-      return tree_.pick(trail.node, root_.start, root_.stop, k);
+      NodeRange range = root_;
+      for (int level = 0; level < tree_.depth_; ++level) range = tree_.descend(level, range, k);
+      return tree_.pick(range.node, root_.start, root_.stop, k);
     }
 
     int64_t count_at_most(Key limit) const {
@@ -82,21 +82,21 @@ class Wavelet {
       }));
     }
 
-    Weight weight_of_lowest(int64_t count) const {
+    Int128 sum_of_lowest(int64_t count) const {
       if (!count) return {};
-      Weight total;
-      Trail trail = root_;
+      Int128 total;
+      NodeRange range = root_;
       int64_t k = count - 1;
       for (int level = 0; level < tree_.depth_; ++level) {
-        const Trail next = tree_.descend(level, trail, k);
-        const Weight* totals = tree_.totals_[level].data();
-        for (const Trail& child : tree_.children(level, trail))
+        const NodeRange next = tree_.descend(level, range, k);
+        const Int128* totals = tree_.totals_[level].data();
+        for (const NodeRange& child : tree_.children(level, range))
           if (child.node < next.node) total += totals[child.stop] - totals[child.start];
-        trail = next;
+        range = next;
       }
-      const int32_t* leaf = &tree_.order_[trail.node];
+      const int32_t* leaf = &tree_.order_[range.node];
       each_bit(mask_within(leaf, root_.start, root_.stop), [&](int i) {
-        if (k-- >= 0) total += weight_at(tree_.series_, leaf[i]);
+        if (k-- >= 0) total += term_at(tree_.series_, leaf[i]);
       });
       return total;
     }
@@ -105,19 +105,19 @@ class Wavelet {
     ORDSTAT_LOOP int64_t count_ranks_below(int64_t rank) const {
       if (rank == tree_.series_.size) return root_.stop - root_.start;
       int64_t count = 0;
-      Trail trail = root_;
+      NodeRange range = root_;
       for (int level = 0; level < tree_.depth_; ++level) {
-        const auto children = tree_.children(level, trail);
+        const auto children = tree_.children(level, range);
         const int64_t digit = rank >> tree_.shift(level) & 3;
         for (int d = 0; d < 3; ++d) count += d < digit ? children[d].stop - children[d].start : 0;
-        trail = children[digit];
+        range = children[digit];
       }
-      const uint64_t inside = mask_within(&tree_.order_[trail.node], root_.start, root_.stop);
+      const uint64_t inside = mask_within(&tree_.order_[range.node], root_.start, root_.stop);
       return count + std::popcount(inside & low_bits(rank % 64));
     }
 
     const Wavelet& tree_;
-    Trail root_;
+    NodeRange root_;
   };
 
   template <bool Sums = false, class Visit>
@@ -179,40 +179,40 @@ class Wavelet {
     });
   }
 
-  // Running totals of the weights on each level below the root: 16 bytes a value a level.
+  // Running totals of the terms on each level below the root: 16 bytes a value a level.
   void prepare_sums() const {
     if (summed_levels_ == depth_) return;  // without the lock, which a fork would copy as held
     while (!totals_lock_.try_lock_for(std::chrono::milliseconds(50))) checkpoint();
     const std::lock_guard lock(totals_lock_, std::adopt_lock);
     for (; summed_levels_ < depth_; ++summed_levels_) {
       const int level = summed_levels_;
-      const Weight* above = level ? totals_[level - 1].data() : nullptr;
-      Weight* totals = totals_[level].reserve(series_.size + 1);
+      const Int128* above = level ? totals_[level - 1].data() : nullptr;
+      Int128* totals = totals_[level].reserve(series_.size + 1);
       totals[0] = {};
       deal(level, totals + 1,
-           [&](int64_t i) { return above ? above[i + 1] - above[i] : weight_at(series_, i); });
+           [&](int64_t i) { return above ? above[i + 1] - above[i] : term_at(series_, i); });
       interruptibly(series_.size, [&](int64_t begin, int64_t end) {
         for (int64_t i = begin; i < end; ++i) totals[i + 1] += totals[i];
       });
     }
   }
 
-  ORDSTAT_INLINE std::array<Trail, 4> children(int level, Trail trail) const {
+  ORDSTAT_INLINE std::array<NodeRange, 4> children(int level, NodeRange range) const {
     const auto place = [&](int64_t i, int digit) {
       const DigitBlock& block = levels_[level][uint64_t(i) / 64];
       return block.before[digit] + std::popcount(block.places_of(digit) & low_bits(i & 63));
     };
-    std::array<Trail, 4> children;
+    std::array<NodeRange, 4> children;
     unrolled<4>([&](int digit) {
-      const int64_t node = trail.node + digit * child_size(level), first = node - trail.node / 4;
-      children[digit] = {node, first + place(trail.start, digit), first + place(trail.stop, digit)};
+      const int64_t node = range.node + digit * child_size(level), first = node - range.node / 4;
+      children[digit] = {node, first + place(range.start, digit), first + place(range.stop, digit)};
     });
     return children;
   }
 
   // Steps into the child that holds the k-th value, and makes k count within it.
-  ORDSTAT_INLINE Trail descend(int level, Trail trail, int64_t& k) const {
-    const auto child = children(level, trail);
+  ORDSTAT_INLINE NodeRange descend(int level, NodeRange range, int64_t& k) const {
+    const auto child = children(level, range);
     int64_t before[4] = {0};
     unrolled<3>([&](int d) { before[d + 1] = before[d] + child[d].stop - child[d].start; });
     const int digit = (k >= before[1]) + (k >= before[2]) + (k >= before[3]);
@@ -226,30 +226,30 @@ class Wavelet {
 
   ORDSTAT_LOOP void select_group(const Spans& spans, const Selection& selection, int64_t first,
                                  int64_t size) const {
-    Trail trails[group_size];
+    NodeRange ranges[group_size];
     int64_t ks[group_size], asked[group_size];
     int count = 0;
     for (int64_t i = first; i < first + size; ++i) {
       selection.lacking(i);
-      trails[count] = {0, spans.starts[i], spans.stops[i]};
+      ranges[count] = {0, spans.starts[i], spans.stops[i]};
       ks[count] = selection.ranks[i];
       asked[count] = i;
-      count += uint64_t(ks[count]) < uint64_t(trails[count].stop - trails[count].start);
+      count += uint64_t(ks[count]) < uint64_t(ranges[count].stop - ranges[count].start);
     }
     for (int level = 0; level < depth_; ++level) {
       for (int j = 0; j < count; ++j) {
-        const Trail trail = trails[j] = descend(level, trails[j], ks[j]);
+        const NodeRange range = ranges[j] = descend(level, ranges[j], ks[j]);
         if (level + 1 < depth_) {
-          prefetch(&levels_[level + 1][trail.start / 64]);
-          prefetch(&levels_[level + 1][trail.stop / 64]);
+          prefetch(&levels_[level + 1][range.start / 64]);
+          prefetch(&levels_[level + 1][range.stop / 64]);
         } else {
-          unrolled<4>([&](int line) { prefetch(&order_[trail.node + 16 * line]); });
+          unrolled<4>([&](int line) { prefetch(&order_[range.node + 16 * line]); });
         }
       }
     }
     int64_t positions[group_size];
     for (int j = 0; j < count; ++j)
-      positions[j] = pick(trails[j].node, spans.starts[asked[j]], spans.stops[asked[j]], ks[j]);
+      positions[j] = pick(ranges[j].node, spans.starts[asked[j]], spans.stops[asked[j]], ks[j]);
     for (int j = 0; j < count; ++j) selection.found(asked[j], positions[j]);
   }
 
@@ -260,7 +260,7 @@ class Wavelet {
   int depth_ = 0;
   Buffer<int32_t> order_;  // the position of each rank
   Buffer<DigitBlock> levels_[max_depth];
-  mutable Buffer<Weight> totals_[max_depth];
+  mutable Buffer<Int128> totals_[max_depth];
   mutable std::atomic<int> summed_levels_ = 0;
   mutable std::timed_mutex totals_lock_;
 };

@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple
 
-from ordstat._rolling import rolling
-from ordstat._signatures import gives_filtered
+from ordstat._rolling import filter_windows, rolling
+from ordstat._signatures import Values, gives_filtered
+from ordstat._spans.options import Length
 from ordstat._statistics.outliers import Hampel
 from ordstat._values.column import Array
-from ordstat._windows.options import Length
-
-Result = TypeVar("Result")
+from ordstat._values.errors import about
 
 
-class Filtered(NamedTuple, Generic[Result]):
+class Filtered(NamedTuple, Generic[Values]):
     """What `hampel` found. Each field has the shape of the values."""
 
-    cleaned: Result
+    cleaned: Values
     """The values, with each outlier replaced by its window's median."""
-    outliers: Result
+    outliers: Values
     """True at the outliers. A missing value is never one."""
-    median: Result
+    median: Values
     """Each window's median."""
-    mad: Result
+    mad: Values
     """Each window's median absolute deviation, unscaled."""
 
 
@@ -48,8 +47,9 @@ def hampel(
     """
     test = Hampel(n_sigmas)
     if isinstance(window, tuple | list):
-        raise TypeError(f"window={window!r} must be one length, since hampel centres it")
+        message = f"window={window!r} must be one length, since hampel centres it"
+        raise about(TypeError(message), "window")
     windows = rolling(
         values, window, by=by, center=True, min_count=1, groups=groups, axis=axis, threads=threads
     )
-    return Filtered(*windows._filtered(test))
+    return Filtered(*filter_windows(windows, test))

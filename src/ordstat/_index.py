@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from ordstat._containers import described, unwrap
-from ordstat._containers.container import Container
+from ordstat._containers.container import Container, described, unwrap
 from ordstat._engines import native
-from ordstat._engines.cut import look_up
-from ordstat._engines.threads import check_threads
-from ordstat._indexed import Indexed
-from ordstat._intervals.bounds import RangeList, read_ranges
-from ordstat._intervals.searching import Searchable
-from ordstat._intervals.spans import Ranges
+from ordstat._engines.block import locate_in
+from ordstat._engines.range_index import RangeIndex
+from ordstat._evaluate.evaluator import evaluate
+from ordstat._indexed import Indexed, IndexQuery
+from ordstat._ranges import Ranges
 from ordstat._signatures import Source_co
-from ordstat._statistics.rules import NanPolicy
-from ordstat._statistics.sheet import Answers, Sheet
+from ordstat._spans.intervals import Intervals, read_intervals
+from ordstat._spans.span_set import SpanSet
+from ordstat._spans.timeline import Timeline
+from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values import stored
+from ordstat._values.arguments import check_threads, require_one_a_row
 from ordstat._values.column import Column
-from ordstat._windows.timeline import Timeline
+from ordstat._values.missing import MissingPolicy, NanPolicy, read_policy
+
+if TYPE_CHECKING:
+    from ordstat._kernels.portable import Wavelet
 
 
 class Index(Indexed[Source_co]):
@@ -44,7 +48,7 @@ class Index(Indexed[Source_co]):
     __module__ = "ordstat"  # the path that pickles name
 
     def __init__(self, values: Source_co, *, by: Any = None, threads: int | None = None) -> None:
-        container = unwrap(values, by)
+        container = unwrap(values, (by,))
         column = container.series("Index")
         times = container.own_times(0) if by is None else container.labels(by, "by")
         self._build(column, times, container.for_ranges(), threads)
@@ -55,11 +59,12 @@ class Index(Indexed[Source_co]):
         self._describe(column, container)
         self._length = len(column.values)
         self._threads = check_threads(threads)
-        self._timeline = None if by is None else Timeline(by, self._length)
-        self._by_position = Searchable.indexing(native.private_copy(column))
-        self._by_time: Searchable | None = None
+        require_one_a_row(by, "by", self._length)
+        self._timeline = None if by is None else Timeline(by)
+        self._by_position = RangeIndex.build(native.private_copy(column), self._dtype)
+        self._by_time: RangeIndex | None = None
         self._values = self._by_position.column.values
-        self._select_one = self._by_position.structure.select_one
+        self._select_one = cast("Wavelet", self._by_position.structure).select_one
 
     def __len__(self) -> int:
         return self._length
@@ -78,20 +83,19 @@ class Index(Indexed[Source_co]):
         """
         if self._timeline is None:
             raise ValueError("between needs times or numbers: build the index with `by`")
-        starts, stops = self._timeline.places_between(start, stop)
-        wanted = read_ranges(starts, stops, self._length, min_count, nan_policy)
-        return Ranges(
-            partial(self._ask, container=self._container.for_ranges(start, stop)),
-            wanted._replace(order=self._timeline.order),
-        )
+        starts, stops = self._timeline.between(start, stop)
+        policy = read_policy(min_count, nan_policy)
+        spans = read_intervals(starts, stops, self._length, self._timeline.order.positions)
+        return Ranges(IndexQuery(self, self._container.for_ranges(start, stop), spans, policy))
 
-    def _fill(self, sheet: Sheet, ranges: RangeList) -> Answers:
-        if ranges.order is None:
-            return self._by_position.answer(sheet, ranges, self._threads)
-        if self._by_time is None:
-            column = self._by_position.column.part(ranges.order)
-            self._by_time = Searchable.indexing(column, partial(look_up, ranges.order))
-        return self._by_time.answer(sheet, ranges, self._threads)
+    def _evaluate(self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy) -> Result:
+        index = self._by_position
+        if isinstance(spans, Intervals) and not isinstance(spans.source, slice):  # in time order
+            if self._by_time is None:
+                column, locate = index.column.part(spans.source), partial(locate_in, spans.source)
+                self._by_time = RangeIndex.build(column, self._dtype, locate)
+            index = self._by_time
+        return evaluate(statistic, index, spans, policy, threads=self._threads)
 
     def _item(self, position: int) -> Any:
         return self._by_position.column.item(position, self._dtype)

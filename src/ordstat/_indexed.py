@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from functools import partial
-from typing import Any, overload
+from collections.abc import Sequence
+from typing import Any, NamedTuple, overload
+
+import numpy as np
 
 from ordstat._containers.container import Container
 from ordstat._engines import native
-from ordstat._intervals.bounds import RangeList, position_in, read_ranges, refuse_slice
-from ordstat._intervals.spans import Ranges, Slice
+from ordstat._methods import Spans
+from ordstat._ranges import Ranges
 from ordstat._signatures import BuiltFrom, Source_co, gives_own_ranges
-from ordstat._statistics.rules import NanPolicy
-from ordstat._statistics.sheet import Answers, Sheet
-from ordstat._statistics.statistic import Statistic
-from ordstat._values.column import Column, DType, in_native_order
+from ordstat._spans.intervals import OneInterval, position_in, read_intervals, refuse_slice
+from ordstat._spans.span_set import Labels, SpanSet
+from ordstat._statistics.statistic import Result, Statistic
+from ordstat._values.column import Array, Column, DType, in_native_order
+from ordstat._values.missing import MissingPolicy, NanPolicy, read_policy
+
+_PLAIN = frozenset({int, np.int64, np.int32})
+_ANY_COUNT = MissingPolicy()
 
 
 class Indexed(BuiltFrom[Source_co]):
@@ -33,9 +39,10 @@ class Indexed(BuiltFrom[Source_co]):
         raise NotImplementedError
 
     def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
+        """The k-th value or its position; None to leave the question to `_evaluate`."""
         raise NotImplementedError
 
-    def _fill(self, sheet: Sheet, ranges: RangeList) -> Answers:
+    def _evaluate(self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy) -> Result:
         raise NotImplementedError
 
     def __repr__(self) -> str:
@@ -74,13 +81,58 @@ class Indexed(BuiltFrom[Source_co]):
         array([[2., 2.],
                [9., 7.]])
         """
-        wanted = read_ranges(starts, stops, len(self), min_count, nan_policy)
-        return Ranges(
-            partial(self._ask, container=self._container.for_ranges(starts, stops)), wanted
-        )
+        policy = read_policy(min_count, nan_policy)
+        spans = read_intervals(starts, stops, len(self))
+        return Ranges(IndexQuery(self, self._container.for_ranges(starts, stops), spans, policy))
 
-    def _ask(
-        self, statistic: Statistic, ranges: RangeList, container: Container | None = None
-    ) -> Any:
-        answers = self._fill(Sheet(statistic, self._dtype, self._zone, ranges.shape), ranges)
-        return (container or self._container).wrap_ranges(answers, statistic, ranges.shape)
+
+class IndexQuery(NamedTuple):
+    """Ranges of an index, which answers from its values as they are when it is asked."""
+
+    owner: Indexed
+    container: Container
+    spans: SpanSet
+    policy: MissingPolicy
+
+    @property
+    def labels(self) -> Labels:
+        return self.spans.labels
+
+    def answer(self, statistic: Statistic) -> Any:
+        result = self.owner._evaluate(statistic, self.spans, self.policy)
+        return self.container.wrap([result], statistic, self.spans.labels, 0)
+
+
+class Slice(Spans[Any, int, Array]):
+    """One range of an index, from `index[start:stop]`.
+
+    `kth` and `argkth` take a short cut, because people call them in loops.
+    """
+
+    __slots__ = ("_owner", "_start", "_stop")
+
+    def __init__(self, owner: Indexed, start: int, stop: int) -> None:
+        self._owner = owner
+        self._start = start
+        self._stop = stop
+
+    def __repr__(self) -> str:
+        return f"<ordstat span [{self._start}:{self._stop}]: call a statistic, such as .median()>"
+
+    def _answer(self, statistic: Statistic) -> Any:
+        span = OneInterval(self._start, self._stop)
+        return IndexQuery(self._owner, self._owner._container, span, _ANY_COUNT).answer(statistic)
+
+    def kth(self, k: Any) -> Any:
+        found = (
+            self._owner._select(self._start, self._stop, k, False) if type(k) in _PLAIN else None
+        )
+        return super().kth(k) if found is None else found
+
+    @overload
+    def argkth(self, k: int | np.integer[Any]) -> int: ...
+    @overload
+    def argkth(self, k: Sequence[Any] | Array) -> int | Array: ...
+    def argkth(self, k: Any) -> Any:
+        found = self._owner._select(self._start, self._stop, k, True) if type(k) in _PLAIN else None
+        return super().argkth(k) if found is None else found

@@ -6,21 +6,23 @@ from typing import Any, overload
 
 import numpy as np
 
-from ordstat._containers import described, unwrap
-from ordstat._containers.container import Container
+from ordstat._containers.container import Container, described, unwrap
 from ordstat._engines import native
 from ordstat._engines.editable import BLANK, LIVE, WITHDRAWN, Editable
 from ordstat._engines.locks import new_lock
+from ordstat._engines.range_index import RangeIndex
+from ordstat._evaluate.evaluator import evaluate
 from ordstat._indexed import Indexed
-from ordstat._intervals.bounds import RangeList, position_in, positions_in
-from ordstat._intervals.searching import Searchable
 from ordstat._signatures import Source_co
-from ordstat._statistics.sheet import Answers, Sheet
+from ordstat._spans.intervals import position_in, positions_in
+from ordstat._spans.span_set import SpanSet
+from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values import stored
 from ordstat._values.arguments import shared_shape
 from ordstat._values.column import Column, Mask
 from ordstat._values.converting import convert, fit, read_like
 from ordstat._values.keeping import plain_test, read_dtype
+from ordstat._values.missing import MissingPolicy
 
 
 class MutableIndex(Indexed[Source_co]):
@@ -154,10 +156,10 @@ class MutableIndex(Indexed[Source_co]):
         with self._lock:
             return self._store.column().item(position, self._dtype)
 
-    def _fill(self, sheet: Sheet, ranges: RangeList) -> Answers:
+    def _evaluate(self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy) -> Result:
         with self._lock:
-            index = Searchable(self._store.grid(), self._store.column())
-            return index.answer(sheet, ranges, threads=1)
+            index = RangeIndex(self._store.grid(), self._store.column(), self._dtype, self._zone)
+            return evaluate(statistic, index, spans, policy, threads=1)
 
     def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
         with self._lock:

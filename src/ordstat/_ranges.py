@@ -2,20 +2,38 @@
 
 from __future__ import annotations
 
-from functools import partial
+import math
 from typing import Any
 
-from ordstat._containers import unwrap
-from ordstat._containers.container import Container
-from ordstat._dask import unwrap_lazily
-from ordstat._engines.threads import check_threads
-from ordstat._intervals.bounds import RangeList, read_ranges
-from ordstat._intervals.searching import answer_once
-from ordstat._intervals.spans import Ranges
-from ordstat._signatures import gives_ranges
-from ordstat._statistics.rules import NanPolicy
+from ordstat._containers.container import unwrap
+from ordstat._methods import Spans
+from ordstat._query import Answerer, Query
+from ordstat._signatures import Layers, Positions, Values, gives_ranges
+from ordstat._spans.intervals import read_intervals
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.column import Array, Column, Integers
+from ordstat._values.arguments import check_threads
+from ordstat._values.column import Array, Integers
+from ordstat._values.missing import NanPolicy, read_policy
+from ordstat._values.reading import is_lazy
+
+
+class Ranges(Spans[Values, Positions, Layers]):
+    """Ranges of a sequence, from `ranges` or an index.
+
+    Nothing is computed until a statistic is called.
+    """
+
+    __slots__ = ("_query",)
+
+    def __init__(self, query: Answerer) -> None:
+        self._query = query
+
+    def __repr__(self) -> str:
+        count = math.prod(self._query.labels.shape)
+        return f"<{count} ordstat ranges: call a statistic, such as .median()>"
+
+    def _answer(self, statistic: Statistic) -> Any:
+        return self._query.answer(statistic)
 
 
 @gives_ranges
@@ -31,31 +49,26 @@ def ranges(
     """The half-open ranges `[starts[i], stops[i])`, on which any statistic can be called.
 
     Each call takes the cheapest way: it reads a few short ranges directly, slides through bounds
-    that only advance, and otherwise builds an index. To ask often, keep an `Index`.
+    that only advance, and builds an index for the rest or for many `k`, `q` or limits at once.
+    To ask often, keep an `Index`.
     Bounds that are reversed or outside the data are refused. The options are those of `rolling`.
     Cost: at most O(n log n) for the call, and O(log n) for each range.
 
     >>> ranges([9, 2, 7, 4, 5], [0, 3, 1], [5, 4, 3]).median()
     array([5. , 4. , 4.5])
     """
-    lazy = unwrap_lazily(values, nan_policy)
+    lazy = None
+    if is_lazy(values):
+        from ordstat._dask.container import LazyContainer
+
+        lazy = LazyContainer(values, nan_policy)
     container = lazy or unwrap(values)
     column = container.series("ranges")
-    wanted = read_ranges(starts, stops, len(column.values), min_count, nan_policy)
+    policy = read_policy(min_count, nan_policy)
+    spans = read_intervals(starts, stops, len(column.values))
     threads = check_threads(threads)
     if lazy:
-        from ordstat._dask.ranges import answer_lazily
+        from ordstat._dask.lazy_ranges import LazyRangeQuery
 
-        return Ranges(partial(answer_lazily, lazy, (starts, stops)), wanted)
-    return Ranges(partial(_ask, column, container.for_ranges(starts, stops), threads), wanted)
-
-
-def _ask(
-    column: Column,
-    container: Container,
-    threads: int | None,
-    statistic: Statistic,
-    wanted: RangeList,
-) -> Any:
-    answers = answer_once(statistic, column, wanted, threads)
-    return container.wrap_ranges(answers, statistic, wanted.shape)
+        return Ranges(LazyRangeQuery(lazy, (starts, stops), spans, policy))
+    return Ranges(Query(container.for_ranges(starts, stops), [column], spans, policy, 0, threads))

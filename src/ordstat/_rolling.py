@@ -3,64 +3,73 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from ordstat._containers import unwrap
-from ordstat._containers.container import Container
-from ordstat._dask import unwrap_lazily
-from ordstat._engines.threads import check_threads
-from ordstat._signatures import gives_windows
-from ordstat._statistics.outliers import Hampel, split_layers
-from ordstat._statistics.rules import NanPolicy, read_rules, refuse_missing
-from ordstat._statistics.sheet import Answers
-from ordstat._statistics.spans import Layers, Positions, RowSpans, Values
+from ordstat._containers.container import Container, unwrap
+from ordstat._methods import RowSpans
+from ordstat._query import Query
+from ordstat._signatures import Layers, Positions, Values, gives_windows
+from ordstat._spans.edges import Edges, read_pad
+from ordstat._spans.options import (
+    Closed,
+    Duplicates,
+    Window,
+    WindowOptions,
+    is_duration,
+    read_coordinates,
+    read_options,
+)
+from ordstat._spans.span_set import Rows
+from ordstat._statistics.outliers import Hampel
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.arguments import FAR
+from ordstat._values.arguments import FAR, check_threads, require_one_a_row
 from ordstat._values.column import Array, Column, Integers
-from ordstat._windows.edges import Edges
-from ordstat._windows.options import Closed, Duplicates, Window, is_duration
-from ordstat._windows.reading import read_layout
-from ordstat._windows.shapes import RowWindow
-from ordstat._windows.sweep import Sweep
+from ordstat._values.errors import about
+from ordstat._values.missing import NanPolicy, refuse_missing
+from ordstat._values.reading import is_lazy
+
+if TYPE_CHECKING:
+    from ordstat._dask.lazy_windows import LazyWindowQuery
 
 _EVERYTHING_SO_FAR = (FAR, 0)
 
 
 class Windows(RowSpans[Values, Positions, Layers]):
-    """One window for each row. Nothing is computed until a statistic is called."""
+    """One window for each row, from `rolling` or `expanding`.
 
-    __slots__ = ("_container", "_sweep")
+    Nothing is computed until a statistic is called.
+    """
 
-    def __init__(self, container: Container, sweep: Sweep) -> None:
-        self._container = container
-        self._sweep = sweep
+    __slots__ = ("_options", "_query")
+
+    def __init__(self, query: Query | LazyWindowQuery, options: WindowOptions) -> None:
+        self._query = query
+        self._options = options
 
     def __repr__(self) -> str:
-        count = len(self._sweep.layout.answered)
-        return f"<{count} ordstat windows: call a statistic, such as .median()>"
+        kind = "ordstat" if isinstance(self._query, Query) else "lazy ordstat"
+        return (
+            f"<{self._query.labels.shape[0]} {kind} windows: call a statistic, such as .median()>"
+        )
 
     def _holds_own_row(self) -> bool:
-        return self._sweep.layout.window.holds_own_row()
+        return self._options.window.holds_own_row()
 
     def _answer(self, statistic: Statistic) -> Any:
-        return self._wrap(self._each_column(statistic), statistic)
+        return self._query.answer(statistic)
 
     def _answer_each(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
-        asked = list(map(make, self._container.for_each_column(given, name)))
-        return self._wrap(list(map(self._sweep.answer, asked, self._container.columns)), asked[0])
+        return self._query.answer_each(make, given, name)
 
-    def _each_column(self, statistic: Statistic) -> list[Answers]:
-        return [self._sweep.answer(statistic, column) for column in self._container.columns]
 
-    def _filtered(self, test: Hampel) -> list[Any]:
-        """The four results of the Hampel filter."""
-        found = zip(self._container.columns, self._each_column(test), strict=True)
-        fields = zip(*(split_layers(column, each.values) for column, each in found), strict=True)
-        return [self._wrap(list(field), test) for field in fields]
+def filter_windows(windows: Windows, test: Hampel) -> list[Any]:
+    """The four results of the Hampel filter, which is no method of windows."""
+    return windows._query.filter(test)  # noqa: SLF001
 
-    def _wrap(self, answers: list[Answers], statistic: Statistic) -> Any:
-        sweep = self._sweep
-        return self._container.wrap_windows(answers, statistic, sweep.axis, sweep.layout.answered)
+
+def answered_rows(windows: Windows) -> Rows:
+    """The positions of the rows that `step` and `edges` leave a window."""
+    return cast("Rows", windows._query.labels.rows)  # noqa: SLF001
 
 
 @gives_windows
@@ -111,46 +120,52 @@ def rolling(
     >>> rolling([5, 1, 4, 2], 2, by=[0, 1, 5, 6]).kth(-1)
     array([5, 5, 4, 4])
     """
-    lazy = unwrap_lazily(values, nan_policy)
-    container = lazy or unwrap(values, by, groups)
+    lazy = None
+    if is_lazy(values):
+        from ordstat._dask.container import LazyContainer
+
+        lazy = LazyContainer(values, nan_policy)
+    container = lazy or unwrap(values, (by, groups))
     along = container.axis_number(axis)
-    coordinates = None if by is None else container.labels(by, "by", along)
-    if coordinates is None and is_duration(window):
-        coordinates = container.own_times(along)
-        if coordinates is None:
-            raise ValueError(
-                f"window={window!r} is a duration, so it needs times, and axis={axis!r} has none: "
-                "give them as `by`"
-            )
-    labels = None if groups is None else container.labels(groups, "groups", along)
+    length = container.columns[0].values.shape[along]
+    if by is not None or is_duration(window):
+        by = _coordinates(container, by, window, axis, along, length)
+    if groups is not None:
+        groups = container.labels(groups, "groups", along)
+        require_one_a_row(groups, "groups", length)
 
-    def read_sweep(length: int, by: Column | None, groups: Column | None) -> Sweep:
-        layout = read_layout(
-            length,
-            window,
-            by=by,
-            groups=groups,
-            center=center,
-            closed=closed,
-            duplicates=duplicates,
-            edges=edges,
-            step=step,
-        )
-        width = layout.window.width() if isinstance(layout.window, RowWindow) else None
-        rules = read_rules(min_count, nan_policy, width)
-        sweep = Sweep(layout, along, rules, check_threads(threads))
-        if edges == "constant":
-            sweep.pad_with(cval, container.columns)
-        return sweep
-
+    by_type = None if by is None else by.values.dtype
+    options = read_options(
+        window, by_type, center, closed, duplicates, edges, step, min_count, nan_policy
+    )
+    threads = check_threads(threads)
+    pads = [read_pad(cval, column) for column in container.columns] if edges == "constant" else None
     if lazy:
-        from ordstat._dask.windows import LazyWindows
+        from ordstat._dask.lazy_windows import LazyWindowQuery
 
-        windows = LazyWindows(lazy, along, read_sweep, coordinates, labels, edges, step)
-        return cast("Windows[Array, Integers, Array]", windows)
-    sweep = read_sweep(container.columns[0].values.shape[along], coordinates, labels)
-    refuse_missing(container.columns, nan_policy)
-    return Windows(container, sweep)
+        pad = pads[0] if pads else None
+        return Windows(LazyWindowQuery(lazy, options, by, groups, along, threads, pad), options)
+
+    spans = options.bind(length, by, groups)
+    for column in container.columns if nan_policy == "raise" else ():
+        refuse_missing(column)
+    query = Query(container, container.columns, spans, options.policy, along, threads, pads)
+    return Windows(query, options)
+
+
+def _coordinates(
+    container: Container, by: Any, window: Any, axis: int | str, along: int, length: int
+) -> Column:
+    """`by`, or else the container's own times."""
+    given = container.own_times(along) if by is None else container.labels(by, "by", along)
+    if given is None:
+        message = (
+            f"window={window!r} is a duration, so it needs times, and axis={axis!r} has none: "
+            "give them as `by`"
+        )
+        raise about(ValueError(message), "window", "by")
+    require_one_a_row(given, "by", length)
+    return read_coordinates(given, window)
 
 
 @gives_windows

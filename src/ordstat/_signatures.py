@@ -1,8 +1,11 @@
-"""Decorators that do nothing at run time. Their stub tells type checkers what a call returns."""
+"""Type variables, and decorators that do nothing. Their stub says what each call returns."""
 
 from typing import Generic, TypeVar
 
 Source_co = TypeVar("Source_co", covariant=True)
+Values = TypeVar("Values")
+Positions = TypeVar("Positions")
+Layers = TypeVar("Layers")
 
 
 class BuiltFrom(Generic[Source_co]):

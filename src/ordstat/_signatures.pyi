@@ -13,12 +13,15 @@ import xarray as xr
 from typing_extensions import TypeVar
 
 from ordstat._hampel import Filtered
-from ordstat._intervals.spans import Ranges
+from ordstat._ranges import Ranges
 from ordstat._rolling import Windows
 from ordstat._values.column import Array, Integers
 
 _P = ParamSpec("_P")
 Source_co = TypeVar("Source_co", covariant=True, default=Any)
+Values = TypeVar("Values", default=Any)
+Positions = TypeVar("Positions", default=Any)
+Layers = TypeVar("Layers", default=Any)
 
 # pandas and xarray answer to any attribute's name, so these rest on arguments that differ.
 class _PandasSeries(Protocol):

@@ -5,23 +5,24 @@ from __future__ import annotations
 import copy
 from typing import Any
 
-from ordstat._containers import unwrap
+from ordstat._containers.container import unwrap
 from ordstat._engines.locks import new_lock
 from ordstat._engines.ring import Ring
-from ordstat._statistics.rules import NanPolicy, read_rules, refuse_missing
-from ordstat._statistics.sheet import Sheet
-from ordstat._statistics.spans import RowSpans
+from ordstat._evaluate.evaluator import evaluate
+from ordstat._methods import RowSpans
+from ordstat._spans.clock import Times, read_time, read_times
+from ordstat._spans.intervals import OneInterval
+from ordstat._spans.options import Closed
+from ordstat._spans.trailing import Trailing
 from ordstat._statistics.statistic import Statistic
 from ordstat._values import stored
+from ordstat._values.arguments import require_one_a_row
 from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
 from ordstat._values.converting import fit
 from ordstat._values.durations import Duration
 from ordstat._values.keeping import common_type, plain_test, read_dtype
+from ordstat._values.missing import NanPolicy, read_policy, refuse_missing
 from ordstat._values.reading import read_values
-from ordstat._windows.clock import Times, read_time, read_times
-from ordstat._windows.options import Closed
-from ordstat._windows.reading import require_one_a_row
-from ordstat._windows.trailing import Trailing
 
 
 class Stream(RowSpans[Any, int, Array]):
@@ -59,7 +60,9 @@ class Stream(RowSpans[Any, int, Array]):
         dtype: Any = None,
     ) -> None:
         self._window = Trailing.read(window, closed)
-        self._rules = read_rules(min_count, nan_policy, self._window.rows)
+        self._policy = read_policy(min_count, nan_policy, self._window.rows)._replace(
+            is_filling=True
+        )
         self._time_kind: str | None = None
         self._is_fixed = dtype is not None
         self._lock = new_lock()
@@ -96,7 +99,7 @@ class Stream(RowSpans[Any, int, Array]):
 
         If one of them is refused, none is added.
         """
-        container = unwrap(values, at)
+        container = unwrap(values, (at,))
         column = container.series("extend")
         by = container.own_times(0) if at is None and self._window.rows is None else None
         by = by if at is None else container.labels(at, "at")
@@ -128,7 +131,8 @@ class Stream(RowSpans[Any, int, Array]):
 
     def _add(self, column: Column, times: Times | None) -> None:
         ring, count = self._ring, len(column.values)
-        refuse_missing([column], self._rules.nan_policy, lambda at: ring.stop + at)
+        if self._policy.nan_policy == "raise":
+            refuse_missing(column, lambda at: ring.stop + at)
         start = self._first_row(count, times)
         has_type = not column.missing().all()
         dtype = self._type_with(column, start) if has_type else ring.dtype
@@ -157,16 +161,13 @@ class Stream(RowSpans[Any, int, Array]):
         return f"<ordstat.Stream of {self._ring.dtype} values, {self._ring.stop} so far>"
 
     def _holds_own_row(self) -> bool:
-        return self._window.closed in ("right", "both")
+        return self._window.holds_own_row
 
     def _answer(self, statistic: Statistic) -> Any:
         with self._lock:
             ring = self._ring
-            batch = ring.batch(self._window.end_row(ring), self._rules)
-            sheet = Sheet(statistic, ring.dtype, self._zone, ())
-            sheet.is_single = not batch.gaps  # a window that is still filling is no mistake
-            sheet.fill(batch, slice(0, 1))
-        return sheet.answers().plain()
+            span = OneInterval(ring.start, self._window.end_row(ring), own=ring.stop - 1)
+            return evaluate(statistic, ring.index(self._zone), span, self._policy).plain()
 
     def _check(self) -> None:
         with self._lock:
@@ -180,8 +181,8 @@ class Stream(RowSpans[Any, int, Array]):
                 rows=self._window.rows,
                 attoseconds=self._window.length,
                 closed=self._window.closed,
-                min_count=self._rules.min_count,
-                nan_policy=self._rules.nan_policy,
+                min_count=self._policy.min_count,
+                nan_policy=self._policy.nan_policy,
                 time_kind=self._time_kind,
                 type_is_fixed=self._is_fixed,
                 type_is_known=self._is_typed,
@@ -193,7 +194,9 @@ class Stream(RowSpans[Any, int, Array]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = stored.checked(state, "Stream")
         self._window = Trailing(state["rows"], state["attoseconds"], state["closed"])
-        self._rules = read_rules(state["min_count"], state["nan_policy"])
+        self._policy = read_policy(state["min_count"], state["nan_policy"])._replace(
+            is_filling=True
+        )
         self._time_kind, self._is_fixed = state["time_kind"], state["type_is_fixed"]
         self._lock = new_lock()
         column, start = stored.load(state["values"]), state["first_position"]

@@ -14,7 +14,7 @@ import pytest
 import xarray as xr
 
 import ordstat
-from ordstat._containers import unwrap
+from ordstat._containers.container import unwrap
 from tests.containers.libraries import LIBRARIES, numpy_items
 
 PATTERN = [5, 1, None, 4, 4, None, None, None, 9, 2, 0, 7]

@@ -9,8 +9,8 @@ import xarray as xr
 from dask.callbacks import Callback
 
 import ordstat
-from ordstat._dask import narrowing
-from ordstat._windows import sweep
+from ordstat._dask import radix_select
+from ordstat._evaluate import evaluator
 from tests.api.checks import same
 from tests.dask.test_lazy_answers import never
 
@@ -104,9 +104,9 @@ def test_xarray_stays_lazy_and_keeps_its_labels(job):
 
 
 def test_a_task_uses_one_thread_unless_told_otherwise(monkeypatch):
-    asked, run_all = [], sweep.run_all
+    asked, count = [], evaluator.count_threads
     monkeypatch.setattr(
-        sweep, "run_all", lambda work, tasks, n: asked.append(n) or run_all(work, tasks, n)
+        evaluator, "count_threads", lambda n, tasks: asked.append(n) or count(n, tasks)
     )
     for threads in (None, 2):
         ordstat.rolling(da.ones(600_000, chunks=300_000), 5, threads=threads).kth(0).compute()
@@ -130,9 +130,9 @@ def test_no_task_reads_more_than_one_chunk_of_a_range(levels):
 
 
 def test_only_the_first_digits_are_counted_in_whole_chunks(monkeypatch):
-    read, count = [], narrowing.count_at_most
+    read, count = [], radix_select.count_at_most
     monkeypatch.setattr(
-        narrowing,
+        radix_select,
         "count_at_most",
         lambda block, *rest: read.append(len(block)) or count(block, *rest),
     )

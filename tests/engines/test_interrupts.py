@@ -9,8 +9,8 @@ import pytest
 import ordstat
 from ordstat._engines import native
 from tests.awkward import seeded
-from tests.engines.processes import caps_memory, output_of
 from tests.kernels.direct import STRUCTURES, blank, series
+from tests.processes import caps_memory, output_of
 
 VALUES = [5, 3, 8, 1, 9, 2, 7, 4]
 

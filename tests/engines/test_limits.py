@@ -1,4 +1,4 @@
-from tests.engines.processes import caps_memory, output_of
+from tests.processes import caps_memory, output_of
 
 REFUSALS = {
     "ordstat.Index(long)": "Index can hold at most 2,147,479,552 values, not 2,147,483,648",

@@ -29,8 +29,8 @@ SHAPES = {
 }
 
 STRUCTURES = {
-    "tiles": lambda kernels, series: kernels.Sliding(series, 1 << 20, 4096, 2048, 2048, 160, 2),
-    "tight bands": lambda kernels, series: kernels.Sliding(series, 16, 2, 4, 4, 2, 0),
+    "tiles": lambda kernels, series: kernels.Sliding(series, (1 << 20, 4096, 2048, 2048, 160, 2)),
+    "tight bands": lambda kernels, series: kernels.Sliding(series, (16, 2, 4, 4, 2, 0)),
     "wavelet": lambda kernels, series: kernels.Wavelet(series, 64),
     "grid": lambda kernels, series: kernels.Grid(series, 16, 70, 64),
     "treap": lambda kernels, series: kernels.Treap(series),
@@ -41,14 +41,14 @@ def shaped(shape, size):
     return SHAPES[shape](seeded(shape, size), size)
 
 
-def series(kernels, values, hidden=None):
-    return kernels.Series(values, values.dtype.kind, values.itemsize, hidden)
+def series(kernels, values, mask=None):
+    return kernels.Series(values, values.dtype.kind, values.itemsize, mask)
 
 
-def in_order(values, hidden, start, stop):
+def in_order(values, mask, start, stop):
     """The positions of a span's present values, by value and then by position."""
     order = start + np.argsort(values[start:stop], kind="stable")
-    return order[(values[order] == values[order]) & ~hidden[order]]
+    return order[(values[order] == values[order]) & ~mask[order]]
 
 
 def exact_sum(values):
@@ -57,6 +57,13 @@ def exact_sum(values):
 
 def blank(size, dtype=np.int64):
     return np.full(size, 99, dtype)
+
+
+def on_lanes(kernels, held, width, rank, outs):
+    """Neighbouring ranks of as many windows as the outputs have room for."""
+    starts, stops = range(len(outs[0])), range(width, width + len(outs[0]))
+    ranks = list(range(rank, rank + len(outs)))
+    STRUCTURES["tiles"](kernels, held).select_on_lanes(starts, stops, ranks, outs, width, False)
 
 
 def select(structure, starts, stops, ranks):

@@ -47,11 +47,11 @@ TRAPS = {
 def test_counting_gives_every_rank_of_a_stable_sort(kernels, trap, share_hidden):
     for size in (2, 13, 63, 64, 65, 200, 1000, 5000, 300_000):
         rng = seeded(trap, size)
-        values, hidden = TRAPS[trap](rng, size), rng.random(size) < share_hidden
-        held = series(kernels, values, hidden if share_hidden else None)
-        tiles = kernels.Sliding(held, 1 << 20, 0, 4, 4, size + 1, 0)
+        values, mask = TRAPS[trap](rng, size), rng.random(size) < share_hidden
+        held = series(kernels, values, mask if share_hidden else None)
+        tiles = kernels.Sliding(held, (1 << 20, 0, 4, 4, size + 1, 0))
         # The whole tile shows each rank's position, and its second half each position's rank.
-        orders = [in_order(values, hidden, start, size) for start in (0, size // 2)]
+        orders = [in_order(values, mask, start, size) for start in (0, size // 2)]
         starts = np.repeat([0, size // 2], [len(order) for order in orders])
         ranks = np.concatenate([np.arange(len(order)) for order in orders])
         assert np.array_equal(select(tiles, starts, size, [ranks])[0], np.concatenate(orders))

@@ -3,7 +3,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tests.awkward import extremes, seeded
-from tests.kernels.direct import SHAPES, blank, in_order, series, shaped
+from tests.kernels.direct import SHAPES, blank, in_order, on_lanes, series, shaped
 
 SIZES = [0, 1, 2, *(2**power + off for power in (3, 4, 5, 6, 7, 9, 11, 13) for off in (-1, 0, 1))]
 
@@ -13,9 +13,9 @@ def test_the_sort_is_stable_around_every_threshold(kernels, shape):
     for size in SIZES:
         values, out = shaped(shape, size), blank(size)
         for piece, share in (16, 0.1), (1 << 20, 0):
-            hidden = seeded(size).random(size) < share
-            present = kernels.order(series(kernels, values, hidden), piece, out)
-            assert np.array_equal(out[:present], in_order(values, hidden, 0, size))
+            mask = seeded(size).random(size) < share
+            present = kernels.order(series(kernels, values, mask), piece, out)
+            assert np.array_equal(out[:present], in_order(values, mask, 0, size))
             assert np.array_equal(np.sort(out), np.arange(size))
 
 
@@ -26,7 +26,7 @@ def test_the_sort_sees_a_difference_in_any_one_bit(kernels):
         assert np.array_equal(out, np.argsort(values, kind="stable"))
 
 
-@pytest.mark.parametrize("dtype", ["float64", "float32", "int64", "int32"])
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int64", "int32", "uint32", "int8"])
 def test_lanes_find_every_rank_and_pair_of_ranks(kernels, dtype):
     rng = seeded(dtype)
     pool = np.concatenate([extremes(dtype), rng.integers(-50, 50, 40).astype(dtype)])
@@ -37,7 +37,7 @@ def test_lanes_find_every_rank_and_pair_of_ranks(kernels, dtype):
             for ranks in (1, 2):
                 for rank in range(width - ranks + 1):
                     outs = [blank(count, dtype) for _ in range(ranks)]
-                    kernels.lanes(series(kernels, values), width, rank, outs)
+                    on_lanes(kernels, series(kernels, values), width, rank, outs)
                     assert np.array_equal(outs, expected[rank : rank + ranks]), (width, count, rank)
 
 
@@ -47,19 +47,27 @@ def test_a_nan_spoils_only_the_lane_windows_that_hold_it(kernels):
     for width in (3, 7, 21):
         windows = sliding_window_view(values, width)
         whole, out = ~np.isnan(windows).any(1), blank(len(windows), float)
-        kernels.lanes(series(kernels, values), width, width // 2, [out])
+        on_lanes(kernels, series(kernels, values), width, width // 2, [out])
         assert np.array_equal(out[whole], np.median(windows[whole], 1))
 
 
 @pytest.mark.parametrize("size", [0, 1, 15, 16, 17, 500])
-def test_reach_agrees_with_searchsorted(kernels, size):
+def test_search_sorted_agrees_with_numpy(kernels, size):
     rng = seeded(size)
     keys = np.sort(rng.integers(0, size + 1, size))
     lows, highs = np.sort(rng.integers(0, size + 1, (2, size)), axis=0)
     for needles in (keys - 3, keys + 1, rng.permutation(keys)):
         for low, high in (0, size), (lows, highs):
-            kernels.reach(keys, needles, low, high, out := blank(size))
+            kernels.search_sorted(keys, needles, low, high, out := blank(size))
             assert np.array_equal(out, np.clip(np.searchsorted(keys, needles), low, high))
+
+
+def test_search_sorted_visits_separately_sorted_groups_in_any_order(kernels):
+    rng = seeded("groups")
+    groups, needles = rng.integers(0, 5, 400), rng.integers(-1, 51, 400)
+    keys = np.sort(rng.integers(0, 50, (5, 30)))
+    kernels.search_sorted(keys.ravel(), needles, groups * 30, groups * 30 + 30, out := blank(400))
+    assert np.array_equal(out, groups * 30 + (keys[groups] < needles[:, None]).sum(axis=1))
 
 
 def test_integers_survive_text_to_the_ends_of_int64(kernels):

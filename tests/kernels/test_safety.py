@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.awkward import extremes, seeded
-from tests.kernels.direct import STRUCTURES, blank, select, series, shaped
+from tests.kernels.direct import STRUCTURES, blank, on_lanes, select, series, shaped
 
 REFUSALS = (ValueError, IndexError, TypeError, OverflowError, BufferError, RuntimeError)
 SIZE = 256
@@ -91,13 +91,14 @@ def test_wrong_series_and_sizes_are_refused(kernels):
         lambda: grid.select_one(0, 7, 0),
         lambda: grid.count_at_most(0, 6, values, blank(3)),
         lambda: kernels.order(values, 16, blank(5)),
-        lambda: kernels.lanes(values, 0, 0, [np.zeros(7)]),
-        lambda: kernels.lanes(values, 7, 0, [np.zeros(0)]),
-        lambda: kernels.lanes(values, 3, 3, [np.zeros(4)]),
-        lambda: kernels.lanes(values, 3, 2, [np.zeros(4), np.zeros(4)]),
-        lambda: kernels.lanes(values, 3, 0, [np.zeros(3)]),
+        lambda: on_lanes(kernels, values, 0, 0, [np.zeros(7)]),
+        lambda: on_lanes(kernels, values, 7, 0, [np.zeros(0)]),
+        lambda: on_lanes(kernels, series(kernels, np.zeros(6, "u8")), 3, 0, [np.zeros(4)]),
+        lambda: on_lanes(kernels, values, 3, 3, [np.zeros(4)]),
+        lambda: on_lanes(kernels, values, 3, 2, [np.zeros(4), np.zeros(4)]),
+        lambda: on_lanes(kernels, values, 3, 0, [np.zeros(5)]),
         lambda: kernels.interpolate(values, np.zeros(5), 0.5, np.zeros(6)),
-        lambda: kernels.reach(blank(4), blank(2), 0, 5, blank(2)),
+        lambda: kernels.search_sorted(blank(4), blank(2), 0, 5, blank(2)),
         lambda: kernels.format_integers(blank(4), np.zeros(3, bool)),
     ]:
         with pytest.raises(REFUSALS):
@@ -108,7 +109,7 @@ def test_wrong_series_and_sizes_are_refused(kernels):
 def test_no_threshold_changes_an_answer(kernels, size):
     held = series(kernels, np.arange(300.0))
     for sigmas in (0, 255):
-        sliding = kernels.Sliding(held, size, size, size, size, size, sigmas)
+        sliding = kernels.Sliding(held, (size, size, size, size, size, sigmas))
         assert select(sliding, range(201), range(100, 301), [7])[0].tolist() == list(range(7, 208))
 
 
@@ -143,11 +144,11 @@ def rewritten(*arrays_and_pools):
 @pytest.mark.parametrize("name", STRUCTURES)
 def test_rewriting_the_input_during_calls_keeps_positions_inside_their_spans(kernels, name):
     size, width = 8192, 300
-    values, hidden, ranks = np.zeros(size), np.zeros(size, bool), blank(size - width)
+    values, mask, ranks = np.zeros(size), np.zeros(size, bool), blank(size - width)
     pool = np.r_[extremes("float64"), np.nan, shaped("last bits", 50)]
     starts, stops = np.arange(size - width), np.arange(width, size)
-    held = series(kernels, values, hidden)
-    with rewritten((values, pool), (hidden, [0, 0, 0, 1]), (ranks, [-1, 0, 150, width, HUGE])):
+    held = series(kernels, values, mask)
+    with rewritten((values, pool), (mask, [0, 0, 0, 1]), (ranks, [-1, 0, 150, width, HUGE])):
         for _ in range(3):
             structure = STRUCTURES[name](kernels, held)
             for found in select(structure, starts, stops, [ranks, 100]):
@@ -157,7 +158,7 @@ def test_rewriting_the_input_during_calls_keeps_positions_inside_their_spans(ker
             structure.sums(*few, ranks[:500], 170, True, blank(500))
             kernels.order(held, 256, order := blank(size))
             assert np.array_equal(np.sort(order), np.arange(size))
-            kernels.lanes(held, 21, 10, [blank(size - 20)])
+            on_lanes(kernels, held, 21, 10, [blank(size - 20)])
 
 
 def test_rewriting_values_that_are_being_counted_keeps_positions_inside_their_spans(kernels):
@@ -165,7 +166,7 @@ def test_rewriting_values_that_are_being_counted_keeps_positions_inside_their_sp
     values = shaped("noise", size)
     pool = np.r_[values[:2000], np.nan, np.inf, 1e300]
     starts, stops = np.arange(size - width), np.arange(width, size)
-    tiles = kernels.Sliding(series(kernels, values), 1 << 20, 0, 4, 4, size, 0)
+    tiles = kernels.Sliding(series(kernels, values), (1 << 20, 0, 4, 4, size, 0))
     with rewritten((values, pool)):
         for _ in range(50):
             found = select(tiles, starts, stops, [width // 2])[0]

@@ -16,9 +16,9 @@ from tests.kernels.direct import (
 )
 
 
-def check_every_question(kernels, structure, values, hidden, starts, stops):
+def check_every_question(kernels, structure, values, mask, starts, stops):
     rng, size = seeded(len(values)), len(starts)
-    orders = [in_order(values, hidden, *span) for span in zip(starts, stops, strict=True)]
+    orders = [in_order(values, mask, *span) for span in zip(starts, stops, strict=True)]
     counts = np.array([len(order) for order in orders])
     structure.count(starts, stops, out := blank(size))
     assert np.array_equal(out, counts)
@@ -46,12 +46,12 @@ def test_every_structure_answers_as_a_stable_sort_does(kernels, name, shape):
     sizes = [1, 64, 1024] if name == "treap" else [1, 63, 64, 65, 256, 257, 1025, 4097]
     for size in sizes:
         rng, values = seeded(name, size), shaped(shape, size)
-        hidden = rng.random(size) < size % 2 / 10
-        structure = STRUCTURES[name](kernels, series(kernels, values, hidden))
+        mask = rng.random(size) < size % 2 / 10
+        structure = STRUCTURES[name](kernels, series(kernels, values, mask))
         starts, stops = np.sort(rng.integers(0, size + 1, (2, 12)), axis=0)
         starts[0], stops[0] = 0, size
         starts, stops = np.r_[starts, np.sort(starts)], np.r_[stops, np.sort(stops)]
-        check_every_question(kernels, structure, values, hidden, starts, stops)
+        check_every_question(kernels, structure, values, mask, starts, stops)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -77,28 +77,28 @@ def test_a_wavelet_counts_up_to_every_rank(kernels):
 
 
 @pytest.mark.parametrize("name", ["tiles", "tight bands", "treap"])
-def test_standing_counts_the_lower_and_the_equal(kernels, name):
+def test_rank_of_row_counts_the_lower_and_the_equal(kernels, name):
     values = seeded(name).integers(0, 6, 256)
     structure = STRUCTURES[name](kernels, series(kernels, values))
     below, through = blank(247), blank(247)
-    structure.standing(range(247), range(10, 257), range(4, 251), below, through)
+    structure.rank_of_row(range(247), range(10, 257), range(4, 251), below, through)
     assert below.tolist() == [(values[i : i + 10] < values[i + 4]).sum() for i in range(247)]
     assert through.tolist() == [(values[i : i + 10] <= values[i + 4]).sum() for i in range(247)]
 
 
 def test_a_grid_stays_right_while_its_buckets_split_and_empty(kernels):
-    rng, values, hidden = seeded("edits"), np.zeros(200), np.zeros(200, bool)
-    grid, rebuilt = kernels.Grid(series(kernels, values, hidden), 7, 3, 16), 0
+    rng, values, mask = seeded("edits"), np.zeros(200), np.zeros(200, bool)
+    grid, rebuilt = kernels.Grid(series(kernels, values, mask), 7, 3, 16), 0
     for step in range(1500):
         at = int(rng.integers(200))
         grid.remove(at)
-        values[at], hidden[at] = step // 9, rng.random() < 0.2
+        values[at], mask[at] = step // 9, rng.random() < 0.2
         if not grid.insert(at):
-            grid, rebuilt = kernels.Grid(series(kernels, values, hidden), 7, 3, 16), rebuilt + 1
+            grid, rebuilt = kernels.Grid(series(kernels, values, mask), 7, 3, 16), rebuilt + 1
         if step % 25 == 0:
             assert grid.is_sound()
             starts, stops = np.sort(rng.integers(0, 201, (2, 4)), axis=0)
-            check_every_question(kernels, grid, values, hidden, starts, stops)
+            check_every_question(kernels, grid, values, mask, starts, stops)
     assert rebuilt
 
 

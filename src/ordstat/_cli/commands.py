@@ -9,8 +9,8 @@ import click
 
 from ordstat._cli import options
 from ordstat._cli.syntax.numbers import parse_number
-from ordstat._windows.edges import Edges
-from ordstat._windows.options import Duplicates
+from ordstat._spans.edges import Edges
+from ordstat._spans.options import Duplicates
 
 
 @click.command()

@@ -19,9 +19,9 @@ from ordstat._cli.syntax.rows import SPACES, UNSPLIT
 from ordstat._cli.syntax.stats import VOCABULARY, Stat, parse_stats
 from ordstat._cli.syntax.windows import parse_window
 from ordstat._cli.writing.files import PLOT_FORMATS, TABLE_FORMATS, check_target
-from ordstat._statistics.quantile_methods import Method
-from ordstat._statistics.rules import NanPolicy
-from ordstat._windows.options import Closed
+from ordstat._spans.options import Closed
+from ordstat._statistics.quantiles import Method
+from ordstat._values.missing import NanPolicy
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]

@@ -2,75 +2,38 @@
 
 from __future__ import annotations
 
-from datetime import tzinfo
 from typing import Any
 
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
 
-from ordstat._containers.tabular import Field, Tabular, refuse_frame, with_nulls
-from ordstat._statistics.sheet import Answers
-from ordstat._values.column import Array, Column, DType, Mask
-from ordstat._values.reading import read_column
-from ordstat._values.zones import name_of, zone_named
-from ordstat._windows.arrangement import Rows
-
-_COLUMNS = (pa.Array, pa.ChunkedArray)
-_FRAMES = (pa.Table, pa.RecordBatch)
-
-
-def read(given: Any, name: str) -> Column | None:
-    if isinstance(given, _FRAMES):
-        raise refuse_frame(name)
-    if isinstance(given, pa.Scalar):
-        return read_column(pa.repeat(given, 1), name).part((0, ...))
-    if not isinstance(given, _COLUMNS):
-        return None
-    array = _whole(given)
-    if pa.types.is_date64(array.type):
-        array = array.cast(pa.date32(), safe=False)
-    dtype = _stored_type(array.type)
-    if dtype is None:
-        return read_column(np.fromiter(array.to_pylist(), object, len(array)), name)
-    values = _values(array, dtype)
-    if pa.types.is_date32(array.type):
-        values = values.astype("M8[D]")
-    nulls = ~_bits(array, 0) if array.null_count else None
-    return Column(values, nulls, _zone_of(array.type))
-
-
-def read_groups(given: Any) -> Column | None:
-    if not isinstance(given, _COLUMNS):
-        return None
-    array = _whole(given)
-    is_text = pa.types.is_string(array.type) or pa.types.is_large_string(array.type)
-    return read(array.dictionary_encode().indices if is_text else array, "groups")
+from ordstat._containers.tabular import Field, Tabular, with_nulls
+from ordstat._spans.span_set import Rows
+from ordstat._statistics.statistic import Result
+from ordstat._values.foreign.arrow import COLUMNS, FRAMES, zone_of
+from ordstat._values.zones import name_of
 
 
 def contain(values: Any, keys: tuple[Any, ...]) -> Arrow | None:
-    if isinstance(values, _FRAMES):
+    if isinstance(values, FRAMES):
         fields = list(map(_field, values.columns, values.column_names))
         return Arrow.of_frame(values, values.columns, fields, keys)
-    return Arrow.of_series(values, _field(values, None)) if isinstance(values, _COLUMNS) else None
+    return Arrow.of_series(values, _field(values, None)) if isinstance(values, COLUMNS) else None
 
 
 def restore(description: dict[str, Any]) -> Arrow:
     return Arrow.restored(description)
 
 
-def _zone_of(arrow_type: Any) -> tzinfo | None:
-    return zone_named(getattr(arrow_type, "tz", None))
-
-
 def field_of(name: Any, arrow_type: Any, style: str) -> Field:
     """What answers inherit from a column of this type."""
     is_wide_date = pa.types.is_date64(arrow_type)
-    return Field(name, f"{style} date64" if is_wide_date else style, _zone_of(arrow_type))
+    return Field(name, f"{style} date64" if is_wide_date else style, zone_of(arrow_type))
 
 
-def build(answers: Answers, field: Field) -> Any:
+def build(result: Result, field: Field) -> Any:
     """An Arrow array of answers, with nulls in the gaps."""
-    values, nulls = with_nulls(answers)
+    values, nulls = with_nulls(result)
     if values.dtype == "m8[D]":  # a distance between dates
         values = values.astype("m8[s]")
     array = pa.array(values, mask=nulls)
@@ -81,50 +44,6 @@ def build(answers: Answers, field: Field) -> Any:
     return array.view(pa.timestamp(array.type.unit, name_of(field.zone)))
 
 
-def _whole(given: Any) -> Any:
-    """One array that spells its values out. Only several chunks, or an encoding, need a copy."""
-    if pa.types.is_dictionary(given.type):
-        given = given.cast(given.type.value_type)
-    if pa.types.is_run_end_encoded(given.type):
-        import pyarrow.compute as pc  # type: ignore[import-untyped]  # slow to import
-
-        given = pc.run_end_decode(given)
-    if isinstance(given, pa.Array):
-        return given
-    return given.chunk(0) if given.num_chunks == 1 else given.combine_chunks()
-
-
-def _stored_type(arrow_type: Any) -> DType | None:
-    """The NumPy type that reads an array's buffer, if it holds numbers or times."""
-    kinds = {
-        "b": pa.types.is_boolean,
-        "i": lambda each: pa.types.is_signed_integer(each) or pa.types.is_date32(each),
-        "u": pa.types.is_unsigned_integer,
-        "f": pa.types.is_floating,
-        "M": pa.types.is_timestamp,
-        "m": pa.types.is_duration,
-    }
-    kind = next((kind for kind, test in kinds.items() if test(arrow_type)), None)
-    if kind is None:
-        return None
-    unit = f"[{arrow_type.unit}]" if kind in "mM" else ""
-    return np.dtype(f"{kind}{max(1, arrow_type.bit_width // 8)}{unit}")
-
-
-def _values(array: Any, dtype: DType) -> Array:
-    if not len(array):
-        return np.empty(0, dtype)
-    if dtype.kind == "b":
-        return _bits(array, 1)
-    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
-
-
-def _bits(array: Any, buffer: int) -> Mask:
-    whole_bytes, spare = divmod(array.offset, 8)
-    packed = np.frombuffer(array.buffers()[buffer], np.uint8, offset=whole_bytes)
-    return np.unpackbits(packed, count=spare + len(array), bitorder="little")[spare:].view(bool)
-
-
 def _field(column: Any, name: str | None) -> Field:
     return field_of(name, column.type, "chunked" if isinstance(column, pa.ChunkedArray) else "")
 
@@ -132,8 +51,8 @@ def _field(column: Any, name: str | None) -> Field:
 class Arrow(Tabular):
     library = "pyarrow"
 
-    def _array(self, answers: Answers, field: Field) -> Any:
-        return build(answers, field)
+    def _array(self, result: Result, field: Field) -> Any:
+        return build(result, field)
 
     def _names_in(self, frame: Any) -> Any:
         return frame.column_names

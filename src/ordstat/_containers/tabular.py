@@ -10,12 +10,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from ordstat._containers.container import Container, axis_among, is_name, layer_labels
-from ordstat._statistics.sheet import Answers
-from ordstat._statistics.statistic import Statistic
+from ordstat._spans.span_set import Labels, Rows
+from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values import stored
 from ordstat._values.column import Array, Column, Mask
 from ordstat._values.reading import read_values
-from ordstat._windows.arrangement import Rows
 
 
 class Field(NamedTuple):
@@ -47,7 +46,7 @@ class Tabular(Container):
     @classmethod
     def of_series(cls, series: Any, field: Field) -> Self:
         container = cls([field], series)
-        container._columns = [container._read(series, 0, "values")]
+        container.columns = [container._read(series, 0, "values")]
         return container
 
     @classmethod
@@ -61,13 +60,13 @@ class Tabular(Container):
         places = {container._place_of(key) for key in keys}
         container._keys = {i: part for i, part in enumerate(parts) if i in places}
         for key, name in zip(keys, ("by", "groups"), strict=False):
-            container._look_up(key, name, 0)  # a misspelt name is the first thing to say
-        container._columns = [
+            container.look_up(key, name, 0)  # a misspelt name is the first thing to say
+        container.columns = [
             container._read(part, i, f"column {fields[i].name!r}")
             for i, part in enumerate(parts)
             if i not in places
         ]
-        if not container._columns:
+        if not container.columns:
             raise ValueError("values has no column left beside those named by `by` and `groups`")
         return container
 
@@ -86,7 +85,7 @@ class Tabular(Container):
         self._fields[place] = field._replace(zone=field.zone or column.zone)
         return column
 
-    def _array(self, answers: Answers, field: Field) -> Any:
+    def _array(self, result: Result, field: Field) -> Any:
         """One series of answers in the library's own storage."""
         raise NotImplementedError
 
@@ -128,7 +127,7 @@ class Tabular(Container):
             raise ValueError(f"{len(places)} columns are named {key!r}")
         return places[0] if places else None
 
-    def _look_up(self, given: Any, name: str, axis: int) -> Any:
+    def look_up(self, given: Any, name: str, axis: int) -> Any:
         place = self._place_of(given)
         if place is not None:
             return self._keys[place]
@@ -140,7 +139,7 @@ class Tabular(Container):
                 f"{name}={given!r} is a list of columns, and only one can be named: "
                 "give its name alone, or combine several into one column of labels"
             )
-        return super()._look_up(given, name, axis)
+        return super().look_up(given, name, axis)
 
     def _names_columns(self, given: Any) -> bool:
         """Whether this is a list of a frame's columns that cannot be a label for each row."""
@@ -180,17 +179,13 @@ class Tabular(Container):
         name, style, zone = self._fields[0]
         return stored.description(self.library, name, style=style, zone=stored.store_zone(zone))
 
-    def wrap_windows(
-        self, answers: list[Answers], statistic: Statistic, axis: int, rows: Rows
-    ) -> Any:
-        return self._wrap(answers, statistic, len(rows), rows)
-
-    def wrap_ranges(self, answers: Answers, statistic: Statistic, shape: tuple[int, ...]) -> Any:
-        if len(shape) == 1:
-            return self._wrap([answers], statistic, shape[0], None)
-        if answers.values.ndim == 1 and answers.values.dtype.kind == "M" and self._fields[0].zone:
-            return self._array(answers, self._fields[0])  # NumPy would drop the zone
-        return self.wrap_value(answers.plain())
+    def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: int) -> Any:
+        if len(labels.shape) == 1:
+            return self._tabulate(results, statistic, labels.shape[0], labels.rows)
+        (result,) = results
+        if result.values.ndim == 1 and result.values.dtype.kind == "M" and self._fields[0].zone:
+            return self._array(result, self._fields[0])  # NumPy would drop the zone
+        return self.wrap_value(result.plain())
 
     def wrap_value(self, value: Any) -> Any:
         if not isinstance(value, np.datetime64) or self.gives_plain_scalars:
@@ -199,15 +194,15 @@ class Tabular(Container):
 
     def _zoned(self, time: np.datetime64[Any], field: Field) -> Any:
         """The library's scalar for a time in the field's zone."""
-        return self._array(Answers(np.array([time])), field)[0]
+        return self._array(Result(np.array([time])), field)[0]
 
-    def _wrap(
-        self, answers: list[Answers], statistic: Statistic, spans: int, rows: Rows | None
+    def _tabulate(
+        self, results: list[Result], statistic: Statistic, spans: int, rows: Rows | None
     ) -> Any:
-        shape = answers[0].values.shape
+        shape = results[0].values.shape
         if shape == (spans,) and not self._is_frame:
             (field,) = self._fields
-            return self._series(self._array(answers[0], field), field, rows)
+            return self._series(self._array(results[0], field), field, rows)
         is_stretched = shape[-1] != spans  # by several k for a single row
         count = math.prod(shape if is_stretched else shape[:-1])
         kept = {i: self._take(part, rows) for i, part in self._keys.items() if rows is not None}
@@ -215,7 +210,7 @@ class Tabular(Container):
         for layer in range(count):
             arrays = kept | {
                 i: self._array(_layer(each, (count, spans), layer), self._fields[i])
-                for i, each in zip(self._value_places(), answers, strict=True)
+                for i, each in zip(self._value_places(), results, strict=True)
             }
             layers.append([arrays[i] for i in range(len(self._fields))])
         if shape != (spans,):
@@ -224,14 +219,14 @@ class Tabular(Container):
         return self._frame(layers[0], [field.name for field in self._fields], rows)
 
 
-def _layer(answers: Answers, table: tuple[int, int], layer: int) -> Answers:
-    gaps = None if answers.gaps is None else answers.gaps.reshape(table)[layer]
-    return Answers(answers.values.reshape(table)[layer], gaps)
+def _layer(result: Result, table: tuple[int, int], layer: int) -> Result:
+    gaps = None if result.gaps is None else result.gaps.reshape(table)[layer]
+    return Result(result.values.reshape(table)[layer], gaps)
 
 
-def with_nulls(answers: Answers) -> tuple[Array, Mask | None]:
+def with_nulls(result: Result) -> tuple[Array, Mask | None]:
     """Answers side by side in memory, and where a library that has nulls should put them."""
-    column = Column(np.ascontiguousarray(answers.values), answers.gaps)
+    column = Column(np.ascontiguousarray(result.values), result.gaps)
     return column.values, column.missing() if column.has_missing() else None
 
 
@@ -241,8 +236,3 @@ def refuse_type(column: Any, name: str) -> TypeError:
     return TypeError(
         f"{name} must be numbers or times that one NumPy type holds exactly, not {held}"
     )
-
-
-def refuse_frame(name: str) -> TypeError:
-    """The error for a frame that is given where one column belongs."""
-    return TypeError(f"{name} must be one column, not a whole frame")

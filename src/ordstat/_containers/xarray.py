@@ -11,25 +11,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ordstat._containers import pandas
-from ordstat._containers.container import Container, axis_among, layer_labels
-from ordstat._statistics.counting import Rank
-from ordstat._statistics.sheet import Answers
-from ordstat._statistics.statistic import Statistic
+from ordstat._containers.container import Container, as_objects, axis_among, layer_labels
+from ordstat._spans.span_set import Labels, Rows, as_key
+from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values import stored
 from ordstat._values.column import Column
-from ordstat._values.reading import read_column, read_values
-from ordstat._windows.arrangement import Rows, as_key
-
-
-def read(given: Any, name: str) -> Column | None:
-    if isinstance(given, xr.Dataset):
-        raise TypeError(f"{name} must be a DataArray, not a Dataset; pick one of its variables")
-    return read_column(_data(given), name) if isinstance(given, xr.DataArray) else None
-
-
-def read_groups(given: Any) -> Column | None:
-    return pandas.read_groups(_data(given)) if isinstance(given, xr.DataArray) else None
+from ordstat._values.foreign.pandas import times_in
+from ordstat._values.reading import read_values
 
 
 def contain(values: Any, keys: tuple[Any, ...]) -> Xarray | None:
@@ -42,13 +30,6 @@ def restore(description: dict[str, Any]) -> Xarray:
     return Xarray(None, description["name"], stored.load_zone(description["zone"]))
 
 
-def _data(array: xr.DataArray) -> Any:
-    """A NumPy array, or the pandas array of a type that NumPy lacks."""
-    if isinstance(array.dtype, np.dtype) or array.ndim != 1:
-        return array.values
-    return array.variable.to_index()
-
-
 class Xarray(Container):
     def __init__(self, source: Any, name: Any, zone: tzinfo | None) -> None:
         self._source, self._name, self._zone = source, name, zone
@@ -59,7 +40,7 @@ class Xarray(Container):
         return self._zone is None
 
     @cached_property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[Column]:  # type: ignore[override]
         return [read_values(self._source)]
 
     def axis_number(self, axis: Any) -> int:
@@ -70,7 +51,7 @@ class Xarray(Container):
             raise ValueError(f"axis={axis!r} is not one of the dimensions {dims}")
         return int(dims.index(axis))
 
-    def _look_up(self, given: Any, name: str, axis: int) -> Any:
+    def look_up(self, given: Any, name: str, axis: int) -> Any:
         labels, dim = given, self._source.dims[axis]
         if isinstance(given, str):
             try:
@@ -95,7 +76,7 @@ class Xarray(Container):
 
     def own_times(self, axis: int) -> Column | None:
         index = self._source.indexes.get(self._source.dims[axis])
-        return None if index is None else pandas.times_in(index)
+        return None if index is None else times_in(index)
 
     def for_ranges(self, *bounds: Any) -> Xarray:
         labelled = next((each for each in bounds if isinstance(each, xr.DataArray)), None)
@@ -104,12 +85,12 @@ class Xarray(Container):
     def describe(self) -> dict[str, Any]:
         return stored.description("xarray", self._name, zone=stored.store_zone(self._zone))
 
-    def wrap_windows(
-        self, answers: list[Answers], statistic: Statistic, axis: int, rows: Rows
-    ) -> Any:
-        return self.label_windows(self._array(answers[0]), statistic, axis, rows)
+    def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: int) -> Any:
+        if labels.rows is None:
+            return self._label_ranges(results[0], statistic, labels.shape)
+        return self._label_rows(self._array(results[0]), statistic, axis, labels.rows)
 
-    def label_windows(self, data: Any, statistic: Statistic, axis: int, rows: Rows) -> Any:
+    def _label_rows(self, data: Any, statistic: Statistic, axis: int, rows: Rows) -> Any:
         """An array of answers, which may be lazy, with the source's labels for those rows."""
         like = self._source.isel({self._source.dims[axis]: as_key(rows)})
         if data.shape[data.ndim - like.ndim :] != like.shape:
@@ -118,15 +99,14 @@ class Xarray(Container):
                 f"to {data.shape}; give it a leading axis of its own"
             )
         result = self._label(data, statistic, like.dims, like.coords)
-        is_unitless = statistic.gives_positions or statistic.gives_counts
-        if not (is_unitless or isinstance(statistic, Rank)):
+        if statistic.gives not in ("positions", "counts", "ranks"):  # which have no unit
             result.attrs = dict(like.attrs)
         return result
 
-    def wrap_ranges(self, answers: Answers, statistic: Statistic, shape: tuple[int, ...]) -> Any:
-        if not shape and not (self._zone and answers.values.ndim):
-            return self.wrap_value(answers.plain())
-        data, like = self._array(answers), self._source
+    def _label_ranges(self, result: Result, statistic: Statistic, shape: tuple[int, ...]) -> Any:
+        if not shape and not (self._zone and result.values.ndim):
+            return self.wrap_value(result.plain())
+        data, like = self._array(result), self._source
         shape = data.shape[data.ndim - len(shape) :]
         if like is not None and like.shape == shape:
             return self._label(data, statistic, like.dims, like.coords)
@@ -137,11 +117,10 @@ class Xarray(Container):
             return value
         return pd.Timestamp(value, tz="UTC").tz_convert(self._zone)
 
-    def _array(self, answers: Answers) -> Any:
-        """xarray would turn masked integers into floats, so they become objects beside NaN."""
-        values = answers.values
-        if answers.gaps is not None:
-            return np.where(answers.gaps, np.nan, values.astype(object))
+    def _array(self, result: Result) -> Any:
+        values = result.values
+        if result.gaps is not None:
+            return as_objects(values, result.gaps)
         if self._zone is not None and values.dtype.kind == "M" and values.ndim == 1:
             return pd.DatetimeIndex(values, tz="UTC").tz_convert(self._zone)
         return values

@@ -8,17 +8,14 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.array.utils import meta_from_array
 
-from ordstat._containers import unwrap
-from ordstat._containers.container import Container
-from ordstat._statistics.outliers import Hampel
-from ordstat._statistics.rules import refuse_missing
-from ordstat._statistics.sheet import Answers
-from ordstat._statistics.statistic import Statistic
+from ordstat._containers.container import Container, as_objects, unwrap
+from ordstat._spans.span_set import Labels
+from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.column import Array, Column, require_ordered
-from ordstat._values.laziness import is_lazy
-from ordstat._values.reading import read_values
-from ordstat._windows.arrangement import Rows
+from ordstat._values.missing import refuse_missing
+from ordstat._values.reading import is_lazy, read_values
 
 
 def read_lazy(given: Any, name: str) -> da.Array:
@@ -34,8 +31,10 @@ def read_lazy(given: Any, name: str) -> da.Array:
             f"{name} has chunks of unknown size, so its positions are unknown too: "
             "call .compute_chunk_sizes() first"
         )
-    if not isinstance(array._meta, np.ndarray | np.generic):
-        raise TypeError(f"{name} must have NumPy chunks, not {type(array._meta).__name__}")
+    if not isinstance(meta_from_array(array), np.ndarray | np.generic):
+        raise TypeError(
+            f"{name} must have NumPy chunks, not {type(meta_from_array(array)).__name__}"
+        )
     return _without_empty_chunks(array)
 
 
@@ -62,7 +61,9 @@ class LazyContainer(Container):
         self._inner = unwrap(values) if self._labelled else Container(self.columns)
         self.refuses_missing = nan_policy == "raise"
         self.array = (
-            array.map_blocks(_complete, meta=array._meta) if self.refuses_missing else array
+            array.map_blocks(_complete, meta=meta_from_array(array))
+            if self.refuses_missing
+            else array
         )
 
     def axis_number(self, axis: Any) -> int:
@@ -73,7 +74,7 @@ class LazyContainer(Container):
 
         Labels in memory are copied, since the caller may change them before anything is computed.
         """
-        given = self._inner._look_up(given, name, axis)
+        given = self._inner.look_up(given, name, axis)
         if name == "by" and is_lazy(given):
             lazy: Any = read_lazy(given, name)
             require_ordered(lazy.dtype, "a lazy `by`")
@@ -86,49 +87,39 @@ class LazyContainer(Container):
     def for_each_column(self, given: Any, name: str) -> list[Any]:
         return self._inner.for_each_column(given, name)
 
-    def label_windows(self, lazy: Any, statistic: Statistic, axis: int, rows: Rows) -> Any:
-        """Lazy answers for some rows along an axis, as the caller's kind of object."""
-        if not self._labelled:
-            return lazy
-        return self._inner.wrap_windows([_for_xarray(lazy, statistic)], statistic, axis, rows)
-
-    def label_ranges(
-        self, lazy: Any, statistic: Statistic, bounds: tuple[Any, Any], shape: tuple[int, ...]
+    def label(
+        self, lazy: Any, statistic: Statistic, labels: Labels, axis: int, *bounds: Any
     ) -> Any:
-        """The same for ranges. As in memory, one single range has no labels."""
-        if not self._labelled or not shape:
+        """A lazy array of answers as the caller's kind of object. Ranges give their `bounds`.
+
+        As in memory, one single range has no labels.
+        """
+        if not self._labelled or not labels.shape:
             return lazy
-        return self._inner.for_ranges(*bounds).wrap_ranges(
-            _for_xarray(lazy, statistic), statistic, shape
-        )
+        may_be_masked = statistic.gives in ("values", "counts") and not statistic.ignores_gaps
+        if may_be_masked and lazy.dtype.kind in "biu":
+            lazy = lazy.map_blocks(_as_objects, meta=np.empty((0,) * lazy.ndim, object))
+        inner = self._inner.for_ranges(*bounds) if bounds else self._inner
+        return inner.wrap([Result(lazy)], statistic, labels, axis)
 
 
-def _for_xarray(lazy: Any, statistic: Statistic) -> Answers:
-    """xarray has no masks, so integers that may turn out to have gaps become objects and NaN."""
-    if lazy.dtype.kind in "biu" and not (
-        statistic.gives_positions or statistic.ignores_gaps or isinstance(statistic, Hampel)
-    ):
-        lazy = lazy.map_blocks(_as_objects, meta=np.empty((0,) * lazy.ndim, object))
-    return Answers(lazy)
+def _as_objects(chunk: Array) -> Array:
+    return as_objects(np.asarray(chunk), np.ma.getmaskarray(chunk))
 
 
-def _as_objects(block: Array) -> Array:
-    return np.where(np.ma.getmaskarray(block), np.nan, np.asarray(block).astype(object))
-
-
-def as_block(answers: Answers) -> Array:
+def as_chunk(result: Result) -> Array:
     """Answers as a chunk: masked where integers have gaps, and never a Python int."""
-    block: Array = answers.values if answers.gaps is None else answers.plain()
-    return block if block.ndim else block[()]
+    chunk: Array = result.values if result.gaps is None else result.plain()
+    return chunk if chunk.ndim else chunk[()]
 
 
-def _complete(block: Array, block_info: Any = None) -> Array:
+def _complete(chunk: Array, block_info: Any = None) -> Array:
     """The chunk, unless it has a missing value."""
     corner = [start for start, _ in block_info[0]["array-location"]]
 
     def locate(position: int) -> int:
-        index = np.add(np.unravel_index(position, block.shape), corner)
+        index = np.add(np.unravel_index(position, chunk.shape), corner)
         return int(np.ravel_multi_index(tuple(index), block_info[0]["shape"]))
 
-    refuse_missing([read_values(block)], "raise", locate)
-    return block
+    refuse_missing(read_values(chunk), locate)
+    return chunk

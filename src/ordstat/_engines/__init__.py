@@ -1,1 +1,1 @@
-"""Spans and ranks to positions or values: the choice of kernel, batches and threads."""
+"""Spans and ranks to positions or values: the kernels, and the choice among them."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ordstat._engines import tuning
 from ordstat._kernels import portable
 from ordstat._values.arguments import choice
 from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
@@ -22,7 +23,9 @@ __all__ = [
     "kernels",
     "private_copy",
     "require_length",
+    "require_width",
     "series",
+    "tile_sizes",
     "use",
 ]
 
@@ -47,32 +50,49 @@ def kernel_type(dtype: DType) -> DType:
 
 def for_kernels(column: Column) -> Column:
     """The column flat, contiguous, aligned and in a kernel's type; copied only if it is not yet."""
-    values, hidden, zone = column
+    values, mask, zone = column
     values = np.ascontiguousarray(values, kernel_type(values.dtype))
     if not values.flags.aligned:
         values = values.copy()
-    return Column(values.ravel(), None if hidden is None else hidden.ravel(), zone)
+    return Column(values.ravel(), None if mask is None else mask.ravel(), zone)
 
 
 def private_copy(column: Column) -> Column:
     """The same as `for_kernels`, sharing no memory with the caller."""
-    values, hidden, zone = column
-    hidden = hidden.copy() if hidden is not None and hidden.any() else None
+    values, mask, zone = column
+    mask = mask.copy() if mask is not None and mask.any() else None
     copy = np.empty(values.shape, kernel_type(values.dtype))
     for start in range(0, len(values), _COPIED_AT_ONCE):
         copy[start : start + _COPIED_AT_ONCE] = values[start : start + _COPIED_AT_ONCE]
-    return Column(copy, hidden, zone)
+    return Column(copy, mask, zone)
 
 
-def series(values: Array, hidden: Array | None = None) -> portable.Series:
+def series(values: Array, mask: Array | None = None) -> portable.Series:
     """A kernel's view of arrays from `for_kernels`."""
-    return kernels.Series(values, values.dtype.kind, values.itemsize, hidden)
+    return kernels.Series(values, values.dtype.kind, values.itemsize, mask)
+
+
+def tile_sizes() -> tuple[int, int, int, int, int, int]:
+    """The part of the tuning that the sliding kernels take."""
+    sizes = tuning.current
+    return (
+        sizes.sort_piece,
+        sizes.min_counted,
+        sizes.min_tile,
+        sizes.cached_tile,
+        sizes.min_band_width,
+        sizes.band_sigmas,
+    )
 
 
 def require_length(length: int, what: str) -> None:
     """Refuse what a kernel's 32-bit ranks cannot count."""
     if length > portable.max_length:
         raise ValueError(f"{what} can hold at most {portable.max_length:,} values, not {length:,}")
+
+
+def require_width(width: int) -> None:
+    require_length(width, "a window or range")
 
 
 use(os.environ.get("ORDSTAT_KERNELS") or available()[-1])

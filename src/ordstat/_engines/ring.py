@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from datetime import tzinfo
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ordstat._engines import native, tuning
-from ordstat._engines.batch import Batch, Bounds, Rules
+from ordstat._engines.range_index import RangeIndex
 from ordstat._values.column import Column, DType, Integers
 from ordstat._values.converting import fit
 
@@ -30,7 +31,7 @@ class Ring:
         self.size = size
         self.start = self.stop = start
         self.values = np.zeros(size, native.kernel_type(dtype))
-        self.hidden = np.zeros(size, bool)
+        self.mask = np.zeros(size, bool)
         self.times = np.empty(size, object)
         self._tree: Treap | None = None
 
@@ -62,30 +63,29 @@ class Ring:
     def read(self, start: int) -> tuple[Column, list[Any]]:
         """A copy of the rows from `start` on, and their times."""
         slots = self.slots(start, self.stop)
-        column = Column(self.values[slots].astype(self.dtype, copy=False), self.hidden[slots])
+        column = Column(self.values[slots].astype(self.dtype, copy=False), self.mask[slots])
         return column, self.times[slots].tolist()
 
     def add_one(self, value: Any, time: Any, start: int) -> None:
         """Add a present value, and drop the rows before `start`. A slot must be free."""
         slot = self.stop & (self.size - 1)
-        self.values[slot], self.hidden[slot], self.times[slot] = value, False, time
+        self.values[slot], self.mask[slot], self.times[slot] = value, False, time
         self.start, self.stop = start, self.stop + 1
 
     def add(self, column: Column, times: list[Any] | None, start: int) -> None:
         """The same for several rows."""
         stop = self.stop + len(column.values)
         slots = self.slots(self.stop, stop)
-        self.values[slots], self.hidden[slots] = column.values, column.missing()
+        self.values[slots], self.mask[slots] = column.values, column.missing()
         if times:
             self.times[slots] = times
         self.start, self.stop = start, stop
 
-    def batch(self, stop: int, rules: Rules) -> Batch:
-        """The one span from the first row to `stop`."""
+    def index(self, zone: tzinfo | None) -> RangeIndex:
+        """The rows with the tree over them. A range counts rows from the stream's start."""
         if self._tree is None:
-            self._tree = native.kernels.Treap(native.series(self.values, self.hidden))
-        bounds = Bounds(self.start, stop, 1, self.stop - 1)
-        return Batch(self._tree, Column(self.values), bounds, rules, locate=self._locate)
+            self._tree = native.kernels.Treap(native.series(self.values, self.mask))
+        return RangeIndex(self._tree, Column(self.values), self.dtype, zone, locate=self._locate)
 
     def _locate(self, slots: Integers) -> None:
         slots[:] = self.start + ((slots - self.start) & (self.size - 1))

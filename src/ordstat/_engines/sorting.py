@@ -13,15 +13,15 @@ _STRIDE = 1 << 16
 def stable_order(column: Column) -> tuple[Integers, int]:
     """The positions by value, then by position, missing ones last; and how many are present."""
     native.require_length(len(column.values), "an array that has to be sorted")
-    values, hidden, _ = native.for_kernels(column)
+    values, mask, _ = native.for_kernels(column)
     order = np.empty(len(values), np.int64)
     return order, native.kernels.order(
-        native.series(values, hidden), tuning.current.sort_piece, order
+        native.series(values, mask), tuning.current.sort_piece, order
     )
 
 
 def is_sorted(values: Array) -> bool:
     """Whether no value is below the one before it, found in little memory. All must be present."""
     values = as_ticks(values)
-    parts = (values[start : start + _STRIDE + 1] for start in range(0, len(values), _STRIDE))
+    parts = (values[start : start + _STRIDE + 1] for start in range(0, len(values) - 1, _STRIDE))
     return all((part[1:] >= part[:-1]).all() for part in parts)

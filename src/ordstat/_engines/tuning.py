@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 class Tuning(NamedTuple):
     window_batch: int = 1 << 17
-    """Windows in a batch: enough to hide Python's share, few enough to stay in cache."""
+    """Windows in a block: enough to hide Python's share, few enough to stay in cache."""
     range_batch: int = 1 << 14
-    """Ranges in a batch for an index."""
+    """Ranges in a block for an index."""
     short_series: int = 1 << 12
-    """Up to this length a series is one batch, ends and all."""
+    """Up to this length a series is one block, ends and all."""
     min_tile: int = 1024
     """Fewest values that are sorted together, unless windows are tiny."""
     cached_tile: int = 1 << 15
@@ -30,8 +30,8 @@ class Tuning(NamedTuple):
     """Most list entries for each float64 at which lanes still beat tiles."""
     lane_memory: int = 1 << 14
     """Most list entries that lanes may keep."""
-    lane_min_spans: int = 256
-    """Fewest windows that are worth setting lanes up for, or looking for a period in."""
+    lane_min_spans: int = 16
+    """Fewest windows that are worth setting lanes up for."""
     direct_rounds: int = 3
     """An index costs about as much to build as sorting its values this many times."""
     min_block: int = 64

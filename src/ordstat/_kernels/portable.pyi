@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 _Array: TypeAlias = NDArray[Any]
 _Integers: TypeAlias = NDArray[np.int64]
-_Numbers: TypeAlias = int | range | _Integers  # one for all spans, a progression, or one each
+_IntSequence: TypeAlias = int | range | _Integers  # one for all spans, a progression, or one each
+_TileSizes: TypeAlias = tuple[int, int, int, int, int, int]  # as `native.tile_sizes` has them
 
 max_length: int
 vector_bytes: int
@@ -19,42 +20,40 @@ can_run_avx2: bool
 can_run_avx512: bool
 
 class Series:
-    def __init__(
-        self, values: _Array, kind: str, item_size: int, hidden: _Array | None
-    ) -> None: ...
+    def __init__(self, values: _Array, kind: str, item_size: int, mask: _Array | None) -> None: ...
 
 class _Structure:
-    def count(self, starts: _Numbers, stops: _Numbers, out: _Integers, /) -> None: ...
+    def count(self, starts: _IntSequence, stops: _IntSequence, out: _Integers, /) -> None: ...
     def select(
         self,
-        starts: _Numbers,
-        stops: _Numbers,
-        ranks: list[_Numbers],
+        starts: _IntSequence,
+        stops: _IntSequence,
+        ranks: list[_IntSequence],
         outs: list[_Array],
         positions: bool,
         /,
     ) -> None: ...
     def count_at_most(
-        self, starts: _Numbers, stops: _Numbers, limits: Series, out: _Integers, /
+        self, starts: _IntSequence, stops: _IntSequence, limits: Series, out: _Integers, /
     ) -> None: ...
-    def deviations(self, starts: _Numbers, stops: _Numbers, out: _Array, /) -> None: ...
+    def deviations(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
     def sums(
         self,
-        starts: _Numbers,
-        stops: _Numbers,
-        first_ranks: _Numbers,
-        stop_ranks: _Numbers,
+        starts: _IntSequence,
+        stops: _IntSequence,
+        first_ranks: _IntSequence,
+        stop_ranks: _IntSequence,
         mean: bool,
         out: _Array,
         /,
     ) -> int: ...
 
 class _WindowStructure(_Structure):
-    def standing(
+    def rank_of_row(
         self,
-        starts: _Numbers,
-        stops: _Numbers,
-        positions: _Numbers,
+        starts: _IntSequence,
+        stops: _IntSequence,
+        positions: _IntSequence,
         below: _Integers,
         through: _Integers,
         /,
@@ -64,19 +63,61 @@ class _RangeStructure(_Structure):
     def select_one(self, start: int, stop: int, k: int, /) -> int: ...
 
 class Sliding(_WindowStructure):
-    def __init__(
+    def __init__(self, series: Series, sizes: _TileSizes, /) -> None: ...
+    def select_on_lanes(
         self,
-        series: Series,
-        sort_piece: int,
-        min_counted: int,
-        min_tile: int,
-        cached_tile: int,
-        min_band_width: int,
-        band_sigmas: int,
+        starts: _IntSequence,
+        stops: _IntSequence,
+        ranks: list[_IntSequence],
+        outs: list[_Array],
+        width: int,
+        has_negative_zero: bool,
         /,
     ) -> None: ...
     @staticmethod
     def tile_size(width: int, min_tile: int, cached_tile: int, /) -> int: ...
+
+class FixedWindow:
+    """Unlike the rest, it reads values and a mask of any shape and strides."""
+
+    def __init__(
+        self,
+        *,
+        kind: str,
+        item_size: int,
+        axis: int,
+        lines: int,
+        length: int,
+        first_start: int,
+        step: int,
+        size: int,
+        width: int,
+        head: _Integers | None,
+        tail: _Integers | None,
+        min_count: int,
+        propagates: bool,
+        layers: list[tuple[_Array, _Array, _Array]],
+        gives_positions: bool,
+        interpolates: bool,
+        on_lanes: bool,
+        lines_per_block: int,
+        spans_per_block: int,
+        sizes: _TileSizes,
+    ) -> None: ...
+    @property
+    def blocks(self) -> int: ...
+    def run(
+        self,
+        values: _Array,
+        mask: _Array | None,
+        pad: Series | None,
+        out: _Array,
+        gaps: _Array | None,
+        first_block: int,
+        stop_block: int,
+        /,
+    ) -> tuple[bool, bool, int]:
+        """Whether it left gaps, whether a missing value propagated, and the spans on lanes."""
 
 class Wavelet(_RangeStructure):
     def __init__(self, series: Series, sort_piece: int, /) -> None: ...
@@ -93,11 +134,10 @@ class Treap(_WindowStructure):
     def __init__(self, ring: Series, /) -> None: ...
     def is_sound(self) -> bool: ...
 
-def lanes(series: Series, width: int, rank: int, outs: list[_Array], /) -> None: ...
-def survey(series: Series, /) -> tuple[bool, bool, bool]: ...
+def scan_flags(series: Series, /) -> tuple[bool, bool, bool]: ...
 def interpolate(low: Series, high: _Array, fractions: float | _Array, out: _Array, /) -> None: ...
-def reach(
-    keys: _Integers, needles: _Integers, lows: _Numbers, highs: _Numbers, out: _Integers, /
+def search_sorted(
+    keys: _Integers, needles: _Integers, lows: _IntSequence, highs: _IntSequence, out: _Integers, /
 ) -> None: ...
 def order(series: Series, sort_piece: int, out: _Integers, /) -> int: ...
 def parse_integers(text: bytes, /) -> tuple[_Integers, int]: ...

@@ -16,8 +16,9 @@ RankMethod: TypeAlias = Literal["average", "min", "max"]
 
 
 class Count(Statistic):
-    gives_counts = True
+    gives = "counts"
     ignores_gaps = True
+    key = "count"
 
     def result_type(self, dtype: DType) -> DType:
         return INT64
@@ -29,7 +30,8 @@ class Count(Statistic):
 
 class CountBelow(Statistic):
     name = "value"
-    gives_counts = True
+    gives = "counts"
+    needs = ("count_at_most",)
 
     def __init__(self, value: Any, inclusive: bool) -> None:
         self.value = value
@@ -37,6 +39,9 @@ class CountBelow(Statistic):
 
     def result_type(self, dtype: DType) -> DType:
         return INT64
+
+    def given(self) -> Any:
+        return self.value
 
     def parameters_for(self, dtype: DType, zone: Any) -> Array:
         """For each value, the greatest that counts, whether none can, and whether it is missing."""
@@ -61,6 +66,10 @@ class CountBelow(Statistic):
 
 
 class Rank(Statistic):
+    gives = "ranks"
+    needs = ("rank_of_row",)
+    key = "rank"
+
     def __init__(self, method: str, pct: bool) -> None:
         self.method = choice(method, "method", get_args(RankMethod))
         self.pct = flag(pct, "pct")
@@ -69,7 +78,7 @@ class Rank(Statistic):
         return FLOAT64
 
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        below, through = batch.standing()
+        below, through = batch.rank_of_row()
         (out,) = outs
         if self.method == "max":
             out[:] = through

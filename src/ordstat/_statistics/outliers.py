@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from ordstat._engines.batch import Batch, Gaps, interpolate
-from ordstat._statistics.quantile_methods import place_of
-from ordstat._statistics.sheet import Answers
+from ordstat._statistics.quantiles import place_of
 from ordstat._statistics.spread import as_mad
-from ordstat._statistics.statistic import Statistic
+from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.arguments import as_float
 from ordstat._values.column import (
     FLOAT64,
@@ -25,6 +24,7 @@ from ordstat._values.column import (
     gap_mark,
     interpolated_type,
 )
+from ordstat._values.errors import about
 
 NORMAL_SCALE = 1.4826
 """A normal distribution's standard deviation is this many times its MAD."""
@@ -33,6 +33,9 @@ NORMAL_SCALE = 1.4826
 class Hampel(Statistic):
     """Three layers in the median's type: the median, the MAD, and 1 for an outlier or else 0."""
 
+    gives = "outliers"
+    needs = ("deviations",)
+    key = "hampel"
     parameters = np.arange(3)
     parameters_lead = True
 
@@ -40,7 +43,8 @@ class Hampel(Statistic):
         if isinstance(n_sigmas, bool) or not isinstance(n_sigmas, Real):
             raise TypeError(f"n_sigmas must be a number, not {n_sigmas!r}")
         if not 0 <= as_float(n_sigmas) < math.inf:
-            raise ValueError(f"n_sigmas must be finite and at least 0, not {n_sigmas!r}")
+            message = f"n_sigmas must be finite and at least 0, not {n_sigmas!r}"
+            raise about(ValueError(message), "n_sigmas")
         self.scale = float(n_sigmas) * NORMAL_SCALE
 
     def result_type(self, dtype: DType) -> DType:
@@ -69,7 +73,7 @@ def _twice_the_distance(own: Array, low: Array, high: Array) -> Array:
     return np.asarray(2.0 * np.where(is_under, low - own, own - high) + (high - low))
 
 
-def split_layers(column: Column, layers: Any) -> tuple[Answers, Answers, Answers, Answers]:
+def split_layers(column: Column, layers: Any) -> tuple[Result, Result, Result, Result]:
     """The cleaned values, the outliers, the medians and the MADs, from `Hampel`'s answers."""
     median, mad, verdict = layers
     missing = column.missing()
@@ -77,4 +81,4 @@ def split_layers(column: Column, layers: Any) -> tuple[Answers, Answers, Answers
     values = np.where(missing, gap_mark(median.dtype), column.values.astype(median.dtype))
     cleaned = np.where(outliers, median, values)
     mad = mad.view(difference_type(mad.dtype))
-    return Answers(cleaned), Answers(outliers), Answers(median), Answers(mad)
+    return Result(cleaned), Result(outliers), Result(median), Result(mad)

@@ -1,69 +1,124 @@
-"""Quantiles, any number of them in one pass."""
+"""Quantiles: where one lies among n ordered values, by each of NumPy's 13 methods.
+
+The methods are those of Hyndman and Fan, "Sample Quantiles in Statistical Packages" (1996), and
+four variants of the linear one. Each formula keeps NumPy's order of operations, because rounding
+decides the rank when a place falls next to a whole number.
+"""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ordstat._engines.batch import Batch, Gaps, Whole, interpolate
-from ordstat._statistics.quantile_methods import METHODS, PICKING, place_of
-from ordstat._statistics.selecting import Selection
-from ordstat._statistics.statistic import Statistic
+from ordstat._engines.batch import Gaps
+from ordstat._engines.block import IntOrArray
+from ordstat._statistics.statistic import Place, Statistic
 from ordstat._values.arguments import choice, shares
-from ordstat._values.column import Array, DType, interpolated_type
+from ordstat._values.column import INT64, Array, DType, Integers, interpolated_type
+
+PickingMethod: TypeAlias = Literal[
+    "lower", "higher", "nearest", "inverted_cdf", "closest_observation"
+]
+Method: TypeAlias = Literal[
+    PickingMethod,
+    "linear",
+    "midpoint",
+    "averaged_inverted_cdf",
+    "interpolated_inverted_cdf",
+    "hazen",
+    "weibull",
+    "median_unbiased",
+    "normal_unbiased",
+]
+Formula: TypeAlias = Callable[[Array, float], Any]
+"""From counts and q to a place, which counts from 0 and may lie between two ranks."""
 
 
-def quantile(q: Any, method: str) -> Statistic:
-    """The statistic for a method, which either picks an element or interpolates."""
-    picks = choice(method, "method", METHODS) in PICKING
-    return PickedQuantile(q, method) if picks else InterpolatedQuantile(q, method)
+def _plotting_position(alpha: float, beta: float) -> Formula:
+    return lambda n, q: n * q + (alpha + q * (1 - alpha - beta)) - 1
 
 
-class _Quantile(Statistic):
+def _closest_observation(n: Array, q: float) -> Any:
+    place = n * q - 1 - 0.5
+    return np.floor(place) + (place % 2 != 1)
+
+
+PICKING: dict[str, Formula] = {
+    "lower": lambda n, q: np.floor((n - 1) * q),
+    "higher": lambda n, q: np.ceil((n - 1) * q),
+    "nearest": lambda n, q: np.around((n - 1) * q),
+    "inverted_cdf": lambda n, q: np.ceil(n * q - 1),
+    "closest_observation": _closest_observation,
+}
+METHODS: dict[str, Formula] = {
+    "linear": lambda n, q: (n - 1) * q,
+    "midpoint": lambda n, q: (np.floor((n - 1) * q) + np.ceil((n - 1) * q)) / 2,
+    "averaged_inverted_cdf": lambda n, q: np.ceil(n * q - 1) + ((n * q - 1) % 1 == 0) / 2,
+    "interpolated_inverted_cdf": _plotting_position(0, 1),
+    "hazen": _plotting_position(0.5, 0.5),
+    "weibull": _plotting_position(0, 0),
+    "median_unbiased": _plotting_position(1 / 3, 1 / 3),
+    "normal_unbiased": _plotting_position(3 / 8, 3 / 8),
+} | PICKING
+
+
+class Quantile(Statistic):
+    """Any number of quantiles, by a method that either picks an element or interpolates."""
+
     name = "q"
-    parameters_lead = True
+    parameters_lead = has_place = True
 
-    def __init__(self, q: Any, method: str) -> None:
-        self.parameters = shares(q, "q")
-        self.method = method
-
-
-class PickedQuantile(_Quantile, Selection):
     def __init__(self, q: Any, method: str, *, position: bool = False) -> None:
-        if choice(method, "method", METHODS) not in PICKING:
+        self.method = choice(method, "method", METHODS)
+        self.interpolates = method not in PICKING
+        if position and self.interpolates:
             raise ValueError(
                 f"method={method!r} can fall between two elements, so it has no position; "
                 f"use one of {', '.join(PICKING)}"
             )
-        super().__init__(q, method)
-        self.gives_positions = position
+        self.parameters = shares(q, "q")
+        self.gives = "positions" if position else "values"
+        self.needs = ("select", "select") if self.interpolates else ("select",)
+        self.key = self._key_of(method, position)
 
-    def rank(self, counts: Whole, parameter: Any) -> tuple[Whole, Gaps]:
-        return place_of(counts, parameter, self.method).low, counts == 0
-
-
-class InterpolatedQuantile(_Quantile):
     def result_type(self, dtype: DType) -> DType:
-        return interpolated_type(dtype)
+        if self.gives == "positions":
+            return INT64
+        return interpolated_type(dtype) if self.interpolates else dtype
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        ranks: list[Whole] = []
-        found: list[Array] = []
-        pending = []
-        for layer, q in enumerate(parameters):
-            place, out = place_of(batch.counts, q, self.method), outs[layer]
-            is_final = place.is_one_rank() and out.dtype == batch.dtype
-            low = high = out if is_final else np.empty(batch.size, batch.dtype)
-            ranks.append(place.low)
-            found.append(low)
-            if not place.is_one_rank():
-                high = np.empty(batch.size, batch.dtype)
-                ranks.append(place.high)
-                found.append(high)
-            if not is_final:
-                pending.append((low, high, place.fraction, out))
-        batch.values(ranks, found)
-        for low, high, fraction, out in pending:
-            interpolate(low, high, fraction, out)
-        return [batch.counts == 0] * len(outs)
+    def place(self, counts: IntOrArray, parameter: Any) -> tuple[Place, Gaps]:
+        return place_of(counts, parameter, self.method), counts == 0
+
+
+def place_of(counts: IntOrArray, q: float, method: str) -> Place:
+    """The place of a quantile in spans with so many values. An empty span gets rank 0."""
+    if isinstance(counts, int):
+        return _place_in_one(counts, q, method)
+    fewest, most = int(counts.min()), int(counts.max())
+    if 4 * (most - fewest) > len(counts):
+        return _places(counts, q, method)
+    # Few counts occur, so work each out once.
+    table = _places(np.arange(fewest, most + 1), q, method)
+    rows = counts - fewest
+    low = np.take(table.low, rows, mode="clip")
+    if table.is_one_rank():
+        return Place(low, low, 0.0)
+    return Place(
+        low, np.take(table.high, rows, mode="clip"), np.take(table.fraction, rows, mode="clip")
+    )
+
+
+@lru_cache(maxsize=1024)
+def _place_in_one(count: int, q: float, method: str) -> Place:
+    low, high, fraction = (np.ravel(x)[0].item() for x in _places(np.array([count]), q, method))
+    return Place(low, high if fraction else low, fraction)
+
+
+def _places(counts: Integers, q: float, method: str) -> Place:
+    place = np.maximum(np.minimum(METHODS[method](counts, q), counts - 1), 0)
+    low = place.astype(np.int64)
+    fraction = place - low
+    return Place(low, low + (fraction > 0), fraction) if fraction.any() else Place(low, low, 0.0)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ordstat._engines.batch import Batch, Gaps, interpolate
-from ordstat._statistics.quantile_methods import place_of
+from ordstat._statistics.quantiles import place_of
 from ordstat._statistics.statistic import Statistic
 from ordstat._statistics.sums import TooLargeError
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, DType, difference_type
@@ -19,6 +19,9 @@ class _Spread(Statistic):
 
 
 class MedianAbsoluteDeviation(_Spread):
+    needs = ("deviations",)
+    key = "mad"
+
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
         with np.errstate(over="ignore"):
             outs[0][:] = as_mad(batch.deviations(), batch.dtype)
@@ -33,6 +36,9 @@ def as_mad(deviations: Array, dtype: DType) -> Array:
 
 
 class InterquartileRange(_Spread):
+    needs = ("select",) * 4
+    key = "iqr"
+
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
         first, third = (place_of(batch.counts, q, "linear") for q in (0.25, 0.75))
         found = [np.empty(batch.size, batch.dtype) for _ in range(4)]

@@ -1,13 +1,20 @@
-"""What a statistic is."""
+"""What a statistic is, and what comes of it."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Hashable
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ordstat._engines.batch import Batch, Gaps
-from ordstat._values.column import Array, DType
+from ordstat._engines.batch import Batch, Gaps, interpolate
+from ordstat._engines.block import IntOrArray
+from ordstat._values.column import Array, DType, Mask
+
+Primitive: TypeAlias = Literal["select", "count_at_most", "rank_of_row", "deviations", "sums"]
+"""The questions that a `Batch` answers. `select` stands for `values` and `positions`."""
+
+_MOST_PARAMETERS_IN_KEY = 128
 
 
 class Statistic:
@@ -17,19 +24,30 @@ class Statistic:
     make layers: several answers for every span, found in one pass.
     """
 
+    gives: Literal["values", "positions", "counts", "ranks", "outliers"] = "values"
+    needs: tuple[Primitive, ...] = ()
+    """The questions that `answer` asks for one layer, with `select` once for each rank."""
     parameters: Array = np.zeros(())
     parameters_lead = False
     """Whether all the parameters' axes come before the spans', instead of being broadcast."""
     name = ""
     """What the caller calls the parameters."""
-    gives_positions = False
-    gives_counts = False
     ignores_gaps = False
     """Whether even a span with too few values has an answer."""
+    has_place = False
+    """Whether each answer lies at a `place`, which is then all that has to be written."""
+    interpolates = False
+    """Whether that place can lie between two ranks."""
+    key: Hashable = None
+    """Statistics with one key have the same parameters, types and places, so they share a plan."""
 
     def result_type(self, dtype: DType) -> DType:
         """The type of the answers for values of this type. Raises if there are none."""
         raise NotImplementedError
+
+    def given(self) -> Any:
+        """The parameters as they label the layers."""
+        return self.parameters
 
     def parameters_for(self, dtype: DType, zone: Any) -> Array:
         """The parameters as `answer` takes them, for values of this type and time zone."""
@@ -38,9 +56,69 @@ class Statistic:
     def check_single(self, count: int) -> None:
         """Raise if it is a mistake to ask this of one single span with so many values."""
 
+    def place(self, counts: IntOrArray, parameter: Any) -> tuple[Place, Gaps]:
+        """Where one layer's answer lies in spans with so many values, and which of them lack it."""
+        raise NotImplementedError
+
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
         """Fill one output for each layer, and say where each has gaps beyond the batch's.
 
         A layer's parameter is one scalar for all the spans, or an array with one for each.
         """
-        raise NotImplementedError
+        ranks: list[IntOrArray] = []
+        found: list[Array] = []
+        gaps, pending = [], []
+        for parameter, out in zip(parameters, outs, strict=True):
+            place, lacking = self.place(batch.counts, parameter)
+            gaps.append(lacking)
+            is_final = not self.interpolates or (place.is_one_rank() and out.dtype == batch.dtype)
+            low = high = out if is_final else np.empty(batch.size, batch.dtype)
+            ranks.append(place.low)
+            found.append(low)
+            if not place.is_one_rank():
+                high = np.empty(batch.size, batch.dtype)
+                ranks.append(place.high)
+                found.append(high)
+            if not is_final:
+                pending.append((low, high, place.fraction, out))
+        (batch.positions if self.gives == "positions" else batch.values)(ranks, found)
+        for low, high, fraction, out in pending:
+            interpolate(low, high, fraction, out)
+        return gaps
+
+    def _key_of(self, *options: Hashable) -> Hashable:
+        """A `key` from the class, the parameters and these options."""
+        parameters = self.parameters
+        if parameters.size > _MOST_PARAMETERS_IN_KEY:
+            return None
+        return type(self).__name__, parameters.shape, parameters.tobytes(), options
+
+
+class Place(NamedTuple):
+    """An answer lies `fraction` of the way from the value of rank `low` to that of `high`."""
+
+    low: IntOrArray
+    high: IntOrArray
+    fraction: float | Array = 0.0
+
+    def is_one_rank(self) -> bool:
+        return self.low is self.high
+
+
+class Result:
+    """Answers with NaN, NaT or -1 in their gaps, or else, for integers, a mask of them."""
+
+    __slots__ = ("are_indices", "gaps", "values")
+
+    def __init__(self, values: Array, gaps: Mask | None = None, are_indices: bool = False) -> None:
+        self.values, self.gaps = values, gaps
+        self.are_indices = are_indices
+        """Whether they are positions or counts, of which a single one is a Python int."""
+
+    def plain(self) -> Any:
+        """As NumPy has them: an array, a masked array or, for one answer, a scalar."""
+        if self.values.ndim:
+            return self.values if self.gaps is None else np.ma.MaskedArray(self.values, self.gaps)
+        if self.gaps is not None:
+            return np.ma.masked
+        return int(self.values) if self.are_indices else self.values[()]

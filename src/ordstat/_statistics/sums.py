@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._engines.batch import Batch, Gaps, Whole
+from ordstat._engines.batch import Batch, Gaps
+from ordstat._engines.block import IntOrArray
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.arguments import integers, shares
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, DType, interpolated_type
@@ -18,12 +19,14 @@ class TooLargeError(OverflowError, ValueError):
 
 class ExtremeSum(Statistic):
     name = "k"
+    needs = ("sums",)
 
     def __init__(self, k: Any, *, largest: bool) -> None:
         self.parameters = integers(k, "k")
         if (self.parameters < 0).any():
             raise ValueError(f"k is a number of values, and cannot be {self.parameters.min()}")
         self.largest = largest
+        self.key = self._key_of()
 
     def result_type(self, dtype: DType) -> DType:
         if dtype.kind == "M":
@@ -41,6 +44,9 @@ class ExtremeSum(Statistic):
 
 
 class TrimmedMean(Statistic):
+    needs = ("sums",)
+    key = "trimmed mean"
+
     def __init__(self, lower: Any, upper: Any) -> None:
         self.lower = _share(lower, "lower")
         self.upper = self.lower if upper is None else _share(upper, "upper")
@@ -70,5 +76,5 @@ def _share(given: Any, name: str) -> float:
     return float(share)
 
 
-def _floor(amount: float | Array) -> Whole:
+def _floor(amount: float | Array) -> IntOrArray:
     return int(amount) if isinstance(amount, float) else amount.astype(INT64)

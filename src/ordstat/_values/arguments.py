@@ -11,9 +11,9 @@ from typing import Any, SupportsFloat
 
 import numpy as np
 
-from ordstat._values.column import Array, Integers
-from ordstat._values.laziness import is_lazy
-from ordstat._values.reading import read_column
+from ordstat._values.column import Array, Column, Integers
+from ordstat._values.errors import about
+from ordstat._values.reading import is_lazy, read_column
 
 _BOOLEANS = (bool, np.bool_)
 FAR = 2**62
@@ -29,9 +29,9 @@ def integer(value: Any, name: str, *, at_least: int | None = None) -> int:
                 None if isinstance(value, _BOOLEANS) or is_lazy(value) else operator.index(value)
             )
         if type(number) is not int:
-            raise TypeError(f"{name} must be an integer, not {reprlib.repr(value)}")
+            raise about(TypeError(f"{name} must be an integer, not {reprlib.repr(value)}"), name)
     if at_least is not None and number < at_least:
-        raise ValueError(f"{name} must be at least {at_least}, not {number}")
+        raise about(ValueError(f"{name} must be at least {at_least}, not {number}"), name)
     return int(number)
 
 
@@ -91,12 +91,26 @@ def as_given(given: Any, shape: tuple[int, ...], index: int) -> Any:
 def choice(value: Any, name: str, options: Collection[str]) -> str:
     """One of a few words."""
     if not isinstance(value, str) or value not in options:
-        raise ValueError(f"{name} must be one of {', '.join(options)}, not {value!r}")
+        raise about(ValueError(f"{name} must be one of {', '.join(options)}, not {value!r}"), name)
     return value
 
 
 def flag(value: Any, name: str) -> bool:
     """True or False."""
     if not isinstance(value, _BOOLEANS):
-        raise TypeError(f"{name} must be True or False, not {reprlib.repr(value)}")
+        raise about(TypeError(f"{name} must be True or False, not {reprlib.repr(value)}"), name)
     return bool(value)
+
+
+def require_one_a_row(labels: Column | None, name: str, length: int) -> None:
+    """Refuse `by`, `at` or `groups` of the wrong shape."""
+    if labels is not None and labels.values.shape != (length,):
+        raise ValueError(
+            f"{name} must have one entry for each of the {length} rows, "
+            f"not the shape {labels.values.shape}"
+        )
+
+
+def check_threads(threads: int | None) -> int | None:
+    """A `threads` argument: a positive number, or None for every allowed core."""
+    return None if threads is None else integer(threads, "threads", at_least=1)

@@ -17,6 +17,8 @@ DType: TypeAlias = np.dtype[Any]
 FLOAT64: DType = np.dtype(np.float64)
 INT64: DType = np.dtype(np.int64)
 UINT64: DType = np.dtype(np.uint64)
+ORDERED_CHARS = "?bBhHiIlLqQefdmM" + "g" * (np.dtype("g").itemsize == 8)
+"""NumPy's codes of the types that have an exact order here."""
 _NOT_A_TIME = -(2**63)
 
 
@@ -24,16 +26,14 @@ class Column(NamedTuple):
     """An array, and which of its entries are missing beyond its own NaN and NaT."""
 
     values: Array
-    hidden: Array | None = None
+    mask: Array | None = None
     """Of the same shape, one byte an entry, nonzero where the entry is missing."""
     zone: tzinfo | None = None
     """The time zone of times, which are then stored in UTC."""
 
     def part(self, key: Any) -> Column:
         """The entries that a NumPy index picks."""
-        return Column(
-            self.values[key], None if self.hidden is None else self.hidden[key], self.zone
-        )
+        return Column(self.values[key], None if self.mask is None else self.mask[key], self.zone)
 
     def missing(self) -> Mask:
         """Where entries are missing, for whatever reason."""
@@ -41,11 +41,11 @@ class Column(NamedTuple):
         absent: Mask = (
             values != values if values.dtype.kind in "fmM" else np.zeros(values.shape, bool)
         )
-        return absent if self.hidden is None else absent | (self.hidden != 0)
+        return absent if self.mask is None else absent | (self.mask != 0)
 
     def has_missing(self) -> bool:
         """Whether any entry is missing, found without a temporary array."""
-        if self.hidden is not None and self.hidden.any():
+        if self.mask is not None and self.mask.any():
             return True
         if self.values.dtype.kind not in "fmM" or not self.values.size:
             return False
@@ -54,7 +54,7 @@ class Column(NamedTuple):
 
     def item(self, position: int, dtype: DType) -> Any:
         """One value in the given type; a missing one as NaN, NaT or `numpy.ma.masked`."""
-        if self.hidden is None or not self.hidden[position]:
+        if self.mask is None or not self.mask[position]:
             return self.values[position].astype(dtype)
         mark = gap_mark(dtype)
         return np.ma.masked if mark is None else mark
@@ -104,7 +104,7 @@ def widest_type(dtype: DType) -> DType:
 
 def require_ordered(dtype: DType, name: str) -> None:
     """Refuse a type that has no exact order here."""
-    if dtype.kind not in "biufmM" or dtype.itemsize > 8:
+    if dtype.char not in ORDERED_CHARS:
         raise TypeError(
             f"{name} must be integers, booleans, floats of up to 64 bits, datetimes or timedeltas, "
             f"not {dtype}"

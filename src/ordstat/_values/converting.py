@@ -62,7 +62,7 @@ def read_like(given: Any, dtype: DType, zone: tzinfo | None, name: str) -> Colum
         objects = np.fromiter(items, object, len(items)).reshape(column.values.shape)
         column = read_column(np.ma.array(objects, mask=column.missing()), name)
     if zone is not None and column.zone is None and column.values.dtype.kind == "M":
-        column = Column(local_to_utc(column.values, zone, name), column.hidden, zone)
+        column = Column(local_to_utc(column.values, zone, name), column.mask, zone)
     kind = column.values.dtype.kind
     if column.values.dtype == dtype:
         return column

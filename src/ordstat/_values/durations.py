@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ordstat._values.column import DType
+from ordstat._values.errors import about
 
 Duration: TypeAlias = "str | timedelta | np.timedelta64[Any]"
 DURATION_TYPES = (str, timedelta, np.timedelta64)
@@ -70,13 +71,12 @@ def _parse(text: str, name: str) -> Fraction:
     while term := re.compile(_TERM).match(terms, at):
         amount, word = term.groups()
         if re.fullmatch(_CALENDAR, word):
-            raise ValueError(f"{name}={text!r}: {_VARYING}")
+            raise about(ValueError(f"{name}={text!r}: {_VARYING}"), name)
         if word.lower() not in _UNITS:
             break
         total += Fraction(amount) * _SECONDS[_UNITS[word.lower()]]
         at = term.end()
     if not at or at < len(terms):
-        raise ValueError(
-            f"{name}={text!r} is not a duration such as '250ms', '15min', '6h' or '7d'"
-        )
+        message = f"{name}={text!r} is not a duration such as '250ms', '15min', '6h' or '7d'"
+        raise about(ValueError(message), name)
     return total if terms == text.strip() else -total

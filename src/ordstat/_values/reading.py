@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Callable, Iterator, Mapping, ValuesView
+import sys
+from collections.abc import Iterator, Mapping, ValuesView
 from contextlib import suppress
 from datetime import tzinfo
 from typing import Any
 
 import numpy as np
 
-from ordstat._values.column import Array, Column, require_ordered
-from ordstat._values.laziness import refuse_lazy
+from ordstat._values.column import ORDERED_CHARS, Array, Column, require_ordered
+from ordstat._values.foreign import reader_for
 from ordstat._values.times import TIME_TYPES, times_array
 
 _EXACT_IN_FLOAT = 2**53
 _MASKED = "masked"
 _ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
-
-FOREIGN_READERS: list[Callable[[Any, str], Column | None]] = []
-"""Added by the containers: each reads other libraries' columns, and gives None for the rest."""
 
 
 def read_column(given: Any, name: str) -> Column:
@@ -35,9 +33,8 @@ def read_column(given: Any, name: str) -> Column:
             column = column._replace(values=column.values.astype(object))
         return _read_objects(column) if column.values.dtype == object else column
     refuse_lazy(given, name)
-    for read in FOREIGN_READERS:
-        if (foreign := read(given, name)) is not None:
-            return foreign
+    if (reader := reader_for(given)) and (foreign := reader.read(given, name)) is not None:
+        return foreign
     if _holds_objects(given):
         given = list(given)
     rows = _with_rows_read(given, name) if isinstance(given, list | tuple) else None
@@ -57,6 +54,8 @@ def read_column(given: Any, name: str) -> Column:
 
 def read_values(given: Any, name: str = "values") -> Column:
     """An array-like of numbers or times as a column, or an error that says why it is not one."""
+    if type(given) is np.ndarray and given.dtype.char in ORDERED_CHARS:
+        return Column(given)
     column = read_column(given, name)
     if column.values.dtype == object:
         raise TypeError(
@@ -65,6 +64,29 @@ def read_values(given: Any, name: str = "values") -> Column:
         )
     require_ordered(column.values.dtype, name)
     return column
+
+
+def is_lazy(given: Any) -> bool:
+    """Whether this is a Dask collection, or an xarray object whose values are one."""
+    if "dask" not in sys.modules or not hasattr(type(given), "__dask_graph__"):
+        return False
+    values = given.variable if hasattr(type(given), "variable") else given
+    return values.__dask_graph__() is not None
+
+
+def refuse_lazy(given: Any, name: str) -> None:
+    """Raise if reading this would compute a Dask object, so that none is computed by accident."""
+    if is_lazy(given):
+        raise TypeError(
+            f"{name} is a lazy {type(given).__name__}, which would have to be gathered in memory "
+            "here: call .compute() on it if it fits. Only rolling, hampel and ranges keep a "
+            "Dask array of values lazy"
+        )
+    if isinstance(given, list | tuple) and "dask" in sys.modules:
+        kinds = set(map(type, given))
+        if any(kind in (list, tuple) or hasattr(kind, "__dask_graph__") for kind in kinds):
+            for item in given:
+                refuse_lazy(item, f"an item of {name}")
 
 
 def _is_sequence(given: Any) -> bool:
@@ -90,8 +112,8 @@ def _with_rows_read(given: list[Any] | tuple[Any, ...], name: str) -> list[Any] 
             return _with_rows_read(row, name)
         if isinstance(row, np.ndarray) or not _is_sequence(row):
             return row
-        values, hidden, _ = read_column(row, name)
-        return values if hidden is None else np.ma.array(values, mask=hidden)
+        values, mask, _ = read_column(row, name)
+        return values if mask is None else np.ma.array(values, mask=mask)
 
     return list(map(read, given)) if given and _is_sequence(given[0]) else given
 
@@ -149,8 +171,8 @@ def _unmasked(given: Any) -> Any:
 def _read_objects(column: Column) -> Column:
     items = column.values.ravel().tolist()
     absent = np.fromiter(map(_is_absent, items), bool, len(items)).reshape(column.values.shape)
-    if column.hidden is not None:
-        absent |= column.hidden
+    if column.mask is not None:
+        absent |= column.mask
     present, zone = _typed(column.values[~absent].tolist())
     values = np.zeros(absent.shape, present.dtype)
     values[~absent] = present

@@ -30,11 +30,11 @@ def checked(state: dict[str, Any], kind: str) -> dict[str, Any]:
 
 def store(column: Column, dtype: DType | None = None) -> dict[str, Any]:
     """A copy of a column in plain types, with its values in the type that the caller knows."""
-    hidden = None if column.hidden is None else column.hidden != 0
+    mask = None if column.mask is None else column.mask != 0
     values = np.array(column.values, dtype)
-    if hidden is not None:
-        values[hidden] = np.zeros((), values.dtype)  # what lies under a gap is no content
-    return {"values": values, "missing": hidden, "zone": store_zone(column.zone)}
+    if mask is not None:
+        values[mask] = np.zeros((), values.dtype)  # what lies under a gap is no content
+    return {"values": values, "missing": mask, "zone": store_zone(column.zone)}
 
 
 def load(stored: dict[str, Any]) -> Column:

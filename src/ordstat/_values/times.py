@@ -15,7 +15,10 @@ _ISO = (
     r"(?P<wall>\d{4}(-\d\d(-\d\d(?P<clock>[T ]\d\d(:\d\d(:\d\d(\.\d{1,9})?)?)?)?)?)?)"
     r"(?(clock) ?(?P<offset>Z|UTC|[+-]\d\d(:?\d\d)?)?)"
 )
-_PYTHON_TIMES = np.array(["0001-01-03", "9999-12-29"], "M8[s]")  # in any zone
+_EPOCH, _SECOND = datetime(1970, 1, 1), timedelta(seconds=1)
+_FIRST_SECOND, _LAST_SECOND = (  # that Python's times reach in any zone
+    (day - _EPOCH) // _SECOND for day in (datetime(1, 1, 3), datetime(9999, 12, 29))
+)
 
 
 class Zoned(NamedTuple):
@@ -96,9 +99,18 @@ def _as_numpy(item: Any) -> Any:
 
 def local_to_utc(times: Array, zone: tzinfo, name: str) -> Array:
     """Wall-clock times in UTC. One that occurs twice is taken to be the first."""
-    walls = np.clip(times.astype("M8[s]"), *_PYTHON_TIMES).ravel().tolist()
-    offsets = [wall.replace(tzinfo=zone).utcoffset() if wall else 0 for wall in walls]
+    walls = times.astype("M8[s]").astype(np.int64).ravel().tolist()
+    offsets = [utc_offset(wall, zone) for wall in walls]
     return _in_utc(times, np.array(offsets, "m8[s]").reshape(times.shape), name)
+
+
+def utc_offset(wall: int, zone: tzinfo, *, again: bool = False) -> int:
+    """How many seconds a zone is ahead of UTC when its clocks show so many since 1970.
+
+    Of a time that they show twice it is the first, unless `again`.
+    """
+    shown = _EPOCH + min(max(wall, _FIRST_SECOND), _LAST_SECOND) * _SECOND
+    return (shown.replace(tzinfo=zone, fold=again).utcoffset() or timedelta()) // _SECOND
 
 
 def _in_utc(walls: Array, offsets: Array, name: str) -> Array:

@@ -1,6 +1,5 @@
 """Putting a list of statistics to the library's spans, of whatever kind."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, get_args
@@ -9,13 +8,13 @@ import numpy as np
 
 from ordstat._cli.messages import InputError
 from ordstat._cli.syntax.stats import Stat
-from ordstat._statistics.quantile_methods import PickingMethod
+from ordstat._statistics.quantiles import PickingMethod
+from ordstat._values.errors import arguments_of
 
-# Names that are also plain words count only at the start of a message, or in backquotes.
-_ARGUMENTS = re.compile(
-    r"(?<![\w-])(?:min_count|nan_policy|n_sigmas|cval)\b|`by`"
-    r"|^(?:window|step|threads|closed|duplicates|edges|center)(?==| must)"
-)
+_ARGUMENTS_WITH_FLAGS = {
+    "by", "center", "closed", "cval", "duplicates", "edges", "min_count", "n_sigmas", "nan_policy",
+    "step", "threads", "window",
+}  # fmt: skip
 
 
 @contextmanager
@@ -26,9 +25,10 @@ def in_flags() -> Iterator[None]:
     except InputError:
         raise
     except (ValueError, TypeError, IndexError) as error:
-        message = _ARGUMENTS.sub(
-            lambda name: "--" + name[0].strip("`").replace("_", "-"), str(error)
-        )
+        message = str(error)
+        for name in _ARGUMENTS_WITH_FLAGS.intersection(arguments_of(error)):
+            spelled = f"`{name}`" if f"`{name}`" in message else name
+            message = message.replace(spelled, "--" + name.replace("_", "-"), 1)
         raise InputError(message) from None
 
 

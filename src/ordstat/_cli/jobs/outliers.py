@@ -36,16 +36,16 @@ def run(
     with progress("Reading") as stage:
         data = read_dataset(file, settings, report.time_need(window))
         stage("Looking for outliers")
-        timeline = report.Timeline(data, window)
+        chronology = report.Chronology(data, window)
         results = []
         for values in data.values:
             with in_flags():
                 found = ordstat.hampel(
-                    timeline.array(values), window.argument, n_sigmas=sigmas, by=timeline.by,
-                    groups=timeline.groups, threads=threads,
+                    chronology.array(values), window.argument, n_sigmas=sigmas, by=chronology.by,
+                    groups=chronology.groups, threads=threads,
                 )  # fmt: skip
             arrays = {name: getattr(found, field) for name, field in _FIELDS.items()}
-            results.append({n: to_series(n, a[:: timeline.direction]) for n, a in arrays.items()})
+            results.append({n: to_series(n, a[:: chronology.direction]) for n, a in arrays.items()})
         if plot:
             stage("Drawing")
             _draw(plot, data, window, sigmas, results)

@@ -10,14 +10,14 @@ import polars as pl
 import ordstat
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask, given, in_flags
-from ordstat._cli.jobs.spans import Spans, locate
+from ordstat._cli.jobs.locating import Located, locate
 from ordstat._cli.messages import InputError
-from ordstat._cli.reading.dataset import Dataset, read_dataset, to_array
-from ordstat._cli.reading.ranges import read_ranges
+from ordstat._cli.reading.dataset import Dataset, read_dataset, to_numpy
+from ordstat._cli.reading.range_file import read_ranges
 from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.columns import TimeNeed
 from ordstat._cli.syntax.moments import Moment
-from ordstat._cli.syntax.ranges import Range, parse_range
+from ordstat._cli.syntax.range_text import Range, parse_range
 from ordstat._cli.syntax.stats import Stat, refuse_rank
 from ordstat._cli.syntax.times import proven_order
 from ordstat._cli.writing.progress import progress
@@ -76,19 +76,13 @@ def _ranges(
 def _answers(
     data: Dataset,
     values: pl.Series,
-    spans: Spans,
+    spans: Located,
     options: dict[str, Any],
     stats: list[Stat],
     method: str,
 ) -> dict[Stat, list[pl.Series]]:
-    if options["nan_policy"] == "raise":
-        changes = np.zeros(len(spans.order) + 1, np.int64)
-        np.add.at(changes, spans.starts, 1)
-        np.add.at(changes, spans.stops, -1)
-        report.refuse_missing(data, values, spans.order[changes.cumsum()[:-1] > 0])
-        options = options | {"nan_policy": "omit"}
-    with in_flags():
-        asked = ordstat.ranges(to_array(values)[spans.order], spans.starts, spans.stops, **options)
+    with in_flags(), report.naming_missing_row(data, values, spans.covered_rows):
+        asked = ordstat.ranges(to_numpy(values)[spans.order], spans.starts, spans.stops, **options)
         answers = ask(asked, stats, method)
     rows = np.append(spans.order, -1)  # so that -1 stays -1
     return {
@@ -113,7 +107,7 @@ def _ends(ranges: list[Range], data: Dataset) -> list[pl.Series]:
 
 
 def _draw(
-    path: Path, data: Dataset, spans: Spans, answers: list[dict[Stat, list[pl.Series]]]
+    path: Path, data: Dataset, spans: Located, answers: list[dict[Stat, list[pl.Series]]]
 ) -> None:
     from ordstat._cli.writing import plots
 

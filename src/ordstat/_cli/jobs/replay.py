@@ -10,7 +10,7 @@ import ordstat
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask_one, in_flags
 from ordstat._cli.messages import InputError, quoted
-from ordstat._cli.reading.dataset import Dataset, read_dataset, to_array
+from ordstat._cli.reading.dataset import Dataset, read_dataset, to_numpy
 from ordstat._cli.reading.numbers import read_numbers
 from ordstat._cli.reading.source import blaming, load, name_of
 from ordstat._cli.reading.table import Table
@@ -43,9 +43,9 @@ def run(
             raise InputError("replay edits one column, so give --column once")
         with blaming(name_of(edits)):
             column, operands = _common_type(data, steps, name_of(edits), settings)
-            index = ordstat.MutableIndex(to_array(column))
+            index = ordstat.MutableIndex(to_numpy(column))
             replies = []
-            for number, (step, value) in enumerate(zip(steps, to_array(operands), strict=True)):
+            for number, (step, value) in enumerate(zip(steps, to_numpy(operands), strict=True)):
                 if number % _STEPS_PER_REPORT == 0:
                     stage(f"Replaying line {step.line:,} of {steps[-1].line:,}")
                 if reply := _perform(index, step, value, list(step.stats) or stats, method):
@@ -136,5 +136,5 @@ def _columns(
     for stat in stats:
         answers = from_cells(stat.name, [reply.get(stat) for reply in replies])
         answers = answers.cast(pl.Int64).fill_null(-1) if stat.at else answers
-        columns += report.answer_columns(data, values, stat, to_array(answers))
+        columns += report.answer_columns(data, values, stat, to_numpy(answers))
     return columns

@@ -1,6 +1,7 @@
 """What the commands on a whole file share: the order of its rows, and columns of answers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from ordstat._cli.jobs.answers import in_flags
 from ordstat._cli.messages import InputError, warn
-from ordstat._cli.reading.dataset import Dataset, to_array
+from ordstat._cli.reading.dataset import Dataset, to_numpy
 from ordstat._cli.syntax.columns import TimeNeed
 from ordstat._cli.syntax.moments import DAY, SECOND
 from ordstat._cli.syntax.stats import Stat
@@ -17,13 +18,14 @@ from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.tables import to_series
 from ordstat._values.durations import seconds_in
+from ordstat._values.errors import arguments_of
 
 Rows = NDArray[np.int64]
 
 _STRAY_STEPS = 0.01  # the share of steps against a file's direction that clock changes explain
 
 
-class Timeline:
+class Chronology:
     """A dataset's rows from oldest to newest, and the arguments that say so to the library."""
 
     def __init__(self, data: Dataset, window: Window) -> None:
@@ -47,7 +49,7 @@ class Timeline:
             self.groups = np.ma.masked_less(data.groups[:: self.direction], 0)
 
     def array(self, column: pl.Series) -> NDArray[Any]:
-        return to_array(column)[:: self.direction]
+        return to_numpy(column)[:: self.direction]
 
     def rows(self, positions: Rows) -> Rows:
         """Positions in `array` as positions in the file. -1 stays -1."""
@@ -83,12 +85,20 @@ def like(values: pl.Series, answers: pl.Series) -> pl.Series:
     return answers
 
 
-def refuse_missing(data: Dataset, values: pl.Series, rows: Rows) -> None:
-    """For --nan-policy raise. The library would name a position, where a user wants the row."""
-    missing = rows[values.is_null().to_numpy()[rows]]
-    if len(missing):
-        row = missing.min() + 1
-        raise InputError(f"{data.name}, row {row}: {values.name} is missing (--nan-policy raise)")
+@contextmanager
+def naming_missing_row(
+    data: Dataset, values: pl.Series, asked_rows: Callable[[], Rows]
+) -> Iterator[None]:
+    """For --nan-policy raise. The library names a position, where a user wants the file's row."""
+    try:
+        yield
+    except ValueError as error:
+        if "nan_policy" not in arguments_of(error):
+            raise
+        rows = asked_rows()
+        row = rows[values.is_null().to_numpy()[rows]].min() + 1
+        message = f"{data.name}, row {row}: {values.name} is missing (--nan-policy raise)"
+        raise InputError(message) from None
 
 
 def x_axis(data: Dataset) -> pl.Series:

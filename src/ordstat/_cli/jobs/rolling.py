@@ -17,6 +17,8 @@ from ordstat._cli.syntax.stats import Stat
 from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import write_table
+from ordstat._engines.block import to_array
+from ordstat._rolling import answered_rows
 
 _NOT_FOR_EXPANDING = ("center", "closed", "duplicates", "edges", "cval")
 
@@ -39,13 +41,15 @@ def run(
     with progress("Reading") as stage:
         data = read_dataset(file, settings, report.time_need(window))
         stage("Rolling")
-        timeline = report.Timeline(data, window)
-        with in_flags():
-            answers = [
-                _answers(data, v, timeline, window, options, stats, method) for v in data.values
-            ]
-            kept = _answered_rows(timeline, window, options)
-        _warn_if_unanswered(data, answers, timeline, options)
+        chronology = report.Chronology(data, window)
+        answers = []
+        for values in data.values:
+            with in_flags():
+                windows = _windows(data, values, chronology, window, options)
+                answers.append(_answers(data, values, chronology, windows, stats, method))
+            kept = _kept_rows(chronology, windows)
+            del windows  # its order of the rows is as long as the file
+        _warn_if_unanswered(data, answers, chronology, options)
 
         numbered = data.time is None or any(stat.at for stat in stats)
         columns = [report.row_numbers(data.height)] if numbered else []
@@ -60,53 +64,50 @@ def run(
     write_table(columns, output, ready)
 
 
+def _windows(
+    data: Dataset,
+    values: pl.Series,
+    chronology: report.Chronology,
+    window: Window,
+    options: dict[str, Any],
+) -> ordstat.Windows:
+    array, by, groups = chronology.array(values), chronology.by, chronology.groups
+    with report.naming_missing_row(data, values, lambda: np.arange(data.height)):
+        if window.sizes:
+            return ordstat.rolling(array, window.argument, by=by, groups=groups, **options)
+        return ordstat.expanding(array, groups=groups, **options)
+
+
 def _answers(
     data: Dataset,
     values: pl.Series,
-    timeline: report.Timeline,
-    window: Window,
-    options: dict[str, Any],
+    chronology: report.Chronology,
+    windows: ordstat.Windows,
     stats: list[Stat],
     method: str,
 ) -> dict[Stat, list[pl.Series]]:
-    if options["nan_policy"] == "raise":
-        report.refuse_missing(data, values, np.arange(data.height))
-    array, groups = timeline.array(values), timeline.groups
-    if window.sizes:
-        spans = ordstat.rolling(array, window.argument, by=timeline.by, groups=groups, **options)
-    else:
-        spans = ordstat.expanding(array, groups=groups, **options)
     columns = {}
-    for stat, answer in zip(stats, ask(spans, stats, method), strict=True):
-        in_file_order = (timeline.rows(answer) if stat.at else answer)[:: timeline.direction]
+    for stat, answer in zip(stats, ask(windows, stats, method), strict=True):
+        in_file_order = (chronology.rows(answer) if stat.at else answer)[:: chronology.direction]
         columns[stat] = report.answer_columns(data, values, stat, in_file_order)
     return columns
 
 
-def _answered_rows(
-    timeline: report.Timeline, window: Window, options: dict[str, Any]
-) -> report.Rows | None:
-    """The rows that --step and --edges valid leave, or None if that is all of them."""
-    if options.get("edges") == "valid":
-        any_values = np.zeros(timeline.height, np.uint8)
-        center, groups = options.get("center", False), timeline.groups
-        counts = ordstat.rolling(any_values, window.argument, center=center, groups=groups).count()
-        width = sum(map(int, window.sizes)) + len(window.sizes) - 1
-        positions = np.flatnonzero(np.ma.filled(counts, 0) == width)
-    elif options["step"] != 1:
-        positions = np.arange(timeline.height)
-    else:
+def _kept_rows(chronology: report.Chronology, windows: ordstat.Windows) -> report.Rows | None:
+    """The file's rows that --step and --edges valid leave, or None if that is all of them."""
+    positions = answered_rows(windows)
+    if len(positions) == chronology.height:
         return None
-    return timeline.rows(positions[:: options["step"]])[:: timeline.direction]
+    return chronology.rows(np.asarray(to_array(positions)))[:: chronology.direction]
 
 
 def _warn_if_unanswered(
     data: Dataset,
     answers: list[dict[Stat, list[pl.Series]]],
-    timeline: report.Timeline,
+    chronology: report.Chronology,
     options: dict[str, Any],
 ) -> None:
-    if "min_count" in options or timeline.by is not None:
+    if "min_count" in options or chronology.by is not None:
         return
     for values, found in zip(data.values, answers, strict=True):
         columns = [both[0] for stat, both in found.items() if stat.method != "count"]

@@ -7,7 +7,7 @@ from typing import Any
 
 import ordstat
 from ordstat._cli.jobs.answers import given, in_flags
-from ordstat._cli.jobs.trail import Answers, Entry, Question, Trail
+from ordstat._cli.jobs.group_window import Answers, Entry, GroupWindow, Question
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.reading.live import Arrival, LiveTable
 from ordstat._cli.reading.source import blaming, name_of
@@ -58,7 +58,9 @@ class _Follower:
         self.along = question.is_along
         self.locates = any(stat.at for stat in question.stats)
         self.is_numbered = table.time is None or self.locates
-        self.trails: dict[Labels, Trail] = defaultdict(lambda: Trail(question, len(table.values)))
+        self.windows: dict[Labels, GroupWindow] = defaultdict(
+            lambda: GroupWindow(question, len(table.values))
+        )
         self.newest: dict[Labels, Any] = {}
         self.waiting: list[Entry] = []
         self.warned = False
@@ -131,7 +133,7 @@ class _Follower:
         known: dict[int, Answers] = {}
         for labels, members in groups.items():
             with in_flags():
-                if answers := self.trails[labels].extend(members):
+                if answers := self.windows[labels].extend(members):
                     known.update(zip((entry.row for entry in members), answers, strict=True))
         return known
 
@@ -140,7 +142,7 @@ class _Follower:
             return (None,) * len(self.table.values) * len(self.question.stats)
         try:
             with in_flags():
-                return self.trails[entry.arrival.labels].push(entry)
+                return self.windows[entry.arrival.labels].push(entry)
         except InputError as error:
             raise InputError(f"line {entry.arrival.line}: {error}") from None
 

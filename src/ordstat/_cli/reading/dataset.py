@@ -61,7 +61,7 @@ def read_dataset(path: str, settings: Settings, need: TimeNeed) -> Dataset:
     return Dataset(table.name, values, time, labels, _group_numbers(labels), text, decimal)
 
 
-def to_array(series: pl.Series) -> NDArray[Any]:
+def to_numpy(series: pl.Series) -> NDArray[Any]:
     """Nulls become NaN or NaT, or are masked among integers, which so stay exact."""
     if series.dtype.is_integer() and series.has_nulls():
         return np.ma.masked_array(series.fill_null(0).to_numpy(), series.is_null().to_numpy())

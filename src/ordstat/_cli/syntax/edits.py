@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ordstat._cli.messages import InputError, quoted
-from ordstat._cli.syntax.ranges import Range, parse_range
+from ordstat._cli.syntax.range_text import Range, parse_range
 from ordstat._cli.syntax.stats import Stat, parse_stats, refuse_rank
 
 FORMS = {

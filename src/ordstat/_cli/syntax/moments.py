@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from ordstat._cli.messages import InputError
+from ordstat._values.times import utc_offset
 
 SECOND = 10**9
 DAY = 86_400 * SECOND
@@ -20,7 +21,6 @@ TIME_UNITS = {
     "ns": (1, 0),
     "excel": (DAY, -25_569 * DAY),
 }
-_LAST_SECOND = (datetime.max - EPOCH).days * 86_400
 
 
 class Moment(NamedTuple):
@@ -60,9 +60,7 @@ def from_epoch(number: float, unit: str) -> Moment:
 
 def to_utc(nanoseconds: int, zone: str, again: bool = False) -> int:
     """The instant at which clocks in `zone` show this time: first, or `again` once set back."""
-    seconds = min(nanoseconds // SECOND, _LAST_SECOND)
-    shown = (EPOCH + timedelta(seconds=seconds)).replace(fold=again)
-    return nanoseconds - nanoseconds_in(ZoneInfo(zone).utcoffset(shown) or timedelta())
+    return nanoseconds - utc_offset(nanoseconds // SECOND, ZoneInfo(zone), again=again) * SECOND
 
 
 def nanoseconds_in(length: timedelta) -> int:

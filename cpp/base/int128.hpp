@@ -1,0 +1,63 @@
+// Values as 128-bit integers, or terms, that add and subtract without rounding.
+//
+// An integer is its own term. Floats fall into tiers of 32 powers of two, and a float's term is its
+// value in the unit of its tier. Structures add the terms of all tiers together, wrapping around.
+// A difference of two such totals is still exact whenever the values between them share one tier,
+// and since tiers follow the order of the values, any run of ranks can be cut into such pieces.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/series.hpp"
+
+namespace ordstat {
+
+struct Int128 {
+  uint64_t low = 0, high = 0;
+
+  Int128 operator+(Int128 other) const {
+    return {low + other.low, high + other.high + (low + other.low < low)};
+  }
+  Int128 operator-(Int128 other) const {
+    return {low - other.low, high - other.high - (low < other.low)};
+  }
+  Int128& operator+=(Int128 other) { return *this = *this + other; }
+  bool operator==(const Int128&) const = default;
+};
+
+// Tier b counts in units of 2 ** (32 * b + tier_zero_exponent). The offset puts all of
+// 2 ** -16 to 2 ** 16, where most data lives, into one tier.
+constexpr int tier_offset = 18;
+constexpr int tier_zero_exponent = -1074 - tier_offset;
+
+inline uint64_t magnitude(Key key) { return key < 0 ? 0 - uint64_t(key) : uint64_t(key); }
+
+// The power of two, counted from tier zero's unit, of a float's last bit.
+inline int scale_of(Key key) { return std::max(int(magnitude(key) >> 52), 1) - 1 + tier_offset; }
+
+inline int tier_of(Key key) { return scale_of(key) / 32; }
+
+// The highest key up to which all keys from this one on lie in its tier.
+inline Key tier_end(Key key) {
+  const auto start = [](int tier) {
+    return Key(std::min(32 * tier - tier_offset + 1, 2047)) << 52;
+  };
+  const int tier = tier_of(key);
+  return key < 0 && tier > 0 ? -start(tier) : start(tier + 1) - 1;
+}
+
+inline Int128 term_of(Key key, const Series& series) {
+  if (series.type == Type::u64) return {uint64_t(key ^ lowest_key), 0};
+  if (!series.is_real()) return {uint64_t(key), uint64_t(key >> 63)};
+  constexpr uint64_t leading_one = uint64_t(1) << 52;
+  const uint64_t bits = magnitude(key);
+  const uint64_t mantissa = bits < leading_one ? bits : bits % leading_one + leading_one;
+  const int shift = scale_of(key) % 32;
+  const Int128 term{mantissa << shift, mantissa >> 1 >> (63 - shift)};
+  return key < 0 ? Int128{} - term : term;
+}
+
+inline Int128 term_at(const Series& series, int64_t i) { return term_of(series.key(i), series); }
+
+}  // namespace ordstat

@@ -1,0 +1,281 @@
+// Answers a fixed window along every line of an array: edges, gaps and all.
+//
+// The work goes block by block: a part of one long line, or several short lines laid end to end.
+// Windows that are full all want the same ranks, which lets them run on lanes. Windows that an edge
+// or a missing value has made short look their ranks up by count, and go on tiles.
+#pragma once
+
+#include "loops/interpolate.hpp"
+#include "loops/scan.hpp"
+#include "windows/fixed_window.hpp"
+#include "windows/on_lanes.hpp"
+
+namespace ordstat {
+
+// The arrays of one call. Answers lie by layer, then by line. `gaps` marks the answers that are
+// lacking, in a type that has no value for that.
+struct WindowArrays {
+  Type type;
+  Lines values, mask;
+  uint64_t pad = 0;
+  uint8_t pad_is_masked = 0;
+  char* answers = nullptr;
+  int64_t answer_size = 0;
+  uint8_t* gaps = nullptr;
+};
+
+class WindowRunner {
+ public:
+  bool found_gaps = false, found_missing = false;  // the latter only if that propagates
+  int64_t answered_on_lanes = 0;
+
+  WindowRunner(const FixedWindow& window, const WindowArrays& arrays)
+      : window_(window), arrays_(arrays) {}
+
+  void run(int64_t first_block, int64_t stop_block) {
+    const FixedWindow& w = window_;
+    Pacer pacer;
+    for (int64_t block = first_block; block < stop_block; ++block) {
+      const int64_t line = block / w.blocks_per_line() * w.lines_per_block;
+      const int64_t first = block % w.blocks_per_line() * w.spans_per_block;
+      run_block(line, std::min(w.lines_per_block, w.lines - line), first,
+                std::min(w.size, first + w.spans_per_block));
+      pacer.spend(series_.size + w.spans_per_block);
+    }
+  }
+
+ private:
+  // Where each layer's answers go: the first layer's, and how many answers lie from one to the
+  // next.
+  struct Target {
+    char* answers;
+    int64_t layer_stride;
+  };
+
+  void run_block(int64_t line, int64_t lines, int64_t first, int64_t stop) {
+    const FixedWindow& w = window_;
+    read({line, lines, inside(w.starts[first]), inside(w.starts[stop - 1] + w.width)});
+    const int64_t uncut = w.first_from(stretch_.start, first, stop);
+    const int64_t cut = w.first_from(stretch_.stop - w.width + 1, first, stop);
+    if (lines > 1 || uncut >= cut) return answer(listed(first, stop), first);
+
+    const int64_t start = w.starts[uncut] - stretch_.start, step = w.starts.step;
+    answer({{nullptr, start, step}, {nullptr, start + w.width, step}, cut - uncut}, uncut);
+    for (const auto& [begin, end] : {std::pair(first, uncut), std::pair(cut, stop)}) {
+      if (begin == end) continue;
+      if (w.min_count < w.width || flags_.has_missing) answer(listed(begin, end), begin);
+      else mark_gaps(cell_of(begin), end - begin, nullptr, 0);
+    }
+  }
+
+  int64_t inside(int64_t row) const {
+    return window_.is_padded ? row : std::clamp<int64_t>(row, 0, window_.length);
+  }
+
+  int64_t cell_of(int64_t span) const { return stretch_.first_line * window_.size + span; }
+
+  void read(const Stretch stretch) {
+    stretch_ = stretch;
+    const void* values = values_.read(arrays_.values, stretch, window_.padding, &arrays_.pad);
+    const void* mask = arrays_.mask.data ? mask_.read(arrays_.mask, stretch, window_.padding,
+                                                      &arrays_.pad_is_masked)
+                                         : nullptr;
+    series_ = {arrays_.type, values, static_cast<const uint8_t*>(mask),
+               stretch.lines * stretch.rows()};
+    flags_ = scan_flags(series_);
+  }
+
+  // The windows [first, stop) of each line in the stretch, cut to the rows that exist.
+  Spans listed(int64_t first, int64_t stop) {
+    const int64_t each = stop - first, size = each * stretch_.lines, rows = stretch_.rows();
+    int64_t *starts = bounds_.reserve(2 * size), *stops = starts + size;
+    for (int64_t i = 0; i < each; ++i) {
+      starts[i] = inside(window_.starts[first + i]) - stretch_.start;
+      stops[i] = inside(window_.starts[first + i] + window_.width) - stretch_.start;
+    }
+    for (int64_t at = each, offset = rows; at < size; at += each, offset += rows)
+      for (int64_t i = 0; i < each; ++i)
+        starts[at + i] = starts[i] + offset, stops[at + i] = stops[i] + offset;
+    return {{starts}, {stops}, size};
+  }
+
+  // Answers some spans, of which the first is this window of its line.
+  void answer(const Spans spans, int64_t first) {
+    const FixedWindow& w = window_;
+    const int64_t cell = cell_of(first), *counts = count(spans);
+    int64_t full = counts ? 0 : spans.size, answered = full;
+    for (int64_t i = 0, width = w.width, fewest = w.min_count; counts && i < spans.size; ++i)
+      full += counts[i] == width, answered += counts[i] >= fewest;
+
+    const Target target{arrays_.answers + cell * arrays_.answer_size, w.lines * w.size};
+    constexpr int64_t full_per_short = 3;  // or else tiles may as well answer them all
+    if (full && full == answered) {
+      select(spans, nullptr, target);
+    } else if (w.on_lanes && full > full_per_short * (answered - full)) {
+      select(spans, nullptr, target);
+      select_short_again(spans, counts, target);
+    } else if (answered) {
+      select(spans, counts, target);
+    }
+    if (answered && w.gives == Gives::positions) locate(spans.size, target);
+    mark_gaps(cell, spans.size, counts, w.width);
+  }
+
+  // How many values each span has, or -1 where a missing one spoils it. Null if all are full.
+  const int64_t* count(const Spans spans) {
+    if (!flags_.has_missing && !spans.starts.array) return nullptr;
+    int64_t* counts = counts_.reserve(spans.size);
+    if (!flags_.has_missing) {
+      for (int64_t i = 0; i < spans.size; ++i) counts[i] = spans.stops[i] - spans.starts[i];
+      return counts;
+    }
+    count_present(series_, spans, counts);
+    for (int64_t i = 0; window_.propagates && i < spans.size; ++i)
+      if (counts[i] < spans.stops[i] - spans.starts[i]) counts[i] = -1, found_missing = true;
+    return counts;
+  }
+
+  void select_short_again(const Spans spans, const int64_t* counts, const Target target) {
+    SomeSpans some;
+    std::vector<int64_t> their_counts;
+    for (int64_t i = 0, width = window_.width, fewest = window_.min_count; i < spans.size; ++i)
+      if (counts[i] >= fewest && counts[i] != width) {
+        some.add(spans, i);
+        their_counts.push_back(counts[i]);
+      }
+    const int64_t size = their_counts.size(), layers = window_.layers.size();
+    const Target spare{spare_.reserve(layers * size * arrays_.answer_size), size};
+    select(some.spans(), their_counts.data(), spare);
+    for (int64_t layer = 0; layer < layers; ++layer)
+      typed_answers([&]<class A>(A) { some.scatter(at<A>(spare, layer), at<A>(target, layer)); });
+  }
+
+  // Fills in the answers of spans with these counts, or else as if all were full.
+  void select(const Spans spans, const int64_t* counts, const Target target) {
+    const FixedWindow& w = window_;
+    const int64_t size = spans.size, layers = w.layers.size(), item = arrays_.values.item_size;
+    const bool gives_positions = w.gives == Gives::positions;
+    const bool becomes_real =
+        w.gives == Gives::interpolated && !series_.is_real() && series_.type != Type::ticks;
+    const auto has_two = [&](const PlaceTable& places) {
+      return counts ? places.has_fractions() : places[w.width].fraction != 0;
+    };
+    const auto has_none = [&](const PlaceTable& places) {
+      return !counts && places[w.width].low < 0;
+    };
+    const auto neighbour = [&](int64_t layer, int which) {
+      return neighbours_.reserve(2 * layers * size * item) + (2 * layer + which) * size * item;
+    };
+
+    selections_.clear();
+    for (int64_t layer = 0; layer < layers; ++layer) {
+      const PlaceTable& places = w.layers[layer];
+      if (has_none(places)) continue;
+      for (int which = 0; which <= has_two(places); ++which) {
+        const auto rank = which ? &Place::high : &Place::low;
+        IntSequence ranks{nullptr, places[w.width].*rank};
+        if (counts) {
+          int64_t* each = ranks_.reserve(2 * layers * size) + (2 * layer + which) * size;
+          for (int64_t i = 0; i < size; ++i) each[i] = places[counts[i]].*rank;
+          ranks.array = each;
+        }
+        void* out = has_two(places) || becomes_real
+                        ? neighbour(layer, which)
+                        : target.answers + layer * target.layer_stride * arrays_.answer_size;
+        selections_.push_back({ranks, out, series_.data, gives_positions ? 0 : int(item)});
+      }
+    }
+    run_selections(spans, !counts);
+
+    for (int64_t layer = 0; layer < layers; ++layer) {
+      const PlaceTable& places = w.layers[layer];
+      if (has_none(places) || !(has_two(places) || becomes_real)) continue;
+      series_.typed([&]<class T>(const T*) {
+        const T* low = reinterpret_cast<const T*>(neighbour(layer, 0));
+        const T* high = reinterpret_cast<const T*>(neighbour(layer, has_two(places)));
+        auto* out = at<Interpolated<T>>(target, layer);
+        if (!counts) return interpolate(low, high, places[w.width].fraction, out, size);
+        double* fractions = fractions_.reserve(size);
+        for (int64_t i = 0; i < size; ++i) fractions[i] = places[counts[i]].fraction;
+        interpolate<T, const double*>(low, high, fractions, out, size);
+      });
+    }
+  }
+
+  void run_selections(const Spans spans, bool are_full) {
+    const Sliding tiles(series_, window_.sizes);
+    if (selections_.empty()) return;
+    if (flags_.is_constant && window_.gives != Gives::positions) {
+      series_.typed([&]<class T>(const T* values) {
+        for (const Selection& selection : selections_)
+          std::fill_n(static_cast<T*>(selection.out), spans.size, T(values[0]));
+      });
+    } else if (are_full && window_.on_lanes && fits_lanes(series_, window_.width)) {
+      select_on_lanes(tiles, spans, window_.width, selections_, flags_.has_negative_zero);
+      answered_on_lanes += spans.size;
+    } else {
+      tiles.select(spans, selections_);
+    }
+  }
+
+  // Turns positions in the stretch into positions in their line.
+  void locate(int64_t size, const Target target) const {
+    const Stretch stretch = stretch_;
+    const int64_t each = size / stretch.lines, length = window_.length;
+    for (size_t layer = 0; layer < window_.layers.size(); ++layer) {
+      int64_t* positions = at<int64_t>(target, layer);
+      for (int64_t line = 0; line < stretch.lines; ++line, positions += each) {
+        const int64_t shift = stretch.start - line * stretch.rows();
+        for (int64_t i = 0; i < each; ++i) positions[i] = int64_t(uint64_t(positions[i]) + shift);
+        for (int64_t i = 0; (stretch.start < 0 || stretch.stop > length) && i < each; ++i)
+          if (stretch.start <= positions[i] && positions[i] < stretch.stop)
+            positions[i] = window_.padding.position(positions[i], length);
+      }
+    }
+  }
+
+  // Marks the spans whose count has no place. Without `counts`, they all have `count` values.
+  void mark_gaps(int64_t cell, int64_t size, const int64_t* counts, int64_t count) {
+    typed_answers([&]<class A>(A mark) {
+      for (const PlaceTable& places : window_.layers) {
+        A* answers = reinterpret_cast<A*>(arrays_.answers) + cell;
+        uint8_t* gaps = arrays_.gaps ? arrays_.gaps + cell : nullptr;
+        for (int64_t i = 0; i < size && (counts || places[count].low < 0); ++i) {
+          if (counts && places[counts[i]].low >= 0) continue;
+          answers[i] = mark;
+          if (gaps) gaps[i] = 1;
+          found_gaps = true;
+        }
+        cell += window_.lines * window_.size;
+      }
+    });
+  }
+
+  template <class A>
+  static A* at(const Target& target, int64_t layer) {
+    return reinterpret_cast<A*>(target.answers) + layer * target.layer_stride;
+  }
+
+  // Calls work(mark) with what stands in a gap, in the answers' type.
+  template <class Work>
+  void typed_answers(Work work) const {
+    if (window_.gives == Gives::positions) return work(int64_t(-1));
+    series_.typed([&]<class T>(const T*) {
+      if (window_.gives == Gives::interpolated) work(gap_mark<Interpolated<T>>());
+      else work(gap_mark<T>());
+    });
+  }
+
+  const FixedWindow& window_;
+  const WindowArrays& arrays_;
+  Stretch stretch_{};
+  Series series_{};  // the stretch's values
+  Flags flags_{};
+  StretchReader values_, mask_;
+  Selections selections_;
+  Buffer<int64_t> bounds_, counts_, ranks_;
+  Buffer<double> fractions_;
+  Buffer<char> neighbours_, spare_;
+};
+
+}  // namespace ordstat

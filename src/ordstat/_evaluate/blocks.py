@@ -1,0 +1,233 @@
+"""Runs a statistic block by block, for every call that no kernel takes whole.
+
+A line is one series along the axis. Long lines are cut into blocks, and short ones are laid end to
+end, so that every batch is about the same size whatever the array's shape. The blocks are the same
+for any number of threads.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from ordstat._engines import tuning
+from ordstat._engines.block import PAD, Block, concatenated_ranges, locate_in, to_array
+from ordstat._engines.choice import Engine
+from ordstat._engines.range_index import BatchSource, RangeIndex
+from ordstat._engines.sliding import SlidingBatch
+from ordstat._evaluate.output import Output
+from ordstat._evaluate.plan import lines_per_block, spans_per_block
+from ordstat._evaluate.threads import run_all
+from ordstat._spans.edges import PADDED
+from ordstat._spans.span_set import SpanSet
+from ordstat._values.column import Column, Integers
+from ordstat._values.missing import MissingPolicy
+
+
+def run_on_index(
+    output: Output,
+    index: BatchSource,
+    spans: SpanSet,
+    policy: MissingPolicy,
+    threads: int | None,
+    first_cell: int = 0,
+) -> None:
+    """The spans have to count within the index's own rows."""
+    size = index.spans_per_block
+
+    def fill(first: int) -> None:
+        block = spans.block(first, min(first + size, spans.size))
+        output.fill(index.batch(block, policy), _cells(block.slots, first_cell))
+
+    if 0 < spans.size <= size:
+        fill(0)
+    else:
+        run_all(fill, range(0, spans.size, size), threads)
+
+
+def run_blocks(
+    output: Output,
+    engine: Engine,
+    column: Column,
+    spans: SpanSet,
+    policy: MissingPolicy,
+    axis: int,
+    threads: int | None,
+    pad: Column | None,
+) -> None:
+    lines = _Lines(column, axis, pad)
+    if not spans.size * lines.count:
+        return
+    if engine.blocks == "whole":
+        whole = spans.block(0, spans.size).trimmed()
+        for line in range(lines.count):
+            index = RangeIndex.build(
+                lines.read(range(line, line + 1), whole.source),
+                locate=partial(locate_in, whole.source),
+            )
+            run_on_index(output, index, _Listed(whole), policy, threads, line * spans.size)
+        return
+    if engine.blocks == "packed" and spans.size > 1:
+        spans = _Packed(spans.block(0, spans.size))
+
+    def block_of(first: int, stop: int) -> Block:
+        return spans.block(first, stop).trimmed()
+
+    if lines.count > 1:
+        block_of = lru_cache(maxsize=1)(block_of)  # the lines follow one another in each block
+
+    def fill(task: tuple[int, int, range]) -> None:
+        first, stop, chosen = task
+        block = block_of(first, stop)
+        values, locate = lines.read(chosen, block.source), partial(locate_in, block.source)
+        cells = _cells(block.slots, chosen[0] * spans.size)
+        if len(chosen) > 1:
+            cells, locate = (
+                _cells_of_lines(block, chosen, spans.size),
+                partial(_locate_in_line, block),
+            )
+            block = block.repeated(len(chosen))
+        own_policy = MissingPolicy() if block.is_void else policy
+        if engine.kernel == "wavelet":
+            output.fill(RangeIndex.build(values, locate=locate).batch(block, own_policy), cells)
+        else:
+            output.fill(SlidingBatch(values, block, own_policy, locate), cells)
+
+    layers, tasks = output.layout.axes.layers, []
+    for first, stop in _split(
+        spans, _answerable(output, spans, policy, lines), lines.length, layers
+    ):
+        together = 1
+        if lines.count > 1 and lines_per_block(stop - first, layers) > 1:
+            together = lines_per_block(
+                max(stop - first, block_of(first, stop).source_length()), layers
+            )
+        each = range(lines.count)
+        tasks += [(first, stop, each[line : line + together]) for line in each[::together]]
+    is_large = engine.blocks == "packed" or column.values.size > tuning.current.window_batch
+    run_all(fill, tasks, threads if is_large else 1)
+
+
+def _answerable(output: Output, spans: SpanSet, policy: MissingPolicy, lines: _Lines) -> range:
+    """The spans to work on. Windows that an edge leaves under `min_count` are marked at once."""
+    window = spans.regular
+    if (
+        window is None
+        or window.edges in PADDED
+        or policy.min_count < window.width
+        or output.statistic.ignores_gaps
+        or (lines.count > 1 and lines.length <= tuning.current.short_series)  # these go end to end
+    ):
+        return range(spans.size)
+    uncut = window.uncut(lines.length)
+    output.leave_blank(slice(0, uncut.start), spans.size)
+    output.leave_blank(slice(max(uncut.start, uncut.stop), spans.size), spans.size)
+    return uncut
+
+
+def _split(spans: SpanSet, wanted: range, length: int, layers: int) -> Iterator[tuple[int, int]]:
+    """The first and the stop of each block, for lines of this length."""
+    is_short = length <= tuning.current.short_series
+    breaks = [wanted.stop]
+    if spans.regular and not is_short:  # windows that no edge cuts are quicker on their own
+        uncut = spans.regular.uncut(length)
+        breaks += [uncut.start, uncut.stop] if uncut else []
+    first = wanted.start
+    while first < wanted.stop:
+        width = length if is_short else spans.width_at(first)
+        stop = min(
+            first + spans_per_block(width, layers),
+            spans.block_stop(first, spans_per_block(width)),
+            *(each for each in breaks if each > first),
+        )
+        yield first, stop
+        first = stop
+
+
+class _Listed(SpanSet):
+    """The spans of one block."""
+
+    def __init__(self, block: Block) -> None:
+        self.size = block.size
+        self._whole = block
+
+    def block(self, first: int, stop: int) -> Block:
+        return self._whole.part(first, stop)
+
+
+class _Packed(_Listed):
+    """The same with the rows of each span laid end to end, so that nothing between them is read."""
+
+    def __init__(self, block: Block) -> None:
+        super().__init__(block)
+        self._lengths = np.asarray(block.lengths())
+        self._ends = self._lengths.cumsum()
+
+    def block(self, first: int, stop: int) -> Block:
+        block = super().block(first, stop)
+        if block.size == 1:
+            return block
+        lengths = self._lengths[first:stop]
+        source, begins = concatenated_ranges(np.asarray(to_array(block.starts)), lengths)
+        locate_in(block.source, source)
+        return Block(source, begins, begins + lengths, block.size, block.slots)
+
+    def block_stop(self, first: int, rows: int) -> int:
+        end = self._ends[first] + tuning.current.window_batch  # these spans share no rows
+        return max(first + 1, int(self._ends.searchsorted(end)))
+
+    def width_at(self, span: int) -> int:
+        return int(self._lengths[span])
+
+
+class _Lines:
+    """The series along one axis of a column."""
+
+    def __init__(self, column: Column, axis: int, pad: Column | None) -> None:
+        values, mask, zone = column
+        if axis != values.ndim - 1:
+            values = np.moveaxis(values, axis, -1)
+            mask = None if mask is None else np.moveaxis(mask, axis, -1)
+        self._column, self._pad = Column(values, mask, zone), pad
+        self.count, self.length = math.prod(values.shape[:-1]), values.shape[-1]
+
+    def read(self, chosen: range, source: slice | Integers) -> Column:
+        """The values under a block in each chosen line; a view, where one is possible."""
+        shape = self._column.values.shape
+        key: tuple[Any, ...]
+        if len(shape) <= 2:
+            key = (slice(chosen.start, chosen.stop), source)[2 - len(shape) :]
+        else:
+            index = np.unravel_index(np.array(chosen), shape[:-1])
+            key = (*(i if isinstance(source, slice) else i[:, None] for i in index), source)
+        column = self._column.part(key)
+        if self._pad is None or isinstance(source, slice):
+            return column
+        pads = source == PAD
+        mask = np.zeros(column.values.shape, bool) if column.mask is None else column.mask
+        column.values[..., pads], mask[..., pads] = self._pad.values, self._pad.missing()
+        return column._replace(mask=mask)
+
+
+def _cells(slots: slice | Integers, first_cell: int) -> slice | Integers:
+    """Where a block's answers go, in the line that begins at this cell."""
+    if not first_cell:
+        return slots
+    if isinstance(slots, slice):
+        return slice(first_cell + slots.start, first_cell + slots.stop)
+    return first_cell + slots
+
+
+def _cells_of_lines(block: Block, chosen: range, per_line: int) -> slice | Integers:
+    if isinstance(block.slots, slice) and block.size == per_line:
+        return slice(chosen.start * per_line, chosen.stop * per_line)
+    return np.ravel(np.array(chosen)[:, None] * per_line + np.r_[block.slots])
+
+
+def _locate_in_line(block: Block, positions: Integers) -> None:
+    positions %= max(1, block.source_length())
+    locate_in(block.source, positions)

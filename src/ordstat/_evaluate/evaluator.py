@@ -1,0 +1,73 @@
+"""One statistic of one set of spans. Every call of the library comes through `evaluate`."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ordstat._engines import native
+from ordstat._engines.range_index import BatchSource
+from ordstat._evaluate.blocks import run_blocks, run_on_index
+from ordstat._evaluate.output import Output
+from ordstat._evaluate.plan import plan_for
+from ordstat._evaluate.threads import count_threads, run_all
+from ordstat._spans.span_set import SpanSet
+from ordstat._statistics.statistic import Result, Statistic
+from ordstat._values.column import Column
+from ordstat._values.missing import MissingPolicy, missing_error
+
+if TYPE_CHECKING:
+    from ordstat._kernels import portable
+
+
+def evaluate(
+    statistic: Statistic,
+    source: Column | BatchSource,
+    spans: SpanSet,
+    policy: MissingPolicy,
+    axis: int = 0,
+    threads: int | None = None,
+    pad: Column | None = None,
+) -> Result:
+    """The answers for each series along an axis of a column, or for the one series of an index.
+
+    `pad` is the value that spans find where their source says `PAD`, in the column's type.
+    """
+    plan = plan_for(statistic, source, spans, policy, axis)
+    output = Output(plan.layout, statistic)
+    if not isinstance(source, Column):
+        run_on_index(output, source, spans, policy, threads)
+    elif (kernel := plan.kernel) is None:
+        run_blocks(output, plan.engine, source, spans, policy, axis, threads, pad)
+    elif (blocks := kernel.blocks) == 1 or (threads := count_threads(threads, blocks)) == 1:
+        _run_regular(output, kernel, source, policy, pad, 0, blocks)
+    else:
+        run = partial(_run_regular, output, kernel, source, policy, pad)
+        run_all(run, range(blocks), threads)
+    return output.result()
+
+
+def _run_regular(
+    output: Output,
+    kernel: portable.FixedWindow,
+    column: Column,
+    policy: MissingPolicy,
+    pad: Column | None,
+    first_block: int,
+    blocks: int = 1,
+) -> None:
+    """One thread gives the kernel the whole array at once. Several take its blocks in turn."""
+    constant = None if pad is None else native.series(*native.for_kernels(pad)[:2])
+    has_gaps, has_missing, _ = kernel.run(
+        column.values,
+        column.mask,
+        constant,
+        output.values,
+        output.gaps,
+        first_block,
+        first_block + blocks,
+    )
+    if has_gaps:
+        output.has_gaps = True
+    if has_missing and policy.nan_policy == "raise":
+        raise missing_error()

@@ -1,0 +1,172 @@
+"""Where answers go: a table with a row for each layer, and a cell for each span of each series."""
+
+from __future__ import annotations
+
+import math
+from datetime import tzinfo
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ordstat._engines import native
+from ordstat._engines.batch import Batch, Gaps
+from ordstat._statistics.statistic import Result, Statistic
+from ordstat._values.column import Array, DType, Integers, gap_mark, in_native_order
+
+
+class Axes(NamedTuple):
+    """The result's axes as the table has them: layers, then series, then the spans of a series."""
+
+    order: tuple[int, ...]
+    back: tuple[int, ...] | None
+    """The order that undoes `order`, unless that changes nothing."""
+    shape: tuple[int, ...]
+    layers: int
+    cells: int
+    per_span: bool
+    """Whether the parameters differ from span to span."""
+
+
+class OutputLayout:
+    """The types and the shape of a statistic's answers. Calls and threads can share it."""
+
+    def __init__(
+        self,
+        statistic: Statistic,
+        dtype: DType,
+        zone: tzinfo | None,
+        shape: tuple[int, ...],
+        span_axes: range,
+    ) -> None:
+        """`shape` is that of one layer, and has the spans of a series along `span_axes`."""
+        dtype = in_native_order(dtype)
+        self.dtype = statistic.result_type(dtype)
+        self.kernel_dtype = statistic.result_type(native.kernel_type(dtype))
+        self.mark = -1 if statistic.gives == "positions" else gap_mark(self.dtype)
+        """What stands in a gap; None for integers, which need a mask."""
+        self.are_indices = statistic.gives in ("positions", "counts")
+        self.is_single = not shape
+
+        given = statistic.parameters_for(dtype, zone)
+        aligned, self.shape = result_shape(
+            statistic.name, given.shape, statistic.parameters_lead, shape
+        )
+        self.axes = axes = _axes(aligned, self.shape, shape, span_axes)
+        given = given.reshape(aligned).transpose(axes.order)
+        self.parameters: Any = (
+            np.broadcast_to(given, axes.shape).reshape(axes.layers, axes.cells)
+            if axes.per_span
+            else given.ravel().tolist()
+        )
+        """A scalar for each layer, or if `per_span`, an array like the table."""
+
+
+@lru_cache(maxsize=256)
+def result_shape(
+    name: str, parameters: tuple[int, ...], leads: bool, spans: tuple[int, ...]
+) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The shape of the named parameters with as many axes as the result, and the result's.
+
+    Their axes come before the spans' if it `leads`, and are otherwise broadcast against them.
+    """
+    if not parameters:
+        return (1,) * len(spans), spans
+    if leads:
+        parameters += (1,) * len(spans)
+    try:
+        shape = np.broadcast_shapes(parameters, spans)
+    except ValueError:
+        raise ValueError(
+            f"{name} has shape {parameters}, which does not broadcast "
+            f"against spans of shape {spans}"
+        ) from None
+    return (1,) * (len(shape) - len(parameters)) + parameters, shape
+
+
+@lru_cache(maxsize=256)
+def _axes(
+    parameters: tuple[int, ...], result: tuple[int, ...], spans: tuple[int, ...], span_axes: range
+) -> Axes:
+    if result == spans and span_axes.stop == len(spans):  # nothing has to move
+        per_span = math.prod(parameters) != 1
+        return Axes(tuple(range(len(spans))), None, spans, 1, math.prod(spans), per_span)
+    extra = len(result) - len(spans)
+    layer_axes = [i for i, n in enumerate(result) if i < extra or n != spans[i - extra]]
+    cell_axes = [i for i in range(len(result)) if i not in layer_axes]
+    order = (*layer_axes, *sorted(cell_axes, key=lambda i: i - extra in span_axes))
+    back = tuple(map(order.index, range(len(order))))
+    return Axes(
+        order,
+        back=None if back == tuple(range(len(order))) else back,
+        shape=tuple(result[i] for i in order),
+        layers=math.prod(result[i] for i in layer_axes),
+        cells=math.prod(spans),
+        per_span=any(parameters[i] != 1 for i in cell_axes),
+    )
+
+
+class Output:
+    """The answers of one call. Threads may fill different cells at once."""
+
+    __slots__ = ("gaps", "has_gaps", "layout", "statistic", "values")
+
+    def __init__(self, layout: OutputLayout, statistic: Statistic) -> None:
+        self.layout, self.statistic = layout, statistic
+        self.values = np.empty(layout.axes.shape, layout.dtype)
+        # Zeroed memory costs nothing until a gap is written to it.
+        self.gaps = np.zeros(layout.axes.shape, bool) if layout.mark is None else None
+        self.has_gaps = False
+
+    def fill(self, batch: Batch, cells: slice | Integers) -> None:
+        """Answer a batch, whose spans are those in the given cells."""
+        layout, statistic, axes = self.layout, self.statistic, self.layout.axes
+        if layout.is_single and not (batch.policy.is_filling and batch.gaps):
+            statistic.check_single(int(batch.present))
+        shared = False if statistic.ignores_gaps else batch.gaps
+        table = self.values.reshape(axes.layers, axes.cells)
+        is_direct = isinstance(cells, slice) and layout.dtype == layout.kernel_dtype
+        if is_direct:
+            outs = [table[layer, cells] for layer in range(axes.layers)]
+        else:
+            outs = list(np.zeros((axes.layers, batch.size), layout.kernel_dtype))
+        own_gaps: list[Gaps] = [False] * axes.layers
+        if shared is not True and outs:
+            parameters = layout.parameters
+            if axes.per_span:
+                parameters = list(np.ascontiguousarray(parameters[:, cells]))
+            own_gaps = statistic.answer(batch, parameters, outs)
+        for layer, own in enumerate(own_gaps):
+            gaps = shared if own is False else own if shared is False else shared | own
+            if gaps is True or (gaps is not False and np.count_nonzero(gaps)):
+                self._mark(gaps, outs[layer], layer, cells)
+            if not is_direct:
+                with np.errstate(over="ignore"):
+                    table[layer, cells] = outs[layer]
+
+    def leave_blank(self, slots: slice, per_line: int) -> None:
+        """Record that the spans in these slots have no answer, in any line."""
+        if slots.start < slots.stop and self.values.size:
+            self.values.reshape(-1, per_line)[:, slots] = (
+                self.layout.mark if self.gaps is None else 0
+            )
+            if self.gaps is not None:
+                self.gaps.reshape(-1, per_line)[:, slots] = self.has_gaps = True
+
+    def _mark(self, gaps: Gaps, out: Array, layer: int, cells: slice | Integers) -> None:
+        layout = self.layout
+        np.copyto(out, np.zeros((), out.dtype) if layout.mark is None else layout.mark, where=gaps)
+        if self.gaps is not None:
+            self.gaps.reshape(layout.axes.layers, -1)[layer, cells] = gaps
+            self.has_gaps = True
+
+    def result(self) -> Result:
+        """The finished table, in the caller's shape."""
+        values, gaps, back = (
+            self.values,
+            self.gaps if self.has_gaps else None,
+            self.layout.axes.back,
+        )
+        if back:
+            values, gaps = values.transpose(back), None if gaps is None else gaps.transpose(back)
+        return Result(values, gaps, self.layout.are_indices)

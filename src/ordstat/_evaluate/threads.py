@@ -1,0 +1,76 @@
+"""Runs blocks on the cores that the process is allowed.
+
+Threads live for one call. No pool is kept, so there is nothing for a fork to break.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+Task = TypeVar("Task")
+
+
+def allowed_cores() -> int:
+    """The cores that the process may run on, or fewer if its container has a lower quota."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    try:
+        with open("/sys/fs/cgroup/cpu.max") as limit:
+            quota, period = map(int, limit.read().split())
+    except (OSError, ValueError):  # no such file, or a quota of "max"
+        return cores
+    return min(cores, math.ceil(quota / period))
+
+
+def count_threads(threads: int | None, tasks: int) -> int:
+    """How many threads so many tasks get."""
+    return min(threads or allowed_cores(), tasks) if tasks > 1 else 1
+
+
+def run_all(work: Callable[[Task], object], tasks: Sequence[Task], threads: int | None) -> None:
+    """Do the work for every task, on this thread and up to `threads - 1` others."""
+    threads = count_threads(threads, len(tasks))
+    if threads > 1:
+        return _share_out(work, tasks, threads)
+    for task in tasks:
+        work(task)
+    return None
+
+
+def _share_out(work: Callable[[Task], object], tasks: Sequence[Task], threads: int) -> None:
+    waiting = deque(tasks)
+    errors: list[Exception] = []
+
+    def drain() -> None:
+        while not errors:
+            try:
+                task = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                work(task)
+            except Exception as error:
+                errors.append(error)
+
+    helpers = []
+    try:
+        for _ in range(threads - 1):
+            helper = threading.Thread(target=drain, name="ordstat")
+            try:
+                helper.start()
+            except RuntimeError:  # the system has no thread to spare
+                break
+            helpers.append(helper)
+        drain()
+        for helper in helpers:
+            helper.join()
+    finally:
+        waiting.clear()  # after Ctrl-C, the others stop when their present task is done
+    if errors:
+        raise errors.pop(0)

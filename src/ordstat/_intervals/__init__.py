@@ -1,1 +1,0 @@
-"""Arbitrary ranges as spans: their bounds, and the ways to answer them."""

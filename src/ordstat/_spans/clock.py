@@ -1,0 +1,63 @@
+"""The times of a stream, as whole attoseconds: exact in every unit, and never out of range."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from datetime import UTC, datetime, timedelta
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ordstat._spans.coordinates import as_coordinates
+from ordstat._values.column import Column
+from ordstat._values.durations import tick_of
+from ordstat._values.reading import read_column
+
+PER_SECOND = 10**18
+_MICROSECOND = timedelta(microseconds=1)
+_EPOCH = datetime(1970, 1, 1)
+# Pickles hold these words.
+_NUMBERS, _LENGTHS, _NAIVE, _ZONED = "numbers", "timedeltas", "naive times", "zoned times"
+
+
+def attoseconds(seconds: Fraction) -> int:
+    return math.ceil(seconds * PER_SECOND)
+
+
+class Times(NamedTuple):
+    kind: str
+    """What they were given as. Times of different kinds have no common zero."""
+    values: list[int]
+
+
+def read_time(at: Any) -> Times:
+    """One time. A number is so many seconds, and a float is rounded to the nanosecond."""
+    if type(at) is int or (type(at) is float and math.isfinite(at)):
+        return Times(_NUMBERS, [_from_seconds(at)])
+    if type(at) is datetime:
+        kind, epoch = (_ZONED, _EPOCH.replace(tzinfo=UTC)) if at.tzinfo else (_NAIVE, _EPOCH)
+        return Times(kind, [(at - epoch) // _MICROSECOND * 10**12])
+    column = read_column(at, "at")
+    if column.values.ndim:
+        raise TypeError(f"at must be one time, not {reprlib.repr(at)}")
+    return read_times(column.part(None))
+
+
+def read_times(column: Column) -> Times:
+    """The same for a series of times."""
+    column = as_coordinates(column, "at")
+    values = column.values
+    if column.has_missing() or np.isinf(values).any():
+        raise ValueError("at is missing or infinite, and a stream needs a time for every value")
+    if values.dtype.kind not in "mM" or not values.size:
+        return Times(_NUMBERS, list(map(_from_seconds, values.tolist())))
+    tick = attoseconds(tick_of(values.dtype, "at"))
+    kind = _LENGTHS if values.dtype.kind == "m" else _ZONED if column.zone else _NAIVE
+    return Times(kind, [ticks * tick for ticks in values.astype(np.int64).tolist()])
+
+
+def _from_seconds(seconds: float) -> int:
+    fraction = math.fmod(seconds, 1) if isinstance(seconds, float) else 0
+    return int(seconds) * PER_SECOND + round(fraction * 10**9) * 10**9

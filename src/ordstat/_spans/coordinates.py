@@ -1,0 +1,98 @@
+"""Times or numbers that rows are placed along, as int64 keys that keep their order."""
+
+from __future__ import annotations
+
+import math
+import sys
+from fractions import Fraction
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ordstat._values.column import (
+    FLOAT64,
+    INT64,
+    UINT64,
+    Array,
+    Column,
+    DType,
+    Integers,
+    Mask,
+    as_ticks,
+    in_native_order,
+    require_ordered,
+)
+from ordstat._values.converting import read_like
+from ordstat._values.durations import DURATION_TYPES, seconds_in, tick_of
+from ordstat._values.errors import about
+from ordstat._values.times import in_fixed_units
+
+_LOWEST, _HIGHEST = -(2**63), 2**63 - 1
+
+
+def as_coordinates(by: Column, name: str = "by") -> Column:
+    """Numbers, or times in a unit of fixed length. Text is read as times."""
+    if by.values.dtype.kind in "UO" and all(isinstance(x, str) for x in by.values[~by.missing()]):
+        by = read_like(by, np.dtype("M8[s]"), None, name)
+    require_ordered(by.values.dtype, name)
+    return by._replace(
+        values=in_fixed_units(by.values.astype(in_native_order(by.values.dtype), copy=False))
+    )
+
+
+def length_along(length: Any, dtype: DType) -> Fraction:
+    """A window's length in the units of its coordinates."""
+    length = length[()] if isinstance(length, np.ndarray) else length
+    is_duration = isinstance(length, DURATION_TYPES)
+    if dtype.kind in "mM":
+        if is_duration:
+            return seconds_in(length) / tick_of(dtype, f"by of type {dtype}")
+        if isinstance(length, Real) and length == 0:
+            return Fraction(0)
+        message = f"window={length!r}: along times, give text such as '6h', or a timedelta"
+        raise about(TypeError(message), "window")
+    if is_duration or not isinstance(length, Real) or isinstance(length, bool):
+        message = f"window={length!r} must be a number, since by holds {dtype} and not times"
+        raise about(TypeError(message), "window")
+    number: Any = length.item() if isinstance(length, np.generic) else length
+    if not abs(number) <= sys.float_info.max:
+        raise about(ValueError(f"window={length!r} must be finite"), "window")
+    return Fraction(number)
+
+
+def keys_of(values: Array) -> Integers:
+    """Integers that order as the values do. Neighbouring values get neighbouring keys."""
+    if values.dtype.kind == "f":
+        return _mirrored(values.astype(FLOAT64, copy=False).view(INT64))
+    if values.dtype == UINT64:
+        return values.view(INT64) ^ _LOWEST
+    return np.require(as_ticks(values), INT64, ["C", "A"])
+
+
+def _mirrored(bits: Integers) -> Integers:
+    """A float's bits to its key, and a key back to the bits."""
+    return np.where(bits < 0, _LOWEST - bits, bits)
+
+
+def first_keys(
+    keys: Integers, shift: Fraction, *, of_floats: bool, strict: bool
+) -> tuple[Integers, Mask | None]:
+    """The lowest key at each of these coordinates plus a shift, or `strict`ly beyond it.
+
+    Also gives, if it can happen, where that lies above every possible key.
+    """
+    if of_floats:
+        with np.errstate(over="ignore"):
+            moved = keys_of(_mirrored(keys).view(FLOAT64) + float(shift)) + strict
+        # Rounding must not swallow a shift that is tiny beside the value.
+        if shift:
+            moved = np.minimum(moved, keys) if shift < 0 else np.maximum(moved, keys + 1)
+        return moved, None
+    step = math.floor(shift) + 1 if strict else math.ceil(shift)
+    if abs(step) > _HIGHEST - _LOWEST:
+        return np.full_like(keys, _LOWEST), np.full(keys.shape, step > 0)
+    wrapped = np.int64((step - _LOWEST) % 2**64 + _LOWEST)
+    if int(keys.min()) + step < _LOWEST:
+        return np.maximum(keys, _LOWEST - step) + wrapped, None
+    return keys + wrapped, keys > _HIGHEST - step if int(keys.max()) + step > _HIGHEST else None

@@ -1,0 +1,202 @@
+"""The options of `rolling` as one value, which holds no data and can be bound to any rows."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+
+import numpy as np
+
+from ordstat._spans.coordinates import as_coordinates, length_along
+from ordstat._spans.edges import EDGES, PADDED, PaddedWindows
+from ordstat._spans.row_order import order_rows
+from ordstat._spans.span_set import Rows
+from ordstat._spans.time_windows import TimeWindow, TimeWindows
+from ordstat._spans.windows import RowWindow, RowWindows, WindowSet
+from ordstat._values.arguments import choice, flag, integer
+from ordstat._values.column import Column, DType
+from ordstat._values.durations import DURATION_TYPES, Duration, seconds_in
+from ordstat._values.errors import about
+from ordstat._values.missing import MissingPolicy, read_policy
+from ordstat._values.reading import is_lazy
+
+Length: TypeAlias = "float | Duration"
+Window: TypeAlias = "Length | tuple[Length, Length]"
+Closed: TypeAlias = Literal["right", "left", "both", "neither"]
+Duplicates: TypeAlias = Literal["together", "arrival"]
+_CLOSED, _DUPLICATES = get_args(Closed), get_args(Duplicates)
+
+
+class WindowOptions(NamedTuple):
+    window: RowWindow | TimeWindow
+    edges: str
+    step: int
+    policy: MissingPolicy
+
+    def bind(
+        self, length: int, by: Column | None = None, groups: Column | None = None
+    ) -> WindowSet:
+        """The windows over so many rows. `by` comes from `read_coordinates`."""
+        if by is None and groups is None:
+            return _bind_plain_rows(self, length)
+        return self.bind_rows(None, length, by, groups)
+
+    def bind_rows(
+        self,
+        rows: range | None,
+        length: int,
+        by: Column | None = None,
+        groups: Column | None = None,
+    ) -> WindowSet:
+        """The same for chosen `rows`, which then stand for what `step` and `edges` would keep."""
+        window, order = self.window, order_rows(length, by, groups)
+        indices: Rows = range(length) if rows is None else rows
+        step = self.step if rows is None else 1
+        if isinstance(window, TimeWindow):
+            assert by is not None
+            return TimeWindows(window, by.values, order, indices, step)
+        if self.edges in PADDED:
+            return PaddedWindows(window, order, indices, step, self.edges)
+        if self.edges == "valid" and rows is None:
+            indices = window.uncut_rows(order)
+        return RowWindows(window, order, indices, step)
+
+
+@lru_cache(maxsize=1024)
+def _bind_plain_rows(options: WindowOptions, length: int) -> WindowSet:
+    """These hold nothing of the data, so calls on many short series can share them."""
+    return options.bind_rows(None, length)
+
+
+def read_options(
+    window: Any,
+    along: DType | None,
+    center: bool,
+    closed: str,
+    duplicates: str,
+    edges: str,
+    step: int,
+    min_count: int | None,
+    nan_policy: str,
+) -> WindowOptions:
+    """Check the arguments of `rolling`. `along` is the type of its coordinates, if it has any."""
+    given = window, along, center, closed, duplicates, edges, step, min_count, nan_policy
+    # The cache tells 1 from 1.0 and True, which may be refused, but not within a pair.
+    if type(window) is int or (type(window) is tuple and set(map(type, window)) == {int}):
+        try:
+            return _read_known_options(*given)
+        except TypeError:
+            pass  # an option cannot be hashed, or is refused again below
+    return _read_options(*given)
+
+
+def _read_options(
+    window: Any,
+    along: DType | None,
+    center: bool,
+    closed: str,
+    duplicates: str,
+    edges: str,
+    step: int,
+    min_count: int | None,
+    nan_policy: str,
+) -> WindowOptions:
+    choice(edges, "edges", EDGES)
+    step = integer(step, "step", at_least=1)
+    if along is None:
+        rows = _read_row_window(window, center, closed, duplicates)
+        return WindowOptions(rows, edges, step, read_policy(min_count, nan_policy, rows.width()))
+    if edges != "shrink":
+        message = f"edges={edges!r} counts rows, so it cannot go with a window along `by`"
+        raise about(ValueError(message), "edges", "by")
+    times = read_time_window(window, along, center, closed, duplicates)
+    return WindowOptions(times, edges, step, read_policy(min_count, nan_policy))
+
+
+_read_known_options = lru_cache(maxsize=256, typed=True)(_read_options)
+
+
+def is_duration(window: Any) -> bool:
+    """Whether a window is given in time. A duration that cannot be read raises."""
+    if type(window) is int:
+        return False
+    lengths = window if _is_pair(window) else [window]
+    return bool([seconds_in(length) for length in lengths if isinstance(length, DURATION_TYPES)])
+
+
+def read_coordinates(by: Column, window: Any) -> Column:
+    """`by` as numbers, or as times in a unit of fixed length. A lazy one stays lazy."""
+    if is_lazy(by.values):
+        dtype = as_coordinates(Column(np.zeros(1, by.values.dtype))).values.dtype
+        return Column(by.values.astype(dtype))
+    if is_duration(window) and by.values.dtype.kind == "f" and by.missing().all():
+        return Column(np.full(by.values.shape, "NaT", "M8[s]"))  # a list with no time has no type
+    return as_coordinates(by)
+
+
+def _read_row_window(window: Any, center: bool, closed: str, duplicates: str) -> RowWindow:
+    _check_words(window, center, closed, duplicates)
+    for name, value, default in (
+        ("closed", closed, "right"),
+        ("duplicates", duplicates, "together"),
+    ):
+        if value != default:
+            message = (
+                f"{name}={value!r} applies to windows along `by`; "
+                "for rows, window=(before, after) sets both ends"
+            )
+            raise about(ValueError(message), name, "by")
+    if not _is_pair(window):
+        width = integer(window, "window", at_least=1)
+        return RowWindow(width // 2, (width - 1) // 2) if center else RowWindow(width - 1, 0)
+    rows = RowWindow(*(integer(length, "window") for length in window))
+    if rows.width() < 1:
+        raise _reversed(window)
+    return rows
+
+
+def read_time_window(
+    window: Any, along: DType, center: bool, closed: str, duplicates: str
+) -> TimeWindow:
+    """A window along coordinates of the given type."""
+    _check_words(window, center, closed, duplicates)
+    if _is_pair(window):
+        before, after = (length_along(length, along) for length in window)
+        if before + after < 0:
+            raise _reversed(window)
+        closed = "both"
+    else:
+        length = length_along(window, along)
+        if length <= 0:
+            raise about(ValueError(f"window must be above zero, not {window!r}"), "window")
+        before, after = (length / 2, length / 2) if center else (length, length * 0)
+    if duplicates == "arrival" and after > 0:
+        message = (
+            "duplicates='arrival' ends a window at its row, so it cannot go with center=True "
+            f"or a window that looks ahead (window={window!r})"
+        )
+        raise about(ValueError(message), "duplicates")
+    return TimeWindow.closed(before, after, closed)._replace(ends_at_row=duplicates == "arrival")
+
+
+def _reversed(window: Any) -> ValueError:
+    return about(ValueError(f"window={window!r} ends before it begins"), "window")
+
+
+def _is_pair(window: Any) -> bool:
+    if not isinstance(window, (tuple, list)):
+        return False
+    if len(window) != 2:
+        message = f"window={window!r} must be one length or a pair (before, after)"
+        raise about(ValueError(message), "window")
+    return True
+
+
+def _check_words(window: Any, center: bool, closed: str, duplicates: str) -> None:
+    flag(center, "center")
+    choice(closed, "closed", _CLOSED)
+    choice(duplicates, "duplicates", _DUPLICATES)
+    if _is_pair(window) and (center or closed != "right"):
+        name, value = ("center", True) if center else ("closed", closed)
+        message = f"{name}={value!r} cannot go with window={window!r}, which sets both ends itself"
+        raise about(ValueError(message), name)

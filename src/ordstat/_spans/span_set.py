@@ -1,0 +1,80 @@
+"""What a set of spans is: all that the evaluator knows of windows, ranges or any other kind."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeAlias
+
+from ordstat._engines.block import Block
+from ordstat._values.column import Integers
+
+Rows: TypeAlias = range | Integers
+"""Row numbers that rise."""
+
+
+def as_key(rows: Rows) -> Any:
+    """Rows as an index that takes no copy, if they are evenly spaced."""
+    if not isinstance(rows, range):
+        return rows
+    return slice(rows.start, rows.stop, rows.step) if rows else slice(0, 0)
+
+
+class Labels(NamedTuple):
+    """What the answers of one series belong to."""
+
+    shape: tuple[int, ...]
+    rows: Rows | None = None
+    """For windows, the caller's position of each answer's row."""
+
+
+class FixedWindow(NamedTuple):
+    """Spans of one width at even steps, on the rows as they come.
+
+    Span i has the rows from `starts[i]` on. `edges` says what lies beyond the ends of the series.
+    """
+
+    starts: range
+    width: int
+    edges: str
+
+    def uncut(self, length: int) -> range:
+        """The spans that lie wholly inside a series of this length."""
+        start, step, size = self.starts.start, self.starts.step, len(self.starts)
+        first, stop = -(start // step), (length - self.width - start) // step + 1
+        return range(min(max(first, 0), size), min(max(stop, 0), size))
+
+
+class Coverage(NamedTuple):
+    """How spans lie, for the choice of an engine."""
+
+    extent: int
+    """The rows from the first start to the last stop."""
+    total: float
+    """The sum of the spans' lengths."""
+    is_rising: bool
+
+
+class SpanSet:
+    """The spans that a call asks about, the same for each series. It never changes.
+
+    It knows nothing of values, statistics, kernels or threads. The spans are numbered from 0 to
+    `size`, in the order that is best for visiting them. Their `slots` give the caller's order.
+    """
+
+    size: int
+    labels: Labels
+    regular: FixedWindow | None = None
+    """The same spans in a form that one kernel call can take, if they have it."""
+    coverage: Coverage | None = None
+    """For spans that one block can hold. Windows have none, as they are never all listed."""
+
+    def block(self, first: int, stop: int) -> Block:
+        """The spans [first, stop), which `block_stop` allows."""
+        raise NotImplementedError
+
+    def block_stop(self, first: int, rows: int) -> int:
+        """Where a block from `first` on has to stop, to move on by fewer than so many rows."""
+        raise NotImplementedError
+
+    def width_at(self, span: int) -> int:
+        """The length of one span."""
+        return int(self.block(span, span + 1).lengths())

@@ -1,0 +1,18 @@
+"""Errors that say which arguments they are about, so that the command can name its flags."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+Error = TypeVar("Error", bound=Exception)
+
+
+def about(error: Error, *arguments: str) -> Error:
+    """Note on an error the arguments that its message names. Its type stays the built-in one."""
+    vars(error)["arguments"] = arguments
+    return error
+
+
+def arguments_of(error: Exception) -> tuple[str, ...]:
+    """The arguments that `about` noted, if any."""
+    return tuple(vars(error).get("arguments", ()))

@@ -1,0 +1,45 @@
+"""Other libraries' columns as ours. A library is imported once one of its objects is met."""
+
+from __future__ import annotations
+
+import importlib
+from functools import lru_cache
+from typing import Any, Protocol
+
+from ordstat._values.column import Column
+
+MODULES = {"pandas": "pandas", "polars": "polars", "pyarrow": "arrow", "xarray": "xarray"}
+"""What our modules for each library are called, here and in `_containers`."""
+
+
+class Reader(Protocol):
+    """What the module for a library offers. None leaves an object to be read as NumPy would."""
+
+    def read(self, given: Any, name: str) -> Column | None:
+        """One of its columns, sharing memory where that is possible."""
+
+    def read_groups(self, given: Any) -> Column | None:
+        """The same for labels, of which only equality matters: text may become numbers."""
+
+
+@lru_cache(maxsize=256)
+def library_of(kind: type) -> str | None:
+    """The library that a class, or a base of it, comes from."""
+    homes = (str(base.__module__).partition(".")[0] for base in kind.__mro__)
+    return next((home for home in homes if home in MODULES), None)
+
+
+def reader_for(given: Any) -> Reader | None:
+    kind: type = type(given)
+    library = library_of(kind)
+    return _reader_of(library) if library else None
+
+
+@lru_cache
+def _reader_of(library: str) -> Any:
+    return importlib.import_module(f"{__package__}.{MODULES[library]}")
+
+
+def refuse_frame(name: str) -> TypeError:
+    """The error for a frame that is given where one column belongs."""
+    return TypeError(f"{name} must be one column, not a whole frame")

@@ -1,0 +1,93 @@
+"""Arrow: arrays, chunked arrays and scalars."""
+
+from __future__ import annotations
+
+from datetime import tzinfo
+from typing import Any
+
+import numpy as np
+import pyarrow as pa  # type: ignore[import-untyped]
+
+from ordstat._values.column import Array, Column, DType, Mask
+from ordstat._values.foreign import refuse_frame
+from ordstat._values.reading import read_column
+from ordstat._values.zones import zone_named
+
+COLUMNS = (pa.Array, pa.ChunkedArray)
+FRAMES = (pa.Table, pa.RecordBatch)
+
+
+def read(given: Any, name: str) -> Column | None:
+    if isinstance(given, FRAMES):
+        raise refuse_frame(name)
+    if isinstance(given, pa.Scalar):
+        return read_column(pa.repeat(given, 1), name).part((0, ...))
+    if not isinstance(given, COLUMNS):
+        return None
+    array = _whole(given)
+    if pa.types.is_date64(array.type):
+        array = array.cast(pa.date32(), safe=False)
+    dtype = _stored_type(array.type)
+    if dtype is None:
+        return read_column(np.fromiter(array.to_pylist(), object, len(array)), name)
+    values = _values(array, dtype)
+    if pa.types.is_date32(array.type):
+        values = values.astype("M8[D]")
+    nulls = ~_bits(array, 0) if array.null_count else None
+    return Column(values, nulls, zone_of(array.type))
+
+
+def read_groups(given: Any) -> Column | None:
+    if not isinstance(given, COLUMNS):
+        return None
+    array = _whole(given)
+    is_text = pa.types.is_string(array.type) or pa.types.is_large_string(array.type)
+    return read(array.dictionary_encode().indices if is_text else array, "groups")
+
+
+def zone_of(arrow_type: Any) -> tzinfo | None:
+    return zone_named(getattr(arrow_type, "tz", None))
+
+
+def _whole(given: Any) -> Any:
+    """One array that spells its values out. Only several chunks, or an encoding, need a copy."""
+    if pa.types.is_dictionary(given.type):
+        given = given.cast(given.type.value_type)
+    if pa.types.is_run_end_encoded(given.type):
+        import pyarrow.compute as pc  # type: ignore[import-untyped]  # slow to import
+
+        given = pc.run_end_decode(given)
+    if isinstance(given, pa.Array):
+        return given
+    return given.chunk(0) if given.num_chunks == 1 else given.combine_chunks()
+
+
+def _stored_type(arrow_type: Any) -> DType | None:
+    """The NumPy type that reads an array's buffer, if it holds numbers or times."""
+    kinds = {
+        "b": pa.types.is_boolean,
+        "i": lambda each: pa.types.is_signed_integer(each) or pa.types.is_date32(each),
+        "u": pa.types.is_unsigned_integer,
+        "f": pa.types.is_floating,
+        "M": pa.types.is_timestamp,
+        "m": pa.types.is_duration,
+    }
+    kind = next((kind for kind, test in kinds.items() if test(arrow_type)), None)
+    if kind is None:
+        return None
+    unit = f"[{arrow_type.unit}]" if kind in "mM" else ""
+    return np.dtype(f"{kind}{max(1, arrow_type.bit_width // 8)}{unit}")
+
+
+def _values(array: Any, dtype: DType) -> Array:
+    if not len(array):
+        return np.empty(0, dtype)
+    if dtype.kind == "b":
+        return _bits(array, 1)
+    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
+
+
+def _bits(array: Any, buffer: int) -> Mask:
+    whole_bytes, spare = divmod(array.offset, 8)
+    packed = np.frombuffer(array.buffers()[buffer], np.uint8, offset=whole_bytes)
+    return np.unpackbits(packed, count=spare + len(array), bitorder="little")[spare:].view(bool)

@@ -1,0 +1,75 @@
+"""pandas: Series, Index and extension arrays."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.extensions import ExtensionArray
+
+from ordstat._values.column import Column
+from ordstat._values.foreign import refuse_frame
+from ordstat._values.reading import read_column
+from ordstat._values.zones import standard_zone
+
+COLUMNS = (pd.Series, pd.Index, ExtensionArray)
+MASKED: dict[str, Any] = {
+    "b": pd.arrays.BooleanArray,
+    "i": pd.arrays.IntegerArray,
+    "u": pd.arrays.IntegerArray,
+    "f": pd.arrays.FloatingArray,
+}
+
+
+def read(given: Any, name: str) -> Column | None:
+    if isinstance(given, pd.DataFrame):
+        raise refuse_frame(name)
+    if not isinstance(given, COLUMNS):
+        return None
+    dtype: Any = given.dtype
+    if isinstance(dtype, np.dtype):
+        return read_column(given.to_numpy(), name)
+    array: Any = getattr(given, "array", given)
+    if isinstance(dtype, pd.ArrowDtype):
+        return read_column(array.__arrow_array__(), name)
+    if is_masked(dtype):
+        # pandas has no public way to these two that does not copy.
+        return Column(array._data, array._mask if array._mask.any() else None)  # noqa: SLF001
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        return Column(array.to_numpy(f"M8[{dtype.unit}]"), None, standard_zone(dtype.tz))
+    if isinstance(dtype, pd.PeriodDtype):
+        return read(array.to_timestamp(), name)
+    if isinstance(dtype, pd.CategoricalDtype) and len(array.categories):
+        column = read_column(array.categories, name).part(array.codes)
+        return column._replace(mask=array.codes < 0)
+    return read_column(np.asarray(array), name)
+
+
+def read_groups(given: Any) -> Column | None:
+    if not isinstance(given, COLUMNS) or given.dtype.kind in "biufmM":
+        return None
+    try:
+        codes = given.factorize()[0]
+    except TypeError as error:
+        raise TypeError(f"groups must be labels that can be hashed: {error}") from None
+    return Column(codes, codes < 0)
+
+
+def times_in(index: Any) -> Column | None:
+    """An index's times, or those of its one level that has any."""
+    levels = [index.get_level_values(i) for i in range(index.nlevels) if _is_time(index, i)]
+    return read(levels[0], "the index") if len(levels) == 1 else None
+
+
+def _is_time(index: Any, level: int) -> bool:
+    labels = index.levels[level] if isinstance(index, pd.MultiIndex) else index
+    return (
+        labels.dtype.kind in "mM"
+        or isinstance(labels.dtype, pd.PeriodDtype)
+        or (labels.dtype == object and labels.inferred_type == "date")
+    )
+
+
+def is_masked(dtype: Any) -> bool:
+    return dtype.construct_array_type() in MASKED.values()

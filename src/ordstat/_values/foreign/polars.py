@@ -1,0 +1,50 @@
+"""Polars: Series. Arrow need not be installed."""
+
+from __future__ import annotations
+
+from datetime import tzinfo
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ordstat._values.column import Column
+from ordstat._values.foreign import refuse_frame
+from ordstat._values.reading import read_column
+from ordstat._values.zones import zone_named
+
+_WHOLE = (pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64)
+_TIMES = (pl.Date, pl.Datetime, pl.Duration)
+
+
+def read(given: Any, name: str) -> Column | None:
+    if isinstance(given, pl.DataFrame):
+        raise refuse_frame(name)
+    if isinstance(given, pl.LazyFrame | pl.Expr):
+        raise TypeError(
+            f"{name} is a Polars {type(given).__name__}, which holds no data yet; "
+            "collect the frame, and give it or its columns"
+        )
+    if not isinstance(given, pl.Series):
+        return None
+    dtype = given.dtype
+    if dtype.is_float() or dtype in _TIMES:  # nulls become NaN and NaT
+        return Column(given.to_numpy(), None, zone_of(dtype))
+    if dtype not in _WHOLE and dtype != pl.Boolean:
+        return read_column(np.fromiter(given.to_list(), object, len(given)), name)
+    if not given.null_count():
+        return Column(given.to_numpy())
+    return Column(given.fill_null(strategy="zero").to_numpy(), given.is_null().to_numpy())
+
+
+def read_groups(given: Any) -> Column | None:
+    if not isinstance(given, pl.Series):
+        return None
+    if given.dtype == pl.String or given.dtype == pl.Struct:
+        return read(given.rank("dense"), "groups")
+    is_coded = given.dtype in (pl.Categorical, pl.Enum)
+    return read(given.to_physical() if is_coded else given, "groups")
+
+
+def zone_of(dtype: Any) -> tzinfo | None:
+    return zone_named(getattr(dtype, "time_zone", None))

@@ -1,0 +1,29 @@
+"""xarray: the values of a DataArray."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ordstat._values.column import Column
+from ordstat._values.foreign import pandas
+from ordstat._values.reading import read_column
+
+
+def read(given: Any, name: str) -> Column | None:
+    if isinstance(given, xr.Dataset):
+        raise TypeError(f"{name} must be a DataArray, not a Dataset; pick one of its variables")
+    return read_column(_data(given), name) if isinstance(given, xr.DataArray) else None
+
+
+def read_groups(given: Any) -> Column | None:
+    return pandas.read_groups(_data(given)) if isinstance(given, xr.DataArray) else None
+
+
+def _data(array: xr.DataArray) -> Any:
+    """A NumPy array, or the pandas array of a type that NumPy lacks."""
+    if isinstance(array.dtype, np.dtype) or array.ndim != 1:
+        return array.values
+    return array.variable.to_index()

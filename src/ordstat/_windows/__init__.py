@@ -1,1 +1,0 @@
-"""Window arguments to span bounds: rows, coordinates, groups and edges."""

@@ -1,0 +1,188 @@
+import random
+from datetime import datetime, timedelta
+
+import pytest
+
+from tests.cli.reading.test_formats import xlsx
+
+ROWS = [f"2024-01-{12 + i // 2} {12 * (i % 2):02}:00,{x}" for i, x in enumerate([5, 1, 4, 1, 9, 2])]
+TABLE = "\n".join(["t,x", *ROWS])
+
+
+def test_no_range_is_the_whole_column(cli):
+    assert cli("ranges data", TABLE).out == "start,end,count,min,median,max\n1,6,6,1,3.0,9\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "last"),
+    [
+        ("2..4", 3, 4), ("3", 1, 4), ("5..", 2, 9), ("..2", 2, 5),
+        ("2024-01-12..2024-01-13", 4, 5), ("2024-01-13", 2, 4), ("2024-01", 6, 9),
+        ("2024-01-12T12:00..2024-01-14T00:00", 4, 9), ("13.01.2024..", 4, 9),
+        ("..12/01/2024 --date-order dmy", 2, 5), ("2030-01-01..9999-12-31", 0, None),
+    ],
+)  # fmt: skip
+def test_both_ends_are_included_and_a_date_is_its_whole_day(cli, text, count, last):
+    run = cli(f"ranges data -s count,max --range {text}", TABLE)
+    assert (run.numbers("count"), run.numbers("max")) == ([count], [last])
+
+
+def test_ranges_of_rows_and_times_in_groups_agree_with_a_plain_search(cli):
+    rng = random.Random(1)
+    times = [datetime(2024, 1, 1, 1) + timedelta(hours=h) for h in rng.sample(range(200), 60)]
+    rows = [(i, time, rng.choice("abc"), rng.randrange(9)) for i, time in enumerate(times, 1)]
+    ranges = [sorted(rng.sample(rng.choice([times, range(1, 61)]), 2)) for _ in range(20)]
+    flags = " ".join(f"-r '{first}..{last}'" for first, last in ranges)
+    text = "t,g,x\n" + "".join(f"{time},{group},{x}\n" for _, time, group, x in rows)
+    run = cli(f"ranges data -g g -s count,at:k2 {flags}", text)
+
+    expected = []
+    for first, last in ranges:
+        key = 1 if isinstance(first, datetime) else 0
+        for group in dict.fromkeys(row[2] for row in rows):
+            inside = [row for row in rows if row[2] == group and first <= row[key] <= last]
+            inside.sort(key=lambda row, key=key: (row[3], row[key]))
+            expected.append((group, len(inside), inside[1][0] if len(inside) > 1 else None))
+    found = zip(run.columns["g"], run.numbers("count"), run.numbers("at:k2"), strict=True)
+    assert list(found) == expected
+
+
+def test_ranges_run_along_by_numbers(cli):
+    run = cli("ranges data --by depth -r 0.5..9 -r 20.. -s count", "depth,x\n9,1\n0,2\n1,3\n")
+    assert run.numbers("count") == [2, 0]
+
+
+def test_bounds_without_a_zone_are_utc_unless_a_zone_is_named(cli):
+    text = "t,x\n2024-01-01T23:30Z,1\n"
+    run = cli("ranges data -s count -r 2024-01-02", text)
+    assert (run.numbers("count"), "--timezone" in run.err) == ([0], True)
+    assert cli("ranges data -s count -r 2024-01-02 --timezone CET").numbers("count") == [1]
+
+
+RANGE_FILES = {
+    "rows": "start,end\n1,2\n3,6\n",
+    "no header": "1,2\n3,6\n",
+    "spaces": "1 2\n3 6\n",
+    "a list": "# two ranges\n1..2\n\n2024-01-13..\n",
+    "any order and case": "ID;To;From\n7;12.01.2024;12.01.2024\n8;14.01.2024;13.01.2024\n",
+    "other names": "opened,closed,n\n12/01/2024,12/01/2024,1\n13/01/2024,14/01/2024,2\n",
+    "an open end": "startTime,endTime\n2024-01-12 00:00,2024-01-12 12:00\n2024-01-13 00:00,\n",
+    "json": '{"start": 1, "end": 2}\n{"start": 3, "end": 6}\n',
+    "xlsx": xlsx(
+        s=[["a", "b"], *[[datetime(2024, 1, d) for d in p] for p in [(12, 12), (13, 14)]]]
+    ),
+}
+
+
+@pytest.mark.parametrize("name", RANGE_FILES)
+def test_forms_of_a_file_of_ranges(cli, name):
+    run = cli("ranges data --ranges spans -s count", TABLE, spans=RANGE_FILES[name])
+    assert run.numbers("count") == [2, 4]
+
+
+def test_a_file_of_one_range_needs_no_header(cli):
+    assert cli("ranges data --ranges spans -s count", TABLE, spans="2,5\n").numbers("count") == [4]
+
+
+def test_labels_from_the_file_of_ranges_are_carried_along(cli):
+    run = cli("ranges data -r 1 --ranges spans -s min", TABLE, spans="name,start,end\nlull,2,4\n")
+    assert run.out == "name,start,end,min\n,1,1,5\nlull,2,4,1\n"
+
+
+def test_nan_policy_raise_looks_only_inside_the_ranges(cli):
+    assert cli("ranges data --nan-policy raise -r 1 -r 3", "1\nNA\n3\n").numbers("min") == [1, 3]
+    assert "row 2: value is missing" in cli("ranges data --nan-policy raise -r 2..3").refusal
+
+
+@pytest.mark.parametrize(
+    ("flags", "spans", "message"),
+    [
+        ("-r 0..3", "", "--range 0..3: there is no row 0; the rows are 1 to 6"),
+        ("-r 2..7", "", "there is no row 7"),
+        ("-r 1.5..2", "", "there is no row 1.5"),
+        ("-r 4..2", "", "it ends before it starts"),
+        ("-r 2024-01-14..2024-01-13", "", "it ends before it starts"),
+        ("-r 1..2024-01-13", "", "one end is a time and the other a number"),
+        ("-r 1-3", "", "write a range as FIRST..LAST"),
+        ("-r 1:3", "", "write a range as FIRST..LAST"),
+        ("-r 1,3", "", "write a range as FIRST..LAST"),
+        ("-r 1..x", "", '"x" is not a row number or a date'),
+        ("--ranges spans --ranges data", "1..2", 'give one file, not "spans", "data"'),
+        ("-r 1...3", "", "write a range as FIRST..LAST"),
+        ("-r 01/02/2024", "", "--date-order"),
+        ("-r 10:00..11:00", "", "column t has dates"),
+        ("-r 2024-01-13T00:00Z", "", "give it one with --timezone"),
+        ("-s rank", "", "a range has none"),
+        ("--ranges spans", "start,end\n1,2\n3,x\n", 'spans, line 3: "x" is not a row number'),
+        ("--ranges spans", "start,end\n1,2\n3,9\n", "spans, line 3: there is no row 9"),
+        ("--ranges spans", "a,1..2\nb,2..3\n", 'name two columns "start" and "end"'),
+        ("--ranges spans", "a,b,c\n1,2,3\n", 'name two columns "start" and "end"'),
+    ],
+)
+def test_a_wrong_range_is_refused(cli, flags, spans, message):
+    assert message in cli(f"ranges data {flags}", TABLE, spans=spans).refusal
+
+
+@pytest.mark.parametrize(
+    "spans",
+    [
+        "name,range\n#1 outage,1..3\n#2: slow,2024-01-13..\n",
+        "name,from,to\n#1 outage,2024-01-12,2024-01-13 00:00\n#2: slow,2024-01-13,2024-01-14\n",
+        "name,lo,hi,severity\n#1 outage,1,3,7\n#2: slow,3,6,8\n",
+    ],
+)
+def test_every_named_range_is_answered(cli, spans):
+    found = cli("ranges data --ranges spans -s count", TABLE, spans=spans).columns
+    assert (found["name"], found["count"]) == (["#1 outage", "#2: slow"], ["3", "4"])
+
+
+def test_a_subtotal_among_the_rows_is_pointed_out(cli):
+    run = cli("ranges data", "day,n\n2024-01-01,1\nSubtotal,1\n2024-01-02,2\n")
+    assert 'line 3 ("Subtotal") looks like a total, but is counted' in run.err
+
+
+@pytest.mark.parametrize("name", ["trim20", "trim20%", "trim:20", "trimmed20", "trimmed_mean:20"])
+def test_a_trimmed_mean_has_its_usual_spellings(cli, name):
+    run = cli(f"ranges data -s {name}", "1 2 3 4 100")
+    assert (run.numbers(name), run.err) == ([3], "")
+
+
+def test_a_share_that_may_be_meant_as_a_fraction_is_pointed_out(cli):
+    assert "cuts less than 1%" in cli("ranges data -s trim0.2", "1 2 3").err
+    assert cli("ranges data -s trim0.2%").err == ""
+
+
+HOURLY = "time,n\n" + "".join(f"2024-03-14 {hour:02}:00,{hour}\n" for hour in range(24))
+
+
+@pytest.mark.parametrize(
+    "spans",
+    [
+        "Start Date,Start Time,End Date,End Time\n2024-03-14,01:00,2024-03-14,03:00\n",
+        "Start Date,End Date,Start Time,End Time\n2024-03-14,2024-03-14,01:00,03:00\n",
+        "von;Uhrzeit;bis;Uhrzeit\n14.03.2024;01:00;14.03.2024;03:00\n",
+        "2024-03-14,01:00,2024-03-14,03:00\n",
+        "date,start,end\n2024-03-14,01:00,03:00\n",
+        "start,end,time\n2024-03-14 01:00,2024-03-14 03:00,02:00\n",
+    ],
+)
+def test_the_date_and_the_time_of_an_end_may_be_two_columns(cli, spans):
+    run = cli("ranges data --ranges spans", HOURLY, spans=spans)
+    assert (run.numbers("min"), run.numbers("max")) == ([1], [3])
+
+
+def test_a_duration_beside_the_end_is_not_its_time_of_day(cli):
+    spans = "start,end,time to fix\n2024-03-14,2024-03-14,02:00\n"
+    assert cli("ranges data --ranges spans", HOURLY, spans=spans).numbers("count") == [24]
+
+
+@pytest.mark.parametrize("flags", ["-r 1.000..2.000", "--ranges lines", "--ranges table"])
+def test_a_row_number_with_a_thousands_mark_needs_the_flag(cli, flags):
+    files = {"lines": "1.000..2.000\n", "table": "start;end\n1.000;2.000\n"}
+    assert '"1.000" is ambiguous' in cli(f"ranges data {flags}", "1\n" * 2000, **files).refusal
+    assert cli(f"ranges data {flags} --decimal comma").numbers("count") == [1001]
+
+
+def test_a_coordinate_may_have_three_decimals(cli):
+    run = cli("ranges data --by x -r 1.000..2.000", "x,n\n0.5,1\n1.5,2\n2.5,3\n")
+    assert run.numbers("max") == [2]

@@ -1,0 +1,113 @@
+import math
+import random
+
+import polars as pl
+import pytest
+
+from ordstat._cli.jobs import group_window
+from tests.cli.jobs.test_rolling import table
+from tests.cli.reading.test_layouts import FORMS
+
+
+@pytest.mark.parametrize(
+    "flags", ["-w 3", "-w 2 -g site", "-w 3h", "-w 3h --closed both -g site", "-w 1h --closed left"]
+)
+def test_a_stream_agrees_with_rolling(cli, flags):
+    flags += " --min-count 1 -s count,p50,p99,k2,mad,trim25,at:min,at:max"
+    arrival = "--duplicates arrival" if "h " in flags else ""
+    assert (
+        cli(f"stream {flags}", stdin=table()).out
+        == cli(f"rolling data {flags} {arrival}", table()).out
+    )
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_of_text_can_be_streamed(cli, form):
+    assert cli("stream -w 1", stdin=FORMS[form]).numbers("median") == [1.5, 1022.25, None, -3]
+
+
+def test_the_first_line_already_has_an_answer(cli):
+    assert cli("stream -w 1000", stdin="4\n8\n").numbers("median") == [4, 6]
+    assert cli("stream -w 1000 --min-count 2", stdin="4\n8\n").numbers("median") == [None, 6]
+
+
+def test_json_records(cli):
+    lines = '{"ts": 1709546400, "ms": 4}\n{"ts": 1709546401}\n{"ms": 8, "ts": 1709546461}\n'
+    assert cli("stream -w 1min -s max", stdin=lines).numbers("max") == [4, 4, 8]
+
+
+def test_a_bad_line_ends_the_stream_after_the_answers_so_far(cli):
+    run = cli("stream -w 2", stdin="1\n3\noops\n4\n")
+    assert run.refusal.startswith('standard input, line 3: "oops" in column value is not a number')
+    assert run.out == "row,value,median\n1,1,1.0\n2,3,2.0\n"
+
+
+def test_a_time_that_goes_back_is_refused(cli):
+    run = cli("stream -w 1d", stdin="2024-01-02,1\n2024-01-01,2\n")
+    assert "line 2: the time goes back to 2024-01-01" in run.refusal
+
+
+def test_a_file_is_written_when_the_input_ends(cli):
+    assert cli("stream -w 2 -g site -s k2 -o out.parquet", stdin=table()).out == ""
+    cli("rolling data -w 2 -g site -s k2 -o whole.parquet", table())
+    assert pl.read_parquet("out.parquet").equals(pl.read_parquet("whole.parquet"))
+
+
+def test_input_that_ends_before_any_row_is_refused(cli):
+    assert cli("stream -w 2", stdin="").refusal == "standard input: it has no data"
+
+
+def busy_log(values):
+    """Two sites, with equal times, gaps, and rows that have no site or no time."""
+    rng = random.Random(1)
+    lines, minute = ["time,site,a,b"], 0
+    for row in range(120):
+        minute += rng.choice([0, 1, 1, 7])
+        time = f"2024-03-04 {minute // 60:02}:{minute % 60:02}" if row % 41 != 40 else ""
+        site = rng.choice("xxxxyyy ")
+        a, b = ("" if rng.random() < 0.1 else values(rng, row) for _ in "ab")
+        lines.append(f"{time},{site},{a},{b}")
+    return "\n".join(lines)
+
+
+VALUES = {
+    "ties": lambda rng, row: rng.randrange(5),
+    "floats": lambda rng, row: rng.gauss(0, 1),
+    "integers, then a float": lambda rng, row: 0.5 if row in range(40, 45) else rng.randrange(50),
+    "late start": lambda rng, row: rng.randrange(50) if row > 50 else "",
+    "large integers": lambda rng, row: 2**62 + rng.randrange(50),
+    "beyond int64": lambda rng, row: 2**63 + 1 if row in range(40, 45) else rng.randrange(50),
+    "an inexact mix": lambda rng, row: 2**53 + 1 if row in range(90, 95) else rng.random(),
+    "infinities": lambda rng, row: rng.choice([1.5, -2.5, 0.0, "inf", "-inf"]),
+}
+WINDOWS = [
+    "-w 2",
+    "-w 50 -g site --method nearest",
+    "-w 10min -g site",
+    "-w 8min --closed both --nan-policy propagate",
+    "-w 8min --closed left",
+    "-w 9 --nan-policy raise",
+]
+
+
+@pytest.mark.parametrize(
+    ("values", "flags"),
+    [(values, "-w 9 --min-count 3") for values in VALUES] + [("ties", w) for w in WINDOWS],
+)
+def test_waiting_lines_get_the_answers_of_lone_ones(cli, monkeypatch, values, flags):
+    line = f"stream {flags} -c a,b -s count,min,p90,k3,mean,iqr,mad,rank,trim25,at:max,at:median"
+    log = busy_log(VALUES[values])
+    monkeypatch.setattr(group_window, "FEWEST_AT_ONCE", 2)
+    together = cli(line, stdin=log)
+    monkeypatch.setattr(group_window, "FEWEST_AT_ONCE", math.inf)
+    assert together == cli(line, stdin=log)
+
+
+def test_waiting_lines_are_not_pushed_one_by_one(cli, monkeypatch):
+    pushed, push = [], group_window.GroupWindow.push
+    monkeypatch.setattr(
+        group_window.GroupWindow, "push", lambda *both: pushed.append(1) or push(*both)
+    )
+    run = cli("stream -w 3", stdin="".join(f"{n}\n" for n in range(2000)))
+    assert run.numbers("median")[2:] == list(range(1, 1999))
+    assert len(pushed) <= 2 * group_window.FEWEST_AT_ONCE

@@ -1,0 +1,42 @@
+"""Public downloads, unchanged. They are not part of the project."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+DATA = Path(__file__).resolve().parents[4] / "shared" / "data"
+SMARD = "smard_grosshandelspreise_2024_stunde.csv"
+
+pytestmark = pytest.mark.skipif(
+    not DATA.is_dir(), reason="the real files in ../shared/data are absent"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "figures"),
+    [
+        ("ndbc_46097h201908qc.txt", "-c WVHT --missing 99", [744, 0.44, 3.31, 2978]),
+        ("ndbc_46097_realtime.txt", "-c WVHT", [2164, 0.7, 5.7, 6476]),
+        ("qld_mooloolaba_2019.csv", "-c Hs --missing -99.9", [2819, 0.563, 4.217, 2524]),
+        ("nab_ec2_cpu_utilization_825cc2.csv", "", [4032, 18.7225, 99.118, 862]),
+        ("nab_ec2_request_latency_system_failure.csv", "", [4032, 22.864, 99.248, 3396]),
+        ("fred_DGS10.csv", "", [2501, 0.52, 4.81, 2600]),
+        (SMARD, "-c 3 --by 1 --timezone Europe/Berlin", [8784, -135.45, 936.28, 8322]),
+        (SMARD, "-c Slowenien --by 1", [8784, -105.88, 1022.27, 5803]),
+    ],
+)
+def test_count_extremes_and_the_row_of_the_maximum(cli, name, flags, figures):
+    run = cli(f"ranges '{DATA / name}' -s count,min,max,at:max {flags}")
+    found = [run.numbers(stat)[0] for stat in ("count", "min", "max", "at:max")]
+    assert (found, run.err) == (pytest.approx(figures, rel=1e-15), "")
+
+
+def test_a_days_median_of_a_newest_first_buoy_file_agrees_with_pandas(cli):
+    path = DATA / "ndbc_46097_realtime.txt"
+    frame = pd.read_csv(path, sep=r"\s+", skiprows=[1], na_values="MM")
+    parts = frame.iloc[:, :5].set_axis(["year", "month", "day", "hour", "minute"], axis=1)
+    heights = frame["WVHT"].set_axis(pd.to_datetime(parts))
+    expected = heights[::-1].rolling("24h").median()[::-1]
+    found = pd.Series(cli(f"rolling '{path}' -c WVHT -w 24h").numbers("median"), dtype=float)
+    assert found.tolist() == pytest.approx(expected.tolist(), rel=1e-15, nan_ok=True)

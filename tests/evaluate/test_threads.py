@@ -1,0 +1,123 @@
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import ordstat
+from ordstat._evaluate.threads import run_all
+from tests.awkward import seeded
+from tests.processes import output_of
+
+
+def together(*jobs):
+    """The results of jobs that start at one moment, each on its own thread."""
+    barrier = threading.Barrier(len(jobs))
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        return list(pool.map(lambda job: (barrier.wait(), job())[1], jobs))
+
+
+def test_threads_share_an_index_even_for_its_first_sum(every_path):
+    rng = seeded("shared")
+    values = rng.integers(-1000, 1000, 20_000)
+    starts = rng.integers(0, 15_000, 30)
+    stops = starts + rng.integers(9, 5000, 30)
+    ordered = [np.sort(values[start:stop]) for start, stop in zip(starts, stops, strict=True)]
+    spans = ordstat.Index(values).ranges(starts, stops)
+    answers = together(*[lambda: (spans.sum_smallest(9).tolist(), spans.kth(5).tolist())] * 4)
+    assert answers == [([run[:9].sum() for run in ordered], [run[5] for run in ordered])] * 4
+
+
+def test_a_question_sees_each_edit_whole_or_not_at_all(every_path):
+    slots = ordstat.MutableIndex(np.arange(500))
+
+    def edit():
+        for step in range(100):
+            slots[[3, 496]] = [3 + 7 * step, 496 - 7 * step]
+            slots.append(step)
+
+    def ask():
+        return {int(slots[:500].sum_smallest(500)) for _ in range(100)}
+
+    assert together(edit, edit, ask, ask)[2:] == [{sum(range(500))}] * 2
+    assert slots[500:].sum_smallest(200) == 2 * sum(range(100))
+    slots._check()
+
+
+def test_pushes_from_several_threads_are_all_kept():
+    stream = ordstat.Stream(900, min_count=1)
+
+    def push():
+        for value in range(300):
+            stream.push(value)
+            stream.kth(0)
+
+    together(push, push, push)
+    assert stream.sum_smallest(900) == 3 * sum(range(300))
+
+
+def test_an_error_on_any_thread_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        run_all(lambda task: 1 / task, range(-50, 50), 4)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
+def test_a_fork_after_threaded_work_can_work_on_threads():
+    code = """
+        values = np.arange(300_000.0)
+        index = ordstat.Index(values, threads=2)
+        def work():
+            windows = ordstat.rolling(values, 101, threads=2).median()
+            return windows[-1], index.ranges(np.arange(40_000), 50_000).sum_smallest(2)[-1]
+        before = work()
+        if not os.fork():
+            os._exit(int(work() != before))
+        print(os.wait()[1])
+    """
+    assert output_of(code) == "0"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
+@pytest.mark.parametrize(
+    ("make", "edit", "spans"),
+    [
+        ("ordstat.MutableIndex([1, 2])", "target.append(9)", "target[:]"),
+        ("ordstat.Stream(3); target.extend([1, 2])", "target.push(9)", "target"),
+    ],
+)
+def test_a_fork_waits_for_an_edit_on_another_thread(make, edit, spans):
+    code = f"""
+        import signal, sys
+        target = {make}
+        midway, forking = threading.Event(), threading.Event()
+        os.register_at_fork(before=forking.set)
+        def pause(frame, event, _):
+            if frame.f_code.co_name in ("write_one", "add_one"):
+                midway.set()
+                forking.wait()
+        def edit():
+            sys.setprofile(pause)
+            {edit}
+        threading.Thread(target=edit).start()
+        midway.wait()
+        if not os.fork():
+            signal.alarm(30)
+            ordstat.Stream(1)
+            os._exit(int({spans}.kth(-1) != 9))
+        print(os.wait()[1], {spans}.kth(-1))
+    """
+    assert output_of(code) == "0 9"
+
+
+def test_the_interpreter_can_exit_while_a_daemon_thread_is_in_a_kernel():
+    code = """
+        values, busy = np.random.default_rng(0).random(20_000), threading.Event()
+        def work():
+            while True:
+                ordstat.Index(values)
+                busy.set()
+        threading.Thread(target=work, daemon=True).start()
+        print(busy.wait())
+    """
+    assert output_of(code) == "True"
