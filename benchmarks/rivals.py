@@ -43,6 +43,13 @@ def _bottleneck(**options: Any) -> Callable[..., Call]:
     return prepare
 
 
+def _bottleneck_rank(values: Array, width: int) -> Call:
+    import bottleneck
+
+    half = (width - 1) / 2  # its ranks run from -1 to 1
+    return lambda: (bottleneck.move_rank(values, width) * half + (half + 1)).round(1)
+
+
 def _scipy(q: float) -> Callable[..., Call]:
     def prepare(values: Array, width: int) -> Call:
         from scipy.ndimage import rank_filter
@@ -50,6 +57,12 @@ def _scipy(q: float) -> Callable[..., Call]:
         return lambda: rank_filter(values, int(q * (width - 1)), width, origin=(width - 1) // 2)
 
     return prepare
+
+
+def _scipy_reflected(values: Array, width: int) -> Call:
+    from scipy.ndimage import median_filter
+
+    return lambda: median_filter(values, width)
 
 
 def _polars(statistic: Callable[..., Any]) -> Callable[..., Call]:
@@ -182,7 +195,12 @@ RIVALS: dict[str, dict[str, Callable[..., Call]]] = {
     },
     "short median": {
         OURS: _ordstat(lambda windows: windows.median()),
-        "pandas": _pandas(lambda windows: windows.median()),
+        "Bottleneck": _bottleneck(),
+    },
+    "short rank": {OURS: _ordstat(lambda windows: windows.rank()), "Bottleneck": _bottleneck_rank},
+    "reflected median": {
+        OURS: _ordstat(lambda windows: windows.median(), center=True, edges="reflect"),
+        "SciPy": _scipy_reflected,
     },
     "short median of a Series": {
         OURS: _on_series(_ordstat(lambda windows: windows.median())),

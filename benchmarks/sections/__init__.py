@@ -1,14 +1,16 @@
 """The benchmark's sections, in the order of the page. To add one, list its `Section` here."""
 
 from benchmarks import dask_cluster
-from benchmarks.sections import commands, costs, memory, ranges, windows
+from benchmarks.sections import calls, commands, costs, memory, ranges, windows
 
 SECTIONS = (
     windows.ROLLING,
     windows.WIDTHS,
     windows.SHAPES,
     windows.STATISTICS,
+    calls.SHORT,
     ranges.RANGES,
+    calls.QUESTIONS,
     ranges.EDITS,
     costs.THREADS,
     costs.POSITIONS,

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks import change_overs, data
-from benchmarks.measure import NS_A_VALUE, Call, Scale, WrongAnswer, agree, race
+from benchmarks.measure import NS_A_VALUE, Scale, WrongAnswer, agree, race
 from benchmarks.results import Result, Section
 from benchmarks.rivals import calls_for
 
@@ -71,21 +71,10 @@ def _statistics(scale: Scale) -> Iterator[Result]:
         times = race(calls_for(work, *inputs), check, rounds=scale.rounds, per=n)
         yield Result.of(case, NS_A_VALUE, times, target)
 
-    repeats = scale.size(2_000)
-    for case, work in [
-        ("median of 100 values, w = 5", "short median"),
-        ("the same in a pandas Series", "short median of a Series"),
-    ]:
-        calls = calls_for(work, noise[:100], 5)
-        loops = {library: partial(_repeat, call, repeats) for library, call in calls.items()}
-        times = race(loops, agree, rounds=scale.rounds, per=repeats * 1000)
-        yield Result.of(case, "µs a call", times, NEVER_BEHIND)
-
-
-def _repeat(call: Call, times: int) -> object:
-    for _ in range(times - 1):
-        call()
-    return call()
+    repeating = data.series("periodic", n)
+    check = partial(agree, skip=720)
+    times = race(calls_for("median", repeating, 721), check, rounds=scale.rounds, per=n)
+    yield Result.of("median of a sine, over two periods (w = 721)", NS_A_VALUE, times)
 
 
 ROLLING = Section(

@@ -16,8 +16,9 @@ inline Sliding::Sizes sizes_of(const SlidingSizes& given) {
   return std::apply([](auto... each) { return Sliding::Sizes{each...}; }, given);
 }
 
-inline void select_full(const Sliding& self, nb::handle starts, nb::handle stops, nb::list ranks,
-                        nb::list outs, int64_t width, bool has_negative_zero) {
+inline void checked_select_on_lanes(const Sliding& self, nb::handle starts, nb::handle stops,
+                                    nb::list ranks, nb::list outs, int64_t width,
+                                    bool has_negative_zero) {
   require(fits_lanes(self.series(), width), "the type or the window does not fit the lanes");
   with_selections(
       self, starts, stops, ranks, outs, false, [&](const Spans& spans, const Selections& wanted) {
@@ -43,7 +44,7 @@ inline void bind_sliding(nb::module_& module) {
       .def("__init__", create, KeepsSeries())
       .def("count", count)
       .def("rank_of_row", &rank_of_row<Sliding>)
-      .def("select_on_lanes", &select_full)
+      .def("select_on_lanes", &checked_select_on_lanes)
       .def_static("tile_size", &Sliding::tile_size);
 }
 
@@ -82,23 +83,21 @@ class BoundWindow {
       : type_(HeldSeries::type_of(kind, item_size)),
         item_size_(item_size),
         axis_(axis),
-        window_{lines,
-                length,
-                {nullptr, first_start, step},
-                size,
-                width,
-                !head.is_none(),
-                {},
-                min_count,
-                propagates,
-                {},
-                gives_positions ? Gives::positions
-                : interpolates  ? Gives::interpolated
-                                : Gives::values,
-                on_lanes,
-                lines_per_block,
-                spans_per_block,
-                sizes_of(sizes)} {
+        window_{.lines = lines,
+                .length = length,
+                .starts = {nullptr, first_start, step},
+                .size = size,
+                .width = width,
+                .is_padded = !head.is_none(),
+                .padding = {},
+                .min_count = min_count,
+                .propagates = propagates,
+                .layers = {},
+                .gives = gives_of(gives_positions, interpolates),
+                .on_lanes = on_lanes,
+                .lines_per_block = lines_per_block,
+                .spans_per_block = spans_per_block,
+                .sizes = sizes_of(sizes)} {
     constexpr int64_t far = int64_t(1) << 56;  // sums of a few such numbers cannot overflow
     const auto is_positive = [](int64_t n, int64_t times = 1) { return 0 < n && n <= far / times; };
     require(is_positive(size) && is_positive(length) && is_positive(width) &&
@@ -145,10 +144,14 @@ class BoundWindow {
 
     WindowRunner runner(window_, arrays);
     without_gil([&] { runner.run(first_block, stop_block); });
-    return nb::make_tuple(runner.found_gaps, runner.found_missing, runner.answered_on_lanes);
+    return nb::make_tuple(runner.found_gaps, runner.found_missing, runner.answered_on_lanes());
   }
 
  private:
+  static Gives gives_of(bool positions, bool interpolates) {
+    return positions ? Gives::positions : interpolates ? Gives::interpolated : Gives::values;
+  }
+
   void read_padding(nb::handle head, nb::handle tail) {
     const int64_t start = window_.starts[0],
                   stop = window_.starts[window_.size - 1] + window_.width;

@@ -31,6 +31,20 @@ void run_lanes(const T* values, int64_t count, int64_t width, int64_t rank, int 
   else Lanes<T, 1>(width, rank).run(values, count, answers);
 }
 
+template <class L, class T>
+ORDSTAT_LOOP void take_at_starts(const L* answers, int64_t windows, const Spans spans, T* out) {
+  if (const int64_t* starts = spans.starts.array) {
+    for (int64_t i = 0; i < spans.size; ++i) out[i] = T(answers[std::min(starts[i], windows - 1)]);
+    return;
+  }
+  const int64_t first = spans.starts.first, step = spans.starts.step;
+  if (step == 1 && first + spans.size <= windows)
+    for (int64_t i = 0; i < spans.size; ++i) out[i] = T(answers[first + i]);
+  else
+    for (int64_t i = 0; i < spans.size; ++i)
+      out[i] = T(answers[std::min(first + i * step, windows - 1)]);
+}
+
 template <class T>
 void select_on_lanes(const T* values, int64_t size, const Spans spans, int64_t width,
                      const Selections& selections) {
@@ -56,11 +70,8 @@ void select_on_lanes(const T* values, int64_t size, const Spans spans, int64_t w
     for (int r = 0; r < ranks; ++r)
       answers[r] = is_direct ? static_cast<L*>(selections[j + r].out) : &spare[r * count];
     run_lanes(input, count, width, rank, ranks, answers);
-    for (int r = 0; r < ranks && !is_direct; ++r) {
-      T* out = static_cast<T*>(selections[j + r].out);
-      for (int64_t i = 0; i < spans.size; ++i)
-        out[i] = T(answers[r][std::min(spans.starts[i], windows - 1)]);
-    }
+    for (int r = 0; r < ranks && !is_direct; ++r)
+      take_at_starts(answers[r], windows, spans, static_cast<T*>(selections[j + r].out));
     j += ranks;
   }
 }

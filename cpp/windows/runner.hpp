@@ -5,10 +5,7 @@
 // or a missing value has made short look their ranks up by count, and go on tiles.
 #pragma once
 
-#include "loops/interpolate.hpp"
-#include "loops/scan.hpp"
-#include "windows/fixed_window.hpp"
-#include "windows/on_lanes.hpp"
+#include "windows/selector.hpp"
 
 namespace ordstat {
 
@@ -27,10 +24,11 @@ struct WindowArrays {
 class WindowRunner {
  public:
   bool found_gaps = false, found_missing = false;  // the latter only if that propagates
-  int64_t answered_on_lanes = 0;
 
   WindowRunner(const FixedWindow& window, const WindowArrays& arrays)
-      : window_(window), arrays_(arrays) {}
+      : window_(window), arrays_(arrays), selector_(window, arrays.values.item_size) {}
+
+  int64_t answered_on_lanes() const { return selector_.answered_on_lanes; }
 
   void run(int64_t first_block, int64_t stop_block) {
     const FixedWindow& w = window_;
@@ -45,12 +43,7 @@ class WindowRunner {
   }
 
  private:
-  // Where each layer's answers go: the first layer's, and how many answers lie from one to the
-  // next.
-  struct Target {
-    char* answers;
-    int64_t layer_stride;
-  };
+  static constexpr int64_t no_count = -1;  // has no place, whatever `min_count` is
 
   void run_block(int64_t line, int64_t lines, int64_t first, int64_t stop) {
     const FixedWindow& w = window_;
@@ -64,7 +57,7 @@ class WindowRunner {
     for (const auto& [begin, end] : {std::pair(first, uncut), std::pair(cut, stop)}) {
       if (begin == end) continue;
       if (w.min_count < w.width || flags_.has_missing) answer(listed(begin, end), begin);
-      else mark_gaps(cell_of(begin), end - begin, nullptr, 0);
+      else mark_gaps(cell_of(begin), end - begin, nullptr, no_count);
     }
   }
 
@@ -106,22 +99,24 @@ class WindowRunner {
     int64_t full = counts ? 0 : spans.size, answered = full;
     for (int64_t i = 0, width = w.width, fewest = w.min_count; counts && i < spans.size; ++i)
       full += counts[i] == width, answered += counts[i] >= fewest;
+    if (!answered) return mark_gaps(cell, spans.size, nullptr, no_count);
 
-    const Target target{arrays_.answers + cell * arrays_.answer_size, w.lines * w.size};
+    const Target target{arrays_.answers + cell * arrays_.answer_size, arrays_.answer_size,
+                        w.lines * w.size};
     constexpr int64_t full_per_short = 3;  // or else tiles may as well answer them all
-    if (full && full == answered) {
-      select(spans, nullptr, target);
+    if (full == answered) {
+      selector_.select(series_, flags_, spans, nullptr, target);
     } else if (w.on_lanes && full > full_per_short * (answered - full)) {
-      select(spans, nullptr, target);
+      selector_.select(series_, flags_, spans, nullptr, target);
       select_short_again(spans, counts, target);
-    } else if (answered) {
-      select(spans, counts, target);
+    } else {
+      selector_.select(series_, flags_, spans, counts, target);
     }
-    if (answered && w.gives == Gives::positions) locate(spans.size, target);
+    if (w.gives == Gives::positions) locate(spans.size, target);
     mark_gaps(cell, spans.size, counts, w.width);
   }
 
-  // How many values each span has, or -1 where a missing one spoils it. Null if all are full.
+  // How many values each span has, or `no_count` if a missing one spoils it. Null if all are full.
   const int64_t* count(const Spans spans) {
     if (!flags_.has_missing && !spans.starts.array) return nullptr;
     int64_t* counts = counts_.reserve(spans.size);
@@ -131,7 +126,7 @@ class WindowRunner {
     }
     count_present(series_, spans, counts);
     for (int64_t i = 0; window_.propagates && i < spans.size; ++i)
-      if (counts[i] < spans.stops[i] - spans.starts[i]) counts[i] = -1, found_missing = true;
+      if (counts[i] < spans.stops[i] - spans.starts[i]) counts[i] = no_count, found_missing = true;
     return counts;
   }
 
@@ -144,78 +139,12 @@ class WindowRunner {
         their_counts.push_back(counts[i]);
       }
     const int64_t size = their_counts.size(), layers = window_.layers.size();
-    const Target spare{spare_.reserve(layers * size * arrays_.answer_size), size};
-    select(some.spans(), their_counts.data(), spare);
+    const Target spare{spare_.reserve(layers * size * arrays_.answer_size), arrays_.answer_size,
+                       size};
+    selector_.select(series_, flags_, some.spans(), their_counts.data(), spare);
     for (int64_t layer = 0; layer < layers; ++layer)
-      typed_answers([&]<class A>(A) { some.scatter(at<A>(spare, layer), at<A>(target, layer)); });
-  }
-
-  // Fills in the answers of spans with these counts, or else as if all were full.
-  void select(const Spans spans, const int64_t* counts, const Target target) {
-    const FixedWindow& w = window_;
-    const int64_t size = spans.size, layers = w.layers.size(), item = arrays_.values.item_size;
-    const bool gives_positions = w.gives == Gives::positions;
-    const bool becomes_real =
-        w.gives == Gives::interpolated && !series_.is_real() && series_.type != Type::ticks;
-    const auto has_two = [&](const PlaceTable& places) {
-      return counts ? places.has_fractions() : places[w.width].fraction != 0;
-    };
-    const auto has_none = [&](const PlaceTable& places) {
-      return !counts && places[w.width].low < 0;
-    };
-    const auto neighbour = [&](int64_t layer, int which) {
-      return neighbours_.reserve(2 * layers * size * item) + (2 * layer + which) * size * item;
-    };
-
-    selections_.clear();
-    for (int64_t layer = 0; layer < layers; ++layer) {
-      const PlaceTable& places = w.layers[layer];
-      if (has_none(places)) continue;
-      for (int which = 0; which <= has_two(places); ++which) {
-        const auto rank = which ? &Place::high : &Place::low;
-        IntSequence ranks{nullptr, places[w.width].*rank};
-        if (counts) {
-          int64_t* each = ranks_.reserve(2 * layers * size) + (2 * layer + which) * size;
-          for (int64_t i = 0; i < size; ++i) each[i] = places[counts[i]].*rank;
-          ranks.array = each;
-        }
-        void* out = has_two(places) || becomes_real
-                        ? neighbour(layer, which)
-                        : target.answers + layer * target.layer_stride * arrays_.answer_size;
-        selections_.push_back({ranks, out, series_.data, gives_positions ? 0 : int(item)});
-      }
-    }
-    run_selections(spans, !counts);
-
-    for (int64_t layer = 0; layer < layers; ++layer) {
-      const PlaceTable& places = w.layers[layer];
-      if (has_none(places) || !(has_two(places) || becomes_real)) continue;
-      series_.typed([&]<class T>(const T*) {
-        const T* low = reinterpret_cast<const T*>(neighbour(layer, 0));
-        const T* high = reinterpret_cast<const T*>(neighbour(layer, has_two(places)));
-        auto* out = at<Interpolated<T>>(target, layer);
-        if (!counts) return interpolate(low, high, places[w.width].fraction, out, size);
-        double* fractions = fractions_.reserve(size);
-        for (int64_t i = 0; i < size; ++i) fractions[i] = places[counts[i]].fraction;
-        interpolate<T, const double*>(low, high, fractions, out, size);
-      });
-    }
-  }
-
-  void run_selections(const Spans spans, bool are_full) {
-    const Sliding tiles(series_, window_.sizes);
-    if (selections_.empty()) return;
-    if (flags_.is_constant && window_.gives != Gives::positions) {
-      series_.typed([&]<class T>(const T* values) {
-        for (const Selection& selection : selections_)
-          std::fill_n(static_cast<T*>(selection.out), spans.size, T(values[0]));
-      });
-    } else if (are_full && window_.on_lanes && fits_lanes(series_, window_.width)) {
-      select_on_lanes(tiles, spans, window_.width, selections_, flags_.has_negative_zero);
-      answered_on_lanes += spans.size;
-    } else {
-      tiles.select(spans, selections_);
-    }
+      typed_answers(
+          [&]<class A>(A) { some.scatter(spare.layer<A>(layer), target.layer<A>(layer)); });
   }
 
   // Turns positions in the stretch into positions in their line.
@@ -223,7 +152,7 @@ class WindowRunner {
     const Stretch stretch = stretch_;
     const int64_t each = size / stretch.lines, length = window_.length;
     for (size_t layer = 0; layer < window_.layers.size(); ++layer) {
-      int64_t* positions = at<int64_t>(target, layer);
+      int64_t* positions = target.layer<int64_t>(layer);
       for (int64_t line = 0; line < stretch.lines; ++line, positions += each) {
         const int64_t shift = stretch.start - line * stretch.rows();
         for (int64_t i = 0; i < each; ++i) positions[i] = int64_t(uint64_t(positions[i]) + shift);
@@ -251,11 +180,6 @@ class WindowRunner {
     });
   }
 
-  template <class A>
-  static A* at(const Target& target, int64_t layer) {
-    return reinterpret_cast<A*>(target.answers) + layer * target.layer_stride;
-  }
-
   // Calls work(mark) with what stands in a gap, in the answers' type.
   template <class Work>
   void typed_answers(Work work) const {
@@ -272,10 +196,9 @@ class WindowRunner {
   Series series_{};  // the stretch's values
   Flags flags_{};
   StretchReader values_, mask_;
-  Selections selections_;
-  Buffer<int64_t> bounds_, counts_, ranks_;
-  Buffer<double> fractions_;
-  Buffer<char> neighbours_, spare_;
+  PlaceSelector selector_;
+  Buffer<int64_t> bounds_, counts_;
+  Buffer<char> spare_;
 };
 
 }  // namespace ordstat

@@ -131,7 +131,8 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> rolling([5, 1, 4, 2], 2).median()
         array([nan, 3. , 2.5, 3. ])
         """
-        return cast("Values", self._answer(_MEDIAN))
+        medians: Values = self._answer(_MEDIAN)
+        return medians
 
     def count_below(self, value: ArrayLike, inclusive: bool = False) -> Positions:
         """How many values are under `value`, or also equal to it if `inclusive`.

@@ -9,7 +9,7 @@ from ordstat._containers.container import Container, unwrap
 from ordstat._methods import RowSpans
 from ordstat._query import Query
 from ordstat._signatures import Layers, Positions, Values, gives_windows
-from ordstat._spans.edges import Edges, read_pad
+from ordstat._spans.edges import Edges, read_pads
 from ordstat._spans.options import (
     Closed,
     Duplicates,
@@ -139,7 +139,7 @@ def rolling(
         window, by_type, center, closed, duplicates, edges, step, min_count, nan_policy
     )
     threads = check_threads(threads)
-    pads = [read_pad(cval, column) for column in container.columns] if edges == "constant" else None
+    pads = read_pads(cval, container.columns) if edges == "constant" else None
     if lazy:
         from ordstat._dask.lazy_windows import LazyWindowQuery
 
@@ -147,8 +147,9 @@ def rolling(
         return Windows(LazyWindowQuery(lazy, options, by, groups, along, threads, pad), options)
 
     spans = options.bind(length, by, groups)
-    for column in container.columns if nan_policy == "raise" else ():
-        refuse_missing(column)
+    if nan_policy == "raise":
+        for column in container.columns:
+            refuse_missing(column)
     query = Query(container, container.columns, spans, options.policy, along, threads, pads)
     return Windows(query, options)
 

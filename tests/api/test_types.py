@@ -31,6 +31,13 @@ def plain(x: Array, floats: NDArray[np.float64], index: ordstat.Index) -> None:
     assert_type(ordstat.MutableIndex([1, 2]).ranges([0], [2]).median(), Array)
     assert_type(index[0:2].argkth(0), int)
     assert_type(ordstat.Stream(3).count(), int)
+    windows: ordstat.Windows = ordstat.rolling(x, 3)
+    typed: ordstat.Ranges[Array, Integers, Array] = ordstat.ranges(x, [0], [2])
+    assert_type(typed.argkth(0), Integers)
+    assert_type(index[0:2], ordstat.Slice)
+    every: list[ordstat.Spans] = [windows, typed, index[0:2], ordstat.Stream(3)]
+    assert_type(ordstat.hampel(x, 3), ordstat.Filtered[Array])
+    bare: ordstat.Filtered = ordstat.hampel(x, 3)
     ordstat.MutableIndex(dtype=float).append(1.0)
     # Under --strict, an ignore that is not needed is an error.
     ordstat.rolling(x, 3, centre=True)  # type: ignore[call-overload]

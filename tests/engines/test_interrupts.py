@@ -35,6 +35,24 @@ def test_a_signal_stops_a_kernel_midway_and_leaves_it_usable(name):
     assert out[0] == values.max()
 
 
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="this system has no interval timer")
+def test_a_signal_stops_the_one_call_of_a_regular_window(monkeypatch):
+    """The interrupt comes out of the kernel, which so was stopped and did not merely end."""
+    values = np.broadcast_to(seeded("regular").random(100_000), (3000, 100_000))
+    ended, run = [], native.kernels.FixedWindow.run
+    monkeypatch.setattr(
+        native.kernels.FixedWindow, "run", lambda *a: ended.extend(map(run, *zip(a)))
+    )
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            ordstat.rolling(values, 1001, step=1000, threads=1).kth(500)
+    finally:
+        signal.signal(signal.SIGALRM, before)
+    assert not ended
+
+
 def fails_at(moment, error, action, target):
     """Raise at one of the calls and returns in the action. False if it has not so many."""
     moments = itertools.count()

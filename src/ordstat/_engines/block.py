@@ -86,7 +86,8 @@ class Block(NamedTuple):
 def locate_in(source: slice | Integers, positions: Integers) -> None:
     """Turn positions in a source into the caller's, in place. Those of gaps may be anything."""
     if isinstance(source, slice):
-        positions += source.start
+        if source.start:
+            positions += source.start
     elif len(source):
         positions[:] = source.take(positions, mode="clip")
 

@@ -11,6 +11,8 @@ from ordstat._values.column import DType
 # Costs are counted in the time that a tile takes to sort one value.
 _INDEX_QUERY = 12
 _WALK = 0.25  # following two more ranks through a tile that is sorted already
+_LIMIT = 2  # sorting a value again for one limit, and counting it
+_SUM = 1  # this understates a sum, because an index that sums takes over 100 bytes a value
 
 
 class Engine(NamedTuple):
@@ -65,7 +67,7 @@ def choose_engine(work: Workload, sizes: Tuning, vector_bytes: int) -> Engine:
         on_lanes = lanes_are_quicker(work.dtype, width, ranks, rows, spans, sizes, vector_bytes)
         return Engine("regular", "lanes" if on_lanes else "tiles")
 
-    passes = max(1, work.limits + work.sums) + _WALK * max(0, (work.ranks - 1) // 2)
+    passes = max(1, _LIMIT * work.limits + _SUM * work.sums) + _WALK * max(0, (work.ranks - 1) // 2)
     queries = _INDEX_QUERY * work.spans * max(1, work.ranks + work.limits + work.sums)
 
     def index_cost(rows: float) -> float:

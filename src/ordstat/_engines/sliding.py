@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import numpy as np
+
 from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import Block, IntOrArray
@@ -22,10 +24,12 @@ class SlidingBatch(Batch):
     ) -> None:
         column = native.for_kernels(column)
         series = native.series(column.values, column.mask)
-        has_missing, self._has_negative_zero, self._is_constant = native.kernels.scan_flags(series)
+        self._has_missing, self._has_negative_zero, self._is_constant = native.kernels.scan_flags(
+            series
+        )
         self._sliding = native.kernels.Sliding(series, native.tile_sizes())
         super().__init__(
-            self._sliding, column, block, policy, complete=not has_missing, locate=locate
+            self._sliding, column, block, policy, complete=not self._has_missing, locate=locate
         )
 
     def values(self, ranks: list[IntOrArray], outs: list[Array]) -> None:
@@ -59,5 +63,5 @@ class SlidingBatch(Batch):
             native.kernels.vector_bytes,
         ):
             return None
-        lengths = self._block.lengths()
-        return width if (lengths if isinstance(lengths, int) else lengths.max()) == width else None
+        # A longer span can have as many values, if it has missing ones too.
+        return None if self._has_missing and np.max(self._block.lengths()) > width else width

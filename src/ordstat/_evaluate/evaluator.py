@@ -39,7 +39,7 @@ def evaluate(
         run_on_index(output, source, spans, policy, threads)
     elif (kernel := plan.kernel) is None:
         run_blocks(output, plan.engine, source, spans, policy, axis, threads, pad)
-    elif (blocks := kernel.blocks) == 1 or (threads := count_threads(threads, blocks)) == 1:
+    elif (blocks := plan.kernel_blocks) == 1 or (threads := count_threads(threads, blocks)) == 1:
         _run_regular(output, kernel, source, policy, pad, 0, blocks)
     else:
         run = partial(_run_regular, output, kernel, source, policy, pad)

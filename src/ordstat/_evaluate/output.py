@@ -162,11 +162,7 @@ class Output:
 
     def result(self) -> Result:
         """The finished table, in the caller's shape."""
-        values, gaps, back = (
-            self.values,
-            self.gaps if self.has_gaps else None,
-            self.layout.axes.back,
-        )
-        if back:
+        values, gaps = self.values, self.gaps if self.has_gaps else None
+        if back := self.layout.axes.back:
             values, gaps = values.transpose(back), None if gaps is None else gaps.transpose(back)
         return Result(values, gaps, self.layout.are_indices)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -29,12 +29,18 @@ _ON_AN_INDEX = Engine("whole", "wavelet")  # or whichever structure the index ha
 _BYTES_KEPT, _PLAN_BYTES, _ENTRY_BYTES = 4 << 20, 2048, 24
 
 
-class Plan(NamedTuple):
-    layout: OutputLayout
-    engine: Engine
-    kernel: portable.FixedWindow | None = None
-    """For a regular window, the kernel with its table of places."""
-    nbytes: int = _PLAN_BYTES
+class Plan:
+    """How a call is answered. A regular window has its kernel here, with the table of places."""
+
+    def __init__(
+        self,
+        layout: OutputLayout,
+        engine: Engine,
+        kernel: portable.FixedWindow | None = None,
+        nbytes: int = _PLAN_BYTES,
+    ) -> None:
+        self.layout, self.engine, self.kernel, self.nbytes = layout, engine, kernel, nbytes
+        self.kernel_blocks = kernel.blocks if kernel else 0
 
 
 class _Kept(dict[Hashable, Item]):
@@ -63,26 +69,26 @@ def plan_for(
     policy: MissingPolicy,
     axis: int,
 ) -> Plan:
-    """The plan is kept if a few plain values say all that it depends on."""
+    """The plan is kept if the spans hold no data, or if it depends only on their shape."""
     key: Hashable
-    # NumPy's long and long long are equal types, which only their `char` tells apart.
+    # NumPy's long and long long are equal types, which only `num` tells apart.
     if isinstance(source, Column):
-        values, regular = source.values, spans.regular
-        is_plain, dtype = regular is not None, values.dtype
+        values = source.values
+        is_plain, dtype = spans.regular is not None, values.dtype
         key = (
             statistic.key,
             dtype,
-            dtype.char,
+            dtype.num,
             values.shape,
             axis,
-            regular,
+            spans,
             policy,
             tuning.current,
             native.kernels,
         )
     else:
         is_plain, dtype = True, source.dtype
-        key = (statistic.key, dtype, dtype.char, spans.labels.shape)
+        key = statistic.key, dtype, dtype.num, spans.labels.shape
     plan = _plans.get(key)
     if plan is None:
         plan = _make_plan(statistic, source, spans, policy, axis)

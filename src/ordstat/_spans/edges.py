@@ -22,18 +22,21 @@ MAX_PADDING = 20_000_000
 """How far a padded window may reach beyond twice the data's length. Padding takes real memory."""
 
 
-def read_pad(cval: Any, column: Column) -> Column:
-    """The constant beyond the edges, which has to fit the column's type."""
-    dtype = in_native_order(column.values.dtype)
-    if type(cval) is int and cval == 0:  # the default, which suits times too
-        return Column(np.zeros((), dtype))
+def read_pads(cval: Any, columns: list[Column]) -> list[Column]:
+    """The constant beyond the edges, in the type of each column."""
     try:
-        pad = fit(cval, dtype, column.zone, "cval")
-        if pad.values.ndim:
-            raise TypeError(f"cval must be one value, not {cval!r}")
+        return [_read_pad(cval, column) for column in columns]
     except (TypeError, ValueError) as error:
         about(error, "cval")
         raise
+
+
+def _read_pad(cval: Any, column: Column) -> Column:
+    dtype = in_native_order(column.values.dtype)
+    is_default = type(cval) is int and cval == 0  # which suits times too
+    pad = Column(np.zeros((), dtype)) if is_default else fit(cval, dtype, column.zone, "cval")
+    if pad.values.ndim:
+        raise TypeError(f"cval must be one value, not {cval!r}")
     return pad
 
 

@@ -17,7 +17,7 @@ from ordstat._engines.batch import Gaps
 from ordstat._engines.block import IntOrArray
 from ordstat._statistics.statistic import Place, Statistic
 from ordstat._values.arguments import choice, shares
-from ordstat._values.column import INT64, Array, DType, Integers, interpolated_type
+from ordstat._values.column import INT64, Array, DType, interpolated_type
 
 PickingMethod: TypeAlias = Literal[
     "lower", "higher", "nearest", "inverted_cdf", "closest_observation"
@@ -33,7 +33,7 @@ Method: TypeAlias = Literal[
     "median_unbiased",
     "normal_unbiased",
 ]
-Formula: TypeAlias = Callable[[Array, float], Any]
+Formula: TypeAlias = Callable[[Any, float], Any]
 """From counts and q to a place, which counts from 0 and may lie between two ranks."""
 
 
@@ -113,12 +113,17 @@ def place_of(counts: IntOrArray, q: float, method: str) -> Place:
 
 @lru_cache(maxsize=1024)
 def _place_in_one(count: int, q: float, method: str) -> Place:
-    low, high, fraction = (np.ravel(x)[0].item() for x in _places(np.array([count]), q, method))
-    return Place(low, high if fraction else low, fraction)
+    low, high, fraction = _places(count, q, method)
+    rank = int(low)
+    return Place(rank, int(high) if fraction else rank, float(fraction))
 
 
-def _places(counts: Integers, q: float, method: str) -> Place:
+def _places(counts: IntOrArray, q: float, method: str) -> Place:
     place = np.maximum(np.minimum(METHODS[method](counts, q), counts - 1), 0)
     low = place.astype(np.int64)
     fraction = place - low
-    return Place(low, low + (fraction > 0), fraction) if fraction.any() else Place(low, low, 0.0)
+    return (
+        Place(low, low + (fraction > 0), fraction)
+        if np.count_nonzero(fraction)
+        else Place(low, low, 0.0)
+    )
