@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from ordstat._containers.container import Container
@@ -48,27 +48,29 @@ class Query:
         return self._spans.labels
 
     def answer(self, statistic: Statistic) -> Any:
-        results = self._results([statistic] * len(self._columns))
-        return self._container.wrap(results, statistic, self._spans.labels, self._axis)
+        spans, axis, pads = self._spans, self._axis, self._pads
+        results: list[Result] = []
+        for column in self._columns:
+            pad = pads[len(results)] if pads else None
+            results.append(
+                evaluate(statistic, column, spans, self._policy, axis, self._threads, pad)
+            )
+        return self._container.wrap(results, statistic, spans.labels, axis)
 
     def answer_each(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
         """The same for a statistic made from a parameter, of which each column has its own."""
         asked = list(map(make, self._container.for_each_column(given, name)))
-        return self._container.wrap(self._results(asked), asked[0], self.labels, self._axis)
+        return self._container.wrap(self._each(asked), asked[0], self.labels, self._axis)
 
     def filter(self, test: Hampel) -> list[Any]:
         """The four results of the Hampel filter."""
-        layers = [result.values for result in self._results([test] * len(self._columns))]
+        layers = [result.values for result in self._each([test] * len(self._columns))]
         fields = zip(*map(split_layers, self._columns, layers), strict=True)
         return [self._container.wrap(list(each), test, self.labels, self._axis) for each in fields]
 
-    def _results(self, statistics: list[Statistic]) -> list[Result]:
-        """Each column's answers to its own statistic."""
-        spans, policy, pads = self._spans, self._policy, self._pads
-        results = []
-        for i, column in enumerate(self._columns):
-            pad = pads[i] if pads else None
-            results.append(
-                evaluate(statistics[i], column, spans, policy, self._axis, self._threads, pad)
-            )
-        return results
+    def _each(self, statistics: list[Statistic]) -> list[Result]:
+        pads: Sequence[Column | None] = self._pads or [None] * len(self._columns)
+        return [
+            evaluate(statistic, column, self._spans, self._policy, self._axis, self._threads, pad)
+            for statistic, column, pad in zip(statistics, self._columns, pads, strict=True)
+        ]

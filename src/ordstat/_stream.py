@@ -187,7 +187,7 @@ class Stream(RowSpans[Any, int, Array]):
                 type_is_fixed=self._is_fixed,
                 type_is_known=self._is_typed,
                 first_position=ring.start,
-                values=stored.store(column._replace(zone=self._zone)),
+                values=stored.store(Column(column.values, column.mask, self._zone)),
                 times=None if self._window.rows else times,
             )
 

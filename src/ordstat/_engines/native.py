@@ -25,6 +25,7 @@ __all__ = [
     "require_length",
     "require_width",
     "series",
+    "series_of",
     "tile_sizes",
     "use",
 ]
@@ -50,26 +51,32 @@ def kernel_type(dtype: DType) -> DType:
 
 def for_kernels(column: Column) -> Column:
     """The column flat, contiguous, aligned and in a kernel's type; copied only if it is not yet."""
-    values, mask, zone = column
+    values, mask = column.values, column.mask
     values = np.ascontiguousarray(values, kernel_type(values.dtype))
     if not values.flags.aligned:
         values = values.copy()
-    return Column(values.ravel(), None if mask is None else mask.ravel(), zone)
+    return Column(values.ravel(), None if mask is None else mask.ravel(), column.zone)
 
 
 def private_copy(column: Column) -> Column:
     """The same as `for_kernels`, sharing no memory with the caller."""
-    values, mask, zone = column
+    values, mask = column.values, column.mask
     mask = mask.copy() if mask is not None and mask.any() else None
     copy = np.empty(values.shape, kernel_type(values.dtype))
     for start in range(0, len(values), _COPIED_AT_ONCE):
         copy[start : start + _COPIED_AT_ONCE] = values[start : start + _COPIED_AT_ONCE]
-    return Column(copy, mask, zone)
+    return Column(copy, mask, column.zone)
 
 
 def series(values: Array, mask: Array | None = None) -> portable.Series:
     """A kernel's view of arrays from `for_kernels`."""
     return kernels.Series(values, values.dtype.kind, values.itemsize, mask)
+
+
+def series_of(column: Column) -> portable.Series:
+    """The same for any column."""
+    column = for_kernels(column)
+    return series(column.values, column.mask)
 
 
 def tile_sizes() -> tuple[int, int, int, int, int, int]:

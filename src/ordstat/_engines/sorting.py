@@ -13,11 +13,8 @@ _STRIDE = 1 << 16
 def stable_order(column: Column) -> tuple[Integers, int]:
     """The positions by value, then by position, missing ones last; and how many are present."""
     native.require_length(len(column.values), "an array that has to be sorted")
-    values, mask, _ = native.for_kernels(column)
-    order = np.empty(len(values), np.int64)
-    return order, native.kernels.order(
-        native.series(values, mask), tuning.current.sort_piece, order
-    )
+    order = np.empty(len(column.values), np.int64)
+    return order, native.kernels.order(native.series_of(column), tuning.current.sort_piece, order)
 
 
 def is_sorted(values: Array) -> bool:

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ordstat._engines import tuning
+from ordstat._engines.batch import Batch
 from ordstat._engines.block import PAD, Block, concatenated_ranges, locate_in, to_array
 from ordstat._engines.choice import Engine
 from ordstat._engines.range_index import BatchSource, RangeIndex
@@ -27,6 +28,8 @@ from ordstat._spans.span_set import SpanSet
 from ordstat._values.column import Column, Integers
 from ordstat._values.missing import MissingPolicy
 
+_FIRST_LINE = range(1)
+
 
 def run_on_index(
     output: Output,
@@ -34,14 +37,14 @@ def run_on_index(
     spans: SpanSet,
     policy: MissingPolicy,
     threads: int | None,
-    first_cell: int = 0,
+    line: range = _FIRST_LINE,
 ) -> None:
     """The spans have to count within the index's own rows."""
     size = index.spans_per_block
 
     def fill(first: int) -> None:
         block = spans.block(first, min(first + size, spans.size))
-        output.fill(index.batch(block, policy), _cells(block.slots, first_cell))
+        output.fill(index.batch(block, policy), _cells(block, line, spans.size))
 
     if 0 < spans.size <= size:
         fill(0)
@@ -63,13 +66,7 @@ def run_blocks(
     if not spans.size * lines.count:
         return
     if engine.blocks == "whole":
-        whole = spans.block(0, spans.size).trimmed()
-        for line in range(lines.count):
-            index = RangeIndex.build(
-                lines.read(range(line, line + 1), whole.source),
-                locate=partial(locate_in, whole.source),
-            )
-            run_on_index(output, index, _Listed(whole), policy, threads, line * spans.size)
+        _run_on_one_index(output, lines, spans, policy, threads)
         return
     if engine.blocks == "packed" and spans.size > 1:
         spans = _Packed(spans.block(0, spans.size))
@@ -83,33 +80,42 @@ def run_blocks(
     def fill(task: tuple[int, int, range]) -> None:
         first, stop, chosen = task
         block = block_of(first, stop)
-        values, locate = lines.read(chosen, block.source), partial(locate_in, block.source)
-        cells = _cells(block.slots, chosen[0] * spans.size)
-        if len(chosen) > 1:
-            cells, locate = (
-                _cells_of_lines(block, chosen, spans.size),
-                partial(_locate_in_line, block),
-            )
-            block = block.repeated(len(chosen))
-        own_policy = MissingPolicy() if block.is_void else policy
-        if engine.kernel == "wavelet":
-            output.fill(RangeIndex.build(values, locate=locate).batch(block, own_policy), cells)
-        else:
-            output.fill(SlidingBatch(values, block, own_policy, locate), cells)
+        batch = _batch(engine, lines, chosen, block, MissingPolicy() if block.is_void else policy)
+        output.fill(batch, _cells(block, chosen, spans.size))
 
     layers, tasks = output.layout.axes.layers, []
-    for first, stop in _split(
-        spans, _answerable(output, spans, policy, lines), lines.length, layers
-    ):
-        together = 1
-        if lines.count > 1 and lines_per_block(stop - first, layers) > 1:
-            together = lines_per_block(
-                max(stop - first, block_of(first, stop).source_length()), layers
-            )
-        each = range(lines.count)
-        tasks += [(first, stop, each[line : line + together]) for line in each[::together]]
+    wanted = _answerable(output, spans, policy, lines)
+    for first, stop in _split(spans, wanted, lines.length, layers):
+        rows = stop - first
+        if lines.count > 1 and lines_per_block(rows, layers) > 1:
+            rows = max(rows, block_of(first, stop).source_length())
+        tasks += [(first, stop, chosen) for chosen in lines.in_runs(lines_per_block(rows, layers))]
     is_large = engine.blocks == "packed" or column.values.size > tuning.current.window_batch
     run_all(fill, tasks, threads if is_large else 1)
+
+
+def _run_on_one_index(
+    output: Output, lines: _Lines, spans: SpanSet, policy: MissingPolicy, threads: int | None
+) -> None:
+    """For each line, an index of all the rows that its spans cover."""
+    whole = spans.block(0, spans.size).trimmed()
+    for line in lines.in_runs(1):
+        index = RangeIndex.build(
+            lines.read(line, whole.source), locate=partial(locate_in, whole.source)
+        )
+        run_on_index(output, index, _Listed(whole), policy, threads, line)
+
+
+def _batch(
+    engine: Engine, lines: _Lines, chosen: range, block: Block, policy: MissingPolicy
+) -> Batch:
+    """A block's spans in each of the chosen lines."""
+    values, locate = lines.read(chosen, block.source), partial(locate_in, block.source)
+    if len(chosen) > 1:
+        block, locate = block.repeated(len(chosen)), partial(_locate_in_line, block)
+    if engine.kernel == "wavelet":
+        return RangeIndex.build(values, locate=locate).batch(block, policy)
+    return SlidingBatch(values, block, policy, locate)
 
 
 def _answerable(output: Output, spans: SpanSet, policy: MissingPolicy, lines: _Lines) -> range:
@@ -188,12 +194,15 @@ class _Lines:
     """The series along one axis of a column."""
 
     def __init__(self, column: Column, axis: int, pad: Column | None) -> None:
-        values, mask, zone = column
+        values, mask = column.values, column.mask
         if axis != values.ndim - 1:
             values = np.moveaxis(values, axis, -1)
             mask = None if mask is None else np.moveaxis(mask, axis, -1)
-        self._column, self._pad = Column(values, mask, zone), pad
+        self._column, self._pad = Column(values, mask, column.zone), pad
         self.count, self.length = math.prod(values.shape[:-1]), values.shape[-1]
+
+    def in_runs(self, size: int) -> list[range]:
+        return [range(first, min(first + size, self.count)) for first in range(0, self.count, size)]
 
     def read(self, chosen: range, source: slice | Integers) -> Column:
         """The values under a block in each chosen line; a view, where one is possible."""
@@ -210,22 +219,17 @@ class _Lines:
         pads = source == PAD
         mask = np.zeros(column.values.shape, bool) if column.mask is None else column.mask
         column.values[..., pads], mask[..., pads] = self._pad.values, self._pad.missing()
-        return column._replace(mask=mask)
+        return Column(column.values, mask, column.zone)
 
 
-def _cells(slots: slice | Integers, first_cell: int) -> slice | Integers:
-    """Where a block's answers go, in the line that begins at this cell."""
-    if not first_cell:
+def _cells(block: Block, lines: range, per_line: int) -> slice | Integers:
+    """Where a block's answers in some lines go, among those of all the lines."""
+    slots = block.slots
+    if isinstance(slots, slice) and (len(lines) == 1 or block.size == per_line):
+        return slice(lines[0] * per_line + slots.start, lines[-1] * per_line + slots.stop)
+    if lines == _FIRST_LINE:
         return slots
-    if isinstance(slots, slice):
-        return slice(first_cell + slots.start, first_cell + slots.stop)
-    return first_cell + slots
-
-
-def _cells_of_lines(block: Block, chosen: range, per_line: int) -> slice | Integers:
-    if isinstance(block.slots, slice) and block.size == per_line:
-        return slice(chosen.start * per_line, chosen.stop * per_line)
-    return np.ravel(np.array(chosen)[:, None] * per_line + np.r_[block.slots])
+    return np.ravel(np.array(lines)[:, None] * per_line + np.r_[slots])
 
 
 def _locate_in_line(block: Block, positions: Integers) -> None:

@@ -57,7 +57,7 @@ def _run_regular(
     blocks: int = 1,
 ) -> None:
     """One thread gives the kernel the whole array at once. Several take its blocks in turn."""
-    constant = None if pad is None else native.series(*native.for_kernels(pad)[:2])
+    constant = None if pad is None else native.series_of(pad)
     has_gaps, has_missing, _ = kernel.run(
         column.values,
         column.mask,

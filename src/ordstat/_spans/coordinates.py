@@ -36,9 +36,8 @@ def as_coordinates(by: Column, name: str = "by") -> Column:
     if by.values.dtype.kind in "UO" and all(isinstance(x, str) for x in by.values[~by.missing()]):
         by = read_like(by, np.dtype("M8[s]"), None, name)
     require_ordered(by.values.dtype, name)
-    return by._replace(
-        values=in_fixed_units(by.values.astype(in_native_order(by.values.dtype), copy=False))
-    )
+    values = by.values.astype(in_native_order(by.values.dtype), copy=False)
+    return Column(in_fixed_units(values), by.mask, by.zone)
 
 
 def length_along(length: Any, dtype: DType) -> Fraction:

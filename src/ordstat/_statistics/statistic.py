@@ -91,7 +91,7 @@ class Statistic:
         parameters = self.parameters
         if parameters.size > _MOST_PARAMETERS_IN_KEY:
             return None
-        return type(self).__name__, parameters.shape, parameters.tobytes(), options
+        return type(self).__name__, parameters.shape, parameters.tobytes(), *options
 
 
 class Place(NamedTuple):

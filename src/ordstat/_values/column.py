@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import tzinfo
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,14 +22,19 @@ ORDERED_CHARS = "?bBhHiIlLqQefdmM" + "g" * (np.dtype("g").itemsize == 8)
 _NOT_A_TIME = -(2**63)
 
 
-class Column(NamedTuple):
+class Column:
     """An array, and which of its entries are missing beyond its own NaN and NaT."""
 
-    values: Array
-    mask: Array | None = None
-    """Of the same shape, one byte an entry, nonzero where the entry is missing."""
-    zone: tzinfo | None = None
-    """The time zone of times, which are then stored in UTC."""
+    __slots__ = ("mask", "values", "zone")
+
+    def __init__(
+        self, values: Array, mask: Array | None = None, zone: tzinfo | None = None
+    ) -> None:
+        self.values = values
+        self.mask = mask
+        """Of the same shape, one byte an entry, nonzero where the entry is missing."""
+        self.zone = zone
+        """The time zone of times, which are then stored in UTC."""
 
     def part(self, key: Any) -> Column:
         """The entries that a NumPy index picks."""

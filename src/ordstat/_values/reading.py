@@ -30,7 +30,7 @@ def read_column(given: Any, name: str) -> Column:
         mask = getattr(given, "mask", np.False_)
         column = Column(np.asarray(given), np.asarray(mask) if mask.ndim or mask else None)
         if given.dtype.kind == "T":  # NumPy's variable-width text, which can have missing entries
-            column = column._replace(values=column.values.astype(object))
+            column = Column(column.values.astype(object), column.mask)
         return _read_objects(column) if column.values.dtype == object else column
     refuse_lazy(given, name)
     if (reader := reader_for(given)) and (foreign := reader.read(given, name)) is not None:
@@ -112,8 +112,10 @@ def _with_rows_read(given: list[Any] | tuple[Any, ...], name: str) -> list[Any] 
             return _with_rows_read(row, name)
         if isinstance(row, np.ndarray) or not _is_sequence(row):
             return row
-        values, mask, _ = read_column(row, name)
-        return values if mask is None else np.ma.array(values, mask=mask)
+        column = read_column(row, name)
+        return (
+            column.values if column.mask is None else np.ma.array(column.values, mask=column.mask)
+        )
 
     return list(map(read, given)) if given and _is_sequence(given[0]) else given
 

@@ -42,7 +42,7 @@ def read(given: Any, name: str) -> Column | None:
         return read(array.to_timestamp(), name)
     if isinstance(dtype, pd.CategoricalDtype) and len(array.categories):
         column = read_column(array.categories, name).part(array.codes)
-        return column._replace(mask=array.codes < 0)
+        return Column(column.values, array.codes < 0, column.zone)
     return read_column(np.asarray(array), name)
 
 
