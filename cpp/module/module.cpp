@@ -84,7 +84,7 @@ void bind_all(nb::module_& module) {
       .def(nb::init<nb::handle, char, size_t, nb::handle>(), nb::arg("values"), nb::arg("kind"),
            nb::arg("item_size"), nb::arg("mask").none());
   bind_sliding(module);
-  bind_fixed_window(module);
+  bind_window_kernel(module);
   bind_wavelet(module);
   bind_grid(module);
   bind_treap(module);

@@ -1,4 +1,4 @@
-// The Python classes for spans that slide: `Sliding` for any, and `FixedWindow` for regular ones.
+// The Python classes for spans that slide: `Sliding` for any, and `WindowKernel` for regular ones.
 #pragma once
 
 #include <nanobind/stl/tuple.h>
@@ -52,7 +52,7 @@ inline void bind_sliding(nb::module_& module) {
 struct HeldLines : HeldMemory {
   HeldLines(nb::handle array, size_t item_size) : HeldMemory(array, item_size, PyBUF_STRIDES) {}
 
-  Lines along(int axis, const FixedWindow& window) const {
+  Lines along(int axis, const WindowPlan& window) const {
     require(axis < view_.ndim && view_.shape[axis] == window.length &&
                 size() == window.lines * window.length,
             "the array does not have the window's shape");
@@ -72,14 +72,14 @@ inline Lines nothing_masked(const Lines& lines) {
   return {&zero, &lines.shape[lines.axis], &stride, 1, 0, 1};
 }
 
-// A fixed window on arrays of one type and shape. Python knows it as `FixedWindow`.
-class BoundWindow {
+// A fixed window on arrays of one type and shape.
+class WindowKernel {
  public:
-  BoundWindow(char kind, size_t item_size, uint8_t axis, int64_t lines, int64_t length,
-              int64_t first_start, int64_t step, int64_t size, int64_t width, nb::handle head,
-              nb::handle tail, int64_t min_count, bool propagates, nb::list layers,
-              bool gives_positions, bool interpolates, bool on_lanes, int64_t lines_per_block,
-              int64_t spans_per_block, SlidingSizes sizes)
+  WindowKernel(char kind, size_t item_size, uint8_t axis, int64_t lines, int64_t length,
+               int64_t first_start, int64_t step, int64_t size, int64_t width, nb::handle head,
+               nb::handle tail, int64_t min_count, bool propagates, nb::list layers,
+               bool gives_positions, bool interpolates, bool on_lanes, int64_t lines_per_block,
+               int64_t spans_per_block, SlidingSizes sizes)
       : type_(HeldSeries::type_of(kind, item_size)),
         item_size_(item_size),
         axis_(axis),
@@ -190,12 +190,12 @@ class BoundWindow {
   Type type_;
   size_t item_size_;
   int axis_;
-  FixedWindow window_;
+  WindowPlan window_;
 };
 
-inline void bind_fixed_window(nb::module_& module) {
+inline void bind_window_kernel(nb::module_& module) {
   using namespace nb::literals;
-  nb::class_<BoundWindow>(module, "FixedWindow")
+  nb::class_<WindowKernel>(module, "WindowKernel")
       .def(nb::init<char, size_t, uint8_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t,
                     nb::handle, nb::handle, int64_t, bool, nb::list, bool, bool, bool, int64_t,
                     int64_t, SlidingSizes>(),
@@ -203,8 +203,8 @@ inline void bind_fixed_window(nb::module_& module) {
            "size"_a, "width"_a, "head"_a.none(), "tail"_a.none(), "min_count"_a, "propagates"_a,
            "layers"_a, "gives_positions"_a, "interpolates"_a, "on_lanes"_a, "lines_per_block"_a,
            "spans_per_block"_a, "sizes"_a)
-      .def_prop_ro("blocks", &BoundWindow::blocks)
-      .def("run", &BoundWindow::run, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
+      .def_prop_ro("blocks", &WindowKernel::blocks)
+      .def("run", &WindowKernel::run, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
            nb::arg().none(), nb::arg(), nb::arg());
 }
 

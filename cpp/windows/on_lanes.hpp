@@ -14,6 +14,7 @@ namespace ordstat {
 constexpr int64_t max_lane_width = 1 << 24;  // keeps the size of the lanes' tables from overflowing
 
 // Lanes hold floats, and signed integers of 32 or 64 bits. No lane holds a uint64.
+// _engines/choice.py estimates the cost of lanes from this rule, and from that of pairs below.
 template <class T>
 using Lane = std::conditional_t<
     std::is_floating_point_v<T>, T,

@@ -25,13 +25,13 @@ class WindowRunner {
  public:
   bool found_gaps = false, found_missing = false;  // the latter only if that propagates
 
-  WindowRunner(const FixedWindow& window, const WindowArrays& arrays)
+  WindowRunner(const WindowPlan& window, const WindowArrays& arrays)
       : window_(window), arrays_(arrays), selector_(window, arrays.values.item_size) {}
 
   int64_t answered_on_lanes() const { return selector_.answered_on_lanes; }
 
   void run(int64_t first_block, int64_t stop_block) {
-    const FixedWindow& w = window_;
+    const WindowPlan& w = window_;
     Pacer pacer;
     for (int64_t block = first_block; block < stop_block; ++block) {
       const int64_t line = block / w.blocks_per_line() * w.lines_per_block;
@@ -46,7 +46,7 @@ class WindowRunner {
   static constexpr int64_t no_count = -1;  // has no place, whatever `min_count` is
 
   void run_block(int64_t line, int64_t lines, int64_t first, int64_t stop) {
-    const FixedWindow& w = window_;
+    const WindowPlan& w = window_;
     read({line, lines, inside(w.starts[first]), inside(w.starts[stop - 1] + w.width)});
     const int64_t uncut = w.first_from(stretch_.start, first, stop);
     const int64_t cut = w.first_from(stretch_.stop - w.width + 1, first, stop);
@@ -94,7 +94,7 @@ class WindowRunner {
 
   // Answers some spans, of which the first is this window of its line.
   void answer(const Spans spans, int64_t first) {
-    const FixedWindow& w = window_;
+    const WindowPlan& w = window_;
     const int64_t cell = cell_of(first), *counts = count(spans);
     int64_t full = counts ? 0 : spans.size, answered = full;
     for (int64_t i = 0, width = w.width, fewest = w.min_count; counts && i < spans.size; ++i)
@@ -190,7 +190,7 @@ class WindowRunner {
     });
   }
 
-  const FixedWindow& window_;
+  const WindowPlan& window_;
   const WindowArrays& arrays_;
   Stretch stretch_{};
   Series series_{};  // the stretch's values

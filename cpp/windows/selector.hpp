@@ -3,8 +3,8 @@
 
 #include "loops/interpolate.hpp"
 #include "loops/scan.hpp"
-#include "windows/fixed_window.hpp"
 #include "windows/on_lanes.hpp"
+#include "windows/plan.hpp"
 
 namespace ordstat {
 
@@ -23,7 +23,7 @@ class PlaceSelector {
  public:
   int64_t answered_on_lanes = 0;
 
-  PlaceSelector(const FixedWindow& window, int64_t item_size)
+  PlaceSelector(const WindowPlan& window, int64_t item_size)
       : window_(window), item_size_(item_size) {}
 
   // Answers spans with these counts. Without `counts`, it answers them as if all were full.
@@ -102,7 +102,7 @@ class PlaceSelector {
     });
   }
 
-  const FixedWindow& window_;
+  const WindowPlan& window_;
   int64_t item_size_, size_ = 0;
   Selections selections_;
   std::vector<Pair> to_interpolate_;

@@ -50,7 +50,7 @@ class Index(Indexed[Source_co]):
     def __init__(self, values: Source_co, *, by: Any = None, threads: int | None = None) -> None:
         container = unwrap(values, (by,))
         column = container.series("Index")
-        times = container.own_times(0) if by is None else container.labels(by, "by")
+        times = container.own_times(0) if by is None else container.read_keys(by, "by")
         self._build(column, times, container.for_ranges(), threads)
 
     def _build(

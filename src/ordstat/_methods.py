@@ -43,12 +43,12 @@ class Spans(Generic[Values, Positions, Layers]):
     def _answer(self, statistic: Statistic) -> Any:
         raise NotImplementedError
 
-    def _answer_for(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
+    def _answer_with(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
         """The same for a statistic made from a parameter that may differ from span to span."""
         lasting = list(given) if isinstance(given, Iterator) else given  # it is read several times
-        return self._answer_each(make, lasting, name)
+        return self._answer_per_column(make, lasting, name)
 
-    def _answer_each(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
+    def _answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
         """Spans over several columns or chunks share the parameter out among them."""
         return self._answer(make(given))
 
@@ -76,7 +76,7 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> ranges([3, 1, 4, 1, 5], [0, 2], [3, 5]).kth([0, -1])
         array([1, 5])
         """
-        return self._answer_for(Kth, k, "k")
+        return self._answer_with(Kth, k, "k")
 
     @overload
     def argkth(self, k: _OneK) -> Positions: ...
@@ -91,7 +91,7 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> Index([3, 1, 4, 1, 5])[0:5].argkth(1)
         3
         """
-        return self._answer_for(partial(Kth, position=True), k, "k")
+        return self._answer_with(partial(Kth, position=True), k, "k")
 
     @overload
     def quantile(self, q: _OneQ, method: Method = ...) -> Values: ...
@@ -144,7 +144,7 @@ class Spans(Generic[Values, Positions, Layers]):
         3
         """
         make = partial(CountBelow, inclusive=inclusive)
-        return cast("Positions", self._answer_for(make, value, "value"))
+        return cast("Positions", self._answer_with(make, value, "value"))
 
     def iqr(self) -> Values:
         """The distance from the first quartile to the third, both by the linear method.
@@ -176,7 +176,7 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> Index([3, 1, 4, 1, 5])[:].sum_smallest(3)
         np.int64(5)
         """
-        return cast("Values", self._answer_for(partial(ExtremeSum, largest=False), k, "k"))
+        return cast("Values", self._answer_with(partial(ExtremeSum, largest=False), k, "k"))
 
     def sum_largest(self, k: ArrayLike) -> Values:
         """The sum of the k largest values, under the rules of `sum_smallest`.
@@ -184,7 +184,7 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> rolling([1e300, 1.0, 2.0, 3.0], 2).sum_largest(2)[2:]
         array([3., 5.])
         """
-        return cast("Values", self._answer_for(partial(ExtremeSum, largest=True), k, "k"))
+        return cast("Values", self._answer_with(partial(ExtremeSum, largest=True), k, "k"))
 
     def trimmed_mean(self, lower: float, upper: float | None = None) -> Values:
         """The mean without the lowest `floor(lower * count)` and highest `floor(upper * count)`.

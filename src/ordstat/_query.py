@@ -48,6 +48,7 @@ class Query:
         return self._spans.labels
 
     def answer(self, statistic: Statistic) -> Any:
+        # This is `_each` written out, because a short call would notice its cost.
         spans, axis, pads = self._spans, self._axis, self._pads
         results: list[Result] = []
         for column in self._columns:
@@ -57,7 +58,7 @@ class Query:
             )
         return self._container.wrap(results, statistic, spans.labels, axis)
 
-    def answer_each(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
+    def answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
         """The same for a statistic made from a parameter, of which each column has its own."""
         asked = list(map(make, self._container.for_each_column(given, name)))
         return self._container.wrap(self._each(asked), asked[0], self.labels, self._axis)

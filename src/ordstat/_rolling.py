@@ -58,8 +58,8 @@ class Windows(RowSpans[Values, Positions, Layers]):
     def _answer(self, statistic: Statistic) -> Any:
         return self._query.answer(statistic)
 
-    def _answer_each(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
-        return self._query.answer_each(make, given, name)
+    def _answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
+        return self._query.answer_per_column(make, given, name)
 
 
 def filter_windows(windows: Windows, test: Hampel) -> list[Any]:
@@ -126,12 +126,12 @@ def rolling(
 
         lazy = LazyContainer(values, nan_policy)
     container = lazy or unwrap(values, (by, groups))
-    along = container.axis_number(axis)
-    length = container.columns[0].values.shape[along]
+    axis_number = container.axis_number(axis)
+    length = container.columns[0].values.shape[axis_number]
     if by is not None or is_duration(window):
-        by = _coordinates(container, by, window, axis, along, length)
+        by = _coordinates(container, by, window, axis, axis_number, length)
     if groups is not None:
-        groups = container.labels(groups, "groups", along)
+        groups = container.read_keys(groups, "groups", axis_number)
         require_one_a_row(groups, "groups", length)
 
     by_type = None if by is None else by.values.dtype
@@ -144,21 +144,27 @@ def rolling(
         from ordstat._dask.lazy_windows import LazyWindowQuery
 
         pad = pads[0] if pads else None
-        return Windows(LazyWindowQuery(lazy, options, by, groups, along, threads, pad), options)
+        return Windows(
+            LazyWindowQuery(lazy, options, by, groups, axis_number, threads, pad), options
+        )
 
     spans = options.bind(length, by, groups)
     if nan_policy == "raise":
         for column in container.columns:
             refuse_missing(column)
-    query = Query(container, container.columns, spans, options.policy, along, threads, pads)
+    query = Query(container, container.columns, spans, options.policy, axis_number, threads, pads)
     return Windows(query, options)
 
 
 def _coordinates(
-    container: Container, by: Any, window: Any, axis: int | str, along: int, length: int
+    container: Container, by: Any, window: Any, axis: int | str, axis_number: int, length: int
 ) -> Column:
     """`by`, or else the container's own times."""
-    given = container.own_times(along) if by is None else container.labels(by, "by", along)
+    given = (
+        container.own_times(axis_number)
+        if by is None
+        else container.read_keys(by, "by", axis_number)
+    )
     if given is None:
         message = (
             f"window={window!r} is a duration, so it needs times, and axis={axis!r} has none: "

@@ -102,7 +102,7 @@ class Stream(RowSpans[Any, int, Array]):
         container = unwrap(values, (at,))
         column = container.series("extend")
         by = container.own_times(0) if at is None and self._window.rows is None else None
-        by = by if at is None else container.labels(at, "at")
+        by = by if at is None else container.read_keys(at, "at")
         if by is None and not len(column.values):
             return
         times = None

@@ -46,6 +46,11 @@ TABLE = {
     "too few windows for lanes": (window(3, length=8), "regular tiles"),
     "many such short series": (window(3, length=8, lines=10_000), "regular lanes"),
     "min_count=1": (window(20_001, counts=20_001), "regular tiles"),
+    "a short expanding window": (window(4001, length=4000, counts=4000), "regular tiles"),
+    "many ranks of a few of those": (
+        window(4001, range(100), length=4000, counts=4000, step=100),
+        "rising tiles",
+    ),
     "a long expanding window": (window(MILLION + 1, counts=MILLION), "rising tiles"),
     "windows along times": (Workload(F64, MILLION, MILLION, ranks=2), "rising tiles"),
     "99 percentiles in each window": (Workload(F64, MILLION, MILLION, ranks=198), "rising tiles"),

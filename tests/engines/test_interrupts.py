@@ -39,9 +39,9 @@ def test_a_signal_stops_a_kernel_midway_and_leaves_it_usable(name):
 def test_a_signal_stops_the_one_call_of_a_regular_window(monkeypatch):
     """The interrupt comes out of the kernel, which so was stopped and did not merely end."""
     values = np.broadcast_to(seeded("regular").random(100_000), (3000, 100_000))
-    ended, run = [], native.kernels.FixedWindow.run
+    ended, run = [], native.kernels.WindowKernel.run
     monkeypatch.setattr(
-        native.kernels.FixedWindow, "run", lambda *a: ended.extend(map(run, *zip(a)))
+        native.kernels.WindowKernel, "run", lambda *a: ended.extend(map(run, *zip(a)))
     )
     before = signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.setitimer(signal.ITIMER_REAL, 0.1)

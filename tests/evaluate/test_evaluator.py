@@ -27,14 +27,14 @@ SCATTERED = seeded("scattered").integers(0, 1000, 200)
 @pytest.fixture
 def lane_counts(monkeypatch):
     """For each call of the kernel for regular windows, how many spans it answered on lanes."""
-    counts, run = [], native.kernels.FixedWindow.run
+    counts, run = [], native.kernels.WindowKernel.run
 
     def watched(*arguments):
         found = run(*arguments)
         counts.append(found[2])
         return found
 
-    monkeypatch.setattr(native.kernels.FixedWindow, "run", watched)
+    monkeypatch.setattr(native.kernels.WindowKernel, "run", watched)
     return counts
 
 
@@ -102,7 +102,7 @@ def test_ranges_pick_the_cheapest_way_and_each_is_right(every_path, chosen, bloc
     values = seeded(blocks).integers(0, 50, 2000)
     expected = [at + np.argsort(values[at : at + length], kind="stable")[7] for at in starts]
     assert ordstat.ranges(values, starts, starts + length).argkth(7).tolist() == expected
-    assert [engine.blocks for engine in chosen] == [blocks]
+    assert [engine.split for engine in chosen] == [blocks]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import gc
 import itertools
 import sys
+import tracemalloc
 import weakref
 
 import numpy as np
@@ -106,6 +107,31 @@ def test_the_cache_stays_small_however_many_plans_are_made(made):
         ordstat.rolling(values, width, min_count=1).kth(0)
     assert sum(each.nbytes for each in made) > 2 * plan._BYTES_KEPT
     assert 0 < sum(each.nbytes for each in plan._plans.values()) <= plan._BYTES_KEPT
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda k: ordstat.rolling(np.zeros((20, 20_000)), 5).kth(k),
+        lambda k: ordstat.Index(np.zeros(9)).ranges(np.zeros((20, 20_000), int), 9).kth(k),
+    ],
+    ids=["rolling", "Index"],
+)
+def test_parameters_that_are_spread_over_many_spans_are_not_kept(ask):
+    tracemalloc.start()
+    try:
+        for k in seeded("spread").integers(0, 5, (3, 20, 1)):
+            ask(k)
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert held < 1 << 20
+
+
+def test_the_metadata_of_a_type_stays_with_its_own_call():
+    for metadata in {"a": 1}, None, {"b": 2}:
+        values = np.zeros(5, np.dtype(float, metadata=metadata) if metadata else float)
+        assert ordstat.rolling(values, 2).kth(0).dtype.metadata == metadata
 
 
 def test_a_repeated_median_passes_through_a_dozen_files():

@@ -66,5 +66,5 @@ class Arrow(Tabular):
         return pa.chunked_array([array]) if "chunked" in field.style else array
 
     def _frame(self, arrays: list[Any], names: list[Any], rows: Rows | None) -> Any:
-        kind = pa.RecordBatch if isinstance(self._source, pa.RecordBatch) else pa.Table
+        kind = pa.RecordBatch if isinstance(self._original, pa.RecordBatch) else pa.Table
         return kind.from_arrays(arrays, names=names)

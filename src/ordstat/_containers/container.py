@@ -44,7 +44,7 @@ class Container:
             raise ValueError("values must be a sequence, not a scalar")
         return axis_among(axis, dimensions)
 
-    def labels(self, given: Any, name: str, axis: int = 0) -> Column:
+    def read_keys(self, given: Any, name: str, axis: int = 0) -> Column:
         """The argument `by`, `at` or `groups`: labels along an axis, or the name of some."""
         given = self.look_up(given, name, axis)
         refuse_lazy(given, name)

@@ -48,21 +48,21 @@ class Pandas(Tabular):
     range_labels: Any = None
     """The index of the Series that the ranges' bounds came in."""
 
-    def _read(self, part: Any, place: int, name: str) -> Column:
+    def _read(self, part: Any, number: int, name: str) -> Column:
         dtype = part.dtype
         if isinstance(dtype, np.dtype) and dtype.kind != "O":
             return read_values(part.to_numpy(), name)
         if isinstance(dtype, pd.CategoricalDtype | pd.PeriodDtype):
             raise refuse_type(part, name)
-        return super()._read(part, place, name)
+        return super()._read(part, number, name)
 
     def _row_labels(self) -> Any:
-        return self._source.index if isinstance(self._source, _LABELLED) else None
+        return self._original.index if isinstance(self._original, _LABELLED) else None
 
     def look_up(self, given: Any, name: str, axis: int) -> Any:
         index = self._row_labels()
         is_level = is_name(given) and index is not None and given in index.names
-        if is_level and self._place_of(given) is None:
+        if is_level and self._number_of(given) is None:
             return index.get_level_values(given)
         return super().look_up(given, name, axis)
 
@@ -72,7 +72,7 @@ class Pandas(Tabular):
         if (
             self._is_frame
             and isinstance(given, pd.Series)
-            and not given.index.equals(self._source.index)
+            and not given.index.equals(self._original.index)
             and all(each in given.index for each in names)
         ):
             return [given.loc[each] for each in names]
@@ -114,16 +114,16 @@ class Pandas(Tabular):
         return part.iloc[as_key(rows)].reset_index(drop=True).copy()
 
     def _series(self, array: Any, field: Field, rows: Rows | None) -> Any:
-        if isinstance(self._source, pd.Index) and array.dtype != np.float16:
+        if isinstance(self._original, pd.Index) and array.dtype != np.float16:
             return pd.Index(array, name=field.name, copy=False)
-        if isinstance(self._source, ExtensionArray):
+        if isinstance(self._original, ExtensionArray):
             return pd.Series(array, copy=False).array
         return pd.Series(array, self._index(rows), name=field.name, copy=False)
 
     def _frame(self, arrays: list[Any], names: Any, rows: Rows | None) -> Any:
         index = self._index(rows)
         frame = pd.DataFrame(dict(enumerate(arrays)), None if arrays else index, copy=False)
-        frame.columns = names if isinstance(names, pd.Index) else self._source.columns.view()
+        frame.columns = names if isinstance(names, pd.Index) else self._original.columns.view()
         if index is not None:
             frame.index = index
         return frame
@@ -133,7 +133,7 @@ class Pandas(Tabular):
     ) -> Any:
         names: Any = pd.Index(labels, name=name)
         if self._is_frame:
-            inner = self._source.columns
+            inner = self._original.columns
             repeated = inner.take(np.tile(np.arange(len(inner)), len(labels)))
             levels = map(repeated.get_level_values, range(inner.nlevels))
             names = pd.MultiIndex.from_arrays([names.repeat(len(inner)), *levels])

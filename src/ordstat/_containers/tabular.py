@@ -31,13 +31,13 @@ class Tabular(Container):
 
     library: ClassVar[str]
 
-    def __init__(self, fields: list[Field], source: Any = None) -> None:
+    def __init__(self, fields: list[Field], original: Any = None) -> None:
         super().__init__([])
         self._fields = fields
-        self._source = source
+        self._original = original
         self._is_frame = False
         self._keys: dict[int, Any] = {}
-        """A frame's columns that label the rows, by place. They pass through to the answers."""
+        """A frame's columns that label the rows, by number. They pass through to the answers."""
 
     @property
     def gives_plain_scalars(self) -> bool:
@@ -57,14 +57,14 @@ class Tabular(Container):
             raise ValueError("values is a frame without columns")
         container = cls(fields, frame)
         container._is_frame = True
-        places = {container._place_of(key) for key in keys}
-        container._keys = {i: part for i, part in enumerate(parts) if i in places}
+        numbers = {container._number_of(key) for key in keys}
+        container._keys = {i: part for i, part in enumerate(parts) if i in numbers}
         for key, name in zip(keys, ("by", "groups"), strict=False):
             container.look_up(key, name, 0)  # a misspelt name is the first thing to say
         container.columns = [
             container._read(part, i, f"column {fields[i].name!r}")
             for i, part in enumerate(parts)
-            if i not in places
+            if i not in numbers
         ]
         if not container.columns:
             raise ValueError("values has no column left beside those named by `by` and `groups`")
@@ -75,14 +75,14 @@ class Tabular(Container):
         zone = stored.load_zone(description["zone"])
         return cls([Field(description["name"], description["style"], zone)])
 
-    def _read(self, part: Any, place: int, name: str) -> Column:
+    def _read(self, part: Any, number: int, name: str) -> Column:
         """One column of values. Times held as objects show their zone only now."""
         try:
             column = read_values(part, name)
         except TypeError as error:
             raise refuse_type(part, name) from error
-        field = self._fields[place]
-        self._fields[place] = field._replace(zone=field.zone or column.zone)
+        field = self._fields[number]
+        self._fields[number] = field._replace(zone=field.zone or column.zone)
         return column
 
     def _array(self, result: Result, field: Field) -> Any:
@@ -98,7 +98,7 @@ class Tabular(Container):
         raise NotImplementedError
 
     def _series(self, array: Any, field: Field, rows: Rows | None) -> Any:
-        """A series for some of the source's rows, or else for ranges."""
+        """A series for some of the original's rows, or else for ranges."""
         raise NotImplementedError
 
     def _frame(self, arrays: list[Any], names: list[Any], rows: Rows | None) -> Any:
@@ -113,24 +113,24 @@ class Tabular(Container):
             return self._frame([array for (array,) in layers], list(map(str, labels)), rows)
         named = [(self._fields[i].name, layer[i]) for i in self._keys for layer in layers[:1]]
         for label, layer in zip(labels, layers, strict=True):
-            named += [(f"{self._fields[i].name}_{label}", layer[i]) for i in self._value_places()]
+            named += [(f"{self._fields[i].name}_{label}", layer[i]) for i in self._value_numbers()]
         return self._frame([array for _, array in named], [title for title, _ in named], rows)
 
-    def _value_places(self) -> list[int]:
+    def _value_numbers(self) -> list[int]:
         return [i for i in range(len(self._fields)) if i not in self._keys]
 
-    def _place_of(self, key: Any) -> int | None:
+    def _number_of(self, key: Any) -> int | None:
         if not self._is_frame or not (is_name(key) or isinstance(key, tuple)):
             return None
-        places = [i for i, field in enumerate(self._fields) if field.name == key]
-        if len(places) > 1:
-            raise ValueError(f"{len(places)} columns are named {key!r}")
-        return places[0] if places else None
+        numbers = [i for i, field in enumerate(self._fields) if field.name == key]
+        if len(numbers) > 1:
+            raise ValueError(f"{len(numbers)} columns are named {key!r}")
+        return numbers[0] if numbers else None
 
     def look_up(self, given: Any, name: str, axis: int) -> Any:
-        place = self._place_of(given)
-        if place is not None:
-            return self._keys[place]
+        number = self._number_of(given)
+        if number is not None:
+            return self._keys[number]
         if self._is_frame and is_name(given):
             names = reprlib.repr([field.name for field in self._fields])
             raise ValueError(f"{name}={given!r} is not one of the columns {names}")
@@ -146,8 +146,8 @@ class Tabular(Container):
         return (
             self._is_frame
             and isinstance(given, list)
-            and 0 < len(given) != len(self._source)
-            and all(self._place_of(each) is not None for each in given)
+            and 0 < len(given) != len(self._original)
+            and all(self._number_of(each) is not None for each in given)
         )
 
     def axis_number(self, axis: Any) -> int:
@@ -160,7 +160,7 @@ class Tabular(Container):
     def for_each_column(self, given: Any, name: str) -> list[Any]:
         """A frame, or an array of the frame's shape, gives each column its own parameters."""
         names = self._value_names()
-        if self._is_frame and isinstance(given, type(self._source)):
+        if self._is_frame and isinstance(given, type(self._original)):
             if absent := [each for each in names if each not in self._names_in(given)]:
                 raise ValueError(f"{name} is a frame without the column {absent[0]!r}")
             return [given[each] for each in names]
@@ -170,10 +170,10 @@ class Tabular(Container):
         return super().for_each_column(given, name)
 
     def _value_names(self) -> list[Any]:
-        return [self._fields[i].name for i in self._value_places()]
+        return [self._fields[i].name for i in self._value_numbers()]
 
     def for_ranges(self, *bounds: Any) -> Self:
-        return type(self)([self._fields[self._value_places()[0]]])
+        return type(self)([self._fields[self._value_numbers()[0]]])
 
     def describe(self) -> dict[str, Any]:
         name, style, zone = self._fields[0]
@@ -210,7 +210,7 @@ class Tabular(Container):
         for layer in range(count):
             arrays = kept | {
                 i: self._array(_layer(each, (count, spans), layer), self._fields[i])
-                for i, each in zip(self._value_places(), results, strict=True)
+                for i, each in zip(self._value_numbers(), results, strict=True)
             }
             layers.append([arrays[i] for i in range(len(self._fields))])
         if shape != (spans,):

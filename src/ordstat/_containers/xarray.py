@@ -31,9 +31,9 @@ def restore(description: dict[str, Any]) -> Xarray:
 
 
 class Xarray(Container):
-    def __init__(self, source: Any, name: Any, zone: tzinfo | None) -> None:
-        self._source, self._name, self._zone = source, name, zone
-        """For ranges, the source is the DataArray that their bounds came in, if any."""
+    def __init__(self, original: Any, name: Any, zone: tzinfo | None) -> None:
+        self._original, self._name, self._zone = original, name, zone
+        """For ranges, the original is the DataArray that their bounds came in, if any."""
 
     @property
     def gives_plain_scalars(self) -> bool:
@@ -41,10 +41,10 @@ class Xarray(Container):
 
     @cached_property
     def columns(self) -> list[Column]:  # type: ignore[override]
-        return [read_values(self._source)]
+        return [read_values(self._original)]
 
     def axis_number(self, axis: Any) -> int:
-        dims = self._source.dims
+        dims = self._original.dims
         if not isinstance(axis, str):
             return axis_among(axis, len(dims))
         if axis not in dims:
@@ -52,14 +52,14 @@ class Xarray(Container):
         return int(dims.index(axis))
 
     def look_up(self, given: Any, name: str, axis: int) -> Any:
-        labels, dim = given, self._source.dims[axis]
+        labels, dim = given, self._original.dims[axis]
         if isinstance(given, str):
             try:
-                labels = self._source[given]
+                labels = self._original[given]
             except (KeyError, AttributeError):
-                known = reprlib.repr(list(self._source.coords))
+                known = reprlib.repr(list(self._original.coords))
                 raise ValueError(f"{name}={given!r} is not among the coordinates {known}") from None
-        if isinstance(labels, xr.DataArray) and set(labels.dims) & set(self._source.dims) - {dim}:
+        if isinstance(labels, xr.DataArray) and set(labels.dims) & set(self._original.dims) - {dim}:
             raise ValueError(
                 f"{name}={labels.name!r} lies along {labels.dims}, "
                 f"but the windows slide along {dim!r}; choose that with `axis`"
@@ -68,14 +68,14 @@ class Xarray(Container):
 
     def for_each_column(self, given: Any, name: str) -> list[Any]:
         """A DataArray that shares a dimension with the values broadcasts by their names."""
-        dims = self._source.dims
+        dims = self._original.dims
         if not isinstance(given, xr.DataArray) or not set(given.dims) & set(dims):
             return [given]
         absent = [dim for dim in dims if dim not in given.dims]
         return [given.expand_dims(absent).transpose(..., *dims)]
 
     def own_times(self, axis: int) -> Column | None:
-        index = self._source.indexes.get(self._source.dims[axis])
+        index = self._original.indexes.get(self._original.dims[axis])
         return None if index is None else times_in(index)
 
     def for_ranges(self, *bounds: Any) -> Xarray:
@@ -91,8 +91,8 @@ class Xarray(Container):
         return self._label_rows(self._array(results[0]), statistic, axis, labels.rows)
 
     def _label_rows(self, data: Any, statistic: Statistic, axis: int, rows: Rows) -> Any:
-        """An array of answers, which may be lazy, with the source's labels for those rows."""
-        like = self._source.isel({self._source.dims[axis]: as_key(rows)})
+        """An array of answers, which may be lazy, with the original's labels for those rows."""
+        like = self._original.isel({self._original.dims[axis]: as_key(rows)})
         if data.shape[data.ndim - like.ndim :] != like.shape:
             raise ValueError(
                 f"{statistic.name} would stretch a dimension of the values, of shape {like.shape}, "
@@ -106,7 +106,7 @@ class Xarray(Container):
     def _label_ranges(self, result: Result, statistic: Statistic, shape: tuple[int, ...]) -> Any:
         if not shape and not (self._zone and result.values.ndim):
             return self.wrap_value(result.plain())
-        data, like = self._array(result), self._source
+        data, like = self._array(result), self._original
         shape = data.shape[data.ndim - len(shape) :]
         if like is not None and like.shape == shape:
             return self._label(data, statistic, like.dims, like.coords)

@@ -69,7 +69,7 @@ class LazyContainer(Container):
     def axis_number(self, axis: Any) -> int:
         return self._inner.axis_number(axis)
 
-    def labels(self, given: Any, name: str, axis: int = 0) -> Column:
+    def read_keys(self, given: Any, name: str, axis: int = 0) -> Column:
         """A lazy `by` stays lazy: the column's values are then a Dask array.
 
         Labels in memory are copied, since the caller may change them before anything is computed.
@@ -79,7 +79,7 @@ class LazyContainer(Container):
             lazy: Any = read_lazy(given, name)
             require_ordered(lazy.dtype, "a lazy `by`")
             return Column(lazy)
-        return copy.deepcopy(self._inner.labels(given, name, axis))
+        return copy.deepcopy(self._inner.read_keys(given, name, axis))
 
     def own_times(self, axis: int) -> Column | None:
         return self._inner.own_times(axis)

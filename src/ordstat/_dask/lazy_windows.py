@@ -54,7 +54,7 @@ class LazyWindowQuery:
     def answer(self, statistic: Statistic) -> Any:
         return self._wrap(self._lazily(statistic), statistic)
 
-    def answer_each(self, make: Maker, given: Any, name: str) -> Any:
+    def answer_per_column(self, make: Maker, given: Any, name: str) -> Any:
         """An array of parameters is cut like the answers, so each task gets only its own."""
         (given,) = self._container.for_each_column(given, name)
         if is_lazy(given):

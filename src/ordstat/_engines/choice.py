@@ -16,7 +16,7 @@ _SUM = 1  # this understates a sum, because an index that sums takes over 100 by
 
 
 class Engine(NamedTuple):
-    blocks: Literal["regular", "rising", "packed", "whole"]
+    split: Literal["regular", "rising", "packed", "whole"]
     """How the spans reach the kernel.
 
     regular: a fixed window goes to one call with the whole array.
@@ -86,11 +86,11 @@ def choose_engine(work: Workload, sizes: Tuning, vector_bytes: int) -> Engine:
 
 
 def _suits_one_call(work: Workload, sizes: Tuning) -> bool:
-    """That call needs a table of ranks by count, which must not outgrow the work that it saves."""
-    regular = work.regular
-    return regular is not None and regular.counts <= max(
-        sizes.short_series, work.spans * regular.lines // 2
-    )
+    """That call needs a table of ranks by count. It must be small, at least beside the answers."""
+    if work.regular is None:
+        return False
+    counts, answers = work.regular.counts, work.spans * work.regular.lines
+    return counts * work.ranks <= 2 * sizes.short_series or counts <= answers // 2
 
 
 def lanes_are_quicker(
@@ -116,7 +116,7 @@ def lanes_are_quicker(
 
 
 def _lane_bytes(dtype: DType) -> int | None:
-    """Lanes hold floats, and signed integers of 32 or 64 bits."""
+    """Lanes hold floats, and signed integers of 32 or 64 bits: see cpp/windows/on_lanes.hpp."""
     if dtype.kind == "u" and dtype.itemsize >= 4:
         return 8 if dtype.itemsize == 4 else None
     return max(4, dtype.itemsize)

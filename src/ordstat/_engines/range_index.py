@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ordstat._kernels.portable import _Structure
 
 
-class BatchSource(Protocol):
+class BatchMaker(Protocol):
     """What answers blocks without being shown the values: it has them, or can get at them."""
 
     dtype: DType

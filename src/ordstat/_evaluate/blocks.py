@@ -18,7 +18,7 @@ from ordstat._engines import tuning
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import PAD, Block, concatenated_ranges, locate_in, to_array
 from ordstat._engines.choice import Engine
-from ordstat._engines.range_index import BatchSource, RangeIndex
+from ordstat._engines.range_index import BatchMaker, RangeIndex
 from ordstat._engines.sliding import SlidingBatch
 from ordstat._evaluate.output import Output
 from ordstat._evaluate.plan import lines_per_block, spans_per_block
@@ -33,7 +33,7 @@ _FIRST_LINE = range(1)
 
 def run_on_index(
     output: Output,
-    index: BatchSource,
+    index: BatchMaker,
     spans: SpanSet,
     policy: MissingPolicy,
     threads: int | None,
@@ -65,10 +65,10 @@ def run_blocks(
     lines = _Lines(column, axis, pad)
     if not spans.size * lines.count:
         return
-    if engine.blocks == "whole":
+    if engine.split == "whole":
         _run_on_one_index(output, lines, spans, policy, threads)
         return
-    if engine.blocks == "packed" and spans.size > 1:
+    if engine.split == "packed" and spans.size > 1:
         spans = _Packed(spans.block(0, spans.size))
 
     def block_of(first: int, stop: int) -> Block:
@@ -84,13 +84,13 @@ def run_blocks(
         output.fill(batch, _cells(block, chosen, spans.size))
 
     layers, tasks = output.layout.axes.layers, []
-    wanted = _answerable(output, spans, policy, lines)
+    wanted = _mark_short_ends(output, spans, policy, lines)
     for first, stop in _split(spans, wanted, lines.length, layers):
-        rows = stop - first
-        if lines.count > 1 and lines_per_block(rows, layers) > 1:
-            rows = max(rows, block_of(first, stop).source_length())
-        tasks += [(first, stop, chosen) for chosen in lines.in_runs(lines_per_block(rows, layers))]
-    is_large = engine.blocks == "packed" or column.values.size > tuning.current.window_batch
+        together = lines_per_block(stop - first, layers) if lines.count > 1 else 1
+        if together > 1:  # then the rows under the spans must fit too
+            together = min(together, lines_per_block(block_of(first, stop).source_length(), layers))
+        tasks += [(first, stop, chosen) for chosen in lines.in_runs(together)]
+    is_large = engine.split == "packed" or column.values.size > tuning.current.window_batch
     run_all(fill, tasks, threads if is_large else 1)
 
 
@@ -118,8 +118,8 @@ def _batch(
     return SlidingBatch(values, block, policy, locate)
 
 
-def _answerable(output: Output, spans: SpanSet, policy: MissingPolicy, lines: _Lines) -> range:
-    """The spans to work on. Windows that an edge leaves under `min_count` are marked at once."""
+def _mark_short_ends(output: Output, spans: SpanSet, policy: MissingPolicy, lines: _Lines) -> range:
+    """Mark as gaps the windows that an edge leaves under `min_count`, and give the others."""
     window = spans.regular
     if (
         window is None
@@ -183,7 +183,8 @@ class _Packed(_Listed):
         return Block(source, begins, begins + lengths, block.size, block.slots)
 
     def block_stop(self, first: int, rows: int) -> int:
-        end = self._ends[first] + tuning.current.window_batch  # these spans share no rows
+        """`rows` leaves room for windows to overlap. These spans do not, so a plain size serves."""
+        end = self._ends[first] + tuning.current.window_batch
         return max(first + 1, int(self._ends.searchsorted(end)))
 
     def width_at(self, span: int) -> int:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ordstat._engines import native
-from ordstat._engines.range_index import BatchSource
+from ordstat._engines.range_index import BatchMaker
 from ordstat._evaluate.blocks import run_blocks, run_on_index
 from ordstat._evaluate.output import Output
 from ordstat._evaluate.plan import plan_for
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def evaluate(
     statistic: Statistic,
-    source: Column | BatchSource,
+    values: Column | BatchMaker,
     spans: SpanSet,
     policy: MissingPolicy,
     axis: int = 0,
@@ -33,23 +33,23 @@ def evaluate(
 
     `pad` is the value that spans find where their source says `PAD`, in the column's type.
     """
-    plan = plan_for(statistic, source, spans, policy, axis)
+    plan = plan_for(statistic, values, spans, policy, axis)
     output = Output(plan.layout, statistic)
-    if not isinstance(source, Column):
-        run_on_index(output, source, spans, policy, threads)
-    elif (kernel := plan.kernel) is None:
-        run_blocks(output, plan.engine, source, spans, policy, axis, threads, pad)
-    elif (blocks := plan.kernel_blocks) == 1 or (threads := count_threads(threads, blocks)) == 1:
-        _run_regular(output, kernel, source, policy, pad, 0, blocks)
+    if not isinstance(values, Column):
+        run_on_index(output, values, spans, policy, threads)
+    elif plan.kernel is None:
+        run_blocks(output, plan.engine, values, spans, policy, axis, threads, pad)
+    elif plan.kernel_blocks == 1 or count_threads(threads, plan.kernel_blocks) == 1:
+        _run_regular(output, plan.kernel, values, policy, pad, 0, plan.kernel_blocks)
     else:
-        run = partial(_run_regular, output, kernel, source, policy, pad)
-        run_all(run, range(blocks), threads)
+        run = partial(_run_regular, output, plan.kernel, values, policy, pad)
+        run_all(run, range(plan.kernel_blocks), threads)
     return output.result()
 
 
 def _run_regular(
     output: Output,
-    kernel: portable.FixedWindow,
+    kernel: portable.WindowKernel,
     column: Column,
     policy: MissingPolicy,
     pad: Column | None,
@@ -58,7 +58,7 @@ def _run_regular(
 ) -> None:
     """One thread gives the kernel the whole array at once. Several take its blocks in turn."""
     constant = None if pad is None else native.series_of(pad)
-    has_gaps, has_missing, _ = kernel.run(
+    has_gaps, has_missing, _spans_on_lanes = kernel.run(
         column.values,
         column.mask,
         constant,

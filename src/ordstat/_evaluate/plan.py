@@ -10,7 +10,7 @@ import numpy as np
 
 from ordstat._engines import native, tuning
 from ordstat._engines.choice import Engine, RegularWork, Workload, choose_engine
-from ordstat._engines.range_index import BatchSource
+from ordstat._engines.range_index import BatchMaker
 from ordstat._evaluate.output import OutputLayout
 from ordstat._spans.edges import PADDED, padding_of
 from ordstat._spans.span_set import FixedWindow, SpanSet
@@ -36,11 +36,12 @@ class Plan:
         self,
         layout: OutputLayout,
         engine: Engine,
-        kernel: portable.FixedWindow | None = None,
+        kernel: portable.WindowKernel | None = None,
         nbytes: int = _PLAN_BYTES,
     ) -> None:
-        self.layout, self.engine, self.kernel, self.nbytes = layout, engine, kernel, nbytes
+        self.layout, self.engine, self.kernel = layout, engine, kernel
         self.kernel_blocks = kernel.blocks if kernel else 0
+        self.nbytes = nbytes + (layout.parameters.nbytes if layout.axes.per_span else 0)
 
 
 class _Kept(dict[Hashable, Item]):
@@ -64,58 +65,53 @@ _tables = _Kept[list[_Places]]()  # series of different lengths share these, tho
 
 def plan_for(
     statistic: Statistic,
-    source: Column | BatchSource,
+    values: Column | BatchMaker,
     spans: SpanSet,
     policy: MissingPolicy,
     axis: int,
 ) -> Plan:
-    """The plan is kept if the spans hold no data, or if it depends only on their shape."""
+    """The plan that an earlier call has left, or else a new one.
+
+    A plan can be kept for a regular window, whose span set holds no data, and for an index, where
+    only the shape of the spans matters. For other spans the engine depends on their bounds.
+    """
     key: Hashable
-    # NumPy's long and long long are equal types, which only `num` tells apart.
-    if isinstance(source, Column):
-        values = source.values
-        is_plain, dtype = spans.regular is not None, values.dtype
-        key = (
-            statistic.key,
-            dtype,
-            dtype.num,
-            values.shape,
-            axis,
-            spans,
-            policy,
-            tuning.current,
-            native.kernels,
-        )
+    if isinstance(values, Column):
+        dtype, can_keep = values.values.dtype, spans.regular is not None
+        key = values.values.shape, axis, spans, policy, tuning.current, native.kernels
     else:
-        is_plain, dtype = True, source.dtype
-        key = statistic.key, dtype, dtype.num, spans.labels.shape
+        dtype, can_keep = values.dtype, True
+        key = spans.labels.shape
+    # Types can be equal and still differ, as long and long long do, or in their metadata.
+    is_bare = dtype.metadata is None
+    key = statistic.key, dtype, dtype.num, is_bare, key
     plan = _plans.get(key)
     if plan is None:
-        plan = _make_plan(statistic, source, spans, policy, axis)
-        if is_plain and statistic.key is not None:
+        plan = _make_plan(statistic, values, spans, policy, axis)
+        if can_keep and is_bare and statistic.key is not None:
             _plans.keep(key, plan, plan.nbytes)
     return plan
 
 
 def _make_plan(
     statistic: Statistic,
-    source: Column | BatchSource,
+    values: Column | BatchMaker,
     spans: SpanSet,
     policy: MissingPolicy,
     axis: int,
 ) -> Plan:
     each = spans.labels.shape
     span_axes = range(axis, axis + len(each))
-    if not isinstance(source, Column):
+    if not isinstance(values, Column):
         return Plan(
-            OutputLayout(statistic, source.dtype, source.zone, each, span_axes), _ON_AN_INDEX
+            OutputLayout(statistic, values.dtype, values.zone, each, span_axes), _ON_AN_INDEX
         )
 
-    dtype, shape = source.values.dtype, source.values.shape
+    dtype, shape = values.values.dtype, values.values.shape
     before, length, after = shape[:axis], shape[axis], shape[axis + 1 :]
-    layout = OutputLayout(statistic, dtype, source.zone, before + each + after, span_axes)
+    layout = OutputLayout(statistic, dtype, values.zone, before + each + after, span_axes)
     regular = None
-    if spans.regular and _has_one_table(statistic, layout, source.values):
+    if spans.regular and _has_one_table(statistic, layout, values.values):
         regular = _Regular(statistic, layout.parameters, spans.regular, policy, shape, axis)
 
     selects, layers = statistic.needs.count("select"), layout.axes.layers
@@ -132,7 +128,7 @@ def _make_plan(
         regular=regular.work() if regular else None,
     )
     engine = choose_engine(work, tuning.current, native.kernels.vector_bytes)
-    if regular and engine.blocks == "regular":
+    if regular and engine.split == "regular":
         return Plan(layout, engine, *regular.kernel(dtype, on_lanes=engine.kernel == "lanes"))
     return Plan(layout, engine)
 
@@ -190,14 +186,14 @@ class _Regular:
                 )
         return RegularWork(width, len(self._counts), ranks, self._lines)
 
-    def kernel(self, dtype: DType, *, on_lanes: bool) -> tuple[portable.FixedWindow, int]:
+    def kernel(self, dtype: DType, *, on_lanes: bool) -> tuple[portable.WindowKernel, int]:
         """The kernel, and about how many bytes it holds."""
         (starts, width, _), layers = self._window, len(self._parameters)
         padding = padding_of(self._window, self._length) if self._is_padded else ()
         head, tail = padding or (None, None)
         per_block = -(-spans_per_block(self._most, layers) // starts.step)
         rows = starts[-1] - starts[0] + self._most
-        kernel = native.kernels.FixedWindow(
+        kernel = native.kernels.WindowKernel(
             kind=dtype.kind,
             item_size=dtype.itemsize,
             axis=self._axis,

@@ -77,7 +77,7 @@ class Sliding(_WindowStructure):
     @staticmethod
     def tile_size(width: int, min_tile: int, cached_tile: int, /) -> int: ...
 
-class FixedWindow:
+class WindowKernel:
     """Unlike the rest, it reads values and a mask of any shape and strides."""
 
     def __init__(
@@ -117,7 +117,10 @@ class FixedWindow:
         stop_block: int,
         /,
     ) -> tuple[bool, bool, int]:
-        """Whether it left gaps, whether a missing value propagated, and the spans on lanes."""
+        """Whether it left gaps, and whether a missing value propagated.
+
+        Last comes the number of spans that lanes answered, which no answer would reveal to a test.
+        """
 
 class Wavelet(_RangeStructure):
     def __init__(self, series: Series, sort_piece: int, /) -> None: ...

@@ -70,7 +70,7 @@ def _bind_plain_rows(options: WindowOptions, length: int) -> WindowSet:
 
 def read_options(
     window: Any,
-    along: DType | None,
+    by_type: DType | None,
     center: bool,
     closed: str,
     duplicates: str,
@@ -79,8 +79,8 @@ def read_options(
     min_count: int | None,
     nan_policy: str,
 ) -> WindowOptions:
-    """Check the arguments of `rolling`. `along` is the type of its coordinates, if it has any."""
-    given = window, along, center, closed, duplicates, edges, step, min_count, nan_policy
+    """Check the arguments of `rolling`. `by_type` is the type of its coordinates, if it has any."""
+    given = window, by_type, center, closed, duplicates, edges, step, min_count, nan_policy
     # The cache tells 1 from 1.0 and True, which may be refused, but not within a pair.
     if type(window) is int or (type(window) is tuple and set(map(type, window)) == {int}):
         try:
@@ -92,7 +92,7 @@ def read_options(
 
 def _read_options(
     window: Any,
-    along: DType | None,
+    by_type: DType | None,
     center: bool,
     closed: str,
     duplicates: str,
@@ -103,13 +103,13 @@ def _read_options(
 ) -> WindowOptions:
     choice(edges, "edges", EDGES)
     step = integer(step, "step", at_least=1)
-    if along is None:
+    if by_type is None:
         rows = _read_row_window(window, center, closed, duplicates)
         return WindowOptions(rows, edges, step, read_policy(min_count, nan_policy, rows.width()))
     if edges != "shrink":
         message = f"edges={edges!r} counts rows, so it cannot go with a window along `by`"
         raise about(ValueError(message), "edges", "by")
-    times = read_time_window(window, along, center, closed, duplicates)
+    times = read_time_window(window, by_type, center, closed, duplicates)
     return WindowOptions(times, edges, step, read_policy(min_count, nan_policy))
 
 
@@ -156,17 +156,17 @@ def _read_row_window(window: Any, center: bool, closed: str, duplicates: str) ->
 
 
 def read_time_window(
-    window: Any, along: DType, center: bool, closed: str, duplicates: str
+    window: Any, by_type: DType, center: bool, closed: str, duplicates: str
 ) -> TimeWindow:
     """A window along coordinates of the given type."""
     _check_words(window, center, closed, duplicates)
     if _is_pair(window):
-        before, after = (length_along(length, along) for length in window)
+        before, after = (length_along(length, by_type) for length in window)
         if before + after < 0:
             raise _reversed(window)
         closed = "both"
     else:
-        length = length_along(window, along)
+        length = length_along(window, by_type)
         if length <= 0:
             raise about(ValueError(f"window must be above zero, not {window!r}"), "window")
         before, after = (length / 2, length / 2) if center else (length, length * 0)

@@ -47,7 +47,7 @@ class Coverage(NamedTuple):
     """How spans lie, for the choice of an engine."""
 
     extent: int
-    """The rows from the first start to the last stop."""
+    """The rows of the source from the first start to the last stop."""
     total: float
     """The sum of the spans' lengths."""
     is_rising: bool
@@ -65,15 +65,21 @@ class SpanSet:
     regular: FixedWindow | None = None
     """The same spans in a form that one kernel call can take, if they have it."""
     coverage: Coverage | None = None
-    """For spans that one block can hold. Windows have none, as they are never all listed."""
+    """Given only if `block(0, size)` is cheap: the evaluator may then pack or index all the spans.
+
+    Without it, they are visited block by block in their own order, as windows are.
+    """
 
     def block(self, first: int, stop: int) -> Block:
         """The spans [first, stop), which `block_stop` allows."""
         raise NotImplementedError
 
     def block_stop(self, first: int, rows: int) -> int:
-        """Where a block from `first` on has to stop, to move on by fewer than so many rows."""
-        raise NotImplementedError
+        """Where a block from `first` on has to stop, to move on by fewer than so many rows.
+
+        That bounds the memory of a block. The default takes each span to move on by one row.
+        """
+        return min(first + rows, self.size)
 
     def width_at(self, span: int) -> int:
         """The length of one span."""

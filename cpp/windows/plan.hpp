@@ -40,7 +40,7 @@ class PlaceTable {
 enum class Gives { values, interpolated, positions };
 
 // What is asked. It holds nothing of the data, so calls and threads can share it.
-struct FixedWindow {
+struct WindowPlan {
   int64_t lines, length;
   IntSequence starts;  // window i has the rows [starts[i], starts[i] + width), or those that exist
   int64_t size, width;

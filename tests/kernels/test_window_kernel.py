@@ -24,7 +24,7 @@ def minimum(kernels, **changes):
         "gives_positions": False, "interpolates": False, "on_lanes": True, "lines_per_block": 2,
         "spans_per_block": LENGTH, "sizes": (64, 64, 64, 64, 64, 2),
     }  # fmt: skip
-    return kernels.FixedWindow(**arguments | changes)
+    return kernels.WindowKernel(**arguments | changes)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS, ids=lambda layout: layout.__name__)
