@@ -54,7 +54,17 @@ struct WindowPlan {
   int64_t lines_per_block, spans_per_block;
   Sliding::Sizes sizes;
 
-  int64_t blocks_per_line() const { return (size + spans_per_block - 1) / spans_per_block; }
+  // A block is a whole number of tiles. The windows that the line's start cuts have tiles of their
+  // own, so the first block takes them as well.
+  int64_t first_of_block(int64_t part) const {
+    return part ? std::min(size, cut_at_start() + part * spans_per_block) : 0;
+  }
+  int64_t cut_at_start() const {
+    return is_padded ? 0 : first_from(0, 0, std::min(size - 1, spans_per_block));
+  }
+  int64_t blocks_per_line() const {
+    return (size - cut_at_start() + spans_per_block - 1) / spans_per_block;
+  }
   int64_t blocks() const {
     return (lines + lines_per_block - 1) / lines_per_block * blocks_per_line();
   }

@@ -32,12 +32,12 @@ class WindowRunner {
 
   void run(int64_t first_block, int64_t stop_block) {
     const WindowPlan& w = window_;
+    const int64_t per_line = w.blocks_per_line();
     Pacer pacer;
     for (int64_t block = first_block; block < stop_block; ++block) {
-      const int64_t line = block / w.blocks_per_line() * w.lines_per_block;
-      const int64_t first = block % w.blocks_per_line() * w.spans_per_block;
-      run_block(line, std::min(w.lines_per_block, w.lines - line), first,
-                std::min(w.size, first + w.spans_per_block));
+      const int64_t line = block / per_line * w.lines_per_block, part = block % per_line;
+      run_block(line, std::min(w.lines_per_block, w.lines - line), w.first_of_block(part),
+                w.first_of_block(part + 1));
       pacer.spend(series_.size + w.spans_per_block);
     }
   }
