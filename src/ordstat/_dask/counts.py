@@ -31,11 +31,11 @@ class Counts(NamedTuple):
         return table
 
 
-def add_up(each: list[Counts]) -> Counts:
-    rows = np.unique(np.concatenate([some.rows for some in each]))
-    counts = np.zeros((len(rows), *each[0].counts.shape[1:]), np.int64)
-    for some in each:
-        counts[rows.searchsorted(some.rows)] += some.counts
+def add_up(addends: list[Counts]) -> Counts:
+    rows = np.unique(np.concatenate([each.rows for each in addends]))
+    counts = np.zeros((len(rows), *addends[0].counts.shape[1:]), np.int64)
+    for each in addends:
+        counts[rows.searchsorted(each.rows)] += each.counts
     return Counts(rows, counts)
 
 

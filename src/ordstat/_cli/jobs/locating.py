@@ -78,18 +78,18 @@ def _between(
 
     `direction` is the order of rows with the same `by`.
     """
-    groups = None if data.groups is None else data.groups[::direction]
-    labels = None if groups is None else Column(groups, groups < 0)
-    timeline = Timeline(read_column(by[::direction], "by"), labels)
-    positions = np.arange(data.height)[timeline.order.source()]
-    present = np.zeros(1, np.int64)  # the groups that have a row in the order
-    if groups is not None:
-        present = groups[positions[timeline.order.offsets[:-1]]] if len(positions) else present[:0]
+    groups = None if data.groups is None else Column(data.groups, data.groups < 0)
+    in_order = slice(None, None, direction)
+    timeline = Timeline(read_column(by, "by").part(in_order), groups and groups.part(in_order))
+    rows = np.arange(data.height)[in_order][timeline.order.source()]
+    first_rows = rows[timeline.order.offsets[:-1]] if len(rows) else rows
+    # The timeline numbers only the groups that have a row in it.
+    present = np.zeros_like(first_rows) if data.groups is None else data.groups[first_rows]
     ends = np.zeros((2, len(firsts), data.group_count), np.int64)
     for end, bounds, is_last in ((ends[0], firsts, False), (ends[1], lasts, True)):
         column = timeline.read(bounds, "a range").part((slice(None), None))
         end[:, present] = timeline.first_from(column, np.arange(len(present)), strictly=is_last)
-    return np.arange(data.height)[::direction][positions], np.maximum.accumulate(ends)
+    return rows, np.maximum.accumulate(ends)
 
 
 def _tick(found: Range, bound: int | float | Moment, time: pl.Series, last: bool) -> float:
