@@ -46,10 +46,7 @@ def run_on_index(
         block = spans.block(first, min(first + size, spans.size))
         output.fill(index.batch(block, policy), _cells(block, line, spans.size))
 
-    if 0 < spans.size <= size:
-        fill(0)
-    else:
-        run_all(fill, range(0, spans.size, size), threads)
+    run_all(fill, range(0, spans.size, size), threads)
 
 
 def run_blocks(

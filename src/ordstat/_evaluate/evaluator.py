@@ -39,7 +39,7 @@ def evaluate(
         run_on_index(output, values, spans, policy, threads)
     elif plan.kernel is None:
         run_blocks(output, plan.engine, values, spans, policy, axis, threads, pad)
-    elif plan.kernel_blocks == 1 or count_threads(threads, plan.kernel_blocks) == 1:
+    elif plan.kernel_blocks == 1 or (threads := count_threads(threads, plan.kernel_blocks)) == 1:
         _run_regular(output, plan.kernel, values, policy, pad, 0, plan.kernel_blocks)
     else:
         run = partial(_run_regular, output, plan.kernel, values, policy, pad)
