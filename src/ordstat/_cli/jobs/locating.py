@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ordstat._cli.jobs.report import Rows
 from ordstat._cli.messages import warn
 from ordstat._cli.reading.dataset import Dataset, to_numpy
+from ordstat._cli.reading.times import ends_earlier
 from ordstat._cli.syntax.moments import DAY, TIME_UNITS, Moment, to_utc
 from ordstat._cli.syntax.range_text import Range
 from ordstat._spans.timeline import Timeline
@@ -66,9 +67,7 @@ def _in_time(ranges: list[Range], time: pl.Series, data: Dataset) -> tuple[Rows,
         firsts.append(-math.inf if first is None else _tick(found, first, time, last=False))
         lasts.append(math.inf if last is None else _tick(found, last, time, last=True))
     ticks = time.to_physical()
-    known = ticks.drop_nulls()
-    is_newest_first = len(known) > 0 and known[0] > known[-1]
-    return _between(to_numpy(ticks), firsts, lasts, data, -1 if is_newest_first else 1)
+    return _between(to_numpy(ticks), firsts, lasts, data, -1 if ends_earlier(ticks) else 1)
 
 
 def _between(

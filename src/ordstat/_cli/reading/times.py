@@ -49,6 +49,12 @@ def read_times(table: Table, time: TimeColumns, missing: list[str], settings: Se
     return Times(times, text) if days is None else Times(days)
 
 
+def ends_earlier(times: pl.Series) -> bool:
+    """Whether the last time is before the first, so that of equal times the later row is older."""
+    known = times.drop_nulls()
+    return len(known) > 0 and bool(known[0] > known[-1])
+
+
 def _days_if_whole(times: pl.Series) -> pl.Series | None:
     if isinstance(times.dtype, pl.Datetime) and times.dtype.time_zone is None:
         day = DAY // TIME_UNITS[times.dtype.time_unit][0]
@@ -81,9 +87,7 @@ def _from_numbers(
 
 def _localised(table: Table, time: TimeColumns, times: pl.Series, zone: str) -> pl.Series:
     """Local times as instants. Of an hour that is there twice, the older rows are the first."""
-    known = times.drop_nulls()
-    newest_first = len(known) > 0 and known[0] > known[-1]
-    older = times.is_last_distinct() if newest_first else times.is_first_distinct()
+    older = times.is_last_distinct() if ends_earlier(times) else times.is_first_distinct()
     which = older.replace_strict({True: "earliest", False: "latest"}, return_dtype=pl.String)
     instants = times.dt.replace_time_zone(zone, ambiguous=which, non_existent="null")
     for row in (instants.is_null() & times.is_not_null()).arg_true().head(1):
