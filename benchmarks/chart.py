@@ -1,41 +1,44 @@
-"""The chart: nanoseconds a value against window width, a line for each library."""
+"""The chart: every ratio of each sweep, from the worst workload to the best."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from benchmarks.measure import OURS
-from benchmarks.results import Result
+from benchmarks.results import Run, Spread, ratios
+from benchmarks.tables import times
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7")
-MARKERS = "os^D"
+COLOURS = ("#0072b2", "#d55e00")
+LINES = ("-", "--")
 
 
-def draw(results: Sequence[Result], sort_time: float, path: Path) -> None:
-    """Plot ``results``, which are one case at many widths, with a level line for a sort."""
+def draw(sweeps: Run, path: Path) -> None:
+    """Plot a line for each sweep, with a level line where ordstat and the peer are as fast."""
     figure = Figure(figsize=(8, 4.2), layout="constrained")
     axes = figure.subplots()
-    widths = [result.width or 0 for result in results]
-    lines = {OURS: [result.ours for result in results]}
-    lines |= {peer: [result.others[peer] for result in results] for peer in results[0].others}
-    for (library, times), colour, marker in zip(lines.items(), COLOURS, MARKERS, strict=True):
-        weight = 2.5 if library == OURS else 1.3
-        axes.plot(widths, times, label=library, color=colour, marker=marker, ms=4, lw=weight)
-    axes.axhline(sort_time, label="numpy.sort of\nthe whole series", color="0.4", ls="--", lw=1)
+    for (section, results), colour, line in zip(sweeps.items(), COLOURS, LINES, strict=True):
+        typical, tenth, worst = map(times, Spread.of(results))
+        label = f"{section.title}: typically {typical}, lowest tenth {tenth}, worst {worst}"
+        found = ratios(results)
+        shares = np.arange(1, len(found) + 1) / len(found)
+        axes.plot(shares, found, label=label, color=colour, ls=line, lw=2)
+    axes.axhline(1, label="As fast as the fastest peer", color="0.4", ls=":", lw=1)
 
-    axes.set(xscale="log", yscale="log", xlabel="window width")
-    axes.set_ylabel(f"{results[0].unit} (lower is faster)")
-    axes.set_title(f"Rolling {results[0].case}: one thread", loc="left")
-    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.set(xlim=(0, 1), xticks=[0, 0.1, 0.25, 0.5, 0.75, 0.9, 1], yscale="log")
+    axes.set_xlabel("workloads, from ordstat's worst to its best")
+    axes.set_ylabel("the fastest peer's time over ordstat's")
+    axes.set_title("Rolling statistics on workloads drawn at random: one thread", loc="left")
+    axes.xaxis.set_major_formatter("{x:.0%}")
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_major_formatter("{x:g}x")
     axes.yaxis.set_minor_formatter(NullFormatter())
     axes.grid(color="0.9")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    with matplotlib.rc_context({"svg.hashsalt": OURS}):  # the same figures give the same file
+    figure.legend(frameon=False, loc="outside lower left")
+    # The same figures give the same file, and text stays text, which keeps it small.
+    with matplotlib.rc_context({"svg.hashsalt": OURS, "svg.fonttype": "none"}):
         figure.savefig(path, metadata={"Date": None})

@@ -106,7 +106,7 @@ def _jobs(scale: Scale) -> Iterator[Result]:
             answers.append(job(client))
             yield Result(case, "s", time.perf_counter() - started)
             peak, limit = max(client.run(_peak_megabytes).values()), MEMORY_LIMIT / 1e6
-            yield Result(f"{case}: a worker's peak", "MB", peak, {"limit": limit}, 1, True)
+            yield Result(f"{case}: a worker's peak", "MB", peak, {"limit": limit}, baseline=True)
 
     sums, found, sums_after_loss = answers
     if not np.array_equal(sums, sums_after_loss):

@@ -3,48 +3,55 @@
 import os
 import platform
 import re
-import timeit
 import tomllib
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
 import psutil
 
-from benchmarks import data, tables
-from benchmarks.results import Run
-from benchmarks.sections.windows import WIDTHS
+from benchmarks import tables
+from benchmarks.results import Run, sweeps
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "performance.md"
 CHART_NAME = "performance.svg"
+HEADLINE_START = "<!-- The headline is written by `python -m benchmarks --write`. -->"
+HEADLINE_END = "<!-- End of the headline. -->"
 MARK = "<!-- Everything below is written by `python -m benchmarks --write`. -->"
 PACKAGES = ("numpy", "bottleneck", "scipy", "polars", "pandas", "duckdb", "wavelet-matrix", "dask")
 
 
-def write(run: Run, page: Path = PAGE) -> None:
-    """Replace what follows `MARK` in ``page``, and draw the chart beside it."""
+def write(run: Run, seed: int, page: Path = PAGE) -> None:
+    """Replace the headline of ``page`` and what follows `MARK`, and draw the chart beside it."""
     from benchmarks import chart  # Matplotlib is slow to import, and only --write needs it
 
-    introduction, mark, _ = page.read_text(encoding="utf-8").partition(MARK)
-    if not mark:
-        raise ValueError(f"{page} lacks the line {MARK}")
+    title, rest = _split(page.read_text(encoding="utf-8"), HEADLINE_START, page)
+    _, rest = _split(rest, HEADLINE_END, page)
+    introduction, _ = _split(rest, MARK, page)
+    drawn = sweeps(run)
     parts = [
-        introduction + MARK,
+        title + HEADLINE_START,
+        tables.headline(run),
+        f"![The ratio of every workload, from the worst to the best]({CHART_NAME})",
+        f"The workloads are synthetic, drawn at random from seed {seed}, and run on one thread of "
+        f"{_processor()}. Typical is the median ratio, and a tenth of the workloads are at or "
+        "below the next figure.",
+        HEADLINE_END + introduction + MARK,
         "## Results",
         _setting(),
-        f"![Nanoseconds a value against window width, for each library]({CHART_NAME})",
+        *(tables.section_text(section, results) for section, results in drawn.items()),
         tables.overview(run),
-        *(tables.section_text(section, results) for section, results in run.items()),
+        *(tables.section_text(section, run[section]) for section in run if section not in drawn),
     ]
-    charted = [result for result in run[WIDTHS] if result.case == run[WIDTHS][0].case]
-    chart.draw(charted, _sort_time(), page.with_name(CHART_NAME))
+    chart.draw(drawn, page.with_name(CHART_NAME))
     page.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
 
 
-def _sort_time() -> float:
-    values = data.series("noise", data.MILLION)
-    return min(timeit.repeat(lambda: np.sort(values), number=1, repeat=3)) * 1e9 / len(values)
+def _split(text: str, marker: str, page: Path) -> tuple[str, str]:
+    before, found, after = text.partition(marker)
+    if not found:
+        raise ValueError(f"{page} lacks the line {marker}")
+    return before, after
 
 
 def _setting() -> str:

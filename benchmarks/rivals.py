@@ -46,8 +46,7 @@ def _bottleneck(**options: Any) -> Callable[..., Call]:
 def _bottleneck_rank(values: Array, width: int) -> Call:
     import bottleneck
 
-    half = (width - 1) / 2  # its ranks run from -1 to 1
-    return lambda: (bottleneck.move_rank(values, width) * half + (half + 1)).round(1)
+    return lambda: bottleneck.move_rank(values, width)
 
 
 def _scipy(q: float) -> Callable[..., Call]:

@@ -3,33 +3,48 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from benchmarks.results import Result, Run, Section
+from benchmarks.results import Result, Run, Section, Spread, ratios, sweeps
+from benchmarks.sections.sweeps import TRAITS
+
+WORST_SHOWN = 5
+_LEAD = "A ratio is the best rival's figure over ordstat's, so higher is better."
+_COST = "A cost is ordstat's figure over the baseline's, so lower is better."
+
+
+def headline(run: Run) -> str:
+    """The three figures of each sweep."""
+    rows = [
+        [section.title, str(len(results)), *map(times, Spread.of(results))]
+        for section, results in sweeps(run).items()
+    ]
+    header = ["the fastest peer's time over ordstat's", "workloads"]
+    return _table([*header, "typical", "lowest tenth", "worst"], rows)
 
 
 def overview(run: Run) -> str:
-    """How many targets each section met, then every loss."""
-    rows = []
-    for section, results in run.items():
-        judged = [result for result in results if result.target is not None]
-        ratios = [result.ratio for result in judged if result.ratio is not None]
-        if ratios:
-            met = sum(not result.missed for result in judged)
-            targets = ", ".join(dict.fromkeys(map(_target, judged)))
-            spread = " to ".join(dict.fromkeys(map(_times, (min(ratios), max(ratios)))))
-            rows.append([section.title, spread, targets, f"{met} of {len(judged)}"])
+    """The range of each section's ratios, then every loss."""
+    rows = [
+        [
+            section.title,
+            _range(result for result in results if not result.baseline),
+            _range(result for result in results if result.baseline),
+        ]
+        for section, results in run.items()
+        if ratios(results)
+    ]
+    header = ["section", "ratios (higher is better)", "costs over a baseline (lower is better)"]
     losses = [
-        [section.name, *_row(result)]
+        [section.name, *row(result)]
         for section, results in run.items()
         for result in results
-        if result.missed or result.behind
+        if result.behind
     ]
     return "\n\n".join(
         [
             "### Summary",
-            _table(["section", "ratios", "targets", "met"], rows),
-            "### Every loss",
-            "These cases miss their target, or are behind a peer." if losses else "None.",
-            *([_table(["section", *_HEADER], losses)] if losses else []),
+            _table(header, rows),
+            "### Every ratio below 1",
+            _table(["section", *_HEADER], losses) if losses else "None.",
         ]
     )
 
@@ -37,57 +52,79 @@ def overview(run: Run) -> str:
 def section_text(section: Section, results: Sequence[Result]) -> str:
     if not results:
         body = "Not measured on this system."
+    elif results[0].traits:
+        body = _breakdown(results)
     elif all(result.width for result in results):
         body = _grid(results)
     else:
-        body = _table(_HEADER, map(_row, results))
+        body = _lists(results)
     return f"### {section.title}\n\n{section.note}\n\n{body}"
 
 
-_HEADER = ["case", "unit", "ordstat", "against", "ratio", "target"]
+_HEADER = ["case", "unit", "ordstat", "against", "ratio"]
+_COST_HEADER = ["case", "unit", "ordstat", "baseline", "cost (lower is better)"]
 
 
-def _row(result: Result) -> list[str]:
+def row(result: Result) -> list[str]:
     others = sorted(result.others.items(), key=lambda other: other[1])
-    verdict = "**missed**" if result.missed else "met"
     return [
         result.case + (f", w = {result.width:,}" if result.width else ""),
         result.unit,
         _figure(result.ours),
         ", ".join(f"{name}: {_figure(figure)}" for name, figure in others),
-        _times(result.ratio),
-        "" if result.target is None else f"{_target(result)}, {verdict}",
+        times(result.ratio),
     ]
+
+
+def _lists(results: Sequence[Result]) -> str:
+    """Ratios and costs run opposite ways, so they never share a table."""
+    has_peers = any(result.others and not result.baseline for result in results)
+    leads = [row(result) for result in results if has_peers and not result.baseline]
+    costs = [row(result) for result in results if not has_peers or result.baseline]
+    both = [(_HEADER, leads), (_COST_HEADER, costs)]
+    return "\n\n".join(_table(header, rows) for header, rows in both if rows)
+
+
+def _breakdown(results: Sequence[Result]) -> str:
+    """The typical ratio of each class of a sweep's workloads, then the worst of them."""
+    rows = []
+    for trait, names in TRAITS.items():
+        classes = {name: [result for result in results if name in result.traits] for name in names}
+        cells = [
+            f"{name}: **{times(Spread.of(members).typical)}** ({len(members)})"
+            for name, members in classes.items()
+            if members
+        ]
+        rows.append([trait, "; ".join(cells)])
+    worst = sorted(results, key=lambda result: result.ratio or 0)[:WORST_SHOWN]
+    return "\n\n".join(
+        [
+            _table(["by", "typical ratio (workloads)"], rows),
+            _table(["the worst workloads", *_HEADER[1:]], map(row, worst)),
+        ]
+    )
 
 
 def _grid(results: Sequence[Result]) -> str:
-    """A row for each case and a column for each width, or the reverse if that is narrower."""
-    cells = {(result.case, f"w = {result.width:,}"): _cell(result) for result in results}
-    targets = {f"w = {result.width:,}": _target(result) for result in results}
-    cases = list(dict.fromkeys(result.case for result in results))
-    rows = [
-        ["", *targets],
-        ["target", *targets.values()],
-        *([case, *(cells[case, width] for width in targets)] for case in cases),
-    ]
-    if len(targets) > 2 * len(cases):
-        rows = [list(column) for column in zip(*rows, strict=True)]
-    key = f"A cell has the ratio, then ordstat's {results[0].unit}. Bold ones miss the target."
-    return f"{_table(rows[0], rows[1:])}\n\n{key}"
+    """A row for each case and a column for each width."""
+    cells = {(result.case, result.width): _cell(result) for result in results}
+    cases, widths = (list(dict.fromkeys(keys)) for keys in zip(*cells, strict=True))
+    rows = [[case, *(cells[case, width] for width in widths)] for case in cases]
+    name, meaning = ("cost", _COST) if results[0].baseline else ("ratio", _LEAD)
+    key = f"A cell has the {name}, then ordstat's {results[0].unit}. {meaning}"
+    return f"{_table(['', *(f'w = {width:,}' for width in widths)], rows)}\n\n{key}"
 
 
 def _cell(result: Result) -> str:
-    text = f"{_times(result.ratio)} ({_figure(result.ours)})"
-    return f"**{text}**" if result.missed else text
+    return f"{times(result.ratio)} ({_figure(result.ours)})"
 
 
-def _target(result: Result) -> str:
-    if result.target is None:
-        return ""
-    return f"{'≤' if result.ceiling else '≥'} {result.target:g}x"
+def _range(results: Iterable[Result]) -> str:
+    found = ratios(results)
+    return " to ".join(dict.fromkeys(map(times, found[:1] + found[-1:])))
 
 
-def _times(ratio: float | None) -> str:
+def times(ratio: float | None) -> str:
     return "" if ratio is None else f"{_figure(ratio)}x"
 
 
@@ -98,5 +135,5 @@ def _figure(number: float) -> str:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [f"| {' | '.join(row)} |" for row in (header, *rows)]
+    lines = [f"| {' | '.join(cells)} |" for cells in (header, *rows)]
     return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])

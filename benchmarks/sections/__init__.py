@@ -1,11 +1,12 @@
 """The benchmark's sections, in the order of the page. To add one, list its `Section` here."""
 
 from benchmarks import dask_cluster
-from benchmarks.sections import calls, commands, costs, memory, ranges, windows
+from benchmarks.sections import calls, commands, costs, memory, ranges, sweeps, windows
 
 SECTIONS = (
+    sweeps.QUANTILES,
+    sweeps.EXTREMES,
     windows.ROLLING,
-    windows.WIDTHS,
     windows.SHAPES,
     windows.STATISTICS,
     calls.SHORT,

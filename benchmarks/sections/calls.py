@@ -1,7 +1,7 @@
 """What a call costs beside its work: short series, and many questions of one range."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,30 +9,32 @@ import numpy as np
 
 import ordstat
 from benchmarks import data
-from benchmarks.measure import OURS, Call, Scale, agree, race
+from benchmarks.measure import OURS, Call, Check, Scale, agree, race
 from benchmarks.results import Result, Section
 from benchmarks.rivals import calls_for
 from benchmarks.sections.windows import ROUNDING
+from benchmarks.sweep_rivals import bottleneck_ranks
 
 A_CALL = "µs a call"
 WIDTH = 7
 
 
 def _short(scale: Scale) -> Iterator[Result]:
-    for case, work, length, target in [
-        ("median of 100 values", "short median", 100, 0.2),
-        ("median of 1,000 values", "short median", 1_000, 1),
-        ("median of 10,000 values", "short median", 10_000, 4),
-        ('100 values, `edges="reflect"`', "reflected median", 100, 1),
-        ("a pandas Series of 100", "short median of a Series", 100, 1.5),
-        ("rank of 100 values", "short rank", 100, None),
+    for case, work, length in [
+        ("median of 100 values", "short median", 100),
+        ("median of 1,000 values", "short median", 1_000),
+        ("median of 10,000 values", "short median", 10_000),
+        ('100 values, `edges="reflect"`', "reflected median", 100),
+        ("a pandas Series of 100", "short median of a Series", 100),
+        ("rank of 100 values", "short rank", 100),
     ]:
         calls = calls_for(work, data.series("noise", length), WIDTH)
         repeats = scale.size(20_000) // length or 1
         loops = {library: partial(_repeat, call, repeats) for library, call in calls.items()}
+        check: Check = _ranks_agree if work == "short rank" else agree
         # Short turns, and many of them, so that each library meets a quiet moment of the machine.
-        times = race(loops, agree, rounds=scale.rounds**4, per=repeats * 1000)
-        yield Result.of(case, A_CALL, times, target)
+        times = race(loops, check, rounds=scale.rounds**4, per=repeats * 1000)
+        yield Result.of(case, A_CALL, times)
 
     # More lengths than plans are kept, so that every call has to make its own.
     values = data.series("noise", 200)
@@ -43,6 +45,10 @@ def _short(scale: Scale) -> Iterator[Result]:
     check = partial(agree, tolerance=ROUNDING)
     times = race(loops, check, rounds=scale.rounds**2, per=len(each) * 1000)
     yield Result.of("about 100 values, each call with a new length or width", A_CALL, times)
+
+
+def _ranks_agree(answers: Mapping[str, Any]) -> None:
+    agree({**answers, "Bottleneck": bottleneck_ranks(answers["Bottleneck"], WIDTH)})
 
 
 def _repeat(call: Call, times: int) -> object:
@@ -68,7 +74,7 @@ def _questions(scale: Scale) -> Iterator[Result]:
             "`Index`": partial(_ask, lambda: ordstat.Index(values)[:], statistic, parameters),
         }
         times = race(calls, agree, rounds=scale.rounds**2, per=1e6)
-        yield Result.of(case, "ms", times, 1.5, ceiling=True)
+        yield Result.of(case, "ms", times, baseline=True)
 
 
 def _ask(make_spans: Call, statistic: str, parameters: data.Array) -> Any:

@@ -110,8 +110,8 @@ def _problems(scale: Scale) -> Iterator[Result]:
             printed = [None if word == "unavailable" else int(word) for word in words]
             if len(printed) != lines or any(printed[row] != answers[row] for row in answers):
                 raise WrongAnswer(f"{problem}, {shape}: the answers are not the reference's")
-            yield Result.of(f"{problem}, {shape}", "s", seconds, 2, ceiling=True)
-            yield Result.of(f"{problem}, {shape}: peak memory", "MB", megabytes, ceiling=True)
+            yield Result.of(f"{problem}, {shape}", "s", seconds, baseline=True)
+            yield Result.of(f"{problem}, {shape}: peak memory", "MB", megabytes, baseline=True)
 
 
 def _csv(scale: Scale) -> Iterator[Result]:
@@ -140,8 +140,8 @@ def _csv(scale: Scale) -> Iterator[Result]:
             agree(
                 {k: pl.read_csv(v, schema_overrides=schema)["median"] for k, v in outputs.items()}
             )
-        yield Result.of(f"{case}: read, roll and write", "s", seconds, 1)
-        yield Result.of(f"{case}: the same, over an older output", "s", replacing, 1)
+        yield Result.of(f"{case}: read, roll and write", "s", seconds)
+        yield Result.of(f"{case}: the same, over an older output", "s", replacing)
         yield Result.of(f"{case}: peak memory", "MB", megabytes)
 
 

@@ -24,7 +24,7 @@ def _threads(scale: Scale) -> Iterator[Result]:
         }
         # Both cores must be quiet at once, which is rare: 27 rounds in full, and one when quick.
         times = race(calls, agree, rounds=scale.rounds**3, per=len(values))
-        yield Result.of(f"median, w = {width:,}", NS_A_VALUE, times, 1.6)
+        yield Result.of(f"median, w = {width:,}", NS_A_VALUE, times)
 
 
 def _positions(scale: Scale) -> Iterator[Result]:
@@ -37,7 +37,7 @@ def _positions(scale: Scale) -> Iterator[Result]:
             }
             check = partial(_point_at_the_values, values)
             times = race(calls, check, rounds=scale.rounds, per=len(values))
-            yield Result.of(f"noise, {dtype}", NS_A_VALUE, times, 2, ceiling=True, width=width)
+            yield Result.of(f"noise, {dtype}", NS_A_VALUE, times, baseline=True, width=width)
 
 
 def _middle(statistic: str, values: data.Array, width: int) -> Any:
@@ -51,7 +51,7 @@ def _point_at_the_values(values: data.Array, answers: Mapping[str, Any]) -> None
 def _scaling(scale: Scale) -> Iterator[Result]:
     short, long = (_costs_at(scale, scale.size(n * data.MILLION)) for n in (2, 20))
     for (case, unit), cost in long.items():
-        yield Result(case, unit, cost, {"2M values": short[case, unit]}, ceiling=True)
+        yield Result(case, unit, cost, {"2M values": short[case, unit]}, baseline=True)
 
 
 def _costs_at(scale: Scale, n: int) -> dict[tuple[str, str], float]:

@@ -92,24 +92,20 @@ def _memory(scale: Scale) -> Iterator[Result]:
     for width in scale.widths([21, 1_001, 100_001], n):
         (usage,) = watch(_median_job, 10 * n, OURS, width)
         case = f"rolling median of 20M, w = {width:,}: peak beyond the output"
-        yield _within(case, usage.peak - VALUE_BYTES, 1)
+        yield Result(case, UNIT, max(usage.peak - VALUE_BYTES, 0))
 
     usages = {name: watch(_index_job, n, name) for name in RIVALS["build"]}
     built, summed = usages[OURS]
-    yield _within("`Index`: held beyond its copy", built.held - VALUE_BYTES, 16)
+    yield Result("`Index`: held beyond its copy", UNIT, built.held - VALUE_BYTES)
     yield Result.of("`Index`: held in all", UNIT, {name: u[0].held for name, u in usages.items()})
     yield Result.of("`Index`: peak of the build", UNIT, {k: u[0].peak for k, u in usages.items()})
     yield Result("`Index`: added by the first sum", UNIT, summed.held - built.held)
 
     unasked, edited, summed = watch(_mutable_job, n)
     yield Result("`MutableIndex`: held in all, before any statistic", UNIT, unasked.held)
-    yield _within("`MutableIndex`: held beyond its copy, in use", edited.held - VALUE_BYTES, 40)
+    yield Result("`MutableIndex`: held beyond its copy, in use", UNIT, edited.held - VALUE_BYTES)
     yield Result("`MutableIndex`: peak, in use", UNIT, edited.peak)
     yield Result("`MutableIndex`: added by the first sum", UNIT, summed.held - edited.held)
-
-
-def _within(case: str, bytes_a_value: float, limit: float) -> Result:
-    return Result(case, UNIT, max(bytes_a_value, 0), {"limit": limit}, target=1, ceiling=True)
 
 
 MEMORY = Section(

@@ -15,28 +15,23 @@ def _ranges(scale: Scale) -> Iterator[Result]:
     yield from _one_index(scale, "1M values", data.integers(scale.size(data.MILLION)))
     yield from _one_index(scale, "10M values", data.integers(scale.size(10 * data.MILLION)))
     narrow = data.integers(scale.size(data.MILLION), below=256)
-    yield from _one_index(scale, "1M values below 256", narrow, targets=(None, None, None))
+    yield from _one_index(scale, "1M values below 256", narrow)
 
 
-def _one_index(
-    scale: Scale,
-    label: str,
-    values: data.Array,
-    targets: tuple[int | None, int | None, int | None] = (12, 15, 1),
-) -> Iterator[Result]:
+def _one_index(scale: Scale, label: str, values: data.Array) -> Iterator[Result]:
     built: dict[str, Any] = {}  # the answers to the queries below are the check on these
     times = race(calls_for("build", values), built.update, rounds=scale.rounds, per=len(values))
-    yield Result.of(f"build, {label}", NS_A_VALUE, times, targets[0])
+    yield Result.of(f"build, {label}", NS_A_VALUE, times)
 
-    for work, case, full_count, target in [
-        ("batch of ranges", "k-th in a batch", 500_000, targets[1]),
-        ("single ranges", "one `index[a:b].kth(k)`", 100_000, targets[2]),
+    for work, case, full_count in [
+        ("batch of ranges", "k-th in a batch", 500_000),
+        ("single ranges", "one `index[a:b].kth(k)`", 100_000),
     ]:
         count = scale.size(full_count)
         queries = data.range_queries(len(values), count)
         calls = {name: RIVALS[work][name](index, *queries) for name, index in built.items()}
         times = race(calls, agree, rounds=scale.rounds, per=count)
-        yield Result.of(f"{case}, {label}", "ns a query", times, target)
+        yield Result.of(f"{case}, {label}", "ns a query", times)
 
 
 def _edits(scale: Scale) -> Iterator[Result]:
@@ -52,7 +47,7 @@ def _edits(scale: Scale) -> Iterator[Result]:
         calls = calls_for("edits", values, rng.integers(0, n, count), news, *queries)
         # One round: a second would write the values that are already there.
         times = race(calls, agree, rounds=1, per=count * 1000)
-        yield Result.of(f"{kind} new values", "µs a pair", times, 5)
+        yield Result.of(f"{kind} new values", "µs a pair", times)
 
 
 RANGES = Section(

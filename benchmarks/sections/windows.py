@@ -1,55 +1,60 @@
 """Sliding windows against Bottleneck, SciPy, Polars, pandas and DuckDB."""
 
 import itertools
+import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
-from benchmarks import change_overs, data
-from benchmarks.measure import NS_A_VALUE, Scale, WrongAnswer, agree, race
+from benchmarks import data
+from benchmarks.measure import NS_A_VALUE, OURS, Call, Scale, agree, naming, race
 from benchmarks.results import Result, Section
 from benchmarks.rivals import calls_for
+from ordstat._engines import native
 
 USUAL_WIDTHS = (5, 21, 101, 1_001, 10_001, 100_001)
-SWEPT_WIDTHS = {3, 11, 51, 301, 3_001, *USUAL_WIDTHS}
-NEVER_BEHIND = 1
+OURS_ON_AVX2 = f"{OURS} on AVX2"
 ROUNDING = 1e-12  # libraries interpolate between two values of about 1 by different formulas
-
-
-def _target(shape: str, width: int) -> int:
-    if shape not in data.USUAL_SHAPES or 21 < width < 101:
-        return NEVER_BEHIND
-    return 10 if width <= 21 else 4
 
 
 def _grid(
     scale: Scale,
     works: Sequence[str],
     shapes: Sequence[str],
-    widths: Sequence[int],
+    dtypes: Sequence[str],
+    *,
+    also_avx2: bool = False,
 ) -> Iterator[Result]:
     n = scale.size(data.MILLION)
-    for work, shape, dtype in itertools.product(works, shapes, data.DTYPES):
+    for work, shape, dtype in itertools.product(works, shapes, dtypes):
         values = data.series(shape, n, dtype)
         case = f"{work}, {shape}, {dtype}"
-        best: dict[int, dict[str, float]] = {}
-        # A slow spell can outlast a race, so the widths are gone through more than once.
-        for width in scale.widths(widths, n) * scale.passes:
-            check = partial(agree, skip=width - 1)
-            try:
-                times = race(calls_for(work, values, width), check, rounds=scale.rounds, per=n)
-            except WrongAnswer as error:
-                raise WrongAnswer(f"{case}, w = {width}: {error}") from error
-            before = best.get(width, times)
-            best[width] = {name: min(time, before[name]) for name, time in times.items()}
-        for width, times in best.items():
-            yield Result.of(case, NS_A_VALUE, times, _target(shape, width), width=width)
+        for width in scale.widths(USUAL_WIDTHS, n):
+            calls = calls_for(work, values, width)
+            if also_avx2:
+                calls[OURS_ON_AVX2] = partial(_on_avx2, calls[OURS])
+            with naming(f"{case}, w = {width}"):
+                times = race(calls, partial(agree, skip=width - 1), rounds=scale.rounds, per=n)
+            on_avx2 = times.pop(OURS_ON_AVX2, None)
+            yield Result.of(case, NS_A_VALUE, times, width=width)
+            if on_avx2 is not None:
+                yield Result.of(f"{case}, AVX2", NS_A_VALUE, times | {OURS: on_avx2}, width=width)
 
 
-def _sweep(scale: Scale) -> Iterator[Result]:
-    widths = SWEPT_WIDTHS | change_overs.widths_either_side(scale.size(data.MILLION))
-    return _grid(scale, ["median"], ["noise"], sorted(widths))
+def _on_avx2(call: Call) -> object:
+    native.use("avx2")
+    try:
+        return call()
+    finally:
+        native.use("avx512")
+
+
+def _rolling(scale: Scale) -> Iterator[Result]:
+    # If ORDSTAT_KERNELS names a set, the whole run stays on that one.
+    also_avx2 = "avx512" in native.available() and not os.environ.get("ORDSTAT_KERNELS")
+    works = ["median", "8th percentile"]
+    return _grid(scale, works, data.USUAL_SHAPES, data.DTYPES, also_avx2=also_avx2)
 
 
 def _statistics(scale: Scale) -> Iterator[Result]:
@@ -60,16 +65,16 @@ def _statistics(scale: Scale) -> Iterator[Result]:
     microseconds = np.ceil(rng.exponential(1e6, n)).cumsum()
     instants = microseconds.astype(np.int64).view("datetime64[us]")
 
-    for case, work, inputs, tolerance, target in [
-        ("median, 5% missing", "median with gaps", (gappy, width), ROUNDING, 3),
-        ("five quantiles", "five quantiles", (noise, width), ROUNDING, 8),
-        ("median, irregular times", "median over time", (noise, "1000s", instants), ROUNDING, 8),
-        ("rank", "rank", (noise, width), 0, 8),
-        ("MAD", "MAD", (noise, width), 0, 8),
+    for case, work, inputs, tolerance in [
+        ("median, 5% missing", "median with gaps", (gappy, width), ROUNDING),
+        ("five quantiles", "five quantiles", (noise, width), ROUNDING),
+        ("median, irregular times", "median over time", (noise, "1000s", instants), ROUNDING),
+        ("rank", "rank", (noise, width), 0),
+        ("MAD", "MAD", (noise, width), 0),
     ]:
         check = partial(agree, skip=width - 1, tolerance=tolerance)
         times = race(calls_for(work, *inputs), check, rounds=scale.rounds, per=n)
-        yield Result.of(case, NS_A_VALUE, times, target)
+        yield Result.of(case, NS_A_VALUE, times)
 
     repeating = data.series("periodic", n)
     check = partial(agree, skip=720)
@@ -82,16 +87,9 @@ ROLLING = Section(
     "Rolling median and 8th percentile",
     "1M values on one thread, against the fastest of Bottleneck's `move_median`, SciPy's "
     "`rank_filter` and Polars. Bottleneck has no percentile. The percentile is the element that "
-    '`method="lower"` picks.',
-    partial(
-        _grid, works=["median", "8th percentile"], shapes=data.USUAL_SHAPES, widths=USUAL_WIDTHS
-    ),
-)
-WIDTHS = Section(
-    "widths",
-    "Across window widths",
-    "The same median, at widths that include both sides of each change of kernel.",
-    _sweep,
+    '`method="lower"` picks. On a machine with AVX-512, the rows marked AVX2 have those kernels '
+    "instead, against the same times of the peers.",
+    _rolling,
 )
 SHAPES = Section(
     "shapes",
@@ -101,7 +99,7 @@ SHAPES = Section(
         _grid,
         works=["median"],
         shapes=[shape for shape in data.SHAPES if shape not in data.USUAL_SHAPES],
-        widths=USUAL_WIDTHS,
+        dtypes=["float64"],
     ),
 )
 STATISTICS = Section(

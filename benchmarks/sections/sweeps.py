@@ -1,0 +1,46 @@
+"""Workloads drawn at random, each against the fastest peer that can do it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from benchmarks import workloads
+from benchmarks.measure import NS_A_VALUE, Scale, naming, race
+from benchmarks.results import Result, Section
+from benchmarks.sweep_rivals import calls_and_check
+
+COUNT = 100
+WIDTH_CLASSES = {21: "3 to 21", 100: "22 to 100", 1_000: "101 to 1,000", 20_000: "over 1,000"}
+# What a sweep is broken down by, in the order of its table.
+TRAITS = {
+    "width": tuple(WIDTH_CLASSES.values()),
+    "layout": workloads.LAYOUTS,
+    "gaps": workloads.GAPS,
+    "statistic": tuple(name for names in workloads.STATISTICS.values() for name in names),
+}
+
+
+def _sweep(kind: str, scale: Scale) -> Iterator[Result]:
+    for drawn in workloads.draw(scale.seed, kind, COUNT):
+        workload = drawn.shrunk(scale.divisor)
+        with naming(str(workload)):
+            times = race(*calls_and_check(workload), rounds=scale.rounds, per=workload.size)
+        width = next(name for most, name in WIDTH_CLASSES.items() if workload.width <= most)
+        traits = (width, workload.layout, workload.gaps, workload.statistic)
+        yield Result.of(str(workload), NS_A_VALUE, times, traits=traits)
+
+
+QUANTILES = Section(
+    "quantiles",
+    "Medians and quantiles",
+    f"{COUNT} synthetic workloads drawn at random, on one thread: about half medians, and the "
+    "rest linear quantiles from 0.1 to 0.99. Each is held against the fastest of Bottleneck, "
+    "Polars and SciPy that can do it.",
+    partial(_sweep, "quantiles"),
+)
+EXTREMES = Section(
+    "extremes",
+    "Extremes, their positions, and rank",
+    f"{COUNT} synthetic workloads drawn at random, on one thread. Each is held against the "
+    "fastest of Bottleneck, Polars, SciPy and pandas that can do it.",
+    partial(_sweep, "extremes"),
+)
