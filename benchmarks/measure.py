@@ -73,8 +73,9 @@ def race(calls: Mapping[str, Call], check: Check, *, rounds: int, per: float) ->
     peers = [name for name in calls if not name.startswith(OURS)]
     for _ in range(rounds - 1):
         fastest = min((min(times[name]) for name in peers), default=0.0)
+        too_slow = max(OUTCLASSED * fastest, TURN_SECONDS)  # a short call may only have been cold
         for name, call in calls.items():
-            outclassed = name in peers and min(times[name]) > OUTCLASSED * fastest
+            outclassed = name in peers and min(times[name]) > too_slow
             if sum(times[name]) < PATIENCE_SECONDS and not outclassed:
                 repeats = min(MOST_REPEATS, 1 + int(TURN_SECONDS / min(times[name])))
                 times[name] += timeit.repeat(call, number=1, repeat=repeats)

@@ -1,4 +1,4 @@
-"""The one table of rivals: for each kind of work, how each library does it.
+"""The table of rivals: for each fixed kind of work, how each library does it.
 
 A rival takes NumPy input, puts it in its library's own container, and returns the call to time.
 So no library pays for a conversion. Each imports its library itself, so that a process whose
@@ -16,6 +16,9 @@ from benchmarks.measure import OURS, Call
 
 LOW = 0.08
 FIVE = [0.05, 0.25, 0.5, 0.75, 0.95]
+HIGH = 0.9
+TRIMMED = 0.1
+HAMPEL_LIMIT = 3 * 1.4826  # in MADs
 
 
 def _ordstat(statistic: Callable[[Any], Any], **options: Any) -> Callable[..., Call]:
@@ -23,6 +26,48 @@ def _ordstat(statistic: Callable[[Any], Any], **options: Any) -> Callable[..., C
         return lambda: statistic(ordstat.rolling(values, window, by=times, threads=1, **options))
 
     return prepare
+
+
+def _ordstat_groups(statistic: Callable[[Any], Any], *, used: bool = False) -> Callable[..., Call]:
+    """With ``used``, the windows have given a median before the clock starts."""
+
+    def prepare(values: Array, width: int, labels: Array) -> Call:
+        frame = _labelled(values, labels)
+
+        def windows() -> Any:
+            return ordstat.rolling(frame["x"], width, groups=frame["g"], min_count=1, threads=1)
+
+        if not used:
+            return lambda: statistic(windows())
+        kept = windows()
+        kept.median()
+        return lambda: statistic(kept)
+
+    return prepare
+
+
+def _polars_groups(*qs: float) -> Callable[..., Call]:
+    def prepare(values: Array, width: int, labels: Array) -> Call:
+        import polars as pl
+
+        frame, x = _labelled(values, labels), pl.col("x")
+        columns = {str(q): x.rolling_quantile(q, "linear", width, min_samples=1) for q in qs}
+        if 0.5 in qs:
+            columns["0.5"] = x.rolling_median(width, min_samples=1)
+        query = [column.over("g").alias(name) for name, column in columns.items()]
+        return lambda: frame.select(query).get_columns()
+
+    return prepare
+
+
+def _labelled(values: Array, labels: Array) -> Any:
+    import polars as pl
+
+    return pl.DataFrame({"x": values, "g": labels})
+
+
+def _ordstat_hampel(values: Array, width: int) -> Call:
+    return lambda: ordstat.hampel(values, width, threads=1).cleaned
 
 
 def _on_series(rival: Callable[..., Call]) -> Callable[..., Call]:
@@ -47,6 +92,24 @@ def _bottleneck_rank(values: Array, width: int) -> Call:
     import bottleneck
 
     return lambda: bottleneck.move_rank(values, width)
+
+
+def _two_medians(values: Array, width: int) -> Call:
+    """The usual stand-in for the MAD: each distance is from the median of its own row's window."""
+    from bottleneck import move_median
+
+    return lambda: move_median(np.abs(values - move_median(values, width)), width)
+
+
+def _two_medians_hampel(values: Array, width: int) -> Call:
+    from bottleneck import move_median
+
+    def call() -> Array:
+        median = move_median(values, width)
+        distance = np.abs(values - median)
+        return np.where(distance > HAMPEL_LIMIT * move_median(distance, width), median, values)
+
+    return call
 
 
 def _scipy(q: float) -> Callable[..., Call]:
@@ -191,6 +254,31 @@ RIVALS: dict[str, dict[str, Callable[..., Call]]] = {
         OURS: _ordstat(lambda windows: windows.median()),
         "pandas": _pandas(lambda windows: windows.median()),
         "Polars": _polars(lambda column, span, times: column.rolling_median_by(times, span)),
+    },
+    "median in groups": {
+        OURS: _ordstat_groups(lambda windows: [windows.median()]),
+        "Polars": _polars_groups(0.5),
+    },
+    "two statistics in groups": {
+        OURS: _ordstat_groups(lambda windows: [windows.median(), windows.quantile(HIGH)]),
+        "Polars": _polars_groups(0.5, HIGH),
+    },
+    "second statistic in groups": {
+        OURS: _ordstat_groups(lambda windows: [windows.quantile(HIGH)], used=True),
+        "Polars": _polars_groups(HIGH),
+    },
+    "median of small integers": {
+        OURS: _ordstat(lambda windows: windows.median()),
+        "SciPy": _scipy(0.5),
+    },
+    "short MAD": {
+        OURS: _ordstat(lambda windows: windows.mad()),
+        "Bottleneck's shortcut": _two_medians,
+    },
+    "hampel": {OURS: _ordstat_hampel, "Bottleneck's shortcut": _two_medians_hampel},
+    "trimmed mean": {
+        OURS: _ordstat(lambda windows: windows.trimmed_mean(TRIMMED)),
+        "Bottleneck's median": _bottleneck(),
     },
     "short median": {
         OURS: _ordstat(lambda windows: windows.median()),

@@ -128,14 +128,16 @@ def _polars(workload: Workload, values: Array) -> Iterator[Entry]:
 
     if workload.statistic.startswith("argkth"):
         return
-    method, *arguments = {
+    methods: dict[str, list[Any]] = {
         "median": ["rolling_median"],
         "quantile": ["rolling_quantile", workload.q, "linear"],
         "kth(0)": ["rolling_min"],
         "kth(-1)": ["rolling_max"],
         "rank": ["rolling_rank"],
-    }[workload.statistic]
-    roll = methodcaller(str(method), *arguments, workload.width, min_samples=workload.min_count)
+    }
+    roll = methodcaller(
+        *methods[workload.statistic], workload.width, min_samples=workload.min_count
+    )
     rows = np.ascontiguousarray(_by_series(workload, values))
 
     def read(answer: Any) -> Array:

@@ -1,12 +1,13 @@
 """The benchmark's sections, in the order of the page. To add one, list its `Section` here."""
 
 from benchmarks import dask_cluster
-from benchmarks.sections import calls, commands, costs, memory, ranges, sweeps, windows
+from benchmarks.sections import calls, commands, costs, everyday, memory, ranges, sweeps, windows
 
 SECTIONS = (
     sweeps.QUANTILES,
     sweeps.EXTREMES,
     windows.ROLLING,
+    everyday.EVERYDAY,
     windows.SHAPES,
     windows.STATISTICS,
     calls.SHORT,

@@ -62,13 +62,10 @@ def _statistics(scale: Scale) -> Iterator[Result]:
     rng = data.generator().spawn(1)[0]
     noise = data.series("noise", n)
     gappy = np.where(rng.random(n) < 0.05, np.nan, noise)
-    microseconds = np.ceil(rng.exponential(1e6, n)).cumsum()
-    instants = microseconds.astype(np.int64).view("datetime64[us]")
 
     for case, work, inputs, tolerance in [
         ("median, 5% missing", "median with gaps", (gappy, width), ROUNDING),
         ("five quantiles", "five quantiles", (noise, width), ROUNDING),
-        ("median, irregular times", "median over time", (noise, "1000s", instants), ROUNDING),
         ("rank", "rank", (noise, width), 0),
         ("MAD", "MAD", (noise, width), 0),
     ]:
@@ -94,7 +91,7 @@ ROLLING = Section(
 SHAPES = Section(
     "shapes",
     "Other shapes of data",
-    "The same median, on data that is very easy or very hard for some method.",
+    "The same median, on float64 data that is very easy or very hard for some method.",
     partial(
         _grid,
         works=["median"],
@@ -104,8 +101,7 @@ SHAPES = Section(
 )
 STATISTICS = Section(
     "statistics",
-    "Other windows and statistics",
-    "1M float64 of noise on one thread, with w = 1,001. The time window holds about 1,000 rows, "
-    "whose times arrive at random.",
+    "Other statistics",
+    "1M float64 of noise on one thread, with w = 1,001.",
     _statistics,
 )

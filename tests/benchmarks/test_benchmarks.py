@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,8 +10,9 @@ from click.testing import CliRunner
 from benchmarks import data, measure, page, rivals, tables
 from benchmarks.__main__ import main
 from benchmarks.measure import OURS, WrongAnswer, agree, race
-from benchmarks.results import Result
-from benchmarks.sections import SECTIONS, windows
+from benchmarks.results import Result, Spread
+from benchmarks.sections import SECTIONS, everyday, sweeps, windows
+from ordstat._engines import native
 
 
 @pytest.mark.parametrize("name", [section.name for section in SECTIONS])
@@ -58,6 +60,41 @@ def test_calls_take_turns_until_they_have_used_their_time(monkeypatch):
     assert "".join(turns) == "ab?"
 
 
+def test_only_a_peer_far_behind_another_loses_its_turns(monkeypatch):
+    seconds = {OURS: 0.5, f"{OURS} on AVX2": 0.5, "fast": 0.1, "close": 0.2, "slow": 0.5}
+    turns = []
+
+    def pretend(call, **_):
+        call()
+        return seconds[turns[-1]]
+
+    monkeypatch.setattr("timeit.timeit", pretend)
+    monkeypatch.setattr("timeit.repeat", lambda call, **_: [pretend(call)])
+    calls = {name: lambda name=name: turns.append(name) for name in seconds}
+    race(calls, lambda answers: None, rounds=3, per=1)
+    assert [turns.count(name) for name in seconds] == [3, 3, 3, 3, 1]
+
+
+@pytest.mark.parametrize("work", ["short MAD", "hampel", "trimmed mean"])
+def test_a_statistic_that_no_peer_has_is_still_checked(monkeypatch, work):
+    honest = rivals.RIVALS[work][OURS]
+    monkeypatch.setitem(rivals.RIVALS[work], OURS, lambda values, width: honest(values, width + 2))
+    with pytest.raises(WrongAnswer, match="NumPy"):
+        list(everyday.EVERYDAY.run(measure.QUICK))
+
+
+def test_avx2_is_timed_beside_avx512_against_the_same_times_of_the_peers(monkeypatch):
+    switches = []
+    monkeypatch.delenv("ORDSTAT_KERNELS", raising=False)
+    monkeypatch.setattr(native, "available", lambda: ["portable", "avx2", "avx512"])
+    monkeypatch.setattr(native, "use", switches.append)
+    results = windows.ROLLING.run(measure.QUICK)
+    best, avx2 = next(results), next(results)
+    assert (avx2.case, avx2.width, avx2.others) == (f"{best.case}, AVX2", best.width, best.others)
+    assert set(best.others) == {"Bottleneck", "SciPy", "Polars"}
+    assert switches == ["avx2", "avx512"]
+
+
 @pytest.mark.parametrize("dtype", data.DTYPES)
 def test_shapes_keep_their_character_in_every_type(dtype):
     shapes = {shape: data.series(shape, 2000, dtype) for shape in data.SHAPES}
@@ -69,47 +106,96 @@ def test_shapes_keep_their_character_in_every_type(dtype):
 
 
 @pytest.mark.parametrize(
-    ("ours", "target", "ceiling", "ratio", "missed", "behind"),
-    [
-        (2, 5, False, 5, False, False),
-        (4, 5, False, 2.5, True, False),
-        (20, None, False, 0.5, False, True),
-        (20, 2, True, 2, False, False),
-        (30, 2, True, 3, True, False),
-    ],
+    ("ours", "baseline", "ratio", "behind"),
+    [(2, False, 5, False), (20, False, 0.5, True), (20, True, 2, False)],
 )
-def test_a_result_is_judged_against_its_best_rival(ours, target, ceiling, ratio, missed, behind):
-    result = Result("case", "s", ours, {"slow": 99, "fast": 10}, target, ceiling)
-    assert (result.ratio, result.missed, result.behind) == (ratio, missed, behind)
+def test_a_result_is_held_against_its_best_rival(ours, baseline, ratio, behind):
+    result = Result("case", "s", ours, {"slow": 99, "fast": 10}, baseline)
+    assert (result.ratio, result.behind) == (ratio, behind)
 
 
-def test_every_loss_is_listed_and_no_win():
-    results = [
-        Result("a win", "s", 1, {"Other": 9}, 2),
-        Result("a miss", "s", 1, {"Other": 1.5}, 2),
-        Result("a defeat", "s", 2, {"Other": 1}),
+def sweep_of(ratios):
+    """Results with these ratios, where those over 50 have gaps."""
+    return [
+        Result(f"case {r}", "ns", 1, {"Other": r}, traits=("5% gaps" if r > 50 else "no gaps",))
+        for r in ratios
     ]
-    summary, losses = tables.overview({windows.STATISTICS: results}).split("Every loss")
-    assert "| 1.50x to 9.00x | ≥ 2x | 1 of 2 |" in summary
-    assert "| a miss | s | 1.00 | Other: 1.50 | 1.50x | ≥ 2x, **missed** |" in losses
-    assert "a defeat" in losses
-    assert "a win" not in losses
 
 
-def test_writing_replaces_the_results_and_keeps_the_introduction(tmp_path):
-    introduction = page.PAGE.read_text(encoding="utf-8").partition(page.MARK)[0]
+def test_the_three_figures_are_the_median_the_tenth_lowest_of_a_hundred_and_the_lowest():
+    assert Spread.of(sweep_of([1000, *range(99, 0, -1)])) == (50.5, 10, 1)
+
+
+def test_a_sweep_is_broken_down_and_shows_its_five_worst():
+    text = tables.section_text(sweeps.QUANTILES, sweep_of([60, 7, 6, 5, 4, 3, 2, 1]))
+    assert "| gaps | no gaps: **4.00x** (7); 5% gaps: **60.0x** (1) |" in text
+    assert re.findall(r"case (\d+)", text) == ["1", "2", "3", "4", "5"]
+
+
+MIXED = [
+    Result("a win", "s", 1, {"Other": 9}),
+    Result("a defeat", "s", 2, {"Other": 1}),
+    Result("a cost", "s", 3, {"Other": 1}, baseline=True),
+]
+
+
+def test_every_ratio_below_one_is_listed_and_nothing_else():
+    run = {sweeps.EXTREMES: sweep_of([0.9, 2]), windows.STATISTICS: MIXED}
+    summary, losses = tables.overview(run).split("Every ratio below 1")
+    assert "| 0.500x to 9.00x | 3.00x |" in summary
+    assert losses.splitlines()[4:] == [
+        "| extremes | case 0.9 | ns | 1.00 | Other: 0.900 | 0.900x |",
+        "| statistics | a defeat | s | 2.00 | Other: 1.00 | 0.500x |",
+    ]
+
+
+def test_costs_over_a_baseline_have_a_table_of_their_own():
+    leads, costs = tables.section_text(windows.STATISTICS, MIXED).split("lower is better")
+    assert re.findall(r"\| a (\w+)", leads) == ["win", "defeat"]
+    assert re.findall(r"\| a (\w+)", costs) == ["cost"]
+
+
+RUN = {
+    sweeps.QUANTILES: sweep_of(range(1, 101)),
+    sweeps.EXTREMES: sweep_of([2] * 100),
+    windows.ROLLING: [Result("median", "ns", t, {"A": 20}, width=w) for w, t in [(5, 2), (9, 10)]],
+}
+
+
+def test_writing_replaces_the_headline_and_the_results_and_keeps_the_prose(tmp_path):
     path = tmp_path / "performance.md"
-    path.write_text(f"{introduction}{page.MARK}\nstale figures", encoding="utf-8")
-    peers = {"A": 20, "B": 30, "C": 40}
-    results = [Result("median", "ns", ours, peers, 4, width=w) for w, ours in [(5, 2), (101, 10)]]
-    page.write({windows.WIDTHS: results}, path)
+    start, end = f"# Title\n\n{page.HEADLINE_START}", f"{page.HEADLINE_END}\n\nProse\n{page.MARK}"
+    path.write_text(f"{start}\nstale\n{end}\nstale", encoding="utf-8")
+    page.write(RUN, 77, path)
 
     text = path.read_text(encoding="utf-8")
-    assert text.startswith(introduction + page.MARK)
-    assert "stale figures" not in text
-    assert "| median | 10.0x (2.00) | **2.00x (10.0)** |" in text
-    assert f"numpy {np.__version__}" in text
-    assert "numpy.sort" in (tmp_path / page.CHART_NAME).read_text(encoding="utf-8")
+    headline, results = text.split(end)
+    assert headline.startswith(start)
+    assert "| Medians and quantiles | 100 | 50.5x | 10.0x | 1.00x |" in headline
+    assert "seed 77" in headline
+    assert f"]({page.CHART_NAME})" in headline
+    assert "| median | 10.0x (2.00) | 2.00x (10.0) |" in results
+    assert f"numpy {np.__version__}" in results
+    assert not re.search(r"stale|target|\bmet\b|missed", text)
+    chart = (tmp_path / page.CHART_NAME).read_text(encoding="utf-8")
+    assert "typically 50.5x" in chart
+    assert len(chart) < 40_000
+
+    page.write(RUN, 77, path)
+    assert path.read_text(encoding="utf-8") == text
+
+
+def test_the_page_has_its_markers_in_order():
+    text = page.PAGE.read_text(encoding="utf-8")
+    assert text.index(page.HEADLINE_START) < text.index(page.HEADLINE_END) < text.index(page.MARK)
+
+
+def test_a_page_without_a_marker_is_left_alone(tmp_path):
+    path = tmp_path / "performance.md"
+    path.write_text(page.MARK, encoding="utf-8")
+    with pytest.raises(ValueError, match="lacks the line"):
+        page.write(RUN, 77, path)
+    assert path.read_text(encoding="utf-8") == page.MARK
 
 
 @pytest.mark.parametrize("part", [["--quick"], ["--only", "rolling"]])
