@@ -144,7 +144,7 @@ def _polars(workload: Workload, values: Array) -> Iterator[Entry]:
         return as_floats(answer.to_numpy()).T.reshape(rows.shape)
 
     if workload.length >= SHORTEST_COLUMN:
-        wide = pl.DataFrame(pl.Series(f"{i}", row, nan_to_null=True) for i, row in enumerate(rows))
+        wide = pl.DataFrame({f"{i}": row for i, row in enumerate(rows)}, nan_to_null=True)
         yield Entry("Polars", partial(wide.select, roll(pl.all())), read)
         return
     series, row = np.divmod(np.arange(workload.size), workload.length)

@@ -108,6 +108,10 @@ struct Series {
     return type == Type::u64 ? double(uint64_t(key ^ lowest_key)) : double(key);
   }
 
+  int item_size() const {
+    return typed([]<class T>(const T*) { return int(sizeof(T)); });
+  }
+
   bool is_unsigned() const {
     return typed([]<class T>(const T*) { return std::is_unsigned_v<T>; });
   }

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
+#include <type_traits>
 #include <vector>
 
 #include "base/inlining.hpp"
@@ -17,7 +19,15 @@ struct IntSequence {
 
   int64_t operator[](int64_t i) const { return array ? array[i] : first + i * step; }
   bool steps_by(int64_t amount) const { return !array && step == amount; }
+  IntSequence from(int64_t i) const { return {array ? array + i : nullptr, first + i * step, step}; }
 };
+
+// Calls work(step), with a constant if that is 1, so that its loops can be vectorised.
+template <class Work>
+ORDSTAT_INLINE void with_step(int64_t step, Work work) {
+  if (step == 1) work(std::integral_constant<int64_t, 1>());
+  else work(step);
+}
 
 // Span i is [starts[i], stops[i]). The module checks the bounds before any kernel sees them.
 struct Spans {
@@ -26,24 +36,14 @@ struct Spans {
 
   // Whether each span is the one before it, moved on by one.
   bool is_regular() const { return starts.steps_by(1) && stops.steps_by(1); }
-};
 
-// A few of a batch's spans, which are to be answered again.
-struct SomeSpans {
-  std::vector<int64_t> numbers, starts, stops;
-
-  void add(const Spans& all, int64_t i) {
-    numbers.push_back(i);
-    starts.push_back(all.starts[i]);
-    stops.push_back(all.stops[i]);
+  // Their one length, if they are that at even steps, and else 0.
+  int64_t fixed_width() const {
+    return !starts.array && starts.step && stops.steps_by(starts.step) ? stops[0] - starts[0] : 0;
   }
 
-  Spans spans() const { return {{starts.data()}, {stops.data()}, int64_t(numbers.size())}; }
-
-  // Puts their answers among those of all the spans.
-  template <class T>
-  void scatter(const T* answers, T* all) const {
-    for (size_t j = 0; j < numbers.size(); ++j) all[numbers[j]] = answers[j];
+  Spans part(int64_t first, int64_t stop) const {
+    return {starts.from(first), stops.from(first), stop - first};
   }
 };
 
@@ -65,6 +65,13 @@ struct Selection {
   void* out;
   const void* values = nullptr;
   int item_size = 0;  // of `values`; 0 asks for positions
+  // By about how much the rank grows with each value that a span has, if known. It guides speed.
+  std::optional<double> share = {};
+
+  Selection from(int64_t i) const {
+    return {ranks.from(i), static_cast<char*>(out) + i * (item_size ? item_size : 8), values,
+            item_size, share};
+  }
 
   ORDSTAT_INLINE void found(int64_t i, int64_t position) const {
     if (item_size == 8) copy<8>(i, position);
@@ -94,6 +101,12 @@ struct Selection {
 };
 
 using Selections = std::vector<Selection>;
+
+// The same selections for the spans from this one on.
+inline Selections from(Selections selections, int64_t first) {
+  for (Selection& selection : selections) selection = selection.from(first);
+  return selections;
+}
 
 // Answers selections span by span, for a structure that has no quicker way.
 template <class Structure>

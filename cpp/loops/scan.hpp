@@ -1,14 +1,18 @@
 // Single passes over a series that tell what it holds.
 #pragma once
 
+#include "base/buffer.hpp"
 #include "base/inlining.hpp"
 #include "base/series.hpp"
 #include "base/spans.hpp"
+#include "simd/vec.hpp"
 
 namespace ordstat {
 
 struct Flags {
   bool has_missing, has_negative_zero, is_constant;
+  bool is_narrow;  // whether they are integers that fit 32 bits, if need be as distances from:
+  Key middle;
 };
 
 ORDSTAT_LOOP inline Flags scan_flags(const Series series) {
@@ -17,20 +21,52 @@ ORDSTAT_LOOP inline Flags scan_flags(const Series series) {
   if (const uint8_t* mask = series.mask)
     for (int64_t i = 0; i < size; ++i) masked |= mask[i];
   return series.typed([&]<class T>(const T* values) -> Flags {
+    constexpr bool is_real = std::is_floating_point_v<T>;
     using Flag = std::conditional_t<sizeof(T) == 8, int64_t, int32_t>;  // as wide as a value
     const T first = size ? values[0] : T{};
     Flag missing = 0, negative_zero = 0, varies = !size;
+    constexpr Key reach = Key(1) << 31;
+    const Key middle = std::clamp(key_of(first), lowest_key + reach, highest_key - reach);
+    uint64_t spread = 0;
     for (int64_t i = 0; i < size; ++i) {
-      missing |= -Flag(is_missing(values[i]));
+      const Flag absent = -Flag(is_missing(values[i]));
+      missing |= absent;
       varies |= -Flag(values[i] != first);
-      if constexpr (std::is_floating_point_v<T>)
+      if constexpr (is_real)
         negative_zero |= -Flag(std::bit_cast<Flag>(values[i]) == std::numeric_limits<Flag>::min());
+      else if constexpr (sizeof(T) == 8)
+        spread |= distance(middle - reach, key_of(values[i])) & ~absent;
     }
-    return {masked || missing, negative_zero != 0, !varies && !negative_zero};
+    return {masked || missing, negative_zero != 0, !varies && !negative_zero,
+            !is_real && spread >> 32 == 0, middle};
   });
 }
 
-// How many values of each span are present. Spans that move forward share the work.
+// Gives, for each i up to the series' size, how many of the values before i are missing.
+ORDSTAT_LOOP inline const uint32_t* count_missing(const Series series, Buffer<uint32_t>& buffer) {
+  uint32_t* before = buffer.reserve(series.size + 5);
+  series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) { before[i + 1] = absent; });
+  std::fill_n(before + series.size + 1, 4, 0);
+  uint32_t total = before[0] = 0;
+  for (int64_t i = 1; i <= series.size; i += 4)
+    unrolled<4>([&](int j) { before[i + j] = total += before[i + j]; });
+  return before;
+}
+
+// How many values of each span are present, from what `count_missing` gave.
+ORDSTAT_LOOP inline void count_present(const uint32_t* __restrict missing, const Spans spans,
+                                       int32_t* __restrict counts) {
+  const auto count = [=](int64_t start, int64_t stop) {
+    return int32_t(uint32_t(stop - start) - (missing[stop] - missing[start]));
+  };
+  const int64_t first = spans.starts.first, width = spans.fixed_width();
+  if (spans.is_regular())
+    for (int64_t i = 0; i < spans.size; ++i) counts[i] = count(first + i, first + i + width);
+  else
+    for (int64_t i = 0; i < spans.size; ++i) counts[i] = count(spans.starts[i], spans.stops[i]);
+}
+
+// The same from the values, in no memory. Spans that move forward share the work.
 ORDSTAT_LOOP inline void count_present(const Series series, const Spans spans, int64_t* counts) {
   series.typed([&](auto* values) {
     const uint8_t shown = 0, *mask = series.mask ? series.mask : &shown;

@@ -4,7 +4,6 @@
 #include <nanobind/ndarray.h>
 
 #include "loops/interpolate.hpp"
-#include "loops/scan.hpp"
 #include "loops/search_sorted.hpp"
 #include "loops/text.hpp"
 #include "module/arguments.hpp"
@@ -12,11 +11,6 @@
 #include "sort/ordering.hpp"
 
 namespace ordstat::python {
-
-inline nb::tuple scan_flags(const HeldSeries& held) {
-  const Flags found = without_gil([&] { return ordstat::scan_flags(held.series); });
-  return nb::make_tuple(found.has_missing, found.has_negative_zero, found.is_constant);
-}
 
 inline void interpolate(const HeldSeries& low, nb::handle high, nb::handle fractions,
                         nb::handle out) {
@@ -84,8 +78,7 @@ inline nb::bytes format_integers(nb::handle values, nb::handle blank, nb::bytes 
 }
 
 inline void bind_loops(nb::module_& module) {
-  module.def("scan_flags", &scan_flags)
-      .def("interpolate", &interpolate)
+  module.def("interpolate", &interpolate)
       .def("search_sorted", &search_sorted)
       .def("order", &order)
       .def("parse_integers", &parse_integers)

@@ -120,14 +120,10 @@ void rank_of_row(Structure& structure, nb::handle starts, nb::handle stops, nb::
 template <class Structure>
 void deviations(Structure& structure, nb::handle starts, nb::handle stops, nb::handle out) {
   Call call(structure, starts, stops, out);
-  int64_t split = 0;
-  const auto answer = [&]<class Distances>() {
-    answer_each<typename Distances::Distance>(structure, call, out, [&](int64_t, const auto& span) {
-      return deviation<Distances>(span, split);
-    });
-  };
-  if (structure.series().is_real()) answer.template operator()<RealDistances>();
-  else answer.template operator()<WholeDistances>();
+  uint64_t* answers = call.output<uint64_t>(out, call.size);
+  const Turn turn(structure);
+  const WithoutGil unlocked;
+  deviations_of_each(structure, call.bounds, answers);
 }
 
 // Writes doubles for floats and for the means of integers, and integers otherwise. Returns the
@@ -158,9 +154,9 @@ int64_t sums(Structure& structure, nb::handle starts, nb::handle stops, nb::hand
 template <class Structure>
 nb::class_<Structure> bind_structure(nb::module_& module, const char* name) {
   return nb::class_<Structure>(module, name)
+      .def("deviations", &deviations<Structure>)
       .def("select", &select<Structure>)
       .def("count_at_most", &count_at_most<Structure>)
-      .def("deviations", &deviations<Structure>)
       .def("sums", &sums<Structure>);
 }
 

@@ -33,10 +33,24 @@ inline Vec<int64_t> max(Vec<int64_t> a, Vec<int64_t> b) { return {_mm256_blendv_
 inline Vec<int32_t> min(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_min_epi32(a.bits, b.bits)}; }
 inline Vec<int32_t> max(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_max_epi32(a.bits, b.bits)}; }
 inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_add_epi32(a.bits, b.bits)}; }
-inline Vec<int32_t> count_less(Vec<int32_t> count, Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_sub_epi32(count.bits, _mm256_cmpgt_epi32(b.bits, a.bits))}; }
 inline uint32_t less(Vec<int32_t> a, Vec<int32_t> b) { return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(b.bits, a.bits))); }
 inline uint32_t less(Vec<int64_t> a, Vec<int64_t> b) { return _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpgt_epi64(b.bits, a.bits))); }
+inline __m256i where_less(Vec<double> a, Vec<double> b) { return _mm256_castpd_si256(_mm256_cmp_pd(a.doubles(), b.doubles(), _CMP_LT_OQ)); }
+inline __m256i where_less(Vec<float> a, Vec<float> b) { return _mm256_castps_si256(_mm256_cmp_ps(a.floats(), b.floats(), _CMP_LT_OQ)); }
+inline __m256i where_less(Vec<int64_t> a, Vec<int64_t> b) { return _mm256_cmpgt_epi64(b.bits, a.bits); }
+inline __m256i where_less(Vec<int32_t> a, Vec<int32_t> b) { return _mm256_cmpgt_epi32(b.bits, a.bits); }
 // clang-format on
+
+template <class T, class N>
+Vec<N> count_less(Vec<N> count, Vec<T> a, Vec<T> b) {
+  if constexpr (sizeof(T) == 8) return {_mm256_sub_epi64(count.bits, where_less(a, b))};
+  else return {_mm256_sub_epi32(count.bits, where_less(a, b))};
+}
+
+template <class T, class N>
+Vec<N> if_less(Vec<T> a, Vec<T> b, Vec<N> then, Vec<N> otherwise) {
+  return {_mm256_blendv_epi8(otherwise.bits, then.bits, where_less(a, b))};
+}
 
 template <class T>
 void zip(Vec<T>& a, Vec<T>& b) {

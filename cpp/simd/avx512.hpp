@@ -40,10 +40,25 @@ inline Vec<int64_t> max(Vec<int64_t> a, Vec<int64_t> b) { return {_mm512_max_epi
 inline Vec<int32_t> min(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_min_epi32(a.bits, b.bits)}; }
 inline Vec<int32_t> max(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_max_epi32(a.bits, b.bits)}; }
 inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_add_epi32(a.bits, b.bits)}; }
-inline Vec<int32_t> count_less(Vec<int32_t> count, Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_mask_add_epi32(count.bits, _mm512_cmplt_epi32_mask(a.bits, b.bits), count.bits, _mm512_set1_epi32(1))}; }
 inline uint32_t less(Vec<int32_t> a, Vec<int32_t> b) { return _mm512_cmplt_epi32_mask(a.bits, b.bits); }
 inline uint32_t less(Vec<int64_t> a, Vec<int64_t> b) { return _mm512_cmplt_epi64_mask(a.bits, b.bits); }
+inline uint32_t less(Vec<float> a, Vec<float> b) { return _mm512_cmp_ps_mask(a.floats(), b.floats(), _CMP_LT_OQ); }
+inline uint32_t less(Vec<double> a, Vec<double> b) { return _mm512_cmp_pd_mask(a.doubles(), b.doubles(), _CMP_LT_OQ); }
 // clang-format on
+
+template <class T, class N>
+Vec<N> count_less(Vec<N> count, Vec<T> a, Vec<T> b) {
+  if constexpr (sizeof(T) == 8)
+    return {_mm512_mask_add_epi64(count.bits, less(a, b), count.bits, _mm512_set1_epi64(1))};
+  else return {_mm512_mask_add_epi32(count.bits, less(a, b), count.bits, _mm512_set1_epi32(1))};
+}
+
+template <class T, class N>
+Vec<N> if_less(Vec<T> a, Vec<T> b, Vec<N> then, Vec<N> otherwise) {
+  if constexpr (sizeof(T) == 8)
+    return {_mm512_mask_blend_epi64(less(a, b), otherwise.bits, then.bits)};
+  else return {_mm512_mask_blend_epi32(less(a, b), otherwise.bits, then.bits)};
+}
 
 template <class T>
 void zip(Vec<T>& a, Vec<T>& b) {

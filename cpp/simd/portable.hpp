@@ -55,11 +55,21 @@ inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) {
   return lane_by_lane<int32_t>([&](int i) { return a.lane[i] + b.lane[i]; });
 }
 
-inline Vec<int32_t> count_less(Vec<int32_t> count, Vec<int32_t> a, Vec<int32_t> b) {
+template <class T, class N>
+Vec<N> count_less(Vec<N> count, Vec<T> a, Vec<T> b) {
 #if defined(__GNUC__)
-  return {count.lane - (a.lane < b.lane)};
+  return {count.lane - typename Vec<N>::Lanes(a.lane < b.lane)};
 #else
-  return lane_by_lane<int32_t>([&](int i) { return count.lane[i] + (a.lane[i] < b.lane[i]); });
+  return lane_by_lane<N>([&](int i) { return count.lane[i] + (a.lane[i] < b.lane[i]); });
+#endif
+}
+
+template <class T, class N>
+Vec<N> if_less(Vec<T> a, Vec<T> b, Vec<N> then, Vec<N> otherwise) {
+#if defined(__GNUC__)
+  return {a.lane < b.lane ? then.lane : otherwise.lane};
+#else
+  return lane_by_lane<N>([&](int i) { return (a.lane[i] < b.lane[i] ? then : otherwise).lane[i]; });
 #endif
 }
 

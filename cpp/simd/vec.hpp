@@ -1,9 +1,10 @@
 // The few vector operations that the kernels need, for the instruction set being built.
 //
 // Each instruction set supplies `Vec<T>`, a register of `lanes` values, and:
-//   min, max, +             lane by lane
+//   min, max, +             lane by lane; min and max give their second argument for a tie or NaN
 //   less(a, b)              a mask with bit i set where a[i] < b[i]
 //   count_less(n, a, b)     n, with one added in each lane where a[i] < b[i]
+//   if_less(a, b, x, y)     x in each lane where a[i] < b[i], and else y
 //   zip(a, b)               interleave: a becomes a0 b0 a1 b1 ..., and b the second half of that
 //   swap_lanes<F>(v)        lane i takes the value of lane i ^ F
 //   blend_lanes<B>(x, y)    lane i comes from y where i & B, else from x
@@ -21,11 +22,23 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
+#include <type_traits>
 #include <utility>
 
 #include "base/inlining.hpp"
 
 namespace ordstat {
+
+// The integer that is as wide as a lane of T, for counts and positions beside its values.
+template <class T>
+using LaneIndex = std::conditional_t<sizeof(T) == 8, int64_t, int32_t>;
+
+// No value is above `top`, or below `bottom`.
+template <class T, class Limits = std::numeric_limits<T>>
+constexpr T top = Limits::has_infinity ? Limits::infinity() : Limits::max();
+template <class T, class Limits = std::numeric_limits<T>>
+constexpr T bottom = Limits::has_infinity ? -Limits::infinity() : Limits::min();
 
 inline void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
@@ -40,6 +53,14 @@ Vec<T> broadcast(T value) {
   T lanes[Vec<T>::lanes];
   std::fill_n(lanes, Vec<T>::lanes, value);
   return Vec<T>::load(lanes);
+}
+
+// A comparator of a sorting network.
+template <class T>
+ORDSTAT_INLINE void order(Vec<T>& low, Vec<T>& high) {
+  const Vec<T> smaller = min(low, high);
+  high = max(low, high);
+  low = smaller;
 }
 
 // Calls step(0) ... step(N - 1) with no loop, so that arrays of vectors stay in registers.

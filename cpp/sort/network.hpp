@@ -27,12 +27,6 @@ constexpr int lanes = Row::lanes;
 constexpr int held = 8;               // rows kept in registers: three stages for one trip to memory
 constexpr int64_t cached_rows = 256;  // rows that fit well into the first-level cache
 
-ORDSTAT_INLINE void order(Row& low, Row& high) {
-  const Row smaller = min(low, high);
-  high = max(low, high);
-  low = smaller;
-}
-
 // Merges N rows in registers. They are bitonic, or two sorted halves if `Mirror`.
 template <int N, bool Mirror>
 ORDSTAT_INLINE void merge_held(Row* rows) {

@@ -4,32 +4,114 @@
 // the window. A span that moves backwards or jumps simply begins a new tile.
 #pragma once
 
+#include "base/tuning.hpp"
 #include "structures/band_tile.hpp"
 #include "structures/follow.hpp"
 #include "structures/tile_window.hpp"
 
 namespace ordstat {
 
-class Sliding {
+// Longer tiles overlap less; in shorter ones a cursor crosses fewer empty words, and they stay in
+// cache. A tiny window gets a tile of one word, which its cursor never has to leave.
+inline int64_t tile_size(int64_t width, const Tuning& tuning) {
+  const int64_t small = std::min<int64_t>(tuning.min_tile, width <= 16 ? 64 : 16 * width);
+  const int64_t roomy = width <= 16 ? 0 : std::min<int64_t>(tuning.cached_tile, 7 * width);
+  const int64_t wanted = std::max<int64_t>({1, small, roomy, 3 * width});
+  return std::min<int64_t>(max_length, std::bit_ceil(uint64_t(wanted)));
+}
+
+// Where the run of spans that share a tile with the first one ends.
+inline int64_t end_of_run(const Spans& spans, int64_t first, const Tuning& tuning) {
+  constexpr int64_t max_skip = 16;  // a longer gap between spans is not worth sorting
+  constexpr int64_t enough = 48;    // rows that are worth a tile, if the next span shares none
+  const IntSequence starts = spans.starts, stops = spans.stops;
+  const int64_t start = starts[first];
+  int64_t limit = start + tile_size(stops[first] - start, tuning);
+  if (spans.is_regular()) return std::min(spans.size, first + limit - stops[first] + 1);
+  int64_t last = first + 1;
+  for (; last < spans.size; ++last) {
+    if (stops[last] < stops[last - 1] || starts[last] < starts[last - 1]) break;
+    if (const int64_t skip = starts[last] - stops[last - 1];
+        skip >= 0 && (skip > max_skip || stops[last - 1] - start >= enough))
+      break;
+    if (stops[last] > limit) limit = start + tile_size(stops[last] - starts[last], tuning);
+    if (stops[last] > limit) break;
+  }
+  return last;
+}
+
+// Calls work(first, last) for runs of spans that each fit into a tile.
+template <class Work>
+void each_run(const Spans& spans, const Tuning& tuning, Work work) {
+  Pacer pacer;
+  for (int64_t first = 0, last; first < spans.size; first = last) {
+    last = end_of_run(spans, first, tuning);
+    work(first, last);
+    pacer.spend(spans.stops[last - 1] - spans.starts[first]);
+  }
+}
+
+inline Series under(const Series& series, const Spans& spans, int64_t first, int64_t last) {
+  return series.slice(spans.starts[first], spans.stops[last - 1]);
+}
+
+// Selects on tiles. It keeps its working memory from one call to the next.
+class TileSelector {
  public:
-  // tuning.py explains these.
-  struct Sizes {
-    int32_t sort_piece, min_counted, min_tile, cached_tile, min_band_width;
-    uint8_t band_sigmas;
-  };
+  explicit TileSelector(const Tuning& tuning)
+      : tuning_(tuning),
+        finder_(tuning.band_sigmas, tuning.sort_piece),
+        band_tile_(tuning.sort_piece),
+        tile_(tuning.sort_piece, tuning.min_counted) {}
 
-  Sliding(const Series& series, Sizes sizes) : series_(series), sizes_(sizes) {}
-
-  // Longer tiles overlap less; in shorter ones a cursor crosses fewer empty words, and they stay in
-  // cache. A tiny window gets a tile of one word, which its cursor never has to leave.
-  static int64_t tile_size(int32_t width, int32_t min_tile, int32_t cached_tile) {
-    const int64_t small = std::min<int64_t>(min_tile, width <= 16 ? 64 : 16 * int64_t(width));
-    const int64_t roomy = width <= 16 ? 0 : std::min<int64_t>(cached_tile, 7 * int64_t(width));
-    const int64_t wanted = std::max<int64_t>({1, small, roomy, 3 * int64_t(width)});
-    return std::min<int64_t>(max_length, std::bit_ceil(uint64_t(wanted)));
+  // Tries a band of each tile first, and sorts all of it only for the spans that this leaves.
+  void select(const Series& series, const Spans& spans, const Selections& selections) {
+    each_run(spans, tuning_, [&](int64_t first, int64_t last) {
+      const Series values = under(series, spans, first, last);
+      const bool is_due = std::popcount(uint64_t(misses_)) <= 1;
+      if (const auto band = is_due ? guess_band(values, spans, first, last, selections) : std::nullopt)
+        first = follow(band_tile_.sort(values, spans.starts[first], *band), spans, first, last,
+                       selections);
+      misses_ = first == last ? 0 : misses_ + 1;
+      if (first == last) return;
+      if (is_due) band_tile_ = BandTile(tuning_.sort_piece);  // frees it for the whole tile
+      tile_.sort(under(series, spans, first, last), spans.starts[first]);
+      follow(tile_.ranking(), spans, first, last, selections);
+    });
   }
 
+ private:
+  std::optional<Band> guess_band(const Series& values, const Spans& spans, int64_t first,
+                                 int64_t last, const Selections& selections) {
+    int64_t narrowest = values.size;
+    double lowest = 1, highest = 0;
+    for (const int64_t i : {first, (first + last) / 2, last - 1}) {
+      const int64_t width = spans.stops[i] - spans.starts[i];
+      if (width < std::max<int64_t>(1, tuning_.min_band_width)) return std::nullopt;
+      narrowest = std::min(narrowest, width);
+      for (const Selection& selection : selections) {
+        const double share = std::clamp((double(selection.ranks[i]) + 0.5) / width, 0.0, 1.0);
+        lowest = std::min(lowest, share);
+        highest = std::max(highest, share);
+      }
+    }
+    return finder_.find(values, narrowest, lowest, highest);
+  }
+
+  Tuning tuning_;
+  BandFinder finder_;
+  BandTile band_tile_;
+  Tile tile_;
+  int64_t misses_ = 0;  // in a row: data that drifts gets a try only at each power of two
+};
+
+// A series whose spans are answered on tiles, as a structure with the span interface.
+class Sliding {
+ public:
+  Sliding(const Series& series, const Tuning& tuning) : series_(series), tuning_(tuning) {}
+
   const Series& series() const { return series_; }
+  const Tuning& tuning() const { return tuning_; }
 
   bool covers(int64_t start, int64_t stop) const {
     return stop <= series_.size && stop - start <= max_length;
@@ -37,64 +119,19 @@ class Sliding {
 
   template <bool Sums = false, class Visit>
   void each(const Spans& spans, Visit visit) const {
-    Tile tile(sizes_.sort_piece, sizes_.min_counted);
+    Tile tile(tuning_.sort_piece, tuning_.min_counted);
     TileWindow<Sums> window(tile);
-    each_run(spans, [&](int64_t first, int64_t last) {
-      tile.sort(under(spans, first, last), spans.starts[first]);
+    each_run(spans, tuning_, [&](int64_t first, int64_t last) {
+      tile.sort(under(series_, spans, first, last), spans.starts[first]);
       visit_run(window, spans, first, last, visit);
     });
   }
 
-  // Tries a band of each tile first, and sorts all of it only for the spans that this leaves.
   void select(const Spans& spans, const Selections& selections) const {
-    BandFinder finder(sizes_.band_sigmas, sizes_.sort_piece);
-    BandTile band_tile(sizes_.sort_piece);
-    Tile tile(sizes_.sort_piece, sizes_.min_counted);
-    int64_t misses = 0;  // in a row: data that drifts gets a try only at each power of two
-    each_run(spans, [&](int64_t first, int64_t last) {
-      const Series values = under(spans, first, last);
-      const bool is_due = std::popcount(uint64_t(misses)) <= 1;
-      if (const auto band =
-              is_due ? guess_band(finder, values, spans, first, last, selections) : std::nullopt)
-        first = follow(band_tile.sort(values, spans.starts[first], *band), spans, first, last,
-                       selections);
-      misses = first == last ? 0 : misses + 1;
-      if (first == last) return;
-      if (is_due) band_tile = BandTile(sizes_.sort_piece);  // frees it for the whole tile
-      tile.sort(under(spans, first, last), spans.starts[first]);
-      follow(tile.ranking(), spans, first, last, selections);
-    });
+    TileSelector(tuning_).select(series_, spans, selections);
   }
 
  private:
-  Series under(const Spans& spans, int64_t first, int64_t last) const {
-    return series_.slice(spans.starts[first], spans.stops[last - 1]);
-  }
-
-  // Calls work(first, last) for runs of spans that each fit into a tile.
-  template <class Work>
-  void each_run(const Spans& spans, Work work) const {
-    Pacer pacer;
-    for (int64_t first = 0, last; first < spans.size; first = last) {
-      last = end_of_run(spans, first);
-      work(first, last);
-      pacer.spend(spans.stops[last - 1] - spans.starts[first]);
-    }
-  }
-
-  int64_t end_of_run(const Spans& spans, int64_t first) const {
-    constexpr int64_t max_skip = 16;  // a longer gap between spans is not worth sorting
-    const IntSequence starts = spans.starts, stops = spans.stops;
-    const int64_t limit = starts[first] + tile_size(int32_t(stops[first] - starts[first]),
-                                                    sizes_.min_tile, sizes_.cached_tile);
-    if (spans.is_regular()) return std::min(spans.size, first + limit - stops[first] + 1);
-    int64_t last = first + 1;
-    while (last < spans.size && stops[last] <= limit && stops[last] >= stops[last - 1] &&
-           starts[last] >= starts[last - 1] && starts[last] <= stops[last - 1] + max_skip)
-      ++last;
-    return last;
-  }
-
   template <class Window, class Visit>
   ORDSTAT_LOOP static void visit_run(Window& window, const Spans spans, int64_t first, int64_t last,
                                      Visit visit) {
@@ -110,25 +147,8 @@ class Sliding {
     interruptibly(last - first, piece, spans_between_checkpoints);
   }
 
-  std::optional<Band> guess_band(BandFinder& finder, const Series& values, const Spans& spans,
-                                 int64_t first, int64_t last, const Selections& selections) const {
-    int64_t narrowest = values.size;
-    double lowest = 1, highest = 0;
-    for (const int64_t i : {first, (first + last) / 2, last - 1}) {
-      const int64_t width = spans.stops[i] - spans.starts[i];
-      if (width < std::max<int64_t>(1, sizes_.min_band_width)) return std::nullopt;
-      narrowest = std::min(narrowest, width);
-      for (const Selection& selection : selections) {
-        const double share = std::clamp((double(selection.ranks[i]) + 0.5) / width, 0.0, 1.0);
-        lowest = std::min(lowest, share);
-        highest = std::max(highest, share);
-      }
-    }
-    return finder.find(values, narrowest, lowest, highest);
-  }
-
   Series series_;
-  Sizes sizes_;
+  Tuning tuning_;
 };
 
 }  // namespace ordstat

@@ -3,11 +3,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <cstring>
+#include <optional>
 #include <vector>
 
 #include "base/buffer.hpp"
 #include "base/series.hpp"
+#include "simd/vec.hpp"
 
 namespace ordstat {
 
@@ -21,10 +24,18 @@ struct Lines {
   int64_t length() const { return shape[axis]; }
   int64_t stride() const { return strides[axis]; }
 
+  // Whether neighbouring lines lie closer together than the rows of one do.
+  bool interleave() const {
+    int last = dimensions - 1;
+    while (last >= 0 && (last == axis || shape[last] == 1)) --last;
+    return last >= 0 && std::abs(strides[last]) < std::abs(stride());
+  }
+
   const char* line(int64_t number) const {
     const char* at = data;
     for (int d = dimensions - 1; d >= 0 && number; --d) {
       if (d == axis) continue;
+      if (number < shape[d]) return at + number * strides[d];
       at += number % shape[d] * strides[d];
       number /= shape[d];
     }
@@ -47,26 +58,27 @@ struct Stretch {
   int64_t first_line, lines, start, stop;
 
   int64_t rows() const { return stop - start; }
+  bool is_inside(int64_t length) const { return start >= 0 && stop <= length; }
 };
 
 // Lays the lines of a stretch end to end, and copies them only if they do not lie so already.
 class StretchReader {
  public:
-  const void* read(const Lines& array, const Stretch& stretch, const Padding& padding,
+  // Without a padding, the line's nearest row is repeated. The stretch then has to include it.
+  const void* read(const Lines& array, const Stretch& stretch, const std::optional<Padding>& padding,
                    const void* constant) {
     if (const char* view = in_place(array, stretch)) return view;
     switch (array.item_size) {
-      case 1: return copy<1>(array, stretch, padding, constant);
-      case 2: return copy<2>(array, stretch, padding, constant);
-      case 4: return copy<4>(array, stretch, padding, constant);
-      default: return copy<8>(array, stretch, padding, constant);
+      case 1: return copy<int8_t>(array, stretch, padding, constant);
+      case 2: return copy<int16_t>(array, stretch, padding, constant);
+      case 4: return copy<int32_t>(array, stretch, padding, constant);
+      default: return copy<int64_t>(array, stretch, padding, constant);
     }
   }
 
  private:
   static const char* in_place(const Lines& array, const Stretch& stretch) {
-    if (stretch.start < 0 || stretch.stop > array.length() || array.stride() != array.item_size)
-      return nullptr;
+    if (!stretch.is_inside(array.length()) || array.stride() != array.item_size) return nullptr;
     const char* first = array.line(stretch.first_line);
     for (int64_t l = 1; l < stretch.lines; ++l)
       if (array.line(stretch.first_line + l) - first != l * stretch.rows() * array.item_size)
@@ -74,29 +86,57 @@ class StretchReader {
     return uintptr_t(first) % array.item_size ? nullptr : first + stretch.start * array.item_size;
   }
 
-  template <int Size>
-  const void* copy(const Lines& array, const Stretch stretch, const Padding& padding,
-                   const void* constant) {
-    const int64_t length = array.length(), stride = array.stride();
-    char* to = bytes_.reserve(stretch.lines * stretch.rows() * Size);
-    for (int64_t l = 0; l < stretch.lines; ++l) {
+  template <class Item>
+  ORDSTAT_LOOP const void* copy(const Lines& array, const Stretch stretch,
+                                const std::optional<Padding>& padding, const void* constant) {
+    const int64_t length = array.length(), stride = array.stride(), rows = stretch.rows();
+    const int64_t head = std::clamp<int64_t>(-stretch.start, 0, rows);
+    const int64_t inside = std::clamp<int64_t>(length - stretch.start, head, rows) - head;
+    Item* const items = reinterpret_cast<Item*>(bytes_.reserve(stretch.lines * rows * sizeof(Item)));
+    for (int64_t l = 0; l < stretch.lines && inside;)
+      l += copy_inside(array, stretch.first_line + l, stretch.lines - l, stretch.start + head, inside,
+                       items + l * rows + head, rows);
+
+    for (int64_t l = 0; l < stretch.lines && inside < rows; ++l) {
+      Item* to = items + l * rows;
+      if (!padding) {
+        std::fill(to, to + head, Item(to[head]));
+        std::fill(to + head + inside, to + rows, Item(to[head + inside - 1]));
+        continue;
+      }
       const char* line = array.line(stretch.first_line + l);
-      int64_t row = stretch.start;
-      const auto pad_to = [&](int64_t stop) {
-        for (; row < stop; ++row, to += Size) {
-          const int64_t at = padding.position(row, length);
-          std::memcpy(to, at < 0 ? constant : line + at * stride, Size);
-        }
-      };
-      pad_to(std::min<int64_t>(0, stretch.stop));
-      const int64_t inside = std::max<int64_t>(0, std::min(length, stretch.stop) - row);
-      if (stride == Size && inside) std::memcpy(to, line + row * Size, inside * Size);
-      for (int64_t i = 0; stride != Size && i < inside; ++i)
-        std::memcpy(to + i * Size, line + (row + i) * stride, Size);
-      row += inside, to += inside * Size;
-      pad_to(stretch.stop);
+      for (int64_t i = head ? 0 : inside; i < rows; i += i + 1 == head ? 1 + inside : 1) {
+        const int64_t at = padding->position(stretch.start + i, length);
+        std::memcpy(to + i, at < 0 ? constant : line + at * stride, sizeof(Item));
+      }
     }
-    return bytes_.data();
+    return items;
+  }
+
+  // Copies some rows of a line, or of a vector's worth that lie side by side. Returns how many.
+  template <class Item>
+  static int64_t copy_inside(const Lines& array, int64_t line, int64_t lines, int64_t first,
+                             int64_t count, Item* to, int64_t apart) {
+    constexpr int64_t size = sizeof(Item);
+    const int64_t stride = array.stride();
+    const char* from = array.line(line) + first * stride;
+    if (stride == size) return std::memcpy(to, from, count * size), 1;
+    if constexpr (size >= 4) {
+      constexpr int lanes = Vec<Item>::lanes;
+      bool side_by_side = lines >= lanes && count >= lanes;
+      for (int l = 1; l < lanes && side_by_side; ++l)
+        side_by_side = array.line(line + l) + first * stride == from + l * size;
+      for (int64_t next = 0; side_by_side && next < count; next += lanes) {
+        const int64_t row = std::min(next, count - lanes);
+        Vec<Item> square[lanes];
+        unrolled<lanes>([&](int i) { square[i] = Vec<Item>::load(from + (row + i) * stride); });
+        transpose(square);
+        unrolled<lanes>([&](int l) { square[l].store(to + l * apart + row); });
+      }
+      if (side_by_side) return lanes;
+    }
+    for (int64_t i = 0; i < count; ++i) std::memcpy(to + i, from + i * stride, size);
+    return 1;
   }
 
   Buffer<char> bytes_;

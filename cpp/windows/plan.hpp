@@ -6,7 +6,8 @@
 
 #include <vector>
 
-#include "structures/sliding.hpp"
+#include "base/spans.hpp"
+#include "base/tuning.hpp"
 #include "windows/lines.hpp"
 
 namespace ordstat {
@@ -14,64 +15,60 @@ namespace ordstat {
 // An answer lies `fraction` of the way from the value of rank `low` to that of `high`.
 // A negative `low` means that there is no answer.
 struct Place {
-  int64_t low = -1, high = -1;
+  int32_t low = -1, high = -1;
   double fraction = 0;
 };
 
-// The places of one layer of answers, for the counts from `fewest` up.
-class PlaceTable {
- public:
-  PlaceTable(int64_t fewest, std::vector<Place> places)
-      : fewest_(fewest), places_(std::move(places)) {
-    for (const Place& place : places_) has_fractions_ |= place.fraction != 0;
-  }
+// One answer for every window.
+struct Layer {
+  int64_t fewest;             // values that a window needs to have it
+  double share;               // by about how much its rank grows with each value
+  std::vector<Place> places;  // for the counts from `fewest - 1` up; an extreme has none
+  bool has_fractions = false;
 
-  Place operator[](int64_t count) const {
-    return uint64_t(count - fewest_) < places_.size() ? places_[count - fewest_] : Place{};
-  }
-  bool has_fractions() const { return has_fractions_; }
+  bool is_extreme() const { return places.empty(); }
 
- private:
-  int64_t fewest_;
-  std::vector<Place> places_;
-  bool has_fractions_ = false;
+  Place at(int64_t count) const {
+    if (!is_extreme()) return places[std::clamp<int64_t>(count - fewest + 1, 0, places.size() - 1)];
+    const int32_t rank = int32_t(count < fewest ? -1 : share ? count - 1 : 0);
+    return {rank, rank};
+  }
 };
 
-enum class Gives { values, interpolated, positions };
+enum class Gives { values, interpolated, positions, ranks, percent_ranks };
 
 // What is asked. It holds nothing of the data, so calls and threads can share it.
 struct WindowPlan {
+  Type type;
   int64_t lines, length;
   IntSequence starts;  // window i has the rows [starts[i], starts[i] + width), or those that exist
   int64_t size, width;
-  bool is_padded;
-  Padding padding;
-  int64_t min_count;
+  int64_t own;  // how far into a window its own row is
+  std::optional<Padding> padding;
   bool propagates;  // whether a missing value leaves its windows without an answer
-  std::vector<PlaceTable> layers;
+  std::vector<Layer> layers;  // for a row's rank there is one, whose share is that of the ties
   Gives gives;
-  bool on_lanes;
-  int64_t lines_per_block, spans_per_block;
-  Sliding::Sizes sizes;
+  Tuning tuning;
 
-  // A block is a whole number of tiles. The windows that the line's start cuts have tiles of their
-  // own, so the first block takes them as well.
-  int64_t first_of_block(int64_t part) const {
-    return part ? std::min(size, cut_at_start() + part * spans_per_block) : 0;
-  }
-  int64_t cut_at_start() const {
-    return is_padded ? 0 : first_from(0, 0, std::min(size - 1, spans_per_block));
-  }
-  int64_t blocks_per_line() const {
-    return (size - cut_at_start() + spans_per_block - 1) / spans_per_block;
-  }
-  int64_t blocks() const {
-    return (lines + lines_per_block - 1) / lines_per_block * blocks_per_line();
+  bool ranks_rows() const { return gives == Gives::ranks || gives == Gives::percent_ranks; }
+
+  bool takes_extremes() const {
+    return !ranks_rows() && width <= tuning.extreme_width &&
+           std::ranges::all_of(layers, &Layer::is_extreme);
   }
 
-  // The first of the windows [first, stop) that starts at this row or later, or else `stop`.
-  int64_t first_from(int64_t row, int64_t first, int64_t stop) const {
-    return std::clamp((row - starts.first + starts.step - 1) / starts.step, first, stop);
+  int64_t fewest() const { return std::ranges::min(layers, {}, &Layer::fewest).fewest; }
+  int64_t most() const { return padding ? width : std::min(width, length); }
+
+  int64_t answer_size() const {
+    const int64_t item_size = Series{type, nullptr, nullptr, 0}.item_size();
+    return gives == Gives::values || (gives == Gives::interpolated && type == Type::f32) ? item_size
+                                                                                         : 8;
+  }
+
+  // The first window that starts at this row or later, or else `size`.
+  int64_t first_from(int64_t row) const {
+    return std::clamp<int64_t>((row - starts.first + starts.step - 1) / starts.step, 0, size);
   }
 };
 

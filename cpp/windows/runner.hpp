@@ -1,203 +1,263 @@
 // Answers a fixed window along every line of an array: edges, gaps and all.
 //
-// The work goes block by block: a part of one long line, or several short lines laid end to end.
-// Windows that are full all want the same ranks, which lets them run on lanes. Windows that an edge
-// or a missing value has made short look their ranks up by count, and go on tiles.
+// For each batch it reads a stretch, counts the values of the windows that an edge or a missing
+// value has made short, has them all answered, and marks those with too few as gaps.
 #pragma once
 
-#include "windows/selector.hpp"
+#include "windows/answerer.hpp"
+#include "windows/batches.hpp"
 
 namespace ordstat {
 
-// The arrays of one call. Answers lie by layer, then by line. `gaps` marks the answers that are
-// lacking, in a type that has no value for that.
+// The arrays of one call. Answers lie by layer, then by line.
 struct WindowArrays {
-  Type type;
   Lines values, mask;
   uint64_t pad = 0;
   uint8_t pad_is_masked = 0;
-  char* answers = nullptr;
-  int64_t answer_size = 0;
-  uint8_t* gaps = nullptr;
+  Target target{};
 };
 
 class WindowRunner {
  public:
-  bool found_gaps = false, found_missing = false;  // the latter only if that propagates
+  bool found_gaps = false, found_missing = false;
 
-  WindowRunner(const WindowPlan& window, const WindowArrays& arrays)
-      : window_(window), arrays_(arrays), selector_(window, arrays.values.item_size) {}
+  WindowRunner(const WindowPlan& plan, const Batches& batches, const WindowArrays& arrays)
+      : plan_(plan), batches_(batches), arrays_(arrays), answerer_(plan) {}
 
-  int64_t answered_on_lanes() const { return selector_.answered_on_lanes; }
+  unsigned kernels_used() const { return answerer_.kernels_used(); }
 
-  void run(int64_t first_block, int64_t stop_block) {
-    const WindowPlan& w = window_;
-    const int64_t per_line = w.blocks_per_line();
+  void run(int64_t first_batch, int64_t stop_batch) {
     Pacer pacer;
-    for (int64_t block = first_block; block < stop_block; ++block) {
-      const int64_t line = block / per_line * w.lines_per_block, part = block % per_line;
-      run_block(line, std::min(w.lines_per_block, w.lines - line), w.first_of_block(part),
-                w.first_of_block(part + 1));
-      pacer.spend(series_.size + w.spans_per_block);
+    for (int64_t batch = first_batch; batch < stop_batch; ++batch) {
+      const int64_t line = batch / batches_.parts * batches_.lines;
+      const int64_t lines = std::min(batches_.lines, plan_.lines - line);
+      run_batch(line, lines, batch % batches_.parts);
+      pacer.spend(series_.size + lines * batches_.spans);
     }
   }
 
  private:
-  static constexpr int64_t no_count = -1;  // has no place, whatever `min_count` is
+  // The windows [first, stop) of some lines in the stretch. Those of each line are `apart` spans
+  // after those of the one before.
+  struct Windows {
+    int64_t line, lines, first, stop, apart;
 
-  void run_block(int64_t line, int64_t lines, int64_t first, int64_t stop) {
-    const WindowPlan& w = window_;
-    read({line, lines, inside(w.starts[first]), inside(w.starts[stop - 1] + w.width)});
-    const int64_t uncut = w.first_from(stretch_.start, first, stop);
-    const int64_t cut = w.first_from(stretch_.stop - w.width + 1, first, stop);
-    if (lines > 1 || uncut >= cut) return answer(listed(first, stop), first);
+    int64_t each() const { return stop - first; }
+    int64_t spans() const { return (lines - 1) * apart + each(); }
+  };
 
-    const int64_t start = w.starts[uncut] - stretch_.start, step = w.starts.step;
-    answer({{nullptr, start, step}, {nullptr, start + w.width, step}, cut - uncut}, uncut);
-    for (const auto& [begin, end] : {std::pair(first, uncut), std::pair(cut, stop)}) {
-      if (begin == end) continue;
-      if (w.min_count < w.width || flags_.has_missing) answer(listed(begin, end), begin);
-      else mark_gaps(cell_of(begin), end - begin, nullptr, no_count);
+  void run_batch(int64_t line, int64_t lines, int64_t part) {
+    const int64_t first = batches_.first_of(part), stop = batches_.first_of(part + 1);
+    if (first < stop) {
+      read({line, lines, inside(plan_.starts[first]), inside(plan_.starts[stop - 1] + plan_.width)});
+      if (batches_.joins_lines) answer(0, lines, first, stop);
+      else
+        for (int64_t l = 0; l < lines; ++l) answer_line(l, first, stop);
     }
+    if (part == 0) leave_blank(line, lines, 0, first);
+    if (part + 1 == batches_.parts) leave_blank(line, lines, stop, plan_.size);
+  }
+
+  // Windows that no edge cuts are quicker on their own.
+  void answer_line(int64_t line, int64_t first, int64_t stop) {
+    if (batches_.keeps_width) return answer(line, 1, first, stop);
+    const int64_t uncut = std::clamp(batches_.uncut, first, stop);
+    const int64_t cut = std::clamp(batches_.cut, uncut, stop);
+    for (const auto& [begin, end] : {std::pair(first, uncut), {uncut, cut}, {cut, stop}})
+      if (begin < end) answer(line, 1, begin, end);
   }
 
   int64_t inside(int64_t row) const {
-    return window_.is_padded ? row : std::clamp<int64_t>(row, 0, window_.length);
+    return plan_.padding || batches_.keeps_width ? row : std::clamp<int64_t>(row, 0, plan_.length);
   }
-
-  int64_t cell_of(int64_t span) const { return stretch_.first_line * window_.size + span; }
 
   void read(const Stretch stretch) {
     stretch_ = stretch;
-    const void* values = values_.read(arrays_.values, stretch, window_.padding, &arrays_.pad);
-    const void* mask = arrays_.mask.data ? mask_.read(arrays_.mask, stretch, window_.padding,
-                                                      &arrays_.pad_is_masked)
-                                         : nullptr;
-    series_ = {arrays_.type, values, static_cast<const uint8_t*>(mask),
-               stretch.lines * stretch.rows()};
+    const void* values = values_.read(arrays_.values, stretch, plan_.padding, &arrays_.pad);
+    const void* mask = arrays_.mask.data
+                           ? mask_.read(arrays_.mask, stretch, plan_.padding, &arrays_.pad_is_masked)
+                           : nullptr;
+    series_ = {plan_.type, values, static_cast<const uint8_t*>(mask), stretch.lines * stretch.rows()};
     flags_ = scan_flags(series_);
+    found_missing |= has_holes_ = flags_.has_missing;
+    // Copies of a window's own values change no extreme.
+    if (!plan_.padding && !stretch.is_inside(plan_.length) && (has_holes_ || !plan_.takes_extremes()))
+      mask_padding();
   }
 
-  // The windows [first, stop) of each line in the stretch, cut to the rows that exist.
-  Spans listed(int64_t first, int64_t stop) {
-    const int64_t each = stop - first, size = each * stretch_.lines, rows = stretch_.rows();
-    int64_t *starts = bounds_.reserve(2 * size), *stops = starts + size;
-    for (int64_t i = 0; i < each; ++i) {
-      starts[i] = inside(window_.starts[first + i]) - stretch_.start;
-      stops[i] = inside(window_.starts[first + i] + window_.width) - stretch_.start;
+  void mask_padding() {
+    const int64_t rows = stretch_.rows(), head = std::max<int64_t>(0, -stretch_.start);
+    const int64_t tail = std::min(rows, plan_.length - stretch_.start);
+    uint8_t* mask = padded_mask_.reserve(series_.size);
+    if (series_.mask) std::copy_n(series_.mask, series_.size, mask);
+    else std::fill_n(mask, series_.size, 0);
+    series_.mask = mask;
+    flags_.has_missing = true;
+    for (int64_t l = 0; l < stretch_.lines; ++l, mask += rows) {
+      std::fill(mask, mask + head, 1);
+      std::fill(mask + tail, mask + rows, 1);
     }
-    for (int64_t at = each, offset = rows; at < size; at += each, offset += rows)
-      for (int64_t i = 0; i < each; ++i)
-        starts[at + i] = starts[i] + offset, stops[at + i] = stops[i] + offset;
+  }
+
+  void answer(int64_t line, int64_t lines, int64_t first, int64_t stop) {
+    const int64_t rows = stretch_.rows(), step = plan_.starts.step;
+    const int64_t start = inside(plan_.starts[first]);
+    const int64_t offset = line * rows + start - stretch_.start;
+    const int64_t size = (lines - 1) * rows + inside(plan_.starts[stop - 1] + plan_.width) - start;
+    const Series series = series_.slice(offset, offset + size);
+
+    const bool is_cut = first < batches_.uncut || stop > batches_.cut;
+    const bool is_regular = batches_.keeps_width || (lines == 1 && !is_cut);
+    const Windows windows{line, lines, first, stop, is_regular ? rows : stop - first};
+    const Spans spans = is_regular
+                            ? Spans{{nullptr, 0, step}, {nullptr, plan_.width, step}, windows.spans()}
+                            : listed(windows);
+    const Counts counts = count(series, spans, windows, is_cut);
+    if (counts.most < plan_.fewest())
+      return leave_blank(stretch_.first_line + line, lines, first, stop);
+
+    const Target cells = arrays_.target.from((stretch_.first_line + line) * plan_.size + first);
+    const bool is_direct = lines == 1 || windows.apart == plan_.size;
+    const Target target = is_direct ? cells : spare(spans.size);
+    answerer_.answer(series, flags_, spans, counts.vary ? counts.each : nullptr, target);
+    if (plan_.gives == Gives::positions) locate(windows, start, target);
+    if (!is_direct) copy_back(windows, target, cells);
+    mark_gaps(windows, counts, cells);
+  }
+
+  // The spans of windows that are cut to the rows that exist.
+  ORDSTAT_LOOP Spans listed(const Windows windows) {
+    const int64_t each = windows.each(), size = windows.spans(), rows = stretch_.rows();
+    const int64_t start = inside(plan_.starts[windows.first]), width = plan_.width;
+    const int64_t first = plan_.starts[windows.first] - start, step = plan_.starts.step;
+    const int64_t last = stretch_.stop - start;
+    int64_t *__restrict starts = bounds_.reserve(2 * size), *__restrict stops = starts + size;
+    for (int64_t at = 0, offset = 0; at < size; at += each, offset += rows)
+      for (int64_t i = 0, row = first; i < each; ++i, row += step) {
+        starts[at + i] = offset + std::max<int64_t>(0, row);
+        stops[at + i] = offset + std::min(last, row + width);
+      }
     return {{starts}, {stops}, size};
   }
 
-  // Answers some spans, of which the first is this window of its line.
-  void answer(const Spans spans, int64_t first) {
-    const WindowPlan& w = window_;
-    const int64_t cell = cell_of(first), *counts = count(spans);
-    int64_t full = counts ? 0 : spans.size, answered = full;
-    for (int64_t i = 0, width = w.width, fewest = w.min_count; counts && i < spans.size; ++i)
-      full += counts[i] == width, answered += counts[i] >= fewest;
-    if (!answered) return mark_gaps(cell, spans.size, nullptr, no_count);
+  // How many values the spans have: 0 if a missing one spoils a span, and -1 if it is no window.
+  struct Counts {
+    const int32_t* each;  // null if they need not be known
+    int32_t fewest, most;
+    bool vary;  // whether a span that has an answer is short
+  };
 
-    const Target target{arrays_.answers + cell * arrays_.answer_size, arrays_.answer_size,
-                        w.lines * w.size};
-    constexpr int64_t full_per_short = 3;  // or else tiles may as well answer them all
-    if (full == answered) {
-      selector_.select(series_, flags_, spans, nullptr, target);
-    } else if (w.on_lanes && full > full_per_short * (answered - full)) {
-      selector_.select(series_, flags_, spans, nullptr, target);
-      select_short_again(spans, counts, target);
-    } else {
-      selector_.select(series_, flags_, spans, counts, target);
+  ORDSTAT_LOOP Counts count(const Series series, const Spans spans, const Windows windows,
+                            bool is_cut) {
+    const int32_t width = int32_t(std::min<int64_t>(plan_.width, top<int32_t>));
+    if (!has_holes_ && (!is_cut || plan_.takes_extremes())) return {nullptr, width, width, false};
+    int32_t* __restrict counts = counts_.reserve(spans.size);
+    if (has_holes_) count_present(count_missing(series, missing_), spans, counts);
+    for (int64_t at = 0; at < spans.size; at += windows.apart) {
+      if (!has_holes_ || plan_.propagates) count_rows(windows, counts + at);
+      std::fill(counts + at + windows.each(), counts + std::min(spans.size, at + windows.apart), -1);
     }
-    if (w.gives == Gives::positions) locate(spans.size, target);
-    mark_gaps(cell, spans.size, counts, w.width);
-  }
-
-  // How many values each span has, or `no_count` if a missing one spoils it. Null if all are full.
-  const int64_t* count(const Spans spans) {
-    if (!flags_.has_missing && !spans.starts.array) return nullptr;
-    int64_t* counts = counts_.reserve(spans.size);
-    if (!flags_.has_missing) {
-      for (int64_t i = 0; i < spans.size; ++i) counts[i] = spans.stops[i] - spans.starts[i];
-      return counts;
+    const int32_t needed = int32_t(plan_.fewest());
+    uint32_t fewest = width;
+    int32_t most = 0, vary = 0;
+    for (int64_t i = 0; i < spans.size; ++i) {
+      fewest = std::min(fewest, uint32_t(counts[i]));
+      most = std::max(most, counts[i]);
+      vary |= (counts[i] >= needed) & (counts[i] < width);
     }
-    count_present(series_, spans, counts);
-    for (int64_t i = 0; window_.propagates && i < spans.size; ++i)
-      if (counts[i] < spans.stops[i] - spans.starts[i]) counts[i] = no_count, found_missing = true;
-    return counts;
+    return {counts, int32_t(fewest), most, vary != 0};
   }
 
-  void select_short_again(const Spans spans, const int64_t* counts, const Target target) {
-    SomeSpans some;
-    std::vector<int64_t> their_counts;
-    for (int64_t i = 0, width = window_.width, fewest = window_.min_count; i < spans.size; ++i)
-      if (counts[i] >= fewest && counts[i] != width) {
-        some.add(spans, i);
-        their_counts.push_back(counts[i]);
-      }
-    const int64_t size = their_counts.size(), layers = window_.layers.size();
-    const Target spare{spare_.reserve(layers * size * arrays_.answer_size), arrays_.answer_size,
-                       size};
-    selector_.select(series_, flags_, some.spans(), their_counts.data(), spare);
-    for (int64_t layer = 0; layer < layers; ++layer)
-      typed_answers(
-          [&]<class A>(A) { some.scatter(spare.layer<A>(layer), target.layer<A>(layer)); });
+  // For one line: how many rows each window has, or 0 if it is known to have fewer values.
+  void count_rows(const Windows windows, int32_t* __restrict counts) const {
+    const int64_t width = plan_.width, step = plan_.starts.step, each = windows.each();
+    const int64_t low = plan_.padding ? stretch_.start : 0;
+    const int64_t high = plan_.padding ? stretch_.stop : plan_.length;
+    const bool are_known = has_holes_;
+    for (int64_t i = 0, row = plan_.starts[windows.first]; i < each; ++i, row += step) {
+      const int32_t rows = int32_t(std::min(high, row + width) - std::max(low, row));
+      counts[i] = are_known && counts[i] < rows ? 0 : rows;
+    }
   }
 
-  // Turns positions in the stretch into positions in their line.
-  void locate(int64_t size, const Target target) const {
+  Target spare(int64_t size) {
+    const int64_t answer_size = arrays_.target.answer_size;
+    return {spare_.reserve(plan_.layers.size() * size * answer_size), nullptr, answer_size, size};
+  }
+
+  void copy_back(const Windows windows, const Target from, const Target to) const {
+    for (size_t layer = 0; layer < plan_.layers.size(); ++layer)
+      for (int64_t l = 0; l < windows.lines; ++l)
+        std::memcpy(to.from(l * plan_.size).layer<void>(layer),
+                    from.from(l * windows.apart).layer<void>(layer), windows.each() * to.answer_size);
+  }
+
+  // Turns positions in the series, whose first row is `start`, into positions in their line.
+  ORDSTAT_LOOP void locate(const Windows windows, int64_t start, const Target target) const {
     const Stretch stretch = stretch_;
-    const int64_t each = size / stretch.lines, length = window_.length;
-    for (size_t layer = 0; layer < window_.layers.size(); ++layer) {
-      int64_t* positions = target.layer<int64_t>(layer);
-      for (int64_t line = 0; line < stretch.lines; ++line, positions += each) {
-        const int64_t shift = stretch.start - line * stretch.rows();
-        for (int64_t i = 0; i < each; ++i) positions[i] = int64_t(uint64_t(positions[i]) + shift);
-        for (int64_t i = 0; (stretch.start < 0 || stretch.stop > length) && i < each; ++i)
-          if (stretch.start <= positions[i] && positions[i] < stretch.stop)
-            positions[i] = window_.padding.position(positions[i], length);
+    const int64_t each = windows.each(), length = plan_.length;
+    for (size_t layer = 0; layer < plan_.layers.size(); ++layer)
+      for (int64_t l = 0; l < windows.lines; ++l) {
+        int64_t* positions = target.layer<int64_t>(layer) + l * windows.apart;
+        const uint64_t shift = start - l * stretch.rows();
+        const int64_t low = plan_.padding ? stretch.start : 0;
+        const int64_t high = (plan_.padding ? stretch.stop : length) - 1;
+        for (int64_t i = 0; i < each; ++i)
+          positions[i] = std::min(high, std::max(low, int64_t(positions[i] + shift)));
+        for (int64_t i = 0; plan_.padding && !stretch.is_inside(length) && i < each; ++i)
+          positions[i] = plan_.padding->position(positions[i], length);
       }
+  }
+
+  void mark_gaps(const Windows windows, const Counts counts, const Target cells) {
+    for (size_t layer = 0; layer < plan_.layers.size(); ++layer) {
+      const int64_t needed = plan_.layers[layer].fewest;
+      if (counts.fewest >= needed) continue;
+      for (int64_t l = 0; l < windows.lines; ++l)
+        mark(cells.from(l * plan_.size), layer, windows.each(),
+             counts.each ? counts.each + l * windows.apart : nullptr, needed);
     }
   }
 
-  // Marks the spans whose count has no place. Without `counts`, they all have `count` values.
-  void mark_gaps(int64_t cell, int64_t size, const int64_t* counts, int64_t count) {
-    typed_answers([&]<class A>(A mark) {
-      for (const PlaceTable& places : window_.layers) {
-        A* answers = reinterpret_cast<A*>(arrays_.answers) + cell;
-        uint8_t* gaps = arrays_.gaps ? arrays_.gaps + cell : nullptr;
-        for (int64_t i = 0; i < size && (counts || places[count].low < 0); ++i) {
-          if (counts && places[counts[i]].low >= 0) continue;
-          answers[i] = mark;
-          if (gaps) gaps[i] = 1;
-          found_gaps = true;
-        }
-        cell += window_.lines * window_.size;
-      }
+  void leave_blank(int64_t line, int64_t lines, int64_t first, int64_t stop) {
+    for (size_t layer = 0; layer < plan_.layers.size() && first < stop; ++layer)
+      for (int64_t l = line; l < line + lines; ++l)
+        mark(arrays_.target.from(l * plan_.size + first), layer, stop - first, nullptr, 0);
+  }
+
+  // Marks the answers that have fewer values than are needed, or without `counts` all of them.
+  ORDSTAT_LOOP void mark(const Target target, int64_t layer, int64_t size,
+                         const int32_t* __restrict counts, int64_t needed) {
+    found_gaps = true;
+    const int32_t limit = int32_t(std::min<int64_t>(needed, top<int32_t>));
+    const auto put = [=]<class A>(A* __restrict out, A mark) {
+      if (!counts) std::fill_n(out, size, mark);
+      else
+        for (int64_t i = 0; i < size; ++i) out[i] = counts[i] < limit ? mark : out[i];
+    };
+    if (target.gaps) put(target.gaps + layer * target.layer_stride, uint8_t(1));
+    if (plan_.gives == Gives::positions) return put(target.layer<int64_t>(layer), int64_t(-1));
+    if (plan_.ranks_rows()) return put(target.layer<double>(layer), gap_mark<double>());
+    Series{plan_.type, nullptr, nullptr, 0}.typed([&]<class T>(const T*) {
+      using Real = Interpolated<T>;
+      if (plan_.gives == Gives::values) put(target.layer<T>(layer), gap_mark<T>());
+      else put(target.layer<Real>(layer), gap_mark<Real>());
     });
   }
 
-  // Calls work(mark) with what stands in a gap, in the answers' type.
-  template <class Work>
-  void typed_answers(Work work) const {
-    if (window_.gives == Gives::positions) return work(int64_t(-1));
-    series_.typed([&]<class T>(const T*) {
-      if (window_.gives == Gives::interpolated) work(gap_mark<Interpolated<T>>());
-      else work(gap_mark<T>());
-    });
-  }
-
-  const WindowPlan& window_;
+  const WindowPlan& plan_;
+  const Batches& batches_;
   const WindowArrays& arrays_;
   Stretch stretch_{};
   Series series_{};  // the stretch's values
   Flags flags_{};
+  bool has_holes_ = false;  // whether any of them is missing, the padding aside
   StretchReader values_, mask_;
-  PlaceSelector selector_;
-  Buffer<int64_t> bounds_, counts_;
+  Answerer answerer_;
+  Buffer<int64_t> bounds_;
+  Buffer<int32_t> counts_;
+  Buffer<uint32_t> missing_;
+  Buffer<uint8_t> padded_mask_;
   Buffer<char> spare_;
 };
 

@@ -1,114 +1,188 @@
-// Finds the answers at the places that a fixed window's table gives: selects, then interpolates.
+// Finds values, or MADs, in spans that slide, with whichever kernel is quickest for them.
+//
+// The choice is made for each batch, since it depends on what the values are like.
 #pragma once
 
-#include "loops/interpolate.hpp"
-#include "loops/scan.hpp"
-#include "windows/on_lanes.hpp"
-#include "windows/plan.hpp"
+#include "lanes/select.hpp"
+#include "structures/histogram.hpp"
+#include "structures/sliding.hpp"
+#include "windows/costs.hpp"
 
 namespace ordstat {
 
-// Where answers go. Each layer lies so many answers after the one before.
-struct Target {
-  char* answers;
-  int64_t answer_size, layer_stride;
-
-  template <class A>
-  A* layer(int64_t number) const {
-    return static_cast<A*>(static_cast<void*>(answers + number * layer_stride * answer_size));
-  }
+// One bit each, so that a test can be told which kernels ran. No answer would reveal that.
+enum Kernel : unsigned {
+  constant = 1,
+  extremes = 2,
+  comparisons = 4,
+  lanes = 8,
+  short_spans = 16,
+  histogram = 32,
+  tiles = 64,
 };
 
-class PlaceSelector {
+class Selector {
  public:
-  int64_t answered_on_lanes = 0;
+  unsigned kernels_used = 0;
 
-  PlaceSelector(const WindowPlan& window, int64_t item_size)
-      : window_(window), item_size_(item_size) {}
+  explicit Selector(const Tuning& tuning) : tuning_(tuning), tiles_(tuning) {}
 
-  // Answers spans with these counts. Without `counts`, it answers them as if all were full.
-  void select(const Series& series, Flags flags, const Spans spans, const int64_t* counts,
-              const Target target) {
-    const int64_t layers = window_.layers.size(), width = window_.width;
-    const bool becomes_real =
-        window_.gives == Gives::interpolated && !series.is_real() && series.type != Type::ticks;
-    const int selected_size = window_.gives == Gives::positions ? 0 : int(item_size_);
-    size_ = spans.size;
-    selections_.clear();
-    to_interpolate_.clear();
-    for (int64_t layer = 0; layer < layers; ++layer) {
-      const PlaceTable& places = window_.layers[layer];
-      if (!counts && places[width].low < 0) continue;
-      const bool has_two = counts ? places.has_fractions() : places[width].fraction != 0;
-      const bool is_final = !has_two && !becomes_real;
-      void* low = is_final ? target.layer<void>(layer) : neighbours(2 * layer);
-      void* high = has_two ? neighbours(2 * layer + 1) : low;
-      selections_.push_back(
-          {ranks(places, &Place::low, counts, 2 * layer), low, series.data, selected_size});
-      if (has_two)
-        selections_.push_back(
-            {ranks(places, &Place::high, counts, 2 * layer + 1), high, series.data, selected_size});
-      if (!is_final) to_interpolate_.push_back({layer, low, high});
-    }
-    if (!selections_.empty()) run_selections(series, flags, spans, !counts);
-    for (const Pair& pair : to_interpolate_) interpolate_pair(series, pair, counts, target);
-  }
+  // The selections all ask for values, or all for positions. A rank that a span lacks gives any.
+  void select(const Series& series, Flags flags, const Spans& spans, const Selections& selections) {
+    if (!spans.size) return;
+    if (!selections[0].item_size) return on_tiles(series, spans, selections);
+    if (flags.is_constant) return fill(series, spans, selections);
 
- private:
-  // The values on either side of a layer's answers.
-  struct Pair {
-    int64_t layer;
-    const void *low, *high;
-  };
-
-  // Each layer has two slots, for its low and its high rank.
-  void* neighbours(int64_t slot) {
-    const int64_t bytes = size_ * item_size_;
-    return neighbours_.reserve(2 * window_.layers.size() * bytes) + slot * bytes;
-  }
-
-  IntSequence ranks(const PlaceTable& places, int64_t Place::* rank, const int64_t* counts,
-                    int64_t slot) {
-    if (!counts) return {nullptr, places[window_.width].*rank};
-    int64_t* each = ranks_.reserve(2 * window_.layers.size() * size_) + slot * size_;
-    for (int64_t i = 0, size = size_; i < size; ++i) each[i] = places[counts[i]].*rank;
-    return {each};
-  }
-
-  void run_selections(const Series& series, Flags flags, const Spans spans, bool are_full) {
-    const Sliding tiles(series, window_.sizes);
-    if (flags.is_constant && window_.gives != Gives::positions) {
-      series.typed([&]<class T>(const T* values) {
-        for (const Selection& selection : selections_)
-          std::fill_n(static_cast<T*>(selection.out), spans.size, T(values[0]));
-      });
-    } else if (are_full && window_.on_lanes && fits_lanes(series, window_.width)) {
-      select_on_lanes(tiles, spans, window_.width, selections_, flags.has_negative_zero);
-      answered_on_lanes += spans.size;
-    } else {
-      tiles.select(spans, selections_);
-    }
-  }
-
-  void interpolate_pair(const Series& series, Pair pair, const int64_t* counts, Target target) {
-    const PlaceTable& places = window_.layers[pair.layer];
-    double* fractions = counts ? fractions_.reserve(size_) : nullptr;
-    for (int64_t i = 0; counts && i < size_; ++i) fractions[i] = places[counts[i]].fraction;
-    series.typed([&]<class T>(const T*) {
-      const T *low = static_cast<const T*>(pair.low), *high = static_cast<const T*>(pair.high);
-      auto* out = target.layer<Interpolated<T>>(pair.layer);
-      if (counts) interpolate<T, const double*>(low, high, fractions, out, size_);
-      else interpolate(low, high, places[window_.width].fraction, out, size_);
+    const Workload work = workload(series, flags, spans);
+    const int64_t count = selections.size();
+    const double of_lanes = lane_cost(work, spans, selections),
+                 of_short = cost_of_short_spans(work, count, tuning_),
+                 of_tiles = cost_on_tiles(work, count, tuning_),
+                 least = std::min({of_lanes, of_short, of_tiles});
+    if (series.size > most_copied) return on_tiles(series, spans, selections);
+    if (flags.is_narrow && cost_of_histogram(work, count) < least &&
+        in_histogram(series, flags, spans, selections))
+      return;
+    if (of_lanes == least && on_lanes(series, flags, spans, selections)) return;
+    if (of_short > of_tiles || !values_.read(series, flags, sortable))
+      return on_tiles(series, spans, selections);
+    by_length(spans, [&](int64_t first, const Spans& some, bool are_short) {
+      if (are_short) in_short_spans(some, from(selections, first));
+      else on_tiles(series, some, from(selections, first));
     });
   }
 
-  const WindowPlan& window_;
-  int64_t item_size_, size_ = 0;
-  Selections selections_;
-  std::vector<Pair> to_interpolate_;
-  Buffer<int64_t> ranks_;
-  Buffer<double> fractions_;
-  Buffer<char> neighbours_;
+  // Writes as `deviations_of_each` does.
+  void deviations(const Series& series, Flags flags, const Spans& spans, uint64_t* out) {
+    const uint32_t* missing = nullptr;
+    bool is_read = false;
+    by_length(spans, [&](int64_t first, const Spans& some, bool are_short) {
+      if (!are_short || series.size > most_copied) {
+        kernels_used |= Kernel::tiles;
+        const Sliding sliding(series, tuning_);
+        return deviations_of_each(sliding, some, out + first);
+      }
+      kernels_used |= Kernel::short_spans;
+      if (!std::exchange(is_read, true)) {
+        values_.read(series, flags, {.copy = true, .narrowest = true});
+        if (flags.has_missing) missing = count_missing(series, missing_);
+      }
+      values_.typed(
+          [&](auto* values) { deviations_of_short_spans(values, missing, some, out + first); });
+    });
+  }
+
+ private:
+  // Kernels that copy the series do not stop for Ctrl-C, and number its zeros within a float.
+  static constexpr int64_t most_copied = 1 << 24;
+  static constexpr LaneValues::Needs sortable{.copy = true, .signed_zeros = true, .narrowest = true};
+
+  static Workload workload(const Series& series, Flags flags, const Spans& spans) {
+    const int64_t samples = std::min<int64_t>(spans.size, spans.fixed_width() ? 1 : 32);
+    double total = 0;
+    for (int64_t j = 0; j < samples; ++j) {
+      const int64_t i = (2 * j + 1) * spans.size / (2 * samples);
+      total += double(spans.stops[i] - spans.starts[i]);
+    }
+    return {LaneValues::lane_size(series, flags.is_narrow), !series.is_real(), series.size,
+            spans.size, total / samples};
+  }
+
+  double lane_cost(const Workload& work, const Spans& spans, const Selections& selections) const {
+    const int64_t width = spans.fixed_width();
+    double cost = width ? 0 : never;
+    for (size_t j = 0; j < selections.size() && width; j += in_one_pass(selections, j)) {
+      const auto& [ranks, out, values, item_size, share] = selections[j];
+      const int asked = int(in_one_pass(selections, j));
+      if (share) cost += cost_of_varying_ranks(work, *share, tuning_);
+      else if (std::ranges::all_of(std::span(selections).subspan(j, asked), [&](auto& each) {
+                 return each.ranks.steps_by(0) && uint64_t(each.ranks.first) < uint64_t(width);
+               }))
+        cost += cost_on_lanes(work, ranks.first, asked, tuning_);
+      else return never;
+    }
+    return cost;
+  }
+
+  // Calls work(first, spans, are_short) for stretches of spans that are all short, or not all.
+  template <class Work>
+  void by_length(const Spans& spans, Work work) const {
+    const int64_t piece = std::max(1, 4 * std::min(tuning_.short_span, max_short_span));
+    const auto are_short = [&](int64_t first) {
+      int64_t longest = spans.fixed_width();
+      for (int64_t i = first, stop = longest ? i : std::min(spans.size, i + piece); i < stop; ++i)
+        longest = std::max(longest, spans.stops[i] - spans.starts[i]);
+      return 4 * longest < piece + 4;
+    };
+    for (int64_t first = 0, stop; first < spans.size; first = stop) {
+      const bool kind = are_short(first);
+      for (stop = first + piece; stop < spans.size && are_short(stop) == kind;) stop += piece;
+      work(first, spans.part(first, std::min(stop, spans.size)), kind);
+    }
+  }
+
+  void fill(const Series& series, const Spans& spans, const Selections& selections) {
+    kernels_used |= Kernel::constant;
+    series.typed([&]<class T>(const T* values) {
+      for (const Selection& selection : selections)
+        std::fill_n(static_cast<T*>(selection.out), spans.size, T(values[0]));
+    });
+  }
+
+  void on_tiles(const Series& series, const Spans& spans, const Selections& selections) {
+    kernels_used |= Kernel::tiles;
+    tiles_.select(series, spans, selections);
+  }
+
+  bool on_lanes(const Series& series, Flags flags, const Spans& spans,
+                const Selections& selections) {
+    if (!lanes_.select(under(series, spans, 0, spans.size), flags, spans, selections)) return false;
+    kernels_used |= Kernel::lanes;
+    return true;
+  }
+
+  void in_short_spans(const Spans& spans, const Selections& selections) {
+    kernels_used |= Kernel::short_spans;
+    const int64_t piece = 1024;  // whose answers stay in cache
+    values_.typed([&]<class L>(const L* values) {
+      L* answers = reinterpret_cast<L*>(answers_.reserve(selections.size() * piece * sizeof(L)));
+      for (int64_t first = 0; first < spans.size; first += piece) {
+        const Spans some = spans.part(first, std::min(spans.size, first + piece));
+        const Selections theirs = from(selections, first);
+        select_in_short_spans(values, some, theirs, answers, piece);
+        for (size_t j = 0; j < theirs.size(); ++j)
+          values_.write(answers + j * piece, 1, some.size, theirs[j].out);
+      }
+    });
+  }
+
+  bool in_histogram(const Series& series, Flags flags, const Spans& spans,
+                    const Selections& selections) {
+    values_.read(series, flags, sortable);
+    if (!histogram_.read(values_.copy<int32_t>(), series.size,
+                         std::min<int64_t>(tuning_.histogram_cells, series.size)))
+      return false;
+    int32_t* answers = reinterpret_cast<int32_t*>(answers_.reserve(2 * spans.size * 4));
+    for (size_t j = 0; j < selections.size(); j += 2) {
+      if (j) checkpoint();
+      const bool is_pair = j + 1 < selections.size();
+      if (is_pair ? !histogram_.select<2>(spans, &selections[j], answers)
+                  : !histogram_.select<1>(spans, &selections[j], answers))
+        return false;
+      for (int r = 0; r <= is_pair; ++r)
+        values_.write(answers + r * spans.size, 1, spans.size, selections[j + r].out);
+    }
+    kernels_used |= Kernel::histogram;
+    return true;
+  }
+
+  Tuning tuning_;
+  TileSelector tiles_;
+  LaneSelector lanes_;
+  Histogram histogram_;
+  LaneValues values_;
+  Buffer<char> answers_;
+  Buffer<uint32_t> missing_;
 };
 
 }  // namespace ordstat

@@ -9,7 +9,7 @@ import numpy as np
 
 from ordstat._engines.block import PAD, Block, shifted
 from ordstat._spans.edges import PADDED
-from ordstat._spans.span_set import FixedWindow, SpanSet
+from ordstat._spans.span_set import SpanSet
 from ordstat._values.column import Array, Column, Integers
 
 
@@ -49,7 +49,7 @@ class HeldWindows(SpanSet):
         self.size, self.labels = windows.size, windows.labels
         window, run = windows.regular, held.runs[0]
         if window and (window.edges not in PADDED or len(window.uncut(length)) == self.size):
-            self.regular = FixedWindow(shifted(window.starts, -run.start), window.width, "shrink")
+            self.regular = window._replace(starts=shifted(window.starts, -run.start), edges="shrink")
 
     def block(self, first: int, stop: int) -> Block:
         block = self._windows.block(first, stop).trimmed()

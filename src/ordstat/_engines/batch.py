@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 
-from ordstat._engines import native
+from ordstat._engines import native, tuning
 from ordstat._engines.block import Block, IntOrArray, to_array
 from ordstat._values.column import FLOAT64, UINT64, Array, Column, Integers, Mask
 from ordstat._values.missing import MissingPolicy, missing_error
@@ -121,6 +121,18 @@ class Batch:
             first = np.where(self.gaps, -1, np.broadcast_to(first, self.size))  # asks for nothing
         starts, stops = self._block.starts, self._block.stops
         return self._structure.sums(starts, stops, first, stop, mean, out) < 0
+
+
+def sliding_batch(
+    column: Column,
+    block: Block,
+    policy: MissingPolicy,
+    locate: Callable[[Integers], object] | None = None,
+) -> Batch:
+    """A batch of spans that mostly move forward, and so need no index."""
+    column = native.for_kernels(column)
+    sliding = native.kernels.Sliding(native.series(column.values, column.mask), tuning.current)
+    return Batch(sliding, column, block, policy, complete=not sliding.has_missing, locate=locate)
 
 
 def interpolate(low: Array, high: Array, fractions: Any, out: Array) -> None:

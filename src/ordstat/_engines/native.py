@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ordstat._engines import tuning
 from ordstat._kernels import portable
 from ordstat._values.arguments import choice
 from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
@@ -26,7 +25,6 @@ __all__ = [
     "require_width",
     "series",
     "series_of",
-    "tile_sizes",
     "use",
 ]
 
@@ -77,19 +75,6 @@ def series_of(column: Column) -> portable.Series:
     """The same for any column."""
     column = for_kernels(column)
     return series(column.values, column.mask)
-
-
-def tile_sizes() -> tuple[int, int, int, int, int, int]:
-    """The part of the tuning that the sliding kernels take."""
-    sizes = tuning.current
-    return (
-        sizes.sort_piece,
-        sizes.min_counted,
-        sizes.min_tile,
-        sizes.cached_tile,
-        sizes.min_band_width,
-        sizes.band_sigmas,
-    )
 
 
 def require_length(length: int, what: str) -> None:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 class Tuning(NamedTuple):
     window_batch: int = 1 << 17
     """Windows in a block: enough to hide Python's share, few enough to stay in cache."""
+    cached_batch: int = 1 << 13
+    """Small windows that a kernel answers together, so that its arrays stay in cache."""
     range_batch: int = 1 << 14
     """Ranges in a block for an index."""
     short_series: int = 1 << 12
@@ -26,12 +28,18 @@ class Tuning(NamedTuple):
     """Most values for one sorting network; more are merged from pieces."""
     min_counted: int = 3500
     """Fewest values that a counting sort ranks more quickly than the network."""
-    lane_cells: int = 32
-    """Most list entries for each float64 at which lanes still beat tiles."""
+    tile_cost: int = 9
+    """About the nanoseconds a value on tiles, which the other kernels have to beat."""
     lane_memory: int = 1 << 14
     """Most list entries that lanes may keep."""
-    lane_min_spans: int = 16
-    """Fewest windows that are worth setting lanes up for."""
+    short_span: int = 32
+    """Longest span that is sorted whole in a lane. There is no network for more than 32."""
+    histogram_cells: int = 1 << 16
+    """Widest range of integers that is counted in a histogram."""
+    extreme_width: int = 1 << 27
+    """Widest window for the kernel of extremes, whose positions have 32 bits."""
+    compared_vectors: int = 64
+    """Most vectors that a window may fill, if a row's rank is to be found by comparisons."""
     direct_rounds: int = 3
     """An index costs about as much to build as sorting its values this many times."""
     min_block: int = 64
@@ -44,6 +52,7 @@ current = Tuning()
 
 SHRUNK = {
     "window_batch": 16,
+    "cached_batch": 8,
     "range_batch": 4,
     "short_series": 6,
     "min_tile": 4,
@@ -52,7 +61,6 @@ SHRUNK = {
     "band_sigmas": 0,
     "sort_piece": 16,
     "min_counted": 2,
-    "lane_min_spans": 0,
     "direct_rounds": 1,
     "min_block": 1,
     "min_ring": 1,

@@ -14,14 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._engines import tuning
-from ordstat._engines.batch import Batch
+from ordstat._engines import native, tuning
+from ordstat._engines.batch import Batch, sliding_batch
 from ordstat._engines.block import PAD, Block, concatenated_ranges, locate_in, to_array
 from ordstat._engines.choice import Engine
 from ordstat._engines.range_index import BatchMaker, RangeIndex
-from ordstat._engines.sliding import SlidingBatch
 from ordstat._evaluate.output import Output
-from ordstat._evaluate.plan import lines_per_block, spans_per_block
 from ordstat._evaluate.threads import run_all
 from ordstat._spans.edges import PADDED
 from ordstat._spans.span_set import SpanSet
@@ -83,9 +81,9 @@ def run_blocks(
     layers, tasks = output.layout.axes.layers, []
     wanted = _mark_short_ends(output, spans, policy, lines)
     for first, stop in _split(spans, wanted, lines.length, layers):
-        together = lines_per_block(stop - first, layers) if lines.count > 1 else 1
+        together = _lines_per_block(stop - first, layers) if lines.count > 1 else 1
         if together > 1:  # then the rows under the spans must fit too
-            together = min(together, lines_per_block(block_of(first, stop).source_length(), layers))
+            together = min(together, _lines_per_block(block_of(first, stop).source_length(), layers))
         tasks += [(first, stop, chosen) for chosen in lines.in_runs(together)]
     is_large = engine.split == "packed" or column.values.size > tuning.current.window_batch
     run_all(fill, tasks, threads if is_large else 1)
@@ -112,7 +110,7 @@ def _batch(
         block, locate = block.repeated(len(chosen)), partial(_locate_in_line, block)
     if engine.kernel == "wavelet":
         return RangeIndex.build(values, locate=locate).batch(block, policy)
-    return SlidingBatch(values, block, policy, locate)
+    return sliding_batch(values, block, policy, locate)
 
 
 def _mark_short_ends(output: Output, spans: SpanSet, policy: MissingPolicy, lines: _Lines) -> range:
@@ -143,12 +141,24 @@ def _split(spans: SpanSet, wanted: range, length: int, layers: int) -> Iterator[
     while first < wanted.stop:
         width = length if is_short else spans.width_at(first)
         stop = min(
-            first + spans_per_block(width, layers),
-            spans.block_stop(first, spans_per_block(width)),
+            first + _spans_per_block(width, layers),
+            spans.block_stop(first, _spans_per_block(width)),
             *(each for each in breaks if each > first),
         )
         yield first, stop
         first = stop
+
+
+def _spans_per_block(width: int, layers: int = 1) -> int:
+    """How many windows of about this width make a block: a whole number of tiles' worth."""
+    native.require_width(width)
+    per_tile = native.kernels.Sliding.tile_size(width, tuning.current) - width + 1
+    return per_tile * max(1, tuning.current.window_batch // max(1, layers) // per_tile)
+
+
+def _lines_per_block(rows: int, layers: int) -> int:
+    """How many series make a block, if each brings so many rows or spans."""
+    return max(1, tuning.current.window_batch // max(1, layers) // max(1, rows))
 
 
 class _Listed(SpanSet):

@@ -58,7 +58,7 @@ def _run_regular(
 ) -> None:
     """One thread gives the kernel the whole array at once. Several take its blocks in turn."""
     constant = None if pad is None else native.series_of(pad)
-    has_gaps, has_missing, _spans_on_lanes = kernel.run(
+    has_gaps, has_missing, _kernels_used = kernel.run(
         column.values,
         column.mask,
         constant,

@@ -9,10 +9,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ordstat._engines.tuning import Tuning
+
 _Array: TypeAlias = NDArray[Any]
 _Integers: TypeAlias = NDArray[np.int64]
 _IntSequence: TypeAlias = int | range | _Integers  # one for all spans, a progression, or one each
-_TileSizes: TypeAlias = tuple[int, int, int, int, int, int]  # as `native.tile_sizes` has them
+# The fewest values for an answer, the share, and from that count up: low and high ranks, fractions.
+_Layer: TypeAlias = tuple[int, float, tuple[_Array, _Array, _Array] | None]
 
 max_length: int
 vector_bytes: int
@@ -63,19 +66,14 @@ class _RangeStructure(_Structure):
     def select_one(self, start: int, stop: int, k: int, /) -> int: ...
 
 class Sliding(_WindowStructure):
-    def __init__(self, series: Series, sizes: _TileSizes, /) -> None: ...
-    def select_on_lanes(
-        self,
-        starts: _IntSequence,
-        stops: _IntSequence,
-        ranks: list[_IntSequence],
-        outs: list[_Array],
-        width: int,
-        has_negative_zero: bool,
-        /,
-    ) -> None: ...
+    def __init__(self, series: Series, tuning: Tuning, /) -> None: ...
+    @property
+    def has_missing(self) -> bool: ...
+    @property
+    def kernels_used(self) -> int:
+        """A bit for each kernel that the last `select` or `deviations` ran, for tests."""
     @staticmethod
-    def tile_size(width: int, min_tile: int, cached_tile: int, /) -> int: ...
+    def tile_size(width: int, tuning: Tuning, /) -> int: ...
 
 class WindowKernel:
     """Unlike the rest, it reads values and a mask of any shape and strides."""
@@ -92,17 +90,13 @@ class WindowKernel:
         step: int,
         size: int,
         width: int,
+        own: int,
         head: _Integers | None,
         tail: _Integers | None,
-        min_count: int,
         propagates: bool,
-        layers: list[tuple[_Array, _Array, _Array]],
-        gives_positions: bool,
-        interpolates: bool,
-        on_lanes: bool,
-        lines_per_block: int,
-        spans_per_block: int,
-        sizes: _TileSizes,
+        layers: list[_Layer],
+        gives: str,
+        tuning: Tuning,
     ) -> None: ...
     @property
     def blocks(self) -> int: ...
@@ -117,10 +111,7 @@ class WindowKernel:
         stop_block: int,
         /,
     ) -> tuple[bool, bool, int]:
-        """Whether it left gaps, and whether a missing value propagated.
-
-        Last comes the number of spans that lanes answered, which no answer would reveal to a test.
-        """
+        """Whether it left gaps, whether it met a missing value, and which kernels it used."""
 
 class Wavelet(_RangeStructure):
     def __init__(self, series: Series, sort_piece: int, /) -> None: ...
@@ -137,7 +128,6 @@ class Treap(_WindowStructure):
     def __init__(self, ring: Series, /) -> None: ...
     def is_sound(self) -> bool: ...
 
-def scan_flags(series: Series, /) -> tuple[bool, bool, bool]: ...
 def interpolate(low: Series, high: _Array, fractions: float | _Array, out: _Array, /) -> None: ...
 def search_sorted(
     keys: _Integers, needles: _Integers, lows: _IntSequence, highs: _IntSequence, out: _Integers, /

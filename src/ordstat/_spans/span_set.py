@@ -35,6 +35,8 @@ class FixedWindow(NamedTuple):
     starts: range
     width: int
     edges: str
+    own: int
+    """How far into each span its own row is."""
 
     def uncut(self, length: int) -> range:
         """The spans that lie wholly inside a series of this length."""

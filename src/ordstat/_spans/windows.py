@@ -119,7 +119,7 @@ class RowWindows(WindowSet):
         if isinstance(rows, range) and rows and order.positions is None and len(order.offsets) == 2:
             before, after = window.within(order.length) if self.edges == "shrink" else window
             starts = range(rows.start - before, rows.stop - before, rows.step)
-            self.regular = FixedWindow(starts, before + after + 1, self.edges)
+            self.regular = FixedWindow(starts, before + after + 1, self.edges, before)
 
     def bounds(self, indices: Rows, lows: IntOrArray, highs: IntOrArray) -> tuple[Rows, Rows]:
         before, after = self.window

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from ordstat._values.column import FLOAT64, INT64, Array, DType, widest_type
 from ordstat._values.converting import floors, read_like
 
 RankMethod: TypeAlias = Literal["average", "min", "max"]
+_TIE_SHARES = {"average": 0.5, "min": 0.0, "max": 1.0}
+"""Where equal values rank, on the way from the first of them to the last."""
 
 
 class Count(Statistic):
@@ -68,23 +70,28 @@ class CountBelow(Statistic):
 class Rank(Statistic):
     gives = "ranks"
     needs = ("rank_of_row",)
-    key = "rank"
 
     def __init__(self, method: str, pct: bool) -> None:
-        self.method = choice(method, "method", get_args(RankMethod))
+        self.tie_share = _TIE_SHARES[choice(method, "method", _TIE_SHARES)]
         self.pct = flag(pct, "pct")
+        self.kernel_gives = "percent ranks" if self.pct else "ranks"
+        self.key = self.kernel_gives, self.tie_share
 
     def result_type(self, dtype: DType) -> DType:
         return FLOAT64
 
+    def share(self, parameter: Any) -> float:
+        return self.tie_share
+
+    def needs_places(self, parameter: Any) -> bool:
+        return False
+
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
         below, through = batch.rank_of_row()
         (out,) = outs
-        if self.method == "max":
-            out[:] = through
-        else:
-            below += through + 1 if self.method == "average" else 1
-            np.multiply(below, 0.5 if self.method == "average" else 1.0, out=out)
+        below += 1
+        np.multiply(through - below, self.tie_share, out=out)
+        out += below
         if self.pct:
             out /= np.maximum(batch.counts, 1)
         return [through == 0]

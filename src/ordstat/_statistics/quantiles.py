@@ -69,7 +69,7 @@ class Quantile(Statistic):
     """Any number of quantiles, by a method that either picks an element or interpolates."""
 
     name = "q"
-    parameters_lead = has_place = True
+    parameters_lead = True
 
     def __init__(self, q: Any, method: str, *, position: bool = False) -> None:
         self.method = choice(method, "method", METHODS)
@@ -81,6 +81,7 @@ class Quantile(Statistic):
             )
         self.parameters = shares(q, "q")
         self.gives = "positions" if position else "values"
+        self.kernel_gives = "interpolated" if self.interpolates else self.gives
         self.needs = ("select", "select") if self.interpolates else ("select",)
         self.key = self._key_of(method, position)
 
@@ -91,6 +92,12 @@ class Quantile(Statistic):
 
     def place(self, counts: IntOrArray, parameter: Any) -> tuple[Place, Gaps]:
         return place_of(counts, parameter, self.method), counts == 0
+
+    def share(self, parameter: Any) -> float:
+        return float(parameter)
+
+    def needs_places(self, parameter: Any) -> bool:
+        return parameter not in (0, 1)
 
 
 def place_of(counts: IntOrArray, q: float, method: str) -> Place:

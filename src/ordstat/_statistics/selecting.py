@@ -16,12 +16,11 @@ from ordstat._values.column import INT64, DType
 class Kth(Statistic):
     name = "k"
     needs = ("select",)
-    has_place = True
 
     def __init__(self, k: Any, *, position: bool = False) -> None:
         self.k = k
         self.parameters = integers(k, "k")
-        self.gives = "positions" if position else "values"
+        self.gives = self.kernel_gives = "positions" if position else "values"
         self.key = self._key_of(position)
 
     def result_type(self, dtype: DType) -> DType:
@@ -33,6 +32,12 @@ class Kth(Statistic):
         else:
             rank = parameter + (parameter < 0) * counts
         return Place(rank, rank), (rank < 0) | (rank >= counts)
+
+    def share(self, parameter: Any) -> float:
+        return float(parameter < 0)
+
+    def needs_places(self, parameter: Any) -> bool:
+        return parameter not in (0, -1)
 
     def check_single(self, count: int) -> None:
         ks = self.parameters

@@ -13,6 +13,7 @@ from ordstat._values.column import Array, DType, Mask
 
 Primitive: TypeAlias = Literal["select", "count_at_most", "rank_of_row", "deviations", "sums"]
 """The questions that a `Batch` answers. `select` stands for `values` and `positions`."""
+KernelGives: TypeAlias = Literal["values", "interpolated", "positions", "ranks", "percent ranks"]
 
 _MOST_PARAMETERS_IN_KEY = 128
 
@@ -34,10 +35,11 @@ class Statistic:
     """What the caller calls the parameters."""
     ignores_gaps = False
     """Whether even a span with too few values has an answer."""
-    has_place = False
-    """Whether each answer lies at a `place`, which is then all that has to be written."""
-    interpolates = False
-    """Whether that place can lie between two ranks."""
+    kernel_gives: KernelGives | None = None
+    """What the kernel for regular windows gives, if it can take the statistic whole.
+
+    It can if each answer lies at a `place`, which with `share` is then all that has to be written.
+    """
     key: Hashable = None
     """Statistics with one key have the same parameters, types and places, so they share a plan."""
 
@@ -60,6 +62,14 @@ class Statistic:
         """Where one layer's answer lies in spans with so many values, and which of them lack it."""
         raise NotImplementedError
 
+    def share(self, parameter: Any) -> float:
+        """By about how much that place rises with each further value, from 0 to 1."""
+        raise NotImplementedError
+
+    def needs_places(self, parameter: Any) -> bool:
+        """False if the kernel can do with the share: that is so for a minimum or a maximum."""
+        return True
+
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
         """Fill one output for each layer, and say where each has gaps beyond the batch's.
 
@@ -71,7 +81,9 @@ class Statistic:
         for parameter, out in zip(parameters, outs, strict=True):
             place, lacking = self.place(batch.counts, parameter)
             gaps.append(lacking)
-            is_final = not self.interpolates or (place.is_one_rank() and out.dtype == batch.dtype)
+            is_final = self.kernel_gives != "interpolated" or (
+                place.is_one_rank() and out.dtype == batch.dtype
+            )
             low = high = out if is_final else np.empty(batch.size, batch.dtype)
             ranks.append(place.low)
             found.append(low)

@@ -1,4 +1,4 @@
-// One rank, or two neighbouring ones, of every window of a fixed width, by min and max alone.
+// One rank, or a few neighbouring ones, of every window of a fixed width, by min and max alone.
 //
 // The series is cut into one stretch per vector lane, and each stretch into blocks one window
 // long. Every window is then a suffix of one block and a prefix of the next. Suffixes and prefixes
@@ -10,7 +10,6 @@
 // A NaN spoils only the windows that contain it. Which of two equal zeros comes out is not defined.
 #pragma once
 
-#include <limits>
 #include <vector>
 
 #include "base/buffer.hpp"
@@ -29,14 +28,17 @@ class Lanes {
       const int64_t first = std::max<int64_t>(0, rank - (width - length));
       const int64_t stop = std::min(length, rank + Ranks);
       lists_.push_back({first, stop, size + Ranks - first});
-      size += stop - first + Ranks + 1;
+      size += Ranks + stop - first + tops;
     }
     for (Buffer<V>& table : suffixes_) {
-      std::fill_n(table.reserve(size), size, broadcast(bottom));
-      for (const List& list : lists_) table[list.origin + list.stop] = broadcast(top);
+      table.reserve(size);
+      for (const List& list : lists_) {
+        std::fill_n(&table[list.origin + list.first - Ranks], Ranks, broadcast(bottom<T>));
+        std::fill_n(&table[list.origin + list.stop], tops, broadcast(top<T>));
+      }
     }
-    std::fill_n(prefix_.reserve(rank + Ranks + 1), rank + Ranks + 1, broadcast(bottom));
-    std::fill_n(input_.reserve(rows_ + 1), rows_ + 1, broadcast(bottom));
+    std::fill_n(prefix_.reserve(rank + Ranks + 1), rank + Ranks + 1, broadcast(bottom<T>));
+    std::fill_n(input_.reserve(rows_ + 1), rows_ + 1, broadcast(bottom<T>));
     output_.reserve(Ranks * rows_);
   }
 
@@ -45,18 +47,17 @@ class Lanes {
     if (count >= rows_) return run_stretches(values, count, answers);
     std::vector<T> padded(rows_ + width_), spare(Ranks * rows_);
     std::copy_n(values, count + width_ - 1, padded.begin());
-    T* const spares[] = {&spare[0], &spare[(Ranks - 1) * rows_]};
+    T* spares[Ranks];
+    for (int r = 0; r < Ranks; ++r) spares[r] = &spare[r * rows_];
     run_stretches(padded.data(), rows_, spares);
     for (int r = 0; r < Ranks; ++r) std::copy_n(spares[r], count, answers[r]);
   }
 
  private:
   using V = Vec<T>;
-  using Limits = std::numeric_limits<T>;
   static constexpr int64_t lanes = V::lanes;
   static constexpr int64_t min_rows = 32;  // short turns keep memory busy while the lanes compute
-  static constexpr T top = Limits::has_infinity ? Limits::infinity() : Limits::max();
-  static constexpr T bottom = Limits::has_infinity ? -Limits::infinity() : Limits::min();
+  static constexpr int tops = std::max(1, Ranks - 1);
 
   // A sorted list of some length keeps its entries [first, stop). A suffix has entry j at
   // origin + j of its table, with `bottom` before the first and `top` after the last.
@@ -71,9 +72,9 @@ class Lanes {
     for (int i = 0; i < lanes; ++i) starts[i] = i * (count - stretch) / (lanes - 1);
 
     V *const input = input_.data(), *older = suffixes_[0].data(), *newer = suffixes_[1].data();
-    gather(values, starts,
-           input + 1);  // the first block lacks its first value, which no window has
-    run_block(input, newer, older, output_.data());
+    // The first block lacks its first value, which no window has.
+    gather(values, starts, input + 1);
+    sort_suffixes(input, older);
     for (int64_t done = 0; done < stretch; done += rows_) {
       gather(values + done + width_ - 1, starts, input);
       for (int64_t row = 0; row < rows_; row += width_) {
@@ -97,7 +98,7 @@ class Lanes {
       const V* suffix = old_suffixes + rest.origin;
       const V* shorter = new_suffixes + lists[length - 1].origin;
       const V ahead = block[length - 1], behind = block[width - length];
-      if (length == stop) prefix[length - 1] = broadcast(top);
+      if (length == stop) prefix[length - 1] = broadcast(top<T>);
       V best[Ranks], prefix_before = prefix[first - 1], suffix_before = shorter[first - 1];
       unrolled<Ranks>([&](int r) { best[r] = suffix[std::min(rank + r, rest.stop)]; });
       for (int64_t j = first; j < stop; ++j) {
@@ -107,6 +108,16 @@ class Lanes {
             [&](int r) { best[r] = min(best[r], max(entry, suffix[rank + r - 1 - j])); });
       }
       unrolled<Ranks>([&](int r) { output[r * rows + length - 1] = best[r]; });
+    }
+  }
+
+  void sort_suffixes(const V* block, V* suffixes) const {
+    for (int64_t length = 1; length <= width_; ++length) {
+      const auto [first, stop, origin] = lists_[length];
+      const V *shorter = suffixes + lists_[length - 1].origin, behind = block[width_ - length];
+      V before = shorter[first - 1];
+      for (int64_t j = first; j < stop; ++j)
+        suffixes[origin + j] = inserted(before, shorter[j], behind);
     }
   }
 

@@ -4,7 +4,7 @@
 // or highest values so far stay sorted in registers, and the last of them is the answer. Nothing is
 // shared between windows, but nothing has to be transposed or stored either.
 //
-// NaN and equal zeros are as in lanes.hpp.
+// NaN and equal zeros are as in lists.hpp.
 #pragma once
 
 #include "simd/vec.hpp"

@@ -1,0 +1,14 @@
+// The sizes at which the kernels change their ways. _engines/tuning.py sets and explains them.
+#pragma once
+
+#include <cstdint>
+
+namespace ordstat {
+
+struct Tuning {
+  int32_t window_batch, cached_batch;
+  int32_t sort_piece, min_counted, min_tile, cached_tile, min_band_width, band_sigmas;
+  int32_t lane_memory, short_span, histogram_cells, extreme_width, tile_cost;
+};
+
+}  // namespace ordstat

@@ -1,0 +1,176 @@
+// The minimum or maximum of every window of a fixed width, or its position, at any width.
+//
+// An entry stands for the best of the `cover` values from its own on. Combining four entries covers
+// up to four times as many, and overlaps do no harm. Wide windows then use van Herk's method on
+// rows of 16 entries: a window is a suffix of one block of rows and a prefix that ends with it. All
+// of that works on whole vectors as they lie in memory.
+//
+// Ties go to the first minimum and to the last maximum, as the order by position has it. That also
+// gives each zero its own sign. NaN never wins.
+#pragma once
+
+#include "lanes/values.hpp"
+
+namespace ordstat {
+
+class Extremes {
+ public:
+  // The spans have a fixed width, and cover the series.
+  void select(const Series& series, Flags flags, const Spans& spans, bool is_max,
+              const Selection& selection) {
+    const int64_t width = spans.fixed_width(), step = spans.starts.step;
+    const int64_t windows = std::max(row, series.size - width + 1);
+    values_.read(series, flags, {.copy = series.size - width < row});
+    values_.typed([&]<class L>(L* values) {
+      if (is_max && flags.has_missing && values_.is_copy())
+        series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) {
+          values[i] = absent ? bottom<L> : values[i];
+        });
+      const int64_t size = windows + width - 1;
+      Entries<L> entries{values, nullptr};
+      if (selection.item_size) {
+        entries = is_max ? find<true, false>(entries, size, width)
+                         : find<false, false>(entries, size, width);
+        return values_.write(entries.values, step, spans.size, selection.out);
+      }
+      entries.positions = first_positions<L>(series, flags.has_missing, is_max, size);
+      entries = is_max ? find<true, true>(entries, size, width)
+                       : find<false, true>(entries, size, width);
+      widen(entries.positions, step, spans.size, static_cast<int64_t*>(selection.out));
+    });
+  }
+
+ private:
+  static constexpr int64_t row = 16;
+
+  template <class L>
+  struct Entries {
+    L* values;
+    LaneIndex<L>* positions;
+  };
+
+  // A vector of entries.
+  template <class L, bool IsMax, bool Positions>
+  struct Best {
+    Vec<L> value;
+    Vec<LaneIndex<L>> position;
+
+    static Best load(Entries<L> from, int64_t i) {
+      return {Vec<L>::load(from.values + i),
+              Positions ? Vec<LaneIndex<L>>::load(from.positions + i) : Vec<LaneIndex<L>>{}};
+    }
+
+    void store(Entries<L> to, int64_t i) const {
+      value.store(to.values + i);
+      if constexpr (Positions) position.store(to.positions + i);
+    }
+
+    // This one wins a tie, and wins against NaN.
+    Best against(Best other) const {
+      if constexpr (IsMax)
+        return {max(other.value, value), if_less(value, other.value, other.position, position)};
+      else return {min(other.value, value), if_less(other.value, value, other.position, position)};
+    }
+
+    static Best of(Best earlier, Best later) {
+      return IsMax ? later.against(earlier) : earlier.against(later);
+    }
+  };
+
+  template <class L>
+  Entries<L> spare(int which, int64_t size, bool positions) {
+    const int64_t bytes = (size + 2 * row) * sizeof(L);
+    return {reinterpret_cast<L*>(spare_[which].reserve(bytes)),
+            reinterpret_cast<LaneIndex<L>*>(positions_[which].reserve(positions ? bytes : 0))};
+  }
+
+  // A missing value wins only if all the others are as bad, so it names the next in line of them.
+  template <class L>
+  ORDSTAT_LOOP LaneIndex<L>* first_positions(const Series series, bool has_missing, bool is_max,
+                                             int64_t size) {
+    using Index = LaneIndex<L>;
+    Index* positions = spare<L>(1, size, true).positions;
+    for (Index i = 0; i < Index(size); ++i) positions[i] = i;
+    if (!has_missing) return positions;
+    const Index none = is_max ? 0 : Index(series.size - 1);
+    series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) {
+      positions[i] = absent ? none : Index(i);
+    });
+    Index last = none;
+    if (is_max)
+      for (int64_t i = 0; i < series.size; ++i) positions[i] = last = std::max(last, positions[i]);
+    else
+      for (int64_t i = series.size; i--;) positions[i] = last = std::min(last, positions[i]);
+    return positions;
+  }
+
+  template <bool IsMax, bool Positions, class L>
+  Entries<L> find(Entries<L> entries, int64_t size, int64_t width) {
+    using B = Best<L, IsMax, Positions>;
+    Pacer pacer;
+    int which = 0;
+    for (int64_t cover = 1; !which || cover < width; ++which) {
+      const Entries<L> next = spare<L>(which % 2, size, Positions);
+      const int64_t wider = cover == row && width > 4 * row ? width : std::min(width, 4 * cover);
+      if (wider > 4 * cover) join_rows<B>(entries, next, size - width + 1, width);
+      else combine<B, IsMax>(entries, next, size - wider + 1, cover, wider);
+      entries = next, cover = wider;
+      pacer.spend(size);
+    }
+    return entries;
+  }
+
+  template <class B, bool IsMax, class L>
+  ORDSTAT_LOOP static void combine(const Entries<L> from, const Entries<L> to, int64_t count,
+                                   int64_t cover, int64_t wider) {
+    int64_t shifts[4];
+    unrolled<4>([&](int j) { shifts[IsMax ? 3 - j : j] = std::min(j * cover, wider - cover); });
+    const Vec<L> worst = broadcast(IsMax ? bottom<L> : top<L>);
+    const auto step = [&](int64_t i) {
+      B best = B::load(from, i + shifts[0]);
+      best.value = IsMax ? max(best.value, worst) : min(best.value, worst);
+      unrolled<3>([&](int j) { best = best.against(B::load(from, i + shifts[j + 1])); });
+      best.store(to, i);
+    };
+    for (int64_t i = 0; i < count - Vec<L>::lanes; i += Vec<L>::lanes) step(i);
+    step(count - Vec<L>::lanes);
+  }
+
+  // From entries that cover one row to those that cover the window.
+  template <class B, class L>
+  ORDSTAT_LOOP static void join_rows(const Entries<L> from, const Entries<L> to, int64_t count,
+                                     int64_t width) {
+    constexpr int lanes = Vec<L>::lanes, vectors = row / lanes;
+    const int64_t block = width / row * row;
+    B best[vectors];
+    const auto each = [](int64_t first, auto step) {
+      unrolled<vectors>([&](int v) { step(v, first + v * lanes); });
+    };
+    for (int64_t first = 0; first < count; first += block) {
+      each(first + block - row, [&](int v, int64_t i) { best[v] = B::load(from, i); });
+      for (int64_t at = first + block - row; at >= first; at -= row)
+        each(at, [&](int v, int64_t i) {
+          (best[v] = B::of(B::load(from, i), best[v])).store(to, i);
+        });
+      each(first + width - row, [&](int v, int64_t i) { best[v] = B::load(from, i); });
+      for (int64_t at = first; at < std::min(count, first + block); at += row)
+        each(at, [&](int v, int64_t i) {
+          best[v] = B::of(best[v], B::load(from, i + width - row));
+          B::of(B::load(to, i), best[v]).store(to, i);
+        });
+    }
+  }
+
+  template <class Index>
+  ORDSTAT_LOOP static void widen(const Index* __restrict positions, int64_t step, int64_t count,
+                                 int64_t* __restrict out) {
+    with_step(step, [&](auto by) {
+      for (int64_t i = 0; i < count; ++i) out[i] = positions[i * by];
+    });
+  }
+
+  LaneValues values_;
+  Buffer<char> spare_[2], positions_[2];
+};
+
+}  // namespace ordstat

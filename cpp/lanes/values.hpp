@@ -1,0 +1,140 @@
+// A series in a type that vector lanes compare quickly, and the way back from their answers.
+//
+// Lanes hold a float, a double, an int32 or an int64. Integers are moved by a base that makes them
+// fit, in 32 bits whenever they lie close enough together. A missing value becomes `top`.
+//
+// Minimum and maximum cannot tell 0.0 from -0.0, but the two are ordered by position. So where both
+// may occur, each zero becomes a tiny positive number made of its position and its sign.
+#pragma once
+
+#include "base/buffer.hpp"
+#include "loops/scan.hpp"
+
+namespace ordstat {
+
+class LaneValues {
+ public:
+  static constexpr int64_t slack = 64;  // what can be read beyond the end of a copy
+
+  // What a kernel needs of the values. If they are like that already, they are not copied.
+  struct Needs {
+    bool copy = false, no_nan = false, signed_zeros = false, narrowest = false;
+  };
+
+  static int lane_size(const Series& series, bool is_narrow) {
+    return series.type == Type::f32 || is_narrow ? 4 : series.item_size() == 8 ? 8 : 4;
+  }
+
+  // Returns false, rarely, if the series has values as tiny as those that stand for zeros.
+  bool read(const Series& series, Flags flags, Needs needs) {
+    series_ = series;
+    codes_zeros_ = needs.signed_zeros && flags.has_negative_zero;
+    const bool is_hidden = flags.has_missing && (needs.no_nan || series.mask || !series.is_real());
+    const bool narrows = needs.narrowest && flags.is_narrow && series.item_size() == 8;
+    lane_size_ = lane_size(series, narrows);
+    base_ = narrows ? flags.middle : 0;
+    if (series.type == Type::u64) base_ ^= uint64_t(lowest_key);
+    if (series.type == Type::u32) base_ = 0x80000000;
+    is_same_ = !codes_zeros_ && !base_ && lane_size_ == series.item_size();
+    values_ = series.data;
+    if (is_same_ && !is_hidden && !needs.copy) return true;
+    values_ = copy_.reserve((series.size + slack) * lane_size_);
+    return each_type([&]<class T, class L>(const T* values, L*) { return encode<T, L>(values); });
+  }
+
+  // Calls work(values) with a pointer of the lanes' type. Only a copy may be written to.
+  template <class Work>
+  void typed(Work work) const {
+    void* values = const_cast<void*>(values_);
+    if (series_.type == Type::f64) work(static_cast<double*>(values));
+    else if (series_.type == Type::f32) work(static_cast<float*>(values));
+    else if (lane_size_ == 8) work(static_cast<int64_t*>(values));
+    else work(static_cast<int32_t*>(values));
+  }
+
+  template <class L>
+  L* copy() const {
+    return reinterpret_cast<L*>(copy_.data());
+  }
+  bool is_copy() const { return values_ != series_.data; }
+
+  // Whether an answer in a lane is the caller's value as it is.
+  bool is_same() const { return is_same_; }
+
+  // Writes every step-th answer to `out` in the series' own type.
+  void write(const void* answers, int64_t step, int64_t count, void* out) const {
+    each_type([&]<class T, class L>(const T*, L*) {
+      const L* from = static_cast<const L*>(answers);
+      with_step(step, [&](auto by) { decode(from, by, count, static_cast<T*>(out)); });
+      return true;
+    });
+  }
+
+ private:
+  template <class Work>
+  bool each_type(Work work) const {
+    return series_.typed([&]<class T>(const T* values) {
+      if constexpr (std::is_floating_point_v<T>) return work(values, static_cast<T*>(nullptr));
+      else if constexpr (sizeof(T) < 8) return work(values, static_cast<int32_t*>(nullptr));
+      else if (lane_size_ == 4) return work(values, static_cast<int32_t*>(nullptr));
+      else return work(values, static_cast<int64_t*>(nullptr));
+    });
+  }
+
+  // Codes begin at the least normal number, since a processor may be set to flush those below.
+  template <class L>
+  static LaneIndex<L> zero_code(int64_t position) {
+    return std::bit_cast<LaneIndex<L>>(std::numeric_limits<L>::min()) + LaneIndex<L>(2 * position);
+  }
+
+  template <class T, class L>
+  ORDSTAT_LOOP bool encode(const T* __restrict values) {
+    using Bits = std::make_unsigned_t<LaneIndex<L>>;
+    L* __restrict lanes = copy<L>();
+    const int64_t size = series_.size;
+    const auto lane = [base = Bits(base_)](T value) {
+      if constexpr (std::is_floating_point_v<T>) return value;
+      else return L(Bits(value) - base);
+    };
+    for (int64_t i = 0; i < size; ++i) lanes[i] = is_missing(values[i]) ? top<L> : lane(values[i]);
+    if (const uint8_t* __restrict mask = series_.mask)
+      for (int64_t i = 0; i < size; ++i) lanes[i] = mask[i] ? top<L> : lanes[i];
+    std::fill_n(lanes + size, slack, top<L>);
+
+    Bits clashes = 0;
+    if constexpr (std::is_floating_point_v<T>) {
+      const Bits stop = zero_code<L>(size);
+      Bits code = zero_code<L>(0);
+      for (int64_t i = 0; codes_zeros_ && i < size; ++i, code += 2) {
+        const Bits bits = std::bit_cast<Bits>(lanes[i]);
+        clashes |= bits - 1 < stop;
+        lanes[i] = std::bit_cast<L>(bits << 1 ? bits : code + (bits != 0));
+      }
+    }
+    return !clashes;
+  }
+
+  template <class L, class Step, class T>
+  ORDSTAT_LOOP void decode(const L* __restrict from, Step step, int64_t count,
+                           T* __restrict out) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      using Bits = std::make_unsigned_t<LaneIndex<L>>;
+      const Bits stop = codes_zeros_ ? zero_code<L>(series_.size) : 0;
+      for (int64_t i = 0; i < count; ++i) {
+        const Bits bits = std::bit_cast<Bits>(from[i * step]);
+        out[i] = std::bit_cast<T>(bits < stop ? Bits(bits << (8 * sizeof(T) - 1)) : bits);
+      }
+    } else {
+      for (int64_t i = 0, base = base_; i < count; ++i) out[i] = T(uint64_t(from[i * step]) + base);
+    }
+  }
+
+  Series series_{};
+  const void* values_ = nullptr;
+  int lane_size_ = 0;
+  uint64_t base_ = 0;
+  bool codes_zeros_ = false, is_same_ = false;
+  Buffer<char> copy_;
+};
+
+}  // namespace ordstat

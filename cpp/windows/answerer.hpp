@@ -1,0 +1,139 @@
+// A fixed window's statistic of some spans, given how many values each of them has.
+#pragma once
+
+#include "lanes/extremes.hpp"
+#include "lanes/row_ranks.hpp"
+#include "loops/interpolate.hpp"
+#include "windows/plan.hpp"
+#include "windows/selector.hpp"
+
+namespace ordstat {
+
+// Where answers go. Each layer lies so many answers after the one before. `gaps`, if there, marks
+// those that are lacking, in a type that has no value for that.
+struct Target {
+  char* answers;
+  uint8_t* gaps;
+  int64_t answer_size, layer_stride;
+
+  template <class A>
+  A* layer(int64_t number) const {
+    return static_cast<A*>(static_cast<void*>(answers + number * layer_stride * answer_size));
+  }
+
+  Target from(int64_t cell) const {
+    return {answers + cell * answer_size, gaps ? gaps + cell : nullptr, answer_size, layer_stride};
+  }
+};
+
+class Answerer {
+ public:
+  explicit Answerer(const WindowPlan& plan) : plan_(plan), selector_(plan.tuning) {}
+
+  unsigned kernels_used() const { return selector_.kernels_used; }
+
+  // The spans cover the series. Without `counts`, they are answered as if all were full.
+  void answer(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
+              const Target target) {
+    size_ = spans.size;
+    if (plan_.ranks_rows()) return rank_rows(series, flags, spans, counts, target.layer<double>(0));
+    if (plan_.takes_extremes()) counts = nullptr;
+    const int item_size = plan_.gives == Gives::positions ? 0 : series.item_size();
+    const bool becomes_real =
+        plan_.gives == Gives::interpolated && !series.is_real() && series.type != Type::ticks;
+    selections_.clear();
+    to_interpolate_.clear();
+    for (int64_t number = 0; number < std::ssize(plan_.layers); ++number) {
+      const Layer& layer = plan_.layers[number];
+      const Place full = layer.at(plan_.width);
+      if (!counts && full.low < 0) continue;
+      const bool has_two = counts ? layer.has_fractions : full.fraction != 0;
+      const bool is_final = !has_two && !becomes_real;
+      void* low = is_final ? target.layer<void>(number) : spare(neighbours_, 2 * number, item_size);
+      void* high = has_two ? spare(neighbours_, 2 * number + 1, item_size) : low;
+      IntSequence lows{nullptr, full.low}, highs{nullptr, full.high};
+      if (counts) look_up(number, counts, lows, highs);
+      const auto share = counts || plan_.takes_extremes() ? layer.share : std::optional<double>();
+      selections_.push_back({lows, low, series.data, item_size, share});
+      if (has_two) selections_.push_back({highs, high, series.data, item_size, share});
+      if (!is_final) to_interpolate_.push_back({number, low, high, counts && has_two});
+    }
+    if (plan_.takes_extremes()) {
+      selector_.kernels_used |= Kernel::extremes;
+      for (const Selection& selection : selections_)
+        extremes_.select(series, flags, spans, *selection.share == 1, selection);
+    } else if (!selections_.empty()) {
+      selector_.select(series, flags, spans, selections_);
+    }
+    for (const Pair& pair : to_interpolate_) interpolate_pair(series, pair, target);
+  }
+
+ private:
+  // The values on either side of a layer's answers.
+  struct Pair {
+    int64_t layer;
+    const void *low, *high;
+    bool fractions_vary;
+  };
+
+  // One of two arrays for each layer.
+  template <class T>
+  T* spare(Buffer<T>& buffer, int64_t slot, int64_t each = 1) {
+    return buffer.reserve(2 * plan_.layers.size() * size_ * each) + slot * size_ * each;
+  }
+
+  ORDSTAT_LOOP void look_up(int64_t number, const int32_t* counts, IntSequence& lows,
+                            IntSequence& highs) {
+    const Layer& layer = plan_.layers[number];
+    int64_t* __restrict low = spare(ranks_, 2 * number);
+    int64_t* __restrict high = spare(ranks_, 2 * number + 1);
+    double* __restrict fractions = fractions_.reserve(plan_.layers.size() * size_) + number * size_;
+    for (int64_t i = 0, size = size_; i < size; ++i) {
+      const Place place = layer.at(counts[i]);
+      low[i] = place.low, high[i] = place.high, fractions[i] = place.fraction;
+    }
+    lows = {low}, highs = {high};
+  }
+
+  void interpolate_pair(const Series& series, Pair pair, Target target) {
+    series.typed([&]<class T>(const T*) {
+      const T *low = static_cast<const T*>(pair.low), *high = static_cast<const T*>(pair.high);
+      auto* out = target.layer<Interpolated<T>>(pair.layer);
+      const double fraction = low == high ? 0 : plan_.layers[pair.layer].at(plan_.width).fraction;
+      if (!pair.fractions_vary) return interpolate(low, high, fraction, out, size_);
+      interpolate<T, const double*>(low, high, &fractions_[pair.layer * size_], out, size_);
+    });
+  }
+
+  void rank_rows(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
+                 double* out) {
+    selector_.kernels_used |= Kernel::comparisons;
+    const int64_t windows = series.size - plan_.width + 1, room = windows + LaneValues::slack;
+    int32_t *below = compared_.reserve(2 * room), *through = below + room;
+    values_.read(series, flags, {.copy = true, .narrowest = true});
+    values_.typed([&](auto* values) {
+      compare_with_own(values, windows, plan_.width, plan_.own, below, through);
+    });
+    if (flags.has_missing)
+      series.slice(plan_.own, plan_.own + windows)
+          .scan_values(0, windows, [=](int64_t i, auto, bool absent) {
+            through[i] = absent ? 0 : through[i];
+          });
+    to_ranks(below, through, spans, counts, int32_t(plan_.width), plan_.layers[0].share,
+             plan_.gives == Gives::percent_ranks, out);
+  }
+
+  const WindowPlan& plan_;
+  int64_t size_ = 0;
+  Selector selector_;
+  Extremes extremes_;
+  LaneValues values_;
+  Selections selections_;
+  std::vector<Pair> to_interpolate_;
+  Buffer<int64_t> ranks_;
+  Buffer<int32_t> compared_;
+  Buffer<double> fractions_;
+  Buffer<char> neighbours_;
+};
+
+}  // namespace ordstat

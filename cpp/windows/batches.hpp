@@ -1,0 +1,83 @@
+// How the windows of a plan are cut into batches, whose working arrays should stay in cache.
+//
+// A batch is a part of each of a few long lines, or many short lines that are joined end to end.
+// Lanes need windows of one width, so they get lines with padding where an edge cuts windows short,
+// and also answer the windows that lie across two lines, which are thrown away.
+#pragma once
+
+#include "structures/sliding.hpp"
+#include "windows/costs.hpp"
+#include "windows/plan.hpp"
+
+namespace ordstat {
+
+struct Batches {
+  int64_t first, stop;  // the windows that have enough rows for an answer
+  int64_t uncut, cut;   // those among them that no edge cuts
+  bool keeps_width, joins_lines;
+  int64_t lines, spans;  // in one batch
+  int64_t parts, count;  // batches along a line, and in all
+
+  // `side_by_side` is how many lines share their cache lines, and so are best read together.
+  Batches(const WindowPlan& plan, int64_t side_by_side) {
+    const int64_t step = plan.starts.step, fewest = plan.fewest();
+    first = plan.padding ? 0 : plan.first_from(fewest - plan.width);
+    stop = plan.padding ? plan.size : plan.first_from(plan.length - fewest + 1);
+    if (fewest > plan.most()) stop = first;
+    uncut = plan.padding ? first : std::clamp(plan.first_from(0), first, stop);
+    cut = plan.padding ? stop : std::clamp(plan.first_from(plan.length - plan.width + 1), uncut, stop);
+
+    const int64_t each = std::max<int64_t>(1, stop - first), rows = (each - 1) * step + plan.width;
+    const bool needs_width = plan.ranks_rows() || plan.takes_extremes();
+    const bool suits_lanes = !needs_width && lanes_may_win(plan, each, rows);
+    const int64_t wanted = rows_per_batch(plan, needs_width, suits_lanes);
+    joins_lines = 4 * (each - 1) * step < wanted && (step == 1 || !needs_width);
+    keeps_width = needs_width || (suits_lanes && joins_lines && step == 1);
+    spans = joins_lines ? each : (wanted + step - 1) / step;
+    parts = std::max<int64_t>(1, (stop - uncut + spans - 1) / spans);
+
+    const int64_t taken = std::min(rows, spans * step + plan.width);
+    const int64_t together = std::min(side_by_side, 2 * int64_t(plan.tuning.window_batch) / taken);
+    lines = std::max<int64_t>({1, together, wanted / taken / side_by_side * side_by_side});
+    count = (plan.lines + lines - 1) / lines * parts;
+  }
+
+  // A part is a whole number of tiles. The first also takes the windows that the start cuts.
+  int64_t first_of(int64_t part) const {
+    return part ? std::min(stop, uncut + part * spans) : first;
+  }
+
+ private:
+  // The values can still turn out to suit another kernel better.
+  bool lanes_may_win(const WindowPlan& plan, int64_t each, int64_t rows) const {
+    if (plan.gives == Gives::positions) return false;
+    const Series series{plan.type, nullptr, nullptr, 0};
+    const int64_t many = std::min<int64_t>(plan.lines, 64), layers = plan.layers.size();
+    const Workload work{LaneValues::lane_size(series, !series.is_real()), !series.is_real(),
+                        rows * many, each * many, double(plan.width)};
+    double cost = 0;
+    for (const Layer& layer : plan.layers) {
+      const Place place = layer.at(plan.width);
+      cost += cut - uncut < each && each < 64 * plan.width
+                  ? cost_of_varying_ranks(work, layer.share, plan.tuning)
+                  : cost_on_lanes(work, std::max(0, place.low), 1 + (place.high > place.low), plan.tuning);
+    }
+    Workload listed = work;
+    listed.rows = std::min(rows, plan.padding ? rows : plan.length) * many;
+    return cost < std::min(cost_of_short_spans(listed, 2 * layers, plan.tuning),
+                           cost_on_tiles(listed, 2 * layers, plan.tuning));
+  }
+
+  // So many windows' worth that the rows which two batches share cost little.
+  static int64_t rows_per_batch(const WindowPlan& plan, bool needs_width, bool suits_lanes) {
+    const Tuning& tuning = plan.tuning;
+    const int64_t width = plan.most(), layers = plan.layers.size();
+    if (needs_width) return std::max<int64_t>({1, tuning.cached_batch / 2, 4 * width});
+    const int64_t wanted = std::min<int64_t>(
+        tuning.window_batch / layers, std::max<int64_t>(tuning.cached_batch, (suits_lanes ? 256 : 16) * width));
+    const int64_t per_tile = tile_size(width, tuning) - width + 1;
+    return std::max<int64_t>(1, wanted / per_tile) * per_tile;
+  }
+};
+
+}  // namespace ordstat

@@ -1,0 +1,101 @@
+"""A statistic on a fixed window, in the terms of the kernel that takes both whole."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ordstat._engines import native, tuning
+from ordstat._engines.choice import RegularWork
+from ordstat._evaluate.kept import Kept
+from ordstat._evaluate.output import OutputLayout
+from ordstat._spans.edges import PADDED, padding_of
+from ordstat._spans.span_set import FixedWindow
+from ordstat._statistics.statistic import Statistic
+from ordstat._values.column import Array, DType
+from ordstat._values.missing import MissingPolicy
+
+if TYPE_CHECKING:
+    from ordstat._kernels import portable
+
+_ENTRY_BYTES = 24
+_tables = Kept[list["portable._Layer"]]()  # series of different lengths share these, but no plan
+
+
+def can_take_whole(statistic: Statistic, layout: OutputLayout, values: Array) -> bool:
+    """Whether all spans are asked the same, about values that need no conversion."""
+    return (
+        statistic.kernel_gives is not None
+        and not layout.axes.per_span
+        and layout.axes.layers * values.size > 0
+        and values.dtype == native.kernel_type(values.dtype)
+    )
+
+
+class RegularCall:
+    def __init__(
+        self,
+        statistic: Statistic,
+        parameters: list[Any],
+        window: FixedWindow,
+        policy: MissingPolicy,
+        shape: tuple[int, ...],
+        axis: int,
+    ) -> None:
+        self._statistic, self._parameters, self._window = statistic, parameters, window
+        self._policy, self._axis, self._length = policy, axis, shape[axis]
+        self._lines = math.prod(shape) // self._length
+        self._is_padded = window.edges in PADDED
+        most = window.width if self._is_padded else min(window.width, self._length)
+        self._counts = range(max(1, min(policy.min_count, most + 1)), most + 1)
+        self._tabled = sum(map(statistic.needs_places, parameters))
+
+    def work(self) -> RegularWork:
+        starts, width = self._window.starts, self._window.width
+        compared = width * starts.step if self._statistic.gives == "ranks" else 0
+        return RegularWork(len(self._counts) if self._tabled else 0, compared, self._lines)
+
+    def kernel(self, dtype: DType) -> tuple[portable.WindowKernel, int]:
+        """The kernel, and about how many bytes it holds."""
+        starts = self._window.starts
+        padding = padding_of(self._window, self._length) if self._is_padded else ()
+        head, tail = padding or (None, None)
+        table_bytes = _ENTRY_BYTES * self._tabled * len(self._counts)
+        key = self._statistic.key, self._counts.start, self._counts.stop
+        layers = _tables.get(key) or list(map(self._layer, self._parameters))
+        if self._statistic.key is not None and key not in _tables:
+            _tables.keep(key, layers, table_bytes)
+        assert self._statistic.kernel_gives is not None
+        kernel = native.kernels.WindowKernel(
+            kind=dtype.kind,
+            item_size=dtype.itemsize,
+            axis=self._axis,
+            lines=self._lines,
+            length=self._length,
+            first_start=starts.start,
+            step=starts.step,
+            size=len(starts),
+            width=self._window.width,
+            own=self._window.own,
+            head=head,
+            tail=tail,
+            propagates=self._policy.nan_policy != "omit",
+            layers=layers,
+            gives=self._statistic.kernel_gives,
+            tuning=tuning.current,
+        )
+        return kernel, table_bytes + _ENTRY_BYTES * sum(map(len, padding))
+
+    def _layer(self, parameter: Any) -> portable._Layer:
+        counts, share = self._counts, self._statistic.share(parameter)
+        if not self._statistic.needs_places(parameter):
+            return counts.start, share, None
+        low, high = np.zeros((2, len(counts)), np.int64)
+        fractions, lacking = np.zeros(len(counts)), np.zeros(len(counts), bool)
+        if counts:
+            each = counts.start if len(counts) == 1 else np.arange(counts.start, counts.stop)
+            (low[:], high[:], fractions[:]), lacking[:] = self._statistic.place(each, parameter)
+        few = int(np.count_nonzero(lacking))  # more values never take an answer away
+        return counts.start + few, share, (low[few:], high[few:], fractions[few:])
