@@ -7,7 +7,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <utility>
 
 #include "base/series.hpp"
 
@@ -21,6 +23,10 @@ struct Int128 {
   }
   Int128 operator-(Int128 other) const {
     return {low - other.low, high - other.high - (low < other.low)};
+  }
+  Int128 negated_if(bool negates) const {
+    const uint64_t flip = 0 - uint64_t(negates);
+    return Int128{low ^ flip, high ^ flip} + Int128{negates, 0};
   }
   Int128& operator+=(Int128 other) { return *this = *this + other; }
   bool operator==(const Int128&) const = default;
@@ -36,6 +42,8 @@ inline uint64_t magnitude(Key key) { return key < 0 ? 0 - uint64_t(key) : uint64
 // The power of two, counted from tier zero's unit, of a float's last bit.
 inline int scale_of(Key key) { return std::max(int(magnitude(key) >> 52), 1) - 1 + tier_offset; }
 
+constexpr int highest_scale = 2046 + tier_offset;  // that of infinity
+
 inline int tier_of(Key key) { return scale_of(key) / 32; }
 
 // The highest key up to which all keys from this one on lie in its tier.
@@ -47,17 +55,46 @@ inline Key tier_end(Key key) {
   return key < 0 && tier > 0 ? -start(tier) : start(tier + 1) - 1;
 }
 
-inline Int128 term_of(Key key, const Series& series) {
-  if (series.type == Type::u64) return {uint64_t(key ^ lowest_key), 0};
-  if (!series.is_real()) return {uint64_t(key), uint64_t(key >> 63)};
+// A float's value in the unit of a scale, which is at most its own and less than 75 below that.
+inline Int128 term_in_unit(Key key, int scale) {
   constexpr uint64_t leading_one = uint64_t(1) << 52;
   const uint64_t bits = magnitude(key);
   const uint64_t mantissa = bits < leading_one ? bits : bits % leading_one + leading_one;
-  const int shift = scale_of(key) % 32;
-  const Int128 term{mantissa << shift, mantissa >> 1 >> (63 - shift)};
-  return key < 0 ? Int128{} - term : term;
+  const int shift = (scale_of(key) - scale) & 127;
+  const Int128 term = shift < 64 ? Int128{mantissa << shift, mantissa >> 1 >> (63 - shift)}
+                                 : Int128{0, mantissa << (shift - 64)};
+  return term.negated_if(key < 0);
+}
+
+inline Int128 term_of(Key key, const Series& series) {
+  if (series.type == Type::u64) return {uint64_t(key ^ lowest_key), 0};
+  if (!series.is_real()) return {uint64_t(key), uint64_t(key >> 63)};
+  return term_in_unit(key, 32 * tier_of(key));
 }
 
 inline Int128 term_at(const Series& series, int64_t i) { return term_of(series.key(i), series); }
+
+// With a unit within this many powers of two from 1, no quotient is subnormal or infinite.
+constexpr int max_quick_exponent = 800;
+
+// The double nearest to total * 2 ** exponent / divisor, ties to even, for a divisor below 2 ** 31.
+inline double rounded_quotient(Int128 total, int exponent, uint64_t divisor) {
+  const bool is_negative = int64_t(total.high) < 0;
+  auto [low, high] = total.negated_if(is_negative);
+  if (!high && !low) return 0;
+  if (!high) high = std::exchange(low, 0), exponent -= 64;
+  const int lead = std::countl_zero(high);
+  high = high << lead | low >> 1 >> (63 - lead);
+  low <<= lead;
+  // Two steps of long division give over 64 bits. The lowest that is kept says if more would follow.
+  const uint64_t upper = high / divisor, rest = high % divisor << 32 | low >> 32;
+  const uint64_t lower = rest / divisor << 32;
+  const int room = std::countl_zero(upper);
+  const bool is_inexact = rest % divisor | uint32_t(low) | lower << room;
+  const uint64_t bits = upper << room | lower >> 1 >> (63 - room) | is_inexact;
+  const uint64_t unit = uint64_t(1023 + exponent + 65 - lead - room) << 52;
+  return double(int64_t(bits >> 1 | bits % 2)) *
+         std::bit_cast<double>(unit | uint64_t(is_negative) << 63);
+}
 
 }  // namespace ordstat

@@ -86,6 +86,14 @@ struct Selection {
     else found(i, -1);
   }
 
+  // Calls work(selection) with a copy whose `item_size` the compiler knows.
+  template <class Work>
+  ORDSTAT_INLINE void sized(Work work) const {
+    if (item_size == 8) work(Selection{ranks, out, values, 8});
+    else if (item_size == 4) work(Selection{ranks, out, values, 4});
+    else work(*this);
+  }
+
   template <class Span>
   void answer(int64_t i, const Span& span) const {
     const int64_t k = ranks[i];
@@ -101,6 +109,17 @@ struct Selection {
 };
 
 using Selections = std::vector<Selection>;
+
+// Whether the j-th selection and the next look like the two sides of an interpolation, going by one
+// span. Kernels find such a pair in one pass.
+inline bool is_pair(const Selections& selections, size_t j, int64_t span = 0) {
+  if (j + 1 == selections.size()) return false;
+  const Selection &low = selections[j], &high = selections[j + 1];
+  const uint64_t apart = uint64_t(high.ranks[span]) - uint64_t(low.ranks[span]);
+  if (!low.ranks.array || !high.ranks.array)
+    return low.ranks.steps_by(0) && high.ranks.steps_by(0) && apart == 1;
+  return low.share == high.share && apart <= 1;
+}
 
 // The same selections for the spans from this one on.
 inline Selections from(Selections selections, int64_t first) {

@@ -14,13 +14,6 @@
 
 namespace ordstat {
 
-// How many selections from the j-th on one pass of the lanes answers.
-inline size_t in_one_pass(const Selections& selections, size_t j) {
-  if (j + 1 == selections.size()) return 1;
-  const Selection &low = selections[j], &high = selections[j + 1];
-  return 1 + (low.ranks.array ? low.share == high.share : high.ranks.first == low.ranks.first + 1);
-}
-
 class LaneSelector {
  public:
   // The ranks are all constants within the width, or all arrays with a share and -1 for no answer.
@@ -31,10 +24,10 @@ class LaneSelector {
     const LaneValues::Needs needs{
         .copy = vary, .no_nan = vary, .signed_zeros = true, .narrowest = true};
     width_ = spans.fixed_width(), windows_ = series.size - width_ + 1;
-    for (size_t j = 0; j < selections.size(); j += in_one_pass(selections, j)) {
+    for (size_t j = 0; j < selections.size(); j += 1 + is_pair(selections, j)) {
       if (j) checkpoint();
       if ((!j || vary) && !values_.read(series, flags, needs)) return false;
-      const auto pass = std::span(selections).subspan(j, in_one_pass(selections, j));
+      const auto pass = std::span(selections).subspan(j, 1 + is_pair(selections, j));
       values_.typed([&](auto* values) {
         if (vary) select_varying(values, missing, spans, pass);
         else select_constant(values, spans, pass);

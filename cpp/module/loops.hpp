@@ -3,6 +3,7 @@
 
 #include <nanobind/ndarray.h>
 
+#include "loops/groups.hpp"
 #include "loops/interpolate.hpp"
 #include "loops/search_sorted.hpp"
 #include "loops/text.hpp"
@@ -54,6 +55,31 @@ inline int64_t order(const HeldSeries& held, int64_t sort_piece, nb::handle out)
   return ordering.present();
 }
 
+inline nb::ndarray<nb::numpy, int64_t> as_array(std::vector<int64_t> numbers) {
+  using List = std::vector<int64_t>;
+  auto list = std::make_unique<List>(std::move(numbers));
+  const nb::capsule owner(list.get(), [](void* held) noexcept { delete static_cast<List*>(held); });
+  List& owned = *list.release();
+  return {owned.data(), {owned.size()}, owner};
+}
+
+inline auto number_items(nb::handle items, size_t item_size, nb::handle out) {
+  const Table bytes(items, 1, false);
+  Arrays arrays;
+  require(item_size && bytes.size() % item_size == 0, "the bytes are no whole number of items");
+  const int64_t size = bytes.size() / item_size;
+  int64_t* numbers = arrays.output<int64_t>(out, size);
+  Numbering numbering(static_cast<const char*>(bytes.data()), item_size);
+  return as_array(without_gil([&] { return numbering.number(size, numbers); }));
+}
+
+inline auto group_rows(const HeldSeries& held, nb::handle out) {
+  const Series& labels = sortable(held);
+  Arrays arrays;
+  int64_t* positions = arrays.output<int64_t>(out, labels.size);
+  return as_array(without_gil([&] { return ordstat::group_rows(labels, positions); }));
+}
+
 inline nb::tuple parse_integers(nb::bytes text) {
   using List = Buffer<int64_t>;
   auto list = std::make_unique<List>(text.size() / 2 + 1);
@@ -81,6 +107,8 @@ inline void bind_loops(nb::module_& module) {
   module.def("interpolate", &interpolate)
       .def("search_sorted", &search_sorted)
       .def("order", &order)
+      .def("number_items", &number_items)
+      .def("group_rows", &group_rows)
       .def("parse_integers", &parse_integers)
       .def("format_integers", &format_integers, nb::arg("values"),
            nb::arg("blank").none() = nb::none(), nb::arg("word") = nb::bytes(""));

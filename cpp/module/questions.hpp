@@ -35,7 +35,7 @@ void answer_each(Structure& structure, Call& call, nb::handle out, Answer answer
   const Turn turn(structure);
   const WithoutGil unlocked;
   structure.template each<Sums>(call.bounds,
-                                [&](int64_t i, const auto& span) { answers[i] = answer(i, span); });
+                                [&](int64_t i, auto&& span) { answers[i] = answer(i, span); });
 }
 
 template <class Structure>
@@ -136,13 +136,14 @@ int64_t sums(Structure& structure, nb::handle starts, nb::handle stops, nb::hand
                     ends = call.sequence(stop_ranks, call.size);
   const Series series = structure.series();
   int64_t overflowed = -1;
-  answer_each<uint64_t, true>(structure, call, out, [&](int64_t i, const auto& span) {
+  answer_each<uint64_t, true>(structure, call, out, [&](int64_t i, auto& span) {
     const int64_t first = firsts[i], stop = ends[i];
     uint64_t bits = 0;
     if (first < 0 || first > stop || stop > span.count()) return bits;
     if (series.is_real()) return std::bit_cast<uint64_t>(sum_of_reals(span, first, stop, mean));
+    if (mean && series.type != Type::ticks)
+      return std::bit_cast<uint64_t>(mean_of_integers(span, first, stop));
     const ExactSum sum = sum_of_integers(span, first, stop, mean);
-    if (mean && series.type != Type::ticks) return std::bit_cast<uint64_t>(sum.rounded(0));
     const bool fits = sum.truncated(!series.is_unsigned(), bits) &&
                       !(series.type == Type::ticks && is_missing(Ticks(bits)));
     if (!fits && overflowed < 0) overflowed = i;

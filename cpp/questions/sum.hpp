@@ -7,17 +7,38 @@
 
 namespace ordstat {
 
+// A span may keep the sum of a run itself, in one unit for all its values.
 template <class Span>
-ExactSum sum_of_integers(const Span& span, int64_t first, int64_t stop, bool mean) {
+concept KeepsRun = requires(Span span) { span.exponent(); };
+
+template <class Span>
+Int128 total_of_terms(Span& span, int64_t first, int64_t stop) {
+  if constexpr (KeepsRun<Span>) return span.sum(first, stop);
+  else return span.sum_of_lowest(stop) - span.sum_of_lowest(first);
+}
+
+template <class Span>
+double mean_of_integers(Span& span, int64_t first, int64_t stop) {
+  return rounded_quotient(total_of_terms(span, first, stop), 0, std::max<int64_t>(1, stop - first));
+}
+
+template <class Span>
+ExactSum sum_of_integers(Span& span, int64_t first, int64_t stop, bool mean) {
   ExactSum sum;
-  sum.add(span.sum_of_lowest(stop) - span.sum_of_lowest(first), 0);
+  sum.add(total_of_terms(span, first, stop), 0);
   sum.finish(mean ? stop - first : 1);
   return sum;
 }
 
+template <KeepsRun Span>
+double sum_of_reals(Span& span, int64_t first, int64_t stop, bool mean) {
+  return rounded_quotient(span.sum(first, stop), span.exponent(),
+                          mean ? std::max<int64_t>(1, stop - first) : 1);
+}
+
 // Adds the run one tier at a time (see int128.hpp). Most runs lie in one or two.
 template <class Span>
-double sum_of_reals(const Span& span, int64_t first, int64_t stop, bool mean) {
+double sum_of_reals(Span& span, int64_t first, int64_t stop, bool mean) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   if (first == stop) return 0;
   Key key = span.key(first);

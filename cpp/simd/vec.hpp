@@ -75,18 +75,17 @@ ORDSTAT_INLINE void unrolled(Step step) {
 }
 
 // Transposes a square of lanes x lanes values. Each round of zips rotates their index by one bit.
-template <class T>
+template <class T, int Done = 1>
 ORDSTAT_INLINE void transpose(Vec<T>* rows) {
   constexpr int lanes = Vec<T>::lanes;
-  unrolled<std::countr_zero(unsigned(lanes))>([&](int) {
-    Vec<T> next[lanes];
-    unrolled<lanes / 2>([&](int i) {
-      next[2 * i] = rows[i];
-      next[2 * i + 1] = rows[i + lanes / 2];
-      zip(next[2 * i], next[2 * i + 1]);
-    });
-    unrolled<lanes>([&](int i) { rows[i] = next[i]; });
+  Vec<T> next[lanes];
+  unrolled<lanes / 2>([&](int i) {
+    next[2 * i] = rows[i];
+    next[2 * i + 1] = rows[i + lanes / 2];
+    zip(next[2 * i], next[2 * i + 1]);
   });
+  unrolled<lanes>([&](int i) { rows[i] = next[i]; });
+  if constexpr (Done * 2 < lanes) transpose<T, Done * 2>(rows);
 }
 
 // A mask with bit i set where values[i] < limit, for N values (at most 64).
@@ -101,9 +100,10 @@ ORDSTAT_INLINE uint64_t mask_below(const T* values, T limit) {
   return mask;
 }
 
-// A mask of which among 64 positions lie in [start, stop).
-inline uint64_t mask_within(const int32_t* positions, int64_t start, int64_t stop) {
-  return mask_below<64>(positions, int32_t(stop)) & ~mask_below<64>(positions, int32_t(start));
+// A mask of which among N positions lie in [start, stop).
+template <int N = 64>
+ORDSTAT_INLINE uint64_t mask_within(const int32_t* positions, int64_t start, int64_t stop) {
+  return mask_below<N>(positions, int32_t(stop)) & ~mask_below<N>(positions, int32_t(start));
 }
 
 }  // namespace ordstat

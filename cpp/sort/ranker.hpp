@@ -25,17 +25,19 @@ class Ranker {
     int32_t* ranks = ranks_.reserve(values.size + CountingSort::spare);
     if (const auto scale = scale_for_counting(values)) {
       present_ = counting_.sort(values, *scale, positions, ranks);
-      return;
+    } else {
+      ordering_.sort(values);
+      interruptibly(values.size, [=, order = ordering_.positions()](int64_t begin, int64_t end) {
+        for (int64_t r = begin; r < end; ++r) positions[r] = int32_t(order[r]);
+        for (int64_t r = begin; r < end; ++r) ranks[positions[r]] = int32_t(r);
+      });
+      present_ = ordering_.present();
     }
-    ordering_.sort(values);
-    interruptibly(values.size, [=, order = ordering_.positions()](int64_t begin, int64_t end) {
-      for (int64_t r = begin; r < end; ++r) positions[r] = int32_t(order[r]);
-      for (int64_t r = begin; r < end; ++r) ranks[positions[r]] = int32_t(r);
-    });
-    present_ = ordering_.present();
+    std::fill_n(positions + values.size, 64, -1);
   }
 
-  // Ranks go by value, then by position, and missing values rank from `present` on.
+  // Ranks go by value, then by position, and missing values rank from `present` on. The
+  // positions end with 64 of -1.
   const int32_t* ranks() const { return ranks_.data(); }
   const int32_t* positions() const { return positions_.data(); }
   int64_t present() const { return present_; }

@@ -16,9 +16,9 @@ class BandTile {
 
   // `values` is the stretch that begins at position `start` of the series.
   Ranking sort(const Series& values, int64_t start, Band band) {
-    const int64_t size = values.size, higher = spare + size / 64 * 64 + 64;
+    const int64_t size = values.size, higher = spare + size / 64 * 64 + 128;
     int32_t* ranks = ranks_.reserve(size + 64);
-    int32_t* positions = positions_.reserve(spare + size);
+    int32_t* positions = positions_.reserve(spare + size + Ranking::slack);
     Lists lists{positions + spare, inside_.reserve(size), at_top_.reserve(size),
                 keys_.reserve(size)};
     interruptibly(size, [&](int64_t begin, int64_t end) {
@@ -35,6 +35,7 @@ class BandTile {
     interruptibly(stop - spare, [=](int64_t begin, int64_t end) {
       for (int64_t r = spare + begin; r < spare + end; ++r) ranks[positions[r]] = int32_t(r);
     });
+    std::fill_n(positions + stop, Ranking::slack, -1);
     return {ranks, positions, start, spare, stop, higher + spare};
   }
 

@@ -7,10 +7,12 @@ namespace ordstat {
 
 struct Ranking {
   const int32_t* ranks;      // by position, counted from `start`; one more can be read
-  const int32_t* positions;  // by rank, for the ranks [first, stop)
+  const int32_t* positions;  // by rank, for the ranks [first, stop); then come 64 of -1
   int64_t start;
   int64_t first, stop;  // ranks outside these say only "lower" or "higher", and may repeat
   int64_t limit;        // all ranks are below this
+
+  static constexpr int64_t slack = 64;
 
   int64_t rank(int64_t position) const { return ranks[position - start]; }
   int64_t position(int64_t rank) const { return start + positions[rank]; }

@@ -7,6 +7,7 @@
 #include "base/tuning.hpp"
 #include "structures/band_tile.hpp"
 #include "structures/follow.hpp"
+#include "structures/running_sums.hpp"
 #include "structures/tile_window.hpp"
 
 namespace ordstat {
@@ -21,23 +22,23 @@ inline int64_t tile_size(int64_t width, const Tuning& tuning) {
 }
 
 // Where the run of spans that share a tile with the first one ends.
-inline int64_t end_of_run(const Spans& spans, int64_t first, const Tuning& tuning) {
+ORDSTAT_LOOP inline int64_t end_of_run(const Spans spans, int64_t first, const Tuning& tuning) {
   constexpr int64_t max_skip = 16;  // a longer gap between spans is not worth sorting
   constexpr int64_t enough = 48;    // rows that are worth a tile, if the next span shares none
-  const IntSequence starts = spans.starts, stops = spans.stops;
-  const int64_t start = starts[first];
-  int64_t limit = start + tile_size(stops[first] - start, tuning);
-  if (spans.is_regular()) return std::min(spans.size, first + limit - stops[first] + 1);
-  int64_t last = first + 1;
-  for (; last < spans.size; ++last) {
-    if (stops[last] < stops[last - 1] || starts[last] < starts[last - 1]) break;
-    if (const int64_t skip = starts[last] - stops[last - 1];
-        skip >= 0 && (skip > max_skip || stops[last - 1] - start >= enough))
-      break;
-    if (stops[last] > limit) limit = start + tile_size(stops[last] - starts[last], tuning);
-    if (stops[last] > limit) break;
+  const int64_t begin = spans.starts[first];
+  int64_t start = begin, stop = spans.stops[first], limit = begin + tile_size(stop - start, tuning);
+  if (spans.is_regular()) return std::min(spans.size, first + limit - stop + 1);
+  for (int64_t i = first + 1; i < spans.size; ++i) {
+    const int64_t next_start = spans.starts[i], next_stop = spans.stops[i];
+    if (next_start < start || next_stop < stop) return i;
+    if (next_start >= stop && (next_start > stop + max_skip || stop - begin >= enough)) return i;
+    if (next_stop > limit) [[unlikely]] {
+      limit = begin + tile_size(next_stop - next_start, tuning);  // windows may have grown
+      if (next_stop > limit) return i;
+    }
+    start = next_start, stop = next_stop;
   }
-  return last;
+  return spans.size;
 }
 
 // Calls work(first, last) for runs of spans that each fit into a tile.
@@ -121,8 +122,13 @@ class Sliding {
   void each(const Spans& spans, Visit visit) const {
     Tile tile(tuning_.sort_piece, tuning_.min_counted);
     TileWindow<Sums> window(tile);
+    [[maybe_unused]] RunningSums running(tile);
     each_run(spans, tuning_, [&](int64_t first, int64_t last) {
       tile.sort(under(series_, spans, first, last), spans.starts[first]);
+      if constexpr (Sums)
+        if (running.reset()) first = visit_run(running, spans, first, last, visit);
+      if (first == last) return;
+      window.reset(spans.starts[first]);
       visit_run(window, spans, first, last, visit);
     });
   }
@@ -132,19 +138,20 @@ class Sliding {
   }
 
  private:
+  // Returns the span at which the window gave up, or else `last`.
   template <class Window, class Visit>
-  ORDSTAT_LOOP static void visit_run(Window& window, const Spans spans, int64_t first, int64_t last,
-                                     Visit visit) {
-    window.reset();
+  ORDSTAT_LOOP static int64_t visit_run(Window& window, const Spans spans, int64_t first,
+                                        int64_t last, Visit visit) {
     const int64_t start = spans.starts[first];
     fill_window(start, spans.stops[first], [&](int64_t stop) { window.move_to(start, stop); });
-    const auto piece = [&](int64_t begin, int64_t end) {
-      for (int64_t i = first + begin; i < first + end; ++i) {
-        window.move_to(spans.starts[i], spans.stops[i]);
-        visit(i, window);
-      }
-    };
-    interruptibly(last - first, piece, spans_between_checkpoints);
+    for (int64_t i = first; i < last; ++i) {
+      if constexpr (requires { window.is_tired(); })
+        if (window.is_tired()) return i;
+      if ((i + 1) % spans_between_checkpoints == 0) checkpoint();
+      window.move_to(spans.starts[i], spans.stops[i]);
+      visit(i, window);
+    }
+    return last;
   }
 
   Series series_;

@@ -17,9 +17,9 @@ class TileWindow {
  public:
   explicit TileWindow(Tile& tile) : tile_(tile) {}
 
-  // Starts again, empty, at the beginning of the tile.
-  void reset() {
-    start_ = stop_ = tile_.start();
+  // Starts again, empty, at a position in the tile.
+  void reset(int64_t start) {
+    start_ = stop_ = start;
     members_.reset(tile_.size());
     if (Sums) make_blank(totals_, tile_.size() + 1);
   }

@@ -88,10 +88,9 @@ class Answerer {
     int64_t* __restrict low = spare(ranks_, 2 * number);
     int64_t* __restrict high = spare(ranks_, 2 * number + 1);
     double* __restrict fractions = fractions_.reserve(plan_.layers.size() * size_) + number * size_;
-    for (int64_t i = 0, size = size_; i < size; ++i) {
-      const Place place = layer.at(counts[i]);
+    layer.visit(counts, size_, [=](int64_t i, const Place& place) {
       low[i] = place.low, high[i] = place.high, fractions[i] = place.fraction;
-    }
+    });
     lows = {low}, highs = {high};
   }
 

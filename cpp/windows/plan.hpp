@@ -33,6 +33,17 @@ struct Layer {
     const int32_t rank = int32_t(count < fewest ? -1 : share ? count - 1 : 0);
     return {rank, rank};
   }
+
+  // Calls work(i, place) for each count. None may exceed the window's.
+  template <class Work>
+  ORDSTAT_INLINE void visit(const int32_t* counts, int64_t size, Work work) const {
+    const Place* table = places.data();
+    const int64_t none = fewest - 1;
+    if (is_extreme())
+      for (int64_t i = 0; i < size; ++i) work(i, at(counts[i]));
+    else
+      for (int64_t i = 0; i < size; ++i) work(i, table[std::max<int64_t>(counts[i], none) - none]);
+  }
 };
 
 enum class Gives { values, interpolated, positions, ranks, percent_ranks };

@@ -91,9 +91,9 @@ class Selector {
   double lane_cost(const Workload& work, const Spans& spans, const Selections& selections) const {
     const int64_t width = spans.fixed_width();
     double cost = width ? 0 : never;
-    for (size_t j = 0; j < selections.size() && width; j += in_one_pass(selections, j)) {
+    for (size_t j = 0; j < selections.size() && width; j += 1 + is_pair(selections, j)) {
       const auto& [ranks, out, values, item_size, share] = selections[j];
-      const int asked = int(in_one_pass(selections, j));
+      const int asked = 1 + is_pair(selections, j);
       if (share) cost += cost_of_varying_ranks(work, *share, tuning_);
       else if (std::ranges::all_of(std::span(selections).subspan(j, asked), [&](auto& each) {
                  return each.ranks.steps_by(0) && uint64_t(each.ranks.first) < uint64_t(width);
@@ -165,11 +165,11 @@ class Selector {
     int32_t* answers = reinterpret_cast<int32_t*>(answers_.reserve(2 * spans.size * 4));
     for (size_t j = 0; j < selections.size(); j += 2) {
       if (j) checkpoint();
-      const bool is_pair = j + 1 < selections.size();
-      if (is_pair ? !histogram_.select<2>(spans, &selections[j], answers)
+      const bool are_two = j + 1 < selections.size();
+      if (are_two ? !histogram_.select<2>(spans, &selections[j], answers)
                   : !histogram_.select<1>(spans, &selections[j], answers))
         return false;
-      for (int r = 0; r <= is_pair; ++r)
+      for (int r = 0; r <= are_two; ++r)
         values_.write(answers + r * spans.size, 1, spans.size, selections[j + r].out);
     }
     kernels_used |= Kernel::histogram;

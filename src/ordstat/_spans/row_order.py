@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ordstat._engines.block import IntOrArray, to_array
-from ordstat._engines.sorting import is_sorted, stable_order
+from ordstat._engines.sorting import group_order, is_sorted, numbered, stable_order
 from ordstat._spans.span_set import Rows
 from ordstat._values.column import Column, Integers
 
@@ -52,16 +52,16 @@ def order_rows(length: int, by: Column | None = None, groups: Column | None = No
 
     labels = _as_numbers(groups)
     labels = labels if order is None else labels.part(order[:grouped])
-    if labels.has_missing() or not is_sorted(labels.values):
-        regrouped, labelled = stable_order(labels)
-        labels = labels.part(regrouped[:labelled])
-        if order is None:
-            order = regrouped
-        else:
-            order[:grouped] = order[regrouped]
-        grouped = labelled
-    changes = np.flatnonzero(labels.values[1:] != labels.values[:-1]) + 1
-    return RowOrder(length, order, np.concatenate([[0], changes, [grouped]]), grouped)
+    if not labels.has_missing() and is_sorted(labels.values):
+        changes = np.flatnonzero(labels.values[1:] != labels.values[:-1]) + 1
+        return RowOrder(length, order, np.concatenate([[0], changes, [grouped]]), grouped)
+    regrouped, offsets = group_order(labels)
+    if order is None:
+        order = regrouped
+    else:
+        order[:grouped] = order[regrouped]
+    grouped = int(offsets[-1])
+    return RowOrder(length, order, offsets if grouped else np.array([0, 0]), grouped)
 
 
 def _as_numbers(labels: Column) -> Column:
@@ -69,6 +69,8 @@ def _as_numbers(labels: Column) -> Column:
     values = labels.values
     if values.dtype.kind in "biufmM" and values.itemsize <= 8:
         return labels
+    if values.dtype.kind in "SU" and values.itemsize:
+        return Column(numbered(values)[0], labels.mask)
     heads = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
     names = values[heads].tolist()
     try:

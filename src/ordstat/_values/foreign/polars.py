@@ -40,8 +40,10 @@ def read(given: Any, name: str) -> Column | None:
 def read_groups(given: Any) -> Column | None:
     if not isinstance(given, pl.Series):
         return None
-    if given.dtype == pl.String or given.dtype == pl.Struct:
+    if given.dtype == pl.Struct:
         return read(given.rank("dense"), "groups")
+    if given.dtype == pl.String:  # categories of its own leave those of the caller as they are
+        given = given.cast(pl.Categorical(pl.Categories.random()))
     is_coded = given.dtype in (pl.Categorical, pl.Enum)
     return read(given.to_physical() if is_coded else given, "groups")
 

@@ -1,0 +1,129 @@
+// Puts rows in the order of their labels, in a few steps a row: by numbering and counting.
+#pragma once
+
+#include <cstring>
+#include <vector>
+
+#include "sort/ordering.hpp"
+
+namespace ordstat {
+
+// Numbers items of a fixed size in bytes, such as padded text, in order of first appearance.
+class Numbering {
+ public:
+  Numbering(const char* items, int64_t item_size) : items_(items), item_size_(item_size) {}
+
+  // Returns the position of each number's first item.
+  std::vector<int64_t> number(int64_t size, int64_t* numbers) {
+    interruptibly(size, [&](int64_t begin, int64_t end) { number_some(begin, end, numbers); },
+                  work_between_checkpoints / (1 + item_size_ / 8) + 1);
+    return std::move(firsts_);
+  }
+
+ private:
+  struct Slot {
+    uint64_t hash;
+    int64_t number = -1;
+  };
+
+  // Items of up to eight bytes have equal hashes only if they are equal.
+  uint64_t hash_of(const char* item) const {
+    const auto mixed = [](uint64_t bits) {
+      bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15;
+      return (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9;
+    };
+    uint64_t hash = 0, word = 0;
+    if (item_size_ < 8) return std::memcpy(&word, item, item_size_), mixed(word);
+    for (int64_t at = 0; at < item_size_ - 8; at += 8) {
+      std::memcpy(&word, item + at, 8);
+      hash = std::rotl((hash ^ word) * 0x9E3779B97F4A7C15, 31);
+    }
+    std::memcpy(&word, item + item_size_ - 8, 8);
+    return mixed(hash ^ word);
+  }
+
+  // A few hashes are found first, so that their slots can be fetched side by side.
+  ORDSTAT_LOOP void number_some(int64_t begin, int64_t end, int64_t* numbers) {
+    constexpr int64_t ahead = 32;
+    for (int64_t first = begin; first < end; first += ahead) {
+      if (4 * (std::ssize(firsts_) + ahead) > std::ssize(slots_)) grow();
+      uint64_t hashes[ahead];
+      const int64_t count = std::min(ahead, end - first);
+      for (int64_t i = 0; i < count; ++i)
+        prefetch(&slots_[(hashes[i] = hash_of(item(first + i))) >> shift_]);
+      for (int64_t i = 0; i < count; ++i) numbers[first + i] = number_of(first + i, hashes[i]);
+    }
+  }
+
+  const char* item(int64_t position) const { return items_ + position * item_size_; }
+
+  int64_t number_of(int64_t position, uint64_t hash) {
+    for (size_t at = hash >> shift_;; at = (at + 1) & (slots_.size() - 1)) {
+      Slot& slot = slots_[at];
+      if (slot.number < 0) {
+        slot = {hash, std::ssize(firsts_)};
+        firsts_.push_back(position);
+        return slot.number;
+      }
+      if (slot.hash == hash && (item_size_ <= 8 ||
+                                !std::memcmp(item(firsts_[slot.number]), item(position), item_size_)))
+        return slot.number;
+    }
+  }
+
+  void grow() {
+    std::vector<Slot> slots;
+    make_blank(slots, std::max<int64_t>(256, 2 * std::ssize(slots_)));
+    shift_ = 64 - std::countr_zero(slots.size());
+    for (const Slot& slot : slots_) {
+      if (slot.number < 0) continue;
+      size_t at = slot.hash >> shift_;
+      while (slots[at].number >= 0) at = (at + 1) & (slots.size() - 1);
+      slots[at] = slot;
+    }
+    slots_ = std::move(slots);
+  }
+
+  const char* items_;
+  int64_t item_size_;
+  int shift_ = 0;
+  std::vector<Slot> slots_;  // at most a quarter are taken
+  std::vector<int64_t> firsts_;
+};
+
+// A stable counting sort, with missing labels last. Returns where each group starts, and where the
+// last one stops; or nothing, if the labels lie further apart than their number.
+inline std::vector<int64_t> group_rows(const Series& labels, int64_t* positions) {
+  KeyRange range;
+  interruptibly(labels.size,
+                [&](int64_t begin, int64_t end) { range = widen(range, labels, begin, end); });
+  const uint64_t last = range.lowest > range.highest ? 0 : distance(range.lowest, range.highest);
+  if (last >= uint64_t(labels.size)) return {};
+
+  // A private copy, since the labels may change while they are used as addresses.
+  const Buffer<uint32_t> cells(labels.size);
+  std::vector<uint32_t> next;
+  make_blank(next, last + 2);
+  interruptibly(labels.size, [&](int64_t begin, int64_t end) {
+    labels.scan(begin, end, [=, to = cells.data()](int64_t i, Key key, bool absent) {
+      to[i] = uint32_t(absent ? last + 1 : std::min(last, distance(range.lowest, key)));
+    });
+    for (int64_t i = begin; i < end; ++i) ++next[cells[i]];
+  });
+  std::vector<int64_t> offsets;
+  uint32_t total = 0;
+  for (uint64_t cell = 0; cell <= last + 1; ++cell) {
+    if (next[cell] || cell > last) offsets.push_back(total);
+    total += std::exchange(next[cell], total);
+  }
+  interruptibly(labels.size, [&](int64_t begin, int64_t end) {
+    constexpr int64_t ahead = 16;
+    for (int64_t i = begin; i < end; ++i) {
+      prefetch(positions + next[cells[std::min(end - 1, i + ahead)]]);
+      positions[next[cells[i]]++] = i;
+    }
+  });
+  return offsets;
+}
+
+}  // namespace ordstat
