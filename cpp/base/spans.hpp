@@ -42,6 +42,19 @@ struct Spans {
     return !starts.array && starts.step && stops.steps_by(starts.step) ? stops[0] - starts[0] : 0;
   }
 
+  // Calls visit(i, start, stop) for each, in a loop that can be vectorised.
+  template <class Visit>
+  ORDSTAT_INLINE void each(Visit visit) const {
+    const IntSequence from = starts, to = stops;
+    const int64_t count = size;
+    if (from.array && to.array)
+      for (int64_t i = 0; i < count; ++i) visit(i, from.array[i], to.array[i]);
+    else if (is_regular())
+      for (int64_t i = 0; i < count; ++i) visit(i, from.first + i, to.first + i);
+    else
+      for (int64_t i = 0; i < count; ++i) visit(i, from[i], to[i]);
+  }
+
   Spans part(int64_t first, int64_t stop) const {
     return {starts.from(first), stops.from(first), stop - first};
   }

@@ -47,7 +47,7 @@ ORDSTAT_LOOP inline void to_ranks(const int32_t* __restrict below, const int32_t
     for (int64_t i = 0; i < spans.size; ++i) {
       // Missing values are at the top, where they tie with an infinity.
       const int32_t count = counts ? counts[i] : width, first = below[i * step] + 1;
-      const int32_t last = std::min(count, through[i * step]);
+      const int32_t last = lesser(count, through[i * step]);
       out[i] = last ? first + (last - first) * tie_share : gap_mark<double>();
     }
   });

@@ -115,9 +115,9 @@ class LaneSelector {
     with_step(spans.starts.step, [&](auto step) {
       for (int64_t i = 0; i < spans.size; ++i) {
         const int32_t rank = int32_t(ranks[i]), sunk = lows[i * step + width] - lows[i * step];
-        wanted[i] = std::min((rank + sunk) | rank >> 31, int32_t(width - 1));
-        lowest = std::min(lowest, uint32_t(wanted[i]));
-        highest = std::max(highest, wanted[i]);
+        wanted[i] = lesser((rank + sunk) | rank >> 31, int32_t(width - 1));
+        lowest = lesser(lowest, uint32_t(wanted[i]));
+        highest = greater(highest, wanted[i]);
       }
     });
     return {int32_t(lowest), highest};

@@ -91,39 +91,40 @@ class Numbering {
   std::vector<int64_t> firsts_;
 };
 
-// A stable counting sort, with missing labels last. Returns where each group starts, and where the
-// last one stops; or nothing, if the labels lie further apart than their number.
-inline std::vector<int64_t> group_rows(const Series& labels, int64_t* positions) {
+// Numbers the rows' groups in the order of their labels, with missing labels last. Returns the sizes
+// of the groups, that of the missing included; or none, if labels lie further apart than their number.
+inline std::vector<int64_t> count_groups(const Series& labels, uint32_t* groups) {
   KeyRange range;
   interruptibly(labels.size,
                 [&](int64_t begin, int64_t end) { range = widen(range, labels, begin, end); });
   const uint64_t last = range.lowest > range.highest ? 0 : distance(range.lowest, range.highest);
   if (last >= uint64_t(labels.size)) return {};
 
-  // A private copy, since the labels may change while they are used as addresses.
-  const Buffer<uint32_t> cells(labels.size);
-  std::vector<uint32_t> next;
-  make_blank(next, last + 2);
-  interruptibly(labels.size, [&](int64_t begin, int64_t end) {
-    labels.scan(begin, end, [=, to = cells.data()](int64_t i, Key key, bool absent) {
-      to[i] = uint32_t(absent ? last + 1 : std::min(last, distance(range.lowest, key)));
+  std::vector<uint32_t> cells;
+  make_blank(cells, last + 2);
+  const auto each_row = [&](auto step) {
+    interruptibly(labels.size, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) step(groups[i], cells[lesser<uint64_t>(groups[i], last + 1)]);
     });
-    for (int64_t i = begin; i < end; ++i) ++next[cells[i]];
-  });
-  std::vector<int64_t> offsets;
-  uint32_t total = 0;
-  for (uint64_t cell = 0; cell <= last + 1; ++cell) {
-    if (next[cell] || cell > last) offsets.push_back(total);
-    total += std::exchange(next[cell], total);
-  }
+  };
   interruptibly(labels.size, [&](int64_t begin, int64_t end) {
-    constexpr int64_t ahead = 16;
-    for (int64_t i = begin; i < end; ++i) {
-      prefetch(positions + next[cells[std::min(end - 1, i + ahead)]]);
-      positions[next[cells[i]]++] = i;
-    }
+    labels.scan(begin, end, [=](int64_t i, Key key, bool absent) {
+      groups[i] = uint32_t(absent ? last + 1 : distance(range.lowest, key));
+    });
   });
-  return offsets;
+  each_row([](uint32_t, uint32_t& count) { ++count; });
+  std::vector<int64_t> sizes;
+  for (uint32_t& cell : cells)
+    if (cell || &cell == &cells.back()) sizes.push_back(std::exchange(cell, uint32_t(sizes.size())));
+  if (sizes.size() < cells.size()) each_row([](uint32_t& group, uint32_t number) { group = number; });
+  return sizes;
+}
+
+// Gives the rows of each group consecutive slots, from that group's first on.
+inline void deal(const uint32_t* groups, int64_t rows, std::vector<uint64_t> firsts, int64_t* slots) {
+  interruptibly(rows, [=, next = firsts.data(), last = firsts.size() - 1](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) slots[i] = next[lesser<size_t>(groups[i], last)]++;
+  });
 }
 
 }  // namespace ordstat

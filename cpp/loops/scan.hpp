@@ -56,14 +56,9 @@ ORDSTAT_LOOP inline const uint32_t* count_missing(const Series series, Buffer<ui
 // How many values of each span are present, from what `count_missing` gave.
 ORDSTAT_LOOP inline void count_present(const uint32_t* __restrict missing, const Spans spans,
                                        int32_t* __restrict counts) {
-  const auto count = [=](int64_t start, int64_t stop) {
-    return int32_t(uint32_t(stop - start) - (missing[stop] - missing[start]));
-  };
-  const int64_t first = spans.starts.first, width = spans.fixed_width();
-  if (spans.is_regular())
-    for (int64_t i = 0; i < spans.size; ++i) counts[i] = count(first + i, first + i + width);
-  else
-    for (int64_t i = 0; i < spans.size; ++i) counts[i] = count(spans.starts[i], spans.stops[i]);
+  spans.each([=](int64_t i, int64_t start, int64_t stop) {
+    counts[i] = int32_t(uint32_t(stop - start) - (missing[stop] - missing[start]));
+  });
 }
 
 // The same from the values, in no memory. Spans that move forward share the work.

@@ -5,6 +5,7 @@
 
 #include "loops/groups.hpp"
 #include "loops/interpolate.hpp"
+#include "loops/move_rows.hpp"
 #include "loops/search_sorted.hpp"
 #include "loops/text.hpp"
 #include "module/arguments.hpp"
@@ -73,11 +74,42 @@ inline auto number_items(nb::handle items, size_t item_size, nb::handle out) {
   return as_array(without_gil([&] { return numbering.number(size, numbers); }));
 }
 
-inline auto group_rows(const HeldSeries& held, nb::handle out) {
+inline auto count_groups(const HeldSeries& held, nb::handle out) {
   const Series& labels = sortable(held);
   Arrays arrays;
-  int64_t* positions = arrays.output<int64_t>(out, labels.size);
-  return as_array(without_gil([&] { return ordstat::group_rows(labels, positions); }));
+  uint32_t* groups = arrays.output<uint32_t>(out, labels.size);
+  return as_array(without_gil([&] { return ordstat::count_groups(labels, groups); }));
+}
+
+inline void deal(nb::handle groups, nb::handle firsts, nb::handle out) {
+  Arrays arrays;
+  const int64_t rows = nb::len(out), count = nb::len(firsts);
+  require(count, "there are no groups");
+  const uint32_t* numbers = arrays.input<uint32_t>(groups, rows);
+  const uint64_t* first = arrays.input<uint64_t>(firsts, count);
+  int64_t* slots = arrays.output<int64_t>(out, rows);
+  const WithoutGil unlocked;
+  ordstat::deal(numbers, rows, {first, first + count}, slots);
+}
+
+// Both arrays are bytes, for `lines` series one after another.
+inline void move_rows(nb::handle source, nb::handle target, nb::handle slots, int64_t lines,
+                      bool to_slots) {
+  const Table from(source, 1, false), to(target, 1, true);
+  Arrays arrays;
+  const int64_t rows = nb::len(slots);
+  const int64_t packed = (to_slots ? from : to).size(), spread = (to_slots ? to : from).size();
+  require(lines > 0 && rows && packed && spread && packed % lines == 0 && packed / lines % rows == 0,
+          "the rows do not match the slots");
+  const int64_t row_size = packed / lines / rows;
+  require(spread % (lines * row_size) == 0, "the slots are no whole rows");
+  const RowMove move{arrays.input<int64_t>(slots, rows), rows, spread / lines / row_size, row_size};
+  const WithoutGil unlocked;
+  for (int64_t line = 0; line < lines; ++line) {
+    const char* first = static_cast<const char*>(from.data()) + line * (from.size() / lines);
+    char* into = static_cast<char*>(to.data()) + line * (to.size() / lines);
+    to_slots ? move.run<true>(first, into) : move.run<false>(first, into);
+  }
 }
 
 inline nb::tuple parse_integers(nb::bytes text) {
@@ -108,7 +140,9 @@ inline void bind_loops(nb::module_& module) {
       .def("search_sorted", &search_sorted)
       .def("order", &order)
       .def("number_items", &number_items)
-      .def("group_rows", &group_rows)
+      .def("count_groups", &count_groups)
+      .def("deal", &deal)
+      .def("move_rows", &move_rows)
       .def("parse_integers", &parse_integers)
       .def("format_integers", &format_integers, nb::arg("values"),
            nb::arg("blank").none() = nb::none(), nb::arg("word") = nb::bytes(""));

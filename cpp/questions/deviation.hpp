@@ -11,6 +11,7 @@
 #include "base/series.hpp"
 #include "base/spans.hpp"
 #include "loops/interpolate.hpp"
+#include "simd/vec.hpp"
 
 namespace ordstat {
 
@@ -19,11 +20,12 @@ struct RealDistances {
   using Distance = double;
   double median;
 
-  RealDistances(double low, double high) : median(between(low, high, 0.5)) {}
-
+  static RealDistances around(double middle) { return {middle}; }
+  static RealDistances around(double low, double high) { return {between(low, high, 0.5)}; }
   static double value_of(Key key) { return real_of(key); }
   double to(double value) const { return value == median ? 0 : std::abs(value - median); }
-  double combine(double near, double far) const { return between(near, far, 0.5); }
+  double middle(double only) const { return only; }
+  double middle(double near, double far) const { return between(near, far, 0.5); }
 };
 
 // Exact distances between integers, measured from the nearer of the two middle values. The median
@@ -32,11 +34,14 @@ struct WholeDistances {
   using Distance = uint64_t;
   Key low, high;
 
+  static WholeDistances around(Key middle) { return {middle, middle}; }
+  static WholeDistances around(Key low, Key high) { return {low, high}; }
   static Key value_of(Key key) { return key; }
   uint64_t to(Key key) const {
-    return distance(std::min(key, low), low) + distance(high, std::max(key, high));
+    return distance(lesser(key, low), low) + distance(high, greater(key, high));
   }
-  uint64_t combine(uint64_t near, uint64_t far) const { return distance(low, high) + near + far; }
+  uint64_t middle(uint64_t only) const { return 2 * only; }
+  uint64_t middle(uint64_t near, uint64_t far) const { return distance(low, high) + near + far; }
 };
 
 template <class T>
@@ -49,7 +54,7 @@ typename Distances::Distance deviation(const Span& span, int64_t& split) {
   if (!count) return 0;
   const auto value = [&](int64_t rank) { return Distances::value_of(span.key(rank)); };
   const auto high = value(middle);
-  const Distances distances{count % 2 ? high : value(middle - 1), high};
+  const auto distances = count % 2 ? Distances::around(high) : Distances::around(value(middle - 1), high);
   const auto lower = [&](int64_t i) { return distances.to(value(middle - 1 - i)); };
   const auto upper = [&](int64_t i) { return distances.to(value(middle + i)); };
 
@@ -59,9 +64,9 @@ typename Distances::Distance deviation(const Span& span, int64_t& split) {
   const auto near = !split  ? upper(rest - 1)
                     : !rest ? lower(split - 1)
                             : std::max(lower(split - 1), upper(rest - 1));
-  if (count % 2) return distances.combine(near, near);
+  if (count % 2) return distances.middle(near);
   const auto far = !split ? lower(0) : !rest ? upper(0) : std::min(lower(split), upper(rest));
-  return distances.combine(near, far);
+  return distances.middle(near, far);
 }
 
 // Writes the deviation of each span: the bits of a double for floats, and else an integer.
@@ -77,22 +82,36 @@ void deviations_of_each(Structure& structure, const Spans& spans, uint64_t* out)
   else answer.template operator()<WholeDistances>();
 }
 
-// A span's deviation without a search, for a few sorted values. The n nearest to the median are neighbours,
-// so the n-th distance is the least, over all n neighbours, of the greater of their ends' distances.
-template <class Distances, class Sorted>
-ORDSTAT_INLINE typename Distances::Distance deviation_of_few(int64_t count, Sorted value) {
-  if (!count) return 0;
-  const Distances distances{value((count - 1) / 2), value(count / 2)};
-  const auto nth = [&](int64_t n) {
-    const auto reach = [&](int64_t i) {
-      return std::max(distances.to(value(i)), distances.to(value(i + n - 1)));
-    };
-    auto least = reach(0);
-    for (int64_t i = 1; i + n <= count; ++i) least = std::min(least, reach(i));
-    return least;
-  };
-  const auto near = nth((count + 1) / 2);
-  return distances.combine(near, count % 2 ? near : nth(count / 2 + 1));
+// The same without a search, for N columns of a few sorted values each, from the first one on. The
+// n values nearest to the median are neighbours. So the n-th distance is the least, over all runs
+// of n, of the greater of the two at its ends.
+template <class Distances, int N, int Rows, int Columns, class T>
+ORDSTAT_INLINE void deviations_of_few(const T (&sorted)[Rows][Columns], int first, int count,
+                                      uint64_t* out) {
+  using Distance = typename Distances::Distance;
+  if (!count) return std::fill(out, out + N, 0);
+  Distances distances[N];
+  Distance away[Rows][N], least[2][N];
+  const T *low = sorted[(count - 1) / 2] + first, *high = sorted[count / 2] + first;
+  if (count % 2)
+    for (int i = 0; i < N; ++i) distances[i] = Distances::around(low[i]);
+  else
+    for (int i = 0; i < N; ++i) distances[i] = Distances::around(low[i], high[i]);
+  for (int rank = 0; rank < count; ++rank)
+    for (int i = 0; i < N; ++i) away[rank][i] = distances[i].to(sorted[rank][first + i]);
+
+  for (int which = 0, n = (count + 1) / 2; n <= count / 2 + 1; ++which, ++n) {
+    Distance* best = least[which];
+    for (int i = 0; i < N; ++i) best[i] = greater(away[0][i], away[n - 1][i]);
+    for (int rank = 1; rank + n <= count; ++rank)
+      for (int i = 0; i < N; ++i)
+        best[i] = lesser(best[i], greater(away[rank][i], away[rank + n - 1][i]));
+  }
+  if (count % 2)
+    for (int i = 0; i < N; ++i) out[i] = std::bit_cast<uint64_t>(distances[i].middle(least[0][i]));
+  else
+    for (int i = 0; i < N; ++i)
+      out[i] = std::bit_cast<uint64_t>(distances[i].middle(least[0][i], least[1][i]));
 }
 
 }  // namespace ordstat

@@ -40,6 +40,17 @@ constexpr T top = Limits::has_infinity ? Limits::infinity() : Limits::max();
 template <class T, class Limits = std::numeric_limits<T>>
 constexpr T bottom = Limits::has_infinity ? -Limits::infinity() : Limits::min();
 
+// `std::min` and `std::max` return references, which can keep a loop from being vectorised.
+template <class T>
+constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
 inline void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
   __builtin_prefetch(address);

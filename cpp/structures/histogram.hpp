@@ -19,12 +19,12 @@ class Histogram {
   ORDSTAT_LOOP bool read(int32_t* values, int64_t size, int64_t most_cells) {
     int32_t lowest = top<int32_t>, highest = bottom<int32_t>;
     for (int64_t i = 0; i < size; ++i) {
-      lowest = std::min(lowest, values[i]);
-      highest = std::max(highest, int32_t(uint32_t(values[i]) + 1));  // top wraps to the bottom
+      lowest = lesser(lowest, values[i]);
+      highest = greater(highest, int32_t(uint32_t(values[i]) + 1));  // top wraps to the bottom
     }
     const int64_t last = int64_t(highest) - lowest;
     if (last < 0 || last >= most_cells) return false;
-    for (int64_t i = 0; i < size; ++i) values[i] = std::min(values[i], highest) - lowest;
+    for (int64_t i = 0; i < size; ++i) values[i] = lesser(values[i], highest) - lowest;
     cells_ = values, lowest_ = lowest, last_ = int32_t(last);
     return true;
   }

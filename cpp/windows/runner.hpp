@@ -134,8 +134,8 @@ class WindowRunner {
     int64_t *__restrict starts = bounds_.reserve(2 * size), *__restrict stops = starts + size;
     for (int64_t at = 0, offset = 0; at < size; at += each, offset += rows)
       for (int64_t i = 0, row = first; i < each; ++i, row += step) {
-        starts[at + i] = offset + std::max<int64_t>(0, row);
-        stops[at + i] = offset + std::min(last, row + width);
+        starts[at + i] = offset + greater<int64_t>(0, row);
+        stops[at + i] = offset + lesser(last, row + width);
       }
     return {{starts}, {stops}, size};
   }
@@ -149,20 +149,20 @@ class WindowRunner {
 
   ORDSTAT_LOOP Counts count(const Series series, const Spans spans, const Windows windows,
                             bool is_cut) {
-    const int32_t width = int32_t(std::min<int64_t>(plan_.width, top<int32_t>));
+    const int32_t width = int32_t(lesser<int64_t>(plan_.width, top<int32_t>));
     if (!has_holes_ && (!is_cut || plan_.takes_extremes())) return {nullptr, width, width, false};
     int32_t* __restrict counts = counts_.reserve(spans.size);
     if (has_holes_) count_present(count_missing(series, missing_), spans, counts);
     for (int64_t at = 0; at < spans.size; at += windows.apart) {
       if (!has_holes_ || plan_.propagates) count_rows(windows, counts + at);
-      std::fill(counts + at + windows.each(), counts + std::min(spans.size, at + windows.apart), -1);
+      std::fill(counts + at + windows.each(), counts + lesser(spans.size, at + windows.apart), -1);
     }
     const int32_t needed = int32_t(plan_.fewest());
     uint32_t fewest = width;
     int32_t most = 0, vary = 0;
     for (int64_t i = 0; i < spans.size; ++i) {
-      fewest = std::min(fewest, uint32_t(counts[i]));
-      most = std::max(most, counts[i]);
+      fewest = lesser(fewest, uint32_t(counts[i]));
+      most = greater(most, counts[i]);
       vary |= (counts[i] >= needed) & (counts[i] < width);
     }
     return {counts, int32_t(fewest), most, vary != 0};
@@ -175,7 +175,7 @@ class WindowRunner {
     const int64_t high = plan_.padding ? stretch_.stop : plan_.length;
     const bool are_known = has_holes_;
     for (int64_t i = 0, row = plan_.starts[windows.first]; i < each; ++i, row += step) {
-      const int32_t rows = int32_t(std::min(high, row + width) - std::max(low, row));
+      const int32_t rows = int32_t(lesser(high, row + width) - greater(low, row));
       counts[i] = are_known && counts[i] < rows ? 0 : rows;
     }
   }
@@ -203,7 +203,7 @@ class WindowRunner {
         const int64_t low = plan_.padding ? stretch.start : 0;
         const int64_t high = (plan_.padding ? stretch.stop : length) - 1;
         for (int64_t i = 0; i < each; ++i)
-          positions[i] = std::min(high, std::max(low, int64_t(positions[i] + shift)));
+          positions[i] = lesser(high, greater(low, int64_t(positions[i] + shift)));
         for (int64_t i = 0; plan_.padding && !stretch.is_inside(length) && i < each; ++i)
           positions[i] = plan_.padding->position(positions[i], length);
       }
@@ -229,7 +229,7 @@ class WindowRunner {
   ORDSTAT_LOOP void mark(const Target target, int64_t layer, int64_t size,
                          const int32_t* __restrict counts, int64_t needed) {
     found_gaps = true;
-    const int32_t limit = int32_t(std::min<int64_t>(needed, top<int32_t>));
+    const int32_t limit = int32_t(lesser<int64_t>(needed, top<int32_t>));
     const auto put = [=]<class A>(A* __restrict out, A mark) {
       if (!counts) std::fill_n(out, size, mark);
       else

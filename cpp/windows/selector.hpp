@@ -110,8 +110,9 @@ class Selector {
     const int64_t piece = std::max(1, 4 * std::min(tuning_.short_span, max_short_span));
     const auto are_short = [&](int64_t first) {
       int64_t longest = spans.fixed_width();
-      for (int64_t i = first, stop = longest ? i : std::min(spans.size, i + piece); i < stop; ++i)
-        longest = std::max(longest, spans.stops[i] - spans.starts[i]);
+      if (!longest)
+        spans.part(first, std::min(spans.size, first + piece))
+            .each([&](int64_t, int64_t start, int64_t stop) { longest = std::max(longest, stop - start); });
       return 4 * longest < piece + 4;
     };
     for (int64_t first = 0, stop; first < spans.size; first = stop) {

@@ -90,7 +90,10 @@ class Batch:
 
     def own_values(self) -> Array:
         """The value in each window's own row."""
-        return self._column.values.take(to_array(self._block.own), mode="clip")
+        own = self._block.own
+        if isinstance(own, range) and own.start >= 0 and own[-1] < len(self._column.values):
+            return self._column.values[own.start : own.stop : own.step]
+        return self._column.values.take(to_array(own), mode="clip")
 
     def count_at_most(self, limits: Array, out: Integers) -> None:
         """How many values are not above a limit, given in the widest type of the values' kind."""

@@ -10,6 +10,7 @@ from ordstat._engines.range_index import BatchMaker
 from ordstat._evaluate.blocks import run_blocks, run_on_index
 from ordstat._evaluate.output import Output
 from ordstat._evaluate.plan import plan_for
+from ordstat._evaluate.reordered import answer_reordered, reordering_for
 from ordstat._evaluate.threads import count_threads, run_all
 from ordstat._spans.span_set import SpanSet
 from ordstat._statistics.statistic import Result, Statistic
@@ -34,6 +35,14 @@ def evaluate(
     `pad` is the value that spans find where their source says `PAD`, in the column's type.
     """
     plan = plan_for(statistic, values, spans, policy, axis)
+    if (
+        plan.kernel is None
+        and isinstance(values, Column)
+        and (order := reordering_for(statistic, plan.layout, values, spans, policy))
+    ):
+        again = partial(evaluate, statistic, policy=policy, axis=axis, threads=threads, pad=pad)
+        positions = statistic.gives == "positions"
+        return answer_reordered(again, values, order, axis, gives_positions=positions)
     output = Output(plan.layout, statistic)
     if not isinstance(values, Column):
         run_on_index(output, values, spans, policy, threads)

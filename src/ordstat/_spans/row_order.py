@@ -5,24 +5,64 @@ A row's *position* is its number in the caller's array, and its *sorted index* t
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
 from ordstat._engines.block import IntOrArray, to_array
-from ordstat._engines.sorting import group_order, is_sorted, numbered, stable_order
+from ordstat._engines.grouping import count_groups, deal, inverse, numbered, put_rows
+from ordstat._engines.sorting import is_sorted, stable_order
 from ordstat._spans.span_set import Rows
-from ordstat._values.column import Column, Integers
+from ordstat._values.column import Array, Column, Integers
 
 
-class RowOrder(NamedTuple):
-    length: int
-    positions: Integers | None
-    """The position at each sorted index, or None if the rows are in order as they come."""
-    offsets: Integers
-    """Group g has the sorted indices [offsets[g], offsets[g + 1])."""
-    grouped: int
-    """How many rows are in a group. Those with no label or no coordinate come last."""
+class RowOrder:
+    """Unless the rows are in order as they come, it is made from their `positions` in order.
+
+    If the rows of each group are in order, the number of each row's group will do.
+    """
+
+    def __init__(
+        self,
+        length: int,
+        offsets: Integers,
+        *,
+        positions: Integers | None = None,
+        groups: Array | None = None,
+    ) -> None:
+        self.length, self.offsets = length, offsets
+        """Group g has the sorted indices [offsets[g], offsets[g + 1])."""
+        self.grouped = int(offsets[-1])
+        """How many rows are in a group. Those with no label or no coordinate come last."""
+        self.is_as_given = positions is None and groups is None
+        self._positions, self._groups = positions, groups
+
+    @cached_property
+    def positions(self) -> Integers | None:
+        """The position at each sorted index."""
+        return self._positions if self._groups is None else inverse(self.indices)
+
+    @cached_property
+    def indices(self) -> Integers:
+        """The sorted index of each position."""
+        return self.spaced(0)
+
+    def spaced(self, space: int) -> Integers:
+        """The same with so many indices left out after each group."""
+        shifts = space * np.arange(len(self.offsets))
+        if self._groups is not None:
+            return deal(self._groups, self.offsets + shifts)
+        indices = np.repeat(shifts, np.diff(self.offsets, append=self.length))
+        indices += np.arange(self.length)
+        if self._positions is None:
+            return indices
+        return put_rows(indices, self._positions, np.empty_like(indices))
+
+    def arranged(self, values: Array) -> Array:
+        """The values of the rows that are in a group, in this order."""
+        if self._groups is None:
+            return values[self.source()]
+        return put_rows(values, self.indices, np.empty(self.length, values.dtype))[: self.grouped]
 
     def source(self) -> slice | Integers:
         """The positions of the rows that are in a group."""
@@ -48,20 +88,19 @@ def order_rows(length: int, by: Column | None = None, groups: Column | None = No
     if by is not None and (by.has_missing() or not is_sorted(by.values)):
         order, grouped = stable_order(by)
     if groups is None or not grouped:
-        return RowOrder(length, order, np.array([0, grouped]), grouped)
+        return RowOrder(length, np.array([0, grouped]), positions=order)
 
     labels = _as_numbers(groups)
     labels = labels if order is None else labels.part(order[:grouped])
     if not labels.has_missing() and is_sorted(labels.values):
         changes = np.flatnonzero(labels.values[1:] != labels.values[:-1]) + 1
-        return RowOrder(length, order, np.concatenate([[0], changes, [grouped]]), grouped)
-    regrouped, offsets = group_order(labels)
+        return RowOrder(length, np.concatenate([[0], changes, [grouped]]), positions=order)
+    numbers, sizes = count_groups(labels)
+    offsets = np.cumsum(np.r_[0, sizes[:-1] if len(sizes) > 1 else 0])
     if order is None:
-        order = regrouped
-    else:
-        order[:grouped] = order[regrouped]
-    grouped = int(offsets[-1])
-    return RowOrder(length, order, offsets if grouped else np.array([0, 0]), grouped)
+        return RowOrder(length, offsets, groups=numbers)
+    order[deal(numbers, offsets)] = order[:grouped].copy()
+    return RowOrder(length, offsets, positions=order)
 
 
 def _as_numbers(labels: Column) -> Column:

@@ -55,6 +55,14 @@ class Coverage(NamedTuple):
     is_rising: bool
 
 
+class Reordered(NamedTuple):
+    """The same spans on a copy of the rows, in which each one's rows are neighbours."""
+
+    slots: Integers
+    """Where in the copy each row goes, which is also where its answer is. The rest are missing."""
+    spans: SpanSet
+
+
 class SpanSet:
     """The spans that a call asks about, the same for each series. It never changes.
 
@@ -82,6 +90,13 @@ class SpanSet:
         That bounds the memory of a block. The default takes each span to move on by one row.
         """
         return min(first + rows, self.size)
+
+    def reordered(self, *, spaced: bool) -> Reordered | None:
+        """A way to the same answers that is quicker than picking out the rows block by block.
+
+        If it may be `spaced`, it can keep groups apart by missing values, and so be regular.
+        """
+        return None
 
     def width_at(self, span: int) -> int:
         """The length of one span."""

@@ -49,7 +49,7 @@ class TimeWindows(WindowSet):
     ) -> None:
         super().__init__(order, indices, step)
         self.window = window
-        self._keys = keys_of(by[order.source()])
+        self._keys = keys_of(order.arranged(by))
         self._of_floats = by.dtype.kind == "f"
 
     def bounds(self, indices: Rows, lows: IntOrArray, highs: IntOrArray) -> tuple[Rows, Rows]:

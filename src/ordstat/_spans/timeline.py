@@ -20,7 +20,7 @@ class Timeline:
     def __init__(self, by: Column, groups: Column | None = None) -> None:
         self.by = native.private_copy(as_coordinates(by))
         self.order = order_rows(len(by.values), self.by, groups)
-        self._keys = keys_of(self.by.values[self.order.source()])
+        self._keys = keys_of(self.order.arranged(self.by.values))
 
     def between(self, start: Any, stop: Any) -> tuple[Integers, Integers]:
         """For each half-open interval, its range of sorted indices. None is an open end."""

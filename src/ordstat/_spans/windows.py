@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from copy import copy
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ordstat._engines import native
+from ordstat._engines import native, tuning
 from ordstat._engines.block import Block, IntOrArray, to_array
-from ordstat._spans.row_order import RowOrder
-from ordstat._spans.span_set import FixedWindow, Labels, Rows, SpanSet
+from ordstat._spans.row_order import RowOrder, order_rows
+from ordstat._spans.span_set import FixedWindow, Labels, Reordered, Rows, SpanSet
 from ordstat._values.arguments import FAR
 from ordstat._values.column import Integers
 
@@ -25,15 +27,16 @@ class WindowSet(SpanSet):
         step = min(step, max(1, order.length))
         self.rows: Rows
         """The position of each answer's row."""
-        if order.positions is None:
+        self._is_whole = len(indices) == order.length and step == 1
+        if order.is_as_given:
             kept = indices[::step]
             self._indices = self.rows = (
                 kept if isinstance(kept, range) else np.ascontiguousarray(kept)
             )
-        elif len(indices) == order.length and step == 1:
+        elif self._is_whole:
             self._indices = self.rows = range(order.length)
-            self._slots = order.positions
         else:
+            assert order.positions is not None
             self._thin_out(np.asarray(to_array(indices)), order.positions, step)
         self.size = len(self.rows)
         self.labels = Labels((self.size,), self.rows)
@@ -59,7 +62,8 @@ class WindowSet(SpanSet):
 
     def block(self, first: int, stop: int) -> Block:
         indices = self._indices[first:stop]
-        slots = slice(first, stop) if self._slots is None else self._slots[first:stop]
+        every = self.order.positions if self._is_whole else self._slots
+        slots = slice(first, stop) if every is None else every[first:stop]
         if first >= self._grouped:
             return Block(slice(0, 0), 0, 0, len(indices), slots, is_void=True)
         return self._block_of(indices, slots)
@@ -67,6 +71,13 @@ class WindowSet(SpanSet):
     def _block_of(self, indices: Rows, slots: slice | Integers) -> Block:
         starts, stops = self.bounds(indices, *self.order.limits(indices))
         return Block(self.order.source(), starts, stops, len(indices), slots, own=indices)
+
+    def reordered(self, *, spaced: bool) -> Reordered | None:
+        if self.order.is_as_given or not self._is_whole:
+            return None
+        in_order = copy(self)
+        in_order.order = RowOrder(self.order.length, self.order.offsets)
+        return Reordered(self.order.indices, in_order)
 
     def block_stop(self, first: int, rows: int) -> int:
         if first >= self._grouped:
@@ -116,7 +127,7 @@ class RowWindows(WindowSet):
         if window.width() > native.kernels.max_length:
             native.require_width(min(window.width(), int(np.diff(order.offsets).max(initial=0))))
         rows = self.rows
-        if isinstance(rows, range) and rows and order.positions is None and len(order.offsets) == 2:
+        if isinstance(rows, range) and rows and order.is_as_given and len(order.offsets) == 2:
             before, after = window.within(order.length) if self.edges == "shrink" else window
             starts = range(rows.start - before, rows.stop - before, rows.step)
             self.regular = FixedWindow(starts, before + after + 1, self.edges, before)
@@ -126,6 +137,29 @@ class RowWindows(WindowSet):
         return moved_within(indices, -before, lows, highs), moved_within(
             indices, after + 1, lows, highs
         )
+
+    def reordered(self, *, spaced: bool) -> Reordered | None:
+        return (self._spaced if spaced else None) or super().reordered(spaced=False)
+
+    @cached_property
+    def _spaced(self) -> Reordered | None:
+        """Each group is followed by as many missing values as a window can reach beyond it."""
+        order, sizes = self.order, np.diff(self.order.offsets)
+        if not self._is_whole or self.edges != "shrink" or order.grouped < order.length:
+            return None
+        if order.is_as_given and not 1 < len(sizes) > order.length // tuning.current.window_batch:
+            return None  # most blocks are regular as they are
+        window = self.window.within(int(sizes.max()))
+        space = max(window)
+        if 2 * space * (len(sizes) - 1) > order.length:
+            return None
+        length = order.length + space * (len(sizes) - 1)
+        return Reordered(order.spaced(space), _plain_windows(window, length))
+
+
+@lru_cache(maxsize=16)
+def _plain_windows(window: RowWindow, length: int) -> RowWindows:
+    return RowWindows(window, order_rows(length), range(length), 1)
 
 
 def moved_within(indices: Rows, shift: int, lows: IntOrArray, highs: IntOrArray) -> Rows:

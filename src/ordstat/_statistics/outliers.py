@@ -54,13 +54,18 @@ class Hampel(Statistic):
         median, mad, verdict = outs
         place = place_of(batch.counts, 0.5, "linear")
         low, high = (np.empty(batch.size, batch.dtype) for _ in range(2))
-        batch.values([place.low, place.high], [low, high])
+        if place.is_one_rank():
+            batch.values([place.low], [high := low])
+        else:
+            batch.values([place.low, place.high], [low, high])
         interpolate(low, high, place.fraction, median)
         own, deviations = batch.own_values(), batch.deviations()
         with np.errstate(over="ignore", invalid="ignore"):
             mad[:] = as_mad(deviations, batch.dtype)
             if batch.dtype.kind == "f":
-                verdict[:] = abs(own.astype(FLOAT64) - median) > self.scale * mad.astype(FLOAT64)
+                distances = np.subtract(own, median, dtype=FLOAT64)
+                limits = np.multiply(mad, self.scale, out=deviations, dtype=FLOAT64)
+                verdict[:] = np.abs(distances, out=distances) > limits
             else:
                 verdict[:] = _twice_the_distance(own, low, high) > self.scale * deviations
         return [False] * 3
@@ -76,9 +81,12 @@ def _twice_the_distance(own: Array, low: Array, high: Array) -> Array:
 def split_layers(column: Column, layers: Any) -> tuple[Result, Result, Result, Result]:
     """The cleaned values, the outliers, the medians and the MADs, from `Hampel`'s answers."""
     median, mad, verdict = layers
-    missing = column.missing()
-    outliers = (verdict == np.ones((), INT64).astype(verdict.dtype)) & ~missing
-    values = np.where(missing, gap_mark(median.dtype), column.values.astype(median.dtype))
+    outliers = verdict == np.ones((), INT64).astype(verdict.dtype)
+    values = column.values.astype(median.dtype, copy=False)
+    if column.mask is not None:
+        values = np.where(column.mask, gap_mark(median.dtype), values)
+    if column.has_missing():
+        outliers &= ~column.missing()
     cleaned = np.where(outliers, median, values)
     mad = mad.view(difference_type(mad.dtype))
     return Result(cleaned), Result(outliers), Result(median), Result(mad)

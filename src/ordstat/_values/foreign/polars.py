@@ -44,7 +44,7 @@ def read_groups(given: Any) -> Column | None:
         return read(given.rank("dense"), "groups")
     if given.dtype == pl.String:  # categories of its own leave those of the caller as they are
         given = given.cast(pl.Categorical(pl.Categories.random()))
-    is_coded = given.dtype in (pl.Categorical, pl.Enum)
+    is_coded = isinstance(given.dtype, pl.Categorical | pl.Enum)
     return read(given.to_physical() if is_coded else given, "groups")
 
 

@@ -1,0 +1,68 @@
+"""Rows by their labels: numbering the groups, dealing rows out to them, and moving their values."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ordstat._engines import native
+from ordstat._engines.sorting import stable_order
+from ordstat._values.column import Array, Column, Integers, as_ticks
+
+
+def count_groups(labels: Column) -> tuple[Array, Integers]:
+    """The number of each row's group in the order of the labels, and the size of each group.
+
+    The rows whose label is missing make a last group, which may be empty.
+    """
+    native.require_length(len(labels.values), "an array that has to be sorted")
+    groups = np.empty(len(labels.values), np.uint32)
+    sizes = native.kernels.count_groups(native.series_of(labels), groups)
+    if not len(sizes):  # the labels lie too far apart to be counted, so their ranks are
+        values = as_ticks(labels.values)
+        numbers, firsts = numbered(values + 0.0 if values.dtype.kind == "f" else values)
+        ranks = inverse(stable_order(Column(values[firsts]))[0]).take(numbers)
+        missing = labels.missing() if labels.has_missing() else None
+        sizes = native.kernels.count_groups(native.series(ranks, missing), groups)
+    return groups, sizes
+
+
+def numbered(items: Array) -> tuple[Integers, Integers]:
+    """Numbers that are equal where the items' bytes are, and the first position of each number."""
+    numbers = np.empty(len(items), np.int64)
+    return numbers, native.kernels.number_items(_bytes_of(items), items.itemsize, numbers)
+
+
+def deal(groups: Array, firsts: Integers) -> Integers:
+    """Consecutive slots for the rows of each group, from that group's first on."""
+    slots = np.empty(len(groups), np.int64)
+    native.kernels.deal(groups, firsts, slots)
+    return slots
+
+
+def inverse(permutation: Integers) -> Integers:
+    return put_rows(np.arange(len(permutation)), permutation, np.empty_like(permutation))
+
+
+def put_rows(values: Array, slots: Integers, out: Array, axis: int = 0) -> Array:
+    """`out`, a fresh array, with each row along an axis of the values in its slot."""
+    if values.size:
+        lines = math.prod(values.shape[:axis])
+        native.kernels.move_rows(_bytes_of(values), _bytes_of(out), slots, lines, True)
+    return out
+
+
+def take_rows(values: Array, slots: Integers, axis: int) -> Array:
+    """The rows in these slots."""
+    order = np.argsort(values.strides, kind="stable")[::-1]  # as they lie in memory
+    values, axis = values.transpose(order), order.tolist().index(axis)
+    out = np.empty((*values.shape[:axis], len(slots), *values.shape[axis + 1 :]), values.dtype)
+    if out.size:
+        lines = math.prod(values.shape[:axis])
+        native.kernels.move_rows(_bytes_of(values), _bytes_of(out), slots, lines, False)
+    return out.transpose(np.argsort(order))
+
+
+def _bytes_of(array: Array) -> Array:
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8)

@@ -1,0 +1,67 @@
+"""Answers windows on a copy of the values that has each group's rows together, in their order.
+
+Moving all the rows at once reads and writes memory in a few straight runs. Picking them out for
+each block would fetch every cache line many times.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ordstat._engines.grouping import put_rows, take_rows
+from ordstat._evaluate.output import OutputLayout
+from ordstat._spans.span_set import Reordered, SpanSet
+from ordstat._statistics.statistic import Result, Statistic
+from ordstat._values.column import Column, Integers, gap_mark
+from ordstat._values.missing import MissingPolicy
+
+_MOST_COPIED = 1 << 24  # of an array with several series
+
+
+def reordering_for(
+    statistic: Statistic,
+    layout: OutputLayout,
+    column: Column,
+    spans: SpanSet,
+    policy: MissingPolicy,
+) -> Reordered | None:
+    """The order to copy the values into, if that is worth it."""
+    if layout.axes.per_span or not 1 < spans.size <= column.values.size <= max(
+        spans.size, _MOST_COPIED
+    ):
+        return None
+    spaced = statistic.kernel_gives is not None and policy.nan_policy == "omit"
+    return spans.reordered(spaced=spaced)
+
+
+def answer_reordered(
+    evaluate: Callable[[Column, SpanSet], Result],
+    column: Column,
+    order: Reordered,
+    axis: int,
+    *,
+    gives_positions: bool,
+) -> Result:
+    slots, spans = order
+    found = evaluate(_moved(column, slots, spans.size, axis), spans)
+    axis += found.values.ndim - column.values.ndim  # layers come before the column's own axes
+    values = take_rows(found.values, slots, axis)
+    if gives_positions:
+        positions = np.full(spans.size + 1, -1)  # the last is for the gaps
+        values = put_rows(np.arange(len(slots)), slots, positions)[values]
+    gaps = None if found.gaps is None else take_rows(found.gaps, slots, axis)
+    return Result(values, gaps if gaps is not None and gaps.any() else None, found.are_indices)
+
+
+def _moved(column: Column, slots: Integers, length: int, axis: int) -> Column:
+    shape = (*column.values.shape[:axis], length, *column.values.shape[axis + 1 :])
+    has_spaces, mark = length > len(slots), gap_mark(column.values.dtype)
+    values = np.empty(shape, column.values.dtype)
+    if has_spaces:  # what lies under a mask should not widen the range of integers
+        values[...] = column.values.flat[0] if mark is None else mark
+    mask = None
+    if column.mask is not None or (has_spaces and mark is None):
+        mask = put_rows(column.missing(), slots, np.ones(shape, bool), axis)
+    return Column(put_rows(column.values, slots, values, axis), mask, column.zone)
