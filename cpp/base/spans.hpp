@@ -99,14 +99,6 @@ struct Selection {
     else found(i, -1);
   }
 
-  // Calls work(selection) with a copy whose `item_size` the compiler knows.
-  template <class Work>
-  ORDSTAT_INLINE void sized(Work work) const {
-    if (item_size == 8) work(Selection{ranks, out, values, 8});
-    else if (item_size == 4) work(Selection{ranks, out, values, 4});
-    else work(*this);
-  }
-
   template <class Span>
   void answer(int64_t i, const Span& span) const {
     const int64_t k = ranks[i];

@@ -6,7 +6,7 @@
 namespace ordstat {
 
 struct Ranking {
-  const int32_t* ranks;      // by position, counted from `start`; one more can be read
+  const int32_t* ranks;      // by position, counted from `start`; 64 more can be read
   const int32_t* positions;  // by rank, for the ranks [first, stop); then come 64 of -1
   int64_t start;
   int64_t first, stop;  // ranks outside these say only "lower" or "higher", and may repeat

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ordstat._engines.grouping import numbered
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.arguments import integer
@@ -49,7 +50,7 @@ class Container:
         given = self.look_up(given, name, axis)
         refuse_lazy(given, name)
         reader = reader_for(given) if name == "groups" else None
-        return (reader.read_groups(given) if reader else None) or read_column(given, name)
+        return (reader.read_groups(given, numbered) if reader else None) or read_column(given, name)
 
     def look_up(self, given: Any, name: str, axis: int) -> Any:
         """The labels that `given` names, or else `given` itself."""

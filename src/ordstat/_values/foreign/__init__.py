@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
-from ordstat._values.column import Column
+from ordstat._values.column import Array, Column, Integers
 
 MODULES = {"pandas": "pandas", "polars": "polars", "pyarrow": "arrow", "xarray": "xarray"}
 """What our modules for each library are called, here and in `_containers`."""
+
+Numbering: TypeAlias = Callable[[Array], tuple[Integers, Integers]]
+"""Gives equal items equal numbers, and the first position of each number."""
 
 
 class Reader(Protocol):
@@ -18,7 +22,7 @@ class Reader(Protocol):
     def read(self, given: Any, name: str) -> Column | None:
         """One of its columns, sharing memory where that is possible."""
 
-    def read_groups(self, given: Any) -> Column | None:
+    def read_groups(self, given: Any, numbered: Numbering) -> Column | None:
         """The same for labels, of which only equality matters: text may become numbers."""
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
 
 from ordstat._values.column import Array, Column, DType, Mask
-from ordstat._values.foreign import refuse_frame
+from ordstat._values.foreign import Numbering, refuse_frame
 from ordstat._values.reading import read_column
 from ordstat._values.zones import zone_named
 
@@ -37,7 +37,7 @@ def read(given: Any, name: str) -> Column | None:
     return Column(values, nulls, zone_of(array.type))
 
 
-def read_groups(given: Any) -> Column | None:
+def read_groups(given: Any, numbered: Numbering) -> Column | None:
     if not isinstance(given, COLUMNS):
         return None
     array = _whole(given)

@@ -9,7 +9,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from ordstat._values.column import Column
-from ordstat._values.foreign import refuse_frame
+from ordstat._values.foreign import Numbering, refuse_frame
 from ordstat._values.reading import read_column
 from ordstat._values.zones import standard_zone
 
@@ -46,7 +46,7 @@ def read(given: Any, name: str) -> Column | None:
     return read_column(np.asarray(array), name)
 
 
-def read_groups(given: Any) -> Column | None:
+def read_groups(given: Any, numbered: Numbering) -> Column | None:
     if not isinstance(given, COLUMNS) or given.dtype.kind in "biufmM":
         return None
     try:

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from ordstat._values.column import Column
-from ordstat._values.foreign import refuse_frame
+from ordstat._values.foreign import Numbering, refuse_frame
 from ordstat._values.reading import read_column
 from ordstat._values.zones import zone_named
 
@@ -37,13 +37,15 @@ def read(given: Any, name: str) -> Column | None:
     return Column(given.fill_null(strategy="zero").to_numpy(), given.is_null().to_numpy())
 
 
-def read_groups(given: Any) -> Column | None:
+def read_groups(given: Any, numbered: Numbering) -> Column | None:
     if not isinstance(given, pl.Series):
         return None
-    if given.dtype == pl.Struct:
+    if given.dtype == pl.String:  # hashing and checking takes a fraction of the time of a cast
+        numbers, firsts = numbered(given.hash().to_numpy())
+        if given.gather(firsts).gather(numbers).equals(given):
+            return Column(numbers, given.is_null().to_numpy() if given.null_count() else None)
+    if given.dtype == pl.String or given.dtype == pl.Struct:
         return read(given.rank("dense"), "groups")
-    if given.dtype == pl.String:  # categories of its own leave those of the caller as they are
-        given = given.cast(pl.Categorical(pl.Categories.random()))
     is_coded = isinstance(given.dtype, pl.Categorical | pl.Enum)
     return read(given.to_physical() if is_coded else given, "groups")
 

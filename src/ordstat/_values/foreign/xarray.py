@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from ordstat._values.column import Column
-from ordstat._values.foreign import pandas
+from ordstat._values.foreign import Numbering, pandas
 from ordstat._values.reading import read_column
 
 
@@ -18,8 +18,8 @@ def read(given: Any, name: str) -> Column | None:
     return read_column(_data(given), name) if isinstance(given, xr.DataArray) else None
 
 
-def read_groups(given: Any) -> Column | None:
-    return pandas.read_groups(_data(given)) if isinstance(given, xr.DataArray) else None
+def read_groups(given: Any, numbered: Numbering) -> Column | None:
+    return pandas.read_groups(_data(given), numbered) if isinstance(given, xr.DataArray) else None
 
 
 def _data(array: xr.DataArray) -> Any:
