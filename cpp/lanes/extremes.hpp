@@ -20,7 +20,7 @@ class Extremes {
               const Selection& selection) {
     const int64_t width = spans.fixed_width(), step = spans.starts.step;
     const int64_t windows = std::max(row, series.size - width + 1);
-    values_.read(series, flags, {.copy = series.size - width < row});
+    values_.read(series, flags, {.copy = series.size - width < row, .ignores_nan = true});
     values_.typed([&]<class L>(L* values) {
       if (is_max && flags.has_missing && values_.is_copy())
         series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) {
@@ -29,11 +29,13 @@ class Extremes {
       const int64_t size = windows + width - 1;
       Entries<L> entries{values, nullptr};
       if (selection.item_size) {
-        entries = is_max ? find<true, false>(entries, size, width)
-                         : find<false, false>(entries, size, width);
-        return values_.write(entries.values, step, spans.size, selection.out);
+        L* out = values_.is_same() && spans.size == windows && step == 1 ? static_cast<L*>(selection.out) : nullptr;
+        entries = is_max ? find<true, false>(entries, size, width, out)
+                         : find<false, false>(entries, size, width, out);
+        if (!out) values_.write(entries.values, step, spans.size, selection.out);
+        return;
       }
-      entries.positions = first_positions<L>(series, flags.has_missing, is_max, size);
+      entries.positions = first_positions<L>(series, flags.has_missing && has_worst(series, values, is_max), is_max, size);
       entries = is_max ? find<true, true>(entries, size, width)
                        : find<false, true>(entries, size, width);
       widen(entries.positions, step, spans.size, static_cast<int64_t*>(selection.out));
@@ -84,14 +86,23 @@ class Extremes {
             reinterpret_cast<LaneIndex<L>*>(positions_[which].reserve(positions ? bytes : 0))};
   }
 
-  // A missing value wins only if all the others are as bad, so it names the next in line of them.
+  // Whether a value that is present is as bad as the missing ones are made.
   template <class L>
-  ORDSTAT_LOOP LaneIndex<L>* first_positions(const Series series, bool has_missing, bool is_max,
+  ORDSTAT_LOOP static bool has_worst(const Series series, const L* values, bool is_max) {
+    const L worst = is_max ? bottom<L> : top<L>;
+    LaneIndex<L> found = 0;
+    series.scan_values(0, series.size, [&](int64_t i, auto, bool absent) { found |= !absent & (values[i] == worst); });
+    return found;
+  }
+
+  // If a missing value can tie with others, it names the next in line of those that are present.
+  template <class L>
+  ORDSTAT_LOOP LaneIndex<L>* first_positions(const Series series, bool can_tie, bool is_max,
                                              int64_t size) {
     using Index = LaneIndex<L>;
     Index* positions = spare<L>(1, size, true).positions;
     for (Index i = 0; i < Index(size); ++i) positions[i] = i;
-    if (!has_missing) return positions;
+    if (!can_tie) return positions;
     const Index none = is_max ? 0 : Index(series.size - 1);
     series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) {
       positions[i] = absent ? none : Index(i);
@@ -104,15 +115,17 @@ class Extremes {
     return positions;
   }
 
+  // The last step writes its values to `out`, if that is given.
   template <bool IsMax, bool Positions, class L>
-  Entries<L> find(Entries<L> entries, int64_t size, int64_t width) {
+  Entries<L> find(Entries<L> entries, int64_t size, int64_t width, L* out = nullptr) {
     using B = Best<L, IsMax, Positions>;
     Pacer pacer;
     int which = 0;
     for (int64_t cover = 1; !which || cover < width; ++which) {
-      const Entries<L> next = spare<L>(which % 2, size, Positions);
       const int64_t wider = cover == row && width > 4 * row ? width : std::min(width, 4 * cover);
-      if (wider > 4 * cover) join_rows<B>(entries, next, size - width + 1, width);
+      const Entries<L> room = spare<L>(which % 2, size, Positions);
+      const Entries<L> next{out && wider == width ? out : room.values, room.positions};
+      if (wider > 4 * cover) join_rows<B>(entries, room, next, size - width + 1, width);
       else combine<B, IsMax>(entries, next, size - wider + 1, cover, wider);
       entries = next, cover = wider;
       pacer.spend(size);
@@ -136,28 +149,33 @@ class Extremes {
     step(count - Vec<L>::lanes);
   }
 
-  // From entries that cover one row to those that cover the window.
+  // From entries that cover one row to those that cover the window. `to` may be `suffixes`.
   template <class B, class L>
-  ORDSTAT_LOOP static void join_rows(const Entries<L> from, const Entries<L> to, int64_t count,
-                                     int64_t width) {
+  ORDSTAT_LOOP static void join_rows(const Entries<L> from, const Entries<L> suffixes,
+                                     const Entries<L> to, int64_t count, int64_t width) {
     constexpr int lanes = Vec<L>::lanes, vectors = row / lanes;
-    const int64_t block = width / row * row;
+    const int64_t block = width / row * row, whole = count / row * row;
     B best[vectors];
     const auto each = [](int64_t first, auto step) {
       unrolled<vectors>([&](int v) { step(v, first + v * lanes); });
     };
     for (int64_t first = 0; first < count; first += block) {
+      const int64_t shift = to.values == suffixes.values ? 0 : first;  // to stay in cache
       each(first + block - row, [&](int v, int64_t i) { best[v] = B::load(from, i); });
       for (int64_t at = first + block - row; at >= first; at -= row)
         each(at, [&](int v, int64_t i) {
-          (best[v] = B::of(B::load(from, i), best[v])).store(to, i);
+          (best[v] = B::of(B::load(from, i), best[v])).store(suffixes, i - shift);
         });
       each(first + width - row, [&](int v, int64_t i) { best[v] = B::load(from, i); });
-      for (int64_t at = first; at < std::min(count, first + block); at += row)
+      for (int64_t at = first; at < std::min(count, first + block); at += row) {
         each(at, [&](int v, int64_t i) {
           best[v] = B::of(best[v], B::load(from, i + width - row));
-          B::of(B::load(to, i), best[v]).store(to, i);
+          const B answer = B::of(B::load(suffixes, i - shift), best[v]);
+          at < whole ? answer.store(to, i) : answer.store(suffixes, i - shift);
         });
+        if (at == whole && to.values != suffixes.values)
+          std::copy_n(suffixes.values + at - shift, count - at, to.values + at);
+      }
     }
   }
 

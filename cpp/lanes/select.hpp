@@ -22,7 +22,7 @@ class LaneSelector {
     const bool vary = selections[0].ranks.array;
     const uint32_t* missing = vary ? count_missing(series, missing_) : nullptr;
     const LaneValues::Needs needs{
-        .copy = vary, .no_nan = vary, .signed_zeros = true, .narrowest = true};
+        .copy = vary, .signed_zeros = true, .narrowest = true};
     width_ = spans.fixed_width(), windows_ = series.size - width_ + 1;
     for (size_t j = 0; j < selections.size(); j += 1 + is_pair(selections, j)) {
       if (j) checkpoint();

@@ -118,9 +118,11 @@ void select_in_short_spans(const L* values, const Spans& spans, const Selections
     L* out = answers + first;
     for (const Selection& selection : selections) {
       const IntSequence ranks = selection.ranks.from(first);
-      if (ranks.steps_by(0)) std::copy_n(row(ranks.first), count, out);
-      else
+      if (ranks.array)
+        for (int64_t i = 0; i < count; ++i) out[i] = row(ranks.array[i])[i];
+      else if (ranks.step)
         for (int64_t i = 0; i < count; ++i) out[i] = row(ranks[i])[i];
+      else std::copy_n(row(ranks.first), count, out);
       out += stride;
     }
   });

@@ -9,13 +9,17 @@
 
 namespace ordstat {
 
+static_assert(std::endian::native == std::endian::little, "count_missing reads bytes as words");
+
 struct Flags {
   bool has_missing, has_negative_zero, is_constant;
   bool is_narrow;  // whether they are integers that fit 32 bits, if need be as distances from:
   Key middle;
 };
 
-ORDSTAT_LOOP inline Flags scan_flags(const Series series) {
+// With `MissingOnly` it is quicker, and the other flags are false.
+template <bool MissingOnly = false>
+ORDSTAT_LOOP Flags scan_flags(const Series series) {
   const int64_t size = series.size;
   uint8_t masked = 0;
   if (const uint8_t* mask = series.mask)
@@ -37,6 +41,7 @@ ORDSTAT_LOOP inline Flags scan_flags(const Series series) {
       else if constexpr (sizeof(T) == 8)
         spread |= distance(middle - reach, key_of(values[i])) & ~absent;
     }
+    if (MissingOnly) return {masked || missing, false, false, false, 0};
     return {masked || missing, negative_zero != 0, !varies && !negative_zero,
             !is_real && spread >> 32 == 0, middle};
   });
@@ -44,12 +49,25 @@ ORDSTAT_LOOP inline Flags scan_flags(const Series series) {
 
 // Gives, for each i up to the series' size, how many of the values before i are missing.
 ORDSTAT_LOOP inline const uint32_t* count_missing(const Series series, Buffer<uint32_t>& buffer) {
-  uint32_t* before = buffer.reserve(series.size + 5);
-  series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) { before[i + 1] = absent; });
-  std::fill_n(before + series.size + 1, 4, 0);
+  constexpr int64_t piece = 512;
+  uint32_t* __restrict before = buffer.reserve(series.size + 1);
   uint32_t total = before[0] = 0;
-  for (int64_t i = 1; i <= series.size; i += 4)
-    unrolled<4>([&](int j) { before[i + j] = total += before[i + j]; });
+  for (int64_t first = 0; first < series.size; first += piece) {
+    const int64_t size = lesser(piece, series.size - first);
+    uint8_t bytes[piece + 8], sums[piece];
+    uint32_t totals[piece];
+    series.slice(first, first + size).scan_values(0, size, [&](int64_t i, auto, bool absent) { bytes[i] = absent; });
+    std::fill_n(bytes + size, 8, 0);
+    for (int64_t i = 0; i < size; i += 8) {  // one product adds up the bytes of a word
+      uint64_t word;
+      std::memcpy(&word, bytes + i, 8);
+      word *= 0x0101010101010101;
+      std::memcpy(sums + i, &word, 8);
+      std::fill_n(totals + i, 8, total);
+      total += word >> 56;
+    }
+    for (int64_t i = 0; i < size; ++i) before[first + i + 1] = totals[i] + sums[i];
+  }
   return before;
 }
 

@@ -51,11 +51,13 @@ constexpr T greater(T a, T b) {
   return a < b ? b : a;
 }
 
-inline void prefetch([[maybe_unused]] const void* address) {
+// The bytes further on need not exist.
+inline void prefetch(const void* near, int bytes_further = 0) {
+  [[maybe_unused]] const char* address = reinterpret_cast<const char*>(uintptr_t(near) + bytes_further);
 #if defined(__GNUC__)
   __builtin_prefetch(address);
 #elif defined(ORDSTAT_AVX2) || defined(ORDSTAT_AVX512)
-  _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0);
+  _mm_prefetch(address, _MM_HINT_T0);
 #endif
 }
 

@@ -24,7 +24,7 @@ class Cursor {
   int64_t start, stop;
 
   Cursor(const Ranking& ranking, int64_t first, int64_t end)
-      : start(first), stop(end), base_(ranking.first), patience_(ranking.limit / 16 + 8) {
+      : start(first), stop(end), base_(ranking.first), patience_(ranking.limit / 16 + 16 - first - end) {
     word_ = half(ranking, base_) | half(ranking, base_ + 32) << 32;
     for (int64_t i = start; ranking.first && i < stop; ++i) below_ += ranking.ranks[i] < ranking.first;
   }
@@ -36,10 +36,10 @@ class Cursor {
   }
 
   // Finds the positions of these ranks in the window. It gives up where the true ranks end, and
-  // once it has had to move more than about twice for each row.
+  // once it has had to move more than about once for each row that entered or left.
   bool find(const Ranking& ranking, const int64_t* ks, int32_t* found) {
     if (ks[N - 1] < ks[0]) return false;
-    const auto is_patient = [&] { return --patience_ > -2 * stop; };
+    const auto is_patient = [&] { return --patience_ + start + stop > 0; };
     patience_ -= 2;
     while (!look(ranking, ks, found)) {
       if (!is_patient()) return false;

@@ -1,8 +1,8 @@
 // Slides a window through a tile, and selects from it at every step.
 //
 // A cursor is the quickest way, as long as the answer moves little from span to span. Data that
-// jumps between two far levels, or ranks that jump, make it move often; the rest of the run is then
-// left to a rank set, whose cost does not depend on the data.
+// jumps between two far levels, or ranks that jump, make it move often; a rank set, whose cost does
+// not depend on the data, then takes a turn of a few windows' length.
 #pragma once
 
 #include <array>
@@ -130,8 +130,12 @@ int64_t follow_with(const Ranking& ranking, const Spans& spans, int64_t first, i
 template <int N>
 int64_t follow_together(const Ranking& ranking, const Spans& spans, int64_t first, int64_t last,
                         const Selection* selections) {
-  first = follow_with<N, Cursor<N>>(ranking, spans, first, last, selections);
-  return first == last ? last : follow_with<N, CountingFinder<N>>(ranking, spans, first, last, selections);
+  while ((first = follow_with<N, Cursor<N>>(ranking, spans, first, last, selections)) < last) {
+    const int64_t turn = std::min(last, first + 64 + 4 * (spans.stops[first] - spans.starts[first]));
+    first = follow_with<N, CountingFinder<N>>(ranking, spans, first, turn, selections);
+    if (first < turn || first == last) break;
+  }
+  return first;
 }
 
 // Answers the spans [first, last), up to the first whose answer has no true rank, and returns that.

@@ -16,7 +16,7 @@ namespace ordstat {
 // cache. A tiny window gets a tile of one word, which its cursor never has to leave.
 inline int64_t tile_size(int64_t width, const Tuning& tuning) {
   const int64_t small = std::min<int64_t>(tuning.min_tile, width <= 16 ? 64 : 16 * width);
-  const int64_t roomy = width <= 16 ? 0 : std::min<int64_t>(tuning.cached_tile, 7 * width);
+  const int64_t roomy = width <= 16 ? 0 : std::min<int64_t>(tuning.cached_tile, 4 * width);
   const int64_t wanted = std::max<int64_t>({1, small, roomy, 3 * width});
   return std::min<int64_t>(max_length, std::bit_ceil(uint64_t(wanted)));
 }

@@ -36,6 +36,7 @@ class Answerer {
   void answer(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
               const Target target) {
     size_ = spans.size;
+    flags.has_missing &= counts != nullptr;  // or else no span with one needs a right answer
     if (plan_.ranks_rows()) return rank_rows(series, flags, spans, counts, target.layer<double>(0));
     if (plan_.takes_extremes()) counts = nullptr;
     const int item_size = plan_.gives == Gives::positions ? 0 : series.item_size();

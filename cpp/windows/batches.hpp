@@ -12,9 +12,12 @@
 namespace ordstat {
 
 struct Batches {
+  // If under one window in so many is short, lanes answer all as if full, and those are done again.
+  static constexpr int64_t few = 3;
+
   int64_t first, stop;  // the windows that have enough rows for an answer
   int64_t uncut, cut;   // those among them that no edge cuts
-  bool keeps_width, joins_lines;
+  bool suits_lanes, keeps_width, joins_lines;
   int64_t lines, spans;  // in one batch
   int64_t parts, count;  // batches along a line, and in all
 
@@ -29,7 +32,7 @@ struct Batches {
 
     const int64_t each = std::max<int64_t>(1, stop - first), rows = (each - 1) * step + plan.width;
     const bool needs_width = plan.ranks_rows() || plan.takes_extremes();
-    const bool suits_lanes = !needs_width && lanes_may_win(plan, each, rows);
+    suits_lanes = !needs_width && lanes_may_win(plan, each, rows);
     const int64_t wanted = rows_per_batch(plan, needs_width, suits_lanes);
     joins_lines = 4 * (each - 1) * step < wanted && (step == 1 || !needs_width);
     keeps_width = needs_width || (suits_lanes && joins_lines && step == 1);
@@ -58,7 +61,7 @@ struct Batches {
     double cost = 0;
     for (const Layer& layer : plan.layers) {
       const Place place = layer.at(plan.width);
-      cost += cut - uncut < each && each < 64 * plan.width
+      cost += few * (each - (cut - uncut)) > rows
                   ? cost_of_varying_ranks(work, layer.share, plan.tuning)
                   : cost_on_lanes(work, std::max(0, place.low), 1 + (place.high > place.low), plan.tuning);
     }

@@ -39,7 +39,7 @@ inline double cost_of_short_spans(const Workload& work, int64_t selections, cons
   if (work.length > std::min(tuning.short_span, max_short_span)) return never;
   const double size = network_size(int64_t(std::ceil(work.length)));
   const double sort = size * (0.045 * size * work.slowness() + 0.6) / work.lanes();
-  return (sort + 0.8 + 0.3 * selections) * work.spans + 0.2 * work.rows + 100;
+  return (sort + 1.2 + 0.5 * selections) * work.spans + 0.2 * work.rows + 100;
 }
 
 inline double cost_of_histogram(const Workload& work, int64_t selections) {

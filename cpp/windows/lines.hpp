@@ -130,6 +130,8 @@ class StretchReader {
         const int64_t row = std::min(next, count - lanes);
         Vec<Item> square[lanes];
         unrolled<lanes>([&](int i) { square[i] = Vec<Item>::load(from + (row + i) * stride); });
+        // The lines that come next lie beside these.
+        unrolled<lanes>([&](int i) { prefetch(from + (row + i) * stride, 128); });
         transpose(square);
         unrolled<lanes>([&](int l) { square[l].store(to + l * apart + row); });
       }

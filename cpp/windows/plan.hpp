@@ -39,10 +39,21 @@ struct Layer {
   ORDSTAT_INLINE void visit(const int32_t* counts, int64_t size, Work work) const {
     const Place* table = places.data();
     const int64_t none = fewest - 1;
-    if (is_extreme())
-      for (int64_t i = 0; i < size; ++i) work(i, at(counts[i]));
-    else
-      for (int64_t i = 0; i < size; ++i) work(i, table[std::max<int64_t>(counts[i], none) - none]);
+    const auto place = [=](int32_t count) { return table[greater<int64_t>(count, none) - none]; };
+    constexpr int run = 32;  // between gaps and edges, counts stay the same
+    for (int64_t first = 0; first < size; first += run) {
+      const int64_t stop = lesser(size, first + run);
+      int32_t differ = stop - first < run;
+      for (int i = 0; i < run && stop - first == run; ++i) differ |= counts[first + i] ^ counts[first];
+      if (is_extreme()) {
+        for (int64_t i = first; i < stop; ++i) work(i, at(counts[i]));
+      } else if (differ) {
+        for (int64_t i = first; i < stop; ++i) work(i, place(counts[i]));
+      } else {
+        const Place shared = place(counts[first]);
+        for (int i = 0; i < run; ++i) work(first + i, shared);
+      }
+    }
   }
 };
 

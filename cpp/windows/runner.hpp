@@ -4,6 +4,7 @@
 // value has made short, has them all answered, and marks those with too few as gaps.
 #pragma once
 
+#include "loops/move_rows.hpp"
 #include "windows/answerer.hpp"
 #include "windows/batches.hpp"
 
@@ -46,6 +47,13 @@ class WindowRunner {
     int64_t spans() const { return (lines - 1) * apart + each(); }
   };
 
+  // How many values the spans have: 0 if a missing one spoils a span, and -1 if it is no window.
+  struct Counts {
+    const int32_t* each;  // null if they need not be known
+    int32_t fewest, most;
+    int64_t shorts;  // how many spans are short and yet have an answer
+  };
+
   void run_batch(int64_t line, int64_t lines, int64_t part) {
     const int64_t first = batches_.first_of(part), stop = batches_.first_of(part + 1);
     if (first < stop) {
@@ -78,7 +86,7 @@ class WindowRunner {
                            ? mask_.read(arrays_.mask, stretch, plan_.padding, &arrays_.pad_is_masked)
                            : nullptr;
     series_ = {plan_.type, values, static_cast<const uint8_t*>(mask), stretch.lines * stretch.rows()};
-    flags_ = scan_flags(series_);
+    flags_ = plan_.takes_extremes() ? scan_flags<true>(series_) : scan_flags(series_);
     found_missing |= has_holes_ = flags_.has_missing;
     // Copies of a window's own values change no extreme.
     if (!plan_.padding && !stretch.is_inside(plan_.length) && (has_holes_ || !plan_.takes_extremes()))
@@ -118,11 +126,37 @@ class WindowRunner {
 
     const Target cells = arrays_.target.from((stretch_.first_line + line) * plan_.size + first);
     const bool is_direct = lines == 1 || windows.apart == plan_.size;
-    const Target target = is_direct ? cells : spare(spans.size);
-    answerer_.answer(series, flags_, spans, counts.vary ? counts.each : nullptr, target);
+    const Target target = is_direct ? cells : spare(spare_, spans.size);
+    const bool are_few = batches_.suits_lanes && is_regular && counts.shorts < spans.size / Batches::few;
+    answerer_.answer(series, flags_, spans, counts.shorts && !are_few ? counts.each : nullptr, target);
+    if (counts.shorts && are_few) answer_short_again(series, spans, counts, target);
     if (plan_.gives == Gives::positions) locate(windows, start, target);
     if (!is_direct) copy_back(windows, target, cells);
     mark_gaps(windows, counts, cells);
+  }
+
+  // All spans have been answered as if they were full, which is much quicker.
+  ORDSTAT_LOOP void list_short(const Spans spans, const Counts counts, int64_t* numbers, int32_t* theirs) const {
+    const int32_t needed = int32_t(plan_.fewest()), width = int32_t(plan_.width);
+    for (int64_t first = 0; first < spans.size; first += 64) {
+      const uint64_t exist = ~uint64_t(0) >> std::max<int64_t>(0, first + 64 - spans.size);
+      each_bit(exist & mask_within(counts.each + first, needed, width), [&](int i) {
+        *numbers++ = first + i;
+        *theirs++ = counts.each[first + i];
+      });
+    }
+  }
+
+  void answer_short_again(const Series& series, const Spans spans, const Counts counts, const Target target) {
+    const int64_t size = counts.shorts;
+    int64_t *numbers = bounds_.reserve(3 * size), *starts = numbers + size, *stops = starts + size;
+    list_short(spans, counts, numbers, short_counts_.reserve(size));
+    for (int64_t j = 0; j < size; ++j) starts[j] = spans.starts[numbers[j]], stops[j] = starts[j] + plan_.width;
+    const Target found = spare(short_answers_, size);
+    answerer_.answer(series, flags_, {{starts}, {stops}, size}, short_counts_.data(), found);
+    const RowMove move{numbers, size, spans.size, target.answer_size};
+    for (size_t layer = 0; layer < plan_.layers.size(); ++layer)
+      move.run<true>(found.layer<char>(layer), target.layer<char>(layer));
   }
 
   // The spans of windows that are cut to the rows that exist.
@@ -140,18 +174,11 @@ class WindowRunner {
     return {{starts}, {stops}, size};
   }
 
-  // How many values the spans have: 0 if a missing one spoils a span, and -1 if it is no window.
-  struct Counts {
-    const int32_t* each;  // null if they need not be known
-    int32_t fewest, most;
-    bool vary;  // whether a span that has an answer is short
-  };
-
   ORDSTAT_LOOP Counts count(const Series series, const Spans spans, const Windows windows,
                             bool is_cut) {
     const int32_t width = int32_t(lesser<int64_t>(plan_.width, top<int32_t>));
-    if (!has_holes_ && (!is_cut || plan_.takes_extremes())) return {nullptr, width, width, false};
-    int32_t* __restrict counts = counts_.reserve(spans.size);
+    if (!has_holes_ && (!is_cut || plan_.takes_extremes())) return {nullptr, width, width, 0};
+    int32_t* __restrict counts = counts_.reserve(spans.size + 64);
     if (has_holes_) count_present(count_missing(series, missing_), spans, counts);
     for (int64_t at = 0; at < spans.size; at += windows.apart) {
       if (!has_holes_ || plan_.propagates) count_rows(windows, counts + at);
@@ -159,13 +186,14 @@ class WindowRunner {
     }
     const int32_t needed = int32_t(plan_.fewest());
     uint32_t fewest = width;
-    int32_t most = 0, vary = 0;
+    int32_t most = 0;
+    uint32_t shorts = 0;
     for (int64_t i = 0; i < spans.size; ++i) {
       fewest = lesser(fewest, uint32_t(counts[i]));
       most = greater(most, counts[i]);
-      vary |= (counts[i] >= needed) & (counts[i] < width);
+      shorts += (counts[i] >= needed) & (counts[i] < width);
     }
-    return {counts, int32_t(fewest), most, vary != 0};
+    return {counts, int32_t(fewest), most, shorts};
   }
 
   // For one line: how many rows each window has, or 0 if it is known to have fewer values.
@@ -180,9 +208,9 @@ class WindowRunner {
     }
   }
 
-  Target spare(int64_t size) {
+  Target spare(Buffer<char>& buffer, int64_t size) const {
     const int64_t answer_size = arrays_.target.answer_size;
-    return {spare_.reserve(plan_.layers.size() * size * answer_size), nullptr, answer_size, size};
+    return {buffer.reserve(plan_.layers.size() * size * answer_size), nullptr, answer_size, size};
   }
 
   void copy_back(const Windows windows, const Target from, const Target to) const {
@@ -255,10 +283,10 @@ class WindowRunner {
   StretchReader values_, mask_;
   Answerer answerer_;
   Buffer<int64_t> bounds_;
-  Buffer<int32_t> counts_;
+  Buffer<int32_t> counts_, short_counts_;
   Buffer<uint32_t> missing_;
   Buffer<uint8_t> padded_mask_;
-  Buffer<char> spare_;
+  Buffer<char> spare_, short_answers_;
 };
 
 }  // namespace ordstat

@@ -19,7 +19,7 @@ class Tuning(NamedTuple):
     min_tile: int = 1024
     """Fewest values that are sorted together, unless windows are tiny."""
     cached_tile: int = 1 << 15
-    """Up to this length a tile holds at least seven windows, and beyond it three."""
+    """Up to this length a tile holds at least four windows, and beyond it three."""
     min_band_width: int = 118
     """Narrowest window for which a tile may sort only a band of its values."""
     band_sigmas: int = 2
