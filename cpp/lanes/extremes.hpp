@@ -1,8 +1,8 @@
 // The minimum or maximum of every window of a fixed width, or its position, at any width.
 //
-// An entry stands for the best of the `cover` values from its own on. Combining four entries covers
-// up to four times as many, and overlaps do no harm. Wide windows then use van Herk's method on
-// rows of 16 entries: a window is a suffix of one block of rows and a prefix that ends with it. All
+// An entry stands for the best of the `cover` values from its own on. Combining a few entries covers
+// that many times as much, and overlaps do no harm. Wide windows then use van Herk's method on rows
+// of one cache line: a window is a suffix of one block of rows, and a prefix that ends with it. All
 // of that works on whole vectors as they lie in memory.
 //
 // Ties go to the first minimum and to the last maximum, as the order by position has it. That also
@@ -13,53 +13,47 @@
 
 namespace ordstat {
 
-class Extremes {
+template <class L>
+struct Entries {
+  L* values;
+  LaneIndex<L>* positions;
+};
+
+template <class L, bool IsMax, bool Positions>
+class ExtremeFinder {
  public:
-  // The spans have a fixed width, and cover the series.
-  void select(const Series& series, Flags flags, const Spans& spans, bool is_max,
-              const Selection& selection) {
-    const int64_t width = spans.fixed_width(), step = spans.starts.step;
-    const int64_t windows = std::max(row, series.size - width + 1);
-    values_.read(series, flags, {.copy = series.size - width < row, .ignores_nan = true});
-    values_.typed([&]<class L>(L* values) {
-      if (is_max && flags.has_missing && values_.is_copy())
-        series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) {
-          values[i] = absent ? bottom<L> : values[i];
-        });
-      const int64_t size = windows + width - 1;
-      Entries<L> entries{values, nullptr};
-      if (selection.item_size) {
-        L* out = values_.is_same() && spans.size == windows && step == 1 ? static_cast<L*>(selection.out) : nullptr;
-        entries = is_max ? find<true, false>(entries, size, width, out)
-                         : find<false, false>(entries, size, width, out);
-        if (!out) values_.write(entries.values, step, spans.size, selection.out);
-        return;
-      }
-      entries.positions = first_positions<L>(series, flags.has_missing && has_worst(series, values, is_max), is_max, size);
-      entries = is_max ? find<true, true>(entries, size, width)
-                       : find<false, true>(entries, size, width);
-      widen(entries.positions, step, spans.size, static_cast<int64_t*>(selection.out));
-    });
+  static constexpr int64_t row = 64 / sizeof(L);
+  static constexpr L worst = IsMax ? bottom<L> : top<L>;
+
+  // There have to be a row's worth of windows, and the spares need room for two rows more than
+  // `size`. The answers' values go to `out`, if that is given.
+  static Entries<L> find(L* values, int64_t size, int64_t width, const Entries<L> (&spares)[2], L* out) {
+    Pacer pacer;
+    Entries<L> entries{values, nullptr};
+    for (int64_t cover = 1, turn = 0; !turn || cover < width; ++turn) {
+      const int64_t wider = cover == row ? width : std::min(width, row == 8 ? row : 4 * cover);
+      const Entries<L> room = spares[turn % 2];
+      const Entries<L> next{out && wider == width ? out : room.values, room.positions};
+      if (!turn) combine<true>(entries, next, size - wider + 1, cover, wider);
+      else if (wider <= 5 * cover) combine<false>(entries, next, size - wider + 1, cover, wider);
+      else join_rows(entries, room, next, size - width + 1, width);
+      entries = next, cover = wider;
+      pacer.spend(size);
+    }
+    return entries;
   }
 
  private:
-  static constexpr int64_t row = 16;
-
-  template <class L>
-  struct Entries {
-    L* values;
-    LaneIndex<L>* positions;
-  };
+  using Index = LaneIndex<L>;
+  static constexpr int lanes = Vec<L>::lanes;
 
   // A vector of entries.
-  template <class L, bool IsMax, bool Positions>
   struct Best {
     Vec<L> value;
-    Vec<LaneIndex<L>> position;
+    Vec<Index> position;
 
     static Best load(Entries<L> from, int64_t i) {
-      return {Vec<L>::load(from.values + i),
-              Positions ? Vec<LaneIndex<L>>::load(from.positions + i) : Vec<LaneIndex<L>>{}};
+      return {Vec<L>::load(from.values + i), Positions ? Vec<Index>::load(from.positions + i) : Vec<Index>{}};
     }
 
     void store(Entries<L> to, int64_t i) const {
@@ -79,104 +73,108 @@ class Extremes {
     }
   };
 
-  template <class L>
-  Entries<L> spare(int which, int64_t size, bool positions) {
-    const int64_t bytes = (size + 2 * row) * sizeof(L);
-    return {reinterpret_cast<L*>(spare_[which].reserve(bytes)),
-            reinterpret_cast<LaneIndex<L>*>(positions_[which].reserve(positions ? bytes : 0))};
-  }
-
-  // Whether a value that is present is as bad as the missing ones are made.
-  template <class L>
-  ORDSTAT_LOOP static bool has_worst(const Series series, const L* values, bool is_max) {
-    const L worst = is_max ? bottom<L> : top<L>;
-    LaneIndex<L> found = 0;
-    series.scan_values(0, series.size, [&](int64_t i, auto, bool absent) { found |= !absent & (values[i] == worst); });
-    return found;
-  }
-
-  // If a missing value can tie with others, it names the next in line of those that are present.
-  template <class L>
-  ORDSTAT_LOOP LaneIndex<L>* first_positions(const Series series, bool can_tie, bool is_max,
-                                             int64_t size) {
-    using Index = LaneIndex<L>;
-    Index* positions = spare<L>(1, size, true).positions;
-    for (Index i = 0; i < Index(size); ++i) positions[i] = i;
-    if (!can_tie) return positions;
-    const Index none = is_max ? 0 : Index(series.size - 1);
-    series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) {
-      positions[i] = absent ? none : Index(i);
-    });
-    Index last = none;
-    if (is_max)
-      for (int64_t i = 0; i < series.size; ++i) positions[i] = last = std::max(last, positions[i]);
-    else
-      for (int64_t i = series.size; i--;) positions[i] = last = std::min(last, positions[i]);
-    return positions;
-  }
-
-  // The last step writes its values to `out`, if that is given.
-  template <bool IsMax, bool Positions, class L>
-  Entries<L> find(Entries<L> entries, int64_t size, int64_t width, L* out = nullptr) {
-    using B = Best<L, IsMax, Positions>;
-    Pacer pacer;
-    int which = 0;
-    for (int64_t cover = 1; !which || cover < width; ++which) {
-      const int64_t wider = cover == row && width > 4 * row ? width : std::min(width, 4 * cover);
-      const Entries<L> room = spare<L>(which % 2, size, Positions);
-      const Entries<L> next{out && wider == width ? out : room.values, room.positions};
-      if (wider > 4 * cover) join_rows<B>(entries, room, next, size - width + 1, width);
-      else combine<B, IsMax>(entries, next, size - wider + 1, cover, wider);
-      entries = next, cover = wider;
-      pacer.spend(size);
-    }
-    return entries;
-  }
-
-  template <class B, bool IsMax, class L>
+  // The first entries are the values themselves, whose positions are counted and not stored.
+  template <bool IsFirst>
   ORDSTAT_LOOP static void combine(const Entries<L> from, const Entries<L> to, int64_t count,
                                    int64_t cover, int64_t wider) {
-    int64_t shifts[4];
-    unrolled<4>([&](int j) { shifts[IsMax ? 3 - j : j] = std::min(j * cover, wider - cover); });
-    const Vec<L> worst = broadcast(IsMax ? bottom<L> : top<L>);
-    const auto step = [&](int64_t i) {
-      B best = B::load(from, i + shifts[0]);
-      best.value = IsMax ? max(best.value, worst) : min(best.value, worst);
-      unrolled<3>([&](int j) { best = best.against(B::load(from, i + shifts[j + 1])); });
-      best.store(to, i);
+    const int64_t last = wider - cover, terms = (wider + cover - 1) / cover;
+    const auto step = [&]<int Held>(int64_t i) {
+      const auto term = [&](int64_t j, int h) {
+        const int64_t shift = lesser(last, (IsMax ? terms - 1 - j : j) * cover), at = i + h * lanes + shift;
+        return IsFirst ? Best{Vec<L>::load(from.values + at), broadcast(Index(shift))} : Best::load(from, at);
+      };
+      Best best[Held];
+      unrolled<Held>([&](int h) {
+        best[h] = term(0, h);
+        if (IsFirst) best[h].value = Best{broadcast(worst), {}}.against(best[h]).value;
+      });
+      for (int64_t j = 1; j < terms; ++j)
+        unrolled<Held>([&](int h) { best[h] = best[h].against(term(j, h)); });
+      unrolled<Held>([&](int h) {
+        if (IsFirst) best[h].position = best[h].position + counting_from(Index(i + h * lanes));
+        best[h].store(to, i + h * lanes);
+      });
     };
-    for (int64_t i = 0; i < count - Vec<L>::lanes; i += Vec<L>::lanes) step(i);
-    step(count - Vec<L>::lanes);
+    int64_t i = 0;
+    for (; i + 4 * lanes <= count; i += 4 * lanes) step.template operator()<4>(i);
+    for (; i < count; i += lanes) step.template operator()<1>(lesser(i, count - lanes));
   }
 
   // From entries that cover one row to those that cover the window. `to` may be `suffixes`.
-  template <class B, class L>
   ORDSTAT_LOOP static void join_rows(const Entries<L> from, const Entries<L> suffixes,
                                      const Entries<L> to, int64_t count, int64_t width) {
-    constexpr int lanes = Vec<L>::lanes, vectors = row / lanes;
+    constexpr int vectors = row / lanes;
     const int64_t block = width / row * row, whole = count / row * row;
-    B best[vectors];
-    const auto each = [](int64_t first, auto step) {
-      unrolled<vectors>([&](int v) { step(v, first + v * lanes); });
+    const bool is_apart = to.values != suffixes.values;
+    Best best[vectors];
+    const auto each = [&](int64_t first, auto step) {
+      unrolled<vectors>([&](int v) { step(best[v], first + v * lanes); });
     };
+    const auto start = [&](Best& held, int64_t i) { held = Best::load(from, i); };
     for (int64_t first = 0; first < count; first += block) {
-      const int64_t shift = to.values == suffixes.values ? 0 : first;  // to stay in cache
-      each(first + block - row, [&](int v, int64_t i) { best[v] = B::load(from, i); });
+      const int64_t shift = is_apart ? first : 0;  // so that the suffixes stay in cache
+      each(first + block - row, start);
       for (int64_t at = first + block - row; at >= first; at -= row)
-        each(at, [&](int v, int64_t i) {
-          (best[v] = B::of(B::load(from, i), best[v])).store(suffixes, i - shift);
+        each(at, [&](Best& suffix, int64_t i) {
+          (suffix = Best::of(Best::load(from, i), suffix)).store(suffixes, i - shift);
         });
-      each(first + width - row, [&](int v, int64_t i) { best[v] = B::load(from, i); });
-      for (int64_t at = first; at < std::min(count, first + block); at += row) {
-        each(at, [&](int v, int64_t i) {
-          best[v] = B::of(best[v], B::load(from, i + width - row));
-          const B answer = B::of(B::load(suffixes, i - shift), best[v]);
+      each(first + width - row, start);
+      for (int64_t at = first; at < lesser(count, first + block); at += row)
+        each(at, [&](Best& prefix, int64_t i) {
+          prefix = Best::of(prefix, Best::load(from, i + width - row));
+          const Best answer = Best::of(Best::load(suffixes, i - shift), prefix);
           at < whole ? answer.store(to, i) : answer.store(suffixes, i - shift);
         });
-        if (at == whole && to.values != suffixes.values)
-          std::copy_n(suffixes.values + at - shift, count - at, to.values + at);
-      }
+      if (is_apart && first + block >= count)
+        std::copy_n(suffixes.values + whole - shift, count - whole, to.values + whole);
     }
+  }
+};
+
+class Extremes {
+ public:
+  // The spans have a fixed width, and cover the series.
+  void select(const Series& series, Flags flags, const Spans& spans, bool is_max,
+              const Selection& selection) {
+    values_.read(series, flags,
+                 {.copy = series.size - spans.fixed_width() < fewest_windows, .ignores_nan = true});
+    values_.typed([&](auto* values) {
+      is_max ? find<true>(values, series, flags.has_missing, spans, selection)
+             : find<false>(values, series, flags.has_missing, spans, selection);
+    });
+  }
+
+ private:
+  static constexpr int64_t fewest_windows = 16;
+
+  template <bool IsMax, class L>
+  void find(L* values, const Series& series, bool has_missing, const Spans& spans,
+            const Selection& selection) {
+    constexpr L worst = ExtremeFinder<L, IsMax, false>::worst;
+    if (IsMax && has_missing && values_.is_copy())
+      series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) {
+        values[i] = absent ? worst : values[i];
+      });
+    const int64_t width = spans.fixed_width(), step = spans.starts.step;
+    const int64_t size = std::max(series.size, width - 1 + fewest_windows);
+    const int64_t bytes = (size + 2 * fewest_windows) * sizeof(L);
+    Entries<L> spares[2];
+    for (int which : {0, 1})
+      spares[which] = {reinterpret_cast<L*>(spares_[which].reserve(bytes)),
+                       reinterpret_cast<LaneIndex<L>*>(positions_[which].reserve(selection.item_size ? 0 : bytes))};
+
+    if (selection.item_size) {
+      const bool is_direct = values_.is_same() && size == series.size && step == 1;
+      L* out = is_direct ? static_cast<L*>(selection.out) : nullptr;
+      const L* found = ExtremeFinder<L, IsMax, false>::find(values, size, width, spares, out).values;
+      if (!is_direct) values_.write(found, step, spans.size, selection.out);
+      return;
+    }
+    const Entries<L> found = ExtremeFinder<L, IsMax, true>::find(values, size, width, spares, nullptr);
+    int64_t* out = static_cast<int64_t*>(selection.out);
+    widen(found.positions, step, spans.size, out);
+    if (has_missing && std::count(found.values, found.values + size - width + 1, worst))
+      pass_over_missing(series, IsMax, spans.size, out);
   }
 
   template <class Index>
@@ -187,8 +185,26 @@ class Extremes {
     });
   }
 
+  // A missing value wins if the others are as bad as can be. The answer is then the next in line.
+  ORDSTAT_LOOP static void pass_over_missing(const Series series, bool is_max, int64_t count,
+                                             int64_t* positions) {
+    series.typed([&](auto* values) {
+      const auto is_absent = [&](int64_t at) {
+        return uint64_t(at) < uint64_t(series.size) && (is_missing(values[at]) || (series.mask && series.mask[at]));
+      };
+      int64_t at = is_max ? series.size : 0;
+      for (int64_t i = 0; i < count; ++i) {
+        int64_t& position = positions[is_max ? count - 1 - i : i];
+        if (!is_absent(position)) [[likely]] continue;
+        at = is_max ? lesser(at, position) : greater(at, position);
+        while (is_absent(at)) at += is_max ? -1 : 1;
+        position = at;
+      }
+    });
+  }
+
   LaneValues values_;
-  Buffer<char> spare_[2], positions_[2];
+  Buffer<char> spares_[2], positions_[2];
 };
 
 }  // namespace ordstat

@@ -33,6 +33,7 @@ inline Vec<int64_t> max(Vec<int64_t> a, Vec<int64_t> b) { return {_mm256_blendv_
 inline Vec<int32_t> min(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_min_epi32(a.bits, b.bits)}; }
 inline Vec<int32_t> max(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_max_epi32(a.bits, b.bits)}; }
 inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_add_epi32(a.bits, b.bits)}; }
+inline Vec<int64_t> operator+(Vec<int64_t> a, Vec<int64_t> b) { return {_mm256_add_epi64(a.bits, b.bits)}; }
 inline uint32_t less(Vec<int32_t> a, Vec<int32_t> b) { return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(b.bits, a.bits))); }
 inline uint32_t less(Vec<int64_t> a, Vec<int64_t> b) { return _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpgt_epi64(b.bits, a.bits))); }
 inline __m256i where_less(Vec<double> a, Vec<double> b) { return _mm256_castpd_si256(_mm256_cmp_pd(a.doubles(), b.doubles(), _CMP_LT_OQ)); }

@@ -40,6 +40,7 @@ inline Vec<int64_t> max(Vec<int64_t> a, Vec<int64_t> b) { return {_mm512_max_epi
 inline Vec<int32_t> min(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_min_epi32(a.bits, b.bits)}; }
 inline Vec<int32_t> max(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_max_epi32(a.bits, b.bits)}; }
 inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_add_epi32(a.bits, b.bits)}; }
+inline Vec<int64_t> operator+(Vec<int64_t> a, Vec<int64_t> b) { return {_mm512_add_epi64(a.bits, b.bits)}; }
 inline uint32_t less(Vec<int32_t> a, Vec<int32_t> b) { return _mm512_cmplt_epi32_mask(a.bits, b.bits); }
 inline uint32_t less(Vec<int64_t> a, Vec<int64_t> b) { return _mm512_cmplt_epi64_mask(a.bits, b.bits); }
 inline uint32_t less(Vec<float> a, Vec<float> b) { return _mm512_cmp_ps_mask(a.floats(), b.floats(), _CMP_LT_OQ); }

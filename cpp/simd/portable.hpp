@@ -51,8 +51,9 @@ Vec<T> max(Vec<T> a, Vec<T> b) {
 #endif
 }
 
-inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) {
-  return lane_by_lane<int32_t>([&](int i) { return a.lane[i] + b.lane[i]; });
+template <class T>
+Vec<T> operator+(Vec<T> a, Vec<T> b) {
+  return lane_by_lane<T>([&](int i) { return a.lane[i] + b.lane[i]; });
 }
 
 template <class T, class N>

@@ -68,6 +68,14 @@ Vec<T> broadcast(T value) {
   return Vec<T>::load(lanes);
 }
 
+// first, first + 1, ...
+template <class T>
+Vec<T> counting_from(T first) {
+  T lanes[Vec<T>::lanes];
+  for (int i = 0; i < Vec<T>::lanes; ++i) lanes[i] = T(i);
+  return Vec<T>::load(lanes) + broadcast(first);
+}
+
 // A comparator of a sorting network.
 template <class T>
 ORDSTAT_INLINE void order(Vec<T>& low, Vec<T>& high) {

@@ -62,21 +62,22 @@ class Cursor {
   // is left. The window has to be the span before.
   int64_t hurry(const Ranking& ranking, const Spans& spans, int64_t i, int64_t last,
                 const std::array<IntSequence, N>& wanted, int32_t* found) {
-    const bool are_arrays = wanted[0].array && wanted[N - 1].array;
-    const auto run = [&](auto ks) {
-      return spans.is_regular() ? hurry_evenly(ranking, i, last, ks, found)
-                                : hurry_unevenly(ranking, spans, i, last, ks, found);
-    };
-    if (are_arrays)
-      return run([low = wanted[0].array, high = wanted[N - 1].array](int64_t span, int j) {
-        return (j ? high : low)[span];
-      });
+    if (wanted[0].array && wanted[N - 1].array)
+      return hurry_with(ranking, spans, i, last, found,
+                   [low = wanted[0].array, high = wanted[N - 1].array](int64_t span, int j) {
+                     return (j ? high : low)[span];
+                   });
     if (!wanted[0].steps_by(0) || uint64_t(wanted[0].first) > max_length) return i;
-    return run([k = wanted[0].first](int64_t, int j) { return k + j; });
+    return hurry_with(ranking, spans, i, last, found, [k = wanted[0].first](int64_t, int j) { return k + j; });
   }
 
  private:
   static constexpr int ahead = 32;
+  static constexpr auto above_all = [] {
+    std::array<int32_t, ahead> ranks;
+    ranks.fill(top<int32_t>);
+    return ranks;
+  }();
 
   static uint64_t bit(int32_t rank, int64_t base) {
     const uint64_t offset = uint32_t(rank) - uint32_t(base);
@@ -104,16 +105,42 @@ class Cursor {
     return ks[0] < 0 && ks[1] < 0;
   }
 
-  // Each step takes one row in and lets one go.
   template <class Ks>
-  ORDSTAT_LOOP int64_t hurry_evenly(const Ranking ranking, int64_t i, int64_t last, Ks wanted,
-                                    int32_t* found) {
+  int64_t hurry_with(const Ranking& ranking, const Spans& spans, int64_t i, int64_t last,
+                     int32_t* found, Ks wanted) {
+    if (spans.is_regular()) return hurry_evenly(ranking, true, true, i, last, wanted, found);
+    for (int64_t first = i, end = i; i == end && i < last;) {
+      // At the ends of a series, windows grow or shrink evenly.
+      const int64_t enters = spans.stops[i] - spans.stops[i - 1], leaves = spans.starts[i] - spans.starts[i - 1];
+      end = (enters | leaves) <= 1 ? end_of_even_steps(spans, i, std::min(last, i + 2 * ahead), enters, leaves) : i;
+      int32_t* its = found + N * (i - first);
+      if (end - i >= ahead / 4) i = hurry_evenly(ranking, enters, leaves, i, end, wanted, its);
+      else i = hurry_unevenly(ranking, spans, i, end = std::min(last, i + 4 * ahead), wanted, its);
+    }
+    return i;
+  }
+
+  ORDSTAT_LOOP static int64_t end_of_even_steps(const Spans& spans, int64_t first, int64_t last,
+                                                int64_t enters, int64_t leaves) {
+    int64_t end = last - first;
+    spans.part(first, last).each([&, start = spans.starts[first], stop = spans.stops[first]](int64_t j, int64_t from, int64_t to) {
+      const bool is_even = (from == start + (j & -leaves)) & (to == stop + (j & -enters));
+      end = lesser(end, is_even ? last : j);
+    });
+    return first + end;
+  }
+
+  // Each step takes one row in, lets one go, or both.
+  template <class Ks>
+  ORDSTAT_LOOP int64_t hurry_evenly(const Ranking ranking, bool enters, bool leaves, int64_t i,
+                                    int64_t last, Ks wanted, int32_t* found) {
     Cursor at = *this;  // in registers
+    const int32_t base = int32_t(base_);
     for (bool is_stuck = false; i < last && !is_stuck;) {
       alignas(64) uint64_t toggles[ahead];
       alignas(64) int64_t changes[ahead];
-      const int32_t *in = ranking.ranks + at.stop, *out = ranking.ranks + at.start;
-      const int32_t base = int32_t(at.base_);
+      const int32_t* in = enters ? ranking.ranks + at.stop : above_all.data();
+      const int32_t* out = leaves ? ranking.ranks + at.start : above_all.data();
       for (int j = 0; j < ahead; ++j) {
         toggles[j] = bit(in[j], base) ^ bit(out[j], base);
         changes[j] = int32_t(in[j] < base) - int32_t(out[j] < base);
@@ -125,7 +152,7 @@ class Cursor {
         if (!at.answer(ranking, i + j, wanted, found + N * j)) break;
       }
       is_stuck = j < steps;
-      at.start += j + is_stuck, at.stop += j + is_stuck;
+      at.start += (j + is_stuck) * leaves, at.stop += (j + is_stuck) * enters;
       i += j, found += N * j;
     }
     *this = at;
