@@ -8,7 +8,7 @@ namespace ordstat {
 struct Tuning {
   int32_t window_batch, cached_batch;
   int32_t sort_piece, min_counted, min_tile, cached_tile, min_band_width, band_sigmas;
-  int32_t lane_memory, short_span, histogram_cells, extreme_width, tile_cost;
+  int32_t lane_memory, short_span, sorted_width, histogram_cells, extreme_width, lane_line, tile_cost;
 };
 
 }  // namespace ordstat

@@ -4,26 +4,17 @@
 // that many times as much, and overlaps do no harm. Wide windows then use van Herk's method on rows
 // of one cache line: a window is a suffix of one block of rows, and a prefix that ends with it. All
 // of that works on whole vectors as they lie in memory.
-//
-// Ties go to the first minimum and to the last maximum, as the order by position has it. That also
-// gives each zero its own sign. NaN never wins.
 #pragma once
 
+#include "lanes/best.hpp"
 #include "lanes/values.hpp"
 
 namespace ordstat {
-
-template <class L>
-struct Entries {
-  L* values;
-  LaneIndex<L>* positions;
-};
 
 template <class L, bool IsMax, bool Positions>
 class ExtremeFinder {
  public:
   static constexpr int64_t row = 64 / sizeof(L);
-  static constexpr L worst = IsMax ? bottom<L> : top<L>;
 
   // There have to be a row's worth of windows, and the spares need room for two rows more than
   // `size`. The answers' values go to `out`, if that is given.
@@ -47,31 +38,7 @@ class ExtremeFinder {
   using Index = LaneIndex<L>;
   static constexpr int lanes = Vec<L>::lanes;
 
-  // A vector of entries.
-  struct Best {
-    Vec<L> value;
-    Vec<Index> position;
-
-    static Best load(Entries<L> from, int64_t i) {
-      return {Vec<L>::load(from.values + i), Positions ? Vec<Index>::load(from.positions + i) : Vec<Index>{}};
-    }
-
-    void store(Entries<L> to, int64_t i) const {
-      value.store(to.values + i);
-      if constexpr (Positions) position.store(to.positions + i);
-    }
-
-    // This one wins a tie, and wins against NaN.
-    Best against(Best other) const {
-      if constexpr (IsMax)
-        return {max(other.value, value), if_less(value, other.value, other.position, position)};
-      else return {min(other.value, value), if_less(other.value, value, other.position, position)};
-    }
-
-    static Best of(Best earlier, Best later) {
-      return IsMax ? later.against(earlier) : earlier.against(later);
-    }
-  };
+  using Best = ordstat::Best<L, IsMax, Positions>;
 
   // The first entries are the values themselves, whose positions are counted and not stored.
   template <bool IsFirst>
@@ -86,7 +53,7 @@ class ExtremeFinder {
       Best best[Held];
       unrolled<Held>([&](int h) {
         best[h] = term(0, h);
-        if (IsFirst) best[h].value = Best{broadcast(worst), {}}.against(best[h]).value;
+        if (IsFirst) best[h].value = Best::without_nan(best[h].value);
       });
       for (int64_t j = 1; j < terms; ++j)
         unrolled<Held>([&](int h) { best[h] = best[h].against(term(j, h)); });
@@ -150,7 +117,7 @@ class Extremes {
   template <bool IsMax, class L>
   void find(L* values, const Series& series, bool has_missing, const Spans& spans,
             const Selection& selection) {
-    constexpr L worst = ExtremeFinder<L, IsMax, false>::worst;
+    constexpr L worst = Best<L, IsMax, false>::worst;
     if (IsMax && has_missing && values_.is_copy())
       series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) {
         values[i] = absent ? worst : values[i];

@@ -126,25 +126,13 @@ class Lanes {
     return max(std::exchange(before, entry), min(entry, value));
   }
 
-  // Moves squares of lanes x lanes values, transposed, until they cover one turn's rows.
-  template <class Load, class Store>
-  void transposing(Load load, Store store) const {
-    for (int64_t next = 0, rows = rows_; next < rows; next += lanes) {
-      const int64_t row = std::min(next, rows - lanes);
-      V square[lanes];
-      unrolled<lanes>([&](int i) { square[i] = load(row, i); });
-      transpose(square);
-      unrolled<lanes>([&](int i) { store(row, i, square[i]); });
-    }
-  }
-
   void gather(const T* values, const int64_t* starts, V* rows) const {
-    transposing([=](int64_t row, int i) { return V::load(values + starts[i] + row); },
+    transposing<T>(rows_, [=](int64_t row, int i) { return V::load(values + starts[i] + row); },
                 [=](int64_t row, int i, V v) { rows[row + i] = v; });
   }
 
   void scatter(const V* rows, const int64_t* starts, T* answers) const {
-    transposing([=](int64_t row, int i) { return rows[row + i]; },
+    transposing<T>(rows_, [=](int64_t row, int i) { return rows[row + i]; },
                 [=](int64_t row, int i, V v) { v.store(answers + starts[i] + row); });
   }
 

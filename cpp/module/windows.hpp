@@ -14,7 +14,7 @@ inline Tuning tuning_of(nb::handle given) {
   return {field("window_batch"),    field("cached_batch"),  field("sort_piece"),
           field("min_counted"),     field("min_tile"),      field("cached_tile"),
           field("min_band_width"),  field("band_sigmas"),   field("lane_memory"),
-          field("short_span"),      field("histogram_cells"), field("extreme_width"),
+          field("short_span"), field("sorted_width"),      field("histogram_cells"), field("extreme_width"), field("lane_line"),
           field("tile_cost")};
 }
 

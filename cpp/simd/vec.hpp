@@ -109,6 +109,20 @@ ORDSTAT_INLINE void transpose(Vec<T>* rows) {
   if constexpr (Done * 2 < lanes) transpose<T, Done * 2>(rows);
 }
 
+// Transposes squares until they cover at least a vector's worth of rows. load(row, i) gives the i-th
+// vector of the square at that row, and store(row, i, vector) takes it.
+template <class T, class Load, class Store>
+ORDSTAT_INLINE void transposing(int64_t rows, Load load, Store store) {
+  constexpr int lanes = Vec<T>::lanes;
+  for (int64_t next = 0; next < rows; next += lanes) {
+    const int64_t row = lesser(next, rows - lanes);
+    Vec<T> square[lanes];
+    unrolled<lanes>([&](int i) { square[i] = load(row, i); });
+    transpose(square);
+    unrolled<lanes>([&](int i) { store(row, i, square[i]); });
+  }
+}
+
 // A mask with bit i set where values[i] < limit, for N values (at most 64).
 template <int N, class T>
 ORDSTAT_INLINE uint64_t mask_below(const T* values, T limit) {

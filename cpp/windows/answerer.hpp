@@ -32,12 +32,13 @@ class Answerer {
 
   unsigned kernels_used() const { return selector_.kernels_used; }
 
-  // The spans cover the series. Without `counts`, they are answered as if all were full.
+  // The spans cover the series. Without `counts`, they are answered as if all were full. If they
+  // are regular, only those of `repeats` need an answer.
   void answer(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
-              const Target target) {
+              const Target target, const Repeats repeats = {}) {
     size_ = spans.size;
     flags.has_missing &= counts != nullptr;  // or else no span with one needs a right answer
-    if (plan_.ranks_rows()) return rank_rows(series, flags, spans, counts, target.layer<double>(0));
+    if (plan_.ranks_rows()) return rank_rows(series, flags, spans, counts, repeats, target.layer<double>(0));
     if (plan_.takes_extremes()) counts = nullptr;
     const int item_size = plan_.gives == Gives::positions ? 0 : series.item_size();
     const bool becomes_real =
@@ -64,7 +65,7 @@ class Answerer {
       for (const Selection& selection : selections_)
         extremes_.select(series, flags, spans, *selection.share == 1, selection);
     } else if (!selections_.empty()) {
-      selector_.select(series, flags, spans, selections_);
+      selector_.select(series, flags, spans, selections_, spans.starts.array ? repeats : Repeats{});
     }
     for (const Pair& pair : to_interpolate_) interpolate_pair(series, pair, target);
   }
@@ -106,21 +107,25 @@ class Answerer {
   }
 
   void rank_rows(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
-                 double* out) {
+                 Repeats repeats, double* out) {
     selector_.kernels_used |= Kernel::comparisons;
-    const int64_t windows = series.size - plan_.width + 1, room = windows + LaneValues::slack;
+    if (repeats.lines == 1 || repeats.rows - repeats.spans < 16) repeats = {1, 0, spans.size};
+    const int64_t step = spans.starts.step, windows = (repeats.spans - 1) * step + 1;
+    const int64_t room = windows + LaneValues::slack;
     int32_t *below = compared_.reserve(2 * room), *through = below + room;
     values_.read(series, flags, {.copy = true, .narrowest = true});
-    values_.typed([&](auto* values) {
-      compare_with_own(values, windows, plan_.width, plan_.own, below, through);
-    });
-    if (flags.has_missing)
-      series.slice(plan_.own, plan_.own + windows)
-          .scan_values(0, windows, [=](int64_t i, auto, bool absent) {
-            through[i] = absent ? 0 : through[i];
-          });
-    to_ranks(below, through, spans, counts, int32_t(plan_.width), plan_.layers[0].share,
-             plan_.gives == Gives::percent_ranks, out);
+    for (int64_t line = 0, first = 0; line < repeats.lines; ++line, first += repeats.rows) {
+      values_.typed([&](auto* values) {
+        compare_with_own(values + first, windows, plan_.width, plan_.own, below, through);
+      });
+      if (flags.has_missing)
+        series.slice(first + plan_.own, first + plan_.own + windows)
+            .scan_values(0, windows, [=](int64_t i, auto, bool absent) {
+              through[i] = absent ? 0 : through[i];
+            });
+      to_ranks(below, through, spans.part(0, repeats.spans), counts ? counts + first : nullptr, int32_t(plan_.width),
+               plan_.layers[0].share, plan_.gives == Gives::percent_ranks, out + first);
+    }
   }
 
   const WindowPlan& plan_;

@@ -18,6 +18,7 @@ struct Batches {
   int64_t first, stop;  // the windows that have enough rows for an answer
   int64_t uncut, cut;   // those among them that no edge cuts
   bool suits_lanes, keeps_width, joins_lines;
+  bool lane_each;  // whether extremes are found with one line in each lane
   int64_t lines, spans;  // in one batch
   int64_t parts, count;  // batches along a line, and in all
 
@@ -34,7 +35,9 @@ struct Batches {
     const bool needs_width = plan.ranks_rows() || plan.takes_extremes();
     suits_lanes = !needs_width && lanes_may_win(plan, each, rows);
     const int64_t wanted = rows_per_batch(plan, needs_width, suits_lanes);
-    joins_lines = 4 * (each - 1) * step < wanted && (step == 1 || !needs_width);
+    lane_each = plan.takes_extremes() && !plan.padding && plan.lines >= 8 && step == 1 &&
+                std::min(plan.size, plan.length) >= 16 && plan.length <= plan.tuning.lane_line;
+    joins_lines = lane_each || (4 * (each - 1) * step < wanted && (step == 1 || !needs_width));
     keeps_width = needs_width || (suits_lanes && joins_lines && step == 1);
     spans = joins_lines ? each : (wanted + step - 1) / step;
     parts = std::max<int64_t>(1, (stop - uncut + spans - 1) / spans);
@@ -42,6 +45,7 @@ struct Batches {
     const int64_t taken = std::min(rows, spans * step + plan.width);
     const int64_t together = std::min(side_by_side, 2 * int64_t(plan.tuning.window_batch) / taken);
     lines = std::max<int64_t>({1, together, wanted / taken / side_by_side * side_by_side});
+    if (lane_each || (joins_lines && lines > 4)) lines += -lines & 15;  // to fill the lanes, with a line in each
     count = (plan.lines + lines - 1) / lines * parts;
   }
 
@@ -67,8 +71,11 @@ struct Batches {
     }
     Workload listed = work;
     listed.rows = std::min(rows, plan.padding ? rows : plan.length) * many;
-    return cost < std::min(cost_of_short_spans(listed, 2 * layers, plan.tuning),
-                           cost_on_tiles(listed, 2 * layers, plan.tuning));
+    listed.length = double(plan.most()) * (1 - 0.5 * (each - (cut - uncut)) / each);
+    const double of_sorted = plan.starts.step == 1 && each < plan.tuning.cached_batch / 4
+        ? cost_of_sorted_windows(listed, listed.rows / many, 2 * layers, plan.tuning) : never;
+    return cost < std::min({cost_of_short_spans(listed, 2 * layers, plan.tuning),
+                           cost_on_tiles(listed, 2 * layers, plan.tuning), of_sorted});
   }
 
   // So many windows' worth that the rows which two batches share cost little.

@@ -126,16 +126,14 @@ class StretchReader {
       bool side_by_side = lines >= lanes && count >= lanes;
       for (int l = 1; l < lanes && side_by_side; ++l)
         side_by_side = array.line(line + l) + first * stride == from + l * size;
-      for (int64_t next = 0; side_by_side && next < count; next += lanes) {
-        const int64_t row = std::min(next, count - lanes);
-        Vec<Item> square[lanes];
-        unrolled<lanes>([&](int i) { square[i] = Vec<Item>::load(from + (row + i) * stride); });
-        // The lines that come next lie beside these.
-        unrolled<lanes>([&](int i) { prefetch(from + (row + i) * stride, 128); });
-        transpose(square);
-        unrolled<lanes>([&](int l) { square[l].store(to + l * apart + row); });
+      if (side_by_side) {
+        const auto load = [&](int64_t row, int i) {
+          prefetch(from + (row + i) * stride, 128);  // the lines that come next
+          return Vec<Item>::load(from + (row + i) * stride);
+        };
+        transposing<Item>(count, load, [&](int64_t row, int l, Vec<Item> items) { items.store(to + l * apart + row); });
+        return lanes;
       }
-      if (side_by_side) return lanes;
     }
     for (int64_t i = 0; i < count; ++i) std::memcpy(to + i, from + i * stride, size);
     return 1;

@@ -7,6 +7,7 @@
 #include "loops/move_rows.hpp"
 #include "windows/answerer.hpp"
 #include "windows/batches.hpp"
+#include "windows/line_extremes.hpp"
 
 namespace ordstat {
 
@@ -25,7 +26,7 @@ class WindowRunner {
   WindowRunner(const WindowPlan& plan, const Batches& batches, const WindowArrays& arrays)
       : plan_(plan), batches_(batches), arrays_(arrays), answerer_(plan) {}
 
-  unsigned kernels_used() const { return answerer_.kernels_used(); }
+  unsigned kernels_used() const { return answerer_.kernels_used() | used_lane_each_ * Kernel::line_extremes; }
 
   void run(int64_t first_batch, int64_t stop_batch) {
     Pacer pacer;
@@ -56,7 +57,7 @@ class WindowRunner {
 
   void run_batch(int64_t line, int64_t lines, int64_t part) {
     const int64_t first = batches_.first_of(part), stop = batches_.first_of(part + 1);
-    if (first < stop) {
+    if (first < stop && !(batches_.lane_each && answer_a_line_a_lane(line, lines))) {
       read({line, lines, inside(plan_.starts[first]), inside(plan_.starts[stop - 1] + plan_.width)});
       if (batches_.joins_lines) answer(0, lines, first, stop);
       else
@@ -64,6 +65,38 @@ class WindowRunner {
     }
     if (part == 0) leave_blank(line, lines, 0, first);
     if (part + 1 == batches_.parts) leave_blank(line, lines, stop, plan_.size);
+  }
+
+  // Returns false if the lines have to be answered in the usual way after all.
+  bool answer_a_line_a_lane(int64_t line, int64_t lines) {
+    if (arrays_.mask.data) return false;
+    switch (plan_.type) {
+      case Type::f64: return answer_with<double>(line, lines);
+      case Type::f32: return answer_with<float>(line, lines);
+      case Type::i64: return answer_with<int64_t>(line, lines);
+      case Type::i32: return answer_with<int32_t>(line, lines);
+      default: return false;
+    }
+  }
+
+  template <class L>
+  bool answer_with(int64_t first_line, int64_t count) {
+    auto& extremes = std::get<LineExtremes<L>>(line_extremes_);
+    const bool positions = plan_.gives == Gives::positions;
+    if (plan_.gives == Gives::interpolated && std::is_integral_v<L>) return false;
+    for (int64_t line = first_line; line < first_line + count; line += extremes.lanes) {
+      const int64_t lines = std::min<int64_t>(extremes.lanes, first_line + count - line);
+      found_missing |= extremes.read(arrays_.values, line, lines);
+      if (positions && extremes.is_ambiguous()) return false;
+      for (size_t layer = 0; layer < plan_.layers.size(); ++layer) {
+        using E = LineExtremes<L>;
+        const auto answer = plan_.layers[layer].share ? positions ? &E::template answer<true, true> : &E::template answer<true, false>
+                                                      : positions ? &E::template answer<false, true> : &E::template answer<false, false>;
+        (extremes.*answer)(plan_, batches_.first, batches_.stop, lines, arrays_.target.from(line * plan_.size).layer<void>(layer));
+      }
+    }
+    used_lane_each_ = true;
+    return true;
   }
 
   // Windows that no edge cuts are quicker on their own.
@@ -128,7 +161,8 @@ class WindowRunner {
     const bool is_direct = lines == 1 || windows.apart == plan_.size;
     const Target target = is_direct ? cells : spare(spare_, spans.size);
     const bool are_few = batches_.suits_lanes && is_regular && counts.shorts < spans.size / Batches::few;
-    answerer_.answer(series, flags_, spans, counts.shorts && !are_few ? counts.each : nullptr, target);
+    answerer_.answer(series, flags_, spans, counts.shorts && !are_few ? counts.each : nullptr, target,
+        step == 1 ? Repeats{lines, rows, windows.each()} : Repeats{});
     if (counts.shorts && are_few) answer_short_again(series, spans, counts, target);
     if (plan_.gives == Gives::positions) locate(windows, start, target);
     if (!is_direct) copy_back(windows, target, cells);
@@ -282,6 +316,8 @@ class WindowRunner {
   bool has_holes_ = false;  // whether any of them is missing, the padding aside
   StretchReader values_, mask_;
   Answerer answerer_;
+  std::tuple<LineExtremes<double>, LineExtremes<float>, LineExtremes<int64_t>, LineExtremes<int32_t>> line_extremes_;
+  bool used_lane_each_ = false;
   Buffer<int64_t> bounds_;
   Buffer<int32_t> counts_, short_counts_;
   Buffer<uint32_t> missing_;

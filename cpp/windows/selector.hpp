@@ -4,6 +4,7 @@
 #pragma once
 
 #include "lanes/select.hpp"
+#include "lanes/sorted_windows.hpp"
 #include "structures/histogram.hpp"
 #include "structures/sliding.hpp"
 #include "windows/costs.hpp"
@@ -19,6 +20,8 @@ enum Kernel : unsigned {
   short_spans = 16,
   histogram = 32,
   tiles = 64,
+  sorted_windows = 128,
+  line_extremes = 256,
 };
 
 class Selector {
@@ -28,7 +31,7 @@ class Selector {
   explicit Selector(const Tuning& tuning) : tuning_(tuning), tiles_(tuning) {}
 
   // The selections all ask for values, or all for positions. A rank that a span lacks gives any.
-  void select(const Series& series, Flags flags, const Spans& spans, const Selections& selections) {
+  void select(const Series& series, Flags flags, const Spans& spans, const Selections& selections, Repeats repeats = {}) {
     if (!spans.size) return;
     if (!selections[0].item_size) return on_tiles(series, spans, selections);
     if (flags.is_constant) return fill(series, spans, selections);
@@ -38,12 +41,15 @@ class Selector {
     const double of_lanes = lane_cost(work, spans, selections),
                  of_short = cost_of_short_spans(work, count, tuning_),
                  of_tiles = cost_on_tiles(work, count, tuning_),
-                 least = std::min({of_lanes, of_short, of_tiles});
+                 of_sorted = repeats.rows ? cost_of_sorted_windows(work, repeats.rows, count, tuning_) : never,
+                 least = std::min({of_lanes, of_short, of_tiles, of_sorted});
     if (series.size > most_copied) return on_tiles(series, spans, selections);
     if (flags.is_narrow && cost_of_histogram(work, count) < least &&
         in_histogram(series, flags, spans, selections))
       return;
     if (of_lanes == least && on_lanes(series, flags, spans, selections)) return;
+    if (of_sorted == least && values_.read(series, flags, sortable))
+      return in_sorted_windows(repeats, spans, selections);
     if (of_short > of_tiles || !values_.read(series, flags, sortable))
       return on_tiles(series, spans, selections);
     by_length(spans, [&](int64_t first, const Spans& some, bool are_short) {
@@ -85,7 +91,7 @@ class Selector {
       total += double(spans.stops[i] - spans.starts[i]);
     }
     return {LaneValues::lane_size(series, flags.is_narrow), !series.is_real(), series.size,
-            spans.size, total / samples};
+            spans.size, total / samples, spans.is_regular()};
   }
 
   double lane_cost(const Workload& work, const Spans& spans, const Selections& selections) const {
@@ -154,6 +160,16 @@ class Selector {
         for (size_t j = 0; j < theirs.size(); ++j)
           values_.write(answers + j * piece, 1, some.size, theirs[j].out);
       }
+    });
+  }
+
+  void in_sorted_windows(Repeats repeats, const Spans& spans, const Selections& selections) {
+    kernels_used |= Kernel::sorted_windows;
+    values_.typed([&]<class L>(const L* values) {
+      L* answers = reinterpret_cast<L*>(answers_.reserve(selections.size() * spans.size * sizeof(L)));
+      select_in_sorted_windows(values, repeats, spans, selections, answers);
+      for (size_t j = 0; j < selections.size(); ++j)
+        values_.write(answers + j * spans.size, 1, spans.size, selections[j].out);
     });
   }
 

@@ -34,10 +34,14 @@ class Tuning(NamedTuple):
     """Most list entries that lanes may keep."""
     short_span: int = 32
     """Longest span that is sorted whole in a lane. There is no network for more than 32."""
+    sorted_width: int = 400
+    """Widest window that short lines keep sorted, a lane each."""
     histogram_cells: int = 1 << 16
     """Widest range of integers that is counted in a histogram."""
     extreme_width: int = 1 << 27
     """Widest window for the kernel of extremes, whose positions have 32 bits."""
+    lane_line: int = 1 << 11
+    """Longest line that gets a lane of its own for its extremes."""
     compared_vectors: int = 64
     """Most vectors that a window may fill, if a row's rank is to be found by comparisons."""
     direct_rounds: int = 3
