@@ -71,7 +71,7 @@ def _values_at(rows: Array, positions: Array) -> Array:
     return np.where(found, taken, np.nan)
 
 
-def _ordstat(workload: Workload, values: Array) -> Iterator[Entry]:
+def our_call(workload: Workload, values: Array) -> Call:
     width, min_count, axis = workload.width, workload.min_count, workload.axis
     statistic = {
         "median": methodcaller("median"),
@@ -86,13 +86,17 @@ def _ordstat(workload: Workload, values: Array) -> Iterator[Entry]:
     def call() -> Any:
         return statistic(ordstat.rolling(values, width, min_count=min_count, axis=axis, threads=1))
 
+    return call
+
+
+def _ordstat(workload: Workload, values: Array) -> Iterator[Entry]:
     def read(answer: Array) -> Array:
         rows = _by_series(workload, as_floats(answer))
         if workload.statistic.startswith("argkth"):
             return _values_at(_by_series(workload, values), rows)
         return rows
 
-    yield Entry(OURS, call, read)
+    yield Entry(OURS, our_call(workload, values), read)
 
 
 def _bottleneck(workload: Workload, values: Array) -> Iterator[Entry]:

@@ -17,16 +17,14 @@ import pytest
 from ordstat._engines import native, tuning
 from tests.api.trials import TRIALS
 from tests.awkward import pick, seeded
-
-TILES = {"lane_cells": 0}
-LANES = {"lane_cells": 10**9, "lane_min_spans": 0}
+from tests.engines.forced import FORCED
 
 
 def passes(seed):
     """Run one trial, with the kernels, the thresholds and the size that the seed chooses."""
     rng = seeded("differential", seed)
     trial = pick(rng, TRIALS)
-    thresholds = pick(rng, [{}, tuning.SHRUNK]) | pick(rng, [{}, {}, TILES, LANES])
+    thresholds = pick(rng, [{}, tuning.SHRUNK]) | pick(rng, [{}, {}, {}, *FORCED.values()])
     kernels = pick(seeded("kernels", seed), native.available())
     native.use(kernels)
     try:

@@ -86,7 +86,8 @@ inline double rounded_quotient(Int128 total, int exponent, uint64_t divisor) {
   const int lead = std::countl_zero(high);
   high = high << lead | low >> 1 >> (63 - lead);
   low <<= lead;
-  // Two steps of long division give over 64 bits. The lowest that is kept says if more would follow.
+  // Two steps of long division give over 64 bits. The lowest that is kept says if more would
+  // follow.
   const uint64_t upper = high / divisor, rest = high % divisor << 32 | low >> 32;
   const uint64_t lower = rest / divisor << 32;
   const int room = std::countl_zero(upper);

@@ -19,7 +19,9 @@ struct IntSequence {
 
   int64_t operator[](int64_t i) const { return array ? array[i] : first + i * step; }
   bool steps_by(int64_t amount) const { return !array && step == amount; }
-  IntSequence from(int64_t i) const { return {array ? array + i : nullptr, first + i * step, step}; }
+  IntSequence from(int64_t i) const {
+    return {array ? array + i : nullptr, first + i * step, step};
+  }
 };
 
 // Calls work(step), with a constant if that is 1, so that its loops can be vectorised.

@@ -23,7 +23,8 @@ struct Best {
   Vec<Index> position;
 
   static Best load(Entries<L> from, int64_t i) {
-    return {Vec<L>::load(from.values + i), Positions ? Vec<Index>::load(from.positions + i) : Vec<Index>{}};
+    return {Vec<L>::load(from.values + i),
+            Positions ? Vec<Index>::load(from.positions + i) : Vec<Index>{}};
   }
 
   void store(Entries<L> to, int64_t i) const {
@@ -38,9 +39,13 @@ struct Best {
     else return {min(other.value, value), if_less(other.value, value, other.position, position)};
   }
 
-  static Best of(Best earlier, Best later) { return IsMax ? later.against(earlier) : earlier.against(later); }
+  static Best of(Best earlier, Best later) {
+    return IsMax ? later.against(earlier) : earlier.against(later);
+  }
 
-  static Vec<L> without_nan(Vec<L> values) { return IsMax ? max(values, broadcast(worst)) : min(values, broadcast(worst)); }
+  static Vec<L> without_nan(Vec<L> values) {
+    return IsMax ? max(values, broadcast(worst)) : min(values, broadcast(worst));
+  }
 };
 
 }  // namespace ordstat

@@ -1,9 +1,9 @@
 // The minimum or maximum of every window of a fixed width, or its position, at any width.
 //
-// An entry stands for the best of the `cover` values from its own on. Combining a few entries covers
-// that many times as much, and overlaps do no harm. Wide windows then use van Herk's method on rows
-// of one cache line: a window is a suffix of one block of rows, and a prefix that ends with it. All
-// of that works on whole vectors as they lie in memory.
+// An entry stands for the best of the `cover` values from its own on. Combining a few entries
+// covers that many times as much, and overlaps do no harm. Wide windows then use van Herk's method
+// on rows of one cache line: a window is a suffix of one block of rows, and a prefix that ends with
+// it. All of that works on whole vectors as they lie in memory.
 #pragma once
 
 #include "lanes/best.hpp"
@@ -18,7 +18,8 @@ class ExtremeFinder {
 
   // There have to be a row's worth of windows, and the spares need room for two rows more than
   // `size`. The answers' values go to `out`, if that is given.
-  static Entries<L> find(L* values, int64_t size, int64_t width, const Entries<L> (&spares)[2], L* out) {
+  static Entries<L> find(L* values, int64_t size, int64_t width, const Entries<L> (&spares)[2],
+                         L* out) {
     Pacer pacer;
     Entries<L> entries{values, nullptr};
     for (int64_t cover = 1, turn = 0; !turn || cover < width; ++turn) {
@@ -47,8 +48,10 @@ class ExtremeFinder {
     const int64_t last = wider - cover, terms = (wider + cover - 1) / cover;
     const auto step = [&]<int Held>(int64_t i) {
       const auto term = [&](int64_t j, int h) {
-        const int64_t shift = lesser(last, (IsMax ? terms - 1 - j : j) * cover), at = i + h * lanes + shift;
-        return IsFirst ? Best{Vec<L>::load(from.values + at), broadcast(Index(shift))} : Best::load(from, at);
+        const int64_t shift = lesser(last, (IsMax ? terms - 1 - j : j) * cover),
+                      at = i + h * lanes + shift;
+        return IsFirst ? Best{Vec<L>::load(from.values + at), broadcast(Index(shift))}
+                       : Best::load(from, at);
       };
       Best best[Held];
       unrolled<Held>([&](int h) {
@@ -128,16 +131,19 @@ class Extremes {
     Entries<L> spares[2];
     for (int which : {0, 1})
       spares[which] = {reinterpret_cast<L*>(spares_[which].reserve(bytes)),
-                       reinterpret_cast<LaneIndex<L>*>(positions_[which].reserve(selection.item_size ? 0 : bytes))};
+                       reinterpret_cast<LaneIndex<L>*>(
+                           positions_[which].reserve(selection.item_size ? 0 : bytes))};
 
     if (selection.item_size) {
       const bool is_direct = values_.is_same() && size == series.size && step == 1;
       L* out = is_direct ? static_cast<L*>(selection.out) : nullptr;
-      const L* found = ExtremeFinder<L, IsMax, false>::find(values, size, width, spares, out).values;
+      const L* found =
+          ExtremeFinder<L, IsMax, false>::find(values, size, width, spares, out).values;
       if (!is_direct) values_.write(found, step, spans.size, selection.out);
       return;
     }
-    const Entries<L> found = ExtremeFinder<L, IsMax, true>::find(values, size, width, spares, nullptr);
+    const Entries<L> found =
+        ExtremeFinder<L, IsMax, true>::find(values, size, width, spares, nullptr);
     int64_t* out = static_cast<int64_t*>(selection.out);
     widen(found.positions, step, spans.size, out);
     if (has_missing && std::count(found.values, found.values + size - width + 1, worst))
@@ -157,12 +163,14 @@ class Extremes {
                                              int64_t* positions) {
     series.typed([&](auto* values) {
       const auto is_absent = [&](int64_t at) {
-        return uint64_t(at) < uint64_t(series.size) && (is_missing(values[at]) || (series.mask && series.mask[at]));
+        return uint64_t(at) < uint64_t(series.size) &&
+               (is_missing(values[at]) || (series.mask && series.mask[at]));
       };
       int64_t at = is_max ? series.size : 0;
       for (int64_t i = 0; i < count; ++i) {
         int64_t& position = positions[is_max ? count - 1 - i : i];
-        if (!is_absent(position)) [[likely]] continue;
+        if (!is_absent(position)) [[likely]]
+          continue;
         at = is_max ? lesser(at, position) : greater(at, position);
         while (is_absent(at)) at += is_max ? -1 : 1;
         position = at;

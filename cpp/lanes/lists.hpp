@@ -127,13 +127,15 @@ class Lanes {
   }
 
   void gather(const T* values, const int64_t* starts, V* rows) const {
-    transposing<T>(rows_, [=](int64_t row, int i) { return V::load(values + starts[i] + row); },
-                [=](int64_t row, int i, V v) { rows[row + i] = v; });
+    transposing<T>(
+        rows_, [=](int64_t row, int i) { return V::load(values + starts[i] + row); },
+        [=](int64_t row, int i, V v) { rows[row + i] = v; });
   }
 
   void scatter(const V* rows, const int64_t* starts, T* answers) const {
-    transposing<T>(rows_, [=](int64_t row, int i) { return rows[row + i]; },
-                [=](int64_t row, int i, V v) { v.store(answers + starts[i] + row); });
+    transposing<T>(
+        rows_, [=](int64_t row, int i) { return rows[row + i]; },
+        [=](int64_t row, int i, V v) { v.store(answers + starts[i] + row); });
   }
 
   int64_t width_, rank_;

@@ -8,41 +8,44 @@
 namespace ordstat {
 
 // Counts the values below the one that is `own` rows into each window, and those not above it. The
-// values and both outputs need room for two more vectors.
+// values and both outputs need room for one more vector.
 template <class L>
 ORDSTAT_LOOP void compare_with_own(const L* values, int64_t count, int64_t width, int64_t own,
                                    int32_t* below, int32_t* through) {
   using V = Vec<L>;
   using Index = LaneIndex<L>;
-  constexpr int held = 2;
-  for (int64_t first = 0; first < count; first += held * V::lanes) {
-    V owns[held];
-    Vec<Index> lower[held], higher[held];
-    unrolled<held>([&](int h) {
+  const auto compare = [&]<int Held>(int64_t first) {
+    V owns[Held];
+    Vec<Index> lower[Held], higher[Held];
+    unrolled<Held>([&](int h) {
       owns[h] = V::load(values + first + h * V::lanes + own);
       lower[h] = higher[h] = broadcast<Index>(0);
     });
     for (int64_t j = 0; j < width; ++j)
-      unrolled<held>([&](int h) {
+      unrolled<Held>([&](int h) {
         const V other = V::load(values + first + h * V::lanes + j);
         lower[h] = count_less(lower[h], other, owns[h]);
         higher[h] = count_less(higher[h], owns[h], other);
       });
-    Index lowers[held * V::lanes], highers[held * V::lanes];
-    unrolled<held>([&](int h) {
+    Index lowers[Held * V::lanes], highers[Held * V::lanes];
+    unrolled<Held>([&](int h) {
       lower[h].store(lowers + h * V::lanes);
       higher[h].store(highers + h * V::lanes);
     });
-    for (int i = 0; i < held * V::lanes; ++i) below[first + i] = int32_t(lowers[i]);
-    for (int i = 0; i < held * V::lanes; ++i) through[first + i] = int32_t(width - highers[i]);
-  }
+    for (int i = 0; i < Held * V::lanes; ++i) below[first + i] = int32_t(lowers[i]);
+    for (int i = 0; i < Held * V::lanes; ++i) through[first + i] = int32_t(width - highers[i]);
+  };
+  int64_t first = 0;
+  for (; first + 2 * V::lanes < count; first += 3 * V::lanes) compare.template operator()<3>(first);
+  for (; first < count; first += V::lanes) compare.template operator()<1>(first);
 }
 
 // The ranks from 1, in which equal values get a share of the way from the first's to the last's.
 // A `through` of 0 stands for a missing value. Without `counts`, windows are full.
-ORDSTAT_LOOP inline void to_ranks(const int32_t* __restrict below, const int32_t* __restrict through,
-                                  const Spans spans, const int32_t* __restrict counts, int32_t width,
-                                  double tie_share, bool as_percent, double* __restrict out) {
+ORDSTAT_LOOP inline void to_ranks(const int32_t* __restrict below,
+                                  const int32_t* __restrict through, const Spans spans,
+                                  const int32_t* __restrict counts, int32_t width, double tie_share,
+                                  bool as_percent, double* __restrict out) {
   with_step(spans.starts.step, [&](auto step) {
     for (int64_t i = 0; i < spans.size; ++i) {
       // Missing values are at the top, where they tie with an infinity.

@@ -16,13 +16,14 @@ namespace ordstat {
 
 class LaneSelector {
  public:
+  explicit LaneSelector(int64_t shortlist_steps) : shortlist_steps_(shortlist_steps) {}
+
   // The ranks are all constants within the width, or all arrays with a share and -1 for no answer.
   // The spans cover the series. Returns false if its values do not suit the lanes.
   bool select(const Series& series, Flags flags, const Spans& spans, const Selections& selections) {
     const bool vary = selections[0].ranks.array;
     const uint32_t* missing = vary ? count_missing(series, missing_) : nullptr;
-    const LaneValues::Needs needs{
-        .copy = vary, .signed_zeros = true, .narrowest = true};
+    const LaneValues::Needs needs{.copy = vary, .signed_zeros = true, .narrowest = true};
     width_ = spans.fixed_width(), windows_ = series.size - width_ + 1;
     for (size_t j = 0; j < selections.size(); j += 1 + is_pair(selections, j)) {
       if (j) checkpoint();
@@ -46,7 +47,8 @@ class LaneSelector {
 
   template <class L>
   void run(const L* values, int64_t rank, int ranks, L* const* outs) const {
-    if (ranks <= 2 && try_shortlist(values, windows_, width_, rank, ranks, outs)) return;
+    if (ranks <= 2 && try_shortlist(values, windows_, width_, rank, ranks, outs, shortlist_steps_))
+      return;
     if (ranks == 1) Lanes<L, 1>(width_, rank).run(values, windows_, outs);
     else if (ranks == 2) Lanes<L, 2>(width_, rank).run(values, windows_, outs);
     else if (ranks == 3) Lanes<L, 3>(width_, rank).run(values, windows_, outs);
@@ -139,7 +141,7 @@ class LaneSelector {
     });
   }
 
-  int64_t width_ = 0, windows_ = 0;
+  int64_t shortlist_steps_, width_ = 0, windows_ = 0;
   LaneValues values_;
   Buffer<char> answers_;
   Buffer<uint32_t> missing_, lows_;

@@ -69,7 +69,8 @@ class SortedSpans {
   ORDSTAT_LOOP void sort_with(const L* values, const int32_t* starts) {
     static constexpr auto floors = [] {
       std::array<L, 2 * max_short_span> table{};
-      for (int i = 0; i < 2 * max_short_span; ++i) table[i] = i < max_short_span ? bottom<L> : top<L>;
+      for (int i = 0; i < 2 * max_short_span; ++i)
+        table[i] = i < max_short_span ? bottom<L> : top<L>;
       return table;
     }();
     static constexpr auto pairs = [] {
@@ -141,7 +142,8 @@ void deviations_of_short_spans(const L* values, const uint32_t* missing, const S
     else std::copy_n(sorted.lengths, most, counts);
     deviations_of_few<Distances, most>(sorted.rows, 0, sorted.longest, found);
     uint64_t shorter = ~uint64_t(0) >> (most - count) & mask_below<most>(counts, sorted.longest);
-    each_bit(shorter, [&](int i) { deviations_of_few<Distances, 1>(sorted.rows, i, counts[i], found + i); });
+    each_bit(shorter,
+             [&](int i) { deviations_of_few<Distances, 1>(sorted.rows, i, counts[i], found + i); });
     std::copy_n(found, count, out + first);
   });
 }

@@ -37,21 +37,20 @@ ORDSTAT_LOOP void keep_shortlist(const T* values, int64_t count, int64_t width, 
   }
 }
 
-// Answers as `Lanes::run` does, or returns false if lanes would be quicker.
+// Answers as `Lanes::run` does, or returns false if that takes too many steps for each vector.
 template <class T, int Keep = 1>
 bool try_shortlist(const T* values, int64_t count, int64_t width, int64_t rank, int ranks,
-                   T* const* answers) {
+                   T* const* answers, int64_t most_steps) {
   if constexpr (Keep > 4) {
     return false;
   } else {
-    constexpr int64_t lanes_cost = 36;  // at their cheapest, in loads and comparisons a vector
-    if (count < Vec<T>::lanes || width * (Keep + 1) > lanes_cost) return false;
+    if (count < Vec<T>::lanes || width * (Keep + 1) > most_steps) return false;
     const bool pair = ranks == 2;
     if (rank + ranks == Keep)
       keep_shortlist<Keep, false>(values, count, width, answers[pair], pair ? answers[0] : nullptr);
     else if (width - rank == Keep)
       keep_shortlist<Keep, true>(values, count, width, answers[0], pair ? answers[1] : nullptr);
-    else return try_shortlist<T, Keep + 1>(values, count, width, rank, ranks, answers);
+    else return try_shortlist<T, Keep + 1>(values, count, width, rank, ranks, answers, most_steps);
     return true;
   }
 }

@@ -29,7 +29,8 @@ class LaneValues {
   bool read(const Series& series, Flags flags, Needs needs) {
     series_ = series;
     codes_zeros_ = needs.signed_zeros && flags.has_negative_zero;
-    const bool is_hidden = flags.has_missing && (!needs.ignores_nan || series.mask || !series.is_real());
+    const bool is_hidden =
+        flags.has_missing && (!needs.ignores_nan || series.mask || !series.is_real());
     const bool narrows = needs.narrowest && flags.is_narrow && series.item_size() == 8;
     lane_size_ = lane_size(series, narrows);
     base_ = narrows ? flags.middle : 0;

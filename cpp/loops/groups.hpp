@@ -15,8 +15,9 @@ class Numbering {
 
   // Returns the position of each number's first item.
   std::vector<int64_t> number(int64_t size, int64_t* numbers) {
-    interruptibly(size, [&](int64_t begin, int64_t end) { number_some(begin, end, numbers); },
-                  work_between_checkpoints / (1 + item_size_ / 8) + 1);
+    interruptibly(
+        size, [&](int64_t begin, int64_t end) { number_some(begin, end, numbers); },
+        work_between_checkpoints / (1 + item_size_ / 8) + 1);
     return std::move(firsts_);
   }
 
@@ -65,8 +66,8 @@ class Numbering {
         firsts_.push_back(position);
         return slot.number;
       }
-      if (slot.hash == hash && (item_size_ <= 8 ||
-                                !std::memcmp(item(firsts_[slot.number]), item(position), item_size_)))
+      if (slot.hash == hash &&
+          (item_size_ <= 8 || !std::memcmp(item(firsts_[slot.number]), item(position), item_size_)))
         return slot.number;
     }
   }
@@ -91,8 +92,9 @@ class Numbering {
   std::vector<int64_t> firsts_;
 };
 
-// Numbers the rows' groups in the order of their labels, with missing labels last. Returns the sizes
-// of the groups, that of the missing included; or none, if labels lie further apart than their number.
+// Numbers the rows' groups in the order of their labels, with missing labels last. Returns the
+// sizes of the groups, that of the missing included; or none, if labels lie further apart than
+// their number.
 inline std::vector<int64_t> count_groups(const Series& labels, uint32_t* groups) {
   KeyRange range;
   interruptibly(labels.size,
@@ -104,7 +106,8 @@ inline std::vector<int64_t> count_groups(const Series& labels, uint32_t* groups)
   make_blank(cells, last + 2);
   const auto each_row = [&](auto step) {
     interruptibly(labels.size, [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) step(groups[i], cells[lesser<uint64_t>(groups[i], last + 1)]);
+      for (int64_t i = begin; i < end; ++i)
+        step(groups[i], cells[lesser<uint64_t>(groups[i], last + 1)]);
     });
   };
   interruptibly(labels.size, [&](int64_t begin, int64_t end) {
@@ -115,16 +118,21 @@ inline std::vector<int64_t> count_groups(const Series& labels, uint32_t* groups)
   each_row([](uint32_t, uint32_t& count) { ++count; });
   std::vector<int64_t> sizes;
   for (uint32_t& cell : cells)
-    if (cell || &cell == &cells.back()) sizes.push_back(std::exchange(cell, uint32_t(sizes.size())));
-  if (sizes.size() < cells.size()) each_row([](uint32_t& group, uint32_t number) { group = number; });
+    if (cell || &cell == &cells.back())
+      sizes.push_back(std::exchange(cell, uint32_t(sizes.size())));
+  if (sizes.size() < cells.size())
+    each_row([](uint32_t& group, uint32_t number) { group = number; });
   return sizes;
 }
 
 // Gives the rows of each group consecutive slots, from that group's first on.
-inline void deal(const uint32_t* groups, int64_t rows, std::vector<uint64_t> firsts, int64_t* slots) {
-  interruptibly(rows, [=, next = firsts.data(), last = firsts.size() - 1](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) slots[i] = next[lesser<size_t>(groups[i], last)]++;
-  });
+inline void deal(const uint32_t* groups, int64_t rows, std::vector<uint64_t> firsts,
+                 int64_t* slots) {
+  interruptibly(rows,
+                [=, next = firsts.data(), last = firsts.size() - 1](int64_t begin, int64_t end) {
+                  for (int64_t i = begin; i < end; ++i)
+                    slots[i] = next[lesser<size_t>(groups[i], last)]++;
+                });
 }
 
 }  // namespace ordstat

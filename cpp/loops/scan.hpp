@@ -56,7 +56,9 @@ ORDSTAT_LOOP inline const uint32_t* count_missing(const Series series, Buffer<ui
     const int64_t size = lesser(piece, series.size - first);
     uint8_t bytes[piece + 8], sums[piece];
     uint32_t totals[piece];
-    series.slice(first, first + size).scan_values(0, size, [&](int64_t i, auto, bool absent) { bytes[i] = absent; });
+    series.slice(first, first + size).scan_values(0, size, [&](int64_t i, auto, bool absent) {
+      bytes[i] = absent;
+    });
     std::fill_n(bytes + size, 8, 0);
     for (int64_t i = 0; i < size; i += 8) {  // one product adds up the bytes of a word
       uint64_t word;

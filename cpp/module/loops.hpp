@@ -99,8 +99,9 @@ inline void move_rows(nb::handle source, nb::handle target, nb::handle slots, in
   Arrays arrays;
   const int64_t rows = nb::len(slots);
   const int64_t packed = (to_slots ? from : to).size(), spread = (to_slots ? to : from).size();
-  require(lines > 0 && rows && packed && spread && packed % lines == 0 && packed / lines % rows == 0,
-          "the rows do not match the slots");
+  require(
+      lines > 0 && rows && packed && spread && packed % lines == 0 && packed / lines % rows == 0,
+      "the rows do not match the slots");
   const int64_t row_size = packed / lines / rows;
   require(spread % (lines * row_size) == 0, "the slots are no whole rows");
   const RowMove move{arrays.input<int64_t>(slots, rows), rows, spread / lines / row_size, row_size};

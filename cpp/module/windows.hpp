@@ -10,12 +10,27 @@ namespace ordstat {
 
 // Reads the fields of Python's `Tuning` by name.
 inline Tuning tuning_of(nb::handle given) {
-  const auto field = [&](const char* name) { return nb::cast<int32_t>(given.attr(name)); };
-  return {field("window_batch"),    field("cached_batch"),  field("sort_piece"),
-          field("min_counted"),     field("min_tile"),      field("cached_tile"),
-          field("min_band_width"),  field("band_sigmas"),   field("lane_memory"),
-          field("short_span"), field("sorted_width"),      field("histogram_cells"), field("extreme_width"), field("lane_line"),
-          field("tile_cost")};
+  const auto field = [&](const char* name) {
+    return std::max(0, nb::cast<int32_t>(given.attr(name)));
+  };
+  return {.window_batch = field("window_batch"),
+          .cached_batch = field("cached_batch"),
+          .sort_piece = field("sort_piece"),
+          .min_counted = field("min_counted"),
+          .min_tile = field("min_tile"),
+          .cached_tile = field("cached_tile"),
+          .min_band_width = field("min_band_width"),
+          .band_sigmas = field("band_sigmas"),
+          .tile_cost = field("tile_cost"),
+          .lane_memory = field("lane_memory"),
+          .shortlist_steps = field("shortlist_steps"),
+          .percent_again = field("percent_again"),
+          .short_span = field("short_span"),
+          .sorted_width = field("sorted_width"),
+          .histogram_cells = field("histogram_cells"),
+          .extreme_width = field("extreme_width"),
+          .lane_line = field("lane_line"),
+          .running_moves = field("running_moves")};
 }
 
 // Tiles, with quicker ways to values and MADs where the spans or the values allow them.
@@ -121,7 +136,8 @@ class WindowKernel {
                 (0 <= own && own < width && width <= max_length && plan_.layers.size() == 1),
             "a row's rank needs one layer, and the row inside its window");
     batches_.emplace(plan_, 1);
-    blocks_ = std::clamp<int64_t>(lines * length / std::max(1, plan_.tuning.window_batch), 1, batches_->count);
+    blocks_ = std::clamp<int64_t>(lines * length / std::max(1, plan_.tuning.window_batch), 1,
+                                  batches_->count);
   }
 
   // Threads take the batches in so many equal shares.
@@ -129,7 +145,8 @@ class WindowKernel {
 
   nb::tuple run(nb::handle values, nb::handle mask, const HeldSeries* pad, nb::handle out,
                 nb::handle gaps, int64_t first_block, int64_t stop_block) const {
-    require(0 <= first_block && first_block <= stop_block && stop_block <= blocks(), "no such block");
+    require(0 <= first_block && first_block <= stop_block && stop_block <= blocks(),
+            "no such block");
     const HeldLines held_values(values, item_size_);
     WindowArrays arrays{held_values.along(axis_, plan_), {}};
     std::optional<HeldLines> held_mask;
@@ -188,8 +205,9 @@ class WindowKernel {
   void read_layer(const nb::tuple& given) {
     require(given.size() == 3, "a layer has its fewest values, a share and places");
     Layer layer{nb::cast<int64_t>(given[0]), nb::cast<double>(given[1]), {}};
-    require(0 < layer.fewest && layer.fewest <= 2 * max_length && 0 <= layer.share && layer.share <= 1,
-            "a layer needs a value, and a share from 0 to 1");
+    require(
+        0 < layer.fewest && layer.fewest <= 2 * max_length && 0 <= layer.share && layer.share <= 1,
+        "a layer needs a value, and a share from 0 to 1");
     if (!nb::handle(given[2]).is_none()) read_places(nb::tuple(given[2]), layer);
     plan_.layers.push_back(std::move(layer));
   }

@@ -54,7 +54,8 @@ typename Distances::Distance deviation(const Span& span, int64_t& split) {
   if (!count) return 0;
   const auto value = [&](int64_t rank) { return Distances::value_of(span.key(rank)); };
   const auto high = value(middle);
-  const auto distances = count % 2 ? Distances::around(high) : Distances::around(value(middle - 1), high);
+  const auto distances =
+      count % 2 ? Distances::around(high) : Distances::around(value(middle - 1), high);
   const auto lower = [&](int64_t i) { return distances.to(value(middle - 1 - i)); };
   const auto upper = [&](int64_t i) { return distances.to(value(middle + i)); };
 

@@ -53,7 +53,8 @@ constexpr T greater(T a, T b) {
 
 // The bytes further on need not exist.
 inline void prefetch(const void* near, int bytes_further = 0) {
-  [[maybe_unused]] const char* address = reinterpret_cast<const char*>(uintptr_t(near) + bytes_further);
+  [[maybe_unused]] const char* address =
+      reinterpret_cast<const char*>(uintptr_t(near) + bytes_further);
 #if defined(__GNUC__)
   __builtin_prefetch(address);
 #elif defined(ORDSTAT_AVX2) || defined(ORDSTAT_AVX512)
@@ -109,8 +110,8 @@ ORDSTAT_INLINE void transpose(Vec<T>* rows) {
   if constexpr (Done * 2 < lanes) transpose<T, Done * 2>(rows);
 }
 
-// Transposes squares until they cover at least a vector's worth of rows. load(row, i) gives the i-th
-// vector of the square at that row, and store(row, i, vector) takes it.
+// Transposes squares until they cover at least a vector's worth of rows. load(row, i) gives the
+// i-th vector of the square at that row, and store(row, i, vector) takes it.
 template <class T, class Load, class Store>
 ORDSTAT_INLINE void transposing(int64_t rows, Load load, Store store) {
   constexpr int lanes = Vec<T>::lanes;

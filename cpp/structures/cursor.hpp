@@ -24,9 +24,13 @@ class Cursor {
   int64_t start, stop;
 
   Cursor(const Ranking& ranking, int64_t first, int64_t end)
-      : start(first), stop(end), base_(ranking.first), patience_(ranking.limit / 16 + 16 - first - end) {
+      : start(first),
+        stop(end),
+        base_(ranking.first),
+        patience_(ranking.limit / 16 + 16 - first - end) {
     word_ = half(ranking, base_) | half(ranking, base_ + 32) << 32;
-    for (int64_t i = start; ranking.first && i < stop; ++i) below_ += ranking.ranks[i] < ranking.first;
+    for (int64_t i = start; ranking.first && i < stop; ++i)
+      below_ += ranking.ranks[i] < ranking.first;
   }
 
   template <int Change>
@@ -64,11 +68,12 @@ class Cursor {
                 const std::array<IntSequence, N>& wanted, int32_t* found) {
     if (wanted[0].array && wanted[N - 1].array)
       return hurry_with(ranking, spans, i, last, found,
-                   [low = wanted[0].array, high = wanted[N - 1].array](int64_t span, int j) {
-                     return (j ? high : low)[span];
-                   });
+                        [low = wanted[0].array, high = wanted[N - 1].array](int64_t span, int j) {
+                          return (j ? high : low)[span];
+                        });
     if (!wanted[0].steps_by(0) || uint64_t(wanted[0].first) > max_length) return i;
-    return hurry_with(ranking, spans, i, last, found, [k = wanted[0].first](int64_t, int j) { return k + j; });
+    return hurry_with(ranking, spans, i, last, found,
+                      [k = wanted[0].first](int64_t, int j) { return k + j; });
   }
 
  private:
@@ -100,7 +105,8 @@ class Cursor {
   template <class Ks>
   bool answer(const Ranking& ranking, int64_t span, Ks wanted, int32_t* found) const {
     const int64_t ks[2] = {wanted(span, 0), wanted(span, N - 1)};
-    if (look(ranking, ks, found)) [[likely]] return true;
+    if (look(ranking, ks, found)) [[likely]]
+      return true;
     std::fill_n(found, N, -1);
     return ks[0] < 0 && ks[1] < 0;
   }
@@ -111,8 +117,11 @@ class Cursor {
     if (spans.is_regular()) return hurry_evenly(ranking, true, true, i, last, wanted, found);
     for (int64_t first = i, end = i; i == end && i < last;) {
       // At the ends of a series, windows grow or shrink evenly.
-      const int64_t enters = spans.stops[i] - spans.stops[i - 1], leaves = spans.starts[i] - spans.starts[i - 1];
-      end = (enters | leaves) <= 1 ? end_of_even_steps(spans, i, std::min(last, i + 2 * ahead), enters, leaves) : i;
+      const int64_t enters = spans.stops[i] - spans.stops[i - 1],
+                    leaves = spans.starts[i] - spans.starts[i - 1];
+      end = (enters | leaves) <= 1
+                ? end_of_even_steps(spans, i, std::min(last, i + 2 * ahead), enters, leaves)
+                : i;
       int32_t* its = found + N * (i - first);
       if (end - i >= ahead / 4) i = hurry_evenly(ranking, enters, leaves, i, end, wanted, its);
       else i = hurry_unevenly(ranking, spans, i, end = std::min(last, i + 4 * ahead), wanted, its);
@@ -123,10 +132,12 @@ class Cursor {
   ORDSTAT_LOOP static int64_t end_of_even_steps(const Spans& spans, int64_t first, int64_t last,
                                                 int64_t enters, int64_t leaves) {
     int64_t end = last - first;
-    spans.part(first, last).each([&, start = spans.starts[first], stop = spans.stops[first]](int64_t j, int64_t from, int64_t to) {
-      const bool is_even = (from == start + (j & -leaves)) & (to == stop + (j & -enters));
-      end = lesser(end, is_even ? last : j);
-    });
+    spans.part(first, last)
+        .each([&, start = spans.starts[first], stop = spans.stops[first]](int64_t j, int64_t from,
+                                                                          int64_t to) {
+          const bool is_even = (from == start + (j & -leaves)) & (to == stop + (j & -enters));
+          end = lesser(end, is_even ? last : j);
+        });
     return first + end;
   }
 

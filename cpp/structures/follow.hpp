@@ -66,8 +66,9 @@ class CountingFinder {
 // Finds positions in the tile for some spans, N for each and -1 for a rank that one lacks. Returns
 // the first span at which the finder gave up.
 template <int N, class Finder>
-ORDSTAT_LOOP int64_t find_each(Finder& finder, const Ranking ranking, const Spans spans, int64_t first,
-                               int64_t last, const std::array<IntSequence, N> wanted, int32_t* found) {
+ORDSTAT_LOOP int64_t find_each(Finder& finder, const Ranking ranking, const Spans spans,
+                               int64_t first, int64_t last, const std::array<IntSequence, N> wanted,
+                               int32_t* found) {
   for (int64_t i = first; i < last;) {
     advance(
         finder.start, finder.stop, spans.starts[i] - ranking.start, spans.stops[i] - ranking.start,
@@ -94,7 +95,9 @@ ORDSTAT_LOOP void write_found(const int32_t* found, int64_t tile_start, int64_t 
   const auto copy = [&]<int Size>() {
     const char* values = static_cast<const char*>(selection.values) + tile_start * Size;
     char* out = static_cast<char*>(selection.out);
-    const auto one = [&](int64_t i) { std::memcpy(out + i * Size, values + int64_t(found[N * i]) * Size, Size); };
+    const auto one = [&](int64_t i) {
+      std::memcpy(out + i * Size, values + int64_t(found[N * i]) * Size, Size);
+    };
     int64_t i = 0;
     for (; i + 4 <= count; i += 4) unrolled<4>([&](int j) { one(i + j); });
     for (; i < count; ++i) one(i);
@@ -120,7 +123,8 @@ int64_t follow_with(const Ranking& ranking, const Spans& spans, int64_t first, i
     int32_t found[N * piece];
     const int64_t end = std::min(last, i + piece);
     const int64_t done = find_each<N>(finder, ranking, spans, i, end, wanted, found);
-    for (int j = 0; j < N; ++j) write_found<N>(found + j, ranking.start, done - i, selections[j].from(i));
+    for (int j = 0; j < N; ++j)
+      write_found<N>(found + j, ranking.start, done - i, selections[j].from(i));
     if (done < end) return done;
     pacer.spend(piece);
   }
@@ -131,7 +135,8 @@ template <int N>
 int64_t follow_together(const Ranking& ranking, const Spans& spans, int64_t first, int64_t last,
                         const Selection* selections) {
   while ((first = follow_with<N, Cursor<N>>(ranking, spans, first, last, selections)) < last) {
-    const int64_t turn = std::min(last, first + 64 + 4 * (spans.stops[first] - spans.starts[first]));
+    const int64_t turn =
+        std::min(last, first + 64 + 4 * (spans.stops[first] - spans.starts[first]));
     first = follow_with<N, CountingFinder<N>>(ranking, spans, first, turn, selections);
     if (first < turn || first == last) break;
   }
@@ -145,7 +150,8 @@ inline int64_t follow(const Ranking& ranking, const Spans& spans, int64_t first,
   for (size_t j = 0; j < selections.size() && first < last; ++j) {
     pacer.spend(ranking.limit);
     const Selection* selection = &selections[j];
-    if (is_pair(selections, j, first)) last = follow_together<2>(ranking, spans, first, last, selection), ++j;
+    if (is_pair(selections, j, first))
+      last = follow_together<2>(ranking, spans, first, last, selection), ++j;
     else last = follow_together<1>(ranking, spans, first, last, selection);
   }
   return last;

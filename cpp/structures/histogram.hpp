@@ -1,8 +1,9 @@
-// A sliding histogram of integers that lie in a small range, with a cursor on each wanted rank.
+// A sliding histogram of integers that lie in a small range.
 //
-// A step changes two counts, and nearly always leaves the answer in its cell. Where the cells are
-// too sparse for that, or the answer jumps, it gives up.
-// Invariant: a cursor's `below` counts the window's values in the cells before its `cell`.
+// The answer moves little from step to step, so only the running totals of the 16 cells around it
+// are kept, in vectors, and one comparison finds its cell. When it leaves them, they are made again
+// from the counts. Where cells are so sparse that this happens often, the histogram gives up.
+// Invariant: lane j of `entered` less that of `left` counts the values before cell `base + j`.
 #pragma once
 
 #include <array>
@@ -29,7 +30,7 @@ class Histogram {
     return true;
   }
 
-  // Writes the answers of one or two selections in a row, or returns false.
+  // Writes the answers of one selection or of a pair, one after the other, or returns false.
   template <int N>
   bool select(const Spans& spans, const Selection* selections, int32_t* answers) {
     std::array<IntSequence, N> ranks;
@@ -38,7 +39,7 @@ class Histogram {
       ranks[j] = selections[j].ranks;
       is_steady &= ranks[j].steps_by(0) && uint64_t(ranks[j].first) < uint64_t(spans.fixed_width());
     }
-    std::fill_n(counts_.reserve(last_ + 1), last_ + 1, 0);
+    std::fill_n(counts_.reserve(last_ + 1 + near), last_ + 1 + near, 0);
     const bool is_done =
         is_steady ? slide<true, N>(spans, ranks, answers) : slide<false, N>(spans, ranks, answers);
     if (is_done) to_values(answers, N * spans.size);
@@ -46,44 +47,91 @@ class Histogram {
   }
 
  private:
-  struct Cursor {
-    int32_t cell = 0, below = 0;
+  using V = Vec<int32_t>;
+  static constexpr int near = 16, vectors = near / V::lanes;
+
+  // A cell, and how many values lie before it.
+  struct Mark {
+    int32_t cell, below;
+
+    // Returns how many cells it crossed on its way to the one that holds the k-th value.
+    int64_t go_to(const int32_t* counts, int64_t k) {
+      const int32_t from = cell;
+      while (k < below) below -= counts[--cell];
+      while (k >= below + counts[cell]) below += counts[cell++];
+      return std::abs(cell - from);
+    }
+  };
+
+  struct Totals {
+    int32_t base;
+    V cells[vectors], entered[vectors], left[vectors];
+
+    Totals(const int32_t* counts, Mark middle) : base(greater(0, middle.cell - near / 2 + 1)) {
+      for (int32_t cell = base; cell < middle.cell; ++cell) middle.below -= counts[cell];
+      int32_t before[near];
+      unrolled<near>(
+          [&](int j) { before[j] = std::exchange(middle.below, middle.below + counts[base + j]); });
+      unrolled<vectors>([&](int v) {
+        cells[v] = counting_from(base + v * V::lanes);
+        entered[v] = V::load(before + v * V::lanes), left[v] = broadcast(0);
+      });
+    }
+
+    void add(V* totals, int32_t cell) {
+      unrolled<vectors>(
+          [&](int v) { totals[v] = count_less(totals[v], broadcast(cell), cells[v]); });
+    }
+
+    // How many cells after the base the k-th value is, if that is from 0 to `near - 2`.
+    uint32_t offset_of(int64_t k) const {
+      uint32_t reached = 0;
+      unrolled<vectors>([&](int v) {
+        reached |= less(entered[v], left[v] + broadcast(int32_t(k + 1))) << v * V::lanes;
+      });
+      return std::popcount(reached) - 1;
+    }
+
+    Mark first() const {
+      int32_t in[V::lanes], out[V::lanes];
+      entered[0].store(in), left[0].store(out);
+      return {base, in[0] - out[0]};
+    }
   };
 
   template <bool IsSteady, int N>
   ORDSTAT_LOOP bool slide(const Spans spans, const std::array<IntSequence, N> ranks,
-                             int32_t* answers) const {
+                          int32_t* answers) const {
     int32_t* const counts = counts_.data();
     const int32_t* const cells = cells_;
-    Cursor cursors[N];
-    const auto update = [&](int64_t position, int change) {
-      const int32_t cell = cells[position];
-      counts[cell] += change;
-      for (Cursor& cursor : cursors) cursor.below += cell < cursor.cell ? change : 0;
+    Totals totals(counts, {0, 0});
+    const auto enter = [&](int64_t at) {
+      ++counts[cells[at]], totals.add(totals.entered, cells[at]);
     };
-    const auto enter = [&](int64_t position) { update(position, 1); };
-    const auto leave = [&](int64_t position) { update(position, -1); };
+    const auto leave = [&](int64_t at) { --counts[cells[at]], totals.add(totals.left, cells[at]); };
 
     int64_t start = spans.starts[0], stop = start;
-    int64_t patience = N * (last_ + int64_t(256));  // moves allowed, beyond one for every two rows
+    int64_t patience = last_ + 1024 - 2 * start;  // in cells crossed, with two more for each row
     if (IsSteady) advance(start, stop, start, spans.stops[0] - 1, enter, leave);
     for (int64_t i = 0; i < spans.size; ++i) {
       if (IsSteady) enter(stop++);
       else if (spans.starts[i] < start || spans.stops[i] < stop) return false;
       else advance(start, stop, spans.starts[i], spans.stops[i], enter, leave);
-      bool is_tired = false;
-      unrolled<N>([&](int j) {
-        auto& [cell, below] = cursors[j];
+      for (int j = 0; j < N; ++j) {
         const int64_t k = IsSteady ? ranks[j].first : ranks[j][i];
-        if (uint64_t(k - below) >= uint64_t(counts[cell]) && uint64_t(k) < uint64_t(stop - start))
-            [[unlikely]] {
-          for (; k < below; --patience) below -= counts[--cell];
-          for (; k >= below + counts[cell]; --patience) below += counts[cell++];
-          is_tired = patience < -N * start / 2;
+        if (!IsSteady && uint64_t(k) >= uint64_t(stop - start)) {
+          answers[j * spans.size + i] = 0;
+          continue;
+        }
+        const uint32_t offset = totals.offset_of(k);
+        int32_t cell = int32_t(totals.base + offset);
+        if (offset >= near - 1) [[unlikely]] {
+          Mark mark = totals.first();
+          if ((patience -= near + mark.go_to(counts, k)) + start + stop < 0) return false;
+          totals = Totals(counts, mark), cell = mark.cell;
         }
         answers[j * spans.size + i] = cell;
-      });
-      if (is_tired) return false;
+      }
       if (IsSteady) leave(start++);
     }
     return true;

@@ -14,13 +14,13 @@ namespace ordstat {
 
 class RunningSums {
  public:
-  explicit RunningSums(Tile& tile) : tile_(tile) {}
+  RunningSums(Tile& tile, int64_t moves_per_row) : tile_(tile), moves_per_row_(moves_per_row) {}
 
   // Starts again, empty. Returns false if the tile's values have no such unit.
   bool reset() {
     start_ = stop_ = tile_.start();
     marks_[0] = marks_[1] = {};
-    patience_ = 4 * tile_.size();
+    patience_ = moves_per_row_ * tile_.size();
     members_.reset(tile_.size());
     return find_terms();
   }
@@ -98,6 +98,7 @@ class RunningSums {
   }
 
   Tile& tile_;
+  int64_t moves_per_row_;
   Pacer pacer_;
   RankSet members_;
   Buffer<Int128> terms_;  // by position

@@ -12,12 +12,11 @@
 
 namespace ordstat {
 
-// Longer tiles overlap less; in shorter ones a cursor crosses fewer empty words, and they stay in
-// cache. A tiny window gets a tile of one word, which its cursor never has to leave.
+// Longer tiles overlap less; in shorter ones a cursor has to move less often, and they stay in
+// cache.
 inline int64_t tile_size(int64_t width, const Tuning& tuning) {
-  const int64_t small = std::min<int64_t>(tuning.min_tile, width <= 16 ? 64 : 16 * width);
-  const int64_t roomy = width <= 16 ? 0 : std::min<int64_t>(tuning.cached_tile, 4 * width);
-  const int64_t wanted = std::max<int64_t>({1, small, roomy, 3 * width});
+  const int64_t roomy = std::min<int64_t>(tuning.cached_tile, 4 * width);
+  const int64_t wanted = std::max<int64_t>({1, tuning.min_tile, roomy, 3 * width});
   return std::min<int64_t>(max_length, std::bit_ceil(uint64_t(wanted)));
 }
 
@@ -56,6 +55,19 @@ inline Series under(const Series& series, const Spans& spans, int64_t first, int
   return series.slice(spans.starts[first], spans.stops[last - 1]);
 }
 
+// Keeps a guess that goes on failing from costing much: it gets a try only at each power of two.
+class Tries {
+ public:
+  bool is_due() { return std::has_single_bit(++since_success_); }
+  bool note(bool succeeded) {
+    if (succeeded) since_success_ = 0;
+    return succeeded;
+  }
+
+ private:
+  uint64_t since_success_ = 0;
+};
+
 // Selects on tiles. It keeps its working memory from one call to the next.
 class TileSelector {
  public:
@@ -69,12 +81,12 @@ class TileSelector {
   void select(const Series& series, const Spans& spans, const Selections& selections) {
     each_run(spans, tuning_, [&](int64_t first, int64_t last) {
       const Series values = under(series, spans, first, last);
-      const bool is_due = std::popcount(uint64_t(misses_)) <= 1;
-      if (const auto band = is_due ? guess_band(values, spans, first, last, selections) : std::nullopt)
+      const bool is_due = band_tries_.is_due();
+      if (const auto band =
+              is_due ? guess_band(values, spans, first, last, selections) : std::nullopt)
         first = follow(band_tile_.sort(values, spans.starts[first], *band), spans, first, last,
                        selections);
-      misses_ = first == last ? 0 : misses_ + 1;
-      if (first == last) return;
+      if (band_tries_.note(first == last)) return;
       if (is_due) band_tile_ = BandTile(tuning_.sort_piece);  // frees it for the whole tile
       tile_.sort(under(series, spans, first, last), spans.starts[first]);
       follow(tile_.ranking(), spans, first, last, selections);
@@ -103,7 +115,7 @@ class TileSelector {
   BandFinder finder_;
   BandTile band_tile_;
   Tile tile_;
-  int64_t misses_ = 0;  // in a row: data that drifts gets a try only at each power of two
+  Tries band_tries_;
 };
 
 // A series whose spans are answered on tiles, as a structure with the span interface.
@@ -122,7 +134,7 @@ class Sliding {
   void each(const Spans& spans, Visit visit) const {
     Tile tile(tuning_.sort_piece, tuning_.min_counted);
     TileWindow<Sums> window(tile);
-    [[maybe_unused]] RunningSums running(tile);
+    [[maybe_unused]] RunningSums running(tile, tuning_.running_moves);
     each_run(spans, tuning_, [&](int64_t first, int64_t last) {
       tile.sort(under(series_, spans, first, last), spans.starts[first]);
       if constexpr (Sums)

@@ -3,28 +3,10 @@
 
 #include "lanes/extremes.hpp"
 #include "lanes/row_ranks.hpp"
-#include "loops/interpolate.hpp"
-#include "windows/plan.hpp"
 #include "windows/selector.hpp"
+#include "windows/target.hpp"
 
 namespace ordstat {
-
-// Where answers go. Each layer lies so many answers after the one before. `gaps`, if there, marks
-// those that are lacking, in a type that has no value for that.
-struct Target {
-  char* answers;
-  uint8_t* gaps;
-  int64_t answer_size, layer_stride;
-
-  template <class A>
-  A* layer(int64_t number) const {
-    return static_cast<A*>(static_cast<void*>(answers + number * layer_stride * answer_size));
-  }
-
-  Target from(int64_t cell) const {
-    return {answers + cell * answer_size, gaps ? gaps + cell : nullptr, answer_size, layer_stride};
-  }
-};
 
 class Answerer {
  public:
@@ -38,7 +20,8 @@ class Answerer {
               const Target target, const Repeats repeats = {}) {
     size_ = spans.size;
     flags.has_missing &= counts != nullptr;  // or else no span with one needs a right answer
-    if (plan_.ranks_rows()) return rank_rows(series, flags, spans, counts, repeats, target.layer<double>(0));
+    if (plan_.ranks_rows())
+      return rank_rows(series, flags, spans, counts, repeats, target.layer<double>(0));
     if (plan_.takes_extremes()) counts = nullptr;
     const int item_size = plan_.gives == Gives::positions ? 0 : series.item_size();
     const bool becomes_real =
@@ -110,7 +93,7 @@ class Answerer {
                  Repeats repeats, double* out) {
     selector_.kernels_used |= Kernel::comparisons;
     if (repeats.lines == 1 || repeats.rows - repeats.spans < 16) repeats = {1, 0, spans.size};
-    const int64_t step = spans.starts.step, windows = (repeats.spans - 1) * step + 1;
+    const int64_t windows = (repeats.spans - 1) * spans.starts.step + 1;  // of one line
     const int64_t room = windows + LaneValues::slack;
     int32_t *below = compared_.reserve(2 * room), *through = below + room;
     values_.read(series, flags, {.copy = true, .narrowest = true});
@@ -123,8 +106,9 @@ class Answerer {
             .scan_values(0, windows, [=](int64_t i, auto, bool absent) {
               through[i] = absent ? 0 : through[i];
             });
-      to_ranks(below, through, spans.part(0, repeats.spans), counts ? counts + first : nullptr, int32_t(plan_.width),
-               plan_.layers[0].share, plan_.gives == Gives::percent_ranks, out + first);
+      to_ranks(below, through, spans.part(0, repeats.spans), counts ? counts + first : nullptr,
+               int32_t(plan_.width), plan_.layers[0].share, plan_.gives == Gives::percent_ranks,
+               out + first);
     }
   }
 

@@ -12,13 +12,10 @@
 namespace ordstat {
 
 struct Batches {
-  // If under one window in so many is short, lanes answer all as if full, and those are done again.
-  static constexpr int64_t few = 3;
-
   int64_t first, stop;  // the windows that have enough rows for an answer
   int64_t uncut, cut;   // those among them that no edge cuts
   bool suits_lanes, keeps_width, joins_lines;
-  bool lane_each;  // whether extremes are found with one line in each lane
+  bool lane_each;        // whether extremes are found with one line in each lane
   int64_t lines, spans;  // in one batch
   int64_t parts, count;  // batches along a line, and in all
 
@@ -29,7 +26,8 @@ struct Batches {
     stop = plan.padding ? plan.size : plan.first_from(plan.length - fewest + 1);
     if (fewest > plan.most()) stop = first;
     uncut = plan.padding ? first : std::clamp(plan.first_from(0), first, stop);
-    cut = plan.padding ? stop : std::clamp(plan.first_from(plan.length - plan.width + 1), uncut, stop);
+    cut = plan.padding ? stop
+                       : std::clamp(plan.first_from(plan.length - plan.width + 1), uncut, stop);
 
     const int64_t each = std::max<int64_t>(1, stop - first), rows = (each - 1) * step + plan.width;
     const bool needs_width = plan.ranks_rows() || plan.takes_extremes();
@@ -45,7 +43,8 @@ struct Batches {
     const int64_t taken = std::min(rows, spans * step + plan.width);
     const int64_t together = std::min(side_by_side, 2 * int64_t(plan.tuning.window_batch) / taken);
     lines = std::max<int64_t>({1, together, wanted / taken / side_by_side * side_by_side});
-    if (lane_each || (joins_lines && lines > 4)) lines += -lines & 15;  // to fill the lanes, with a line in each
+    if (lane_each || (joins_lines && lines > 4))
+      lines += -lines & 15;  // to fill the lanes, with a line in each
     count = (plan.lines + lines - 1) / lines * parts;
   }
 
@@ -58,24 +57,27 @@ struct Batches {
   // The values can still turn out to suit another kernel better.
   bool lanes_may_win(const WindowPlan& plan, int64_t each, int64_t rows) const {
     if (plan.gives == Gives::positions) return false;
-    const Series series{plan.type, nullptr, nullptr, 0};
+    const Series series = plan.no_values();
     const int64_t many = std::min<int64_t>(plan.lines, 64), layers = plan.layers.size();
     const Workload work{LaneValues::lane_size(series, !series.is_real()), !series.is_real(),
                         rows * many, each * many, double(plan.width)};
     double cost = 0;
     for (const Layer& layer : plan.layers) {
       const Place place = layer.at(plan.width);
-      cost += few * (each - (cut - uncut)) > rows
+      cost += !plan.are_few(each - (cut - uncut), rows)
                   ? cost_of_varying_ranks(work, layer.share, plan.tuning)
-                  : cost_on_lanes(work, std::max(0, place.low), 1 + (place.high > place.low), plan.tuning);
+                  : cost_on_lanes(work, std::max(0, place.low), 1 + (place.high > place.low),
+                                  plan.tuning);
     }
     Workload listed = work;
     listed.rows = std::min(rows, plan.padding ? rows : plan.length) * many;
     listed.length = double(plan.most()) * (1 - 0.5 * (each - (cut - uncut)) / each);
-    const double of_sorted = plan.starts.step == 1 && each < plan.tuning.cached_batch / 4
-        ? cost_of_sorted_windows(listed, listed.rows / many, 2 * layers, plan.tuning) : never;
+    const double of_sorted =
+        plan.starts.step == 1 && each < plan.tuning.cached_batch / 4
+            ? cost_of_sorted_windows(listed, listed.rows / many, 2 * layers, plan.tuning)
+            : never;
     return cost < std::min({cost_of_short_spans(listed, 2 * layers, plan.tuning),
-                           cost_on_tiles(listed, 2 * layers, plan.tuning), of_sorted});
+                            cost_on_tiles(listed, 2 * layers, plan.tuning), of_sorted});
   }
 
   // So many windows' worth that the rows which two batches share cost little.
@@ -83,8 +85,9 @@ struct Batches {
     const Tuning& tuning = plan.tuning;
     const int64_t width = plan.most(), layers = plan.layers.size();
     if (needs_width) return std::max<int64_t>({1, tuning.cached_batch / 2, 4 * width});
-    const int64_t wanted = std::min<int64_t>(
-        tuning.window_batch / layers, std::max<int64_t>(tuning.cached_batch, (suits_lanes ? 256 : 16) * width));
+    const int64_t wanted =
+        std::min<int64_t>(tuning.window_batch / layers,
+                          std::max<int64_t>(tuning.cached_batch, (suits_lanes ? 256 : 16) * width));
     const int64_t per_tile = tile_size(width, tuning) - width + 1;
     return std::max<int64_t>(1, wanted / per_tile) * per_tile;
   }

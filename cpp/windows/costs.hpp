@@ -44,16 +44,19 @@ inline double cost_of_short_spans(const Workload& work, int64_t selections, cons
 }
 
 // For lines that each have so many rows.
-inline double cost_of_sorted_windows(const Workload& work, int64_t rows, int64_t selections, const Tuning& tuning) {
+inline double cost_of_sorted_windows(const Workload& work, int64_t rows, int64_t selections,
+                                     const Tuning& tuning) {
   const int64_t lines = work.rows / rows;
   if (lines < 2 || work.length > tuning.sorted_width) return never;
   const double steps = double(rows) * ((lines - 1) / work.lanes() + 1);
   const double length = std::min(work.length, rows - work.length / 2);
-  return steps * (0.55 * length * work.slowness() + 6) + 0.7 * selections * work.spans + 0.3 * work.rows + 200;
+  return steps * (0.55 * length * work.slowness() + 6) + 0.7 * selections * work.spans +
+         0.3 * work.rows + 200;
 }
 
 inline double cost_of_histogram(const Workload& work, int64_t selections) {
-  return (1.5 * work.rows + (work.is_regular ? 1.5 : 6) * work.spans) * ((selections + 1) / 2) + 300;
+  return (1.5 * work.rows + (work.is_regular ? 1.5 : 6) * work.spans) * ((selections + 1) / 2) +
+         300;
 }
 
 inline double cost_on_tiles(const Workload& work, int64_t selections, const Tuning& tuning) {

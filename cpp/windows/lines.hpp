@@ -65,8 +65,8 @@ struct Stretch {
 class StretchReader {
  public:
   // Without a padding, the line's nearest row is repeated. The stretch then has to include it.
-  const void* read(const Lines& array, const Stretch& stretch, const std::optional<Padding>& padding,
-                   const void* constant) {
+  const void* read(const Lines& array, const Stretch& stretch,
+                   const std::optional<Padding>& padding, const void* constant) {
     if (const char* view = in_place(array, stretch)) return view;
     switch (array.item_size) {
       case 1: return copy<int8_t>(array, stretch, padding, constant);
@@ -74,6 +74,19 @@ class StretchReader {
       case 4: return copy<int32_t>(array, stretch, padding, constant);
       default: return copy<int64_t>(array, stretch, padding, constant);
     }
+  }
+
+  // A mask that hides the rows outside the lines, and whatever the one that was last read hides.
+  const uint8_t* mask_padding(const uint8_t* last_read, const Stretch& stretch, int64_t length) {
+    const int64_t rows = stretch.rows(), head = std::max<int64_t>(0, -stretch.start);
+    const int64_t tail = std::min(rows, length - stretch.start);
+    uint8_t* mask = reinterpret_cast<uint8_t*>(bytes_.reserve(stretch.lines * rows));
+    if (!last_read) std::fill_n(mask, stretch.lines * rows, 0);
+    for (int64_t at = 0; at < stretch.lines * rows; at += rows) {
+      std::fill(mask + at, mask + at + head, 1);
+      std::fill(mask + at + tail, mask + at + rows, 1);
+    }
+    return mask;
   }
 
  private:
@@ -92,10 +105,11 @@ class StretchReader {
     const int64_t length = array.length(), stride = array.stride(), rows = stretch.rows();
     const int64_t head = std::clamp<int64_t>(-stretch.start, 0, rows);
     const int64_t inside = std::clamp<int64_t>(length - stretch.start, head, rows) - head;
-    Item* const items = reinterpret_cast<Item*>(bytes_.reserve(stretch.lines * rows * sizeof(Item)));
+    Item* const items =
+        reinterpret_cast<Item*>(bytes_.reserve(stretch.lines * rows * sizeof(Item)));
     for (int64_t l = 0; l < stretch.lines && inside;)
-      l += copy_inside(array, stretch.first_line + l, stretch.lines - l, stretch.start + head, inside,
-                       items + l * rows + head, rows);
+      l += copy_inside(array, stretch.first_line + l, stretch.lines - l, stretch.start + head,
+                       inside, items + l * rows + head, rows);
 
     for (int64_t l = 0; l < stretch.lines && inside < rows; ++l) {
       Item* to = items + l * rows;
@@ -131,7 +145,9 @@ class StretchReader {
           prefetch(from + (row + i) * stride, 128);  // the lines that come next
           return Vec<Item>::load(from + (row + i) * stride);
         };
-        transposing<Item>(count, load, [&](int64_t row, int l, Vec<Item> items) { items.store(to + l * apart + row); });
+        transposing<Item>(count, load, [&](int64_t row, int l, Vec<Item> items) {
+          items.store(to + l * apart + row);
+        });
         return lanes;
       }
     }

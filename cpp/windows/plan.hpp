@@ -44,7 +44,8 @@ struct Layer {
     for (int64_t first = 0; first < size; first += run) {
       const int64_t stop = lesser(size, first + run);
       int32_t differ = stop - first < run;
-      for (int i = 0; i < run && stop - first == run; ++i) differ |= counts[first + i] ^ counts[first];
+      for (int i = 0; i < run && stop - first == run; ++i)
+        differ |= counts[first + i] ^ counts[first];
       if (is_extreme()) {
         for (int64_t i = first; i < stop; ++i) work(i, at(counts[i]));
       } else if (differ) {
@@ -67,7 +68,7 @@ struct WindowPlan {
   int64_t size, width;
   int64_t own;  // how far into a window its own row is
   std::optional<Padding> padding;
-  bool propagates;  // whether a missing value leaves its windows without an answer
+  bool propagates;            // whether a missing value leaves its windows without an answer
   std::vector<Layer> layers;  // for a row's rank there is one, whose share is that of the ties
   Gives gives;
   Tuning tuning;
@@ -82,8 +83,15 @@ struct WindowPlan {
   int64_t fewest() const { return std::ranges::min(layers, {}, &Layer::fewest).fewest; }
   int64_t most() const { return padding ? width : std::min(width, length); }
 
+  // Whether lanes may as well answer all the spans as if they were full, and these again.
+  bool are_few(int64_t shorts, int64_t spans) const {
+    return 100.0 * shorts <= double(tuning.percent_again) * spans;
+  }
+
+  Series no_values() const { return {type, nullptr, nullptr, 0}; }  // for questions about the type
+
   int64_t answer_size() const {
-    const int64_t item_size = Series{type, nullptr, nullptr, 0}.item_size();
+    const int64_t item_size = no_values().item_size();
     return gives == Gives::values || (gives == Gives::interpolated && type == Type::f32) ? item_size
                                                                                          : 8;
   }

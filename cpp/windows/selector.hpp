@@ -28,10 +28,12 @@ class Selector {
  public:
   unsigned kernels_used = 0;
 
-  explicit Selector(const Tuning& tuning) : tuning_(tuning), tiles_(tuning) {}
+  explicit Selector(const Tuning& tuning)
+      : tuning_(tuning), tiles_(tuning), lanes_(tuning.shortlist_steps) {}
 
   // The selections all ask for values, or all for positions. A rank that a span lacks gives any.
-  void select(const Series& series, Flags flags, const Spans& spans, const Selections& selections, Repeats repeats = {}) {
+  void select(const Series& series, Flags flags, const Spans& spans, const Selections& selections,
+              Repeats repeats = {}) {
     if (!spans.size) return;
     if (!selections[0].item_size) return on_tiles(series, spans, selections);
     if (flags.is_constant) return fill(series, spans, selections);
@@ -41,11 +43,13 @@ class Selector {
     const double of_lanes = lane_cost(work, spans, selections),
                  of_short = cost_of_short_spans(work, count, tuning_),
                  of_tiles = cost_on_tiles(work, count, tuning_),
-                 of_sorted = repeats.rows ? cost_of_sorted_windows(work, repeats.rows, count, tuning_) : never,
+                 of_sorted = repeats.rows
+                                 ? cost_of_sorted_windows(work, repeats.rows, count, tuning_)
+                                 : never,
                  least = std::min({of_lanes, of_short, of_tiles, of_sorted});
     if (series.size > most_copied) return on_tiles(series, spans, selections);
-    if (flags.is_narrow && cost_of_histogram(work, count) < least &&
-        in_histogram(series, flags, spans, selections))
+    if (flags.is_narrow && cost_of_histogram(work, count) < least && histogram_tries_.is_due() &&
+        histogram_tries_.note(in_histogram(series, flags, spans, selections)))
       return;
     if (of_lanes == least && on_lanes(series, flags, spans, selections)) return;
     if (of_sorted == least && values_.read(series, flags, sortable))
@@ -81,7 +85,8 @@ class Selector {
  private:
   // Kernels that copy the series do not stop for Ctrl-C, and number its zeros within a float.
   static constexpr int64_t most_copied = 1 << 24;
-  static constexpr LaneValues::Needs sortable{.copy = true, .signed_zeros = true, .narrowest = true};
+  static constexpr LaneValues::Needs sortable{
+      .copy = true, .signed_zeros = true, .narrowest = true};
 
   static Workload workload(const Series& series, Flags flags, const Spans& spans) {
     const int64_t samples = std::min<int64_t>(spans.size, spans.fixed_width() ? 1 : 32);
@@ -90,8 +95,12 @@ class Selector {
       const int64_t i = (2 * j + 1) * spans.size / (2 * samples);
       total += double(spans.stops[i] - spans.starts[i]);
     }
-    return {LaneValues::lane_size(series, flags.is_narrow), !series.is_real(), series.size,
-            spans.size, total / samples, spans.is_regular()};
+    return {LaneValues::lane_size(series, flags.is_narrow),
+            !series.is_real(),
+            series.size,
+            spans.size,
+            total / samples,
+            spans.is_regular()};
   }
 
   double lane_cost(const Workload& work, const Spans& spans, const Selections& selections) const {
@@ -118,7 +127,9 @@ class Selector {
       int64_t longest = spans.fixed_width();
       if (!longest)
         spans.part(first, std::min(spans.size, first + piece))
-            .each([&](int64_t, int64_t start, int64_t stop) { longest = std::max(longest, stop - start); });
+            .each([&](int64_t, int64_t start, int64_t stop) {
+              longest = std::max(longest, stop - start);
+            });
       return 4 * longest < piece + 4;
     };
     for (int64_t first = 0, stop; first < spans.size; first = stop) {
@@ -166,7 +177,8 @@ class Selector {
   void in_sorted_windows(Repeats repeats, const Spans& spans, const Selections& selections) {
     kernels_used |= Kernel::sorted_windows;
     values_.typed([&]<class L>(const L* values) {
-      L* answers = reinterpret_cast<L*>(answers_.reserve(selections.size() * spans.size * sizeof(L)));
+      L* answers =
+          reinterpret_cast<L*>(answers_.reserve(selections.size() * spans.size * sizeof(L)));
       select_in_sorted_windows(values, repeats, spans, selections, answers);
       for (size_t j = 0; j < selections.size(); ++j)
         values_.write(answers + j * spans.size, 1, spans.size, selections[j].out);
@@ -180,9 +192,9 @@ class Selector {
                          std::min<int64_t>(tuning_.histogram_cells, series.size)))
       return false;
     int32_t* answers = reinterpret_cast<int32_t*>(answers_.reserve(2 * spans.size * 4));
-    for (size_t j = 0; j < selections.size(); j += 2) {
+    for (size_t j = 0; j < selections.size(); j += 1 + is_pair(selections, j)) {
       if (j) checkpoint();
-      const bool are_two = j + 1 < selections.size();
+      const bool are_two = is_pair(selections, j);
       if (are_two ? !histogram_.select<2>(spans, &selections[j], answers)
                   : !histogram_.select<1>(spans, &selections[j], answers))
         return false;
@@ -197,6 +209,7 @@ class Selector {
   TileSelector tiles_;
   LaneSelector lanes_;
   Histogram histogram_;
+  Tries histogram_tries_;
   LaneValues values_;
   Buffer<char> answers_;
   Buffer<uint32_t> missing_;

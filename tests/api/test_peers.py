@@ -18,6 +18,7 @@ import ordstat
 from ordstat._engines import tuning
 from tests.api.trials import CLOSED
 from tests.awkward import seeded
+from tests.engines.forced import FORCED
 from tests.reference import METHODS
 
 CPU = Path(__file__).parents[2].parent / "shared" / "data" / "nab_ec2_cpu_utilization_825cc2.csv"
@@ -124,12 +125,10 @@ def test_spreads_and_trimmed_means_agree_with_scipy(window):
 
 @pytest.mark.skipif(not CPU.exists(), reason="../shared/data is absent")
 @pytest.mark.parametrize("window", [12, 21, 101])
-@pytest.mark.parametrize(
-    "kernel", [{"lane_cells": 10**9, "lane_min_spans": 0}, {"lane_cells": 0}], ids=["lanes", "tile"]
-)
-def test_a_real_cpu_series_agrees_with_pandas_on_both_kernels(kernel, window):
+@pytest.mark.parametrize("kernel", ["lanes", "short spans", "tiles"])
+def test_a_real_cpu_series_agrees_with_pandas_on_each_kernel(kernel, window):
     series = pd.read_csv(CPU)["value"]
-    with tuning.override(**kernel):
+    with tuning.override(**FORCED[kernel]):
         ours = ordstat.rolling(series.to_numpy(), window)
         median, tail, lower = (
             ours.median(),

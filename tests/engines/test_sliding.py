@@ -22,7 +22,7 @@ def test_a_selected_zero_has_the_sign_that_its_position_holds(every_path, width)
 @pytest.mark.parametrize("flaw", [None, 7.5, -0.0, np.nan, np.ma.masked], ids=str)
 @pytest.mark.parametrize("step", [1, 5])
 def test_one_flaw_in_repeating_data_reaches_just_its_own_windows(every_path, width, flaw, step):
-    with tuning.override(window_batch=1 << 17, lane_min_spans=0):
+    with tuning.override(window_batch=1 << 17, cached_batch=1 << 14):
         for place in (0, 100, -1):
             values = np.ma.array(np.tile(seeded(width).permutation(12) * 1.0, 15))
             if flaw is not None:

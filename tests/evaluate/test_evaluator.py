@@ -19,23 +19,10 @@ from tests import awkward, reference
 from tests.api import trials
 from tests.api.checks import check_all
 from tests.awkward import seeded
+from tests.engines.forced import kernels_that_run
 
 NOISE = seeded("evaluator").normal(size=300_000)
 SCATTERED = seeded("scattered").integers(0, 1000, 200)
-
-
-@pytest.fixture
-def lane_counts(monkeypatch):
-    """For each call of the kernel for regular windows, how many spans it answered on lanes."""
-    counts, run = [], native.kernels.WindowKernel.run
-
-    def watched(*arguments):
-        found = run(*arguments)
-        counts.append(found[2])
-        return found
-
-    monkeypatch.setattr(native.kernels.WindowKernel, "run", watched)
-    return counts
 
 
 @pytest.fixture
@@ -49,44 +36,14 @@ def chosen(monkeypatch):
 @pytest.mark.parametrize("shape", [(300_000,), (3, 100_000), (10_000, 30), (30, 100, 100)], ids=str)
 @pytest.mark.parametrize("axis", [0, -1])
 @pytest.mark.parametrize("edges", ["shrink", "reflect"])
-def test_a_regular_window_on_any_array_is_one_kernel_call_on_lanes(lane_counts, shape, axis, edges):
-    values = NOISE.reshape(shape)
-    ordstat.rolling(values, 3, axis=axis, edges=edges, threads=1).median()
-    assert len(lane_counts) == 1
-    assert lane_counts[0] >= values.size * (shape[axis] - 2) // shape[axis]
-
-
-def test_a_rare_missing_value_leaves_the_other_windows_on_lanes(lane_counts):
-    values = np.where(np.arange(len(NOISE)) % 10_000, NOISE, np.nan)
-    ordstat.rolling(values, 5, min_count=1, threads=1).median()
-    assert sum(lane_counts) == len(values) - 4
-
-
-def test_a_wide_median_and_positions_stay_off_lanes(lane_counts):
-    ordstat.rolling(NOISE, 1001, threads=1).median()
-    ordstat.rolling(NOISE, 5, threads=1).argkth(2)
-    assert lane_counts == [0, 0]
-
-
-@pytest.mark.parametrize(
-    "ask",
-    [
-        lambda values: ordstat.rolling(values, 5).iqr(),
-        lambda values: ordstat.rolling(values, 5, groups=np.arange(len(values)) % 3).median(),
-        lambda values: ordstat.rolling(values, 5, by=np.arange(len(values)), min_count=5).median(),
-        lambda values: ordstat.rolling(values.astype(">f8"), 5).median(),
-    ],
-    ids=["iqr", "groups", "even times", "byte-swapped"],
-)
-def test_blocks_of_small_full_windows_go_on_lanes_too(monkeypatch, ask):
-    answered, select = [], native.kernels.Sliding.select_on_lanes
-    monkeypatch.setattr(
-        native.kernels.Sliding,
-        "select_on_lanes",
-        lambda *arguments: answered.append(len(arguments[4][0])) or select(*arguments),
-    )
-    ask(NOISE[:10_000])
-    assert sum(answered) >= 10_000 - 4
+def test_a_regular_window_on_any_array_is_one_kernel_call_on_lanes(monkeypatch, shape, axis, edges):
+    calls, run = [], native.kernels.WindowKernel.run
+    monkeypatch.setattr(native.kernels.WindowKernel, "run", lambda *a: calls.append(1) or run(*a))
+    with kernels_that_run() as used:
+        ordstat.rolling(NOISE.reshape(shape), 3, axis=axis, edges=edges, threads=1).median()
+    assert len(calls) == 1
+    assert used <= {"lanes", "sorted windows", "short spans"}
+    assert used == {"lanes"} or shape[axis] == 3
 
 
 @pytest.mark.parametrize(
@@ -130,12 +87,12 @@ def force(monkeypatch, engine):
     monkeypatch.setattr(plan, "choose_engine", engine)
 
 
-@pytest.mark.parametrize("kernel", ["tiles", "wavelet"])
+@pytest.mark.parametrize("kernel", ["sliding", "wavelet"])
 @pytest.mark.parametrize("trial", [trials.row_windows, trials.coordinate_windows])
 def test_any_windows_are_right_block_by_block(every_path, monkeypatch, trial, kernel):
     def engine(work, *_):
         is_asked = work.ranks or work.limits or work.sums  # no wavelet tree knows a row's own rank
-        return Engine("rising", kernel if is_asked else "tiles")
+        return Engine("rising", kernel if is_asked else "sliding")
 
     force(monkeypatch, engine)
     for seed in range(6):
@@ -143,7 +100,7 @@ def test_any_windows_are_right_block_by_block(every_path, monkeypatch, trial, ke
 
 
 @pytest.mark.parametrize(
-    "engine", [("packed", "tiles"), ("packed", "wavelet"), ("whole", "wavelet")], ids=" ".join
+    "engine", [("packed", "sliding"), ("packed", "wavelet"), ("whole", "wavelet")], ids=" ".join
 )
 def test_any_ranges_are_right_on_each_engine(every_path, monkeypatch, engine):
     force(monkeypatch, lambda *_: Engine(*engine))

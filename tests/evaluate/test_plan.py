@@ -11,7 +11,7 @@ import pytest
 
 import ordstat
 from ordstat._engines import tuning
-from ordstat._evaluate import plan
+from ordstat._evaluate import kept, plan
 from tests import reference
 from tests.api.checks import check
 from tests.awkward import seeded
@@ -32,7 +32,7 @@ def test_series_of_one_shape_share_a_plan_until_the_tuning_changes(made):
     for row in VALUES:
         ordstat.rolling(row, 3).quantile(0.9)
     assert len(made) == 1
-    with tuning.override(lane_cells=0):
+    with tuning.override(lane_memory=0):
         ordstat.rolling(VALUES[0], 3).quantile(0.9)
     assert len(made) == 2
 
@@ -104,9 +104,9 @@ def test_no_cache_keeps_the_callers_data_alive():
 def test_the_cache_stays_small_however_many_plans_are_made(made):
     values = np.zeros(3000)
     for width in range(2000, 2200):
-        ordstat.rolling(values, width, min_count=1).kth(0)
-    assert sum(each.nbytes for each in made) > 2 * plan._BYTES_KEPT
-    assert 0 < sum(each.nbytes for each in plan._plans.values()) <= plan._BYTES_KEPT
+        ordstat.rolling(values, width, min_count=1).median()
+    assert sum(each.nbytes for each in made) > 2 * kept.MOST_BYTES
+    assert 0 < sum(each.nbytes for each in plan._plans.values()) <= kept.MOST_BYTES
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from ordstat._engines.tuning import SHRUNK, Tuning
 from tests.awkward import extremes, seeded
+from tests.engines.forced import FORCED
+
+COUNTED = Tuning(min_counted=0, min_tile=4, cached_tile=4, min_band_width=2**31 - 1)
+"""Every tile is ranked by counting, if its values allow that."""
 
 
 def _last_bits(rng, size):
@@ -29,8 +34,8 @@ SHAPES = {
 }
 
 STRUCTURES = {
-    "tiles": lambda kernels, series: kernels.Sliding(series, (1 << 20, 4096, 2048, 2048, 160, 2)),
-    "tight bands": lambda kernels, series: kernels.Sliding(series, (16, 2, 4, 4, 2, 0)),
+    "tiles": lambda kernels, series: kernels.Sliding(series, Tuning()),
+    "tight bands": lambda kernels, series: kernels.Sliding(series, Tuning(**SHRUNK)),
     "wavelet": lambda kernels, series: kernels.Wavelet(series, 64),
     "grid": lambda kernels, series: kernels.Grid(series, 16, 70, 64),
     "treap": lambda kernels, series: kernels.Treap(series),
@@ -59,11 +64,11 @@ def blank(size, dtype=np.int64):
     return np.full(size, 99, dtype)
 
 
-def on_lanes(kernels, held, width, rank, outs):
+def on_kernel(kernels, held, width, rank, outs, kernel="lanes"):
     """Neighbouring ranks of as many windows as the outputs have room for."""
     starts, stops = range(len(outs[0])), range(width, width + len(outs[0]))
     ranks = list(range(rank, rank + len(outs)))
-    STRUCTURES["tiles"](kernels, held).select_on_lanes(starts, stops, ranks, outs, width, False)
+    kernels.Sliding(held, Tuning(**FORCED[kernel])).select(starts, stops, ranks, outs, False)
 
 
 def select(structure, starts, stops, ranks):

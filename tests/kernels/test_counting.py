@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.awkward import extremes, seeded
-from tests.kernels.direct import in_order, select, series
+from tests.kernels.direct import COUNTED, in_order, select, series
 
 
 def _sprinkled(rng, values, rare):
@@ -49,7 +49,7 @@ def test_counting_gives_every_rank_of_a_stable_sort(kernels, trap, share_hidden)
         rng = seeded(trap, size)
         values, mask = TRAPS[trap](rng, size), rng.random(size) < share_hidden
         held = series(kernels, values, mask if share_hidden else None)
-        tiles = kernels.Sliding(held, (1 << 20, 0, 4, 4, size + 1, 0))
+        tiles = kernels.Sliding(held, COUNTED)
         # The whole tile shows each rank's position, and its second half each position's rank.
         orders = [in_order(values, mask, start, size) for start in (0, size // 2)]
         starts = np.repeat([0, size // 2], [len(order) for order in orders])

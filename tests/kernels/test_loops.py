@@ -3,7 +3,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tests.awkward import extremes, seeded
-from tests.kernels.direct import SHAPES, blank, in_order, on_lanes, series, shaped
+from tests.kernels.direct import SHAPES, blank, in_order, on_kernel, series, shaped
 
 SIZES = [0, 1, 2, *(2**power + off for power in (3, 4, 5, 6, 7, 9, 11, 13) for off in (-1, 0, 1))]
 
@@ -37,18 +37,18 @@ def test_lanes_find_every_rank_and_pair_of_ranks(kernels, dtype):
             for ranks in (1, 2):
                 for rank in range(width - ranks + 1):
                     outs = [blank(count, dtype) for _ in range(ranks)]
-                    on_lanes(kernels, series(kernels, values), width, rank, outs)
+                    on_kernel(kernels, series(kernels, values), width, rank, outs)
                     assert np.array_equal(outs, expected[rank : rank + ranks]), (width, count, rank)
 
 
-def test_a_nan_spoils_only_the_lane_windows_that_hold_it(kernels):
+def test_lanes_rank_a_nan_last(kernels):
     values = shaped("noise", 2000)
     values[::97] = np.nan
     for width in (3, 7, 21):
         windows = sliding_window_view(values, width)
-        whole, out = ~np.isnan(windows).any(1), blank(len(windows), float)
-        on_lanes(kernels, series(kernels, values), width, width // 2, [out])
-        assert np.array_equal(out[whole], np.median(windows[whole], 1))
+        out = blank(len(windows), float)
+        on_kernel(kernels, series(kernels, values), width, width // 2, [out])
+        assert np.array_equal(out, np.sort(windows)[:, width // 2])
 
 
 @pytest.mark.parametrize("size", [0, 1, 15, 16, 17, 500])

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
+from ordstat._engines.tuning import Tuning
 from tests.awkward import extremes, seeded
-from tests.kernels.direct import STRUCTURES, blank, on_lanes, select, series, shaped
+from tests.kernels.direct import COUNTED, STRUCTURES, blank, on_kernel, select, series, shaped
 
 REFUSALS = (ValueError, IndexError, TypeError, OverflowError, BufferError, RuntimeError)
 SIZE = 256
@@ -91,12 +92,16 @@ def test_wrong_series_and_sizes_are_refused(kernels):
         lambda: grid.select_one(0, 7, 0),
         lambda: grid.count_at_most(0, 6, values, blank(3)),
         lambda: kernels.order(values, 16, blank(5)),
-        lambda: on_lanes(kernels, values, 0, 0, [np.zeros(7)]),
-        lambda: on_lanes(kernels, values, 7, 0, [np.zeros(0)]),
-        lambda: on_lanes(kernels, series(kernels, np.zeros(6, "u8")), 3, 0, [np.zeros(4)]),
-        lambda: on_lanes(kernels, values, 3, 3, [np.zeros(4)]),
-        lambda: on_lanes(kernels, values, 3, 2, [np.zeros(4), np.zeros(4)]),
-        lambda: on_lanes(kernels, values, 3, 0, [np.zeros(5)]),
+        lambda: on_kernel(kernels, values, 3, 0, [np.zeros(5)]),
+        lambda: kernels.number_items(np.zeros(7, np.uint8), 2, blank(3)),
+        lambda: kernels.number_items(np.zeros(6, np.uint8), 0, blank(3)),
+        lambda: kernels.count_groups(values, blank(5, np.uint32)),
+        lambda: kernels.deal(blank(3, np.uint32), blank(0), blank(3)),
+        lambda: kernels.deal(blank(2, np.uint32), blank(1), blank(3)),
+        lambda: kernels.move_rows(blank(6, "u1"), blank(7, "u1"), blank(3), 1, True),
+        lambda: kernels.move_rows(blank(6, "u1"), blank(6, "u1"), blank(4), 1, False),
+        lambda: kernels.move_rows(blank(6, "u1"), blank(6, "u1"), blank(3), 0, True),
+        lambda: kernels.move_rows(blank(6, "u1"), blank(0, "u1"), blank(3), 1, True),
         lambda: kernels.interpolate(values, np.zeros(5), 0.5, np.zeros(6)),
         lambda: kernels.search_sorted(blank(4), blank(2), 0, 5, blank(2)),
         lambda: kernels.format_integers(blank(4), np.zeros(3, bool)),
@@ -108,9 +113,14 @@ def test_wrong_series_and_sizes_are_refused(kernels):
 @pytest.mark.parametrize("size", [-(2**31), -1, 0, 1, 2**31 - 1])
 def test_no_threshold_changes_an_answer(kernels, size):
     held = series(kernels, np.arange(300.0))
-    for sigmas in (0, 255):
-        sliding = kernels.Sliding(held, (size, size, size, size, size, sigmas))
+    for tuning in (
+        Tuning(*[size] * len(Tuning._fields)),
+        *(Tuning(**{name: size}) for name in Tuning._fields),
+    ):
+        sliding = kernels.Sliding(held, tuning)
         assert select(sliding, range(201), range(100, 301), [7])[0].tolist() == list(range(7, 208))
+        sliding.select(range(281), range(20, 301), [7], [out := blank(281, float)], False)
+        assert out.tolist() == list(range(7, 288))
 
 
 @pytest.mark.parametrize("fraction", [np.nan, -1e300, 1e300, np.inf])
@@ -158,7 +168,21 @@ def test_rewriting_the_input_during_calls_keeps_positions_inside_their_spans(ker
             structure.sums(*few, ranks[:500], 170, True, blank(500))
             kernels.order(held, 256, order := blank(size))
             assert np.array_equal(np.sort(order), np.arange(size))
-            on_lanes(kernels, held, 21, 10, [blank(size - 20)])
+            for kernel in "lanes", "short spans":
+                on_kernel(kernels, held, 21, 10, [blank(size - 20)], kernel)
+
+
+def test_rewriting_values_that_serve_as_addresses_is_harmless(kernels):
+    size = 20_000
+    values, groups = np.zeros(size, np.int64), np.zeros(size, np.uint32)
+    held = series(kernels, values)
+    with rewritten((values, [*range(50)] * 2000 + [HUGE, -HUGE])):
+        for _ in range(30):
+            on_kernel(kernels, held, 300, 150, [blank(size - 299)], "histogram")
+            assert kernels.count_groups(held, groups).sum() in (0, size)
+            kernels.deal(groups, blank(50), slots := blank(size))
+            assert slots.min() == 99
+            kernels.move_rows(groups.view("u1"), blank(40, "u1"), values, 1, True)
 
 
 def test_rewriting_values_that_are_being_counted_keeps_positions_inside_their_spans(kernels):
@@ -166,7 +190,7 @@ def test_rewriting_values_that_are_being_counted_keeps_positions_inside_their_sp
     values = shaped("noise", size)
     pool = np.r_[values[:2000], np.nan, np.inf, 1e300]
     starts, stops = np.arange(size - width), np.arange(width, size)
-    tiles = kernels.Sliding(series(kernels, values), (1 << 20, 0, 4, 4, size, 0))
+    tiles = kernels.Sliding(series(kernels, values), COUNTED)
     with rewritten((values, pool)):
         for _ in range(50):
             found = select(tiles, starts, stops, [width // 2])[0]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ordstat._engines.tuning import Tuning
 from tests.awkward import LAYOUTS, extremes, seeded
 from tests.kernels.direct import blank, series, shaped
 from tests.kernels.test_safety import HUGE, REFUSALS, rewritten
@@ -11,31 +12,36 @@ from tests.kernels.test_safety import HUGE, REFUSALS, rewritten
 LINES, LENGTH, WIDTH = 3, 40, 5
 
 
-def places(low, high=None, fraction=0.0):
-    return np.array(low), np.array(low if high is None else high), np.full(len(low), fraction)
+def places(low, high=None, fraction=0.0, *, fewest=1, share=0.0):
+    high = low if high is None else high
+    return fewest, share, (np.array(low), np.array(high), np.full(len(low), fraction))
+
+
+ZEROS, EXTREME = [0] * WIDTH, (1, 0.0, None)
 
 
 def minimum(kernels, **changes):
     """The minimum of the last five rows, or of as many as there are."""
     arguments = {
         "kind": "f", "item_size": 8, "axis": 1, "lines": LINES, "length": LENGTH,
-        "first_start": 1 - WIDTH, "step": 1, "size": LENGTH, "width": WIDTH, "head": None,
-        "tail": None, "min_count": 1, "propagates": False, "layers": [places([0] * WIDTH)],
-        "gives_positions": False, "interpolates": False, "on_lanes": True, "lines_per_block": 2,
-        "spans_per_block": LENGTH, "sizes": (64, 64, 64, 64, 64, 2),
+        "first_start": 1 - WIDTH, "step": 1, "size": LENGTH, "width": WIDTH, "own": WIDTH - 1,
+        "head": None, "tail": None, "propagates": False, "layers": [places(ZEROS)],
+        "gives": "values", "tuning": Tuning(),
     }  # fmt: skip
     return kernels.WindowKernel(**arguments | changes)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS, ids=lambda layout: layout.__name__)
-@pytest.mark.parametrize(("lines", "spans"), [(1, 1), (1, 7), (1, LENGTH), (2, LENGTH), (9, 99)])
+@pytest.mark.parametrize("batch", [1, 7, LENGTH, 2 * LENGTH, 999])
+@pytest.mark.parametrize("layer", [places(ZEROS), EXTREME], ids=["table", "extreme"])
 @pytest.mark.parametrize("axis", [0, 1])
-def test_any_strides_and_any_blocks_give_the_same_answers(kernels, layout, lines, spans, axis):
+def test_any_strides_and_any_blocks_give_the_same_answers(kernels, layout, batch, layer, axis):
     values = shaped("noise", LINES * LENGTH).reshape(LINES, LENGTH)
     padded = np.pad(values, [(0, 0), (WIDTH - 1, 0)], "edge")
     given = layout(values if axis else values.T.copy())
     given = given if given.dtype.isnative else given.astype(float)
-    window = minimum(kernels, axis=axis, lines_per_block=lines, spans_per_block=spans)
+    tuning = Tuning(window_batch=batch, cached_batch=batch, min_tile=1)
+    window = minimum(kernels, axis=axis, layers=[layer], tuning=tuning)
     out = blank((LINES, LENGTH), float)
     for block in reversed(range(window.blocks)):
         assert window.run(given, None, None, out, None, block, block + 1)[:2] == (False, False)
@@ -53,19 +59,24 @@ PADS = {"head": np.zeros(WIDTH - 1, np.int64), "tail": np.zeros(0, np.int64)}
             for name in ("lines", "length", "step", "size", "width")
             for n in (0, -1, HUGE)
         ),
-        *({name: n} for name in ("lines_per_block", "spans_per_block") for n in (0, HUGE)),
         {"first_start": HUGE},
         {"first_start": -HUGE},
-        {"min_count": -1},
-        {"spans_per_block": 7},
         {"item_size": 2},
-        {"gives_positions": True},
+        {"gives": "sums"},
+        {"gives": "ranks", "own": WIDTH},
+        {"gives": "ranks", "own": -1},
+        {"gives": "ranks", "layers": [EXTREME] * 2},
         {"layers": []},
-        {"layers": [places([WIDTH])]},
-        {"layers": [places([1], [0])]},
-        {"layers": [places([0], [1], 0.5)]},
-        {"layers": [places([0])[:2]]},
-        {"layers": [places([0], [0, 0])]},
+        {"layers": [places([0, 0, 0, 0, WIDTH])]},
+        {"layers": [places([0, 2, 0, 0, 0])]},
+        {"layers": [places([0, 1, 1, 1, 1], ZEROS)]},
+        {"layers": [places([-1] * WIDTH)]},
+        {"layers": [places(ZEROS, [0, 1, 1, 1, 1], 0.5)]},
+        {"layers": [places(ZEROS)[:2]]},
+        {"layers": [places(ZEROS[1:])]},
+        {"layers": [places(ZEROS, ZEROS[1:])]},
+        {"layers": [places([0, *ZEROS], fewest=0)]},
+        *({"layers": [places(ZEROS, share=share)]} for share in (-1.0, 2.0, np.nan)),
         PADS | {"head": np.zeros(1, np.int64)},
         PADS | {"head": np.full(WIDTH - 1, LENGTH)},
         PADS | {"tail": None},
@@ -103,7 +114,8 @@ def test_arrays_that_do_not_match_the_window_are_refused(kernels):
 
 
 @pytest.mark.parametrize("positions", [False, True])
-def test_rewriting_the_input_during_a_call_spoils_only_answers(kernels, positions):
+@pytest.mark.parametrize("layer", [places(ZEROS), EXTREME], ids=["table", "extreme"])
+def test_rewriting_the_input_during_a_call_spoils_only_answers(kernels, positions, layer):
     length = 20_000
     values, mask = np.zeros(length), np.zeros(length, bool)
     window = minimum(
@@ -112,10 +124,8 @@ def test_rewriting_the_input_during_a_call_spoils_only_answers(kernels, position
         lines=1,
         length=length,
         size=length,
-        spans_per_block=5000,
-        lines_per_block=1,
-        gives_positions=positions,
-        on_lanes=not positions,
+        layers=[layer],
+        gives="positions" if positions else "values",
         **PADS,
     )
     pool = np.r_[extremes("float64"), np.nan, seeded("rewriting").random(200)]

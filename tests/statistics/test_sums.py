@@ -1,9 +1,13 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from numpy import inf, nan
 
 import ordstat
-from tests.api.checks import same
+from tests import reference
+from tests.api.checks import check, same
+from tests.awkward import seeded
 from tests.reference import plain
 
 LARGEST = np.finfo(float).max
@@ -93,3 +97,31 @@ def test_a_value_outside_a_span_never_changes_its_sum(intruder):
         stream.sum_largest(3),
     ]
     assert sums == [0.7000000000000001] * 4
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int64", "uint64"])
+@pytest.mark.parametrize("sizes", [1, 40, 70, 300], ids=lambda n: f"over {n} powers of two")
+def test_sliding_means_are_rounded_once_however_far_apart_the_values_are(dtype, sizes):
+    rng = seeded("sliding means", dtype, sizes)
+    powers = rng.integers(0, min(sizes, 63 if dtype != "float64" else sizes), 300)
+    values = (rng.random(300) * 2.0**powers).astype(dtype)
+    values = values if dtype[0] == "u" else values * rng.choice([-1, 1], 300).astype(dtype)
+    scales = [2.0**power for power in (0, -1070, -850, 700)] if dtype == "float64" else [1]
+    for scale in scales:
+        for width, share in (3, 0), (50, 0.1):
+            spans = (x.rolling(values * scale, width, min_count=1) for x in (ordstat, reference))
+            check(*spans, "trimmed_mean", share)
+
+
+def test_a_mean_that_lies_halfway_rounds_to_even_and_one_beyond_does_not():
+    for total in 2**54 + 2, 2**54 + 6, -(2**54) - 2:
+        for nudge in -1, 0, 1:
+            values = np.array([total, total, total + nudge])
+            found = ordstat.rolling(values, 3).trimmed_mean(0)[-1]
+            assert found == float(Fraction(3 * total + nudge, 3))
+
+
+def test_sums_are_right_when_each_window_asks_for_another_number_of_values():
+    rng = seeded("jumping sums")
+    values, ks = rng.normal(size=600), rng.integers(0, 100, 600)
+    check(*(x.rolling(values, 100) for x in (ordstat, reference)), "sum_smallest", ks)

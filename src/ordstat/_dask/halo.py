@@ -49,7 +49,9 @@ class HeldWindows(SpanSet):
         self.size, self.labels = windows.size, windows.labels
         window, run = windows.regular, held.runs[0]
         if window and (window.edges not in PADDED or len(window.uncut(length)) == self.size):
-            self.regular = window._replace(starts=shifted(window.starts, -run.start), edges="shrink")
+            self.regular = window._replace(
+                starts=shifted(window.starts, -run.start), edges="shrink"
+            )
 
     def block(self, first: int, stop: int) -> Block:
         block = self._windows.block(first, stop).trimmed()

@@ -10,17 +10,17 @@ from typing import NamedTuple
 class Tuning(NamedTuple):
     window_batch: int = 1 << 17
     """Windows in a block: enough to hide Python's share, few enough to stay in cache."""
-    cached_batch: int = 1 << 13
+    cached_batch: int = 1 << 14
     """Small windows that a kernel answers together, so that its arrays stay in cache."""
     range_batch: int = 1 << 14
     """Ranges in a block for an index."""
     short_series: int = 1 << 12
     """Up to this length a series is one block, ends and all."""
-    min_tile: int = 1024
-    """Fewest values that are sorted together, unless windows are tiny."""
+    min_tile: int = 64
+    """Fewest values that are sorted together: a cursor sees so many ranks at once."""
     cached_tile: int = 1 << 15
     """Up to this length a tile holds at least four windows, and beyond it three."""
-    min_band_width: int = 118
+    min_band_width: int = 400
     """Narrowest window for which a tile may sort only a band of its values."""
     band_sigmas: int = 2
     """How much room a band leaves for chance. With too little, tiles are sorted twice."""
@@ -32,6 +32,10 @@ class Tuning(NamedTuple):
     """About the nanoseconds a value on tiles, which the other kernels have to beat."""
     lane_memory: int = 1 << 14
     """Most list entries that lanes may keep."""
+    shortlist_steps: int = 36
+    """Most loads and comparisons for each vector of windows at which a shortlist beats the lists."""
+    percent_again: int = 33
+    """If fewer windows are short, lanes answer all as if full, and those are answered again."""
     short_span: int = 32
     """Longest span that is sorted whole in a lane. There is no network for more than 32."""
     sorted_width: int = 400
@@ -44,6 +48,10 @@ class Tuning(NamedTuple):
     """Longest line that gets a lane of its own for its extremes."""
     compared_vectors: int = 64
     """Most vectors that a window may fill, if a row's rank is to be found by comparisons."""
+    running_moves: int = 4
+    """How many values for each row may cross the ends of a running sum before it is given up."""
+    min_reordered: int = 2
+    """Fewest rows that are copied into the order of their groups."""
     direct_rounds: int = 3
     """An index costs about as much to build as sorting its values this many times."""
     min_block: int = 64

@@ -83,7 +83,9 @@ def run_blocks(
     for first, stop in _split(spans, wanted, lines.length, layers):
         together = _lines_per_block(stop - first, layers) if lines.count > 1 else 1
         if together > 1:  # then the rows under the spans must fit too
-            together = min(together, _lines_per_block(block_of(first, stop).source_length(), layers))
+            together = min(
+                together, _lines_per_block(block_of(first, stop).source_length(), layers)
+            )
         tasks += [(first, stop, chosen) for chosen in lines.in_runs(together)]
     is_large = engine.split == "packed" or column.values.size > tuning.current.window_batch
     run_all(fill, tasks, threads if is_large else 1)

@@ -8,7 +8,8 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 MOST_BYTES = 4 << 20
-_BYTES_EACH = 2048
+BYTES_EACH = 2048
+"""About what an item takes beside its arrays."""
 
 
 class Kept(dict[Hashable, Item]):
@@ -16,8 +17,7 @@ class Kept(dict[Hashable, Item]):
 
     nbytes = 0
 
-    def keep(self, key: Hashable, item: Item, array_bytes: int) -> None:
-        nbytes = _BYTES_EACH + array_bytes
+    def keep(self, key: Hashable, item: Item, nbytes: int) -> None:
         if nbytes > MOST_BYTES // 8:
             return
         if self.nbytes + nbytes > MOST_BYTES:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ordstat._engines import native, tuning
 from ordstat._engines.choice import Engine, Workload, choose_engine
 from ordstat._engines.range_index import BatchMaker
-from ordstat._evaluate.kept import Kept
+from ordstat._evaluate.kept import BYTES_EACH, Kept
 from ordstat._evaluate.output import OutputLayout
 from ordstat._evaluate.regular import RegularCall, can_take_whole
 from ordstat._spans.span_set import SpanSet
@@ -34,7 +34,9 @@ class Plan:
     ) -> None:
         self.layout, self.engine, self.kernel = layout, engine, kernel
         self.kernel_blocks = kernel.blocks if kernel else 0
-        self.nbytes = nbytes + (layout.parameters.nbytes if layout.axes.per_span else 0)
+        self.nbytes = (
+            BYTES_EACH + nbytes + (layout.parameters.nbytes if layout.axes.per_span else 0)
+        )
 
 
 _plans = Kept[Plan]()

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from ordstat._engines import native, tuning
 from ordstat._engines.choice import RegularWork
-from ordstat._evaluate.kept import Kept
+from ordstat._evaluate.kept import BYTES_EACH, Kept
 from ordstat._evaluate.output import OutputLayout
 from ordstat._spans.edges import PADDED, padding_of
 from ordstat._spans.span_set import FixedWindow
@@ -20,8 +20,11 @@ from ordstat._values.missing import MissingPolicy
 if TYPE_CHECKING:
     from ordstat._kernels import portable
 
+Layer: TypeAlias = tuple[int, float, tuple[Array, Array, Array] | None]
+"""The fewest values for an answer, the share, and by count from there: two ranks and a fraction."""
+
 _ENTRY_BYTES = 24
-_tables = Kept[list["portable._Layer"]]()  # series of different lengths share these, but no plan
+_tables = Kept[list[Layer]]()  # series of different lengths share these, but no plan
 
 
 def can_take_whole(statistic: Statistic, layout: OutputLayout, values: Array) -> bool:
@@ -66,7 +69,7 @@ class RegularCall:
         key = self._statistic.key, self._counts.start, self._counts.stop
         layers = _tables.get(key) or list(map(self._layer, self._parameters))
         if self._statistic.key is not None and key not in _tables:
-            _tables.keep(key, layers, table_bytes)
+            _tables.keep(key, layers, BYTES_EACH + table_bytes)
         assert self._statistic.kernel_gives is not None
         kernel = native.kernels.WindowKernel(
             kind=dtype.kind,
@@ -88,7 +91,7 @@ class RegularCall:
         )
         return kernel, table_bytes + _ENTRY_BYTES * sum(map(len, padding))
 
-    def _layer(self, parameter: Any) -> portable._Layer:
+    def _layer(self, parameter: Any) -> Layer:
         counts, share = self._counts, self._statistic.share(parameter)
         if not self._statistic.needs_places(parameter):
             return counts.start, share, None

@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ordstat._engines import tuning
 from ordstat._engines.grouping import put_rows, take_rows
 from ordstat._evaluate.output import OutputLayout
 from ordstat._spans.span_set import Reordered, SpanSet
@@ -28,8 +29,9 @@ def reordering_for(
     policy: MissingPolicy,
 ) -> Reordered | None:
     """The order to copy the values into, if that is worth it."""
-    if layout.axes.per_span or not 1 < spans.size <= column.values.size <= max(
-        spans.size, _MOST_COPIED
+    rows, size = spans.size, column.values.size
+    if layout.axes.per_span or not tuning.current.min_reordered <= rows <= size <= max(
+        rows, _MOST_COPIED
     ):
         return None
     spaced = statistic.kernel_gives is not None and policy.nan_policy == "omit"

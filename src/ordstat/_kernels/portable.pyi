@@ -14,8 +14,6 @@ from ordstat._engines.tuning import Tuning
 _Array: TypeAlias = NDArray[Any]
 _Integers: TypeAlias = NDArray[np.int64]
 _IntSequence: TypeAlias = int | range | _Integers  # one for all spans, a progression, or one each
-# The fewest values for an answer, the share, and from that count up: low and high ranks, fractions.
-_Layer: TypeAlias = tuple[int, float, tuple[_Array, _Array, _Array] | None]
 
 max_length: int
 vector_bytes: int
@@ -94,7 +92,7 @@ class WindowKernel:
         head: _Integers | None,
         tail: _Integers | None,
         propagates: bool,
-        layers: list[_Layer],
+        layers: list[tuple[int, float, tuple[_Array, _Array, _Array] | None]],
         gives: str,
         tuning: Tuning,
     ) -> None: ...

@@ -1,0 +1,57 @@
+// Where a fixed window's answers go, and what stands where there is none.
+#pragma once
+
+#include "loops/interpolate.hpp"
+#include "windows/plan.hpp"
+
+namespace ordstat {
+
+// Each layer lies so many answers after the one before. `gaps`, if there, marks the answers that
+// are lacking, in a type that has no value for that.
+struct Target {
+  char* answers;
+  uint8_t* gaps;
+  int64_t answer_size, layer_stride;
+
+  template <class A>
+  A* layer(int64_t number) const {
+    return static_cast<A*>(static_cast<void*>(answers + number * layer_stride * answer_size));
+  }
+
+  Target from(int64_t cell) const {
+    return {answers + cell * answer_size, gaps ? gaps + cell : nullptr, answer_size, layer_stride};
+  }
+};
+
+// The windows [first, stop) of some lines. Those of a line lie `apart` spans after the last one's.
+struct Windows {
+  int64_t lines, first, stop, apart;
+
+  int64_t each() const { return stop - first; }
+  int64_t spans() const { return (lines - 1) * apart + each(); }
+};
+
+// Marks the windows whose counts are too low for this layer, or without `counts` all of them.
+ORDSTAT_LOOP inline void mark_gaps(const WindowPlan& plan, const Target first_line, int64_t layer,
+                                   const Windows windows, const int32_t* counts) {
+  const int32_t needed = int32_t(lesser<int64_t>(plan.layers[layer].fewest, top<int32_t>));
+  const auto put = [=, size = plan.size]<class A>(A* answers, A mark) {
+    for (int64_t l = 0, each = windows.each(); l < windows.lines; ++l) {
+      A* __restrict out = answers + l * size + windows.first;
+      if (!counts) std::fill_n(out, each, mark);
+      else
+        for (int64_t i = 0; i < each; ++i)
+          out[i] = counts[l * windows.apart + i] < needed ? mark : out[i];
+    }
+  };
+  if (first_line.gaps) put(first_line.gaps + layer * first_line.layer_stride, uint8_t(1));
+  if (plan.gives == Gives::positions) return put(first_line.layer<int64_t>(layer), int64_t(-1));
+  if (plan.ranks_rows()) return put(first_line.layer<double>(layer), gap_mark<double>());
+  plan.no_values().typed([&]<class T>(const T*) {
+    using Real = Interpolated<T>;
+    if (plan.gives == Gives::values) put(first_line.layer<T>(layer), gap_mark<T>());
+    else put(first_line.layer<Real>(layer), gap_mark<Real>());
+  });
+}
+
+}  // namespace ordstat
