@@ -33,7 +33,7 @@ class Tuning(NamedTuple):
     lane_memory: int = 1 << 14
     """Most list entries that lanes may keep."""
     shortlist_steps: int = 36
-    """Most loads and comparisons for each vector of windows at which a shortlist beats the lists."""
+    """Most loads and comparisons for a vector of windows at which a shortlist beats the lists."""
     percent_again: int = 33
     """If fewer windows are short, lanes answer all as if full, and those are answered again."""
     short_span: int = 32
