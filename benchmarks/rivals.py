@@ -305,6 +305,10 @@ RIVALS: dict[str, dict[str, Callable[..., Call]]] = {
         "pandas": _pandas(lambda windows: windows.rank()),
         "Polars": _polars(lambda column, width: column.rolling_rank(width)),
     },
+    "running maximum": {
+        OURS: lambda values: lambda: ordstat.expanding(values, threads=1).kth(-1),
+        "NumPy": lambda values: lambda: np.maximum.accumulate(values),
+    },
     "MAD": {OURS: _ordstat(lambda windows: windows.mad()), "DuckDB": _duckdb("mad(x)")},
     "build": {OURS: _ordstat_build, "wavelet-matrix": _wavelet_build},
     "batch of ranges": {OURS: _ordstat_batch, "wavelet-matrix": _wavelet_singly},

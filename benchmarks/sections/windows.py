@@ -68,6 +68,7 @@ def _statistics(scale: Scale) -> Iterator[Result]:
         ("five quantiles", "five quantiles", (noise, width), ROUNDING),
         ("rank", "rank", (noise, width), 0),
         ("MAD", "MAD", (noise, width), 0),
+        ("the maximum of all rows so far", "running maximum", (noise,), 0),
     ]:
         check = partial(agree, skip=width - 1, tolerance=tolerance)
         times = race(calls_for(work, *inputs), check, rounds=scale.rounds, per=n)
@@ -102,6 +103,6 @@ SHAPES = Section(
 STATISTICS = Section(
     "statistics",
     "Other statistics",
-    "1M float64 of noise on one thread, with w = 1,001.",
+    "1M float64 of noise on one thread, with w = 1,001 unless a row says otherwise.",
     _statistics,
 )

@@ -80,12 +80,16 @@ struct Selection {
   void* out;
   const void* values = nullptr;
   int item_size = 0;  // of `values`; 0 asks for positions
-  // By about how much the rank grows with each value that a span has, if known. It guides speed.
+  // These two guide speed, if known: by about how much the rank grows with each value that a span
+  // has, and whether it is that of the selection before or the next.
   std::optional<double> share = {};
+  bool is_upper_side = false;
 
   Selection from(int64_t i) const {
-    return {ranks.from(i), static_cast<char*>(out) + i * (item_size ? item_size : 8), values,
-            item_size, share};
+    Selection rest = *this;
+    rest.ranks = ranks.from(i);
+    rest.out = static_cast<char*>(out) + i * (item_size ? item_size : 8);
+    return rest;
   }
 
   ORDSTAT_INLINE void found(int64_t i, int64_t position) const {
@@ -117,15 +121,15 @@ struct Selection {
 
 using Selections = std::vector<Selection>;
 
-// Whether the j-th selection and the next look like the two sides of an interpolation, going by one
-// span. Kernels find such a pair in one pass.
-inline bool is_pair(const Selections& selections, size_t j, int64_t span = 0) {
+// Whether the j-th selection and the next are the two sides of an interpolation, which kernels find
+// in one pass. Where their maker has not said so, one span has to show it.
+inline bool is_pair(const Selections& selections, size_t j, int64_t span) {
   if (j + 1 == selections.size()) return false;
   const Selection &low = selections[j], &high = selections[j + 1];
+  if (low.share) return high.is_upper_side;
   const uint64_t apart = uint64_t(high.ranks[span]) - uint64_t(low.ranks[span]);
-  if (!low.ranks.array || !high.ranks.array)
-    return low.ranks.steps_by(0) && high.ranks.steps_by(0) && apart == 1;
-  return low.share == high.share && apart <= 1;
+  if (low.ranks.array && high.ranks.array) return apart <= 1;
+  return low.ranks.steps_by(0) && high.ranks.steps_by(0) && apart == 1;
 }
 
 // The same selections for the spans from this one on.

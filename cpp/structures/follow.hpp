@@ -150,7 +150,7 @@ inline int64_t follow(const Ranking& ranking, const Spans& spans, int64_t first,
   for (size_t j = 0; j < selections.size() && first < last; ++j) {
     pacer.spend(ranking.limit);
     const Selection* selection = &selections[j];
-    if (is_pair(selections, j, first))
+    if (is_pair(selections, j, last - 1))
       last = follow_together<2>(ranking, spans, first, last, selection), ++j;
     else last = follow_together<1>(ranking, spans, first, last, selection);
   }

@@ -40,7 +40,7 @@ class Answerer {
       if (counts) look_up(number, counts, lows, highs);
       const auto share = counts || plan_.takes_extremes() ? layer.share : std::optional<double>();
       selections_.push_back({lows, low, series.data, item_size, share});
-      if (has_two) selections_.push_back({highs, high, series.data, item_size, share});
+      if (has_two) selections_.push_back({highs, high, series.data, item_size, share, true});
       if (!is_final) to_interpolate_.push_back({number, low, high, counts && has_two});
     }
     if (plan_.takes_extremes()) {

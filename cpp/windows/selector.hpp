@@ -37,6 +37,7 @@ class Selector {
     if (!spans.size) return;
     if (!selections[0].item_size) return on_tiles(series, spans, selections);
     if (flags.is_constant) return fill(series, spans, selections);
+    if (series.size > most_copied) return on_tiles(series, spans, selections);
 
     const Workload work = workload(series, flags, spans);
     const int64_t count = selections.size();
@@ -47,7 +48,6 @@ class Selector {
                                  ? cost_of_sorted_windows(work, repeats.rows, count, tuning_)
                                  : never,
                  least = std::min({of_lanes, of_short, of_tiles, of_sorted});
-    if (series.size > most_copied) return on_tiles(series, spans, selections);
     if (flags.is_narrow && cost_of_histogram(work, count) < least && histogram_tries_.is_due() &&
         histogram_tries_.note(in_histogram(series, flags, spans, selections)))
       return;
@@ -105,16 +105,16 @@ class Selector {
 
   double lane_cost(const Workload& work, const Spans& spans, const Selections& selections) const {
     const int64_t width = spans.fixed_width();
-    double cost = width ? 0 : never;
-    for (size_t j = 0; j < selections.size() && width; j += 1 + is_pair(selections, j)) {
-      const auto& [ranks, out, values, item_size, share] = selections[j];
-      const int asked = 1 + is_pair(selections, j);
-      if (share) cost += cost_of_varying_ranks(work, *share, tuning_);
-      else if (std::ranges::all_of(std::span(selections).subspan(j, asked), [&](auto& each) {
-                 return each.ranks.steps_by(0) && uint64_t(each.ranks.first) < uint64_t(width);
-               }))
-        cost += cost_on_lanes(work, ranks.first, asked, tuning_);
-      else return never;
+    const auto is_steady = [=](const Selection& each) {
+      return each.share || (each.ranks.steps_by(0) && uint64_t(each.ranks.first) < uint64_t(width));
+    };
+    if (!width || !std::ranges::all_of(selections, is_steady)) return never;
+    double cost = 0;
+    for (size_t j = 0, ranks; j < selections.size(); j += ranks) {
+      const Selection& low = selections[j];
+      ranks = 1 + is_pair(selections, j, 0);
+      cost += low.share ? cost_of_varying_ranks(work, *low.share, tuning_)
+                        : cost_on_lanes(work, low.ranks.first, int(ranks), tuning_);
     }
     return cost;
   }
@@ -122,7 +122,7 @@ class Selector {
   // Calls work(first, spans, are_short) for stretches of spans that are all short, or not all.
   template <class Work>
   void by_length(const Spans& spans, Work work) const {
-    const int64_t piece = std::max(1, 4 * std::min(tuning_.short_span, max_short_span));
+    constexpr int64_t piece = 128;
     const auto are_short = [&](int64_t first) {
       int64_t longest = spans.fixed_width();
       if (!longest)
@@ -130,7 +130,7 @@ class Selector {
             .each([&](int64_t, int64_t start, int64_t stop) {
               longest = std::max(longest, stop - start);
             });
-      return 4 * longest < piece + 4;
+      return tuning_.short_span && longest <= std::min(tuning_.short_span, max_short_span);
     };
     for (int64_t first = 0, stop; first < spans.size; first = stop) {
       const bool kind = are_short(first);
@@ -192,9 +192,9 @@ class Selector {
                          std::min<int64_t>(tuning_.histogram_cells, series.size)))
       return false;
     int32_t* answers = reinterpret_cast<int32_t*>(answers_.reserve(2 * spans.size * 4));
-    for (size_t j = 0; j < selections.size(); j += 1 + is_pair(selections, j)) {
+    for (size_t j = 0; j < selections.size(); j += 1 + is_pair(selections, j, spans.size - 1)) {
       if (j) checkpoint();
-      const bool are_two = is_pair(selections, j);
+      const bool are_two = is_pair(selections, j, spans.size - 1);
       if (are_two ? !histogram_.select<2>(spans, &selections[j], answers)
                   : !histogram_.select<1>(spans, &selections[j], answers))
         return false;

@@ -112,8 +112,8 @@ def rolling(
         nan_policy: "omit" missing values, "propagate" them to their windows, or "raise".
         threads: At most so many threads; by default, all the cores that the process may use.
 
-    Cost: O(log^2 w) vector steps for each row. Memory beyond the answers follows the window,
-    unless `by` or `groups` have to be sorted.
+    Cost: O(log^2 w) vector steps for each row, and O(1) for an extreme. Memory beyond the answers
+    follows the window, unless there are `groups` or `by` has to be sorted.
 
     >>> rolling([5, 1, 4, 2, 8], 3).median()
     array([nan, nan,  4.,  2.,  4.])
@@ -188,7 +188,7 @@ def expanding(
 ) -> Windows[Array, Integers, Array]:
     """For each row, a window of all the rows up to it. The options are those of `rolling`.
 
-    Cost: that of sorting the values about twice.
+    Cost: about that of sorting the values.
 
     >>> expanding([5, 1, 4, 2]).kth(0)
     array([5, 1, 1, 1])
