@@ -1,4 +1,7 @@
-"""Which sliding kernel runs when. No answer would reveal a change."""
+"""Which sliding kernel runs when. No answer would reveal a change.
+
+The choice also follows the width of a vector. These cases hold for every instruction set.
+"""
 
 import numpy as np
 import pytest
@@ -34,12 +37,12 @@ TABLE = {
     "uint64": (lambda: rolling(BYTES.astype("u8"), 7).median(), "lanes"),
     "times": (lambda: rolling(BYTES.astype("M8[s]"), 7).median(), "lanes"),
     "byte-swapped": (lambda: rolling(NOISE.astype(">f8"), 5).median(), "lanes"),
-    "iqr": (lambda: rolling(NOISE, 5).iqr(), "lanes"),
+    "iqr": (lambda: rolling(NOISE, 21).iqr(), "lanes"),
     "rare gaps": (lambda: whole(RARE_GAPS, 5, min_count=1).median(), "lanes, tiles"),
-    "many gaps": (lambda: whole(GAPPY, 31, min_count=1).median(), "lanes"),
+    "many gaps": (lambda: whole(GAPPY.astype("f4"), 31, min_count=1).median(), "lanes"),
     "gaps that leave no answer": (lambda: rolling(GAPPY, 5).median(), "lanes"),
     "short lines": (
-        lambda: rolling(NOISE.reshape(-1, 100), 4, min_count=1).median(),
+        lambda: rolling(NOISE.astype("f4").reshape(-1, 100), 4, min_count=1).median(),
         "lanes, short spans",
     ),
     "down columns": (lambda: rolling(NOISE.reshape(100, -1), 5, axis=0).median(), "lanes"),
