@@ -93,7 +93,8 @@ class LaneValues {
     using Bits = std::make_unsigned_t<LaneIndex<L>>;
     L* __restrict lanes = copy<L>();
     const int64_t size = series_.size;
-    const auto lane = [base = Bits(base_)](T value) {
+    const Bits base = Bits(base_);
+    const auto lane = [=](T value) {
       if constexpr (std::is_floating_point_v<T>) return value;
       else return L(Bits(value) - base);
     };
