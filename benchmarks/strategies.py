@@ -26,6 +26,7 @@ SWITCHES = {
     "histogram": {"histogram_cells": 0},
     "extremes": {"extreme_width": 0},
     "line extremes": {"lane_line": 0},
+    "running extremes": {"padded_width": NEVER},
     "comparisons": {"compared_vectors": 0},
     "bands": {"min_band_width": NEVER},
     "counting sort": {"min_counted": NEVER},
@@ -43,6 +44,10 @@ def other_work(size: int) -> dict[str, tuple[str, Call]]:
         "their shortlist": ("median, w = 5", roll(noise, 5).median),
         "short spans": ("MAD, w = 7", roll(noise, 7).mad),
         "histogram": ("uint8, w = 2,001", roll(small, 2_001).median),
+        "running extremes": (
+            "expanding maximum",
+            partial(ordstat.expanding(walk, threads=1).kth, -1),
+        ),
         "bands": ("noise, w = 100,001", roll(noise, min(100_001, size // 2)).median),
         "counting sort": ("a walk, w = 100,001", roll(walk, min(100_001, size // 2)).median),
         "running sums": ("trimmed mean, w = 250", partial(roll(noise, 250).trimmed_mean, 0.1)),

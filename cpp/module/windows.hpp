@@ -30,6 +30,7 @@ inline Tuning tuning_of(nb::handle given) {
           .histogram_cells = field("histogram_cells"),
           .extreme_width = field("extreme_width"),
           .lane_line = field("lane_line"),
+          .padded_width = field("padded_width"),
           .running_moves = field("running_moves")};
 }
 

@@ -14,15 +14,16 @@ class Answerer {
 
   unsigned kernels_used() const { return selector_.kernels_used; }
 
-  // The spans cover the series. Without `counts`, they are answered as if all were full. If they
-  // are regular, only those of `repeats` need an answer.
+  // The spans cover the series. Without `counts`, they are answered as if all were full, and the
+  // caller blanks the others or asks for them again. If they are regular, only those of `repeats`
+  // need an answer.
   void answer(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
               const Target target, const Repeats repeats = {}) {
     size_ = spans.size;
     flags.has_missing &= counts != nullptr;  // or else no span with one needs a right answer
     if (plan_.ranks_rows())
       return rank_rows(series, flags, spans, counts, repeats, target.layer<double>(0));
-    if (plan_.takes_extremes()) counts = nullptr;
+    const bool ranks_vary = counts && !plan_.takes_extremes();  // an extreme needs no rank
     const int item_size = plan_.gives == Gives::positions ? 0 : series.item_size();
     const bool becomes_real =
         plan_.gives == Gives::interpolated && !series.is_real() && series.type != Type::ticks;
@@ -31,17 +32,17 @@ class Answerer {
     for (int64_t number = 0; number < std::ssize(plan_.layers); ++number) {
       const Layer& layer = plan_.layers[number];
       const Place full = layer.at(plan_.width);
-      if (!counts && full.low < 0) continue;
-      const bool has_two = counts ? layer.has_fractions : full.fraction != 0;
+      if (!ranks_vary && full.low < 0) continue;
+      const bool has_two = ranks_vary ? layer.has_fractions : full.fraction != 0;
       const bool is_final = !has_two && !becomes_real;
       void* low = is_final ? target.layer<void>(number) : spare(neighbours_, 2 * number, item_size);
       void* high = has_two ? spare(neighbours_, 2 * number + 1, item_size) : low;
       IntSequence lows{nullptr, full.low}, highs{nullptr, full.high};
-      if (counts) look_up(number, counts, lows, highs);
+      if (ranks_vary) look_up(number, counts, lows, highs);
       const auto share = counts || plan_.takes_extremes() ? layer.share : std::optional<double>();
       selections_.push_back({lows, low, series.data, item_size, share});
       if (has_two) selections_.push_back({highs, high, series.data, item_size, share, true});
-      if (!is_final) to_interpolate_.push_back({number, low, high, counts && has_two});
+      if (!is_final) to_interpolate_.push_back({number, low, high, ranks_vary && has_two});
     }
     if (plan_.takes_extremes()) {
       selector_.kernels_used |= Kernel::extremes;

@@ -9,6 +9,7 @@
 #include "windows/batches.hpp"
 #include "windows/counts.hpp"
 #include "windows/line_extremes.hpp"
+#include "windows/running_extremes.hpp"
 
 namespace ordstat {
 
@@ -22,7 +23,7 @@ struct WindowArrays {
 
 class WindowRunner {
  public:
-  bool found_gaps = false, found_missing = false;
+  bool found_gaps = false, found_missing = false;  // among all the answers, and all the values
 
   WindowRunner(const WindowPlan& plan, const Batches& batches, const WindowArrays& arrays)
       : plan_(plan), batches_(batches), arrays_(arrays), answerer_(plan) {}
@@ -53,10 +54,11 @@ class WindowRunner {
     read({line, lines, inside(plan_.starts[first]), inside(plan_.starts[stop - 1] + plan_.width)});
     if (batches_.joins_lines) return answer(0, lines, first, stop);
     // Windows that no edge cuts are quicker on their own.
-    const int64_t uncut = batches_.keeps_width ? first : std::clamp(batches_.uncut, first, stop);
-    const int64_t cut = batches_.keeps_width ? stop : std::clamp(batches_.cut, uncut, stop);
+    const bool is_padded = batches_.keeps_width;
+    const int64_t low = is_padded ? first : std::clamp(batches_.first_inner, first, stop);
+    const int64_t high = is_padded ? stop : std::clamp(batches_.stop_inner, low, stop);
     for (int64_t l = 0; l < lines; ++l)
-      for (const auto& [begin, end] : {std::pair(first, uncut), {uncut, cut}, {cut, stop}})
+      for (const auto& [begin, end] : {std::pair(first, low), {low, high}, {high, stop}})
         if (begin < end) answer(l, 1, begin, end);
   }
 
@@ -92,7 +94,8 @@ class WindowRunner {
                                         (line + lines - 1) * rows + end - stretch_.start);
     line += stretch_.first_line;
 
-    const bool is_cut = first < batches_.uncut || stop > batches_.cut;
+    const bool is_cut = first < batches_.first_inner || stop > batches_.stop_inner;
+    if (is_cut && batches_.runs_from_edges) return run_from_edge(series, line, first, stop);
     const bool is_regular = batches_.keeps_width || (lines == 1 && !is_cut);
     const Windows windows{lines, first, stop, is_regular ? rows : stop - first};
     const Spans spans =
@@ -119,6 +122,13 @@ class WindowRunner {
       mark_gaps(plan_, cells_of(line), layer, windows, counts_.each);
       found_gaps = true;
     }
+  }
+
+  void run_from_edge(const Series& series, int64_t line, int64_t first, int64_t stop) {
+    kernels_used_ |= Kernel::running_extremes;
+    for (size_t layer = 0; layer < plan_.layers.size(); ++layer)
+      found_gaps |= RunningExtreme(plan_, series, layer, first < batches_.first_inner)
+                        .answer(first, stop, cells_of(line));
   }
 
   // The spans of windows that are cut to the rows [start, end) of each line.
@@ -192,8 +202,8 @@ class WindowRunner {
   const WindowArrays& arrays_;
   Stretch stretch_{};
   Series series_{};  // the stretch's values
-  Flags flags_{};
-  bool has_holes_ = false;  // whether any of them is missing, the padding aside
+  Flags flags_{};    // theirs, for which the padding that keeps windows wide may count as missing
+  bool has_holes_ = false;  // whether any of the caller's own is missing
   unsigned kernels_used_ = 0;
   StretchReader values_, mask_;
   Counts counts_;

@@ -22,6 +22,7 @@ enum Kernel : unsigned {
   tiles = 64,
   sorted_windows = 128,
   line_extremes = 256,
+  running_extremes = 512,
 };
 
 class Selector {

@@ -15,6 +15,7 @@ KERNELS = [
     "tiles",
     "sorted windows",
     "line extremes",
+    "running extremes",
 ]
 _ONLY_TILES = {
     "lane_memory": 0,
@@ -34,6 +35,7 @@ FORCED = {
     "histogram": _ONLY_TILES | {"histogram_cells": 1 << 16},
     "extremes": _ONLY_TILES | {"extreme_width": 1 << 27},
     "line extremes": _ONLY_TILES | {"extreme_width": 1 << 27, "lane_line": 1 << 20},
+    "running extremes": _ONLY_TILES | {"extreme_width": 1 << 27, "padded_width": 0},
     "comparisons": _ONLY_TILES | {"compared_vectors": 10**6},
 }
 

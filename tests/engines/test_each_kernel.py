@@ -101,7 +101,8 @@ def ask_places(rng, windows, expected, by_line, holds_own):
             assert found.tobytes() == windows.quantile([q, 1 - q]).tobytes()
 
 
-QUESTIONS = {"extremes": ask_extremes, "line extremes": ask_extremes, "comparisons": ask_ranks}
+EXTREMES = ["extremes", "line extremes", "running extremes"]
+QUESTIONS = dict.fromkeys(EXTREMES, ask_extremes) | {"comparisons": ask_ranks}
 
 
 @pytest.mark.parametrize("kernel", FORCED)
@@ -147,7 +148,7 @@ def test_bursts_of_long_time_windows_leave_the_others_to_short_spans():
     assert used == {"short spans", "tiles"}
 
 
-@pytest.mark.parametrize("kernel", ["extremes", "line extremes"])
+@pytest.mark.parametrize("kernel", EXTREMES)
 @pytest.mark.parametrize("dtype", ["f8", "f4", "i8", "i4"])
 def test_a_missing_value_never_takes_the_place_of_the_worst_value_there_is(kernel, dtype):
     rng, ends = seeded(kernel, dtype), awkward.extremes(dtype)
@@ -157,6 +158,25 @@ def test_a_missing_value_never_takes_the_place_of_the_worst_value_there_is(kerne
         with tuning.override(**FORCED[kernel]):
             windows = ordstat.rolling(lines, 5, min_count=1)
             ask_extremes(rng, windows, Sorted(lines, 4, 0, 1, 1, "omit"), lambda x: x, True)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_running_extremes_carry_on_from_piece_to_piece_in_both_directions(dtype):
+    rng = seeded("running", dtype)
+    for before, after in (1200, 0), (0, 1200), (700, 800), (600, -5):
+        options = {
+            "min_count": pick(rng, [1, 550]),
+            "step": pick(rng, [1, 2]),
+            "nan_policy": pick(rng, ["omit", "omit", "propagate"]),
+        }
+        lines = awkward.array(rng, (1, 1200), dtype)
+        expected = Sorted(lines, before, after, **options)
+        with tuning.override(**FORCED["running extremes"]):
+            windows = ordstat.rolling(lines, (before, after), **options)
+            ask_extremes(rng, windows, expected, lambda found: found, True)
+            found = windows.quantile([0, 1])
+        with tuning.override(**FORCED["tiles"]):
+            assert found.tobytes() == windows.quantile([0, 1]).tobytes()
 
 
 @pytest.mark.parametrize("kernel", ["lanes", "short spans", "histogram"])

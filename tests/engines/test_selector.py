@@ -52,7 +52,12 @@ TABLE = {
     ),
     "groups": (lambda: rolling(NOISE, 5, groups=GROUPS).median(), "lanes"),
     "the maximum in groups": (lambda: rolling(NOISE, 50, groups=GROUPS).kth(-1), "extremes"),
-    "a wide minimum": (lambda: rolling(GAPPY, 20_000, min_count=1).kth(0), "extremes"),
+    "a wide minimum": (lambda: rolling(GAPPY, 10_000, min_count=1).kth(0), "extremes"),
+    "a wider one": (
+        lambda: rolling(GAPPY, 20_000, min_count=1).kth(0),
+        "extremes, running extremes",
+    ),
+    "of all rows so far": (lambda: ordstat.expanding(NOISE).kth(0), "running extremes"),
     "its position": (lambda: rolling(NOISE, 50).argkth(0), "extremes"),
     "of short lines": (
         lambda: rolling(GAPPY.reshape(-1, 100), 9, min_count=1).argkth(-1),

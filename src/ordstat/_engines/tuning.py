@@ -46,6 +46,8 @@ class Tuning(NamedTuple):
     """Widest window for the kernel of extremes, whose positions have 32 bits."""
     lane_line: int = 1 << 11
     """Longest line that gets a lane of its own for its extremes."""
+    padded_width: int = 1 << 14
+    """Widest window of extremes for which a line is padded, rather than run from its edges."""
     compared_vectors: int = 64
     """Most vectors that a window may fill, if a row's rank is to be found by comparisons."""
     running_moves: int = 4
@@ -73,6 +75,7 @@ SHRUNK = {
     "band_sigmas": 0,
     "sort_piece": 16,
     "min_counted": 2,
+    "padded_width": 8,
     "direct_rounds": 1,
     "min_block": 1,
     "min_ring": 1,
