@@ -1,13 +1,15 @@
 """A call reaches the engine that was chosen for it, and every engine is right."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
 import ordstat
-from ordstat._engines import native
+from ordstat._engines import native, tuning
 from ordstat._engines.choice import Engine
 from ordstat._engines.range_index import RangeIndex
-from ordstat._evaluate import plan
+from ordstat._evaluate import plan, reordered
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._spans.row_order import order_rows
 from ordstat._spans.span_set import Labels
@@ -140,3 +142,16 @@ def test_a_missing_pad_is_refused_under_nan_policy_raise(values, statistic):
     windows = ordstat.rolling(values, 2, edges="constant", cval=None, nan_policy="raise")
     with pytest.raises(ValueError, match="nan_policy"):
         getattr(windows, statistic)()
+
+
+def test_many_layers_of_answers_in_groups_are_not_held_twice(monkeypatch):
+    monkeypatch.setattr(reordered, "_FEW_ANSWERS", 0)
+    windows = ordstat.rolling(NOISE, 5, groups=np.arange(len(NOISE)) % 100, threads=1)
+    with tuning.override(window_batch=1 << 12):
+        tracemalloc.start()
+        try:
+            answers = windows.quantile(np.linspace(0, 1, 20))
+            _, peak = tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+    assert peak < 1.5 * answers.nbytes

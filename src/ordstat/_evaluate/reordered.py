@@ -18,7 +18,9 @@ from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.column import Column, Integers, gap_mark
 from ordstat._values.missing import MissingPolicy
 
-_MOST_COPIED = 1 << 24  # of an array with several series
+# The answers are copied too, so many series or layers are reordered only if they are short.
+_FEW_ARRAYS = 4
+_FEW_ANSWERS = 1 << 24
 
 
 def reordering_for(
@@ -29,10 +31,9 @@ def reordering_for(
     policy: MissingPolicy,
 ) -> Reordered | None:
     """The order to copy the values into, if that is worth it."""
-    rows, size = spans.size, column.values.size
-    if layout.axes.per_span or not tuning.current.min_reordered <= rows <= size <= max(
-        rows, _MOST_COPIED
-    ):
+    rows, answers = spans.size, column.values.size * layout.axes.layers
+    most = max(_FEW_ARRAYS * rows, _FEW_ANSWERS)
+    if layout.axes.per_span or not tuning.current.min_reordered <= rows <= answers <= most:
         return None
     spaced = statistic.kernel_gives is not None and policy.nan_policy == "omit"
     return spans.reordered(spaced=spaced)

@@ -147,8 +147,9 @@ class RowWindows(WindowSet):
         order, sizes = self.order, np.diff(self.order.offsets)
         if not self._is_whole or self.edges != "shrink" or order.grouped < order.length:
             return None
-        if order.is_as_given and not 1 < len(sizes) > order.length // tuning.current.window_batch:
-            return None  # most blocks are regular as they are
+        blocks = max(1, order.length // tuning.current.window_batch)
+        if order.is_as_given and len(sizes) <= blocks:
+            return None  # most blocks lie within one group, and so are regular as they are
         window = self.window.within(int(sizes.max()))
         space = max(window)
         if 2 * space * (len(sizes) - 1) > order.length:
