@@ -60,6 +60,13 @@ def _polars_groups(*qs: float) -> Callable[..., Call]:
     return prepare
 
 
+def _polars_maximum_in_groups(values: Array, width: int, labels: Array) -> Call:
+    import polars as pl
+
+    frame = _labelled(values, labels)
+    return lambda: frame.select(pl.col("x").rolling_max(width, min_samples=1).over("g"))["x"]
+
+
 def _labelled(values: Array, labels: Array) -> Any:
     import polars as pl
 
@@ -258,6 +265,10 @@ RIVALS: dict[str, dict[str, Callable[..., Call]]] = {
     "median in groups": {
         OURS: _ordstat_groups(lambda windows: [windows.median()]),
         "Polars": _polars_groups(0.5),
+    },
+    "maximum in groups": {
+        OURS: _ordstat_groups(lambda windows: windows.kth(-1)),
+        "Polars": _polars_maximum_in_groups,
     },
     "two statistics in groups": {
         OURS: _ordstat_groups(lambda windows: [windows.median(), windows.quantile(HIGH)]),

@@ -50,6 +50,10 @@ def _groups(scale: Scale, noise: Array) -> Iterator[Result]:
         for statistic, work, width in rows:
             case = f"{statistic}, {count:,} {kind} groups, w = {width}"
             yield _timed(scale, case, work, _interpolated_agree, noise, width, labels)
+    labels = data.integers(len(noise), below=scale.size(2_000))
+    for order, given in ("interleaved", labels), ("sorted", np.sort(labels)):
+        case = f"maximum, 2,000 {order} integer groups, w = 50"
+        yield _timed(scale, case, "maximum in groups", agree, noise, 50, given)
 
 
 def _times(scale: Scale, noise: Array) -> Iterator[Result]:
@@ -117,11 +121,11 @@ def _trimmed_mean(windows: Array) -> Array:
 EVERYDAY = Section(
     "everyday",
     "Groups, times, small integers and robust statistics",
-    "1M values of noise on one thread, float64 unless a row says otherwise. Groups are "
-    "interleaved at random in a Polars frame, with `min_count=1`, and the time includes putting "
-    "them in order. Windows already used have their order; Polars' `.over()` shares it only "
-    "within one query. Times arrive at random. Bottleneck has no MAD: its shortcut is "
-    "`move_median` of the distances from `move_median`, which is another statistic. No peer has "
+    "1M values of noise on one thread. Unless a row says otherwise they are float64, and groups "
+    "are interleaved at random. Groups are in a Polars frame, with `min_count=1`, and the time "
+    "includes putting them in order. Windows already used have their order; Polars' `.over()` "
+    "shares it only within one query. Times arrive at random. Bottleneck has no MAD: its shortcut "
+    "is `move_median` of the distances from `move_median`, which is another statistic. No peer has "
     "a trimmed mean, so its cost is shown over that of a median.",
     _everyday,
 )

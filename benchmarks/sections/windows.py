@@ -68,7 +68,8 @@ def _statistics(scale: Scale) -> Iterator[Result]:
         ("five quantiles", "five quantiles", (noise, width), ROUNDING),
         ("rank", "rank", (noise, width), 0),
         ("MAD", "MAD", (noise, width), 0),
-        ("the maximum of all rows so far", "running maximum", (noise,), 0),
+        ("running maximum of noise", "running maximum", (noise,), 0),
+        ("running maximum of a rising trend", "running maximum", (noise + np.arange(n),), 0),
     ]:
         check = partial(agree, skip=width - 1, tolerance=tolerance)
         times = race(calls_for(work, *inputs), check, rounds=scale.rounds, per=n)
