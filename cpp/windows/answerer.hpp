@@ -20,7 +20,6 @@ class Answerer {
   void answer(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
               const Target target, const Repeats repeats = {}) {
     size_ = spans.size;
-    flags.has_missing &= counts != nullptr;  // or else no span with one needs a right answer
     if (plan_.ranks_rows())
       return rank_rows(series, flags, spans, counts, repeats, target.layer<double>(0));
     const bool ranks_vary = counts && !plan_.takes_extremes();  // an extreme needs no rank

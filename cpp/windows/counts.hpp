@@ -18,6 +18,20 @@ class Counts {
     each = nullptr, fewest = most = plan.width, shorts = 0;
   }
 
+  // Whether every window that fits in the series is sure to have enough values, which is quicker
+  // to tell than their counts. Each lies within two neighbouring pieces.
+  ORDSTAT_LOOP static bool are_all_enough(const WindowPlan& plan, const Series series) {
+    const int64_t piece = greater<int64_t>(plan.width, 128);
+    const int64_t spare = plan.propagates ? 0 : plan.width - plan.fewest();
+    for (int64_t first = 0, before = 0; spare && first < series.size; first += piece) {
+      int64_t absent = 0;
+      series.scan_values(first, lesser(series.size, first + piece),
+                         [&](int64_t, auto, bool is_absent) { absent += is_absent; });
+      if (std::exchange(before, absent) + absent > spare) return false;
+    }
+    return spare > 0;
+  }
+
   ORDSTAT_LOOP void count(const WindowPlan& plan, const Series series, bool has_missing,
                           const Spans spans, const Windows windows) {
     int32_t* __restrict counts = each = counts_.reserve(spans.size + 64);

@@ -101,7 +101,11 @@ class WindowRunner {
     const Spans spans =
         is_regular ? Spans{{nullptr, 0, step}, {nullptr, plan_.width, step}, windows.spans()}
                    : listed(windows, start, end);
-    if (has_holes_ || (is_cut && !plan_.takes_extremes()))
+    // An extreme needs counts only to find its gaps.
+    const bool takes_extremes = plan_.takes_extremes();
+    const bool ignores_holes =
+        takes_extremes && has_holes_ && Counts::are_all_enough(plan_, series);
+    if (takes_extremes ? has_holes_ && !ignores_holes : has_holes_ || is_cut)
       counts_.count(plan_, series, has_holes_, spans, windows);
     else counts_.take_as_full(plan_);
     if (counts_.most < plan_.fewest()) return leave_blank(line, windows);
@@ -112,8 +116,11 @@ class WindowRunner {
                  target = is_direct ? cells : spare(spare_, spans.size);
     const bool are_few =
         batches_.suits_lanes && is_regular && plan_.are_few(counts_.shorts, spans.size);
-    answerer_.answer(series, flags_, spans, counts_.shorts && !are_few ? counts_.each : nullptr,
-                     target, step == 1 ? Repeats{lines, rows, windows.each()} : Repeats{});
+    const int32_t* counts = counts_.shorts && !are_few ? counts_.each : nullptr;
+    Flags flags = flags_;
+    flags.has_missing &= counts || ignores_holes;  // or else no span with one needs a right answer
+    answerer_.answer(series, flags, spans, counts, target,
+                     step == 1 ? Repeats{lines, rows, windows.each()} : Repeats{});
     if (counts_.shorts && are_few) answer_short_again(series, spans, target);
     if (plan_.gives == Gives::positions) locate(windows, start, target);
     if (!is_direct) copy_back(windows, target, cells);

@@ -1,5 +1,7 @@
 """Each sliding kernel, on inputs that fill its vectors, against a stable sort of every window."""
 
+import itertools
+
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
@@ -158,6 +160,21 @@ def test_a_missing_value_never_takes_the_place_of_the_worst_value_there_is(kerne
         with tuning.override(**FORCED[kernel]):
             windows = ordstat.rolling(lines, 5, min_count=1)
             ask_extremes(rng, windows, Sorted(lines, 4, 0, 1, 1, "omit"), lambda x: x, True)
+
+
+@pytest.mark.parametrize("width", [20, 128, 200])
+@pytest.mark.parametrize("too_many", [0, 1])
+def test_an_extreme_is_a_gap_from_the_first_missing_value_too_many(width, too_many):
+    rng = seeded("too many", width, too_many)
+    for min_count, start in itertools.product([1, 9], range(250, 450, 23)):
+        lines = rng.normal(size=(1, 900))
+        lines[0, start : start + width - min_count + too_many] = np.nan
+        windows = ordstat.rolling(lines, width, min_count=min_count, edges="valid")
+        spans = sliding_window_view(lines, width, axis=1)
+        has_enough = np.isfinite(spans).sum(axis=2) >= min_count
+        assert has_enough.all() != too_many
+        expected = np.where(has_enough, np.fmax.reduce(spans, axis=2), np.nan)
+        np.testing.assert_array_equal(windows.kth(-1), expected)
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
