@@ -26,7 +26,7 @@ class ExtremeFinder {
       const int64_t wider = cover == row ? width : std::min(width, row == 8 ? row : 4 * cover);
       const Entries<L> room = spares[turn % 2];
       const Entries<L> next{out && wider == width ? out : room.values, room.positions};
-      if (!turn) combine<true>(entries, next, size - wider + 1, cover, wider);
+      if (!turn) combine<true>(entries, next, size - wider + 1, cover, wider, out);
       else if (wider <= 5 * cover) combine<false>(entries, next, size - wider + 1, cover, wider);
       else join_rows(entries, room, next, size - width + 1, width);
       entries = next, cover = wider;
@@ -41,10 +41,11 @@ class ExtremeFinder {
 
   using Best = ordstat::Best<L, IsMax, Positions>;
 
-  // The first entries are the values themselves, whose positions are counted and not stored.
+  // The first entries are the values themselves, whose positions are counted and not stored. That
+  // pass waits for memory anyway, so it also fetches `out`, which the last pass will write.
   template <bool IsFirst>
   ORDSTAT_LOOP static void combine(const Entries<L> from, const Entries<L> to, int64_t count,
-                                   int64_t cover, int64_t wider) {
+                                   int64_t cover, int64_t wider, const L* out = nullptr) {
     const int64_t last = wider - cover, terms = (wider + cover - 1) / cover;
     const auto step = [&]<int Held>(int64_t i) {
       const auto term = [&](int64_t j, int h) {
@@ -53,6 +54,10 @@ class ExtremeFinder {
         return IsFirst ? Best{Vec<L>::load(from.values + at), broadcast(Index(shift))}
                        : Best::load(from, at);
       };
+      for (int64_t at = i; IsFirst && out && at < i + Held * lanes; at += row) {
+        prefetch(from.values + at, 2048);
+        prefetch(out + at);
+      }
       Best best[Held];
       unrolled<Held>([&](int h) {
         best[h] = term(0, h);

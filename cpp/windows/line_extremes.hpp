@@ -63,12 +63,14 @@ class LinesInLanes {
       return B{B::without_nan(rows[row]), broadcast(Index(row))};
     };
     using Answer = std::conditional_t<Positions, Index, L>;
+    using Out = std::conditional_t<Positions, int64_t, L>;
     Vec<Answer>* const answers = reinterpret_cast<Vec<Answer>*>(answers_.reserve(plan.size));
 
     int64_t pivot = greater<int64_t>(0, starts[first]), end = pivot + 1;
     B prefix = entry(pivot);
     for (int64_t i = first, row = starts[first]; i < stop; ++i, row += starts.step) {
       const int64_t start = greater<int64_t>(0, row);
+      prefetch(out, int(i * lanes * sizeof(Out)));  // the lines' answers lie end to end
       for (const int64_t next = lesser(length, row + width); end < next; ++end)
         prefix = B::of(prefix, entry(end));
       if (start > pivot) {
@@ -87,7 +89,6 @@ class LinesInLanes {
                            broadcast(Positions ? Answer(-1) : gap_mark<Answer>()), answers[i]);
     }
     first = lesser(first, plan.size - lanes);
-    using Out = std::conditional_t<Positions, int64_t, L>;
     write(answers + first, greater<int64_t>(lanes, stop - first), lines,
           static_cast<Out*>(out) + first, plan.size);
   }
