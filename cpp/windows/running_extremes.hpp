@@ -80,7 +80,7 @@ class RunningExtreme {
         const int64_t at = edge + way * seen;
         if (is_missing(values[at]) || (mask && mask[at])) continue;
         const Key key = key_of(values[at]) ^ flip_;
-        const bool wins = beats(key, best) | !present++;
+        const bool is_first = !present++, wins = beats(key, best) | is_first;
         position += (at - position) & -int64_t(wins);  // a noisy trend would defeat a branch
         best = std::max(best, key);
       }
