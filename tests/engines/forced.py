@@ -33,7 +33,7 @@ FORCED = {
     "short spans": _ONLY_TILES | {"short_span": 32},
     "sorted windows": _ONLY_TILES | {"sorted_width": 10**6},
     "histogram": _ONLY_TILES | {"histogram_cells": 1 << 16},
-    "extremes": _ONLY_TILES | {"extreme_width": 1 << 27},
+    "extremes": _ONLY_TILES | {"extreme_width": 1 << 27, "padded_width": 1 << 27},
     "line extremes": _ONLY_TILES | {"extreme_width": 1 << 27, "lane_line": 1 << 20},
     "running extremes": _ONLY_TILES | {"extreme_width": 1 << 27, "padded_width": 0},
     "comparisons": _ONLY_TILES | {"compared_vectors": 10**6},
