@@ -77,17 +77,20 @@ struct Batches {
     const int64_t many = std::min<int64_t>(plan.lines, 64), layers = plan.layers.size();
     const Workload work{LaneValues::lane_size(series, !series.is_real()), !series.is_real(),
                         rows * many, each * many, double(plan.width)};
-    double cost = 0;
+    const int64_t cut = each - (stop_inner - first_inner);
+    const bool answers_again = plan.are_few(cut, rows);
+    Workload again = work;
+    again.rows = again.spans = cut * many;
+    double cost = answers_again ? cost_of_answering_again(again, 2 * layers, plan.tuning) : 0;
     for (const Layer& layer : plan.layers) {
       const Place place = layer.at(plan.width);
-      cost += !plan.are_few(each - (stop_inner - first_inner), rows)
-                  ? cost_of_varying_ranks(work, layer.share, plan.tuning)
-                  : cost_on_lanes(work, std::max(0, place.low), 1 + (place.high > place.low),
-                                  plan.tuning);
+      const int ranks = 1 + (place.high > place.low);
+      cost += answers_again ? cost_on_lanes(work, std::max(0, place.low), ranks, plan.tuning)
+                            : cost_of_varying_ranks(work, layer.share, plan.tuning);
     }
     Workload listed = work;
     listed.rows = std::min(rows, plan.padding ? rows : plan.length) * many;
-    listed.length = double(plan.most()) * (1 - 0.5 * (each - (stop_inner - first_inner)) / each);
+    listed.length = double(plan.most()) * (1 - 0.5 * cut / each);
     const double of_sorted =
         plan.starts.step == 1 && each < plan.tuning.cached_batch / 4
             ? cost_of_sorted_windows(listed, listed.rows / many, 2 * layers, plan.tuning)

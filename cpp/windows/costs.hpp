@@ -64,4 +64,12 @@ inline double cost_on_tiles(const Workload& work, int64_t selections, const Tuni
   return tuning.tile_cost * (0.5 * rows + (0.2 + 0.3 * selections) * work.spans) + 500;
 }
 
+// Spans that lanes have answered as if they were full: finding them, and selecting in each.
+inline double cost_of_answering_again(const Workload& work, int64_t selections,
+                                      const Tuning& tuning) {
+  if (!work.spans) return 0;
+  return 3 * work.spans + std::min(cost_of_short_spans(work, selections, tuning),
+                                   cost_on_tiles(work, selections, tuning));
+}
+
 }  // namespace ordstat

@@ -40,7 +40,7 @@ class Selector {
     if (flags.is_constant) return fill(series, spans, selections);
     if (series.size > most_copied) return on_tiles(series, spans, selections);
 
-    const Workload work = workload(series, flags, spans);
+    const Workload work = workload(series, flags, spans, repeats);
     const int64_t count = selections.size();
     const double of_lanes = lane_cost(work, spans, selections),
                  of_short = cost_of_short_spans(work, count, tuning_),
@@ -89,11 +89,13 @@ class Selector {
   static constexpr LaneValues::Needs sortable{
       .copy = true, .signed_zeros = true, .narrowest = true};
 
-  static Workload workload(const Series& series, Flags flags, const Spans& spans) {
-    const int64_t samples = std::min<int64_t>(spans.size, spans.fixed_width() ? 1 : 32);
+  // Of repeated spans, one line's are sampled. Even steps over all could hit one place in each.
+  static Workload workload(const Series& series, Flags flags, const Spans& spans, Repeats repeats) {
+    const int64_t distinct = repeats.rows ? repeats.spans : spans.size;
+    const int64_t samples = std::min<int64_t>(distinct, spans.fixed_width() ? 1 : 32);
     double total = 0;
     for (int64_t j = 0; j < samples; ++j) {
-      const int64_t i = (2 * j + 1) * spans.size / (2 * samples);
+      const int64_t i = (2 * j + 1) * distinct / (2 * samples);
       total += double(spans.stops[i] - spans.starts[i]);
     }
     return {LaneValues::lane_size(series, flags.is_narrow),

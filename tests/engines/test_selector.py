@@ -50,6 +50,14 @@ TABLE = {
         lambda: ordstat.expanding(NOISE[:51_200].reshape(-1, 40)).median(),
         "sorted windows",
     ),
+    "a third of the windows cut": (
+        lambda: rolling(NOISE[:56_320].astype("f4").reshape(-1, 110), 46, min_count=1).median(),
+        "sorted windows",
+    ),
+    "lines whose first windows are short": (
+        lambda: ordstat.expanding(NOISE[:3_072].reshape(64, 48)).median(),
+        "sorted windows",
+    ),
     "groups": (lambda: rolling(NOISE, 5, groups=GROUPS).median(), "lanes"),
     "the maximum in groups": (lambda: rolling(NOISE, 50, groups=GROUPS).kth(-1), "extremes"),
     "a wide minimum": (lambda: rolling(GAPPY, 10_000, min_count=1).kth(0), "extremes"),
