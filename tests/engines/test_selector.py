@@ -50,7 +50,7 @@ TABLE = {
         lambda: ordstat.expanding(NOISE[:51_200].reshape(-1, 40)).median(),
         "sorted windows",
     ),
-    "a third of the windows cut": (
+    "short lines with two windows in five cut": (
         lambda: rolling(NOISE[:56_320].astype("f4").reshape(-1, 110), 46, min_count=1).median(),
         "sorted windows",
     ),
