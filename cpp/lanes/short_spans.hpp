@@ -29,6 +29,14 @@ constexpr int comparators(int size) {
   return count;
 }
 
+template <int Size>
+constexpr auto comparator_table() {
+  std::array<std::array<int, 2>, comparators(Size)> table{};
+  int count = 0;
+  each_comparator(Size, [&](int low, int high) { table[count++] = {low, high}; });
+  return table;
+}
+
 // The size of the network that sorts a span of this length.
 constexpr int network_size(int64_t length) {
   return int(length <= 24 ? std::max<int64_t>(4, (length + 3) / 4 * 4) : (length + 7) / 8 * 8);
@@ -73,12 +81,7 @@ class SortedSpans {
         table[i] = i < max_short_span ? bottom<L> : top<L>;
       return table;
     }();
-    static constexpr auto pairs = [] {
-      std::array<std::array<int, 2>, comparators(Size)> table{};
-      int count = 0;
-      each_comparator(Size, [&](int low, int high) { table[count++] = {low, high}; });
-      return table;
-    }();
+    static constexpr auto pairs = comparator_table<Size>();
     constexpr int lanes = V::lanes;
     for (int first = 0; first < most; first += lanes) {
       for (int row = 0; row < Size; row += lanes) {

@@ -135,4 +135,24 @@ inline void deal(const uint32_t* groups, int64_t rows, std::vector<uint64_t> fir
                 });
 }
 
+// The other way round: writes each row's position to its slot. The slots of a few rows are found
+// first, so that they can be fetched side by side.
+ORDSTAT_LOOP inline void list_by_group(const uint32_t* groups, int64_t rows,
+                                       std::vector<uint32_t> firsts, int32_t* positions) {
+  constexpr int64_t ahead = 64;
+  uint32_t* next = firsts.data();
+  const size_t last = firsts.size() - 1;
+  interruptibly(rows, [=](int64_t begin, int64_t end) {
+    for (int64_t first = begin; first < end; first += ahead) {
+      int32_t* slots[ahead];
+      const int64_t count = std::min(ahead, end - first);
+      for (int64_t i = 0; i < count; ++i)
+        prefetch(slots[i] =
+                     positions +
+                     lesser<int64_t>(next[lesser<size_t>(groups[first + i], last)]++, rows - 1));
+      for (int64_t i = 0; i < count; ++i) *slots[i] = int32_t(first + i);
+    }
+  });
+}
+
 }  // namespace ordstat

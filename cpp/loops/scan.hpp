@@ -92,9 +92,9 @@ ORDSTAT_LOOP inline void count_present(const Series series, const Spans spans, i
     int64_t start = 0, stop = 0, count = 0;
     for (int64_t i = 0; i < spans.size; ++i) {
       const int64_t new_start = spans.starts[i], new_stop = spans.stops[i];
-      if (new_start < start || new_stop < stop || new_start > stop) {
-        start = stop = new_start;
-        count = 0;
+      if (new_start < start || new_stop < stop || new_start >= stop) {
+        start = new_start, stop = new_stop, count = 0;
+        series.scan_values(start, stop, [&](int64_t, auto, bool absent) { count += !absent; });
       }
       while (stop < new_stop) count += present(stop++);
       while (start < new_start) count -= present(start++);

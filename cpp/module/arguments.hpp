@@ -8,6 +8,7 @@
 
 #include "base/series.hpp"
 #include "base/spans.hpp"
+#include "windows/lines.hpp"
 
 namespace ordstat {
 
@@ -49,6 +50,21 @@ struct Array : Table {
   Array(nb::handle array, size_t item_size, bool writable = false)
       : Table(array, item_size, writable) {
     require(view_.ndim == 1, "expected an array of one dimension");
+  }
+};
+
+// An array of any shape and strides.
+struct HeldLines : HeldMemory {
+  HeldLines(nb::handle array, size_t item_size) : HeldMemory(array, item_size, PyBUF_STRIDES) {}
+
+  Lines along(int axis) const {
+    require(axis < view_.ndim, "the array has no such axis");
+    return {static_cast<const char*>(view_.buf),
+            view_.shape,
+            view_.strides,
+            view_.ndim,
+            axis,
+            view_.itemsize};
   }
 };
 

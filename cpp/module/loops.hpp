@@ -11,6 +11,7 @@
 #include "module/arguments.hpp"
 #include "module/gil.hpp"
 #include "sort/ordering.hpp"
+#include "windows/lines.hpp"
 
 namespace ordstat::python {
 
@@ -92,6 +93,17 @@ inline void deal(nb::handle groups, nb::handle firsts, nb::handle out) {
   ordstat::deal(numbers, rows, {first, first + count}, slots);
 }
 
+inline void list_by_group(nb::handle groups, nb::handle firsts, nb::handle out) {
+  Arrays arrays;
+  const int64_t rows = nb::len(out), count = nb::len(firsts);
+  require(count, "there are no groups");
+  const uint32_t* numbers = arrays.input<uint32_t>(groups, rows);
+  const uint64_t* first = arrays.input<uint64_t>(firsts, count);
+  int32_t* positions = arrays.output<int32_t>(out, rows);
+  const WithoutGil unlocked;
+  ordstat::list_by_group(numbers, rows, {first, first + count}, positions);
+}
+
 // Both arrays are bytes, for `lines` series one after another.
 inline void move_rows(nb::handle source, nb::handle target, nb::handle slots, int64_t lines,
                       bool to_slots) {
@@ -111,6 +123,31 @@ inline void move_rows(nb::handle source, nb::handle target, nb::handle slots, in
     char* into = static_cast<char*>(to.data()) + line * (to.size() / lines);
     to_slots ? move.run<true>(first, into) : move.run<false>(first, into);
   }
+}
+
+// Copies some rows of neighbouring lines into `out`, which has one row for each line.
+inline void read_lines(nb::handle values, size_t item_size, uint8_t axis, int64_t first_line,
+                       int64_t lines, nb::handle rows, nb::handle out) {
+  const HeldLines held(values, item_size);
+  const Table into(out, item_size, true);
+  if (!into.size()) return;
+  const Lines array = held.along(axis);
+  require(std::has_single_bit(item_size) && item_size <= 8, "the kernels have no such type");
+  require(held.size() && first_line >= 0 && lines > 0 && into.size() % lines == 0 &&
+              lines <= held.size() / array.length() - first_line,
+          "there are no such lines");
+  Arrays arrays;
+  const int64_t count = into.size() / lines;
+  const IntSequence positions = arrays.sequence(rows, count);
+  const auto position = [=, last = uint64_t(array.length() - 1)](int64_t i) {
+    return int64_t(lesser<uint64_t>(positions[i], last));
+  };
+  const WithoutGil unlocked;
+  with_item_type(item_size, [&]<class Item>(Item) {
+    Item* to = static_cast<Item*>(into.data());
+    for (int64_t l = 0; l < lines;)
+      l += copy_rows(array, first_line + l, lines - l, position, count, to + l * count, count);
+  });
 }
 
 inline nb::tuple parse_integers(nb::bytes text) {
@@ -143,6 +180,8 @@ inline void bind_loops(nb::module_& module) {
       .def("number_items", &number_items)
       .def("count_groups", &count_groups)
       .def("deal", &deal)
+      .def("list_by_group", &list_by_group)
+      .def("read_lines", &read_lines)
       .def("move_rows", &move_rows)
       .def("parse_integers", &parse_integers)
       .def("format_integers", &format_integers, nb::arg("values"),

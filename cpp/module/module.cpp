@@ -6,6 +6,7 @@
 #include "module/loops.hpp"
 #include "module/processor.hpp"
 #include "module/questions.hpp"
+#include "module/weights.hpp"
 #include "module/windows.hpp"
 #include "structures/grid.hpp"
 #include "structures/treap.hpp"
@@ -86,6 +87,7 @@ void bind_all(nb::module_& module) {
   bind_sliding(module);
   bind_window_kernel(module);
   bind_wavelet(module);
+  bind_weights(module);
   bind_grid(module);
   bind_treap(module);
   python::bind_loops(module);

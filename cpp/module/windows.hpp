@@ -31,7 +31,8 @@ inline Tuning tuning_of(nb::handle given) {
           .extreme_width = field("extreme_width"),
           .lane_line = field("lane_line"),
           .padded_width = field("padded_width"),
-          .running_moves = field("running_moves")};
+          .running_moves = field("running_moves"),
+          .copied_span = field("copied_span")};
 }
 
 // Tiles, with quicker ways to values and MADs where the spans or the values allow them.
@@ -78,22 +79,12 @@ inline void bind_sliding(nb::module_& module) {
       });
 }
 
-// An array of any shape and strides.
-struct HeldLines : HeldMemory {
-  HeldLines(nb::handle array, size_t item_size) : HeldMemory(array, item_size, PyBUF_STRIDES) {}
-
-  Lines along(int axis, const WindowPlan& window) const {
-    require(axis < view_.ndim && view_.shape[axis] == window.length &&
-                size() == window.lines * window.length,
-            "the array does not have the window's shape");
-    return {static_cast<const char*>(view_.buf),
-            view_.shape,
-            view_.strides,
-            view_.ndim,
-            axis,
-            view_.itemsize};
-  }
-};
+inline Lines lines_for(const WindowPlan& window, const HeldLines& held, int axis) {
+  const Lines lines = held.along(axis);
+  require(lines.length() == window.length && held.size() == window.lines * window.length,
+          "the array does not have the window's shape");
+  return lines;
+}
 
 // A mask of zeros for these lines.
 inline Lines nothing_masked(const Lines& lines) {
@@ -149,9 +140,9 @@ class WindowKernel {
     require(0 <= first_block && first_block <= stop_block && stop_block <= blocks(),
             "no such block");
     const HeldLines held_values(values, item_size_);
-    WindowArrays arrays{held_values.along(axis_, plan_), {}};
+    WindowArrays arrays{lines_for(plan_, held_values, axis_), {}};
     std::optional<HeldLines> held_mask;
-    if (!mask.is_none()) arrays.mask = held_mask.emplace(mask, 1).along(axis_, plan_);
+    if (!mask.is_none()) arrays.mask = lines_for(plan_, held_mask.emplace(mask, 1), axis_);
     if (pad) {
       require(pad->series.type == plan_.type && pad->series.size == 1, "the pad is no such value");
       std::memcpy(&arrays.pad, pad->series.data, item_size_);

@@ -76,7 +76,9 @@ void deviations_of_each(Structure& structure, const Spans& spans, uint64_t* out)
   int64_t split = 0;
   const auto answer = [&]<class Distances>() {
     structure.each(spans, [&](int64_t i, const auto& span) {
-      out[i] = std::bit_cast<uint64_t>(deviation<Distances>(span, split));
+      const bool repeats =
+          i && spans.starts[i] == spans.starts[i - 1] && spans.stops[i] == spans.stops[i - 1];
+      out[i] = repeats ? out[i - 1] : std::bit_cast<uint64_t>(deviation<Distances>(span, split));
     });
   };
   if (structure.series().is_real()) answer.template operator()<RealDistances>();

@@ -5,6 +5,8 @@
 
 #include <cstdint>
 
+#include "simd/lane_orders.hpp"
+
 namespace ordstat {
 
 using SortLane = double;  // AVX2 has a one-step minimum for doubles, and none for 64-bit integers.
@@ -62,6 +64,13 @@ void zip(Vec<T>& a, Vec<T>& b) {
       wide ? _mm256_unpackhi_epi64(a.bits, b.bits) : _mm256_unpackhi_epi32(a.bits, b.bits);
   a.bits = _mm256_permute2x128_si256(low, high, 0x20);
   b.bits = _mm256_permute2x128_si256(low, high, 0x31);
+}
+
+template <class T>
+Vec<T> marked_first(Vec<T> v, uint32_t mask) {
+  const __m128i order =
+      _mm_loadl_epi64(reinterpret_cast<const __m128i*>(&lane_orders<Vec<T>::lanes>[mask]));
+  return {_mm256_permutevar8x32_epi32(v.bits, _mm256_cvtepu8_epi32(order))};
 }
 
 template <int Flip>

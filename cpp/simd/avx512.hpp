@@ -12,7 +12,10 @@
 #include <immintrin.h>
 #endif
 
+#include <bit>
 #include <cstdint>
+
+#include "simd/lane_orders.hpp"
 
 namespace ordstat {
 
@@ -72,6 +75,18 @@ void zip(Vec<T>& a, Vec<T>& b) {
     const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
     a.bits = _mm512_permutex2var_epi32(left, low, right);
     b.bits = _mm512_permutex2var_epi32(left, _mm512_add_epi32(low, _mm512_set1_epi32(8)), right);
+  }
+}
+
+template <class T>
+Vec<T> marked_first(Vec<T> v, uint32_t mask) {
+  if constexpr (sizeof(T) == 8) {
+    const __m128i order = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(&lane_orders<8>[mask]));
+    return {_mm512_permutexvar_epi64(_mm512_cvtepu8_epi64(order), v.bits)};
+  } else {
+    return {_mm512_mask_expand_epi32(_mm512_maskz_compress_epi32(__mmask16(mask), v.bits),
+                                     __mmask16(~0u << std::popcount(mask)),
+                                     _mm512_maskz_compress_epi32(__mmask16(~mask), v.bits))};
   }
 }
 

@@ -88,6 +88,16 @@ void zip(Vec<T>& a, Vec<T>& b) {
   b = lane_by_lane<T>([&](int i) { return both[i % 2].lane[(i + Vec<T>::lanes) / 2]; });
 }
 
+template <class T>
+Vec<T> marked_first(Vec<T> v, uint32_t mask) {
+  T lanes[Vec<T>::lanes];
+  for (int i = 0, first = 0, last = Vec<T>::lanes - 1; i < Vec<T>::lanes; ++i, mask >>= 1) {
+    lanes[first] = lanes[last] = v.lane[i];
+    first += mask & 1, last -= ~mask & 1;
+  }
+  return Vec<T>::load(lanes);
+}
+
 template <int Flip>
 Vec<SortLane> swap_lanes(Vec<SortLane> v) {
   return lane_by_lane<SortLane>([&](int i) { return v.lane[i ^ Flip]; });

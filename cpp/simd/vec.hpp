@@ -6,6 +6,7 @@
 //   count_less(n, a, b)     n, with one added in each lane where a[i] < b[i]
 //   if_less(a, b, x, y)     x in each lane where a[i] < b[i], and else y
 //   zip(a, b)               interleave: a becomes a0 b0 a1 b1 ..., and b the second half of that
+//   marked_first(v, mask)   the lanes whose bit is set, and then the others
 //   swap_lanes<F>(v)        lane i takes the value of lane i ^ F
 //   blend_lanes<B>(x, y)    lane i comes from y where i & B, else from x
 //   SortLane                the 64-bit type with the fastest min and max

@@ -12,19 +12,23 @@
 
 namespace ordstat {
 
+// A position in the i-th of some equal parts, at an uneven place so that no period can hide.
+inline int64_t sampled_position(int64_t i, int64_t parts, int64_t length) {
+  const uint64_t part = (uint64_t(length) << 16) / parts;
+  const uint64_t jitter = uint64_t(i * i) * 0x9E3779B97F4A7C15 >> 52;
+  return (i * part + (part * jitter >> 12)) >> 16;
+}
+
 class Sample {
  public:
   explicit Sample(int64_t sort_piece) : ordering_(sort_piece) {}
 
-  // One key from each of `size` equal parts, at an uneven place so that no period can hide.
   // A missing value gives the highest key.
   void draw(const Series& values, int64_t size) {
     size_ = size;
     Key* keys = keys_.reserve(size);
-    const uint64_t part = (uint64_t(values.size) << 16) / size;
     for (int64_t i = 0; i < size; ++i) {
-      const uint64_t jitter = uint64_t(i * i) * 0x9E3779B97F4A7C15 >> 52;
-      const int64_t at = (i * part + (part * jitter >> 12)) >> 16;
+      const int64_t at = sampled_position(i, size, values.size);
       keys[i] = values.missing(at) ? highest_key : values.key(at);
     }
     ordering_.sort({Type::i64, keys, nullptr, size});

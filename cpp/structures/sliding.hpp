@@ -149,7 +149,7 @@ class Sliding {
     TileSelector(tuning_).select(series_, spans, selections);
   }
 
- private:
+ protected:
   // Returns the span at which the window gave up, or else `last`.
   template <class Window, class Visit>
   ORDSTAT_LOOP static int64_t visit_run(Window& window, const Spans spans, int64_t first,
@@ -166,6 +166,7 @@ class Sliding {
     return last;
   }
 
+ private:
   Series series_;
   Tuning tuning_;
 };

@@ -139,6 +139,8 @@ class Wavelet {
   }
 
  private:
+  friend class WeightedWavelet;
+
   static constexpr int64_t group_size = 64;
 
   int shift(int level) const { return 6 + 2 * (depth_ - 1 - level); }

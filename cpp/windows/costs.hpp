@@ -64,6 +64,15 @@ inline double cost_on_tiles(const Workload& work, int64_t selections, const Tuni
   return tuning.tile_cost * (0.5 * rows + (0.2 + 0.3 * selections) * work.spans) + 500;
 }
 
+// A position takes another pass over its span.
+inline double cost_of_quickselect(const Workload& work, int64_t selections, bool finds_positions,
+                                  const Tuning& tuning) {
+  if (!tuning.copied_span) return never;
+  const double passes = 1 + std::bit_width(uint64_t(selections)) + finds_positions * selections;
+  return (work.length * passes * (0.1 + 2.0 / work.lanes()) + 10 + 8 * selections) * work.spans +
+         600;
+}
+
 // Spans that lanes have answered as if they were full: finding them, and selecting in each.
 inline double cost_of_answering_again(const Workload& work, int64_t selections,
                                       const Tuning& tuning) {

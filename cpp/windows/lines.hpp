@@ -43,6 +43,46 @@ struct Lines {
   }
 };
 
+// Calls work(item) with an integer of this size.
+template <class Work>
+auto with_item_type(int64_t item_size, Work work) {
+  switch (item_size) {
+    case 1: return work(int8_t());
+    case 2: return work(int16_t());
+    case 4: return work(int32_t());
+    default: return work(int64_t());
+  }
+}
+
+// Copies the rows position(i) of a line, or of a vector's worth of lines that lie side by side.
+// Returns how many lines. Their copies lie `apart`.
+template <class Item, class Position>
+ORDSTAT_LOOP int64_t copy_rows(const Lines& array, int64_t line, int64_t lines, Position position,
+                               int64_t count, Item* to, int64_t apart) {
+  constexpr int64_t size = sizeof(Item);
+  const int64_t stride = array.stride();
+  const char* from = array.line(line);
+  if constexpr (size >= 4) {
+    constexpr int lanes = Vec<Item>::lanes;
+    bool side_by_side = lines >= lanes && count >= lanes;
+    for (int l = 1; l < lanes && side_by_side; ++l)
+      side_by_side = array.line(line + l) == from + l * size;
+    if (side_by_side) {
+      const auto load = [&](int64_t row, int i) {
+        const char* at = from + position(row + i) * stride;
+        prefetch(at, 128);  // the lines that come next
+        return Vec<Item>::load(at);
+      };
+      transposing<Item>(count, load, [&](int64_t row, int l, Vec<Item> items) {
+        items.store(to + l * apart + row);
+      });
+      return lanes;
+    }
+  }
+  for (int64_t i = 0; i < count; ++i) std::memcpy(to + i, from + position(i) * stride, size);
+  return 1;
+}
+
 // The positions that pad a line before its first row and after its last, or -1 for a constant.
 struct Padding {
   std::vector<int64_t> head, tail;
@@ -68,12 +108,9 @@ class StretchReader {
   const void* read(const Lines& array, const Stretch& stretch,
                    const std::optional<Padding>& padding, const void* constant) {
     if (const char* view = in_place(array, stretch)) return view;
-    switch (array.item_size) {
-      case 1: return copy<int8_t>(array, stretch, padding, constant);
-      case 2: return copy<int16_t>(array, stretch, padding, constant);
-      case 4: return copy<int32_t>(array, stretch, padding, constant);
-      default: return copy<int64_t>(array, stretch, padding, constant);
-    }
+    return with_item_type(array.item_size, [&]<class Item>(Item) {
+      return copy<Item>(array, stretch, padding, constant);
+    });
   }
 
   // A mask that hides the rows outside the lines, and whatever the one that was last read hides.
@@ -107,9 +144,14 @@ class StretchReader {
     const int64_t inside = std::clamp<int64_t>(length - stretch.start, head, rows) - head;
     Item* const items =
         reinterpret_cast<Item*>(bytes_.reserve(stretch.lines * rows * sizeof(Item)));
-    for (int64_t l = 0; l < stretch.lines && inside;)
-      l += copy_inside(array, stretch.first_line + l, stretch.lines - l, stretch.start + head,
-                       inside, items + l * rows + head, rows);
+    const auto position = [first = stretch.start + head](int64_t i) { return first + i; };
+    for (int64_t l = 0; l < stretch.lines && inside;) {
+      const int64_t line = stretch.first_line + l;
+      Item* to = items + l * rows + head;
+      if (stride != sizeof(Item))
+        l += copy_rows(array, line, stretch.lines - l, position, inside, to, rows);
+      else std::memcpy(to, array.line(line) + position(0) * stride, inside * stride), ++l;
+    }
 
     for (int64_t l = 0; l < stretch.lines && inside < rows; ++l) {
       Item* to = items + l * rows;
@@ -125,34 +167,6 @@ class StretchReader {
       }
     }
     return items;
-  }
-
-  // Copies some rows of a line, or of a vector's worth that lie side by side. Returns how many.
-  template <class Item>
-  static int64_t copy_inside(const Lines& array, int64_t line, int64_t lines, int64_t first,
-                             int64_t count, Item* to, int64_t apart) {
-    constexpr int64_t size = sizeof(Item);
-    const int64_t stride = array.stride();
-    const char* from = array.line(line) + first * stride;
-    if (stride == size) return std::memcpy(to, from, count * size), 1;
-    if constexpr (size >= 4) {
-      constexpr int lanes = Vec<Item>::lanes;
-      bool side_by_side = lines >= lanes && count >= lanes;
-      for (int l = 1; l < lanes && side_by_side; ++l)
-        side_by_side = array.line(line + l) + first * stride == from + l * size;
-      if (side_by_side) {
-        const auto load = [&](int64_t row, int i) {
-          prefetch(from + (row + i) * stride, 128);  // the lines that come next
-          return Vec<Item>::load(from + (row + i) * stride);
-        };
-        transposing<Item>(count, load, [&](int64_t row, int l, Vec<Item> items) {
-          items.store(to + l * apart + row);
-        });
-        return lanes;
-      }
-    }
-    for (int64_t i = 0; i < count; ++i) std::memcpy(to + i, from + i * stride, size);
-    return 1;
   }
 
   Buffer<char> bytes_;

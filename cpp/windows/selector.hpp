@@ -6,6 +6,7 @@
 #include "lanes/select.hpp"
 #include "lanes/sorted_windows.hpp"
 #include "structures/histogram.hpp"
+#include "structures/separate.hpp"
 #include "structures/sliding.hpp"
 #include "windows/costs.hpp"
 
@@ -23,6 +24,7 @@ enum Kernel : unsigned {
   sorted_windows = 128,
   line_extremes = 256,
   running_extremes = 512,
+  quickselect = 1024,
 };
 
 class Selector {
@@ -36,30 +38,31 @@ class Selector {
   void select(const Series& series, Flags flags, const Spans& spans, const Selections& selections,
               Repeats repeats = {}) {
     if (!spans.size) return;
-    if (!selections[0].item_size) return on_tiles(series, spans, selections);
-    if (flags.is_constant) return fill(series, spans, selections);
-    if (series.size > most_copied) return on_tiles(series, spans, selections);
+    if (selections[0].item_size && flags.is_constant) return fill(series, spans, selections);
+    if (!selections[0].item_size || series.size > most_copied)
+      return in_any_spans(series, flags, spans, selections);
 
     const Workload work = workload(series, flags, spans, repeats);
     const int64_t count = selections.size();
     const double of_lanes = lane_cost(work, spans, selections),
                  of_short = cost_of_short_spans(work, count, tuning_),
-                 of_tiles = cost_on_tiles(work, count, tuning_),
+                 of_any = std::min(cost_on_tiles(work, count, tuning_),
+                                   cost_of_quickselect(work, count, false, tuning_)),
                  of_sorted = repeats.rows
                                  ? cost_of_sorted_windows(work, repeats.rows, count, tuning_)
                                  : never,
-                 least = std::min({of_lanes, of_short, of_tiles, of_sorted});
+                 least = std::min({of_lanes, of_short, of_any, of_sorted});
     if (flags.is_narrow && cost_of_histogram(work, count) < least && histogram_tries_.is_due() &&
         histogram_tries_.note(in_histogram(series, flags, spans, selections)))
       return;
     if (of_lanes == least && on_lanes(series, flags, spans, selections)) return;
     if (of_sorted == least && values_.read(series, flags, sortable))
       return in_sorted_windows(repeats, spans, selections);
-    if (of_short > of_tiles || !values_.read(series, flags, sortable))
-      return on_tiles(series, spans, selections);
+    if (of_short > of_any || !values_.read(series, flags, sortable))
+      return in_any_spans(series, flags, spans, selections);
     by_length(spans, [&](int64_t first, const Spans& some, bool are_short) {
       if (are_short) in_short_spans(some, from(selections, first));
-      else on_tiles(series, some, from(selections, first));
+      else in_any_spans(series, flags, some, from(selections, first));
     });
   }
 
@@ -150,9 +153,29 @@ class Selector {
     });
   }
 
-  void on_tiles(const Series& series, const Spans& spans, const Selections& selections) {
-    kernels_used |= Kernel::tiles;
-    tiles_.select(series, spans, selections);
+  // Tiles or quickselect. A sample could miss a few long spans, so here all are measured.
+  void in_any_spans(const Series& series, Flags flags, const Spans& spans,
+                    const Selections& selections) {
+    Workload work = workload(series, flags, spans, {});
+    const auto suits_tiles = [&, count = selections.size()] {
+      return cost_on_tiles(work, count, tuning_) <=
+             cost_of_quickselect(work, count, !selections[0].item_size, tuning_);
+    };
+    if (!suits_tiles()) {
+      int64_t rows = 0;
+      spans.each([&](int64_t, int64_t start, int64_t stop) { rows += stop - start; });
+      work.length = double(rows) / double(spans.size);
+    }
+    kernels_used |= suits_tiles() ? Kernel::tiles : Kernel::quickselect;
+    if (suits_tiles()) tiles_.select(series, spans, selections);
+    else if (series.item_size() == 8) separately<int64_t>(series, flags, spans, selections);
+    else separately<int32_t>(series, flags, spans, selections);
+  }
+
+  template <class K>
+  void separately(const Series& series, Flags flags, const Spans& spans,
+                  const Selections& selections) const {
+    std::make_unique<SeparateSelector<K>>(tuning_)->select(series, flags, spans, selections);
   }
 
   bool on_lanes(const Series& series, Flags flags, const Spans& spans,

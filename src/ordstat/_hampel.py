@@ -32,24 +32,27 @@ def hampel(
     n_sigmas: float = 3.0,
     *,
     by: Any = None,
+    center: bool = True,
+    min_mad: Length = 0,
     groups: Any = None,
     axis: int | str = -1,
     threads: int | None = None,
 ) -> Filtered[Array]:
     """Find and replace the values that lie over `n_sigmas * 1.4826 * mad` from the median.
 
-    Windows are centred, and shrink at the ends. Integers are tested exactly, and come back as
-    float64. The other options are those of `rolling`.
+    Windows shrink at the ends, and without `center` they end at their row. A MAD under `min_mad`
+    counts as that, so that not every change in a flat stretch is an outlier. Integers are tested
+    exactly, and come back as float64. The other options are those of `rolling`.
     Cost: that of a rolling `median` and `mad`.
 
     >>> hampel([1, 2, 40, 3, 4], 3).cleaned
     array([1., 2., 3., 3., 4.])
     """
-    test = Hampel(n_sigmas)
+    test = Hampel(n_sigmas, min_mad)
     if isinstance(window, tuple | list):
-        message = f"window={window!r} must be one length, since hampel centres it"
+        message = f"window={window!r} must be one length, which `center` places"
         raise about(TypeError(message), "window")
     windows = rolling(
-        values, window, by=by, center=True, min_count=1, groups=groups, axis=axis, threads=threads
+        values, window, by=by, center=center, min_count=1, groups=groups, axis=axis, threads=threads
     )
     return Filtered(*filter_windows(windows, test))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
+import numpy as np
+
 from ordstat._containers.container import Container, described, unwrap
 from ordstat._engines import native
 from ordstat._engines.block import locate_in
@@ -13,6 +15,7 @@ from ordstat._evaluate.evaluator import evaluate
 from ordstat._indexed import Indexed, IndexQuery
 from ordstat._ranges import Ranges
 from ordstat._signatures import Source_co
+from ordstat._spans.directory import Directory
 from ordstat._spans.intervals import Intervals, read_intervals
 from ordstat._spans.span_set import SpanSet
 from ordstat._spans.timeline import Timeline
@@ -36,6 +39,8 @@ class Index(Indexed[Source_co]):
     Args:
         values: One series of numbers or times.
         by: Times or numbers for `between`, in any order; by default the object's own time index.
+        groups: Labels for `between`, or several keys as for `grouped`.
+        weights: A number for each value. They take 30 bytes a value, and 10 for each level.
         threads: At most so many threads for a batch of ranges.
 
     >>> index = Index([3, 1, 4, 1, 5, 9, 2, 6])
@@ -47,22 +52,42 @@ class Index(Indexed[Source_co]):
 
     __module__ = "ordstat"  # the path that pickles name
 
-    def __init__(self, values: Source_co, *, by: Any = None, threads: int | None = None) -> None:
-        container = unwrap(values, (by,))
-        column = container.series("Index")
+    def __init__(
+        self,
+        values: Source_co,
+        *,
+        by: Any = None,
+        groups: Any = None,
+        weights: Any = None,
+        threads: int | None = None,
+    ) -> None:
+        container = unwrap(values, {"by": by, "groups": groups, "weights": weights})
+        container.series("Index")
+        (column,) = container.weighted_columns(weights, (0,))
         times = container.own_times(0) if by is None else container.read_keys(by, "by")
-        self._build(column, times, container.for_ranges(), threads)
+        if groups is not None and times is None:
+            raise ValueError("groups serve `between`, which needs times or numbers: give `by` too")
+        directory = None if groups is None else Directory.of(container.read_groups(groups, 0))
+        self._build(column, times, directory, container.for_ranges(), threads)
 
     def _build(
-        self, column: Column, by: Column | None, container: Container, threads: int | None
+        self,
+        column: Column,
+        by: Column | None,
+        groups: Directory | None,
+        container: Container,
+        threads: int | None,
     ) -> None:
         self._describe(column, container)
         self._length = len(column.values)
         self._threads = check_threads(threads)
-        require_one_a_row(by, "by", self._length)
-        self._timeline = None if by is None else Timeline(by)
+        if by is not None:
+            require_one_a_row(by.values.shape, "by", self._length)
+        self._groups = groups
+        self._timeline = None if by is None else Timeline(by, groups.numbers if groups else None)
         self._by_position = RangeIndex.build(native.private_copy(column), self._dtype)
-        self._by_time: RangeIndex | None = None
+        self._others: dict[tuple[bool, bool], RangeIndex] = {(False, False): self._by_position}
+        """Those in the order of `by`, or of the opposite values, once they have been needed."""
         self._values = self._by_position.column.values
         self._select_one = cast("Wavelet", self._by_position.structure).select_one
 
@@ -70,11 +95,18 @@ class Index(Indexed[Source_co]):
         return self._length
 
     def between(
-        self, start: Any, stop: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
+        self,
+        start: Any,
+        stop: Any,
+        *,
+        groups: Any = None,
+        min_count: int = 1,
+        nan_policy: NanPolicy = "omit",
     ) -> Ranges[Any, Any, Any]:
         """The rows with `start <= by < stop`, for one interval or for arrays of them.
 
         None leaves that end open. A time without a zone is taken to be in the zone of `by`.
+        An index with groups needs a label for each interval, or one for all.
         If `by` is not in order, the first statistic builds a second index.
 
         >>> days = np.array(["2024-03-01", "2024-03-05", "2024-03-08"], "M8[D]")
@@ -83,40 +115,61 @@ class Index(Indexed[Source_co]):
         """
         if self._timeline is None:
             raise ValueError("between needs times or numbers: build the index with `by`")
-        starts, stops = self._timeline.between(start, stop)
+        if (groups is None) != (self._groups is None):
+            has = (
+                "has groups, so between needs them too"
+                if self._groups
+                else "was built without groups"
+            )
+            raise ValueError(f"this index {has}")
+        label = np.array(0) if self._groups is None else self._groups.find(groups)
+        starts, stops = self._timeline.between(start, stop, label)
         policy = read_policy(min_count, nan_policy)
         spans = read_intervals(starts, stops, self._length, self._timeline.order.positions)
         return Ranges(IndexQuery(self, self._container.for_ranges(start, stop), spans, policy))
 
     def _evaluate(self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy) -> Result:
-        index = self._by_position
-        if isinstance(spans, Intervals) and not isinstance(spans.source, slice):  # in time order
-            if self._by_time is None:
-                column, locate = index.column.part(spans.source), partial(locate_in, spans.source)
-                self._by_time = RangeIndex.build(column, self._dtype, locate)
-            index = self._by_time
-        return evaluate(statistic, index, spans, policy, threads=self._threads)
+        source = spans.source if isinstance(spans, Intervals) else slice(0, self._length)
+        mirror = None if self._by_position.weights is None else statistic.mirror
+        kind = not isinstance(source, slice), mirror is not None
+        if kind not in self._others:
+            column = self._by_position.column.part(source)
+            locate = partial(locate_in, source)
+            self._others[kind] = RangeIndex.build(
+                column.mirrored() if mirror else column, self._dtype, locate
+            )
+        return evaluate(
+            mirror or statistic, self._others[kind], spans, policy, threads=self._threads
+        )
 
     def _item(self, position: int) -> Any:
         return self._by_position.column.item(position, self._dtype)
 
     def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
         found = self._select_one(start, stop, k)
-        if found < 0 or not (position or self._is_plain):
+        if found < 0 or not (position or self._is_plain) or self._by_position.weights is not None:
             return None
         return found if position else self._values[found]
 
     def __getstate__(self) -> dict[str, Any]:
+        weights, groups = self._by_position.weights, self._groups
+        newer = {"weights": weights, "groups": groups and groups.store()}
         return stored.stamped(
             values=stored.store(self._by_position.column, self._dtype),
             by=None if self._timeline is None else stored.store(self._timeline.by),
             container=self._container.describe(),
             threads=self._threads,
-        )
+        ) | ({} if weights is None and groups is None else stored.stamped(2, **newer))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = stored.checked(state, "Index")
+        column, groups = stored.load(state["values"]), state.get("groups")
+        column.weights = state.get("weights")
         by = None if state["by"] is None else stored.load(state["by"])
         self._build(
-            stored.load(state["values"]), by, described(state["container"]), state["threads"]
+            column,
+            by,
+            groups and Directory.load(groups),
+            described(state["container"]),
+            state["threads"],
         )

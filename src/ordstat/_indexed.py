@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, overload
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from ordstat._spans.span_set import Labels, SpanSet
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.column import Array, Column, DType, in_native_order
 from ordstat._values.missing import MissingPolicy, NanPolicy, read_policy
+
+if TYPE_CHECKING:
+    from ordstat._statistics.aggregate import Aggregate
 
 _PLAIN = frozenset({int, np.int64, np.int32})
 _ANY_COUNT = MissingPolicy()
@@ -102,6 +105,15 @@ class IndexQuery(NamedTuple):
         result = self.owner._evaluate(statistic, self.spans, self.policy)
         return self.container.wrap([result], statistic, self.spans.labels, 0)
 
+    def answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
+        return self.answer(make(given))
+
+    def aggregate(self, aggregate: Aggregate) -> Any:
+        results = (
+            [self.owner._evaluate(each, self.spans, self.policy)] for each in aggregate.statistics
+        )
+        return self.container.wrap_named(aggregate.named(results), self.labels, 0)
+
 
 class Slice(Spans[Any, int, Array]):
     """One range of an index, from `index[start:stop]`.
@@ -119,9 +131,15 @@ class Slice(Spans[Any, int, Array]):
     def __repr__(self) -> str:
         return f"<ordstat span [{self._start}:{self._stop}]: call a statistic, such as .median()>"
 
-    def _answer(self, statistic: Statistic) -> Any:
+    def _as_query(self) -> IndexQuery:
         span = OneInterval(self._start, self._stop)
-        return IndexQuery(self._owner, self._owner._container, span, _ANY_COUNT).answer(statistic)
+        return IndexQuery(self._owner, self._owner._container, span, _ANY_COUNT)
+
+    def _answer(self, statistic: Statistic) -> Any:
+        return self._as_query().answer(statistic)
+
+    def _aggregate(self, aggregate: Aggregate) -> Any:
+        return self._as_query().aggregate(aggregate)
 
     def kth(self, k: Any) -> Any:
         found = (

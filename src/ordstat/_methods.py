@@ -2,28 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, Generic, TypeAlias, cast, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ordstat._query import Answerer
 from ordstat._signatures import Layers, Positions, Values
 from ordstat._statistics.counting import Count, CountBelow, Rank, RankMethod
-from ordstat._statistics.quantiles import Method, PickingMethod, Quantile
-from ordstat._statistics.selecting import Kth
+from ordstat._statistics.outliers import RobustZScore
+from ordstat._statistics.quantiles import Median, Method, PickingMethod, Quantile
+from ordstat._statistics.selecting import FirstMaximum, Kth
 from ordstat._statistics.spread import InterquartileRange, MedianAbsoluteDeviation
 from ordstat._statistics.statistic import Statistic
-from ordstat._statistics.sums import ExtremeSum, TrimmedMean
+from ordstat._statistics.sums import ExtremeSum, Mean, TrimmedMean
 from ordstat._values.column import Array
+from ordstat._values.errors import AmbiguityWarning
+
+if TYPE_CHECKING:
+    from ordstat._statistics.aggregate import Aggregate
 
 _OneK: TypeAlias = "int | np.integer[Any]"
 _ManyK: TypeAlias = Sequence[Any] | Array
 _OneQ: TypeAlias = "float | np.floating[Any]"
 _ManyQ: TypeAlias = Sequence[float] | Array
 
-_MEDIAN = Quantile(0.5, "linear")
+_MEDIAN, _MIN, _MAX = Median(), Quantile.extreme(highest=False), Quantile.extreme(highest=True)
 
 
 class Spans(Generic[Values, Positions, Layers]):
@@ -51,6 +58,26 @@ class Spans(Generic[Values, Positions, Layers]):
     def _answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
         """Spans over several columns or chunks share the parameter out among them."""
         return self._answer(make(given))
+
+    def _aggregate(self, aggregate: Aggregate) -> Any:
+        raise NotImplementedError
+
+    def _require_own_row(self, statistic: Statistic) -> None:
+        raise ValueError(f"{statistic.title} is a row's place in its own span, so a range has none")
+
+    def _quantiles(self, q: Any, method: str, per_span: bool, *, position: bool) -> Any:
+        if per_span is not False:
+            return self._answer_with(
+                partial(Quantile, method=method, position=position, per_span=per_span), q, "q"
+            )
+        statistic = Quantile(q, method, position=position)
+        if statistic.parameters.ndim > 1:
+            message = (
+                f"q has the shape {statistic.parameters.shape}, so every span gets an answer "
+                "for each of them; to give each span its own q, pass per_span=True"
+            )
+            warnings.warn(message, AmbiguityWarning, stacklevel=3)
+        return self._answer(statistic)
 
     def count(self) -> Positions:
         """How many values each span has. `min_count` does not apply.
@@ -93,27 +120,76 @@ class Spans(Generic[Values, Positions, Layers]):
         """
         return self._answer_with(partial(Kth, position=True), k, "k")
 
+    def min(self) -> Values:
+        """The smallest value. Cost: one selection, and O(1) in a window of rows.
+
+        >>> rolling([3, 1, 4, 5], 2, min_count=1).min()
+        array([3, 1, 1, 4])
+        """
+        return cast("Values", self._answer(_MIN))
+
+    def max(self) -> Values:
+        """The largest value, at the cost of `min`.
+
+        >>> along([3, 1, 4]).max()
+        np.int64(4)
+        """
+        return cast("Values", self._answer(_MAX))
+
+    def argmin(self) -> Positions:
+        """The position of the smallest value; of equal ones, the first.
+
+        >>> along([3, 1, 4, 1]).argmin()
+        1
+        """
+        return cast("Positions", self._answer(Quantile.extreme(highest=False, position=True)))
+
+    def argmax(self) -> Positions:
+        """The position of the largest value; of equal ones, the first. `argkth(-1)` is the last.
+
+        Cost: that of `argmin` and a copy of the values, or in an index three selections.
+
+        >>> along([4, 1, 4]).argmax()
+        0
+        """
+        return cast("Positions", self._answer(FirstMaximum()))
+
     @overload
-    def quantile(self, q: _OneQ, method: Method = ...) -> Values: ...
+    def quantile(self, q: _OneQ, method: Method = ..., per_span: bool = ...) -> Values: ...
     @overload
-    def quantile(self, q: _ManyQ, method: Method = ...) -> Layers: ...
-    def quantile(self, q: Any, method: Method = "linear") -> Any:
+    def quantile(
+        self, q: _ManyQ, method: Method = ..., per_span: Literal[False] = ...
+    ) -> Layers: ...
+    @overload
+    def quantile(
+        self, q: ArrayLike, method: Method = ..., *, per_span: bool
+    ) -> Values | Layers: ...
+    def quantile(self, q: Any, method: Method = "linear", per_span: bool = False) -> Any:
         """The q-th quantile, for q from 0 to 1, by any of the methods of `numpy.quantile`.
 
-        A list of q adds a leading axis, and is answered in one pass. Methods that pick an element
-        keep its type; the others give float64 for integers.
+        A list of q adds a leading axis, and is answered in one pass. With `per_span`, q broadcasts
+        against the spans instead. Methods that pick an element keep its type; the others give
+        float64 for integers.
         Cost: one or two selections for each q.
 
         >>> Index([10, 20, 30, 40, 50])[:].quantile([0.1, 0.5])
         array([14., 30.])
         """
-        return self._answer(Quantile(q, method))
+        return self._quantiles(q, method, per_span, position=False)
 
     @overload
-    def argquantile(self, q: _OneQ, method: PickingMethod = ...) -> Positions: ...
+    def argquantile(
+        self, q: _OneQ, method: PickingMethod = ..., per_span: bool = ...
+    ) -> Positions: ...
     @overload
-    def argquantile(self, q: _ManyQ, method: PickingMethod = ...) -> Layers: ...
-    def argquantile(self, q: Any, method: PickingMethod = "lower") -> Any:
+    def argquantile(
+        self, q: _ManyQ, method: PickingMethod = ..., per_span: Literal[False] = ...
+    ) -> Layers: ...
+    @overload
+    def argquantile(
+        self, q: ArrayLike, method: PickingMethod = ..., *, per_span: bool
+    ) -> Positions | Layers: ...
+    def argquantile(self, q: Any, method: PickingMethod = "lower", per_span: bool = False) -> Any:
         """The position of the q-th quantile, by a method that picks one element.
 
         Cost: one selection for each q.
@@ -121,7 +197,7 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> Index([50, 10, 40, 20, 30])[:].argquantile(0.9, "higher")
         0
         """
-        return self._answer(Quantile(q, method, position=True))
+        return self._quantiles(q, method, per_span, position=True)
 
     def median(self) -> Values:
         """The middle value, or halfway between the middle two: `quantile(0.5)`.
@@ -156,15 +232,24 @@ class Spans(Generic[Values, Positions, Layers]):
         """
         return cast("Values", self._answer(InterquartileRange()))
 
-    def mad(self) -> Values:
-        """The median of the absolute deviations from the span's own median, unscaled.
+    def mad(self, scale: float | Literal["normal"] = 1.0) -> Values:
+        """The median of the absolute deviations from the span's own median, divided by `scale`.
 
+        As in SciPy, "normal" makes it estimate the standard deviation of a normal distribution.
         Cost: O(log n) selections, and usually about six in a sliding window.
 
         >>> Index([1, 2, 3, 4, 100])[:].mad()
         np.float64(1.0)
         """
-        return cast("Values", self._answer(MedianAbsoluteDeviation()))
+        return cast("Values", self._answer(MedianAbsoluteDeviation(scale)))
+
+    def mean(self) -> Values:
+        """The exact mean, rounded once. Cost: O(1) for each row that enters or leaves a span.
+
+        >>> along([1e300, 3.0, -1e300]).mean()
+        np.float64(1.0)
+        """
+        return cast("Values", self._answer(Mean()))
 
     def sum_smallest(self, k: ArrayLike) -> Values:
         """The sum of the k smallest values. A span with fewer has no answer.
@@ -198,17 +283,61 @@ class Spans(Generic[Values, Positions, Layers]):
         """
         return cast("Values", self._answer(TrimmedMean(lower, upper)))
 
+    def agg(self, names: str | Iterable[str], method: Method = "linear") -> Any:
+        """Several statistics by the command's names, such as "count", "p99", "mad" or "at:max".
+
+        Arrays give a dict, xarray a Dataset, and the other containers a frame. `method` is that of
+        the percentiles, which are found in one pass.
+
+        >>> along([3, 1, 4, 1, 5]).agg(["count", "p50"])
+        {'count': 5, 'p50': np.float64(3.0)}
+        """
+        from ordstat._statistics.aggregate import Aggregate  # its patterns are slow to import
+
+        aggregate = Aggregate(names, method)
+        for statistic in aggregate.statistics:
+            if statistic.gives == "ranks":
+                self._require_own_row(statistic)
+        return self._aggregate(aggregate)
+
+
+class QuerySpans(Spans[Values, Positions, Layers]):
+    """Spans that leave the work to a query."""
+
+    __slots__ = ("_query",)
+    _query: Answerer
+
+    def _answer(self, statistic: Statistic) -> Any:
+        return self._query.answer(statistic)
+
+    def _answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
+        return self._query.answer_per_column(make, given, name)
+
+    def _aggregate(self, aggregate: Aggregate) -> Any:
+        return self._query.aggregate(aggregate)
+
 
 class RowSpans(Spans[Values, Positions, Layers]):
-    """Spans that each belong to a row: its window."""
+    """Spans in which each row has its own: its window, or its bucket."""
 
     __slots__ = ()
 
     def _holds_own_row(self) -> bool:
         raise NotImplementedError
 
+    def _require_own_row(self, statistic: Statistic) -> None:
+        if not self._holds_own_row():
+            raise ValueError(
+                f"{statistic.title} needs a window that includes its own row; "
+                "count_below(values) compares a row with a window that leaves it out"
+            )
+
+    def _answer_own_row(self, statistic: Statistic) -> Any:
+        self._require_own_row(statistic)
+        return self._answer(statistic)
+
     def rank(self, method: RankMethod = "average", pct: bool = False) -> Values:
-        """The rank of each row's own value in its window, from 1, as in pandas.
+        """The rank of each row's own value in its window or bucket, from 1, as in pandas.
 
         Equal values share their `average`, `min` or `max` rank, and `pct` divides it by the count.
         A missing value has no rank. The row has to be inside its window.
@@ -217,10 +346,15 @@ class RowSpans(Spans[Values, Positions, Layers]):
         >>> rolling([3, 1, 4, 4], 3, min_count=1).rank()
         array([1. , 1. , 3. , 2.5])
         """
-        statistic = Rank(method, pct)
-        if not self._holds_own_row():
-            raise ValueError(
-                "rank needs a window that includes its own row; "
-                "count_below(values) compares a row with a window that leaves it out"
-            )
-        return cast("Values", self._answer(statistic))
+        return cast("Values", self._answer_own_row(Rank(method, pct)))
+
+    def robust_zscore(self) -> Values:
+        """Each row's distance from the median of its window or bucket, over `mad("normal")`.
+
+        Where the MAD is 0 that is infinite, or NaN at the median itself.
+        Cost: that of `median` and `mad`.
+
+        >>> along([1, 2, 3, 4, 100]).robust_zscore().round(2)
+        array([-1.35, -0.67,  0.  ,  0.67, 65.43])
+        """
+        return cast("Values", self._answer_own_row(RobustZScore()))

@@ -6,24 +6,23 @@ import math
 from typing import Any
 
 from ordstat._containers.container import unwrap
-from ordstat._methods import Spans
+from ordstat._methods import QuerySpans
 from ordstat._query import Answerer, Query
 from ordstat._signatures import Layers, Positions, Values, gives_ranges
 from ordstat._spans.intervals import read_intervals
-from ordstat._statistics.statistic import Statistic
 from ordstat._values.arguments import check_threads
 from ordstat._values.column import Array, Integers
 from ordstat._values.missing import NanPolicy, read_policy
 from ordstat._values.reading import is_lazy
 
 
-class Ranges(Spans[Values, Positions, Layers]):
+class Ranges(QuerySpans[Values, Positions, Layers]):
     """Ranges of a sequence, from `ranges` or an index.
 
     Nothing is computed until a statistic is called.
     """
 
-    __slots__ = ("_query",)
+    __slots__ = ()
 
     def __init__(self, query: Answerer) -> None:
         self._query = query
@@ -32,9 +31,6 @@ class Ranges(Spans[Values, Positions, Layers]):
         count = math.prod(self._query.labels.shape)
         return f"<{count} ordstat ranges: call a statistic, such as .median()>"
 
-    def _answer(self, statistic: Statistic) -> Any:
-        return self._query.answer(statistic)
-
 
 @gives_ranges
 def ranges(
@@ -42,12 +38,15 @@ def ranges(
     starts: Any,
     stops: Any,
     *,
+    weights: Any = None,
     min_count: int = 1,
+    axis: int | str = -1,
     nan_policy: NanPolicy = "omit",
     threads: int | None = None,
 ) -> Ranges[Array, Integers, Array]:
     """The half-open ranges `[starts[i], stops[i])`, on which any statistic can be called.
 
+    The shape of the bounds takes the place of `axis` in the answers.
     Each call takes the cheapest way: it reads a few short ranges directly, slides through bounds
     that only advance, and builds an index for the rest or for many `k`, `q` or limits at once.
     To ask often, keep an `Index`.
@@ -62,13 +61,17 @@ def ranges(
         from ordstat._dask.container import LazyContainer
 
         lazy = LazyContainer(values, nan_policy)
-    container = lazy or unwrap(values)
-    column = container.series("ranges")
+        lazy.series("ranges on Dask")
+    container = lazy or unwrap(values, {"weights": weights})
+    number = container.axis_number(axis)
+    columns = container.weighted_columns(weights, (number,))
     policy = read_policy(min_count, nan_policy)
-    spans = read_intervals(starts, stops, len(column.values))
+    spans = read_intervals(starts, stops, container.length(number))
     threads = check_threads(threads)
     if lazy:
         from ordstat._dask.lazy_ranges import LazyRangeQuery
 
         return Ranges(LazyRangeQuery(lazy, (starts, stops), spans, policy))
-    return Ranges(Query(container.for_ranges(starts, stops), [column], spans, policy, 0, threads))
+    return Ranges(
+        Query(container.for_ranges(starts, stops), columns, spans, policy, number, threads)
+    )

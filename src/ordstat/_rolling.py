@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
-from ordstat._containers.container import Container, unwrap
-from ordstat._methods import RowSpans
+from ordstat._containers.container import unwrap
+from ordstat._evaluate.gaps import check_fill
+from ordstat._methods import QuerySpans, RowSpans
 from ordstat._query import Query
 from ordstat._signatures import Layers, Positions, Values, gives_windows
 from ordstat._spans.edges import Edges, read_pads
+from ordstat._spans.groups import group_numbers
 from ordstat._spans.options import (
     Closed,
     Duplicates,
@@ -21,10 +22,8 @@ from ordstat._spans.options import (
 )
 from ordstat._spans.span_set import Rows
 from ordstat._statistics.outliers import Hampel
-from ordstat._statistics.statistic import Statistic
-from ordstat._values.arguments import FAR, check_threads, require_one_a_row
-from ordstat._values.column import Array, Column, Integers
-from ordstat._values.errors import about
+from ordstat._values.arguments import FAR, check_threads
+from ordstat._values.column import Array, Integers
 from ordstat._values.missing import NanPolicy, refuse_missing
 from ordstat._values.reading import is_lazy
 
@@ -34,13 +33,14 @@ if TYPE_CHECKING:
 _EVERYTHING_SO_FAR = (FAR, 0)
 
 
-class Windows(RowSpans[Values, Positions, Layers]):
+class Windows(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions, Layers]):
     """One window for each row, from `rolling` or `expanding`.
 
     Nothing is computed until a statistic is called.
     """
 
-    __slots__ = ("_options", "_query")
+    __slots__ = ("_options",)
+    _query: Query | LazyWindowQuery
 
     def __init__(self, query: Query | LazyWindowQuery, options: WindowOptions) -> None:
         self._query = query
@@ -54,12 +54,6 @@ class Windows(RowSpans[Values, Positions, Layers]):
 
     def _holds_own_row(self) -> bool:
         return self._options.window.holds_own_row()
-
-    def _answer(self, statistic: Statistic) -> Any:
-        return self._query.answer(statistic)
-
-    def _answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
-        return self._query.answer_per_column(make, given, name)
 
 
 def filter_windows(windows: Windows, test: Hampel) -> list[Any]:
@@ -86,6 +80,8 @@ def rolling(
     cval: Any = 0,
     step: int = 1,
     groups: Any = None,
+    weights: Any = None,
+    fill_value: Any = None,
     axis: int | str = -1,
     nan_policy: NanPolicy = "omit",
     threads: int | None = None,
@@ -95,7 +91,7 @@ def rolling(
     Args:
         values: A list, an array or a container of numbers or times. It is not copied.
         window: The last `window` rows, or `(before, after)` with both ends included. With `by`, a
-            length along it, such as 2.5 or "6h": `(t - window, t]`.
+            length along it, such as 2.5, "6h" or "1mo": `(t - window, t]`.
         by: Times or numbers, in any order. A row whose entry is missing is in no window.
         center: Put the row in the middle: rows `i - w//2` to `i + (w-1)//2`, or half a length
             to each side.
@@ -107,7 +103,9 @@ def rolling(
             SciPy's "reflect", "mirror", "nearest", "wrap" and "constant" do.
         cval: The padding for "constant".
         step: Keep only every step-th answer.
-        groups: Labels, in any order. A window never crosses groups.
+        groups: Labels in any order, or several keys as for `grouped`. No window crosses groups.
+        weights: A number for each row or value. Whole numbers are repetitions.
+        fill_value: What stands in the gaps, other than those of positions.
         axis: The axis to slide along, or the name of an xarray dimension.
         nan_policy: "omit" missing values, "propagate" them to their windows, or "raise".
         threads: At most so many threads; by default, all the cores that the process may use.
@@ -125,54 +123,41 @@ def rolling(
         from ordstat._dask.container import LazyContainer
 
         lazy = LazyContainer(values, nan_policy)
-    container = lazy or unwrap(values, (by, groups))
+    container = lazy or unwrap(values, {"by": by, "groups": groups, "weights": weights})
     axis_number = container.axis_number(axis)
     length = container.columns[0].values.shape[axis_number]
     if by is not None or is_duration(window):
-        by = _coordinates(container, by, window, axis, axis_number, length)
+        by = read_coordinates(container.read_by(by, window, "window", axis_number), window)
     if groups is not None:
-        groups = container.read_keys(groups, "groups", axis_number)
-        require_one_a_row(groups, "groups", length)
+        groups = group_numbers(container.read_groups(groups, axis_number))
+    columns = (
+        container.columns
+        if weights is None
+        else container.weighted_columns(weights, (axis_number,))
+    )
 
-    by_type = None if by is None else by.values.dtype
     options = read_options(
-        window, by_type, center, closed, duplicates, edges, step, min_count, nan_policy
+        window, by, center, closed, duplicates, edges, step, min_count, nan_policy
     )
     threads = check_threads(threads)
-    pads = read_pads(cval, container.columns) if edges == "constant" else None
+    pads = read_pads(cval, columns) if edges == "constant" else None
+    if fill_value is not None:
+        check_fill(fill_value)
     if lazy:
         from ordstat._dask.lazy_windows import LazyWindowQuery
 
         pad = pads[0] if pads else None
         return Windows(
-            LazyWindowQuery(lazy, options, by, groups, axis_number, threads, pad), options
+            LazyWindowQuery(lazy, options, by, groups, axis_number, threads, pad, fill_value),
+            options,
         )
 
     spans = options.bind(length, by, groups)
     if nan_policy == "raise":
-        for column in container.columns:
+        for column in columns:
             refuse_missing(column)
-    query = Query(container, container.columns, spans, options.policy, axis_number, threads, pads)
+    query = Query(container, columns, spans, options.policy, axis_number, threads, pads, fill_value)
     return Windows(query, options)
-
-
-def _coordinates(
-    container: Container, by: Any, window: Any, axis: int | str, axis_number: int, length: int
-) -> Column:
-    """`by`, or else the container's own times."""
-    given = (
-        container.own_times(axis_number)
-        if by is None
-        else container.read_keys(by, "by", axis_number)
-    )
-    if given is None:
-        message = (
-            f"window={window!r} is a duration, so it needs times, and axis={axis!r} has none: "
-            "give them as `by`"
-        )
-        raise about(ValueError(message), "window", "by")
-    require_one_a_row(given, "by", length)
-    return read_coordinates(given, window)
 
 
 @gives_windows
@@ -182,6 +167,8 @@ def expanding(
     min_count: int = 1,
     step: int = 1,
     groups: Any = None,
+    weights: Any = None,
+    fill_value: Any = None,
     axis: int | str = -1,
     nan_policy: NanPolicy = "omit",
     threads: int | None = None,
@@ -199,6 +186,8 @@ def expanding(
         min_count=1 if min_count is None else min_count,
         step=step,
         groups=groups,
+        weights=weights,
+        fill_value=fill_value,
         axis=axis,
         nan_policy=nan_policy,
         threads=threads,

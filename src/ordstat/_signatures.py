@@ -16,4 +16,4 @@ def _unchanged(function):
     return function
 
 
-gives_windows = gives_ranges = gives_filtered = gives_own_ranges = _unchanged
+gives_windows = gives_buckets = gives_ranges = gives_filtered = gives_own_ranges = _unchanged

@@ -12,6 +12,7 @@ import polars as pl
 import xarray as xr
 from typing_extensions import TypeVar
 
+from ordstat._buckets import Buckets
 from ordstat._hampel import Filtered
 from ordstat._ranges import Ranges
 from ordstat._rolling import Windows
@@ -147,6 +148,28 @@ class _GivesRanges(Protocol[_P]):
         self, values: _DaskArray, *args: _P.args, **kwargs: _P.kwargs
     ) -> Ranges[Any, Any, Any]: ...
 
+class _GivesBuckets(Protocol[_P]):
+    @overload
+    def __call__(
+        self, values: _Plain, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Buckets[Array, Integers, Array]: ...
+    @overload
+    def __call__(
+        self, values: _PandasSeries | _PandasIndex, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Buckets[_Series, _Series, pd.DataFrame]: ...
+    @overload
+    def __call__(
+        self, values: _Polars, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Buckets[Any, Any, pl.DataFrame]: ...
+    @overload
+    def __call__(
+        self, values: _DataArray, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Buckets[xr.DataArray, xr.DataArray, xr.DataArray]: ...
+    @overload
+    def __call__(
+        self, values: _PandasFrame, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Buckets[pd.DataFrame, pd.DataFrame, pd.DataFrame]: ...
+
 class _GivesOwnRanges(Protocol[_P]):
     @overload
     def __get__(
@@ -166,6 +189,7 @@ class _GivesOwnRanges(Protocol[_P]):
     ) -> Callable[_P, Ranges[xr.DataArray, xr.DataArray, xr.DataArray]]: ...
 
 def gives_windows(function: Callable[Concatenate[Any, _P], object]) -> _GivesWindows[_P]: ...
+def gives_buckets(function: Callable[Concatenate[Any, _P], object]) -> _GivesBuckets[_P]: ...
 def gives_filtered(function: Callable[Concatenate[Any, _P], object]) -> _GivesFiltered[_P]: ...
 def gives_ranges(function: Callable[Concatenate[Any, _P], object]) -> _GivesRanges[_P]: ...
 def gives_own_ranges(function: Callable[Concatenate[Any, _P], object]) -> _GivesOwnRanges[_P]: ...

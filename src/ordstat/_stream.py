@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ordstat._containers.container import unwrap
 from ordstat._engines.locks import new_lock
@@ -14,7 +14,7 @@ from ordstat._spans.clock import Times, read_time, read_times
 from ordstat._spans.intervals import OneInterval
 from ordstat._spans.options import Closed
 from ordstat._spans.trailing import Trailing
-from ordstat._statistics.statistic import Statistic
+from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values import stored
 from ordstat._values.arguments import require_one_a_row
 from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
@@ -23,6 +23,9 @@ from ordstat._values.durations import Duration
 from ordstat._values.keeping import common_type, plain_test, read_dtype
 from ordstat._values.missing import NanPolicy, read_policy, refuse_missing
 from ordstat._values.reading import read_values
+
+if TYPE_CHECKING:
+    from ordstat._statistics.aggregate import Aggregate
 
 
 class Stream(RowSpans[Any, int, Array]):
@@ -99,7 +102,7 @@ class Stream(RowSpans[Any, int, Array]):
 
         If one of them is refused, none is added.
         """
-        container = unwrap(values, (at,))
+        container = unwrap(values, {"at": at})
         column = container.series("extend")
         by = container.own_times(0) if at is None and self._window.rows is None else None
         by = by if at is None else container.read_keys(at, "at")
@@ -107,7 +110,7 @@ class Stream(RowSpans[Any, int, Array]):
             return
         times = None
         if self._window.takes_times(by) and by is not None:
-            require_one_a_row(by, "at", len(column.values))
+            require_one_a_row(by.values.shape, "at", len(column.values))
             times = read_times(by)
         with self._lock:
             self._add(column, times)
@@ -165,9 +168,17 @@ class Stream(RowSpans[Any, int, Array]):
 
     def _answer(self, statistic: Statistic) -> Any:
         with self._lock:
-            ring = self._ring
-            span = OneInterval(ring.start, self._window.end_row(ring), own=ring.stop - 1)
-            return evaluate(statistic, ring.index(self._zone), span, self._policy).plain()
+            return self._evaluate(statistic).plain()
+
+    def _aggregate(self, aggregate: Aggregate) -> Any:
+        with self._lock:
+            named = aggregate.named([self._evaluate(each)] for each in aggregate.statistics)
+        return {name: result.plain() for name, (_, (result,)) in named.items()}
+
+    def _evaluate(self, statistic: Statistic) -> Result:
+        ring = self._ring
+        span = OneInterval(ring.start, self._window.end_row(ring), own=ring.stop - 1)
+        return evaluate(statistic, ring.index(self._zone), span, self._policy)
 
     def _check(self) -> None:
         with self._lock:

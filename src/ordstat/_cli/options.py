@@ -16,10 +16,11 @@ from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.moments import TIME_UNITS
 from ordstat._cli.syntax.numbers import COMMA, POINT
 from ordstat._cli.syntax.rows import SPACES, UNSPLIT
-from ordstat._cli.syntax.stats import VOCABULARY, Stat, parse_stats
+from ordstat._cli.syntax.stats import parse_stats
 from ordstat._cli.syntax.windows import parse_window
 from ordstat._cli.writing.files import PLOT_FORMATS, TABLE_FORMATS, check_target
 from ordstat._spans.options import Closed
+from ordstat._statistics.names import VOCABULARY, Stat
 from ordstat._statistics.quantiles import Method
 from ordstat._values.missing import NanPolicy
 

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
 
-from ordstat._containers.tabular import Field, Tabular, with_nulls
-from ordstat._spans.span_set import Rows
+from ordstat._containers.tabular import Field, Tabular, in_known_unit, with_nulls
+from ordstat._spans.span_set import Labels, Rows
 from ordstat._statistics.statistic import Result
+from ordstat._values.column import Array
 from ordstat._values.foreign.arrow import COLUMNS, FRAMES, zone_of
 from ordstat._values.zones import name_of
 
 
-def contain(values: Any, keys: tuple[Any, ...]) -> Arrow | None:
+def contain(values: Any, keys: dict[str, Any]) -> Arrow | None:
     if isinstance(values, FRAMES):
         fields = list(map(_field, values.columns, values.column_names))
         return Arrow.of_frame(values, values.columns, fields, keys)
@@ -34,8 +35,7 @@ def field_of(name: Any, arrow_type: Any, style: str) -> Field:
 def build(result: Result, field: Field) -> Any:
     """An Arrow array of answers, with nulls in the gaps."""
     values, nulls = with_nulls(result)
-    if values.dtype == "m8[D]":  # a distance between dates
-        values = values.astype("m8[s]")
+    values = in_known_unit(values, ("s", "ms", "us", "ns"))
     array = pa.array(values, mask=nulls)
     if "date64" in field.style and pa.types.is_date32(array.type):
         return array.cast(pa.date64())
@@ -62,9 +62,17 @@ class Arrow(Tabular):
             return part.slice(rows.start, len(rows))
         return part.take(np.asarray(rows, np.int64))
 
-    def _series(self, array: Any, field: Field, rows: Rows | None) -> Any:
+    def _texts(self, labels: Array) -> Any:
+        return pa.array(labels)
+
+    def _series(self, array: Any, field: Field, labels: Labels) -> Any:
+        if labels.keys:
+            return self._frame([array], [field.name or "values"], labels)
         return pa.chunked_array([array]) if "chunked" in field.style else array
 
-    def _frame(self, arrays: list[Any], names: list[Any], rows: Rows | None) -> Any:
+    def _frame(self, arrays: list[Any], names: list[Any], labels: Labels) -> Any:
         kind = pa.RecordBatch if isinstance(self._original, pa.RecordBatch) else pa.Table
-        return kind.from_arrays(arrays, names=names)
+        columns = list(self._with_keys(arrays, names, labels))
+        return kind.from_arrays(
+            [array for array, _ in columns], names=[name for _, name in columns]
+        )

@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Mapping, Set
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from ordstat._engines.grouping import numbered
 from ordstat._spans.span_set import Labels
-from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.arguments import integer
+from ordstat._statistics.statistic import Named, Result, Statistic
+from ordstat._values.arguments import integer, require_one_a_row
 from ordstat._values.column import Array, Column, Mask
-from ordstat._values.foreign import MODULES, library_of, reader_for
-from ordstat._values.reading import read_column, read_values, refuse_lazy
+from ordstat._values.errors import about
+from ordstat._values.foreign import MODULES, library_of
+from ordstat._values.keys import Key
+from ordstat._values.reading import read_column, read_values
+from ordstat._values.weights import weighted
+
+Axes: TypeAlias = int | tuple[int, ...]
+"""The axis that the spans lie along; several only for whole series."""
+_MOST_KEYS = 1000
+"""A longer list is not searched for names: it is labels."""
 
 
 class Container:
@@ -45,15 +53,97 @@ class Container:
             raise ValueError("values must be a sequence, not a scalar")
         return axis_among(axis, dimensions)
 
-    def read_keys(self, given: Any, name: str, axis: int = 0) -> Column:
-        """The argument `by`, `at` or `groups`: labels along an axis, or the name of some."""
-        given = self.look_up(given, name, axis)
-        refuse_lazy(given, name)
-        reader = reader_for(given) if name == "groups" else None
-        return (reader.read_groups(given, numbered) if reader else None) or read_column(given, name)
+    def length(self, axis: int) -> int:
+        return int(self.columns[0].values.shape[axis])
 
-    def look_up(self, given: Any, name: str, axis: int) -> Any:
-        """The labels that `given` names, or else `given` itself."""
+    def axis_of_keys(self, axis: Any, keys: list[Any], *, times: bool = False) -> int:
+        """The same where keys, or else a need for `times`, may say which axis is meant."""
+        return self.axis_number(axis)
+
+    def read_keys(self, given: Any, name: str, axis: int = 0) -> Column:
+        """The argument `by` or `at`: coordinates along an axis, or the name of some."""
+        return read_column(self.look_up(given, name, axis), name)
+
+    def read_by(self, given: Any, length: Any, name: str, axis: int) -> Column:
+        """`by`, or else the object's own times, for the named length along them."""
+        by = self.own_times(axis) if given is None else self.read_keys(given, "by", axis)
+        if by is None:
+            message = (
+                f"{name}={length!r} is a duration, so it needs times, and "
+                f"{self.describe_axis(axis)} has none: give them as `by`"
+            )
+            raise about(ValueError(message), name, "by")
+        require_one_a_row(by.values.shape, "by", self.length(axis))
+        return by
+
+    def describe_axis(self, axis: int) -> str:
+        return f"axis={axis}"
+
+    def name_of_by(self, given: Any, axis: int) -> Any:
+        """The name of what `read_by` reads, if it has one."""
+        return None if given is None else name_of(self.look_up(given, "by", axis), given)
+
+    def read_groups(self, given: Any, axis: int) -> list[Key]:
+        """The argument `groups`: one key or several, each as labels along an axis or as a name."""
+        keys = []
+        for each in self.several(given, self.length(axis)):
+            labels = self.look_up(each, "groups", axis)
+            keys.append(Key.read(labels, name_of(labels, each)))
+            require_one_a_row(keys[-1].shape, "groups", self.length(axis))
+        return keys
+
+    def several(self, given: Any, rows: int) -> list[Any]:
+        """Each of the keys in `groups`. A list or a tuple may also be one label for each row."""
+        if (
+            not isinstance(given, list | tuple)
+            or not 0 < len(given) <= _MOST_KEYS
+            or self.has_name(given)
+        ):
+            return [given]
+        if any(map(_is_array, given)) or (
+            isinstance(given, tuple) and any(isinstance(each, list | tuple) for each in given)
+        ):
+            return list(given)
+        known = [each for each in given if self.has_name(each)]
+        if len(given) == rows:  # where both readings are possible, labels are the likelier
+            are_names = len(
+                {each for each in known if isinstance(each, str)}
+            ) == rows and self.leaves_values(rows)
+            return list(given) if are_names else [given]
+        return list(given) if known else [given]
+
+    def has_name(self, given: Any) -> bool:
+        """Whether this names a column, an index level or a coordinate."""
+        return False
+
+    def leaves_values(self, keys: int) -> bool:
+        """Whether any values would be left beside so many keys."""
+        return True
+
+    def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
+        """The columns with the argument `weights`, which may be a name."""
+        if given is None:
+            return self.columns
+        given = self.look_up(given, "weights", None) if is_name(given) else given
+        each = self.for_each_column(given, "weights")
+        return [weighted(*pair, axes) for pair in zip(self.columns, each, strict=True)]
+
+    def as_series_along(self, axis: Any, weights: Any) -> tuple[Container, list[Column], int]:
+        """For one axis, a tuple of them, or all: a container, its columns, and their one axis."""
+        if axis is not None and not isinstance(axis, tuple | list):
+            number = self.axis_number(axis)
+            return self, self.weighted_columns(weights, (number,)), number
+        from ordstat._containers.merged import Merged
+
+        every = range(self.axis_number(-1) + 1)
+        axes = tuple(every if axis is None else map(self.axis_number, axis))
+        if not axes or len(set(axes)) < len(axes):
+            raise ValueError(f"axis={axis!r} must name at least one axis, and none twice")
+        merged = Merged(self, self.weighted_columns(weights, axes)[0], axes)
+        return merged, merged.columns, len(every) - len(axes)
+
+    def look_up(self, given: Any, name: str, axis: int | None) -> Any:
+        """The labels along an axis that `given` names, or else `given` itself."""
         if isinstance(given, str):
             raise ValueError(
                 f"{name}={given!r} is a name, but the values have no column or coordinate "
@@ -65,9 +155,14 @@ class Container:
         """The times that label an axis, if the object has any."""
         return None
 
-    def for_each_column(self, given: Any, name: str) -> list[Any]:
-        """A parameter such as `k`, as each column is to broadcast it against its windows."""
-        return [given] * len(self.columns)
+    def for_each_column(
+        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
+    ) -> list[Any]:
+        """A parameter such as `k`, as each column is to broadcast it against these spans.
+
+        Without labels, it is to broadcast against the values.
+        """
+        return [given] * max(1, len(self.columns))
 
     def for_ranges(self, *bounds: Any) -> Container:
         """A container that keeps no data alive, for ranges whose bounds may carry labels."""
@@ -77,23 +172,30 @@ class Container:
         """What a pickle needs, in plain types, to make `for_ranges` again."""
         return None
 
-    def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: int) -> Any:
+    def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
         """Each column's result for spans with these labels, as the caller's kind of object."""
         return results[0].plain()
+
+    def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
+        """The same for `agg`."""
+        return {
+            name: self.wrap(results, statistic, labels, axis)
+            for name, (statistic, results) in named.items()
+        }
 
     def wrap_value(self, value: Any) -> Any:
         """One NumPy scalar, with the time zone that NumPy cannot hold."""
         return value
 
 
-def unwrap(values: Any, keys: tuple[Any, ...] = ()) -> Container:
+def unwrap(values: Any, keys: dict[str, Any] | None = None) -> Container:
     """The container for any object that holds values.
 
-    `keys` are the arguments that may name a frame's columns, which then label its rows.
+    `keys` are the arguments, by their names, that may name a frame's columns, which then label its rows.
     """
     kind: type = type(values)
     library = library_of(kind)
-    container = _module_for(library).contain(values, keys) if library else None
+    container = _module_for(library).contain(values, keys or {}) if library else None
     return container or Container([read_values(values)])
 
 
@@ -123,6 +225,21 @@ def axis_among(axis: Any, dimensions: int) -> int:
 def is_name(given: Any) -> bool:
     """Whether `by` or `groups` is one name rather than labels."""
     return isinstance(given, str | int | np.integer)
+
+
+def _is_array(given: Any) -> bool:
+    return (
+        hasattr(given, "__len__")
+        and not isinstance(given, str | bytes | list | tuple | Set | Mapping)
+        and getattr(given, "ndim", 1) > 0
+    )
+
+
+def name_of(labels: Any, given: Any) -> Any:
+    """The name that some labels were looked up by, or have in their own library."""
+    kind: type = type(labels)
+    own = getattr(labels, "name", None) if library_of(kind) else None
+    return own if own not in (None, "") else None if given is labels else given
 
 
 def layer_labels(statistic: Statistic, count: int, span_axes: int) -> list[Any]:

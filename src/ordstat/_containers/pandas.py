@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from ordstat._containers.container import is_name
+from ordstat._containers.container import Axes, is_name, layer_labels
 from ordstat._containers.tabular import Field, Tabular, refuse_type, with_nulls
-from ordstat._spans.span_set import Rows, as_key
-from ordstat._statistics.statistic import Result
-from ordstat._values.column import Column
-from ordstat._values.foreign.pandas import COLUMNS, MASKED, is_masked, times_in
+from ordstat._spans.span_set import Labels, Rows, as_key
+from ordstat._statistics.statistic import Named, Result, Statistic
+from ordstat._values.column import Array, Column
+from ordstat._values.foreign.pandas import COLUMNS, MASKED, is_masked, time_level, times_in
+from ordstat._values.keys import Key
 from ordstat._values.reading import read_values
 
 _LABELLED = (pd.Series, pd.DataFrame)
 
 
-def contain(values: Any, keys: tuple[Any, ...]) -> Pandas | None:
+def contain(values: Any, keys: dict[str, Any]) -> Pandas | None:
     if isinstance(values, pd.DataFrame):
         parts = [part for _, part in values.items()]
         return Pandas.of_frame(values, parts, list(map(_field, parts)), keys)
@@ -59,14 +61,25 @@ class Pandas(Tabular):
     def _row_labels(self) -> Any:
         return self._original.index if isinstance(self._original, _LABELLED) else None
 
-    def look_up(self, given: Any, name: str, axis: int) -> Any:
+    def _is_level(self, given: Any) -> bool:
         index = self._row_labels()
-        is_level = is_name(given) and index is not None and given in index.names
-        if is_level and self._number_of(given) is None:
-            return index.get_level_values(given)
+        return is_name(given) and index is not None and given in index.names
+
+    def has_name(self, given: Any) -> bool:
+        return self._is_level(given) or super().has_name(given)
+
+    def look_up(self, given: Any, name: str, axis: int | None) -> Any:
+        if self._is_level(given) and self._number_of(given) is None:
+            return self._row_labels().get_level_values(given)
         return super().look_up(given, name, axis)
 
-    def for_each_column(self, given: Any, name: str) -> list[Any]:
+    def name_of_by(self, given: Any, axis: int) -> Any:
+        index = self._row_labels()
+        return index.names[time_level(index)] if given is None else super().name_of_by(given, axis)
+
+    def for_each_column(
+        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
+    ) -> list[Any]:
         """A Series that is labelled by a frame's columns, such as its medians, has one for each."""
         names = self._value_names()
         if (
@@ -76,25 +89,43 @@ class Pandas(Tabular):
             and all(each in given.index for each in names)
         ):
             return [given.loc[each] for each in names]
-        return super().for_each_column(given, name)
+        return super().for_each_column(given, name, labels, axis)
 
     def own_times(self, axis: int) -> Column | None:
         index = self._row_labels()
         return None if index is None else times_in(index)
 
     def for_ranges(self, *bounds: Any) -> Self:
-        container = super().for_ranges()
+        container = super().for_ranges(*bounds)
         labelled = [each.index for each in bounds if isinstance(each, pd.Series)]
         if labelled and all(np.size(each) in (1, len(labelled[0])) for each in bounds):
             container.range_labels = labelled[0]
         return container
 
-    def _index(self, rows: Rows | None) -> Any:
+    def _index(self, labels: Labels) -> Any:
         """Never the caller's own object, whose name would change with the answers'."""
-        index = self._row_labels()
+        if labels.keys:
+            return self.index_of(labels, [key.name for key in labels.keys])
+        index, rows = self._row_labels(), labels.rows
         if rows is None or index is None:
             return None if self.range_labels is None else self.range_labels.view()
         return index.view() if len(rows) == len(index) else index[as_key(rows)]
+
+    def index_of(self, labels: Labels, names: list[Any]) -> Any:
+        """The keys of buckets, with a level for each."""
+        levels = [pd.Index(self._own_labels(key), tupleize_cols=False) for key in labels.keys or ()]
+        if len(levels) > 1:
+            return pd.MultiIndex.from_arrays(levels, names=names)
+        return levels[0] if isinstance(levels[0], pd.MultiIndex) else levels[0].rename(names[0])
+
+    def _own_labels(self, key: Key) -> Any:
+        labels = super()._own_labels(key)
+        return (
+            labels.astype(np.float32) if labels.dtype == np.float16 else labels
+        )  # no index has it
+
+    def _texts(self, labels: Array) -> Any:
+        return labels
 
     def _array(self, result: Result, field: Field) -> Any:
         values, kind = result.values, result.values.dtype.kind
@@ -113,28 +144,82 @@ class Pandas(Tabular):
     def _take(self, part: Any, rows: Rows) -> Any:
         return part.iloc[as_key(rows)].reset_index(drop=True).copy()
 
-    def _series(self, array: Any, field: Field, rows: Rows | None) -> Any:
-        if isinstance(self._original, pd.Index) and array.dtype != np.float16:
+    def _series(self, array: Any, field: Field, labels: Labels) -> Any:
+        if (
+            labels.keys is None
+            and isinstance(self._original, pd.Index)
+            and array.dtype != np.float16
+        ):
             return pd.Index(array, name=field.name, copy=False)
-        if isinstance(self._original, ExtensionArray):
+        if labels.keys is None and isinstance(self._original, ExtensionArray):
             return pd.Series(array, copy=False).array
-        return pd.Series(array, self._index(rows), name=field.name, copy=False)
+        return pd.Series(array, self._index(labels), name=field.name, copy=False)
 
-    def _frame(self, arrays: list[Any], names: Any, rows: Rows | None) -> Any:
-        index = self._index(rows)
-        frame = pd.DataFrame(dict(enumerate(arrays)), None if arrays else index, copy=False)
-        frame.columns = names if isinstance(names, pd.Index) else self._original.columns.view()
-        if index is not None:
-            frame.index = index
-        return frame
+    def _frame(self, arrays: list[Any], names: Any, labels: Labels) -> Any:
+        return _frame_of(arrays, names, self._index(labels))
+
+    def _names_of(self, numbers: list[int]) -> Any:
+        columns = self._original.columns
+        return columns.view() if len(numbers) == len(columns) else columns.take(numbers)
+
+    def _levels_of(self, numbers: list[int]) -> list[Any]:
+        names = self._original.columns.take(numbers)
+        return list(map(names.get_level_values, range(names.nlevels)))
 
     def _layered(
-        self, layers: list[list[Any]], labels: list[Any], name: str, rows: Rows | None
+        self, layers: list[dict[int, Any]], titles: list[Any], name: str, labels: Labels
     ) -> Any:
-        names: Any = pd.Index(labels, name=name)
+        names: Any = pd.Index(titles, name=name)
         if self._is_frame:
-            inner = self._original.columns
-            repeated = inner.take(np.tile(np.arange(len(inner)), len(labels)))
-            levels = map(repeated.get_level_values, range(inner.nlevels))
-            names = pd.MultiIndex.from_arrays([names.repeat(len(inner)), *levels])
-        return self._frame([array for layer in layers for array in layer], names, rows)
+            levels = self._levels_of([number for layer in layers for number in layer])
+            names = pd.MultiIndex.from_arrays([names.repeat(list(map(len, layers))), *levels])
+        return self._frame([array for layer in layers for array in layer.values()], names, labels)
+
+    def _titled(self, parts: list[tuple[int, Any, Any]], labels: Labels) -> Any:
+        numbers, titles, arrays = map(list, zip(*parts, strict=True))
+        names: Any = pd.Index([title or "" for title in titles])
+        if self._is_frame:
+            names = pd.MultiIndex.from_arrays([*self._levels_of(numbers), names])
+        return self._frame(arrays, names, labels)
+
+    def _arrays(self, results: list[Result]) -> list[Any]:
+        """The answers of one span, for each column."""
+        fields = (self._fields[i] for i in self._value_numbers())
+        return [
+            self._array(each.map(np.ravel), field)
+            for each, field in zip(results, fields, strict=True)
+        ]
+
+    def _whole_columns(self, results: list[Result], statistic: Statistic) -> Any:
+        arrays, names = self._arrays(results), self._names_of(self._value_numbers())
+        if not results[0].values.ndim:
+            return pd.Series(_joined(arrays), names)
+        titles = layer_labels(statistic, results[0].values.size, 0)
+        return _frame_of(arrays, names, pd.Index(titles, name=statistic.name))
+
+    def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
+        if labels.shape:
+            return super().wrap_named(named, labels, axis)
+        by_name = (self._arrays(results) for _, results in named.values())
+        columns, index = list(map(_joined, zip(*by_name, strict=True))), pd.Index(list(named))
+        if self._is_frame:
+            return _frame_of(columns, self._names_of(self._value_numbers()), index)
+        return pd.Series(columns[0], index, name=self._fields[0].name)
+
+
+def _frame_of(arrays: list[Any], names: Any, index: Any) -> Any:
+    frame = pd.DataFrame(dict(enumerate(arrays)), None if arrays else index, copy=False)
+    frame.columns = names
+    if index is not None:
+        frame.index = index
+    return frame
+
+
+def _joined(arrays: Iterable[Any]) -> Any:
+    """End to end, in their common type; or as objects, if that would round any."""
+    parts = list(map(pd.Series, arrays))
+    joined = pd.concat(parts, ignore_index=True)
+    if all(part.dtype == joined.dtype for part in parts):
+        return joined.array
+    exact = pd.concat([part.astype(object) for part in parts], ignore_index=True)
+    return (joined if joined.dropna().tolist() == exact.dropna().tolist() else exact).array

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ordstat._containers.tabular import Field, Tabular, with_nulls
-from ordstat._spans.span_set import Rows, as_key
+from ordstat._containers.tabular import Field, Tabular, in_known_unit, with_nulls
+from ordstat._spans.span_set import Labels, Rows, as_key
 from ordstat._statistics.statistic import Result
+from ordstat._values.column import Array
 from ordstat._values.foreign.polars import zone_of
 from ordstat._values.zones import name_of
 
 
-def contain(values: Any, keys: tuple[Any, ...]) -> Polars | None:
+def contain(values: Any, keys: dict[str, Any]) -> Polars | None:
     if isinstance(values, pl.DataFrame):
         parts = values.get_columns()
         return Polars.of_frame(values, parts, list(map(_field, parts)), keys)
@@ -36,8 +37,7 @@ class Polars(Tabular):
         values = np.ascontiguousarray(result.values)
         if values.dtype.kind == "f":
             return pl.Series(values, nan_to_null=True)
-        if values.dtype == "m8[D]":  # a distance between dates
-            values = values.astype("m8[ms]")
+        values = in_known_unit(values, ("ms", "us", "ns"))
         series, nulls = pl.Series(values), with_nulls(result)[1]
         if nulls is not None:
             series = series.set(pl.Series(nulls), None)
@@ -52,8 +52,15 @@ class Polars(Tabular):
     def _take(self, part: Any, rows: Rows) -> Any:
         return part[as_key(rows)]
 
-    def _series(self, array: Any, field: Field, rows: Rows | None) -> Any:
-        return array.alias(field.name)
+    def _texts(self, labels: Array) -> Any:
+        return pl.Series(labels if labels.dtype.kind == "U" else labels.tolist(), strict=False)
 
-    def _frame(self, arrays: list[Any], names: list[Any], rows: Rows | None) -> Any:
-        return pl.DataFrame([array.alias(name) for array, name in zip(arrays, names, strict=True)])
+    def _series(self, array: Any, field: Field, labels: Labels) -> Any:
+        if labels.keys:
+            return self._frame([array], [field.name], labels)
+        return array.alias(field.name or "")
+
+    def _frame(self, arrays: list[Any], names: list[Any], labels: Labels) -> Any:
+        return pl.DataFrame(
+            [array.alias(name) for array, name in self._with_keys(arrays, names, labels)]
+        )

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import copy
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import dask.array as da
 import numpy as np
 from dask.array.utils import meta_from_array
 
-from ordstat._containers.container import Container, as_objects, unwrap
+from ordstat._containers.container import Axes, Container, as_objects, unwrap
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.column import Array, Column, require_ordered
+from ordstat._values.keys import Key
 from ordstat._values.missing import refuse_missing
 from ordstat._values.reading import is_lazy, read_values
+
+if TYPE_CHECKING:
+    from ordstat._statistics.aggregate import Aggregate
 
 
 def read_lazy(given: Any, name: str) -> da.Array:
@@ -75,20 +80,39 @@ class LazyContainer(Container):
         Labels in memory are copied, since the caller may change them before anything is computed.
         """
         given = self._inner.look_up(given, name, axis)
-        if name == "by" and is_lazy(given):
+        if is_lazy(given):
             lazy: Any = read_lazy(given, name)
             require_ordered(lazy.dtype, "a lazy `by`")
             return Column(lazy)
         return copy.deepcopy(self._inner.read_keys(given, name, axis))
 
+    def read_groups(self, given: Any, axis: int) -> list[Key]:
+        return copy.deepcopy(self._inner.read_groups(given, axis))
+
+    def describe_axis(self, axis: int) -> str:
+        return self._inner.describe_axis(axis)
+
+    def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
+        if given is not None:
+            raise ValueError("weights cannot go with a Dask array: compute the values first")
+        return self.columns
+
     def own_times(self, axis: int) -> Column | None:
         return self._inner.own_times(axis)
 
-    def for_each_column(self, given: Any, name: str) -> list[Any]:
+    def for_each_column(
+        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
+    ) -> list[Any]:
         return self._inner.for_each_column(given, name)
 
     def label(
-        self, lazy: Any, statistic: Statistic, labels: Labels, axis: int, *bounds: Any
+        self,
+        lazy: Any,
+        statistic: Statistic,
+        labels: Labels,
+        axis: int,
+        *bounds: Any,
+        is_filled: bool = False,
     ) -> Any:
         """A lazy array of answers as the caller's kind of object. Ranges give their `bounds`.
 
@@ -97,10 +121,24 @@ class LazyContainer(Container):
         if not self._labelled or not labels.shape:
             return lazy
         may_be_masked = statistic.gives in ("values", "counts") and not statistic.ignores_gaps
-        if may_be_masked and lazy.dtype.kind in "biu":
+        if may_be_masked and not is_filled and lazy.dtype.kind in "biu":
             lazy = lazy.map_blocks(_as_objects, meta=np.empty((0,) * lazy.ndim, object))
         inner = self._inner.for_ranges(*bounds) if bounds else self._inner
         return inner.wrap([Result(lazy)], statistic, labels, axis)
+
+    def label_named(
+        self, aggregate: Aggregate, lazies: list[Any], label: Callable[[Any, Statistic], Any]
+    ) -> Any:
+        """The same for `agg`, from the lazy answers of each of its statistics."""
+        named = aggregate.named([Result(lazy)] for lazy in lazies)
+        arrays = {
+            name: label(result.values, statistic) for name, (statistic, (result,)) in named.items()
+        }
+        if not all(map(_is_labelled, arrays.values())):
+            return arrays
+        import xarray as xr
+
+        return xr.Dataset(arrays)
 
 
 def _as_objects(chunk: Array) -> Array:

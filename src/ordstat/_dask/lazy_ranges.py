@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from itertools import accumulate
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import dask.array as da
 import numpy as np
@@ -22,6 +22,10 @@ from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import INT64, Array, Integers, Mask, in_native_order
 from ordstat._values.missing import MissingPolicy
+from ordstat._values.reading import read_values
+
+if TYPE_CHECKING:
+    from ordstat._statistics.aggregate import Aggregate
 
 _Held: TypeAlias = dict[int, Key]
 """Some chunks, or what is left of them, by their number."""
@@ -42,11 +46,31 @@ class LazyRangeQuery(NamedTuple):
         return self.spans.labels
 
     def answer(self, statistic: Statistic) -> Any:
+        return self._wrap(self._lazily(statistic), statistic)
+
+    def answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
+        return self.answer(make(given))
+
+    def aggregate(self, aggregate: Aggregate) -> Any:
+        return self.container.label_named(
+            aggregate, list(map(self._lazily, aggregate.statistics)), self._wrap
+        )
+
+    def _wrap(self, lazy: Any, statistic: Statistic) -> Any:
+        return self.container.label(lazy, statistic, self.labels, 0, *self.bounds)
+
+    def _lazily(self, statistic: Statistic) -> Any:
+        array = self.container.array
+        if statistic.mirror:
+            statistic, array = (
+                statistic.mirror,
+                array.map_blocks(_mirrored, meta=np.empty(0, in_native_order(array.dtype))),
+            )
         if not set(statistic.needs) <= {"select", "count_at_most"}:
             raise ValueError(
-                "mad, sum_smallest, sum_largest and trimmed_mean cannot be lazy on ranges of a "
-                "Dask array: they need more of the values than counts can tell. Compute the slices "
-                "that fit in memory, or use kth, quantile, iqr or count_below"
+                "mad, mean, sum_smallest, sum_largest and trimmed_mean cannot be lazy on ranges "
+                "of a Dask array: they need more of the values than counts can tell. Compute the "
+                "slices that fit in memory, or use kth, quantile, iqr or count_below"
             )
         container, labels = self.container, self.spans.labels
         dtype = in_native_order(container.array.dtype)
@@ -56,10 +80,15 @@ class LazyRangeQuery(NamedTuple):
         if 0 in layout.shape:
             lazy: Any = da.from_array(np.empty(layout.shape, layout.dtype), chunks=layout.shape)
         else:
-            passes = _Passes(container.array, job, reads_all=container.refuses_missing)
+            passes = _Passes(array, job, reads_all=container.refuses_missing)
             chunks = tuple((size,) for size in layout.shape)
             lazy = passes.graph.array([passes.answer(layout.axes.layers)], chunks, layout.dtype)
-        return container.label(lazy, statistic, labels, 0, *self.bounds)
+        return lazy
+
+
+def _mirrored(chunk: Array) -> Array:
+    column = read_values(chunk).mirrored()
+    return column.values if column.mask is None else np.ma.array(column.values, mask=column.mask)
 
 
 class _Passes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from itertools import accumulate, pairwise, product
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import dask.array as da
 import numpy as np
@@ -16,15 +16,19 @@ from ordstat._dask.halo import Halo
 from ordstat._dask.overlap import NoOverlap, Overlap, RowOverlap
 from ordstat._dask.time_overlap import KnownTimeOverlap, LazyTimeOverlap
 from ordstat._evaluate.evaluator import evaluate
+from ordstat._evaluate.gaps import filled
 from ordstat._evaluate.output import result_shape
 from ordstat._spans.options import WindowOptions
 from ordstat._spans.span_set import Labels
 from ordstat._spans.windows import RowWindow
 from ordstat._statistics.outliers import Hampel, split_layers
-from ordstat._statistics.statistic import Statistic
+from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.arguments import FAR
 from ordstat._values.column import Array, Column, in_native_order
 from ordstat._values.reading import is_lazy, read_column, read_values
+
+if TYPE_CHECKING:
+    from ordstat._statistics.aggregate import Aggregate
 
 Maker: TypeAlias = Callable[[Any], Statistic]
 
@@ -43,8 +47,9 @@ class LazyWindowQuery:
         axis: int,
         threads: int | None,
         pad: Column | None,
+        fill_value: Any,
     ) -> None:
-        self._container = container
+        self._container, self._fill_value = container, fill_value
         self._array = container.array
         self._overlap = _overlap_for(options, self._array.chunks[axis], axis, by, groups)
         self.labels = Labels((len(self._overlap.answered),), self._overlap.answered)
@@ -53,6 +58,11 @@ class LazyWindowQuery:
 
     def answer(self, statistic: Statistic) -> Any:
         return self._wrap(self._lazily(statistic), statistic)
+
+    def aggregate(self, aggregate: Aggregate) -> Any:
+        return self._container.label_named(
+            aggregate, list(map(self._lazily, aggregate.statistics)), self._wrap
+        )
 
     def answer_per_column(self, make: Maker, given: Any, name: str) -> Any:
         """An array of parameters is cut like the answers, so each task gets only its own."""
@@ -91,12 +101,15 @@ class LazyWindowQuery:
         return fields
 
     def _wrap(self, lazy: Any, statistic: Statistic) -> Any:
-        return self._container.label(lazy, statistic, self.labels, self._overlap.axis)
+        return self._container.label(
+            lazy, statistic, self.labels, self._overlap.axis, is_filled=self._fill_value is not None
+        )
 
     def _lazily(self, statistic: Statistic, make: Maker | None = None, each: Any = None) -> Any:
         """The answers, for one statistic or else for one made from each part of `each`."""
         dtype = in_native_order(self._array.dtype)
-        result_type = statistic.result_type(dtype)
+        nothing = Result(np.empty(0, statistic.result_type(dtype)))
+        result_type = filled(nothing, statistic, self._fill_value, None).values.dtype
         if each is None:
             given = statistic.parameters_for(dtype, None).shape
         else:
@@ -121,7 +134,7 @@ class LazyWindowQuery:
             statistics = _statistics(graph, make, each, chunks)
         grid = tuple(map(len, chunks))
         answers = [
-            graph.add(_windows, halo, asked, **self._arguments)
+            graph.add(_windows, halo, asked, fill_value=self._fill_value, **self._arguments)
             for halo, asked in zip(
                 np.broadcast_to(halos, grid).flat,
                 np.broadcast_to(statistics, grid).flat,
@@ -190,8 +203,10 @@ def _statistic(parameters: Any, make: Maker) -> Statistic:
     return make(parameters)
 
 
-def _windows(halo: Halo, statistic: Statistic, **arguments: Any) -> Array:
-    result = evaluate(statistic, halo.column, halo.spans, **arguments)
+def _windows(halo: Halo, statistic: Statistic, fill_value: Any, **arguments: Any) -> Array:
+    result = filled(
+        evaluate(statistic, halo.column, halo.spans, **arguments), statistic, fill_value, None
+    )
     is_positions = statistic.gives == "positions"
     return halo.held.positions(result.values) if is_positions else as_chunk(result)
 

@@ -47,6 +47,7 @@ class _Replay:
     """Stands in for an index. It notes each question, and replies with the next row, or zeros."""
 
     zone: tzinfo | None = None
+    weights: Array | None = None
 
     def __init__(self, dtype: DType, counts: Integers, replies: Array | None) -> None:
         self.dtype, self.counts, self._replies = dtype, counts, replies
@@ -73,11 +74,11 @@ class _ReplayedBatch(Batch):
     def count_present(self) -> IntOrArray:
         return int(self._replay.counts[0]) if self.size == 1 else self._replay.counts
 
-    def values(self, ranks: list[IntOrArray], outs: list[Array]) -> None:
+    def values(self, ranks: list[Any], outs: list[Array]) -> None:
         for rank, out in zip(ranks, outs, strict=True):
             self._replay.reply(rank, out)
 
-    def positions(self, ranks: list[IntOrArray], outs: list[Integers]) -> None:
+    def positions(self, ranks: list[Any], outs: list[Integers]) -> None:
         self.values(ranks, outs)
 
     def count_at_most(self, limits: Array, out: Integers) -> None:

@@ -31,8 +31,13 @@ def sorted_coordinates(by: Column) -> Array:
     return by.values
 
 
+def _widened(options: WindowOptions, by: Array) -> WindowSet:
+    window = cast("TimeWindow", options.window).widened()
+    return options._replace(window=window).bind(len(by), Column(by))
+
+
 def _covered(windows: WindowSet, first: int, last: int) -> range:
-    """The rows from `first` to `last`, and all that their windows cover."""
+    """The rows from `first` to `last`, and all that their windows cover, which are `_widened`."""
     starts, stops = windows.bounds(np.array([first, last]), 0, windows.order.length)
     return range(min(int(starts[0]), first), max(int(stops[1]), last + 1))
 
@@ -58,7 +63,7 @@ class KnownTimeOverlap(Overlap):
         super().__init__(axis, chunks, range(sum(chunks))[:: options.step])
         self._options = options
         self._by = sorted_coordinates(by)
-        windows = options.bind(len(self._by), Column(self._by))
+        windows = _widened(options, self._by)
         self._runs = [_covered(windows, rows[0], rows[-1]) for rows in self.shares.values()]
 
     def halos(self, graph: Graph, lines: list[list[Key]]) -> list[list[Key]]:
@@ -158,7 +163,7 @@ def _margin(stretches: list[Stretch], last: bool, options: WindowOptions, axis: 
     if last:  # rows that are out of reach may be missing in between, so count from the end
         start = stretches[-1].start + len(stretches[-1].by) - len(by)
     row = len(by) - 1 if last else 0
-    kept = _covered(options.bind(len(by), Column(by)), row, row)
+    kept = _covered(_widened(options, by), row, row)
     return Stretch(
         rows_of(values, axis, kept.start, kept.stop),
         rows_of(by, 0, kept.start, kept.stop),

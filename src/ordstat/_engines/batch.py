@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 
-from ordstat._engines import native, tuning
+from ordstat._engines import native
 from ordstat._engines.block import Block, IntOrArray, to_array
 from ordstat._values.column import FLOAT64, UINT64, Array, Column, Integers, Mask
 from ordstat._values.missing import MissingPolicy, missing_error
 
 if TYPE_CHECKING:
-    from ordstat._kernels.portable import _Structure, _WindowStructure
+    from ordstat._kernels.portable import Means, _Structure, _WindowStructure
 
 Gaps: TypeAlias = bool | Mask
 """Which spans have no answer: all, none, or those marked."""
@@ -34,15 +34,17 @@ class Batch:
         *,
         complete: bool = False,
         locate: Callable[[Integers], object] | None = None,
+        means: Callable[[], Means] | None = None,
     ) -> None:
         """`complete` promises that nothing is missing.
 
-        `locate` turns positions in the column into the caller's, in place.
+        `locate` turns positions in the column into the caller's, in place. `means` gives a
+        structure that finds those without sorting.
         """
         self._structure = structure
         self._column = column
         self._block = block
-        self._locate = locate
+        self._locate, self._means = locate, means
         self.policy = policy
         self.size = block.size
         self.dtype = column.values.dtype
@@ -77,23 +79,26 @@ class Batch:
         if most <= max(fewest, policy.min_count):
             self.counts = most
 
-    def positions(self, ranks: list[IntOrArray], outs: list[Integers]) -> None:
+    def positions(self, ranks: list[Any], outs: list[Integers]) -> None:
         """The caller's positions of the values with these ranks."""
-        self._structure.select(self._block.starts, self._block.stops, list(ranks), outs, True)
+        self._select(ranks, outs, True)
         if self._locate:
             for out in outs:
                 self._locate(out)
 
-    def values(self, ranks: list[IntOrArray], outs: list[Array]) -> None:
+    def values(self, ranks: list[Any], outs: list[Array]) -> None:
         """The values with these ranks."""
-        self._structure.select(self._block.starts, self._block.stops, list(ranks), outs, False)
+        self._select(ranks, outs, False)
 
-    def own_values(self) -> Array:
-        """The value in each window's own row."""
-        own = self._block.own
-        if isinstance(own, range) and own.start >= 0 and own[-1] < len(self._column.values):
-            return self._column.values[own.start : own.stop : own.step]
-        return self._column.values.take(to_array(own), mode="clip")
+    def _select(self, ranks: list[Any], outs: list[Array], positions: bool) -> None:
+        self._structure.select(self._block.starts, self._block.stops, list(ranks), outs, positions)
+
+    def own_rows(self) -> Column:
+        """Each window's own row. A stream's rows wrap around in its column."""
+        own, length = self._block.own, len(self._column.values)
+        if isinstance(own, range) and own.start >= 0 and own[-1] < length:
+            return self._column.part(slice(own.start, own.stop, own.step))
+        return self._column.part(np.broadcast_to(to_array(own), self.size) % length)
 
     def count_at_most(self, limits: Array, out: Integers) -> None:
         """How many values are not above a limit, given in the widest type of the values' kind."""
@@ -115,8 +120,18 @@ class Batch:
     def deviations(self) -> Array:
         """The median absolute deviation of floats; twice that, exactly, of integers and times."""
         out = np.empty(self.size, FLOAT64 if self.dtype.kind == "f" else UINT64)
-        self._structure.deviations(self._block.starts, self._block.stops, out)
+        self._find_deviations(out)
         return out
+
+    def _find_deviations(self, out: Array) -> None:
+        self._structure.deviations(self._block.starts, self._block.stops, out)
+
+    def means(self, out: Array) -> None:
+        """The mean of each span, as a float64 or a time."""
+        if self._means is None:
+            self.sums(0, self.counts, out, mean=True)
+        else:
+            self._means().find(self._block.starts, self._block.stops, out)
 
     def sums(self, first: IntOrArray, stop: IntOrArray, out: Array, *, mean: bool) -> bool:
         """Sums, or means, of the ranks [first, stop). Returns whether they all fit their type."""
@@ -124,18 +139,6 @@ class Batch:
             first = np.where(self.gaps, -1, np.broadcast_to(first, self.size))  # asks for nothing
         starts, stops = self._block.starts, self._block.stops
         return self._structure.sums(starts, stops, first, stop, mean, out) < 0
-
-
-def sliding_batch(
-    column: Column,
-    block: Block,
-    policy: MissingPolicy,
-    locate: Callable[[Integers], object] | None = None,
-) -> Batch:
-    """A batch of spans that mostly move forward, and so need no index."""
-    column = native.for_kernels(column)
-    sliding = native.kernels.Sliding(native.series(column.values, column.mask), tuning.current)
-    return Batch(sliding, column, block, policy, complete=not sliding.has_missing, locate=locate)
 
 
 def interpolate(low: Array, high: Array, fractions: Any, out: Array) -> None:

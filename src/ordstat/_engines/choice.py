@@ -15,10 +15,11 @@ _SUM = 1  # this understates a sum, because an index that sums takes over 100 by
 
 
 class Engine(NamedTuple):
-    split: Literal["regular", "rising", "packed", "whole"]
+    split: Literal["regular", "separate", "rising", "packed", "whole"]
     """How the spans reach the kernel.
 
     regular: a fixed window goes to one call with the whole array.
+    separate: spans that share no rows make a block, where they lie.
     rising: neighbouring spans make a block, on the rows that they share.
     packed: the rows of each span are copied, and laid end to end.
     whole: all the spans are asked of one structure over all their rows.
@@ -45,6 +46,8 @@ class Workload(NamedTuple):
     sums: int = 0
     """The same for sums."""
     regular: RegularWork | None = None
+    is_separate: bool = False
+    """Whether the spans follow one another closely, and share no rows."""
 
 
 class RegularWork(NamedTuple):
@@ -62,7 +65,8 @@ def choose_engine(work: Workload, sizes: Tuning, vector_bytes: int) -> Engine:
     if _suits_one_call(work, sizes, vector_bytes):
         return Engine("regular", "sliding")
 
-    passes = max(1, _LIMIT * work.limits + _SUM * work.sums) + _WALK * max(0, (work.ranks - 1) // 2)
+    walks = 0 if work.is_separate else max(0, (work.ranks - 1) // 2)
+    passes = max(1, _LIMIT * work.limits + _SUM * work.sums) + _WALK * walks
     queries = _INDEX_QUERY * work.spans * max(1, work.ranks + work.limits + work.sums)
 
     def index_cost(rows: float) -> float:
@@ -71,6 +75,8 @@ def choose_engine(work: Workload, sizes: Tuning, vector_bytes: int) -> Engine:
     def kernel_for(rows: float) -> Literal["sliding", "wavelet"]:
         return "sliding" if rows * passes <= index_cost(rows) else "wavelet"
 
+    if work.is_separate:
+        return Engine("separate", kernel_for(work.extent))
     if work.total is not None and work.total <= work.extent:
         return Engine("packed", kernel_for(work.total))
     if work.total is None or work.is_rising:

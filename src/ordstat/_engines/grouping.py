@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ordstat._engines import native
-from ordstat._engines.sorting import stable_order
+from ordstat._engines.sorting import in_pieces, stable_order
 from ordstat._values.column import Array, Column, Integers, as_ticks
 
 
@@ -22,9 +22,12 @@ def count_groups(labels: Column) -> tuple[Array, Integers]:
     if not len(sizes):  # the labels lie too far apart to be counted, so their ranks are
         values = as_ticks(labels.values)
         numbers, firsts = numbered(values + 0.0 if values.dtype.kind == "f" else values)
-        ranks = inverse(stable_order(Column(values[firsts]))[0]).take(numbers)
+        ranks = np.empty(len(firsts), np.int64)
+        ranks[stable_order(Column(values[firsts]))[0]] = np.arange(len(firsts))
+        for piece in in_pieces(len(numbers)):
+            numbers[piece] = ranks.take(numbers[piece])
         missing = labels.missing() if labels.has_missing() else None
-        sizes = native.kernels.count_groups(native.series(ranks, missing), groups)
+        sizes = native.kernels.count_groups(native.series(numbers, missing), groups)
     return groups, sizes
 
 
@@ -39,10 +42,6 @@ def deal(groups: Array, firsts: Integers) -> Integers:
     slots = np.empty(len(groups), np.int64)
     native.kernels.deal(groups, firsts, slots)
     return slots
-
-
-def inverse(permutation: Integers) -> Integers:
-    return put_rows(np.arange(len(permutation)), permutation, np.empty_like(permutation))
 
 
 def put_rows(values: Array, slots: Integers, out: Array, axis: int = 0) -> Array:
@@ -62,6 +61,20 @@ def take_rows(values: Array, slots: Integers, axis: int) -> Array:
         lines = math.prod(values.shape[:axis])
         native.kernels.move_rows(_bytes_of(values), _bytes_of(out), slots, lines, False)
     return out.transpose(np.argsort(order))
+
+
+def read_lines(array: Array, chosen: range, rows: slice | Integers) -> Array:
+    """A copy of some rows of some of the series along the last axis, which count as in C."""
+    each = (
+        range(rows.start, rows.stop)
+        if isinstance(rows, slice)
+        else np.ascontiguousarray(rows, np.int64)
+    )
+    out = np.empty((len(chosen), len(each)), array.dtype)
+    native.kernels.read_lines(
+        array, array.itemsize, array.ndim - 1, chosen.start, len(chosen), each, out
+    )
+    return out
 
 
 def _bytes_of(array: Array) -> Array:

@@ -53,7 +53,10 @@ def for_kernels(column: Column) -> Column:
     values = np.ascontiguousarray(values, kernel_type(values.dtype))
     if not values.flags.aligned:
         values = values.copy()
-    return Column(values.ravel(), None if mask is None else mask.ravel(), column.zone)
+    weights = (
+        None if column.weights is None else np.require(column.weights, None, ["C", "A"]).ravel()
+    )
+    return Column(values.ravel(), None if mask is None else mask.ravel(), column.zone, weights)
 
 
 def private_copy(column: Column) -> Column:
@@ -63,7 +66,9 @@ def private_copy(column: Column) -> Column:
     copy = np.empty(values.shape, kernel_type(values.dtype))
     for start in range(0, len(values), _COPIED_AT_ONCE):
         copy[start : start + _COPIED_AT_ONCE] = values[start : start + _COPIED_AT_ONCE]
-    return Column(copy, mask, column.zone)
+    return Column(
+        copy, mask, column.zone, None if column.weights is None else column.weights.copy()
+    )
 
 
 def series(values: Array, mask: Array | None = None) -> portable.Series:

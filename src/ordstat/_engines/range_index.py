@@ -1,19 +1,21 @@
-"""Values with a structure over them that answers any of their ranges."""
+"""Values with a structure over them, which makes batches of their spans."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import tzinfo
-from typing import TYPE_CHECKING, Protocol
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import Block
-from ordstat._values.column import Column, DType, Integers
+from ordstat._engines.weighted import Weighing, WeightedBatch
+from ordstat._values.column import Array, Column, DType, Integers
 from ordstat._values.missing import MissingPolicy
 
 if TYPE_CHECKING:
-    from ordstat._kernels.portable import _Structure
+    from ordstat._kernels.portable import Means, _Structure
 
 
 class BatchMaker(Protocol):
@@ -21,15 +23,16 @@ class BatchMaker(Protocol):
 
     dtype: DType
     zone: tzinfo | None
+    weights: Array | None
     spans_per_block: int
 
     def batch(self, block: Block, policy: MissingPolicy) -> Batch: ...
 
 
 class RangeIndex:
-    """A wavelet tree, a grid or a treap, with the column that it reads.
+    """A wavelet tree, a grid, a treap or tiles, with the column that it reads.
 
-    `dtype` is the type that the caller knows. `complete` and `locate` are as for a `Batch`.
+    `dtype` is the type that the caller knows. The options are those of a `Batch`.
     """
 
     def __init__(
@@ -38,14 +41,14 @@ class RangeIndex:
         column: Column,
         dtype: DType,
         zone: tzinfo | None,
-        *,
-        complete: bool = False,
-        locate: Callable[[Integers], object] | None = None,
+        weighing: Weighing | None = None,
+        **options: Any,
     ) -> None:
-        self.structure, self.column = structure, column
+        self.structure, self.column, self.weights = structure, column, column.weights
         self.dtype, self.zone = dtype, zone
         self.spans_per_block = tuning.current.range_batch
-        self._complete, self._locate = complete, locate
+        make = Batch if weighing is None else partial(WeightedBatch, weighing)
+        self._batch: Callable[..., Batch] = partial(make, structure, column, **options)
 
     @classmethod
     def build(
@@ -60,11 +63,51 @@ class RangeIndex:
         tree = native.kernels.Wavelet(
             native.series(held.values, held.mask), tuning.current.sort_piece
         )
-        dtype = column.values.dtype if dtype is None else dtype
-        return cls(tree, held, dtype, held.zone, complete=not held.has_missing(), locate=locate)
+        weighing = None
+        if held.weights is not None:
+            weighing = Weighing(
+                native.kernels.WeightedWavelet(tree, native.series(held.weights)), held
+            )
+        return cls(
+            tree,
+            held,
+            column.values.dtype if dtype is None else dtype,
+            held.zone,
+            weighing,
+            complete=not held.has_missing(),
+            locate=locate,
+            means=cache(partial(_means_of, held, keeps_totals=True)),
+        )
+
+    @classmethod
+    def sliding(
+        cls, column: Column, locate: Callable[[Integers], object] | None = None
+    ) -> RangeIndex:
+        """For spans that mostly move forward, or share no rows, so that nothing has to be built."""
+        held = native.for_kernels(column)
+        series = native.series(held.values, held.mask)
+        sliding, weighing = native.kernels.Sliding(series, tuning.current), None
+        if held.weights is not None:
+            tiles = native.kernels.WeightedTiles(
+                series, native.series(held.weights), tuning.current
+            )
+            weighing = Weighing(tiles, held)
+        return cls(
+            sliding,
+            held,
+            column.values.dtype,
+            held.zone,
+            weighing,
+            complete=not sliding.has_missing,
+            locate=locate,
+            means=partial(_means_of, held, keeps_totals=False),
+        )
 
     def batch(self, block: Block, policy: MissingPolicy) -> Batch:
         """The block's source has to be the whole column."""
-        return Batch(
-            self.structure, self.column, block, policy, complete=self._complete, locate=self._locate
-        )
+        return self._batch(block, policy)
+
+
+def _means_of(column: Column, *, keeps_totals: bool) -> Means:
+    weights = None if column.weights is None else native.series(column.weights)
+    return native.kernels.Means(native.series(column.values, column.mask), weights, keeps_totals)

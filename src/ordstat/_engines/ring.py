@@ -85,7 +85,9 @@ class Ring:
         """The rows with the tree over them. A range counts rows from the stream's start."""
         if self._tree is None:
             self._tree = native.kernels.Treap(native.series(self.values, self.mask))
-        return RangeIndex(self._tree, Column(self.values), self.dtype, zone, locate=self._locate)
+        return RangeIndex(
+            self._tree, Column(self.values, self.mask), self.dtype, zone, locate=self._locate
+        )
 
     def _locate(self, slots: Integers) -> None:
         slots[:] = self.start + ((slots - self.start) & (self.size - 1))

@@ -2,23 +2,61 @@
 
 from __future__ import annotations
 
+import math
+from itertools import pairwise
+from typing import TypeAlias
+
 import numpy as np
 
 from ordstat._engines import native, tuning
 from ordstat._values.column import Array, Column, Integers, as_ticks
 
-_STRIDE = 1 << 16
+Positions: TypeAlias = Array
+"""Of int32, which is enough for all that can be sorted."""
+
+_PARTS = 8
 
 
-def stable_order(column: Column) -> tuple[Integers, int]:
-    """The positions by value, then by position, missing ones last; and how many are present."""
-    native.require_length(len(column.values), "an array that has to be sorted")
-    order = np.empty(len(column.values), np.int64)
-    return order, native.kernels.order(native.series_of(column), tuning.current.sort_piece, order)
+def in_pieces(length: int) -> list[slice]:
+    """Slices that cover so many rows, short enough for temporary arrays to stay in cache."""
+    size = 2 * tuning.current.cached_batch
+    return [slice(start, min(length, start + size)) for start in range(0, length, size)]
+
+
+def stable_order(column: Column) -> tuple[Positions, int]:
+    """The positions by value, then by position, missing ones last; and how many are present.
+
+    Sorting takes three arrays, so a long series is first dealt out to a few parts by value.
+    """
+    values, missing = as_ticks(column.values), column.missing()
+    native.require_length(len(values), "an array that has to be sorted")
+    parts = np.zeros(len(values), np.uint32)
+    if len(values) > tuning.current.window_batch:
+        step = math.isqrt(len(values)) | 1
+        sample = np.sort(values[::step][~missing[::step]])
+        for cut in sample[:: len(sample) // _PARTS + 1][1:]:
+            parts += values >= cut
+    parts[missing] = _PARTS
+    ends = np.cumsum([0, *(np.count_nonzero(parts == part) for part in range(_PARTS))])
+    positions = list_by_group(parts, ends)
+    del parts, missing
+    for start, stop in pairwise(ends):
+        rows, order = positions[start:stop], np.empty(stop - start, np.int64)
+        native.kernels.order(
+            native.series_of(Column(values[rows])), tuning.current.sort_piece, order
+        )
+        rows[:] = rows[order]
+    return positions, int(ends[-1])
+
+
+def list_by_group(groups: Array, firsts: Integers) -> Positions:
+    """The positions of the rows by the number of their group, given where each group begins."""
+    positions = np.empty(len(groups), np.int32)
+    native.kernels.list_by_group(groups, firsts, positions)
+    return positions
 
 
 def is_sorted(values: Array) -> bool:
     """Whether no value is below the one before it, found in little memory. All must be present."""
-    values = as_ticks(values)
-    parts = (values[start : start + _STRIDE + 1] for start in range(0, len(values) - 1, _STRIDE))
-    return all((part[1:] >= part[:-1]).all() for part in parts)
+    earlier, later = as_ticks(values)[:-1], as_ticks(values)[1:]
+    return all((later[piece] >= earlier[piece]).all() for piece in in_pieces(len(later)))

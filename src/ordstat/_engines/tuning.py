@@ -52,6 +52,8 @@ class Tuning(NamedTuple):
     """Most vectors that a window may fill, if a row's rank is to be found by comparisons."""
     running_moves: int = 4
     """How many values for each row may cross the ends of a running sum before it is given up."""
+    copied_span: int = 1 << 15
+    """Longest span that quickselect copies whole, and not only in bands. 0 switches it off."""
     min_reordered: int = 2
     """Fewest rows that are copied into the order of their groups."""
     direct_rounds: int = 3
@@ -76,6 +78,7 @@ SHRUNK = {
     "sort_piece": 16,
     "min_counted": 2,
     "padded_width": 8,
+    "copied_span": 40,
     "direct_rounds": 1,
     "min_block": 1,
     "min_ring": 1,

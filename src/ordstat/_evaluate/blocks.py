@@ -10,23 +10,25 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from typing import Any
 
 import numpy as np
 
 from ordstat._engines import native, tuning
-from ordstat._engines.batch import Batch, sliding_batch
+from ordstat._engines.batch import Batch
 from ordstat._engines.block import PAD, Block, concatenated_ranges, locate_in, to_array
 from ordstat._engines.choice import Engine
+from ordstat._engines.grouping import read_lines
 from ordstat._engines.range_index import BatchMaker, RangeIndex
 from ordstat._evaluate.output import Output
 from ordstat._evaluate.threads import run_all
 from ordstat._spans.edges import PADDED
 from ordstat._spans.span_set import SpanSet
-from ordstat._values.column import Column, Integers
+from ordstat._values.column import Array, Column, Integers
 from ordstat._values.missing import MissingPolicy
 
 _FIRST_LINE = range(1)
+_SIDE_BY_SIDE = 16
+"""So many lines fill a vector, and a cache line, when they interleave."""
 
 
 def run_on_index(
@@ -80,14 +82,23 @@ def run_blocks(
 
     layers, tasks = output.layout.axes.layers, []
     wanted = _mark_short_ends(output, spans, policy, lines)
-    for first, stop in _split(spans, wanted, lines.length, layers):
+    cuts = (
+        _split_separate(spans, lines, layers)
+        if engine.split == "separate"
+        else _split(spans, wanted, lines.length, layers)
+    )
+    for first, stop in cuts:
         together = _lines_per_block(stop - first, layers) if lines.count > 1 else 1
         if together > 1:  # then the rows under the spans must fit too
+            rows = block_of(first, stop).source_length()
             together = min(
-                together, _lines_per_block(block_of(first, stop).source_length(), layers)
+                together, _lines_per_block(rows, 1 if engine.split == "separate" else layers)
             )
+        together -= together % _SIDE_BY_SIDE if together > _SIDE_BY_SIDE else 0
         tasks += [(first, stop, chosen) for chosen in lines.in_runs(together)]
-    is_large = engine.split == "packed" or column.values.size > tuning.current.window_batch
+    is_large = (
+        engine.split in ("packed", "separate") or column.values.size > tuning.current.window_batch
+    )
     run_all(fill, tasks, threads if is_large else 1)
 
 
@@ -110,9 +121,8 @@ def _batch(
     values, locate = lines.read(chosen, block.source), partial(locate_in, block.source)
     if len(chosen) > 1:
         block, locate = block.repeated(len(chosen)), partial(_locate_in_line, block)
-    if engine.kernel == "wavelet":
-        return RangeIndex.build(values, locate=locate).batch(block, policy)
-    return sliding_batch(values, block, policy, locate)
+    make = RangeIndex.build if engine.kernel == "wavelet" else RangeIndex.sliding
+    return make(values, locate=locate).batch(block, policy)
 
 
 def _mark_short_ends(output: Output, spans: SpanSet, policy: MissingPolicy, lines: _Lines) -> range:
@@ -147,6 +157,17 @@ def _split(spans: SpanSet, wanted: range, length: int, layers: int) -> Iterator[
             spans.block_stop(first, _spans_per_block(width)),
             *(each for each in breaks if each > first),
         )
+        yield first, stop
+        first = stop
+
+
+def _split_separate(spans: SpanSet, lines: _Lines, layers: int) -> Iterator[tuple[int, int]]:
+    """The same for spans that share no rows. Lines that interleave are read several at a time."""
+    size = tuning.current.window_batch
+    rows = size // min(lines.count, _SIDE_BY_SIDE) if lines.interleave else size
+    first = 0
+    while first < spans.size:
+        stop = min(first + max(1, size // 4 // max(1, layers)), spans.block_stop(first, rows))
         yield first, stop
         first = stop
 
@@ -204,26 +225,26 @@ class _Lines:
     """The series along one axis of a column."""
 
     def __init__(self, column: Column, axis: int, pad: Column | None) -> None:
-        values, mask = column.values, column.mask
-        if axis != values.ndim - 1:
-            values = np.moveaxis(values, axis, -1)
-            mask = None if mask is None else np.moveaxis(mask, axis, -1)
-        self._column, self._pad = Column(values, mask, column.zone), pad
-        self.count, self.length = math.prod(values.shape[:-1]), values.shape[-1]
+        if axis != column.values.ndim - 1:
+            column = column.map(lambda array: np.moveaxis(array, axis, -1))
+        self._column, self._pad = column, pad
+        *others, self.length = column.values.shape
+        self.count = math.prod(others)
+        *strides, stride = map(abs, column.values.strides)
+        self.interleave = self.count > 1 and strides[-1] < stride
 
     def in_runs(self, size: int) -> list[range]:
         return [range(first, min(first + size, self.count)) for first in range(0, self.count, size)]
 
     def read(self, chosen: range, source: slice | Integers) -> Column:
         """The values under a block in each chosen line; a view, where one is possible."""
-        shape = self._column.values.shape
-        key: tuple[Any, ...]
-        if len(shape) <= 2:
-            key = (slice(chosen.start, chosen.stop), source)[2 - len(shape) :]
-        else:
-            index = np.unravel_index(np.array(chosen), shape[:-1])
-            key = (*(i if isinstance(source, slice) else i[:, None] for i in index), source)
-        column = self._column.part(key)
+
+        def read(array: Array) -> Array:
+            if not (isinstance(source, slice) and array.flags.c_contiguous):
+                return read_lines(array, chosen, source)
+            return array.reshape(self.count, self.length)[chosen.start : chosen.stop, source]
+
+        column = self._column.map(read)
         if self._pad is None or isinstance(source, slice):
             return column
         pads = source == PAD

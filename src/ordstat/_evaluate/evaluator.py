@@ -34,6 +34,10 @@ def evaluate(
 
     `pad` is the value that spans find where their source says `PAD`, in the column's type.
     """
+    if values.weights is not None:
+        statistic.check_weights(are_whole=values.weights.dtype.kind != "f")
+    if statistic.mirror and isinstance(values, Column):
+        statistic, values, pad = statistic.mirror, values.mirrored(), pad and pad.mirrored()
     plan = plan_for(statistic, values, spans, policy, axis)
     if (
         plan.kernel is None

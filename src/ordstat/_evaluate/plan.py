@@ -57,7 +57,15 @@ def plan_for(
     key: Hashable
     if isinstance(values, Column):
         dtype, can_keep = values.values.dtype, spans.regular is not None
-        key = values.values.shape, axis, spans, policy, tuning.current, native.kernels
+        key = (
+            values.values.shape,
+            values.weights is None,
+            axis,
+            spans,
+            policy,
+            tuning.current,
+            native.kernels,
+        )
     else:
         dtype, can_keep = values.dtype, True
         key = spans.labels.shape
@@ -90,7 +98,7 @@ def _make_plan(
     before, length, after = shape[:axis], shape[axis], shape[axis + 1 :]
     layout = OutputLayout(statistic, dtype, values.zone, before + each + after, span_axes)
     regular = None
-    if spans.regular and can_take_whole(statistic, layout, values.values):
+    if spans.regular and can_take_whole(statistic, layout, values):
         regular = RegularCall(statistic, layout.parameters, spans.regular, policy, shape, axis)
 
     selects, layers = statistic.needs.count("select"), layout.axes.layers
@@ -105,6 +113,7 @@ def _make_plan(
         limits=layers * statistic.needs.count("count_at_most"),
         sums=layers * statistic.needs.count("sums"),
         regular=regular.work() if regular else None,
+        is_separate=spans.is_separate,
     )
     engine = choose_engine(work, tuning.current, native.kernels.vector_bytes)
     if regular and engine.split == "regular":

@@ -14,7 +14,7 @@ from ordstat._evaluate.output import OutputLayout
 from ordstat._spans.edges import PADDED, padding_of
 from ordstat._spans.span_set import FixedWindow
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.column import Array, DType
+from ordstat._values.column import Array, Column, DType
 from ordstat._values.missing import MissingPolicy
 
 if TYPE_CHECKING:
@@ -27,10 +27,12 @@ _ENTRY_BYTES = 24
 _tables = Kept[list[Layer]]()  # series of different lengths share these, but no plan
 
 
-def can_take_whole(statistic: Statistic, layout: OutputLayout, values: Array) -> bool:
-    """Whether all spans are asked the same, about values that need no conversion."""
+def can_take_whole(statistic: Statistic, layout: OutputLayout, column: Column) -> bool:
+    """Whether all spans are asked the same, about values that need no conversion or weights."""
+    values = column.values
     return (
         statistic.kernel_gives is not None
+        and column.weights is None
         and not layout.axes.per_span
         and layout.axes.layers * values.size > 0
         and values.dtype == native.kernel_type(values.dtype)

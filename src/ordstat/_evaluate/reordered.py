@@ -35,7 +35,11 @@ def reordering_for(
     most = max(_FEW_ARRAYS * rows, _FEW_ANSWERS)
     if layout.axes.per_span or not tuning.current.min_reordered <= rows <= answers <= most:
         return None
-    spaced = statistic.kernel_gives is not None and policy.nan_policy == "omit"
+    spaced = (
+        statistic.kernel_gives is not None
+        and policy.nan_policy == "omit"
+        and column.weights is None
+    )
     return spans.reordered(spaced=spaced)
 
 
@@ -50,12 +54,11 @@ def answer_reordered(
     slots, spans = order
     found = evaluate(_moved(column, slots, spans.size, axis), spans)
     axis += found.values.ndim - column.values.ndim  # layers come before the column's own axes
-    values = take_rows(found.values, slots, axis)
+    result = found.map(lambda answers: take_rows(answers, slots, axis))
     if gives_positions:
         positions = np.full(spans.size + 1, -1)  # the last is for the gaps
-        values = put_rows(np.arange(len(slots)), slots, positions)[values]
-    gaps = None if found.gaps is None else take_rows(found.gaps, slots, axis)
-    return Result(values, gaps if gaps is not None and gaps.any() else None, found.are_indices)
+        result.values = put_rows(np.arange(len(slots)), slots, positions)[result.values]
+    return result
 
 
 def _moved(column: Column, slots: Integers, length: int, axis: int) -> Column:
@@ -67,4 +70,7 @@ def _moved(column: Column, slots: Integers, length: int, axis: int) -> Column:
     mask = None
     if column.mask is not None or (has_spaces and mark is None):
         mask = put_rows(column.missing(), slots, np.ones(shape, bool), axis)
-    return Column(put_rows(column.values, slots, values, axis), mask, column.zone)
+    weights = column.weights
+    if weights is not None:
+        weights = put_rows(weights, slots, np.empty(shape, weights.dtype), axis)
+    return Column(put_rows(column.values, slots, values, axis), mask, column.zone, weights)

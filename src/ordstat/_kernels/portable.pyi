@@ -114,6 +114,30 @@ class WindowKernel:
 class Wavelet(_RangeStructure):
     def __init__(self, series: Series, sort_piece: int, /) -> None: ...
 
+class _WeightedStructure:
+    """Weights are uint64 or float64."""
+
+    def select(
+        self,
+        starts: _IntSequence,
+        stops: _IntSequence,
+        wanted: list[Any],
+        outs: list[_Integers],
+        /,
+    ) -> None:
+        """Positions of repeats; or for a tuple, where shares are reached, or else passed."""
+    def deviations(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
+
+class WeightedTiles(_WeightedStructure):
+    def __init__(self, series: Series, weights: Series, tuning: Tuning, /) -> None: ...
+
+class WeightedWavelet(_WeightedStructure):
+    def __init__(self, tree: Wavelet, weights: Series, /) -> None: ...
+
+class Means:
+    def __init__(self, series: Series, weights: Series | None, keeps_totals: bool, /) -> None: ...
+    def find(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
+
 class Grid(_RangeStructure):
     def __init__(
         self, series: Series, block_size: int, bucket_size: int, sort_piece: int, /
@@ -134,6 +158,21 @@ def order(series: Series, sort_piece: int, out: _Integers, /) -> int: ...
 def number_items(items: _Array, item_size: int, out: _Integers, /) -> _Integers: ...
 def count_groups(labels: Series, out: NDArray[np.uint32], /) -> _Integers: ...
 def deal(groups: NDArray[np.uint32], firsts: _Integers, out: _Integers, /) -> None: ...
+def list_by_group(
+    groups: NDArray[np.uint32], firsts: _Integers, out: NDArray[np.int32], /
+) -> None: ...
+def read_lines(
+    values: _Array,
+    item_size: int,
+    axis: int,
+    first_line: int,
+    lines: int,
+    rows: _IntSequence,
+    out: _Array,
+    /,
+) -> None:
+    """The values may have any shape and strides."""
+
 def move_rows(
     source: _Array, target: _Array, slots: _Integers, lines: int, to_slots: bool, /
 ) -> None: ...

@@ -24,11 +24,12 @@ from ordstat._values.column import (
     require_ordered,
 )
 from ordstat._values.converting import read_like
-from ordstat._values.durations import DURATION_TYPES, seconds_in, tick_of
+from ordstat._values.durations import DURATION_TYPES, months_and_seconds, seconds_in, tick_of
 from ordstat._values.errors import about
 from ordstat._values.times import in_fixed_units
 
 _LOWEST, _HIGHEST = -(2**63), 2**63 - 1
+_UNITS = ("D", "s", "ms", "us", "ns", "ps", "fs", "as")
 
 
 def as_coordinates(by: Column, name: str = "by") -> Column:
@@ -40,24 +41,55 @@ def as_coordinates(by: Column, name: str = "by") -> Column:
     return Column(in_fixed_units(values), by.mask, by.zone)
 
 
-def length_along(length: Any, dtype: DType) -> Fraction:
-    """A window's length in the units of its coordinates."""
+def length_along(length: Any, dtype: DType, name: str = "window") -> tuple[int, Fraction]:
+    """A length as some months, and the rest in the units of the coordinates."""
     length = length[()] if isinstance(length, np.ndarray) else length
     is_duration = isinstance(length, DURATION_TYPES)
     if dtype.kind in "mM":
         if is_duration:
-            return seconds_in(length) / tick_of(dtype, f"by of type {dtype}")
+            has_dates = dtype.kind == "M"
+            months, seconds = (
+                months_and_seconds(length, name) if has_dates else (0, seconds_in(length, name))
+            )
+            return months, seconds / tick_of(dtype, f"by of type {dtype}")
         if isinstance(length, Real) and length == 0:
-            return Fraction(0)
-        message = f"window={length!r}: along times, give text such as '6h', or a timedelta"
-        raise about(TypeError(message), "window")
+            return 0, Fraction(0)
+        message = f"{name}={length!r}: along times, give text such as '6h', or a timedelta"
+        raise about(TypeError(message), name)
     if is_duration or not isinstance(length, Real) or isinstance(length, bool):
-        message = f"window={length!r} must be a number, since by holds {dtype} and not times"
-        raise about(TypeError(message), "window")
+        message = f"{name}={length!r} must be a number, since by holds {dtype} and not times"
+        raise about(TypeError(message), name)
     number: Any = length.item() if isinstance(length, np.generic) else length
     if not abs(number) <= sys.float_info.max:
-        raise about(ValueError(f"window={length!r} must be finite"), "window")
-    return Fraction(number)
+        raise about(ValueError(f"{name}={length!r} must be finite"), name)
+    return 0, Fraction(number)
+
+
+def span_of(by: Column) -> Array:
+    """The lowest and the highest coordinate, or zeros if there are none."""
+    values = as_ticks(by.values)
+    values = values[~by.missing()] if by.has_missing() else values
+    ends = np.array([values.min(), values.max()] if len(values) else [0, 0], values.dtype)
+    return ends.view(by.values.dtype)
+
+
+def in_unit_for(by: Column, lengths: list[Fraction]) -> Column:
+    """Times in a unit in which these seconds, and their zone's offsets, are whole ticks."""
+    dtype = by.values.dtype
+    lengths = [*lengths, tick := tick_of(dtype, "by"), Fraction(by.zone is not None)]
+    for finer in (dtype, *(np.dtype(f"{dtype.kind}8[{unit}]") for unit in _UNITS)):
+        if all(length % tick_of(finer, "by") == 0 for length in lengths):
+            if finer == dtype:
+                return by
+            if (
+                max(map(abs, keys_of(span_of(by)).tolist())) * tick / tick_of(finer, "by")
+                > _HIGHEST
+            ):
+                raise ValueError(
+                    f"these lengths need times in {finer}, and `by` does not fit in that"
+                )
+            return Column(by.values.astype(finer), by.mask, by.zone)
+    raise ValueError("a length is finer than any unit of time")
 
 
 def keys_of(values: Array) -> Integers:

@@ -24,6 +24,9 @@ MAX_PADDING = 20_000_000
 
 def read_pads(cval: Any, columns: list[Column]) -> list[Column]:
     """The constant beyond the edges, in the type of each column."""
+    if columns[0].weights is not None:
+        message = "edges='constant' cannot go with weights, since the constant has none"
+        raise about(ValueError(message), "edges")
     try:
         return [_read_pad(cval, column) for column in columns]
     except (TypeError, ValueError) as error:
@@ -102,8 +105,7 @@ class PaddedWindows(RowWindows):
 
         inside = fold(extended, np.repeat((highs - lows)[heads], lengths), self.edges)
         source = inside + np.repeat(lows[heads], lengths)
-        if self.order.positions is not None:
-            source = self.order.positions[source]
+        source = self.order.positions_at(source)
         source[inside == PAD] = PAD
         starts = each + np.repeat(begins - each[heads], members)
         return Block(source, starts, starts + width, len(starts), slots, own=starts + before)

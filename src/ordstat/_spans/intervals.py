@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 
 from ordstat._engines.block import Block
-from ordstat._engines.sorting import is_sorted
+from ordstat._engines.sorting import in_pieces, is_sorted
 from ordstat._spans.span_set import Coverage, Labels, SpanSet
 from ordstat._values.arguments import as_given, integer, integers, shared_shape
 from ordstat._values.column import Integers
 
 
 class Intervals(SpanSet):
-    """The ranges `source[starts[i]:stops[i]]`, whose answers take the given shape."""
+    """The ranges `source[starts[i]:stops[i]]`, in the order of their labels."""
 
     def __init__(
-        self, source: slice | Integers, starts: Integers, stops: Integers, shape: tuple[int, ...]
+        self, source: slice | Integers, starts: Integers, stops: Integers, labels: Labels
     ) -> None:
         self.source, self.starts, self.stops = source, starts, stops
         self.size = len(starts)
-        self.labels = Labels(shape)
+        self.labels = labels
 
     def block(self, first: int, stop: int) -> Block:
         slots = slice(first, stop)
@@ -36,8 +36,13 @@ class Intervals(SpanSet):
     def coverage(self) -> Coverage:  # type: ignore[override]
         starts, stops = self.starts, self.stops
         extent = int(stops.max() - starts.min()) if self.size else 0
-        total = float((stops - starts).sum(dtype=np.float64))
+        total = sum(float((stops[i] - starts[i]).sum(dtype=float)) for i in in_pieces(self.size))
         return Coverage(extent, total, is_sorted(starts) and is_sorted(stops))
+
+    @cached_property
+    def is_separate(self) -> bool:  # type: ignore[override]
+        extent, total, _ = self.coverage
+        return 2 * total >= extent and bool((self.starts[1:] >= self.stops[:-1]).all())
 
 
 class OneInterval(SpanSet):
@@ -71,7 +76,7 @@ def read_intervals(
             i = int(wrong.argmax())
             start, stop = as_given(starts, shape, i), as_given(stops, shape, i)
             raise BoundsError(f"range {i}, with starts={start} and stops={stop}, {cause}")
-    return Intervals(slice(0, length) if order is None else order, lows, highs, shape)
+    return Intervals(slice(0, length) if order is None else order, lows, highs, Labels(shape))
 
 
 class BoundsError(IndexError, ValueError):

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from datetime import tzinfo
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from ordstat._spans.coordinates import as_coordinates, length_along
+from ordstat._spans.coordinates import as_coordinates, in_unit_for, length_along
 from ordstat._spans.edges import EDGES, PADDED, PaddedWindows
 from ordstat._spans.row_order import order_rows
 from ordstat._spans.span_set import Rows
-from ordstat._spans.time_windows import TimeWindow, TimeWindows
+from ordstat._spans.time_windows import Calendar, TimeWindow, TimeWindows
 from ordstat._spans.windows import RowWindow, RowWindows, WindowSet
 from ordstat._values.arguments import choice, flag, integer
 from ordstat._values.column import Column, DType
-from ordstat._values.durations import DURATION_TYPES, Duration, seconds_in
+from ordstat._values.durations import DAY, DURATION_TYPES, Duration, months_and_seconds, tick_of
 from ordstat._values.errors import about
 from ordstat._values.missing import MissingPolicy, read_policy
 from ordstat._values.reading import is_lazy
@@ -70,7 +72,7 @@ def _bind_plain_rows(options: WindowOptions, length: int) -> WindowSet:
 
 def read_options(
     window: Any,
-    by_type: DType | None,
+    by: Column | None,
     center: bool,
     closed: str,
     duplicates: str,
@@ -79,10 +81,11 @@ def read_options(
     min_count: int | None,
     nan_policy: str,
 ) -> WindowOptions:
-    """Check the arguments of `rolling`. `by_type` is the type of its coordinates, if it has any."""
-    given = window, by_type, center, closed, duplicates, edges, step, min_count, nan_policy
+    """Check the arguments of `rolling`. Of `by`, only the type and the zone count."""
+    given = window, by, center, closed, duplicates, edges, step, min_count, nan_policy
     # The cache tells 1 from 1.0 and True, which may be refused, but not within a pair.
-    if type(window) is int or (type(window) is tuple and set(map(type, window)) == {int}):
+    is_plain = type(window) is int or (type(window) is tuple and set(map(type, window)) == {int})
+    if is_plain and by is None:
         try:
             return _read_known_options(*given)
         except TypeError:
@@ -92,7 +95,7 @@ def read_options(
 
 def _read_options(
     window: Any,
-    by_type: DType | None,
+    by: Column | None,
     center: bool,
     closed: str,
     duplicates: str,
@@ -103,38 +106,45 @@ def _read_options(
 ) -> WindowOptions:
     choice(edges, "edges", EDGES)
     step = integer(step, "step", at_least=1)
-    if by_type is None:
-        rows = _read_row_window(window, center, closed, duplicates)
+    if by is None:
+        rows = read_row_window(window, center, closed, duplicates)
         return WindowOptions(rows, edges, step, read_policy(min_count, nan_policy, rows.width()))
     if edges != "shrink":
         message = f"edges={edges!r} counts rows, so it cannot go with a window along `by`"
         raise about(ValueError(message), "edges", "by")
-    times = read_time_window(window, by_type, center, closed, duplicates)
+    times = read_time_window(window, by.values.dtype, center, closed, duplicates, by.zone)
     return WindowOptions(times, edges, step, read_policy(min_count, nan_policy))
 
 
 _read_known_options = lru_cache(maxsize=256, typed=True)(_read_options)
 
 
-def is_duration(window: Any) -> bool:
+def is_duration(window: Any, name: str = "window") -> bool:
     """Whether a window is given in time. A duration that cannot be read raises."""
-    if type(window) is int:
-        return False
+    return type(window) is not int and bool(_durations_in(window, name))
+
+
+def _durations_in(window: Any, name: str = "window") -> list[tuple[int, Fraction]]:
     lengths = window if _is_pair(window) else [window]
-    return bool([seconds_in(length) for length in lengths if isinstance(length, DURATION_TYPES)])
+    return [months_and_seconds(each, name) for each in lengths if isinstance(each, DURATION_TYPES)]
 
 
 def read_coordinates(by: Column, window: Any) -> Column:
     """`by` as numbers, or as times in a unit of fixed length. A lazy one stays lazy."""
     if is_lazy(by.values):
-        dtype = as_coordinates(Column(np.zeros(1, by.values.dtype))).values.dtype
+        dtype = read_coordinates(Column(np.zeros(1, by.values.dtype)), window).values.dtype
         return Column(by.values.astype(dtype))
     if is_duration(window) and by.values.dtype.kind == "f" and by.missing().all():
         return Column(np.full(by.values.shape, "NaT", "M8[s]"))  # a list with no time has no type
-    return as_coordinates(by)
+    by = as_coordinates(by)
+    if by.values.dtype.kind == "M" and any(months for months, _ in _durations_in(window)):
+        return in_unit_for(by, [Fraction(DAY if tick_of(by.values.dtype, "by") > 1 else 1)])
+    return by
 
 
-def _read_row_window(window: Any, center: bool, closed: str, duplicates: str) -> RowWindow:
+def read_row_window(
+    window: Any, center: bool, closed: str = "right", duplicates: str = "together"
+) -> RowWindow:
     _check_words(window, center, closed, duplicates)
     for name, value, default in (
         ("closed", closed, "right"),
@@ -156,27 +166,40 @@ def _read_row_window(window: Any, center: bool, closed: str, duplicates: str) ->
 
 
 def read_time_window(
-    window: Any, by_type: DType, center: bool, closed: str, duplicates: str
+    window: Any,
+    by_type: DType,
+    center: bool,
+    closed: str,
+    duplicates: str,
+    zone: tzinfo | None = None,
 ) -> TimeWindow:
     """A window along coordinates of the given type."""
     _check_words(window, center, closed, duplicates)
     if _is_pair(window):
-        before, after = (length_along(length, by_type) for length in window)
-        if before + after < 0:
-            raise _reversed(window)
+        (back, before), (ahead, after) = (length_along(length, by_type) for length in window)
         closed = "both"
     else:
-        length = length_along(window, by_type)
-        if length <= 0:
+        back, before = length_along(window, by_type)
+        if back <= 0 and before <= 0:
             raise about(ValueError(f"window must be above zero, not {window!r}"), "window")
-        before, after = (length / 2, length / 2) if center else (length, length * 0)
-    if duplicates == "arrival" and after > 0:
+        if center and back % 2:
+            message = f"center=True cannot go with window={window!r}: half a month has no length"
+            raise about(ValueError(message), "center")
+        ahead, after = (back // 2, before / 2) if center else (0, before * 0)
+        back, before = back - ahead, before - after
+    times = TimeWindow.closed(before, after, closed)._replace(
+        ends_at_row=duplicates == "arrival",
+        calendar=Calendar(back, ahead, tick_of(by_type, "by"), zone) if back or ahead else None,
+    )
+    if sum(times.reach()) < 0:
+        raise _reversed(window)
+    if times.ends_at_row and times.reach()[1] > 0:
         message = (
             "duplicates='arrival' ends a window at its row, so it cannot go with center=True "
             f"or a window that looks ahead (window={window!r})"
         )
         raise about(ValueError(message), "duplicates")
-    return TimeWindow.closed(before, after, closed)._replace(ends_at_row=duplicates == "arrival")
+    return times
 
 
 def _reversed(window: Any) -> ValueError:

@@ -10,8 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from ordstat._engines.block import IntOrArray, to_array
-from ordstat._engines.grouping import count_groups, deal, inverse, numbered, put_rows
-from ordstat._engines.sorting import is_sorted, stable_order
+from ordstat._engines.grouping import count_groups, deal, put_rows
+from ordstat._engines.sorting import Positions, is_sorted, list_by_group, stable_order
+from ordstat._spans.groups import as_numbers
 from ordstat._spans.span_set import Rows
 from ordstat._values.column import Array, Column, Integers
 
@@ -27,7 +28,7 @@ class RowOrder:
         length: int,
         offsets: Integers,
         *,
-        positions: Integers | None = None,
+        positions: Positions | None = None,
         groups: Array | None = None,
     ) -> None:
         self.length, self.offsets = length, offsets
@@ -38,9 +39,18 @@ class RowOrder:
         self._positions, self._groups = positions, groups
 
     @cached_property
-    def positions(self) -> Integers | None:
+    def positions(self) -> Positions | None:
         """The position at each sorted index."""
-        return self._positions if self._groups is None else inverse(self.indices)
+        return (
+            self._positions if self._groups is None else list_by_group(self._groups, self.offsets)
+        )
+
+    def listed(self) -> RowOrder:
+        """The same order, which keeps only its positions."""
+        return RowOrder(self.length, self.offsets, positions=self.positions)
+
+    def positions_at(self, indices: Integers) -> Integers:
+        return indices if self.positions is None else self.positions[indices].astype(np.int64)
 
     @cached_property
     def indices(self) -> Integers:
@@ -56,7 +66,7 @@ class RowOrder:
         indices += np.arange(self.length)
         if self._positions is None:
             return indices
-        return put_rows(indices, self._positions, np.empty_like(indices))
+        return put_rows(indices, self._positions.astype(np.int64), np.empty_like(indices))
 
     def arranged(self, values: Array) -> Array:
         """The values of the rows that are in a group, in this order."""
@@ -90,31 +100,15 @@ def order_rows(length: int, by: Column | None = None, groups: Column | None = No
     if groups is None or not grouped:
         return RowOrder(length, np.array([0, grouped]), positions=order)
 
-    labels = _as_numbers(groups)
+    labels = as_numbers(groups)
     labels = labels if order is None else labels.part(order[:grouped])
     if not labels.has_missing() and is_sorted(labels.values):
         changes = np.flatnonzero(labels.values[1:] != labels.values[:-1]) + 1
         return RowOrder(length, np.concatenate([[0], changes, [grouped]]), positions=order)
     numbers, sizes = count_groups(labels)
+    del labels
     offsets = np.cumsum(np.r_[0, sizes[:-1] if len(sizes) > 1 else 0])
     if order is None:
         return RowOrder(length, offsets, groups=numbers)
-    order[deal(numbers, offsets)] = order[:grouped].copy()
+    order[:grouped] = order[list_by_group(numbers, offsets)]
     return RowOrder(length, offsets, positions=order)
-
-
-def _as_numbers(labels: Column) -> Column:
-    """Labels of any type as numbers, counted in order of first appearance."""
-    values = labels.values
-    if values.dtype.kind in "biufmM" and values.itemsize <= 8:
-        return labels
-    if values.dtype.kind in "SU" and values.itemsize:
-        return Column(numbered(values)[0], labels.mask)
-    heads = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
-    names = values[heads].tolist()
-    try:
-        numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
-    except TypeError as error:
-        raise TypeError(f"groups must be labels that can be hashed: {error}") from None
-    codes = np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))
-    return Column(np.repeat(codes, np.diff(heads, append=len(values))), labels.mask)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any, NamedTuple, TypeAlias
 
 from ordstat._engines.block import Block
 from ordstat._values.column import Integers
+from ordstat._values.keys import Key
 
 Rows: TypeAlias = range | Integers
 """Row numbers that rise."""
@@ -24,6 +26,22 @@ class Labels(NamedTuple):
     shape: tuple[int, ...]
     rows: Rows | None = None
     """For windows, the caller's position of each answer's row."""
+    keys: tuple[Key, ...] | None = None
+    """For buckets, what each has in common. Whole series have no keys."""
+    has_bins: bool = False
+    """Whether the last key is the edges of bins."""
+
+    def key_names(self, taken: Collection[Any] = ()) -> list[Any]:
+        """A name for each key, which is none of those taken and no other key's."""
+        names: list[Any] = []
+        groups = len(self.keys or ()) - self.has_bins
+        for i, key in enumerate(self.keys or ()):
+            default = "bin" if i == groups else "group" if groups == 1 else f"group_{i}"
+            name = default if key.name is None else key.name
+            while name in taken or name in names:
+                name = f"{name}_"
+            names.append(name)
+        return names
 
 
 class FixedWindow(NamedTuple):
@@ -79,6 +97,8 @@ class SpanSet:
 
     Without it, they are visited block by block in their own order, as windows are.
     """
+    is_separate = False
+    """Whether the spans of a block follow one another closely, and share no rows of its source."""
 
     def block(self, first: int, stop: int) -> Block:
         """The spans [first, stop), which `block_stop` allows."""

@@ -2,18 +2,47 @@
 
 from __future__ import annotations
 
+from datetime import tzinfo
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
 from ordstat._engines import native
-from ordstat._engines.block import IntOrArray
+from ordstat._engines.block import IntOrArray, to_array
 from ordstat._spans.coordinates import first_keys, keys_of
 from ordstat._spans.row_order import RowOrder
 from ordstat._spans.span_set import Rows, as_key
 from ordstat._spans.windows import WindowSet, moved_within
 from ordstat._values.column import Array, Integers
+from ordstat._values.durations import DAY
+from ordstat._values.wall_clock import WallClock, add_months
+
+
+class Calendar(NamedTuple):
+    """Whole months before and after a time, on the clock of a zone."""
+
+    before: int
+    after: int
+    tick: Fraction
+    """The seconds in a unit of the times. It divides a day, and with a zone a second."""
+    zone: tzinfo | None
+
+    def moved(self, times: Integers, months: int) -> Integers:
+        """What would lie beyond the range of the times is put at its end."""
+        if not months:
+            return times
+        per_unit = max(1, 1 // self.tick)  # in whole seconds, nothing overflows on the way
+        units, rest = np.divmod(times, per_unit)
+        per_day = DAY // (self.tick * per_unit)
+        shown = add_months(self._clock_near(units).shows(units), months, per_day)
+        units = self._clock_near(shown).instants(shown)
+        limits = np.iinfo(np.int64)
+        times = np.where(units <= limits.min // per_unit, limits.min, units * per_unit + rest)
+        return np.where(units >= limits.max // per_unit, limits.max, times)
+
+    def _clock_near(self, seconds: Integers) -> WallClock:
+        return WallClock(self.zone, int(seconds.min()) - DAY, int(seconds.max()) + DAY)
 
 
 class TimeWindow(NamedTuple):
@@ -25,14 +54,32 @@ class TimeWindow(NamedTuple):
     closed_right: bool
     ends_at_row: bool = False
     """Whether later rows with the same coordinate are left out."""
+    calendar: Calendar | None = None
+    """Months that it reaches besides."""
 
     @classmethod
     def closed(cls, before: Fraction, after: Fraction, ends: str) -> TimeWindow:
         """With the ends that the argument `closed` names."""
         return cls(before, after, ends in ("left", "both"), ends in ("right", "both"))
 
+    def reach(self) -> tuple[Fraction, Fraction]:
+        """About how far it goes before and after a row, the months included."""
+        if self.calendar is None:
+            return self.before, self.after
+        month = 30 * DAY / self.calendar.tick
+        return self.before + month * self.calendar.before, self.after + month * self.calendar.after
+
+    def widened(self) -> TimeWindow:
+        """One that starts before the windows of all later rows, and ends after the earlier.
+
+        Only months can make a window's ends go back: by a day at a month's end, and by the clock.
+        """
+        slack = 0 if self.calendar is None else 2 * DAY / self.calendar.tick
+        return self._replace(before=self.before + slack, after=self.after + slack)
+
     def holds_own_row(self) -> bool:
-        return (self.before > 0 or (self.before == 0 and self.closed_left)) and self._ends_late()
+        before = self.reach()[0]
+        return (before > 0 or (before == 0 and self.closed_left)) and self._ends_late()
 
     def looks_ahead(self) -> bool:
         """Whether it can hold later rows, if only because they share the row's coordinate."""
@@ -40,7 +87,8 @@ class TimeWindow(NamedTuple):
 
     def _ends_late(self) -> bool:
         """Whether the row's own coordinate is not beyond the end."""
-        return self.after > 0 or (self.after == 0 and self.closed_right)
+        after = self.reach()[1]
+        return after > 0 or (after == 0 and self.closed_right)
 
 
 class TimeWindows(WindowSet):
@@ -54,14 +102,18 @@ class TimeWindows(WindowSet):
 
     def bounds(self, indices: Rows, lows: IntOrArray, highs: IntOrArray) -> tuple[Rows, Rows]:
         window, own = self.window, self._keys[as_key(indices)]
-        starts = self._search(own, -window.before, not window.closed_left, lows, highs)
+        calendar = window.calendar
+        first = calendar.moved(own, -calendar.before) if calendar else own
+        starts = self._search(first, -window.before, not window.closed_left, lows, highs)
         if (
-            window.after == 0
+            window.reach()[1] == 0
             and window.holds_own_row()
             and (window.ends_at_row or self._are_distinct(indices))
         ):
             return starts, moved_within(indices, 1, lows, highs)
-        return starts, self._search(own, window.after, window.closed_right, lows, highs)
+        last = calendar.moved(own, calendar.after) if calendar else own
+        stops = self._search(last, window.after, window.closed_right, lows, highs)
+        return starts, np.maximum(to_array(starts), to_array(stops)) if calendar else stops
 
     def _are_distinct(self, indices: Rows) -> bool:
         keys = self._keys[indices[0] : indices[-1] + 2]

@@ -15,21 +15,32 @@ from ordstat._values.converting import exceeds, floors, read_like
 
 
 class Timeline:
-    """Rows in the order of their group and their coordinate, with its own copy of the latter."""
+    """Rows in the order of their group's number and their coordinate, of which it keeps a copy."""
 
     def __init__(self, by: Column, groups: Column | None = None) -> None:
         self.by = native.private_copy(as_coordinates(by))
         self.order = order_rows(len(by.values), self.by, groups)
         self._keys = keys_of(self.order.arranged(self.by.values))
+        firsts = self.order.positions_at(self.order.offsets[: -1 if self.order.grouped else 0])
+        self.labels = (
+            np.zeros_like(firsts) if groups is None else groups.values[firsts].astype(np.int64)
+        )
+        """The label of each group, which rise. Only groups that have a row here count."""
 
-    def between(self, start: Any, stop: Any) -> tuple[Integers, Integers]:
-        """For each half-open interval, its range of sorted indices. None is an open end."""
+    def between(self, start: Any, stop: Any, label: Integers) -> tuple[Integers, Integers]:
+        """The sorted indices of each half-open interval in a group. None is an open end."""
         low = None if start is None else self.read(start, "start")
         high = None if stop is None else self.read(stop, "stop")
         if low is not None and high is not None:
             _refuse_reversed(low, high)
-        starts = np.array(0) if low is None else self.first_from(low)
-        return starts, np.array(len(self._keys)) if high is None else self.first_from(high)
+        bounds = {name: end.values for name, end in (("start", low), ("stop", high)) if end}
+        shared_shape(**bounds, groups=label)
+        offsets = self.order.offsets
+        group = np.minimum(self.labels.searchsorted(label), len(offsets) - 2)
+        is_known = np.append(self.labels, -2)[group] == label
+        starts = offsets[:-1][group] if low is None else self.first_from(low, group)
+        stops = offsets[1:][group] if high is None else self.first_from(high, group)
+        return starts, np.where(is_known, stops, starts)
 
     def read(self, given: Any, name: str) -> Column:
         """Bounds of any type that can be compared with the coordinates."""
@@ -38,9 +49,7 @@ class Timeline:
             raise ValueError(f"{name}={given!r} has a missing value")
         return column
 
-    def first_from(
-        self, bounds: Column, group: int | Integers = 0, *, strictly: bool = False
-    ) -> Integers:
+    def first_from(self, bounds: Column, group: Integers, *, strictly: bool = False) -> Integers:
         """The sorted index of a group's first row at each bound, or `strictly` beyond it.
 
         Groups are numbered as in `order`, and broadcast against the bounds.
@@ -48,7 +57,7 @@ class Timeline:
         last = floors(bounds, self.by.values.dtype)  # of the coordinates that come before
         last = last if strictly else last.strictly_below()
         keys = keys_of(last.values.ravel()).reshape(last.values.shape)
-        lows, highs = self.order.offsets[group], self.order.offsets[1:][group]
+        lows, highs = self.order.offsets[:-1][group], self.order.offsets[1:][group]
         is_highest = keys == np.iinfo(np.int64).max
         needles, lows, highs = np.broadcast_arrays(keys + ~is_highest, lows, highs)
         found = np.empty(needles.shape, np.int64)

@@ -19,7 +19,7 @@ _TIE_SHARES = {"average": 0.5, "min": 0.0, "max": 1.0}
 
 class Count(Statistic):
     gives = "counts"
-    ignores_gaps = True
+    ignores_gaps = takes_weights = True
     key = "count"
 
     def result_type(self, dtype: DType) -> DType:
@@ -31,6 +31,7 @@ class Count(Statistic):
 
 
 class CountBelow(Statistic):
+    title = "count_below"
     name = "value"
     gives = "counts"
     needs = ("count_at_most",)
@@ -68,10 +69,11 @@ class CountBelow(Statistic):
 
 
 class Rank(Statistic):
+    title = "rank"
     gives = "ranks"
     needs = ("rank_of_row",)
 
-    def __init__(self, method: str, pct: bool) -> None:
+    def __init__(self, method: str = "average", pct: bool = False) -> None:
         self.tie_share = _TIE_SHARES[choice(method, "method", _TIE_SHARES)]
         self.pct = flag(pct, "pct")
         self.kernel_gives = "percent ranks" if self.pct else "ranks"

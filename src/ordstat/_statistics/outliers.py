@@ -1,18 +1,16 @@
-"""Hampel's test: a value is an outlier if it lies far from its window's median."""
+"""How far a row lies from the median of its span, in MADs: as a score, or as Hampel's test."""
 
 from __future__ import annotations
 
-import math
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._statistics.quantiles import place_of
-from ordstat._statistics.spread import as_mad
+from ordstat._statistics.spread import NORMAL_MAD, as_mad
 from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.arguments import as_float
+from ordstat._values.arguments import finite_number
 from ordstat._values.column import (
     FLOAT64,
     INT64,
@@ -24,10 +22,33 @@ from ordstat._values.column import (
     gap_mark,
     interpolated_type,
 )
+from ordstat._values.durations import DURATION_TYPES, seconds_in, tick_of
 from ordstat._values.errors import about
 
 NORMAL_SCALE = 1.4826
 """A normal distribution's standard deviation is this many times its MAD."""
+
+
+class RobustZScore(Statistic):
+    title = key = "robust_zscore"
+    gives = "ranks"
+    needs = ("deviations",)
+
+    def result_type(self, dtype: DType) -> DType:
+        return FLOAT64
+
+    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+        low, high, fraction = _middle_values(batch)
+        own, deviations, (scores,) = batch.own_rows(), batch.deviations(), outs
+        with np.errstate(all="ignore"):
+            if batch.dtype.kind == "f":
+                interpolate(low.astype(FLOAT64), high.astype(FLOAT64), fraction, scores)
+                distances = np.where(own.values == scores, 0, own.values - scores)
+            else:
+                distances = _twice_the_distance(own.values, low, high)
+                distances[(own.values <= low) & (distances > 0)] *= -1
+            np.divide(distances, deviations / NORMAL_MAD, out=scores)
+        return [own.missing()]
 
 
 class Hampel(Statistic):
@@ -35,40 +56,55 @@ class Hampel(Statistic):
 
     gives = "outliers"
     needs = ("deviations",)
-    key = "hampel"
     parameters = np.arange(3)
     parameters_lead = True
 
-    def __init__(self, n_sigmas: Any) -> None:
-        if isinstance(n_sigmas, bool) or not isinstance(n_sigmas, Real):
-            raise TypeError(f"n_sigmas must be a number, not {n_sigmas!r}")
-        if not 0 <= as_float(n_sigmas) < math.inf:
-            message = f"n_sigmas must be finite and at least 0, not {n_sigmas!r}"
-            raise about(ValueError(message), "n_sigmas")
-        self.scale = float(n_sigmas) * NORMAL_SCALE
+    def __init__(self, n_sigmas: Any, min_mad: Any = 0) -> None:
+        self.scale = finite_number(n_sigmas, "n_sigmas") * NORMAL_SCALE
+        self._given, self._is_duration = min_mad, isinstance(min_mad, DURATION_TYPES)
+        self.min_mad = seconds_in(min_mad, "min_mad") if self._is_duration else min_mad
+        finite_number(self.min_mad, "min_mad")
+        self.key = "hampel", self._is_duration, not self.min_mad
 
     def result_type(self, dtype: DType) -> DType:
+        if self.min_mad and self._is_duration != (dtype.kind in "mM"):
+            wanted = "a number" if self._is_duration else "a duration"
+            message = f"min_mad={self._given!r} must be {wanted}, since the values are {dtype}"
+            raise about(TypeError(message), "min_mad")
         return interpolated_type(dtype)
 
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
         median, mad, verdict = outs
-        place = place_of(batch.counts, 0.5, "linear")
-        low, high = (np.empty(batch.size, batch.dtype) for _ in range(2))
-        if place.is_one_rank():
-            batch.values([place.low], [high := low])
-        else:
-            batch.values([place.low, place.high], [low, high])
-        interpolate(low, high, place.fraction, median)
-        own, deviations = batch.own_values(), batch.deviations()
+        low, high, fraction = _middle_values(batch)
+        interpolate(low, high, fraction, median)
+        own, deviations = batch.own_rows().values, batch.deviations()
+        least = (
+            self.min_mad / tick_of(batch.dtype, "values")
+            if self._is_duration and self.min_mad
+            else self.min_mad
+        )
         with np.errstate(over="ignore", invalid="ignore"):
             mad[:] = as_mad(deviations, batch.dtype)
             if batch.dtype.kind == "f":
                 distances = np.subtract(own, median, dtype=FLOAT64)
-                limits = np.multiply(mad, self.scale, out=deviations, dtype=FLOAT64)
+                limits = np.maximum(mad, float(least), out=deviations, dtype=FLOAT64)
+                limits *= self.scale
                 verdict[:] = np.abs(distances, out=distances) > limits
             else:
-                verdict[:] = _twice_the_distance(own, low, high) > self.scale * deviations
+                limits = self.scale * np.maximum(deviations, 2 * float(least))
+                verdict[:] = _twice_the_distance(own, low, high) > limits
         return [False] * 3
+
+
+def _middle_values(batch: Batch) -> tuple[Array, Array, float | Array]:
+    """The values on either side of each median, and how far it lies from one to the other."""
+    place = place_of(batch.counts, 0.5, "linear")
+    low, high = (np.empty(batch.size, batch.dtype) for _ in range(2))
+    if place.is_one_rank():
+        batch.values([place.low], [high := low])
+    else:
+        batch.values([place.low, place.high], [low, high])
+    return low, high, place.fraction
 
 
 def _twice_the_distance(own: Array, low: Array, high: Array) -> Array:

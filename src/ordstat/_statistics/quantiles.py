@@ -13,10 +13,11 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ordstat._engines.batch import Gaps
+from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import IntOrArray
+from ordstat._engines.weighted import Share, WeightedBatch
 from ordstat._statistics.statistic import Place, Statistic
-from ordstat._values.arguments import choice, shares
+from ordstat._values.arguments import choice, flag, shares
 from ordstat._values.column import INT64, Array, DType, interpolated_type
 
 PickingMethod: TypeAlias = Literal[
@@ -33,7 +34,7 @@ Method: TypeAlias = Literal[
     "median_unbiased",
     "normal_unbiased",
 ]
-Formula: TypeAlias = Callable[[Any, float], Any]
+Formula: TypeAlias = Callable[[Any, Any], Any]
 """From counts and q to a place, which counts from 0 and may lie between two ranks."""
 
 
@@ -63,15 +64,20 @@ METHODS: dict[str, Formula] = {
     "median_unbiased": _plotting_position(1 / 3, 1 / 3),
     "normal_unbiased": _plotting_position(3 / 8, 3 / 8),
 } | PICKING
+_SCALE_FREE = ("inverted_cdf", "averaged_inverted_cdf")
+"""The methods whose answers stay the same if all weights are doubled."""
 
 
 class Quantile(Statistic):
     """Any number of quantiles, by a method that either picks an element or interpolates."""
 
     name = "q"
-    parameters_lead = True
+    takes_weights = True
 
-    def __init__(self, q: Any, method: str, *, position: bool = False) -> None:
+    def __init__(
+        self, q: Any, method: str, *, position: bool = False, per_span: bool = False
+    ) -> None:
+        self.parameters_lead = not flag(per_span, "per_span")
         self.method = choice(method, "method", METHODS)
         self.interpolates = method not in PICKING
         if position and self.interpolates:
@@ -83,7 +89,18 @@ class Quantile(Statistic):
         self.gives = "positions" if position else "values"
         self.kernel_gives = "interpolated" if self.interpolates else self.gives
         self.needs = ("select", "select") if self.interpolates else ("select",)
-        self.key = self._key_of(method, position)
+        self.key = self._key_of(method, position, per_span)
+
+    @staticmethod
+    def extreme(highest: bool, *, position: bool = False) -> Quantile:
+        return Quantile(float(highest), "inverted_cdf", position=position)
+
+    def check_weights(self, *, are_whole: bool) -> None:
+        if not are_whole and self.method not in _SCALE_FREE:
+            raise ValueError(
+                f"method={self.method!r} takes weights as repetitions, so they must be whole; "
+                "for others use inverted_cdf or averaged_inverted_cdf, which ignore their scale"
+            )
 
     def result_type(self, dtype: DType) -> DType:
         if self.gives == "positions":
@@ -93,6 +110,9 @@ class Quantile(Statistic):
     def place(self, counts: IntOrArray, parameter: Any) -> tuple[Place, Gaps]:
         return place_of(counts, parameter, self.method), counts == 0
 
+    def place_in(self, batch: Batch, parameter: Any) -> tuple[Place, Gaps]:
+        return place_in(batch, parameter, self.method), batch.counts == 0
+
     def share(self, parameter: Any) -> float:
         return float(parameter)
 
@@ -100,8 +120,31 @@ class Quantile(Statistic):
         return parameter not in (0, 1)
 
 
-def place_of(counts: IntOrArray, q: float, method: str) -> Place:
+class Median(Quantile):
+    """Two methods agree on it, so it works with any weights."""
+
+    def __init__(self) -> None:
+        super().__init__(0.5, "linear")
+
+    def check_weights(self, *, are_whole: bool) -> None:
+        pass
+
+
+def place_in(batch: Batch, q: float | Array, method: str) -> Place:
+    """The place of a quantile. Weights that are not whole go by one of the scale-free methods."""
+    if not isinstance(batch, WeightedBatch):
+        return place_of(batch.counts, q, method)
+    is_median = method == "linear" and np.all(q == 0.5)
+    if batch.are_whole and method not in _SCALE_FREE and not is_median:
+        return place_of(batch.repeats(), q, method)
+    low = Share(q)
+    return Place(low, low) if method == "inverted_cdf" else Place(low, Share(q, exceeds=True), 0.5)
+
+
+def place_of(counts: IntOrArray, q: float | Array, method: str) -> Place:
     """The place of a quantile in spans with so many values. An empty span gets rank 0."""
+    if not isinstance(q, float):
+        return _places(counts, q, method)
     if isinstance(counts, int):
         return _place_in_one(counts, q, method)
     fewest, most = int(counts.min()), int(counts.max())
@@ -120,12 +163,12 @@ def place_of(counts: IntOrArray, q: float, method: str) -> Place:
 
 @lru_cache(maxsize=1024)
 def _place_in_one(count: int, q: float, method: str) -> Place:
-    low, high, fraction = _places(count, q, method)
+    low, _, fraction = _places(count, q, method)
     rank = int(low)
-    return Place(rank, int(high) if fraction else rank, float(fraction))
+    return Place(rank, rank + 1 if fraction else rank, float(fraction))
 
 
-def _places(counts: IntOrArray, q: float, method: str) -> Place:
+def _places(counts: IntOrArray, q: float | Array, method: str) -> Place:
     place = np.maximum(np.minimum(METHODS[method](counts, q), counts - 1), 0)
     low = place.astype(np.int64)
     fraction = place - low

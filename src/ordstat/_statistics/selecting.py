@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._engines.batch import Gaps
+from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import IntOrArray
+from ordstat._statistics.quantiles import Quantile
 from ordstat._statistics.statistic import Place, Statistic
 from ordstat._values.arguments import as_given, integers
-from ordstat._values.column import INT64, DType
+from ordstat._values.column import INT64, Array, DType, widest_type
+from ordstat._values.converting import Floors
 
 
 class Kth(Statistic):
@@ -18,7 +20,7 @@ class Kth(Statistic):
     needs = ("select",)
 
     def __init__(self, k: Any, *, position: bool = False) -> None:
-        self.k = k
+        self.k, self.title = k, "argkth" if position else "kth"
         self.parameters = integers(k, "k")
         self.gives = self.kernel_gives = "positions" if position else "values"
         self.key = self._key_of(position)
@@ -45,3 +47,25 @@ class Kth(Statistic):
         if np.count_nonzero(beyond):
             k = as_given(self.k, beyond.shape, int(beyond.argmax()))
             raise IndexError(f"k={k} is out of range for a span of {count} values")
+
+
+class FirstMaximum(Statistic):
+    """The position of the first of equal maxima, which is the lowest of them in rank."""
+
+    gives = "positions"
+    needs = ("select", "count_at_most", "select")
+    takes_weights = True
+    mirror = Quantile.extreme(highest=False, position=True)
+    key = "argmax"
+
+    def result_type(self, dtype: DType) -> DType:
+        return INT64
+
+    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+        highest, below = np.empty(batch.size, batch.dtype), np.empty(batch.size, INT64)
+        batch.values([batch.counts - 1], [highest])
+        yes = np.ones(batch.size, bool)
+        limits = Floors(highest.astype(widest_type(batch.dtype)), yes, ~yes, ~yes).strictly_below()
+        batch.count_at_most(limits.values, below)
+        batch.positions([below * ~limits.none], outs)
+        return [batch.counts == 0]

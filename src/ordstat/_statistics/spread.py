@@ -7,13 +7,19 @@ from typing import Any
 import numpy as np
 
 from ordstat._engines.batch import Batch, Gaps, interpolate
-from ordstat._statistics.quantiles import place_of
+from ordstat._statistics.quantiles import place_in
 from ordstat._statistics.statistic import Statistic
 from ordstat._statistics.sums import TooLargeError
-from ordstat._values.column import FLOAT64, INT64, UINT64, Array, DType, difference_type
+from ordstat._values.arguments import choice, finite_number
+from ordstat._values.column import FLOAT64, INT64, UINT64, Array, DType, Mask, difference_type
+
+NORMAL_MAD = 0.6744897501960817
+"""The MAD of a normal distribution, in standard deviations."""
 
 
 class _Spread(Statistic):
+    takes_weights = True
+
     def result_type(self, dtype: DType) -> DType:
         return difference_type(dtype)
 
@@ -22,10 +28,29 @@ class MedianAbsoluteDeviation(_Spread):
     needs = ("deviations",)
     key = "mad"
 
+    def __init__(self, scale: Any = 1.0) -> None:
+        is_normal = isinstance(scale, str) and choice(scale, "scale", ["normal"])
+        self.scale = NORMAL_MAD if is_normal else finite_number(scale, "scale")
+        if not self.scale:
+            raise ValueError(f"scale must be above 0, not {scale!r}")
+
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        with np.errstate(over="ignore"):
-            outs[0][:] = as_mad(batch.deviations(), batch.dtype)
-        return [batch.counts == 0]
+        deviations, empty = batch.deviations(), batch.counts == 0
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self.scale == 1:
+                outs[0][:] = as_mad(deviations, batch.dtype)
+                return [empty]
+            scaled = (deviations if batch.dtype.kind == "f" else deviations / 2) / self.scale
+            if batch.dtype.kind in "mM":
+                _require_fit(scaled >= 2**63, batch.gaps | empty, "a scaled MAD", outs[0])
+                scaled = scaled.astype(INT64)
+            outs[0][:] = scaled
+        return [empty]
+
+
+def _require_fit(too_large: Mask, gaps: Gaps, what: str, out: Array) -> None:
+    if (too_large & ~np.asarray(gaps)).any():
+        raise TooLargeError(f"{what} does not fit in {out.dtype}")
 
 
 def as_mad(deviations: Array, dtype: DType) -> Array:
@@ -40,7 +65,7 @@ class InterquartileRange(_Spread):
     key = "iqr"
 
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        first, third = (place_of(batch.counts, q, "linear") for q in (0.25, 0.75))
+        first, third = (place_in(batch, q, "linear") for q in (0.25, 0.75))
         found = [np.empty(batch.size, batch.dtype) for _ in range(4)]
         batch.values([first.low, first.high, third.low, third.high], found)
         if batch.dtype.kind in "biu":
@@ -55,8 +80,7 @@ class InterquartileRange(_Spread):
         empty = batch.counts == 0
         if is_time:
             ticks = np.subtract(high.view(INT64), low.view(INT64), out=outs[0].view(INT64))
-            if ((ticks < 0) & ~np.asarray(batch.gaps | empty)).any():
-                raise TooLargeError(f"an interquartile range does not fit in {outs[0].dtype}")
+            _require_fit(ticks < 0, batch.gaps | empty, "an interquartile range", outs[0])
         else:
             with np.errstate(over="ignore", invalid="ignore"):
                 outs[0][:] = np.where(high == low, 0, high - low)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,7 +11,9 @@ from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._engines.block import IntOrArray
 from ordstat._values.column import Array, DType, Mask
 
-Primitive: TypeAlias = Literal["select", "count_at_most", "rank_of_row", "deviations", "sums"]
+Primitive: TypeAlias = Literal[
+    "select", "count_at_most", "rank_of_row", "deviations", "sums", "means"
+]
 """The questions that a `Batch` answers. `select` stands for `values` and `positions`."""
 KernelGives: TypeAlias = Literal["values", "interpolated", "positions", "ranks", "percent ranks"]
 
@@ -25,6 +27,8 @@ class Statistic:
     make layers: several answers for every span, found in one pass.
     """
 
+    title = ""
+    """What the caller calls it."""
     gives: Literal["values", "positions", "counts", "ranks", "outliers"] = "values"
     needs: tuple[Primitive, ...] = ()
     """The questions that `answer` asks for one layer, with `select` once for each rank."""
@@ -40,6 +44,9 @@ class Statistic:
 
     It can if each answer lies at a `place`, which with `share` is then all that has to be written.
     """
+    takes_weights = False
+    mirror: Statistic | None = None
+    """A quicker statistic that gives the same answers on values in the opposite order."""
     key: Hashable = None
     """Statistics with one key have the same parameters, types and places, so they share a plan."""
 
@@ -55,12 +62,23 @@ class Statistic:
         """The parameters as `answer` takes them, for values of this type and time zone."""
         return self.parameters
 
+    def check_weights(self, *, are_whole: bool) -> None:
+        if not self.takes_weights:
+            raise ValueError(
+                f"{self.title} has no meaning with weights, which serve quantile, argquantile, "
+                "median, iqr, mad, mean, count and the extremes"
+            )
+
     def check_single(self, count: int) -> None:
         """Raise if it is a mistake to ask this of one single span with so many values."""
 
     def place(self, counts: IntOrArray, parameter: Any) -> tuple[Place, Gaps]:
         """Where one layer's answer lies in spans with so many values, and which of them lack it."""
         raise NotImplementedError
+
+    def place_in(self, batch: Batch, parameter: Any) -> tuple[Place, Gaps]:
+        """The same in a batch, whose values may have weights."""
+        return self.place(batch.counts, parameter)
 
     def share(self, parameter: Any) -> float:
         """By about how much that place rises with each further value, from 0 to 1."""
@@ -75,11 +93,11 @@ class Statistic:
 
         A layer's parameter is one scalar for all the spans, or an array with one for each.
         """
-        ranks: list[IntOrArray] = []
+        ranks: list[Any] = []
         found: list[Array] = []
         gaps, pending = [], []
         for parameter, out in zip(parameters, outs, strict=True):
-            place, lacking = self.place(batch.counts, parameter)
+            place, lacking = self.place_in(batch, parameter)
             gaps.append(lacking)
             is_final = self.kernel_gives != "interpolated" or (
                 place.is_one_rank() and out.dtype == batch.dtype
@@ -109,8 +127,9 @@ class Statistic:
 class Place(NamedTuple):
     """An answer lies `fraction` of the way from the value of rank `low` to that of `high`."""
 
-    low: IntOrArray
-    high: IntOrArray
+    low: Any
+    """One rank for all spans, an array of them, or with weights a `Share`."""
+    high: Any
     fraction: float | Array = 0.0
 
     def is_one_rank(self) -> bool:
@@ -127,6 +146,16 @@ class Result:
         self.are_indices = are_indices
         """Whether they are positions or counts, of which a single one is a Python int."""
 
+    def map(self, move: Callable[[Array], Array]) -> Result:
+        """With the answers and their gaps moved in the same way."""
+        gaps = None if self.gaps is None else move(self.gaps)
+        return Result(
+            move(self.values), gaps if gaps is not None and gaps.any() else None, self.are_indices
+        )
+
+    def layer(self, number: int) -> Result:
+        return self.map(lambda array: array[number, ...])
+
     def plain(self) -> Any:
         """As NumPy has them: an array, a masked array or, for one answer, a scalar."""
         if self.values.ndim:
@@ -134,3 +163,7 @@ class Result:
         if self.gaps is not None:
             return np.ma.masked
         return int(self.values) if self.are_indices else self.values[()]
+
+
+Named: TypeAlias = dict[str, tuple[Statistic, list[Result]]]
+"""For each name that `agg` was given, the statistic behind it, and its result for each column."""

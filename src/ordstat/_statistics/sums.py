@@ -8,7 +8,7 @@ import numpy as np
 
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import IntOrArray
-from ordstat._statistics.statistic import Statistic
+from ordstat._statistics.statistic import Primitive, Statistic
 from ordstat._values.arguments import integers, shares
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, DType, interpolated_type
 
@@ -25,7 +25,7 @@ class ExtremeSum(Statistic):
         self.parameters = integers(k, "k")
         if (self.parameters < 0).any():
             raise ValueError(f"k is a number of values, and cannot be {self.parameters.min()}")
-        self.largest = largest
+        self.largest, self.title = largest, "sum_largest" if largest else "sum_smallest"
         self.key = self._key_of()
 
     def result_type(self, dtype: DType) -> DType:
@@ -43,9 +43,31 @@ class ExtremeSum(Statistic):
         return [k > batch.counts for k in parameters]
 
 
-class TrimmedMean(Statistic):
+class Mean(Statistic):
+    needs: tuple[Primitive, ...] = ("means",)
+    takes_weights = True
+    key = "mean"
+
+    def result_type(self, dtype: DType) -> DType:
+        return interpolated_type(dtype)
+
+    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+        (out,) = outs
+        means = out if out.itemsize == 8 else np.empty(batch.size, FLOAT64)
+        gaps = self._find(batch, means)
+        if means is not out:
+            out[:] = means
+        return [gaps]
+
+    def _find(self, batch: Batch, means: Array) -> Gaps:
+        batch.means(means)
+        return batch.counts == 0
+
+
+class TrimmedMean(Mean):
+    title = key = "trimmed_mean"
     needs = ("sums",)
-    key = "trimmed mean"
+    takes_weights = False
 
     def __init__(self, lower: Any, upper: Any) -> None:
         self.lower = _share(lower, "lower")
@@ -55,18 +77,11 @@ class TrimmedMean(Statistic):
                 f"lower={self.lower} and upper={self.upper} must add up to less than 1"
             )
 
-    def result_type(self, dtype: DType) -> DType:
-        return interpolated_type(dtype)
-
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+    def _find(self, batch: Batch, means: Array) -> Gaps:
         first = _floor(self.lower * batch.counts)
         stop = batch.counts - _floor(self.upper * batch.counts)
-        (out,) = outs
-        means = out if out.itemsize == 8 else np.empty(batch.size, FLOAT64)
         batch.sums(first, stop, means, mean=True)
-        if means is not out:
-            out[:] = means
-        return [first >= stop]
+        return first >= stop
 
 
 def _share(given: Any, name: str) -> float:

@@ -7,11 +7,12 @@ import operator
 import reprlib
 from collections.abc import Collection
 from contextlib import suppress
+from numbers import Real
 from typing import Any, SupportsFloat
 
 import numpy as np
 
-from ordstat._values.column import Array, Column, Integers
+from ordstat._values.column import Array, Integers
 from ordstat._values.errors import about
 from ordstat._values.reading import is_lazy, read_column
 
@@ -58,6 +59,15 @@ def as_float(number: SupportsFloat) -> float:
         return math.inf
 
 
+def finite_number(value: Any, name: str) -> float:
+    """One number that is at least 0."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise about(TypeError(f"{name} must be a number, not {value!r}"), name)
+    if not 0 <= as_float(value) < math.inf:
+        raise about(ValueError(f"{name} must be finite and at least 0, not {value!r}"), name)
+    return float(value)
+
+
 def shares(given: Any, name: str) -> Array:
     """Numbers from 0 to 1."""
     if type(given) is float and 0 <= given <= 1:
@@ -102,12 +112,11 @@ def flag(value: Any, name: str) -> bool:
     return bool(value)
 
 
-def require_one_a_row(labels: Column | None, name: str, length: int) -> None:
+def require_one_a_row(shape: tuple[int, ...], name: str, length: int) -> None:
     """Refuse `by`, `at` or `groups` of the wrong shape."""
-    if labels is not None and labels.values.shape != (length,):
+    if shape != (length,):
         raise ValueError(
-            f"{name} must have one entry for each of the {length} rows, "
-            f"not the shape {labels.values.shape}"
+            f"{name} must have one entry for each of the {length} rows, not the shape {shape}"
         )
 
 

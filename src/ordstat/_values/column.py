@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import tzinfo
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -25,20 +26,45 @@ _NOT_A_TIME = -(2**63)
 class Column:
     """An array, and which of its entries are missing beyond its own NaN and NaT."""
 
-    __slots__ = ("mask", "values", "zone")
+    __slots__ = ("mask", "values", "weights", "zone")
 
     def __init__(
-        self, values: Array, mask: Array | None = None, zone: tzinfo | None = None
+        self,
+        values: Array,
+        mask: Array | None = None,
+        zone: tzinfo | None = None,
+        weights: Array | None = None,
     ) -> None:
         self.values = values
         self.mask = mask
         """Of the same shape, one byte an entry, nonzero where the entry is missing."""
         self.zone = zone
         """The time zone of times, which are then stored in UTC."""
+        self.weights = weights
+        """Of the same shape: uint64 for repetitions, or else float64."""
 
     def part(self, key: Any) -> Column:
         """The entries that a NumPy index picks."""
-        return Column(self.values[key], None if self.mask is None else self.mask[key], self.zone)
+        return self.map(lambda array: array[key])
+
+    def map(self, move: Callable[[Array], Array]) -> Column:
+        """With the values, the mask and the weights all moved in the same way."""
+        mask, weights = self.mask, self.weights
+        return Column(
+            move(self.values),
+            None if mask is None else move(mask),
+            self.zone,
+            None if weights is None else move(weights),
+        )
+
+    def mirrored(self) -> Column:
+        """With values of the same type in the opposite order."""
+        values = self.values
+        if values.dtype.kind in "mM":  # NaT is its own negative
+            values = np.negative(as_ticks(values)).view(in_native_order(values.dtype))
+        else:
+            values = -values if values.dtype.kind == "f" else ~values
+        return Column(np.asarray(values), self.mask, self.zone, self.weights)
 
     def missing(self) -> Mask:
         """Where entries are missing, for whatever reason."""

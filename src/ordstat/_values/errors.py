@@ -1,4 +1,4 @@
-"""Errors that say which arguments they are about, so that the command can name its flags."""
+"""The warning, and errors that know their arguments, so that the command can name its flags."""
 
 from __future__ import annotations
 
@@ -16,3 +16,9 @@ def about(error: Error, *arguments: str) -> Error:
 def arguments_of(error: Exception) -> tuple[str, ...]:
     """The arguments that `about` noted, if any."""
     return tuple(vars(error).get("arguments", ()))
+
+
+class AmbiguityWarning(UserWarning):
+    """A call works, but probably answers another question than the one that was meant."""
+
+    __module__ = "ordstat"

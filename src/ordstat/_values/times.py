@@ -16,7 +16,7 @@ _ISO = (
     r"(?(clock) ?(?P<offset>Z|UTC|[+-]\d\d(:?\d\d)?)?)"
 )
 _EPOCH, _SECOND = datetime(1970, 1, 1), timedelta(seconds=1)
-_FIRST_SECOND, _LAST_SECOND = (  # that Python's times reach in any zone
+FIRST_SECOND, LAST_SECOND = (  # that Python's times reach in any zone
     (day - _EPOCH) // _SECOND for day in (datetime(1, 1, 3), datetime(9999, 12, 29))
 )
 
@@ -109,7 +109,7 @@ def utc_offset(wall: int, zone: tzinfo, *, again: bool = False) -> int:
 
     Of a time that they show twice it is the first, unless `again`.
     """
-    shown = _EPOCH + min(max(wall, _FIRST_SECOND), _LAST_SECOND) * _SECOND
+    shown = _EPOCH + min(max(wall, FIRST_SECOND), LAST_SECOND) * _SECOND
     return (shown.replace(tzinfo=zone, fold=again).utcoffset() or timedelta()) // _SECOND
 
 

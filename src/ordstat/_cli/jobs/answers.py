@@ -7,7 +7,7 @@ from typing import Any, get_args
 import numpy as np
 
 from ordstat._cli.messages import InputError
-from ordstat._cli.syntax.stats import Stat
+from ordstat._statistics.names import Stat
 from ordstat._statistics.quantiles import PickingMethod
 from ordstat._values.errors import arguments_of
 
@@ -39,12 +39,7 @@ def given(**arguments: Any) -> dict[str, Any]:
 
 def ask(spans: Any, stats: list[Stat], method: str) -> list[Any]:
     """The answer to each statistic: values, or positions from 0 for ``at:``."""
-    together = [stat for stat in stats if stat.method == "quantile" and not stat.at]
-    quantiles = (
-        spans.quantile([s.arguments[0] for s in together], method=method) if together else []
-    )
-    known = dict(zip(together, quantiles, strict=True))
-    return [known[stat] if stat in known else _ask(spans, stat, method) for stat in stats]
+    return list(spans.agg([stat.name for stat in stats], method).values())
 
 
 def ask_one(span: Any, stats: list[Stat], method: str) -> list[Any]:
@@ -68,11 +63,5 @@ def _ask(spans: Any, stat: Stat, method: str) -> Any:
             *stat.arguments, method=method if method in get_args(PickingMethod) else "lower"
         )
     if stat.name == "at:max":
-        return _first_maximum(spans)
+        return spans.argmax()
     return getattr(spans, "argkth" if stat.at else stat.method)(*stat.arguments)
-
-
-def _first_maximum(spans: Any) -> Any:
-    """The first of equal maxima, like the first of equal minima. ``argkth(-1)`` is the last."""
-    below = spans.count_below(spans.kth(-1))
-    return spans.argkth(np.ma.filled(below, 0) if np.ndim(below) else below or 0)

@@ -16,10 +16,10 @@ from ordstat._cli.jobs.answers import ask, ask_one
 from ordstat._cli.reading.live import Arrival
 from ordstat._cli.syntax.moments import SECOND
 from ordstat._cli.syntax.numbers import EXACT_IN_FLOAT
-from ordstat._cli.syntax.stats import Stat
 from ordstat._cli.syntax.windows import Window
 from ordstat._spans.clock import PER_SECOND, read_time
 from ordstat._spans.trailing import Trailing
+from ordstat._statistics.names import Stat
 
 FEWEST_AT_ONCE = 16
 _REREAD_PER_ROW = 100  # reading so many of the window's rows again costs as much as one push

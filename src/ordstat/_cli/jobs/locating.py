@@ -81,9 +81,7 @@ def _between(
     in_order = slice(None, None, direction)
     timeline = Timeline(read_column(by, "by").part(in_order), groups and groups.part(in_order))
     rows = np.arange(data.height)[in_order][timeline.order.source()]
-    first_rows = rows[timeline.order.offsets[:-1]] if len(rows) else rows
-    # The timeline numbers only the groups that have a row in it.
-    present = np.zeros_like(first_rows) if data.groups is None else data.groups[first_rows]
+    present = timeline.labels
     ends = np.zeros((2, len(firsts), data.group_count), np.int64)
     for end, bounds, is_last in ((ends[0], firsts, False), (ends[1], lasts, True)):
         column = timeline.read(bounds, "a range").part((slice(None), None))

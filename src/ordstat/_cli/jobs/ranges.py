@@ -18,10 +18,11 @@ from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.columns import TimeNeed
 from ordstat._cli.syntax.moments import Moment
 from ordstat._cli.syntax.range_text import Range, parse_range
-from ordstat._cli.syntax.stats import Stat, refuse_rank
+from ordstat._cli.syntax.stats import refuse_rank
 from ordstat._cli.syntax.times import proven_order
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import write_table
+from ordstat._statistics.names import Stat
 
 
 def run(

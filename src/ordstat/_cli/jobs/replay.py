@@ -19,9 +19,10 @@ from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.columns import TimeColumns, TimeNeed
 from ordstat._cli.syntax.edits import Step, parse_edits
 from ordstat._cli.syntax.numbers import COMMA
-from ordstat._cli.syntax.stats import Stat, refuse_rank
+from ordstat._cli.syntax.stats import refuse_rank
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import from_cells, write_table
+from ordstat._statistics.names import Stat
 
 _STEPS_PER_REPORT = 5000
 

@@ -13,10 +13,10 @@ from ordstat._cli.messages import InputError, warn
 from ordstat._cli.reading.dataset import Dataset, to_numpy
 from ordstat._cli.syntax.columns import TimeNeed
 from ordstat._cli.syntax.moments import DAY, SECOND
-from ordstat._cli.syntax.stats import Stat
 from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.tables import to_series
+from ordstat._statistics.names import Stat
 from ordstat._values.durations import seconds_in
 from ordstat._values.errors import arguments_of
 

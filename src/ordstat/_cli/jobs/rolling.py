@@ -13,12 +13,12 @@ from ordstat._cli.jobs.answers import ask, given, in_flags
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.stats import Stat
 from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import write_table
 from ordstat._engines.block import to_array
 from ordstat._rolling import answered_rows
+from ordstat._statistics.names import Stat
 
 _NOT_FOR_EXPANDING = ("center", "closed", "duplicates", "edges", "cval")
 

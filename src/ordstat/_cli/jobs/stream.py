@@ -15,10 +15,10 @@ from ordstat._cli.settings import Settings
 from ordstat._cli.syntax.columns import TimeNeed
 from ordstat._cli.syntax.moments import Moment, to_utc
 from ordstat._cli.syntax.numbers import INT64
-from ordstat._cli.syntax.stats import Stat
 from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.live import LiveWriter
+from ordstat._statistics.names import Stat
 
 Labels = tuple[str, ...]
 

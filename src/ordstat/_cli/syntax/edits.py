@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from ordstat._cli.messages import InputError, quoted
 from ordstat._cli.syntax.range_text import Range, parse_range
-from ordstat._cli.syntax.stats import Stat, parse_stats, refuse_rank
+from ordstat._cli.syntax.stats import parse_stats, refuse_rank
+from ordstat._statistics.names import Stat
 
 FORMS = {
     "set": "set ROW VALUE",

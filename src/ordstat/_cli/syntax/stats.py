@@ -1,51 +1,9 @@
-"""The ``--stat`` vocabulary."""
+"""The ``--stat`` flag."""
 
-import difflib
 import re
-from dataclasses import dataclass, replace
-from fractions import Fraction
 
 from ordstat._cli.messages import InputError, quoted, warn
-
-VOCABULARY = (
-    "count, min, max, median, mean, iqr, mad, rank, p99.9, k3, k-3, trim10, trim5:20, at:STAT"
-)
-_NUMBER = r"[0-9]{1,20}(?:\.[0-9]{1,20})?|\.[0-9]{1,20}"
-_SHARE = rf"[0-9]{{1,9}}/[1-9][0-9]{{0,8}}|{_NUMBER}"
-_TRIMMED = re.compile(rf"(?:trim(?:med)?(?:[-_]?mean)?|tmean)[-_:=]?({_SHARE})%?(?::({_SHARE})%?)?")
-
-
-@dataclass(frozen=True)
-class Stat:
-    """One statistic, as the library's method and its arguments."""
-
-    name: str
-    method: str
-    arguments: tuple[float, ...] = ()
-    at: bool = False  # wants the element's row, not its value
-
-    @property
-    def is_level(self) -> bool:
-        """Whether the answer lies among the values, as a median does and a count does not."""
-        return self.method in ("kth", "quantile", "trimmed_mean") and not self.at
-
-    @property
-    def share(self) -> float | None:
-        """The share of the values below the answer, where that is fixed."""
-        ends = {"min": 0.0, "max": 1.0}
-        return self.arguments[0] if self.method == "quantile" else ends.get(self.name)
-
-
-_NAMED = {
-    "count": Stat("count", "count"),
-    "min": Stat("min", "kth", (0,)),
-    "max": Stat("max", "kth", (-1,)),
-    "median": Stat("median", "quantile", (0.5,)),
-    "mean": Stat("mean", "trimmed_mean", (0.0, 0.0)),
-    "iqr": Stat("iqr", "iqr"),
-    "mad": Stat("mad", "mad"),
-    "rank": Stat("rank", "rank"),
-}
+from ordstat._statistics.names import VOCABULARY, Stat, parse_stat
 
 
 def parse_stats(text: str) -> list[Stat]:
@@ -57,50 +15,16 @@ def parse_stats(text: str) -> list[Stat]:
     words = text.lower().replace(",", " ").split()
     if not words:
         raise InputError(f"no statistic is named; choose from {VOCABULARY}")
-    return [_parse_stat(word) for word in dict.fromkeys(words)]
+    try:
+        stats = [parse_stat(word, quoted) for word in dict.fromkeys(words)]
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    for name, method, shares, _ in stats:
+        if method == "trimmed_mean" and 0 < max(shares) < 0.01 and not re.search("[%/]", name):
+            warn(f"{quoted(name)} cuts less than 1%; a tenth from each end is trim10")
+    return stats
 
 
 def refuse_rank(stats: list[Stat]) -> None:
     if any(stat.method == "rank" for stat in stats):
         raise InputError("rank is a row's place in its own window, so a range has none")
-
-
-def _parse_stat(word: str) -> Stat:
-    stat = _parse_value(word.removeprefix("at:"))
-    if not word.startswith("at:"):
-        return stat
-    if stat.method not in ("kth", "quantile"):
-        raise InputError(
-            f"{quoted(word)}: {stat.name} is no single element; "
-            "at: goes with min, max, median, p99, k3 and the like"
-        )
-    return replace(stat, name=word, at=True)
-
-
-def _parse_value(word: str) -> Stat:
-    if word in _NAMED:
-        return _NAMED[word]
-    if match := re.fullmatch(rf"p({_NUMBER})", word):
-        if Fraction(match[1]) > 100:
-            raise InputError(f"{quoted(word)}: percentiles go from p0 to p100, as in p99.9")
-        return Stat(word, "quantile", (float(Fraction(match[1]) / 100),))
-    if match := re.fullmatch(r"k(-?[0-9]{1,18})", word):
-        k = int(match[1])
-        if k == 0:
-            raise InputError(f"{quoted(word)}: k1 is the smallest value and k-1 the largest")
-        return Stat(word, "kth", (k - 1 if k > 0 else k,))
-    if match := _TRIMMED.fullmatch(word):
-        lower, upper = _share(match[1]), _share(match[2] or match[1])
-        if float(lower) + float(upper) >= 1:
-            raise InputError(f"{quoted(word)} cuts every value away")
-        if 0 < max(lower, upper) < Fraction(1, 100) and not re.search("[%/]", word):
-            warn(f"{quoted(word)} cuts less than 1%; a tenth from each end is trim10")
-        return Stat(word, "trimmed_mean", (float(lower), float(upper)))
-    near = difflib.get_close_matches(word[:40], _NAMED, n=1)
-    hint = f"did you mean {near[0]}? Choose" if near else "choose"
-    raise InputError(f"{quoted(word)} is not a statistic; {hint} from {VOCABULARY}")
-
-
-def _share(text: str) -> Fraction:
-    """A fraction such as 2/3, or else a percentage."""
-    return Fraction(text) if "/" in text else Fraction(text) / 100

@@ -23,7 +23,15 @@ class Reader(Protocol):
         """One of its columns, sharing memory where that is possible."""
 
     def read_groups(self, given: Any, numbered: Numbering) -> Column | None:
-        """The same for labels, of which only equality matters: text may become numbers."""
+        """Numbers that are equal where the labels are, unless these are numbers or times."""
+
+    def keep_labels(self, given: Any) -> Any:
+        """One of its columns, in a form that `take` and `rank_labels` accept."""
+
+    def take(self, labels: Any, rows: Integers) -> Any: ...
+
+    def rank_labels(self, labels: Any) -> Integers:
+        """Numbers from 0 in the order of distinct labels, which for categories is their own."""
 
 
 @lru_cache(maxsize=256)

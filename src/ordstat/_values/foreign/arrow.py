@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
 
-from ordstat._values.column import Array, Column, DType, Mask
+from ordstat._values.column import Array, Column, DType, Integers, Mask
 from ordstat._values.foreign import Numbering, refuse_frame
 from ordstat._values.reading import read_column
 from ordstat._values.zones import zone_named
@@ -42,7 +42,33 @@ def read_groups(given: Any, numbered: Numbering) -> Column | None:
         return None
     array = _whole(given)
     is_text = pa.types.is_string(array.type) or pa.types.is_large_string(array.type)
-    return read(array.dictionary_encode().indices if is_text else array, "groups")
+    if is_text or _has_own_order(given):
+        return read(array.dictionary_encode().indices, "groups")
+    return None
+
+
+def keep_labels(given: Any) -> Any:
+    if not isinstance(given, COLUMNS):
+        return None
+    if pa.types.is_dictionary(given.type):
+        return given if isinstance(given, pa.Array) else given.combine_chunks()
+    is_view = pa.types.is_string_view(given.type)  # which Arrow cannot take rows of
+    return _whole(given.cast(pa.large_string()) if is_view else given)
+
+
+def take(labels: Any, rows: Integers) -> Any:
+    return labels.take(rows)
+
+
+def rank_labels(labels: Any) -> Integers:
+    import pyarrow.compute as pc  # type: ignore[import-untyped]  # slow to import
+
+    order = pc.sort_indices(labels.indices if _has_own_order(labels) else _whole(labels))
+    return np.argsort(order.to_numpy())
+
+
+def _has_own_order(labels: Any) -> bool:
+    return bool(pa.types.is_dictionary(labels.type) and labels.type.ordered)
 
 
 def zone_of(arrow_type: Any) -> tzinfo | None:
@@ -54,7 +80,7 @@ def _whole(given: Any) -> Any:
     if pa.types.is_dictionary(given.type):
         given = given.cast(given.type.value_type)
     if pa.types.is_run_end_encoded(given.type):
-        import pyarrow.compute as pc  # type: ignore[import-untyped]  # slow to import
+        import pyarrow.compute as pc  # slow to import
 
         given = pc.run_end_decode(given)
     if isinstance(given, pa.Array):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from ordstat._values.column import Column
+from ordstat._values.column import Column, Integers
 from ordstat._values.foreign import Numbering, refuse_frame
 from ordstat._values.reading import read_column
 from ordstat._values.zones import standard_zone
@@ -56,10 +56,29 @@ def read_groups(given: Any, numbered: Numbering) -> Column | None:
     return Column(codes, codes < 0)
 
 
+def keep_labels(given: Any) -> Any:
+    return given if isinstance(given, COLUMNS) else None
+
+
+def take(labels: Any, rows: Integers) -> Any:
+    if isinstance(labels, pd.Series):  # without the work of taking its index too
+        return pd.Series(labels.array.take(rows), dtype=labels.dtype)
+    return labels.take(rows)
+
+
+def rank_labels(labels: Any) -> Integers:
+    return np.asarray(pd.Index(labels).factorize(sort=True)[0], np.int64)
+
+
+def time_level(index: Any) -> int | None:
+    """The one level of an index that has times."""
+    levels = [level for level in range(index.nlevels) if _is_time(index, level)]
+    return levels[0] if len(levels) == 1 else None
+
+
 def times_in(index: Any) -> Column | None:
-    """An index's times, or those of its one level that has any."""
-    levels = [index.get_level_values(i) for i in range(index.nlevels) if _is_time(index, i)]
-    return read(levels[0], "the index") if len(levels) == 1 else None
+    level = time_level(index)
+    return None if level is None else read(index.get_level_values(level), "the index")
 
 
 def _is_time(index: Any, level: int) -> bool:

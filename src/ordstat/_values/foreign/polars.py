@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ordstat._values.column import Column
+from ordstat._values.column import Column, Integers
 from ordstat._values.foreign import Numbering, refuse_frame
 from ordstat._values.reading import read_column
 from ordstat._values.zones import zone_named
@@ -47,7 +47,19 @@ def read_groups(given: Any, numbered: Numbering) -> Column | None:
     if given.dtype == pl.String or given.dtype == pl.Struct:
         return read(given.rank("dense"), "groups")
     is_coded = isinstance(given.dtype, pl.Categorical | pl.Enum)
-    return read(given.to_physical() if is_coded else given, "groups")
+    return read(given.to_physical(), "groups") if is_coded else None
+
+
+def keep_labels(given: Any) -> Any:
+    return given if isinstance(given, pl.Series) and given.dtype != pl.Object else None
+
+
+def take(labels: Any, rows: Integers) -> Any:
+    return labels.gather(rows)
+
+
+def rank_labels(labels: Any) -> Integers:
+    return np.argsort(labels.arg_sort().to_numpy())
 
 
 def zone_of(dtype: Any) -> tzinfo | None:

@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from ordstat._values.column import Column
-from ordstat._values.foreign import Numbering, pandas
+from ordstat._values.foreign import pandas
 from ordstat._values.reading import read_column
 
 
@@ -18,8 +18,9 @@ def read(given: Any, name: str) -> Column | None:
     return read_column(_data(given), name) if isinstance(given, xr.DataArray) else None
 
 
-def read_groups(given: Any, numbered: Numbering) -> Column | None:
-    return pandas.read_groups(_data(given), numbered) if isinstance(given, xr.DataArray) else None
+def keep_labels(given: Any) -> Any:
+    """Those of pandas, if NumPy's would lose something. Keys are never left to xarray itself."""
+    return pandas.keep_labels(_data(given)) if isinstance(given, xr.DataArray) else None
 
 
 def _data(array: xr.DataArray) -> Any:

@@ -1,0 +1,124 @@
+// Finds the keys of some ranks by partitioning, a vector at a time and with no branch on a key.
+//
+// Only the parts that hold a wanted rank are partitioned again. A part of a few keys is set aside
+// as a leaf, and the leaves of many searches are sorted together, one in each lane.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "lanes/short_spans.hpp"
+
+namespace ordstat {
+
+template <class K>
+class Quickselect {
+ public:
+  static constexpr int64_t slack = max_short_span;  // what is read beyond the last key
+
+  struct Wanted {
+    int64_t rank;
+    K* answer;
+  };
+
+  // The ranks rise, and count from `first`. Both arrays are overwritten, and are free again at
+  // once. The answers are complete only after `finish`.
+  void find(K* keys, K* spare, int64_t size, std::span<const Wanted> wanted, int64_t first = 0,
+            int patience = 64) {
+    while (size > max_short_span) {
+      pacer_.spend(size / 4);
+      if (!patience--) {  // only keys that were arranged against the sample come here
+        std::sort(keys, keys + size);
+        for (const Wanted& each : wanted) *each.answer = keys[each.rank - first];
+        return;
+      }
+      const K pivot =
+          pivot_for(keys, size, wanted.front().rank - first, wanted.back().rank - first);
+      int64_t lows = partition(keys, size, pivot, spare);
+      const bool is_lowest = !lows;  // then the low part is to be all that equals it
+      if (is_lowest) lows = pivot == top<K> ? size : partition(keys, size, K(pivot + 1), spare);
+      std::swap(keys, spare);
+
+      size_t below = 0;
+      for (const Wanted& each : wanted) below += each.rank - first < lows;
+      if (is_lowest) {
+        for (const Wanted& each : wanted.first(below)) *each.answer = pivot;
+        if (below == wanted.size()) return;
+      } else if (below == wanted.size()) {
+        size = lows;
+        continue;
+      } else if (below) {
+        find(keys, spare, lows, wanted.first(below), first, patience);
+      }
+      keys += lows, spare += lows, size -= lows, first += lows;
+      wanted = wanted.subspan(below);
+    }
+    std::memcpy(leaves_ + leaf_count_ * max_short_span, keys, max_short_span * sizeof(K));
+    for (const Wanted& each : wanted)
+      waiting_.push_back({int32_t(each.rank - first), leaf_count_, each.answer});
+    stops_[leaf_count_] = leaf_count_ * max_short_span + size;
+    if (++leaf_count_ == most_leaves) finish();
+  }
+
+  void finish() {
+    if (!leaf_count_) return;
+    sorted_.sort(leaves_, {{nullptr, 0, max_short_span}, {stops_}, leaf_count_});
+    for (const Waiting& each : waiting_) *each.answer = sorted_.rows[each.rank][each.leaf];
+    waiting_.clear();
+    leaf_count_ = 0;
+  }
+
+ private:
+  using V = Vec<K>;
+  static constexpr int most_leaves = SortedSpans<K>::most;
+
+  struct Waiting {
+    int32_t rank, leaf;
+    K* answer;
+  };
+
+  // A key that should lie just beside the wanted ranks, toward the middle.
+  ORDSTAT_INLINE static K pivot_for(const K* keys, int64_t size, int64_t lowest, int64_t highest) {
+    constexpr int count = 7;
+    static constexpr auto pairs = comparator_table<count>();
+    K sample[count];
+    unrolled<count>([&](int i) { sample[i] = keys[size * (5 + 9 * i + i * i % 3) >> 6]; });
+    unrolled<comparators(count)>([&](int i) {
+      K &low = sample[pairs[i][0]], &high = sample[pairs[i][1]];
+      high = greater(std::exchange(low, lesser(low, high)), high);
+    });
+    const int64_t near_start = (highest * 4 < size) + (highest * 8 < size),
+                  near_end = (lowest * 4 > 3 * size) + (lowest * 8 > 7 * size);
+    return sample[count / 2 - near_start + near_end];
+  }
+
+  // Writes the keys under the pivot to the start of `to` and the others to its end, and counts the
+  // former. A whole vector is stored at both ends, and what does not belong is overwritten later.
+  ORDSTAT_INLINE static int64_t partition(const K* from, int64_t size, K pivot, K* to) {
+    const V pivots = broadcast(pivot);
+    const int odd = int(size % V::lanes);
+    const V first = V::load(from);
+    const uint32_t beyond = (1u << V::lanes) - (1u << odd), under = less(first, pivots) & ~beyond;
+    marked_first(first, under).store(to);
+    marked_first(first, under | beyond).store(to + size - V::lanes);
+    K *low = to + std::popcount(under), *high = low + size - odd - V::lanes;
+    for (int64_t i = odd; i < size; i += V::lanes) {
+      const V keys = V::load(from + i);
+      const uint32_t marks = less(keys, pivots);
+      const V parted = marked_first(keys, marks);
+      parted.store(low), parted.store(high);
+      const int count = std::popcount(marks);
+      low += count, high += count - V::lanes;
+    }
+    return low - to;
+  }
+
+  K leaves_[(most_leaves + 1) * max_short_span] = {};
+  int64_t stops_[most_leaves];
+  int32_t leaf_count_ = 0;
+  std::vector<Waiting> waiting_;
+  SortedSpans<K> sorted_;
+  Pacer pacer_;
+};
+
+}  // namespace ordstat

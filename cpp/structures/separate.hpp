@@ -1,0 +1,218 @@
+// Selects in each span on its own, for spans that share few rows: groups, bins and whole series.
+//
+// A span's values become keys, with `top` for the missing, and quickselect finds the wanted ones.
+// Of a long span, only a band of keys around each answer is copied. A sample guesses the bands, and
+// a wrong guess costs only time. A position is found afterwards, by counting the equal values.
+#pragma once
+
+#include <cmath>
+
+#include "base/tuning.hpp"
+#include "sort/quickselect.hpp"
+#include "sort/sample.hpp"
+
+namespace ordstat {
+
+// Like `key_of`, but in 32 bits for values that have no more.
+template <class T>
+LaneIndex<T> lane_key(T value) {
+  if constexpr (sizeof(T) == 8) {
+    return key_of(value);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    const int32_t bits = std::bit_cast<int32_t>(value), sign = bits >> 31;
+    return ((bits & top<int32_t>)^sign) - sign;
+  } else {
+    return int32_t(value) ^ (std::is_same_v<T, uint32_t> ? bottom<int32_t> : 0);
+  }
+}
+
+template <class T, class K>
+T value_with_key(K key) {
+  if constexpr (std::is_floating_point_v<T>)
+    return key < 0 ? -std::bit_cast<T>(0 - std::make_unsigned_t<K>(key)) : std::bit_cast<T>(key);
+  else return T(std::is_unsigned_v<T> && sizeof(T) == sizeof(K) ? key ^ bottom<K> : key);
+}
+
+// The position of the value of a rank, given its key; or -1.
+ORDSTAT_LOOP inline int64_t position_of(const Series span, int64_t rank, Key wanted) {
+  span.scan(0, span.size, [&](int64_t, Key key, bool absent) { rank -= !absent & (key < wanted); });
+  for (int64_t first = 0; first < span.size; first += 64) {
+    uint64_t equal = 0;
+    span.scan(first, lesser(span.size, first + 64), [&](int64_t i, Key key, bool absent) {
+      equal |= uint64_t(!absent & (key == wanted)) << (i - first);
+    });
+    if (uint64_t(rank) < uint64_t(std::popcount(equal)))
+      return first + select_bit(equal, int(rank));
+    rank -= std::popcount(equal);
+  }
+  return -1;
+}
+
+template <class K>
+class SeparateSelector {
+ public:
+  explicit SeparateSelector(const Tuning& tuning) : tuning_(tuning) {}
+
+  void select(const Series& series, Flags flags, const Spans& spans, const Selections& selections) {
+    const int64_t piece = std::max<int64_t>(1, 4096 / selections.size());  // answers in cache
+    std::vector<K> answers(selections.size() * piece);
+    for (int64_t first = 0; first < spans.size; first += piece) {
+      const Spans some = spans.part(first, std::min(spans.size, first + piece));
+      const Selections theirs = from(selections, first);
+      for (int64_t i = 0; i < some.size; ++i)
+        find(series.slice(some.starts[i], some.stops[i]), theirs, i, &answers[i], piece);
+      quickselect_.finish();
+      for (size_t j = 0; j < theirs.size(); ++j)
+        write(series, flags, some, theirs[j], &answers[j * piece]);
+    }
+  }
+
+ private:
+  using Wanted = typename Quickselect<K>::Wanted;
+  using V = Vec<K>;
+  static constexpr int64_t slack = Quickselect<K>::slack, most_bands = 8;
+
+  // The keys strictly between two, and how many of all are under each and are not above it.
+  struct Band {
+    std::span<const Wanted> wanted;
+    K low = bottom<K>, high = top<K>;
+    RowRank of_low = {}, of_high = {};
+    std::vector<K> inside = {};
+  };
+
+  void find(const Series& span, const Selections& selections, int64_t i, K* answers,
+            int64_t apart) {
+    wanted_.clear();
+    for (const Selection& selection : selections) {
+      if (uint64_t(selection.ranks[i]) < uint64_t(span.size))
+        wanted_.push_back({selection.ranks[i], answers});
+      answers += apart;
+    }
+    if (wanted_.empty()) return;
+    if (!std::ranges::is_sorted(wanted_, {}, &Wanted::rank))
+      std::ranges::sort(wanted_, {}, &Wanted::rank);
+    if (span.size > tuning_.copied_span && find_in_bands(span)) return;
+    K* keys = keys_.reserve(span.size + slack);
+    interruptibly(span.size,
+                  [&](int64_t begin, int64_t end) { read(span, begin, end, keys + begin); });
+    quickselect_.find(keys, spare_.reserve(span.size + slack), span.size, wanted_);
+    pacer_.spend(span.size);
+  }
+
+  ORDSTAT_LOOP static void read(const Series span, int64_t begin, int64_t end, K* __restrict keys) {
+    span.scan_values(begin, end, [=](int64_t i, auto value, bool absent) {
+      if constexpr (std::is_same_v<LaneIndex<decltype(value)>, K>)
+        keys[i - begin] = absent ? top<K> : lane_key(value);
+    });
+  }
+
+  // Returns false if the bands would be too many, or one has missed its ranks.
+  bool find_in_bands(const Series& span) {
+    std::vector<Band> bands = guess_bands(span);
+    if (std::ssize(bands) > most_bands) return false;
+    constexpr int64_t piece = 1024;
+    K keys[piece + V::lanes], inside[piece + V::lanes];
+    for (int64_t first = 0; first < span.size; first += piece) {
+      const int64_t size = lesser(piece, span.size - first);
+      read(span, first, first + size, keys);
+      std::fill_n(keys + size, V::lanes, top<K>);
+      for (Band& band : bands)
+        band.inside.insert(band.inside.end(), inside, sift(keys, size, band, inside));
+      pacer_.spend(size);
+    }
+    for (Band& band : bands) {
+      std::span<const Wanted> rest = band.wanted;
+      if (rest.front().rank < band.of_low.below || rest.back().rank >= band.of_high.through)
+        return quickselect_.finish(), false;
+      for (; !rest.empty() && rest.front().rank < band.of_low.through; rest = rest.subspan(1))
+        *rest.front().answer = band.low;
+      for (; !rest.empty() && rest.back().rank >= band.of_high.below;
+           rest = rest.first(rest.size() - 1))
+        *rest.back().answer = band.high;
+      if (rest.empty()) continue;
+      const int64_t size = band.inside.size();
+      band.inside.resize(size + slack);
+      quickselect_.find(band.inside.data(), spare_.reserve(size + slack), size, rest,
+                        band.of_low.through);
+    }
+    return true;
+  }
+
+  // Ranks whose bands would overlap share one. A band that reaches an end of the sample is open.
+  std::vector<Band> guess_bands(const Series& span) {
+    const int64_t size = std::clamp<int64_t>(span.size / 32, 1, 8192);
+    const auto end_of_band = [&](int64_t rank, int side) {
+      const double share = double(rank) / double(span.size);
+      const double margin = tuning_.band_sigmas * (2 * std::sqrt(size * share * (1 - share)) + 2);
+      return int64_t(std::floor(share * size + side * margin));
+    };
+    std::vector<Band> bands;
+    bands.reserve(wanted_.size());
+    std::vector<Wanted> ends;
+    for (size_t first = 0, stop; first < wanted_.size(); first = stop) {
+      int64_t high = end_of_band(wanted_[first].rank, 1);
+      for (stop = first + 1; stop < wanted_.size() && end_of_band(wanted_[stop].rank, -1) <= high;)
+        high = greater(high, end_of_band(wanted_[stop++].rank, 1));
+      Band& band = bands.emplace_back(Band{{&wanted_[first], stop - first}});
+      if (const int64_t low = end_of_band(wanted_[first].rank, -1); low >= 0)
+        ends.push_back({low, &band.low});
+      if (high < size) ends.push_back({high, &band.high});
+    }
+    K* sample = keys_.reserve(size + slack);
+    for (int64_t i = 0; i < size; ++i) {
+      const int64_t at = sampled_position(i, size, span.size);
+      read(span, at, at + 1, sample + i);
+    }
+    if (!ends.empty()) quickselect_.find(sample, spare_.reserve(size + slack), size, ends);
+    quickselect_.finish();
+    return bands;
+  }
+
+  // Counts some keys, copies those inside the band, and returns the end of the copy.
+  ORDSTAT_LOOP static K* sift(const K* keys, int64_t size, Band& band, K* inside) {
+    const V low = broadcast(band.low), high = broadcast(band.high);
+    RowRank of_low = band.of_low, of_high = band.of_high;
+    for (int64_t i = 0; i < size; i += V::lanes) {
+      const V some = V::load(keys + i);
+      const uint32_t over_low = less(low, some), under_high = less(some, high);
+      of_low.below += std::popcount(less(some, low));
+      of_low.through += V::lanes - std::popcount(over_low);
+      of_high.below += std::popcount(under_high);
+      of_high.through += V::lanes - std::popcount(less(high, some));
+      marked_first(some, over_low & under_high).store(inside);
+      inside += std::popcount(over_low & under_high);
+    }
+    band.of_low = of_low, band.of_high = of_high;
+    return inside;
+  }
+
+  // A key does not say which zero it stands for, so that is looked up as a position is.
+  void write(const Series& series, Flags flags, const Spans& spans, const Selection& selection,
+             const K* keys) {
+    series.typed([&]<class T>(const T*) {
+      if constexpr (std::is_same_v<LaneIndex<T>, K>) {
+        for (int64_t i = 0; i < spans.size; ++i) {
+          const T value = value_with_key<T>(keys[i]);
+          if (selection.item_size && (keys[i] || !flags.has_negative_zero)) {
+            static_cast<T*>(selection.out)[i] = value;
+            continue;
+          }
+          const Series span = series.slice(spans.starts[i], spans.stops[i]);
+          const int64_t rank = selection.ranks[i];
+          const int64_t at = rank < 0 ? -1 : position_of(span, rank, key_of(value));
+          if (at < 0) selection.lacking(i);
+          else selection.found(i, spans.starts[i] + at);
+          pacer_.spend(span.size);
+        }
+      }
+    });
+  }
+
+  Tuning tuning_;
+  Quickselect<K> quickselect_;
+  std::vector<Wanted> wanted_;
+  Buffer<K> keys_, spare_;
+  Pacer pacer_;
+};
+
+}  // namespace ordstat

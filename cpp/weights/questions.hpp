@@ -1,0 +1,113 @@
+// Quantiles and the MAD of weighted spans. A value of weight w stands for w units, laid end to end
+// in the order of the values, and each question is written once against a span that has:
+//
+//   total()                        how many units it has
+//   rank_at(unit, mark)            the rank of the value that has this unit, counted from 0
+//   weight_below(rank, mark)       how many units come before that rank
+//   position(rank), key(rank)      of a rank
+//
+// Ranks are those of the whole structure, so not each is in the span. A structure may keep a few
+// marks, so that a question near the last one with the same mark is quick.
+#pragma once
+
+#include "questions/deviation.hpp"
+#include "weights/amount.hpp"
+
+namespace ordstat {
+
+// The whole part of a number of units, and whether that is all of it.
+template <class A>
+struct Units {
+  A whole;
+  bool is_whole;
+};
+
+// q of a total that is not 0. Whether it is rounded depends on the total alone, not on its unit.
+template <int Words, class A = Amount<Words>>
+ORDSTAT_INLINE Units<A> share_of(Amount<Words> total, double q) {
+  if (q == 0.5) return {total >> 1, total.word[0] % 2 == 0};
+  const int zeros = total.trailing_zeros();
+  if (const A odd = total >> zeros; odd < A{{uint64_t(1) << 53}}) {  // a double, so as in NumPy
+    Binary product = Binary::of_double(std::bit_cast<uint64_t>(q * double(int64_t(odd.word[0]))));
+    product.exponent += zeros;
+    return {A::of(product),
+            !product.mantissa || product.exponent + std::countr_zero(product.mantissa) >= 0};
+  }
+  constexpr uint32_t billion = 1'000'000'000;
+  const Amount<Words + 1> wide = total.template resized<Words + 1>();
+  if (const int64_t decimals = int64_t(q * billion + 0.5); double(decimals) / billion == q) {
+    Amount<Words + 1> product = wide * decimals;
+    const bool is_whole = !product.template divide<billion>();
+    return {product.template resized<Words>(), is_whole};
+  }
+  const Binary factor = Binary::of_double(std::bit_cast<uint64_t>(q));
+  const Amount<Words + 1> product = wide * factor.mantissa;
+  return {(product >> -factor.exponent).template resized<Words>(),
+          product.trailing_zeros() >= -factor.exponent};
+}
+
+// Asks for a position in each span: that of a repeat of whole weights, or of the first value at
+// which the weight so far reaches a share of the total, or exceeds it. -1 stands for none.
+struct WeightedSelection {
+  enum class Kind { repeat, reaches, exceeds } kind;
+  IntSequence repeats;
+  const double* shares;
+  int64_t share_step;  // 0 if all the spans have the same
+  int64_t* out;
+
+  // Whether it lies right beside the one before, so that one mark serves both.
+  bool follows(const WeightedSelection& before, int64_t span) const {
+    if (kind != Kind::repeat) return kind == Kind::exceeds;
+    return before.kind == kind && uint64_t(repeats[span]) - uint64_t(before.repeats[span]) <= 1;
+  }
+
+  template <class Span>
+  ORDSTAT_INLINE void answer(int64_t i, Span& span) const {
+    using A = decltype(span.total());
+    const A total = span.total(), one{{1}};
+    out[i] = -1;
+    if (total == A{}) return;
+    A unit;
+    if (kind == Kind::repeat) {
+      unit = A{{uint64_t(repeats[i])}};
+    } else {
+      const double q = shares[i * share_step];
+      const auto [whole, is_whole] = share_of(total, q > 0 ? lesser(q, 1.0) : 0);
+      unit = whole - one.kept_if(is_whole & (kind == Kind::reaches) & (whole != A{}));
+    }
+    out[i] = span.position(span.rank_at(unit < total ? unit : total - one, 0));
+  }
+};
+
+// As `deviation` in questions/deviation.hpp. The n units nearest to the median are neighbours, so
+// the n-th distance is the least, over all runs of n, of the greater of the two at its ends.
+// `start` carries the rank at which the best run began from one span to the next.
+template <class Distances, class Span>
+typename Distances::Distance weighted_deviation(Span& span, int64_t& start) {
+  using A = decltype(span.total());
+  using Distance = typename Distances::Distance;
+  const A total = span.total();
+  if (total == A{}) return 0;
+  const A lower_half = (total - A{{1}}) >> 1, upper_half = total >> 1;
+  const int64_t low = span.rank_at(lower_half, 0), high = span.rank_at(upper_half, 0);
+  const auto value = [&](int64_t rank) { return Distances::value_of(span.key(rank)); };
+  const auto distances =
+      low == high ? Distances::around(value(low)) : Distances::around(value(low), value(high));
+  const auto left = [&](int64_t rank) { return rank <= low ? distances.to(value(rank)) : 0; };
+  const auto of_rank = [&](A rank_of_distance) {
+    constexpr Distance none = top<Distance>;
+    const auto right = [&](int64_t first) -> Distance {
+      const A last = span.weight_below(first, 1) + rank_of_distance;
+      if (!(last < total)) return none;
+      const int64_t rank = span.rank_at(last, 2);
+      return rank >= high ? distances.to(value(rank)) : 0;
+    };
+    start = first_near(start, 0, low + 1, [&](int64_t rank) { return left(rank) <= right(rank); });
+    return lesser(right(start), start ? left(start - 1) : none);
+  };
+  const Distance near = of_rank(lower_half);
+  const Distance far = lower_half == upper_half ? near : of_rank(upper_half);
+  return distances.middle(near, far);
+}
+
+}  // namespace ordstat

@@ -1,0 +1,181 @@
+// Weighted spans that slide: a window moves through a sorted tile, and marks follow its answers.
+//
+// A mark walks from one member of the window to the next. To keep a long walk short, the weight of
+// each word of 64 ranks is kept too, and that of each 32 words, and so on up.
+// Invariant: a mark's `below` is the weight of the window's ranks under its `rank`.
+#pragma once
+
+#include "structures/sliding.hpp"
+#include "weights/amount.hpp"
+
+namespace ordstat {
+
+template <class A, int Marks>
+class WeightedWindow {
+ public:
+  // Empty, at the tile's start. `weights` are by rank.
+  WeightedWindow(const Tile& tile, const uint64_t* weights, WeightScale scale,
+                 Buffer<uint64_t>& memory)
+      : tile_(tile), ranking_(tile.ranking()), weights_(weights), scale_(scale) {
+    const int64_t words = tile.size() / 64 + 1;
+    int64_t nodes = 0;
+    for (int64_t count = words; !levels_ || count > 4; count = (count >> fan_bits) + 1)
+      level_start_[levels_++] = std::exchange(nodes, nodes + count);
+    const int64_t blank = words + nodes * width;
+    members_ = memory.reserve(blank + (keeps_amounts ? tile.size() * width : 0));
+    std::fill_n(members_, blank, 0);
+    totals_ = reinterpret_cast<A*>(members_ + words);
+    amounts_ = totals_ + nodes;
+    for (int64_t rank = 0; keeps_amounts && rank < tile.size(); ++rank)
+      amounts_[rank] = scale.amount_of<A>(weights[rank]);
+    start_ = stop_ = tile.start();
+  }
+
+  ORDSTAT_INLINE void move_to(int64_t start, int64_t stop) {
+    advance(
+        start_, stop_, start, stop, [this](int64_t at) { update<true>(at); },
+        [this](int64_t at) { update<false>(at); });
+  }
+
+  A total() const { return total_; }
+  int64_t position(int64_t rank) const { return ranking_.position(rank); }
+  Key key(int64_t rank) const { return tile_.key(rank); }
+
+  int64_t rank_at(A unit, int which) {
+    Mark& mark = marks_[which];
+    int64_t word = mark.rank / 64;
+    uint64_t bits = members_[word] & low_bits(mark.rank % 64);
+    if (unit < mark.below) {
+      do {
+        while (!bits) bits = members_[word = skip_back(word, mark.below, unit)];
+        const int bit = 63 - std::countl_zero(bits);
+        bits ^= uint64_t(1) << bit;
+        mark.rank = word * 64 + bit;
+        mark.below = mark.below - amount(mark.rank);
+      } while (unit < mark.below);
+      return mark.rank;
+    }
+    for (bits ^= members_[word];; bits &= bits - 1) {
+      while (!bits) bits = members_[word = skip_ahead(word + 1, mark.below, unit)];
+      mark.rank = word * 64 + std::countr_zero(bits);
+      const A through = mark.below + amount(mark.rank);
+      if (unit < through) return mark.rank;
+      mark.below = through;
+    }
+  }
+
+  A weight_below(int64_t rank, int which) {
+    Mark& mark = marks_[which];
+    const int64_t word = rank / 64;
+    if (mark.rank / 64 != word) {
+      mark = {word * 64, {}};
+      for (int level = 0; level < levels_; ++level) {
+        const int64_t node = word >> fan_bits * level;
+        for (int64_t i = level + 1 < levels_ ? node >> fan_bits << fan_bits : 0; i < node; ++i)
+          mark.below = mark.below + totals_[level_start_[level] + i];
+      }
+    }
+    each_bit(members_[word] & (low_bits(rank % 64) ^ low_bits(mark.rank % 64)), [&](int bit) {
+      const A passed = amount(word * 64 + bit);
+      mark.below = rank > mark.rank ? mark.below + passed : mark.below - passed;
+    });
+    mark.rank = rank;
+    return mark.below;
+  }
+
+ private:
+  static constexpr int fan_bits = 5, width = sizeof(A) / 8;
+  static constexpr bool keeps_amounts = width <= 2;
+
+  struct Mark {
+    int64_t rank = 0;
+    A below;
+  };
+
+  A amount(int64_t rank) const {
+    return keeps_amounts ? amounts_[rank] : scale_.amount_of<A>(weights_[rank]);
+  }
+
+  A& node(int level, int64_t word) const {
+    return totals_[level_start_[level] + (word >> fan_bits * level)];
+  }
+
+  template <bool Enters>
+  ORDSTAT_INLINE void update(int64_t position) {
+    const uint64_t rank = ranking_.rank(position);
+    const A change = Enters ? amount(rank) : A{} - amount(rank);
+    members_[rank / 64] ^= uint64_t(1) << rank % 64;
+    total_ = total_ + change;
+    for (int level = 0; level < levels_; ++level)
+      node(level, rank / 64) = node(level, rank / 64) + change;
+    for (Mark& mark : marks_) mark.below = mark.below + change.kept_if(int64_t(rank) < mark.rank);
+  }
+
+  bool begins_node(int level, int64_t word) const {
+    return level < levels_ && !(word & low_bits(fan_bits * level));
+  }
+
+  // From the start of a word, on to the word that holds the unit. `below` follows to its start.
+  int64_t skip_ahead(int64_t word, A& below, A unit) const {
+    for (int level = 0; level >= 0;) {
+      const A through = below + node(level, word);
+      if (unit < through) --level;
+      else below = through, word += 1 << fan_bits * level, level += begins_node(level + 1, word);
+    }
+    return word;
+  }
+
+  // The same backwards. `below` follows to that word's end.
+  int64_t skip_back(int64_t word, A& below, A unit) const {
+    for (int level = 0; level >= 0;) {
+      const A before = below - node(level, word - 1);
+      if (!(unit < before)) --level;
+      else below = before, word -= 1 << fan_bits * level, level += begins_node(level + 1, word);
+    }
+    return word - 1;
+  }
+
+  const Tile& tile_;
+  Ranking ranking_;
+  const uint64_t* weights_;
+  WeightScale scale_;
+  uint64_t* members_;
+  A *totals_, *amounts_;
+  int64_t level_start_[8], start_, stop_;
+  int levels_ = 0;
+  A total_;
+  Mark marks_[Marks];
+};
+
+class WeightedTiles : public Sliding {
+ public:
+  WeightedTiles(const Series& series, Weights weights, const Tuning& tuning)
+      : Sliding(series, tuning), weights_(weights) {}
+
+  // Calls visit(pass, i, span) for each span in each pass. The passes share the sorting.
+  template <int Marks, class Visit>
+  void each(const Spans& spans, int64_t passes, Visit visit) const {
+    Tile tile(tuning().sort_piece, tuning().min_counted);
+    Buffer<uint64_t> by_rank, memory;
+    Pacer pacer;
+    each_run(spans, tuning(), [&](int64_t first, int64_t last) {
+      tile.sort(under(series(), spans, first, last), spans.starts[first]);
+      uint64_t* weights = by_rank.reserve(tile.size());
+      for (int64_t rank = 0; rank < tile.size(); ++rank)
+        weights[rank] = rank < tile.present() ? weights_.bits[tile.position(rank)] : 0;
+      const WeightScale scale({weights, weights_.are_real}, tile.size());
+      scale.typed([&]<class A>(A) {
+        for (int64_t pass = 0; pass < passes; ++pass) {
+          WeightedWindow<A, Marks> window(tile, weights, scale, memory);
+          visit_run(window, spans, first, last, [&](int64_t i, auto& it) { visit(pass, i, it); });
+          pacer.spend(tile.size());
+        }
+      });
+    });
+  }
+
+ private:
+  Weights weights_;
+};
+
+}  // namespace ordstat

@@ -1,0 +1,204 @@
+"""One answer for each bucket of rows: groups, bins and whole series."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias, get_args
+
+import numpy as np
+
+from ordstat._containers.container import unwrap
+from ordstat._methods import QuerySpans, RowSpans
+from ordstat._query import Query, RowQuery
+from ordstat._signatures import Layers, Positions, Values, gives_buckets
+from ordstat._spans.binning import read_binning
+from ordstat._spans.bins import BinOptions, Empty, Side, bins_of
+from ordstat._spans.buckets import BucketSet, groups_of, whole_series
+from ordstat._spans.options import Length, is_duration, read_coordinates, read_row_window
+from ordstat._statistics.statistic import Statistic
+from ordstat._values.arguments import check_threads, choice, flag, integer
+from ordstat._values.column import Array, Column, Integers
+from ordstat._values.errors import about
+from ordstat._values.missing import NanPolicy, read_policy
+
+Axis: TypeAlias = int | str
+
+
+class Buckets(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions, Layers]):
+    """One span for each group, bin or whole series, from `grouped`, `resample` or `along`.
+
+    The rows are put in order once. Nothing else is computed until a statistic is called.
+    """
+
+    __slots__ = ("_buckets", "_own")
+
+    def __init__(self, query: Query, buckets: BucketSet, *, per_row: bool = False) -> None:
+        self._own, self._buckets = query, buckets
+        self._query = RowQuery(query, buckets) if per_row else query
+
+    def __repr__(self) -> str:
+        return f"<{self._buckets.spans.size} ordstat buckets: call a statistic, such as .median()>"
+
+    @property
+    def labels(self) -> Any:
+        """The keys of the buckets, in the order of their answers: an array, or one for each key.
+
+        >>> grouped([5, 1, 4], ["b", "a", "b"]).labels
+        array(['a', 'b'], dtype='<U1')
+        """
+        arrays = tuple(key.column().values.copy() for key in self._query.labels.keys or ())
+        return arrays[0] if len(arrays) == 1 else arrays
+
+    def _require_own_row(self, statistic: Statistic) -> None:
+        raise ValueError(f"agg has one answer for each bucket; call {statistic.title}() itself")
+
+    def _answer_own_row(self, statistic: Statistic) -> Any:
+        if self._buckets.has_window:
+            raise ValueError(
+                f"{statistic.title} needs one span for each row, and a window makes them overlap"
+            )
+        return self._own._replace(spans=self._buckets.for_each_row).answer(statistic)
+
+
+@gives_buckets
+def grouped(
+    values: Any,
+    groups: Any,
+    *,
+    window: int | tuple[int, int] | None = None,
+    center: bool = False,
+    per_row: bool = False,
+    weights: Any = None,
+    min_count: int = 1,
+    axis: Axis = -1,
+    dim: Axis | None = None,
+    nan_policy: NanPolicy = "omit",
+    threads: int | None = None,
+) -> Buckets[Array, Integers, Array]:
+    """One span for each distinct label, in sorted order.
+
+    Args:
+        values: A list, an array or a container of numbers or times. It is not copied.
+        groups: A label for each row, or a name; or for several keys, a tuple of arrays or a list
+            of names. A row with a missing key is in no group.
+        window: With this, a group pools the windows of all its rows, as `rolling` has them.
+        center: Put each row in the middle of its window.
+        per_row: Give each row its group's answer.
+        dim: Another name for `axis`. The other options are those of `rolling`.
+
+    Cost: O(n) to put the rows in order, and O(1) for each value for a quantile.
+
+    >>> grouped([5, 1, 4, 2], ["b", "a", "b", "a"]).median()
+    array([1.5, 4.5])
+    >>> grouped([5, 1, 4, 2], ["b", "a", "b", "a"]).rank()
+    array([2., 1., 1., 2.])
+    """
+    if groups is None:
+        raise TypeError("groups must be labels or names, not None; `along` takes whole series")
+    if flag(center, "center") and window is None:
+        raise about(ValueError("center=True needs a window"), "center", "window")
+    reach = None if window is None else read_row_window(window, center)
+    policy, threads = read_policy(min_count, nan_policy), check_threads(threads)
+    container = unwrap(values, {"groups": groups, "weights": weights})
+    number = container.axis_of_keys(_either(axis, dim), [groups])
+    columns = container.weighted_columns(weights, (number,))
+    buckets = groups_of(container.length(number), container.read_groups(groups, number), reach)
+    query = Query(container, columns, buckets.spans, policy, number, threads)
+    return Buckets(query, buckets, per_row=flag(per_row, "per_row"))
+
+
+@gives_buckets
+def resample(
+    values: Any,
+    every: Length,
+    *,
+    by: Any = None,
+    window: Length | None = None,
+    groups: Any = None,
+    origin: Any = None,
+    closed: Side = "left",
+    label: Side = "left",
+    empty: Empty = "drop",
+    weights: Any = None,
+    min_count: int = 1,
+    axis: Axis = -1,
+    dim: Axis | None = None,
+    nan_policy: NanPolicy = "omit",
+    threads: int | None = None,
+) -> Buckets[Array, Integers, Array]:
+    """One span for each bin of rows, times or numbers, sorted by group and then by bin.
+
+    Args:
+        values: A list, an array or a container of numbers or times. It is not copied.
+        every: A number of rows; or with `by` or the object's own times, a length such as "1min"
+            or "1mo". Bins of zoned times follow the local clock.
+        by: Times or numbers, in any order. A row whose entry is missing is in no bin.
+        window: Make each span this long, and end it where its bin ends.
+        groups: Labels or names, as for `grouped`. Each group has its own bins.
+        origin: One of the edges: by default 0, or 1 January 1970, or for weeks a Monday.
+        closed: The edge that belongs to a bin, "left" or "right".
+        label: The edge that labels it.
+        empty: "drop" or "keep" the spans that have no rows.
+        dim: Another name for `axis`. The other options are those of `rolling`.
+
+    Cost: O(n) if `by` is in order, and O(1) for each value for a quantile. Empty bins cost
+    nothing unless they are kept.
+
+    >>> bins = resample([5, 1, 4, 2], 10, by=[3, 8, 31, 35])
+    >>> bins.labels, bins.max()
+    (array([ 0, 30]), array([5, 4]))
+    """
+    options = BinOptions(
+        by is None and not is_duration(every, "every"),
+        window is not None,
+        choice(closed, "closed", get_args(Side)),
+        choice(label, "label", get_args(Side)),
+        choice(empty, "empty", get_args(Empty)),
+    )
+    policy, threads = read_policy(min_count, nan_policy), check_threads(threads)
+    container = unwrap(values, {"by": by, "groups": groups, "weights": weights})
+    number = container.axis_of_keys(_either(axis, dim), [by, groups], times=not options.counts_rows)
+    length, columns = container.length(number), container.weighted_columns(weights, (number,))
+    if options.counts_rows:
+        for name, rows in (("every", every), ("window", window), ("origin", origin)):
+            integer(0 if rows is None and name != "every" else rows, name)
+        coordinates, title = Column(np.array([0, length])), None
+    else:
+        coordinates = read_coordinates(container.read_by(by, every, "every", number), every)
+        title = container.name_of_by(by, number)
+    keys = [] if groups is None else container.read_groups(groups, number)
+    buckets = bins_of(
+        length, read_binning(coordinates, every, window, origin), keys, title, options
+    )
+    return Buckets(Query(container, columns, buckets.spans, policy, number, threads), buckets)
+
+
+def along(
+    values: Any,
+    axis: Axis | tuple[Axis, ...] | None = -1,
+    *,
+    weights: Any = None,
+    min_count: int = 1,
+    dim: Axis | tuple[Axis, ...] | None = None,
+    nan_policy: NanPolicy = "omit",
+    threads: int | None = None,
+) -> Buckets[Any, Any, Any]:
+    """Each whole series along an axis, a tuple of axes, or all of them (None), as one span.
+
+    This is the job of `numpy.nanquantile`. Along several axes, a position counts as
+    `numpy.ravel` would. `dim` is another name for `axis`; the other options are those of `rolling`.
+    Cost: O(1) for each value for a quantile.
+
+    >>> along([[5, 1, 4], [2, np.nan, 8]], axis=1).median()
+    array([4., 5.])
+    """
+    policy, threads = read_policy(min_count, nan_policy), check_threads(threads)
+    container = unwrap(values, {"weights": weights})
+    container, columns, number = container.as_series_along(_either(axis, dim), weights)
+    buckets = whole_series(columns[0].values.shape[number])
+    return Buckets(Query(container, columns, buckets.spans, policy, number, threads), buckets)
+
+
+def _either(axis: Any, dim: Any) -> Any:
+    if dim is not None and axis != -1:
+        raise ValueError(f"axis={axis!r} and dim={dim!r} are the same option, so give only one")
+    return axis if dim is None else dim

@@ -1,0 +1,100 @@
+"""Batches whose values have weights. Their ranks count repeats, or are shares of the weight."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ordstat._engines.batch import Batch
+from ordstat._engines.block import Block, IntOrArray, to_array
+from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers
+
+if TYPE_CHECKING:
+    from ordstat._kernels.portable import _WeightedStructure
+
+MOST_REPEATS = 2**53
+"""Beyond this, floats cannot tell where among the repeats a quantile lies."""
+
+
+class Share(NamedTuple):
+    """In place of a rank: the first value at which the weight so far reaches this share."""
+
+    q: float | Array
+    exceeds: bool = False
+    """Whether it has to pass the share instead."""
+
+
+class Weighing:
+    """A column's weights, with a structure that selects by them."""
+
+    def __init__(self, structure: _WeightedStructure, column: Column) -> None:
+        assert column.weights is not None
+        self.structure, self._column, self._weights = structure, column, column.weights
+        self.are_whole = column.weights.dtype == UINT64
+        self.has_zeros = not column.weights.all()
+
+    def totals(self, block: Block) -> Integers:
+        """The repeats in each span, if they are at most `MOST_REPEATS`; or else some more.
+
+        Of weights that are not whole, it says only whether a span has any.
+        """
+        starts, stops = (
+            np.broadcast_to(to_array(ends), block.size) for ends in (block.starts, block.stops)
+        )
+        totals, *coarse = (running[stops] - running[starts] for running in self._running)
+        if coarse:
+            totals[coarse[0] > MOST_REPEATS >> 32] = MOST_REPEATS + 1
+        return np.asarray(np.minimum(totals, MOST_REPEATS + 1)).view(INT64)
+
+    @cached_property
+    def _running(self) -> list[Array]:
+        """The running total; and if that may wrap around, one of the weights' upper halves."""
+        weights = self._weights if self.are_whole else self._weights > 0
+        if self._column.has_missing():
+            weights = weights * ~self._column.missing()
+        may_wrap = int(weights.max(initial=0)) * len(weights) >= 2**64
+        parts = [weights, weights >> 32] if may_wrap else [weights]
+        running = np.zeros((len(parts), len(weights) + 1), UINT64)
+        for part, out in zip(parts, running, strict=True):
+            part.cumsum(dtype=UINT64, out=out[1:])
+        return list(running)
+
+
+class WeightedBatch(Batch):
+    """Its counts are still those of rows. A span whose weights are all 0 is a gap."""
+
+    def __init__(self, weighing: Weighing, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._weighing = weighing
+        self.are_whole = weighing.are_whole
+        if weighing.has_zeros and self.gaps is not True:
+            self.gaps = self.gaps | (self._totals == 0)
+
+    @cached_property
+    def _totals(self) -> Integers:
+        return self._weighing.totals(self._block)
+
+    def repeats(self) -> Integers:
+        """How many values each span would have, if whole weights were written out."""
+        if ((self._totals > MOST_REPEATS) & np.logical_not(self.gaps)).any():
+            raise ValueError(
+                "the weights of a span add up to more than 2**53, which is too many repeats for "
+                "this method; inverted_cdf and averaged_inverted_cdf have no such limit"
+            )
+        return self._totals
+
+    def _select(self, ranks: list[IntOrArray | Share], outs: list[Array], positions: bool) -> None:
+        wanted = [
+            (np.array(rank.q, FLOAT64, ndmin=1), rank.exceeds) if isinstance(rank, Share) else rank
+            for rank in ranks
+        ]
+        found = outs if positions else list(np.empty((len(outs), self.size), INT64))
+        self._weighing.structure.select(self._block.starts, self._block.stops, wanted, found)
+        if not positions and len(self._column.values):
+            for at, out in zip(found, outs, strict=True):
+                self._column.values.take(at, out=out, mode="clip")
+
+    def _find_deviations(self, out: Array) -> None:
+        self._weighing.structure.deviations(self._block.starts, self._block.stops, out)

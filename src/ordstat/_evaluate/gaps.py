@@ -1,0 +1,57 @@
+"""Finished answers with something else in their gaps, or with gaps for rows that have no span."""
+
+from __future__ import annotations
+
+import reprlib
+from datetime import tzinfo
+from typing import Any
+
+import numpy as np
+
+from ordstat._statistics.statistic import Result, Statistic
+from ordstat._values.column import Column, Integers, gap_mark
+from ordstat._values.converting import read_like
+from ordstat._values.errors import about
+from ordstat._values.reading import read_column
+
+
+def check_fill(fill_value: Any) -> None:
+    if read_column(fill_value, "fill_value").values.ndim:
+        message = f"fill_value must be one value, not {reprlib.repr(fill_value)}"
+        raise about(TypeError(message), "fill_value")
+
+
+def filled(result: Result, statistic: Statistic, fill_value: Any, zone: tzinfo | None) -> Result:
+    """In the type that NumPy gives the answers together with that value."""
+    if fill_value is None or statistic.gives == "positions" or statistic.ignores_gaps:
+        return result
+    values = result.values
+    fill: Any = read_like(fill_value, values.dtype, zone, "fill_value").values
+    if read_column(fill_value, "fill_value").has_missing():
+        fill = fill_value if isinstance(fill_value, float | np.floating) else np.nan
+        if values.dtype.kind in "mM":
+            return result
+    elif type(fill_value) in (int, float) or fill.dtype == object:
+        fill = fill_value  # Python's numbers do not widen a type of their kind
+    try:
+        fill = np.array(fill, np.result_type(values, fill))
+    except (OverflowError, TypeError):
+        message = f"fill_value={fill_value!r} does not fit in {values.dtype}; give it a wider type"
+        raise about(ValueError(message), "fill_value") from None
+    gaps, values = Column(values, result.gaps).missing(), values.astype(fill.dtype, copy=False)
+    np.copyto(values, fill, where=gaps)
+    return Result(values)
+
+
+def repeated(result: Result, statistic: Statistic, spans: Integers, axis: int) -> Result:
+    """For each row, the answer of its span along an axis; or for the span -1, none."""
+    values, gaps = result.values, result.gaps
+    if (spans < 0).any():
+        mark = -1 if statistic.gives == "positions" else gap_mark(values.dtype)
+        widths = [(0, int(i == axis)) for i in range(values.ndim)]
+        if mark is None and not statistic.ignores_gaps:
+            gaps = np.pad(
+                np.zeros(values.shape, bool) if gaps is None else gaps, widths, constant_values=True
+            )
+        values = np.pad(values, widths, constant_values=0 if mark is None else mark)
+    return Result(values, gaps, result.are_indices).map(lambda answers: answers.take(spans, axis))

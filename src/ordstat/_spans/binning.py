@@ -1,0 +1,162 @@
+"""The lengths and the origin of `resample`, read along times, whole numbers or floats."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from ordstat._spans.coordinates import in_unit_for, keys_of, length_along, span_of
+from ordstat._spans.grids import EvenGrid, FloatGrid, Grid, MonthGrid, ZonedGrid
+from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, DType, Integers
+from ordstat._values.converting import fit, read_like
+from ordstat._values.durations import DAY, LONGEST_MONTH, counts_weeks, tick_of
+from ordstat._values.errors import about
+from ordstat._values.times import in_fixed_units
+from ordstat._values.wall_clock import WallClock, add_months
+
+_MONDAY = 4 * DAY
+
+
+class Binning:
+    """Bins along whole numbers. Its grid counts in int64 that keep the order of `by`."""
+
+    grid: Grid
+    longest_window: Any
+    """No window is longer than this."""
+
+    def __init__(self, by: Column, every: int, window: int, origin: int) -> None:
+        self.by, self.longest_window = by, window
+        self._require_room(every + window)
+        self.grid = EvenGrid(every, (origin - (by.values.dtype == UINT64) * 2**63) % every)
+
+    def coordinates(self, values: Array) -> Array:
+        """Some of `by`, as the grid counts."""
+        return keys_of(values)
+
+    def just_below(self, coordinates: Array) -> Array:
+        return coordinates - 1
+
+    def window_starts(self, numbers: Integers) -> Array:
+        """Where the windows of these bins begin."""
+        return np.asarray(self.grid.edge(numbers + 1) - self.longest_window)
+
+    def labels(self, edges: Array) -> Column:
+        if self.by.values.dtype == UINT64:
+            return Column(keys_of(edges.view(UINT64)).view(UINT64))
+        return Column(edges)
+
+    def _require_room(self, room: int) -> tuple[int, int]:
+        """The coordinates that lie so far beyond the lowest and the highest, which must exist."""
+        lowest, highest = map(int, keys_of(span_of(self.by)))
+        if not -(2**63) < lowest - room < highest + room < 2**63 - 1:
+            raise ValueError(
+                f"the bins would reach beyond what {self.by.values.dtype} can hold: "
+                "every or window is too long, or `by` lies too near to its type's ends"
+            )
+        return lowest - room, highest + room
+
+
+class FloatBinning(Binning):
+    def __init__(self, by: Column, every: float, window: float, origin: float) -> None:
+        self.by, self.longest_window, self.grid = by, window, FloatGrid(every, origin)
+        furthest = max(abs(origin), *map(abs, span_of(by).tolist())) + every + window
+        if not every >= 16 * math.ulp(2 * furthest):
+            raise ValueError(f"floats as large as {furthest:g} cannot mark bins of every={every}")
+
+    def coordinates(self, values: Array) -> Array:
+        return values.astype(FLOAT64, copy=False)
+
+    def just_below(self, coordinates: Array) -> Array:
+        return np.asarray(np.nextafter(coordinates, -np.inf))
+
+    def labels(self, edges: Array) -> Column:
+        return Column(edges)
+
+
+class TimeBinning(Binning):
+    """Lengths are months and seconds. The origin is in seconds on the clock of `by`."""
+
+    def __init__(
+        self,
+        by: Column,
+        every: tuple[int, Fraction],
+        window: tuple[int, Fraction],
+        origin: Fraction,
+    ) -> None:
+        has_months = bool(every[0] or window[0])
+        self.by = by = in_unit_for(by, [every[1], window[1], origin, Fraction(has_months * DAY)])
+        tick = tick_of(by.values.dtype, "by")
+        self._per_day, self._window = DAY // tick, (window[0], window[1] // tick)
+        slack = 2 * DAY * bool(by.zone)
+        self.longest_window = (window[0] * LONGEST_MONTH + window[1] + slack) // tick
+        room = (every[0] * LONGEST_MONTH + every[1]) // tick + self.longest_window
+        self._clock = WallClock(by.zone, *self._require_room(room), max(1, 1 // tick))
+        self._wall: Grid = (
+            MonthGrid(every[0], origin // tick, self._per_day)
+            if every[0]
+            else EvenGrid(every[1] // tick, origin % every[1] // tick)
+        )
+        self._of_days = every[1] % DAY == 0
+        self._counts_days = self._of_days and window[1] % DAY == 0
+        self.grid = (
+            ZonedGrid(self._wall, self._clock, of_days=self._of_days) if by.zone else self._wall
+        )
+
+    def window_starts(self, numbers: Integers) -> Integers:
+        (months, ticks), clock = self._window, self._clock
+        if not months and not self._counts_days:
+            return self.grid.edge(numbers + 1) - ticks
+        shown = (
+            self._wall.edge(numbers + 1)
+            if self._of_days
+            else clock.shows(self.grid.edge(numbers + 1))
+        )
+        shown = add_months(shown, -months, self._per_day) if months else shown
+        return clock.instants(shown - ticks) if self._counts_days else clock.instants(shown) - ticks
+
+    def labels(self, edges: Array) -> Column:
+        return Column(edges.view(self.by.values.dtype), None, self.by.zone)
+
+
+def read_binning(by: Column, every: Any, window: Any, origin: Any) -> Binning:
+    """`by` comes from `as_coordinates`."""
+    dtype = by.values.dtype
+    step = _read_length(every, dtype, "every")
+    reach = (0, Fraction(0)) if window is None else _read_length(window, dtype, "window")
+    start = Fraction(_MONDAY * (dtype.kind == "M" and counts_weeks(every)))
+    start = start if origin is None else _read_origin(origin, by)
+    if dtype.kind in "mM":
+        if all(step):
+            raise about(ValueError(f"every={every!r} cannot mix months with other units"), "every")
+        return TimeBinning(by, step, reach, start)
+    numbers = step[1], reach[1], start
+    if dtype.kind != "f" and all(number.denominator == 1 for number in numbers):
+        if dtype == UINT64 and span_of(by)[1] < 2**62:  # so that an edge can lie below 0
+            by = Column(by.values.view(INT64), by.mask)
+        return Binning(by, *map(int, numbers))
+    return FloatBinning(
+        by if dtype.kind == "f" else fit(by, FLOAT64, None, "by"), *map(float, numbers)
+    )
+
+
+def _read_length(given: Any, dtype: DType, name: str) -> tuple[int, Fraction]:
+    """Months, and seconds or a plain number."""
+    months, length = length_along(given, dtype, name)
+    if months <= 0 and length <= 0:
+        raise about(ValueError(f"{name} must be above zero, not {given!r}"), name)
+    return months, length * tick_of(dtype, "by") if dtype.kind in "mM" else length
+
+
+def _read_origin(given: Any, by: Column) -> Fraction:
+    origin = read_like(given, by.values.dtype, by.zone, "origin")
+    is_infinite = origin.values.dtype.kind == "f" and np.isinf(origin.values).any()
+    if origin.values.ndim or origin.has_missing() or is_infinite:
+        raise about(ValueError(f"origin must be one time or number, not {given!r}"), "origin")
+    if origin.values.dtype.kind not in "mM":
+        return Fraction(origin.values.item())
+    time = in_fixed_units(origin.values)
+    seconds = int(time.astype(INT64)) * tick_of(time.dtype, "origin")
+    return seconds + int(WallClock(by.zone, math.floor(seconds), math.floor(seconds)).offsets[0])

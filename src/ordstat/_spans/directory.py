@@ -1,0 +1,72 @@
+"""Finds the groups of an index by their labels."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ordstat._engines.grouping import count_groups
+from ordstat._spans.groups import a_row_of_each, group_numbers
+from ordstat._values import stored
+from ordstat._values.arguments import shared_shape
+from ordstat._values.column import INT64, Column, Integers
+from ordstat._values.converting import convert, read_like
+from ordstat._values.keys import Key
+
+
+class Directory:
+    """The group of each row, and for each key, the label of each group."""
+
+    def __init__(self, numbers: Column, labels: list[Column]) -> None:
+        self.numbers, self._labels = numbers, labels
+        each = zip(*(_comparable(column, column) for column in labels), strict=True)
+        self._number_of = {label: number for number, label in enumerate(each)}
+
+    @classmethod
+    def of(cls, keys: list[Key]) -> Directory:
+        groups, sizes = count_groups(group_numbers(keys))
+        rows = a_row_of_each(groups, len(sizes))[:-1]
+        return cls(Column(groups, groups == len(rows)), [key.take(rows).column() for key in keys])
+
+    def find(self, given: Any) -> Integers:
+        """The number for each label, or -1. Several keys come as a tuple."""
+        several = (
+            list(given) if len(self._labels) > 1 and isinstance(given, tuple | list) else [given]
+        )
+        if len(several) != len(self._labels):
+            raise ValueError(
+                f"groups must be a tuple with an entry for each of the {len(self._labels)} keys"
+            )
+        columns = [Key.read(each).column() for each in several]
+        shape = shared_shape(**{f"groups[{i}]": each.values for i, each in enumerate(columns)})
+        columns = [
+            each.map(lambda array: np.broadcast_to(array, shape).ravel()) for each in columns
+        ]
+        labels = zip(*map(_comparable, columns, self._labels), strict=True)
+        return np.fromiter((self._number_of.get(label, -1) for label in labels), INT64).reshape(
+            shape
+        )
+
+    def store(self) -> dict[str, Any]:
+        return {
+            "numbers": stored.store(self.numbers),
+            "labels": list(map(stored.store, self._labels)),
+        }
+
+    @classmethod
+    def load(cls, state: dict[str, Any]) -> Directory:
+        return cls(stored.load(state["numbers"]), list(map(stored.load, state["labels"])))
+
+
+def _comparable(labels: Column, like: Column) -> list[Any]:
+    """Python objects that are equal where labels are; None for those that no group can have."""
+    values, absent = labels.values, labels.missing()
+    if like.values.dtype.kind in "mM" and len(like.values):
+        values, changed = convert(
+            read_like(labels, like.values.dtype, like.zone, "groups"), like.values.dtype
+        )
+        values, absent = values.astype(INT64), absent | changed
+    objects = values.astype(object)
+    objects[absent] = None
+    return list(objects)

@@ -1,0 +1,96 @@
+"""Grids: the edges of bins, numbered in their order. Bin k is [edge(k), edge(k + 1))."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ordstat._values.column import INT64, Array, Integers
+from ordstat._values.wall_clock import WallClock, add_months, month_of
+
+_LOWEST = np.iinfo(INT64).min
+
+
+class Grid(Protocol):
+    def number(self, coordinates: Array) -> Integers:
+        """The bin that holds each."""
+
+    def edge(self, numbers: Integers) -> Array:
+        """Where each bin begins."""
+
+
+class EvenGrid(NamedTuple):
+    """Whole numbers or ticks. The origin lies within one bin of 0."""
+
+    every: int
+    origin: int
+
+    def number(self, coordinates: Integers) -> Integers:
+        return (coordinates - self.origin if self.origin else coordinates) // self.every
+
+    def edge(self, numbers: Integers) -> Integers:
+        return numbers * self.every + self.origin
+
+
+class FloatGrid(NamedTuple):
+    """A value belongs where the rounded edges say, so the labels never contradict the bins."""
+
+    every: float
+    origin: float
+
+    def number(self, coordinates: Array) -> Integers:
+        numbers: Integers = np.floor((coordinates - self.origin) / self.every).astype(INT64)
+        numbers += self.edge(numbers + 1) <= coordinates
+        numbers -= self.edge(numbers) > coordinates
+        return numbers
+
+    def edge(self, numbers: Integers) -> Array:
+        return self.origin + numbers * self.every
+
+
+class MonthGrid(NamedTuple):
+    months: int
+    origin: int
+    per_day: int
+
+    def number(self, coordinates: Integers) -> Integers:
+        first = month_of(np.array([self.origin]), self.per_day)
+        numbers = (month_of(coordinates, self.per_day) - first) // self.months
+        if self.origin != int(first.astype("M8[M]").astype("M8[D]").view(INT64)[0]) * self.per_day:
+            numbers -= self.edge(numbers) > coordinates
+        return numbers
+
+    def edge(self, numbers: Integers) -> Integers:
+        day, time = divmod(self.origin, self.per_day)
+        days = add_months(np.full(len(numbers), day), numbers * self.months, 1)
+        return days * self.per_day + time
+
+
+class ZonedGrid:
+    """A grid on a wall clock, which is set forward and back now and then.
+
+    A bin begins when the clock shows an edge, or jumps into another bin. Bins of whole days
+    begin only the first time.
+    """
+
+    def __init__(self, wall: Grid, clock: WallClock, *, of_days: bool) -> None:
+        self._wall, self._clock = wall, clock
+        shown = clock.changes + clock.offsets[1:]
+        before, after = wall.number(clock.changes - 1 + clock.offsets[:-1]), wall.number(shown)
+        begins = (before != after) | (wall.edge(after) == shown)
+        self._shifts = np.cumsum(np.r_[0, (before + begins - after) * (not of_days)])
+        """What each period between two changes adds to the numbers on the wall."""
+        self._reached = np.r_[_LOWEST, before + self._shifts[:-1]]
+        """The last number before each period."""
+        self._begins = np.r_[_LOWEST, clock.changes]
+
+    def number(self, coordinates: Integers) -> Integers:
+        period = self._clock.period_of(coordinates)
+        numbers = self._wall.number(coordinates + self._clock.offsets[period])
+        return np.maximum(numbers + self._shifts[period], self._reached[period], out=numbers)
+
+    def edge(self, numbers: Integers) -> Integers:
+        period = self._reached[1:].searchsorted(numbers)
+        shown = self._wall.edge(numbers - self._shifts[period])
+        return np.maximum(shown - self._clock.offsets[period], self._begins[period], out=shown)

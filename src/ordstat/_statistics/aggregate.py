@@ -1,0 +1,76 @@
+"""Several statistics by name, asked as few as possible: quantiles of one method go together."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+from ordstat._statistics.counting import Count, Rank
+from ordstat._statistics.names import VOCABULARY, Stat, parse_stat
+from ordstat._statistics.quantiles import METHODS, PICKING, Median, Quantile
+from ordstat._statistics.selecting import FirstMaximum, Kth
+from ordstat._statistics.spread import InterquartileRange, MedianAbsoluteDeviation
+from ordstat._statistics.statistic import Named, Result, Statistic
+from ordstat._statistics.sums import Mean, TrimmedMean
+from ordstat._values.arguments import choice
+
+_PLAIN = {
+    "count": Count,
+    "mean": Mean,
+    "iqr": InterquartileRange,
+    "mad": MedianAbsoluteDeviation,
+    "rank": Rank,
+    "trimmed_mean": TrimmedMean,
+}
+
+
+class Aggregate:
+    def __init__(self, names: Any, method: str) -> None:
+        choice(method, "method", METHODS)
+        alike: dict[Any, dict[str, Stat]] = {}
+        self._names = _read_names(names)
+        for name in self._names:
+            stat = parse_stat(name.lower())
+            kind = (stat.method, stat.at) if stat.method == "quantile" else name
+            alike.setdefault(kind, {})[name] = stat
+        self.statistics = [_statistic(list(stats.values()), method) for stats in alike.values()]
+        self._layers = list(map(list, alike.values()))
+
+    def named(self, results: Iterable[list[Result]]) -> Named:
+        """From each statistic's results for each column."""
+        found = {
+            name: (statistic, [each.layer(i) if len(names) > 1 else each for each in columns])
+            for statistic, names, columns in zip(
+                self.statistics, self._layers, results, strict=True
+            )
+            for i, name in enumerate(names)
+        }
+        return {name: found[name] for name in self._names}
+
+
+def _read_names(given: Any) -> list[str]:
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if isinstance(given, dict) or not all(isinstance(name, str) for name in names):
+        raise TypeError(f"agg takes a list of names, such as ['p99'], not {reprlib.repr(given)}")
+    if not names:
+        raise ValueError(f"agg needs a name; choose from {VOCABULARY}")
+    return list(dict.fromkeys(names))
+
+
+def _statistic(stats: list[Stat], method: str) -> Statistic:
+    """One for them all, with a layer for each if there are several."""
+    name, kind, arguments, at = stats[0]
+    if kind in _PLAIN:
+        return _PLAIN[kind](*arguments)  # type: ignore[no-any-return]
+    if name == "at:max":
+        return FirstMaximum()
+    if name in ("min", "max", "at:min"):
+        return Quantile.extreme(name == "max", position=at)
+    if kind == "kth":
+        return Kth(*arguments, position=at)
+    if len(stats) == 1 and name == "median" and method == "linear":
+        return Median()
+    qs = [stat.arguments[0] for stat in stats]
+    method = "lower" if at and method not in PICKING else method
+    return Quantile(qs if len(qs) > 1 else qs[0], method, position=at)

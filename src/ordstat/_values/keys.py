@@ -1,0 +1,45 @@
+"""Keys: the labels that put rows in groups, and that then label the groups' answers."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ordstat._values.column import Column, Integers
+from ordstat._values.foreign import reader_for
+from ordstat._values.reading import read_column, refuse_lazy
+
+
+class Key(NamedTuple):
+    name: Any
+    labels: Any
+    """A `Column`, or another library's column, which alone can keep its exact type."""
+
+    @classmethod
+    def read(cls, given: Any, name: Any = None) -> Key:
+        refuse_lazy(given, "groups")
+        reader = reader_for(given)
+        labels = reader.keep_labels(given) if reader else None
+        return cls(name, read_column(given, "groups") if labels is None else labels)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        labels = self.labels
+        return labels.values.shape if isinstance(labels, Column) else (len(labels),)
+
+    def column(self) -> Column:
+        return read_column(self.labels, "groups")
+
+    def take(self, rows: Integers) -> Key:
+        reader = reader_for(self.labels)
+        return Key(self.name, reader.take(self.labels, rows) if reader else self.labels.part(rows))
+
+    def ranks(self) -> Integers:
+        """Numbers from 0 in the order of the labels, which have to be distinct and present."""
+        try:
+            if reader := reader_for(self.labels):
+                return reader.rank_labels(self.labels)
+            return np.argsort(np.argsort(self.labels.values))
+        except TypeError as error:
+            raise TypeError(f"groups must be labels that can be sorted: {error}") from None

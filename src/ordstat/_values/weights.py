@@ -1,0 +1,51 @@
+"""Weights: whole ones as uint64, which stand for repetitions, and any others as float64."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column
+from ordstat._values.reading import read_values
+
+
+def weighted(column: Column, given: Any, axes: tuple[int, ...]) -> Column:
+    """The column with a weight for each row along some axes, or for each value."""
+    weights, shape = read_values(given, "weights"), column.values.shape
+    if weights.values.dtype.kind in "mM":
+        raise TypeError(f"weights must be numbers, not {weights.values.dtype}")
+    missing = weights.missing() if weights.has_missing() else None
+    numbers = _checked(weights.values if missing is None else np.where(missing, 0, weights.values))
+    mask = column.mask
+    if missing is not None:
+        missing = _spread(missing, shape, axes)
+        mask = missing if mask is None else missing | mask
+    return Column(column.values, mask, column.zone, _spread(numbers, shape, axes))
+
+
+def _checked(weights: Array) -> Array:
+    for extreme in (weights.min(initial=0), weights.max(initial=0)):
+        if not 0 <= extreme < np.inf:
+            raise ValueError(f"weights must be finite and at least 0, not {extreme}")
+    if weights.dtype.kind == "f" and (
+        float(extreme) >= 2.0**64 or (np.floor(weights) != weights).any()
+    ):
+        return weights.astype(FLOAT64, copy=False)
+    return weights.view(UINT64) if weights.dtype == INT64 else weights.astype(UINT64, copy=False)
+
+
+def _spread(array: Array, shape: tuple[int, ...], axes: tuple[int, ...]) -> Array:
+    """A view with an entry for each value."""
+    rows = tuple(shape[axis] for axis in axes)
+    if array.shape == rows and array.shape != shape:
+        others = (1,) * (len(shape) - len(axes))
+        array = np.moveaxis(array.reshape(rows + others), range(len(axes)), axes)
+    elif array.shape != shape and (
+        array.ndim != len(shape)
+        or array.ndim == 1
+        or any(size not in (1, full) for size, full in zip(array.shape, shape, strict=True))
+    ):
+        wanted = f"{rows}" if rows == shape else f"{rows}, for each row, or {shape}, for each value"
+        raise ValueError(f"weights must have the shape {wanted}, not {array.shape}")
+    return np.broadcast_to(array, shape)
