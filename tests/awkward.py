@@ -9,6 +9,24 @@ FLOATS = ["float16", "float32", "float64"]
 TIMES = ["datetime64[ns]", "datetime64[D]", "timedelta64[ms]"]
 DTYPES = INTEGERS + FLOATS + TIMES
 
+# A zone, and a time in UTC at which its clocks or its calendar do something awkward.
+CLOCK_CHANGES = [
+    ("Europe/Oslo", "2024-03-31T01:00"),  # from 02:00 to 03:00
+    ("Europe/Oslo", "2024-10-27T01:00"),  # from 03:00 back to 02:00
+    ("America/Sao_Paulo", "2017-10-15T03:00"),  # a day without a midnight
+    ("America/Sao_Paulo", "2018-02-18T02:00"),  # from midnight back to 23:00
+    ("America/Havana", "2024-03-10T05:00"),  # a day without a midnight
+    ("America/Havana", "2020-11-01T05:00"),  # a month with two first midnights
+    ("Australia/Lord_Howe", "2024-10-05T15:30"),  # from 02:00 to 02:30
+    ("Australia/Lord_Howe", "2024-04-06T15:00"),  # from 02:00 back to 01:30
+    ("America/St_Johns", "2024-03-10T05:30"),  # at -03:30, from 02:00 to 03:00
+    ("America/St_Johns", "2024-11-03T04:30"),  # at -02:30, from 02:00 back to 01:00
+    ("Asia/Kolkata", "2024-02-29T18:30"),  # at +05:30, the end of a leap day
+    ("Asia/Kathmandu", "2023-12-31T18:15"),  # at +05:45, the end of a year
+    (None, "2024-03-31T00:00"),  # a day that the months on both sides lack
+    (None, "1970-01-01T00:00"),  # where ticks change their sign
+]
+
 
 def seeded(*labels):
     """A generator whose stream depends on the labels alone."""
@@ -140,3 +158,51 @@ def array(rng, shape, dtype=None, *, masks=True):
 def length(rng, longest):
     """Mostly middling, sometimes empty or tiny."""
     return int(rng.integers(0, 4) if rng.random() < 0.15 else rng.integers(4, longest + 1))
+
+
+def whole_weights(rng, size):
+    """Small ones with zeros, of any type."""
+    drawn = rng.integers(0, pick(rng, [2, 3, 6]), size)
+    return drawn.astype(pick(rng, ["i8", "i8", "f8", "f8", "u1", "i4", "u8", "f4", "f2", "?"]))
+
+
+def huge_weights(rng, size):
+    drawn = pick(rng, [rng.integers(0, 10**12, size), rng.choice([0, 1, 10**12], size)])
+    return drawn.astype(pick(rng, ["i8", "f8"]))
+
+
+def dyadic_weights(rng, size):
+    """Their sums are floats, and often meet a quantile exactly."""
+    return (rng.integers(0, 5, size) / pick(rng, [2, 8])).astype(pick(rng, ["f8", "f4"]))
+
+
+def tenths(rng, size):
+    """Most of their sums are no floats, and still meet a quantile exactly."""
+    return pick(rng, [np.full(size, 0.1), rng.choice([0, 0.1, 0.2], size)])
+
+
+def random_weights(rng, size):
+    return rng.random(size).astype(pick(rng, ["f8", "f8", "f4"]))
+
+
+def far_apart_weights(rng, size):
+    """Equal large ones leave the answer to the smallest. The first is never whole."""
+    drawn = pick(rng, [10 ** rng.uniform(-300, 300, size), rng.choice([1e-300, 1, 1e300], size)])
+    drawn[:1] = 1e-300
+    return drawn
+
+
+WEIGHTS = [whole_weights] * 3
+WEIGHTS += [huge_weights, dyadic_weights, tenths, random_weights, far_apart_weights]
+
+
+def weights(rng, shape):
+    """Weights of a random pattern and layout; NaN or a mask may punch holes."""
+    drawn = pick(rng, WEIGHTS)(rng, int(np.prod(shape))).reshape(shape)
+    missing = holes(rng, shape) & (rng.random() < 0.3)
+    missing.flat[:1] = False
+    if drawn.dtype.kind == "f" and rng.random() < 0.7:
+        drawn[missing] = np.nan
+        missing[...] = False
+    drawn = pick(rng, LAYOUTS)(drawn)
+    return np.ma.array(drawn, mask=missing) if missing.any() else drawn

@@ -2,14 +2,18 @@
 
 Values are Python ints and floats (times are their ticks), and None is a missing value or a gap.
 Nothing here comes from ordstat, and NumPy only holds, broadcasts and rounds.
+Buckets, weights and the calendar are in the `reference_*` files beside this one.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from zoneinfo import ZoneInfo
 
 import numpy as np
+
+from tests.reference_calendar import Length, moved, parse
 
 # Each method's place among n sorted values, from 0, in the floating-point steps that NumPy takes.
 SELECTING = {
@@ -30,6 +34,19 @@ INTERPOLATING = {
     "normal_unbiased": lambda n, q: plotting_place(n, q, 3 / 8, 3 / 8),
 }
 METHODS = SELECTING | INTERPOLATING
+NORMAL = 0.6744897501960817
+OF_A_ROW = ("rank", "robust_zscore")
+
+
+class Refused(Exception):
+    """The question has no meaning. The arguments are the words that the `ValueError` must hold."""
+
+
+class Nearly(float):
+    """A quotient whose terms may be off in their last bits, and so itself by two units."""
+
+    def __eq__(self, other):
+        return other is not None and abs(self - other) <= 2 * math.ulp(self)
 
 
 def plotting_place(n, q, alpha, beta):
@@ -72,6 +89,8 @@ def rounded(number, dtype):
     """The number as `dtype` holds it, by way of float64 for floats."""
     if number is None or number != number:
         return None
+    if isinstance(number, Nearly):
+        return number
     if dtype.kind != "f":
         low, high = (0, 2**64) if dtype.kind == "u" else (-(2**63) + (dtype.kind in "mM"), 2**63)
         if not low <= int(number) < high:
@@ -126,16 +145,31 @@ class Span:
     def argkth(self, k):
         return self.ordered[k][1] if self.has(k) else -1
 
+    def min(self):
+        return self.values[0]
+
+    def max(self):
+        return self.values[-1]
+
+    def argmin(self):
+        return self.ordered[0][1]
+
+    def argmax(self):
+        return self.ordered[self.values.index(self.max())][1]
+
     def place(self, q, method):
+        """Where a quantile lies among the ordered values; between two of them, if not whole."""
         return min(max(METHODS[method](self.count(), q), 0), self.count() - 1)
 
-    def quantile(self, q, method="linear"):
-        place = self.place(q, method)
+    def at(self, place, origin=0):
         low, high = self.values[math.floor(place)], self.values[math.ceil(place)]
-        return between(low, high, place % 1, ticks=self.dtype.kind in "mM")
+        return between(low - origin, high - origin, place % 1, ticks=self.dtype.kind in "mM")
+
+    def quantile(self, q, method="linear"):
+        return self.at(self.place(q, method))
 
     def argquantile(self, q, method="lower"):
-        return self.argkth(self.place(q, method))
+        return self.ordered[self.place(q, method)][1]
 
     def median(self):
         return self.quantile(0.5)
@@ -143,22 +177,34 @@ class Span:
     def count_below(self, value, inclusive=False):
         return sum(each < value or (inclusive and each == value) for each in self.values)
 
-    def iqr(self):
+    def iqr(self, method="linear"):
         """Integers are first moved near to zero, where floats hold them best."""
-        origin = self.quantile(0.25, "lower") if self.dtype.kind in "biu" else 0
-        moved = Span([(value - origin, at) for value, at in self.ordered], self.dtype)
-        low, high = moved.quantile(0.25), moved.quantile(0.75)
+        first, third = self.place(0.25, method), self.place(0.75, method)
+        origin = self.values[math.floor(first)] if self.dtype.kind in "biu" else 0
+        low, high = self.at(first, origin), self.at(third, origin)
         return distance(low, high) if self.dtype.kind in "mM" else distance(float(low), float(high))
 
-    def mad(self):
-        def middle(values):
-            low, high = values[(len(values) - 1) // 2], values[len(values) // 2]
-            return between(low, high, 0.5) if self.dtype.kind == "f" else Fraction(low + high, 2)
+    def middle(self, numbers):
+        """The median of one number for each of the values: in float64 for floats, else exact."""
+        numbers = sorted(numbers)
+        return self.halfway(numbers[(len(numbers) - 1) // 2], numbers[len(numbers) // 2])
 
-        centre = middle(self.values)
+    def halfway(self, low, high):
+        return between(low, high, 0.5) if self.dtype.kind == "f" else Fraction(low + high, 2)
+
+    @cached_property
+    def centre_and_mad(self):
+        centre = self.middle(self.values)
         if centre != centre:
-            return None
-        return middle(sorted(distance(value, centre) for value in self.values))
+            return centre, centre
+        return centre, self.middle([distance(value, centre) for value in self.values])
+
+    def mad(self, scale=1.0):
+        _, mad = self.centre_and_mad
+        return mad if scale == 1 else float(mad) / (NORMAL if scale == "normal" else scale)
+
+    def mean(self):
+        return exact_sum(self.values) / len(self.values)
 
     def sum_smallest(self, k):
         return exact_sum(self.values[:k]) if k <= self.count() else None
@@ -178,17 +224,26 @@ class Span:
         rank = {"min": first, "max": last, "average": (first + last) / 2}[method]
         return rank / self.count() if pct else rank
 
+    def robust_zscore(self):
+        if self.own is None:
+            return None
+        centre, _ = self.centre_and_mad
+        away = 0 if self.own == centre else self.own - centre
+        score = float(np.float64(float(away)) / self.mad("normal"))
+        is_open = self.dtype.kind != "f" and abs(2 * away) > 2**53 and math.isfinite(score)
+        return Nearly(score) if is_open else score
+
 
 def result_type(name, dtype, method="linear", **_):
     """The type of a statistic's answers, for values of `dtype`."""
     dtype = dtype.newbyteorder("=")
-    if name in ("count", "count_below", "argkth", "argquantile"):
+    if name.startswith(("count", "arg")):
         return np.dtype(np.int64)
-    if name == "kth" or (name == "quantile" and method in SELECTING):
+    if name in ("kth", "min", "max") or (name == "quantile" and method in SELECTING):
         return dtype
     if name in ("sum_smallest", "sum_largest"):
         return np.dtype({"b": "i8", "i": "i8", "u": "u8", "f": "f8"}.get(dtype.kind, dtype))
-    if name == "rank" or dtype.kind in "biu":
+    if name in OF_A_ROW or dtype.kind in "biu":
         return np.dtype(np.float64)
     return np.dtype(dtype.str.replace("M", "m")) if name in ("iqr", "mad") else dtype
 
@@ -199,15 +254,40 @@ class Spans:
 
     each: np.ndarray
     dtype: np.dtype
+    fill_value: object = None
+    refused: dict = field(default_factory=dict)
+    """For a statistic or a method of quantiles, the words that its refusal must hold."""
+    by_row: object = None
+    """Of buckets: the `Spans` with each row's own bucket."""
+    labels: tuple = ()
+    """Of buckets: a list for each key, the bins last."""
 
-    def answers(self, name, *args, **options):
-        """Every span's answer, as nested lists. A list of q adds an axis; k and value broadcast."""
-        if name.endswith("quantile") and np.ndim(args[0]):
-            return [self.answers(name, q, **options) for q in args[0]]
+    def result_type(self, name, **options):
         dtype = result_type(name, self.dtype, **options)
+        return np.result_type(dtype, self.fill_value) if self.is_filled(name) else dtype
+
+    def is_filled(self, name):
+        return self.fill_value is not None and name != "count" and not name.startswith("arg")
+
+    def refusal(self, name, **options):
+        method = options.get("method", {"quantile": "linear", "argquantile": "lower"}.get(name))
+        return self.refused.get(name) or self.refused.get(method)
+
+    def answers(self, name, *args, per_span=False, **options):
+        """Every span's answer, as nested lists. A list of q adds an axis; k and value broadcast."""
+        if words := self.refusal(name, **options):
+            raise Refused(*words)
+        if name in OF_A_ROW and self.by_row:
+            return self.by_row.answers(name, **options)
+        if name.endswith("quantile") and np.ndim(args[0]) and not per_span:
+            return [self.answers(name, q, **options) for q in args[0]]
+        dtype, common = result_type(name, self.dtype, **options), self.result_type(name, **options)
 
         def answer(span, *args):
-            return rounded(span.answer(name, *args, **options), dtype)
+            found = rounded(span.answer(name, *args, **options), dtype)
+            if not self.is_filled(name):
+                return found
+            return rounded(plain(self.fill_value) if found is None else found, common)
 
         args = [np.array(plain(arg), object).reshape(np.shape(arg)) for arg in args]
         with np.errstate(all="ignore"):
@@ -215,27 +295,74 @@ class Spans:
         return np.array(answers, object).tolist()
 
 
-def ranges(values, starts, stops, **rules):
-    values = np.asanyarray(values)
-    entries = [(value, position) for position, value in enumerate(plain(values))]
-    cut = np.frompyfunc(lambda start, stop: Span(entries[start:stop], values.dtype, **rules), 2, 1)
-    return Spans(np.array(cut(starts, stops), object), values.dtype)
+def gather(values, members, axis=-1, **rules):
+    """A span for each list of rows in `members`, an array whose shape replaces `axis`."""
+    lines = np.moveaxis(np.asanyarray(values), axis, -1)
+    spans = np.empty(lines.shape[:-1] + members.shape, object)
+    for line in np.ndindex(lines.shape[:-1]):
+        items = plain(lines[line])
+        for place in np.ndindex(members.shape):
+            entries = [(items[row], row) for row in members[place]]
+            spans[line + place] = Span(entries, lines.dtype, **rules)
+    new = np.arange(members.ndim)
+    return Spans(np.moveaxis(spans, new - members.ndim, new + axis % lines.ndim), lines.dtype)
 
 
-def between_coordinates(values, by, starts, stops):
-    """The rows with start <= by < stop, in the order of `by` and then of the input."""
-    items, at = plain(values), coordinates(by)
-    rows = sorted((row for row in range(len(at)) if at[row] is not None), key=at.__getitem__)
-    spans = [
-        Span([(items[row], row) for row in rows if start <= at[row] < stop], values.dtype)
-        for start, stop in zip(coordinates(starts), coordinates(stops), strict=True)
-    ]
-    return Spans(np.array(spans, object), values.dtype)
+def objects(items):
+    """An array of one dimension, even if the items are lists."""
+    return np.fromiter(items, object)
+
+
+def ranges(values, starts, stops, **options):
+    bounds = np.broadcast(starts, stops)
+    members = objects(range(start, stop) for start, stop in bounds)
+    return gather(values, members.reshape(bounds.shape), **options)
+
+
+def keys(groups, size):
+    """Each row's tuple of labels, or None if any is missing. Without groups, all are equal."""
+    columns = () if groups is None else groups if isinstance(groups, tuple) else (groups,)
+    columns = [np.ma.asarray(column).tolist() for column in columns]
+    rows = [tuple(column[row] for column in columns) for row in range(size)]
+    return [key if all(x is not None and x == x for x in key) else None for key in rows]
+
+
+def members_of(groups, at):
+    """The rows of each group, in order. A row whose coordinate `at` is missing is in none."""
+    members = {}
+    for row, key in enumerate(keys(groups, len(at))):
+        if key is not None and at[row] is not None:
+            members.setdefault(key, []).append(row)
+    return members
+
+
+def between_coordinates(values, by, starts, stops, groups=None, asked=None, **rules):
+    """The rows with start <= by < stop, in the order of `by` and then of the input.
+
+    Each interval takes only the rows whose `groups` are those that it `asked` for.
+    """
+    at = coordinates(by)
+    members = members_of(groups, at)
+    intervals = zip(coordinates(starts), coordinates(stops), keys(asked, len(starts)), strict=True)
+    rows = objects(
+        sorted((row for row in members.get(key, []) if start <= at[row] < stop), key=at.__getitem__)
+        for start, stop, key in intervals
+    )
+    return gather(values, rows, **rules)
+
+
+def zone_of(by):
+    """That of a pandas `DatetimeIndex`, which is how the reference is given zoned times."""
+    return ZoneInfo(str(by.tz)) if getattr(by, "tz", None) else None
+
+
+def length_of(given):
+    return parse(given) if isinstance(given, str) else Length(0, *coordinates([given]))
 
 
 def coordinates(array):
     """Exact numbers along one scale: times are nanoseconds, whatever their unit."""
-    array, scale = np.asanyarray(array), 1
+    array, scale = np.asanyarray(array.tz_convert(None) if zone_of(array) else array), 1
     if array.dtype.kind in "mM":
         unit, ticks = np.datetime_data(array.dtype)
         scale = int(np.timedelta64(ticks, unit) // np.timedelta64(1, "ns"))
@@ -277,14 +404,16 @@ def row_window(row, peers, window, center=False, edges="shrink"):
     return [-1 if place is None else peers[place] for place in places]
 
 
-def coordinate_window(row, peers, at, window, center=False, closed="right", duplicates="together"):
+def coordinate_window(
+    row, peers, at, zone, window, center=False, closed="right", duplicates="together"
+):
     """The rows among `peers` whose coordinate `at` lies in the row's window."""
     if isinstance(window, tuple):
-        (before,), (after,), closed = coordinates([window[0]]), coordinates([window[1]]), "both"
+        reach, closed = [(length_of(window[0]), -1), (length_of(window[1]), 1)], "both"
     else:
-        (length,) = coordinates([window])
-        before, after = (length / 2, length / 2) if center else (length, 0)
-    low, high = at[row] - before, at[row] + after
+        length, half = length_of(window), Fraction(1, 2)
+        reach = [(length, -half), (length, half)] if center else [(length, -1), (Length(0, 0), 1)]
+    low, high = (moved(at[row], length, times, zone) for length, times in reach)
     ends = {"right": [high], "left": [low], "both": [low, high], "neither": []}[closed]
     rows = [peer for peer in peers if low < at[peer] < high or at[peer] in ends]
     if duplicates == "arrival":
@@ -297,20 +426,16 @@ NO_WINDOW = ()  # of a row without a time or a group, which gets no answer even 
 
 def windows(size, window, by, groups, **options):
     """Each answered row with the rows of its window. A `cval` pad is row -1."""
-    labels = [0] * size if groups is None else np.ma.asarray(groups).tolist()
     at = [0] * size if by is None else coordinates(by)
-    members = {}
-    for row, label in enumerate(labels):
-        if label is not None and label == label and at[row] is not None:
-            members.setdefault(label, []).append(row)
-    for row, label in enumerate(labels):
-        peers = members.get(label, [])
+    members = members_of(groups, at)
+    for row, key in enumerate(keys(groups, size)):
+        peers = members.get(key, [])
         if row not in peers:
             rows = None if options.get("edges") == "valid" else NO_WINDOW
         elif by is None:
             rows = row_window(row, peers, window, **options)
         else:
-            rows = coordinate_window(row, peers, at, window, **options)
+            rows = coordinate_window(row, peers, at, zone_of(by), window, **options)
         if rows is not None:
             yield row, rows
 
@@ -324,6 +449,7 @@ def rolling(
     min_count=None,
     cval=0,
     step=1,
+    fill_value=None,
     axis=-1,
     nan_policy="omit",
     **options,
@@ -339,7 +465,7 @@ def rolling(
             entries = [(items[position], position) for position in rows]
             needed = 1 if rows is NO_WINDOW else min_count
             spans[*line, place] = Span(entries, lines.dtype, needed, nan_policy, items[row])
-    return Spans(np.moveaxis(spans, -1, axis), lines.dtype)
+    return Spans(np.moveaxis(spans, -1, axis), lines.dtype, fill_value)
 
 
 def expanding(values, *, min_count=1, **options):

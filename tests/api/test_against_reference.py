@@ -10,7 +10,7 @@ pytestmark = pytest.mark.usefixtures("every_path")
 
 @pytest.mark.parametrize("trial", trials.TRIALS)
 def test_every_statistic_matches_the_reference(trial, request):
-    for attempt in range(15):
+    for attempt in range(15 if trial in trials.BASIC_TRIALS else 4):
         trial(seeded(request.node.name, attempt), 48)
 
 

@@ -4,109 +4,37 @@ A trial takes a generator and the longest series to try. The quick suite runs a 
 fuzz/differential.py runs them for as long as it is told.
 """
 
+from functools import partial
+
 import numpy as np
 
 import ordstat
-from tests import awkward, reference
-from tests.api.checks import check_all, check_call
+from tests import awkward, reference, reference_weights
+from tests.api import bucket_trials
+from tests.api.arguments import (
+    CLOSED,
+    EDGES,
+    POLICIES,
+    THREADS,
+    bounds,
+    calendar_times,
+    coordinates,
+    fill_value,
+    keys,
+    number,
+    range_rules,
+    scale,
+    series,
+    shaped,
+    some,
+    weights,
+)
+from tests.api.checks import check_agg, check_all, check_call
 from tests.awkward import pick
 
-EDGES = ["shrink", "valid", "reflect", "mirror", "nearest", "wrap", "constant"]
-CLOSED = ["right", "left", "both", "neither"]
-POLICIES = ["omit", "omit", "propagate"]
-THREADS = [None, 1, 2, 3]
 
-
-def some(rng, **options):
-    """A random part of the options, so that defaults are tried too."""
-    return {name: value for name, value in options.items() if rng.random() < 0.4}
-
-
-def number(rng, low, high):
-    return int(rng.integers(low, high + 1))
-
-
-def labels(rng, size):
-    """Group labels of several types, mixed or in runs, some of them missing."""
-    codes = rng.integers(0, pick(rng, [1, 2, 3, 12]), size)
-    codes = pick(rng, [codes, np.sort(codes), np.sort(codes)[::-1]])
-    holes = awkward.holes(rng, size)
-    words = np.array([f"group {code}" for code in codes], str)
-    with_holes = [
-        np.where(holes, np.nan, codes / 2),
-        np.ma.array(codes, mask=holes),
-        np.where(holes, None, words.astype(object)),
-    ]
-    return pick(rng, [codes, codes * 2**59 - 5, words, *with_holes])
-
-
-def series(rng, longest):
-    """Values of one to three dimensions, their length, and the options of any window over them."""
-    others = pick(rng, [[], [], [], [], [1], [3], [2, 2]])
-    size = awkward.length(rng, max(4, longest // int(np.prod(others))))
-    axis = number(rng, 0, len(others))
-    values = awkward.array(rng, (*others[:axis], size, *others[axis:]))
-    options = some(
-        rng,
-        step=pick(rng, [2, 3, 7, size + 1]),
-        groups=labels(rng, size),
-        nan_policy=pick(rng, POLICIES),
-        threads=pick(rng, THREADS),
-    )
-    return values, size, options | {"axis": pick(rng, [axis, axis - values.ndim])}
-
-
-def scale(rng, *, only_times=False):
-    """Two functions that turn small whole numbers into coordinates and into lengths along them.
-
-    Lengths come in half steps of the coordinates, which floats hold exactly.
-    """
-
-    def times(dtype, origin, half, unit):
-        return (
-            lambda steps: (np.asarray(steps) + origin).astype(dtype),
-            lambda halves: np.timedelta64(halves * half, unit),
-        )
-
-    def numbers(dtype, origin):
-        return (
-            lambda steps: np.asarray(steps).astype(dtype) + np.dtype(dtype).type(origin),
-            lambda halves: halves / 2 if halves % 2 else halves // 2,
-        )
-
-    clocks = [
-        times("M8[s]", 1_700_000_000, 500, "ms"),
-        times("M8[D]", -3, 12, "h"),
-        times("M8[ns]", 1_700_000_000 * 10**9, 1, "ns"),
-        times("m8[ms]", -5, 1, "s"),
-    ]
-    rulers = [
-        numbers("i8", -5),
-        numbers("i8", -(2**63)),
-        numbers("i8", 2**63 - 128),
-        numbers("u8", 2**64 - 128),
-        numbers("u8", 2**63 - 5),
-        numbers("u1", 0),
-        numbers("f8", -2.25),
-        numbers("f4", 0.5),
-    ]
-    return pick(rng, clocks if only_times else clocks + rulers)
-
-
-def coordinates(rng, size, place):
-    """Coordinates with repeats and gaps, in any order and layout, some of them missing."""
-    steps = rng.integers(0, pick(rng, [2, 10, 40, 120]), size)
-    by = place(pick(rng, [steps, np.sort(steps), np.sort(steps), np.sort(steps)[::-1]]))
-    if rng.random() < 0.3:
-        holes = awkward.holes(rng, size)
-        if by.dtype.kind in "iu":
-            return np.ma.array(by, mask=holes)
-        by[holes] = np.nan if by.dtype.kind == "f" else "NaT"
-    return pick(rng, awkward.LAYOUTS)(by)
-
-
-def row_windows(rng, longest, edges=None):
-    values, size, options = series(rng, longest)
+def row_windows(rng, longest, edges=None, drawn=None):
+    values, size, options = drawn or series(rng, longest)
     width = number(rng, 1, pick(rng, [3, 9, size + 1, 2 * size + 3]))
     if rng.random() < 0.3:
         before = number(rng, -3, width + 2)
@@ -121,8 +49,8 @@ def row_windows(rng, longest, edges=None):
     check_call(rng, "rolling", values, window, rank=rank, **options)
 
 
-def coordinate_windows(rng, longest):
-    values, size, options = series(rng, longest)
+def coordinate_windows(rng, longest, drawn=None):
+    values, size, options = drawn or series(rng, longest)
     place, length = scale(rng)
     halves = number(rng, 1, pick(rng, [4, 20, 300]))
     if rng.random() < 0.3:
@@ -140,22 +68,59 @@ def coordinate_windows(rng, longest):
     check_call(rng, "rolling", values, window, by=by, rank=rank, **options)
 
 
-def expanding_windows(rng, longest):
-    values, _, options = series(rng, longest)
+def expanding_windows(rng, longest, drawn=None):
+    values, _, options = drawn or series(rng, longest)
     options |= some(rng, min_count=number(rng, 1, 6))
     check_call(rng, "expanding", values, rank=True, **options)
 
 
-def bounds(rng, size):
-    """Starts and stops, of the kinds that different methods suit: few, short, advancing, any."""
-    count = pick(rng, [0, 1, 3, 20, 50])
-    starts, stops = np.sort(rng.integers(0, size + 1, (2, count)), axis=0)
-    short = np.minimum(starts + rng.integers(0, 4, count), size)
-    return pick(rng, [(starts, stops), (starts, short), (np.sort(starts), np.sort(stops))])
+def calendar_windows(rng, longest):
+    values, size, options = series(rng, longest)
+    by = calendar_times(rng, size, pick(rng, [2, 3, 14]))
+    lengths = ["1mo", "1mo", "1mo", "2mo", "1q", "1y", "1y1mo", "1mo1d", "1mo30min"]
+    window, rank = pick(rng, lengths), True
+    if rng.random() < 0.25:
+        window = (pick(rng, [window, "2d"]), pick(rng, lengths))
+    elif rng.random() < 0.25:
+        window = pick(rng, ["2mo", "2mo", "2q", "1y", "2mo1d"])
+        options |= {"center": True, "closed": pick(rng, CLOSED)}
+    else:
+        options |= some(rng, duplicates="arrival") | {"closed": pick(rng, CLOSED)}
+        rank = options["closed"] in ("right", "both")
+    check_call(rng, "rolling", values, window, by=by, rank=rank, **options)
 
 
-def range_rules(rng):
-    return some(rng, min_count=number(rng, 0, 4), nan_policy=pick(rng, POLICIES))
+def any_windows(rng, values, size, options):
+    """Windows of any kind over these values, with these options among theirs."""
+    edges = pick(rng, [x for x in EDGES if x != "constant" or "weights" not in options])
+    kinds = [partial(row_windows, edges=x) for x in ("shrink", edges)]
+    kind = pick(rng, [*kinds, coordinate_windows, expanding_windows])
+    kind(rng, size, drawn=(values, size, options))
+
+
+def weighted_windows(rng, longest):
+    values, size, options = series(rng, longest)
+    options["weights"] = weights(rng, values.shape, options["axis"])
+    any_windows(rng, values, size, options)
+
+
+def filled_windows(rng, longest):
+    values, size, options = series(rng, longest, pick(rng, awkward.INTEGERS + awkward.FLOATS))
+    any_windows(rng, values, size, options | {"fill_value": fill_value(rng)})
+
+
+def ranges_along_an_axis(rng, longest):
+    values, size, axis = shaped(rng, longest)
+    starts, stops = (each[:20] for each in bounds(rng, size))
+    if len(starts) == 20:
+        starts, stops = pick(
+            rng,
+            [(starts, stops), (starts.reshape(4, 5), stops.reshape(4, 5)), (starts[7], stops[7])],
+        )
+    options = range_rules(rng) | some(rng, threads=pick(rng, THREADS))
+    if rng.random() < 0.6:
+        options["weights"] = weights(rng, values.shape, axis)
+    check_call(rng, "ranges", values, starts, stops, axis=axis, **options)
 
 
 def one_shot_ranges(rng, longest):
@@ -164,13 +129,13 @@ def one_shot_ranges(rng, longest):
     check_call(rng, "ranges", values, starts, stops, threads=pick(rng, THREADS), **range_rules(rng))
 
 
-def check_index(rng, index, values):
+def check_index(rng, index, values, weights=None):
     """Check a batch of ranges and one slice of an index that should hold `values`."""
+    ranges = partial(reference_weights.weighted, reference.ranges, values, weights=weights)
     (starts, stops), rules = bounds(rng, len(values)), range_rules(rng)
-    expected = reference.ranges(values, starts, stops, **rules)
-    check_all(rng, index.ranges(starts, stops, **rules), expected)
+    check_all(rng, index.ranges(starts, stops, **rules), ranges(starts, stops, **rules))
     start, stop = sorted(number(rng, 0, len(values)) for _ in range(2))
-    check_all(rng, index[start:stop], reference.ranges(values, start, stop))
+    check_all(rng, index[start:stop], ranges(start, stop))
 
 
 def indexed_ranges(rng, longest):
@@ -187,6 +152,38 @@ def indexed_coordinates(rng, longest):
     expected = reference.between_coordinates(values, by, starts, stops)
     check_all(rng, index.between(starts, stops), expected)
     check_index(rng, index, values)
+
+
+def indexed_groups_and_weights(rng, longest):
+    values = awkward.array(rng, size := awkward.length(rng, longest))
+    place, _ = scale(rng)
+    by = coordinates(rng, size, place)
+    starts, stops = (place(each[:20]) for each in bounds(rng, pick(rng, [12, 125])))
+    # The intervals' labels are drawn with the rows', so some are unknown to the index or missing.
+    columns = keys(rng, size + len(starts), always_a_tuple=True)
+    groups, asked = (tuple(x[part] for x in columns) for part in (np.s_[:size], np.s_[size:]))
+    if len(columns) == 1:
+        (groups,), (asked,) = groups, asked
+    use = pick(rng, ["groups", "weights", "both"])
+    groups, asked = (None, None) if use == "weights" else (groups, asked)
+    given, rules = None if use == "groups" else weights(rng, values.shape), range_rules(rng)
+
+    index = ordstat.Index(values, by=by, groups=groups, weights=given)
+    actual = index.between(starts, stops, groups=asked, **rules)
+    expected = reference_weights.weighted(
+        reference.between_coordinates,
+        values,
+        by,
+        starts,
+        stops,
+        groups,
+        asked,
+        weights=given,
+        **rules,
+    )
+    check_all(rng, actual, expected)
+    check_agg(rng, actual, expected)
+    check_index(rng, index, values, given)
 
 
 def edits(rng, longest):
@@ -214,6 +211,8 @@ def check_newest(rng, stream, windows, row, *, rank=True):
     """Check a stream against one row of the reference's rolling windows."""
     newest = reference.Spans(windows.each[row, ...], windows.dtype)
     check_all(rng, stream, newest, rank=rank)
+    if rng.random() < 0.3:
+        check_agg(rng, stream, newest)
 
 
 def streams(rng, longest):
@@ -240,7 +239,7 @@ def streams(rng, longest):
         done = stop
 
 
-TRIALS = [
+BASIC_TRIALS = [
     row_windows,
     coordinate_windows,
     expanding_windows,
@@ -249,4 +248,13 @@ TRIALS = [
     indexed_coordinates,
     edits,
     streams,
+]
+TRIALS = [
+    *BASIC_TRIALS,
+    calendar_windows,
+    weighted_windows,
+    filled_windows,
+    ranges_along_an_axis,
+    indexed_groups_and_weights,
+    *bucket_trials.TRIALS,
 ]

@@ -1,0 +1,198 @@
+"""The reference's buckets: list the rows of each group, bin or whole series."""
+
+import copy
+import math
+from dataclasses import replace
+from itertools import count, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from tests import reference
+from tests.reference import OF_A_ROW, Span, Spans, coordinates, gather, objects, plain
+from tests.reference_calendar import DAY, MINUTE, add_months, instant_of, moved, reading_at
+
+MONDAY = 4 * DAY  # the first of 1970
+CLOCK_STEP = 5 * MINUTE  # divides every offset, origin and length of the zoned bins that are tried
+
+
+def as_seen_by(span, value):
+    """The span with a row's own value. The rows of one span share its order, median and MAD."""
+    if span.values:
+        _ = span.centre_and_mad
+    seen = copy.copy(span)
+    seen.own = value
+    return seen
+
+
+def for_each_row(values, buckets, homes, axis):
+    """Each row with its own bucket, which is number `homes[row]` if it has one."""
+    lines, each = np.moveaxis(values, axis, -1), np.moveaxis(buckets.each, axis, -1)
+    spans = np.empty(lines.shape, object)
+    for line in np.ndindex(lines.shape[:-1]):
+        for row, value in enumerate(plain(lines[line])):
+            span = each[*line, homes[row]] if row in homes else Span([], values.dtype)
+            spans[*line, row] = as_seen_by(span, value)
+    return Spans(np.moveaxis(spans, -1, axis), values.dtype)
+
+
+def buckets(values, members, key_count, overlap, axis=-1, **rules):
+    """A span for each of the `members`, which are pairs of a tuple of keys and a list of rows."""
+    spans = gather(values, objects(rows for _, rows in members), axis, **rules)
+    spans.labels = tuple([key[place] for key, _ in members] for place in range(key_count))
+    if overlap:
+        spans.refused = {name: (name, "window") for name in OF_A_ROW}
+    else:
+        homes = {row: home for home, (_, rows) in enumerate(members) for row in rows}
+        spans.by_row = for_each_row(values, spans, homes, axis)
+    return spans
+
+
+def count_keys(groups):
+    return 0 if groups is None else len(groups) if isinstance(groups, tuple) else 1
+
+
+def along(values, axis=-1, **rules):
+    values = np.asanyarray(values)
+    axes = np.arange(values.ndim) if axis is None else np.atleast_1d(axis) % values.ndim
+    last = np.arange(-len(axes), 0)
+    turned = np.moveaxis(values, axes, last)
+    size = math.prod(turned.shape[-len(axes) :])
+    lines = turned.reshape(*turned.shape[: -len(axes)], size)
+    spans = buckets(lines, [((), range(size))], 0, False, **rules)
+    by_row = np.moveaxis(spans.by_row.each.reshape(turned.shape), last, axes)
+    return Spans(spans.each[..., 0], values.dtype, by_row=Spans(by_row, values.dtype))
+
+
+def grouped(values, groups, *, window=None, center=False, per_row=False, axis=-1, **rules):
+    values = np.asanyarray(values)
+    every_row = list(range(values.shape[axis]))
+    members = sorted(reference.members_of(groups, every_row).items())
+    pooled = [
+        (
+            key,
+            [x for row in rows for x in reference.row_window(row, every_row, window or 1, center)],
+        )
+        for key, rows in members
+    ]
+    spans = buckets(values, pooled, count_keys(groups), window is not None, axis, **rules)
+    if not per_row:
+        return spans
+    homes = {row: home for home, (_, rows) in enumerate(members) for row in rows}
+    return replace(for_each_row(values, spans, homes, axis), refused=spans.refused)
+
+
+class Edge(NamedTuple):
+    at: object
+    reading: object = None
+    """In bins of days or months, the local time that it stands for, even if that was skipped."""
+
+
+def even_edges(first, last, every, origin):
+    """Edges from before `first` to after `last`, as are those below. Floats give floats."""
+    low, high = (math.floor((at - origin) / every) for at in (first, last))
+    return [Edge(origin + k * every) for k in range(low - 2, high + 3)]
+
+
+def first_reached(reading, zone):
+    """When the local clock first shows the reading, or jumps past it."""
+    instant = instant_of(reading, zone)
+    while reading_at(instant - CLOCK_STEP, zone) >= reading:
+        instant -= CLOCK_STEP
+    return instant
+
+
+def calendar_edges(first, last, every, origin, zone):
+    def edge(k):
+        reading = add_months(origin, k * every.months) + k * every.fixed
+        return Edge(first_reached(reading, zone), reading)
+
+    near = (first - origin) // (every.months * 2_629_746 * 10**9 + every.fixed)  # mean months
+    low = next(k for k in count(near, -1) if edge(k).at < first)
+    high = next(k for k in count(low) if edge(k).at > last)
+    return [edge(k) for k in range(low, high + 1)]
+
+
+def clock_edges(first, last, every, origin, zone):
+    """When the local clock shows a multiple or has jumped past one, either way."""
+    low, high = (int(at // CLOCK_STEP * CLOCK_STEP) for at in (first - 3 * every, last + 3 * every))
+    instants = range(low - 24 * CLOCK_STEP, high + 24 * CLOCK_STEP, CLOCK_STEP)
+    shown = [(instant, reading_at(instant, zone) - origin) for instant in instants]
+    return [
+        Edge(instant)
+        for (_, before), (instant, now) in pairwise(shown)
+        if now % every == 0 or now // every != before // every
+    ]
+
+
+def in_days(length):
+    return bool(length.units) and length.fixed % DAY == 0
+
+
+def edges_around(first, last, every, origin, zone, floats):
+    if floats:
+        return even_edges(float(first), float(last), float(every.fixed), float(origin))
+    if in_days(every):
+        return calendar_edges(first, last, every, origin, zone)
+    if zone:
+        return clock_edges(first, last, every.fixed, origin, zone)
+    return even_edges(first, last, every.fixed, origin)
+
+
+def window_start(end, window, zone):
+    if end.reading is None:
+        return moved(end.at, window, -1, zone)
+    if window.months:
+        return first_reached(add_months(end.reading, -window.months), zone) - window.fixed
+    return (
+        first_reached(end.reading - window.fixed, zone)
+        if in_days(window)
+        else end.at - window.fixed
+    )
+
+
+def resample(
+    values,
+    every,
+    *,
+    by=None,
+    window=None,
+    groups=None,
+    origin=None,
+    closed="left",
+    label="left",
+    empty="drop",
+    axis=-1,
+    **rules,
+):
+    values, every = np.asanyarray(values), reference.length_of(every)
+    at = [0] * values.shape[axis] if by is None else coordinates(by)
+    zone, floats = reference.zone_of(by), by is not None and by.dtype.kind == "f"
+    if origin is None:
+        origin = MONDAY if every.units == {"w"} else 0
+    else:
+        (origin,) = coordinates([origin])
+
+    def holds(start, stop, place):
+        return start <= place < stop if closed == "left" else start < place <= stop
+
+    members = []
+    for key, rows in sorted(reference.members_of(groups, at).items()):
+        places = range(len(rows)) if by is None else [at[row] for row in rows]
+        placed = sorted(zip(places, rows, strict=True))
+        first, last = min(places), max(places)
+        bins = list(pairwise(edges_around(first, last, every, origin, zone, floats)))
+        low, high = (
+            [holds(left.at, right.at, place) for left, right in bins].index(True)
+            for place in (first, last)
+        )
+        for left, right in bins[low : high + 1]:
+            start = (
+                left.at
+                if window is None
+                else window_start(right, reference.length_of(window), zone)
+            )
+            inside = [row for place, row in placed if holds(start, right.at, place)]
+            if inside or empty == "keep":
+                members.append(((*key, left.at if label == "left" else right.at), inside))
+    return buckets(values, members, count_keys(groups) + 1, window is not None, axis, **rules)

@@ -1,0 +1,108 @@
+"""The reference with weights, which are added as exact fractions."""
+
+import math
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+from tests.reference import METHODS, OF_A_ROW, Span, exact_sum, plain
+
+SCALE_FREE = ("inverted_cdf", "averaged_inverted_cdf")
+UNWEIGHTED = ("kth", "argkth", "count_below", "sum_smallest", "sum_largest", "trimmed_mean")
+
+
+def share_of(total, q):
+    """`q` times a total weight: rounded if the total is a float64, and otherwise exact."""
+    if total < 2**1023 and float(total) == total:
+        return Fraction(float(total) * q)
+    written = f"{q:.9f}"
+    return total * Fraction(written if float(written) == q else q)
+
+
+def reached(totals, q):
+    """The first place whose running total reaches the share `q`, and the first to pass it."""
+    share = share_of(totals[-1], q)
+    return bisect_left(totals, share), min(bisect_right(totals, share), len(totals) - 1)
+
+
+@dataclass
+class WeightedSpan(Span):
+    """Its entries are (value, position, weight). Those of weight 0 are counted, but not ordered."""
+
+    whole: bool = True
+
+    @cached_property
+    def ordered(self):
+        present = (entry for entry in self.entries if entry[0] is not None and entry[2] > 0)
+        return sorted(present, key=lambda entry: entry[0])
+
+    @cached_property
+    def values(self):
+        return [value for value, _, _ in self.ordered]
+
+    @cached_property
+    def weights(self):
+        return [Fraction(weight) for _, _, weight in self.ordered]
+
+    @cached_property
+    def totals(self):
+        return list(accumulate(self.weights))
+
+    def count(self):
+        return sum(value is not None for value, _, _ in self.entries)
+
+    def place(self, q, method):
+        """As an entry and a fraction of the way to the next; exact, so that no bit is lost."""
+        if method in SCALE_FREE:
+            low, high = reached(self.totals, q)
+            return low if method == "inverted_cdf" else Fraction(low + high, 2)
+        repeats = int(self.totals[-1])
+        place = min(max(METHODS[method](repeats, q), 0), repeats - 1)
+        low, high = (bisect_right(self.totals, at) for at in (math.floor(place), math.ceil(place)))
+        return low if low == high else low + Fraction(place % 1)
+
+    def median(self):
+        return self.quantile(0.5, "linear" if self.whole else "averaged_inverted_cdf")
+
+    def iqr(self):
+        return super().iqr("linear" if self.whole else "averaged_inverted_cdf")
+
+    def middle(self, numbers):
+        numbers, weights = zip(*sorted(zip(numbers, self.weights, strict=True)), strict=True)
+        low, high = reached(list(accumulate(weights)), 0.5)
+        return self.halfway(numbers[low], numbers[high])
+
+    def mean(self):
+        if math.isinf(self.min()) or math.isinf(self.max()):
+            return exact_sum(self.values)
+        pairs = zip(self.values, self.weights, strict=True)
+        return sum(Fraction(value) * weight for value, weight in pairs) / self.totals[-1]
+
+
+def weighted(make, values, *args, weights=None, **options):
+    """The spans that `make` gives, each paired with the same span of the weights."""
+    spans = make(values, *args, **options)
+    if weights is None:
+        return spans
+    weights, shape = np.asanyarray(weights), np.shape(values)
+    whole = all(weight is None or weight % 1 == 0 for weight in plain(weights.ravel()))
+    if weights.shape != shape:
+        weights = weights[np.indices(shape)[options.get("axis", -1)]]
+
+    def paired(span, of_weights):
+        entries = [
+            (None if weight is None else value, position, weight)
+            for (value, position), (weight, _) in zip(span.entries, of_weights.entries, strict=True)
+        ]
+        return WeightedSpan(entries, span.dtype, span.min_count, span.nan_policy, whole=whole)
+
+    each = np.frompyfunc(paired, 2, 1)(spans.each, make(weights, *args, **options).each)
+    refused = {name: (name, "weights") for name in UNWEIGHTED + OF_A_ROW}
+    if not whole:
+        refused |= {method: ("inverted_cdf",) for method in METHODS if method not in SCALE_FREE}
+    refused |= {name: (name,) for name in spans.refused}  # either reason will do
+    return replace(spans, each=np.array(each, object), refused=refused, by_row=None)
