@@ -135,24 +135,32 @@ inline void deal(const uint32_t* groups, int64_t rows, std::vector<uint64_t> fir
                 });
 }
 
-// The other way round: writes each row's position to its slot. The slots of a few rows are found
-// first, so that they can be fetched side by side.
-ORDSTAT_LOOP inline void list_by_group(const uint32_t* groups, int64_t rows,
-                                       std::vector<uint32_t> firsts, int32_t* positions) {
-  constexpr int64_t ahead = 64;
-  uint32_t* next = firsts.data();
-  const size_t last = firsts.size() - 1;
-  interruptibly(rows, [=](int64_t begin, int64_t end) {
-    for (int64_t first = begin; first < end; first += ahead) {
-      int32_t* slots[ahead];
-      const int64_t count = std::min(ahead, end - first);
-      for (int64_t i = 0; i < count; ++i)
-        prefetch(slots[i] =
-                     positions +
-                     lesser<int64_t>(next[lesser<size_t>(groups[first + i], last)]++, rows - 1));
-      for (int64_t i = 0; i < count; ++i) *slots[i] = int32_t(first + i);
-    }
-  });
-}
+// The same, but each row's item goes straight to its slot. Going backwards it fills each group from
+// its end, so two threads can share the rows with no more counting.
+struct Dealer {
+  const uint32_t* groups;
+  int64_t rows;
+  std::vector<uint32_t> ends;  // where each group's next item goes; backwards, the slot after that
+
+  // The slots of a few rows are found first, so that they can be fetched side by side.
+  template <class Item, class ItemOf>
+  ORDSTAT_LOOP void deal(int64_t first, int64_t stop, int step, ItemOf item_of, Item* out) {
+    constexpr int64_t ahead = 64;
+    const auto slot_of = [=, groups = groups, next = ends.data(), last = ends.size() - 1,
+                          room = uint32_t(rows - 1)](int64_t row) {
+      uint32_t& end = next[lesser<size_t>(groups[row], last)];
+      return out + lesser<uint32_t>(std::exchange(end, end + step) - (step < 0), room);
+    };
+    interruptibly(stop - first, [=](int64_t begin, int64_t end) {
+      for (int64_t done = begin; done < end; done += ahead) {
+        Item* slots[ahead];
+        const int64_t count = std::min(ahead, end - done),
+                      row = step < 0 ? stop - 1 - done : first + done;
+        for (int64_t i = 0; i < count; ++i) prefetch(slots[i] = slot_of(row + i * step));
+        for (int64_t i = 0; i < count; ++i) *slots[i] = item_of(row + i * step);
+      }
+    });
+  }
+};
 
 }  // namespace ordstat

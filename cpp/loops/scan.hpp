@@ -94,7 +94,9 @@ ORDSTAT_LOOP inline void count_present(const Series series, const Spans spans, i
       const int64_t new_start = spans.starts[i], new_stop = spans.stops[i];
       if (new_start < start || new_stop < stop || new_start >= stop) {
         start = new_start, stop = new_stop, count = 0;
-        series.scan_values(start, stop, [&](int64_t, auto, bool absent) { count += !absent; });
+        for (int64_t at = start; at < stop; ++at) count += !is_missing(values[at]);
+        for (int64_t at = start; stride && at < stop; ++at)
+          count -= !is_missing(values[at]) & (mask[at] != 0);
       }
       while (stop < new_stop) count += present(stop++);
       while (start < new_start) count -= present(start++);

@@ -93,15 +93,31 @@ inline void deal(nb::handle groups, nb::handle firsts, nb::handle out) {
   ordstat::deal(numbers, rows, {first, first + count}, slots);
 }
 
-inline void list_by_group(nb::handle groups, nb::handle firsts, nb::handle out) {
+// Deals out the values of the rows [first, stop), or without any their positions.
+inline void deal_rows(nb::handle values, size_t item_size, nb::handle groups, int64_t first,
+                      int64_t stop, nb::handle ends, bool backwards, nb::handle out) {
   Arrays arrays;
-  const int64_t rows = nb::len(out), count = nb::len(firsts);
-  require(count, "there are no groups");
-  const uint32_t* numbers = arrays.input<uint32_t>(groups, rows);
-  const uint64_t* first = arrays.input<uint64_t>(firsts, count);
-  int32_t* positions = arrays.output<int32_t>(out, rows);
+  const int64_t rows = nb::len(groups), count = nb::len(ends);
+  const Array into(out, item_size, true);
+  require(count && 0 <= first && first <= stop && stop <= rows && into.size() == rows,
+          "there are no such rows or groups");
+  require(std::has_single_bit(item_size) && item_size <= 8, "the kernels have no such type");
+  const uint64_t* end = arrays.input<uint64_t>(ends, count);
+  Dealer dealer{arrays.input<uint32_t>(groups, rows), rows, {end, end + count}};
+  std::optional<HeldLines> held;
+  if (!values.is_none())
+    require(held.emplace(values, item_size).size() == rows && held->along(0).dimensions == 1,
+            "each row needs a value");
   const WithoutGil unlocked;
-  ordstat::list_by_group(numbers, rows, {first, first + count}, positions);
+  with_item_type(item_size, [&]<class Item>(Item) {
+    const Lines from = held ? held->along(0) : Lines{};
+    const auto item = [data = from.data, stride = held ? from.stride() : 0](int64_t row) {
+      Item value = Item(row);
+      if (data) std::memcpy(&value, data + row * stride, sizeof value);
+      return value;
+    };
+    dealer.deal(first, stop, backwards ? -1 : 1, item, static_cast<Item*>(into.data()));
+  });
 }
 
 // Both arrays are bytes, for `lines` series one after another.
@@ -139,15 +155,8 @@ inline void read_lines(nb::handle values, size_t item_size, uint8_t axis, int64_
   Arrays arrays;
   const int64_t count = into.size() / lines;
   const IntSequence positions = arrays.sequence(rows, count);
-  const auto position = [=, last = uint64_t(array.length() - 1)](int64_t i) {
-    return int64_t(lesser<uint64_t>(positions[i], last));
-  };
   const WithoutGil unlocked;
-  with_item_type(item_size, [&]<class Item>(Item) {
-    Item* to = static_cast<Item*>(into.data());
-    for (int64_t l = 0; l < lines;)
-      l += copy_rows(array, first_line + l, lines - l, position, count, to + l * count, count);
-  });
+  gather_rows(array, first_line, lines, positions, count, into.data());
 }
 
 inline nb::tuple parse_integers(nb::bytes text) {
@@ -180,7 +189,8 @@ inline void bind_loops(nb::module_& module) {
       .def("number_items", &number_items)
       .def("count_groups", &count_groups)
       .def("deal", &deal)
-      .def("list_by_group", &list_by_group)
+      .def("deal_rows", &deal_rows, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg(), nb::arg(), nb::arg())
       .def("read_lines", &read_lines)
       .def("move_rows", &move_rows)
       .def("parse_integers", &parse_integers)

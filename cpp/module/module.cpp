@@ -3,6 +3,7 @@
 
 #include <chrono>
 
+#include "module/buckets.hpp"
 #include "module/loops.hpp"
 #include "module/processor.hpp"
 #include "module/questions.hpp"
@@ -86,6 +87,7 @@ void bind_all(nb::module_& module) {
            nb::arg("item_size"), nb::arg("mask").none());
   bind_sliding(module);
   bind_window_kernel(module);
+  bind_bucket_kernel(module);
   bind_wavelet(module);
   bind_weights(module);
   bind_grid(module);

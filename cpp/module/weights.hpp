@@ -1,7 +1,8 @@
 // The Python classes for weighted spans, and for means.
 #pragma once
 
-#include "module/windows.hpp"
+#include "module/plans.hpp"
+#include "module/questions.hpp"
 #include "structures/means.hpp"
 #include "weights/questions.hpp"
 #include "weights/tiles.hpp"
@@ -16,33 +17,29 @@ inline Weights weights_for(const Series& series, const HeldSeries& held) {
   return {static_cast<const uint64_t*>(given.data), given.is_real()};
 }
 
-// Each of `wanted` is some repeats, or a tuple of some shares and whether they are to be exceeded.
+// Each of `wanted` is some repeats, or a tuple that holds some shares. Each has two outputs.
 template <class Structure>
 void select_weighted(const Structure& structure, nb::handle starts, nb::handle stops,
                      nb::list wanted_list, nb::list out_list) {
-  using Kind = WeightedSelection::Kind;
   const nb::tuple wanted(wanted_list), outs(out_list);
-  require(wanted.size() && wanted.size() == outs.size(), "each rank needs an output");
+  require(wanted.size() && 2 * wanted.size() == outs.size(), "each rank needs two outputs");
   Call call(structure, starts, stops, outs[0]);
-  if (!call.size) return;
-  std::vector<std::vector<WeightedSelection>> passes;
+  std::vector<WeightedSelection> selections(wanted.size());
   for (size_t j = 0; j < wanted.size(); ++j) {
-    WeightedSelection selection{
-        Kind::repeat, {}, nullptr, 0, call.output<int64_t>(outs[j], call.size)};
+    WeightedSelection& selection = selections[j];
+    selection.low = call.output<int64_t>(outs[2 * j], call.size);
+    selection.high = call.output<int64_t>(outs[2 * j + 1], call.size);
     if (nb::isinstance<nb::tuple>(wanted[j])) {
-      const nb::object share = wanted[j], shares = share[0];
-      selection.kind = nb::cast<bool>(share[1]) ? Kind::exceeds : Kind::reaches;
+      const nb::object shares = nb::object(wanted[j])[0];
       selection.share_step = nb::len(shares) != 1;
       selection.shares = call.input<double>(shares, selection.share_step ? call.size : 1);
     } else {
       selection.repeats = call.sequence(wanted[j], call.size);
     }
-    if (!j || !selection.follows(passes.back().back(), call.size - 1)) passes.emplace_back();
-    passes.back().push_back(selection);
   }
   const WithoutGil unlocked;
-  structure.template each<1>(call.bounds, passes.size(), [&](int64_t pass, int64_t i, auto& span) {
-    for (const WeightedSelection& selection : passes[pass]) selection.answer(i, span);
+  structure.template each<1>(call.bounds, selections.size(), [&](int64_t j, int64_t i, auto& span) {
+    selections[j].answer(i, span);
   });
 }
 

@@ -3,37 +3,11 @@
 
 #include <optional>
 
+#include "module/plans.hpp"
 #include "module/questions.hpp"
 #include "windows/runner.hpp"
 
 namespace ordstat {
-
-// Reads the fields of Python's `Tuning` by name.
-inline Tuning tuning_of(nb::handle given) {
-  const auto field = [&](const char* name) {
-    return std::max(0, nb::cast<int32_t>(given.attr(name)));
-  };
-  return {.window_batch = field("window_batch"),
-          .cached_batch = field("cached_batch"),
-          .sort_piece = field("sort_piece"),
-          .min_counted = field("min_counted"),
-          .min_tile = field("min_tile"),
-          .cached_tile = field("cached_tile"),
-          .min_band_width = field("min_band_width"),
-          .band_sigmas = field("band_sigmas"),
-          .tile_cost = field("tile_cost"),
-          .lane_memory = field("lane_memory"),
-          .shortlist_steps = field("shortlist_steps"),
-          .percent_again = field("percent_again"),
-          .short_span = field("short_span"),
-          .sorted_width = field("sorted_width"),
-          .histogram_cells = field("histogram_cells"),
-          .extreme_width = field("extreme_width"),
-          .lane_line = field("lane_line"),
-          .padded_width = field("padded_width"),
-          .running_moves = field("running_moves"),
-          .copied_span = field("copied_span")};
-}
 
 // Tiles, with quicker ways to values and MADs where the spans or the values allow them.
 struct ScannedSliding : Sliding {
@@ -114,16 +88,13 @@ class WindowKernel {
               .layers = {},
               .gives = gives_of(gives.c_str()),
               .tuning = tuning_of(tuning)} {
-    constexpr int64_t far = int64_t(1) << 50;  // small multiples of such numbers cannot overflow
-    const auto is_positive = [](int64_t n, int64_t times = 1) { return 0 < n && n <= far / times; };
     require(is_positive(size) && is_positive(length) && is_positive(width) &&
                 is_positive(step, size) && is_positive(lines, std::max(size, length)) &&
-                -far < first_start && first_start < far,
+                -furthest < first_start && first_start < furthest,
             "a size of the window is out of range");
     if (!head.is_none()) read_padding(head, tail);
     require(plan_.most() <= max_length, "the window is too wide");
-    for (nb::handle layer : nb::tuple(layers)) read_layer(nb::tuple(layer));
-    require(is_positive(plan_.layers.size(), lines * size), "too few or too many layers");
+    read_layers(layers, plan_);
     require(!plan_.ranks_rows() ||
                 (0 <= own && own < width && width <= max_length && plan_.layers.size() == 1),
             "a row's rank needs one layer, and the row inside its window");
@@ -150,14 +121,8 @@ class WindowKernel {
       if (!held_mask && arrays.pad_is_masked) arrays.mask = nothing_masked(arrays.values);
     }
 
-    const int64_t cells = plan_.lines * plan_.size, answers = plan_.layers.size() * cells;
-    const Table held_out(out, plan_.answer_size(), true);
-    arrays.target = {static_cast<char*>(held_out.data()), nullptr, plan_.answer_size(), cells};
-    std::optional<Table> held_gaps;
-    if (!gaps.is_none())
-      arrays.target.gaps = static_cast<uint8_t*>(held_gaps.emplace(gaps, 1, true).data());
-    require(held_out.size() == answers && (!held_gaps || held_gaps->size() == answers),
-            "an output has the wrong size");
+    const HeldTarget held_target(plan_, out, gaps);
+    arrays.target = held_target.target;
 
     const Batches batches = arrays.values.interleave()
                                 ? Batches(plan_, std::min<int64_t>(plan_.lines, 64 / item_size_))
@@ -171,14 +136,6 @@ class WindowKernel {
   }
 
  private:
-  static Gives gives_of(std::string_view name) {
-    constexpr std::string_view names[] = {"values", "interpolated", "positions", "ranks",
-                                          "percent ranks"};
-    const auto found = std::ranges::find(names, name);
-    require(found != std::end(names), "the kernel gives no such answers");
-    return Gives(found - names);
-  }
-
   void read_padding(nb::handle head, nb::handle tail) {
     const int64_t start = plan_.starts[0], stop = plan_.starts[plan_.size - 1] + plan_.width;
     const auto read = [&](nb::handle given, int64_t rows) {
@@ -192,34 +149,6 @@ class WindowKernel {
     const int64_t tail_start = std::max(start, plan_.length);
     plan_.padding = {read(head, std::min<int64_t>(0, stop) - start), read(tail, stop - tail_start),
                      start, tail_start};
-  }
-
-  void read_layer(const nb::tuple& given) {
-    require(given.size() == 3, "a layer has its fewest values, a share and places");
-    Layer layer{nb::cast<int64_t>(given[0]), nb::cast<double>(given[1]), {}};
-    require(
-        0 < layer.fewest && layer.fewest <= 2 * max_length && 0 <= layer.share && layer.share <= 1,
-        "a layer needs a value, and a share from 0 to 1");
-    if (!nb::handle(given[2]).is_none()) read_places(nb::tuple(given[2]), layer);
-    plan_.layers.push_back(std::move(layer));
-  }
-
-  void read_places(const nb::tuple& given, Layer& layer) const {
-    require(given.size() == 3, "places are low ranks, high ranks and fractions");
-    Arrays arrays;
-    const int64_t size = std::max<int64_t>(0, plan_.most() - layer.fewest + 1);
-    const int64_t *low = arrays.input<int64_t>(given[0], size),
-                  *high = arrays.input<int64_t>(given[1], size);
-    const double* fraction = arrays.input<double>(given[2], size);
-    layer.places.resize(1 + size);
-    for (int64_t i = 0; i < size; ++i) {
-      const Place place = layer.places[1 + i] = {int32_t(low[i]), int32_t(high[i]), fraction[i]};
-      require(0 <= place.low && place.low <= place.high && place.high < layer.fewest + i,
-              "a rank is beyond the window");
-      layer.has_fractions |= place.fraction != 0;
-    }
-    require(!layer.has_fractions || plan_.gives == Gives::interpolated,
-            "only interpolated answers lie between two ranks");
   }
 
   size_t item_size_;

@@ -4,28 +4,21 @@
 // as a leaf, and the leaves of many searches are sorted together, one in each lane.
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "lanes/short_spans.hpp"
+#include "sort/leaves.hpp"
 
 namespace ordstat {
 
 template <class K>
 class Quickselect {
  public:
-  static constexpr int64_t slack = max_short_span;  // what is read beyond the last key
-
-  struct Wanted {
-    int64_t rank;
-    K* answer;
-  };
+  static constexpr int64_t slack = Leaves<K>::slack;  // what is read beyond the last key
+  using Wanted = typename Leaves<K>::Wanted;
 
   // The ranks rise, and count from `first`. Both arrays are overwritten, and are free again at
   // once. The answers are complete only after `finish`.
   void find(K* keys, K* spare, int64_t size, std::span<const Wanted> wanted, int64_t first = 0,
             int patience = 64) {
-    while (size > max_short_span) {
+    while (size > (wanted.size() > 2 ? Leaves<K>::longest : Leaves<K>::longest * 2 / 3)) {
       pacer_.spend(size / 4);
       if (!patience--) {  // only keys that were arranged against the sample come here
         std::sort(keys, keys + size);
@@ -53,29 +46,13 @@ class Quickselect {
       keys += lows, spare += lows, size -= lows, first += lows;
       wanted = wanted.subspan(below);
     }
-    std::memcpy(leaves_ + leaf_count_ * max_short_span, keys, max_short_span * sizeof(K));
-    for (const Wanted& each : wanted)
-      waiting_.push_back({int32_t(each.rank - first), leaf_count_, each.answer});
-    stops_[leaf_count_] = leaf_count_ * max_short_span + size;
-    if (++leaf_count_ == most_leaves) finish();
+    leaves_.add(keys, size, wanted, first);
   }
 
-  void finish() {
-    if (!leaf_count_) return;
-    sorted_.sort(leaves_, {{nullptr, 0, max_short_span}, {stops_}, leaf_count_});
-    for (const Waiting& each : waiting_) *each.answer = sorted_.rows[each.rank][each.leaf];
-    waiting_.clear();
-    leaf_count_ = 0;
-  }
+  void finish() { leaves_.finish(); }
 
  private:
   using V = Vec<K>;
-  static constexpr int most_leaves = SortedSpans<K>::most;
-
-  struct Waiting {
-    int32_t rank, leaf;
-    K* answer;
-  };
 
   // A key that should lie just beside the wanted ranks, toward the middle.
   ORDSTAT_INLINE static K pivot_for(const K* keys, int64_t size, int64_t lowest, int64_t highest) {
@@ -113,11 +90,7 @@ class Quickselect {
     return low - to;
   }
 
-  K leaves_[(most_leaves + 1) * max_short_span] = {};
-  int64_t stops_[most_leaves];
-  int32_t leaf_count_ = 0;
-  std::vector<Waiting> waiting_;
-  SortedSpans<K> sorted_;
+  Leaves<K> leaves_;
   Pacer pacer_;
 };
 

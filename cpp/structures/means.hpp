@@ -8,6 +8,7 @@
 
 #include "base/spans.hpp"
 #include "questions/exact_sum.hpp"
+#include "simd/vec.hpp"
 #include "weights/amount.hpp"
 
 namespace ordstat {
@@ -54,7 +55,7 @@ class Means {
 
  private:
   static constexpr int64_t rows_apart = 128;
-  static constexpr int least_exponent = -1074;
+  static constexpr int least_exponent = -1074, exponent_of_infinity = 972;
 
   using Infinities = std::array<int64_t, 2>;  // how many values are +inf, and how many -inf
 
@@ -79,33 +80,73 @@ class Means {
     return row - row % rows_apart;
   }
 
-  ORDSTAT_LOOP void add(Totals& totals, int64_t start, int64_t stop, int sign) const {
-    uint64_t rows = 0;
-    const auto add_row = [&, weights = weights_]<class T>(int64_t i, T value, bool absent) {
-      const Binary weight = weights.bits ? weights.value_of(weights.bits[i]) : Binary{1, 0};
-      if (absent || !weight.mantissa) return;
-      if (weights.bits)
-        totals.weights.add_bits(weight.mantissa, weight.exponent - least_exponent, sign);
-      else ++rows;
-      const bool is_negative = !std::is_unsigned_v<T> && key_of(value) < 0;
-      Binary size{std::is_unsigned_v<T> ? 0 : magnitude(key_of(value)), 0};
-      if constexpr (std::is_unsigned_v<T>) size.mantissa = value;
-      if constexpr (std::is_floating_point_v<T>) {
-        if (std::isinf(value)) return void(totals.infinities[is_negative] += sign);
-        size = Binary::of_double(size.mantissa);
-      }
-      if (!size.mantissa) return;
-      const int shift = size.exponent + weight.exponent - 2 * least_exponent;
-      const int side = is_negative ? -sign : sign;
-      if (!weights.bits) return totals.products.add_bits(size.mantissa, shift, side);
-      const Amount<2> product = Amount<2>::product_of(size.mantissa, weight.mantissa);
-      totals.products.add_bits(product.word[0], shift, side);
-      totals.products.add_bits(product.word[1], shift + 64, side);
-    };
-    interruptibly(stop - start, [&](int64_t begin, int64_t end) {
-      series_.scan_values(start + begin, start + end, add_row);
-    });
-    if (rows) totals.weights.add_bits(rows, -least_exponent, sign);
+  void add(Totals& totals, int64_t start, int64_t stop, int sign) const {
+    constexpr int64_t piece = 256;
+    for (int64_t first = start; first < stop; first += piece) {
+      Key keys[piece];
+      uint64_t weights[piece];
+      const int64_t size = std::min(piece, stop - first);
+      series_.scan(first, first + size, [&](int64_t i, Key key, bool absent) {
+        keys[i - first] = key, weights[i - first] = !absent;
+      });
+      for (int64_t i = 0; weights_.bits && i < size; ++i) weights[i] *= weights_.bits[first + i];
+      if (weights_.bits || !add_alike(totals, keys, weights, size, sign))
+        add_each(totals, keys, weights, size, sign);
+      if ((first - start + piece) % work_between_checkpoints == 0) checkpoint();
+    }
+  }
+
+  bool is_negative(Key key) const { return (series_.type != Type::u64) & (key < 0); }
+
+  Binary size_of(Key key) const {
+    const uint64_t bits = series_.type == Type::u64 ? uint64_t(key ^ lowest_key) : magnitude(key);
+    return series_.is_real() ? Binary::of_double(bits) : Binary{bits, 0};
+  }
+
+  ORDSTAT_LOOP void add_each(Totals& totals, const Key* keys, const uint64_t* weights, int64_t size,
+                             int sign) const {
+    for (int64_t i = 0; i < size; ++i) {
+      const Binary weight = weights_.value_of(weights[i]), value = size_of(keys[i]);
+      if (!weight.mantissa) continue;
+      totals.weights.add_bits(weight.mantissa, weight.exponent - least_exponent, sign);
+      if (value.exponent == exponent_of_infinity) totals.infinities[keys[i] < 0] += sign;
+      if (value.exponent == exponent_of_infinity || !value.mantissa) continue;
+      const Amount<2> product = Amount<2>::product_of(value.mantissa, weight.mantissa);
+      for (const int word : {0, 1})
+        totals.products.add_bits(product.word[word],
+                                 value.exponent + weight.exponent - 2 * least_exponent + 64 * word,
+                                 sign * (1 - 2 * is_negative(keys[i])));
+    }
+  }
+
+  // For weights of 0 or 1, with vectors. Returns false unless the values are of about one size.
+  ORDSTAT_LOOP bool add_alike(Totals& totals, const Key* keys, const uint64_t* weights,
+                              int64_t size, int sign) const {
+    int64_t lowest = exponent_of_infinity, highest = least_exponent, rows = 0, digits[3] = {};
+    for (int64_t i = 0; i < size; ++i) {
+      const Binary value = size_of(keys[i]);
+      const bool counts = weights[i] & (value.mantissa != 0);
+      lowest = lesser<int64_t>(lowest, counts ? value.exponent : exponent_of_infinity);
+      highest = greater<int64_t>(highest, counts ? value.exponent : least_exponent);
+    }
+    if (highest == exponent_of_infinity || highest - lowest > 63) return false;
+    for (int64_t i = 0; i < size; ++i) {
+      const Binary value = size_of(keys[i]);
+      const uint64_t bits = value.mantissa & (0 - weights[i]),
+                     shift = (value.exponent - lowest) & 63;
+      const uint64_t parts[] = {uint32_t(bits << shift), bits << shift >> 32,
+                                bits >> 1 >> (63 - shift)};
+      const int64_t flip = -int64_t(is_negative(keys[i]));
+      for (int d = 0; d < 3; ++d) digits[d] += (int64_t(parts[d]) ^ flip) - flip;
+      rows += weights[i];
+    }
+    for (int d = 0; d < 3; ++d)
+      if (digits[d])
+        totals.products.add_bits(magnitude(digits[d]),
+                                 unsigned(lowest - 2 * least_exponent + 32 * d),
+                                 digits[d] < 0 ? -sign : sign);
+    totals.weights.add_bits(rows, -least_exponent, sign);
+    return true;
   }
 
   uint64_t mean_of(const Totals& totals) const {

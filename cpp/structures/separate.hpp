@@ -33,37 +33,22 @@ T value_with_key(K key) {
   else return T(std::is_unsigned_v<T> && sizeof(T) == sizeof(K) ? key ^ bottom<K> : key);
 }
 
-// The position of the value of a rank, given its key; or -1.
-ORDSTAT_LOOP inline int64_t position_of(const Series span, int64_t rank, Key wanted) {
-  span.scan(0, span.size, [&](int64_t, Key key, bool absent) { rank -= !absent & (key < wanted); });
-  for (int64_t first = 0; first < span.size; first += 64) {
-    uint64_t equal = 0;
-    span.scan(first, lesser(span.size, first + 64), [&](int64_t i, Key key, bool absent) {
-      equal |= uint64_t(!absent & (key == wanted)) << (i - first);
-    });
-    if (uint64_t(rank) < uint64_t(std::popcount(equal)))
-      return first + select_bit(equal, int(rank));
-    rank -= std::popcount(equal);
-  }
-  return -1;
-}
-
 template <class K>
 class SeparateSelector {
  public:
   explicit SeparateSelector(const Tuning& tuning) : tuning_(tuning) {}
 
   void select(const Series& series, Flags flags, const Spans& spans, const Selections& selections) {
-    const int64_t piece = std::max<int64_t>(1, 4096 / selections.size());  // answers in cache
-    std::vector<K> answers(selections.size() * piece);
-    for (int64_t first = 0; first < spans.size; first += piece) {
-      const Spans some = spans.part(first, std::min(spans.size, first + piece));
+    const int64_t batch = std::max<int64_t>(1, 4096 / selections.size());  // answers in cache
+    std::vector<K> answers(selections.size() * batch);
+    for (int64_t first = 0; first < spans.size; first += batch) {
+      const Spans some = spans.part(first, std::min(spans.size, first + batch));
       const Selections theirs = from(selections, first);
       for (int64_t i = 0; i < some.size; ++i)
-        find(series.slice(some.starts[i], some.stops[i]), theirs, i, &answers[i], piece);
+        find(series.slice(some.starts[i], some.stops[i]), theirs, i, &answers[i], batch);
       quickselect_.finish();
       for (size_t j = 0; j < theirs.size(); ++j)
-        write(series, flags, some, theirs[j], &answers[j * piece]);
+        write(series, flags, some, theirs[j], &answers[j * batch]);
     }
   }
 
@@ -71,6 +56,7 @@ class SeparateSelector {
   using Wanted = typename Quickselect<K>::Wanted;
   using V = Vec<K>;
   static constexpr int64_t slack = Quickselect<K>::slack, most_bands = 8;
+  static constexpr int64_t piece = 1024;  // keys that are read together
 
   // The keys strictly between two, and how many of all are under each and are not above it.
   struct Band {
@@ -110,7 +96,6 @@ class SeparateSelector {
   bool find_in_bands(const Series& span) {
     std::vector<Band> bands = guess_bands(span);
     if (std::ssize(bands) > most_bands) return false;
-    constexpr int64_t piece = 1024;
     K keys[piece + V::lanes], inside[piece + V::lanes];
     for (int64_t first = 0; first < span.size; first += piece) {
       const int64_t size = lesser(piece, span.size - first);
@@ -190,22 +175,49 @@ class SeparateSelector {
   void write(const Series& series, Flags flags, const Spans& spans, const Selection& selection,
              const K* keys) {
     series.typed([&]<class T>(const T*) {
-      if constexpr (std::is_same_v<LaneIndex<T>, K>) {
-        for (int64_t i = 0; i < spans.size; ++i) {
-          const T value = value_with_key<T>(keys[i]);
-          if (selection.item_size && (keys[i] || !flags.has_negative_zero)) {
-            static_cast<T*>(selection.out)[i] = value;
-            continue;
-          }
-          const Series span = series.slice(spans.starts[i], spans.stops[i]);
-          const int64_t rank = selection.ranks[i];
-          const int64_t at = rank < 0 ? -1 : position_of(span, rank, key_of(value));
-          if (at < 0) selection.lacking(i);
-          else selection.found(i, spans.starts[i] + at);
-          pacer_.spend(span.size);
-        }
-      }
+      if constexpr (std::is_same_v<LaneIndex<T>, K>)
+        for (int64_t i = 0; selection.item_size && i < spans.size; ++i)
+          static_cast<T*>(selection.out)[i] = value_with_key<T>(keys[i]);
     });
+    for (int64_t i = 0; i < spans.size && (!selection.item_size || flags.has_negative_zero); ++i) {
+      if (selection.item_size && keys[i]) continue;
+      const Series span = series.slice(spans.starts[i], spans.stops[i]);
+      const int64_t at =
+          selection.ranks[i] < 0 ? -1 : position_of(span, selection.ranks[i], keys[i]);
+      if (at < 0) selection.lacking(i);
+      else selection.found(i, spans.starts[i] + at);
+    }
+  }
+
+  // Calls visit(first, keys) for 64 keys after another, until it returns true.
+  template <class Visit>
+  void each_word(const Series& span, Visit visit) {
+    K keys[piece + 64];
+    for (int64_t first = 0; first < span.size; first += piece) {
+      const int64_t size = lesser(piece, span.size - first);
+      read(span, first, first + size, keys);
+      std::fill_n(keys + size, 64, top<K>);
+      for (int64_t i = 0; i < size; i += 64)
+        if (visit(first + i, keys + i)) return;
+      pacer_.spend(size);
+    }
+  }
+
+  // The position of the value of a rank, given its key; or -1.
+  int64_t position_of(const Series& span, int64_t rank, K key) {
+    each_word(span, [&](int64_t, const K* keys) {
+      return rank -= std::popcount(mask_below<64>(keys, key)), false;
+    });
+    int64_t found = -1;
+    each_word(span, [&](int64_t first, const K* keys) {
+      const uint64_t at_most = key == top<K> ? ~uint64_t(0) : mask_below<64>(keys, K(key + 1));
+      each_bit(at_most & ~mask_below<64>(keys, key), [&](int i) {
+        if (key == top<K> && (first + i >= span.size || span.missing(first + i))) return;
+        if (!rank--) found = first + i;
+      });
+      return rank < 0;
+    });
+    return found;
   }
 
   Tuning tuning_;

@@ -154,6 +154,12 @@ class Sliding {
   template <class Window, class Visit>
   ORDSTAT_LOOP static int64_t visit_run(Window& window, const Spans spans, int64_t first,
                                         int64_t last, Visit visit) {
+    return visit_in_turn(window, spans, first, last, visit);
+  }
+
+  template <class Window, class Visit>
+  static int64_t visit_in_turn(Window& window, const Spans spans, int64_t first, int64_t last,
+                               Visit visit) {
     const int64_t start = spans.starts[first];
     fill_window(start, spans.stops[first], [&](int64_t stop) { window.move_to(start, stop); });
     for (int64_t i = first; i < last; ++i) {

@@ -85,7 +85,11 @@ struct Amount {
     return is_less;
   }
 
-  bool operator==(const Amount&) const = default;
+  bool is_zero() const {
+    uint64_t bits = 0;
+    for (int i = 0; i < Words; ++i) bits |= word[i];
+    return !bits;
+  }
 
   Amount kept_if(bool keeps) const {
     Amount kept;

@@ -3,6 +3,7 @@
 //
 //   total()                        how many units it has
 //   rank_at(unit, mark)            the rank of the value that has this unit, counted from 0
+//   rank_after(rank, unit)         the same, where the last call with mark 0 gave this rank or less
 //   weight_below(rank, mark)       how many units come before that rank
 //   position(rank), key(rank)      of a rank
 //
@@ -46,36 +47,31 @@ ORDSTAT_INLINE Units<A> share_of(Amount<Words> total, double q) {
           product.trailing_zeros() >= -factor.exponent};
 }
 
-// Asks for a position in each span: that of a repeat of whole weights, or of the first value at
-// which the weight so far reaches a share of the total, or exceeds it. -1 stands for none.
+// Asks for two positions in each span, which are -1 if it has no weight. They are those of a repeat
+// of whole weights and of the next; or of the first values at which the weight so far reaches a
+// share of the total, and passes it.
 struct WeightedSelection {
-  enum class Kind { repeat, reaches, exceeds } kind;
   IntSequence repeats;
   const double* shares;
   int64_t share_step;  // 0 if all the spans have the same
-  int64_t* out;
-
-  // Whether it lies right beside the one before, so that one mark serves both.
-  bool follows(const WeightedSelection& before, int64_t span) const {
-    if (kind != Kind::repeat) return kind == Kind::exceeds;
-    return before.kind == kind && uint64_t(repeats[span]) - uint64_t(before.repeats[span]) <= 1;
-  }
+  int64_t *low, *high;
 
   template <class Span>
   ORDSTAT_INLINE void answer(int64_t i, Span& span) const {
     using A = decltype(span.total());
     const A total = span.total(), one{{1}};
-    out[i] = -1;
-    if (total == A{}) return;
-    A unit;
-    if (kind == Kind::repeat) {
-      unit = A{{uint64_t(repeats[i])}};
-    } else {
+    if (total.is_zero()) return void(low[i] = high[i] = -1);
+    Units<A> upper{A{{uint64_t(repeats[i])}} + one, true};
+    if (shares) {
       const double q = shares[i * share_step];
-      const auto [whole, is_whole] = share_of(total, q > 0 ? lesser(q, 1.0) : 0);
-      unit = whole - one.kept_if(is_whole & (kind == Kind::reaches) & (whole != A{}));
+      upper = share_of(total, q > 0 ? lesser(q, 1.0) : 0);
     }
-    out[i] = span.position(span.rank_at(unit < total ? unit : total - one, 0));
+    const bool is_last = !(upper.whole < total);
+    const bool has_two = upper.is_whole & !upper.whole.is_zero() & !is_last;
+    const A unit = is_last ? total - one : upper.whole - one.kept_if(has_two);
+    const int64_t rank = span.rank_at(unit, 0);
+    low[i] = span.position(rank);
+    high[i] = span.position(span.rank_after(rank, unit + one.kept_if(has_two)));
   }
 };
 
@@ -87,7 +83,7 @@ typename Distances::Distance weighted_deviation(Span& span, int64_t& start) {
   using A = decltype(span.total());
   using Distance = typename Distances::Distance;
   const A total = span.total();
-  if (total == A{}) return 0;
+  if (total.is_zero()) return 0;
   const A lower_half = (total - A{{1}}) >> 1, upper_half = total >> 1;
   const int64_t low = span.rank_at(lower_half, 0), high = span.rank_at(upper_half, 0);
   const auto value = [&](int64_t rank) { return Distances::value_of(span.key(rank)); };
@@ -106,7 +102,7 @@ typename Distances::Distance weighted_deviation(Span& span, int64_t& start) {
     return lesser(right(start), start ? left(start - 1) : none);
   };
   const Distance near = of_rank(lower_half);
-  const Distance far = lower_half == upper_half ? near : of_rank(upper_half);
+  const Distance far = total.word[0] % 2 ? near : of_rank(upper_half);
   return distances.middle(near, far);
 }
 

@@ -64,6 +64,10 @@ class WeightedWindow {
     }
   }
 
+  int64_t rank_after(int64_t rank, A unit) {
+    return unit < marks_[0].below + amount(rank) ? rank : rank_at(unit, 0);
+  }
+
   A weight_below(int64_t rank, int which) {
     Mark& mark = marks_[which];
     const int64_t word = rank / 64;
@@ -106,7 +110,8 @@ class WeightedWindow {
     const A change = Enters ? amount(rank) : A{} - amount(rank);
     members_[rank / 64] ^= uint64_t(1) << rank % 64;
     total_ = total_ + change;
-    for (int level = 0; level < levels_; ++level)
+    totals_[rank / 64] = totals_[rank / 64] + change;
+    for (int level = 1; level < levels_; ++level)
       node(level, rank / 64) = node(level, rank / 64) + change;
     for (Mark& mark : marks_) mark.below = mark.below + change.kept_if(int64_t(rank) < mark.rank);
   }
@@ -167,7 +172,9 @@ class WeightedTiles : public Sliding {
       scale.typed([&]<class A>(A) {
         for (int64_t pass = 0; pass < passes; ++pass) {
           WeightedWindow<A, Marks> window(tile, weights, scale, memory);
-          visit_run(window, spans, first, last, [&](int64_t i, auto& it) { visit(pass, i, it); });
+          const auto one = [&](int64_t i, auto& it) { visit(pass, i, it); };
+          if constexpr (Marks == 1 && sizeof(A) <= 16) visit_run(window, spans, first, last, one);
+          else visit_in_turn(window, spans, first, last, one);  // inlining all this gains little
           pacer.spend(tile.size());
         }
       });

@@ -59,7 +59,7 @@ class WeightedWavelet {
     int64_t position(int64_t rank) const { return tree_.order_[rank]; }
     Key key(int64_t rank) const { return tree_.series().key(position(rank)); }
 
-    ORDSTAT_LOOP int64_t rank_at(A unit, int) const {
+    int64_t rank_at(A unit, int) const {
       NodeRange range = root_;
       for (int level = 0; level < tree_.depth_; ++level) {
         for (const NodeRange& child : tree_.children(level, range)) {
@@ -75,7 +75,9 @@ class WeightedWavelet {
       }
     }
 
-    ORDSTAT_LOOP A weight_below(int64_t rank, int) const {
+    int64_t rank_after(int64_t, A unit) const { return rank_at(unit, 0); }
+
+    A weight_below(int64_t rank, int) const {
       if (rank == tree_.series().size) return total_;
       A below;
       NodeRange range = root_;

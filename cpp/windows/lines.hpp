@@ -10,6 +10,7 @@
 
 #include "base/buffer.hpp"
 #include "base/series.hpp"
+#include "base/spans.hpp"
 #include "simd/vec.hpp"
 
 namespace ordstat {
@@ -83,6 +84,19 @@ ORDSTAT_LOOP int64_t copy_rows(const Lines& array, int64_t line, int64_t lines, 
   return 1;
 }
 
+// Copies the same rows of some neighbouring lines, end to end. A position beyond them is the last.
+inline void gather_rows(const Lines& array, int64_t first_line, int64_t lines,
+                        IntSequence positions, int64_t count, void* out) {
+  const auto position = [=, last = uint64_t(array.length() - 1)](int64_t i) {
+    return int64_t(lesser<uint64_t>(positions[i], last));
+  };
+  with_item_type(array.item_size, [&]<class Item>(Item) {
+    for (int64_t l = 0; l < lines;)
+      l += copy_rows(array, first_line + l, lines - l, position, count,
+                     static_cast<Item*>(out) + l * count, count);
+  });
+}
+
 // The positions that pad a line before its first row and after its last, or -1 for a constant.
 struct Padding {
   std::vector<int64_t> head, tail;
@@ -111,6 +125,17 @@ class StretchReader {
     return with_item_type(array.item_size, [&]<class Item>(Item) {
       return copy<Item>(array, stretch, padding, constant);
     });
+  }
+
+  // The same for rows that are listed. The stretch counts in the list, from its start.
+  const void* read(const Lines& array, Stretch stretch, IntSequence positions) {
+    const int64_t rows = stretch.rows();
+    if (positions.steps_by(1))
+      return read(array, {stretch.first_line, stretch.lines, positions[0], positions[rows]}, {},
+                  nullptr);
+    char* items = bytes_.reserve(stretch.lines * rows * array.item_size);
+    gather_rows(array, stretch.first_line, stretch.lines, positions, rows, items);
+    return items;
   }
 
   // A mask that hides the rows outside the lines, and whatever the one that was last read hides.

@@ -113,7 +113,7 @@ class WindowRunner {
     // What lies between the windows of two lines may be written over, since it is left blank later.
     const bool is_direct = lines == 1 || windows.apart == plan_.size;
     const Target cells = cells_of(line).from(first),
-                 target = is_direct ? cells : spare(spare_, spans.size);
+                 target = is_direct ? cells : spare_target(plan_, spare_, spans.size);
     const bool are_few =
         batches_.suits_lanes && is_regular && plan_.are_few(counts_.shorts, spans.size);
     const int32_t* counts = counts_.shorts && !are_few ? counts_.each : nullptr;
@@ -123,7 +123,7 @@ class WindowRunner {
                      step == 1 ? Repeats{lines, rows, windows.each()} : Repeats{});
     if (counts_.shorts && are_few) answer_short_again(series, spans, target);
     if (plan_.gives == Gives::positions) locate(windows, start, target);
-    if (!is_direct) copy_back(windows, target, cells);
+    if (!is_direct) copy_back(plan_, windows, target, cells);
     for (size_t layer = 0; layer < plan_.layers.size(); ++layer) {
       if (counts_.fewest >= plan_.layers[layer].fewest) continue;
       mark_gaps(plan_, cells_of(line), layer, windows, counts_.each);
@@ -161,24 +161,11 @@ class WindowRunner {
       numbers[j] = i, starts[j] = spans.starts[i], stops[j] = spans.stops[i];
       counts[j++] = each[i];
     });
-    const Target found = spare(short_answers_, size);
+    const Target found = spare_target(plan_, short_answers_, size);
     answerer_.answer(series, flags_, {{starts}, {stops}, size}, counts, found);
     const RowMove move{numbers, size, spans.size, target.answer_size};
     for (size_t layer = 0; layer < plan_.layers.size(); ++layer)
       move.run<true>(found.layer<char>(layer), target.layer<char>(layer));
-  }
-
-  Target spare(Buffer<char>& buffer, int64_t size) const {
-    const int64_t answer_size = arrays_.target.answer_size;
-    return {buffer.reserve(plan_.layers.size() * size * answer_size), nullptr, answer_size, size};
-  }
-
-  void copy_back(const Windows windows, const Target from, const Target to) const {
-    for (size_t layer = 0; layer < plan_.layers.size(); ++layer)
-      for (int64_t l = 0; l < windows.lines; ++l)
-        std::memcpy(to.from(l * plan_.size).layer<void>(layer),
-                    from.from(l * windows.apart).layer<void>(layer),
-                    windows.each() * to.answer_size);
   }
 
   // Turns positions in a series, whose first row is `start`, into positions in their line.

@@ -31,6 +31,20 @@ struct Windows {
   int64_t spans() const { return (lines - 1) * apart + each(); }
 };
 
+// Room for so many answers in each layer, which `copy_back` takes to where they belong.
+inline Target spare_target(const WindowPlan& plan, Buffer<char>& buffer, int64_t size) {
+  return {buffer.reserve(plan.layers.size() * size * plan.answer_size()), nullptr,
+          plan.answer_size(), size};
+}
+
+inline void copy_back(const WindowPlan& plan, const Windows windows, const Target from,
+                      const Target to) {
+  for (size_t layer = 0; layer < plan.layers.size(); ++layer)
+    for (int64_t l = 0; l < windows.lines; ++l)
+      std::memcpy(to.from(l * plan.size).layer<void>(layer),
+                  from.from(l * windows.apart).layer<void>(layer), windows.each() * to.answer_size);
+}
+
 // Marks the windows whose counts are too low for this layer, or without `counts` all of them.
 ORDSTAT_LOOP inline void mark_gaps(const WindowPlan& plan, const Target first_line, int64_t layer,
                                    const Windows windows, const int32_t* counts) {

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, TypeAlias, get_args
-
-import numpy as np
 
 from ordstat._containers.container import unwrap
 from ordstat._methods import QuerySpans, RowSpans
@@ -16,8 +15,9 @@ from ordstat._spans.buckets import BucketSet, groups_of, whole_series
 from ordstat._spans.options import Length, is_duration, read_coordinates, read_row_window
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.arguments import check_threads, choice, flag, integer
-from ordstat._values.column import Array, Column, Integers
+from ordstat._values.column import Array, Integers
 from ordstat._values.errors import about
+from ordstat._values.keys import Key
 from ordstat._values.missing import NanPolicy, read_policy
 
 Axis: TypeAlias = int | str
@@ -99,7 +99,7 @@ def grouped(
     reach = None if window is None else read_row_window(window, center)
     policy, threads = read_policy(min_count, nan_policy), check_threads(threads)
     container = unwrap(values, {"groups": groups, "weights": weights})
-    number = container.axis_of_keys(_either(axis, dim), [groups])
+    number = container.axis_of_keys(_either(axis, dim), {"groups": groups})
     columns = container.weighted_columns(weights, (number,))
     buckets = groups_of(container.length(number), container.read_groups(groups, number), reach)
     query = Query(container, columns, buckets.spans, policy, number, threads)
@@ -147,8 +147,8 @@ def resample(
     >>> bins.labels, bins.max()
     (array([ 0, 30]), array([5, 4]))
     """
+    counts_rows = not is_duration(every, "every") and by is None
     options = BinOptions(
-        by is None and not is_duration(every, "every"),
         window is not None,
         choice(closed, "closed", get_args(Side)),
         choice(label, "label", get_args(Side)),
@@ -156,19 +156,20 @@ def resample(
     )
     policy, threads = read_policy(min_count, nan_policy), check_threads(threads)
     container = unwrap(values, {"by": by, "groups": groups, "weights": weights})
-    number = container.axis_of_keys(_either(axis, dim), [by, groups], times=not options.counts_rows)
-    length, columns = container.length(number), container.weighted_columns(weights, (number,))
-    if options.counts_rows:
+    number = container.axis_of_keys(
+        _either(axis, dim), {"by": by, "groups": groups}, times=not counts_rows
+    )
+    columns = container.weighted_columns(weights, (number,))
+    if counts_rows:
         for name, rows in (("every", every), ("window", window), ("origin", origin)):
-            integer(0 if rows is None and name != "every" else rows, name)
-        coordinates, title = Column(np.array([0, length])), None
+            if rows is not None:
+                integer(rows, name)
     else:
         coordinates = read_coordinates(container.read_by(by, every, "every", number), every)
-        title = container.name_of_by(by, number)
+        by = Key(container.name_of_by(by, number), coordinates)
     keys = [] if groups is None else container.read_groups(groups, number)
-    buckets = bins_of(
-        length, read_binning(coordinates, every, window, origin), keys, title, options
-    )
+    binning = partial(read_binning, every=every, window=window, origin=origin)
+    buckets = bins_of(container.length(number), by, keys, binning, options)
     return Buckets(Query(container, columns, buckets.spans, policy, number, threads), buckets)
 
 

@@ -152,14 +152,14 @@ class Index(Indexed[Source_co]):
         return found if position else self._values[found]
 
     def __getstate__(self) -> dict[str, Any]:
-        weights, groups = self._by_position.weights, self._groups
-        newer = {"weights": weights, "groups": groups and groups.store()}
         return stored.stamped(
             values=stored.store(self._by_position.column, self._dtype),
             by=None if self._timeline is None else stored.store(self._timeline.by),
             container=self._container.describe(),
             threads=self._threads,
-        ) | ({} if weights is None and groups is None else stored.stamped(2, **newer))
+            weights=self._by_position.weights,
+            groups=self._groups and self._groups.store(),
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = stored.checked(state, "Index")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from ordstat._containers.container import Container
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._evaluate.gaps import filled, repeated
+from ordstat._evaluate.threads import run_all
 from ordstat._spans.buckets import BucketSet
 from ordstat._spans.span_set import Labels, SpanSet
 from ordstat._statistics.outliers import Hampel, split_layers
@@ -54,35 +56,46 @@ class Query(NamedTuple):
         return self.spans.labels
 
     def answer(self, statistic: Statistic) -> Any:
-        results = self.results([statistic] * len(self.columns))
+        results = [self._results(i, (statistic,))[0] for i in range(len(self.columns))]
         return self.container.wrap(results, statistic, self.spans.labels, self.axis)
 
     def answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
         asked = list(map(make, self.container.for_each_column(given, name, self.labels, self.axis)))
-        return self.container.wrap(self.results(asked), asked[0], self.labels, self.axis)
+        results = [self._results(i, (statistic,))[0] for i, statistic in enumerate(asked)]
+        return self.container.wrap(results, asked[0], self.labels, self.axis)
 
     def aggregate(self, aggregate: Aggregate) -> Any:
-        results = (self.results([each] * len(self.columns)) for each in aggregate.statistics)
-        return self.container.wrap_named(aggregate.named(results), self.labels, self.axis)
+        named = aggregate.named(self.results(aggregate.statistics))
+        return self.container.wrap_named(named, self.labels, self.axis)
 
     def filter(self, test: Hampel) -> list[Any]:
         """The four results of the Hampel filter."""
-        layers = [result.values for result in self.results([test] * len(self.columns))]
+        layers = [result.values for result in self.results([test])[0]]
         fields = zip(*map(split_layers, self.columns, layers), strict=True)
         return [self.container.wrap(list(each), test, self.labels, self.axis) for each in fields]
 
-    def results(self, statistics: list[Statistic]) -> list[Result]:
-        """Of one statistic for each column."""
+    def results(self, statistics: list[Statistic]) -> list[list[Result]]:
+        """For each statistic, those of each column."""
+        by_column = (self._results(i, statistics) for i in range(len(self.columns)))
+        return list(map(list, zip(*by_column, strict=True)))
+
+    def _results(self, number: int, statistics: Sequence[Statistic]) -> list[Result]:
+        """Of one column. The statistics share a copy of it, if the spans want one."""
         _, columns, spans, policy, axis, threads, pads, fill_value = self
-        results = []
-        for i, column in enumerate(columns):
-            result = evaluate(
-                statistics[i], column, spans, policy, axis, threads, pads[i] if pads else None
-            )
+        as_given, pad = (columns[number], spans), pads[number] if pads else None
+        arranged, results = None if spans.regular is None else as_given, []
+        for statistic in statistics:
+            if statistic.gives == "positions":  # which have to be the caller's
+                rows = as_given
+            else:
+                rows = arranged = arranged or spans.arranged(
+                    columns[number], partial(run_all, threads=threads)
+                )
+            result = evaluate(statistic, *rows, policy, axis, threads, pad)
             results.append(
                 result
                 if fill_value is None
-                else filled(result, statistics[i], fill_value, column.zone)
+                else filled(result, statistic, fill_value, rows[0].zone)
             )
         return results
 
@@ -117,11 +130,7 @@ class RowQuery(NamedTuple):
         return Labels((self.buckets.order.length,), range(self.buckets.order.length))
 
     def _results(self, statistics: list[Statistic]) -> Iterator[list[Result]]:
-        query, buckets = self.query, self.buckets.bucket_of_rows()
+        query, buckets = self.query, self.buckets.group_of_rows()
         axis = query.axis - query.columns[0].values.ndim  # layers come before the values' own axes
-        for statistic in statistics:
-            results = query.results([statistic] * len(query.columns))
-            yield [
-                repeated(result, statistic, buckets, result.values.ndim + axis)
-                for result in results
-            ]
+        for statistic, results in zip(statistics, query.results(statistics), strict=True):
+            yield [repeated(each, statistic, buckets, each.values.ndim + axis) for each in results]

@@ -43,6 +43,10 @@ def check_index_of_pandas(index):
     assert index.between("2024-03-01 00:00", "2024-03-01 02:00").argkth(-1) == 3
 
 
+def check_index_of_groups(index):
+    assert index.between(0, 2, groups=(["a", "b"], 7)).median().tolist() == [1, 4]
+
+
 def check_mutable_index(slots):
     assert (slots.dtype, slots[:].count(), slots[:].median()) == (np.int16, 3, 20)
     slots.restore([0, 2])
@@ -62,13 +66,19 @@ def check_stream(stream):
 CHECKS = {
     "index": check_index,
     "index-of-pandas": check_index_of_pandas,
+    "index-of-groups": check_index_of_groups,
     "mutable-index": check_mutable_index,
     "stream": check_stream,
 }
 
 
-@pytest.mark.parametrize("name", CHECKS)
-@pytest.mark.parametrize("version", range(1, stored.VERSION + 1))
+SINCE = {"index-of-groups": 2}
+
+
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [(name, each) for name in CHECKS for each in range(SINCE.get(name, 1), stored.VERSION + 1)],
+)
 def test_the_pickles_of_every_version_open(name, version):
     with (FIXTURES / f"{name}-v{version}.pickle").open("rb") as file:
         CHECKS[name](PlainUnpickler(file).load())

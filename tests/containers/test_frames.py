@@ -116,6 +116,6 @@ def test_a_lazy_frame_is_refused():
         ordstat.rolling(pl.LazyFrame(COLUMNS), 2)
 
 
-def test_a_list_of_names_is_refused_with_the_way_out(make):
-    with pytest.raises(ValueError, match=r"groups=\['site', 'time'\].*combine"):
-        ordstat.rolling(make(), 2, groups=["site", "time"])
+def test_a_misspelt_name_among_several_keys_is_named(make):
+    with pytest.raises(ValueError, match=r"groups='tiem' is not one of the columns"):
+        ordstat.rolling(make(), 2, groups=["site", "tiem"])

@@ -66,7 +66,7 @@ def test_mistakes_are_named(array):
         ordstat.rolling(array, 2, axis="day")
     with pytest.raises(ValueError, match="by='day' is not among the coordinates"):
         ordstat.rolling(array, 2, by="day")
-    with pytest.raises(ValueError, match="windows slide along 'site'"):
+    with pytest.raises(ValueError, match="spans lie along 'site'"):
         ordstat.rolling(array, 2, by="depth")
     with pytest.raises(ValueError, match="needs times"):
         ordstat.rolling(array, "2d")

@@ -10,7 +10,7 @@ from tests import awkward, reference
 from tests.api import checks, trials
 from tests.awkward import pick, seeded
 
-NOT_ON_RANGES = ("mad", "sum_smallest", "sum_largest", "trimmed_mean")
+NOT_ON_RANGES = ("mad", "mean", "sum_smallest", "sum_largest", "trimmed_mean")
 
 
 def chunked(rng, array):

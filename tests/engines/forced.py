@@ -16,6 +16,7 @@ KERNELS = [
     "sorted windows",
     "line extremes",
     "running extremes",
+    "quickselect",
 ]
 _ONLY_TILES = {
     "lane_memory": 0,
@@ -25,6 +26,7 @@ _ONLY_TILES = {
     "extreme_width": 0,
     "lane_line": 0,
     "compared_vectors": 0,
+    "copied_span": 0,
     "tile_cost": 10**9,
 }
 FORCED = {
@@ -36,6 +38,7 @@ FORCED = {
     "extremes": _ONLY_TILES | {"extreme_width": 1 << 27, "padded_width": 1 << 27},
     "line extremes": _ONLY_TILES | {"extreme_width": 1 << 27, "lane_line": 1 << 20},
     "running extremes": _ONLY_TILES | {"extreme_width": 1 << 27, "padded_width": 0},
+    "quickselect": _ONLY_TILES | {"copied_span": 40},
     "comparisons": _ONLY_TILES | {"compared_vectors": 10**6},
 }
 
@@ -46,6 +49,7 @@ def kernels_that_run():
     used = set()
     watched = [
         (native.kernels.WindowKernel, "run", lambda self, result: result[2]),
+        (native.kernels.BucketKernel, "run", lambda self, result: result[2]),
         (native.kernels.Sliding, "select", lambda self, result: self.kernels_used),
         (native.kernels.Sliding, "deviations", lambda self, result: self.kernels_used),
     ]

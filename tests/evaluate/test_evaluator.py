@@ -68,8 +68,9 @@ def test_ranges_pick_the_cheapest_way_and_each_is_right(every_path, chosen, bloc
     ("statistic", "parameters", "builds"),
     [
         ("count_below", np.linspace(-2, 2, 100), 1),
-        ("kth", np.arange(30) * 3000, 1),
-        ("quantile", np.linspace(0, 1, 200), 1),
+        ("argkth", np.arange(30) * 3000, 1),
+        ("argquantile", np.linspace(0, 1, 200), 1),
+        ("quantile", np.linspace(0, 1, 200), 0),  # quickselect shares the work among them
         ("sum_smallest", np.arange(30), 1),
         ("count_below", 0.0, 0),
         ("quantile", [0.1, 0.5, 0.9], 0),

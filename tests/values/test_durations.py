@@ -30,9 +30,9 @@ def test_a_duration_is_exact_to_the_nanosecond(window, nanoseconds):
 
 
 @pytest.mark.parametrize("window", ["1mo", "2y", np.timedelta64(1, "M"), np.timedelta64(1, "Y")])
-def test_months_and_years_are_refused_with_the_reason(window):
+def test_months_and_years_are_refused_along_times_that_have_no_date(window):
     with pytest.raises(ValueError, match=r"(?is)window.*(month|year)"):
-        rolling([1], window, by=np.array([0], "M8[D]"))
+        rolling([1], window, by=np.array([0], "m8[D]"))
 
 
 @pytest.mark.parametrize(

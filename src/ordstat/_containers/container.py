@@ -56,7 +56,7 @@ class Container:
     def length(self, axis: int) -> int:
         return int(self.columns[0].values.shape[axis])
 
-    def axis_of_keys(self, axis: Any, keys: list[Any], *, times: bool = False) -> int:
+    def axis_of_keys(self, axis: Any, keys: dict[str, Any], *, times: bool = False) -> int:
         """The same where keys, or else a need for `times`, may say which axis is meant."""
         return self.axis_number(axis)
 
@@ -191,7 +191,7 @@ class Container:
 def unwrap(values: Any, keys: dict[str, Any] | None = None) -> Container:
     """The container for any object that holds values.
 
-    `keys` are the arguments, by their names, that may name a frame's columns, which then label its rows.
+    `keys` are the arguments that may name a frame's columns, which are then not its values.
     """
     kind: type = type(values)
     library = library_of(kind)

@@ -60,12 +60,16 @@ class Xarray(Container):
     def describe_axis(self, axis: int) -> str:
         return f"axis={self._original.dims[axis]!r}"
 
-    def axis_of_keys(self, axis: Any, keys: list[Any], *, times: bool = False) -> int:
+    def axis_of_keys(self, axis: Any, keys: dict[str, Any], *, times: bool = False) -> int:
         dims, last = self._original.dims, self.axis_number(axis)
         if axis != -1:
             return last
-        each = [key for given in keys for key in self.several(given, self.length(last))]
-        arrays = [self._original[key] if self.has_name(key) else key for key in each]
+        each = [
+            (name, key)
+            for name, given in keys.items()
+            for key in self.several(given, self.length(last))
+        ]
+        arrays = [self.look_up(key, name, None) for name, key in each]
         found = {
             dim
             for array in arrays
@@ -73,7 +77,7 @@ class Xarray(Container):
             for dim in array.dims
             if dim in dims
         }
-        if not found and times and keys[0] is None:
+        if not found and times and keys["by"] is None:
             found = {dim for i, dim in enumerate(dims) if self.own_times(i)}
         return int(dims.index(found.pop())) if len(found) == 1 else last
 

@@ -48,6 +48,7 @@ class Workload(NamedTuple):
     regular: RegularWork | None = None
     is_separate: bool = False
     """Whether the spans follow one another closely, and share no rows."""
+    finds_positions: bool = False
 
 
 class RegularWork(NamedTuple):
@@ -65,7 +66,7 @@ def choose_engine(work: Workload, sizes: Tuning, vector_bytes: int) -> Engine:
     if _suits_one_call(work, sizes, vector_bytes):
         return Engine("regular", "sliding")
 
-    walks = 0 if work.is_separate else max(0, (work.ranks - 1) // 2)
+    walks = 0 if work.is_separate and not work.finds_positions else max(0, (work.ranks - 1) // 2)
     passes = max(1, _LIMIT * work.limits + _SUM * work.sums) + _WALK * walks
     queries = _INDEX_QUERY * work.spans * max(1, work.ranks + work.limits + work.sums)
 

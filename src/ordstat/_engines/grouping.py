@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from ordstat._engines import native
+from ordstat._engines.block import as_rows
 from ordstat._engines.sorting import in_pieces, stable_order
 from ordstat._values.column import Array, Column, Integers, as_ticks
 
@@ -18,6 +19,8 @@ def count_groups(labels: Column) -> tuple[Array, Integers]:
     """
     native.require_length(len(labels.values), "an array that has to be sorted")
     groups = np.empty(len(labels.values), np.uint32)
+    if not len(groups):
+        return groups, np.zeros(1, np.int64)
     sizes = native.kernels.count_groups(native.series_of(labels), groups)
     if not len(sizes):  # the labels lie too far apart to be counted, so their ranks are
         values = as_ticks(labels.values)
@@ -65,11 +68,7 @@ def take_rows(values: Array, slots: Integers, axis: int) -> Array:
 
 def read_lines(array: Array, chosen: range, rows: slice | Integers) -> Array:
     """A copy of some rows of some of the series along the last axis, which count as in C."""
-    each = (
-        range(rows.start, rows.stop)
-        if isinstance(rows, slice)
-        else np.ascontiguousarray(rows, np.int64)
-    )
+    each = as_rows(rows)
     out = np.empty((len(chosen), len(each)), array.dtype)
     native.kernels.read_lines(
         array, array.itemsize, array.ndim - 1, chosen.start, len(chosen), each, out

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from ordstat._values.column import Array, Column, Integers, as_ticks
 
 Positions: TypeAlias = Array
 """Of int32, which is enough for all that can be sorted."""
+
+Runner: TypeAlias = Callable[[Callable[[Any], None], list[Any]], None]
+"""Does some work for each of some tasks, perhaps on several threads."""
 
 _PARTS = 8
 
@@ -38,7 +42,7 @@ def stable_order(column: Column) -> tuple[Positions, int]:
             parts += values >= cut
     parts[missing] = _PARTS
     ends = np.cumsum([0, *(np.count_nonzero(parts == part) for part in range(_PARTS))])
-    positions = list_by_group(parts, ends)
+    positions = deal_rows(None, parts, ends)
     del parts, missing
     for start, stop in pairwise(ends):
         rows, order = positions[start:stop], np.empty(stop - start, np.int64)
@@ -49,11 +53,32 @@ def stable_order(column: Column) -> tuple[Positions, int]:
     return positions, int(ends[-1])
 
 
-def list_by_group(groups: Array, firsts: Integers) -> Positions:
-    """The positions of the rows by the number of their group, given where each group begins."""
-    positions = np.empty(len(groups), np.int32)
-    native.kernels.list_by_group(groups, firsts, positions)
-    return positions
+def deal_rows(
+    values: Array | None, groups: Array, firsts: Integers, run: Runner | None = None
+) -> Array:
+    """The rows' values, or else their positions, by group, given where each group begins.
+
+    With `run`, two threads take half of the rows each, and fill the groups from both ends.
+    """
+    rows, dtype = len(groups), np.dtype(np.int32) if values is None else values.dtype
+    out = np.empty(rows, dtype)
+    halves = [(0, rows, firsts, False)]
+    if run and rows > tuning.current.window_batch:
+        halves = [
+            (0, rows // 2, firsts, False),
+            (rows // 2, rows, np.append(firsts[1:], rows), True),
+        ]
+
+    def deal(half: tuple[int, int, Integers, bool]) -> None:
+        native.kernels.deal_rows(values, dtype.itemsize, groups, *half, out)
+
+    (run or _run_in_turn)(deal, halves)
+    return out
+
+
+def _run_in_turn(work: Callable[[Any], None], tasks: list[Any]) -> None:
+    for task in tasks:
+        work(task)
 
 
 def is_sorted(values: Array) -> bool:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ordstat._engines.batch import Batch
-from ordstat._engines.block import Block, IntOrArray, to_array
+from ordstat._engines.block import Block, to_array
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers
 
 if TYPE_CHECKING:
@@ -85,16 +86,42 @@ class WeightedBatch(Batch):
             )
         return self._totals
 
-    def _select(self, ranks: list[IntOrArray | Share], outs: list[Array], positions: bool) -> None:
-        wanted = [
-            (np.array(rank.q, FLOAT64, ndmin=1), rank.exceeds) if isinstance(rank, Share) else rank
-            for rank in ranks
-        ]
-        found = outs if positions else list(np.empty((len(outs), self.size), INT64))
-        self._weighing.structure.select(self._block.starts, self._block.stops, wanted, found)
-        if not positions and len(self._column.values):
-            for at, out in zip(found, outs, strict=True):
+    def _select(self, ranks: list[Any], outs: list[Array], positions: bool) -> None:
+        """The kernel finds each rank together with the next, which is often wanted too."""
+        wanted: list[Any] = []
+        sides: list[tuple[int, Any]] = []
+        for before, rank in pairwise([None, *ranks]):
+            is_upper = _is_just_above(before, rank) if sides and sides[-1][1] is False else None
+            if is_upper is None:
+                wanted.append(
+                    (np.array(rank.q, FLOAT64, ndmin=1),) if isinstance(rank, Share) else rank
+                )
+            sides.append((len(wanted) - 1, False if is_upper is None else is_upper))
+        found = np.empty((len(wanted), 2, self.size), INT64)
+        self._weighing.structure.select(
+            self._block.starts, self._block.stops, wanted, list(found.reshape(-1, self.size))
+        )
+        for (pair, is_upper), out in zip(sides, outs, strict=True):
+            low, high = found[pair]
+            at = (
+                high
+                if is_upper is True
+                else low
+                if is_upper is False
+                else np.where(is_upper, high, low)
+            )
+            if positions:
+                out[:] = at
+            elif len(self._column.values):
                 self._column.values.take(at, out=out, mode="clip")
 
     def _find_deviations(self, out: Array) -> None:
         self._weighing.structure.deviations(self._block.starts, self._block.stops, out)
+
+
+def _is_just_above(low: Any, high: Any) -> Any:
+    """Where a rank is the one after another, if it is the same everywhere else; or else None."""
+    if isinstance(high, Share):
+        return high.exceeds or None
+    steps = np.asarray(high - low)
+    return steps == 1 if steps.view(UINT64).max() <= 1 else None

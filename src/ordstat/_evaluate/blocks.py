@@ -7,7 +7,6 @@ for any number of threads.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
@@ -15,20 +14,21 @@ import numpy as np
 
 from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch
-from ordstat._engines.block import PAD, Block, concatenated_ranges, locate_in, to_array
+from ordstat._engines.block import Block, as_rows, concatenated_ranges, locate_in, to_array
 from ordstat._engines.choice import Engine
-from ordstat._engines.grouping import read_lines
 from ordstat._engines.range_index import BatchMaker, RangeIndex
+from ordstat._evaluate.lines import Lines
 from ordstat._evaluate.output import Output
+from ordstat._evaluate.regular import bucket_kernel
 from ordstat._evaluate.threads import run_all
 from ordstat._spans.edges import PADDED
 from ordstat._spans.span_set import SpanSet
-from ordstat._values.column import Array, Column, Integers
+from ordstat._values.column import Column, Integers
 from ordstat._values.missing import MissingPolicy
 
 _FIRST_LINE = range(1)
 _SIDE_BY_SIDE = 16
-"""So many lines fill a vector, and a cache line, when they interleave."""
+"""Lines that interleave are read so many at a time, which fill a cache line and a vector."""
 
 
 def run_on_index(
@@ -59,11 +59,14 @@ def run_blocks(
     threads: int | None,
     pad: Column | None,
 ) -> None:
-    lines = _Lines(column, axis, pad)
+    lines = Lines(column, axis, pad)
     if not spans.size * lines.count:
         return
     if engine.split == "whole":
         _run_on_one_index(output, lines, spans, policy, threads)
+        return
+    if engine.split == "separate":
+        _run_separate(output, engine, lines, spans, policy, threads)
         return
     if engine.split == "packed" and spans.size > 1:
         spans = _Packed(spans.block(0, spans.size))
@@ -82,28 +85,77 @@ def run_blocks(
 
     layers, tasks = output.layout.axes.layers, []
     wanted = _mark_short_ends(output, spans, policy, lines)
-    cuts = (
-        _split_separate(spans, lines, layers)
-        if engine.split == "separate"
-        else _split(spans, wanted, lines.length, layers)
-    )
-    for first, stop in cuts:
+    for first, stop in _split(spans, wanted, lines.length, layers):
         together = _lines_per_block(stop - first, layers) if lines.count > 1 else 1
         if together > 1:  # then the rows under the spans must fit too
-            rows = block_of(first, stop).source_length()
             together = min(
-                together, _lines_per_block(rows, 1 if engine.split == "separate" else layers)
+                together, _lines_per_block(block_of(first, stop).source_length(), layers)
             )
-        together -= together % _SIDE_BY_SIDE if together > _SIDE_BY_SIDE else 0
         tasks += [(first, stop, chosen) for chosen in lines.in_runs(together)]
-    is_large = (
-        engine.split in ("packed", "separate") or column.values.size > tuning.current.window_batch
-    )
+    is_large = engine.split == "packed" or column.values.size > tuning.current.window_batch
     run_all(fill, tasks, threads if is_large else 1)
 
 
+def _run_separate(
+    output: Output,
+    engine: Engine,
+    lines: Lines,
+    spans: SpanSet,
+    policy: MissingPolicy,
+    threads: int | None,
+) -> None:
+    """Blocks go straight to a kernel if it can take the statistic, and are batches otherwise."""
+    native.require_width(spans.longest())
+    column, size = lines.column, tuning.current.window_batch
+    kernel = bucket_kernel(output.statistic, output.layout, column, spans, policy)
+    most_spans = size if kernel else max(1, size // 4 // max(1, output.layout.axes.layers))
+    most_rows = size // min(lines.count, _SIDE_BY_SIDE) if lines.interleave else size
+    block_of = lru_cache(maxsize=2)(lambda first, stop: spans.block(first, stop).trimmed())
+
+    def fill(task: tuple[int, int, range]) -> None:
+        first, stop, chosen = task
+        block = block_of(first, stop)
+        if kernel is None:
+            output.fill(
+                _batch(engine, lines, chosen, block, policy), _cells(block, chosen, spans.size)
+            )
+            return
+        rows, ends = as_rows(block.source), (block.starts, block.stops)
+        output.note(
+            policy,
+            *kernel.run(
+                column.values,
+                column.mask,
+                chosen.start,
+                len(chosen),
+                rows,
+                first,
+                *ends,
+                output.values,
+                output.gaps,
+            ),
+        )
+
+    first, tasks = 0, []
+    while first < spans.size:
+        stop = min(first + most_spans, spans.block_stop(first, most_rows))
+        together = 1
+        if lines.count > 1:
+            together = max(
+                1,
+                min(
+                    most_spans // (stop - first),
+                    size // max(1, block_of(first, stop).source_length()),
+                ),
+            )
+            together -= together % _SIDE_BY_SIDE if together > _SIDE_BY_SIDE else 0
+        tasks += [(first, stop, chosen) for chosen in lines.in_runs(together)]
+        first = stop
+    run_all(fill, tasks, threads)
+
+
 def _run_on_one_index(
-    output: Output, lines: _Lines, spans: SpanSet, policy: MissingPolicy, threads: int | None
+    output: Output, lines: Lines, spans: SpanSet, policy: MissingPolicy, threads: int | None
 ) -> None:
     """For each line, an index of all the rows that its spans cover."""
     whole = spans.block(0, spans.size).trimmed()
@@ -115,7 +167,7 @@ def _run_on_one_index(
 
 
 def _batch(
-    engine: Engine, lines: _Lines, chosen: range, block: Block, policy: MissingPolicy
+    engine: Engine, lines: Lines, chosen: range, block: Block, policy: MissingPolicy
 ) -> Batch:
     """A block's spans in each of the chosen lines."""
     values, locate = lines.read(chosen, block.source), partial(locate_in, block.source)
@@ -125,7 +177,7 @@ def _batch(
     return make(values, locate=locate).batch(block, policy)
 
 
-def _mark_short_ends(output: Output, spans: SpanSet, policy: MissingPolicy, lines: _Lines) -> range:
+def _mark_short_ends(output: Output, spans: SpanSet, policy: MissingPolicy, lines: Lines) -> range:
     """Mark as gaps the windows that an edge leaves under `min_count`, and give the others."""
     window = spans.regular
     if (
@@ -157,17 +209,6 @@ def _split(spans: SpanSet, wanted: range, length: int, layers: int) -> Iterator[
             spans.block_stop(first, _spans_per_block(width)),
             *(each for each in breaks if each > first),
         )
-        yield first, stop
-        first = stop
-
-
-def _split_separate(spans: SpanSet, lines: _Lines, layers: int) -> Iterator[tuple[int, int]]:
-    """The same for spans that share no rows. Lines that interleave are read several at a time."""
-    size = tuning.current.window_batch
-    rows = size // min(lines.count, _SIDE_BY_SIDE) if lines.interleave else size
-    first = 0
-    while first < spans.size:
-        stop = min(first + max(1, size // 4 // max(1, layers)), spans.block_stop(first, rows))
         yield first, stop
         first = stop
 
@@ -219,38 +260,6 @@ class _Packed(_Listed):
 
     def width_at(self, span: int) -> int:
         return int(self._lengths[span])
-
-
-class _Lines:
-    """The series along one axis of a column."""
-
-    def __init__(self, column: Column, axis: int, pad: Column | None) -> None:
-        if axis != column.values.ndim - 1:
-            column = column.map(lambda array: np.moveaxis(array, axis, -1))
-        self._column, self._pad = column, pad
-        *others, self.length = column.values.shape
-        self.count = math.prod(others)
-        *strides, stride = map(abs, column.values.strides)
-        self.interleave = self.count > 1 and strides[-1] < stride
-
-    def in_runs(self, size: int) -> list[range]:
-        return [range(first, min(first + size, self.count)) for first in range(0, self.count, size)]
-
-    def read(self, chosen: range, source: slice | Integers) -> Column:
-        """The values under a block in each chosen line; a view, where one is possible."""
-
-        def read(array: Array) -> Array:
-            if not (isinstance(source, slice) and array.flags.c_contiguous):
-                return read_lines(array, chosen, source)
-            return array.reshape(self.count, self.length)[chosen.start : chosen.stop, source]
-
-        column = self._column.map(read)
-        if self._pad is None or isinstance(source, slice):
-            return column
-        pads = source == PAD
-        mask = np.zeros(column.values.shape, bool) if column.mask is None else column.mask
-        column.values[..., pads], mask[..., pads] = self._pad.values, self._pad.missing()
-        return Column(column.values, mask, column.zone)
 
 
 def _cells(block: Block, lines: range, per_line: int) -> slice | Integers:

@@ -15,7 +15,7 @@ from ordstat._evaluate.threads import count_threads, run_all
 from ordstat._spans.span_set import SpanSet
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.column import Column
-from ordstat._values.missing import MissingPolicy, missing_error
+from ordstat._values.missing import MissingPolicy
 
 if TYPE_CHECKING:
     from ordstat._kernels import portable
@@ -71,7 +71,7 @@ def _run_regular(
 ) -> None:
     """One thread gives the kernel the whole array at once. Several take its blocks in turn."""
     constant = None if pad is None else native.series_of(pad)
-    has_gaps, has_missing, _kernels_used = kernel.run(
+    found = kernel.run(
         column.values,
         column.mask,
         constant,
@@ -80,7 +80,4 @@ def _run_regular(
         first_block,
         first_block + blocks,
     )
-    if has_gaps:
-        output.has_gaps = True
-    if has_missing and policy.nan_policy == "raise":
-        raise missing_error()
+    output.note(policy, *found)

@@ -13,6 +13,7 @@ from ordstat._engines import native
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.column import Array, DType, Integers, gap_mark, in_native_order
+from ordstat._values.missing import MissingPolicy, missing_error
 
 
 class Axes(NamedTuple):
@@ -143,6 +144,13 @@ class Output:
             if not is_direct:
                 with np.errstate(over="ignore"):
                     table[layer, cells] = outs[layer]
+
+    def note(self, policy: MissingPolicy, has_gaps: bool, has_missing: bool, _kernels: int) -> None:
+        """What a kernel found, which has filled some cells itself."""
+        if has_gaps:
+            self.has_gaps = True
+        if has_missing and policy.nan_policy == "raise":
+            raise missing_error()
 
     def leave_blank(self, slots: slice, per_line: int) -> None:
         """Record that the spans in these slots have no answer, in any line."""

@@ -114,6 +114,7 @@ def _make_plan(
         sums=layers * statistic.needs.count("sums"),
         regular=regular.work() if regular else None,
         is_separate=spans.is_separate,
+        finds_positions=statistic.gives == "positions",
     )
     engine = choose_engine(work, tuning.current, native.kernels.vector_bytes)
     if regular and engine.split == "regular":

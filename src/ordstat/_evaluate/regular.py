@@ -1,4 +1,6 @@
-"""A statistic on a fixed window, in the terms of the kernel that takes both whole."""
+"""A statistic as a table of places, for the kernels that take it whole: on a fixed window, or on
+separate spans.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +14,7 @@ from ordstat._engines.choice import RegularWork
 from ordstat._evaluate.kept import BYTES_EACH, Kept
 from ordstat._evaluate.output import OutputLayout
 from ordstat._spans.edges import PADDED, padding_of
-from ordstat._spans.span_set import FixedWindow
+from ordstat._spans.span_set import FixedWindow, SpanSet
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import Array, Column, DType
 from ordstat._values.missing import MissingPolicy
@@ -54,7 +56,7 @@ class RegularCall:
         self._lines = math.prod(shape) // self._length
         self._is_padded = window.edges in PADDED
         most = window.width if self._is_padded else min(window.width, self._length)
-        self._counts = range(max(1, min(policy.min_count, most + 1)), most + 1)
+        self._counts = _counts_up_to(most, policy)
         self._tabled = sum(map(statistic.needs_places, parameters))
 
     def work(self) -> RegularWork:
@@ -68,10 +70,6 @@ class RegularCall:
         padding = padding_of(self._window, self._length) if self._is_padded else ()
         head, tail = padding or (None, None)
         table_bytes = _ENTRY_BYTES * self._tabled * len(self._counts)
-        key = self._statistic.key, self._counts.start, self._counts.stop
-        layers = _tables.get(key) or list(map(self._layer, self._parameters))
-        if self._statistic.key is not None and key not in _tables:
-            _tables.keep(key, layers, BYTES_EACH + table_bytes)
         assert self._statistic.kernel_gives is not None
         kernel = native.kernels.WindowKernel(
             kind=dtype.kind,
@@ -87,20 +85,68 @@ class RegularCall:
             head=head,
             tail=tail,
             propagates=self._policy.nan_policy != "omit",
-            layers=layers,
+            layers=_layers(self._statistic, self._parameters, self._counts),
             gives=self._statistic.kernel_gives,
             tuning=tuning.current,
         )
         return kernel, table_bytes + _ENTRY_BYTES * sum(map(len, padding))
 
-    def _layer(self, parameter: Any) -> Layer:
-        counts, share = self._counts, self._statistic.share(parameter)
-        if not self._statistic.needs_places(parameter):
-            return counts.start, share, None
-        low, high = np.zeros((2, len(counts)), np.int64)
-        fractions, lacking = np.zeros(len(counts)), np.zeros(len(counts), bool)
-        if counts:
-            each = counts.start if len(counts) == 1 else np.arange(counts.start, counts.stop)
-            (low[:], high[:], fractions[:]), lacking[:] = self._statistic.place(each, parameter)
-        few = int(np.count_nonzero(lacking))  # more values never take an answer away
-        return counts.start + few, share, (low[few:], high[few:], fractions[few:])
+
+def bucket_kernel(
+    statistic: Statistic,
+    layout: OutputLayout,
+    column: Column,
+    spans: SpanSet,
+    policy: MissingPolicy,
+) -> portable.BucketKernel | None:
+    """For several separate spans along the last axis, if the table is small beside their rows."""
+    if (
+        statistic.gives != "values"
+        or layout.is_single
+        or not can_take_whole(statistic, layout, column)
+    ):
+        return None
+    values, longest = column.values, spans.longest()
+    entries = longest * sum(map(statistic.needs_places, layout.parameters))
+    if not 0 < longest <= tuning.current.window_batch or entries > max(
+        tuning.current.short_series, values.size // 16
+    ):
+        return None
+    assert statistic.kernel_gives is not None
+    return native.kernels.BucketKernel(
+        kind=values.dtype.kind,
+        item_size=values.itemsize,
+        lines=values.size // values.shape[-1],
+        size=spans.size,
+        longest=longest,
+        propagates=policy.nan_policy != "omit",
+        layers=_layers(statistic, layout.parameters, _counts_up_to(longest, policy)),
+        gives=statistic.kernel_gives,
+        tuning=tuning.current,
+    )
+
+
+def _counts_up_to(most: int, policy: MissingPolicy) -> range:
+    return range(max(1, min(policy.min_count, most + 1)), most + 1)
+
+
+def _layers(statistic: Statistic, parameters: list[Any], counts: range) -> list[Layer]:
+    key = statistic.key, counts.start, counts.stop
+    layers = _tables.get(key) or [_layer(statistic, each, counts) for each in parameters]
+    if statistic.key is not None and key not in _tables:
+        tabled = sum(places is not None for _, _, places in layers)
+        _tables.keep(key, layers, BYTES_EACH + _ENTRY_BYTES * tabled * len(counts))
+    return layers
+
+
+def _layer(statistic: Statistic, parameter: Any, counts: range) -> Layer:
+    share = statistic.share(parameter)
+    if not statistic.needs_places(parameter):
+        return counts.start, share, None
+    low, high = np.zeros((2, len(counts)), np.int64)
+    fractions, lacking = np.zeros(len(counts)), np.zeros(len(counts), bool)
+    if counts:
+        each = counts.start if len(counts) == 1 else np.arange(counts.start, counts.stop)
+        (low[:], high[:], fractions[:]), lacking[:] = statistic.place(each, parameter)
+    few = int(np.count_nonzero(lacking))  # more values never take an answer away
+    return counts.start + few, share, (low[few:], high[few:], fractions[few:])

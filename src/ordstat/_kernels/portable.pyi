@@ -111,6 +111,37 @@ class WindowKernel:
     ) -> tuple[bool, bool, int]:
         """Whether it left gaps, whether it met a missing value, and which kernels it used."""
 
+class BucketKernel:
+    """It too reads any shape and strides. The lines lie along the last axis."""
+
+    def __init__(
+        self,
+        *,
+        kind: str,
+        item_size: int,
+        lines: int,
+        size: int,
+        longest: int,
+        propagates: bool,
+        layers: list[tuple[int, float, tuple[_Array, _Array, _Array] | None]],
+        gives: str,
+        tuning: Tuning,
+    ) -> None: ...
+    def run(
+        self,
+        values: _Array,
+        mask: _Array | None,
+        first_line: int,
+        lines: int,
+        rows: range | _Integers,
+        first: int,
+        starts: _IntSequence,
+        stops: _IntSequence,
+        out: _Array,
+        gaps: _Array | None,
+        /,
+    ) -> tuple[bool, bool, int]: ...
+
 class Wavelet(_RangeStructure):
     def __init__(self, series: Series, sort_piece: int, /) -> None: ...
 
@@ -125,7 +156,7 @@ class _WeightedStructure:
         outs: list[_Integers],
         /,
     ) -> None:
-        """Positions of repeats; or for a tuple, where shares are reached, or else passed."""
+        """Two positions each: of some repeats and the next, or around some shares in a tuple."""
     def deviations(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
 
 class WeightedTiles(_WeightedStructure):
@@ -158,8 +189,16 @@ def order(series: Series, sort_piece: int, out: _Integers, /) -> int: ...
 def number_items(items: _Array, item_size: int, out: _Integers, /) -> _Integers: ...
 def count_groups(labels: Series, out: NDArray[np.uint32], /) -> _Integers: ...
 def deal(groups: NDArray[np.uint32], firsts: _Integers, out: _Integers, /) -> None: ...
-def list_by_group(
-    groups: NDArray[np.uint32], firsts: _Integers, out: NDArray[np.int32], /
+def deal_rows(
+    values: _Array | None,
+    item_size: int,
+    groups: NDArray[np.uint32],
+    first: int,
+    stop: int,
+    ends: _Integers,
+    backwards: bool,
+    out: _Array,
+    /,
 ) -> None: ...
 def read_lines(
     values: _Array,

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._spans.coordinates import in_unit_for, keys_of, length_along, span_of
+from ordstat._spans.coordinates import in_unit_for, keys_of, length_along
 from ordstat._spans.grids import EvenGrid, FloatGrid, Grid, MonthGrid, ZonedGrid
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, DType, Integers
-from ordstat._values.converting import fit, read_like
+from ordstat._values.converting import read_like
 from ordstat._values.durations import DAY, LONGEST_MONTH, counts_weeks, tick_of
 from ordstat._values.errors import about
 from ordstat._values.times import in_fixed_units
@@ -21,20 +21,23 @@ _MONDAY = 4 * DAY
 
 
 class Binning:
-    """Bins along whole numbers. Its grid counts in int64 that keep the order of `by`."""
+    """Bins along whole numbers. Its grid counts in int64 that keep the order of `by`.
+
+    Of `by` it has only the lowest and the highest, as `ends`.
+    """
 
     grid: Grid
     longest_window: Any
     """No window is longer than this."""
 
-    def __init__(self, by: Column, every: int, window: int, origin: int) -> None:
-        self.by, self.longest_window = by, window
+    def __init__(self, ends: Column, every: int, window: int, origin: int) -> None:
+        self.ends, self.longest_window = ends, window
         self._require_room(every + window)
-        self.grid = EvenGrid(every, (origin - (by.values.dtype == UINT64) * 2**63) % every)
+        self.grid = EvenGrid(every, (origin - (ends.values.dtype == UINT64) * 2**63) % every)
 
     def coordinates(self, values: Array) -> Array:
         """Some of `by`, as the grid counts."""
-        return keys_of(values)
+        return keys_of(values.astype(self.ends.values.dtype, copy=False))
 
     def just_below(self, coordinates: Array) -> Array:
         return coordinates - 1
@@ -44,25 +47,25 @@ class Binning:
         return np.asarray(self.grid.edge(numbers + 1) - self.longest_window)
 
     def labels(self, edges: Array) -> Column:
-        if self.by.values.dtype == UINT64:
+        if self.ends.values.dtype == UINT64:
             return Column(keys_of(edges.view(UINT64)).view(UINT64))
         return Column(edges)
 
     def _require_room(self, room: int) -> tuple[int, int]:
         """The coordinates that lie so far beyond the lowest and the highest, which must exist."""
-        lowest, highest = map(int, keys_of(span_of(self.by)))
+        lowest, highest = map(int, keys_of(self.ends.values))
         if not -(2**63) < lowest - room < highest + room < 2**63 - 1:
             raise ValueError(
-                f"the bins would reach beyond what {self.by.values.dtype} can hold: "
+                f"the bins would reach beyond what {self.ends.values.dtype} can hold: "
                 "every or window is too long, or `by` lies too near to its type's ends"
             )
         return lowest - room, highest + room
 
 
 class FloatBinning(Binning):
-    def __init__(self, by: Column, every: float, window: float, origin: float) -> None:
-        self.by, self.longest_window, self.grid = by, window, FloatGrid(every, origin)
-        furthest = max(abs(origin), *map(abs, span_of(by).tolist())) + every + window
+    def __init__(self, ends: Column, every: float, window: float, origin: float) -> None:
+        self.ends, self.longest_window, self.grid = ends, window, FloatGrid(every, origin)
+        furthest = max(abs(origin), *map(abs, ends.values.tolist())) + every + window
         if not every >= 16 * math.ulp(2 * furthest):
             raise ValueError(f"floats as large as {furthest:g} cannot mark bins of every={every}")
 
@@ -81,19 +84,21 @@ class TimeBinning(Binning):
 
     def __init__(
         self,
-        by: Column,
+        ends: Column,
         every: tuple[int, Fraction],
         window: tuple[int, Fraction],
         origin: Fraction,
     ) -> None:
         has_months = bool(every[0] or window[0])
-        self.by = by = in_unit_for(by, [every[1], window[1], origin, Fraction(has_months * DAY)])
-        tick = tick_of(by.values.dtype, "by")
+        self.ends = ends = in_unit_for(
+            ends, [every[1], window[1], origin, Fraction(has_months * DAY)]
+        )
+        tick = tick_of(ends.values.dtype, "by")
         self._per_day, self._window = DAY // tick, (window[0], window[1] // tick)
-        slack = 2 * DAY * bool(by.zone)
+        slack = 2 * DAY * bool(ends.zone)
         self.longest_window = (window[0] * LONGEST_MONTH + window[1] + slack) // tick
         room = (every[0] * LONGEST_MONTH + every[1]) // tick + self.longest_window
-        self._clock = WallClock(by.zone, *self._require_room(room), max(1, 1 // tick))
+        self._clock = WallClock(ends.zone, *self._require_room(room), max(1, 1 // tick))
         self._wall: Grid = (
             MonthGrid(every[0], origin // tick, self._per_day)
             if every[0]
@@ -102,7 +107,7 @@ class TimeBinning(Binning):
         self._of_days = every[1] % DAY == 0
         self._counts_days = self._of_days and window[1] % DAY == 0
         self.grid = (
-            ZonedGrid(self._wall, self._clock, of_days=self._of_days) if by.zone else self._wall
+            ZonedGrid(self._wall, self._clock, of_days=self._of_days) if ends.zone else self._wall
         )
 
     def window_starts(self, numbers: Integers) -> Integers:
@@ -115,31 +120,33 @@ class TimeBinning(Binning):
             else clock.shows(self.grid.edge(numbers + 1))
         )
         shown = add_months(shown, -months, self._per_day) if months else shown
-        return clock.instants(shown - ticks) if self._counts_days else clock.instants(shown) - ticks
+        return clock.reaches(shown - ticks) if self._counts_days else clock.instants(shown) - ticks
 
     def labels(self, edges: Array) -> Column:
-        return Column(edges.view(self.by.values.dtype), None, self.by.zone)
+        return Column(edges.view(self.ends.values.dtype), None, self.ends.zone)
 
 
-def read_binning(by: Column, every: Any, window: Any, origin: Any) -> Binning:
-    """`by` comes from `as_coordinates`."""
-    dtype = by.values.dtype
+def read_binning(ends: Column, every: Any, window: Any, origin: Any) -> Binning:
+    """From the lowest and the highest of some `as_coordinates`."""
+    dtype = ends.values.dtype
     step = _read_length(every, dtype, "every")
     reach = (0, Fraction(0)) if window is None else _read_length(window, dtype, "window")
     start = Fraction(_MONDAY * (dtype.kind == "M" and counts_weeks(every)))
-    start = start if origin is None else _read_origin(origin, by)
+    start = start if origin is None else _read_origin(origin, ends)
     if dtype.kind in "mM":
         if all(step):
             raise about(ValueError(f"every={every!r} cannot mix months with other units"), "every")
-        return TimeBinning(by, step, reach, start)
+        return TimeBinning(ends, step, reach, start)
     numbers = step[1], reach[1], start
     if dtype.kind != "f" and all(number.denominator == 1 for number in numbers):
-        if dtype == UINT64 and span_of(by)[1] < 2**62:  # so that an edge can lie below 0
-            by = Column(by.values.view(INT64), by.mask)
-        return Binning(by, *map(int, numbers))
-    return FloatBinning(
-        by if dtype.kind == "f" else fit(by, FLOAT64, None, "by"), *map(float, numbers)
-    )
+        if dtype == UINT64 and ends.values[1] < 2**62:  # so that an edge can lie below 0
+            ends = Column(ends.values.view(INT64), None)
+        return Binning(ends, *map(int, numbers))
+    if dtype.kind != "f" and max(map(abs, ends.values.tolist())) > 2**53:
+        raise ValueError(
+            f"every={every!r}, window and origin must be whole along integers this large"
+        )
+    return FloatBinning(ends, *map(float, numbers))
 
 
 def _read_length(given: Any, dtype: DType, name: str) -> tuple[int, Fraction]:
@@ -150,8 +157,8 @@ def _read_length(given: Any, dtype: DType, name: str) -> tuple[int, Fraction]:
     return months, length * tick_of(dtype, "by") if dtype.kind in "mM" else length
 
 
-def _read_origin(given: Any, by: Column) -> Fraction:
-    origin = read_like(given, by.values.dtype, by.zone, "origin")
+def _read_origin(given: Any, ends: Column) -> Fraction:
+    origin = read_like(given, ends.values.dtype, None, "origin")
     is_infinite = origin.values.dtype.kind == "f" and np.isinf(origin.values).any()
     if origin.values.ndim or origin.has_missing() or is_infinite:
         raise about(ValueError(f"origin must be one time or number, not {given!r}"), "origin")
@@ -159,4 +166,5 @@ def _read_origin(given: Any, by: Column) -> Fraction:
         return Fraction(origin.values.item())
     time = in_fixed_units(origin.values)
     seconds = int(time.astype(INT64)) * tick_of(time.dtype, "origin")
-    return seconds + int(WallClock(by.zone, math.floor(seconds), math.floor(seconds)).offsets[0])
+    zone = ends.zone if origin.zone else None  # one without a zone is what the clock shows already
+    return seconds + int(WallClock(zone, math.floor(seconds), math.floor(seconds)).offsets[0])

@@ -5,6 +5,7 @@ The bins that have rows are found from the rows, so the empty ones between them 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,13 +14,12 @@ from ordstat._engines import native
 from ordstat._engines.block import concatenated_ranges
 from ordstat._engines.sorting import in_pieces
 from ordstat._spans.binning import Binning
-from ordstat._spans.buckets import BucketSet
-from ordstat._spans.coordinates import keys_of
+from ordstat._spans.buckets import BucketSet, OrderedIntervals
+from ordstat._spans.coordinates import keys_of, span_of
 from ordstat._spans.groups import group_numbers
-from ordstat._spans.intervals import Intervals
 from ordstat._spans.row_order import RowOrder, order_rows
 from ordstat._spans.span_set import Labels
-from ordstat._values.column import INT64, Array, Integers
+from ordstat._values.column import INT64, Array, Column, Integers
 from ordstat._values.keys import Key
 
 Side: TypeAlias = Literal["left", "right"]
@@ -29,8 +29,6 @@ MOST_EMPTY_BINS = 50_000_000
 
 
 class BinOptions(NamedTuple):
-    counts_rows: bool
-    """Whether a row's coordinate is its number within its group."""
     has_window: bool
     closed: str
     label: str
@@ -38,66 +36,88 @@ class BinOptions(NamedTuple):
 
 
 def bins_of(
-    length: int, binning: Binning, keys: list[Key], name: object, options: BinOptions
+    length: int,
+    by: Key | None,
+    keys: list[Key],
+    read_binning: Callable[[Column], Binning],
+    options: BinOptions,
 ) -> BucketSet:
-    """`name` is that of the bins' own key."""
-    by = None if options.counts_rows else binning.by
-    order = order_rows(length, by, group_numbers(keys, in_order=True) if keys else None).listed()
-    return _Cutter(binning, order, keys, name, options).buckets()
+    """Without `by`, a row's coordinate is its number within its group."""
+    column = by.column() if by else None
+    order = order_rows(length, column, group_numbers(keys, in_order=True) if keys else None)
+    if column is None:
+        coordinates, ends = None, Column(np.array([0, length]))
+    else:
+        coordinates = order.arranged(column.values)
+        outer = np.r_[order.offsets[:-1], order.offsets[1:] - 1] if order.grouped else slice(0)
+        ends = Column(span_of(Column(coordinates[outer])), None, column.zone)
+    return _Cutter(read_binning(ends), order, coordinates, keys, by and by.name, options).buckets()
 
 
 class _Cutter(NamedTuple):
     binning: Binning
     order: RowOrder
+    by: Array | None
+    """In that order."""
     keys: list[Key]
     name: object
     options: BinOptions
 
     def buckets(self) -> BucketSet:
         order, options = self.order, self.options
-        offsets = self._cuts()
-        numbers = np.empty(len(offsets) - 1, INT64)
+        cuts = self._cuts()
+        numbers = np.empty(len(cuts) - 1, INT64)
         for piece in in_pieces(len(numbers)):
-            numbers[piece] = self._numbers(offsets[piece])
-        occupied = RowOrder(
-            order.length, offsets if order.grouped else order.offsets, positions=order.positions
-        )
+            numbers[piece] = self.binning.grid.number(self._coordinates(cuts[piece]))
         if not order.grouped or not (options.has_window or options.empty == "keep"):
-            return BucketSet.of_order(occupied, self._labels(offsets[:-1], numbers))
+            starts, stops, groups = (
+                cuts[:-1],
+                cuts[1:],
+                self._groups_at(cuts[:-1]) if self.keys else None,
+            )
+        else:
+            groups, numbers = self._with_empty_bins(self._groups_at(cuts[:-1]), numbers)
+            starts, stops = self._bounds(groups, numbers)
+            if options.empty == "drop":
+                kept = starts < stops
+                groups, numbers, starts, stops = (
+                    groups[kept],
+                    numbers[kept],
+                    starts[kept],
+                    stops[kept],
+                )
+        spans = OrderedIntervals(order, starts, stops, self._labels(groups, numbers))
+        return BucketSet(order, spans, None if options.has_window else cuts)
 
-        groups, numbers = self._with_empty_bins(
-            order.offsets.searchsorted(offsets[:-1], "right") - 1, numbers
-        )
-        starts, stops = self._bounds(groups, numbers)
-        if options.empty == "drop":
-            kept = starts < stops
-            groups, numbers, starts, stops = groups[kept], numbers[kept], starts[kept], stops[kept]
-        spans = Intervals(
-            order.source(), starts, stops, self._labels(order.offsets[groups], numbers)
-        )
-        return BucketSet(occupied, spans, has_window=options.has_window)
+    def _groups_at(self, indices: Integers) -> Integers:
+        return self.order.offsets[1:].searchsorted(indices, "right")
 
     def _coordinates(self, indices: slice | Integers) -> Array:
         """Of the rows at these sorted indices. If bins are closed right, each is just below."""
-        order, binning = self.order, self.binning
-        if self.options.counts_rows:
+        if self.by is None:
             rows = np.r_[indices]
-            coordinates = rows - order.limits(rows)[0]
+            coordinates = rows - self.order.limits(rows)[0]
         else:
-            rows = indices if order.positions is None else order.positions[indices]
-            coordinates = binning.coordinates(binning.by.values[rows])
-        return binning.just_below(coordinates) if self.options.closed == "right" else coordinates
-
-    def _numbers(self, indices: slice | Integers) -> Integers:
-        return self.binning.grid.number(self._coordinates(indices))
+            coordinates = self.binning.coordinates(self.by[indices])
+        is_right = self.options.closed == "right"
+        return self.binning.just_below(coordinates) if is_right else coordinates
 
     def _cuts(self) -> Integers:
         """The sorted index at which each bin that has rows begins, and where the last ends."""
-        begins = np.zeros(self.order.grouped + 1, bool)
-        for piece in in_pieces(self.order.grouped - 1):
-            numbers = self._numbers(slice(piece.start, piece.stop + 1))
-            np.not_equal(numbers[1:], numbers[:-1], out=begins[1:][piece])
-        begins[self.order.offsets] = True
+        order, grid = self.order, self.binning.grid
+        begins = np.zeros(order.grouped + 1, bool)
+        for piece in in_pieces(order.grouped - 1):
+            coordinates = self._coordinates(slice(piece.start, piece.stop + 1))
+            first, last = map(int, grid.number(coordinates[[0, -1]]))
+            if order.group_of(piece.start) == order.group_of(piece.stop) and 16 * (
+                last - first
+            ) < len(coordinates):
+                edges = grid.edge(np.arange(first, last) + 1)  # few, so look for them
+                begins[piece.start + coordinates.searchsorted(edges)] = True
+            else:
+                numbers = grid.number(coordinates)
+                np.not_equal(numbers[1:], numbers[:-1], out=begins[1:][piece])
+        begins[order.offsets] = True
         return np.flatnonzero(begins)
 
     def _with_empty_bins(self, groups: Integers, numbers: Integers) -> tuple[Integers, Integers]:
@@ -135,13 +155,12 @@ class _Cutter(NamedTuple):
                 native.kernels.search_sorted(keys, keys_of(edges), lows, highs, out[piece])
         return np.minimum(starts, stops, out=starts), stops
 
-    def _labels(self, indices: Integers, numbers: Integers) -> Labels:
-        """For bins with these numbers, in the groups of the rows at these sorted indices."""
+    def _labels(self, groups: Integers | None, numbers: Integers) -> Labels:
+        """For the bins with these numbers, which their edges overwrite."""
         grid, side = self.binning.grid, self.options.label == "right"
         edges = numbers.view(grid.edge(numbers[:0]).dtype)
         for piece in in_pieces(len(numbers)):
             edges[piece] = grid.edge(numbers[piece] + side)
-        groups = (key.take(self.order.positions_at(indices)) for key in self.keys)
-        return Labels(
-            (len(edges),), keys=(*groups, Key(self.name, self.binning.labels(edges))), has_bins=True
-        )
+        keys = [key.take(self.order.row_of_each_group()[groups]) for key in self.keys]
+        keys.append(Key(self.name, self.binning.labels(edges)))
+        return Labels((len(edges),), keys=tuple(keys), has_bins=True)

@@ -2,61 +2,82 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+import math
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from ordstat._engines import native
 from ordstat._engines.block import Block, IntOrArray, concatenated_ranges
+from ordstat._engines.sorting import Runner
 from ordstat._spans.groups import group_numbers
 from ordstat._spans.intervals import Intervals
 from ordstat._spans.row_order import RowOrder, order_rows
 from ordstat._spans.span_set import Labels, Reordered, Rows, SpanSet
 from ordstat._spans.windows import RowWindow, WindowSet
-from ordstat._values.column import Integers
+from ordstat._values.column import Column, Integers
 from ordstat._values.keys import Key
 
 
-class BucketSet:
-    """The spans of some buckets. Bucket i has the rows of group i of `order`."""
+class OrderedIntervals(Intervals):
+    """Ranges of the sorted indices of a row order."""
 
-    def __init__(self, order: RowOrder, spans: SpanSet, *, has_window: bool = False) -> None:
-        self.order, self.spans = order, spans
-        self.has_window = has_window
-        """Whether the spans have other rows than their buckets."""
+    def __init__(self, order: RowOrder, starts: Integers, stops: Integers, labels: Labels) -> None:
+        super().__init__(slice(0, order.grouped), starts, stops, labels)
+        self._order = order
+
+    def block(self, first: int, stop: int) -> Block:
+        return super().block(first, stop)._replace(source=self._order.source())
+
+    def arranged(self, column: Column, run: Runner) -> tuple[Column, SpanSet]:
+        """Dealing rows out reads memory once. Picking them would fetch a cache line for each."""
+        if column.values.ndim > 1 or not self._order.is_dealt:
+            return column, self
+        spans = Intervals(self.source, self.starts, self.stops, self.labels)
+        return column.map(partial(self._order.arranged, run=run)), spans
+
+
+class BucketSet:
+    """The spans of some buckets. Unless they have a window, `cuts` are the indices between them."""
+
+    def __init__(self, order: RowOrder, spans: SpanSet, cuts: Integers | None) -> None:
+        self.order, self.spans, self._cuts = order, spans, cuts
+        self.has_window = cuts is None
 
     @classmethod
-    def of_order(cls, order: RowOrder, labels: Labels) -> BucketSet:
-        ends = order.offsets[: int(np.prod(labels.shape)) + 1]
-        return cls(order, Intervals(order.source(), ends[:-1], ends[1:], labels))
+    def between(cls, order: RowOrder, cuts: Integers, labels: Labels) -> BucketSet:
+        ends = cuts[: math.prod(labels.shape) + 1]
+        return cls(order, OrderedIntervals(order, ends[:-1], ends[1:], labels), cuts)
 
     @cached_property
     def for_each_row(self) -> WindowSet:
-        """Each row's own bucket, as its window."""
-        return _RowPools(self.order, self.spans) if self.has_window else _RowBuckets(self.order)
+        """Each row's own bucket, as its window. Bins with a window have no such thing."""
+        if self._cuts is None:
+            return _RowPools(self.order, self.spans)
+        is_cut = len(self._cuts) > len(self.order.offsets)
+        return _RowBuckets(self.order.cut_at(self._cuts) if is_cut else self.order)
 
-    def bucket_of_rows(self) -> Integers:
+    def group_of_rows(self) -> Integers:
         """A row that is in none gets -1."""
-        order, buckets = self.order, np.full(self.order.length, -1)
-        buckets[order.source()] = np.repeat(
+        order, groups = self.order, np.full(self.order.length, -1)
+        groups[order.source()] = np.repeat(
             np.arange(len(order.offsets) - 1), np.diff(order.offsets)
         )
-        return buckets
+        return groups
 
 
 def whole_series(length: int) -> BucketSet:
-    native.require_width(length)
-    return BucketSet.of_order(order_rows(length), Labels((), keys=()))
+    order = order_rows(length)
+    return BucketSet.between(order, order.offsets, Labels((), keys=()))
 
 
 def groups_of(length: int, keys: list[Key], window: RowWindow | None) -> BucketSet:
-    order = order_rows(length, None, group_numbers(keys, in_order=True)).listed()
-    firsts = order.positions_at(order.offsets[: -1 if order.grouped else 0])
-    labels = Labels((len(firsts),), keys=tuple(key.take(firsts) for key in keys))
+    order = order_rows(length, None, group_numbers(keys, in_order=True))
+    rows = order.row_of_each_group()
+    labels = Labels((len(rows),), keys=tuple(key.take(rows) for key in keys))
     if window is None:
-        return BucketSet.of_order(order, labels)
-    return BucketSet(order, _Pools(order, window.within(length), labels), has_window=True)
+        return BucketSet.between(order, order.offsets, labels)
+    return BucketSet(order, _Pools(order, window.within(length), labels), None)
 
 
 class _Pools(SpanSet):
@@ -67,7 +88,9 @@ class _Pools(SpanSet):
     def __init__(self, order: RowOrder, window: RowWindow, labels: Labels) -> None:
         self._order, self._window, self._width = order, window, max(1, window.width())
         self.size, self.labels = labels.shape[0], labels
-        native.require_width(int(np.diff(order.offsets).max()) * min(self._width, order.length))
+
+    def longest(self) -> int:
+        return int(np.diff(self._order.offsets).max()) * min(self._width, self._order.length)
 
     def block(self, first: int, stop: int) -> Block:
         order, (before, after) = self._order, self._window

@@ -26,14 +26,14 @@ class Directory:
     @classmethod
     def of(cls, keys: list[Key]) -> Directory:
         groups, sizes = count_groups(group_numbers(keys))
-        rows = a_row_of_each(groups, len(sizes))[:-1]
+        rows = a_row_of_each(groups, len(sizes) - 1)
         return cls(Column(groups, groups == len(rows)), [key.take(rows).column() for key in keys])
 
     def find(self, given: Any) -> Integers:
         """The number for each label, or -1. Several keys come as a tuple."""
-        several = (
-            list(given) if len(self._labels) > 1 and isinstance(given, tuple | list) else [given]
-        )
+        is_nested = isinstance(given, tuple) and any(map(np.ndim, given))
+        is_several = is_nested or (len(self._labels) > 1 and isinstance(given, tuple | list))
+        several = list(given) if is_several else [given]
         if len(several) != len(self._labels):
             raise ValueError(
                 f"groups must be a tuple with an entry for each of the {len(self._labels)} keys"

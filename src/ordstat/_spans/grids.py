@@ -83,14 +83,15 @@ class ZonedGrid:
         """What each period between two changes adds to the numbers on the wall."""
         self._reached = np.r_[_LOWEST, before + self._shifts[:-1]]
         """The last number before each period."""
-        self._begins = np.r_[_LOWEST, clock.changes]
 
     def number(self, coordinates: Integers) -> Integers:
         period = self._clock.period_of(coordinates)
         numbers = self._wall.number(coordinates + self._clock.offsets[period])
-        return np.maximum(numbers + self._shifts[period], self._reached[period], out=numbers)
+        return np.asarray(np.maximum(numbers + self._shifts[period], self._reached[period]))
 
     def edge(self, numbers: Integers) -> Integers:
         period = self._reached[1:].searchsorted(numbers)
         shown = self._wall.edge(numbers - self._shifts[period])
-        return np.maximum(shown - self._clock.offsets[period], self._begins[period], out=shown)
+        return np.asarray(
+            np.maximum(shown - self._clock.offsets[period], self._clock.begins[period])
+        )

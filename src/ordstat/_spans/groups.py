@@ -38,17 +38,20 @@ def _numbers_of(key: Key, in_order: bool) -> Column:
     mask = numbers.mask
     groups, sizes = count_groups(numbers)
     del numbers
-    ranks = np.append(key.take(a_row_of_each(groups, len(sizes))[:-1]).ranks(), 0)
+    ranks = np.append(key.take(a_row_of_each(groups, len(sizes) - 1)).ranks(), 0)
     for piece in in_pieces(len(groups)):
         groups[piece] = ranks.take(groups[piece])
     return Column(groups, mask)
 
 
 def a_row_of_each(groups: Array, count: int) -> Integers:
-    rows = np.zeros(count, INT64)
+    """For the first so many groups. One more may have the rows that are in none."""
+    rows = np.full(count + 1, -1)
     for piece in in_pieces(len(groups)):
         rows[groups[piece]] = np.arange(piece.start, piece.stop)
-    return rows
+        if count < piece.stop - piece.start and rows[:count].min(initial=0) >= 0:
+            break
+    return rows[:count]
 
 
 def as_numbers(labels: Column) -> Column:

@@ -32,6 +32,11 @@ class Intervals(SpanSet):
         """Only ranges that rise are cut into such blocks."""
         return max(first + 1, int(self.stops.searchsorted(self.stops[first] + rows)))
 
+    def longest(self) -> int:
+        return max(
+            (int((self.stops[i] - self.starts[i]).max()) for i in in_pieces(self.size)), default=0
+        )
+
     @cached_property
     def coverage(self) -> Coverage:  # type: ignore[override]
         starts, stops = self.starts, self.stops

@@ -11,8 +11,8 @@ import numpy as np
 
 from ordstat._engines.block import IntOrArray, to_array
 from ordstat._engines.grouping import count_groups, deal, put_rows
-from ordstat._engines.sorting import Positions, is_sorted, list_by_group, stable_order
-from ordstat._spans.groups import as_numbers
+from ordstat._engines.sorting import Positions, Runner, deal_rows, is_sorted, stable_order
+from ordstat._spans.groups import a_row_of_each, as_numbers
 from ordstat._spans.span_set import Rows
 from ordstat._values.column import Array, Column, Integers
 
@@ -42,12 +42,23 @@ class RowOrder:
     def positions(self) -> Positions | None:
         """The position at each sorted index."""
         return (
-            self._positions if self._groups is None else list_by_group(self._groups, self.offsets)
+            self._positions if self._groups is None else deal_rows(None, self._groups, self.offsets)
         )
 
-    def listed(self) -> RowOrder:
-        """The same order, which keeps only its positions."""
-        return RowOrder(self.length, self.offsets, positions=self.positions)
+    def cut_at(self, offsets: Integers) -> RowOrder:
+        """The same order in smaller groups."""
+        return RowOrder(self.length, offsets, positions=self.positions)
+
+    @property
+    def is_dealt(self) -> bool:
+        """Whether the rows only have to be dealt out to their groups."""
+        return self._groups is not None
+
+    def row_of_each_group(self) -> Integers:
+        count = len(self.offsets) - 1 if self.grouped else 0
+        if self._groups is None:
+            return self.positions_at(self.offsets[:count])
+        return a_row_of_each(self._groups, count)
 
     def positions_at(self, indices: Integers) -> Integers:
         return indices if self.positions is None else self.positions[indices].astype(np.int64)
@@ -68,11 +79,11 @@ class RowOrder:
             return indices
         return put_rows(indices, self._positions.astype(np.int64), np.empty_like(indices))
 
-    def arranged(self, values: Array) -> Array:
+    def arranged(self, values: Array, run: Runner | None = None) -> Array:
         """The values of the rows that are in a group, in this order."""
         if self._groups is None:
             return values[self.source()]
-        return put_rows(values, self.indices, np.empty(self.length, values.dtype))[: self.grouped]
+        return deal_rows(values, self._groups, self.offsets, run)[: self.grouped]
 
     def source(self) -> slice | Integers:
         """The positions of the rows that are in a group."""
@@ -95,14 +106,14 @@ class RowOrder:
 def order_rows(length: int, by: Column | None = None, groups: Column | None = None) -> RowOrder:
     """Rows with equal labels and coordinates keep the order in which they came."""
     order, grouped = None, length
-    if by is not None and (by.has_missing() or not is_sorted(by.values)):
+    if by is not None and not _is_in_order(by):
         order, grouped = stable_order(by)
     if groups is None or not grouped:
         return RowOrder(length, np.array([0, grouped]), positions=order)
 
     labels = as_numbers(groups)
     labels = labels if order is None else labels.part(order[:grouped])
-    if not labels.has_missing() and is_sorted(labels.values):
+    if _is_in_order(labels):
         changes = np.flatnonzero(labels.values[1:] != labels.values[:-1]) + 1
         return RowOrder(length, np.concatenate([[0], changes, [grouped]]), positions=order)
     numbers, sizes = count_groups(labels)
@@ -110,5 +121,11 @@ def order_rows(length: int, by: Column | None = None, groups: Column | None = No
     offsets = np.cumsum(np.r_[0, sizes[:-1] if len(sizes) > 1 else 0])
     if order is None:
         return RowOrder(length, offsets, groups=numbers)
-    order[:grouped] = order[list_by_group(numbers, offsets)]
+    order[:grouped] = order[deal_rows(None, numbers, offsets)]
     return RowOrder(length, offsets, positions=order)
+
+
+def _is_in_order(column: Column) -> bool:
+    """And complete. Among values that are in order, only the first can be NaN or NaT."""
+    is_masked = column.mask is not None and column.mask.any()
+    return not is_masked and not column.part(slice(1)).has_missing() and is_sorted(column.values)

@@ -6,7 +6,8 @@ from collections.abc import Collection
 from typing import Any, NamedTuple, TypeAlias
 
 from ordstat._engines.block import Block
-from ordstat._values.column import Integers
+from ordstat._engines.sorting import Runner
+from ordstat._values.column import Column, Integers
 from ordstat._values.keys import Key
 
 Rows: TypeAlias = range | Integers
@@ -117,6 +118,14 @@ class SpanSet:
         If it may be `spaced`, it can keep groups apart by missing values, and so be regular.
         """
         return None
+
+    def arranged(self, column: Column, run: Runner) -> tuple[Column, SpanSet]:
+        """A copy of the rows in the spans' order, if that is quicker, and the spans on it."""
+        return column, self
+
+    def longest(self) -> int:
+        """For separate spans, a length that none of them exceeds."""
+        raise NotImplementedError
 
     def width_at(self, span: int) -> int:
         """The length of one span."""

@@ -21,7 +21,7 @@ class Timeline:
         self.by = native.private_copy(as_coordinates(by))
         self.order = order_rows(len(by.values), self.by, groups)
         self._keys = keys_of(self.order.arranged(self.by.values))
-        firsts = self.order.positions_at(self.order.offsets[: -1 if self.order.grouped else 0])
+        firsts = self.order.row_of_each_group()
         self.labels = (
             np.zeros_like(firsts) if groups is None else groups.values[firsts].astype(np.int64)
         )

@@ -11,12 +11,12 @@ from ordstat._values.column import Column, DType
 from ordstat._values.zones import name_of, zone_named
 
 VERSION = 2
-"""Version 2 adds the groups and weights of an `Index`. All else is still written as version 1."""
+"""Version 2 adds the groups and weights of an `Index`."""
 
 
-def stamped(version: int = 1, **content: Any) -> dict[str, Any]:
+def stamped(**content: Any) -> dict[str, Any]:
     """An object's state, for `__getstate__`."""
-    return {"version": version, **content}
+    return {"version": VERSION, **content}
 
 
 def checked(state: dict[str, Any], kind: str) -> dict[str, Any]:

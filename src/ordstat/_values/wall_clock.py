@@ -28,6 +28,8 @@ class WallClock:
         """The instants at which the clock is set."""
         self.offsets: Integers = np.array(offsets, INT64) * per_second
         """How far it is ahead of UTC before the first of them, and after each."""
+        self.begins: Integers = np.r_[np.iinfo(INT64).min, self.changes]
+        """When each offset comes into force."""
 
     def period_of(self, instants: Integers) -> Integers | int:
         """Which of the offsets holds."""
@@ -40,6 +42,12 @@ class WallClock:
         """A time that is shown twice, or skipped, goes by the offset before the change."""
         ends = self.changes + np.maximum(self.offsets[:-1], self.offsets[1:])
         return shown - self.offsets[_pieces(ends, shown)]
+
+    def reaches(self, shown: Integers) -> Integers:
+        """When it first shows these times, or jumps past them."""
+        period = _pieces(self.changes + self.offsets[:-1], shown)
+        instants: Integers = np.maximum(shown - self.offsets[period], self.begins[period])
+        return instants
 
 
 def _pieces(cuts: Integers, times: Integers) -> Integers | int:

@@ -122,6 +122,12 @@ def test_nan_policy(cli):
     assert cli(f"{line} raise").refusal == "data, row 2: value is missing (--nan-policy raise)"
 
 
+def test_a_window_of_months_follows_the_local_calendar(cli):
+    text = "time,x\n2024-03-15 11:30,1\n2024-03-15 12:30,2\n2024-04-15 12:00,4\n"
+    found = cli("rolling data -w 1mo -s count --timezone Europe/Oslo", text)
+    assert found.numbers("count") == [1, 2, 2]  # in UTC, the last window would start at 11:00
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
@@ -130,7 +136,7 @@ def test_nan_policy(cli):
         ("-w wide", '--window: "wide" is not a width'),
         ("-w 1,000", "write a width without the comma"),
         ("-w 2.5", "--window 2.5 is not a number of rows"),
-        ("-w 1month", "months and years vary in length"),
+        ("-w 1M", "--window='1M' is unclear"),
         ("-w 3h --no-time", "needs a time column"),
         ("-w 3 --min-count 4", "--min-count"),
         ("-w 3 --closed left", "closed"),

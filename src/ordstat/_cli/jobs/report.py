@@ -17,8 +17,9 @@ from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.tables import to_series
 from ordstat._statistics.names import Stat
-from ordstat._values.durations import seconds_in
+from ordstat._values.durations import months_and_seconds
 from ordstat._values.errors import arguments_of
+from ordstat._values.reading import read_column
 
 Rows = NDArray[np.int64]
 
@@ -43,7 +44,9 @@ class Chronology:
             )
         self.direction = -1 if _is_newest_first(data, warn_of_disorder=not along) else 1
         self.height = data.height
-        self.by = self.array(time) if time is not None and along else None
+        self.by = None
+        if time is not None and along:  # months are counted in its zone
+            self.by = read_column(time, "by").part(slice(None, None, self.direction))
         self.groups = None
         if data.groups is not None:
             self.groups = np.ma.masked_less(data.groups[:: self.direction], 0)
@@ -118,8 +121,10 @@ def panels(data: Dataset) -> Iterator[tuple[int, int, str, NDArray[np.bool_]]]:
 
 def _is_under_a_day(window: Window) -> bool:
     with in_flags():
-        lengths = [seconds_in(size) for size in window.sizes if isinstance(size, str)]
-    return any(0 < length * SECOND < DAY for length in lengths)
+        lengths = [
+            months_and_seconds(size, "window") for size in window.sizes if isinstance(size, str)
+        ]
+    return any(not months and 0 < seconds * SECOND < DAY for months, seconds in lengths)
 
 
 def _is_newest_first(data: Dataset, warn_of_disorder: bool) -> bool:

@@ -42,7 +42,7 @@ def read_groups(given: Any, numbered: Numbering) -> Column | None:
         return None
     array = _whole(given)
     is_text = pa.types.is_string(array.type) or pa.types.is_large_string(array.type)
-    if is_text or _has_own_order(given):
+    if is_text or pa.types.is_time(array.type) or _has_own_order(given):
         return read(array.dictionary_encode().indices, "groups")
     return None
 

@@ -46,7 +46,7 @@ def read_groups(given: Any, numbered: Numbering) -> Column | None:
             return Column(numbers, given.is_null().to_numpy() if given.null_count() else None)
     if given.dtype == pl.String or given.dtype == pl.Struct:
         return read(given.rank("dense"), "groups")
-    is_coded = isinstance(given.dtype, pl.Categorical | pl.Enum)
+    is_coded = isinstance(given.dtype, pl.Categorical | pl.Enum | pl.Time)
     return read(given.to_physical(), "groups") if is_coded else None
 
 
