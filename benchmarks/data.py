@@ -52,6 +52,12 @@ def integers(n: int, below: int = LARGEST_INTEGER) -> Array:
     return generator().integers(0, below, n)
 
 
+def arrivals(n: int) -> Array:
+    """Times that arrive at random, about once a second."""
+    microseconds = np.ceil(generator().spawn(1)[0].exponential(1e6, n)).cumsum()
+    return microseconds.astype(np.int64).view("datetime64[us]")
+
+
 def range_queries(n: int, count: int) -> tuple[Array, Array, Array]:
     """Starts, stops and ks for random ranges of n values, none of them empty."""
     rng = generator().spawn(1)[0]

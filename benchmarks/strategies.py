@@ -32,6 +32,7 @@ SWITCHES = {
     "counting sort": {"min_counted": NEVER},
     "running sums": {"running_moves": 0},
     "reordered copy": {"min_reordered": NEVER},
+    "quickselect": {"copied_span": 0},
 }
 
 
@@ -52,6 +53,10 @@ def other_work(size: int) -> dict[str, tuple[str, Call]]:
         "counting sort": ("a walk, w = 100,001", roll(walk, min(100_001, size // 2)).median),
         "running sums": ("trimmed mean, w = 250", partial(roll(noise, 250).trimmed_mean, 0.1)),
         "reordered copy": ("2,000 groups", lambda: roll(noise, 5, groups=groups).median()),
+        "quickselect": (
+            "medians of 2,000 groups",
+            ordstat.grouped(noise, groups, threads=1).median,
+        ),
     }
 
 

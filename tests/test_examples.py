@@ -2,11 +2,22 @@
 
 import math
 import tracemalloc
+from datetime import timedelta
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
-from examples import buoy_waves, calcium_baseline, request_latency
+from examples import (
+    buoy_waves,
+    calcium_baseline,
+    endpoint_latency,
+    market_risk,
+    request_latency,
+    warm_days,
+)
 
 
 def test_the_calcium_baseline_is_the_8th_percentile_of_the_unmasked_frames(capsys):
@@ -58,3 +69,51 @@ def test_each_latency_percentile_comes_with_a_request_of_its_interval(capsys):
 
     request_latency.main(50_000)
     assert f"request {found[2, 2]} at" in capsys.readouterr().out.splitlines()[-1]
+
+
+def test_latency_is_reported_by_minute_and_for_the_last_five_minutes(capsys):
+    log = endpoint_latency.requests(100_000)
+    ms = pl.col("ms")
+    minutes = log.sort("time").group_by_dynamic("time", every="1m", group_by="endpoint")
+    wanted = minutes.agg(ms_count=pl.len(), ms_p50=ms.median(), ms_p99=ms.quantile(0.99, "linear"))
+    found = endpoint_latency.by_minute(log)
+    assert_frame_equal(found, wanted.sort("endpoint", "time"), check_dtypes=False, rel_tol=1e-14)
+
+    end, p99 = endpoint_latency.last_five_minutes(log).row(850)
+    recent = log.filter(pl.col("time").is_between(end - timedelta(minutes=5), end, "left"))
+    assert p99 == np.quantile(recent["ms"], 0.99)
+
+    endpoint_latency.main(100_000)
+    assert "from 14:01 to 14:19" in capsys.readouterr().out
+
+
+def test_the_market_has_cross_sections_weighted_prices_and_expected_shortfall(capsys):
+    quotes = market_risk.market(21, 300)
+    medians, ranks = market_risk.cross_section(quotes)
+    assert medians.equals(quotes.ret.groupby("day").median())
+    assert ranks.equals(quotes.ret.groupby("day").rank(pct=True))
+
+    last = quotes.xs("T0020", level="ticker")
+    month = last[last.index > last.index[-1] - pd.DateOffset(months=1)]
+    traded = np.repeat(month.price, month.volume.astype(int))
+    assert market_risk.typical_price(quotes).iloc[-1] == np.quantile(traded, 0.5)
+    worst = math.fsum(last.ret[-250:].nsmallest(5)) / 5
+    shortfall = market_risk.expected_shortfall(quotes).iloc[-1]
+    assert shortfall == pytest.approx(-worst, rel=2**-52, abs=0)
+
+    market_risk.main(21, 300)
+    assert f"{medians.idxmin():%Y-%m-%d}" in capsys.readouterr().out
+
+
+def test_warm_days_are_those_above_the_pooled_percentile_of_their_day(capsys):
+    tas = warm_days.temperatures(6, 3)
+    found = warm_days.thresholds(tas)
+    assert (found.dims, found.attrs) == (("dayofyear", "lat", "lon"), {"units": "K"})
+    rows = np.flatnonzero(tas.time.dt.dayofyear == 200)[:, None] + np.arange(-2, 3)
+    assert np.array_equal(found.sel(dayofyear=200), np.quantile(tas.values[rows.ravel()], 0.9, 0))
+
+    yearly = (tas.groupby("time.dayofyear") > found)[:365].mean("time").values
+    area = np.broadcast_to(np.cos(np.deg2rad(tas.lat.values))[:, None], yearly.shape)
+    first = np.quantile(yearly, 0.5, method="inverted_cdf", weights=area)
+    warm_days.main(6, 3)
+    assert f"{first:.1%} in the first year" in capsys.readouterr().out

@@ -1,13 +1,24 @@
 """The benchmark's sections, in the order of the page. To add one, list its `Section` here."""
 
 from benchmarks import dask_cluster
-from benchmarks.sections import calls, commands, costs, everyday, memory, ranges, sweeps, windows
+from benchmarks.sections import (
+    buckets,
+    calls,
+    commands,
+    costs,
+    everyday,
+    memory,
+    ranges,
+    sweeps,
+    windows,
+)
 
 SECTIONS = (
     sweeps.QUANTILES,
     sweeps.EXTREMES,
     windows.ROLLING,
     everyday.EVERYDAY,
+    buckets.BUCKETS,
     windows.SHAPES,
     windows.STATISTICS,
     calls.SHORT,
@@ -15,6 +26,7 @@ SECTIONS = (
     calls.QUESTIONS,
     ranges.EDITS,
     costs.THREADS,
+    buckets.BUCKET_THREADS,
     costs.POSITIONS,
     costs.SCALING,
     memory.MEMORY,

@@ -57,8 +57,7 @@ def _groups(scale: Scale, noise: Array) -> Iterator[Result]:
 
 
 def _times(scale: Scale, noise: Array) -> Iterator[Result]:
-    microseconds = np.ceil(data.generator().spawn(1)[0].exponential(1e6, len(noise))).cumsum()
-    instants = microseconds.astype(np.int64).view("datetime64[us]")
+    instants = data.arrivals(len(noise))
     for rows in (10, 1_000):
         case, span = f"median, time windows of about {rows:,} rows", f"{rows}s"
         yield _timed(scale, case, "median over time", _interpolated_agree, noise, span, instants)

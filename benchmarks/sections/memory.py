@@ -70,6 +70,21 @@ def _index_job(n: int, library: str) -> Iterator[object]:
         yield index[1:].sum_smallest(n // 2)
 
 
+def _bucket_job(n: int, rows: int, in_groups: bool) -> Iterator[object]:
+    values, labels = data.series("noise", n), data.integers(n, max(1, n // rows))
+    yield None
+    if in_groups:
+        yield ordstat.grouped(values, labels, threads=1).median()
+    else:
+        yield ordstat.resample(values, 1, by=labels, threads=1).median()
+
+
+def _weighted_index_job(n: int) -> Iterator[object]:
+    values, weights = data.series("noise", n), data.integers(n, 1_000)
+    yield None
+    yield ordstat.Index(values, weights=weights)
+
+
 def _mutable_job(n: int) -> Iterator[object]:
     values = data.integers(n)
     edits = [(where, values[where] + 1) for where in np.split(data.integers(n // 10, n), 100)]
@@ -94,12 +109,21 @@ def _memory(scale: Scale) -> Iterator[Result]:
         case = f"rolling median of 20M, w = {width:,}: peak beyond the output"
         yield Result(case, UNIT, max(usage.peak - VALUE_BYTES, 0))
 
+    for kind, rows, in_groups in [
+        ("2 shuffled groups", n // 2, True),
+        ("shuffled groups of 10 rows", 10, True),
+        ("bins of 60 rows, in no order", 60, False),
+    ]:
+        (usage,) = watch(_bucket_job, n, rows, in_groups)
+        yield Result(f"median of {kind}: peak, with the output", UNIT, usage.peak)
+
     usages = {name: watch(_index_job, n, name) for name in RIVALS["build"]}
     built, summed = usages[OURS]
     yield Result("`Index`: held beyond its copy", UNIT, built.held - VALUE_BYTES)
     yield Result.of("`Index`: held in all", UNIT, {name: u[0].held for name, u in usages.items()})
     yield Result.of("`Index`: peak of the build", UNIT, {k: u[0].peak for k, u in usages.items()})
     yield Result("`Index`: added by the first sum", UNIT, summed.held - built.held)
+    yield Result("`Index` with weights: held in all", UNIT, watch(_weighted_index_job, n)[0].held)
 
     unasked, edited, summed = watch(_mutable_job, n)
     yield Result("`MutableIndex`: held in all, before any statistic", UNIT, unasked.held)

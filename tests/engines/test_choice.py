@@ -41,6 +41,15 @@ TABLE = {
     "99 percentiles in each window": (Workload(F64, MILLION, MILLION, ranks=198), "rising sliding"),
     "100 limits in each window": (Workload(F64, MILLION, MILLION, limits=100), "rising sliding"),
     "100 limits in a few windows": (Workload(F64, 1000, MILLION, limits=100), "rising wavelet"),
+    "groups": (Workload(F64, 100, MILLION, ranks=2, is_separate=True), "separate sliding"),
+    "99 percentiles of each": (
+        Workload(F64, 100, MILLION, ranks=198, is_separate=True),
+        "separate sliding",
+    ),
+    "the positions of those": (
+        Workload(F64, 100, MILLION, ranks=99, is_separate=True, finds_positions=True),
+        "separate wavelet",
+    ),
     "no ranges": (ranges(0, 0, 0), "packed sliding"),
     "a few short ranges": (ranges(3, 20, 1500), "packed sliding"),
     "short ranges that overlap a little": (ranges(200, 10, 1000), "packed sliding"),

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ordstat._spans.bin_edges import BinEdges, EvenEdges, FloatEdges, MonthEdges, ZonedEdges
 from ordstat._spans.coordinates import in_unit_for, keys_of, length_along
-from ordstat._spans.grids import EvenGrid, FloatGrid, Grid, MonthGrid, ZonedGrid
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, DType, Integers
 from ordstat._values.converting import read_like
 from ordstat._values.durations import DAY, LONGEST_MONTH, counts_weeks, tick_of
@@ -21,22 +21,22 @@ _MONDAY = 4 * DAY
 
 
 class Binning:
-    """Bins along whole numbers. Its grid counts in int64 that keep the order of `by`.
+    """Bins along whole numbers. Its edges count in int64 that keep the order of `by`.
 
     Of `by` it has only the lowest and the highest, as `ends`.
     """
 
-    grid: Grid
+    grid: BinEdges
     longest_window: Any
     """No window is longer than this."""
 
     def __init__(self, ends: Column, every: int, window: int, origin: int) -> None:
         self.ends, self.longest_window = ends, window
         self._require_room(every + window)
-        self.grid = EvenGrid(every, (origin - (ends.values.dtype == UINT64) * 2**63) % every)
+        self.edges = EvenEdges(every, (origin - (ends.values.dtype == UINT64) * 2**63) % every)
 
     def coordinates(self, values: Array) -> Array:
-        """Some of `by`, as the grid counts."""
+        """Some of `by`, as the edges count."""
         return keys_of(values.astype(self.ends.values.dtype, copy=False))
 
     def just_below(self, coordinates: Array) -> Array:
@@ -44,7 +44,7 @@ class Binning:
 
     def window_starts(self, numbers: Integers) -> Array:
         """Where the windows of these bins begin."""
-        return np.asarray(self.grid.edge(numbers + 1) - self.longest_window)
+        return np.asarray(self.edges.edge(numbers + 1) - self.longest_window)
 
     def labels(self, edges: Array) -> Column:
         if self.ends.values.dtype == UINT64:
@@ -64,7 +64,7 @@ class Binning:
 
 class FloatBinning(Binning):
     def __init__(self, ends: Column, every: float, window: float, origin: float) -> None:
-        self.ends, self.longest_window, self.grid = ends, window, FloatGrid(every, origin)
+        self.ends, self.longest_window, self.edges = ends, window, FloatEdges(every, origin)
         furthest = max(abs(origin), *map(abs, ends.values.tolist())) + every + window
         if not every >= 16 * math.ulp(2 * furthest):
             raise ValueError(f"floats as large as {furthest:g} cannot mark bins of every={every}")
@@ -99,25 +99,25 @@ class TimeBinning(Binning):
         self.longest_window = (window[0] * LONGEST_MONTH + window[1] + slack) // tick
         room = (every[0] * LONGEST_MONTH + every[1]) // tick + self.longest_window
         self._clock = WallClock(ends.zone, *self._require_room(room), max(1, 1 // tick))
-        self._wall: Grid = (
-            MonthGrid(every[0], origin // tick, self._per_day)
+        self._wall: BinEdges = (
+            MonthEdges(every[0], origin // tick, self._per_day)
             if every[0]
-            else EvenGrid(every[1] // tick, origin % every[1] // tick)
+            else EvenEdges(every[1] // tick, origin % every[1] // tick)
         )
         self._of_days = every[1] % DAY == 0
         self._counts_days = self._of_days and window[1] % DAY == 0
-        self.grid = (
-            ZonedGrid(self._wall, self._clock, of_days=self._of_days) if ends.zone else self._wall
+        self.edges = (
+            ZonedEdges(self._wall, self._clock, of_days=self._of_days) if ends.zone else self._wall
         )
 
     def window_starts(self, numbers: Integers) -> Integers:
         (months, ticks), clock = self._window, self._clock
         if not months and not self._counts_days:
-            return self.grid.edge(numbers + 1) - ticks
+            return self.edges.edge(numbers + 1) - ticks
         shown = (
             self._wall.edge(numbers + 1)
             if self._of_days
-            else clock.shows(self.grid.edge(numbers + 1))
+            else clock.shows(self.edges.edge(numbers + 1))
         )
         shown = add_months(shown, -months, self._per_day) if months else shown
         return clock.reaches(shown - ticks) if self._counts_days else clock.instants(shown) - ticks

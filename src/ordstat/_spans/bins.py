@@ -1,4 +1,4 @@
-"""Bins: the rows of each group, cut where their coordinates cross the edges of a grid.
+"""Bins: the rows of each group, cut where their coordinates cross an edge.
 
 The bins that have rows are found from the rows, so the empty ones between them cost nothing.
 """
@@ -68,7 +68,7 @@ class _Cutter(NamedTuple):
         cuts = self._cuts()
         numbers = np.empty(len(cuts) - 1, INT64)
         for piece in in_pieces(len(numbers)):
-            numbers[piece] = self.binning.grid.number(self._coordinates(cuts[piece]))
+            numbers[piece] = self.binning.edges.number(self._coordinates(cuts[piece]))
         if not order.grouped or not (options.has_window or options.empty == "keep"):
             starts, stops, groups = (
                 cuts[:-1],
@@ -104,29 +104,29 @@ class _Cutter(NamedTuple):
 
     def _cuts(self) -> Integers:
         """The sorted index at which each bin that has rows begins, and where the last ends."""
-        order, grid = self.order, self.binning.grid
+        order, bins = self.order, self.binning.edges
         begins = np.zeros(order.grouped + 1, bool)
         for piece in in_pieces(order.grouped - 1):
             coordinates = self._coordinates(slice(piece.start, piece.stop + 1))
-            first, last = map(int, grid.number(coordinates[[0, -1]]))
+            first, last = map(int, bins.number(coordinates[[0, -1]]))
             if order.group_of(piece.start) == order.group_of(piece.stop) and 16 * (
                 last - first
             ) < len(coordinates):
-                edges = grid.edge(np.arange(first, last) + 1)  # few, so look for them
+                edges = bins.edge(np.arange(first, last) + 1)  # few, so look for them
                 begins[piece.start + coordinates.searchsorted(edges)] = True
             else:
-                numbers = grid.number(coordinates)
+                numbers = bins.number(coordinates)
                 np.not_equal(numbers[1:], numbers[:-1], out=begins[1:][piece])
         begins[order.offsets] = True
         return np.flatnonzero(begins)
 
     def _with_empty_bins(self, groups: Integers, numbers: Integers) -> tuple[Integers, Integers]:
         """Each bin is followed by the empty ones that are kept, or whose window may reach it."""
-        grid = self.binning.grid
+        bins = self.binning.edges
         lasts = np.where(np.diff(groups, append=-1) == 0, np.roll(numbers, -1) - 1, numbers)
         if self.options.empty == "drop":
             lasts = np.minimum(
-                lasts, grid.number(grid.edge(numbers + 1) + self.binning.longest_window)
+                lasts, bins.number(bins.edge(numbers + 1) + self.binning.longest_window)
             )
         empties = (lasts - numbers).view(np.uint64).sum(dtype=float)
         if empties > MOST_EMPTY_BINS:
@@ -140,27 +140,27 @@ class _Cutter(NamedTuple):
 
     def _bounds(self, groups: Integers, numbers: Integers) -> tuple[Integers, Integers]:
         """The sorted indices at which the spans of these bins start and stop."""
-        grid, offsets = self.binning.grid, self.order.offsets
+        bins, offsets = self.binning.edges, self.order.offsets
         keys = np.empty(self.order.grouped, INT64)
         for piece in in_pieces(len(keys)):
             keys[piece] = keys_of(self._coordinates(piece))
         starts, stops = np.empty((2, len(numbers)), INT64)
-        start_of = self.binning.window_starts if self.options.has_window else grid.edge
+        start_of = self.binning.window_starts if self.options.has_window else bins.edge
         for piece in in_pieces(len(numbers)):
             lows, highs = offsets[groups[piece]], offsets[groups[piece] + 1]
             for edges, out in (
                 (start_of(numbers[piece]), starts),
-                (grid.edge(numbers[piece] + 1), stops),
+                (bins.edge(numbers[piece] + 1), stops),
             ):
                 native.kernels.search_sorted(keys, keys_of(edges), lows, highs, out[piece])
         return np.minimum(starts, stops, out=starts), stops
 
     def _labels(self, groups: Integers | None, numbers: Integers) -> Labels:
         """For the bins with these numbers, which their edges overwrite."""
-        grid, side = self.binning.grid, self.options.label == "right"
-        edges = numbers.view(grid.edge(numbers[:0]).dtype)
+        bins, side = self.binning.edges, self.options.label == "right"
+        edges = numbers.view(bins.edge(numbers[:0]).dtype)
         for piece in in_pieces(len(numbers)):
-            edges[piece] = grid.edge(numbers[piece] + side)
+            edges[piece] = bins.edge(numbers[piece] + side)
         keys = [key.take(self.order.row_of_each_group()[groups]) for key in self.keys]
         keys.append(Key(self.name, self.binning.labels(edges)))
         return Labels((len(edges),), keys=tuple(keys), has_bins=True)

@@ -1,4 +1,4 @@
-"""Grids: the edges of bins, numbered in their order. Bin k is [edge(k), edge(k + 1))."""
+"""The edges of bins, numbered in their order. Bin k is [edge(k), edge(k + 1))."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ordstat._values.wall_clock import WallClock, add_months, month_of
 _LOWEST = np.iinfo(INT64).min
 
 
-class Grid(Protocol):
+class BinEdges(Protocol):
     def number(self, coordinates: Array) -> Integers:
         """The bin that holds each."""
 
@@ -20,7 +20,7 @@ class Grid(Protocol):
         """Where each bin begins."""
 
 
-class EvenGrid(NamedTuple):
+class EvenEdges(NamedTuple):
     """Whole numbers or ticks. The origin lies within one bin of 0."""
 
     every: int
@@ -33,7 +33,7 @@ class EvenGrid(NamedTuple):
         return numbers * self.every + self.origin
 
 
-class FloatGrid(NamedTuple):
+class FloatEdges(NamedTuple):
     """A value belongs where the rounded edges say, so the labels never contradict the bins."""
 
     every: float
@@ -49,7 +49,7 @@ class FloatGrid(NamedTuple):
         return self.origin + numbers * self.every
 
 
-class MonthGrid(NamedTuple):
+class MonthEdges(NamedTuple):
     months: int
     origin: int
     per_day: int
@@ -67,14 +67,14 @@ class MonthGrid(NamedTuple):
         return days * self.per_day + time
 
 
-class ZonedGrid:
-    """A grid on a wall clock, which is set forward and back now and then.
+class ZonedEdges:
+    """Edges on a wall clock, which is set forward and back now and then.
 
     A bin begins when the clock shows an edge, or jumps into another bin. Bins of whole days
     begin only the first time.
     """
 
-    def __init__(self, wall: Grid, clock: WallClock, *, of_days: bool) -> None:
+    def __init__(self, wall: BinEdges, clock: WallClock, *, of_days: bool) -> None:
         self._wall, self._clock = wall, clock
         shown = clock.changes + clock.offsets[1:]
         before, after = wall.number(clock.changes - 1 + clock.offsets[:-1]), wall.number(shown)
