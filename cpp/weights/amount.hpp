@@ -169,10 +169,20 @@ class WeightScale {
     return A::of({weight.mantissa, weight.exponent - unit_});
   }
 
+  bool fits_one_word() const { return bits_ <= 64; }
+
+  // A scale on which one word does, and each weight is rounded down.
+  WeightScale coarse() const {
+    WeightScale scale = *this;
+    scale.unit_ += bits_ - 62, scale.bits_ = 62, scale.is_coarse_ = true;
+    return scale;
+  }
+  bool is_coarse() const { return is_coarse_; }
+
   // Calls work(zero) with an amount of the narrowest type that will do.
   template <class Work>
   void typed(Work work) const {
-    if (bits_ <= 64) work(Amount<1>());
+    if (fits_one_word()) work(Amount<1>());
     else if (bits_ <= 128) work(Amount<2>());
     else work(Amount<34>());
   }
@@ -184,6 +194,7 @@ class WeightScale {
 
   Weights weights_{};
   int unit_ = 0, bits_ = 0;
+  bool is_coarse_ = false;
 };
 
 }  // namespace ordstat

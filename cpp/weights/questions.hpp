@@ -58,14 +58,15 @@ struct WeightedSelection {
 
   template <class Span>
   ORDSTAT_INLINE void answer(int64_t i, Span& span) const {
+    const double given = shares ? shares[i * share_step] : 0,
+                 q = given > 0 ? lesser(given, 1.0) : 0;
+    if constexpr (requires { span.position_near(q); })  // a repeat is in doubt, as the share 0 is
+      if (span.is_coarse()) return void(low[i] = high[i] = span.position_near(q));
     using A = decltype(span.total());
     const A total = span.total(), one{{1}};
     if (total.is_zero()) return void(low[i] = high[i] = -1);
-    Units<A> upper{A{{uint64_t(repeats[i])}} + one, true};
-    if (shares) {
-      const double q = shares[i * share_step];
-      upper = share_of(total, q > 0 ? lesser(q, 1.0) : 0);
-    }
+    const Units<A> upper =
+        shares ? share_of(total, q) : Units<A>{A{{uint64_t(repeats[i])}} + one, true};
     const bool is_last = !(upper.whole < total);
     const bool has_two = upper.is_whole & !upper.whole.is_zero() & !is_last;
     const A unit = is_last ? total - one : upper.whole - one.kept_if(has_two);

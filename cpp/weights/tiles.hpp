@@ -2,6 +2,8 @@
 //
 // A mark walks from one member of the window to the next. To keep a long walk short, the weight of
 // each word of 64 ranks is kept too, and that of each 32 words, and so on up.
+// Weights that need several words are first tried in one, rounded down. That settles every answer
+// which lies clear of a tie, and the exact weights take over at the first that does not.
 // Invariant: a mark's `below` is the weight of the window's ranks under its `rank`.
 #pragma once
 
@@ -62,6 +64,22 @@ class WeightedWindow {
       if (unit < through) return mark.rank;
       mark.below = through;
     }
+  }
+
+  bool is_coarse() const { return scale_.is_coarse(); }
+  bool is_tired() const { return is_in_doubt_; }
+
+  // The position at a share of the coarse total. Each weight, and the product, may be a little off.
+  int64_t position_near(double share)
+    requires(sizeof(A) == 8)
+  {
+    const uint64_t slack = 2 * tile_.size() + 4096,
+                   unit = int64_t(share * double(int64_t(total_.word[0])));
+    if ((is_in_doubt_ = unit >= total_.word[0])) return -1;
+    const int64_t rank = rank_at(A{{unit}}, 0);
+    const uint64_t within = unit - marks_[0].below.word[0];
+    is_in_doubt_ = (within < slack) | (amount(rank).word[0] - within < slack);
+    return position(rank);
   }
 
   int64_t rank_after(int64_t rank, A unit) {
@@ -150,6 +168,7 @@ class WeightedWindow {
   int levels_ = 0;
   A total_;
   Mark marks_[Marks];
+  bool is_in_doubt_ = false;
 };
 
 class WeightedTiles : public Sliding {
@@ -169,15 +188,21 @@ class WeightedTiles : public Sliding {
       for (int64_t rank = 0; rank < tile.size(); ++rank)
         weights[rank] = rank < tile.present() ? weights_.bits[tile.position(rank)] : 0;
       const WeightScale scale({weights, weights_.are_real}, tile.size());
-      scale.typed([&]<class A>(A) {
-        for (int64_t pass = 0; pass < passes; ++pass) {
-          WeightedWindow<A, Marks> window(tile, weights, scale, memory);
-          const auto one = [&](int64_t i, auto& it) { visit(pass, i, it); };
-          if constexpr (Marks == 1 && sizeof(A) <= 16) visit_run(window, spans, first, last, one);
-          else visit_in_turn(window, spans, first, last, one);  // inlining all this gains little
-          pacer.spend(tile.size());
-        }
-      });
+      for (int64_t pass = 0; pass < passes; ++pass) {
+        int64_t next = first;
+        const auto one = [&](int64_t i, auto& window) { visit(pass, i, window); };
+        const auto go_on = [&]<class A>(A, WeightScale used) {
+          WeightedWindow<A, Marks> window(tile, weights, used, memory);
+          // Inlining a MAD, or wide amounts, would gain little and take long to compile.
+          if constexpr (Marks == 1 && sizeof(A) <= 16)
+            next = visit_run(window, spans, next, last, one);
+          else next = visit_in_turn(window, spans, next, last, one);
+          next -= window.is_tired();
+        };
+        if (Marks == 1 && !scale.fits_one_word()) go_on(Amount<1>(), scale.coarse());
+        if (next < last) scale.typed([&](auto zero) { go_on(zero, scale); });
+        pacer.spend(tile.size());
+      }
     });
   }
 

@@ -87,14 +87,17 @@ ORDSTAT_LOOP int64_t copy_rows(const Lines& array, int64_t line, int64_t lines, 
 // Copies the same rows of some neighbouring lines, end to end. A position beyond them is the last.
 inline void gather_rows(const Lines& array, int64_t first_line, int64_t lines,
                         IntSequence positions, int64_t count, void* out) {
-  const auto position = [=, last = uint64_t(array.length() - 1)](int64_t i) {
-    return int64_t(lesser<uint64_t>(positions[i], last));
-  };
-  with_item_type(array.item_size, [&]<class Item>(Item) {
-    for (int64_t l = 0; l < lines;)
-      l += copy_rows(array, first_line + l, lines - l, position, count,
-                     static_cast<Item*>(out) + l * count, count);
-  });
+  const int64_t piece = array.interleave() ? 2048 : count;  // whose cache lines serve all the lines
+  for (int64_t first = 0; first < count; first += piece) {
+    const auto position = [some = positions.from(first), last = uint64_t(array.length() - 1)](
+                              int64_t i) { return int64_t(lesser<uint64_t>(some[i], last)); };
+    with_item_type(array.item_size, [&]<class Item>(Item) {
+      Item* to = static_cast<Item*>(out) + first;
+      for (int64_t l = 0; l < lines;)
+        l += copy_rows(array, first_line + l, lines - l, position, lesser(piece, count - first),
+                       to + l * count, count);
+    });
+  }
 }
 
 // The positions that pad a line before its first row and after its last, or -1 for a constant.
@@ -130,7 +133,7 @@ class StretchReader {
   // The same for rows that are listed. The stretch counts in the list, from its start.
   const void* read(const Lines& array, Stretch stretch, IntSequence positions) {
     const int64_t rows = stretch.rows();
-    if (positions.steps_by(1))
+    if (positions.steps_by(1) && !array.interleave())
       return read(array, {stretch.first_line, stretch.lines, positions[0], positions[rows]}, {},
                   nullptr);
     char* items = bytes_.reserve(stretch.lines * rows * array.item_size);

@@ -56,8 +56,14 @@ class Query(NamedTuple):
         return self.spans.labels
 
     def answer(self, statistic: Statistic) -> Any:
-        results = [self._results(i, (statistic,))[0] for i in range(len(self.columns))]
-        return self.container.wrap(results, statistic, self.spans.labels, self.axis)
+        container, columns, spans, policy, axis, threads, pads, fill_value = self
+        if len(columns) == 1 and spans.regular and not pads and fill_value is None:
+            results = [
+                evaluate(statistic, columns[0], spans, policy, axis, threads)
+            ]  # a short call
+        else:
+            (results,) = self.results([statistic])
+        return container.wrap(results, statistic, spans.labels, axis)
 
     def answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
         asked = list(map(make, self.container.for_each_column(given, name, self.labels, self.axis)))
@@ -83,7 +89,7 @@ class Query(NamedTuple):
         """Of one column. The statistics share a copy of it, if the spans want one."""
         _, columns, spans, policy, axis, threads, pads, fill_value = self
         as_given, pad = (columns[number], spans), pads[number] if pads else None
-        arranged, results = None if spans.regular is None else as_given, []
+        arranged, results = None, []
         for statistic in statistics:
             if statistic.gives == "positions":  # which have to be the caller's
                 rows = as_given

@@ -69,7 +69,7 @@ KINDS = {
     "buckets with a `window`": overlapping(),
     "ranges; `Index`, `MutableIndex`": [*ranges(), ordstat.MutableIndex(X)[1:]],
     "ranges on Dask": [ordstat.ranges(LAZY, [0], [3])],
-    "any span with weights": [
+    "spans with weights": [
         spans for make in (windows, buckets, overlapping, ranges) for spans in make(weights=WEIGHTS)
     ],
 }

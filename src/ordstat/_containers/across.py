@@ -29,6 +29,8 @@ class Across(Container):
 
     def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
         """A name or a frame gives each value a weight. A series has one for each column."""
+        if self._frame.names_columns(given) and len(given) == len(self._frame.columns):
+            given = given.loc[self._frame.value_names()]
         if is_name(given) or self._frame.is_frame_like(given):
             each = self._frame.for_each_column(self._frame.look_up(given, "weights", 0), "weights")
             given = _side_by_side([read_values(part, "weights") for part in each], "weights")
@@ -54,6 +56,8 @@ def _side_by_side(columns: list[Column], name: str) -> Column:
         raise TypeError(
             f"{name} has columns of {', '.join(map(str, dtypes))}, which have no common order"
         )
+    if len({column.zone is None for column in columns}) > 1:
+        raise TypeError(f"{name} has columns with and without a time zone, which cannot be mixed")
     dtype, zone = np.result_type(*dtypes), columns[0].zone
     columns = [
         each if each.values.dtype == dtype else fit(each, dtype, zone, name) for each in columns

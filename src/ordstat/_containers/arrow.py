@@ -63,7 +63,10 @@ class Arrow(Tabular):
         return part.take(np.asarray(rows, np.int64))
 
     def _texts(self, labels: Array) -> Any:
-        return pa.array(labels)
+        try:
+            return pa.array(labels)
+        except pa.ArrowException as error:
+            raise TypeError(f"groups must be labels that Arrow can hold: {error}") from None
 
     def _series(self, array: Any, field: Field, labels: Labels) -> Any:
         if labels.keys:

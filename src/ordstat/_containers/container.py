@@ -106,18 +106,16 @@ class Container:
             return list(given)
         known = [each for each in given if self.has_name(each)]
         if len(given) == rows:  # where both readings are possible, labels are the likelier
-            are_names = len(
-                {each for each in known if isinstance(each, str)}
-            ) == rows and self.leaves_values(rows)
-            return list(given) if are_names else [given]
+            names = {each for each in known if isinstance(each, str)}
+            return list(given) if len(names) == rows and self.leaves_values(names) else [given]
         return list(given) if known else [given]
 
     def has_name(self, given: Any) -> bool:
         """Whether this names a column, an index level or a coordinate."""
         return False
 
-    def leaves_values(self, keys: int) -> bool:
-        """Whether any values would be left beside so many keys."""
+    def leaves_values(self, keys: Any) -> bool:
+        """Whether any values would be left beside the keys with these names."""
         return True
 
     def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:

@@ -81,15 +81,26 @@ class Pandas(Tabular):
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
         """A Series that is labelled by a frame's columns, such as its medians, has one for each."""
-        names = self._value_names()
+        names = self.value_names()
         if (
             self._is_frame
-            and isinstance(given, pd.Series)
+            and self.names_columns(given)
             and not given.index.equals(self._original.index)
-            and all(each in given.index for each in names)
+            and not self._fits_answers(given, labels)
         ):
             return [given.loc[each] for each in names]
         return super().for_each_column(given, name, labels, axis)
+
+    def _fits_answers(self, given: Any, labels: Labels | None) -> bool:
+        """Whether a Series has an entry for each answer, and has the columns' names by chance."""
+        is_counted = pd.api.types.is_integer_dtype(given.index)
+        has_others = len(given) > len(self.columns) or (labels is not None and labels.rows is None)
+        return given.shape == self._answers_shape(labels) and is_counted and has_others
+
+    def names_columns(self, given: Any) -> bool:
+        return isinstance(given, pd.Series) and all(
+            each in given.index for each in self.value_names()
+        )
 
     def own_times(self, axis: int) -> Column | None:
         index = self._row_labels()

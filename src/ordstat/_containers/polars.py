@@ -32,6 +32,7 @@ def _field(series: pl.Series) -> Field:
 
 class Polars(Tabular):
     library = "polars"
+    allows_equal_names = False
 
     def _array(self, result: Result, field: Field) -> pl.Series:
         values = np.ascontiguousarray(result.values)

@@ -18,7 +18,7 @@ from ordstat._values import stored
 from ordstat._values.column import ORDERED_CHARS, Array, Column, Mask
 from ordstat._values.foreign import library_of
 from ordstat._values.keys import Key
-from ordstat._values.reading import read_values
+from ordstat._values.reading import read_column, read_values
 
 
 class Field(NamedTuple):
@@ -34,6 +34,7 @@ class Tabular(Container):
     """One named column, or several. Subclasses take theirs apart and build new ones."""
 
     library: ClassVar[str]
+    allows_equal_names: ClassVar[bool] = True
 
     def __init__(self, fields: list[Field], original: Any = None) -> None:
         super().__init__([])
@@ -69,6 +70,8 @@ class Tabular(Container):
         numbers = {container._number_of(key) for _, key in named}
         container._keys = {i: part for i, part in enumerate(parts) if i in numbers}
         for name, key in named:
+            if type(key).__name__ == "Expr":
+                read_column(key, name)  # which says that it holds no data
             container.look_up(key, name, 0)  # a misspelt name is the first thing to say
         container.columns = [
             container._read(part, i, f"column {fields[i].name!r}")
@@ -156,7 +159,13 @@ class Tabular(Container):
             own = self._fields[number].name
             return own if title is None else f"{own}_{title}" if self._is_frame else str(title)
 
-        return self._frame([part[2] for part in parts], [name(*part[:2]) for part in parts], labels)
+        names = [name(*part[:2]) for part in parts]
+        if len(set(names)) < len(names) and not self.allows_equal_names:
+            twice = next(each for each in names if names.count(each) > 1)
+            raise ValueError(
+                f"two columns of the answers would be named {twice!r}; rename one of the frame's"
+            )
+        return self._frame([part[2] for part in parts], names, labels)
 
     def _value_numbers(self) -> list[int]:
         return [i for i in range(len(self._fields)) if i not in self._keys]
@@ -172,8 +181,8 @@ class Tabular(Container):
     def has_name(self, given: Any) -> bool:
         return self._number_of(given) is not None
 
-    def leaves_values(self, keys: int) -> bool:
-        return not self._is_frame or keys < len(self._fields)
+    def leaves_values(self, keys: Any) -> bool:
+        return not self._is_frame or any(field.name not in keys for field in self._fields)
 
     def is_frame_like(self, given: Any) -> bool:
         return self._is_frame and isinstance(given, type(self._original))
@@ -203,26 +212,37 @@ class Tabular(Container):
     def axis_number(self, axis: Any) -> int:
         if isinstance(axis, str) and axis in ("index", "rows"):
             return 0
-        if self._is_frame and axis not in (0, -1):
+        if self._is_frame and axis not in (0, -1, -2):
             raise ValueError(f"axis={axis!r}: a frame rolls down its rows; transpose it first")
-        return axis_among(axis, 1)
+        return 0 if self._is_frame and axis == -2 else axis_among(axis, 1)
 
     def for_each_column(
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
         """A frame, or an array of the answers' shape, gives each column its own parameters."""
-        names = self._value_names()
+        names = self.value_names()
         if self.is_frame_like(given):
             if absent := [each for each in names if each not in self._names_in(given)]:
                 raise ValueError(f"{name} is a frame without the column {absent[0]!r}")
             return [given[each] for each in names]
-        if self._is_frame and isinstance(given, np.ndarray):
-            spans = (self.length(0),) if labels is None or labels.rows is not None else labels.shape
-            if given.shape == (*spans, len(names)):
-                return list(given.T)
+        if self._is_frame:
+            spans = self._answers_shape(labels)
+            is_listed = isinstance(given, list | tuple) and not spans
+            if (is_listed or isinstance(given, np.ndarray)) and np.shape(given) == (
+                *spans,
+                len(names),
+            ):
+                return list(given if isinstance(given, list | tuple) else given.T)
         return super().for_each_column(given, name)
 
-    def _value_names(self) -> list[Any]:
+    def _answers_shape(self, labels: Labels | None) -> tuple[int, ...]:
+        return (self.length(0),) if labels is None or labels.rows is not None else labels.shape
+
+    def names_columns(self, given: Any) -> bool:
+        """Whether this is a series whose labels include the names of all the columns."""
+        return False
+
+    def value_names(self) -> list[Any]:
         return [self._fields[i].name for i in self._value_numbers()]
 
     def for_ranges(self, *bounds: Any) -> Self:

@@ -34,7 +34,7 @@ class Weighing:
         assert column.weights is not None
         self.structure, self._column, self._weights = structure, column, column.weights
         self.are_whole = column.weights.dtype == UINT64
-        self.has_zeros = not column.weights.all()
+        self.zeros = len(column.weights) - np.count_nonzero(column.weights)
 
     def totals(self, block: Block) -> Integers:
         """The repeats in each span, if they are at most `MOST_REPEATS`; or else some more.
@@ -70,7 +70,7 @@ class WeightedBatch(Batch):
         super().__init__(*arguments, **options)
         self._weighing = weighing
         self.are_whole = weighing.are_whole
-        if weighing.has_zeros and self.gaps is not True:
+        if weighing.zeros and weighing.zeros >= np.min(self.present) and self.gaps is not True:
             self.gaps = self.gaps | (self._totals == 0)
 
     @cached_property

@@ -141,13 +141,10 @@ def _run_separate(
         stop = min(first + most_spans, spans.block_stop(first, most_rows))
         together = 1
         if lines.count > 1:
-            together = max(
-                1,
-                min(
-                    most_spans // (stop - first),
-                    size // max(1, block_of(first, stop).source_length()),
-                ),
-            )
+            rows = max(1, block_of(first, stop).source_length())
+            # Lines that interleave share their cache lines, which is worth a larger block.
+            together = max(size // rows, min(_SIDE_BY_SIDE, 4 * size // rows) * lines.interleave)
+            together = max(1, min(together, most_spans // (stop - first)))
             together -= together % _SIDE_BY_SIDE if together > _SIDE_BY_SIDE else 0
         tasks += [(first, stop, chosen) for chosen in lines.in_runs(together)]
         first = stop

@@ -10,7 +10,7 @@ import numpy as np
 
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.column import Column, Integers, gap_mark
-from ordstat._values.converting import read_like
+from ordstat._values.converting import fit, read_like
 from ordstat._values.errors import about
 from ordstat._values.reading import read_column
 
@@ -33,12 +33,16 @@ def filled(result: Result, statistic: Statistic, fill_value: Any, zone: tzinfo |
             return result
     elif type(fill_value) in (int, float) or fill.dtype == object:
         fill = fill_value  # Python's numbers do not widen a type of their kind
+    gaps = Column(values, result.gaps).missing()
     try:
-        fill = np.array(fill, np.result_type(values, fill))
-    except (OverflowError, TypeError):
-        message = f"fill_value={fill_value!r} does not fit in {values.dtype}; give it a wider type"
+        dtype = np.result_type(values, fill)
+        if dtype.kind in "mM":  # NumPy would wrap around
+            fill, values = (fit(each, dtype, None, "value").values for each in (fill, values))
+        with np.errstate(over="raise"):
+            fill, values = np.array(fill, dtype), values.astype(dtype, copy=False)
+    except (ArithmeticError, TypeError, ValueError):
+        message = f"fill_value={fill_value!r} and answers of {values.dtype} fit in no one type"
         raise about(ValueError(message), "fill_value") from None
-    gaps, values = Column(values, result.gaps).missing(), values.astype(fill.dtype, copy=False)
     np.copyto(values, fill, where=gaps)
     return Result(values)
 

@@ -26,7 +26,7 @@ class Binning:
     Of `by` it has only the lowest and the highest, as `ends`.
     """
 
-    grid: BinEdges
+    edges: BinEdges
     longest_window: Any
     """No window is longer than this."""
 

@@ -113,7 +113,11 @@ class _Cutter(NamedTuple):
                 last - first
             ) < len(coordinates):
                 edges = bins.edge(np.arange(first, last) + 1)  # few, so look for them
-                begins[piece.start + coordinates.searchsorted(edges)] = True
+                found = np.empty(len(edges), INT64)
+                native.kernels.search_sorted(
+                    keys_of(coordinates), keys_of(edges), 0, len(coordinates), found
+                )
+                begins[piece.start + found] = True
             else:
                 numbers = bins.number(coordinates)
                 np.not_equal(numbers[1:], numbers[:-1], out=begins[1:][piece])

@@ -67,6 +67,17 @@ def _comparable(labels: Column, like: Column) -> list[Any]:
             read_like(labels, like.values.dtype, like.zone, "groups"), like.values.dtype
         )
         values, absent = values.astype(INT64), absent | changed
+    is_known = not absent.all() and len(like.values)
+    if is_known and {_kind_of(labels), _kind_of(like)} == {"text", "numbers"}:
+        raise TypeError(
+            f"groups are {_kind_of(labels)}, and those of the index are {_kind_of(like)}"
+        )
     objects = values.astype(object)
     objects[absent] = None
     return list(objects)
+
+
+def _kind_of(labels: Column) -> str:
+    if labels.values.dtype.kind in "biuf":
+        return "numbers"
+    return "text" if isinstance(labels.values[labels.missing().argmin()], str) else "others"

@@ -25,6 +25,14 @@ _PLAIN = {
 }
 
 
+class _AtQuantile(Quantile):
+    """Stands in for a method that has no position."""
+
+    def check_weights(self, *, are_whole: bool) -> None:
+        if not are_whole:
+            raise ValueError("with weights that are not whole, at: needs method='inverted_cdf'")
+
+
 class Aggregate:
     def __init__(self, names: Any, method: str) -> None:
         choice(method, "method", METHODS)
@@ -72,5 +80,6 @@ def _statistic(stats: list[Stat], method: str) -> Statistic:
     if len(stats) == 1 and name == "median" and method == "linear":
         return Median()
     qs = [stat.arguments[0] for stat in stats]
-    method = "lower" if at and method not in PICKING else method
+    if at and method not in PICKING:
+        return _AtQuantile(qs if len(qs) > 1 else qs[0], "lower", position=True)
     return Quantile(qs if len(qs) > 1 else qs[0], method, position=at)

@@ -28,11 +28,18 @@ def _checked(weights: Array) -> Array:
     for extreme in (weights.min(initial=0), weights.max(initial=0)):
         if not 0 <= extreme < np.inf:
             raise ValueError(f"weights must be finite and at least 0, not {extreme}")
-    if weights.dtype.kind == "f" and (
-        float(extreme) >= 2.0**64 or (np.floor(weights) != weights).any()
-    ):
-        return weights.astype(FLOAT64, copy=False)
-    return weights.view(UINT64) if weights.dtype == INT64 else weights.astype(UINT64, copy=False)
+    if weights.dtype.kind != "f":
+        return (
+            weights.view(UINT64) if weights.dtype == INT64 else weights.astype(UINT64, copy=False)
+        )
+    may_be_whole = float(extreme) < 2.0**64 and not (weights.flat[:64] % 1).any()
+    if may_be_whole:
+        whole = weights.astype(
+            INT64 if float(extreme) < 2.0**63 else UINT64
+        )  # the former is quicker
+        if (whole == weights).all():
+            return whole.view(UINT64)
+    return weights.astype(FLOAT64, copy=False)
 
 
 def _spread(array: Array, shape: tuple[int, ...], axes: tuple[int, ...]) -> Array:

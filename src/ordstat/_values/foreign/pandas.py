@@ -25,6 +25,8 @@ MASKED: dict[str, Any] = {
 def read(given: Any, name: str) -> Column | None:
     if isinstance(given, pd.DataFrame):
         raise refuse_frame(name)
+    if isinstance(given, pd.Period):
+        return read_column(given.to_timestamp(), name)
     if not isinstance(given, COLUMNS):
         return None
     dtype: Any = given.dtype
