@@ -10,7 +10,8 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from ordstat._containers.container import Axes, is_name, layer_labels
-from ordstat._containers.tabular import Field, Tabular, refuse_type, with_nulls
+from ordstat._containers.named import Field, refuse_type
+from ordstat._containers.tabular import Tabular, with_nulls
 from ordstat._spans.span_set import Labels, Rows, as_key
 from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values.column import Array, Column

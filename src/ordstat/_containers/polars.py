@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ordstat._containers.tabular import Field, Tabular, in_known_unit, with_nulls
+from ordstat._containers.named import Field
+from ordstat._containers.tabular import Tabular, in_known_unit, with_nulls
 from ordstat._spans.span_set import Labels, Rows, as_key
 from ordstat._statistics.statistic import Result
 from ordstat._values.column import Array

@@ -13,22 +13,16 @@ from functools import lru_cache, partial
 import numpy as np
 
 from ordstat._engines import native, tuning
-from ordstat._engines.batch import Batch
-from ordstat._engines.block import Block, as_rows, concatenated_ranges, locate_in, to_array
+from ordstat._engines.block import Block, concatenated_ranges, locate_in, to_array
 from ordstat._engines.choice import Engine
 from ordstat._engines.range_index import BatchMaker, RangeIndex
-from ordstat._evaluate.lines import Lines
+from ordstat._evaluate.lines import FIRST_LINE, Lines, batch_of, cells_of
 from ordstat._evaluate.output import Output
-from ordstat._evaluate.regular import bucket_kernel
 from ordstat._evaluate.threads import run_all
 from ordstat._spans.edges import PADDED
 from ordstat._spans.span_set import SpanSet
-from ordstat._values.column import Column, Integers
+from ordstat._values.column import Column
 from ordstat._values.missing import MissingPolicy
-
-_FIRST_LINE = range(1)
-_SIDE_BY_SIDE = 16
-"""Lines that interleave are read so many at a time, which fill a cache line and a vector."""
 
 
 def run_on_index(
@@ -37,14 +31,14 @@ def run_on_index(
     spans: SpanSet,
     policy: MissingPolicy,
     threads: int | None,
-    line: range = _FIRST_LINE,
+    line: range = FIRST_LINE,
 ) -> None:
     """The spans have to count within the index's own rows."""
     size = index.spans_per_block
 
     def fill(first: int) -> None:
         block = spans.block(first, min(first + size, spans.size))
-        output.fill(index.batch(block, policy), _cells(block, line, spans.size))
+        output.fill(index.batch(block, policy), cells_of(block, line, spans.size))
 
     run_all(fill, range(0, spans.size, size), threads)
 
@@ -65,9 +59,6 @@ def run_blocks(
     if engine.split == "whole":
         _run_on_one_index(output, lines, spans, policy, threads)
         return
-    if engine.split == "separate":
-        _run_separate(output, engine, lines, spans, policy, threads)
-        return
     if engine.split == "packed" and spans.size > 1:
         spans = _Packed(spans.block(0, spans.size))
 
@@ -80,8 +71,8 @@ def run_blocks(
     def fill(task: tuple[int, int, range]) -> None:
         first, stop, chosen = task
         block = block_of(first, stop)
-        batch = _batch(engine, lines, chosen, block, MissingPolicy() if block.is_void else policy)
-        output.fill(batch, _cells(block, chosen, spans.size))
+        batch = batch_of(engine, lines, chosen, block, MissingPolicy() if block.is_void else policy)
+        output.fill(batch, cells_of(block, chosen, spans.size))
 
     layers, tasks = output.layout.axes.layers, []
     wanted = _mark_short_ends(output, spans, policy, lines)
@@ -96,61 +87,6 @@ def run_blocks(
     run_all(fill, tasks, threads if is_large else 1)
 
 
-def _run_separate(
-    output: Output,
-    engine: Engine,
-    lines: Lines,
-    spans: SpanSet,
-    policy: MissingPolicy,
-    threads: int | None,
-) -> None:
-    """Blocks go straight to a kernel if it can take the statistic, and are batches otherwise."""
-    native.require_width(spans.longest())
-    column, size = lines.column, tuning.current.window_batch
-    kernel = bucket_kernel(output.statistic, output.layout, column, spans, policy)
-    most_spans = size if kernel else max(1, size // 4 // max(1, output.layout.axes.layers))
-    most_rows = size // min(lines.count, _SIDE_BY_SIDE) if lines.interleave else size
-    block_of = lru_cache(maxsize=2)(lambda first, stop: spans.block(first, stop).trimmed())
-
-    def fill(task: tuple[int, int, range]) -> None:
-        first, stop, chosen = task
-        block = block_of(first, stop)
-        if kernel is None:
-            output.fill(
-                _batch(engine, lines, chosen, block, policy), _cells(block, chosen, spans.size)
-            )
-            return
-        rows, ends = as_rows(block.source), (block.starts, block.stops)
-        output.note(
-            policy,
-            *kernel.run(
-                column.values,
-                column.mask,
-                chosen.start,
-                len(chosen),
-                rows,
-                first,
-                *ends,
-                output.values,
-                output.gaps,
-            ),
-        )
-
-    first, tasks = 0, []
-    while first < spans.size:
-        stop = min(first + most_spans, spans.block_stop(first, most_rows))
-        together = 1
-        if lines.count > 1:
-            rows = max(1, block_of(first, stop).source_length())
-            # Lines that interleave share their cache lines, which is worth a larger block.
-            together = max(size // rows, min(_SIDE_BY_SIDE, 4 * size // rows) * lines.interleave)
-            together = max(1, min(together, most_spans // (stop - first)))
-            together -= together % _SIDE_BY_SIDE if together > _SIDE_BY_SIDE else 0
-        tasks += [(first, stop, chosen) for chosen in lines.in_runs(together)]
-        first = stop
-    run_all(fill, tasks, threads)
-
-
 def _run_on_one_index(
     output: Output, lines: Lines, spans: SpanSet, policy: MissingPolicy, threads: int | None
 ) -> None:
@@ -161,17 +97,6 @@ def _run_on_one_index(
             lines.read(line, whole.source), locate=partial(locate_in, whole.source)
         )
         run_on_index(output, index, _Listed(whole), policy, threads, line)
-
-
-def _batch(
-    engine: Engine, lines: Lines, chosen: range, block: Block, policy: MissingPolicy
-) -> Batch:
-    """A block's spans in each of the chosen lines."""
-    values, locate = lines.read(chosen, block.source), partial(locate_in, block.source)
-    if len(chosen) > 1:
-        block, locate = block.repeated(len(chosen)), partial(_locate_in_line, block)
-    make = RangeIndex.build if engine.kernel == "wavelet" else RangeIndex.sliding
-    return make(values, locate=locate).batch(block, policy)
 
 
 def _mark_short_ends(output: Output, spans: SpanSet, policy: MissingPolicy, lines: Lines) -> range:
@@ -257,18 +182,3 @@ class _Packed(_Listed):
 
     def width_at(self, span: int) -> int:
         return int(self._lengths[span])
-
-
-def _cells(block: Block, lines: range, per_line: int) -> slice | Integers:
-    """Where a block's answers in some lines go, among those of all the lines."""
-    slots = block.slots
-    if isinstance(slots, slice) and (len(lines) == 1 or block.size == per_line):
-        return slice(lines[0] * per_line + slots.start, lines[-1] * per_line + slots.stop)
-    if lines == _FIRST_LINE:
-        return slots
-    return np.ravel(np.array(lines)[:, None] * per_line + np.r_[slots])
-
-
-def _locate_in_line(block: Block, positions: Integers) -> None:
-    positions %= max(1, block.source_length())
-    locate_in(block.source, positions)

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 from ordstat._engines import native
 from ordstat._engines.range_index import BatchMaker
 from ordstat._evaluate.blocks import run_blocks, run_on_index
+from ordstat._evaluate.lines import Lines
 from ordstat._evaluate.output import Output
 from ordstat._evaluate.plan import plan_for
 from ordstat._evaluate.reordered import answer_reordered, reordering_for
+from ordstat._evaluate.separate import run_separate
 from ordstat._evaluate.threads import count_threads, run_all
 from ordstat._spans.span_set import SpanSet
 from ordstat._statistics.statistic import Result, Statistic
@@ -50,6 +52,8 @@ def evaluate(
     output = Output(plan.layout, statistic)
     if not isinstance(values, Column):
         run_on_index(output, values, spans, policy, threads)
+    elif plan.engine.split == "separate":
+        run_separate(output, plan.engine, Lines(values, axis, pad), spans, policy, threads)
     elif plan.kernel is None:
         run_blocks(output, plan.engine, values, spans, policy, axis, threads, pad)
     elif plan.kernel_blocks == 1 or (threads := count_threads(threads, plan.kernel_blocks)) == 1:

@@ -1,14 +1,21 @@
-"""The series along one axis of a column, as blocks read them."""
+"""The series along one axis, the batch of a block in some of them, and its cells."""
 
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import numpy as np
 
-from ordstat._engines.block import PAD
+from ordstat._engines.batch import Batch
+from ordstat._engines.block import PAD, Block, locate_in
+from ordstat._engines.choice import Engine
 from ordstat._engines.grouping import read_lines
+from ordstat._engines.range_index import RangeIndex
 from ordstat._values.column import Array, Column, Integers
+from ordstat._values.missing import MissingPolicy
+
+FIRST_LINE = range(1)
 
 
 class Lines:
@@ -41,3 +48,29 @@ class Lines:
         mask = np.zeros(column.values.shape, bool) if column.mask is None else column.mask
         column.values[..., pads], mask[..., pads] = self._pad.values, self._pad.missing()
         return Column(column.values, mask, column.zone)
+
+
+def batch_of(
+    engine: Engine, lines: Lines, chosen: range, block: Block, policy: MissingPolicy
+) -> Batch:
+    """A block's spans in each of the chosen lines."""
+    values, locate = lines.read(chosen, block.source), partial(locate_in, block.source)
+    if len(chosen) > 1:
+        block, locate = block.repeated(len(chosen)), partial(_locate_in_line, block)
+    make = RangeIndex.build if engine.kernel == "wavelet" else RangeIndex.sliding
+    return make(values, locate=locate).batch(block, policy)
+
+
+def cells_of(block: Block, lines: range, per_line: int) -> slice | Integers:
+    """Where a block's answers in some lines go, among those of all the lines."""
+    slots = block.slots
+    if isinstance(slots, slice) and (len(lines) == 1 or block.size == per_line):
+        return slice(lines[0] * per_line + slots.start, lines[-1] * per_line + slots.stop)
+    if lines == FIRST_LINE:
+        return slots
+    return np.ravel(np.array(lines)[:, None] * per_line + np.r_[slots])
+
+
+def _locate_in_line(block: Block, positions: Integers) -> None:
+    positions %= max(1, block.source_length())
+    locate_in(block.source, positions)

@@ -69,23 +69,14 @@ class _Cutter(NamedTuple):
         numbers = np.empty(len(cuts) - 1, INT64)
         for piece in in_pieces(len(numbers)):
             numbers[piece] = self.binning.edges.number(self._coordinates(cuts[piece]))
-        if not order.grouped or not (options.has_window or options.empty == "keep"):
-            starts, stops, groups = (
-                cuts[:-1],
-                cuts[1:],
-                self._groups_at(cuts[:-1]) if self.keys else None,
-            )
-        else:
-            groups, numbers = self._with_empty_bins(self._groups_at(cuts[:-1]), numbers)
+        starts, stops = cuts[:-1], cuts[1:]
+        if order.grouped and (options.has_window or options.empty == "keep"):
+            groups, numbers = self._with_empty_bins(self._groups_at(starts), numbers)
             starts, stops = self._bounds(groups, numbers)
-            if options.empty == "drop":
-                kept = starts < stops
-                groups, numbers, starts, stops = (
-                    groups[kept],
-                    numbers[kept],
-                    starts[kept],
-                    stops[kept],
-                )
+            kept = starts < stops if options.empty == "drop" else slice(None)
+            groups, numbers, starts, stops = (x[kept] for x in (groups, numbers, starts, stops))
+        else:
+            groups = self._groups_at(starts if self.keys else starts[:0])
         spans = OrderedIntervals(order, starts, stops, self._labels(groups, numbers))
         return BucketSet(order, spans, None if options.has_window else cuts)
 
@@ -109,9 +100,8 @@ class _Cutter(NamedTuple):
         for piece in in_pieces(order.grouped - 1):
             coordinates = self._coordinates(slice(piece.start, piece.stop + 1))
             first, last = map(int, bins.number(coordinates[[0, -1]]))
-            if order.group_of(piece.start) == order.group_of(piece.stop) and 16 * (
-                last - first
-            ) < len(coordinates):
+            is_one_group = order.group_of(piece.start) == order.group_of(piece.stop)
+            if is_one_group and 16 * (last - first) < len(coordinates):
                 edges = bins.edge(np.arange(first, last) + 1)  # few, so look for them
                 found = np.empty(len(edges), INT64)
                 native.kernels.search_sorted(
@@ -159,7 +149,7 @@ class _Cutter(NamedTuple):
                 native.kernels.search_sorted(keys, keys_of(edges), lows, highs, out[piece])
         return np.minimum(starts, stops, out=starts), stops
 
-    def _labels(self, groups: Integers | None, numbers: Integers) -> Labels:
+    def _labels(self, groups: Integers, numbers: Integers) -> Labels:
         """For the bins with these numbers, which their edges overwrite."""
         bins, side = self.binning.edges, self.options.label == "right"
         edges = numbers.view(bins.edge(numbers[:0]).dtype)
