@@ -9,7 +9,7 @@ import ordstat
 def temperatures(years, side):
     """Daily maxima on a grid, which warms by 0.05 K a year."""
     time = xr.date_range("1991", str(1991 + years), inclusive="left")
-    season = -10 * np.cos(2 * np.pi * time.dayofyear.values / 365.25)
+    season = -10 * np.cos(2 * np.pi * time.day_of_year.values / 365.25)
     trend = 0.05 * np.arange(len(time)) / 365.25
     weather = np.random.default_rng(0).normal(288, 3, (len(time), side, side))
     axes = {"time": time, "lat": np.linspace(35, 70, side), "lon": np.linspace(-10, 30, side)}

@@ -86,6 +86,18 @@ ORDSTAT_INLINE void order(Vec<T>& low, Vec<T>& high) {
   low = smaller;
 }
 
+// The same for integers. Intel has one port for their minimum and maximum, and two for this logic.
+template <class T>
+ORDSTAT_INLINE void order_integers(Vec<T>& low, Vec<T>& high) {
+#if defined(ORDSTAT_AVX512)
+  const Vec<T> smaller = min(low, high);
+  high.bits = _mm512_ternarylogic_epi64(low.bits, high.bits, smaller.bits, 0x96);  // exclusive or
+  low = smaller;
+#else
+  order(low, high);
+#endif
+}
+
 // Calls step(0) ... step(N - 1) with no loop, so that arrays of vectors stay in registers.
 template <class Step, int... I>
 ORDSTAT_INLINE void unrolled(Step step, std::integer_sequence<int, I...>) {

@@ -1,7 +1,7 @@
 // Sorts short runs of keys, or leaves, a vector's worth at a time and one in each lane.
 //
-// Leaves of about one length wait for each other. The network is a table of comparators, so that it
-// can be longer than the registers would hold, at the same cost for each step.
+// Leaves of about one length wait for each other. The registers hold two blocks of rows. A network
+// over the blocks sorts them all, if each of its comparators merges two.
 #pragma once
 
 #include <span>
@@ -14,7 +14,7 @@ namespace ordstat {
 template <class K>
 class Leaves {
   using V = Vec<K>;
-  static constexpr int step = 16;  // between the lengths of the networks
+  static constexpr int block = 8, step = 2 * block;  // which lies between the networks' lengths
 
  public:
   // With few lanes, partitioning further is cheaper.
@@ -57,12 +57,24 @@ class Leaves {
     static const auto networks = [] {
       std::array<Network, kinds> all;
       for (int i = 0; i < kinds; ++i)
-        each_comparator(step * (i + 1), [&](int low, int high) {
-          all[i].push_back({uint32_t(low * V::lanes), uint32_t(high * V::lanes)});
+        each_comparator(2 * (i + 1), [&](int low, int high) {
+          all[i].push_back({uint32_t(low * block * V::lanes), uint32_t(high * block * V::lanes)});
         });
       return all;
     }();
     return networks[kind];
+  }
+
+  // The first comparators sort each block, and are skipped if they are sorted already.
+  template <int Skipped>
+  ORDSTAT_INLINE static void order_blocks(K* low, K* high) {
+    static constexpr auto pairs = comparator_table<step>();
+    const auto row = [=](int i) { return (i < block ? low : high) + i % block * V::lanes; };
+    V held[step];
+    unrolled<step>([&](int i) { held[i] = V::load(row(i)); });
+    unrolled<comparators(step) - Skipped>(
+        [&](int i) { order_integers(held[pairs[Skipped + i][0]], held[pairs[Skipped + i][1]]); });
+    unrolled<step>([&](int i) { held[i].store(row(i)); });
   }
 
   ORDSTAT_LOOP void sort(int64_t kind) {
@@ -71,11 +83,10 @@ class Leaves {
     transposing<K>(
         step * (kind + 1), [&](int64_t row, int lane) { return V::load(queue.keys[lane] + row); },
         [&](int64_t row, int i, V keys) { keys.store(sorted + (row + i) * V::lanes); });
-    for (const auto [first, second] : network(kind)) {
-      V low = V::load(sorted + first), high = V::load(sorted + second);
-      order(low, high);
-      low.store(sorted + first), high.store(sorted + second);
-    }
+    const Network& pairs = network(kind);
+    for (int64_t i = 0; i <= kind; ++i) order_blocks<0>(sorted + pairs[i][0], sorted + pairs[i][1]);
+    for (size_t i = kind + 1; i < pairs.size(); ++i)
+      order_blocks<2 * comparators(block)>(sorted + pairs[i][0], sorted + pairs[i][1]);
     for (const Wanted& each : queue.waiting) *each.answer = sorted[each.rank];
     queue.waiting.clear();
     queue.count = 0;

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ordstat._engines import native
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import Block, to_array
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers
@@ -34,7 +35,7 @@ class Weighing:
         assert column.weights is not None
         self.structure, self._column, self._weights = structure, column, column.weights
         self.are_whole = column.weights.dtype == UINT64
-        self.zeros = len(column.weights) - np.count_nonzero(column.weights)
+        self.zeros = np.count_nonzero(column.weights == 0)
 
     def totals(self, block: Block) -> Integers:
         """The repeats in each span, if they are at most `MOST_REPEATS`; or else some more.
@@ -113,7 +114,8 @@ class WeightedBatch(Batch):
             if positions:
                 out[:] = at
             elif len(self._column.values):
-                self._column.values.take(at, out=out, mode="clip")
+                values = self._column.values  # this is twice as quick as `take`
+                native.kernels.read_lines(values, values.itemsize, 0, 0, 1, at, out)
 
     def _find_deviations(self, out: Array) -> None:
         self._weighing.structure.deviations(self._block.starts, self._block.stops, out)

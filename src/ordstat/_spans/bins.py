@@ -6,6 +6,7 @@ The bins that have rows are found from the rows, so the empty ones between them 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -45,20 +46,26 @@ def bins_of(
     """Without `by`, a row's coordinate is its number within its group."""
     column = by.column() if by else None
     order = order_rows(length, column, group_numbers(keys, in_order=True) if keys else None)
+    at: Callable[[slice | Integers], Array]
     if column is None:
-        coordinates, ends = None, Column(np.array([0, length]))
+        at, ends = partial(_row_numbers, order), Column(np.array([0, length]))
     else:
-        coordinates = order.arranged(column.values)
+        at = order.reader_of(column.values)
         outer = np.r_[order.offsets[:-1], order.offsets[1:] - 1] if order.grouped else slice(0)
-        ends = Column(span_of(Column(coordinates[outer])), None, column.zone)
-    return _Cutter(read_binning(ends), order, coordinates, keys, by and by.name, options).buckets()
+        ends = Column(span_of(Column(at(outer))), None, column.zone)
+    return _Cutter(read_binning(ends), order, at, keys, by and by.name, options).buckets()
+
+
+def _row_numbers(order: RowOrder, indices: slice | Integers) -> Array:
+    rows: Integers = np.r_[indices]
+    return rows - order.limits(rows)[0]
 
 
 class _Cutter(NamedTuple):
     binning: Binning
     order: RowOrder
-    by: Array | None
-    """In that order."""
+    by_at: Callable[[slice | Integers], Array]
+    """The coordinates at some sorted indices."""
     keys: list[Key]
     name: object
     options: BinOptions
@@ -85,11 +92,7 @@ class _Cutter(NamedTuple):
 
     def _coordinates(self, indices: slice | Integers) -> Array:
         """Of the rows at these sorted indices. If bins are closed right, each is just below."""
-        if self.by is None:
-            rows = np.r_[indices]
-            coordinates = rows - self.order.limits(rows)[0]
-        else:
-            coordinates = self.binning.coordinates(self.by[indices])
+        coordinates = self.binning.coordinates(self.by_at(indices))
         is_right = self.options.closed == "right"
         return self.binning.just_below(coordinates) if is_right else coordinates
 

@@ -5,6 +5,7 @@ A row's *position* is its number in the caller's array, and its *sorted index* t
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -84,6 +85,12 @@ class RowOrder:
         if self._groups is None:
             return values[self.source()]
         return deal_rows(values, self._groups, self.offsets, run)[: self.grouped]
+
+    def reader_of(self, values: Array) -> Callable[[slice | Integers], Array]:
+        """Gives the values at some sorted indices. They are copied only where that is quick."""
+        if (positions := self._positions) is None:
+            return self.arranged(values).__getitem__
+        return lambda indices: values[positions[indices]]
 
     def source(self) -> slice | Integers:
         """The positions of the rows that are in a group."""
