@@ -21,9 +21,9 @@ Runner: TypeAlias = Callable[[Callable[[Any], None], list[Any]], None]
 _PARTS = 8
 
 
-def in_pieces(length: int) -> list[slice]:
-    """Slices that cover so many rows, short enough for temporary arrays to stay in cache."""
-    size = 2 * tuning.current.cached_batch
+def in_pieces(length: int, size: int | None = None) -> list[slice]:
+    """Slices that cover so many rows, by default short enough to stay in cache."""
+    size = size or 2 * tuning.current.cached_batch
     return [slice(start, min(length, start + size)) for start in range(0, length, size)]
 
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ordstat._engines import native
+from ordstat._engines import native, tuning
 from ordstat._engines.block import concatenated_ranges
 from ordstat._engines.sorting import in_pieces
 from ordstat._spans.binning import Binning
@@ -98,24 +98,25 @@ class _Cutter(NamedTuple):
 
     def _cuts(self) -> Integers:
         """The sorted index at which each bin that has rows begins, and where the last ends."""
-        order, bins = self.order, self.binning.edges
-        begins = np.zeros(order.grouped + 1, bool)
-        for piece in in_pieces(order.grouped - 1):
-            coordinates = self._coordinates(slice(piece.start, piece.stop + 1))
-            first, last = map(int, bins.number(coordinates[[0, -1]]))
-            is_one_group = order.group_of(piece.start) == order.group_of(piece.stop)
-            if is_one_group and 16 * (last - first) < len(coordinates):
-                edges = bins.edge(np.arange(first, last) + 1)  # few, so look for them
-                found = np.empty(len(edges), INT64)
-                native.kernels.search_sorted(
-                    keys_of(coordinates), keys_of(edges), 0, len(coordinates), found
-                )
-                begins[piece.start + found] = True
-            else:
-                numbers = bins.number(coordinates)
-                np.not_equal(numbers[1:], numbers[:-1], out=begins[1:][piece])
-        begins[order.offsets] = True
-        return np.flatnonzero(begins)
+        rows = self.order.grouped
+        cuts = map(self._cuts_after, in_pieces(rows - 1, tuning.current.window_batch))
+        return np.concatenate([[0], *cuts, np.full(min(rows, 1), rows)])
+
+    def _cuts_after(self, piece: slice) -> Array:
+        """Those that follow one of these rows."""
+        bins, offsets = self.binning.edges, self.order.offsets
+        coordinates = self._coordinates(slice(piece.start, piece.stop + 1))
+        groups = offsets[slice(*offsets.searchsorted([piece.start, piece.stop], "right"))]
+        first, last = map(int, bins.number(coordinates[[0, -1]]))
+        if len(groups) or 16 * (last - first) > len(coordinates):
+            numbers = bins.number(coordinates)
+            is_last = numbers[1:] != numbers[:-1]
+            is_last[groups - piece.start - 1] = True
+            return np.flatnonzero(is_last) + int(piece.start + 1)
+        edges = keys_of(bins.edge(np.arange(first, last) + 1))  # few, so look for them
+        found = np.empty(len(edges), INT64)
+        native.kernels.search_sorted(keys_of(coordinates), edges, 0, len(coordinates), found)
+        return found[np.diff(found, prepend=0) > 0] + int(piece.start)
 
     def _with_empty_bins(self, groups: Integers, numbers: Integers) -> tuple[Integers, Integers]:
         """Each bin is followed by the empty ones that are kept, or whose window may reach it."""
