@@ -158,7 +158,8 @@ class Selector {
                     const Selections& selections) {
     Workload work = workload(series, flags, spans, {});
     const auto suits_tiles = [&, count = selections.size()] {
-      return cost_on_tiles(work, count, tuning_) <=
+      const double refills = double(count - 1) / 2 * work.rows;  // a window for each pair of ranks
+      return cost_on_tiles(work, count, tuning_) + refills <=
              cost_of_quickselect(work, count, !selections[0].item_size, tuning_);
     };
     if (!suits_tiles()) {

@@ -40,7 +40,7 @@ class Index(Indexed[Source_co]):
         values: One series of numbers or times.
         by: Times or numbers for `between`, in any order; by default the object's own time index.
         groups: Labels for `between`, or several keys as for `grouped`.
-        weights: A number for each value. They take about 100 bytes a value.
+        weights: A number for each value. They add about 100 bytes a value.
         threads: At most so many threads for a batch of ranges.
 
     >>> index = Index([3, 1, 4, 1, 5, 9, 2, 6])

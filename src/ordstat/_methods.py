@@ -244,7 +244,7 @@ class Spans(Generic[Values, Positions, Layers]):
         return cast("Values", self._answer(MedianAbsoluteDeviation(scale)))
 
     def mean(self) -> Values:
-        """The exact mean, rounded once. Cost: O(1) for each row that enters or leaves a span.
+        """The exact mean, rounded once. Cost: at most a few selections.
 
         >>> along([1e300, 3.0, -1e300]).mean()
         np.float64(1.0)

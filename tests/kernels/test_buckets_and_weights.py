@@ -42,6 +42,13 @@ def test_quickselect_finds_each_rank_bit_for_bit(every_path, shape, dtype):
             assert "quickselect" in used
 
 
+def test_many_quantiles_of_one_series_share_their_partitions(every_path):
+    values, q = seeded("many q").normal(size=50_000), np.linspace(0, 1, 3_000)
+    with kernels_that_run() as used:
+        assert_array_equal(ordstat.along(values).quantile(q), np.quantile(values, q))
+    assert used == {"quickselect"}
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("axis", [0, 1])
 def test_many_groups_of_many_series_match_numpy(axis, threads):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -34,23 +34,33 @@ def stable_order(column: Column) -> tuple[Positions, int]:
     """
     values, missing = as_ticks(column.values), column.missing()
     native.require_length(len(values), "an array that has to be sorted")
-    parts = np.zeros(len(values), np.uint32)
+    cuts = []
     if len(values) > tuning.current.window_batch:
         step = math.isqrt(len(values)) | 1
         sample = np.sort(values[::step][~missing[::step]])
-        for cut in sample[:: len(sample) // _PARTS + 1][1:]:
-            parts += values >= cut
-    parts[missing] = _PARTS
-    ends = np.cumsum([0, *(np.count_nonzero(parts == part) for part in range(_PARTS))])
-    positions = deal_rows(None, parts, ends)
+        cuts = list(sample[:: len(sample) // _PARTS + 1][1:])
+    parts = np.zeros(len(values), np.uint8)
+    for piece, cut in product(in_pieces(len(values), tuning.current.window_batch), cuts):
+        parts[piece] += (values[piece] >= cut).view(np.uint8)
+    parts[missing] = len(cuts) + 1
+    ends = np.cumsum([0, *(np.count_nonzero(parts == part) for part in range(len(cuts) + 1))])
+    positions = deal_rows(None, parts.astype(np.uint32), ends)
     del parts, missing
     for start, stop in pairwise(ends):
         rows, order = positions[start:stop], np.empty(stop - start, np.int64)
-        native.kernels.order(
-            native.series_of(Column(values[rows])), tuning.current.sort_piece, order
-        )
-        rows[:] = rows[order]
+        part = native.series_of(Column(pick_rows(values, rows)))
+        native.kernels.order(part, tuning.current.sort_piece, order)
+        rows[:] = pick_rows(rows, order)
     return positions, int(ends[-1])
+
+
+def pick_rows(values: Array, rows: Array) -> Array:
+    """`values[rows]` of one series of numbers or times, at twice the speed. -1 is the last row."""
+    out = np.empty(len(rows), values.dtype)
+    for piece in in_pieces(len(rows)):
+        listed = np.ascontiguousarray(rows[piece], np.int64)
+        native.kernels.read_lines(values, values.itemsize, 0, 0, 1, listed, out[piece])
+    return out
 
 
 def deal_rows(

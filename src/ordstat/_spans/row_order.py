@@ -12,7 +12,14 @@ import numpy as np
 
 from ordstat._engines.block import IntOrArray, to_array
 from ordstat._engines.grouping import count_groups, deal, put_rows
-from ordstat._engines.sorting import Positions, Runner, deal_rows, is_sorted, stable_order
+from ordstat._engines.sorting import (
+    Positions,
+    Runner,
+    deal_rows,
+    is_sorted,
+    pick_rows,
+    stable_order,
+)
 from ordstat._spans.groups import a_row_of_each, as_numbers
 from ordstat._spans.span_set import Rows
 from ordstat._values.column import Array, Column, Integers
@@ -83,14 +90,15 @@ class RowOrder:
     def arranged(self, values: Array, run: Runner | None = None) -> Array:
         """The values of the rows that are in a group, in this order."""
         if self._groups is None:
-            return values[self.source()]
+            source = self.source()
+            return values[source] if isinstance(source, slice) else pick_rows(values, source)
         return deal_rows(values, self._groups, self.offsets, run)[: self.grouped]
 
     def reader_of(self, values: Array) -> Callable[[slice | Integers], Array]:
         """Gives the values at some sorted indices. They are copied only where that is quick."""
         if (positions := self._positions) is None:
             return self.arranged(values).__getitem__
-        return lambda indices: values[positions[indices]]
+        return lambda indices: pick_rows(values, positions[indices])
 
     def source(self) -> slice | Integers:
         """The positions of the rows that are in a group."""
@@ -128,7 +136,7 @@ def order_rows(length: int, by: Column | None = None, groups: Column | None = No
     offsets = np.cumsum(np.r_[0, sizes[:-1] if len(sizes) > 1 else 0])
     if order is None:
         return RowOrder(length, offsets, groups=numbers)
-    order[:grouped] = order[deal_rows(None, numbers, offsets)]
+    order[:grouped] = deal_rows(order[:grouped], numbers, offsets)
     return RowOrder(length, offsets, positions=order)
 
 
