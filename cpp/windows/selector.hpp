@@ -158,7 +158,7 @@ class Selector {
                     const Selections& selections) {
     Workload work = workload(series, flags, spans, {});
     const auto suits_tiles = [&, count = selections.size()] {
-      const double refills = double(count - 1) / 2 * work.rows;  // a window for each pair of ranks
+      const double refills = double((count - 1) / 2) * work.rows;  // for each further pair of ranks
       return cost_on_tiles(work, count, tuning_) + refills <=
              cost_of_quickselect(work, count, !selections[0].item_size, tuning_);
     };
