@@ -17,8 +17,7 @@ class Leaves {
   static constexpr int block = 8, step = 2 * block;  // which lies between the networks' lengths
 
  public:
-  // With few lanes, partitioning further is cheaper.
-  static constexpr int longest = V::lanes >= 8 ? 96 : 32;
+  static constexpr int longest = 96;
   static constexpr int slack = step;  // what is read beyond a leaf
 
   struct Wanted {
