@@ -3,11 +3,14 @@
 #pragma once
 
 // ORDSTAT_INLINE marks a step of a loop. ORDSTAT_LOOP marks a loop: it stays a function of its own,
-// and everything that it calls is inlined into it.
+// and everything that it calls is inlined into it. ORDSTAT_KEEP_LOOP keeps a loop over a few lanes
+// from being unrolled before it can be vectorised.
 #if defined(_MSC_VER)
 #define ORDSTAT_INLINE __forceinline
 #define ORDSTAT_LOOP __declspec(noinline)
+#define ORDSTAT_KEEP_LOOP
 #else
 #define ORDSTAT_INLINE inline __attribute__((always_inline))
 #define ORDSTAT_LOOP __attribute__((flatten, noinline))
+#define ORDSTAT_KEEP_LOOP _Pragma("GCC unroll 1")
 #endif

@@ -9,7 +9,8 @@ struct Tuning {
   int32_t window_batch, cached_batch;
   int32_t sort_piece, min_counted, min_tile, cached_tile, min_band_width, band_sigmas;
   int32_t tile_cost, lane_memory, shortlist_steps, percent_again, short_span, sorted_width;
-  int32_t histogram_cells, extreme_width, lane_line, padded_width, running_moves, copied_span;
+  int32_t histogram_cells, extreme_width, lane_line, padded_width, compared_vectors;
+  int32_t running_moves, copied_span;
 };
 
 }  // namespace ordstat

@@ -1,7 +1,7 @@
 // A vector of candidates for a minimum or a maximum, with their positions if those are wanted.
 //
 // Ties go to the first minimum and to the last maximum, as the order by position has it. That also
-// gives each zero its own sign.
+// gives each zero its own sign. With `Last`, they go to the last minimum too.
 #pragma once
 
 #include "simd/vec.hpp"
@@ -14,7 +14,7 @@ struct Entries {
   LaneIndex<L>* positions;
 };
 
-template <class L, bool IsMax, bool Positions>
+template <class L, bool IsMax, bool Positions, bool Last = IsMax>
 struct Best {
   using Index = LaneIndex<L>;
   static constexpr L worst = IsMax ? bottom<L> : top<L>;
@@ -40,7 +40,7 @@ struct Best {
   }
 
   static Best of(Best earlier, Best later) {
-    return IsMax ? later.against(earlier) : earlier.against(later);
+    return Last ? later.against(earlier) : earlier.against(later);
   }
 
   static Vec<L> without_nan(Vec<L> values) {

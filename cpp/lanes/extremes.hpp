@@ -11,7 +11,7 @@
 
 namespace ordstat {
 
-template <class L, bool IsMax, bool Positions>
+template <class L, bool IsMax, bool Positions, bool Last = IsMax>
 class ExtremeFinder {
  public:
   static constexpr int64_t row = 64 / sizeof(L);
@@ -39,7 +39,7 @@ class ExtremeFinder {
   using Index = LaneIndex<L>;
   static constexpr int lanes = Vec<L>::lanes;
 
-  using Best = ordstat::Best<L, IsMax, Positions>;
+  using Best = ordstat::Best<L, IsMax, Positions, Last>;
 
   // The first entries are the values themselves, whose positions are counted and not stored. That
   // pass waits for memory anyway, so it also fetches `out`, which the last pass will write.
@@ -49,7 +49,7 @@ class ExtremeFinder {
     const int64_t last = wider - cover, terms = (wider + cover - 1) / cover;
     const auto step = [&]<int Held>(int64_t i) {
       const auto term = [&](int64_t j, int h) {
-        const int64_t shift = lesser(last, (IsMax ? terms - 1 - j : j) * cover),
+        const int64_t shift = lesser(last, (Last ? terms - 1 - j : j) * cover),
                       at = i + h * lanes + shift;
         return IsFirst ? Best{Vec<L>::load(from.values + at), broadcast(Index(shift))}
                        : Best::load(from, at);
@@ -108,14 +108,25 @@ class ExtremeFinder {
 
 class Extremes {
  public:
+  // What is written for each span: what its selection asks for, or the value as a double, or as a
+  // float or double how far before the span's last row the latest extreme lies.
+  enum class Form { selected, real, float_age, double_age };
+
+  // Only AVX-512 has a minimum of int64 in one step.
+  static bool gains_from_narrowing(const Series& series) {
+    return Vec<int64_t>::lanes < 8 && series.type == Type::i64;
+  }
+
   // The spans have a fixed width, and cover the series.
   void select(const Series& series, Flags flags, const Spans& spans, bool is_max,
-              const Selection& selection) {
+              const Selection& selection, Form form) {
     values_.read(series, flags,
-                 {.copy = series.size - spans.fixed_width() < fewest_windows, .ignores_nan = true});
+                 {.copy = series.size - spans.fixed_width() < fewest_windows,
+                  .ignores_nan = true,
+                  .narrowest = true});
     values_.typed([&](auto* values) {
-      is_max ? find<true>(values, series, flags.has_missing, spans, selection)
-             : find<false>(values, series, flags.has_missing, spans, selection);
+      is_max ? find<true>(values, series, flags.has_missing, spans, selection, form)
+             : find<false>(values, series, flags.has_missing, spans, selection, form);
     });
   }
 
@@ -124,7 +135,7 @@ class Extremes {
 
   template <bool IsMax, class L>
   void find(L* values, const Series& series, bool has_missing, const Spans& spans,
-            const Selection& selection) {
+            const Selection& selection, Form form) {
     constexpr L worst = Best<L, IsMax, false>::worst;
     if (IsMax && has_missing && values_.is_copy())
       series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) {
@@ -132,27 +143,43 @@ class Extremes {
       });
     const int64_t width = spans.fixed_width(), step = spans.starts.step;
     const int64_t size = std::max(series.size, width - 1 + fewest_windows);
-    const int64_t bytes = (size + 2 * fewest_windows) * sizeof(L);
+    const int64_t bytes = (size + 2 * fewest_windows + 15) / 16 * 16 * sizeof(L);
+    const int64_t each = selection.item_size ? bytes : 2 * bytes;
+    char* room = spares_.reserve(2 * each);
     Entries<L> spares[2];
     for (int which : {0, 1})
-      spares[which] = {reinterpret_cast<L*>(spares_[which].reserve(bytes)),
-                       reinterpret_cast<LaneIndex<L>*>(
-                           positions_[which].reserve(selection.item_size ? 0 : bytes))};
+      spares[which] = {reinterpret_cast<L*>(room + which * each),
+                       reinterpret_cast<LaneIndex<L>*>(room + which * each + bytes)};
 
     if (selection.item_size) {
-      const bool is_direct = values_.is_same() && size == series.size && step == 1;
+      const bool is_direct =
+          values_.is_same() && size == series.size && step == 1 && form == Form::selected;
       L* out = is_direct ? static_cast<L*>(selection.out) : nullptr;
       const L* found =
           ExtremeFinder<L, IsMax, false>::find(values, size, width, spares, out).values;
-      if (!is_direct) values_.write(found, step, spans.size, selection.out);
+      if (form == Form::real)
+        values_.write_reals(found, step, spans.size, static_cast<double*>(selection.out));
+      else if (!is_direct) values_.write(found, step, spans.size, selection.out);
       return;
     }
+    const bool is_last = IsMax || form != Form::selected;
     const Entries<L> found =
-        ExtremeFinder<L, IsMax, true>::find(values, size, width, spares, nullptr);
-    int64_t* out = static_cast<int64_t*>(selection.out);
-    widen(found.positions, step, spans.size, out);
-    if (has_missing && std::count(found.values, found.values + size - width + 1, worst))
-      pass_over_missing(series, IsMax, spans.size, out);
+        is_last ? ExtremeFinder<L, IsMax, true, true>::find(values, size, width, spares, nullptr)
+                : ExtremeFinder<L, IsMax, true>::find(values, size, width, spares, nullptr);
+    if (has_missing && holds(found.values, size - width + 1, worst))
+      pass_over_missing(series, is_last, series.size - width + 1, found.positions);
+    if (form == Form::selected)
+      widen(found.positions, step, spans.size, static_cast<int64_t*>(selection.out));
+    else if (form == Form::float_age)
+      to_ages(found.positions, width, spans.size, static_cast<float*>(selection.out));
+    else to_ages(found.positions, width, spans.size, static_cast<double*>(selection.out));
+  }
+
+  template <class L>
+  ORDSTAT_LOOP static bool holds(const L* values, int64_t count, L wanted) {
+    LaneIndex<L> found = 0;
+    for (int64_t i = 0; i < count; ++i) found |= -LaneIndex<L>(values[i] == wanted);
+    return found;
   }
 
   template <class Index>
@@ -163,28 +190,37 @@ class Extremes {
     });
   }
 
+  template <class Index, class Real>
+  ORDSTAT_LOOP static void to_ages(const Index* __restrict positions, int64_t width, int64_t count,
+                                   Real* __restrict out) {
+    uint32_t last = uint32_t(width - 1);
+    for (int64_t i = 0; i < count; ++i, ++last)
+      out[i] = Real(int32_t(last - uint32_t(positions[i])));
+  }
+
   // A missing value wins if the others are as bad as can be. The answer is then the next in line.
-  ORDSTAT_LOOP static void pass_over_missing(const Series series, bool is_max, int64_t count,
-                                             int64_t* positions) {
+  template <class Index>
+  ORDSTAT_LOOP static void pass_over_missing(const Series series, bool is_last, int64_t count,
+                                             Index* positions) {
     series.typed([&](auto* values) {
       const auto is_absent = [&](int64_t at) {
         return uint64_t(at) < uint64_t(series.size) &&
                (is_missing(values[at]) || (series.mask && series.mask[at]));
       };
-      int64_t at = is_max ? series.size : 0;
+      int64_t at = is_last ? series.size : 0;
       for (int64_t i = 0; i < count; ++i) {
-        int64_t& position = positions[is_max ? count - 1 - i : i];
+        Index& position = positions[is_last ? count - 1 - i : i];
         if (!is_absent(position)) [[likely]]
           continue;
-        at = is_max ? lesser(at, position) : greater(at, position);
-        while (is_absent(at)) at += is_max ? -1 : 1;
-        position = at;
+        at = is_last ? lesser<int64_t>(at, position) : greater<int64_t>(at, position);
+        while (is_absent(at)) at += is_last ? -1 : 1;
+        position = Index(at);
       }
     });
   }
 
   LaneValues values_;
-  Buffer<char> spares_[2], positions_[2];
+  Buffer<char> spares_;
 };
 
 }  // namespace ordstat

@@ -57,4 +57,22 @@ ORDSTAT_LOOP inline void to_ranks(const int32_t* __restrict below,
   for (int64_t i = 0; as_percent && i < spans.size; ++i) out[i] /= counts ? counts[i] : width;
 }
 
+// The same for windows at every row, from -1 for the lowest value to 1 for the highest. Equal
+// values get their average, and a value that is alone gets 0.
+template <class Real>
+ORDSTAT_LOOP void to_signed_ranks(const int32_t* __restrict below,
+                                  const int32_t* __restrict through, int64_t size,
+                                  const int32_t* __restrict counts, int32_t width,
+                                  Real* __restrict out) {
+  const auto put = [&](auto count_of) {
+    for (int64_t i = 0; i < size; ++i) {
+      const int32_t count = count_of(i), last = lesser(count, through[i]);
+      const Real twice = Real(int32_t(uint32_t(below[i]) + last - 1)) / Real(count - 1);
+      out[i] = !last ? gap_mark<Real>() : count == 1 ? 0 : twice - 1;
+    }
+  };
+  if (counts) put([=](int64_t i) { return counts[i]; });
+  else put([=](int64_t) { return width; });
+}
+
 }  // namespace ordstat

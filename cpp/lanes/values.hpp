@@ -7,6 +7,8 @@
 // may occur, each zero becomes a tiny positive number made of its position and its sign.
 #pragma once
 
+#include <cmath>
+
 #include "base/buffer.hpp"
 #include "loops/scan.hpp"
 
@@ -67,6 +69,22 @@ class LaneValues {
     each_type([&]<class T, class L>(const T*, L*) {
       const L* from = static_cast<const L*>(answers);
       with_step(step, [&](auto by) { decode(from, by, count, static_cast<T*>(out)); });
+      return true;
+    });
+  }
+
+  // The same for integers, as the nearest doubles.
+  ORDSTAT_LOOP void write_reals(const void* answers, int64_t step, int64_t count,
+                                double* __restrict out) const {
+    each_type([&]<class T, class L>(const T*, L*) {
+      if constexpr (std::is_integral_v<T>) {
+        const L* __restrict from = static_cast<const L*>(answers);
+        const double base = double(int64_t(base_));
+        if (sizeof(L) == 4 && step == 1 && !std::is_same_v<T, uint64_t> && std::abs(base) < 0x1p53)
+          for (int64_t i = 0; i < count; ++i) out[i] = base + double(from[i]);
+        else
+          for (int64_t i = 0; i < count; ++i) out[i] = double(T(uint64_t(from[i * step]) + base_));
+      }
       return true;
     });
   }

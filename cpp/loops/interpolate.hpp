@@ -66,4 +66,27 @@ ORDSTAT_LOOP void interpolate(const T* low, const T* high, Fractions fractions,
     out[i] = Interpolated<T>(between(low[i], high[i], fraction(i)));
 }
 
+// The mean of two values, rounded once; for times, towards zero. It too cannot overflow.
+template <class T>
+Interpolated<T> mean_of(T low, T high) {
+  if constexpr (std::is_same_v<T, Ticks>) {
+    const Key a = Key(low), b = Key(high), floor = (a & b) + ((a ^ b) >> 1);
+    return Ticks(floor + ((a ^ b) & (floor < 0)));
+  } else if constexpr (std::is_same_v<T, double>) {
+    const double sum = low + high, halves = low / 2 + high / 2;
+    return std::abs(sum) <= std::numeric_limits<double>::max() ? sum / 2 : halves;
+  } else if constexpr (sizeof(T) == 8) {  // the sums of the upper and lower words are exact
+    const int64_t upper = (low >> 32) + (high >> 32),
+                  lower = int64_t(uint32_t(low)) + uint32_t(high);
+    return double(upper) * 0x1p31 + double(lower) / 2;
+  } else {
+    return Interpolated<T>((double(low) + double(high)) / 2);
+  }
+}
+
+template <class T>
+ORDSTAT_LOOP void average(const T* low, const T* high, Interpolated<T>* out, int64_t size) {
+  for (int64_t i = 0; i < size; ++i) out[i] = mean_of(low[i], high[i]);
+}
+
 }  // namespace ordstat

@@ -28,8 +28,7 @@ class BucketKernel {
     require(is_positive(size) && is_positive(lines, size) && is_positive(longest) &&
                 longest <= max_length,
             "a size of the spans is out of range");
-    require(plan_.gives == Gives::values || plan_.gives == Gives::interpolated,
-            "the kernel gives only values");
+    require(plan_.gives == Gives::values || plan_.interpolates(), "the kernel gives only values");
     plan_.tuning.extreme_width = 0;  // that kernel is for windows
     read_layers(layers, plan_);
   }

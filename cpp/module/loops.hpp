@@ -31,6 +31,17 @@ inline void interpolate(const HeldSeries& low, nb::handle high, nb::handle fract
   });
 }
 
+inline void average(const HeldSeries& low, nb::handle high, nb::handle out) {
+  const int64_t size = low.series.size;
+  Arrays arrays;
+  low.series.typed([&]<class T>(const T* lows) {
+    const T* highs = arrays.input<T>(high, size);
+    auto* results = arrays.output<Interpolated<T>>(out, size);
+    const WithoutGil unlocked;
+    ordstat::average(lows, highs, results, size);
+  });
+}
+
 inline void search_sorted(nb::handle keys, nb::handle needles, nb::handle lows, nb::handle highs,
                           nb::handle out) {
   Arrays arrays;
@@ -184,6 +195,7 @@ inline nb::bytes format_integers(nb::handle values, nb::handle blank, nb::bytes 
 
 inline void bind_loops(nb::module_& module) {
   module.def("interpolate", &interpolate)
+      .def("average", &average)
       .def("search_sorted", &search_sorted)
       .def("order", &order)
       .def("number_items", &number_items)

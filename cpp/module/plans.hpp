@@ -35,13 +35,14 @@ inline Tuning tuning_of(nb::handle given) {
           .extreme_width = field("extreme_width"),
           .lane_line = field("lane_line"),
           .padded_width = field("padded_width"),
+          .compared_vectors = field("compared_vectors"),
           .running_moves = field("running_moves"),
           .copied_span = field("copied_span")};
 }
 
 inline Gives gives_of(std::string_view name) {
-  constexpr std::string_view names[] = {"values", "interpolated", "positions", "ranks",
-                                        "percent ranks"};
+  constexpr std::string_view names[] = {"values", "interpolated", "averaged",      "positions",
+                                        "ages",   "ranks",        "percent ranks", "signed ranks"};
   const auto found = std::ranges::find(names, name);
   require(found != std::end(names), "the kernel gives no such answers");
   return Gives(found - names);
@@ -61,7 +62,7 @@ inline void read_places(const nb::tuple& given, const WindowPlan& plan, Layer& l
             "a rank is beyond the window");
     layer.has_fractions |= place.fraction != 0;
   }
-  require(!layer.has_fractions || plan.gives == Gives::interpolated,
+  require(!layer.has_fractions || plan.interpolates(),
           "only interpolated answers lie between two ranks");
 }
 
@@ -86,7 +87,7 @@ struct HeldTarget {
   HeldTarget(const WindowPlan& plan, nb::handle out, nb::handle gaps)
       : answers(out, plan.answer_size(), true) {
     const int64_t cells = plan.lines * plan.size, size = plan.layers.size() * cells;
-    target = {static_cast<char*>(answers.data()), nullptr, plan.answer_size(), cells};
+    target = {static_cast<char*>(answers.data()), nullptr, plan.answer_size(), cells, plan.size};
     if (!gaps.is_none()) target.gaps = static_cast<uint8_t*>(marks.emplace(gaps, 1, true).data());
     require(answers.size() == size && (!marks || marks->size() == size),
             "an output has the wrong size");

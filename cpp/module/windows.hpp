@@ -73,7 +73,7 @@ class WindowKernel {
   WindowKernel(char kind, size_t item_size, uint8_t axis, int64_t lines, int64_t length,
                int64_t first_start, int64_t step, int64_t size, int64_t width, int64_t own,
                nb::handle head, nb::handle tail, bool propagates, nb::list layers, nb::str gives,
-               nb::handle tuning)
+               nb::handle tuning, int64_t interleaved)
       : item_size_(item_size),
         axis_(axis),
         plan_{.type = HeldSeries::type_of(kind, item_size),
@@ -87,7 +87,8 @@ class WindowKernel {
               .propagates = propagates,
               .layers = {},
               .gives = gives_of(gives.c_str()),
-              .tuning = tuning_of(tuning)} {
+              .tuning = tuning_of(tuning),
+              .interleaved = interleaved} {
     require(is_positive(size) && is_positive(length) && is_positive(width) &&
                 is_positive(step, size) && is_positive(lines, std::max(size, length)) &&
                 -furthest < first_start && first_start < furthest,
@@ -98,6 +99,11 @@ class WindowKernel {
     require(!plan_.ranks_rows() ||
                 (0 <= own && own < width && width <= max_length && plan_.layers.size() == 1),
             "a row's rank needs one layer, and the row inside its window");
+    require(plan_.gives != Gives::ages || (plan_.takes_extremes() && !plan_.padding && step == 1 &&
+                                           first_start + size - 1 + width <= length),
+            "ages need an extreme of windows that end at each row");
+    require(plan_.gives != Gives::signed_ranks || step == 1, "signed ranks need every window");
+    require(interleaved > 0 && lines % interleaved == 0, "the lines cannot be so interleaved");
     batches_.emplace(plan_, 1);
     blocks_ = std::clamp<int64_t>(lines * length / std::max(1, plan_.tuning.window_batch), 1,
                                   batches_->count);
@@ -121,6 +127,7 @@ class WindowKernel {
       if (!held_mask && arrays.pad_is_masked) arrays.mask = nothing_masked(arrays.values);
     }
 
+    require(gaps.is_none() || plan_.interleaved == 1, "interleaved answers have no array of gaps");
     const HeldTarget held_target(plan_, out, gaps);
     arrays.target = held_target.target;
 
@@ -161,11 +168,12 @@ class WindowKernel {
 inline void bind_window_kernel(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<WindowKernel>(module, "WindowKernel")
-      .def(nb::init<char, size_t, uint8_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t,
-                    int64_t, nb::handle, nb::handle, bool, nb::list, nb::str, nb::handle>(),
-           "kind"_a, "item_size"_a, "axis"_a, "lines"_a, "length"_a, "first_start"_a, "step"_a,
-           "size"_a, "width"_a, "own"_a, "head"_a.none(), "tail"_a.none(), "propagates"_a,
-           "layers"_a, "gives"_a, "tuning"_a)
+      .def(
+          nb::init<char, size_t, uint8_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t,
+                   int64_t, nb::handle, nb::handle, bool, nb::list, nb::str, nb::handle, int64_t>(),
+          "kind"_a, "item_size"_a, "axis"_a, "lines"_a, "length"_a, "first_start"_a, "step"_a,
+          "size"_a, "width"_a, "own"_a, "head"_a.none(), "tail"_a.none(), "propagates"_a,
+          "layers"_a, "gives"_a, "tuning"_a, "interleaved"_a = 1)
       .def_prop_ro("blocks", &WindowKernel::blocks)
       .def("run", &WindowKernel::run, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
            nb::arg().none(), nb::arg(), nb::arg());

@@ -20,36 +20,41 @@ class Answerer {
   void answer(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
               const Target target, const Repeats repeats = {}) {
     size_ = spans.size;
-    if (plan_.ranks_rows())
-      return rank_rows(series, flags, spans, counts, repeats, target.layer<double>(0));
-    const bool ranks_vary = counts && !plan_.takes_extremes();  // an extreme needs no rank
-    const int item_size = plan_.gives == Gives::positions ? 0 : series.item_size();
+    if (plan_.ranks_rows()) return rank_rows(series, flags, spans, counts, repeats, target);
+    const int item_size = plan_.finds_positions() ? 0 : series.item_size();
     const bool becomes_real =
-        plan_.gives == Gives::interpolated && !series.is_real() && series.type != Type::ticks;
+        plan_.interpolates() && !series.is_real() && series.type != Type::ticks;
+    if (plan_.takes_extremes()) {
+      using Form = Extremes::Form;
+      const Form age = target.answer_size == 4 ? Form::float_age : Form::double_age;
+      const Form form = plan_.gives == Gives::ages ? age
+                        : becomes_real             ? Form::real
+                                                   : Form::selected;
+      selector_.kernels_used |= Kernel::extremes;
+      for (size_t number = 0; number < plan_.layers.size(); ++number)
+        extremes_.select(series, flags, spans, plan_.layers[number].share == 1,
+                         {{}, target.layer<void>(number), series.data, item_size}, form);
+      return;
+    }
     selections_.clear();
     to_interpolate_.clear();
     for (int64_t number = 0; number < std::ssize(plan_.layers); ++number) {
       const Layer& layer = plan_.layers[number];
       const Place full = layer.at(plan_.width);
-      if (!ranks_vary && full.low < 0) continue;
-      const bool has_two = ranks_vary ? layer.has_fractions : full.fraction != 0;
+      if (!counts && full.low < 0) continue;
+      const bool has_two = counts ? layer.has_fractions : full.fraction != 0;
       const bool is_final = !has_two && !becomes_real;
       void* low = is_final ? target.layer<void>(number) : spare(neighbours_, 2 * number, item_size);
       void* high = has_two ? spare(neighbours_, 2 * number + 1, item_size) : low;
       IntSequence lows{nullptr, full.low}, highs{nullptr, full.high};
-      if (ranks_vary) look_up(number, counts, lows, highs);
-      const auto share = counts || plan_.takes_extremes() ? layer.share : std::optional<double>();
+      if (counts) look_up(number, counts, lows, highs);
+      const auto share = counts ? layer.share : std::optional<double>();
       selections_.push_back({lows, low, series.data, item_size, share});
       if (has_two) selections_.push_back({highs, high, series.data, item_size, share, true});
-      if (!is_final) to_interpolate_.push_back({number, low, high, ranks_vary && has_two});
+      if (!is_final) to_interpolate_.push_back({number, low, high, counts && has_two});
     }
-    if (plan_.takes_extremes()) {
-      selector_.kernels_used |= Kernel::extremes;
-      for (const Selection& selection : selections_)
-        extremes_.select(series, flags, spans, *selection.share == 1, selection);
-    } else if (!selections_.empty()) {
+    if (!selections_.empty())
       selector_.select(series, flags, spans, selections_, spans.starts.array ? repeats : Repeats{});
-    }
     for (const Pair& pair : to_interpolate_) interpolate_pair(series, pair, target);
   }
 
@@ -83,6 +88,7 @@ class Answerer {
     series.typed([&]<class T>(const T*) {
       const T *low = static_cast<const T*>(pair.low), *high = static_cast<const T*>(pair.high);
       auto* out = target.layer<Interpolated<T>>(pair.layer);
+      if (plan_.gives == Gives::averaged) return average(low, high, out, size_);
       const double fraction = low == high ? 0 : plan_.layers[pair.layer].at(plan_.width).fraction;
       if (!pair.fractions_vary) return interpolate(low, high, fraction, out, size_);
       interpolate<T, const double*>(low, high, &fractions_[pair.layer * size_], out, size_);
@@ -90,26 +96,51 @@ class Answerer {
   }
 
   void rank_rows(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
-                 Repeats repeats, double* out) {
-    selector_.kernels_used |= Kernel::comparisons;
+                 Repeats repeats, const Target target) {
     if (repeats.lines == 1 || repeats.rows - repeats.spans < 16) repeats = {1, 0, spans.size};
     const int64_t windows = (repeats.spans - 1) * spans.starts.step + 1;  // of one line
     const int64_t room = windows + LaneValues::slack;
     int32_t *below = compared_.reserve(2 * room), *through = below + room;
-    values_.read(series, flags, {.copy = true, .narrowest = true});
+    const int32_t width = int32_t(plan_.width);
+    const double vectors =
+        double(width) * LaneValues::lane_size(series, flags.is_narrow) / sizeof(Vec<double>);
+    const bool compares =
+        vectors * windows <= plan_.tuning.compared_vectors * double(windows + width);
+    selector_.kernels_used |= compares ? Kernel::comparisons : Kernel::tiles;
+    if (compares) values_.read(series, flags, {.copy = true, .narrowest = true});
     for (int64_t line = 0, first = 0; line < repeats.lines; ++line, first += repeats.rows) {
-      values_.typed([&](auto* values) {
-        compare_with_own(values + first, windows, plan_.width, plan_.own, below, through);
-      });
-      if (flags.has_missing)
-        series.slice(first + plan_.own, first + plan_.own + windows)
-            .scan_values(0, windows, [=](int64_t i, auto, bool absent) {
-              through[i] = absent ? 0 : through[i];
-            });
-      to_ranks(below, through, spans.part(0, repeats.spans), counts ? counts + first : nullptr,
-               int32_t(plan_.width), plan_.layers[0].share, plan_.gives == Gives::percent_ranks,
-               out + first);
+      if (compares) compare_rows(series, flags, first, windows, below, through);
+      else rank_on_tiles(series, first, windows, below, through);
+      const int32_t* theirs = counts ? counts + first : nullptr;
+      if (plan_.gives == Gives::signed_ranks)
+        plan_.with_real([&]<class R>(R) {
+          to_signed_ranks(below, through, windows, theirs, width, target.layer<R>(0) + first);
+        });
+      else
+        to_ranks(below, through, spans.part(0, repeats.spans), theirs, width, plan_.layers[0].share,
+                 plan_.gives == Gives::percent_ranks, target.layer<double>(0) + first);
     }
+  }
+
+  void compare_rows(const Series& series, Flags flags, int64_t first, int64_t windows,
+                    int32_t* below, int32_t* through) {
+    values_.typed([&](auto* values) {
+      compare_with_own(values + first, windows, plan_.width, plan_.own, below, through);
+    });
+    if (flags.has_missing)
+      series.slice(first + plan_.own, first + plan_.own + windows)
+          .scan_values(0, windows,
+                       [=](int64_t i, auto, bool absent) { through[i] = absent ? 0 : through[i]; });
+  }
+
+  void rank_on_tiles(const Series& series, int64_t first, int64_t windows, int32_t* below,
+                     int32_t* through) const {
+    const Spans spans{{nullptr, first, 1}, {nullptr, first + plan_.width, 1}, windows};
+    Sliding(series, plan_.tuning)
+        .each(spans, [=, own = first + plan_.own](int64_t i, const auto& span) {
+          const RowRank found = span.rank_of_row(own + i);
+          below[i] = int32_t(found.below), through[i] = int32_t(found.through);
+        });
   }
 
   const WindowPlan& plan_;

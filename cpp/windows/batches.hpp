@@ -26,9 +26,8 @@ struct Batches {
   Batches(const WindowPlan& plan, int64_t side_by_side) {
     const int64_t step = plan.starts.step;
     const bool are_cut_extremes = plan.takes_extremes() && !plan.padding;
-    lane_each = are_cut_extremes && plan.lines >= 8 && step == 1 &&
-                std::min(plan.size, plan.length) >= most_lanes &&
-                plan.length <= plan.tuning.lane_line;
+    lane_each =
+        are_cut_extremes && plan.lines >= 8 && step == 1 && plan.length <= plan.tuning.lane_line;
     runs_from_edges = are_cut_extremes && !lane_each && plan.most() > plan.tuning.padded_width;
     find_windows(plan);
 
@@ -72,7 +71,7 @@ struct Batches {
 
   // The values can still turn out to suit another kernel better.
   bool lanes_may_win(const WindowPlan& plan, int64_t each, int64_t rows) const {
-    if (plan.gives == Gives::positions) return false;
+    if (plan.finds_positions()) return false;
     const Series series = plan.no_values();
     const int64_t many = std::min<int64_t>(plan.lines, 64), layers = plan.layers.size();
     const Workload work{LaneValues::lane_size(series, !series.is_real()), !series.is_real(),

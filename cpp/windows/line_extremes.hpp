@@ -15,8 +15,7 @@ class LinesInLanes {
  public:
   static constexpr int lanes = Vec<L>::lanes;
 
-  // Up to a vector's worth of lines, none shorter than a vector. Returns whether a value is
-  // missing.
+  // Up to a vector's worth of lines. Returns whether a value is missing.
   ORDSTAT_LOOP bool read(const Lines& array, int64_t first_line, int64_t lines) {
     const int64_t length = array.length(), stride = array.stride();
     V* rows = rows_.reserve(length);
@@ -31,14 +30,16 @@ class LinesInLanes {
         prefetch(from[0] + row * stride, 128);  // the lines that come next
         rows[row] = V::load(from[0] + row * stride);
       }
-    } else if (stride == sizeof(L)) {
+    } else if (stride == sizeof(L) && length >= lanes) {
       transposing<L>(
           length, [&](int64_t row, int l) { return V::load(from[l] + row * stride); },
           [&](int64_t row, int i, V values) { rows[row + i] = values; });
     } else {
-      for (int64_t i = 0; i < length * lanes; ++i)
-        std::memcpy(reinterpret_cast<L*>(rows) + i, from[i % lanes] + i / lanes * stride,
-                    sizeof(L));
+      for (int64_t row = 0; row < length; ++row) {
+        L each[lanes];
+        unrolled<lanes>([&](int l) { std::memcpy(each + l, from[l] + row * stride, sizeof(L)); });
+        rows[row] = V::load(each);
+      }
     }
     has_missing_ = has_infinity_ = false;
     if constexpr (std::is_floating_point_v<L>) count_missing(length);
@@ -48,11 +49,13 @@ class LinesInLanes {
   // Whether a missing value could tie with one that is present, which positions have to tell apart.
   bool is_ambiguous() const { return has_missing_ && has_infinity_; }
 
-  // Answers the windows [first, stop), and may spoil others in the same lines.
-  template <bool IsMax, bool Positions>
-  ORDSTAT_LOOP void answer(const WindowPlan& plan, int64_t first, int64_t stop, int64_t lines,
-                           void* out) {
-    using B = Best<L, IsMax, Positions>;
+  // Answers some windows of the lines that were read, which begin with this one. It may spoil their
+  // other answers, unless those are interleaved. `Out` is a float for ages.
+  template <bool IsMax, bool Positions, class Out>
+  ORDSTAT_LOOP void answer(const WindowPlan& plan, int64_t line, const Windows windows, Out* out) {
+    constexpr bool are_ages = Positions && std::is_floating_point_v<Out>;
+    using B = Best<L, IsMax, Positions, IsMax || are_ages>;
+    const int64_t first = windows.first, stop = windows.stop;
     const int64_t length = plan.length, width = plan.width, fewest = plan.fewest();
     const IntSequence starts = plan.starts;
     const bool has_missing = has_missing_, propagates = plan.propagates;
@@ -63,14 +66,15 @@ class LinesInLanes {
       return B{B::without_nan(rows[row]), broadcast(Index(row))};
     };
     using Answer = std::conditional_t<Positions, Index, L>;
-    using Out = std::conditional_t<Positions, int64_t, L>;
+    const Out* const ahead = plan.interleaved == 1 ? out + line * plan.size : nullptr;
     Vec<Answer>* const answers = reinterpret_cast<Vec<Answer>*>(answers_.reserve(plan.size));
 
     int64_t pivot = greater<int64_t>(0, starts[first]), end = pivot + 1;
     B prefix = entry(pivot);
     for (int64_t i = first, row = starts[first]; i < stop; ++i, row += starts.step) {
       const int64_t start = greater<int64_t>(0, row);
-      prefetch(out, int(i * lanes * sizeof(Out)));  // the lines' answers lie end to end
+      if (ahead)
+        prefetch(ahead, int(i * lanes * sizeof(Out)));  // the lines' answers lie end to end
       for (const int64_t next = lesser(length, row + width); end < next; ++end)
         prefix = B::of(prefix, entry(end));
       if (start > pivot) {
@@ -80,17 +84,21 @@ class LinesInLanes {
       }
       const B best =
           start < pivot ? B::of(B::load(suffixes, (pivot - start) * lanes), prefix) : prefix;
-      if constexpr (Positions) answers[i] = best.position;
+      // An age is held as its complement, which leaves 0 for a gap.
+      if constexpr (are_ages) answers[i] = best.position + broadcast(Index(-end));
+      else if constexpr (Positions) answers[i] = best.position;
       else answers[i] = best.value;
       if (!has_missing) continue;
       const Indices allowed =
           missing[start] + broadcast(Index(propagates ? 0 : end - start - fewest));
-      answers[i] = if_less(allowed, missing[end],
-                           broadcast(Positions ? Answer(-1) : gap_mark<Answer>()), answers[i]);
+      answers[i] =
+          if_less(allowed, missing[end],
+                  broadcast(Positions && !are_ages ? Answer(-1) : gap_mark<Answer>()), answers[i]);
     }
-    first = lesser(first, plan.size - lanes);
-    write(answers + first, greater<int64_t>(lanes, stop - first), lines,
-          static_cast<Out*>(out) + first, plan.size);
+    write(plan, answers, line, windows, out, [](Answer answer) {
+      if constexpr (are_ages) return answer ? Out(~int32_t(answer)) : gap_mark<Out>();
+      else return Out(answer);
+    });
   }
 
  private:
@@ -115,19 +123,35 @@ class LinesInLanes {
     has_infinity_ = less(finite, broadcast<Index>(2));
   }
 
-  template <class Answer, class Out>
-  static void write(const Vec<Answer>* answers, int64_t count, int64_t lines, Out* out,
-                    int64_t apart) {
-    transposing<Answer>(
-        count, [&](int64_t i, int j) { return answers[i + j]; },
-        [&](int64_t i, int l, Vec<Answer> theirs) {
-          Answer each[lanes];
-          theirs.store(each);
-          Out* to = out + lesser<int64_t>(l, lines - 1) * apart + i;
-          if constexpr (sizeof(Answer) == sizeof(Out)) theirs.store(to);
-          else
-            for (int j = 0; j < lanes; ++j) to[j] = each[j];
-        });
+  template <class Answer, class Out, class Convert>
+  static void write(const WindowPlan& plan, const Vec<Answer>* answers, int64_t line,
+                    const Windows windows, Out* out, Convert convert) {
+    const auto put = [=](Vec<Answer> some, Out* __restrict to) {
+      if constexpr (std::is_same_v<Answer, Out>) return some.store(to);
+      Answer each[lanes];
+      some.store(each);
+      ORDSTAT_KEEP_LOOP
+      for (int j = 0; j < lanes; ++j) to[j] = convert(each[j]);
+    };
+    const int64_t step = plan.interleaved;
+    Out* to[lanes];
+    for (int l = 0; l < lanes; ++l)
+      to[l] = out + plan.first_cell(line + lesser<int64_t>(l, windows.lines - 1));
+    if (step == 1 && plan.size >= lanes) {
+      const int64_t first = lesser(windows.first, plan.size - lanes);
+      transposing<Answer>(
+          greater<int64_t>(lanes, windows.stop - first),
+          [&](int64_t i, int j) { return answers[first + i + j]; },
+          [&](int64_t i, int l, Vec<Answer> theirs) { put(theirs, to[l] + first + i); });
+    } else if (windows.lines == lanes && to[lanes - 1] - to[0] == lanes - 1) {
+      for (int64_t i = windows.first; i < windows.stop; ++i) put(answers[i], to[0] + i * step);
+    } else {
+      for (int64_t i = windows.first; i < windows.stop; ++i) {
+        Out each[lanes];
+        put(answers[i], each);
+        unrolled<lanes>([&](int l) { to[l][i * step] = each[l]; });
+      }
+    }
   }
 
   Buffer<V> rows_, answers_;
@@ -141,25 +165,25 @@ class LineExtremes {
  public:
   // Answers some lines from this one on. Returns false if their type or values need another kernel.
   bool answer(const WindowPlan& plan, const Lines& array, int64_t line, const Windows& windows,
-              const Target& cells, bool& found_missing) {
-    const bool positions = plan.gives == Gives::positions;
+              const Target& target, bool& found_missing) {
     const auto with = [&]<class L>(LinesInLanes<L>& held) {
-      if (plan.gives == Gives::interpolated && std::is_integral_v<L>) return false;
+      using Real = Interpolated<L>;
       for (int64_t done = 0; done < windows.lines; done += held.lanes) {
-        const int64_t lines = lesser<int64_t>(held.lanes, windows.lines - done);
-        found_missing |= held.read(array, line + done, lines);
-        if (positions && held.is_ambiguous()) return false;
+        const Windows some{lesser<int64_t>(held.lanes, windows.lines - done), windows.first,
+                           windows.stop, 0};
+        found_missing |= held.read(array, line + done, some.lines);
+        if (plan.finds_positions() && held.is_ambiguous()) return false;
         for (size_t layer = 0; layer < plan.layers.size(); ++layer) {
-          const auto find = [&]<bool IsMax, bool Positions>() {
-            held.template answer<IsMax, Positions>(plan, windows.first, windows.stop, lines,
-                                                   cells.from(done * plan.size).layer<void>(layer));
+          const auto find = [&]<bool Positions, class Out>() {
+            Out* out = target.layer<Out>(layer);
+            if (plan.layers[layer].share)
+              held.template answer<true, Positions>(plan, line + done, some, out);
+            else held.template answer<false, Positions>(plan, line + done, some, out);
           };
-          if (plan.layers[layer].share)
-            positions ? find.template operator()<true, true>()
-                      : find.template operator()<true, false>();
-          else
-            positions ? find.template operator()<false, true>()
-                      : find.template operator()<false, false>();
+          if (plan.gives == Gives::values) find.template operator()<false, L>();
+          else if (plan.interpolates()) find.template operator()<false, Real>();
+          else if (plan.gives == Gives::ages) find.template operator()<true, Real>();
+          else find.template operator()<true, int64_t>();
         }
       }
       return true;

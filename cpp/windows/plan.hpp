@@ -58,7 +58,16 @@ struct Layer {
   }
 };
 
-enum class Gives { values, interpolated, positions, ranks, percent_ranks };
+enum class Gives {
+  values,
+  interpolated,
+  averaged,  // the mean of the values at a place's two ranks, whatever its fraction
+  positions,
+  ages,  // how many rows before a window's last row the latest of its extremes lies
+  ranks,
+  percent_ranks,
+  signed_ranks,  // from -1 to 1
+};
 
 // What is asked. It holds nothing of the data, so calls and threads can share it.
 struct WindowPlan {
@@ -72,8 +81,11 @@ struct WindowPlan {
   std::vector<Layer> layers;  // for a row's rank there is one, whose share is that of the ties
   Gives gives;
   Tuning tuning;
+  int64_t interleaved = 1;  // so many lines have their answers side by side, window by window
 
-  bool ranks_rows() const { return gives == Gives::ranks || gives == Gives::percent_ranks; }
+  bool ranks_rows() const { return gives >= Gives::ranks; }
+  bool interpolates() const { return gives == Gives::interpolated || gives == Gives::averaged; }
+  bool finds_positions() const { return gives == Gives::positions || gives == Gives::ages; }
 
   bool takes_extremes() const {
     return !ranks_rows() && width <= tuning.extreme_width &&
@@ -91,9 +103,22 @@ struct WindowPlan {
   Series no_values() const { return {type, nullptr, nullptr, 0}; }  // for questions about the type
 
   int64_t answer_size() const {
-    const int64_t item_size = no_values().item_size();
-    return gives == Gives::values || (gives == Gives::interpolated && type == Type::f32) ? item_size
-                                                                                         : 8;
+    if (gives == Gives::values) return no_values().item_size();
+    const bool stays_narrow =
+        interpolates() || gives == Gives::ages || gives == Gives::signed_ranks;
+    return stays_narrow && type == Type::f32 ? 4 : 8;
+  }
+
+  // Calls work(real) with the float type of ages or ranks.
+  template <class Work>
+  void with_real(Work work) const {
+    answer_size() == 4 ? work(float()) : work(double());
+  }
+
+  // Where a line's first answer lies.
+  int64_t first_cell(int64_t line) const {
+    if (interleaved == 1 || line < interleaved) return interleaved == 1 ? line * size : line;
+    return line / interleaved * interleaved * size + line % interleaved;
   }
 
   // The first window that starts at this row or later, or else `size`.

@@ -13,7 +13,7 @@
 
 namespace ordstat {
 
-// The arrays of one call. Answers lie by layer, then by line.
+// The arrays of one call. Answers lie by layer, then by line, unless the plan interleaves them.
 struct WindowArrays {
   Lines values, mask;
   uint64_t pad = 0;
@@ -32,25 +32,40 @@ class WindowRunner {
 
   void run(int64_t first_batch, int64_t stop_batch) {
     Pacer pacer;
+    if (plan_.interleaved > 1 && first_batch == 0 && stop_batch) leave_interleaved_ends_blank();
     for (int64_t batch = first_batch; batch < stop_batch; ++batch) {
       const int64_t line = batch / batches_.parts * batches_.lines, part = batch % batches_.parts;
       const int64_t lines = std::min(batches_.lines, plan_.lines - line);
       const int64_t first = batches_.first_of(part), stop = batches_.first_of(part + 1);
       if (first < stop) answer_batch(line, lines, first, stop);
-      if (part == 0) leave_blank(line, {lines, 0, first, 0});
-      if (part + 1 == batches_.parts) leave_blank(line, {lines, stop, plan_.size, 0});
+      if (plan_.interleaved == 1) {
+        const Target cells = arrays_.target.from(line * plan_.size);
+        if (part == 0) leave_blank(cells, {lines, 0, first, 0});
+        if (part + 1 == batches_.parts) leave_blank(cells, {lines, stop, plan_.size, 0});
+      }
       pacer.spend(lines * (batches_.spans * plan_.starts.step + plan_.width));
     }
   }
 
  private:
   void answer_batch(int64_t line, int64_t lines, int64_t first, int64_t stop) {
+    const Windows windows{lines, first, stop, 0};
     if (batches_.lane_each && !arrays_.mask.data &&
-        line_extremes_.answer(plan_, arrays_.values, line, {lines, first, stop, 0}, cells_of(line),
+        line_extremes_.answer(plan_, arrays_.values, line, windows, arrays_.target,
                               found_missing)) {
       kernels_used_ |= Kernel::line_extremes;
-      return;
+    } else if (plan_.interleaved == 1) {
+      cells_ = arrays_.target.from(line * plan_.size);
+      answer_lines(line, lines, first, stop);
+    } else {
+      cells_ = spare_target(plan_, by_line_, lines * windows.each());
+      cells_.line_stride = windows.each(), cells_.first_window = first;
+      answer_lines(line, lines, first, stop);
+      interleave(plan_, line, windows, cells_, arrays_.target);
     }
+  }
+
+  void answer_lines(int64_t line, int64_t lines, int64_t first, int64_t stop) {
     read({line, lines, inside(plan_.starts[first]), inside(plan_.starts[stop - 1] + plan_.width)});
     if (batches_.joins_lines) return answer(0, lines, first, stop);
     // Windows that no edge cuts are quicker on their own.
@@ -61,8 +76,6 @@ class WindowRunner {
       for (const auto& [begin, end] : {std::pair(first, low), {low, high}, {high, stop}})
         if (begin < end) answer(l, 1, begin, end);
   }
-
-  Target cells_of(int64_t line) const { return arrays_.target.from(line * plan_.size); }
 
   int64_t inside(int64_t row) const {
     return plan_.padding || batches_.keeps_width ? row : std::clamp<int64_t>(row, 0, plan_.length);
@@ -77,7 +90,8 @@ class WindowRunner {
     series_ = {plan_.type, values, static_cast<const uint8_t*>(mask),
                stretch.lines * stretch.rows()};
     const bool takes_extremes = plan_.takes_extremes();
-    flags_ = takes_extremes ? scan_flags<true>(series_) : scan_flags(series_);
+    flags_ = takes_extremes && !Extremes::gains_from_narrowing(series_) ? scan_flags<true>(series_)
+                                                                        : scan_flags(series_);
     found_missing |= has_holes_ = flags_.has_missing;
     // The padding that keeps windows wide repeats their own values, which changes no extreme.
     if (plan_.padding || stretch.is_inside(plan_.length) || (takes_extremes && !has_holes_)) return;
@@ -92,10 +106,10 @@ class WindowRunner {
                   end = inside(plan_.starts[stop - 1] + plan_.width);
     const Series series = series_.slice(line * rows + start - stretch_.start,
                                         (line + lines - 1) * rows + end - stretch_.start);
-    line += stretch_.first_line;
+    const Target first_line = cells_.from(line * cells_.line_stride);
 
     const bool is_cut = first < batches_.first_inner || stop > batches_.stop_inner;
-    if (is_cut && batches_.runs_from_edges) return run_from_edge(series, line, first, stop);
+    if (is_cut && batches_.runs_from_edges) return run_from_edge(series, first_line, first, stop);
     const bool is_regular = batches_.keeps_width || (lines == 1 && !is_cut);
     const Windows windows{lines, first, stop, is_regular ? rows : stop - first};
     const Spans spans =
@@ -108,11 +122,11 @@ class WindowRunner {
     if (takes_extremes ? has_holes_ && !ignores_holes : has_holes_ || is_cut)
       counts_.count(plan_, series, has_holes_, spans, windows);
     else counts_.take_as_full(plan_);
-    if (counts_.most < plan_.fewest()) return leave_blank(line, windows);
+    if (counts_.most < plan_.fewest()) return leave_blank(first_line, windows);
 
     // What lies between the windows of two lines may be written over, since it is left blank later.
-    const bool is_direct = lines == 1 || windows.apart == plan_.size;
-    const Target cells = cells_of(line).from(first),
+    const bool is_direct = lines == 1 || windows.apart == cells_.line_stride;
+    const Target cells = first_line.from_window(first),
                  target = is_direct ? cells : spare_target(plan_, spare_, spans.size);
     const bool are_few =
         batches_.suits_lanes && is_regular && plan_.are_few(counts_.shorts, spans.size);
@@ -126,16 +140,16 @@ class WindowRunner {
     if (!is_direct) copy_back(plan_, windows, target, cells);
     for (size_t layer = 0; layer < plan_.layers.size(); ++layer) {
       if (counts_.fewest >= plan_.layers[layer].fewest) continue;
-      mark_gaps(plan_, cells_of(line), layer, windows, counts_.each);
+      mark_gaps(plan_, first_line, layer, windows, counts_.each);
       found_gaps = true;
     }
   }
 
-  void run_from_edge(const Series& series, int64_t line, int64_t first, int64_t stop) {
+  void run_from_edge(const Series& series, const Target line, int64_t first, int64_t stop) {
     kernels_used_ |= Kernel::running_extremes;
     for (size_t layer = 0; layer < plan_.layers.size(); ++layer)
       found_gaps |= RunningExtreme(plan_, series, layer, first < batches_.first_inner)
-                        .answer(first, stop, cells_of(line));
+                        .answer(first, stop, line);
   }
 
   // The spans of windows that are cut to the rows [start, end) of each line.
@@ -185,16 +199,26 @@ class WindowRunner {
       }
   }
 
-  void leave_blank(int64_t line, const Windows windows) {
+  void leave_blank(const Target first_line, const Windows windows) {
     for (size_t layer = 0; layer < plan_.layers.size() && windows.each(); ++layer)
-      mark_gaps(plan_, cells_of(line), layer, windows, nullptr);
+      mark_gaps(plan_, first_line, layer, windows, nullptr);
     found_gaps |= windows.each() > 0;
+  }
+
+  // Lines that are interleaved count as one here, with as many times the windows.
+  void leave_interleaved_ends_blank() {
+    const int64_t times = plan_.interleaved, lines = plan_.lines / times;
+    Target cells = arrays_.target;
+    cells.line_stride *= times;
+    leave_blank(cells, {lines, 0, batches_.first * times, 0});
+    leave_blank(cells, {lines, batches_.stop * times, plan_.size * times, 0});
   }
 
   const WindowPlan& plan_;
   const Batches& batches_;
   const WindowArrays& arrays_;
   Stretch stretch_{};
+  Target cells_{};   // of its first line
   Series series_{};  // the stretch's values
   Flags flags_{};    // theirs, for which the padding that keeps windows wide may count as missing
   bool has_holes_ = false;  // whether any of the caller's own is missing
@@ -205,7 +229,7 @@ class WindowRunner {
   LineExtremes line_extremes_;
   Buffer<int64_t> bounds_;
   Buffer<int32_t> short_counts_;
-  Buffer<char> spare_, short_answers_;
+  Buffer<char> spare_, short_answers_, by_line_;
 };
 
 }  // namespace ordstat

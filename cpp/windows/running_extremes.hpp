@@ -17,7 +17,7 @@ class RunningExtreme {
         layer_(layer),
         from_start_(from_start),
         flip_(plan.layers[layer].share ? 0 : -1),
-        takes_ties_(!flip_ == from_start) {}
+        takes_ties_((!flip_ || plan.gives == Gives::ages) == from_start) {}
 
   // Answers the windows [first, stop) of a line. Returns whether any of them is a gap.
   bool answer(int64_t first, int64_t stop, const Target line) {
@@ -30,7 +30,7 @@ class RunningExtreme {
       if (is_settled) std::fill_n(positions_, size, position_);
       series_.typed([&](auto* values) {
         if (!is_settled) find(values, begin, size);
-        write(values, size, line.from(begin));
+        write(values, begin, size, line.from_window(begin));
       });
       if (!is_settled && std::min(counts_[0], counts_[size - 1]) < plan_.layers[layer_].fewest) {
         mark_gaps(plan_, line, layer_, {1, begin, begin + size, 0}, counts_);
@@ -91,14 +91,19 @@ class RunningExtreme {
   }
 
   template <class T>
-  ORDSTAT_LOOP void write(const T* values, int64_t size, const Target cells) const {
+  ORDSTAT_LOOP void write(const T* values, int64_t first, int64_t size, const Target cells) const {
     const auto put = [&]<class A>(A* __restrict out) {
       for (int64_t i = 0; i < size; ++i) out[i] = A(values[positions_[i]]);
     };
     if (plan_.gives == Gives::values) return put(cells.layer<T>(layer_));
-    if (plan_.gives == Gives::interpolated) return put(cells.layer<Interpolated<T>>(layer_));
-    int64_t* __restrict out = cells.layer<int64_t>(layer_);
+    if (plan_.interpolates()) return put(cells.layer<Interpolated<T>>(layer_));
     const int64_t first_row = from_start_ ? 0 : plan_.length - series_.size;
+    if (plan_.gives == Gives::ages)
+      return plan_.with_real([&]<class R>(R) {
+        const int64_t last = plan_.starts[first] + plan_.width - 1 - first_row;
+        for (int64_t i = 0; i < size; ++i) cells.layer<R>(layer_)[i] = R(last + i - positions_[i]);
+      });
+    int64_t* __restrict out = cells.layer<int64_t>(layer_);
     for (int64_t i = 0; i < size; ++i) out[i] = first_row + positions_[i];
   }
 
@@ -107,7 +112,7 @@ class RunningExtreme {
   const int64_t layer_;
   const bool from_start_;
   const Key flip_;         // inverts the keys for a minimum, so that the highest is the best
-  const bool takes_ties_;  // so as to find the first minimum, and the last maximum
+  const bool takes_ties_;  // so as to find the first minimum, or else the last extreme
   Key best_ = lowest_key;
   int64_t seen_ = 0, present_ = 0, position_ = 0;  // rows from the edge, and the best among them
   int64_t positions_[piece];

@@ -64,7 +64,7 @@ class RegularCall:
         compared = width * starts.step if self._statistic.gives == "ranks" else 0
         return RegularWork(len(self._counts) if self._tabled else 0, compared, self._lines)
 
-    def kernel(self, dtype: DType) -> tuple[portable.WindowKernel, int]:
+    def kernel(self, dtype: DType, interleaved: int = 1) -> tuple[portable.WindowKernel, int]:
         """The kernel, and about how many bytes it holds."""
         starts = self._window.starts
         padding = padding_of(self._window, self._length) if self._is_padded else ()
@@ -88,6 +88,7 @@ class RegularCall:
             layers=_layers(self._statistic, self._parameters, self._counts),
             gives=self._statistic.kernel_gives,
             tuning=tuning.current,
+            interleaved=interleaved,
         )
         return kernel, table_bytes + _ENTRY_BYTES * sum(map(len, padding))
 
