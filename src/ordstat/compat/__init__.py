@@ -1,0 +1,35 @@
+"""Functions of Bottleneck, SciPy and NumPy, with their signatures and ordstat's kernels.
+
+>>> import ordstat.compat as bn
+>>> bn.move_median([5, 1, 4, 2], 3)
+array([nan, nan,  4.,  2.])
+"""
+
+from ordstat.compat._bottleneck import (
+    move_argmax,
+    move_argmin,
+    move_max,
+    move_median,
+    move_min,
+    move_quantile,
+    move_rank,
+)
+from ordstat.compat._numpy import nanmedian, nanpercentile, nanquantile
+from ordstat.compat._scipy import medfilt, median_filter, percentile_filter, rank_filter
+
+__all__ = [
+    "medfilt",
+    "median_filter",
+    "move_argmax",
+    "move_argmin",
+    "move_max",
+    "move_median",
+    "move_min",
+    "move_quantile",
+    "move_rank",
+    "nanmedian",
+    "nanpercentile",
+    "nanquantile",
+    "percentile_filter",
+    "rank_filter",
+]

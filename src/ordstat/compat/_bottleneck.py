@@ -1,0 +1,195 @@
+"""Bottleneck's moving order statistics."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any, overload
+
+import numpy as np
+from numpy import asarray, empty
+from numpy.typing import ArrayLike
+
+from ordstat._engines import native
+from ordstat._spans.span_set import FixedWindow
+from ordstat._statistics.quantiles import Method, Quantile
+from ordstat._statistics.statistic import Statistic
+from ordstat._values.arguments import integer
+from ordstat._values.column import Array
+from ordstat._values.reading import read_values
+from ordstat.compat._moving import kept, prepare
+from ordstat.compat._statistics import Age, AveragedMedian, SignedRank
+
+_MIN, _MAX = Quantile(0.0, "linear"), Quantile(1.0, "linear")
+_ARGMIN, _ARGMAX = Age(highest=False), Age(highest=True)
+_MEDIAN, _RANK = AveragedMedian(), SignedRank()
+
+
+def move_median(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
+    """The median of the last `window` values along an axis, as `bottleneck.move_median`.
+
+    NaN is skipped. A window with fewer than `min_count` values, by default all of them, gives
+    NaN. Floats keep their type, and integers give float64. Cost: O(log^2 w) for each value.
+
+    >>> move_median([5, 1, 4, 2], 3, min_count=2)
+    array([nan,  3.,  4.,  2.])
+    """
+    return _move(_MEDIAN, a, window, min_count, axis)
+
+
+def move_min(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
+    """The minimum of each window of `move_median`. Cost: O(1) for each value.
+
+    >>> move_min([5, 1, 4, 2], 2)
+    array([nan,  1.,  1.,  2.])
+    """
+    return _move(_MIN, a, window, min_count, axis)
+
+
+def move_max(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
+    """The maximum of each window of `move_median`. Cost: O(1) for each value.
+
+    >>> move_max([5, 1, 4, 2], 2)
+    array([nan,  5.,  4.,  4.])
+    """
+    return _move(_MAX, a, window, min_count, axis)
+
+
+def move_argmin(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
+    """How many rows ago each window's minimum was, as a float. Of equal ones, the latest counts.
+
+    The windows are those of `move_median`. Cost: O(1) for each value.
+
+    >>> move_argmin([1, 1, 4, 2], 3)
+    array([nan, nan,  1.,  2.])
+    """
+    return _move(_ARGMIN, a, window, min_count, axis)
+
+
+def move_argmax(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
+    """The same as `move_argmin`, for the maximum.
+
+    >>> move_argmax([5, 1, 4, 4], 3)
+    array([nan, nan,  2.,  0.])
+    """
+    return _move(_ARGMAX, a, window, min_count, axis)
+
+
+def move_rank(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
+    """Where each value stands in its window, from -1 for the lowest to 1 for the highest.
+
+    The windows are those of `move_median`. Equal values get their average, a value that is alone
+    gets 0, and NaN gets NaN. Cost: O(log^2 w) for each value.
+
+    >>> move_rank([1, 2, 3, 2, 0], 3)
+    array([ nan,  nan,  1. , -0.5, -1. ])
+    """
+    return _move(_RANK, a, window, min_count, axis)
+
+
+@overload
+def move_quantile(
+    a: ArrayLike,
+    window: int,
+    q: ArrayLike,
+    min_count: int | None = None,
+    axis: int = -1,
+    *,
+    method: Method = "linear",
+) -> Array: ...
+@overload
+def move_quantile(
+    a: ArrayLike,
+    window: int,
+    min_count: int | None = None,
+    axis: int = -1,
+    *,
+    q: ArrayLike,
+    method: Method = "linear",
+) -> Array: ...
+def move_quantile(
+    a: ArrayLike, window: int, *args: Any, q: Any = None, method: str = "linear", **kwargs: Any
+) -> Array:
+    """A quantile of each window of `move_median`, by any method of `numpy.quantile`.
+
+    Call it as `move_quantile(a, window, q, min_count=None, axis=-1)`, or as
+    `move_quantile(a, window, min_count=None, axis=-1, *, q)`. A list of `q` adds a leading axis.
+    Cost: that of `move_median`, for each `q`.
+
+    >>> move_quantile([5, 1, 4, 2], 3, 0.25)
+    array([nan, nan, 2.5, 1.5])
+    """
+    if q is None:
+        if not args:
+            raise TypeError("move_quantile needs q, a number from 0 to 1")
+        q, args = args[0], args[1:]
+    is_plain = type(q) is float and type(method) is str
+    statistic = (_known_quantile if is_plain else _FloatQuantile)(q, method)
+    return _move(statistic, a, window, *args, **kwargs)
+
+
+class _FloatQuantile(Quantile):
+    """Even a method that picks an element gives floats, which can hold a gap."""
+
+    def __init__(self, q: Any, method: str) -> None:
+        super().__init__(q, method)
+        self.interpolates, self.kernel_gives = True, "interpolated"
+
+
+_known_quantile = lru_cache(maxsize=256)(_FloatQuantile)
+
+
+def _move(
+    statistic: Statistic, a: ArrayLike, window: Any, min_count: Any = None, axis: Any = -1
+) -> Array:
+    """A short call is mostly this function, so it does no more than look up a kernel."""
+    a = asarray(a)
+    if not (type(window) is type(axis) is int and (min_count is None or type(min_count) is int)):
+        window, axis = integer(window, "window"), integer(axis, "axis")
+        min_count = None if min_count is None else integer(min_count, "min_count")
+    key = statistic, a.dtype, a.shape, window, min_count, axis, native.kernels
+    moving = kept.get(key)
+    if moving is None:
+        min_count, axis = _checked(a.shape, window, min_count, axis)
+        layers = statistic.parameters
+        if a.dtype.kind not in "biuf" or a.dtype != native.kernel_type(a.dtype) or a.itemsize > 8:
+            return _move_converted(statistic, a, window, min_count, axis)
+        if not a.size * layers.size:
+            return empty(layers.shape + a.shape, statistic.result_type(a.dtype))
+        rows = FixedWindow(
+            range(1 - window, a.shape[axis] + 1 - window), window, "shrink", window - 1
+        )
+        moving = prepare(key, statistic, a, rows, min_count, axis)
+    run, blocks, shape, dtype = moving
+    out = empty(shape, dtype)
+    run(a, None, None, out, None, 0, blocks)
+    return out
+
+
+def _checked(
+    shape: tuple[int, ...], window: int, min_count: int | None, axis: int
+) -> tuple[int, int]:
+    """`min_count`, and the axis from 0."""
+    if min_count is not None and not 0 < min_count <= window:
+        raise ValueError(f"min_count must be from 1 to window={window}, not {min_count}")
+    if not shape:
+        raise ValueError("a moving window needs an array, and not a single value")
+    if not -len(shape) <= axis < len(shape):
+        raise ValueError(f"axis={axis} is out of bounds for an array of shape {shape}")
+    if not 0 < window <= shape[axis]:
+        raise ValueError(f"window must be from 1 to the length, {shape[axis]}, not {window}")
+    return min_count or window, axis % len(shape)
+
+
+def _move_converted(
+    statistic: Statistic, a: Array, window: int, min_count: int, axis: int
+) -> Array:
+    """For objects, float16 and the other byte order."""
+    column = read_values(a, "a")
+    values = column.values
+    if values.dtype.kind in "mM" or column.measure is not None:
+        raise TypeError(f"a must be numbers, not {a.dtype}; ordstat.rolling takes times")
+    values = values.astype(native.kernel_type(values.dtype))
+    if column.mask is not None:
+        values = np.where(column.mask, np.nan, values)
+    out = _move(statistic, values, window, min_count, axis)
+    return out.astype(a.dtype) if a.dtype.kind == "f" else out

@@ -1,0 +1,224 @@
+"""NumPy's quantiles that skip NaN."""
+
+from __future__ import annotations
+
+import warnings
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.typing import ArrayLike
+
+from ordstat._engines.weighted import MOST_REPEATS
+from ordstat._statistics.quantiles import METHODS, PICKING, Method, Quantile
+from ordstat._statistics.statistic import Result, Statistic
+from ordstat._values.arguments import choice
+from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
+from ordstat._values.reading import read_values
+from ordstat._values.weights import weighted
+from ordstat.compat._statistics import AveragedMedian, NarrowQuantile, WeightedQuantile
+from ordstat.compat._whole import along_last, answer_each
+
+_MEDIAN = AveragedMedian()
+_NO_VALUE: Any = getattr(np, "_NoValue", False)
+_MOST_KEPT_SHARES = 128
+
+
+def nanmedian(
+    a: ArrayLike,
+    axis: Any = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = _NO_VALUE,
+) -> Any:
+    """As `numpy.nanmedian`: the median along some axes, without NaN, NaT and masked values.
+
+    A series that has no other values gives NaN and a `RuntimeWarning`. The input is never changed.
+    Cost: O(1) for each value.
+
+    >>> nanmedian([[5, 1, 4], [2, np.nan, 8]], axis=1)
+    array([4., 5.])
+    """
+    column = _read(a)
+    return _reduce(_MEDIAN, column, _read_axes(axis, column), out, keepdims)
+
+
+def nanquantile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: Any = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    method: Method = "linear",
+    keepdims: bool = _NO_VALUE,
+    *,
+    weights: ArrayLike | None = None,
+) -> Any:
+    """As `numpy.nanquantile`. What `nanmedian` says of gaps and cost holds here too.
+
+    >>> nanquantile([5, 1, np.nan, 4], [0.25, 0.5])
+    array([2.5, 4. ])
+    """
+    return _reduce(*_asked(a, np.asarray(q), q, "Quantiles", axis, method, weights), out, keepdims)
+
+
+def nanpercentile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: Any = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    method: Method = "linear",
+    keepdims: bool = _NO_VALUE,
+    *,
+    weights: ArrayLike | None = None,
+) -> Any:
+    """As `numpy.nanpercentile`: the `nanquantile` of `q / 100`.
+
+    >>> nanpercentile([5, 1, np.nan, 4], 25)
+    np.float64(2.5)
+    """
+    shares = np.asarray(np.true_divide(q, 100))
+    return _reduce(*_asked(a, shares, q, "Percentiles", axis, method, weights), out, keepdims)
+
+
+def _read(a: Any) -> Column:
+    """What NumPy would hand to the object's own library is read by ordstat's rules."""
+    column = read_values(a if hasattr(type(a), "__array_function__") else np.asarray(a), "a")
+    if column.measure is not None and column.unit is None:
+        raise TypeError("a has times with a zone or a calendar, which need ordstat.along")
+    return column
+
+
+def _read_axes(axis: Any, column: Column) -> tuple[int, ...] | None:
+    return None if axis is None else normalize_axis_tuple(axis, column.values.ndim)
+
+
+def _asked(
+    a: Any, shares: Array, q: Any, name: str, axis: Any, method: str, weights: Any
+) -> tuple[Statistic, Column, tuple[int, ...] | None]:
+    column = _read(a)
+    axes, is_weak = _read_axes(axis, column), type(q) in (int, float)
+    if shares.dtype.kind not in "biufO":
+        raise TypeError(f"q must be real numbers, not {shares.dtype}")
+    if not all(0 <= share <= 1 for share in shares.ravel().tolist()):
+        raise ValueError(f"{name} must be in the range [0, {1 if name == 'Quantiles' else 100}]")
+    if shares.ndim > 2:
+        raise ValueError(f"q must be a scalar or 1d, not of shape {shares.shape}")
+    if weights is not None:
+        if method != "inverted_cdf":
+            raise ValueError(f"Only method 'inverted_cdf' supports weights. Got: {method}.")
+        column = _weighted(column, np.asarray(weights), axes)
+        return _weighted_quantile(shares, column), column, axes
+    return _plain_quantile(shares, method, column.values, axes, is_weak), column, axes
+
+
+def _type_of(shares: Array) -> DType:
+    return in_native_order(shares.dtype) if shares.dtype.char in "ef" else FLOAT64
+
+
+def _weighted_quantile(shares: Array, column: Column) -> Quantile:
+    q, weights = shares.astype(FLOAT64), column.weights
+    assert weights is not None
+    if weights.dtype.kind == "f" or int(weights.max(initial=0)) * weights.size > MOST_REPEATS:
+        return Quantile(q, "inverted_cdf")
+    return WeightedQuantile(q, _type_of(shares))
+
+
+def _plain_quantile(
+    shares: Array, method: str, values: Array, axes: tuple[int, ...] | None, is_weak: bool
+) -> Quantile:
+    if choice(method, "method", METHODS) == "linear" and shares.dtype.kind in "biu":
+        method = "lower"  # NumPy picks an element for a q of 0 or 1, and so keeps the type
+    place_type = q_type = _type_of(shares)
+    if q_type != FLOAT64:
+        length = values.size if axes is None else np.prod([values.shape[i] for i in axes])
+        place_type = q_type if length <= 2 ** np.finfo(q_type).nmant else FLOAT64
+    make = _known_quantile if shares.size <= _MOST_KEPT_SHARES else _quantile
+    numbers = tuple(map(float, shares.flat))
+    return make(numbers, shares.shape, method, values.dtype, q_type, place_type, is_weak)
+
+
+def _quantile(
+    numbers: tuple[float, ...],
+    shape: tuple[int, ...],
+    method: str,
+    dtype: DType,
+    q_type: DType,
+    place_type: DType,
+    is_weak: bool,
+) -> Quantile:
+    """A `q` that is weak, as Python's numbers are, has no say in the type of the answers."""
+    q, dtype = np.reshape(numbers, shape), in_native_order(dtype)
+    is_narrow = dtype.kind == "f" and dtype.itemsize < 8 and method not in PICKING
+    if q_type == FLOAT64 and not is_narrow:
+        return Quantile(q, method)
+    result = dtype if is_weak or dtype.kind in "mM" else np.result_type(dtype, q_type)
+    return NarrowQuantile(q, method, place_type, dtype, result)
+
+
+_known_quantile = lru_cache(maxsize=256)(_quantile)
+
+
+def _weighted(column: Column, weights: Array, axes: tuple[int, ...] | None) -> Column:
+    shape = column.values.shape
+    if weights.shape != shape:
+        if axes is None:
+            raise TypeError("Axis must be specified when shapes of a and weights differ.")
+        if weights.shape != tuple(shape[axis] for axis in axes):
+            raise ValueError(
+                "Shape of weights must be consistent with shape of a along specified axis."
+            )
+    if np.any(weights < 0):
+        raise ValueError("Weights must be non-negative.")
+    if weights.dtype.kind == "f" and not np.isfinite(weights).all():
+        if weights.shape == shape:
+            weights = np.where(column.missing(), 0, weights)
+        if not np.isfinite(weights).all():
+            raise _unusable_weights()
+    return weighted(column, weights, axes or ())
+
+
+def _unusable_weights() -> ValueError:
+    return ValueError("Weights included NaN, inf or were all zero.")
+
+
+def _reduce(
+    statistic: Statistic,
+    column: Column,
+    axes: tuple[int, ...] | None,
+    out: Array | None,
+    keepdims: Any,
+) -> Any:
+    lines = along_last(column, axes)
+    if lines.values.size:
+        result = answer_each(statistic, lines)
+        for _ in range(_count_empty(result, lines)):
+            warnings.warn("All-NaN slice encountered", RuntimeWarning, stacklevel=3)
+    else:
+        means = np.asarray(np.nanmean(lines.values, -1))  # gaps, with NumPy's type and warning
+        result = Result(np.broadcast_to(means, statistic.parameters.shape + means.shape).copy())
+    if keepdims is not _NO_VALUE and keepdims:
+        shape = [1 if axes is None or i in axes else n for i, n in enumerate(column.values.shape)]
+        result = result.map(lambda array: array.reshape(*statistic.parameters.shape, *shape))
+    answers = result.plain()
+    if column.weights is not None and result.gaps is None:
+        answers = result.values  # with weights, NumPy gives even one answer as an array
+    if column.unit is not None:
+        answers = column.unit.attach(answers)
+    if out is None:
+        return answers
+    out[...] = answers
+    return out
+
+
+def _count_empty(result: Result, lines: Column) -> int:
+    """How many series have no values. Only gaps among the answers are a reason to look."""
+    gaps = Column(result.values, result.gaps).missing()
+    if not np.count_nonzero(gaps):
+        return 0
+    are_empty = lines.missing().all(axis=-1)
+    if lines.weights is not None and (gaps & ~are_empty).any():
+        raise _unusable_weights()
+    return int(np.count_nonzero(are_empty))

@@ -1,0 +1,20 @@
+import subprocess
+import sys
+
+from ordstat import compat
+
+
+def test_only_the_drop_ins_are_public():
+    assert sorted(name for name in vars(compat) if not name.startswith("_")) == compat.__all__
+
+
+def test_it_loads_on_request_and_brings_no_original_with_it():
+    script = """
+import sys, ordstat
+assert "ordstat.compat" not in sys.modules
+from ordstat import compat
+compat.move_min([1, 2], 2), compat.medfilt([1, 2, 3]), compat.nanmedian([1])
+assert not {"bottleneck", "scipy"} & set(sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
