@@ -1,4 +1,17 @@
-"""Exact order statistics over sliding windows, groups, time bins, ranges and edited sequences."""
+"""Exact order statistics over sliding windows, groups, time bins, ranges and edited sequences.
+
+>>> import ordstat
+>>> latency = [5.0, 1.0, 4.0, 2.0, 8.0, 7.0]
+>>> ordstat.rolling(latency, 3).median()
+array([nan, nan,  4.,  2.,  4.,  7.])
+>>> ordstat.grouped(latency, ["a", "b", "a", "b", "a", "b"]).agg(["count", "p50"])
+{'count': array([3, 3]), 'p50': array([5., 2.])}
+
+First say which stretches you mean: `rolling`, `expanding`, `grouped`, `resample`, `along`,
+`ranges`, or a slice of an `Index`. Then call one of the statistics of `Spans`. pandas, Polars,
+Arrow, xarray and Dask objects go in and come out as they are. `ordstat.compat` has drop-ins for
+functions of Bottleneck, SciPy and NumPy.
+"""
 
 from ordstat._buckets import Buckets, along, grouped, resample
 from ordstat._hampel import Filtered, hampel

@@ -5,20 +5,23 @@ from __future__ import annotations
 from functools import partial
 from typing import Any, TypeAlias, get_args
 
-from ordstat._containers.container import unwrap
+from ordstat._containers.container import Container
+from ordstat._deferred.call import maker
+from ordstat._deferred.query import query_on
 from ordstat._methods import QuerySpans, RowSpans
-from ordstat._query import Query, RowQuery
+from ordstat._query import Answerer, BucketQuery, Query, container_for
 from ordstat._signatures import Layers, Positions, Values, gives_buckets
 from ordstat._spans.binning import read_binning
 from ordstat._spans.bins import BinOptions, Empty, Side, bins_of
-from ordstat._spans.buckets import BucketSet, groups_of, whole_series
+from ordstat._spans.buckets import WHOLE_SERIES, BucketSet, groups_of, whole_series
 from ordstat._spans.options import Length, is_duration, read_coordinates, read_row_window
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.arguments import check_threads, choice, flag, integer
+from ordstat._values.arguments import LAST, check_threads, choice, either, flag, integer
 from ordstat._values.column import Array, Integers
 from ordstat._values.errors import about
-from ordstat._values.keys import Key
-from ordstat._values.missing import NanPolicy, read_policy
+from ordstat._values.keys import Key, names_of
+from ordstat._values.missing import MissingPolicy, NanPolicy, read_policy
+from ordstat._values.reading import refuse_lazy
 
 Axis: TypeAlias = int | str
 
@@ -29,14 +32,8 @@ class Buckets(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions,
     The rows are put in order once. Nothing else is computed until a statistic is called.
     """
 
-    __slots__ = ("_buckets", "_own")
-
-    def __init__(self, query: Query, buckets: BucketSet, *, per_row: bool = False) -> None:
-        self._own, self._buckets = query, buckets
-        self._query = RowQuery(query, buckets) if per_row else query
-
-    def __repr__(self) -> str:
-        return f"<{self._buckets.spans.size} ordstat buckets: call a statistic, such as .median()>"
+    __slots__ = ()
+    _query: Any
 
     @property
     def labels(self) -> Any:
@@ -45,21 +42,25 @@ class Buckets(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions,
         >>> grouped([5, 1, 4], ["b", "a", "b"]).labels
         array(['a', 'b'], dtype='<U1')
         """
-        arrays = tuple(key.column().values.copy() for key in self._query.labels.keys or ())
+        columns = [key.column() for key in self._query.labels.keys or ()]
+        arrays = tuple(
+            x.unit.attach(x.values.copy()) if x.unit else x.values.copy() for x in columns
+        )
         return arrays[0] if len(arrays) == 1 else arrays
 
     def _require_own_row(self, statistic: Statistic) -> None:
         raise ValueError(f"agg has one answer for each bucket; call {statistic.title}() itself")
 
     def _answer_own_row(self, statistic: Statistic) -> Any:
-        if self._buckets.has_window:
+        if self._settings.get("window") is not None:
             raise ValueError(
                 f"{statistic.title} needs one span for each row, and a window makes them overlap"
             )
-        return self._own._replace(spans=self._buckets.for_each_row).answer(statistic)
+        return self._query.answer_own_row(statistic)
 
 
 @gives_buckets
+@maker
 def grouped(
     values: Any,
     groups: Any,
@@ -69,7 +70,7 @@ def grouped(
     per_row: bool = False,
     weights: Any = None,
     min_count: int = 1,
-    axis: Axis = -1,
+    axis: Axis = LAST,
     dim: Axis | None = None,
     nan_policy: NanPolicy = "omit",
     threads: int | None = None,
@@ -98,15 +99,17 @@ def grouped(
         raise about(ValueError("center=True needs a window"), "center", "window")
     reach = None if window is None else read_row_window(window, center)
     policy, threads = read_policy(min_count, nan_policy), check_threads(threads)
-    container = unwrap(values, {"groups": groups, "weights": weights})
-    number = container.axis_of_keys(_either(axis, dim), {"groups": groups})
-    columns = container.weighted_columns(weights, (number,))
-    buckets = groups_of(container.length(number), container.read_groups(groups, number), reach)
-    query = Query(container, columns, buckets.spans, policy, number, threads)
-    return Buckets(query, buckets, per_row=flag(per_row, "per_row"))
+    container = container_for(values, {"groups": groups, "weights": weights}, nan_policy)
+    number = container.axis_of_keys(either(axis, dim), {"by": None, "groups": groups})
+    keys = container.read_groups(groups, number)
+    buckets = groups_of(container.length(number), keys, reach)
+    make = partial(_query, buckets, weights, policy, number, threads, flag(per_row, "per_row"))
+    settings = {"window": window} | _settings(container, number, keys, policy)
+    return Buckets(query_on(container, buckets.spans.labels, make), settings)
 
 
 @gives_buckets
+@maker
 def resample(
     values: Any,
     every: Length,
@@ -120,7 +123,7 @@ def resample(
     empty: Empty = "drop",
     weights: Any = None,
     min_count: int = 1,
-    axis: Axis = -1,
+    axis: Axis = LAST,
     dim: Axis | None = None,
     nan_policy: NanPolicy = "omit",
     threads: int | None = None,
@@ -155,27 +158,32 @@ def resample(
         choice(empty, "empty", get_args(Empty)),
     )
     policy, threads = read_policy(min_count, nan_policy), check_threads(threads)
-    container = unwrap(values, {"by": by, "groups": groups, "weights": weights})
+    container = container_for(values, {"by": by, "groups": groups, "weights": weights}, nan_policy)
     number = container.axis_of_keys(
-        _either(axis, dim), {"by": by, "groups": groups}, times=not counts_rows
+        either(axis, dim), {"by": by, "groups": groups}, times=not counts_rows
     )
-    columns = container.weighted_columns(weights, (number,))
     if counts_rows:
         for name, rows in (("every", every), ("window", window), ("origin", origin)):
             if rows is not None:
                 integer(rows, name)
     else:
-        coordinates = read_coordinates(container.read_by(by, every, "every", number), every)
+        coordinates = container.read_by(by, every, "every", number)
+        refuse_lazy(coordinates.values, "by")
+        coordinates = read_coordinates(coordinates, (every, every if window is None else window))
         by = Key(container.name_of_by(by, number), coordinates)
     keys = [] if groups is None else container.read_groups(groups, number)
     binning = partial(read_binning, every=every, window=window, origin=origin)
     buckets = bins_of(container.length(number), by, keys, binning, options)
-    return Buckets(Query(container, columns, buckets.spans, policy, number, threads), buckets)
+    make = partial(_query, buckets, weights, policy, number, threads, False)
+    settings = {"every": every, "window": window, "by": by and names_of([by])}
+    settings |= _settings(container, number, keys, policy)
+    return Buckets(query_on(container, buckets.spans.labels, make), settings)
 
 
+@maker
 def along(
     values: Any,
-    axis: Axis | tuple[Axis, ...] | None = -1,
+    axis: Axis | tuple[Axis, ...] | None = LAST,
     *,
     weights: Any = None,
     min_count: int = 1,
@@ -193,13 +201,46 @@ def along(
     array([4., 5.])
     """
     policy, threads = read_policy(min_count, nan_policy), check_threads(threads)
-    container = unwrap(values, {"weights": weights})
-    container, columns, number = container.as_series_along(_either(axis, dim), weights)
+    container, axis = container_for(values, {"weights": weights}, nan_policy), either(axis, dim)
+    make = partial(_query_along, weights, policy, axis, threads)
+    settings = {"axis": axis, "min_count": policy.min_count}
+    return Buckets(query_on(container, WHOLE_SERIES, make), settings)
+
+
+def _settings(
+    container: Container, axis: int, keys: list[Key], policy: MissingPolicy
+) -> dict[str, Any]:
+    name = container.name_of_axis(axis)
+    return {"axis": name, "groups": names_of(keys), "min_count": policy.min_count}
+
+
+def _query(
+    buckets: BucketSet,
+    weights: Any,
+    policy: MissingPolicy,
+    axis: int,
+    threads: int | None,
+    per_row: bool,
+    container: Container,
+) -> Answerer:
+    columns = container.weighted_columns(weights, (axis,))
+    return _answerer(
+        Query(container, columns, buckets.spans, policy, axis, threads), buckets, per_row
+    )
+
+
+def _query_along(
+    weights: Any, policy: MissingPolicy, axis: Any, threads: int | None, container: Container
+) -> Answerer:
+    container, columns, number = container.as_series_along(axis, weights)
     buckets = whole_series(columns[0].values.shape[number])
-    return Buckets(Query(container, columns, buckets.spans, policy, number, threads), buckets)
+    return _answerer(Query(container, columns, buckets.spans, policy, number, threads), buckets)
 
 
-def _either(axis: Any, dim: Any) -> Any:
-    if dim is not None and axis != -1:
-        raise ValueError(f"axis={axis!r} and dim={dim!r} are the same option, so give only one")
-    return axis if dim is None else dim
+def _answerer(query: Query, buckets: BucketSet, per_row: bool = False) -> Answerer:
+    if not query.container.is_lazy:
+        return BucketQuery(query, buckets, per_row)
+    from ordstat._dask.lazy_buckets import LazyBucketQuery
+
+    container, (column,), _, policy, axis, threads, *_ = query
+    return LazyBucketQuery(container, column, buckets, policy, axis, threads, per_row=per_row)

@@ -8,8 +8,10 @@ from ordstat._rolling import filter_windows, rolling
 from ordstat._signatures import Values, gives_filtered
 from ordstat._spans.options import Length
 from ordstat._statistics.outliers import Hampel
+from ordstat._values.arguments import LAST
 from ordstat._values.column import Array
 from ordstat._values.errors import about
+from ordstat._values.words import naming_our_words
 
 
 class Filtered(NamedTuple, Generic[Values]):
@@ -26,6 +28,7 @@ class Filtered(NamedTuple, Generic[Values]):
 
 
 @gives_filtered
+@naming_our_words
 def hampel(
     values: Any,
     window: Length,
@@ -35,7 +38,8 @@ def hampel(
     center: bool = True,
     min_mad: Length = 0,
     groups: Any = None,
-    axis: int | str = -1,
+    axis: int | str = LAST,
+    dim: str | None = None,
     threads: int | None = None,
 ) -> Filtered[Array]:
     """Find and replace the values that lie over `n_sigmas * 1.4826 * mad` from the median.
@@ -53,6 +57,14 @@ def hampel(
         message = f"window={window!r} must be one length, which `center` places"
         raise about(TypeError(message), "window")
     windows = rolling(
-        values, window, by=by, center=center, min_count=1, groups=groups, axis=axis, threads=threads
+        values,
+        window,
+        by=by,
+        center=center,
+        min_count=1,
+        groups=groups,
+        axis=axis,
+        dim=dim,
+        threads=threads,
     )
     return Filtered(*filter_windows(windows, test))

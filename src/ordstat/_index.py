@@ -24,6 +24,7 @@ from ordstat._values import stored
 from ordstat._values.arguments import check_threads, require_one_a_row
 from ordstat._values.column import Column
 from ordstat._values.missing import MissingPolicy, NanPolicy, read_policy
+from ordstat._values.words import naming_our_words
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import Wavelet
@@ -52,6 +53,7 @@ class Index(Indexed[Source_co]):
 
     __module__ = "ordstat"  # the path that pickles name
 
+    @naming_our_words
     def __init__(
         self,
         values: Source_co,
@@ -94,6 +96,7 @@ class Index(Indexed[Source_co]):
     def __len__(self) -> int:
         return self._length
 
+    @naming_our_words
     def between(
         self,
         start: Any,
@@ -126,7 +129,8 @@ class Index(Indexed[Source_co]):
         starts, stops = self._timeline.between(start, stop, label)
         policy = read_policy(min_count, nan_policy)
         spans = read_intervals(starts, stops, self._length, self._timeline.order.positions)
-        return Ranges(IndexQuery(self, self._container.for_ranges(start, stop), spans, policy))
+        container = self._container.for_ranges(start, stop)
+        return Ranges(IndexQuery(self, container, spans, policy), policy)
 
     def _evaluate(self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy) -> Result:
         source = spans.source if isinstance(spans, Intervals) else slice(0, self._length)

@@ -17,6 +17,7 @@ from ordstat._spans.span_set import Labels, SpanSet
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.column import Array, Column, DType, in_native_order
 from ordstat._values.missing import MissingPolicy, NanPolicy, read_policy
+from ordstat._values.words import naming_our_words
 
 if TYPE_CHECKING:
     from ordstat._statistics.aggregate import Aggregate
@@ -28,7 +29,7 @@ _ANY_COUNT = MissingPolicy()
 class Indexed(BuiltFrom[Source_co]):
     def _describe(self, column: Column, container: Container) -> None:
         native.require_length(len(column.values), type(self).__name__)
-        self._dtype, self._zone = in_native_order(column.values.dtype), column.zone
+        self._dtype, self._measure = in_native_order(column.values.dtype), column.measure
         self._container = container
         self._is_plain = (
             native.kernel_type(self._dtype) == self._dtype and container.gives_plain_scalars
@@ -73,6 +74,7 @@ class Indexed(BuiltFrom[Source_co]):
         return Slice(self, start, stop if stop > start else start)
 
     @gives_own_ranges
+    @naming_our_words
     def ranges(
         self, starts: Any, stops: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
     ) -> Ranges[Any, Any, Any]:
@@ -86,7 +88,8 @@ class Indexed(BuiltFrom[Source_co]):
         """
         policy = read_policy(min_count, nan_policy)
         spans = read_intervals(starts, stops, len(self))
-        return Ranges(IndexQuery(self, self._container.for_ranges(starts, stops), spans, policy))
+        container = self._container.for_ranges(starts, stops)
+        return Ranges(IndexQuery(self, container, spans, policy), policy)
 
 
 class IndexQuery(NamedTuple):

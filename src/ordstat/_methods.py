@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import warnings
+import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, cast, overload
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, cast, overlo
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ordstat._deferred.query import pick_from
 from ordstat._query import Answerer
 from ordstat._signatures import Layers, Positions, Values
 from ordstat._statistics.counting import Count, CountBelow, Rank, RankMethod
@@ -20,7 +21,8 @@ from ordstat._statistics.spread import InterquartileRange, MedianAbsoluteDeviati
 from ordstat._statistics.statistic import Statistic
 from ordstat._statistics.sums import ExtremeSum, Mean, TrimmedMean
 from ordstat._values.column import Array
-from ordstat._values.errors import AmbiguityWarning
+from ordstat._values.errors import warn_of
+from ordstat._values.words import naming_our_words
 
 if TYPE_CHECKING:
     from ordstat._statistics.aggregate import Aggregate
@@ -72,11 +74,10 @@ class Spans(Generic[Values, Positions, Layers]):
             )
         statistic = Quantile(q, method, position=position)
         if statistic.parameters.ndim > 1:
-            message = (
+            warn_of(
                 f"q has the shape {statistic.parameters.shape}, so every span gets an answer "
                 "for each of them; to give each span its own q, pass per_span=True"
             )
-            warnings.warn(message, AmbiguityWarning, stacklevel=3)
         return self._answer(statistic)
 
     def count(self) -> Positions:
@@ -164,6 +165,7 @@ class Spans(Generic[Values, Positions, Layers]):
     def quantile(
         self, q: ArrayLike, method: Method = ..., *, per_span: bool
     ) -> Values | Layers: ...
+    @naming_our_words
     def quantile(self, q: Any, method: Method = "linear", per_span: bool = False) -> Any:
         """The q-th quantile, for q from 0 to 1, by any of the methods of `numpy.quantile`.
 
@@ -189,6 +191,7 @@ class Spans(Generic[Values, Positions, Layers]):
     def argquantile(
         self, q: ArrayLike, method: PickingMethod = ..., *, per_span: bool
     ) -> Positions | Layers: ...
+    @naming_our_words
     def argquantile(self, q: Any, method: PickingMethod = "lower", per_span: bool = False) -> Any:
         """The position of the q-th quantile, by a method that picks one element.
 
@@ -283,6 +286,7 @@ class Spans(Generic[Values, Positions, Layers]):
         """
         return cast("Values", self._answer(TrimmedMean(lower, upper)))
 
+    @naming_our_words
     def agg(self, names: str | Iterable[str], method: Method = "linear") -> Any:
         """Several statistics by the command's names, such as "count", "p99", "mad" or "at:max".
 
@@ -304,8 +308,28 @@ class Spans(Generic[Values, Positions, Layers]):
 class QuerySpans(Spans[Values, Positions, Layers]):
     """Spans that leave the work to a query."""
 
-    __slots__ = ("_query",)
-    _query: Answerer
+    __slots__ = ("_query", "_settings")
+
+    def __init__(self, query: Answerer, settings: dict[str, Any]) -> None:
+        self._query = query
+        self._settings = settings
+        """The arguments that say what the spans are, for `repr`."""
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={value!r}" for name, value in self._settings.items())
+        return f"<ordstat.{type(self).__name__} {settings}: call a statistic, such as .median()>"
+
+    def __getitem__(self, names: Any) -> Any:
+        """The same spans on one column of a frame or a Dataset, or on a list of its columns.
+
+        >>> import pandas as pd
+        >>> trades = pd.DataFrame({"px": [5, 1, 4], "note": ["a", "b", "c"]})
+        >>> rolling(trades, 2)["px"].median().tolist()
+        [nan, 3.0, 2.5]
+        """
+        picked = copy.copy(self)
+        picked._query = pick_from(self._query, names)  # noqa: SLF001
+        return picked
 
     def _answer(self, statistic: Statistic) -> Any:
         return self._query.answer(statistic)

@@ -52,7 +52,7 @@ class MutableIndex(Indexed[Source_co]):
         column = container.series("MutableIndex")
         if dtype is not None:
             native.require_length(len(column.values), type(self).__name__)  # before it is copied
-            column = fit(column, read_dtype(dtype), column.zone, "value")
+            column = fit(column, read_dtype(dtype), column.measure, "value")
         self._build(column, container.for_ranges())
 
     def _build(self, column: Column, container: Container) -> None:
@@ -74,7 +74,7 @@ class MutableIndex(Indexed[Source_co]):
                 self._store.write_one(position_in(positions, self._store.length), values, LIVE)
             return
         at = positions_in(positions, len(self))
-        column = fit(values, self._dtype, self._zone, "value")
+        column = fit(values, self._dtype, self._measure, "value")
         try:
             new = [np.broadcast_to(x, at.shape).ravel() for x in (column.values, column.missing())]
         except ValueError:
@@ -94,7 +94,7 @@ class MutableIndex(Indexed[Source_co]):
         """
         state = LIVE
         if not self._fits(value):
-            column = fit(value, self._dtype, self._zone, "value")
+            column = fit(value, self._dtype, self._measure, "value")
             if column.values.ndim:
                 raise TypeError(f"append takes one value, not the shape {column.values.shape}")
             value, state = column.values, BLANK if column.missing() else LIVE
@@ -144,7 +144,7 @@ class MutableIndex(Indexed[Source_co]):
                 one = position_in(positions, store.length)
                 return not store.states.item(one) and bool(store.values.item(one) == values)
         at = positions_in(positions, len(self))
-        column = read_like(values, self._dtype, self._zone, "value")
+        column = read_like(values, self._dtype, self._measure, "value")
         wanted, changed = convert(column, self._dtype)
         shared_shape(positions=at, values=wanted)
         with self._lock:
@@ -158,7 +158,7 @@ class MutableIndex(Indexed[Source_co]):
 
     def _evaluate(self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy) -> Result:
         with self._lock:
-            index = RangeIndex(self._store.grid(), self._store.column(), self._dtype, self._zone)
+            index = RangeIndex(self._store.grid(), self._store.column(), self._dtype, self._measure)
             return evaluate(statistic, index, spans, policy, threads=1)
 
     def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
@@ -176,7 +176,7 @@ class MutableIndex(Indexed[Source_co]):
         with self._lock:
             values, states = self._store.values[: len(self)], self._store.states[: len(self)]
             return stored.stamped(
-                values=stored.store(Column(values, states & BLANK, self._zone), self._dtype),
+                values=stored.store(Column(values, states & BLANK, self._measure), self._dtype),
                 withdrawn=states & WITHDRAWN != 0,
                 container=self._container.describe(),
             )

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import math
+from functools import partial
 from typing import Any
 
-from ordstat._containers.container import unwrap
+from ordstat._containers.container import Container
+from ordstat._deferred.call import maker
+from ordstat._deferred.query import query_on
 from ordstat._methods import QuerySpans
-from ordstat._query import Answerer, Query
+from ordstat._query import Answerer, Query, container_for
 from ordstat._signatures import Layers, Positions, Values, gives_ranges
-from ordstat._spans.intervals import read_intervals
-from ordstat._values.arguments import check_threads
+from ordstat._spans.intervals import Intervals, read_intervals
+from ordstat._values.arguments import LAST, check_threads, either
 from ordstat._values.column import Array, Integers
-from ordstat._values.missing import NanPolicy, read_policy
-from ordstat._values.reading import is_lazy
+from ordstat._values.missing import MissingPolicy, NanPolicy, read_policy
 
 
 class Ranges(QuerySpans[Values, Positions, Layers]):
@@ -24,15 +25,13 @@ class Ranges(QuerySpans[Values, Positions, Layers]):
 
     __slots__ = ()
 
-    def __init__(self, query: Answerer) -> None:
-        self._query = query
-
-    def __repr__(self) -> str:
-        count = math.prod(self._query.labels.shape)
-        return f"<{count} ordstat ranges: call a statistic, such as .median()>"
+    def __init__(self, query: Answerer, policy: MissingPolicy, axis: Any = 0) -> None:
+        shape = query.labels.shape
+        super().__init__(query, {"shape": shape, "axis": axis, "min_count": policy.min_count})
 
 
 @gives_ranges
+@maker
 def ranges(
     values: Any,
     starts: Any,
@@ -40,7 +39,8 @@ def ranges(
     *,
     weights: Any = None,
     min_count: int = 1,
-    axis: int | str = -1,
+    axis: int | str = LAST,
+    dim: str | None = None,
     nan_policy: NanPolicy = "omit",
     threads: int | None = None,
 ) -> Ranges[Array, Integers, Array]:
@@ -56,22 +56,25 @@ def ranges(
     >>> ranges([9, 2, 7, 4, 5], [0, 3, 1], [5, 4, 3]).median()
     array([5. , 4. , 4.5])
     """
-    lazy = None
-    if is_lazy(values):
-        from ordstat._dask.container import LazyContainer
-
-        lazy = LazyContainer(values, nan_policy)
-        lazy.series("ranges on Dask")
-    container = lazy or unwrap(values, {"weights": weights})
-    number = container.axis_number(axis)
-    columns = container.weighted_columns(weights, (number,))
-    policy = read_policy(min_count, nan_policy)
+    container = container_for(values, {"weights": weights}, nan_policy)
+    number, policy = container.axis_number(either(axis, dim)), read_policy(min_count, nan_policy)
     spans = read_intervals(starts, stops, container.length(number))
-    threads = check_threads(threads)
-    if lazy:
+    make = partial(_query, spans, (starts, stops), weights, policy, number, check_threads(threads))
+    return Ranges(query_on(container, spans.labels, make), policy, container.name_of_axis(number))
+
+
+def _query(
+    spans: Intervals,
+    bounds: tuple[Any, Any],
+    weights: Any,
+    policy: MissingPolicy,
+    axis: int,
+    threads: int | None,
+    container: Container,
+) -> Answerer:
+    if container.is_lazy:
         from ordstat._dask.lazy_ranges import LazyRangeQuery
 
-        return Ranges(LazyRangeQuery(lazy, (starts, stops), spans, policy))
-    return Ranges(
-        Query(container.for_ranges(starts, stops), columns, spans, policy, number, threads)
-    )
+        return LazyRangeQuery(container.for_ranges(*bounds), spans, weights, policy)
+    columns = container.weighted_columns(weights, (axis,))
+    return Query(container.for_ranges(*bounds), columns, spans, policy, axis, threads)

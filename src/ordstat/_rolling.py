@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, cast
+from functools import partial
+from typing import Any, cast
 
-from ordstat._containers.container import unwrap
+from ordstat._containers.container import Container
+from ordstat._deferred.call import maker
+from ordstat._deferred.query import query_on
 from ordstat._evaluate.gaps import check_fill
 from ordstat._methods import QuerySpans, RowSpans
-from ordstat._query import Query
+from ordstat._query import Answerer, Query, container_for
 from ordstat._signatures import Layers, Positions, Values, gives_windows
 from ordstat._spans.edges import Edges, read_pads
 from ordstat._spans.groups import group_numbers
@@ -20,15 +23,13 @@ from ordstat._spans.options import (
     read_coordinates,
     read_options,
 )
-from ordstat._spans.span_set import Rows
+from ordstat._spans.span_set import Rows, SpanSet
 from ordstat._statistics.outliers import Hampel
-from ordstat._values.arguments import FAR, check_threads
+from ordstat._values.arguments import FAR, LAST, check_threads, either
 from ordstat._values.column import Array, Integers
+from ordstat._values.keys import Key, names_of
 from ordstat._values.missing import NanPolicy, refuse_missing
-from ordstat._values.reading import is_lazy
-
-if TYPE_CHECKING:
-    from ordstat._dask.lazy_windows import LazyWindowQuery
+from ordstat._values.words import naming_our_words
 
 _EVERYTHING_SO_FAR = (FAR, 0)
 
@@ -40,17 +41,10 @@ class Windows(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions,
     """
 
     __slots__ = ("_options",)
-    _query: Query | LazyWindowQuery
+    _query: Any
 
-    def __init__(self, query: Query | LazyWindowQuery, options: WindowOptions) -> None:
-        self._query = query
-        self._options = options
-
-    def __repr__(self) -> str:
-        kind = "ordstat" if isinstance(self._query, Query) else "lazy ordstat"
-        return (
-            f"<{self._query.labels.shape[0]} {kind} windows: call a statistic, such as .median()>"
-        )
+    def __init__(self, query: Answerer, settings: dict[str, Any], options: WindowOptions) -> None:
+        self._query, self._settings, self._options = query, settings, options
 
     def _holds_own_row(self) -> bool:
         return self._options.window.holds_own_row()
@@ -58,7 +52,7 @@ class Windows(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions,
 
 def filter_windows(windows: Windows, test: Hampel) -> list[Any]:
     """The four results of the Hampel filter, which is no method of windows."""
-    return windows._query.filter(test)  # noqa: SLF001
+    return list(windows._query.filter(test))  # noqa: SLF001
 
 
 def answered_rows(windows: Windows) -> Rows:
@@ -67,6 +61,7 @@ def answered_rows(windows: Windows) -> Rows:
 
 
 @gives_windows
+@maker
 def rolling(
     values: Any,
     window: Window,
@@ -82,7 +77,8 @@ def rolling(
     groups: Any = None,
     weights: Any = None,
     fill_value: Any = None,
-    axis: int | str = -1,
+    axis: int | str = LAST,
+    dim: str | None = None,
     nan_policy: NanPolicy = "omit",
     threads: int | None = None,
 ) -> Windows[Array, Integers, Array]:
@@ -107,6 +103,7 @@ def rolling(
         weights: A number for each row or value. Whole numbers are repetitions.
         fill_value: What stands in the gaps, other than those of positions.
         axis: The axis to slide along, or the name of an xarray dimension.
+        dim: Another name for `axis`.
         nan_policy: "omit" missing values, "propagate" them to their windows, or "raise".
         threads: At most so many threads; by default, all the cores that the process may use.
 
@@ -118,49 +115,62 @@ def rolling(
     >>> rolling([5, 1, 4, 2], 2, by=[0, 1, 5, 6]).kth(-1)
     array([5, 5, 4, 4])
     """
-    lazy = None
-    if is_lazy(values):
-        from ordstat._dask.container import LazyContainer
-
-        lazy = LazyContainer(values, nan_policy)
-    container = lazy or unwrap(values, {"by": by, "groups": groups, "weights": weights})
-    axis_number = container.axis_number(axis)
-    length = container.columns[0].values.shape[axis_number]
-    if by is not None or is_duration(window):
-        by = read_coordinates(container.read_by(by, window, "window", axis_number), window)
-    if groups is not None:
-        groups = group_numbers(container.read_groups(groups, axis_number))
-    columns = (
-        container.columns
-        if weights is None
-        else container.weighted_columns(weights, (axis_number,))
-    )
-
+    container = container_for(values, {"by": by, "groups": groups, "weights": weights}, nan_policy)
+    times = is_duration(window)
+    number = container.axis_to_roll(either(axis, dim), {"by": by, "groups": groups}, times=times)
+    settings: dict[str, Any] = {"window": "expanding" if window is _EVERYTHING_SO_FAR else window}
+    if center is True:
+        settings["center"] = center
+    if by is not None or times:
+        coordinates = read_coordinates(container.read_by(by, window, "window", number), window)
+        settings["by"] = names_of([Key(container.name_of_by(by, number), coordinates)])
+        by = coordinates
+    keys = None if groups is None else container.read_groups(groups, number)
+    groups = keys and group_numbers(keys)
     options = read_options(
         window, by, center, closed, duplicates, edges, step, min_count, nan_policy
     )
     threads = check_threads(threads)
-    pads = read_pads(cval, columns) if edges == "constant" else None
     if fill_value is not None:
         check_fill(fill_value)
-    if lazy:
+    settings["axis"], settings["groups"] = container.name_of_axis(number), keys and names_of(keys)
+    settings["min_count"] = options.policy.min_count
+
+    if container.is_lazy:
         from ordstat._dask.lazy_windows import LazyWindowQuery
 
-        pad = pads[0] if pads else None
-        return Windows(
-            LazyWindowQuery(lazy, options, by, groups, axis_number, threads, pad, fill_value),
-            options,
+        query: Answerer = LazyWindowQuery(
+            container, options, by, groups, weights, number, threads, cval, fill_value
         )
+    else:
+        spans = options.bind(container.length(number), by, groups)
+        make = partial(_query, spans, options, weights, number, threads, cval, fill_value)
+        query = query_on(container, spans.labels, make)
+    return Windows(query, settings, options)
 
-    spans = options.bind(length, by, groups)
-    if nan_policy == "raise":
+
+def _query(
+    spans: SpanSet,
+    options: WindowOptions,
+    weights: Any,
+    axis: int,
+    threads: int | None,
+    cval: Any,
+    fill_value: Any,
+    container: Container,
+) -> Query:
+    columns = container.weighted_columns(weights, (axis,))
+    pads = read_pads(cval, columns) if options.edges == "constant" else None
+    if options.policy.nan_policy == "raise":
         for column in columns:
             refuse_missing(column)
-    query = Query(container, columns, spans, options.policy, axis_number, threads, pads, fill_value)
-    return Windows(query, options)
+    if container.is_frame:
+        container.warn_of_dates()
+    return Query(container, columns, spans, options.policy, axis, threads, pads, fill_value)
 
 
 @gives_windows
+@naming_our_words
 def expanding(
     values: Any,
     *,
@@ -169,7 +179,8 @@ def expanding(
     groups: Any = None,
     weights: Any = None,
     fill_value: Any = None,
-    axis: int | str = -1,
+    axis: int | str = LAST,
+    dim: str | None = None,
     nan_policy: NanPolicy = "omit",
     threads: int | None = None,
 ) -> Windows[Array, Integers, Array]:
@@ -189,6 +200,7 @@ def expanding(
         weights=weights,
         fill_value=fill_value,
         axis=axis,
+        dim=dim,
         nan_policy=nan_policy,
         threads=threads,
     )

@@ -43,8 +43,23 @@ class _PolarsSeries(Protocol):
 class _PolarsFrame(Protocol):
     def to_dict(self, *, as_series: bool) -> object: ...
 
+class _PolarsExpression(Protocol):
+    def rank(self, *, descending: bool) -> object: ...
+    def map_batches(self, function: Any, *, returns_scalar: bool) -> object: ...
+
+class _PolarsLazyFrame(Protocol):
+    def quantile(self, *, quantile: float) -> object: ...
+    def map_batches(self, function: Any, *, streamable: bool) -> object: ...
+
 class _DataArray(Protocol):
     def dropna(self, *, dim: str) -> object: ...
+    def to_dataframe(self, *, name: str) -> object: ...
+
+class _Dataset(Protocol):
+    def dropna(self, *, dim: str, subset: list[str]) -> object: ...
+
+class _DaskFrame(Protocol):
+    def drop_duplicates(self, *, split_out: int) -> object: ...
 
 class _DaskArray(Protocol):
     def rechunk(self) -> object: ...
@@ -55,6 +70,7 @@ class _DaskArray(Protocol):
 _Plain: TypeAlias = Array | Sequence[Any] | Generator[Any, Any, Any]
 _Pandas: TypeAlias = _PandasSeries | _PandasFrame | _PandasIndex
 _Polars: TypeAlias = _PolarsSeries | _PolarsFrame
+_Dask: TypeAlias = _DaskArray | _DaskFrame
 _Series: TypeAlias = pd.Series[Any]
 _Index: TypeAlias = pd.Index[Any]
 
@@ -91,8 +107,20 @@ class _GivesWindows(Protocol[_P]):
     ) -> Windows[xr.DataArray, xr.DataArray, xr.DataArray]: ...
     @overload
     def __call__(
-        self, values: _DaskArray, *args: _P.args, **kwargs: _P.kwargs
+        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
     ) -> Windows[Any, Any, Any]: ...
+    @overload
+    def __call__(
+        self, values: _PolarsExpression, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Windows[pl.Expr, pl.Expr, pl.Expr]: ...
+    @overload
+    def __call__(
+        self, values: _PolarsLazyFrame, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Windows[pl.LazyFrame, pl.LazyFrame, pl.LazyFrame]: ...
+    @overload
+    def __call__(
+        self, values: _Dataset, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Windows[xr.Dataset, xr.Dataset, xr.Dataset]: ...
 
 class _GivesFiltered(Protocol[_P]):
     @overload
@@ -122,9 +150,19 @@ class _GivesFiltered(Protocol[_P]):
         self, values: _DataArray, *args: _P.args, **kwargs: _P.kwargs
     ) -> Filtered[xr.DataArray]: ...
     @overload
+    def __call__(self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs) -> Filtered[Any]: ...
+    @overload
     def __call__(
-        self, values: _DaskArray, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Filtered[Any]: ...
+        self, values: _PolarsExpression, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Filtered[pl.Expr]: ...
+    @overload
+    def __call__(
+        self, values: _PolarsLazyFrame, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Filtered[pl.LazyFrame]: ...
+    @overload
+    def __call__(
+        self, values: _Dataset, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Filtered[xr.Dataset]: ...
 
 class _GivesRanges(Protocol[_P]):
     @overload
@@ -145,8 +183,12 @@ class _GivesRanges(Protocol[_P]):
     ) -> Ranges[xr.DataArray, xr.DataArray, xr.DataArray]: ...
     @overload
     def __call__(
-        self, values: _DaskArray, *args: _P.args, **kwargs: _P.kwargs
+        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
     ) -> Ranges[Any, Any, Any]: ...
+    @overload
+    def __call__(
+        self, values: _Dataset, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Ranges[xr.Dataset, xr.Dataset, xr.Dataset]: ...
 
 class _GivesBuckets(Protocol[_P]):
     @overload
@@ -169,6 +211,22 @@ class _GivesBuckets(Protocol[_P]):
     def __call__(
         self, values: _PandasFrame, *args: _P.args, **kwargs: _P.kwargs
     ) -> Buckets[pd.DataFrame, pd.DataFrame, pd.DataFrame]: ...
+    @overload
+    def __call__(
+        self, values: _PolarsExpression, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Buckets[pl.Expr, pl.Expr, pl.Expr]: ...
+    @overload
+    def __call__(
+        self, values: _PolarsLazyFrame, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Buckets[pl.LazyFrame, pl.LazyFrame, pl.LazyFrame]: ...
+    @overload
+    def __call__(
+        self, values: _Dataset, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Buckets[xr.Dataset, xr.Dataset, xr.Dataset]: ...
+    @overload
+    def __call__(
+        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Buckets[Any, Any, Any]: ...
 
 class _GivesOwnRanges(Protocol[_P]):
     @overload

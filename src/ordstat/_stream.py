@@ -10,7 +10,7 @@ from ordstat._engines.locks import new_lock
 from ordstat._engines.ring import Ring
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._methods import RowSpans
-from ordstat._spans.clock import Times, read_time, read_times
+from ordstat._spans.clock import PER_SECOND, Times, read_time, read_times
 from ordstat._spans.intervals import OneInterval
 from ordstat._spans.options import Closed
 from ordstat._spans.trailing import Trailing
@@ -22,7 +22,9 @@ from ordstat._values.converting import fit
 from ordstat._values.durations import Duration
 from ordstat._values.keeping import common_type, plain_test, read_dtype
 from ordstat._values.missing import NanPolicy, read_policy, refuse_missing
-from ordstat._values.reading import read_values
+from ordstat._values.reading import in_unit, read_values
+from ordstat._values.units import Unit
+from ordstat._values.words import naming_our_words
 
 if TYPE_CHECKING:
     from ordstat._statistics.aggregate import Aggregate
@@ -53,6 +55,7 @@ class Stream(RowSpans[Any, int, Array]):
 
     __module__ = "ordstat"  # the path that pickles name
 
+    @naming_our_words
     def __init__(
         self,
         window: int | Duration,
@@ -72,7 +75,7 @@ class Stream(RowSpans[Any, int, Array]):
         self._adopt(
             Ring(FLOAT64 if dtype is None else read_dtype(dtype), 0, 0),
             is_typed=self._is_fixed,
-            zone=None,
+            measure=None,
         )
 
     def push(self, value: Any, at: Any = None) -> None:
@@ -134,19 +137,21 @@ class Stream(RowSpans[Any, int, Array]):
 
     def _add(self, column: Column, times: Times | None) -> None:
         ring, count = self._ring, len(column.values)
+        if column.unit and self._measure:
+            column = read_values(in_unit(column, self._measure, "value"))
         if self._policy.nan_policy == "raise":
             refuse_missing(column, lambda at: ring.stop + at)
         start = self._first_row(count, times)
         has_type = not column.missing().all()
         dtype = self._type_with(column, start) if has_type else ring.dtype
-        zone = self._zone or column.zone
+        measure = self._measure or column.measure
         kept = slice(max(0, start - ring.stop), None)
-        column = fit(column, dtype, zone, "value").part(kept)
+        column = fit(column, dtype, measure, "value").part(kept)
         ring = ring.with_room(count, start, dtype)
-        if (has_type and not self._is_typed) or zone is not self._zone:
-            ring = copy.copy(ring)  # so that the values and their type or zone arrive in one step
+        if (has_type and not self._is_typed) or measure is not self._measure:
+            ring = copy.copy(ring)  # so that the values and their type arrive in one step
         ring.add(column, times.values[kept] if times else None, start)
-        self._adopt(ring, is_typed=self._is_typed or has_type, zone=zone)
+        self._adopt(ring, is_typed=self._is_typed or has_type, measure=measure)
 
     def _type_with(self, column: Column, start: int) -> DType:
         """The type for the values from `start` on, once these have joined them."""
@@ -156,29 +161,37 @@ class Stream(RowSpans[Any, int, Array]):
             return in_native_order(column.values.dtype)
         return common_type(self._ring.dtype, column, lambda: self._ring.read(start)[0])
 
-    def _adopt(self, ring: Ring, *, is_typed: bool, zone: Any) -> None:
+    def _adopt(self, ring: Ring, *, is_typed: bool, measure: Any) -> None:
         fits = plain_test(ring.dtype)
-        self._ring, self._fits, self._is_typed, self._zone = ring, fits, is_typed, zone
+        self._ring, self._fits, self._is_typed, self._measure = ring, fits, is_typed, measure
 
     def __repr__(self) -> str:
-        return f"<ordstat.Stream of {self._ring.dtype} values, {self._ring.stop} so far>"
+        window = self._window.rows or f"'{self._window.length / PER_SECOND:g}s'"
+        return (
+            f"<ordstat.Stream window={window}, min_count={self._policy.min_count}: "
+            f"{self._ring.stop} {self._ring.dtype} values so far>"
+        )
 
     def _holds_own_row(self) -> bool:
         return self._window.holds_own_row
 
     def _answer(self, statistic: Statistic) -> Any:
         with self._lock:
-            return self._evaluate(statistic).plain()
+            return self._plain(statistic, self._evaluate(statistic))
 
     def _aggregate(self, aggregate: Aggregate) -> Any:
         with self._lock:
             named = aggregate.named([self._evaluate(each)] for each in aggregate.statistics)
-        return {name: result.plain() for name, (_, (result,)) in named.items()}
+        return {name: self._plain(each, result) for name, (each, (result,)) in named.items()}
+
+    def _plain(self, statistic: Statistic, result: Result) -> Any:
+        unit = self._measure if isinstance(self._measure, Unit) else None
+        return statistic.with_unit(result.plain(), unit)
 
     def _evaluate(self, statistic: Statistic) -> Result:
         ring = self._ring
         span = OneInterval(ring.start, self._window.end_row(ring), own=ring.stop - 1)
-        return evaluate(statistic, ring.index(self._zone), span, self._policy)
+        return evaluate(statistic, ring.index(self._measure), span, self._policy)
 
     def _check(self) -> None:
         with self._lock:
@@ -198,7 +211,7 @@ class Stream(RowSpans[Any, int, Array]):
                 type_is_fixed=self._is_fixed,
                 type_is_known=self._is_typed,
                 first_position=ring.start,
-                values=stored.store(Column(column.values, column.mask, self._zone)),
+                values=stored.store(Column(column.values, column.mask, self._measure)),
                 times=None if self._window.rows else times,
             )
 
@@ -213,4 +226,4 @@ class Stream(RowSpans[Any, int, Array]):
         column, start = stored.load(state["values"]), state["first_position"]
         ring = Ring(column.values.dtype, len(column.values), start)
         ring.add(column, state["times"], start)
-        self._adopt(ring, is_typed=state["type_is_known"], zone=column.zone)
+        self._adopt(ring, is_typed=state["type_is_known"], measure=column.measure)

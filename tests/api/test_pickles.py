@@ -13,6 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import xarray as xr
+from astropy import units
 
 import ordstat
 from ordstat._values import stored
@@ -47,6 +48,11 @@ def check_index_of_groups(index):
     assert index.between(0, 2, groups=(["a", "b"], 7)).median().tolist() == [1, 4]
 
 
+def check_index_of_quantities(index):
+    assert index.between("2001-02-29", "2001-03-01").max() == 4000 * units.m
+    assert index[:].count_below(3500 * units.m) == 2
+
+
 def check_mutable_index(slots):
     assert (slots.dtype, slots[:].count(), slots[:].median()) == (np.int16, 3, 20)
     slots.restore([0, 2])
@@ -67,12 +73,13 @@ CHECKS = {
     "index": check_index,
     "index-of-pandas": check_index_of_pandas,
     "index-of-groups": check_index_of_groups,
+    "index-of-quantities": check_index_of_quantities,
     "mutable-index": check_mutable_index,
     "stream": check_stream,
 }
 
 
-SINCE = {"index-of-groups": 2}
+SINCE = {"index-of-groups": 2, "index-of-quantities": 3}
 
 
 @pytest.mark.parametrize(

@@ -55,10 +55,14 @@ def polars(series: pl.Series, frame: pl.DataFrame) -> None:
     assert_type(ordstat.ranges(series, [0], [2]).kth(0), pl.Series)
     assert_type(ordstat.hampel(frame, 3).outliers, pl.DataFrame)
     assert_type(ordstat.Index(series).ranges([0], [2]).median(), pl.Series)
+    assert_type(ordstat.rolling(pl.col("x"), 3, groups=pl.col("g")).quantile(0.1), pl.Expr)
+    assert_type(ordstat.grouped(frame.lazy(), "g").median(), pl.LazyFrame)
+    assert_type(ordstat.hampel(pl.col("x"), 3).cleaned, pl.Expr)
 """
 
 OTHERS = """
 import dask.array as da
+import dask.dataframe as dd
 import pandas as pd
 import xarray as xr
 
@@ -79,7 +83,13 @@ def arrays(array: xr.DataArray, lazy: da.Array) -> None:
     assert_type(ordstat.rolling(array, 3, axis="time").quantile([0.1, 0.9]), xr.DataArray)
     assert_type(ordstat.ranges(array, [0], [2]).median(), xr.DataArray)
     assert_type(ordstat.hampel(array, 3).mad, xr.DataArray)
+    assert_type(ordstat.resample(array.to_dataset(), "1d", dim="time").median(), xr.Dataset)
     ordstat.rolling(lazy, 3).median().compute()
+    ordstat.grouped(lazy, [0, 1]).median().compute()
+
+def frames(lazy: dd.DataFrame, series: dd.Series) -> None:
+    ordstat.rolling(lazy, 3, groups="g")["x"].median().compute()
+    ordstat.resample(series, "1h").median().compute()
 """
 
 

@@ -174,12 +174,18 @@ def test_text_is_refused(make):
 def test_no_library_is_imported_before_its_object_is_met():
     program = """
 import sys, ordstat
-heavy = {"pandas", "polars", "pyarrow", "xarray"}
+import ordstat.compat
+heavy = set("astropy bottleneck cftime dask pandas pint polars pyarrow scipy xarray".split())
 ordstat.rolling([1, 2], 2, by=[0, 1], groups=["a", "b"]).median()
 assert not heavy & set(sys.modules)
 import polars
 ordstat.rolling(polars.DataFrame({"x": [1, None], "g": ["a", "b"]}), 2, groups="g").kth(0)
+frame = polars.LazyFrame({"x": [1, None]})
+ordstat.rolling(frame, 2).max().select(ordstat.rolling(polars.col("x"), 2).max()).collect()
 assert heavy & set(sys.modules) == {"polars"}
+import astropy.units
+ordstat.rolling([1, 2] * astropy.units.m, 2).count_below(1 * astropy.units.km)
+assert heavy & set(sys.modules) == {"polars", "astropy"}
 """
     subprocess.run([sys.executable, "-c", program], check=True)
 

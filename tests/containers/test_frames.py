@@ -98,7 +98,7 @@ def test_mistakes_are_named(make):
     with pytest.raises(ValueError, match=r"'tiem' is not one of the columns \['load', 'time'"):
         ordstat.rolling(make(), "3h", by="tiem", groups="site")
     with pytest.raises(TypeError, match="column 'site' must be"):
-        ordstat.rolling(make(), 2)
+        ordstat.rolling(make(), 2).median()
     with pytest.raises(ValueError, match="rolls down its rows"):
         ordstat.rolling(make("load"), 2, axis=1)
     with pytest.raises(ValueError, match="no column left"):
@@ -111,11 +111,55 @@ def test_mistakes_are_named(make):
         ordstat.rolling(make("load")["load"], "3h", by="time")
 
 
-def test_a_lazy_frame_is_refused():
-    with pytest.raises(TypeError, match="collect the frame"):
-        ordstat.rolling(pl.LazyFrame(COLUMNS), 2)
+@pytest.mark.parametrize(
+    "spans",
+    [
+        lambda frame: ordstat.rolling(frame, 2, groups="site"),
+        lambda frame: ordstat.rolling(frame, "2h", by="time", groups=["site"], step=2),
+        lambda frame: ordstat.expanding(frame, groups="site", weights=[1, 2, 3, 4, 5]),
+        lambda frame: ordstat.grouped(frame, "site", per_row=True),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:the column 'time' is rolled")
+def test_picking_columns_is_picking_them_from_the_answers(make, spans):
+    whole = columns_of(spans(make()).argmax())
+    for names in (["heat", "load"], ["site", "load"], ["heat"]):
+        assert list(columns_of(spans(make())[names].argmax()).items()) == [
+            (name, whole[name]) for name in names
+        ]
+    one = spans(make())["load"].argmax()
+    assert type(one) is type(make()["load"])
+    assert pa.array(one).to_pylist() == whole["load"]
 
 
-def test_a_misspelt_name_among_several_keys_is_named(make):
-    with pytest.raises(ValueError, match=r"groups='tiem' is not one of the columns"):
-        ordstat.rolling(make(), 2, groups=["site", "tiem"])
+def test_columns_that_are_not_picked_may_hold_anything(make):
+    expected = ordstat.rolling(make()["heat"], 2, weights=make()["load"]).median()
+    assert ordstat.rolling(make(), 2, weights="load")["heat"].median().equals(expected)
+    assert ordstat.rolling(make(), 2, weights="load")[["heat"]]["heat"].median().equals(expected)
+    assert columns_of(ordstat.ranges(make(), [0], [3])[["load", "heat"]].max()) == {
+        "load": [5],
+        "heat": [2.5],
+    }
+    assert ordstat.along(make())["load"].max() == 8
+    assert pa.array(ordstat.along(make(), axis=1)[["load", "heat"]].min()).to_pylist() == [
+        0.5, 1, 2.5, 2, 4.5
+    ]  # fmt: skip
+
+
+def test_a_picked_column_keeps_its_buckets_and_its_own_weights(make):
+    found = ordstat.grouped(make(), "site")["load"].agg(["count", "max"])
+    assert columns_of(found)["max"] == [8, 2]
+    frame = make("load", "heat")
+    assert ordstat.along(frame, weights=frame)["load"].median() == 5
+
+
+def test_mistakes_in_picking_are_named(make):
+    windows = ordstat.rolling(make(), 2, groups="site")
+    with pytest.raises(KeyError, match="'lode' is not one of the columns"):
+        windows[["heat", "lode"]]
+    with pytest.raises(ValueError, match="picks no values"):
+        windows["site"]
+    with pytest.raises(TypeError, match="only the spans of a frame"):
+        windows["load"]["load"]
+    with pytest.raises(TypeError, match="call a statistic first"):
+        ordstat.rolling([1, 2], 2)[0]

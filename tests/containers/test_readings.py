@@ -23,8 +23,8 @@ NAMED = pd.DataFrame({"a": [1.0, 3, 5, 7], "b": [2.0, 4, 6, 8]}, pd.date_range("
     ],
 )
 def test_columns_named_by_numbers_do_not_change_what_a_series_means(ask):
-    numbered = NAMED.set_axis([0, 1], axis=1)
-    assert ask(numbered).set_axis(["a", "b"], axis=1).equals(ask(NAMED))
+    named = NAMED.reset_index(drop=True)
+    assert ask(named.set_axis([0, 1], axis=1)).set_axis(["a", "b"], axis=1).equals(ask(named))
 
 
 def test_levels_are_keys_in_a_frame_with_as_many_rows_as_keys():
@@ -58,7 +58,7 @@ FAR = np.array(["9999-12-31"] * 2, "M8[us]")
 REFUSED = {
     "with and without a time zone": lambda: ordstat.along(
         pd.DataFrame({"n": NOON, "z": NOON.tz_localize("Europe/Oslo")}), axis=1
-    ),
+    ).max(),
     r"fill_value=datetime.*\[ns\]": lambda: ordstat.rolling(
         NOON, 2, fill_value=datetime(9999, 12, 31)
     ).max(),
@@ -76,9 +76,7 @@ REFUSED = {
     "named 'a_max'": lambda: ordstat.rolling(
         pl.DataFrame({"a_max": [1], "a": [2]}), 1, groups="a_max"
     ).agg("max"),
-    "groups is a Polars Expr": lambda: ordstat.grouped(
-        pl.DataFrame({"e": ["x"], "v": [1]}), pl.col("e")
-    ),
+    "groups is a Polars Expr": lambda: ordstat.grouped(pl.Series([1]), pl.col("e")),
 }
 
 

@@ -40,16 +40,16 @@ def test_coordinates_are_named_in_by_and_groups(array):
 
 
 def test_counts_positions_and_ranks_have_no_units(array):
-    windows = ordstat.rolling(array, 2)
+    windows = ordstat.rolling(array, 2, dim="site")
     assert windows.count().attrs == windows.argkth(0).attrs == windows.rank().attrs == {}
 
 
 def test_several_quantiles_add_a_dimension(array):
-    windows = ordstat.rolling(array, 2)
+    windows = ordstat.rolling(array, 2, dim="site")
     found = windows.quantile([0.25, 0.5])
     assert found.dims == ("quantile", "time", "site")
     assert_identical(found.sel(quantile=0.5, drop=True), windows.median())
-    assert ordstat.rolling(found, 2).quantile([0, 1]).dims[:2] == ("quantile_", "quantile")
+    assert ordstat.rolling(found, 2, axis=-1).quantile([0, 1]).dims[:2] == ("quantile_", "quantile")
 
 
 def test_ranges_take_the_dimensions_of_their_bounds(array):
@@ -61,16 +61,36 @@ def test_ranges_take_the_dimensions_of_their_bounds(array):
     assert ordstat.Index(line).between("2024-03-02", None).count() == 3
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x, **where: ordstat.rolling(x, 2, **where).median(),
+        lambda x, **where: ordstat.expanding(x, **where).median(),
+        lambda x, **where: ordstat.hampel(x, 3, **where).cleaned,
+        lambda x, **where: ordstat.ranges(x, [0, 1], [2, 4], **where).median(),
+    ],
+)
+def test_dim_is_another_name_for_axis(array, call):
+    assert_identical(call(array, dim="time"), call(array, axis=0))
+    with pytest.raises(ValueError, match="give only one"):
+        call(array, dim="time", axis=1)
+
+
+def test_a_duration_or_a_key_names_its_dimension(array):
+    assert_identical(ordstat.rolling(array, "2d").max(), array.rolling(time=2, min_periods=1).max())
+    assert ordstat.rolling(array, 2, by="depth").count()[:, 0].values.tolist() == [1, 2, 1, 2]
+
+
 def test_mistakes_are_named(array):
     with pytest.raises(ValueError, match="axis='day' is not one of the dimensions"):
         ordstat.rolling(array, 2, axis="day")
     with pytest.raises(ValueError, match="by='day' is not among the coordinates"):
         ordstat.rolling(array, 2, by="day")
     with pytest.raises(ValueError, match="spans lie along 'site'"):
-        ordstat.rolling(array, 2, by="depth")
+        ordstat.rolling(array, 2, by="depth", dim="site")
     with pytest.raises(ValueError, match="needs times"):
-        ordstat.rolling(array, "2d")
+        ordstat.rolling(array, "2d", axis=-1)
     with pytest.raises(ValueError, match="would stretch"):
-        ordstat.rolling(array[:1], 2).kth([[0], [1]])
+        ordstat.rolling(array[:1], 2, axis=-1).kth([[0], [1]])
     with pytest.raises(TypeError, match="not a Dataset"):
-        ordstat.rolling(array.to_dataset(), 2)
+        ordstat.Index(array.to_dataset())

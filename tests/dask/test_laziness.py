@@ -38,6 +38,10 @@ ROWS = da.arange(12, chunks=5)
         (lambda: ordstat.rolling(LAZY, "3h", by=ROWS.astype("M8[h]").astype(str)), "a lazy `by`"),
         (lambda: ordstat.rolling(LAZY[LAZY > 2], 3), "compute_chunk_sizes"),
         (lambda: ordstat.rolling(LAZY.to_dask_dataframe(), 3), "to_dask_array"),
+        (lambda: ordstat.grouped(LAZY, ROWS), "groups is a lazy"),
+        (lambda: ordstat.resample(LAZY, 3, by=ROWS), "by is a lazy"),
+        (lambda: ordstat.along(LAZY, weights=ROWS), "weights is a lazy"),
+        (lambda: ordstat.rolling(LAZY, 3, weights=VALUES), "weights cannot go with windows"),
         (lambda: ordstat.expanding(LAZY), "gather the whole axis"),
         (lambda: ordstat.ranges(LAZY, ROWS, 12), "starts is a lazy"),
         (lambda: ordstat.ranges(LAZY, 0, 12).mad(), "cannot be lazy"),
@@ -55,6 +59,8 @@ def test_what_cannot_be_lazy_is_refused_without_computing(call, cause):
         lambda x, given: ordstat.rolling(x, 12, min_count=1).kth(given),
         lambda x, given: ordstat.rolling(x, 3).count_below(given),
         lambda x, given: ordstat.rolling(x, 3).count_below(given[4, ...]),
+        lambda x, given: ordstat.grouped(x, given, window=3, weights=given).median(),
+        lambda x, given: ordstat.along(x).count_below(given),
         lambda x, given: ordstat.ranges(x, given, 12).count_below(given),
     ],
 )
@@ -90,6 +96,15 @@ def test_faults_in_lazy_data_are_raised_on_compute():
         lambda x: ordstat.rolling(x, 3, axis="time").count_below([[[2]], [[5]]]),
         lambda x: ordstat.rolling(x, (3, -1), axis="time").count_below(x),
         lambda x: ordstat.hampel(x, 5, axis="time").outliers,
+        lambda x: ordstat.along(x, "time").quantile([0.1, 0.5]),
+        lambda x: ordstat.along(x, None).argmax(),
+        lambda x: ordstat.along(x, ("site", "time"), weights=x.depth).median(),
+        lambda x: ordstat.along(x, None).rank(),
+        lambda x: ordstat.along(x, "site").count_below(x.isel(site=0, drop=True)),
+        lambda x: ordstat.grouped(x.astype(int), "depth").max(),
+        lambda x: ordstat.grouped(x, "time.day", per_row=True).count_below(x),
+        lambda x: ordstat.resample(x.astype(int), "40min", empty="keep").max(),
+        lambda x: ordstat.resample(x, "3h", groups="depth").agg(["p50", "at:max"])["at:max"],
         lambda x: ordstat.ranges(x[:, 0], [0, 3], [12, 9]).quantile([0.1, 0.5]),
     ],
 )
@@ -98,7 +113,7 @@ def test_xarray_stays_lazy_and_keeps_its_labels(job):
     coords = {"time": times, "depth": ("time", np.arange(12) // 2)}
     table = xr.DataArray(np.c_[VALUES, -VALUES], coords, ("time", "site"), "level", {"units": "m"})
     with dask.config.set(scheduler=never):
-        lazy = job(table.chunk(time=5, site=1))
+        lazy = job(table.chunk(time=5, site=1).assign_coords(depth=table.depth))
     assert isinstance(lazy.data, da.Array)
     xr.testing.assert_identical(lazy.compute(), job(table))
 
@@ -127,6 +142,26 @@ def test_no_task_reads_more_than_one_chunk_of_a_range(levels):
         found = lazy.compute(scheduler="sync", optimize_graph=False)
     same(found, 123 + np.argsort(values[123:49_000], kind="stable")[[0, 20_000, -1]])
     assert max(chunks_read) == 1
+
+
+def test_no_task_holds_more_than_a_chunk_beside_one_bucket():
+    values, sizes = da.from_array(np.arange(6_000.0), 500), []
+
+    def note(key, result, graph, state, worker):
+        sizes.append(getattr(getattr(result, "column", None), "values", result))
+
+    for lazy in (
+        ordstat.along(values).quantile([0.1, 0.9]),
+        ordstat.grouped(values, np.arange(6_000) % 60).mad(),
+        ordstat.resample(values, 100, window=100).mad(),
+    ):
+        with Callback(posttask=note):
+            lazy.compute(scheduler="sync", optimize_graph=False)
+    assert (
+        500
+        <= max(x.size for x in sizes if isinstance(x, np.ndarray) and x.dtype.kind == "f")
+        <= 600
+    )
 
 
 def test_only_the_first_digits_are_counted_in_whole_chunks(monkeypatch):

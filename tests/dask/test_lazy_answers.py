@@ -1,13 +1,15 @@
 """Lazy answers against the slow reference, on random data, options and chunkings."""
 
+from functools import partial
+
 import dask
 import dask.array as da
 import numpy as np
 import pytest
 
 import ordstat
-from tests import awkward, reference
-from tests.api import checks, trials
+from tests import awkward, reference, reference_weights
+from tests.api import bucket_trials, checks, trials
 from tests.awkward import pick, seeded
 
 NOT_ON_RANGES = ("mad", "mean", "sum_smallest", "sum_largest", "trimmed_mean")
@@ -56,13 +58,32 @@ def check_windows(rng, function, values, window, *, rank, **options):
         options["by"] = chunked(rng, options["by"])
     with dask.config.set(scheduler=never):
         spans = ordstat.rolling(chunked(rng, values), window, **options)
+    checks.check_all(rng, Computed(spans, partial(sometimes_lazy, rng)), expected, rank=rank)
 
-    def sometimes_lazy(given):
-        return (
-            chunked(rng, given) if isinstance(given, np.ndarray) and rng.random() < 0.5 else given
-        )
 
-    checks.check_all(rng, Computed(spans, sometimes_lazy), expected, rank=rank)
+def sometimes_lazy(rng, given):
+    is_array = isinstance(given, np.ndarray) and given.ndim
+    return chunked(rng, given) if is_array and rng.random() < 0.5 else given
+
+
+def check_buckets(rng, function, values, *args, rank, threads=None, **options):
+    expected = reference_weights.weighted(checks.MAKERS[function], values, *args, **options)
+    with dask.config.set(scheduler=never):
+        spans = getattr(ordstat, function)(chunked(rng, values), *args, **options)
+    if expected.labels:
+        checks.check_labels(spans, expected, binned=function == "resample")
+    questions = list(checks.questions(rng, expected, rank=rank))
+    for i in rng.choice(len(questions), 6, replace=False):
+        name, given, settings = questions[i]
+        lazy = Computed(spans, partial(sometimes_lazy, rng) if "quantile" not in name else np.copy)
+        checks.check(lazy, expected, name, *given, **settings)
+
+
+@pytest.mark.parametrize("trial", bucket_trials.TRIALS, ids=lambda trial: trial.__name__)
+def test_buckets_match_the_reference_for_any_chunking(trial, monkeypatch):
+    monkeypatch.setattr(bucket_trials, "check_call", check_buckets)
+    for attempt in range(12):
+        trial(seeded("dask", trial.__name__, attempt), 24)
 
 
 @pytest.mark.parametrize("edges", trials.EDGES)

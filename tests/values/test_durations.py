@@ -1,9 +1,10 @@
 from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from ordstat import rolling
+from ordstat import resample, rolling
 from tests.api.checks import same
 
 
@@ -36,7 +37,7 @@ def test_months_and_years_are_refused_along_times_that_have_no_date(window):
 
 
 @pytest.mark.parametrize(
-    "window", ["", "h", "5", "5 parsecs", "0s", "-3s", timedelta(0), np.timedelta64("NaT", "s")]
+    "window", ["", "hh", "5", "5 parsecs", "0s", "-3s", timedelta(0), np.timedelta64("NaT", "s")]
 )
 def test_a_duration_that_is_unreadable_or_not_positive_is_refused(window):
     with pytest.raises(ValueError, match="window"):
@@ -66,3 +67,50 @@ def test_zoned_times_are_instants():
 
 def test_a_duration_over_no_rows_gives_no_answers():
     same(rolling([], "2s", by=[]).median(), [])
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        ("D", "1d"),
+        ("h", "1h"),
+        ("W", "1w"),
+        ("min", "1min"),
+        (pd.offsets.Hour(2), "2h"),
+        (pd.offsets.Day(3), "3d"),
+        (pd.offsets.Week(2), "2w"),
+        (pd.offsets.Milli(9_000_000), "2h30min"),
+        (pd.DateOffset(months=1), "1mo"),
+        (pd.DateOffset(2, years=1, months=1), "2y2mo"),
+        (pd.DateOffset(weeks=1), "1w"),
+        (pd.DateOffset(hours=1.5), "90min"),
+        (pd.DateOffset(), "1d"),
+    ],
+)
+def test_offsets_and_units_without_a_number_are_durations(given, meant):
+    hours = np.random.default_rng(0).geometric(0.01, 400).cumsum() // 3
+    series = pd.Series(np.arange(400.0), pd.to_datetime(hours, unit="h", utc=True))
+    series = series.tz_convert("Europe/Oslo")
+    for call in (rolling, resample):
+        assert call(series, given).count().equals(call(series, meant).count())
+
+
+@pytest.mark.parametrize(
+    "offset",
+    [
+        pd.offsets.MonthEnd(),
+        pd.offsets.BusinessDay(),
+        pd.offsets.Week(weekday=2),
+        pd.DateOffset(month=1),
+        pd.DateOffset(days=1, normalize=True),
+    ],
+)
+def test_an_offset_that_moves_to_certain_dates_is_refused(offset):
+    with pytest.raises(ValueError, match=r"window=.*is no length of time.*'1mo'"):
+        rolling([1], offset, by=np.array([0], "M8[s]"))
+
+
+@pytest.mark.parametrize("window", ["M", "MS", "QE"])
+def test_an_unclear_unit_is_refused_without_a_number_too(window):
+    with pytest.raises(ValueError, match="is unclear"):
+        rolling([1], window, by=np.array([0], "M8[s]"))

@@ -58,6 +58,9 @@ class Arrow(Tabular):
     def _names_in(self, frame: Any) -> Any:
         return frame.column_names
 
+    def _select(self, names: list[Any]) -> Any:
+        return self._original.select(names)
+
     def _take(self, part: Any, rows: Rows) -> Any:
         if isinstance(rows, range) and rows.step == 1:
             return part.slice(rows.start, len(rows))

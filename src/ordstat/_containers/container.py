@@ -11,7 +11,7 @@ import numpy as np
 
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Named, Result, Statistic
-from ordstat._values.arguments import integer, require_one_a_row
+from ordstat._values.arguments import Unnamed, integer, require_one_a_row
 from ordstat._values.column import Array, Column, Mask
 from ordstat._values.errors import about
 from ordstat._values.foreign import MODULES, library_of
@@ -25,7 +25,17 @@ _MOST_KEYS = 1000
 """A longer list is not searched for names: it is labels."""
 
 
+class Several(list[Any]):
+    """Keys that are known to be several, and not one label for each row."""
+
+
 class Container:
+    is_lazy = False
+    holds_masks = True
+    """Whether lazy answers may be masked arrays."""
+    is_frame = False
+    """Whether it has named columns, of which some can be picked."""
+
     def __init__(self, columns: list[Column]) -> None:
         self.columns = columns
         """One array of any shape, or a frame's columns, which may differ in type."""
@@ -60,6 +70,20 @@ class Container:
         """The same where keys, or else a need for `times`, may say which axis is meant."""
         return self.axis_number(axis)
 
+    def axis_to_roll(self, axis: Any, keys: dict[str, Any], *, times: bool) -> int:
+        """The same for windows, whose answers would not show that it was another than intended."""
+        return self.axis_number(axis)
+
+    def name_of_axis(self, axis: int) -> Any:
+        return axis
+
+    def pick(self, names: Any) -> Container:
+        """One column of a frame, or a frame of those in a list."""
+        raise NotImplementedError
+
+    def warn_of_dates(self) -> None:
+        """Called if the columns are about to be rolled."""
+
     def read_keys(self, given: Any, name: str, axis: int = 0) -> Column:
         """The argument `by` or `at`: coordinates along an axis, or the name of some."""
         return read_column(self.look_up(given, name, axis), name)
@@ -70,14 +94,11 @@ class Container:
         if by is None:
             message = (
                 f"{name}={length!r} is a duration, so it needs times, and "
-                f"{self.describe_axis(axis)} has none: give them as `by`"
+                f"axis={self.name_of_axis(axis)!r} has none: give them as `by`"
             )
             raise about(ValueError(message), name, "by")
         require_one_a_row(by.values.shape, "by", self.length(axis))
         return by
-
-    def describe_axis(self, axis: int) -> str:
-        return f"axis={axis}"
 
     def name_of_by(self, given: Any, axis: int) -> Any:
         """The name of what `read_by` reads, if it has one."""
@@ -94,6 +115,8 @@ class Container:
 
     def several(self, given: Any, rows: int) -> list[Any]:
         """Each of the keys in `groups`. A list or a tuple may also be one label for each row."""
+        if isinstance(given, Several):
+            return given
         if (
             not isinstance(given, list | tuple)
             or not 0 < len(given) <= _MOST_KEYS
@@ -139,6 +162,10 @@ class Container:
             raise ValueError(f"axis={axis!r} must name at least one axis, and none twice")
         merged = Merged(self, self.weighted_columns(weights, axes)[0], axes)
         return merged, merged.columns, len(every) - len(axes)
+
+    def for_merging(self, column: Column, axes: tuple[int, ...]) -> Column:
+        """The column, laid out so that these axes can be made one."""
+        return column
 
     def look_up(self, given: Any, name: str, axis: int | None) -> Any:
         """The labels along an axis that `given` names, or else `given` itself."""
@@ -193,8 +220,12 @@ def unwrap(values: Any, keys: dict[str, Any] | None = None) -> Container:
     """
     kind: type = type(values)
     library = library_of(kind)
-    container = _module_for(library).contain(values, keys or {}) if library else None
-    return container or Container([read_values(values)])
+    if library and (container := _module_for(library).contain(values, keys or {})):
+        return container  # type: ignore[no-any-return]
+    column = read_values(values)
+    if not library and column.unit:  # a list of quantities
+        return unwrap(column.unit.attach(column.plain()))
+    return Container([column])
 
 
 def described(description: dict[str, Any] | None) -> Container:
@@ -214,7 +245,7 @@ def _module_for(library: str) -> Any:
 
 def axis_among(axis: Any, dimensions: int) -> int:
     """An axis given by number, counted from 0."""
-    number = axis if type(axis) is int else integer(axis, "axis")
+    number = axis if type(axis) in (int, Unnamed) else integer(axis, "axis")
     if not -dimensions <= number < dimensions:
         raise ValueError(f"axis={axis} is out of range for values with {dimensions} dimensions")
     return number % dimensions

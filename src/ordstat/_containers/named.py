@@ -5,15 +5,17 @@ from __future__ import annotations
 import copy
 import reprlib
 from datetime import tzinfo
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from ordstat._containers.container import Axes, Container, axis_among, is_name
+from ordstat._containers.container import Axes, Container, Several, axis_among, is_name, unwrap
 from ordstat._spans.span_set import Labels
 from ordstat._values import stored
 from ordstat._values.column import Column
-from ordstat._values.reading import read_column, read_values
+from ordstat._values.errors import warn_of
+from ordstat._values.reading import read_values
 
 
 class Field(NamedTuple):
@@ -31,10 +33,12 @@ class NamedColumns(Container):
     library: ClassVar[str]
 
     def __init__(self, fields: list[Field], original: Any = None) -> None:
-        super().__init__([])
         self._fields = fields
         self._original = original
-        self._is_frame = False
+        self._parts: list[Any] = []
+        """A frame's columns, as its library has them."""
+        self._whole: NamedColumns | None = None
+        """The frame that these columns were picked from."""
         self._keys: dict[int, Any] = {}
         """A frame's columns that label the rows, by number. They pass through to the answers."""
 
@@ -55,7 +59,7 @@ class NamedColumns(Container):
         if not parts:
             raise ValueError("values is a frame without columns")
         container = cls(fields, frame)
-        container._is_frame = True
+        container.is_frame, container._parts = True, parts
         named = [
             (name, key)
             for name, given in keys.items()
@@ -64,15 +68,9 @@ class NamedColumns(Container):
         numbers = {container._number_of(key) for _, key in named}
         container._keys = {i: part for i, part in enumerate(parts) if i in numbers}
         for name, key in named:
-            if type(key).__name__ == "Expr":
-                read_column(key, name)  # which says that it holds no data
-            container.look_up(key, name, 0)  # a misspelt name is the first thing to say
-        container.columns = [
-            container._read(part, i, f"column {fields[i].name!r}")
-            for i, part in enumerate(parts)
-            if i not in numbers
-        ]
-        if not container.columns:
+            if is_name(key):
+                container.look_up(key, name, 0)  # a misspelt name is the first thing to say
+        if not container.value_names():
             raise ValueError("values has no column left beside those named as keys or weights")
         return container
 
@@ -80,6 +78,58 @@ class NamedColumns(Container):
     def restored(cls, description: dict[str, Any]) -> Self:
         zone = stored.load_zone(description["zone"])
         return cls([Field(description["name"], description["style"], zone)])
+
+    @cached_property
+    def columns(self) -> list[Column]:  # type: ignore[override]
+        return [
+            self._read(part, i, f"column {self._fields[i].name!r}")
+            for i, part in enumerate(self._parts)
+            if i not in self._keys
+        ]
+
+    def length(self, axis: int) -> int:
+        return len(self._original)
+
+    def pick(self, names: Any) -> Container:
+        wanted = picked_names(names)
+        for name in wanted:
+            if name not in self._names_in(self._original):
+                raise KeyError(f"{name!r} is not one of the columns {self._listed()}")
+        keys = Several(name for name in wanted if self._number_of(name) in self._keys)
+        if len(keys) == len(wanted):
+            raise ValueError(f"{names!r} picks no values, beside those named as keys or weights")
+        part = self._original[names] if is_one_name(names) else self._select(wanted)
+        picked: Any = unwrap(part, {"groups": keys})
+        return picked.as_picked(self._whole or self, names)  # type: ignore[no-any-return]
+
+    def as_picked(self, whole: NamedColumns, names: Any) -> Self:
+        self._whole = whole
+        if not self.is_frame:
+            self._fields[0] = self._fields[0]._replace(name=names)  # Arrow's columns have none
+        return self
+
+    def _select(self, names: list[Any]) -> Any:
+        return self._original[names]
+
+    def _listed(self) -> str:
+        return reprlib.repr([field.name for field in self._fields])
+
+    def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
+        if self._whole and not self.is_frame and self._whole.is_frame_like(given):
+            given = given[self._fields[0].name]
+        return super().weighted_columns(given, axes)
+
+    def warn_of_dates(self) -> None:
+        if self._whole:
+            return
+        kinds = [column.values.dtype.kind for column in self.columns]
+        if "M" in kinds and not set(kinds) <= set("mM"):
+            name = self.value_names()[kinds.index("M")]
+            warn_of(
+                f"the column {name!r} is rolled like the numbers beside it, so its times no "
+                "longer label their rows; pick the columns, as in rolling(...)[['a', 'b']], "
+                f"or give by={name!r} with a duration"
+            )
 
     def _read(self, part: Any, number: int, name: str) -> Column:
         """One column of values. Times held as objects show their zone only now."""
@@ -99,7 +149,7 @@ class NamedColumns(Container):
         return [i for i in range(len(self._fields)) if i not in self._keys]
 
     def _number_of(self, key: Any) -> int | None:
-        if not self._is_frame or not (is_name(key) or isinstance(key, tuple)):
+        if not self.is_frame or not (is_name(key) or isinstance(key, tuple)):
             return None
         numbers = [i for i, field in enumerate(self._fields) if field.name == key]
         if len(numbers) > 1:
@@ -110,26 +160,27 @@ class NamedColumns(Container):
         return self._number_of(given) is not None
 
     def leaves_values(self, keys: Any) -> bool:
-        return not self._is_frame or any(field.name not in keys for field in self._fields)
+        return not self.is_frame or any(field.name not in keys for field in self._fields)
 
     def is_frame_like(self, given: Any) -> bool:
-        return self._is_frame and isinstance(given, type(self._original))
+        return self.is_frame and isinstance(given, type(self._original))
 
     def look_up(self, given: Any, name: str, axis: int | None) -> Any:
+        if self._whole:
+            return self._whole.look_up(given, name, axis)
         number = self._number_of(given)
         if number is not None:
             return self._keys[number]
-        if self._is_frame and is_name(given):
-            names = reprlib.repr([field.name for field in self._fields])
-            raise ValueError(f"{name}={given!r} is not one of the columns {names}")
+        if self.is_frame and is_name(given):
+            raise ValueError(f"{name}={given!r} is not one of the columns {self._listed()}")
         return super().look_up(given, name, axis)
 
     def axis_number(self, axis: Any) -> int:
         if isinstance(axis, str) and axis in ("index", "rows"):
             return 0
-        if self._is_frame and axis not in (0, -1, -2):
+        if self.is_frame and axis not in (0, -1, -2):
             raise ValueError(f"axis={axis!r}: a frame rolls down its rows; transpose it first")
-        return 0 if self._is_frame and axis == -2 else axis_among(axis, 1)
+        return 0 if self.is_frame and axis == -2 else axis_among(axis, 1)
 
     def for_each_column(
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
@@ -140,7 +191,7 @@ class NamedColumns(Container):
             if absent := [each for each in names if each not in self._names_in(given)]:
                 raise ValueError(f"{name} is a frame without the column {absent[0]!r}")
             return [given[each] for each in names]
-        if self._is_frame:
+        if self.is_frame:
             shape = (*self._answers_shape(labels), len(names))
             if isinstance(given, np.ndarray) and given.shape == shape:
                 return list(given.T)
@@ -168,6 +219,15 @@ class NamedColumns(Container):
     def describe(self) -> dict[str, Any]:
         name, style, zone = self._fields[0]
         return stored.description(self.library, name, style=style, zone=stored.store_zone(zone))
+
+
+def is_one_name(names: Any) -> bool:
+    """Whether this picks one column. A tuple is a name, as in pandas."""
+    return isinstance(names, str | tuple) or not np.iterable(names)
+
+
+def picked_names(names: Any) -> list[Any]:
+    return [names] if is_one_name(names) else list(names)
 
 
 def refuse_type(column: Any, name: str) -> TypeError:

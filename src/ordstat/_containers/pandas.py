@@ -15,6 +15,7 @@ from ordstat._containers.tabular import Tabular, with_nulls
 from ordstat._spans.span_set import Labels, Rows, as_key
 from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values.column import Array, Column
+from ordstat._values.errors import warn_of
 from ordstat._values.foreign.pandas import COLUMNS, MASKED, is_masked, time_level, times_in
 from ordstat._values.keys import Key
 from ordstat._values.reading import read_values
@@ -25,10 +26,15 @@ _LABELLED = (pd.Series, pd.DataFrame)
 def contain(values: Any, keys: dict[str, Any]) -> Pandas | None:
     if isinstance(values, pd.DataFrame):
         parts = [part for _, part in values.items()]
-        return Pandas.of_frame(values, parts, list(map(_field, parts)), keys)
-    if not isinstance(values, COLUMNS):
+        container = Pandas.of_frame(values, parts, list(map(_field, parts)), keys)
+    elif isinstance(values, COLUMNS):
+        container = Pandas.of_series(values, _field(values))
+    else:
         return None
-    return Pandas.of_series(values, _field(values))
+    for name, given in keys.items():
+        if given is not None:
+            container.warn_of_other_index(given, name)
+    return container
 
 
 def restore(description: dict[str, Any]) -> Pandas:
@@ -62,6 +68,23 @@ class Pandas(Tabular):
     def _row_labels(self) -> Any:
         return self._original.index if isinstance(self._original, _LABELLED) else None
 
+    def warn_of_other_index(self, given: Any, name: str) -> None:
+        index = self._row_labels()
+        if index is None or (name == "weights" and self.is_frame and self.names_columns(given)):
+            return
+        for key in self.several(given, len(index)):
+            if (
+                isinstance(key, _LABELLED)
+                and len(key) == len(index)
+                and not index.equals(key.index)
+            ):
+                warn_of(
+                    f"the values and {name} have different indexes, but their rows are matched by "
+                    "position. To match by label, pass the latter with .reindex(values.index); "
+                    "if position is meant, with .to_numpy()"
+                )
+                return
+
     def _is_level(self, given: Any) -> bool:
         index = self._row_labels()
         return is_name(given) and index is not None and given in index.names
@@ -70,7 +93,7 @@ class Pandas(Tabular):
         return self._is_level(given) or super().has_name(given)
 
     def look_up(self, given: Any, name: str, axis: int | None) -> Any:
-        if self._is_level(given) and self._number_of(given) is None:
+        if self._is_level(given) and self._number_of(given) is None and not self._whole:
             return self._row_labels().get_level_values(given)
         return super().look_up(given, name, axis)
 
@@ -84,7 +107,7 @@ class Pandas(Tabular):
         """A Series that is labelled by a frame's columns, such as its medians, has one for each."""
         names = self.value_names()
         if (
-            self._is_frame
+            self.is_frame
             and self.names_columns(given)
             and not given.index.equals(self._original.index)
             and not self._fits_answers(given, labels)
@@ -182,7 +205,7 @@ class Pandas(Tabular):
         self, layers: list[dict[int, Any]], titles: list[Any], name: str, labels: Labels
     ) -> Any:
         names: Any = pd.Index(titles, name=name)
-        if self._is_frame:
+        if self.is_frame:
             levels = self._levels_of([number for layer in layers for number in layer])
             names = pd.MultiIndex.from_arrays([names.repeat(list(map(len, layers))), *levels])
         return self._frame([array for layer in layers for array in layer.values()], names, labels)
@@ -190,7 +213,7 @@ class Pandas(Tabular):
     def _titled(self, parts: list[tuple[int, Any, Any]], labels: Labels) -> Any:
         numbers, titles, arrays = map(list, zip(*parts, strict=True))
         names: Any = pd.Index([title or "" for title in titles])
-        if self._is_frame:
+        if self.is_frame:
             names = pd.MultiIndex.from_arrays([*self._levels_of(numbers), names])
         return self._frame(arrays, names, labels)
 
@@ -214,7 +237,7 @@ class Pandas(Tabular):
             return super().wrap_named(named, labels, axis)
         by_name = (self._arrays(results) for _, results in named.values())
         columns, index = list(map(_joined, zip(*by_name, strict=True))), pd.Index(list(named))
-        if self._is_frame:
+        if self.is_frame:
             return _frame_of(columns, self._names_of(self._value_numbers()), index)
         return pd.Series(columns[0], index, name=self._fields[0].name)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from ordstat._containers.container import Axes
 from ordstat._containers.named import Field
 from ordstat._containers.tabular import Tabular, in_known_unit, with_nulls
 from ordstat._spans.span_set import Labels, Rows, as_key
@@ -34,6 +35,27 @@ def _field(series: pl.Series) -> Field:
 class Polars(Tabular):
     library = "polars"
     allows_equal_names = False
+
+    def _number_of(self, key: Any) -> int | None:
+        is_name = isinstance(key, pl.Expr) and key.meta.is_column()
+        return super()._number_of(key.meta.output_name() if is_name else key)
+
+    def several(self, given: Any, rows: int) -> list[Any]:
+        has_expression = isinstance(given, list | tuple) and pl.Expr in map(type, given)
+        return list(given) if has_expression else super().several(given, rows)
+
+    def look_up(self, given: Any, name: str, axis: int | None) -> Any:
+        """A frame works an expression out."""
+        if not (self.is_frame and isinstance(given, pl.Expr)) or self._whole:
+            return super().look_up(given, name, axis)
+        found = self._original.select(given)
+        return found.to_series() if found.width == 1 else found
+
+    def for_each_column(
+        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
+    ) -> list[Any]:
+        given = self.look_up(given, name, 0) if isinstance(given, pl.Expr) else given
+        return super().for_each_column(given, name, labels, axis)
 
     def _array(self, result: Result, field: Field) -> pl.Series:
         values = np.ascontiguousarray(result.values)

@@ -78,7 +78,7 @@ class Tabular(NamedColumns):
 
         def name(number: int, title: Any) -> str:
             own = self._fields[number].name
-            return own if title is None else f"{own}_{title}" if self._is_frame else str(title)
+            return own if title is None else f"{own}_{title}" if self.is_frame else str(title)
 
         names = [name(*part[:2]) for part in parts]
         if len(set(names)) < len(names) and not self.allows_equal_names:
@@ -91,7 +91,7 @@ class Tabular(NamedColumns):
     def as_series_along(self, axis: Any, weights: Any) -> tuple[Container, list[Column], int]:
         if isinstance(axis, tuple | list) and len(axis) == 1:
             (axis,) = axis
-        if self._is_frame and (axis in (None, 1, "columns") or isinstance(axis, tuple | list)):
+        if self.is_frame and (axis in (None, 1, "columns") or isinstance(axis, tuple | list)):
             return Across(self).as_series_along(axis, weights)
         return super().as_series_along(axis, weights)
 
@@ -104,7 +104,7 @@ class Tabular(NamedColumns):
     def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
         if len(labels.shape) == 1:
             return self._tabulate(results, statistic, labels)
-        if self._is_frame:
+        if self.is_frame:
             return self._whole_columns(results, statistic)
         (result,) = results
         if result.values.ndim == 1 and result.values.dtype.kind == "M" and self._fields[0].zone:
@@ -148,7 +148,7 @@ class Tabular(NamedColumns):
 
     def _tabulate(self, results: list[Result], statistic: Statistic, labels: Labels) -> Any:
         shape, spans = results[0].values.shape, math.prod(labels.shape)
-        if shape == (spans,) and not self._is_frame:
+        if shape == (spans,) and not self.is_frame:
             (field,) = self._fields
             return self._series(self._array(results[0], field), field, labels)
         is_stretched = shape[-1] != spans  # by several k for a single row

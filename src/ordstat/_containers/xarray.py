@@ -16,31 +16,37 @@ from ordstat._containers.pandas import Pandas
 from ordstat._spans.span_set import Labels, as_key
 from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values import stored
-from ordstat._values.column import Column
-from ordstat._values.foreign.pandas import times_in
+from ordstat._values.arguments import Unnamed
+from ordstat._values.column import Column, Measure
+from ordstat._values.errors import warn_of
+from ordstat._values.foreign.pandas import time_level, times_in
+from ordstat._values.foreign.quantities import unit_of
 from ordstat._values.reading import read_values
+from ordstat._values.units import Unit
 
 
 def contain(values: Any, keys: dict[str, Any]) -> Xarray | None:
     if not isinstance(values, xr.DataArray):
         return None
-    return Xarray(values, values.name, getattr(values.dtype, "tz", None))
+    return Xarray(values, values.name, getattr(values.dtype, "tz", None) or unit_of(values.data))
 
 
 def restore(description: dict[str, Any]) -> Xarray:
-    return Xarray(None, description["name"], stored.load_zone(description["zone"]))
+    return Xarray(None, description["name"], stored.load_measure(description["zone"]))
 
 
 class Xarray(Container):
-    def __init__(self, original: Any, name: Any, zone: tzinfo | None, bounds: Any = None) -> None:
-        self._original, self._name, self._zone = original, name, zone
+    def __init__(self, original: Any, name: Any, measure: Measure, bounds: Any = None) -> None:
+        self._original, self._name = original, name
         """Ranges of one series keep no original."""
+        self._zone = measure if isinstance(measure, tzinfo) else None
+        self._unit = measure if isinstance(measure, Unit) else None
         self._bounds = bounds
         """The DataArray that the bounds of ranges came in, if any."""
 
     @property
     def gives_plain_scalars(self) -> bool:
-        return self._zone is None
+        return self._zone is None and self._unit is None
 
     @cached_property
     def columns(self) -> list[Column]:  # type: ignore[override]
@@ -57,29 +63,42 @@ class Xarray(Container):
     def length(self, axis: int) -> int:
         return int(self._original.shape[axis])
 
-    def describe_axis(self, axis: int) -> str:
-        return f"axis={self._original.dims[axis]!r}"
+    def name_of_axis(self, axis: int) -> Any:
+        return self._original.dims[axis]
 
     def axis_of_keys(self, axis: Any, keys: dict[str, Any], *, times: bool = False) -> int:
-        dims, last = self._original.dims, self.axis_number(axis)
-        if axis != -1:
-            return last
-        each = [
-            (name, key)
+        meant = self.axis_meant(keys, times=times) if isinstance(axis, Unnamed) else None
+        return self.axis_number(axis if meant is None else meant)
+
+    def axis_to_roll(self, axis: Any, keys: dict[str, Any], *, times: bool) -> int:
+        number = self.axis_of_keys(axis, keys, times=times)
+        if isinstance(axis, Unnamed) and self.axis_meant(keys, times=times) is None:
+            dims = self._original.dims
+            timed = [dim for dim in dims if dim == "time" or self._has_times(dim)]
+            if timed and dims[number] not in timed:
+                warn_of(
+                    f"the windows slide along the last dimension, {dims[number]!r}, and not along "
+                    f"{timed[0]!r}; name the one that you mean, as in dim={timed[0]!r}"
+                )
+        return number
+
+    def axis_meant(self, keys: dict[str, Any], *, times: bool) -> int | None:
+        """The one that the keys lie along, or else the one that has the times that are needed."""
+        dims, rows = self._original.dims, self.length(self.axis_number(-1))
+        arrays = [
+            self.look_up(key, name, None)
             for name, given in keys.items()
-            for key in self.several(given, self.length(last))
+            for key in self.several(given, rows)
         ]
-        arrays = [self.look_up(key, name, None) for name, key in each]
-        found = {
-            dim
-            for array in arrays
-            if isinstance(array, xr.DataArray)
-            for dim in array.dims
-            if dim in dims
-        }
+        found = {dim for each in arrays if isinstance(each, xr.DataArray) for dim in each.dims}
+        found &= set(dims)
         if not found and times and keys["by"] is None:
-            found = {dim for i, dim in enumerate(dims) if self.own_times(i)}
-        return int(dims.index(found.pop())) if len(found) == 1 else last
+            found = set(filter(self._has_times, dims))
+        return int(dims.index(found.pop())) if len(found) == 1 else None
+
+    def _has_times(self, dim: Any) -> bool:
+        index = self._original.indexes.get(dim)
+        return index is not None and time_level(index) is not None
 
     def has_name(self, given: Any) -> bool:
         return isinstance(given, str) and (
@@ -101,7 +120,7 @@ class Xarray(Container):
         ):
             raise ValueError(
                 f"{name}={labels.name!r} lies along {labels.dims}, "
-                f"but the spans lie along {dims[axis]!r}; choose that with `axis`"
+                f"but the spans lie along {dims[axis]!r}; choose that with `dim`"
             )
         return labels
 
@@ -130,10 +149,12 @@ class Xarray(Container):
         original = (
             self._original if self._original is not None and self._original.ndim > 1 else None
         )
-        return Xarray(original, self._name, self._zone, labelled)
+        return Xarray(original, self._name, self._zone or self._unit, labelled)
 
     def describe(self) -> dict[str, Any]:
-        return stored.description("xarray", self._name, zone=stored.store_zone(self._zone))
+        return stored.description(
+            "xarray", self._name, zone=stored.store_measure(self._zone or self._unit)
+        )
 
     def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
         if self._original is None:
@@ -185,12 +206,15 @@ class Xarray(Container):
 
     def _label_ranges(self, result: Result, statistic: Statistic, shape: tuple[int, ...]) -> Any:
         if not shape and not (self._zone and result.values.ndim):
-            return self.wrap_value(result.plain())
+            return statistic.with_unit(self._zoned(result.plain()), self._unit)
         data = self._array(result)
         labels = Labels(data.shape[data.ndim - len(shape) :])
         return self._label(data, statistic, *self._coordinates_of(labels, set()))
 
     def wrap_value(self, value: Any) -> Any:
+        return self._unit.attach(value) if self._unit else self._zoned(value)
+
+    def _zoned(self, value: Any) -> Any:
         if self._zone is None or not isinstance(value, np.datetime64):
             return value
         return pd.Timestamp(value, tz="UTC").tz_convert(self._zone)
@@ -206,7 +230,11 @@ class Xarray(Container):
     def _label(self, data: Any, statistic: Statistic, dims: tuple[Any, ...], coords: Any) -> Any:
         title = _unused("quantile" if statistic.name == "q" else statistic.name, {*dims, *coords})
         leading = _numbered(title, data.ndim - len(dims))
-        result = xr.DataArray(xr.Variable(leading + dims, data), coords, leading + dims)
+        result = xr.DataArray(
+            xr.Variable(leading + dims, statistic.with_unit(data, self._unit)),
+            coords,
+            leading + dims,
+        )
         result.name = self._name
         if len(leading) == 1:
             result.coords[title] = layer_labels(statistic, data.shape[0], len(dims))

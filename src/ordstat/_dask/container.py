@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import dask
 import dask.array as da
 import numpy as np
 from dask.array.utils import meta_from_array
+from dask.utils import parse_bytes
 
-from ordstat._containers.container import Axes, Container, as_objects, unwrap
+from ordstat._containers.container import Axes, Container, unwrap
 from ordstat._spans.span_set import Labels
-from ordstat._statistics.statistic import Result, Statistic
+from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values.column import Array, Column, require_ordered
 from ordstat._values.keys import Key
 from ordstat._values.missing import refuse_missing
 from ordstat._values.reading import is_lazy, read_values
-
-if TYPE_CHECKING:
-    from ordstat._statistics.aggregate import Aggregate
 
 
 def read_lazy(given: Any, name: str) -> da.Array:
@@ -28,7 +26,7 @@ def read_lazy(given: Any, name: str) -> da.Array:
     array = given.data if _is_labelled(given) else given
     if not isinstance(array, da.Array):
         raise TypeError(
-            f"{name} is a lazy {type(given).__name__}, and only Dask arrays are worked on lazily: "
+            f"{name} is a lazy {type(given).__name__}, and a Dask array is needed here: "
             "take a frame's column with .to_dask_array(lengths=True), or compute it first"
         )
     if any(map(math.isnan, array.shape)):
@@ -44,7 +42,9 @@ def read_lazy(given: Any, name: str) -> da.Array:
 
 
 def _without_empty_chunks(array: da.Array) -> da.Array:
-    if not array.size or all(map(all, array.chunks)):
+    if not array.size:
+        return da.from_array(np.empty(array.shape, array.dtype), array.shape)  # type: ignore[no-any-return]
+    if all(map(all, array.chunks)):
         return array
     for axis, sizes in enumerate(array.chunks):
         array = array.blocks[(slice(None),) * axis + (np.flatnonzero(sizes).tolist(),)]
@@ -55,31 +55,53 @@ def _is_labelled(given: Any) -> bool:
     return hasattr(type(given), "dims") and hasattr(type(given), "data")
 
 
+def recut(array: Any, cuts: dict[int, Any]) -> Any:
+    """With these chunks along some axes. The others shrink if a chunk would become too large."""
+    grown = array.rechunk(cuts)
+    limit = parse_bytes(dask.config.get("array.chunk-size")) // array.itemsize
+    if math.prod(grown.chunksize) <= max(limit, math.prod(array.chunksize)):
+        return grown
+    return array.rechunk(dict.fromkeys(range(array.ndim), "auto") | cuts)
+
+
 class LazyContainer(Container):
-    """Its one column is a stand-in, with the array's shape and type but only one zero in memory."""
+    """Its one column holds Dask arrays. The labels, if there are any, are left to xarray's."""
+
+    is_lazy = True
 
     def __init__(self, values: Any, nan_policy: str) -> None:
-        array = read_lazy(values, "values")
+        array: Any = read_lazy(values, "values")
         require_ordered(array.dtype, "values")
-        super().__init__([Column(np.broadcast_to(np.zeros((), array.dtype), array.shape))])
-        self._labelled = _is_labelled(values)
-        self._inner = unwrap(values) if self._labelled else Container(self.columns)
-        self.refuses_missing = nan_policy == "raise"
-        self.array = (
-            array.map_blocks(_complete, meta=meta_from_array(array))
-            if self.refuses_missing
-            else array
-        )
+        if nan_policy == "raise":
+            array = array.map_blocks(_complete, meta=meta_from_array(array))
+        super().__init__([Column(array)])
+        self.holds_masks = not _is_labelled(values)
+        self._inner = Container(self.columns) if self.holds_masks else unwrap(values)
 
     def axis_number(self, axis: Any) -> int:
         return self._inner.axis_number(axis)
+
+    def axis_of_keys(self, axis: Any, keys: dict[str, Any], *, times: bool = False) -> int:
+        return self._inner.axis_of_keys(axis, keys, times=times)
+
+    def axis_to_roll(self, axis: Any, keys: dict[str, Any], *, times: bool) -> int:
+        return self._inner.axis_to_roll(axis, keys, times=times)
+
+    def name_of_axis(self, axis: int) -> Any:
+        return self._inner.name_of_axis(axis)
+
+    def look_up(self, given: Any, name: str, axis: int | None) -> Any:
+        return self._inner.look_up(given, name, axis)
+
+    def name_of_by(self, given: Any, axis: int) -> Any:
+        return self._inner.name_of_by(given, axis)
 
     def read_keys(self, given: Any, name: str, axis: int = 0) -> Column:
         """A lazy `by` stays lazy: the column's values are then a Dask array.
 
         Labels in memory are copied, since the caller may change them before anything is computed.
         """
-        given = self._inner.look_up(given, name, axis)
+        given = self.look_up(given, name, axis)
         if is_lazy(given):
             lazy: Any = read_lazy(given, name)
             require_ordered(lazy.dtype, "a lazy `by`")
@@ -89,60 +111,56 @@ class LazyContainer(Container):
     def read_groups(self, given: Any, axis: int) -> list[Key]:
         return copy.deepcopy(self._inner.read_groups(given, axis))
 
-    def describe_axis(self, axis: int) -> str:
-        return self._inner.describe_axis(axis)
-
-    def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
-        if given is not None:
-            raise ValueError("weights cannot go with a Dask array: compute the values first")
-        return self.columns
-
     def own_times(self, axis: int) -> Column | None:
         return self._inner.own_times(axis)
+
+    def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
+        (column,) = super().weighted_columns(given, axes)
+        values: Any = column.values
+        return [column.map(lambda array: array if array is values else _chunked(array, values))]
+
+    def for_merging(self, column: Column, axes: tuple[int, ...]) -> Column:
+        """Dask's `reshape` would make large chunks, and leave the other axes as they are."""
+        if len(axes) == column.values.ndim:
+            return column
+        chunks = recut(column.values, dict.fromkeys(axes, -1)).chunks
+        return column.map(lambda array: da.rechunk(array, chunks))
 
     def for_each_column(
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
-        return self._inner.for_each_column(given, name)
+        return self._inner.for_each_column(given, name, labels, axis)
 
-    def label(
-        self,
-        lazy: Any,
-        statistic: Statistic,
-        labels: Labels,
-        axis: int,
-        *bounds: Any,
-        is_filled: bool = False,
-    ) -> Any:
-        """A lazy array of answers as the caller's kind of object. Ranges give their `bounds`.
+    def for_ranges(self, *bounds: Any) -> LazyContainer:
+        container = copy.copy(self)
+        container._inner = self._inner.for_ranges(*bounds)  # noqa: SLF001
+        return container
 
-        As in memory, one single range has no labels.
-        """
-        if not self._labelled or not labels.shape:
-            return lazy
-        may_be_masked = statistic.gives in ("values", "counts") and not statistic.ignores_gaps
-        if may_be_masked and not is_filled and lazy.dtype.kind in "biu":
-            lazy = lazy.map_blocks(_as_objects, meta=np.empty((0,) * lazy.ndim, object))
-        inner = self._inner.for_ranges(*bounds) if bounds else self._inner
-        return inner.wrap([Result(lazy)], statistic, labels, axis)
+    def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
+        return self._inner.wrap(results, statistic, labels, axis)
 
-    def label_named(
-        self, aggregate: Aggregate, lazies: list[Any], label: Callable[[Any, Statistic], Any]
-    ) -> Any:
-        """The same for `agg`, from the lazy answers of each of its statistics."""
-        named = aggregate.named([Result(lazy)] for lazy in lazies)
-        arrays = {
-            name: label(result.values, statistic) for name, (statistic, (result,)) in named.items()
-        }
-        if not all(map(_is_labelled, arrays.values())):
-            return arrays
-        import xarray as xr
-
-        return xr.Dataset(arrays)
+    def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
+        return self._inner.wrap_named(named, labels, axis)
 
 
-def _as_objects(chunk: Array) -> Array:
-    return as_objects(np.asarray(chunk), np.ma.getmaskarray(chunk))
+def unweighted(container: Container, weights: Any, spans: str) -> Any:
+    """The Dask array, for spans that take no weights."""
+    if weights is not None:
+        raise ValueError(
+            f"weights cannot go with {spans} on a Dask array, only with grouped, resample and "
+            "along: compute the values first"
+        )
+    return container.columns[0].values
+
+
+def _chunked(array: Array, like: da.Array) -> Any:
+    """A broadcast array, of which each distinct entry is stored once."""
+    cuts = [
+        (slice(None), sizes) if stride else (slice(1), -1)
+        for stride, sizes in zip(array.strides, like.chunks, strict=True)
+    ]
+    key, chunks = zip(*cuts, strict=True)
+    return da.broadcast_to(da.from_array(array[key].copy(), chunks), like.shape, like.chunks)
 
 
 def as_chunk(result: Result) -> Array:

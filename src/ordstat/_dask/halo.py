@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,6 +11,12 @@ from ordstat._engines.block import PAD, Block, shifted
 from ordstat._spans.edges import PADDED
 from ordstat._spans.span_set import SpanSet
 from ordstat._values.column import Array, Column, Integers
+
+
+class Held(Protocol):
+    """Which of the caller's rows a task has."""
+
+    def positions(self, indices: Integers) -> Integers: ...
 
 
 class Runs:
@@ -74,8 +80,7 @@ class Halo(NamedTuple):
     column: Column
     spans: SpanSet
     """Their positions are those in the column."""
-    held: Runs
-    """Which of the caller's rows the column has."""
+    held: Held
 
 
 def rows_of(chunk: Array, axis: int, start: int, stop: int) -> Array:

@@ -5,90 +5,73 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import dask.array as da
 import numpy as np
 
+from ordstat._containers.container import Container
 from ordstat._dask import radix_select
-from ordstat._dask.container import LazyContainer, as_chunk
+from ordstat._dask.container import as_chunk, unweighted
 from ordstat._dask.counts import Counts, Parts, add_up, count_at_most, count_present
 from ordstat._dask.graph import Graph, Key
+from ordstat._dask.query import LazyQuery
 from ordstat._dask.radix_select import Search
 from ordstat._dask.replay import Job
 from ordstat._evaluate.output import OutputLayout
 from ordstat._spans.intervals import Intervals
-from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import INT64, Array, Integers, Mask, in_native_order
 from ordstat._values.missing import MissingPolicy
 from ordstat._values.reading import read_values
-
-if TYPE_CHECKING:
-    from ordstat._statistics.aggregate import Aggregate
 
 _Held: TypeAlias = dict[int, Key]
 """Some chunks, or what is left of them, by their number."""
 _Picked: TypeAlias = list[tuple[Integers, Array]]
 
 
-class LazyRangeQuery(NamedTuple):
+class LazyRangeQuery(LazyQuery):
     """Ranges of a Dask array. Every statistic gives a Dask array of one chunk."""
 
-    container: LazyContainer
-    bounds: tuple[Any, Any]
-    """As the caller gave them, with any labels."""
-    spans: Intervals
-    policy: MissingPolicy
+    def __init__(
+        self, container: Container, spans: Intervals, weights: Any, policy: MissingPolicy
+    ) -> None:
+        super().__init__(container, spans.labels, 0)
+        container.series("ranges on Dask")
+        self._array = unweighted(container, weights, "ranges")
+        self._spans, self._policy = spans, policy
 
-    @property
-    def labels(self) -> Labels:
-        return self.spans.labels
-
-    def answer(self, statistic: Statistic) -> Any:
-        return self._wrap(self._lazily(statistic), statistic)
-
-    def answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
-        return self.answer(make(given))
-
-    def aggregate(self, aggregate: Aggregate) -> Any:
-        return self.container.label_named(
-            aggregate, list(map(self._lazily, aggregate.statistics)), self._wrap
-        )
-
-    def _wrap(self, lazy: Any, statistic: Statistic) -> Any:
-        return self.container.label(lazy, statistic, self.labels, 0, *self.bounds)
-
-    def _lazily(self, statistic: Statistic) -> Any:
-        array = self.container.array
-        if statistic.mirror:
-            statistic, array = (
-                statistic.mirror,
-                array.map_blocks(_mirrored, meta=np.empty(0, in_native_order(array.dtype))),
-            )
-        if not set(statistic.needs) <= {"select", "count_at_most"}:
+    def lazily(self, statistic: Statistic) -> Any:
+        if not can_count(statistic):
             raise ValueError(
                 "mad, mean, sum_smallest, sum_largest and trimmed_mean cannot be lazy on ranges "
                 "of a Dask array: they need more of the values than counts can tell. Compute the "
                 "slices that fit in memory, or use kth, quantile, iqr or count_below"
             )
-        container, labels = self.container, self.spans.labels
-        dtype = in_native_order(container.array.dtype)
-        layout = OutputLayout(statistic, dtype, None, labels.shape, range(len(labels.shape)))
-        # The caller may change a parameter before it is computed.
-        job = Job(copy.deepcopy(statistic), self.spans, self.policy, dtype)
-        if 0 in layout.shape:
-            lazy: Any = da.from_array(np.empty(layout.shape, layout.dtype), chunks=layout.shape)
-        else:
-            passes = _Passes(array, job, reads_all=container.refuses_missing)
-            chunks = tuple((size,) for size in layout.shape)
-            lazy = passes.graph.array([passes.answer(layout.axes.layers)], chunks, layout.dtype)
-        return lazy
+        return count_lazily(self._array, self._spans, statistic, self._policy)
+
+
+def can_count(statistic: Statistic) -> bool:
+    """Whether counts of the values in each chunk lead to its answers."""
+    return set(statistic.needs) <= {"select", "count_at_most"}
+
+
+def count_lazily(array: Any, spans: Intervals, statistic: Statistic, policy: MissingPolicy) -> Any:
+    dtype, shape = in_native_order(array.dtype), spans.labels.shape
+    if statistic.mirror:
+        statistic, array = statistic.mirror, array.map_blocks(_mirrored, meta=np.empty(0, dtype))
+    layout = OutputLayout(statistic, dtype, None, shape, range(len(shape)))
+    if 0 in layout.shape:
+        return da.from_array(np.empty(layout.shape, layout.dtype), chunks=layout.shape)
+    # The caller may change a parameter before it is computed.
+    job = Job(copy.deepcopy(statistic), spans, policy, dtype)
+    passes = _Passes(array, job, reads_all=policy.nan_policy == "raise")
+    chunks = tuple((size,) for size in layout.shape)
+    return passes.graph.array([passes.answer(layout.axes.layers)], chunks, layout.dtype)
 
 
 def _mirrored(chunk: Array) -> Array:
-    column = read_values(chunk).mirrored()
-    return column.values if column.mask is None else np.ma.array(column.values, mask=column.mask)
+    return read_values(chunk).mirrored().plain()
 
 
 class _Passes:

@@ -6,7 +6,6 @@ and the second run is given those answers, in the same order.
 
 from __future__ import annotations
 
-from datetime import tzinfo
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -17,7 +16,7 @@ from ordstat._engines.native import kernel_type
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._spans.intervals import Intervals
 from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.column import Array, Column, DType, Integers
+from ordstat._values.column import Array, Column, DType, Integers, Measure
 from ordstat._values.missing import MissingPolicy
 
 
@@ -46,7 +45,7 @@ class Job(NamedTuple):
 class _Replay:
     """Stands in for an index. It notes each question, and replies with the next row, or zeros."""
 
-    zone: tzinfo | None = None
+    measure: Measure = None
     weights: Array | None = None
 
     def __init__(self, dtype: DType, counts: Integers, replies: Array | None) -> None:

@@ -56,7 +56,7 @@ def for_kernels(column: Column) -> Column:
     weights = (
         None if column.weights is None else np.require(column.weights, None, ["C", "A"]).ravel()
     )
-    return Column(values.ravel(), None if mask is None else mask.ravel(), column.zone, weights)
+    return Column(values.ravel(), None if mask is None else mask.ravel(), column.measure, weights)
 
 
 def private_copy(column: Column) -> Column:
@@ -67,7 +67,7 @@ def private_copy(column: Column) -> Column:
     for start in range(0, len(values), _COPIED_AT_ONCE):
         copy[start : start + _COPIED_AT_ONCE] = values[start : start + _COPIED_AT_ONCE]
     return Column(
-        copy, mask, column.zone, None if column.weights is None else column.weights.copy()
+        copy, mask, column.measure, None if column.weights is None else column.weights.copy()
     )
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from datetime import tzinfo
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -11,7 +10,7 @@ from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import Block
 from ordstat._engines.weighted import Weighing, WeightedBatch
-from ordstat._values.column import Array, Column, DType, Integers
+from ordstat._values.column import Array, Column, DType, Integers, Measure
 from ordstat._values.missing import MissingPolicy
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ class BatchMaker(Protocol):
     """What answers blocks without being shown the values: it has them, or can get at them."""
 
     dtype: DType
-    zone: tzinfo | None
+    measure: Measure
     weights: Array | None
     spans_per_block: int
 
@@ -40,12 +39,12 @@ class RangeIndex:
         structure: _Structure,
         column: Column,
         dtype: DType,
-        zone: tzinfo | None,
+        measure: Measure,
         weighing: Weighing | None = None,
         **options: Any,
     ) -> None:
         self.structure, self.column, self.weights = structure, column, column.weights
-        self.dtype, self.zone = dtype, zone
+        self.dtype, self.measure = dtype, measure
         self.spans_per_block = tuning.current.range_batch
         make = Batch if weighing is None else partial(WeightedBatch, weighing)
         self._batch: Callable[..., Batch] = partial(make, structure, column, **options)
@@ -72,7 +71,7 @@ class RangeIndex:
             tree,
             held,
             column.values.dtype if dtype is None else dtype,
-            held.zone,
+            held.measure,
             weighing,
             complete=not held.has_missing(),
             locate=locate,
@@ -96,7 +95,7 @@ class RangeIndex:
             sliding,
             held,
             column.values.dtype,
-            held.zone,
+            held.measure,
             weighing,
             complete=not sliding.has_missing,
             locate=locate,

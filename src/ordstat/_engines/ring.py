@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from datetime import tzinfo
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ordstat._engines import native, tuning
 from ordstat._engines.range_index import RangeIndex
-from ordstat._values.column import Column, DType, Integers
+from ordstat._values.column import Column, DType, Integers, Measure
 from ordstat._values.converting import fit
 
 if TYPE_CHECKING:
@@ -81,12 +80,12 @@ class Ring:
             self.times[slots] = times
         self.start, self.stop = start, stop
 
-    def index(self, zone: tzinfo | None) -> RangeIndex:
+    def index(self, measure: Measure) -> RangeIndex:
         """The rows with the tree over them. A range counts rows from the stream's start."""
         if self._tree is None:
             self._tree = native.kernels.Treap(native.series(self.values, self.mask))
         return RangeIndex(
-            self._tree, Column(self.values, self.mask), self.dtype, zone, locate=self._locate
+            self._tree, Column(self.values, self.mask), self.dtype, measure, locate=self._locate
         )
 
     def _locate(self, slots: Integers) -> None:

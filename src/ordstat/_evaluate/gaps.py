@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import reprlib
-from datetime import tzinfo
 from typing import Any
 
 import numpy as np
 
 from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.column import Column, Integers, gap_mark
+from ordstat._values.column import Column, Integers, Measure, gap_mark
 from ordstat._values.converting import fit, read_like
 from ordstat._values.errors import about
-from ordstat._values.reading import read_column
+from ordstat._values.reading import in_unit, read_column
+from ordstat._values.units import Unit
 
 
 def check_fill(fill_value: Any) -> None:
@@ -21,12 +21,15 @@ def check_fill(fill_value: Any) -> None:
         raise about(TypeError(message), "fill_value")
 
 
-def filled(result: Result, statistic: Statistic, fill_value: Any, zone: tzinfo | None) -> Result:
+def filled(result: Result, statistic: Statistic, fill_value: Any, measure: Measure) -> Result:
     """In the type that NumPy gives the answers together with that value."""
     if fill_value is None or statistic.gives == "positions" or statistic.ignores_gaps:
         return result
     values = result.values
-    fill: Any = read_like(fill_value, values.dtype, zone, "fill_value").values
+    if isinstance(measure, Unit):
+        unit = measure.of_differences() if statistic.is_distance else measure
+        fill_value = in_unit(fill_value, unit, "fill_value")
+    fill: Any = read_like(fill_value, values.dtype, measure, "fill_value").values
     if read_column(fill_value, "fill_value").has_missing():
         fill = fill_value if isinstance(fill_value, float | np.floating) else np.nan
         if values.dtype.kind in "mM":

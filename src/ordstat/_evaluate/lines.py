@@ -47,7 +47,7 @@ class Lines:
         pads = source == PAD
         mask = np.zeros(column.values.shape, bool) if column.mask is None else column.mask
         column.values[..., pads], mask[..., pads] = self._pad.values, self._pad.missing()
-        return Column(column.values, mask, column.zone)
+        return Column(column.values, mask, column.measure)
 
 
 def batch_of(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from datetime import tzinfo
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ import numpy as np
 from ordstat._engines import native
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.column import Array, DType, Integers, gap_mark, in_native_order
+from ordstat._values.column import Array, DType, Integers, Measure, gap_mark, in_native_order
 from ordstat._values.missing import MissingPolicy, missing_error
 
 
@@ -36,7 +35,7 @@ class OutputLayout:
         self,
         statistic: Statistic,
         dtype: DType,
-        zone: tzinfo | None,
+        measure: Measure,
         shape: tuple[int, ...],
         span_axes: range,
     ) -> None:
@@ -49,7 +48,7 @@ class OutputLayout:
         self.are_indices = statistic.gives in ("positions", "counts")
         self.is_single = not shape
 
-        given = statistic.parameters_for(dtype, zone)
+        given = statistic.parameters_for(dtype, measure)
         aligned, self.shape = result_shape(
             statistic.name, given.shape, statistic.parameters_lead, shape
         )

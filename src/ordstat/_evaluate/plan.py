@@ -91,12 +91,12 @@ def _make_plan(
     span_axes = range(axis, axis + len(each))
     if not isinstance(values, Column):
         return Plan(
-            OutputLayout(statistic, values.dtype, values.zone, each, span_axes), _ON_AN_INDEX
+            OutputLayout(statistic, values.dtype, values.measure, each, span_axes), _ON_AN_INDEX
         )
 
     dtype, shape = values.values.dtype, values.values.shape
     before, length, after = shape[:axis], shape[axis], shape[axis + 1 :]
-    layout = OutputLayout(statistic, dtype, values.zone, before + each + after, span_axes)
+    layout = OutputLayout(statistic, dtype, values.measure, before + each + after, span_axes)
     regular = None
     if spans.regular and can_take_whole(statistic, layout, values):
         regular = RegularCall(statistic, layout.parameters, spans.regular, policy, shape, axis)

@@ -73,4 +73,4 @@ def _moved(column: Column, slots: Integers, length: int, axis: int) -> Column:
     weights = column.weights
     if weights is not None:
         weights = put_rows(weights, slots, np.empty(shape, weights.dtype), axis)
-    return Column(put_rows(column.values, slots, values, axis), mask, column.zone, weights)
+    return Column(put_rows(column.values, slots, values, axis), mask, column.measure, weights)

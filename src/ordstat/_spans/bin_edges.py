@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ordstat._values.calendars import Calendar
 from ordstat._values.column import INT64, Array, Integers
 from ordstat._values.wall_clock import WallClock, add_months, month_of
 
@@ -53,17 +54,18 @@ class MonthEdges(NamedTuple):
     months: int
     origin: int
     per_day: int
+    calendar: Calendar
 
     def number(self, coordinates: Integers) -> Integers:
-        first = month_of(np.array([self.origin]), self.per_day)
-        numbers = (month_of(coordinates, self.per_day) - first) // self.months
-        if self.origin != int(first.astype("M8[M]").astype("M8[D]").view(INT64)[0]) * self.per_day:
+        first = month_of(np.array([self.origin]), self.per_day, self.calendar)
+        numbers = (month_of(coordinates, self.per_day, self.calendar) - first) // self.months
+        if self.origin != int(self.calendar.first_days(first)[0]) * self.per_day:
             numbers -= self.edge(numbers) > coordinates
         return numbers
 
     def edge(self, numbers: Integers) -> Integers:
         day, time = divmod(self.origin, self.per_day)
-        days = add_months(np.full(len(numbers), day), numbers * self.months, 1)
+        days = add_months(np.full(len(numbers), day), numbers * self.months, 1, self.calendar)
         return days * self.per_day + time
 
 

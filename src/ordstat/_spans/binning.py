@@ -10,14 +10,13 @@ import numpy as np
 
 from ordstat._spans.bin_edges import BinEdges, EvenEdges, FloatEdges, MonthEdges, ZonedEdges
 from ordstat._spans.coordinates import in_unit_for, keys_of, length_along
-from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, DType, Integers
+from ordstat._values.calendars import ModelCalendar, calendar_of
+from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers
 from ordstat._values.converting import read_like
 from ordstat._values.durations import DAY, LONGEST_MONTH, counts_weeks, tick_of
 from ordstat._values.errors import about
 from ordstat._values.times import in_fixed_units
 from ordstat._values.wall_clock import WallClock, add_months
-
-_MONDAY = 4 * DAY
 
 
 class Binning:
@@ -48,8 +47,8 @@ class Binning:
 
     def labels(self, edges: Array) -> Column:
         if self.ends.values.dtype == UINT64:
-            return Column(keys_of(edges.view(UINT64)).view(UINT64))
-        return Column(edges)
+            return Column(keys_of(edges.view(UINT64)).view(UINT64), None, self.ends.unit)
+        return Column(edges, None, self.ends.unit)
 
     def _require_room(self, room: int) -> tuple[int, int]:
         """The coordinates that lie so far beyond the lowest and the highest, which must exist."""
@@ -76,7 +75,7 @@ class FloatBinning(Binning):
         return np.asarray(np.nextafter(coordinates, -np.inf))
 
     def labels(self, edges: Array) -> Column:
-        return Column(edges)
+        return Column(edges, None, self.ends.unit)
 
 
 class TimeBinning(Binning):
@@ -99,8 +98,9 @@ class TimeBinning(Binning):
         self.longest_window = (window[0] * LONGEST_MONTH + window[1] + slack) // tick
         room = (every[0] * LONGEST_MONTH + every[1]) // tick + self.longest_window
         self._clock = WallClock(ends.zone, *self._require_room(room), max(1, 1 // tick))
+        self._calendar = calendar_of(ends.zone)
         self._wall: BinEdges = (
-            MonthEdges(every[0], origin // tick, self._per_day)
+            MonthEdges(every[0], origin // tick, self._per_day, self._calendar)
             if every[0]
             else EvenEdges(every[1] // tick, origin % every[1] // tick)
         )
@@ -119,19 +119,25 @@ class TimeBinning(Binning):
             if self._of_days
             else clock.shows(self.edges.edge(numbers + 1))
         )
-        shown = add_months(shown, -months, self._per_day) if months else shown
+        shown = add_months(shown, -months, self._per_day, self._calendar) if months else shown
         return clock.reaches(shown - ticks) if self._counts_days else clock.instants(shown) - ticks
 
     def labels(self, edges: Array) -> Column:
-        return Column(edges.view(self.ends.values.dtype), None, self.ends.zone)
+        times, zone = edges.view(self.ends.values.dtype), self.ends.zone
+        return (
+            Column(zone.dates(times))
+            if isinstance(zone, ModelCalendar)
+            else Column(times, None, zone)
+        )
 
 
 def read_binning(ends: Column, every: Any, window: Any, origin: Any) -> Binning:
     """From the lowest and the highest of some `as_coordinates`."""
     dtype = ends.values.dtype
-    step = _read_length(every, dtype, "every")
-    reach = (0, Fraction(0)) if window is None else _read_length(window, dtype, "window")
-    start = Fraction(_MONDAY * (dtype.kind == "M" and counts_weeks(every)))
+    step = _read_length(every, ends, "every")
+    reach = (0, Fraction(0)) if window is None else _read_length(window, ends, "window")
+    is_weekly = dtype.kind == "M" and counts_weeks(every)
+    start = Fraction(calendar_of(ends.zone).first_monday() * DAY if is_weekly else 0)
     start = start if origin is None else _read_origin(origin, ends)
     if dtype.kind in "mM":
         if all(step):
@@ -140,7 +146,7 @@ def read_binning(ends: Column, every: Any, window: Any, origin: Any) -> Binning:
     numbers = step[1], reach[1], start
     if dtype.kind != "f" and all(number.denominator == 1 for number in numbers):
         if dtype == UINT64 and ends.values[1] < 2**62:  # so that an edge can lie below 0
-            ends = Column(ends.values.view(INT64), None)
+            ends = Column(ends.values.view(INT64), None, ends.unit)
         return Binning(ends, *map(int, numbers))
     if dtype.kind != "f" and max(map(abs, ends.values.tolist())) > 2**53:
         raise ValueError(
@@ -149,16 +155,18 @@ def read_binning(ends: Column, every: Any, window: Any, origin: Any) -> Binning:
     return FloatBinning(ends, *map(float, numbers))
 
 
-def _read_length(given: Any, dtype: DType, name: str) -> tuple[int, Fraction]:
+def _read_length(given: Any, ends: Column, name: str) -> tuple[int, Fraction]:
     """Months, and seconds or a plain number."""
-    months, length = length_along(given, dtype, name)
+    dtype = ends.values.dtype
+    months, length = length_along(given, dtype, name, ends.unit)
     if months <= 0 and length <= 0:
         raise about(ValueError(f"{name} must be above zero, not {given!r}"), name)
     return months, length * tick_of(dtype, "by") if dtype.kind in "mM" else length
 
 
 def _read_origin(given: Any, ends: Column) -> Fraction:
-    origin = read_like(given, ends.values.dtype, None, "origin")
+    measure = ends.zone if isinstance(ends.zone, ModelCalendar) else ends.unit
+    origin = read_like(given, ends.values.dtype, measure, "origin")
     is_infinite = origin.values.dtype.kind == "f" and np.isinf(origin.values).any()
     if origin.values.ndim or origin.has_missing() or is_infinite:
         raise about(ValueError(f"origin must be one time or number, not {given!r}"), "origin")

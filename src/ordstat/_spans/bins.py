@@ -52,7 +52,7 @@ def bins_of(
     else:
         at = order.reader_of(column.values)
         outer = np.r_[order.offsets[:-1], order.offsets[1:] - 1] if order.grouped else slice(0)
-        ends = Column(span_of(Column(at(outer))), None, column.zone)
+        ends = Column(span_of(Column(at(outer))), None, column.measure)
     return _Cutter(read_binning(ends), order, at, keys, by and by.name, options).buckets()
 
 

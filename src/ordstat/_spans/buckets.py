@@ -18,6 +18,8 @@ from ordstat._spans.windows import RowWindow, WindowSet
 from ordstat._values.column import Column, Integers
 from ordstat._values.keys import Key
 
+WHOLE_SERIES = Labels((), keys=())
+
 
 class OrderedIntervals(Intervals):
     """Ranges of the sorted indices of a row order."""
@@ -42,7 +44,6 @@ class BucketSet:
 
     def __init__(self, order: RowOrder, spans: SpanSet, cuts: Integers | None) -> None:
         self.order, self.spans, self._cuts = order, spans, cuts
-        self.has_window = cuts is None
 
     @classmethod
     def between(cls, order: RowOrder, cuts: Integers, labels: Labels) -> BucketSet:
@@ -57,9 +58,9 @@ class BucketSet:
         is_cut = len(self._cuts) > len(self.order.offsets)
         return _RowBuckets(self.order.cut_at(self._cuts) if is_cut else self.order)
 
-    def group_of_rows(self) -> Integers:
+    def bucket_of_rows(self) -> Integers:
         """A row that is in none gets -1."""
-        order, groups = self.order, np.full(self.order.length, -1)
+        order, groups = self.for_each_row.order, np.full(self.order.length, -1)
         groups[order.source()] = np.repeat(
             np.arange(len(order.offsets) - 1), np.diff(order.offsets)
         )
@@ -68,7 +69,7 @@ class BucketSet:
 
 def whole_series(length: int) -> BucketSet:
     order = order_rows(length)
-    return BucketSet.between(order, order.offsets, Labels((), keys=()))
+    return BucketSet.between(order, order.offsets, WHOLE_SERIES)
 
 
 def groups_of(length: int, keys: list[Key], window: RowWindow | None) -> BucketSet:

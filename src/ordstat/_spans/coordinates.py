@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ordstat._values.calendars import ModelCalendar
 from ordstat._values.column import (
     FLOAT64,
     INT64,
@@ -24,9 +25,11 @@ from ordstat._values.column import (
     require_ordered,
 )
 from ordstat._values.converting import read_like
-from ordstat._values.durations import DURATION_TYPES, months_and_seconds, seconds_in, tick_of
+from ordstat._values.durations import is_duration_type, months_and_seconds, seconds_in, tick_of
 from ordstat._values.errors import about
+from ordstat._values.reading import in_unit
 from ordstat._values.times import in_fixed_units
+from ordstat._values.units import Unit
 
 _LOWEST, _HIGHEST = -(2**63), 2**63 - 1
 _UNITS = ("D", "s", "ms", "us", "ns", "ps", "fs", "as")
@@ -34,17 +37,23 @@ _UNITS = ("D", "s", "ms", "us", "ns", "ps", "fs", "as")
 
 def as_coordinates(by: Column, name: str = "by") -> Column:
     """Numbers, or times in a unit of fixed length. Text is read as times."""
-    if by.values.dtype.kind in "UO" and all(isinstance(x, str) for x in by.values[~by.missing()]):
-        by = read_like(by, np.dtype("M8[s]"), None, name)
+    if by.values.dtype.kind in "UO":
+        present = by.values[~by.missing()]
+        calendar = ModelCalendar.of(present[0]) if len(present) else None
+        if calendar or all(isinstance(x, str) for x in present):
+            by = read_like(by, np.dtype("M8[s]"), calendar, name)
     require_ordered(by.values.dtype, name)
     values = by.values.astype(in_native_order(by.values.dtype), copy=False)
-    return Column(in_fixed_units(values), by.mask, by.zone)
+    return Column(in_fixed_units(values), by.mask, by.measure)
 
 
-def length_along(length: Any, dtype: DType, name: str = "window") -> tuple[int, Fraction]:
+def length_along(
+    length: Any, dtype: DType, name: str = "window", unit: Unit | None = None
+) -> tuple[int, Fraction]:
     """A length as some months, and the rest in the units of the coordinates."""
+    length = in_unit(length, unit and unit.of_differences(), name)
     length = length[()] if isinstance(length, np.ndarray) else length
-    is_duration = isinstance(length, DURATION_TYPES)
+    is_duration = is_duration_type(length)
     if dtype.kind in "mM":
         if is_duration:
             has_dates = dtype.kind == "M"

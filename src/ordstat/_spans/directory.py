@@ -64,7 +64,7 @@ def _comparable(labels: Column, like: Column) -> list[Any]:
     values, absent = labels.values, labels.missing()
     if like.values.dtype.kind in "mM" and len(like.values):
         values, changed = convert(
-            read_like(labels, like.values.dtype, like.zone, "groups"), like.values.dtype
+            read_like(labels, like.values.dtype, like.measure, "groups"), like.values.dtype
         )
         values, absent = values.astype(INT64), absent | changed
     is_known = not absent.all() and len(like.values)

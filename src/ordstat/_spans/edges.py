@@ -37,7 +37,7 @@ def read_pads(cval: Any, columns: list[Column]) -> list[Column]:
 def _read_pad(cval: Any, column: Column) -> Column:
     dtype = in_native_order(column.values.dtype)
     is_default = type(cval) is int and cval == 0  # which suits times too
-    pad = Column(np.zeros((), dtype)) if is_default else fit(cval, dtype, column.zone, "cval")
+    pad = Column(np.zeros((), dtype)) if is_default else fit(cval, dtype, column.measure, "cval")
     if pad.values.ndim:
         raise TypeError(f"cval must be one value, not {cval!r}")
     return pad

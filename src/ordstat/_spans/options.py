@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from datetime import tzinfo
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
@@ -13,12 +12,19 @@ from ordstat._spans.coordinates import as_coordinates, in_unit_for, length_along
 from ordstat._spans.edges import EDGES, PADDED, PaddedWindows
 from ordstat._spans.row_order import order_rows
 from ordstat._spans.span_set import Rows
-from ordstat._spans.time_windows import Calendar, TimeWindow, TimeWindows
+from ordstat._spans.time_windows import Months, TimeWindow, TimeWindows
 from ordstat._spans.windows import RowWindow, RowWindows, WindowSet
 from ordstat._values.arguments import choice, flag, integer
-from ordstat._values.column import Column, DType
-from ordstat._values.durations import DAY, DURATION_TYPES, Duration, months_and_seconds, tick_of
-from ordstat._values.errors import about
+from ordstat._values.column import Column, as_ticks
+from ordstat._values.durations import (
+    DAY,
+    Duration,
+    is_duration_type,
+    may_mean_months,
+    months_and_seconds,
+    tick_of,
+)
+from ordstat._values.errors import about, warn_of
 from ordstat._values.missing import MissingPolicy, read_policy
 from ordstat._values.reading import is_lazy
 
@@ -81,7 +87,7 @@ def read_options(
     min_count: int | None,
     nan_policy: str,
 ) -> WindowOptions:
-    """Check the arguments of `rolling`. Of `by`, only the type and the zone count."""
+    """Check the arguments of `rolling`. Of `by`, only the type and the measure count."""
     given = window, by, center, closed, duplicates, edges, step, min_count, nan_policy
     # The cache tells 1 from 1.0 and True, which may be refused, but not within a pair.
     is_plain = type(window) is int or (type(window) is tuple and set(map(type, window)) == {int})
@@ -112,7 +118,7 @@ def _read_options(
     if edges != "shrink":
         message = f"edges={edges!r} counts rows, so it cannot go with a window along `by`"
         raise about(ValueError(message), "edges", "by")
-    times = read_time_window(window, by.values.dtype, center, closed, duplicates, by.zone)
+    times = read_time_window(window, by, center, closed, duplicates)
     return WindowOptions(times, edges, step, read_policy(min_count, nan_policy))
 
 
@@ -126,7 +132,7 @@ def is_duration(window: Any, name: str = "window") -> bool:
 
 def _durations_in(window: Any, name: str = "window") -> list[tuple[int, Fraction]]:
     lengths = window if _is_pair(window) else [window]
-    return [months_and_seconds(each, name) for each in lengths if isinstance(each, DURATION_TYPES)]
+    return [months_and_seconds(each, name) for each in lengths if is_duration_type(each)]
 
 
 def read_coordinates(by: Column, window: Any) -> Column:
@@ -137,9 +143,27 @@ def read_coordinates(by: Column, window: Any) -> Column:
     if is_duration(window) and by.values.dtype.kind == "f" and by.missing().all():
         return Column(np.full(by.values.shape, "NaT", "M8[s]"))  # a list with no time has no type
     by = as_coordinates(by)
+    if by.values.dtype.kind in "mM":
+        _warn_of_minutes(window, by)
     if by.values.dtype.kind == "M" and any(months for months, _ in _durations_in(window)):
         return in_unit_for(by, [Fraction(DAY if tick_of(by.values.dtype, "by") > 1 else 1)])
     return by
+
+
+def _warn_of_minutes(window: Any, times: Column) -> None:
+    lengths = list(filter(may_mean_months, window if _is_pair(window) else [window]))
+    if not lengths:
+        return
+    day = (DAY - 3600) / tick_of(times.values.dtype, "by")  # when the clocks go forward
+    for some in (times.part(slice(1000)), times):  # the first few nearly always settle it
+        steps = np.diff(np.unique(as_ticks(some.values[~some.missing()]))).view(np.uint64)
+        if len(steps) and int(steps.min()) < day:
+            return
+    if len(steps):
+        warn_of(
+            f"{lengths[0]!r} counts minutes, but no two of the times are less than a day apart; "
+            "write months as in '1mo', or minutes as in '1min'"
+        )
 
 
 def read_row_window(
@@ -167,19 +191,19 @@ def read_row_window(
 
 def read_time_window(
     window: Any,
-    by_type: DType,
+    by: Column,
     center: bool,
     closed: str,
     duplicates: str,
-    zone: tzinfo | None = None,
 ) -> TimeWindow:
-    """A window along coordinates of the given type."""
+    """A window along coordinates of this type and measure."""
+    by_type, read = by.values.dtype, partial(length_along, dtype=by.values.dtype, unit=by.unit)
     _check_words(window, center, closed, duplicates)
     if _is_pair(window):
-        (back, before), (ahead, after) = (length_along(length, by_type) for length in window)
+        (back, before), (ahead, after) = map(read, window)
         closed = "both"
     else:
-        back, before = length_along(window, by_type)
+        back, before = read(window)
         if back <= 0 and before <= 0:
             raise about(ValueError(f"window must be above zero, not {window!r}"), "window")
         if center and back % 2:
@@ -189,7 +213,7 @@ def read_time_window(
         back, before = back - ahead, before - after
     times = TimeWindow.closed(before, after, closed)._replace(
         ends_at_row=duplicates == "arrival",
-        calendar=Calendar(back, ahead, tick_of(by_type, "by"), zone) if back or ahead else None,
+        calendar=Months(back, ahead, tick_of(by_type, "by"), by.zone) if back or ahead else None,
     )
     if sum(times.reach()) < 0:
         raise _reversed(window)

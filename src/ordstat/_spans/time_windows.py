@@ -14,12 +14,13 @@ from ordstat._spans.coordinates import first_keys, keys_of
 from ordstat._spans.row_order import RowOrder
 from ordstat._spans.span_set import Rows, as_key
 from ordstat._spans.windows import WindowSet, moved_within
+from ordstat._values.calendars import calendar_of
 from ordstat._values.column import Array, Integers
 from ordstat._values.durations import DAY
 from ordstat._values.wall_clock import WallClock, add_months
 
 
-class Calendar(NamedTuple):
+class Months(NamedTuple):
     """Whole months before and after a time, on the clock of a zone."""
 
     before: int
@@ -35,7 +36,9 @@ class Calendar(NamedTuple):
         per_unit = max(1, 1 // self.tick)  # in whole seconds, nothing overflows on the way
         units, rest = np.divmod(times, per_unit)
         per_day = DAY // (self.tick * per_unit)
-        shown = add_months(self._clock_near(units).shows(units), months, per_day)
+        shown = add_months(
+            self._clock_near(units).shows(units), months, per_day, calendar_of(self.zone)
+        )
         units = self._clock_near(shown).instants(shown)
         limits = np.iinfo(np.int64)
         times = np.where(units <= limits.min // per_unit, limits.min, units * per_unit + rest)
@@ -54,7 +57,7 @@ class TimeWindow(NamedTuple):
     closed_right: bool
     ends_at_row: bool = False
     """Whether later rows with the same coordinate are left out."""
-    calendar: Calendar | None = None
+    calendar: Months | None = None
     """Months that it reaches besides."""
 
     @classmethod

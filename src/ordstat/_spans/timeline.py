@@ -44,7 +44,7 @@ class Timeline:
 
     def read(self, given: Any, name: str) -> Column:
         """Bounds of any type that can be compared with the coordinates."""
-        column = read_like(given, self.by.values.dtype, self.by.zone, name)
+        column = read_like(given, self.by.values.dtype, self.by.measure, name)
         if column.has_missing():
             raise ValueError(f"{name}={given!r} has a missing value")
         return column

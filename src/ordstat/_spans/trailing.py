@@ -14,7 +14,8 @@ from ordstat._spans.clock import PER_SECOND, attoseconds
 from ordstat._spans.options import read_time_window
 from ordstat._spans.time_windows import TimeWindow
 from ordstat._values.arguments import integer
-from ordstat._values.durations import DURATION_TYPES
+from ordstat._values.column import Column
+from ordstat._values.durations import is_duration_type
 from ordstat._values.errors import about
 
 
@@ -29,8 +30,10 @@ class Trailing:
 
     @classmethod
     def read(cls, window: Any, closed: str) -> Trailing:
-        if isinstance(window, DURATION_TYPES):
-            seconds = read_time_window(window, np.dtype("m8[s]"), False, closed, "arrival")
+        if is_duration_type(window):
+            seconds = read_time_window(
+                window, Column(np.empty(0, "m8[s]")), False, closed, "arrival"
+            )
             return cls(None, attoseconds(seconds.before), closed)
         rows = integer(window, "window", at_least=1)
         if not isinstance(closed, str) or closed != "right":

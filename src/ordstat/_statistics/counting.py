@@ -9,7 +9,7 @@ import numpy as np
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.arguments import choice, flag
-from ordstat._values.column import FLOAT64, INT64, Array, DType, widest_type
+from ordstat._values.column import FLOAT64, INT64, Array, DType, Measure, widest_type
 from ordstat._values.converting import floors, read_like
 
 RankMethod: TypeAlias = Literal["average", "min", "max"]
@@ -46,9 +46,9 @@ class CountBelow(Statistic):
     def given(self) -> Any:
         return self.value
 
-    def parameters_for(self, dtype: DType, zone: Any) -> Array:
+    def parameters_for(self, dtype: DType, measure: Measure) -> Array:
         """For each value, the greatest that counts, whether none can, and whether it is missing."""
-        found = floors(read_like(self.value, dtype, zone, "value"), dtype)
+        found = floors(read_like(self.value, dtype, measure, "value"), dtype)
         found = found if self.inclusive else found.strictly_below()
         fields = [("limit", found.values.dtype), ("none", bool), ("missing", bool)]
         parameters = np.empty(found.values.shape, fields)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ordstat._engines.batch import Batch, Gaps, interpolate
-from ordstat._statistics.quantiles import place_of
-from ordstat._statistics.spread import NORMAL_MAD, as_mad
+from ordstat._statistics.quantiles import Median, place_of
+from ordstat._statistics.spread import NORMAL_MAD, MedianAbsoluteDeviation, as_mad
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.arguments import finite_number
 from ordstat._values.column import (
@@ -22,8 +22,11 @@ from ordstat._values.column import (
     gap_mark,
     interpolated_type,
 )
-from ordstat._values.durations import DURATION_TYPES, seconds_in, tick_of
+from ordstat._values.durations import is_duration_type, seconds_in, tick_of
 from ordstat._values.errors import about
+from ordstat._values.foreign import is_quantity
+from ordstat._values.reading import in_unit, read_values
+from ordstat._values.units import Unit
 
 NORMAL_SCALE = 1.4826
 """A normal distribution's standard deviation is this many times its MAD."""
@@ -60,11 +63,22 @@ class Hampel(Statistic):
     parameters_lead = True
 
     def __init__(self, n_sigmas: Any, min_mad: Any = 0) -> None:
-        self.scale = finite_number(n_sigmas, "n_sigmas") * NORMAL_SCALE
-        self._given, self._is_duration = min_mad, isinstance(min_mad, DURATION_TYPES)
+        self._n_sigmas, self.scale = n_sigmas, finite_number(n_sigmas, "n_sigmas") * NORMAL_SCALE
+        self._given, self._is_duration = min_mad, is_duration_type(min_mad)
         self.min_mad = seconds_in(min_mad, "min_mad") if self._is_duration else min_mad
+        if is_quantity(min_mad):
+            self.min_mad = read_values(min_mad, "min_mad").values[()]
         finite_number(self.min_mad, "min_mad")
         self.key = "hampel", self._is_duration, not self.min_mad
+
+    def for_unit(self, unit: Unit | None) -> Hampel:
+        """The same test of values in this unit."""
+        least = in_unit(self._given, unit and unit.of_differences(), "min_mad")
+        return Hampel(self._n_sigmas, least)
+
+    def fields(self) -> tuple[Statistic, ...]:
+        """For each result of `split_layers`, a statistic whose answers are of its kind."""
+        return Median(), self, Median(), MedianAbsoluteDeviation()
 
     def result_type(self, dtype: DType) -> DType:
         if self.min_mad and self._is_duration != (dtype.kind in "mM"):

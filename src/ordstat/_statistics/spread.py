@@ -18,7 +18,7 @@ NORMAL_MAD = 0.6744897501960817
 
 
 class _Spread(Statistic):
-    takes_weights = True
+    takes_weights = is_distance = True
 
     def result_type(self, dtype: DType) -> DType:
         return difference_type(dtype)

@@ -9,7 +9,8 @@ import numpy as np
 
 from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._engines.block import IntOrArray
-from ordstat._values.column import Array, DType, Mask
+from ordstat._values.column import Array, DType, Mask, Measure
+from ordstat._values.units import Unit
 
 Primitive: TypeAlias = Literal[
     "select", "count_at_most", "rank_of_row", "deviations", "sums", "means"
@@ -45,6 +46,8 @@ class Statistic:
     It can if each answer lies at a `place`, which with `share` is then all that has to be written.
     """
     takes_weights = False
+    is_distance = False
+    """Whether its answers are distances between values."""
     mirror: Statistic | None = None
     """A quicker statistic that gives the same answers on values in the opposite order."""
     key: Hashable = None
@@ -54,12 +57,18 @@ class Statistic:
         """The type of the answers for values of this type. Raises if there are none."""
         raise NotImplementedError
 
+    def with_unit(self, answers: Any, unit: Unit | None) -> Any:
+        """Answers as quantities, unless they are of a kind that has no unit."""
+        if unit is None or self.gives != "values":
+            return answers
+        return (unit.of_differences() if self.is_distance else unit).attach(answers)
+
     def given(self) -> Any:
         """The parameters as they label the layers."""
         return self.parameters
 
-    def parameters_for(self, dtype: DType, zone: Any) -> Array:
-        """The parameters as `answer` takes them, for values of this type and time zone."""
+    def parameters_for(self, dtype: DType, measure: Measure) -> Array:
+        """The parameters as `answer` takes them, for values of this type and measure."""
         return self.parameters
 
     def check_weights(self, *, are_whole: bool) -> None:

@@ -21,6 +21,20 @@ FAR = 2**62
 """Beyond any length, and still safe to add to one."""
 
 
+class Unnamed(int):
+    """The default axis, which can be told from the same number when a caller gives it."""
+
+
+LAST = Unnamed(-1)
+
+
+def either(axis: Any, dim: Any) -> Any:
+    """The one of these two names for an option that was given."""
+    if dim is not None and axis != -1:
+        raise ValueError(f"axis={axis!r} and dim={dim!r} are the same option, so give only one")
+    return axis if dim is None else dim
+
+
 def integer(value: Any, name: str, *, at_least: int | None = None) -> int:
     """A whole number, which a boolean is not."""
     number = value

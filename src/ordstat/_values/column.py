@@ -10,10 +10,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ordstat._values.units import Unit
+
 Array: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
 DType: TypeAlias = np.dtype[Any]
+Measure: TypeAlias = tzinfo | Unit | None
+"""What values are measured in: the zone of times, which are stored in UTC, or a unit."""
 
 FLOAT64: DType = np.dtype(np.float64)
 INT64: DType = np.dtype(np.int64)
@@ -26,22 +30,33 @@ _NOT_A_TIME = -(2**63)
 class Column:
     """An array, and which of its entries are missing beyond its own NaN and NaT."""
 
-    __slots__ = ("mask", "values", "weights", "zone")
+    __slots__ = ("mask", "measure", "values", "weights")
 
     def __init__(
         self,
         values: Array,
         mask: Array | None = None,
-        zone: tzinfo | None = None,
+        measure: Measure = None,
         weights: Array | None = None,
     ) -> None:
         self.values = values
         self.mask = mask
         """Of the same shape, one byte an entry, nonzero where the entry is missing."""
-        self.zone = zone
-        """The time zone of times, which are then stored in UTC."""
+        self.measure = measure
         self.weights = weights
         """Of the same shape: uint64 for repetitions, or else float64."""
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return self.measure if isinstance(self.measure, tzinfo) else None
+
+    @property
+    def unit(self) -> Unit | None:
+        return self.measure if isinstance(self.measure, Unit) else None
+
+    def plain(self) -> Array:
+        """As an array, which is masked if the column has a mask."""
+        return self.values if self.mask is None else np.ma.array(self.values, mask=self.mask)
 
     def part(self, key: Any) -> Column:
         """The entries that a NumPy index picks."""
@@ -53,7 +68,7 @@ class Column:
         return Column(
             move(self.values),
             None if mask is None else move(mask),
-            self.zone,
+            self.measure,
             None if weights is None else move(weights),
         )
 
@@ -64,7 +79,7 @@ class Column:
             values = np.negative(as_ticks(values)).view(in_native_order(values.dtype))
         else:
             values = -values if values.dtype.kind == "f" else ~values
-        return Column(np.asarray(values), self.mask, self.zone, self.weights)
+        return Column(np.asarray(values), self.mask, self.measure, self.weights)
 
     def missing(self) -> Mask:
         """Where entries are missing, for whatever reason."""

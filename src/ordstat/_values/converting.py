@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ordstat._values.column import FLOAT64, INT64, Array, Column, DType, Mask, widest_type
+from ordstat._values.calendars import ModelCalendar
+from ordstat._values.column import FLOAT64, INT64, Array, Column, DType, Mask, Measure, widest_type
 from ordstat._values.durations import tick_of
-from ordstat._values.reading import read_column
+from ordstat._values.reading import in_unit, read_column
 from ordstat._values.times import (
     in_fixed_units,
     is_calendar,
@@ -48,12 +49,16 @@ class Floors(NamedTuple):
         return Floors(values, np.zeros_like(self.exact), none, self.missing)
 
 
-def read_like(given: Any, dtype: DType, zone: tzinfo | None, name: str) -> Column:
+def read_like(given: Any, dtype: DType, measure: Measure, name: str) -> Column:
     """Read values that are to be compared with a column. Text is read as times, if it holds times.
 
-    A time without a zone is taken to be in the column's zone.
+    A time without a zone is taken to be in the column's zone, and a bare number in its unit.
     """
     column = read_column(given, name)
+    if column.unit:
+        column = read_column(in_unit(column, measure, name), name)
+    if isinstance(measure, ModelCalendar):
+        column = measure.read(column, name)
     if dtype.kind in "mM" and column.values.dtype.kind in "UO":
         parse = parse_time if dtype.kind == "M" else parse_length
         items = [
@@ -61,8 +66,8 @@ def read_like(given: Any, dtype: DType, zone: tzinfo | None, name: str) -> Colum
         ]
         objects = np.fromiter(items, object, len(items)).reshape(column.values.shape)
         column = read_column(np.ma.array(objects, mask=column.missing()), name)
-    if zone is not None and column.zone is None and column.values.dtype.kind == "M":
-        column = Column(local_to_utc(column.values, zone, name), column.mask, zone)
+    if isinstance(measure, tzinfo) and column.zone is None and column.values.dtype.kind == "M":
+        column = Column(local_to_utc(column.values, measure, name), column.mask, measure)
     kind = column.values.dtype.kind
     if column.values.dtype == dtype:
         return column
@@ -133,13 +138,13 @@ def convert(column: Column, dtype: DType) -> tuple[Array, Mask]:
     return values, ~(wide.exact & kept) & ~wide.missing
 
 
-def fit(given: Any, dtype: DType, zone: tzinfo | None, name: str) -> Column:
+def fit(given: Any, dtype: DType, measure: Measure, name: str) -> Column:
     """Values in exactly this type, with every missing one hidden, or an error that names one."""
-    column = read_like(given, dtype, zone, name)
+    column = read_like(given, dtype, measure, name)
     values, changed = convert(column, dtype)
     if changed.any():
         raise ValueError(f"{name} {column.values[changed].flat[0]} does not fit in {dtype}")
-    return Column(values, np.asarray(column.missing()), zone)
+    return Column(values, np.asarray(column.missing()), measure)
 
 
 def _is_modest(values: Array, scale: int, target: DType) -> bool:

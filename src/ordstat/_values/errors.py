@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+import warnings
 from typing import TypeVar
 
 Error = TypeVar("Error", bound=Exception)
@@ -22,3 +24,11 @@ class AmbiguityWarning(UserWarning):
     """A call works, but probably answers another question than the one that was meant."""
 
     __module__ = "ordstat"
+
+
+def warn_of(message: str) -> None:
+    """Give an `AmbiguityWarning` at the line that called into the library."""
+    frame, level = inspect.currentframe(), 1
+    while frame and str(frame.f_globals.get("__name__")).partition(".")[0] == "ordstat":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, AmbiguityWarning, stacklevel=level)

@@ -11,6 +11,20 @@ from ordstat._values.foreign import reader_for
 from ordstat._values.reading import read_column, refuse_lazy
 
 
+def names_of(keys: list[Key]) -> Any:
+    """Some keys as a `repr` shows them. One without a name is an ellipsis."""
+    names = [_UNNAMED if key.name is None else key.name for key in keys]
+    return names if len(names) > 1 else names[0] if names else None
+
+
+class _Labels:
+    def __repr__(self) -> str:
+        return "[...]"
+
+
+_UNNAMED = _Labels()
+
+
 class Key(NamedTuple):
     name: Any
     labels: Any

@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._values.column import ORDERED_CHARS, Array, Column, require_ordered
-from ordstat._values.foreign import reader_for
+from ordstat._values.column import ORDERED_CHARS, Array, Column, Measure, require_ordered
+from ordstat._values.foreign import is_quantity, reader_for
 from ordstat._values.times import TIME_TYPES, times_array
+from ordstat._values.units import Unit
 
 _EXACT_IN_FLOAT = 2**53
 _MASKED = "masked"
@@ -26,17 +27,21 @@ def read_column(given: Any, name: str) -> Column:
         return given
     if isinstance(given, range) and max(abs(given.start), abs(given.stop)) < _EXACT_IN_FLOAT:
         return Column(np.arange(given.start, given.stop, given.step, dtype=np.int64))
+    if type(given) is not np.ndarray:
+        refuse_lazy(given, name)
+        if (reader := reader_for(given)) and (foreign := reader.read(given, name)) is not None:
+            return foreign
     if isinstance(given, np.ndarray):
         mask = getattr(given, "mask", np.False_)
         column = Column(np.asarray(given), np.asarray(mask) if mask.ndim or mask else None)
         if given.dtype.kind == "T":  # NumPy's variable-width text, which can have missing entries
             column = Column(column.values.astype(object), column.mask)
         return _read_objects(column) if column.values.dtype == object else column
-    refuse_lazy(given, name)
-    if (reader := reader_for(given)) and (foreign := reader.read(given, name)) is not None:
-        return foreign
     if _holds_objects(given):
         given = list(given)
+    if isinstance(given, list | tuple) and (unit := _unit_of_first(given, name)):
+        column = read_column([in_unit(each, unit, name) for each in given], name)
+        return Column(column.values, column.mask, unit)
     rows = _with_rows_read(given, name) if isinstance(given, list | tuple) else None
     try:
         if rows is None:
@@ -66,6 +71,31 @@ def read_values(given: Any, name: str = "values") -> Column:
     return column
 
 
+def in_unit(given: Any, unit: Measure, name: str) -> Any:
+    """The bare numbers of a quantity, once converted. Anything else is in that unit already."""
+    if not isinstance(unit, Unit):
+        return given
+    column = read_column(given, name)
+    if column.unit is None:
+        return given
+    if str(column.unit) == str(unit):  # which keeps integers
+        return column.plain()[()]
+    if column.unit.library != unit.library:
+        raise TypeError(f"{name} has a unit of {column.unit.library}, and not of {unit.library}")
+    try:
+        numbers = unit.numbers_of(column.unit.attach(column.values))
+    except (TypeError, ValueError) as error:
+        error.add_note(f"{name} is in {column.unit}, which cannot be converted to {unit}")
+        raise
+    return Column(np.asarray(numbers), column.mask).plain()[()]
+
+
+def _unit_of_first(given: Any, name: str) -> Unit | None:
+    while isinstance(given, list | tuple) and given:
+        given = given[0]
+    return read_column(given, name).unit if is_quantity(given) else None
+
+
 def is_lazy(given: Any) -> bool:
     """Whether this is a Dask collection, or an xarray object whose values are one."""
     if "dask" not in sys.modules or not hasattr(type(given), "__dask_graph__"):
@@ -79,8 +109,7 @@ def refuse_lazy(given: Any, name: str) -> None:
     if is_lazy(given):
         raise TypeError(
             f"{name} is a lazy {type(given).__name__}, which would have to be gathered in memory "
-            "here: call .compute() on it if it fits. Only rolling, hampel and ranges keep a "
-            "Dask array of values lazy"
+            "here: call .compute() on it if it fits"
         )
     if isinstance(given, list | tuple) and "dask" in sys.modules:
         kinds = set(map(type, given))
@@ -112,10 +141,7 @@ def _with_rows_read(given: list[Any] | tuple[Any, ...], name: str) -> list[Any] 
             return _with_rows_read(row, name)
         if isinstance(row, np.ndarray) or not _is_sequence(row):
             return row
-        column = read_column(row, name)
-        return (
-            column.values if column.mask is None else np.ma.array(column.values, mask=column.mask)
-        )
+        return read_column(row, name).plain()
 
     return list(map(read, given)) if given and _is_sequence(given[0]) else given
 

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import asdict
 from datetime import tzinfo
 from typing import Any
 
 import numpy as np
 
-from ordstat._values.column import Column, DType
+from ordstat._values.calendars import ModelCalendar
+from ordstat._values.column import Column, DType, Measure
+from ordstat._values.foreign import reader_of
+from ordstat._values.units import Unit
 from ordstat._values.zones import name_of, zone_named
 
-VERSION = 2
-"""Version 2 adds the groups and weights of an `Index`."""
+VERSION = 3
+"""Version 2 adds the groups and weights of an `Index`, and version 3 units and calendars."""
 
 
 def stamped(**content: Any) -> dict[str, Any]:
@@ -35,12 +40,30 @@ def store(column: Column, dtype: DType | None = None) -> dict[str, Any]:
     values = np.array(column.values, dtype)
     if mask is not None:
         values[mask] = np.zeros((), values.dtype)  # what lies under a gap is no content
-    return {"values": values, "missing": mask, "zone": store_zone(column.zone)}
+    return {"values": values, "missing": mask, "zone": store_measure(column.measure)}
 
 
 def load(stored: dict[str, Any]) -> Column:
     """The column that `store` saved."""
-    return Column(stored["values"], stored["missing"], load_zone(stored["zone"]))
+    return Column(stored["values"], stored["missing"], load_measure(stored["zone"]))
+
+
+def store_measure(measure: Measure) -> Any:
+    if isinstance(measure, Unit):
+        return {"library": measure.library, "unit": str(measure)}
+    return asdict(measure) if isinstance(measure, ModelCalendar) else store_zone(measure)
+
+
+def load_measure(stored: Any) -> Measure:
+    """What `store_measure` saved. A unit is left out where its library is not installed."""
+    if not isinstance(stored, dict):
+        return load_zone(stored)
+    if "unit" not in stored:
+        return ModelCalendar(**stored)
+    kind: type[Unit] = reader_of(stored["library"]).UNITS[stored["library"]]
+    with suppress(ImportError):
+        return kind.named(stored["unit"])
+    return None
 
 
 def store_zone(zone: tzinfo | None) -> str | tzinfo | None:

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ordstat._values.calendars import Calendar
 from ordstat._values.column import INT64, Integers
 from ordstat._values.durations import DAY
 from ordstat._values.times import FIRST_SECOND, LAST_SECOND
@@ -78,19 +79,19 @@ def _changes(zone: tzinfo, first: int, last: int) -> tuple[list[int], list[int]]
     return changes, offsets
 
 
-def month_of(times: Integers, per_day: int) -> Integers:
+def month_of(times: Integers, per_day: int, calendar: Calendar) -> Integers:
     """The months since January 1970."""
-    return _by_day(lambda days: days.astype("M8[D]").astype("M8[M]").view(INT64), times // per_day)
+    return _by_day(calendar.months_of, times // per_day)
 
 
-def add_months(times: Integers, months: int | Integers, per_day: int) -> Integers:
+def add_months(
+    times: Integers, months: int | Integers, per_day: int, calendar: Calendar
+) -> Integers:
     """The same time of day, on the same day of another month, or else on its last."""
-
-    def first_day(month: Integers) -> Integers:
-        return month.astype("M8[M]").astype("M8[D]").view(INT64)
+    first_day = calendar.first_days
 
     def days_moved(days: Integers) -> Integers:
-        month = month_of(days, 1)
+        month = month_of(days, 1, calendar)
         day = days - first_day(month) + first_day(month + months)
         return np.minimum(day, first_day(month + months + 1) - 1) - days
 
@@ -101,7 +102,7 @@ def add_months(times: Integers, months: int | Integers, per_day: int) -> Integer
 
 
 def _by_day(function: Callable[[Integers], Integers], days: Integers) -> Integers:
-    """NumPy's calendar is slow, so it is asked once for each day where that is less often."""
+    """A calendar is slow, so it is asked once for each day where that is less often."""
     if not len(days) or int(days.max()) - int(days.min()) >= len(days):
         return function(days)
     first = days.min()

@@ -21,7 +21,7 @@ def weighted(column: Column, given: Any, axes: tuple[int, ...]) -> Column:
     if missing is not None:
         missing = _spread(missing, shape, axes)
         mask = missing if mask is None else missing | mask
-    return Column(column.values, mask, column.zone, _spread(numbers, shape, axes))
+    return Column(column.values, mask, column.measure, _spread(numbers, shape, axes))
 
 
 def _checked(weights: Array) -> Array:

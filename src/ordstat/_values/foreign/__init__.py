@@ -9,7 +9,14 @@ from typing import Any, Protocol, TypeAlias
 
 from ordstat._values.column import Array, Column, Integers
 
-MODULES = {"pandas": "pandas", "polars": "polars", "pyarrow": "arrow", "xarray": "xarray"}
+MODULES = {
+    "astropy": "quantities",
+    "pandas": "pandas",
+    "pint": "quantities",
+    "polars": "polars",
+    "pyarrow": "arrow",
+    "xarray": "xarray",
+}
 """What our modules for each library are called, here and in `_containers`."""
 
 Numbering: TypeAlias = Callable[[Array], tuple[Integers, Integers]]
@@ -41,14 +48,20 @@ def library_of(kind: type) -> str | None:
     return next((home for home in homes if home in MODULES), None)
 
 
+def is_quantity(given: Any) -> bool:
+    """Whether this comes from a library of units."""
+    kind: type = type(given)
+    return MODULES.get(library_of(kind) or "") == "quantities"
+
+
 def reader_for(given: Any) -> Reader | None:
     kind: type = type(given)
     library = library_of(kind)
-    return _reader_of(library) if library else None
+    return reader_of(library) if library else None
 
 
 @lru_cache
-def _reader_of(library: str) -> Any:
+def reader_of(library: str) -> Any:
     return importlib.import_module(f"{__package__}.{MODULES[library]}")
 
 

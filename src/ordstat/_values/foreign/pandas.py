@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
+from ordstat._values.calendars import ModelCalendar
 from ordstat._values.column import Column, Integers
+from ordstat._values.errors import about
 from ordstat._values.foreign import Numbering, refuse_frame
 from ordstat._values.reading import read_column
 from ordstat._values.zones import standard_zone
@@ -19,6 +22,16 @@ MASKED: dict[str, Any] = {
     "i": pd.arrays.IntegerArray,
     "u": pd.arrays.IntegerArray,
     "f": pd.arrays.FloatingArray,
+}
+_OFFSETS = {
+    pd.offsets.Week: "w",
+    pd.offsets.Day: "d",
+    pd.offsets.Hour: "h",
+    pd.offsets.Minute: "min",
+    pd.offsets.Second: "s",
+    pd.offsets.Milli: "ms",
+    pd.offsets.Micro: "us",
+    pd.offsets.Nano: "ns",
 }
 
 
@@ -89,7 +102,26 @@ def _is_time(index: Any, level: int) -> bool:
         labels.dtype.kind in "mM"
         or isinstance(labels.dtype, pd.PeriodDtype)
         or (labels.dtype == object and labels.inferred_type == "date")
+        or (labels.dtype == object and any(map(ModelCalendar.of, labels[:1])))
     )
+
+
+def terms_of(offset: Any, name: str) -> list[tuple[Fraction, str]]:
+    """An offset's amounts, each with the word for its unit."""
+    amounts = {key: value for key, value in offset.kwds.items() if value is not None}
+    if type(offset) is pd.DateOffset:
+        is_length = all(word.endswith("s") for word in amounts)  # the singular ones set a field
+        amounts = amounts or {"days": 1}
+    else:
+        is_length = type(offset) in _OFFSETS and not amounts
+        amounts = {_OFFSETS.get(type(offset)): 1}
+    if not is_length or offset.normalize:
+        message = (
+            f"{name}={offset!r} moves to certain dates, and is no length of time; "
+            "give one such as '7d', '1mo' or DateOffset(months=1)"
+        )
+        raise about(ValueError(message), name)
+    return [(offset.n * Fraction(str(amount)), word) for word, amount in amounts.items()]
 
 
 def is_masked(dtype: Any) -> bool:

@@ -8,13 +8,15 @@ import numpy as np
 import xarray as xr
 
 from ordstat._values.column import Column
-from ordstat._values.foreign import pandas
+from ordstat._values.foreign import is_quantity, pandas
 from ordstat._values.reading import read_column
 
 
 def read(given: Any, name: str) -> Column | None:
     if isinstance(given, xr.Dataset):
-        raise TypeError(f"{name} must be a DataArray, not a Dataset; pick one of its variables")
+        raise TypeError(
+            f"{name} must be one DataArray here, not a Dataset; pick one of its variables"
+        )
     return read_column(_data(given), name) if isinstance(given, xr.DataArray) else None
 
 
@@ -24,7 +26,9 @@ def keep_labels(given: Any) -> Any:
 
 
 def _data(array: xr.DataArray) -> Any:
-    """A NumPy array, or the pandas array of a type that NumPy lacks."""
+    """A NumPy array, a quantity, or the pandas array of a type that NumPy lacks."""
+    if is_quantity(array.data):
+        return array.data
     if isinstance(array.dtype, np.dtype) or array.ndim != 1:
         return array.values
     return array.variable.to_index()

@@ -1,0 +1,175 @@
+"""Queries on a Dask array. Most have one task for each chunk of answers, which calls `evaluate`."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from itertools import accumulate, pairwise, product
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import dask.array as da
+import numpy as np
+
+from ordstat._containers.container import Container, as_objects
+from ordstat._dask.container import as_chunk, read_lazy
+from ordstat._dask.graph import Chunks, Graph, Key
+from ordstat._dask.halo import Halo
+from ordstat._evaluate.evaluator import evaluate
+from ordstat._evaluate.gaps import filled
+from ordstat._evaluate.output import result_shape
+from ordstat._spans.span_set import Labels
+from ordstat._statistics.statistic import Result, Statistic
+from ordstat._values.column import Array, Column, DType, in_native_order
+from ordstat._values.missing import MissingPolicy
+from ordstat._values.reading import is_lazy, read_column
+
+if TYPE_CHECKING:
+    from ordstat._statistics.aggregate import Aggregate
+
+Maker: TypeAlias = Callable[[Any], Statistic]
+
+
+class LazyQuery:
+    """Every statistic gives a lazy array, which a subclass makes in `lazily`."""
+
+    def __init__(self, container: Container, labels: Labels, axis: int) -> None:
+        self.container, self.labels, self.axis = container, labels, axis
+
+    def lazily(self, statistic: Statistic) -> Any:
+        raise NotImplementedError
+
+    def may_have_gaps(self, statistic: Statistic) -> bool:
+        return True
+
+    def answer(self, statistic: Statistic) -> Any:
+        return self.wrap(self.lazily(statistic), statistic)
+
+    def answer_per_column(self, make: Maker, given: Any, name: str) -> Any:
+        return self.answer(make(given))
+
+    def aggregate(self, aggregate: Aggregate) -> Any:
+        results = ([self._result(self.lazily(each), each)] for each in aggregate.statistics)
+        return self.container.wrap_named(aggregate.named(results), self.labels, self.axis)
+
+    def wrap(self, lazy: Any, statistic: Statistic) -> Any:
+        result = self._result(lazy, statistic)
+        return self.container.wrap([result], statistic, self.labels, self.axis)
+
+    def _result(self, lazy: Any, statistic: Statistic) -> Result:
+        """A lazy array has to know its type before it knows whether it has gaps."""
+        if (
+            not self.container.holds_masks
+            and lazy.dtype.kind in "biu"
+            and statistic.gives in ("values", "counts")
+            and not statistic.ignores_gaps
+            and self.may_have_gaps(statistic)
+        ):
+            lazy = lazy.map_blocks(_as_objects, meta=np.empty((0,) * lazy.ndim, object))
+        return Result(lazy)
+
+
+class ChunkwiseQuery(LazyQuery):
+    """A subclass sets `dtype` and `chunks`, and says in `halos` what each task sees."""
+
+    dtype: DType
+    chunks: Chunks
+    """Of one layer of answers."""
+
+    def __init__(
+        self,
+        container: Container,
+        labels: Labels,
+        policy: MissingPolicy,
+        axis: int,
+        threads: int | None,
+        pad: Column | None = None,
+        fill_value: Any = None,
+    ) -> None:
+        super().__init__(container, labels, axis)
+        self.policy, self.fill_value = policy, fill_value
+        threads = threads or 1  # Dask already runs a task on each core
+        self._arguments = {"policy": policy, "axis": axis, "threads": threads, "pad": pad}
+
+    def halos(self, graph: Graph) -> Array:
+        """The keys of the halos, in a grid like that of the answers' chunks."""
+        raise NotImplementedError
+
+    def answer_per_column(self, make: Maker, given: Any, name: str) -> Any:
+        """An array of parameters is cut like the answers, so each task gets only its own."""
+        (given,) = self.container.for_each_column(given, name, self.labels, self.axis)
+        if is_lazy(given):
+            each = Column(read_lazy(given, name))  # type: ignore[arg-type]
+            statistic = make(np.zeros((), each.values.dtype))
+        else:
+            each = copy.deepcopy(read_column(given, name))  # the caller may change it meanwhile
+            if not each.values.ndim:
+                return self.answer(make(each))
+            statistic = make(copy.deepcopy(given))
+        statistic.parameters_for(in_native_order(self.dtype), None)
+        return self.wrap(self.lazily(statistic, make, each), statistic)
+
+    def lazily(
+        self, statistic: Statistic, make: Maker | None = None, each: Column | None = None
+    ) -> Any:
+        """The answers, for one statistic or else for one made from each part of `each`."""
+        dtype, spans = in_native_order(self.dtype), self.chunks
+        nothing = Result(np.empty(0, statistic.result_type(dtype)))
+        result_type = filled(nothing, statistic, self.fill_value, None).values.dtype
+        given = statistic.parameters_for(dtype, None) if each is None else each.values
+        sizes = tuple(map(sum, spans))
+        _, shape = result_shape(statistic.name, given.shape, statistic.parameters_lead, sizes)
+        if 0 in shape:
+            return da.from_array(np.empty(shape, result_type), chunks=shape)
+        extra = len(shape) - len(spans)
+        chunks = tuple(
+            spans[i - extra] if i >= extra and sum(spans[i - extra]) == size else (size,)
+            for i, size in enumerate(shape)
+        )
+
+        graph = Graph()
+        halos = self.halos(graph)
+        if make and each:
+            statistics = _statistics(graph, make, each, chunks)
+        else:
+            statistics = np.fromiter([graph.constant(statistic)], object).reshape(())
+        grid = tuple(map(len, chunks))
+        answers = [
+            graph.add(_answers, halo, asked, fill_value=self.fill_value, **self._arguments)
+            for halo, asked in zip(
+                np.broadcast_to(halos, grid).flat,
+                np.broadcast_to(statistics, grid).flat,
+                strict=True,
+            )
+        ]
+        return graph.array(answers, chunks, result_type)
+
+
+def _statistics(graph: Graph, make: Maker, each: Column, chunks: Chunks) -> Array:
+    """A task for each part of the parameters, in a grid that broadcasts against the answers'."""
+    shape = each.values.shape
+    last = chunks[len(chunks) - len(shape) :]
+    cuts = tuple(cut if size > 1 else (1,) for cut, size in zip(last, shape, strict=True))
+    parts: list[Key]
+    if isinstance(each.values, da.Array):
+        parts = list(graph.read(each.values.rechunk(cuts)).flat)
+    else:
+        slices = [[slice(*ends) for ends in pairwise([0, *accumulate(cut)])] for cut in cuts]
+        parts = [graph.constant(each.part(index)) for index in product(*slices)]
+    keys = (graph.add(_statistic, part, make=make) for part in parts)
+    return np.fromiter(keys, object).reshape(tuple(map(len, cuts)))
+
+
+def _statistic(parameters: Any, make: Maker) -> Statistic:
+    return make(parameters)
+
+
+def _answers(halo: Halo, statistic: Statistic, fill_value: Any, **arguments: Any) -> Array:
+    result = filled(
+        evaluate(statistic, halo.column, halo.spans, **arguments), statistic, fill_value, None
+    )
+    is_positions = statistic.gives == "positions"
+    return halo.held.positions(result.values) if is_positions else as_chunk(result)
+
+
+def _as_objects(chunk: Array) -> Array:
+    return as_objects(np.asarray(chunk), np.ma.getmaskarray(chunk))

@@ -1,0 +1,128 @@
+"""Dask's DataFrame and Series: a shuffle brings each group or bin whole into one partition.
+
+This module builds the graph. `partitions` has what its tasks do.
+"""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import Any
+
+import dask.dataframe as dd
+import numpy as np
+from dask.dataframe.utils import make_meta, meta_nonempty
+
+from ordstat._containers.container import Several, is_name
+from ordstat._containers.named import picked_names
+from ordstat._deferred.call import Call, Input
+from ordstat._deferred.partitions import INDEX, PARTITION, PLACE, Job, has_own_bins
+from ordstat._deferred.query import Deferred, Question, pick_from
+from ordstat._values.reading import is_lazy
+
+_COLUMN = "take a column as an array with .to_dask_array(lengths=True)"
+
+
+def defer(call: Call, values: Any) -> Any:
+    _refuse_what_needs_order(call, values)
+    if isinstance(groups := call.options.get("groups"), list | tuple):
+        call = call.with_options(groups=Several(groups))
+    for key in call.all_keys():
+        if not is_name(key) and not isinstance(key, dd.Series):
+            raise TypeError(
+                "beside a Dask frame, by, groups and weights must be names or Dask series, "
+                f"which are partitioned as it is, and not a {type(key).__name__}"
+            )
+    by = call.options.get("by")
+    times = values[by] if is_name(by) and by in getattr(values, "columns", ()) else by
+    if isinstance(times, dd.Series) and times.dtype.kind in "OU":
+        raise TypeError(
+            f"by must be times or numbers, whose type Dask has to know, and not {times.dtype}: "
+            "convert it with dask.dataframe.to_datetime"
+        )
+    return _on_one_row(call).spans_like(_one_row(values), DaskFrameQuery(call, values))
+
+
+def _refuse_what_needs_order(call: Call, values: Any) -> None:
+    """A shuffle keeps the rows of a group or a bin together, and no others."""
+    options, kind = call.options, f"a Dask {type(values).__name__}"
+    if call.name in ("along", "ranges"):
+        raise TypeError(f"{call.name} takes no Dask frame, whose length is unknown: {_COLUMN}")
+    if options.get("step", 1) != 1:
+        raise ValueError(f"step cannot go with {kind}, whose rows are answered group by group")
+    if call.name == "grouped" and options.get("window") is not None:
+        raise ValueError(f"a window pools rows of other groups, which {kind} parts: {_COLUMN}")
+    if options.get("groups") is None and not has_own_bins(call):
+        raise ValueError(
+            f"{call.name} on {kind} needs groups, unless it makes plain bins along `by` or times: "
+            f"a span could otherwise reach into any partition. Give groups, or {_COLUMN}"
+        )
+
+
+class DaskFrameQuery(Deferred):
+    def __init__(self, call: Call, values: Any, picks: tuple[Any, ...] = ()) -> None:
+        self._call, self._values, self._picks = call, values, picks
+
+    def pick(self, names: Any) -> DaskFrameQuery:
+        picks, values = (*self._picks, names), self._values
+        reduce(pick_from, picks, _on_one_row(self._call).query_on(_one_row(values)))
+        needed = [*filter(is_name, self._call.all_keys()), *picked_names(picks[0])]
+        return DaskFrameQuery(self._call, values[[x for x in values.columns if x in needed]], picks)
+
+    def ask(self, question: Question) -> Any:
+        inputs = [self._values]
+
+        def note(given: Any, name: str) -> Any:
+            if not isinstance(given, dd.Series):
+                return given
+            if given.npartitions != self._values.npartitions:
+                raise ValueError(f"{name} must have the partitions of the values; make it a column")
+            inputs.append(given)
+            return Input(len(inputs) - 1)
+
+        call, of_rows = self._call.with_keys(note), self._call.answers_rows(question.method)
+        if of_rows:
+            question = question._replace(parameter=note(question.parameter, question.name))
+        _require_same_for_all(question)
+        job = Job(call, self._picks, question, list(map(_one_row, inputs)))
+        options = {"enforce_metadata": False, "clear_divisions": True}
+        tagged = dd.map_partitions(
+            job.tag, *inputs, meta=job.tag(*job.samples).iloc[:0], align_dataframes=False, **options
+        )
+        facts = tagged.map_partitions(job.facts, meta=job.facts(make_meta(tagged)), **options)
+        answers = tagged.shuffle(PLACE, ignore_index=True).map_partitions(
+            job.answer, facts.repartition(npartitions=1), meta=job.packed_meta, **options
+        )
+        if not of_rows:
+            return answers.repartition(npartitions=1).map_partitions(
+                job.in_order_of_keys, meta=job.meta, **options
+            )
+        is_known = self._values.known_divisions
+        divisions = self._values.divisions if is_known else range(self._values.npartitions + 1)
+        back = answers.set_index(
+            INDEX if is_known else PARTITION, drop=False, divisions=list(divisions)
+        )
+        return back.map_partitions(
+            job.in_order_of_rows,
+            meta=job.meta,
+            enforce_metadata=False,
+            transform_divisions=False,
+            clear_divisions=not is_known,
+        )
+
+
+def _require_same_for_all(question: Question) -> None:
+    given = question.parameter
+    if not isinstance(given, Input) and (is_lazy(given) or np.shape(given)[-1:] not in ((), (1,))):
+        raise ValueError(
+            f"the spans of a Dask frame cannot be counted beforehand, so {question.name} must be "
+            "one for all, or a column of them such as [[0], [-1]]; for rows, a Dask series will do"
+        )
+
+
+def _one_row(lazy: Any) -> Any:
+    """Made-up data of the same types."""
+    return meta_nonempty(make_meta(lazy))[:1]
+
+
+def _on_one_row(call: Call) -> Call:
+    return call.with_keys(lambda key, _: key if is_name(key) else _one_row(key))

@@ -1,0 +1,238 @@
+"""The tasks on the partitions of a Dask frame, which make the call as it is made in memory.
+
+Rows travel with their numbers, so that a task can restore their order and give their positions.
+"""
+
+from __future__ import annotations
+
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dask.dataframe.utils import UNKNOWN_CATEGORIES
+
+from ordstat._containers.container import is_name, unwrap
+from ordstat._containers.pandas import Pandas
+from ordstat._deferred.call import Call, Input
+from ordstat._deferred.query import Question, pick_from
+from ordstat._query import Query
+from ordstat._spans.buckets import BucketSet, groups_of
+from ordstat._spans.intervals import Intervals
+from ordstat._spans.options import is_duration
+from ordstat._spans.span_set import as_key
+from ordstat._values.arguments import FAR
+from ordstat._values.column import FLOAT64, Array, Column, Integers
+from ordstat._values.errors import arguments_of
+from ordstat._values.missing import missing_error
+from ordstat._values.reading import read_values
+from ordstat._values.weights import weighted
+
+INDEX, PARTITION, ROW, PLACE = "index", "partition", "row", "place"
+"""The columns that travel beside the caller's, which go by number. A place is a hash of keys."""
+
+
+def has_own_bins(call: Call) -> bool:
+    """Whether each row lies in one bin, which it can tell without knowing the other rows."""
+    if call.name != "resample" or call.options.get("window") is not None:
+        return False
+    return is_duration(call.length, "every") or call.options.get("by") is not None
+
+
+class Job:
+    """One question. Its `samples` are a row of the values, and of each series beside them."""
+
+    def __init__(
+        self, call: Call, picks: tuple[Any, ...], question: Question, samples: list[Any]
+    ) -> None:
+        self.samples, self._picks, self._question = samples, picks, question
+        self._of_rows = call.answers_rows(question.method)
+        self._fills_bins = has_own_bins(call) and call.options.get("empty") == "keep"
+        self._call = call.with_options(threads=call.options.get("threads") or 1)
+        if self._fills_bins:
+            self._call = self._call.with_options(empty="drop")
+            self._no_answer = self._put(samples, _without_rows)
+        keeps, weights = call.options.get("empty") == "keep", call.options.get("weights")
+        may_have_gaps = self._of_rows or keeps or weights is not None
+        self.meta = self._put(samples, _without_answers if may_have_gaps else _unchanged)[:0]
+        tags = self.tag(*samples)[:0]
+        self.packed_meta = self._packed_answers(self.meta, tags)
+
+    def tag(self, *parts: Any, partition_info: dict[str, Any] | None = None) -> pd.DataFrame:
+        """A partition with all that has to travel, as one frame."""
+        index = parts[0].index
+        if not all(index.equals(getattr(part, "index", part)) for part in parts[1:]):
+            raise ValueError("a Dask series has other rows than the values; make it their column")
+        number = partition_info["number"] if partition_info else 0
+        tagged = _packed([*parts, index])
+        tagged[PARTITION], tagged[ROW] = np.int32(number), np.arange(len(index), dtype=np.uint32)
+        buckets = self._buckets(list(parts))
+        tagged[PLACE] = np.append(_hashes(buckets), np.uint32(number))[buckets.bucket_of_rows()]
+        return tagged
+
+    def facts(self, tagged: pd.DataFrame) -> pd.DataFrame:
+        """What all tasks have to know of a partition."""
+        given, is_whole = self._call.options.get("weights"), True
+        if given is not None:
+            parts = _unpacked(tagged, self.samples)
+            weights = read_values(_key_in(parts, given), "weights")
+            found = weighted(weights, weights, (0,)).weights
+            is_whole = found is not None and found.dtype != FLOAT64
+        facts = {PARTITION: tagged[PARTITION][:1], "length": len(tagged), "is_whole": is_whole}
+        return pd.DataFrame(facts)
+
+    def answer(self, tagged: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
+        if not len(tagged):
+            return self.packed_meta
+        lengths = np.bincount(facts[PARTITION], facts["length"]).astype(np.int64)
+        positions = (np.cumsum(lengths) - lengths)[tagged[PARTITION]] + tagged[ROW].to_numpy()
+        order = np.argsort(positions, kind="stable")
+        tagged = tagged.take(order)
+        as_part = partial(_as_part, positions[order], bool(facts["is_whole"].all()))
+        try:
+            query, question = self._query(_unpacked(tagged, self.samples))
+            answers = question.put_to(query.changed(as_part))
+        except ValueError as error:  # whose position would be that in this partition
+            raise missing_error() if arguments_of(error) == ("nan_policy",) else error from None
+        rows = query.labels.rows
+        return self._packed_answers(answers, tagged if rows is None else tagged.iloc[as_key(rows)])
+
+    def in_order_of_rows(self, packed: pd.DataFrame) -> Any:
+        return _unpacked(packed.take(np.lexsort([packed[ROW], packed[PARTITION]])), [self.meta])[0]
+
+    def in_order_of_keys(self, packed: pd.DataFrame) -> Any:
+        (answers,) = _unpacked(packed, [self.meta])
+        answers = answers.sort_index()
+        return self._with_empty_bins(answers) if self._fills_bins and len(answers) else answers
+
+    def _with_empty_bins(self, answers: Any) -> Any:
+        """The bins are made again from their own labels, each of which is on its closed side."""
+        *groups, by = map(answers.index.get_level_values, range(answers.index.nlevels))
+        side = self._call.options.get("label", "left")
+        call = self._call.with_options(
+            by=by, groups=tuple(groups) or None, weights=None, closed=side, empty="keep"
+        )
+        index = call.maker(pd.Series(np.zeros(len(by))), **call.options).count().index
+        rows = answers.index.get_indexer(index)
+        return pd.concat([answers, self._no_answer], ignore_index=True).take(rows).set_axis(index)
+
+    def _query(self, parts: list[Any]) -> tuple[Any, Question]:
+        call, question = self._call.with_inputs(parts), self._question
+        if isinstance(question.parameter, Input):
+            question = question._replace(parameter=parts[question.parameter.number])
+        return reduce(pick_from, self._picks, call.query_on(parts[0])), question
+
+    def _put(self, parts: list[Any], change: Any) -> Any:
+        query, question = self._query(parts)
+        return question.put_to(query.changed(change))
+
+    def _buckets(self, parts: list[Any]) -> BucketSet:
+        """The bins, or else the groups, whose rows have to meet."""
+        call = self._call.with_keys(lambda key, _: _key_in(parts, key))
+        blank = pd.Series(np.zeros(len(parts[0]), bool), parts[0].index)
+        if has_own_bins(call):
+            return call.with_options(weights=None).query_on(blank).buckets  # type: ignore[no-any-return]
+        return groups_of(len(blank), unwrap(blank).read_groups(call.options["groups"], 0), None)
+
+    def _packed_answers(self, answers: Any, tagged: pd.DataFrame) -> pd.DataFrame:
+        columns = _columns_of(answers)
+        columns = [
+            column if isinstance(like.dtype, pd.CategoricalDtype) else column.astype(like.dtype)
+            for column, like in zip(columns, _columns_of(self.meta), strict=True)
+        ]
+        packed = _packed([*columns, answers.index])
+        if self._of_rows:
+            packed[PARTITION], packed[ROW] = tagged[PARTITION].array, tagged[ROW].array
+        return packed
+
+
+def _key_in(parts: list[Any], key: Any) -> Any:
+    """The series that an input or a name stands for."""
+    values = parts[0]
+    if not is_name(key):
+        return parts[key.number]
+    is_column = isinstance(values, pd.DataFrame) and key in values.columns
+    return values[key] if is_column else values.index
+
+
+def _hashes(buckets: BucketSet) -> Array:
+    """Equal in any partition for buckets with equal keys."""
+    labels = buckets.spans.labels
+    keys = Pandas([]).index_of(labels, labels.key_names()).to_frame(index=False)
+    keys = pd.DataFrame({name: _in_one_form(key) for name, key in keys.items()})
+    return pd.util.hash_pandas_object(keys, index=False).to_numpy().astype(np.uint32)
+
+
+def _in_one_form(key: Any) -> Any:
+    """Partitions may differ in type, as integers do once one has gaps, and 0.0 equals -0.0."""
+    if key.dtype.kind in "mM":
+        return read_values(key).values.astype(f"{key.dtype.kind}8[ms]")
+    return key.to_numpy(np.float64) + 0.0 if key.dtype.kind in "biuf" else key
+
+
+def _columns_of(part: Any) -> list[Any]:
+    return [column for _, column in part.items()] if isinstance(part, pd.DataFrame) else [part]
+
+
+def _packed(parts: list[Any]) -> pd.DataFrame:
+    """Series and frames side by side, and then an index. A shuffle wants plain, distinct names."""
+    *others, index = parts
+    columns = (column for part in others for column in _columns_of(part))
+    named = {str(i): column for i, column in enumerate(columns)}
+    named |= {INDEX + "_" * i: index.get_level_values(i) for i in range(index.nlevels)}
+    return pd.DataFrame(
+        {name: pd.Series(x.array, dtype=x.dtype, copy=False) for name, x in named.items()},
+        copy=False,
+    )
+
+
+def _unpacked(packed: pd.DataFrame, samples: list[Any]) -> list[Any]:
+    """The series and frames again, with the names of these, and all with the one index."""
+    like = samples[0].index
+    levels = [
+        _in_known_order(pd.Index(packed[INDEX + "_" * i]), like.get_level_values(i))
+        for i in range(like.nlevels)
+    ]
+    index = pd.MultiIndex.from_arrays(levels) if like.nlevels > 1 else levels[0]
+    packed, first = packed.set_axis(index.set_names(like.names)), 0
+    parts: list[Any] = []
+    for sample in samples:
+        if isinstance(sample, pd.DataFrame):
+            stop = first + len(sample.columns)
+            parts.append(packed.iloc[:, first:stop].set_axis(sample.columns, axis=1))
+        else:
+            stop = first + 1
+            parts.append(packed.iloc[:, first].rename(sample.name))
+        first = stop
+    return parts
+
+
+def _in_known_order(labels: Any, like: Any) -> Any:
+    """Categories that Dask did not know come in the order of their arrival, so sort them."""
+    is_unknown = UNKNOWN_CATEGORIES in getattr(like, "categories", ()) and not labels.ordered
+    return labels.reorder_categories(labels.categories.sort_values()) if is_unknown else labels
+
+
+def _as_part(positions: Integers, are_whole: bool, query: Query) -> Query:
+    """Weights are repetitions only if those of all the partitions are whole."""
+    columns = [
+        Column(x.values, x.mask, x.measure, x.weights.astype(FLOAT64))
+        if x.weights is not None and not are_whole
+        else x
+        for x in query.columns
+    ]
+    return query._replace(columns=columns, positions=positions)
+
+
+def _unchanged(query: Query) -> Query:
+    return query
+
+
+def _without_answers(query: Query) -> Query:
+    """So that integers take the type that they have beside gaps."""
+    return query._replace(policy=query.policy._replace(min_count=FAR))
+
+
+def _without_rows(query: Query) -> Query:
+    nothing = np.zeros(query.spans.size, np.int64)
+    return query._replace(spans=Intervals(slice(0, 0), nothing, nothing, query.labels))

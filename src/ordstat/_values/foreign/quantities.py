@@ -1,0 +1,83 @@
+"""astropy and pint: numbers with a unit. Either library is imported only for its own objects."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+
+from ordstat._values.column import Column
+from ordstat._values.foreign import library_of
+from ordstat._values.reading import read_column
+from ordstat._values.units import Unit
+
+
+class AstropyUnit(Unit):
+    library = "astropy"
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        from astropy import units
+
+        return cls(1.0 << units.Unit(name, parse_strict="silent"))
+
+    def __str__(self) -> str:
+        return str(self.sample.unit)
+
+    def attach(self, numbers: Any) -> Any:
+        from astropy.units import Quantity
+
+        values = np.ma.getdata(numbers, subok=False)
+        quantity = Quantity(values, self.sample.unit, values.dtype, copy=False, subok=True)
+        if not np.ma.isMaskedArray(numbers):
+            return quantity
+        from astropy.utils.masked import Masked
+
+        return Masked(quantity, numbers.mask)
+
+    def numbers_of(self, quantity: Any) -> Any:
+        return quantity.to_value(self.sample.unit)
+
+
+class PintUnit(Unit):
+    library = "pint"
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        import pint
+
+        return cls(pint.Quantity(1.0, name))
+
+    def __str__(self) -> str:
+        return f"{self.sample.units:D}"
+
+    def attach(self, numbers: Any) -> Any:
+        return type(self.sample)(numbers, self.sample.units)
+
+    def numbers_of(self, quantity: Any) -> Any:
+        return quantity.m_as(self.sample.units)
+
+
+UNITS: dict[str, type[Unit]] = {kind.library: kind for kind in (AstropyUnit, PintUnit)}
+
+
+def unit_of(given: Any) -> Unit | None:
+    """The unit of a quantity, or of a column of an astropy table."""
+    kind: type = type(given)
+    if library_of(kind) == "pint" and hasattr(kind, "magnitude"):
+        return PintUnit(kind(1.0, given.units))
+    is_astropy = library_of(kind) == "astropy" and isinstance(given, np.ndarray)
+    unit = getattr(given, "unit", None) if is_astropy else None
+    return None if unit is None else AstropyUnit(1.0 << unit)
+
+
+def read(given: Any, name: str) -> Column | None:
+    unit = unit_of(given)
+    if unit is None:
+        return None
+    column = read_column(given.value if unit.library == "astropy" else given.magnitude, name)
+    return Column(column.values, column.mask, unit)
+
+
+def keep_labels(given: Any) -> None:
+    """Labels keep their unit as a `Column`."""

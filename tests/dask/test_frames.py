@@ -1,0 +1,111 @@
+"""Dask's DataFrame and Series, against the same call in memory."""
+
+import dask
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+
+import ordstat
+from tests.dask.frames import BUCKET_CALLS, LOG, ROW_CALLS, assert_same
+from tests.dask.test_lazy_answers import never
+
+LAZY = dd.from_pandas(LOG, 5)
+
+
+@pytest.fixture(autouse=True)
+def in_this_thread():
+    with dask.config.set(scheduler="sync"):
+        yield
+
+
+@pytest.mark.parametrize("call", BUCKET_CALLS + ROW_CALLS)
+@pytest.mark.parametrize("known", [True, False])
+def test_the_answers_are_those_in_memory_and_have_the_declared_types(call, known):
+    frame = LAZY if known else LAZY.clear_divisions()
+    with dask.config.set(scheduler=never):
+        lazy = call(frame)
+    assert_same(lazy.compute(), call(LOG))
+    assert_same(lazy.compute()[:0], dd.utils.make_meta(lazy), check_index_type=False)
+
+
+@pytest.mark.parametrize("call", [BUCKET_CALLS[0], BUCKET_CALLS[3], ROW_CALLS[0]])
+@pytest.mark.parametrize(
+    "rows", [lambda f: f.ms > 99, lambda f: f.t.dt.day > 8, lambda f: f.ms > 0]
+)
+def test_partitions_may_be_empty_and_labels_of_rows_repeat(call, rows):
+    frame = LAZY[rows(LAZY)].reset_index(drop=True)
+    assert_same(call(frame).compute(), call(frame.compute()), check_index_type=False)
+
+
+def test_answers_for_rows_keep_the_divisions_so_they_can_be_assigned():
+    lazy = ROW_CALLS[0](LAZY)
+    assert lazy.divisions == LAZY.divisions
+    assert_same(LAZY.assign(low=lazy).compute(), LOG.assign(low=ROW_CALLS[0](LOG)))
+    assert_same(lazy.loc[100:300].compute(), ROW_CALLS[0](LOG).loc[100:300])
+
+
+def test_an_index_of_times_serves_durations():
+    timed = LOG.dropna(subset="t").set_index("t").sort_index()[["endpoint", "ms"]]
+    lazy = dd.from_pandas(timed, 4)
+    for call in (
+        lambda f: ordstat.resample(f.ms, "1d").median(),
+        lambda f: ordstat.rolling(f, "1d", groups="endpoint").median(),
+    ):
+        assert_same(call(lazy).compute(), call(timed))
+
+
+@pytest.mark.parametrize("call", [BUCKET_CALLS[0], BUCKET_CALLS[1], ROW_CALLS[1]])
+def test_parquet_whose_partitions_dask_merges_and_whose_categories_it_does_not_know(call, tmp_path):
+    wide = LOG.assign(**{f"unused{i}": 0.0 for i in range(20)}).reset_index(drop=True)
+    for i, rows in enumerate(np.array_split(np.arange(len(wide)), 9)):
+        part = wide.iloc[rows]
+        names = part.endpoint.dropna().unique().astype(str)
+        part.astype({"endpoint": pd.CategoricalDtype(names)}).to_parquet(tmp_path / f"{i}.parquet")
+    frame = dd.read_parquet(tmp_path)
+    expected = frame.compute()
+    expected["endpoint"] = expected.endpoint.cat.reorder_categories(["a", "b", "c"])
+    assert_same(call(frame).compute(), call(expected))
+
+
+def test_columns_named_by_numbers_are_keys_in_a_partition_of_any_length():
+    frame = pd.DataFrame({0: [1, 1, 2, 2], 1: [5, 6, 5, 5], 2: [1.0, 2, 3, 4]})
+    found = ordstat.grouped(dd.from_pandas(frame, 2), [0, 1]).max().compute()
+    assert_same(found, ordstat.grouped(frame, [0, 1]).max())
+
+
+def test_faults_in_the_data_are_raised_on_compute():
+    for lazy, cause in [
+        (
+            ordstat.rolling(LAZY.ms, 2, groups=LAZY.zone, nan_policy="raise").max(),
+            "one of the spans",
+        ),
+        (ordstat.grouped(LAZY.ms, LAZY[LAZY.ms > 3].zone).max(), "other rows than the values"),
+        (ordstat.grouped(LAZY, "zone", weights="share")["ms"].quantile(0.1), "must be whole"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            lazy.compute()
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: ordstat.rolling(LAZY.ms, 3), "needs groups.*any partition"),
+        (lambda: ordstat.resample(LAZY.ms, 3), "needs groups"),
+        (lambda: ordstat.along(LAZY.ms), "to_dask_array"),
+        (lambda: ordstat.rolling(LAZY, 3, groups="zone", step=2), "step cannot go"),
+        (lambda: ordstat.grouped(LAZY, "zone", window=3), "pools rows of other groups"),
+        (lambda: ordstat.grouped(LAZY, LOG.zone), "names or Dask series"),
+        (lambda: ordstat.grouped(LAZY, "zoen"), "not one of the columns"),
+        (lambda: ordstat.grouped(LAZY, "zone").max(), "column 'endpoint' must be"),
+        (lambda: ordstat.grouped(LAZY, "zone")["ms"].kth([0, 1]), "k must be one for all"),
+        (
+            lambda: ordstat.grouped(LAZY.ms, LAZY.zone.repartition(npartitions=2)).max(),
+            "partitions",
+        ),
+        (lambda: ordstat.resample(LAZY, "1h", by="endpoint"), "dask.dataframe.to_datetime"),
+    ],
+)
+def test_what_cannot_be_lazy_is_refused_with_the_reason(call, cause):
+    with dask.config.set(scheduler=never), pytest.raises((TypeError, ValueError), match=cause):
+        call()
