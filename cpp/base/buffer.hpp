@@ -7,10 +7,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <new>
 
 #if defined(__linux__)
 #include <sys/mman.h>
+#endif
+
+// Lets AddressSanitizer see where a buffer ends.
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#define ORDSTAT_POISON ASAN_POISON_MEMORY_REGION
+#else
+#define ORDSTAT_POISON(first, bytes)
 #endif
 
 namespace ordstat {
@@ -24,31 +31,30 @@ class Buffer {
   // Makes room for `size` items. What was held before may be lost.
   T* reserve(int64_t size) {
     if (size <= capacity_) return data();
-    items_.reset();
-    capacity_ = 0;
+    *this = Buffer();
     size_t bytes = size_t(size) * sizeof(T);
     if (IsBrief && bytes % huge_page >= huge_page / 4) bytes += huge_page - bytes % huge_page;
-    const std::align_val_t alignment{bytes >= huge_page ? huge_page : 64};
-    items_ = {static_cast<T*>(::operator new(bytes, alignment)), Release{alignment}};
-    capacity_ = size;
+    // Asking the allocator for the alignment would be a good part of a short call's time.
+    const size_t alignment = bytes >= huge_page ? huge_page : 64;
+    memory_.reset(new char[bytes + alignment]);
+    char* const first = memory_.get() + (0 - uintptr_t(memory_.get())) % alignment;
+    ORDSTAT_POISON(memory_.get(), first - memory_.get());
+    ORDSTAT_POISON(first + bytes, memory_.get() + alignment - first);
+    items_ = reinterpret_cast<T*>(first), capacity_ = size;
 #if defined(MADV_HUGEPAGE)
     if (bytes >= huge_page) madvise(data(), bytes, MADV_HUGEPAGE);
 #endif
     return data();
   }
 
-  T* data() const { return items_.get(); }
+  T* data() const { return items_; }
   T& operator[](int64_t i) const { return data()[i]; }
 
  private:
   static constexpr size_t huge_page = size_t(2) << 20;
 
-  struct Release {
-    std::align_val_t alignment;
-    void operator()(T* items) const { ::operator delete(items, alignment); }
-  };
-
-  std::unique_ptr<T, Release> items_;
+  std::unique_ptr<char[]> memory_;
+  T* items_ = nullptr;
   int64_t capacity_ = 0;
 };
 

@@ -112,6 +112,9 @@ class Extremes {
   // float or double how far before the span's last row the latest extreme lies.
   enum class Form { selected, real, float_age, double_age };
 
+  // Whether values were missing, and an answer was as bad as can be, as that of no values is.
+  bool met_worst = false;
+
   // Only AVX-512 has a minimum of int64 in one step.
   static bool gains_from_narrowing(const Series& series) {
     return Vec<int64_t>::lanes < 8 && series.type == Type::i64;
@@ -157,6 +160,7 @@ class Extremes {
       L* out = is_direct ? static_cast<L*>(selection.out) : nullptr;
       const L* found =
           ExtremeFinder<L, IsMax, false>::find(values, size, width, spares, out).values;
+      met_worst = has_missing && holds(found, size - width + 1, worst);
       if (form == Form::real)
         values_.write_reals(found, step, spans.size, static_cast<double*>(selection.out));
       else if (!is_direct) values_.write(found, step, spans.size, selection.out);
@@ -166,8 +170,8 @@ class Extremes {
     const Entries<L> found =
         is_last ? ExtremeFinder<L, IsMax, true, true>::find(values, size, width, spares, nullptr)
                 : ExtremeFinder<L, IsMax, true>::find(values, size, width, spares, nullptr);
-    if (has_missing && holds(found.values, size - width + 1, worst))
-      pass_over_missing(series, is_last, series.size - width + 1, found.positions);
+    met_worst = has_missing && holds(found.values, size - width + 1, worst);
+    if (met_worst) pass_over_missing(series, is_last, series.size - width + 1, found.positions);
     if (form == Form::selected)
       widen(found.positions, step, spans.size, static_cast<int64_t*>(selection.out));
     else if (form == Form::float_age)

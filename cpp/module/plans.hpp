@@ -13,7 +13,7 @@ constexpr int64_t furthest = int64_t(1) << 50;  // small multiples of such numbe
 inline bool is_positive(int64_t n, int64_t times = 1) { return 0 < n && n <= furthest / times; }
 
 // Reads the fields of Python's `Tuning` by name.
-inline Tuning tuning_of(nb::handle given) {
+inline Tuning read_tuning(nb::handle given) {
   const auto field = [&](const char* name) {
     return std::max(0, nb::cast<int32_t>(given.attr(name)));
   };
@@ -38,6 +38,16 @@ inline Tuning tuning_of(nb::handle given) {
           .compared_vectors = field("compared_vectors"),
           .running_moves = field("running_moves"),
           .copied_span = field("copied_span")};
+}
+
+// Nearly every call brings the same tuple, and reading it takes as long as a short call's work.
+inline Tuning tuning_of(nb::handle given) {
+  static nb::handle last;  // holds a reference, and is guarded by the GIL
+  static Tuning known;
+  if (given.is(last)) return known;
+  const Tuning read = known = read_tuning(given);
+  std::exchange(last, given.inc_ref()).dec_ref();
+  return read;
 }
 
 inline Gives gives_of(std::string_view name) {

@@ -14,6 +14,9 @@ class Answerer {
 
   unsigned kernels_used() const { return selector_.kernels_used; }
 
+  // Whether a span of the last call may have had no value at all.
+  bool may_lack_extremes() const { return extremes_.met_worst; }
+
   // The spans cover the series. Without `counts`, they are answered as if all were full, and the
   // caller blanks the others or asks for them again. If they are regular, only those of `repeats`
   // need an answer.
@@ -97,7 +100,8 @@ class Answerer {
 
   void rank_rows(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
                  Repeats repeats, const Target target) {
-    if (repeats.lines == 1 || repeats.rows - repeats.spans < 16) repeats = {1, 0, spans.size};
+    if (repeats.lines == 1 || (repeats.rows - repeats.spans) * plan_.width < 200)
+      repeats = {1, 0, spans.size};
     const int64_t windows = (repeats.spans - 1) * spans.starts.step + 1;  // of one line
     const int64_t room = windows + LaneValues::slack;
     int32_t *below = compared_.reserve(2 * room), *through = below + room;

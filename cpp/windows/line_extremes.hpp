@@ -42,7 +42,8 @@ class LinesInLanes {
       }
     }
     has_missing_ = has_infinity_ = false;
-    if constexpr (std::is_floating_point_v<L>) count_missing(length);
+    if constexpr (std::is_floating_point_v<L>)
+      if (holds_nan(length)) count_missing(length);
     return has_missing_;
   }
 
@@ -105,6 +106,15 @@ class LinesInLanes {
   using V = Vec<L>;
   using Index = LaneIndex<L>;
   using Indices = Vec<Index>;
+
+  bool holds_nan(int64_t length) const {
+    const Indices none = broadcast<Index>(0);
+    Indices count = none;
+    for (int64_t row = 0; row < length; ++row)
+      count = count_less(count, max(rows_[row], broadcast(bottom<L>)),
+                         min(rows_[row], broadcast(top<L>)));
+    return less(none, count);
+  }
 
   void count_missing(int64_t length) {
     Indices* missing = missing_.reserve(length + 1);

@@ -143,18 +143,30 @@ class StretchReader {
 
   // A mask that hides the rows outside the lines, and whatever the one that was last read hides.
   const uint8_t* mask_padding(const uint8_t* last_read, const Stretch& stretch, int64_t length) {
-    const int64_t rows = stretch.rows(), head = std::max<int64_t>(0, -stretch.start);
-    const int64_t tail = std::min(rows, length - stretch.start);
+    const int64_t rows = stretch.rows();
     uint8_t* mask = reinterpret_cast<uint8_t*>(bytes_.reserve(stretch.lines * rows));
     if (!last_read) std::fill_n(mask, stretch.lines * rows, 0);
-    for (int64_t at = 0; at < stretch.lines * rows; at += rows) {
-      std::fill(mask + at, mask + at + head, 1);
-      std::fill(mask + at + tail, mask + at + rows, 1);
-    }
+    fill_padding<uint8_t>(mask, stretch, length, 1);
     return mask;
   }
 
+  // The same for floats that were last read, with no mask: those rows become NaN.
+  template <class T>
+  void blank_padding(const Stretch& stretch, int64_t length) {
+    fill_padding(reinterpret_cast<T*>(bytes_.data()), stretch, length, gap_mark<T>());
+  }
+
  private:
+  template <class T>
+  static void fill_padding(T* items, const Stretch& stretch, int64_t length, T value) {
+    const int64_t rows = stretch.rows(), head = std::max<int64_t>(0, -stretch.start);
+    const int64_t tail = std::min(rows, length - stretch.start);
+    for (int64_t at = 0; at < stretch.lines * rows; at += rows) {
+      std::fill(items + at, items + at + head, value);
+      std::fill(items + at + tail, items + at + rows, value);
+    }
+  }
+
   static const char* in_place(const Lines& array, const Stretch& stretch) {
     if (!stretch.is_inside(array.length()) || array.stride() != array.item_size) return nullptr;
     const char* first = array.line(stretch.first_line);

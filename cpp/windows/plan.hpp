@@ -92,7 +92,10 @@ struct WindowPlan {
            std::ranges::all_of(layers, &Layer::is_extreme);
   }
 
-  int64_t fewest() const { return std::ranges::min(layers, {}, &Layer::fewest).fewest; }
+  int64_t fewest() const { return std::ranges::min_element(layers, {}, &Layer::fewest)->fewest; }
+  bool needs_one_value() const {
+    return !propagates && std::ranges::max_element(layers, {}, &Layer::fewest)->fewest == 1;
+  }
   int64_t most() const { return padding ? width : std::min(width, length); }
 
   // Whether lanes may as well answer all the spans as if they were full, and these again.

@@ -95,7 +95,10 @@ class WindowRunner {
     found_missing |= has_holes_ = flags_.has_missing;
     // The padding that keeps windows wide repeats their own values, which changes no extreme.
     if (plan_.padding || stretch.is_inside(plan_.length) || (takes_extremes && !has_holes_)) return;
-    series_.mask = mask_.mask_padding(series_.mask, stretch, plan_.length);
+    if (plan_.type == Type::f64) values_.blank_padding<double>(stretch, plan_.length);
+    else if (plan_.type == Type::f32) values_.blank_padding<float>(stretch, plan_.length);
+    else series_.mask = mask_.mask_padding(series_.mask, stretch, plan_.length);
+    flags_.is_constant &= !series_.is_real();
     flags_.has_missing = true;
   }
 
@@ -115,10 +118,12 @@ class WindowRunner {
     const Spans spans =
         is_regular ? Spans{{nullptr, 0, step}, {nullptr, plan_.width, step}, windows.spans()}
                    : listed(windows, start, end);
-    // An extreme needs counts only to find its gaps.
+    // An extreme needs counts only to find its gaps. If one value will do, its answers show whether
+    // there can be any.
     const bool takes_extremes = plan_.takes_extremes();
+    const bool counts_later = takes_extremes && has_holes_ && plan_.needs_one_value();
     const bool ignores_holes =
-        takes_extremes && has_holes_ && Counts::are_all_enough(plan_, series);
+        counts_later || (takes_extremes && has_holes_ && Counts::are_all_enough(plan_, series));
     if (takes_extremes ? has_holes_ && !ignores_holes : has_holes_ || is_cut)
       counts_.count(plan_, series, has_holes_, spans, windows);
     else counts_.take_as_full(plan_);
@@ -136,6 +141,8 @@ class WindowRunner {
     answerer_.answer(series, flags, spans, counts, target,
                      step == 1 ? Repeats{lines, rows, windows.each()} : Repeats{});
     if (counts_.shorts && are_few) answer_short_again(series, spans, target);
+    if (counts_later && answerer_.may_lack_extremes())
+      counts_.count(plan_, series, true, spans, windows);
     if (plan_.gives == Gives::positions) locate(windows, start, target);
     if (!is_direct) copy_back(plan_, windows, target, cells);
     for (size_t layer = 0; layer < plan_.layers.size(); ++layer) {

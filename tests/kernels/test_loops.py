@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
@@ -88,3 +90,19 @@ def test_digits_end_at_any_other_byte_after_any_length(kernels):
                     assert (parsed.tolist(), stopped) == ([int(digits[:length])], -1)
                 else:
                     assert stopped == 0
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int64", "uint64", "float32", "float64", "m8[s]"])
+def test_the_average_of_two_values_is_rounded_once(kernels, dtype):
+    ends = extremes(dtype)
+    ends = ends[np.isfinite(ends)]
+    low, high = (each.ravel() for each in np.meshgrid(ends, ends))
+    out = blank(len(low), float if ends.dtype.kind in "iu" else dtype)
+    is_time = ends.dtype.kind == "m"
+    numbers = (low.view("i8"), high.view("i8")) if is_time else (low, high)
+    kernels.average(series(kernels, low), high, out)
+    pairs = zip(*(each.tolist() for each in numbers), strict=True)
+    means = [(int if is_time else float)((Fraction(a) + Fraction(b)) / 2) for a, b in pairs]
+    assert np.array_equal(out, np.array(means, out.dtype))
+    with pytest.raises(ValueError, match="wrong length"):
+        kernels.average(series(kernels, low), high[1:], out)

@@ -48,6 +48,60 @@ def test_any_strides_and_any_blocks_give_the_same_answers(kernels, layout, batch
     assert np.array_equal(out, sliding_window_view(padded, WIDTH, axis=1).min(axis=2))
 
 
+@pytest.mark.parametrize("batch", [1, 7, 999])
+@pytest.mark.parametrize(
+    "layer", [places([0] * 3, fewest=3), (3, 0.0, None)], ids=["table", "extreme"]
+)
+@pytest.mark.parametrize(("outer", "inner"), [(1, 3), (2, 5), (3, 16)])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_interleaved_answers_lie_as_in_a_c_array(kernels, batch, layer, outer, inner, dtype):
+    shape = outer, LENGTH, inner
+    values = shaped("noise", np.prod(shape)).reshape(shape).astype(dtype)
+    window = minimum(
+        kernels,
+        item_size=values.itemsize,
+        lines=outer * inner,
+        first_start=0,
+        layers=[layer, layer],
+        tuning=Tuning(window_batch=batch, cached_batch=batch, min_tile=1),
+        interleaved=inner,
+    )
+    out = blank((2, *shape), dtype)
+    for block in reversed(range(window.blocks)):
+        window.run(values, None, None, out, None, block, block + 1)
+    padded = np.pad(values, [(0, 0), (0, WIDTH - 1), (0, 0)], "edge")
+    expected = sliding_window_view(padded, WIDTH, axis=1).min(axis=3)
+    expected[:, -2:] = np.nan
+    assert np.array_equal(out, [expected, expected], equal_nan=True)
+    with pytest.raises(REFUSALS):
+        window.run(values, None, None, out, np.zeros(out.shape, bool), 0, 1)
+
+
+@pytest.mark.parametrize("gives", ["ages", "signed ranks", "averaged"])
+@pytest.mark.parametrize("lines", [1, 16])
+def test_rewriting_the_input_spoils_only_the_ages_ranks_or_averages(kernels, gives, lines):
+    length, width = 20_000 // lines, 600
+    values, out = np.zeros((lines, length)), blank((lines, length), float)
+    window = minimum(
+        kernels,
+        lines=lines,
+        length=length,
+        size=length,
+        width=width,
+        own=width - 1,
+        first_start=1 - width,
+        layers=[places([0] * width) if gives == "averaged" else EXTREME],
+        gives=gives,
+    )
+    pool = np.r_[extremes("float64"), np.nan, seeded("rewriting").random(200)]
+    with rewritten((values.ravel(), pool)):
+        for _ in range(20):
+            window.run(values, None, None, out, None, 0, window.blocks)
+    values[:] = 1
+    window.run(values, None, None, out, None, 0, window.blocks)
+    assert (out == (gives == "averaged")).all()
+
+
 PADS = {"head": np.zeros(WIDTH - 1, np.int64), "tail": np.zeros(0, np.int64)}
 
 
@@ -66,6 +120,12 @@ PADS = {"head": np.zeros(WIDTH - 1, np.int64), "tail": np.zeros(0, np.int64)}
         {"gives": "ranks", "own": WIDTH},
         {"gives": "ranks", "own": -1},
         {"gives": "ranks", "layers": [EXTREME] * 2},
+        {"gives": "signed ranks", "step": 2},
+        {"gives": "ages"},
+        {"gives": "ages", "layers": [EXTREME], "step": 2},
+        {"gives": "ages", "layers": [EXTREME], "first_start": 2 - WIDTH},
+        {"gives": "ages", "layers": [EXTREME]} | PADS,
+        *({"interleaved": n} for n in (0, -1, 2, HUGE)),
         {"layers": []},
         {"layers": [places([0, 0, 0, 0, WIDTH])]},
         {"layers": [places([0, 2, 0, 0, 0])]},
