@@ -100,6 +100,11 @@ def test_infinities_and_the_ends_of_each_type_get_exact_answers(name, every_path
             assert_same(ours, expected.astype(ours.dtype), (a, window, min_count))
 
 
+def test_the_age_of_an_infinity_is_never_that_of_a_nan():
+    assert compat.move_argmin([inf, nan], 2, 1).tolist() == [0, 1]
+    assert compat.move_argmax([-inf, nan], 2, 1).tolist() == [0, 1]
+
+
 def test_the_highest_integer_ranks_exactly_one():
     assert compat.move_rank(np.arange(60), 50)[-1] == 1
 

@@ -65,8 +65,6 @@ def test_quantiles_have_numpys_answers_and_warnings(name, method):
         )
         q = np.asarray(q / 100 if name == "nanquantile" else q)
         q = pick(rng, [q.tolist(), q.tolist(), q[()], q.astype("f4")[()]])
-        if a.dtype.kind in "mM" and getattr(q, "dtype", None) == "f4":
-            q = q.astype(float)
         assert_as_numpy(name, a, q, method=method, **options)
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -11,13 +13,13 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import ArrayLike
 
 from ordstat._engines.weighted import MOST_REPEATS
-from ordstat._statistics.quantiles import METHODS, PICKING, Method, Quantile
+from ordstat._statistics.quantiles import METHODS, Method, Quantile
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.arguments import choice
 from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
 from ordstat._values.reading import read_values
 from ordstat._values.weights import weighted
-from ordstat.compat._statistics import AveragedMedian, NarrowQuantile, WeightedQuantile
+from ordstat.compat._statistics import AveragedMedian, NumpyQuantile, WeightedQuantile
 from ordstat.compat._whole import along_last, answer_each
 
 _MEDIAN = AveragedMedian()
@@ -119,11 +121,12 @@ def _type_of(shares: Array) -> DType:
 
 
 def _weighted_quantile(shares: Array, column: Column) -> Quantile:
-    q, weights = shares.astype(FLOAT64), column.weights
+    weights = column.weights
     assert weights is not None
-    if weights.dtype.kind == "f" or int(weights.max(initial=0)) * weights.size > MOST_REPEATS:
-        return Quantile(q, "inverted_cdf")
-    return WeightedQuantile(q, _type_of(shares))
+    are_repeats = (
+        weights.dtype.kind != "f" and int(weights.max(initial=0)) * weights.size <= MOST_REPEATS
+    )
+    return _made(WeightedQuantile, shares, _type_of(shares), are_repeats)
 
 
 def _plain_quantile(
@@ -135,14 +138,11 @@ def _plain_quantile(
     if q_type != FLOAT64:
         length = values.size if axes is None else np.prod([values.shape[i] for i in axes])
         place_type = q_type if length <= 2 ** np.finfo(q_type).nmant else FLOAT64
-    make = _known_quantile if shares.size <= _MOST_KEPT_SHARES else _quantile
-    numbers = tuple(map(float, shares.flat))
-    return make(numbers, shares.shape, method, values.dtype, q_type, place_type, is_weak)
+    return _made(_quantile, shares, method, values.dtype, q_type, place_type, is_weak)
 
 
 def _quantile(
-    numbers: tuple[float, ...],
-    shape: tuple[int, ...],
+    q: Array,
     method: str,
     dtype: DType,
     q_type: DType,
@@ -150,15 +150,25 @@ def _quantile(
     is_weak: bool,
 ) -> Quantile:
     """A `q` that is weak, as Python's numbers are, has no say in the type of the answers."""
-    q, dtype = np.reshape(numbers, shape), in_native_order(dtype)
-    is_narrow = dtype.kind == "f" and dtype.itemsize < 8 and method not in PICKING
-    if q_type == FLOAT64 and not is_narrow:
-        return Quantile(q, method)
-    result = dtype if is_weak or dtype.kind in "mM" else np.result_type(dtype, q_type)
-    return NarrowQuantile(q, method, place_type, dtype, result)
+    dtype = in_native_order(dtype)
+    keeps_type = dtype.kind in "mM" or (is_weak and dtype.kind == "f")
+    result = dtype if keeps_type else np.result_type(dtype, q_type)
+    return NumpyQuantile(q, method, place_type, dtype, result)
 
 
-_known_quantile = lru_cache(maxsize=256)(_quantile)
+def _made(make: Callable[..., Quantile], shares: Array, *options: Hashable) -> Quantile:
+    """`make(q, *options)`, or what an earlier call got from it."""
+    q = shares.astype(FLOAT64)
+    if q.size > _MOST_KEPT_SHARES:
+        return make(q, *options)
+    return _kept(make, q.tobytes(), q.shape, *options)
+
+
+@lru_cache(maxsize=256)
+def _kept(
+    make: Callable[..., Quantile], q: bytes, shape: tuple[int, ...], *options: Hashable
+) -> Quantile:
+    return make(np.frombuffer(q).reshape(shape), *options)
 
 
 def _weighted(column: Column, weights: Array, axes: tuple[int, ...] | None) -> Column:
@@ -170,13 +180,15 @@ def _weighted(column: Column, weights: Array, axes: tuple[int, ...] | None) -> C
             raise ValueError(
                 "Shape of weights must be consistent with shape of a along specified axis."
             )
+    with suppress(ValueError):  # a weight is negative or infinite
+        if (found := weighted(column, weights, axes or ())).mask is column.mask:  # or NaN
+            return found
     if np.any(weights < 0):
         raise ValueError("Weights must be non-negative.")
-    if weights.dtype.kind == "f" and not np.isfinite(weights).all():
-        if weights.shape == shape:
-            weights = np.where(column.missing(), 0, weights)
-        if not np.isfinite(weights).all():
-            raise _unusable_weights()
+    if weights.shape == shape:
+        weights = np.where(column.missing(), 0, weights)
+    if not np.isfinite(weights.astype(FLOAT64)).all():
+        raise _unusable_weights()
     return weighted(column, weights, axes or ())
 
 
@@ -215,7 +227,10 @@ def _reduce(
 
 def _count_empty(result: Result, lines: Column) -> int:
     """How many series have no values. Only gaps among the answers are a reason to look."""
-    gaps = Column(result.values, result.gaps).missing()
+    values = result.values
+    if result.gaps is None and not values.ndim and (answer := values[()]) == answer:
+        return 0
+    gaps = Column(values, result.gaps).missing()
     if not np.count_nonzero(gaps):
         return 0
     are_empty = lines.missing().all(axis=-1)

@@ -13,7 +13,10 @@ from ordstat._engines.weighted import WeightedBatch
 from ordstat._statistics.counting import Rank
 from ordstat._statistics.quantiles import Median, Quantile, place_of
 from ordstat._statistics.statistic import Place, Statistic
-from ordstat._values.column import FLOAT64, Array, DType
+from ordstat._values.column import FLOAT64, Array, DType, interpolated_type
+
+_FEW_LAYERS = 6
+"""Up to so many quantiles are quicker one by one."""
 
 # What the kernel for regular windows gives only for the statistics here.
 _AVERAGED: Any = "averaged"
@@ -25,14 +28,6 @@ def _float_type(dtype: DType) -> DType:
     return dtype if dtype.kind == "f" else FLOAT64
 
 
-def _neighbours(batch: Batch, places: list[Place]) -> Array:
-    """For each place, the values on its two sides."""
-    found = np.empty((2 * len(places), batch.size), batch.dtype)
-    ranks = [rank for place in places for rank in place[:2]]
-    batch.values(ranks, list(found))
-    return found.reshape(len(places), 2, batch.size)
-
-
 class AveragedMedian(Median):
     """Two middle values are added and halved, which can round otherwise than interpolation."""
 
@@ -42,8 +37,9 @@ class AveragedMedian(Median):
 
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
         place, gaps = self.place(batch.counts, 0.5)
-        found = _neighbours(batch, [place])
-        native.kernels.average(native.series(found[0, 0]), found[0, 1], outs[0])
+        low, high = np.empty(batch.size, batch.dtype), np.empty(batch.size, batch.dtype)
+        batch.values([place.low, place.high], [low, high])
+        native.kernels.average(native.series(low), high, outs[0])
         return [gaps]
 
 
@@ -95,67 +91,85 @@ class ScaledRank(Statistic):
         return 0 < self._rank < self._width - 1
 
 
-class NarrowQuantile(Quantile):
+class NumpyQuantile(Quantile):
     """Quantiles in NumPy's arithmetic, which rounds at each step if the values or `q` are narrow.
 
-    The places are computed in `q_type`, and the answers in `result`.
+    Places are computed in `q_type`, and answers in `result`. All the layers are done at once.
     """
 
     def __init__(self, q: Any, method: str, q_type: DType, values: DType, result: DType) -> None:
         super().__init__(q, method)
-        self._q_type, self._result = q_type, result
+        self._shares, self._result = self.parameters.reshape(-1, 1).astype(q_type), result
         self._gap_type = values if values.kind == "f" else result
+        self._is_narrow = self.interpolates and self._gap_type.itemsize < 8
+        self._is_plain = q_type == FLOAT64 and self.parameters.size <= _FEW_LAYERS
         self.key = self._key_of(method, q_type, values, result)
-        if self.interpolates:
+        if self._is_narrow or q_type != FLOAT64:
             self.kernel_gives = None
 
     def result_type(self, dtype: DType) -> DType:
         return self._result if self.interpolates else dtype
 
-    def place(self, counts: IntOrArray, parameter: Any) -> tuple[Place, Gaps]:
-        if self._q_type == FLOAT64:
-            return super().place(counts, parameter)
-        each = np.array(counts, self._q_type, ndmin=1)
-        place = place_of(each, np.array(parameter, self._q_type), self.method)
-        if isinstance(counts, int):
-            low, high, fraction = (np.asarray(part).item() for part in place)
-            place = Place(low, high, fraction)
-        return place, counts == 0
-
-    def place_in(self, batch: Batch, parameter: Any) -> tuple[Place, Gaps]:
-        return self.place(batch.counts, parameter)
-
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        if not self.interpolates:
+        if self._is_plain and not self._is_narrow:
             return super().answer(batch, parameters, outs)
-        places = [self.place(batch.counts, q)[0] for q in parameters]
-        for found, place, out in zip(_neighbours(batch, places), places, outs, strict=True):
-            self._interpolate(found[0], found[1], place.fraction, out)
+        lows, highs, fractions = self._places(batch.counts, parameters)
+        if self.interpolates:
+            found = np.empty((len(outs), 2, batch.size), batch.dtype)
+            ranks = [rank for pair in zip(lows, highs, strict=True) for rank in pair]
+            batch.values(ranks, list(found.reshape(-1, batch.size)))
+            answers = self._between(found[:, 0], found[:, 1], fractions)
+            for out, layer in zip(outs, answers, strict=True):
+                out[...] = layer
+        else:
+            batch.values(lows, outs)
         return [batch.counts == 0] * len(outs)
 
-    def _interpolate(self, low: Array, high: Array, fraction: Any, out: Array) -> None:
-        if self._gap_type.itemsize == 8:
-            return interpolate(low, high, fraction, out)
-        is_upper = fraction >= 0.5
+    def _places(self, counts: IntOrArray, shares: list[float]) -> tuple[Any, Any, Array]:
+        """For each layer its two ranks, and a row of fractions."""
+        if self._is_plain and isinstance(counts, int):
+            lows, highs, each = zip(
+                *(place_of(counts, q, self.method) for q in shares), strict=True
+            )
+            return lows, highs, np.array(each)[:, None]
+        low, high, fraction = place_of(
+            np.array(counts, self._shares.dtype), self._shares, self.method
+        )
+        if isinstance(counts, int):
+            low, high = low.ravel().tolist(), high.ravel().tolist()
+        return low, high, np.asarray(fraction)
+
+    def _between(self, low: Array, high: Array, fractions: Array) -> Array:
+        if not self._is_narrow:
+            return _interpolated(low, high, fractions)
+        is_upper, result = fractions >= 0.5, self._result
         with np.errstate(all="ignore"):
             gap = np.subtract(high, low, dtype=self._gap_type, casting="unsafe")
-            np.multiply(gap, np.asarray(fraction - is_upper, out.dtype), out=out, dtype=out.dtype)
-            out += np.where(is_upper, high, low).astype(out.dtype, copy=False)
-        if not (is_finite := np.isfinite(out)).all():
-            careful = np.empty(len(out))
-            interpolate(low.astype(FLOAT64), high.astype(FLOAT64), fraction, careful)
-            np.copyto(out, careful, where=~is_finite)
-        return None
+            nearer = np.where(is_upper, high, low).astype(result, copy=False)
+            answers: Array = nearer + gap * (fractions - is_upper).astype(result)
+        if np.count_nonzero(is_finite := np.isfinite(answers)) < answers.size:
+            careful = _interpolated(low.astype(FLOAT64), high.astype(FLOAT64), fractions)
+            np.copyto(answers, careful, where=~is_finite)
+        return answers
+
+
+def _interpolated(low: Array, high: Array, fractions: Array) -> Array:
+    out, each = np.empty(low.shape, interpolated_type(low.dtype)), np.empty(low.shape)
+    each[...] = fractions
+    interpolate(low.ravel(), high.ravel(), each.ravel(), out.ravel())
+    return out
 
 
 class WeightedQuantile(Quantile):
-    """For whole weights. NumPy compares `q` with rounded shares of their total."""
+    """NumPy compares `q` with rounded shares of the total. So does this, if weights are repeats."""
 
-    def __init__(self, q: Any, q_type: DType) -> None:
+    def __init__(self, q: Any, q_type: DType, are_repeats: bool) -> None:
         super().__init__(q, "inverted_cdf")
-        self._q_type = q_type
+        self._q_type, self._are_repeats = q_type, are_repeats
 
     def place_in(self, batch: Batch, parameter: Any) -> tuple[Place, Gaps]:
+        if not self._are_repeats:
+            return super().place_in(batch, parameter)
         assert isinstance(batch, WeightedBatch)
         totals = np.maximum(batch.repeats(), 1)
         repeats = np.rint(parameter * totals).astype(np.int64)
