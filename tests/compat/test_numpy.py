@@ -83,6 +83,18 @@ def test_a_whole_q_keeps_the_type_as_in_numpy(q, dtype):
     assert_as_numpy("nanquantile", np.arange(6, dtype=dtype), q)
 
 
+@pytest.mark.parametrize("method", ["linear", "hazen", "nearest"])
+def test_many_quantiles_at_once_agree_too(method, every_path):
+    rng = seeded("many", method, every_path)
+    for _ in range(25):
+        a, options = draw_call(rng, ["f8", "f4", "f2", "m8[s]", "i8", "u1"])
+        q = rng.random(pick(rng, [7, 40, 200])).astype(pick(rng, ["f8", "f8", "f4"]))
+        assert_as_numpy("nanquantile", a, q, method=method, **options)
+    q = rng.random((3, 4))
+    assert_as_numpy("nanquantile", rng.random(50), q, method=method)
+    assert_as_numpy("nanquantile", np.full(5, nan), q, method=method)
+
+
 def test_all_the_axes_of_q_come_first():
     a, q = seeded("axes of q").random((3, 4, 5)), np.array([[0.1, 0.2], [0.3, 0.4]])
     assert_as_numpy("nanquantile", a, q, axis=1)

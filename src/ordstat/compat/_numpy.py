@@ -19,12 +19,14 @@ from ordstat._values.arguments import choice
 from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
 from ordstat._values.reading import read_values
 from ordstat._values.weights import weighted
-from ordstat.compat._statistics import AveragedMedian, NumpyQuantile, WeightedQuantile
+from ordstat.compat._statistics import FEW_LAYERS, AveragedMedian, NumpyQuantile, WeightedQuantile
 from ordstat.compat._whole import along_last, answer_each
 
 _MEDIAN = AveragedMedian()
 _NO_VALUE: Any = getattr(np, "_NoValue", False)
 _MOST_KEPT_SHARES = 128
+_SORTED_FOR_A_LAYER = 128
+"""Sorting so many values takes as long as Python needs for a layer of answers."""
 
 
 def nanmedian(
@@ -138,7 +140,9 @@ def _plain_quantile(
     if q_type != FLOAT64:
         length = values.size if axes is None else np.prod([values.shape[i] for i in axes])
         place_type = q_type if length <= 2 ** np.finfo(q_type).nmant else FLOAT64
-    return _made(_quantile, shares, method, values.dtype, q_type, place_type, is_weak)
+    is_one_series = axes is None or len(axes) == values.ndim
+    per_span = is_one_series and shares.size > max(FEW_LAYERS, values.size // _SORTED_FOR_A_LAYER)
+    return _made(_quantile, shares, method, values.dtype, q_type, place_type, is_weak, per_span)
 
 
 def _quantile(
@@ -148,12 +152,13 @@ def _quantile(
     q_type: DType,
     place_type: DType,
     is_weak: bool,
+    per_span: bool,
 ) -> Quantile:
     """A `q` that is weak, as Python's numbers are, has no say in the type of the answers."""
     dtype = in_native_order(dtype)
     keeps_type = dtype.kind in "mM" or (is_weak and dtype.kind == "f")
     result = dtype if keeps_type else np.result_type(dtype, q_type)
-    return NumpyQuantile(q, method, place_type, dtype, result)
+    return NumpyQuantile(q, method, place_type, dtype, result, per_span)
 
 
 def _made(make: Callable[..., Quantile], shares: Array, *options: Hashable) -> Quantile:

@@ -15,7 +15,7 @@ from ordstat._statistics.quantiles import Median, Quantile, place_of
 from ordstat._statistics.statistic import Place, Statistic
 from ordstat._values.column import FLOAT64, Array, DType, interpolated_type
 
-_FEW_LAYERS = 6
+FEW_LAYERS = 6
 """Up to so many quantiles are quicker one by one."""
 
 # What the kernel for regular windows gives only for the statistics here.
@@ -97,13 +97,15 @@ class NumpyQuantile(Quantile):
     Places are computed in `q_type`, and answers in `result`. All the layers are done at once.
     """
 
-    def __init__(self, q: Any, method: str, q_type: DType, values: DType, result: DType) -> None:
-        super().__init__(q, method)
-        self._shares, self._result = self.parameters.reshape(-1, 1).astype(q_type), result
+    def __init__(
+        self, q: Any, method: str, q_type: DType, values: DType, result: DType, per_span: bool
+    ) -> None:
+        super().__init__(q, method, per_span=per_span)
+        self._q_type, self._result = q_type, result
         self._gap_type = values if values.kind == "f" else result
         self._is_narrow = self.interpolates and self._gap_type.itemsize < 8
-        self._is_plain = q_type == FLOAT64 and self.parameters.size <= _FEW_LAYERS
-        self.key = self._key_of(method, q_type, values, result)
+        self._is_plain = q_type == FLOAT64 and self.parameters.size <= FEW_LAYERS
+        self.key = self._key_of(method, q_type, values, result, per_span)
         if self._is_narrow or q_type != FLOAT64:
             self.kernel_gives = None
 
@@ -125,17 +127,16 @@ class NumpyQuantile(Quantile):
             batch.values(lows, outs)
         return [batch.counts == 0] * len(outs)
 
-    def _places(self, counts: IntOrArray, shares: list[float]) -> tuple[Any, Any, Array]:
+    def _places(self, counts: IntOrArray, shares: list[Any]) -> tuple[Any, Any, Array]:
         """For each layer its two ranks, and a row of fractions."""
         if self._is_plain and isinstance(counts, int):
             lows, highs, each = zip(
                 *(place_of(counts, q, self.method) for q in shares), strict=True
             )
             return lows, highs, np.array(each)[:, None]
-        low, high, fraction = place_of(
-            np.array(counts, self._shares.dtype), self._shares, self.method
-        )
-        if isinstance(counts, int):
+        q = np.array(shares, self._q_type).reshape(len(shares), -1)
+        low, high, fraction = place_of(np.array(counts, self._q_type), q, self.method)
+        if low.shape[1] == 1:  # one rank for all the spans
             low, high = low.ravel().tolist(), high.ravel().tolist()
         return low, high, np.asarray(fraction)
 

@@ -35,21 +35,25 @@ def along_last(column: Column, axes: tuple[int, ...] | None) -> Column:
 def answer_each(statistic: Statistic, column: Column) -> Result:
     """For the series along the last axis, on one thread.
 
-    A small array is one batch. Cutting it into blocks would take longer than answering it.
+    A small array is one batch. Cutting it into blocks would take longer than answering it. A
+    statistic with a parameter for each span gets the one series as so many spans.
     """
     values = column.values
-    size, length = values.size, values.shape[-1]
-    if size > tuning.current.window_batch:
-        spans = whole_series(length).spans
-        return evaluate(statistic, column, spans, _POLICY, values.ndim - 1, threads=1)
-    cells = slice(0, size // length)
-    starts, stops = range(0, size, length), range(length, size + 1, length)
-    block = Block(slice(0, size), starts, stops, len(starts), cells)
-    output = Output(_layout(statistic, values.dtype, values.shape[:-1]), statistic)
-    output.fill(RangeIndex.sliding(column).batch(block, _POLICY), cells)
+    size, length, shape = values.size, values.shape[-1], values.shape[:-1]
+    if not statistic.parameters_lead:
+        shape, spans = statistic.parameters.shape, statistic.parameters.size
+        block = Block(slice(0, size), 0, size, spans, slice(0, spans))
+    elif size <= tuning.current.window_batch:
+        starts, stops = range(0, size, length), range(length, size + 1, length)
+        block = Block(slice(0, size), starts, stops, len(starts), slice(0, len(starts)))
+    else:
+        whole = whole_series(length).spans
+        return evaluate(statistic, column, whole, _POLICY, values.ndim - 1, threads=1)
+    output = Output(_layout(statistic, values.dtype, shape), statistic)
+    output.fill(RangeIndex.sliding(column).batch(block, _POLICY), block.slots)
     return output.result()
 
 
 @lru_cache(maxsize=64)
 def _layout(statistic: Statistic, dtype: DType, shape: tuple[int, ...]) -> OutputLayout:
-    return OutputLayout(statistic, dtype, None, shape, range(len(shape), len(shape)))
+    return OutputLayout(statistic, dtype, None, shape, range(len(shape)))
