@@ -72,7 +72,7 @@ def _checksum(block: NDArray[np.float64]) -> NDArray[np.uint64]:
     return np.dot(np.nan_to_num(block).view(np.uint64), weights).reshape(1)
 
 
-def _peak_megabytes() -> float:
+def peak_megabytes() -> float:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     if sys.platform == "linux":  # there, that figure starts from the parent's size
         with open("/proc/self/status") as status:
@@ -105,7 +105,7 @@ def _jobs(scale: Scale) -> Iterator[Result]:
             started = time.perf_counter()
             answers.append(job(client))
             yield Result(case, "s", time.perf_counter() - started)
-            peak, limit = max(client.run(_peak_megabytes).values()), MEMORY_LIMIT / 1e6
+            peak, limit = max(client.run(peak_megabytes).values()), MEMORY_LIMIT / 1e6
             yield Result(f"{case}: a worker's peak", "MB", peak, {"limit": limit}, baseline=True)
 
     sums, found, sums_after_loss = answers

@@ -2,7 +2,8 @@
 #
 # Containers are recognised by protocols, not by their classes: the class of a library that is not
 # installed would be Any, and match everything. No container fits two protocols, and there is no
-# catch-all, or else a `Series[Any]` would fit two overloads and give Any.
+# catch-all, or else a `Series[Any]` would fit two overloads and give Any. Dask's frames
+# derive from Any, and so fit them all: theirs comes first.
 
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeAlias, overload
@@ -79,6 +80,10 @@ class BuiltFrom(Generic[Source_co]): ...
 class _GivesWindows(Protocol[_P]):
     @overload
     def __call__(
+        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Windows[Any, Any, Any]: ...
+    @overload
+    def __call__(
         self, values: _Plain, *args: _P.args, **kwargs: _P.kwargs
     ) -> Windows[Array, Integers, Array]: ...
     @overload
@@ -105,10 +110,6 @@ class _GivesWindows(Protocol[_P]):
     def __call__(
         self, values: _DataArray, *args: _P.args, **kwargs: _P.kwargs
     ) -> Windows[xr.DataArray, xr.DataArray, xr.DataArray]: ...
-    @overload
-    def __call__(
-        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[Any, Any, Any]: ...
     @overload
     def __call__(
         self, values: _PolarsExpression, *args: _P.args, **kwargs: _P.kwargs
@@ -167,6 +168,10 @@ class _GivesFiltered(Protocol[_P]):
 class _GivesRanges(Protocol[_P]):
     @overload
     def __call__(
+        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Ranges[Any, Any, Any]: ...
+    @overload
+    def __call__(
         self, values: _Plain, *args: _P.args, **kwargs: _P.kwargs
     ) -> Ranges[Array, Integers, Array]: ...
     @overload
@@ -183,14 +188,14 @@ class _GivesRanges(Protocol[_P]):
     ) -> Ranges[xr.DataArray, xr.DataArray, xr.DataArray]: ...
     @overload
     def __call__(
-        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Ranges[Any, Any, Any]: ...
-    @overload
-    def __call__(
         self, values: _Dataset, *args: _P.args, **kwargs: _P.kwargs
     ) -> Ranges[xr.Dataset, xr.Dataset, xr.Dataset]: ...
 
 class _GivesBuckets(Protocol[_P]):
+    @overload
+    def __call__(
+        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Buckets[Any, Any, Any]: ...
     @overload
     def __call__(
         self, values: _Plain, *args: _P.args, **kwargs: _P.kwargs
@@ -223,10 +228,6 @@ class _GivesBuckets(Protocol[_P]):
     def __call__(
         self, values: _Dataset, *args: _P.args, **kwargs: _P.kwargs
     ) -> Buckets[xr.Dataset, xr.Dataset, xr.Dataset]: ...
-    @overload
-    def __call__(
-        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Buckets[Any, Any, Any]: ...
 
 class _GivesOwnRanges(Protocol[_P]):
     @overload

@@ -42,12 +42,12 @@ def windows(values=X, **options):
     ]
 
 
-def buckets(**options):
+def buckets(values=X, **options):
     return [
-        ordstat.grouped(X, GROUPS, **options),
-        ordstat.grouped(X, GROUPS, per_row=True, **options),
-        ordstat.resample(X, 2, **options),
-        ordstat.along(X, **options),
+        ordstat.grouped(values, GROUPS, **options),
+        ordstat.grouped(values, GROUPS, per_row=True, **options),
+        ordstat.resample(values, 2, **options),
+        ordstat.along(values, **options),
     ]
 
 
@@ -65,7 +65,7 @@ def ranges(**options):
 
 KINDS = {
     "windows, also on Dask; `Stream`": [*windows(), ordstat.expanding(X), *windows(LAZY), stream()],
-    "buckets": buckets(),
+    "buckets, also on Dask": [*buckets(), *buckets(LAZY)],
     "buckets with a `window`": overlapping(),
     "ranges; `Index`, `MutableIndex`": [*ranges(), ordstat.MutableIndex(X)[1:]],
     "ranges on Dask": [ordstat.ranges(LAZY, [0], [3])],

@@ -48,6 +48,12 @@ class Job:
         self.samples, self._picks, self._question = samples, picks, question
         self._of_rows = call.answers_rows(question.method)
         self._fills_bins = has_own_bins(call) and call.options.get("empty") == "keep"
+        names = [key for key in call.all_keys() if is_name(key)]
+        self._needs_index = (
+            self._of_rows
+            or (is_duration(call.length) and call.options.get("by") is None)
+            or not set(names) <= set(getattr(samples[0], "columns", ()))
+        )
         self._call = call.with_options(threads=call.options.get("threads") or 1)
         if self._fills_bins:
             self._call = self._call.with_options(empty="drop")
@@ -64,7 +70,7 @@ class Job:
         if not all(index.equals(getattr(part, "index", part)) for part in parts[1:]):
             raise ValueError("a Dask series has other rows than the values; make it their column")
         number = partition_info["number"] if partition_info else 0
-        tagged = _packed([*parts, index])
+        tagged = _packed(list(parts), index if self._needs_index else None)
         tagged[PARTITION], tagged[ROW] = np.int32(number), np.arange(len(index), dtype=np.uint32)
         buckets = self._buckets(list(parts))
         tagged[PLACE] = np.append(_hashes(buckets), np.uint32(number))[buckets.bucket_of_rows()]
@@ -140,7 +146,7 @@ class Job:
             column if isinstance(like.dtype, pd.CategoricalDtype) else column.astype(like.dtype)
             for column, like in zip(columns, _columns_of(self.meta), strict=True)
         ]
-        packed = _packed([*columns, answers.index])
+        packed = _packed(columns, answers.index)
         if self._of_rows:
             packed[PARTITION], packed[ROW] = tagged[PARTITION].array, tagged[ROW].array
         return packed
@@ -174,12 +180,12 @@ def _columns_of(part: Any) -> list[Any]:
     return [column for _, column in part.items()] if isinstance(part, pd.DataFrame) else [part]
 
 
-def _packed(parts: list[Any]) -> pd.DataFrame:
+def _packed(parts: list[Any], index: Any) -> pd.DataFrame:
     """Series and frames side by side, and then an index. A shuffle wants plain, distinct names."""
-    *others, index = parts
-    columns = (column for part in others for column in _columns_of(part))
+    columns = (column for part in parts for column in _columns_of(part))
     named = {str(i): column for i, column in enumerate(columns)}
-    named |= {INDEX + "_" * i: index.get_level_values(i) for i in range(index.nlevels)}
+    if index is not None:
+        named |= {INDEX + "_" * i: index.get_level_values(i) for i in range(index.nlevels)}
     return pd.DataFrame(
         {name: pd.Series(x.array, dtype=x.dtype, copy=False) for name, x in named.items()},
         copy=False,
@@ -188,13 +194,15 @@ def _packed(parts: list[Any]) -> pd.DataFrame:
 
 def _unpacked(packed: pd.DataFrame, samples: list[Any]) -> list[Any]:
     """The series and frames again, with the names of these, and all with the one index."""
-    like = samples[0].index
-    levels = [
-        _in_known_order(pd.Index(packed[INDEX + "_" * i]), like.get_level_values(i))
-        for i in range(like.nlevels)
-    ]
-    index = pd.MultiIndex.from_arrays(levels) if like.nlevels > 1 else levels[0]
-    packed, first = packed.set_axis(index.set_names(like.names)), 0
+    if INDEX in packed:
+        like = samples[0].index
+        levels = [
+            _in_known_order(pd.Index(packed[INDEX + "_" * i]), like.get_level_values(i))
+            for i in range(like.nlevels)
+        ]
+        index = pd.MultiIndex.from_arrays(levels) if like.nlevels > 1 else levels[0]
+        packed = packed.set_axis(index.set_names(like.names))
+    first = 0
     parts: list[Any] = []
     for sample in samples:
         if isinstance(sample, pd.DataFrame):
