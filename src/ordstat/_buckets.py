@@ -100,7 +100,7 @@ def grouped(
     reach = None if window is None else read_row_window(window, center)
     policy, threads = read_policy(min_count, nan_policy), check_threads(threads)
     container = container_for(values, {"groups": groups, "weights": weights}, nan_policy)
-    number = container.axis_of_keys(either(axis, dim), {"by": None, "groups": groups})
+    number = container.axis_of_keys(either(axis, dim), {"groups": groups})
     keys = container.read_groups(groups, number)
     buckets = groups_of(container.length(number), keys, reach)
     make = partial(_query, buckets, weights, policy, number, threads, flag(per_row, "per_row"))

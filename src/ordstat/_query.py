@@ -18,7 +18,7 @@ from ordstat._statistics.outliers import Hampel, split_layers
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.column import Column, Integers
 from ordstat._values.missing import MissingPolicy
-from ordstat._values.reading import is_lazy
+from ordstat._values.reading import is_lazy, read_values
 
 if TYPE_CHECKING:
     from ordstat._statistics.aggregate import Aggregate
@@ -42,6 +42,8 @@ class Answerer(Protocol):
 
 def container_for(values: Any, keys: dict[str, Any], nan_policy: str) -> Container:
     """As `unwrap`, for a call that also takes a Dask array."""
+    if type(values) is np.ndarray:  # the shortest way for the commonest
+        return Container([read_values(values)])
     if not is_lazy(values):
         return unwrap(values, keys)
     from ordstat._dask.container import LazyContainer

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from ordstat._containers.container import Container
 from ordstat._deferred.call import maker
-from ordstat._deferred.query import query_on
+from ordstat._deferred.query import FrameQuery
 from ordstat._evaluate.gaps import check_fill
 from ordstat._methods import QuerySpans, RowSpans
 from ordstat._query import Answerer, Query, container_for
@@ -115,9 +115,9 @@ def rolling(
     >>> rolling([5, 1, 4, 2], 2, by=[0, 1, 5, 6]).kth(-1)
     array([5, 5, 4, 4])
     """
-    container = container_for(values, {"by": by, "groups": groups, "weights": weights}, nan_policy)
-    times = is_duration(window)
-    number = container.axis_to_roll(either(axis, dim), {"by": by, "groups": groups}, times=times)
+    given = {"by": by, "groups": groups, "weights": weights}
+    container, times = container_for(values, given, nan_policy), is_duration(window)
+    number = container.axis_to_roll(axis if dim is None else either(axis, dim), given, times)
     settings: dict[str, Any] = {"window": "expanding" if window is _EVERYTHING_SO_FAR else window}
     if center is True:
         settings["center"] = center
@@ -130,22 +130,26 @@ def rolling(
     options = read_options(
         window, by, center, closed, duplicates, edges, step, min_count, nan_policy
     )
-    threads = check_threads(threads)
+    if threads is not None:
+        threads = check_threads(threads)
     if fill_value is not None:
         check_fill(fill_value)
     settings["axis"], settings["groups"] = container.name_of_axis(number), keys and names_of(keys)
     settings["min_count"] = options.policy.min_count
 
+    rest = weights, number, threads, cval, fill_value
+    query: Answerer
     if container.is_lazy:
         from ordstat._dask.lazy_windows import LazyWindowQuery
 
-        query: Answerer = LazyWindowQuery(
-            container, options, by, groups, weights, number, threads, cval, fill_value
-        )
+        query = LazyWindowQuery(container, options, by, groups, *rest)
     else:
         spans = options.bind(container.length(number), by, groups)
-        make = partial(_query, spans, options, weights, number, threads, cval, fill_value)
-        query = query_on(container, spans.labels, make)
+        query = (
+            FrameQuery(container, spans.labels, partial(_query, spans, options, *rest))
+            if container.is_frame
+            else _query(spans, options, *rest, container)
+        )
     return Windows(query, settings, options)
 
 
@@ -159,7 +163,7 @@ def _query(
     fill_value: Any,
     container: Container,
 ) -> Query:
-    columns = container.weighted_columns(weights, (axis,))
+    columns = container.columns if weights is None else container.weighted_columns(weights, (axis,))
     pads = read_pads(cval, columns) if options.edges == "constant" else None
     if options.policy.nan_policy == "raise":
         for column in columns:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Named, Result, Statistic
-from ordstat._values.arguments import Unnamed, integer, require_one_a_row
+from ordstat._values.arguments import LAST, integer, require_one_a_row
 from ordstat._values.column import Array, Column, Mask
 from ordstat._values.errors import about
 from ordstat._values.foreign import MODULES, library_of
@@ -70,7 +70,7 @@ class Container:
         """The same where keys, or else a need for `times`, may say which axis is meant."""
         return self.axis_number(axis)
 
-    def axis_to_roll(self, axis: Any, keys: dict[str, Any], *, times: bool) -> int:
+    def axis_to_roll(self, axis: Any, keys: dict[str, Any], times: bool) -> int:
         """The same for windows, whose answers would not show that it was another than intended."""
         return self.axis_number(axis)
 
@@ -245,7 +245,7 @@ def _module_for(library: str) -> Any:
 
 def axis_among(axis: Any, dimensions: int) -> int:
     """An axis given by number, counted from 0."""
-    number = axis if type(axis) in (int, Unnamed) else integer(axis, "axis")
+    number = axis if axis is LAST or type(axis) is int else integer(axis, "axis")
     if not -dimensions <= number < dimensions:
         raise ValueError(f"axis={axis} is out of range for values with {dimensions} dimensions")
     return number % dimensions

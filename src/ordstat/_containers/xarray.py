@@ -70,7 +70,7 @@ class Xarray(Container):
         meant = self.axis_meant(keys, times=times) if isinstance(axis, Unnamed) else None
         return self.axis_number(axis if meant is None else meant)
 
-    def axis_to_roll(self, axis: Any, keys: dict[str, Any], *, times: bool) -> int:
+    def axis_to_roll(self, axis: Any, keys: dict[str, Any], times: bool) -> int:
         number = self.axis_of_keys(axis, keys, times=times)
         if isinstance(axis, Unnamed) and self.axis_meant(keys, times=times) is None:
             dims = self._original.dims
@@ -87,12 +87,12 @@ class Xarray(Container):
         dims, rows = self._original.dims, self.length(self.axis_number(-1))
         arrays = [
             self.look_up(key, name, None)
-            for name, given in keys.items()
-            for key in self.several(given, rows)
+            for name in ("by", "groups")
+            for key in self.several(keys.get(name), rows)
         ]
         found = {dim for each in arrays if isinstance(each, xr.DataArray) for dim in each.dims}
         found &= set(dims)
-        if not found and times and keys["by"] is None:
+        if not found and times and keys.get("by") is None:
             found = set(filter(self._has_times, dims))
         return int(dims.index(found.pop())) if len(found) == 1 else None
 

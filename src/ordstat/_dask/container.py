@@ -84,8 +84,8 @@ class LazyContainer(Container):
     def axis_of_keys(self, axis: Any, keys: dict[str, Any], *, times: bool = False) -> int:
         return self._inner.axis_of_keys(axis, keys, times=times)
 
-    def axis_to_roll(self, axis: Any, keys: dict[str, Any], *, times: bool) -> int:
-        return self._inner.axis_to_roll(axis, keys, times=times)
+    def axis_to_roll(self, axis: Any, keys: dict[str, Any], times: bool) -> int:
+        return self._inner.axis_to_roll(axis, keys, times)
 
     def name_of_axis(self, axis: int) -> Any:
         return self._inner.name_of_axis(axis)

@@ -49,8 +49,7 @@ def _dimensions(call: Call, whole: Xarray, dataset: xr.Dataset) -> tuple[Any, ..
     if call.name == "along" and (axis is None or isinstance(axis, tuple | list)):
         named = dims if axis is None else tuple(axis)
     elif isinstance(axis, Unnamed):
-        keys = {name: options.get(name) for name in ("by", "groups")}
-        number = whole.axis_meant(keys, times=is_duration(call.length))
+        number = whole.axis_meant(options, times=is_duration(call.length))
         named = (axis if number is None else dims[number],)
     else:
         named = (axis,)

@@ -141,11 +141,7 @@ class Job:
         return groups_of(len(blank), unwrap(blank).read_groups(call.options["groups"], 0), None)
 
     def _packed_answers(self, answers: Any, tagged: pd.DataFrame) -> pd.DataFrame:
-        columns = _columns_of(answers)
-        columns = [
-            column if isinstance(like.dtype, pd.CategoricalDtype) else column.astype(like.dtype)
-            for column, like in zip(columns, _columns_of(self.meta), strict=True)
-        ]
+        columns = list(map(_as_declared, _columns_of(answers), _columns_of(self.meta)))
         packed = _packed(columns, answers.index)
         if self._of_rows:
             packed[PARTITION], packed[ROW] = tagged[PARTITION].array, tagged[ROW].array
@@ -174,6 +170,12 @@ def _in_one_form(key: Any) -> Any:
     if key.dtype.kind in "mM":
         return read_values(key).values.astype(f"{key.dtype.kind}8[ms]")
     return key.to_numpy(np.float64) + 0.0 if key.dtype.kind in "biuf" else key
+
+
+def _as_declared(column: Any, like: Any) -> Any:
+    """Integers that could have gaps are nullable even in a partition that has none."""
+    is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu"
+    return column.convert_dtypes() if is_plain and not isinstance(like.dtype, np.dtype) else column
 
 
 def _columns_of(part: Any) -> list[Any]:

@@ -1,4 +1,4 @@
-"""One statistic of one set of spans. Every call of the library comes through `evaluate`."""
+"""One statistic of one set of spans. Only short calls of drop-ins pass `evaluate` by."""
 
 from __future__ import annotations
 

@@ -16,7 +16,16 @@ Primitive: TypeAlias = Literal[
     "select", "count_at_most", "rank_of_row", "deviations", "sums", "means"
 ]
 """The questions that a `Batch` answers. `select` stands for `values` and `positions`."""
-KernelGives: TypeAlias = Literal["values", "interpolated", "positions", "ranks", "percent ranks"]
+KernelGives: TypeAlias = Literal[
+    "values",
+    "interpolated",
+    "averaged",
+    "positions",
+    "ages",
+    "ranks",
+    "percent ranks",
+    "signed ranks",
+]
 
 _MOST_PARAMETERS_IN_KEY = 128
 

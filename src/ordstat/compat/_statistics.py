@@ -18,11 +18,6 @@ from ordstat._values.column import FLOAT64, Array, DType, interpolated_type
 FEW_LAYERS = 6
 """Up to so many quantiles are quicker one by one."""
 
-# What the kernel for regular windows gives only for the statistics here.
-_AVERAGED: Any = "averaged"
-_AGES: Any = "ages"
-_SIGNED_RANKS: Any = "signed ranks"
-
 
 def _float_type(dtype: DType) -> DType:
     return dtype if dtype.kind == "f" else FLOAT64
@@ -33,7 +28,7 @@ class AveragedMedian(Median):
 
     def __init__(self) -> None:
         super().__init__()
-        self.kernel_gives = _AVERAGED
+        self.kernel_gives = "averaged"
 
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
         place, gaps = self.place(batch.counts, 0.5)
@@ -48,7 +43,7 @@ class Age(Quantile):
 
     def __init__(self, *, highest: bool) -> None:
         super().__init__(float(highest), "lower", position=True)
-        self.kernel_gives = _AGES
+        self.kernel_gives = "ages"
 
     def result_type(self, dtype: DType) -> DType:
         return _float_type(dtype)
@@ -59,7 +54,7 @@ class SignedRank(Rank):
 
     def __init__(self) -> None:
         super().__init__()
-        self.key = self.kernel_gives = _SIGNED_RANKS
+        self.key = self.kernel_gives = "signed ranks"
 
     def result_type(self, dtype: DType) -> DType:
         return _float_type(dtype)
