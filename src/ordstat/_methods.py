@@ -309,6 +309,7 @@ class QuerySpans(Spans[Values, Positions, Layers]):
     """Spans that leave the work to a query."""
 
     __slots__ = ("_query", "_settings")
+    __iter__ = None  # or Python would try to iterate by picking 0, 1 and so on
 
     def __init__(self, query: Answerer, settings: dict[str, Any]) -> None:
         self._query = query

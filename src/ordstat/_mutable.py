@@ -21,6 +21,7 @@ from ordstat._values import stored
 from ordstat._values.arguments import shared_shape
 from ordstat._values.column import Column, Mask
 from ordstat._values.converting import convert, fit, read_like
+from ordstat._values.foreign import is_quantity
 from ordstat._values.keeping import plain_test, read_dtype
 from ordstat._values.missing import MissingPolicy
 
@@ -94,6 +95,10 @@ class MutableIndex(Indexed[Source_co]):
         """
         state = LIVE
         if not self._fits(value):
+            if is_quantity(value) and not len(self) and self._measure is None:
+                first = unwrap(value)  # which brings its unit
+                none = Column(np.empty(0, self._dtype), None, first.columns[0].measure)
+                self._describe(none, first.for_ranges())
             column = fit(value, self._dtype, self._measure, "value")
             if column.values.ndim:
                 raise TypeError(f"append takes one value, not the shape {column.values.shape}")

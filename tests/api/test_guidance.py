@@ -3,6 +3,7 @@
 import pydoc
 import warnings
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -18,6 +19,9 @@ SORTED = FRAME.sort_values("t")
 DAILY = pd.Series([1.0, 2, 3, 4], DAYS)
 CUBE = xr.DataArray(np.arange(8.0).reshape(4, 2), {"day": DAYS.tz_localize(None), "site": [0, 1]})
 
+LAZY = dd.from_pandas(FRAME, 2)
+SPARSE = pd.DataFrame({"t": np.array([0, 2000, 1, 4000], "M8[m]"), "v": 1.0})
+
 DOUBTFUL = [
     (
         lambda: ordstat.rolling(SORTED.v, 2, groups=FRAME.g),
@@ -29,7 +33,13 @@ DOUBTFUL = [
     (lambda: ordstat.Index(SORTED.v, by=FRAME.t), "by have different indexes"),
     (lambda: ordstat.rolling(FRAME, 2, groups="g").median(), "column 't' is rolled.*by='t'"),
     (lambda: ordstat.expanding(pl.from_pandas(FRAME[["t", "v"]])).max(), "column 't' is rolled"),
-    (lambda: ordstat.rolling(pl.from_pandas(FRAME[["t", "v"]]).lazy(), 2).max(), "'t' is rolled"),
+    (
+        lambda: ordstat.rolling(pl.from_pandas(FRAME[["t", "v"]]).lazy(), 2).max().collect(),
+        "'t' is",
+    ),
+    (lambda: ordstat.rolling(LAZY, 2, groups="g").max().compute(scheduler="sync"), "'t' is rolled"),
+    (lambda: ordstat.rolling(SPARSE.to_xarray(), 2).max(), "'t' is rolled"),
+    (lambda: ordstat.rolling(xr.Dataset({"a": CUBE, "b": CUBE}), "1m").max(), "counts minutes"),
     (lambda: ordstat.hampel(pa.table(FRAME[["t", "v"]]), 3), "column 't' is rolled"),
     (lambda: ordstat.rolling(CUBE, 2), "'site', and not along 'day'.*dim='day'"),
     (lambda: ordstat.expanding(CUBE.chunk(day=2)), "not along 'day'"),
@@ -49,6 +59,11 @@ ORDINARY = [
     lambda: ordstat.rolling(FRAME, 2)[["t", "v"]].median(),
     lambda: ordstat.rolling(FRAME[["t"]], 2).median(),
     lambda: ordstat.grouped(FRAME, "g").max(),
+    lambda: ordstat.grouped(DAILY, DAILY.tz_convert("UTC")).max(),
+    lambda: ordstat.grouped(FRAME.v, FRAME.g.set_axis(FRAME.index.astype("Int64"))).max(),
+    lambda: (
+        ordstat.resample(dd.from_pandas(SPARSE, 2), "1m", by="t").max().compute(scheduler="sync")
+    ),
     lambda: ordstat.rolling(CUBE, 2, axis=-1).median(),
     lambda: ordstat.rolling(CUBE, 2, dim="site").median(),
     lambda: ordstat.rolling(CUBE, 2, by="site").median(),

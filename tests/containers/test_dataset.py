@@ -99,3 +99,31 @@ def test_a_dimension_has_to_be_named_unless_there_is_one(where):
         ordstat.rolling(NUMBERS, 2, **where)
     found = ordstat.rolling(NUMBERS[["flow"]], 2, **where).max()
     assert_identical(found.flow, ordstat.rolling(NUMBERS.flow, 2).max())
+
+
+def test_integers_that_became_objects_beside_their_gaps_are_still_values():
+    whole = xr.Dataset({"b": ("time", [4, 1, 3, 2])})
+    once = ordstat.rolling(whole, 2).max()
+    assert ordstat.rolling(once, 2).max().b.values[2:].tolist() == [4, 3]
+    with pytest.raises(TypeError, match=r"(?s)not object.*in the variable 'b'"):
+        ordstat.along(once.chunk(2)).max()
+
+
+def test_weights_and_limits_are_never_laid_along_another_dimension():
+    square, by_site = NUMBERS.isel(time=slice(3)), xr.DataArray([1, 1, 9], dims="site")
+    found = ordstat.along(square, ["time", "site"], weights=by_site).median()
+    assert (found.flow, found.height) == (2.5, 30)
+    with pytest.raises(ValueError, match=r"value lies along.*'flow' only along"):
+        ordstat.rolling(square, 2, dim="time").count_below(by_site)
+
+
+def test_what_stands_in_the_way_is_named_and_can_be_left_out():
+    odd = xr.Dataset({"wave": NUMBERS.flow * 1j, "flow": NUMBERS.flow, "flow_max": 1})
+    whole = ordstat.along(odd, "time")
+    assert whole["flow"].max() == 9
+    with pytest.raises(TypeError, match="in the variable 'wave'"):
+        whole.max()
+    with pytest.raises(ValueError, match=r"none of the variables \['flow_max'\]"):
+        whole["flow_max"]
+    with pytest.raises(ValueError, match="two variables would be named 'flow_max'"):
+        whole[["flow", "flow_max"]].agg("max")

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -163,3 +164,16 @@ def test_mistakes_in_picking_are_named(make):
         windows["load"]["load"]
     with pytest.raises(TypeError, match="call a statistic first"):
         ordstat.rolling([1, 2], 2)[0]
+
+
+def test_weights_for_each_column_are_picked_with_their_columns(make):
+    frame, table = make("load", "heat"), np.array([[1, 0]] * 4 + [[0, 1]])
+    across = ordstat.along(frame, axis=1, weights=[1, 5])
+    assert pa.array(across[["heat", "load"]].median()).to_pylist() == COLUMNS["heat"]
+    down = ordstat.along(frame, weights=table)
+    assert (down["load"].max(), down["heat"].min()) == (5, 4.5)
+
+
+def test_spans_cannot_be_iterated(make):
+    with pytest.raises(TypeError, match="not iterable"):
+        list(ordstat.rolling(make("load"), 2))

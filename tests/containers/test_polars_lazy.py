@@ -32,6 +32,7 @@ ROW_CALLS = [
     lambda c: ordstat.rolling(c("x"), 3, fill_value=-1).min(),
     lambda c: ordstat.rolling(c("x"), 9, weights=c("w"), min_count=1).argmax(),
     lambda c: ordstat.rolling(c("y"), (5, -1)).count_below(c("y")),
+    lambda c: ordstat.rolling(c("x").cast(pl.Int128), 2, min_count=1).max(),
     lambda c: ordstat.expanding(c("x")).rank(pct=True),
     lambda c: ordstat.grouped(c("x"), c("g"), per_row=True).sum_largest(2),
     lambda c: ordstat.grouped(c("y"), c("g")).robust_zscore(),
@@ -41,6 +42,7 @@ ROW_CALLS = [
     lambda c: ordstat.rolling(c("x"), 5).agg(["count", "p50"]),
 ]
 OTHER_CALLS = [
+    lambda c: ordstat.rolling(c("x"), 3, groups=list("xy") * (ROWS // 2)).kth([0, -1] * 150),
     lambda c: ordstat.grouped(c("x"), c("g")).median(),
     lambda c: ordstat.resample(c("y"), "15min", by=c("t"), groups=c("g")).agg(["count", "p99"]),
     lambda c: ordstat.rolling(c("x"), 3, step=4, edges="valid").max(),
@@ -95,6 +97,10 @@ def test_a_whole_series_is_an_aggregation(engine):
         ours.collect(engine=engine), FRAME.group_by("g").agg(x.median(), third=third).sort("g")
     )
     assert_frame_equal(FRAME.select(x - whole.max().over("w")), FRAME.select(x - x.max().over("w")))
+    assert_frame_equal(
+        FRAME.group_by("g", maintain_order=True).agg(whole.count_below(x.mean())),
+        FRAME.group_by("g", maintain_order=True).agg((x < x.mean()).sum().cast(pl.Int64)),
+    )
     assert FRAME.select(whole.quantile([0, 1])).item() == {"0.0": 0, "1.0": 8}
 
 
@@ -122,6 +128,8 @@ def test_the_keys_of_an_expression_may_be_names_or_data(groups):
         lambda f: ordstat.rolling(f, (3, -1))["y"].count_below(pl.col("x") / 9),
         lambda f: ordstat.grouped(f, ["g", pl.col("t").dt.hour()])["y"].agg(["count", "p50"]),
         lambda f: ordstat.resample(f, "1h", by="t", groups="g", empty="keep").max(),
+        lambda f: ordstat.along(f, weights=pl.sum_horizontal("^x.*$", "w"))[["y"]].mean(),
+        lambda f: ordstat.rolling(f, 3, groups=list("xy") * (ROWS // 2))["x"].kth([0, -1] * 150),
         lambda f: ordstat.along(f.select("x", "y")).kth(3),
         lambda f: ordstat.along(f.select("x", "w"), axis=1).median(),
         lambda f: ordstat.hampel(f.select("g", "y"), 5, 1, groups="g").cleaned,
@@ -132,6 +140,11 @@ def test_a_lazy_frame_gives_a_lazy_frame(call, engine):
     assert isinstance(lazy, pl.LazyFrame)
     assert lazy.collect_schema() == expected.schema
     assert_frame_equal(lazy.collect(engine=engine), expected, check_exact=True)
+
+
+def test_a_mistake_that_depends_on_the_types_is_not_hidden_by_polars():
+    with pytest.raises(TypeError, match="cannot be compared"):
+        FRAME.select(ordstat.rolling(pl.col("x"), 2).count_below("high"))
 
 
 def test_a_column_of_text_is_named_when_it_is_read():

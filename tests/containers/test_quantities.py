@@ -7,6 +7,7 @@ import pint
 import pytest
 import xarray as xr
 from astropy import table, units
+from astropy.units import imperial
 
 import ordstat
 
@@ -123,3 +124,35 @@ def test_a_quantity_inside_xarray_keeps_its_unit():
 def test_the_column_of_a_table_stays_bare_but_converts_its_limits():
     whole = ordstat.along(table.MaskedColumn(DEPTHS, unit="km", mask=DEPTHS == 1))
     assert (type(whole.max()), whole.count_below(4000 * units.m)) == (np.float64, 2)
+
+
+def test_an_empty_index_takes_the_unit_of_its_first_value(of):
+    slots = ordstat.MutableIndex()
+    slots.append(of(1, "km"))
+    slots.append(of(500, "m"))
+    assert parts(slots[:].min()) == (0.5, "km")
+
+
+def test_times_shares_and_labels_with_a_unit_are_converted(of):
+    stream = ordstat.Stream("10s")
+    for minute in (0, 1):
+        stream.push(1, at=of(minute, "min"))
+    assert stream.count() == 1
+    assert ordstat.along(DEPTHS).quantile(of(50, "percent")) == 3.5
+    index = ordstat.Index(DEPTHS, by=range(6), groups=of([1, 1, 2, 2, 2, 2], "km"))
+    assert index.between(0, 9, groups=of(1000, "m")).count() == 2
+
+
+@pytest.mark.parametrize("gap", [None, float("nan")])
+def test_a_list_of_quantities_may_begin_with_a_gap(of, gap):
+    assert parts(ordstat.along([gap, of(2.0, "km"), of(500.0, "m")]).min()) == (0.5, "km")
+
+
+@pytest.mark.parametrize("unit", [units.Unit(1.23456789 * units.m), imperial.ft, units.ABmag])
+def test_a_pickle_keeps_any_of_astropys_own_units_exactly(unit):
+    assert pickle.loads(pickle.dumps(ordstat.Index([10.0] * unit)))[0].unit == unit
+
+
+def test_a_least_mad_in_degrees_is_a_distance():
+    heat = pint.Quantity([280.0, 280, 296, 280, 280], "K")
+    assert ordstat.hampel(heat, 5, min_mad=pint.Quantity(1, "degC")).outliers[2]

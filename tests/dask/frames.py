@@ -38,6 +38,7 @@ BUCKET_CALLS = [
     lambda f: ordstat.grouped(f, "endpoint", weights="share")["ms"].iqr(),
     lambda f: ordstat.grouped(f[["ms"]], (f.endpoint, f.t.dt.day)).mean(),
     lambda f: ordstat.grouped(f.ms, "line").max(),
+    lambda f: ordstat.grouped(f.ms, "line").count_below(3),
     lambda f: ordstat.grouped(f, "ms", min_count=18)["size"].max(),
     lambda f: ordstat.grouped(f, "endpoint")["t"].median(),
 ]

@@ -68,6 +68,15 @@ def test_parquet_whose_partitions_dask_merges_and_whose_categories_it_does_not_k
     assert_same(call(frame).compute(), call(expected))
 
 
+def test_categories_may_differ_from_partition_to_partition():
+    frame = pd.DataFrame({"g": list("ccaabb"), "v": np.arange(6.0)})
+    lazy = dd.from_pandas(frame, 3).astype({"g": "category"})
+    frame = frame.astype({"g": pd.CategoricalDtype(pd.Index(list("abc"), dtype="string"))})
+    assert_same(ordstat.grouped(lazy, "g").max().compute(), ordstat.grouped(frame, "g").max())
+    found = ordstat.rolling(lazy, 2, groups="g").max().compute()
+    assert_same(found, ordstat.rolling(frame, 2, groups="g").max(), check_categorical=False)
+
+
 def test_columns_named_by_numbers_are_keys_in_a_partition_of_any_length():
     frame = pd.DataFrame({0: [1, 1, 2, 2], 1: [5, 6, 5, 5], 2: [1.0, 2, 3, 4]})
     found = ordstat.grouped(dd.from_pandas(frame, 2), [0, 1]).max().compute()

@@ -4,6 +4,7 @@ import dask
 import dask.array as da
 import numpy as np
 import pandas as pd
+import pint
 import pytest
 import xarray as xr
 from dask.callbacks import Callback
@@ -42,6 +43,7 @@ ROWS = da.arange(12, chunks=5)
         (lambda: ordstat.resample(LAZY, 3, by=ROWS), "by is a lazy"),
         (lambda: ordstat.along(LAZY, weights=ROWS), "weights is a lazy"),
         (lambda: ordstat.rolling(LAZY, 3, weights=VALUES), "weights cannot go with windows"),
+        (lambda: ordstat.along(pint.Quantity(LAZY, "m")), "give its .magnitude"),
         (lambda: ordstat.expanding(LAZY), "gather the whole axis"),
         (lambda: ordstat.ranges(LAZY, ROWS, 12), "starts is a lazy"),
         (lambda: ordstat.ranges(LAZY, 0, 12).mad(), "cannot be lazy"),

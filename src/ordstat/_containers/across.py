@@ -29,7 +29,8 @@ class Across(Container):
 
     def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
         """A name or a frame gives each value a weight. A series has one for each column."""
-        if self._frame.names_columns(given) and len(given) == len(self._frame.columns):
+        given = self._frame.own_weights(given, dimensions=1)
+        if self._frame.names_columns(given) and len(given) == self._frame.count_values():
             given = given.loc[self._frame.value_names()]
         if is_name(given) or self._frame.is_frame_like(given):
             each = self._frame.for_each_column(self._frame.look_up(given, "weights", 0), "weights")

@@ -115,21 +115,23 @@ class NamedColumns(Container):
         return reprlib.repr([field.name for field in self._fields])
 
     def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
-        if self._whole and not self.is_frame and self._whole.is_frame_like(given):
-            given = given[self._fields[0].name]
-        return super().weighted_columns(given, axes)
+        return super().weighted_columns(self.own_weights(given, dimensions=2), axes)
+
+    def own_weights(self, given: Any, dimensions: int) -> Any:
+        """Those of the picked columns, from a frame or an array of so many dimensions or more."""
+        if self._whole is None:
+            return given
+        names, own = self._whole.value_names(), self.value_names()
+        shape = np.shape(given) if isinstance(given, list | tuple | np.ndarray) else ()
+        if len(shape) >= dimensions and shape[-1] == len(names):
+            numbers = list(map(names.index, own))
+            return np.asanyarray(given)[..., numbers if self.is_frame else numbers[0]]
+        return given[own[0]] if self._whole.is_frame_like(given) and not self.is_frame else given
 
     def warn_of_dates(self) -> None:
-        if self._whole:
-            return
-        kinds = [column.values.dtype.kind for column in self.columns]
-        if "M" in kinds and not set(kinds) <= set("mM"):
-            name = self.value_names()[kinds.index("M")]
-            warn_of(
-                f"the column {name!r} is rolled like the numbers beside it, so its times no "
-                "longer label their rows; pick the columns, as in rolling(...)[['a', 'b']], "
-                f"or give by={name!r} with a duration"
-            )
+        if not self._whole:
+            types = (column.values.dtype for column in self.columns)
+            warn_of_dates(dict(zip(self.value_names(), types, strict=True)))
 
     def _read(self, part: Any, number: int, name: str) -> Column:
         """One column of values. Times held as objects show their zone only now."""
@@ -206,6 +208,10 @@ class NamedColumns(Container):
         """Whether this is a series whose labels include the names of all the columns."""
         return False
 
+    def count_values(self) -> int:
+        """How many columns of values there were before any were picked."""
+        return len((self._whole or self).value_names())
+
     def value_names(self) -> list[Any]:
         return [self._fields[i].name for i in self._value_numbers()]
 
@@ -219,6 +225,17 @@ class NamedColumns(Container):
     def describe(self) -> dict[str, Any]:
         name, style, zone = self._fields[0]
         return stored.description(self.library, name, style=style, zone=stored.store_zone(zone))
+
+
+def warn_of_dates(types: dict[Any, Any]) -> None:
+    """For columns of these names and types, which are about to be rolled."""
+    dates = [name for name, dtype in types.items() if dtype.kind == "M"]
+    if dates and any(dtype.kind not in "mM" for dtype in types.values()):
+        warn_of(
+            f"the column {dates[0]!r} is rolled like the numbers beside it, so its times no longer "
+            "label their rows; pick the columns, as in rolling(...)[['a', 'b']], "
+            f"or give by={dates[0]!r} with a duration"
+        )
 
 
 def is_one_name(names: Any) -> bool:

@@ -73,11 +73,7 @@ class Pandas(Tabular):
         if index is None or (name == "weights" and self.is_frame and self.names_columns(given)):
             return
         for key in self.several(given, len(index)):
-            if (
-                isinstance(key, _LABELLED)
-                and len(key) == len(index)
-                and not index.equals(key.index)
-            ):
+            if isinstance(key, _LABELLED) and _disagree(index, key.index):
                 warn_of(
                     f"the values and {name} have different indexes, but their rows are matched by "
                     "position. To match by label, pass the latter with .reindex(values.index); "
@@ -240,6 +236,13 @@ class Pandas(Tabular):
         if self.is_frame:
             return _frame_of(columns, self._names_of(self._value_numbers()), index)
         return pd.Series(columns[0], index, name=self._fields[0].name)
+
+
+def _disagree(index: Any, other: Any) -> bool:
+    """Whether as many labels differ by more than their type or zone."""
+    if len(index) != len(other) or index.equals(other):
+        return False
+    return bool(index.dtype == other.dtype or not index.astype(object).equals(other.astype(object)))
 
 
 def _frame_of(arrays: list[Any], names: Any, index: Any) -> Any:

@@ -16,6 +16,7 @@ from ordstat._containers.container import Axes, Container, unwrap
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values.column import Array, Column, require_ordered
+from ordstat._values.foreign import is_quantity
 from ordstat._values.keys import Key
 from ordstat._values.missing import refuse_missing
 from ordstat._values.reading import is_lazy, read_values
@@ -24,6 +25,8 @@ from ordstat._values.reading import is_lazy, read_values
 def read_lazy(given: Any, name: str) -> da.Array:
     """The Dask array in a lazy object, if it is one that can be worked on."""
     array = given.data if _is_labelled(given) else given
+    if is_quantity(array):
+        raise TypeError(f"{name} is a lazy quantity, whose unit would be lost: give its .magnitude")
     if not isinstance(array, da.Array):
         raise TypeError(
             f"{name} is a lazy {type(given).__name__}, and a Dask array is needed here: "

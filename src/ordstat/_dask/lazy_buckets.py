@@ -100,7 +100,7 @@ class LazyBucketQuery(ChunkwiseQuery):
         return blocks
 
     @cached_property
-    def _gathered(self) -> Column:
+    def _in_blocks(self) -> Column:
         """With the rows under each block as one chunk. Dask is kept from chunks without rows."""
         if not self._array.shape[self.axis] or not self._blocks:
             return self._column
@@ -114,12 +114,12 @@ class LazyBucketQuery(ChunkwiseQuery):
 
     @cached_property
     def chunks(self) -> Any:  # type: ignore[override]
-        chunks = self._gathered.values.chunks  # type: ignore[attr-defined]
+        chunks = self._in_blocks.values.chunks  # type: ignore[attr-defined]
         own = (tuple(block.size for block in self._blocks),) if self.labels.shape else ()
         return chunks[: self.axis] + own + chunks[self.axis + 1 :]
 
     def halos(self, graph: Graph) -> Array:
-        column: Any = self._gathered
+        column: Any = self._in_blocks
         arrays = {name: getattr(column, name) for name in ("values", "mask", "weights")}
         parts = {name: graph.read(array) for name, array in arrays.items() if array is not None}
         blocks = list(map(graph.constant, self._blocks))

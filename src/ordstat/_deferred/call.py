@@ -6,11 +6,15 @@ import copy
 import importlib
 import inspect
 from collections.abc import Callable, Sequence
-from functools import lru_cache, wraps
-from numbers import Number
+from functools import lru_cache, reduce, wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
+import numpy as np
+
 from ordstat._containers.container import Several
+from ordstat._deferred.query import Question, pick_from
+from ordstat._query import Query
+from ordstat._values.errors import warning_once
 from ordstat._values.words import refuse_their_words
 
 _Maker = TypeVar("_Maker", bound=Callable[..., Any])
@@ -35,6 +39,8 @@ class Call(NamedTuple):
     maker: Callable[..., Any]
     options: dict[str, Any]
     """Those that the caller gave."""
+    warned: set[str] | None
+    """As `warning_once` takes it."""
 
     @property
     def name(self) -> str:
@@ -51,21 +57,34 @@ class Call(NamedTuple):
         return bool(is_per_row or method == "answer_own_row")
 
     def with_options(self, **options: Any) -> Call:
-        return Call(self.maker, self.options | options)
+        return self._replace(options=self.options | options)
+
+    def without(self, *names: str) -> Call:
+        return self._replace(options={k: v for k, v in self.options.items() if k not in names})
+
+    def with_several_keys(self, is_name: Callable[[Any], bool]) -> Call:
+        """With `groups` marked as several keys, if it is a list of distinct names, or of columns.
+
+        Any other list is one label for each row. Their number is not known yet, and cannot tell.
+        """
+        given = self.options.get("groups")
+        if not isinstance(given, list | tuple):
+            return self
+        names = [each for each in given if each is None or np.isscalar(each)]
+        are_names = len(set(names)) == len(names) and any(map(is_name, names))
+        is_several = are_names or len(names) < len(given)
+        return self.with_options(groups=Several(given)) if is_several else self
 
     def with_keys(self, change: Callable[[Any, str], Any]) -> Call:
         """With `by`, `weights` and each key of `groups` changed, given itself and that name."""
-        options = dict(self.options)
-        for name in ("by", "groups", "weights"):
-            given: Any = options.get(name)
-            if name == "groups" and _are_keys(given):
-                options[name] = Several(change(each, name) for each in given)
-            elif given is not None:
-                options[name] = change(given, name)
-        return Call(self.maker, options)
-
-    def with_inputs(self, inputs: Sequence[Any]) -> Call:
-        return self.with_keys(lambda key, _: inputs[key.number] if isinstance(key, Input) else key)
+        changed = {
+            name: Several(change(each, name) for each in given)
+            if isinstance(given, Several)
+            else change(given, name)
+            for name in ("by", "groups", "weights")
+            if (given := self.options.get(name)) is not None
+        }
+        return self.with_options(**changed)
 
     def all_keys(self) -> list[Any]:
         """All that `with_keys` would change."""
@@ -73,22 +92,54 @@ class Call(NamedTuple):
         self.with_keys(lambda given, _: found.append(given))
         return found
 
-    def query_on(self, values: Any) -> Any:
-        return self.maker(values, **self.options)._query  # noqa: SLF001
+    def spans_on(self, values: Any) -> Any:
+        with warning_once(self.warned):
+            return self.maker(values, **self.options)
+
+    def query_on(self, values: Any, picks: tuple[Any, ...] = ()) -> Any:
+        return reduce(pick_from, picks, self.spans_on(values)._query)  # noqa: SLF001
 
     def spans_like(self, values: Any, query: Any) -> Any:
         """Spans that check the options on these values, and leave the answers to a query."""
-        spans = copy.copy(self.maker(values, **self.options))
+        spans = copy.copy(self.spans_on(values))
         spans._query = query  # noqa: SLF001
         return spans
 
 
-def _are_keys(given: Any) -> Any:
-    """Whether `groups` is several keys. Text in it has to be names, and numbers are labels."""
-    is_list = isinstance(given, list | tuple) and not isinstance(given, Input)
-    return isinstance(given, Several) or (
-        is_list and not all(each is None or isinstance(each, Number) for each in given)
-    )
+class Request(NamedTuple):
+    """All that a task needs but the data: the call, what was picked from it, and what was asked."""
+
+    call: Call
+    picks: tuple[Any, ...]
+    question: Question
+
+    def with_arguments(self, change: Callable[[Any, str], Any]) -> Request:
+        """With the keys changed, and the parameter too."""
+        call, picks, question = self
+        if question.name:
+            question = question._replace(parameter=change(question.parameter, question.name))
+        return Request(call.with_keys(change), picks, question)
+
+    def split(self, values: Any, kind: type) -> tuple[Request, list[Any]]:
+        """With an `Input` for each lazy argument, and then the values and those arguments."""
+        inputs = [values]
+
+        def note(given: Any, name: str) -> Any:
+            if not isinstance(given, kind):
+                return given
+            inputs.append(given)
+            return Input(len(inputs) - 1)
+
+        return self.with_arguments(note), inputs
+
+    def answer(self, inputs: Sequence[Any], change: Callable[[Query], Query]) -> tuple[Any, Any]:
+        """The answers for the data of those inputs, from a changed query; and their labels."""
+        call, picks, question = self.with_arguments(
+            lambda given, _: inputs[given.number] if isinstance(given, Input) else given
+        )
+        with warning_once(call.warned):
+            query = call.query_on(inputs[0], picks)
+            return question.put_to(query.changed(change)), query.labels
 
 
 def maker(function: _Maker) -> _Maker:
@@ -103,7 +154,7 @@ def maker(function: _Maker) -> _Maker:
             return function(values, *arguments, **options)
         given = inspect.signature(function).bind(values, *arguments, **options).arguments
         del given["values"]
-        return module.defer(Call(make, given), values)
+        return module.defer(Call(make, given, set()), values)
 
     return cast("_Maker", make)
 

@@ -5,18 +5,17 @@ This module builds the graph. `partitions` has what its tasks do.
 
 from __future__ import annotations
 
-from functools import reduce
 from typing import Any
 
 import dask.dataframe as dd
 import numpy as np
 from dask.dataframe.utils import make_meta, meta_nonempty
 
-from ordstat._containers.container import Several, is_name
+from ordstat._containers.container import is_name
 from ordstat._containers.named import picked_names
-from ordstat._deferred.call import Call, Input
+from ordstat._deferred.call import Call, Input, Request
 from ordstat._deferred.partitions import INDEX, PARTITION, PLACE, Job, has_own_bins
-from ordstat._deferred.query import Deferred, Question, pick_from
+from ordstat._deferred.query import Deferred, Question
 from ordstat._values.reading import is_lazy
 
 _COLUMN = "take a column as an array with .to_dask_array(lengths=True)"
@@ -24,8 +23,7 @@ _COLUMN = "take a column as an array with .to_dask_array(lengths=True)"
 
 def defer(call: Call, values: Any) -> Any:
     _refuse_what_needs_order(call, values)
-    if isinstance(groups := call.options.get("groups"), list | tuple):
-        call = call.with_options(groups=Several(groups))
+    call = call.with_several_keys(is_name)
     for key in call.all_keys():
         if not is_name(key) and not isinstance(key, dd.Series):
             raise TypeError(
@@ -64,26 +62,17 @@ class DaskFrameQuery(Deferred):
 
     def pick(self, names: Any) -> DaskFrameQuery:
         picks, values = (*self._picks, names), self._values
-        reduce(pick_from, picks, _on_one_row(self._call).query_on(_one_row(values)))
+        _on_one_row(self._call).query_on(_one_row(values), picks)
         needed = [*filter(is_name, self._call.all_keys()), *picked_names(picks[0])]
         return DaskFrameQuery(self._call, values[[x for x in values.columns if x in needed]], picks)
 
     def ask(self, question: Question) -> Any:
-        inputs = [self._values]
-
-        def note(given: Any, name: str) -> Any:
-            if not isinstance(given, dd.Series):
-                return given
-            if given.npartitions != self._values.npartitions:
-                raise ValueError(f"{name} must have the partitions of the values; make it a column")
-            inputs.append(given)
-            return Input(len(inputs) - 1)
-
-        call, of_rows = self._call.with_keys(note), self._call.answers_rows(question.method)
-        if of_rows:
-            question = question._replace(parameter=note(question.parameter, question.name))
-        _require_same_for_all(question)
-        job = Job(call, self._picks, question, list(map(_one_row, inputs)))
+        request, inputs = Request(self._call, self._picks, question).split(self._values, dd.Series)
+        if any(each.npartitions != self._values.npartitions for each in inputs):
+            raise ValueError("a Dask series has other partitions than the values; make it a column")
+        of_rows = self._call.answers_rows(question.method)
+        _require_same_for_all(request.question, of_rows)
+        job = Job(request, list(map(_one_row, inputs)))
         options = {"enforce_metadata": False, "clear_divisions": True}
         tagged = dd.map_partitions(
             job.tag, *inputs, meta=job.tag(*job.samples).iloc[:0], align_dataframes=False, **options
@@ -110,9 +99,11 @@ class DaskFrameQuery(Deferred):
         )
 
 
-def _require_same_for_all(question: Question) -> None:
+def _require_same_for_all(question: Question, of_rows: bool) -> None:
     given = question.parameter
-    if not isinstance(given, Input) and (is_lazy(given) or np.shape(given)[-1:] not in ((), (1,))):
+    if isinstance(given, Input) and of_rows:
+        return
+    if isinstance(given, Input) or is_lazy(given) or np.shape(given)[-1:] not in ((), (1,)):
         raise ValueError(
             f"the spans of a Dask frame cannot be counted beforehand, so {question.name} must be "
             "one for all, or a column of them such as [[0], [-1]]; for rows, a Dask series will do"

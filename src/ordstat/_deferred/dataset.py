@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import reprlib
+from collections.abc import Iterator
+from numbers import Number
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from ordstat._containers.named import picked_names
+from ordstat._containers.named import is_one_name, picked_names, warn_of_dates
 from ordstat._containers.xarray import Xarray
 from ordstat._deferred.call import Call
 from ordstat._deferred.query import Deferred, Question
@@ -16,30 +18,19 @@ from ordstat._spans.options import is_duration
 from ordstat._spans.span_set import Labels, as_key
 from ordstat._statistics.outliers import Hampel
 from ordstat._values.arguments import LAST, Unnamed, either
+from ordstat._values.errors import warning_once
 
 
 def defer(call: Call, dataset: xr.Dataset) -> Any:
-    def look_up(given: Any, name: str) -> Any:
-        return whole.look_up(given, name, None)
-
+    call = call.with_several_keys(lambda key: str(key).partition(".")[0] in dataset.variables)
     key_names = [
         key for key in call.all_keys() if isinstance(key, str) and key in dataset.data_vars
     ]
     labelled = dataset.set_coords(key_names)
     stand_in = np.broadcast_to(0, tuple(labelled.sizes.values()))
     whole = Xarray(xr.DataArray(stand_in, labelled.coords, tuple(labelled.sizes)), None, None)
-    if not any(map(whole.has_name, whole.several(call.options.get("groups"), -1))):
-        call = _with_labels_as_array(call)
-    call = call.with_keys(look_up)
-    query = DatasetQuery(call, dataset, _dimensions(call, whole, dataset), key_names)
-    return query.spans()
-
-
-def _with_labels_as_array(call: Call) -> Call:
-    """A list of text that names nothing is one label for each row."""
-    groups = call.options.get("groups")
-    is_text = isinstance(groups, list | tuple) and any(isinstance(each, str) for each in groups)
-    return call.with_options(groups=np.array(groups, object)) if is_text else call
+    call = call.with_keys(lambda given, name: whole.look_up(given, name, None))
+    return DatasetQuery(call, dataset, _dimensions(call, whole, dataset), key_names).spans()
 
 
 def _dimensions(call: Call, whole: Xarray, dataset: xr.Dataset) -> tuple[Any, ...]:
@@ -65,65 +56,97 @@ class DatasetQuery(Deferred):
         self, call: Call, dataset: xr.Dataset, dims: tuple[Any, ...], key_names: list[str]
     ) -> None:
         self._call, self._dataset, self._dims, self._key_names = call, dataset, dims, key_names
+        self._sizes, self._is_picked = dataset.sizes, False
         bounds = [each.attrs.get("bounds") for each in dataset.coords.values()]
         self._names = [
             name
             for name, variable in dataset.data_vars.items()
             if set(variable.dims) & set(dims)
-            and variable.dtype.kind not in "OSTU"
             and name not in (*key_names, *bounds)
+            and not _holds_labels(variable)
         ]
         if not self._names:
-            raise ValueError(f"the Dataset has no variable of numbers or times along {dims}")
+            known = reprlib.repr(list(dataset.data_vars))
+            raise ValueError(f"none of the variables {known} has numbers or times along {dims}")
 
     def spans(self) -> Any:
-        first = self._names[0]
-        trial = self._call_for(first).with_options(nan_policy="omit")
-        return trial.spans_like(self._dataset[first], self)
+        call, blank = self._trial()
+        return call.spans_like(blank, self)
 
     @property
     def labels(self) -> Labels:
-        first = self._names[0]
-        trial = self._call_for(first).with_options(nan_policy="omit")
-        return trial.query_on(self._dataset[first]).labels  # type: ignore[no-any-return]
+        call, blank = self._trial()
+        return call.query_on(blank).labels  # type: ignore[no-any-return]
+
+    def _trial(self) -> tuple[Call, xr.DataArray]:
+        """Zeros in the place of the first variable, which may yet be left out."""
+        first = self._dataset[self._names[0]]
+        zeros = np.broadcast_to(0.0, first.shape)
+        blank = xr.zeros_like(first, float) if first.chunks else first.copy(False, zeros)
+        return self._along(first).without("weights", "cval", "nan_policy"), blank
 
     def pick(self, names: Any) -> Any:
         for name in picked_names(names):
             if name not in self._dataset.data_vars:
                 known = reprlib.repr(list(self._dataset.data_vars))
                 raise KeyError(f"{name!r} is not one of the variables {known}")
-        if isinstance(names, str):
-            return self._query_for(names)
-        picked = self._dataset[picked_names(names)]
-        return DatasetQuery(self._call, picked, self._dims, self._key_names)
+        picked = DatasetQuery(
+            self._call, self._dataset[picked_names(names)], self._dims, self._key_names
+        )
+        picked._sizes, picked._is_picked = self._sizes, True
+        return self._query_for(names) if is_one_name(names) else picked
 
     def ask(self, question: Question) -> xr.Dataset:
         answers: dict[Any, Any] = {}
-        rows = None
-        for name in self._names:
-            query = self._query_for(name)
-            found = question._replace(parameter=_own(question.parameter, name)).put_to(query)
-            rows = query.labels.rows
+        for name, query in self._queries():
+            given = self._own(question.parameter, question.name, name)
+            found = question._replace(parameter=given).put_to(query)
             if isinstance(found, xr.Dataset):
                 answers |= {f"{name}_{title}": each for title, each in found.items()}
             else:
                 answers[name] = xr.DataArray(np.nan if found is np.ma.masked else found)
-        return self._assemble(answers, question.method, rows)
+        return self._assemble(answers, question.method, query.labels.rows)
 
     def filter(self, test: Hampel) -> list[Any]:
-        fields = zip(*(self._query_for(name).filter(test) for name in self._names), strict=True)
+        fields = zip(*(query.filter(test) for _, query in self._queries()), strict=True)
         return [
             self._assemble(dict(zip(self._names, field, strict=True)), "filter", None)
             for field in fields
         ]
 
-    def _call_for(self, name: Any) -> Call:
-        dims = tuple(dim for dim in self._dims if dim in self._dataset[name].dims)
-        call = self._call.with_options(axis=dims if len(dims) > 1 else dims[0], dim=None)
-        return call.with_keys(lambda given, _: _own(given, name))
+    def _queries(self) -> Iterator[tuple[Any, Any]]:
+        if self._call.name == "rolling" and not self._is_picked:
+            with warning_once(self._call.warned):
+                warn_of_dates({name: self._dataset[name].dtype for name in self._names})
+        return ((name, self._query_for(name)) for name in self._names)
+
+    def _along(self, variable: xr.DataArray) -> Call:
+        dims = tuple(dim for dim in self._dims if dim in variable.dims)
+        return self._call.with_options(axis=dims if len(dims) > 1 else dims[0], dim=None)
 
     def _query_for(self, name: Any) -> Any:
-        return self._call_for(name).query_on(self._dataset[name])
+        variable, weights = self._dataset[name], self._call.options.get("weights")
+        if isinstance(weights, xr.DataArray) and set(weights.dims) <= self._lacked_by(name):
+            weights = None  # they are the same for all its values
+        call = self._along(variable).with_options(weights=self._own(weights, "weights", name))
+        try:
+            return call.query_on(variable)
+        except (TypeError, ValueError) as error:
+            error.add_note(f"in the variable {name!r}; to leave it out, pick the others")
+            raise
+
+    def _lacked_by(self, name: Any) -> set[Any]:
+        return set(self._sizes) - set(self._dataset[name].dims)
+
+    def _own(self, given: Any, argument: str, name: Any) -> Any:
+        """A Dataset of weights or limits has those of each variable."""
+        given = given[name] if isinstance(given, xr.Dataset) else given
+        if isinstance(given, xr.DataArray) and set(given.dims) & self._lacked_by(name):
+            raise ValueError(
+                f"{argument} lies along {given.dims}, and the variable {name!r} only along "
+                f"{self._dataset[name].dims}; pick the variables that have those dimensions"
+            )
+        return given
 
     def _assemble(self, answers: dict[Any, Any], method: str, rows: Any) -> xr.Dataset:
         """With all else that still has its place: what lacks the dimension, or follows rows."""
@@ -133,13 +156,17 @@ class DatasetQuery(Deferred):
         elif rows is not None:
             rest = rest.isel({self._dims[0]: as_key(rows)}, missing_dims="ignore")
         result = xr.Dataset(answers, attrs=self._dataset.attrs)
-        return result.assign_coords(
-            rest.drop_vars(result.variables, errors="ignore").coords
-        ).assign(
-            {name: each.variable for name, each in rest.items() if name not in result.variables}
+        if twice := [name for name in rest.data_vars if name in result.variables]:
+            raise ValueError(f"two variables would be named {twice[0]!r}; rename the Dataset's")
+        rest = rest.drop_vars(result.variables, errors="ignore")
+        return result.assign_coords(rest.coords).assign(
+            {name: each.variable for name, each in rest.items()}
         )
 
 
-def _own(given: Any, name: Any) -> Any:
-    """A Dataset of weights or limits has those of each variable."""
-    return given[name] if isinstance(given, xr.Dataset) else given
+def _holds_labels(variable: xr.DataArray) -> bool:
+    """Objects may be numbers: integers with gaps are. Lazy ones cannot be told, and are refused."""
+    if variable.dtype.kind != "O" or variable.chunks:
+        return variable.dtype.kind in "STU"
+    present = variable.values[variable.notnull().values]
+    return not all(isinstance(item, Number) for item in present[:1])

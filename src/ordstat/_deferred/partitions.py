@@ -5,7 +5,7 @@ Rows travel with their numbers, so that a task can restore their order and give 
 
 from __future__ import annotations
 
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,7 @@ from dask.dataframe.utils import UNKNOWN_CATEGORIES
 
 from ordstat._containers.container import is_name, unwrap
 from ordstat._containers.pandas import Pandas
-from ordstat._deferred.call import Call, Input
-from ordstat._deferred.query import Question, pick_from
+from ordstat._deferred.call import Call, Request
 from ordstat._query import Query
 from ordstat._spans.buckets import BucketSet, groups_of
 from ordstat._spans.intervals import Intervals
@@ -42,27 +41,32 @@ def has_own_bins(call: Call) -> bool:
 class Job:
     """One question. Its `samples` are a row of the values, and of each series beside them."""
 
-    def __init__(
-        self, call: Call, picks: tuple[Any, ...], question: Question, samples: list[Any]
-    ) -> None:
-        self.samples, self._picks, self._question = samples, picks, question
-        self._of_rows = call.answers_rows(question.method)
-        self._fills_bins = has_own_bins(call) and call.options.get("empty") == "keep"
-        names = [key for key in call.all_keys() if is_name(key)]
+    def __init__(self, request: Request, samples: list[Any]) -> None:
+        call, options, self.samples = request.call, request.call.options, samples
+        self._of_rows = call.answers_rows(request.question.method)
+        keeps = options.get("empty") == "keep"
+        self._fills_bins = keeps and has_own_bins(call)
+        names = set(filter(is_name, call.all_keys()))
         self._needs_index = (
             self._of_rows
-            or (is_duration(call.length) and call.options.get("by") is None)
-            or not set(names) <= set(getattr(samples[0], "columns", ()))
+            or (is_duration(call.length) and options.get("by") is None)
+            or not names <= set(getattr(samples[0], "columns", ()))
         )
-        self._call = call.with_options(threads=call.options.get("threads") or 1)
+        may_have_gaps = (
+            self._of_rows
+            or keeps
+            or options.get("weights") is not None
+            or request.question.name == "value"  # a count of floats that are all missing
+        )
+        self.meta = request.answer(samples, _without_answers if may_have_gaps else _as_is)[0][:0]
+
+        # A task sees only some of the rows, so it cannot tell whether a warning is due.
+        self._call = call._replace(warned=None).with_options(threads=options.get("threads") or 1)
         if self._fills_bins:
             self._call = self._call.with_options(empty="drop")
-            self._no_answer = self._put(samples, _without_rows)
-        keeps, weights = call.options.get("empty") == "keep", call.options.get("weights")
-        may_have_gaps = self._of_rows or keeps or weights is not None
-        self.meta = self._put(samples, _without_answers if may_have_gaps else _unchanged)[:0]
-        tags = self.tag(*samples)[:0]
-        self.packed_meta = self._packed_answers(self.meta, tags)
+            self._no_answer = request.answer(samples, _without_rows)[0]
+        self._request = request._replace(call=self._call)
+        self.packed_meta = self._packed_answers(self.meta, self.tag(*samples)[:0])
 
     def tag(self, *parts: Any, partition_info: dict[str, Any] | None = None) -> pd.DataFrame:
         """A partition with all that has to travel, as one frame."""
@@ -96,11 +100,10 @@ class Job:
         tagged = tagged.take(order)
         as_part = partial(_as_part, positions[order], bool(facts["is_whole"].all()))
         try:
-            query, question = self._query(_unpacked(tagged, self.samples))
-            answers = question.put_to(query.changed(as_part))
+            answers, labels = self._request.answer(_unpacked(tagged, self.samples), as_part)
         except ValueError as error:  # whose position would be that in this partition
             raise missing_error() if arguments_of(error) == ("nan_policy",) else error from None
-        rows = query.labels.rows
+        rows = labels.rows
         return self._packed_answers(answers, tagged if rows is None else tagged.iloc[as_key(rows)])
 
     def in_order_of_rows(self, packed: pd.DataFrame) -> Any:
@@ -118,19 +121,9 @@ class Job:
         call = self._call.with_options(
             by=by, groups=tuple(groups) or None, weights=None, closed=side, empty="keep"
         )
-        index = call.maker(pd.Series(np.zeros(len(by))), **call.options).count().index
+        index = call.spans_on(pd.Series(np.zeros(len(by)))).count().index
         rows = answers.index.get_indexer(index)
         return pd.concat([answers, self._no_answer], ignore_index=True).take(rows).set_axis(index)
-
-    def _query(self, parts: list[Any]) -> tuple[Any, Question]:
-        call, question = self._call.with_inputs(parts), self._question
-        if isinstance(question.parameter, Input):
-            question = question._replace(parameter=parts[question.parameter.number])
-        return reduce(pick_from, self._picks, call.query_on(parts[0])), question
-
-    def _put(self, parts: list[Any], change: Any) -> Any:
-        query, question = self._query(parts)
-        return question.put_to(query.changed(change))
 
     def _buckets(self, parts: list[Any]) -> BucketSet:
         """The bins, or else the groups, whose rows have to meet."""
@@ -196,10 +189,12 @@ def _packed(parts: list[Any], index: Any) -> pd.DataFrame:
 
 def _unpacked(packed: pd.DataFrame, samples: list[Any]) -> list[Any]:
     """The series and frames again, with the names of these, and all with the one index."""
+    likes = [column for sample in samples for column in _columns_of(sample)]
+    packed = packed.assign(**{str(i): _restored(packed[str(i)], x) for i, x in enumerate(likes)})
     if INDEX in packed:
         like = samples[0].index
         levels = [
-            _in_known_order(pd.Index(packed[INDEX + "_" * i]), like.get_level_values(i))
+            pd.Index(_restored(packed[INDEX + "_" * i], like.get_level_values(i)))
             for i in range(like.nlevels)
         ]
         index = pd.MultiIndex.from_arrays(levels) if like.nlevels > 1 else levels[0]
@@ -217,10 +212,12 @@ def _unpacked(packed: pd.DataFrame, samples: list[Any]) -> list[Any]:
     return parts
 
 
-def _in_known_order(labels: Any, like: Any) -> Any:
-    """Categories that Dask did not know come in the order of their arrival, so sort them."""
-    is_unknown = UNKNOWN_CATEGORIES in getattr(like, "categories", ()) and not labels.ordered
-    return labels.reorder_categories(labels.categories.sort_values()) if is_unknown else labels
+def _restored(column: Any, like: Any) -> Any:
+    """Categories that Dask did not know come in the order of their arrival, or as plain text."""
+    if UNKNOWN_CATEGORIES not in getattr(like.dtype, "categories", ()):
+        return column
+    found = column.astype("category").cat
+    return column if found.ordered else found.reorder_categories(found.categories.sort_values())
 
 
 def _as_part(positions: Integers, are_whole: bool, query: Query) -> Query:
@@ -234,7 +231,7 @@ def _as_part(positions: Integers, are_whole: bool, query: Query) -> Query:
     return query._replace(columns=columns, positions=positions)
 
 
-def _unchanged(query: Query) -> Query:
+def _as_is(query: Query) -> Query:
     return query
 
 

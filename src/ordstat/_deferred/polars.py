@@ -1,19 +1,20 @@
 """Polars' expressions and lazy frames: `map_batches` makes the call once there is data.
 
-The type of the answers is what the same call gives on no rows.
+The type of the answers is what a trial of the same call gives, on one made-up row or on none.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from ordstat._containers.named import picked_names
-from ordstat._deferred.call import Call, Input
-from ordstat._deferred.query import Deferred, Question, pick_from
+from ordstat._deferred.call import Call, Request
+from ordstat._deferred.query import Deferred, Question
 from ordstat._query import Query
 from ordstat._spans.intervals import read_intervals
 from ordstat._spans.options import is_duration
@@ -26,8 +27,9 @@ def defer(call: Call, values: pl.Expr | pl.LazyFrame) -> Any:
             "has none yet: collect the frame, and give it or its columns"
         )
     if isinstance(values, pl.LazyFrame):
+        call = call.with_several_keys(values.collect_schema().__contains__)
         return call.with_keys(_emptied).spans_like(_empty(values), LazyFrameQuery(call, values))
-    call = call.with_keys(_as_expression)
+    call = call.with_several_keys(lambda each: isinstance(each, str)).with_keys(_as_expression)
     if is_duration(call.length) and call.options.get("by") is None:
         raise ValueError(
             f"{call.length!r} is a duration, and an expression has no times of its own: "
@@ -36,10 +38,10 @@ def defer(call: Call, values: pl.Expr | pl.LazyFrame) -> Any:
 
     def stand_in(key: pl.Expr, name: str) -> pl.Series:
         is_time = name == "by" and is_duration(call.length)
-        return pl.Series(_name_of(key), [], pl.Datetime if is_time else pl.Float64)
+        title = key.meta.output_name(raise_if_undetermined=False)
+        return pl.Series(title, [], pl.Datetime if is_time else pl.Float64)
 
-    untyped = {name: None for name in ("cval", "origin") if name in call.options}
-    trial = call.with_keys(stand_in).with_options(**untyped)
+    trial = call.with_keys(stand_in).without("cval", "origin")  # which have to suit the types
     return trial.spans_like(stand_in(values, "values"), ExpressionQuery(call, values))
 
 
@@ -48,34 +50,26 @@ class ExpressionQuery(Deferred):
         self._call, self._values = call, values
 
     def ask(self, question: Question) -> pl.Expr:
-        inputs = [self._values]
-
-        def note(given: Any, name: str) -> Input:
-            inputs.append(_as_expression(given, name))
-            return Input(len(inputs) - 1)
-
-        call = self._call.with_keys(note)
-        if isinstance(question.parameter, pl.Expr | pl.Series):
-            question = question._replace(parameter=note(question.parameter, question.name))
-        is_scalar = call.name == "along" and not call.answers_rows(question.method)
-        answer = partial(_answer_series, call, question)
-        dtype = None  # Polars finds it by a trial, for each of several columns
+        request, inputs = Request(self._call, (), question).split(self._values, pl.Expr)
+        dtype = None  # Polars makes the trial itself, for each of several columns
         if not self._values.meta.has_multiple_outputs():
-            dtype = pl.dtype_of(pl.map_batches(inputs, partial(_on_no_rows, answer)))
-        return pl.map_batches(inputs, answer, dtype, returns_scalar=is_scalar)
+            dtype = pl.dtype_of(pl.map_batches(inputs, partial(_trial, request)))
+        answer = partial(_answer_series, request)
+        return pl.map_batches(inputs, answer, dtype, returns_scalar=_is_one_span(request))
 
 
-def _answer_series(call: Call, question: Question, inputs: Sequence[pl.Series]) -> pl.Series:
+def _answer_series(request: Request, inputs: Sequence[pl.Series]) -> Any:
     """What would be a frame is a struct."""
-    if isinstance(question.parameter, Input):
-        question = question._replace(parameter=inputs[question.parameter.number])
-    query = call.with_inputs(inputs).query_on(inputs[0])
-    answers = question.put_to(query.changed(_in_one_row))
+    answers, _ = request.answer(inputs, _in_one_row)
     return answers.to_struct(inputs[0].name) if isinstance(answers, pl.DataFrame) else answers
 
 
-def _on_no_rows(answer: Any, inputs: Sequence[pl.Series]) -> Any:
-    return answer([each.clear() for each in inputs])
+def _trial(request: Request, made_up: Sequence[pl.Series]) -> Any:
+    """Polars would hide a mistake that is raised here, so that is left to the real call."""
+    try:
+        return _answer_series(_for_trial(request), [each[:1] for each in made_up])
+    except (TypeError, ValueError):
+        return pl.Series(made_up[0].name, [None])
 
 
 class LazyFrameQuery(Deferred):
@@ -84,40 +78,47 @@ class LazyFrameQuery(Deferred):
 
     def pick(self, names: Any) -> LazyFrameQuery:
         picks = (*self._picks, names)
-        reduce(pick_from, picks, self._call.with_keys(_emptied).query_on(_empty(self._frame)))
+        self._call.with_keys(_emptied).query_on(_empty(self._frame), picks)
         return LazyFrameQuery(self._call, self._frame, picks)
 
     def ask(self, question: Question) -> pl.LazyFrame:
-        frame, call = self._needed(question), self._call
-        trial = question
-        if isinstance(question.parameter, pl.Series | pl.DataFrame):
-            trial = question._replace(parameter=question.parameter.clear())
-        schema = _answer_frame(call.with_keys(_emptied), self._picks, trial, _empty(frame)).schema
+        request, frame = Request(self._call, self._picks, question), self._needed(question)
+        trial = _for_trial(request)._replace(call=self._call.with_keys(_emptied))
         return frame.map_batches(
-            partial(_answer_frame, call, self._picks, question),
-            schema=schema,
+            partial(_answer_frame, request),
+            schema=_answer_frame(trial, _empty(frame)).schema,
             predicate_pushdown=False,
             projection_pushdown=False,
             slice_pushdown=False,
         )
 
     def _needed(self, question: Question) -> pl.LazyFrame:
-        """Without the columns that are neither picked nor keys, so that they are not loaded."""
-        if not self._picks:
-            return self._frame
+        """The picked columns and the keys, unless an expression may read any of the others."""
         keys = [*self._call.all_keys(), question.parameter]
+        expressions = [key.meta for key in keys if isinstance(key, pl.Expr)]
+        if not self._picks or not all(each.is_column() for each in expressions):
+            return self._frame
         names = [key for key in keys if isinstance(key, str)] + picked_names(self._picks[0])
-        for key in keys:
-            if isinstance(key, pl.Expr):
-                names += key.meta.root_names() or self._frame.collect_schema().names()
+        names += [each.output_name() for each in expressions]
         return self._frame.select(name for name in self._frame.collect_schema() if name in names)
 
 
-def _answer_frame(
-    call: Call, picks: tuple[Any, ...], question: Question, frame: pl.DataFrame
-) -> pl.DataFrame:
-    query: Any = reduce(pick_from, picks, call.query_on(frame))
-    return pl.DataFrame(question.put_to(query.changed(_in_one_row)))
+def _answer_frame(request: Request, frame: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame(request.answer([frame], _in_one_row)[0])
+
+
+def _is_one_span(request: Request) -> bool:
+    return request.call.name == "along" and not request.call.answers_rows(request.question.method)
+
+
+def _for_trial(request: Request) -> Request:
+    """Of a parameter that has an entry for each span, only the first is kept."""
+    given = request.question.parameter
+    if isinstance(given, pl.Series | pl.DataFrame) and not _is_one_span(request):
+        given = given[:1]
+    elif type(given) in (list, tuple, np.ndarray) and np.ndim(given) and not _is_one_span(request):
+        given = np.asarray(given)[..., :1]
+    return request._replace(question=request.question._replace(parameter=given))
 
 
 def _in_one_row(query: Query) -> Query:
@@ -136,10 +137,6 @@ def _as_expression(given: Any, name: str) -> pl.Expr:
     if given.meta.has_multiple_outputs():
         raise ValueError(f"{name}={given} must be one column; for several keys, give a list")
     return given
-
-
-def _name_of(expression: pl.Expr) -> str:
-    return expression.meta.output_name(raise_if_undetermined=False) or ""
 
 
 def _empty(frame: pl.LazyFrame) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.column import Column, Integers, Measure, gap_mark
 from ordstat._values.converting import fit, read_like
 from ordstat._values.errors import about
-from ordstat._values.reading import in_unit, read_column
+from ordstat._values.reading import as_distance, in_unit, read_column
 from ordstat._values.units import Unit
 
 
@@ -27,8 +27,8 @@ def filled(result: Result, statistic: Statistic, fill_value: Any, measure: Measu
         return result
     values = result.values
     if isinstance(measure, Unit):
-        unit = measure.of_differences() if statistic.is_distance else measure
-        fill_value = in_unit(fill_value, unit, "fill_value")
+        convert = as_distance if statistic.is_distance else in_unit
+        fill_value = convert(fill_value, measure, "fill_value")
     fill: Any = read_like(fill_value, values.dtype, measure, "fill_value").values
     if read_column(fill_value, "fill_value").has_missing():
         fill = fill_value if isinstance(fill_value, float | np.floating) else np.nan

@@ -13,7 +13,7 @@ import numpy as np
 from ordstat._spans.coordinates import as_coordinates
 from ordstat._values.column import Column
 from ordstat._values.durations import tick_of
-from ordstat._values.reading import read_column
+from ordstat._values.reading import counting, read_column
 
 PER_SECOND = 10**18
 _MICROSECOND = timedelta(microseconds=1)
@@ -47,7 +47,7 @@ def read_time(at: Any) -> Times:
 
 def read_times(column: Column) -> Times:
     """The same for a series of times."""
-    column = as_coordinates(column, "at")
+    column = as_coordinates(counting(column, "s", "at"), "at")
     values = column.values
     if column.has_missing() or np.isinf(values).any():
         raise ValueError("at is missing or infinite, and a stream needs a time for every value")

@@ -27,7 +27,7 @@ from ordstat._values.column import (
 from ordstat._values.converting import read_like
 from ordstat._values.durations import is_duration_type, months_and_seconds, seconds_in, tick_of
 from ordstat._values.errors import about
-from ordstat._values.reading import in_unit
+from ordstat._values.reading import as_distance
 from ordstat._values.times import in_fixed_units
 from ordstat._values.units import Unit
 
@@ -51,7 +51,7 @@ def length_along(
     length: Any, dtype: DType, name: str = "window", unit: Unit | None = None
 ) -> tuple[int, Fraction]:
     """A length as some months, and the rest in the units of the coordinates."""
-    length = in_unit(length, unit and unit.of_differences(), name)
+    length = as_distance(length, unit, name)
     length = length[()] if isinstance(length, np.ndarray) else length
     is_duration = is_duration_type(length)
     if dtype.kind in "mM":

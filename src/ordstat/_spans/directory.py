@@ -13,6 +13,7 @@ from ordstat._values.arguments import shared_shape
 from ordstat._values.column import INT64, Column, Integers
 from ordstat._values.converting import convert, read_like
 from ordstat._values.keys import Key
+from ordstat._values.reading import in_unit, read_column
 
 
 class Directory:
@@ -61,6 +62,7 @@ class Directory:
 
 def _comparable(labels: Column, like: Column) -> list[Any]:
     """Python objects that are equal where labels are; None for those that no group can have."""
+    labels = read_column(in_unit(labels, like.measure, "groups"), "groups")
     values, absent = labels.values, labels.missing()
     if like.values.dtype.kind in "mM" and len(like.values):
         values, changed = convert(

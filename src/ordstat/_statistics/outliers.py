@@ -25,7 +25,7 @@ from ordstat._values.column import (
 from ordstat._values.durations import is_duration_type, seconds_in, tick_of
 from ordstat._values.errors import about
 from ordstat._values.foreign import is_quantity
-from ordstat._values.reading import in_unit, read_values
+from ordstat._values.reading import as_distance, read_values
 from ordstat._values.units import Unit
 
 NORMAL_SCALE = 1.4826
@@ -73,8 +73,7 @@ class Hampel(Statistic):
 
     def for_unit(self, unit: Unit | None) -> Hampel:
         """The same test of values in this unit."""
-        least = in_unit(self._given, unit and unit.of_differences(), "min_mad")
-        return Hampel(self._n_sigmas, least)
+        return Hampel(self._n_sigmas, as_distance(self._given, unit, "min_mad"))
 
     def fields(self) -> tuple[Statistic, ...]:
         """For each result of `split_layers`, a statistic whose answers are of its kind."""

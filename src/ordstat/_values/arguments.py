@@ -14,7 +14,7 @@ import numpy as np
 
 from ordstat._values.column import Array, Integers
 from ordstat._values.errors import about
-from ordstat._values.reading import is_lazy, read_column
+from ordstat._values.reading import counting, is_lazy, read_column
 
 _BOOLEANS = (bool, np.bool_)
 FAR = 2**62
@@ -86,7 +86,7 @@ def shares(given: Any, name: str) -> Array:
     """Numbers from 0 to 1."""
     if type(given) is float and 0 <= given <= 1:
         return np.array(given)
-    column = read_column(given, name)
+    column = counting(read_column(given, name), "", name)
     try:
         if column.values.dtype.kind not in "iufO":
             raise TypeError

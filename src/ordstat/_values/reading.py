@@ -90,9 +90,25 @@ def in_unit(given: Any, unit: Measure, name: str) -> Any:
     return Column(np.asarray(numbers), column.mask).plain()[()]
 
 
+def as_distance(given: Any, unit: Unit | None, name: str) -> Any:
+    """The same for a distance between values: 1 degree Celsius is then 1 kelvin."""
+    column = read_column(given, name) if unit else None
+    if not unit or not column or not column.unit:
+        return given
+    distance = Column(column.values, column.mask, column.unit.of_differences())
+    return in_unit(distance, unit.of_differences(), name)
+
+
+def counting(column: Column, unit: str, name: str) -> Column:
+    """A column whose bare numbers would count the unit of this name, as such numbers."""
+    if column.unit is None:
+        return column
+    return read_column(in_unit(column, column.unit.named(unit), name), name)
+
+
 def _unit_of_first(given: Any, name: str) -> Unit | None:
     while isinstance(given, list | tuple) and given:
-        given = given[0]
+        given = next((x for x in given if x is not None and not (type(x) is float and x != x)), 0)
     return read_column(given, name).unit if is_quantity(given) else None
 
 

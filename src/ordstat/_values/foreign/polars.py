@@ -23,7 +23,7 @@ def read(given: Any, name: str) -> Column | None:
     if isinstance(given, pl.LazyFrame | pl.Expr):
         raise TypeError(
             f"{name} is a Polars {type(given).__name__}, which holds no data yet; "
-            "collect the frame, or give an expression or a frame as the values"
+            "collect the frame, and give it or its columns"
         )
     if not isinstance(given, pl.Series):
         return None

@@ -18,11 +18,16 @@ class AstropyUnit(Unit):
     @classmethod
     def named(cls, name: str) -> Self:
         from astropy import units
+        from astropy.units import imperial
 
-        return cls(1.0 << units.Unit(name, parse_strict="silent"))
+        with units.add_enabled_units(imperial):
+            return cls(1.0 << units.Unit(name, parse_strict="silent"))
 
     def __str__(self) -> str:
-        return str(self.sample.unit)
+        """astropy's own text rounds a factor."""
+        unit = self.sample.unit
+        scale = getattr(unit, "scale", 1)
+        return str(unit) if scale == 1 else f"{scale!r} {type(unit)(1, unit.bases, unit.powers)}"
 
     def attach(self, numbers: Any) -> Any:
         from astropy.units import Quantity
