@@ -49,14 +49,18 @@ def kernel_type(dtype: DType) -> DType:
 
 def for_kernels(column: Column) -> Column:
     """The column flat, contiguous, aligned and in a kernel's type; copied only if it is not yet."""
-    values, mask = column.values, column.mask
-    values = np.ascontiguousarray(values, kernel_type(values.dtype))
-    if not values.flags.aligned:
-        values = values.copy()
-    weights = (
-        None if column.weights is None else np.require(column.weights, None, ["C", "A"]).ravel()
+    values, mask, weights = column.values, column.mask, column.weights
+    return Column(
+        _flat(values, kernel_type(values.dtype)),
+        None if mask is None else mask.ravel(),
+        column.measure,
+        None if weights is None else _flat(weights, weights.dtype),
     )
-    return Column(values.ravel(), None if mask is None else mask.ravel(), column.measure, weights)
+
+
+def _flat(array: Array, dtype: DType) -> Array:
+    array = np.ascontiguousarray(array, dtype).ravel()
+    return array if array.flags.aligned else array.copy()
 
 
 def private_copy(column: Column) -> Column:

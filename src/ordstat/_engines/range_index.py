@@ -62,18 +62,17 @@ class RangeIndex:
         tree = native.kernels.Wavelet(
             native.series(held.values, held.mask), tuning.current.sort_piece
         )
-        weighing = None
+        complete, weighing = not held.has_missing(), None
         if held.weights is not None:
-            weighing = Weighing(
-                native.kernels.WeightedWavelet(tree, native.series(held.weights)), held
-            )
+            weighted = native.kernels.WeightedWavelet(tree, native.series(held.weights))
+            weighing = Weighing(weighted, held, complete=complete)
         return cls(
             tree,
             held,
             column.values.dtype if dtype is None else dtype,
             held.measure,
             weighing,
-            complete=not held.has_missing(),
+            complete=complete,
             locate=locate,
             means=cache(partial(_means_of, held, keeps_totals=True)),
         )
@@ -86,18 +85,19 @@ class RangeIndex:
         held = native.for_kernels(column)
         series = native.series(held.values, held.mask)
         sliding, weighing = native.kernels.Sliding(series, tuning.current), None
+        complete = not sliding.has_missing
         if held.weights is not None:
             tiles = native.kernels.WeightedTiles(
                 series, native.series(held.weights), tuning.current
             )
-            weighing = Weighing(tiles, held)
+            weighing = Weighing(tiles, held, complete=complete)
         return cls(
             sliding,
             held,
             column.values.dtype,
             held.measure,
             weighing,
-            complete=not sliding.has_missing,
+            complete=complete,
             locate=locate,
             means=partial(_means_of, held, keeps_totals=False),
         )

@@ -10,7 +10,7 @@ import numpy as np
 
 from ordstat._engines import native
 from ordstat._engines.batch import Batch
-from ordstat._engines.block import Block, to_array
+from ordstat._engines.block import Block, IntSequence
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers
 
 if TYPE_CHECKING:
@@ -31,9 +31,11 @@ class Share(NamedTuple):
 class Weighing:
     """A column's weights, with a structure that selects by them."""
 
-    def __init__(self, structure: _WeightedStructure, column: Column) -> None:
+    def __init__(self, structure: _WeightedStructure, column: Column, *, complete: bool) -> None:
+        """`complete` promises that nothing is missing."""
         assert column.weights is not None
         self.structure, self._column, self._weights = structure, column, column.weights
+        self._complete = complete
         self.are_whole = column.weights.dtype == UINT64
         self.zeros = np.count_nonzero(column.weights == 0)
 
@@ -42,26 +44,26 @@ class Weighing:
 
         Of weights that are not whole, it says only whether a span has any.
         """
-        starts, stops = (
-            np.broadcast_to(to_array(ends), block.size) for ends in (block.starts, block.stops)
-        )
-        totals, *coarse = (running[stops] - running[starts] for running in self._running)
-        if coarse:
-            totals[coarse[0] > MOST_REPEATS >> 32] = MOST_REPEATS + 1
-        return np.asarray(np.minimum(totals, MOST_REPEATS + 1)).view(INT64)
+        starts, stops = _as_index(block.starts, block.size), _as_index(block.stops, block.size)
+        running, coarse = self._running
+        totals: Array = running[stops] - running[starts]
+        if coarse is not None:
+            totals[coarse[stops] - coarse[starts] > MOST_REPEATS >> 32] = MOST_REPEATS + 1
+            np.minimum(totals, MOST_REPEATS + 1, out=totals)
+        return totals.view(INT64)
+
+    def may_be_too_many(self) -> bool:
+        """False if no span can have more than `MOST_REPEATS`."""
+        return self._running[1] is not None
 
     @cached_property
-    def _running(self) -> list[Array]:
-        """The running total; and if that may wrap around, one of the weights' upper halves."""
+    def _running(self) -> tuple[Array, Array | None]:
+        """The running total; and if that may be too much, one of the weights' upper halves."""
         weights = self._weights if self.are_whole else self._weights > 0
-        if self._column.has_missing():
+        if not self._complete:
             weights = weights * ~self._column.missing()
-        may_wrap = int(weights.max(initial=0)) * len(weights) >= 2**64
-        parts = [weights, weights >> 32] if may_wrap else [weights]
-        running = np.zeros((len(parts), len(weights) + 1), UINT64)
-        for part, out in zip(parts, running, strict=True):
-            part.cumsum(dtype=UINT64, out=out[1:])
-        return list(running)
+        are_few = int(weights.max(initial=0)) * len(weights) <= MOST_REPEATS
+        return _running_total(weights), None if are_few else _running_total(weights >> 32)
 
 
 class WeightedBatch(Batch):
@@ -80,12 +82,16 @@ class WeightedBatch(Batch):
 
     def repeats(self) -> Integers:
         """How many values each span would have, if whole weights were written out."""
-        if ((self._totals > MOST_REPEATS) & np.logical_not(self.gaps)).any():
+        totals = self._totals
+        if (
+            self._weighing.may_be_too_many()
+            and ((totals > MOST_REPEATS) & np.logical_not(self.gaps)).any()
+        ):
             raise ValueError(
                 "the weights of a span add up to more than 2**53, which is too many repeats for "
                 "this method; inverted_cdf and averaged_inverted_cdf have no such limit"
             )
-        return self._totals
+        return totals
 
     def _select(self, ranks: list[Any], outs: list[Array], positions: bool) -> None:
         """The kernel finds each rank together with the next, which is often wanted too."""
@@ -119,6 +125,18 @@ class WeightedBatch(Batch):
 
     def _find_deviations(self, out: Array) -> None:
         self._weighing.structure.deviations(self._block.starts, self._block.stops, out)
+
+
+def _running_total(weights: Array) -> Array:
+    running = np.zeros(len(weights) + 1, UINT64)
+    np.add.accumulate(weights, dtype=UINT64, out=running[1:])
+    return running
+
+
+def _as_index(ends: IntSequence, size: int) -> slice | Integers:
+    if isinstance(ends, range):
+        return slice(ends.start, ends.stop, ends.step)
+    return ends if isinstance(ends, np.ndarray) else np.full(size, ends)
 
 
 def _is_just_above(low: Any, high: Any) -> Any:

@@ -25,10 +25,11 @@ def weighted(column: Column, given: Any, axes: tuple[int, ...]) -> Column:
 
 
 def _checked(weights: Array) -> Array:
-    for extreme in (weights.min(initial=0), weights.max(initial=0)):
+    are_floats = weights.dtype.kind == "f"
+    for extreme in (weights.min(initial=0), weights.max(initial=0) if are_floats else 0):
         if not 0 <= extreme < np.inf:
             raise ValueError(f"weights must be finite and at least 0, not {extreme}")
-    if weights.dtype.kind != "f":
+    if not are_floats:
         return (
             weights.view(UINT64) if weights.dtype == INT64 else weights.astype(UINT64, copy=False)
         )
@@ -43,12 +44,14 @@ def _checked(weights: Array) -> Array:
 
 
 def _spread(array: Array, shape: tuple[int, ...], axes: tuple[int, ...]) -> Array:
-    """A view with an entry for each value."""
+    """With an entry for each value, and no copy."""
+    if array.shape == shape:
+        return array
     rows = tuple(shape[axis] for axis in axes)
-    if array.shape == rows and array.shape != shape:
+    if array.shape == rows:
         others = (1,) * (len(shape) - len(axes))
         array = np.moveaxis(array.reshape(rows + others), range(len(axes)), axes)
-    elif array.shape != shape and (
+    elif (
         array.ndim != len(shape)
         or array.ndim == 1
         or any(size not in (1, full) for size, full in zip(array.shape, shape, strict=True))
