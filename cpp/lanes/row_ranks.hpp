@@ -7,8 +7,14 @@
 
 namespace ordstat {
 
-// Counts the values below the one that is `own` rows into each window, and those not above it. The
-// values and both outputs need room for one more vector.
+// So few windows would leave lanes idle. Each is compared a vector of its values at a time.
+template <class L>
+bool are_few_to_compare(int64_t count) {
+  return 2 * count <= Vec<L>::lanes;
+}
+
+// Counts the values below the one that is `own` rows into each window, and those not above it.
+// Unless the windows are few, the values and both outputs need room for one more vector.
 template <class L>
 ORDSTAT_LOOP void compare_with_own(const L* values, int64_t count, int64_t width, int64_t own,
                                    int32_t* below, int32_t* through) {
@@ -35,14 +41,14 @@ ORDSTAT_LOOP void compare_with_own(const L* values, int64_t count, int64_t width
     for (int i = 0; i < Held * V::lanes; ++i) below[first + i] = int32_t(lowers[i]);
     for (int i = 0; i < Held * V::lanes; ++i) through[first + i] = int32_t(width - highers[i]);
   };
-  // So few windows would leave lanes idle. Each is compared a vector of its values at a time.
-  for (int64_t i = 0; 2 * count <= V::lanes && i < count; ++i) {
+  const bool are_few = are_few_to_compare<L>(count);
+  for (int64_t i = 0; are_few && i < count; ++i) {
     Index lower = 0, higher = 0;
     for (int64_t j = 0; j < width; ++j)
       lower += values[i + j] < values[i + own], higher += values[i + own] < values[i + j];
     below[i] = int32_t(lower), through[i] = int32_t(width - higher);
   }
-  int64_t first = 2 * count <= V::lanes ? count : 0;
+  int64_t first = are_few ? count : 0;
   for (; first + 2 * V::lanes < count; first += 3 * V::lanes) compare.template operator()<3>(first);
   for (; first < count; first += V::lanes) compare.template operator()<1>(first);
 }

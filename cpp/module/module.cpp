@@ -7,6 +7,7 @@
 #include "module/loops.hpp"
 #include "module/processor.hpp"
 #include "module/questions.hpp"
+#include "module/recent.hpp"
 #include "module/weights.hpp"
 #include "module/windows.hpp"
 #include "structures/grid.hpp"
@@ -87,6 +88,7 @@ void bind_all(nb::module_& module) {
            nb::arg("item_size"), nb::arg("mask").none());
   bind_sliding(module);
   bind_window_kernel(module);
+  bind_recent_calls(module);
   bind_bucket_kernel(module);
   bind_wavelet(module);
   bind_weights(module);

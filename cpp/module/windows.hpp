@@ -1,6 +1,8 @@
 // The Python classes for spans that slide: `Sliding` for any, and `WindowKernel` for regular ones.
 #pragma once
 
+#include <nanobind/stl/tuple.h>
+
 #include <optional>
 
 #include "module/plans.hpp"
@@ -34,6 +36,33 @@ inline void deviations_of_each(ScannedSliding& self, const Spans& spans, uint64_
   self.with_selector([&](Selector& it) { it.deviations(self.series(), self.flags, spans, out); });
 }
 
+// The values of some ranks in the whole series. So many that it pays to sort it are so many spans.
+inline void select_in_whole(const ScannedSliding& self, nb::handle ranks, nb::handle out) {
+  const Series& series = self.series();
+  require(self.covers(0, series.size), "the series is too long");
+  const Table wanted(ranks, sizeof(int64_t), false), found(out, series.item_size(), true);
+  require(wanted.size() == found.size(), "each rank needs an output");
+  const int64_t* first = static_cast<const int64_t*>(wanted.data());
+  const std::vector<int64_t> frozen(first, first + wanted.size());
+  for (const int64_t rank : frozen) require(0 <= rank && rank < series.size, "no such rank");
+  if (frozen.empty()) return;
+
+  const int64_t count = wanted.size(), spans = count > 16 + series.size / 64 ? count : 1;
+  const Selection all{{frozen.data()}, found.data(), series.data, int(series.item_size())};
+  Selections selections;
+  for (int64_t i = 0; i < count; i += spans) selections.push_back(all.from(i));
+  const WithoutGil unlocked;
+  self.select({{nullptr, 0}, {nullptr, series.size}, spans}, selections);
+}
+
+inline int64_t count_in_whole(const ScannedSliding& self) {
+  int64_t count = self.series().size;
+  if (!self.flags.has_missing) return count;
+  const WithoutGil unlocked;
+  count_present(self.series(), {{nullptr, 0}, {nullptr, count}, 1}, &count);
+  return count;
+}
+
 inline void bind_sliding(nb::module_& module) {
   using Self = ScannedSliding;
   const auto count = [](const Self& self, nb::handle starts, nb::handle stops, nb::handle out) {
@@ -47,6 +76,8 @@ inline void bind_sliding(nb::module_& module) {
       .def_prop_ro("has_missing", [](const Self& self) { return self.flags.has_missing; })
       .def_prop_ro("kernels_used", [](const Self& self) { return self.kernels_used; })
       .def("count", count)
+      .def("count_in_whole", &count_in_whole)
+      .def("select_in_whole", &select_in_whole)
       .def("rank_of_row", &rank_of_row<Self>)
       .def_static("tile_size", [](int32_t width, nb::handle tuning) {
         return tile_size(width, tuning_of(tuning));
@@ -107,17 +138,30 @@ class WindowKernel {
     batches_.emplace(plan_, 1);
     blocks_ = std::clamp<int64_t>(lines * length / std::max(1, plan_.tuning.window_batch), 1,
                                   batches_->count);
+    side_by_side_.emplace(plan_, std::min<int64_t>(lines, 64 / item_size));
+    const int64_t steps = plan_.takes_extremes() ? 1 : plan_.ranks_rows() ? width / 2 + 1 : brief;
+    is_brief_ = std::max(length, size + width) < brief / steps / lines / std::ssize(plan_.layers);
   }
 
   // Threads take the batches in so many equal shares.
   int64_t blocks() const { return blocks_; }
 
-  nb::tuple run(nb::handle values, nb::handle mask, const HeldSeries* pad, nb::handle out,
-                nb::handle gaps, int64_t first_block, int64_t stop_block) const {
+  size_t item_size() const { return item_size_; }
+
+  // Whether it left gaps, whether it met a missing value, and which kernels it used.
+  using Found = std::tuple<bool, bool, unsigned>;
+
+  Found run(nb::handle values, nb::handle mask, const HeldSeries* pad, nb::handle out,
+            nb::handle gaps, int64_t first_block, int64_t stop_block) const {
+    return answer(HeldLines(values, item_size_), mask, pad, out, gaps, first_block, stop_block);
+  }
+
+  Found answer(const HeldLines& values, nb::handle mask, const HeldSeries* pad, nb::handle out,
+               nb::handle gaps, int64_t first_block, int64_t stop_block) const {
     require(0 <= first_block && first_block <= stop_block && stop_block <= blocks(),
             "no such block");
-    const HeldLines held_values(values, item_size_);
-    WindowArrays arrays{lines_for(plan_, held_values, axis_), {}};
+    WindowArrays arrays{lines_for(plan_, values, axis_), {}};
+    require(size_t(arrays.values.item_size) == item_size_, "the values have another item size");
     std::optional<HeldLines> held_mask;
     if (!mask.is_none()) arrays.mask = lines_for(plan_, held_mask.emplace(mask, 1), axis_);
     if (pad) {
@@ -131,18 +175,21 @@ class WindowKernel {
     const HeldTarget held_target(plan_, out, gaps);
     arrays.target = held_target.target;
 
-    const Batches batches = arrays.values.interleave()
-                                ? Batches(plan_, std::min<int64_t>(plan_.lines, 64 / item_size_))
-                                : *batches_;
+    const Batches& batches = arrays.values.interleave() ? *side_by_side_ : *batches_;
     const auto first_of = [&](int64_t block) {
       return block * (batches.count / blocks_) + std::min(block, batches.count % blocks_);
     };
     WindowRunner runner(plan_, batches, arrays);
-    without_gil([&] { runner.run(first_of(first_block), first_of(stop_block)); });
-    return nb::make_tuple(runner.found_gaps, runner.found_missing, runner.kernels_used());
+    std::optional<WithoutGil> unlocked;
+    if (!is_brief_) unlocked.emplace();
+    runner.run(first_of(first_block), first_of(stop_block));
+    return {runner.found_gaps, runner.found_missing, runner.kernels_used()};
   }
 
  private:
+  // Fewer steps of about a nanosecond are over before another thread could wake and take the GIL.
+  static constexpr int64_t brief = 1 << 12;
+
   void read_padding(nb::handle head, nb::handle tail) {
     const int64_t start = plan_.starts[0], stop = plan_.starts[plan_.size - 1] + plan_.width;
     const auto read = [&](nb::handle given, int64_t rows) {
@@ -161,8 +208,9 @@ class WindowKernel {
   size_t item_size_;
   int axis_;
   WindowPlan plan_;
-  std::optional<Batches> batches_;  // for lines that do not interleave
+  std::optional<Batches> batches_, side_by_side_;  // the latter for lines that interleave
   int64_t blocks_;
+  bool is_brief_;
 };
 
 inline void bind_window_kernel(nb::module_& module) {

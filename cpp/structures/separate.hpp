@@ -39,8 +39,9 @@ class SeparateSelector {
   explicit SeparateSelector(const Tuning& tuning) : tuning_(tuning) {}
 
   void select(const Series& series, Flags flags, const Spans& spans, const Selections& selections) {
-    const int64_t batch = std::max<int64_t>(1, 4096 / selections.size());  // answers in cache
-    std::vector<K> answers(selections.size() * batch);
+    const int64_t batch =
+        std::max<int64_t>(1, lesser<int64_t>(spans.size, 4096 / selections.size()));
+    std::vector<K> answers(selections.size() * batch);  // they stay in cache
     for (int64_t first = 0; first < spans.size; first += batch) {
       const Spans some = spans.part(first, std::min(spans.size, first + batch));
       const Selections theirs = from(selections, first);

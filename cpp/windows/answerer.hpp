@@ -10,9 +10,11 @@ namespace ordstat {
 
 class Answerer {
  public:
-  explicit Answerer(const WindowPlan& plan) : plan_(plan), selector_(plan.tuning) {}
+  explicit Answerer(const WindowPlan& plan) : plan_(plan) {}
 
-  unsigned kernels_used() const { return selector_.kernels_used; }
+  unsigned kernels_used() const {
+    return kernels_used_ | (selector_ ? selector_->kernels_used : 0);
+  }
 
   // Whether a span of the last call may have had no value at all.
   bool may_lack_extremes() const { return extremes_.met_worst; }
@@ -33,7 +35,7 @@ class Answerer {
       const Form form = plan_.gives == Gives::ages ? age
                         : becomes_real             ? Form::real
                                                    : Form::selected;
-      selector_.kernels_used |= Kernel::extremes;
+      kernels_used_ |= Kernel::extremes;
       for (size_t number = 0; number < plan_.layers.size(); ++number)
         extremes_.select(series, flags, spans, plan_.layers[number].share == 1,
                          {{}, target.layer<void>(number), series.data, item_size}, form);
@@ -56,8 +58,10 @@ class Answerer {
       if (has_two) selections_.push_back({highs, high, series.data, item_size, share, true});
       if (!is_final) to_interpolate_.push_back({number, low, high, counts && has_two});
     }
+    if (!selector_) selector_ = std::make_unique<Selector>(plan_.tuning);
     if (!selections_.empty())
-      selector_.select(series, flags, spans, selections_, spans.starts.array ? repeats : Repeats{});
+      selector_->select(series, flags, spans, selections_,
+                        spans.starts.array ? repeats : Repeats{});
     for (const Pair& pair : to_interpolate_) interpolate_pair(series, pair, target);
   }
 
@@ -110,8 +114,9 @@ class Answerer {
         double(width) * LaneValues::lane_size(series, flags.is_narrow) / sizeof(Vec<double>);
     const bool compares =
         vectors * windows <= plan_.tuning.compared_vectors * double(windows + width);
-    selector_.kernels_used |= compares ? Kernel::comparisons : Kernel::tiles;
-    if (compares) values_.read(series, flags, {.copy = true, .narrowest = true});
+    kernels_used_ |= compares ? Kernel::comparisons : Kernel::tiles;
+    const bool fills_lanes = !are_few_to_compare<double>(windows);
+    if (compares) values_.read(series, flags, {.copy = fills_lanes, .narrowest = fills_lanes});
     for (int64_t line = 0, first = 0; line < repeats.lines; ++line, first += repeats.rows) {
       if (compares) compare_rows(series, flags, first, windows, below, through);
       else rank_on_tiles(series, first, windows, below, through);
@@ -149,7 +154,8 @@ class Answerer {
 
   const WindowPlan& plan_;
   int64_t size_ = 0;
-  Selector selector_;
+  unsigned kernels_used_ = 0;
+  std::unique_ptr<Selector> selector_;  // extremes and ranks would only pay for setting it up
   Extremes extremes_;
   LaneValues values_;
   Selections selections_;

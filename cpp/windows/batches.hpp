@@ -26,8 +26,11 @@ struct Batches {
   Batches(const WindowPlan& plan, int64_t side_by_side) {
     const int64_t step = plan.starts.step;
     const bool are_cut_extremes = plan.takes_extremes() && !plan.padding;
-    lane_each =
-        are_cut_extremes && plan.lines >= 8 && step == 1 && plan.length <= plan.tuning.lane_line;
+    // A few rows are compared where they lie in less time than it takes to turn lines into lanes.
+    const bool are_few_rows = side_by_side == 1 && plan.interleaved == 1 && plan.width < 8 &&
+                              3 * plan.width <= plan.length && plan.fewest() >= plan.width;
+    lane_each = are_cut_extremes && plan.lines >= 8 && step == 1 &&
+                plan.length <= plan.tuning.lane_line && !are_few_rows;
     runs_from_edges = are_cut_extremes && !lane_each && plan.most() > plan.tuning.padded_width;
     find_windows(plan);
 

@@ -1,5 +1,8 @@
+import importlib
+
 import pytest
 
+from ordstat._engines import native
 from ordstat.compat import _moving
 
 
@@ -7,3 +10,5 @@ from ordstat.compat import _moving
 def _no_kept_kernels():
     """A kernel holds the thresholds with which it was made, and some tests change those."""
     _moving.kept.clear()
+    for name in native.available():
+        importlib.import_module(f"ordstat._kernels.{name}").forget()

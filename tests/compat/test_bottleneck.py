@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import bottleneck as bn
@@ -8,6 +9,7 @@ import pytest
 import ordstat
 from ordstat import compat
 from ordstat._statistics.quantiles import METHODS
+from ordstat.compat import _bottleneck
 from tests.awkward import PATTERNS, pick, seeded
 from tests.compat.draws import (
     NUMBERS,
@@ -98,6 +100,33 @@ def test_infinities_and_the_ends_of_each_type_get_exact_answers(name, every_path
             np.testing.assert_allclose(ours, expected, rtol=0, atol=2**-23)
         else:
             assert_same(ours, expected.astype(ours.dtype), (a, window, min_count))
+
+
+def test_calls_that_come_again_in_any_order_and_thread_get_their_own_answers(every_path):
+    rng = seeded("again", every_path)
+    calls = [
+        (name, (rng.normal(size=shape) * 99).astype(dtype), window, min_count, axis)
+        for name in NAMES[:-1]
+        for shape in [(300,), (600, 9), (9, 600)]
+        for dtype in ["f8", "i8", "f4"]
+        for window, min_count, axis in [(3, None, -1), (3, 2, -1), (3, 2, 0), (9, 2, 0)]
+    ]
+
+    def wander(seed):
+        steps = seeded(seed).integers(-2, 4, 400)
+        for name, a, *case in (calls[at % len(calls)] for at in steps.cumsum()):
+            assert_same(getattr(compat, name)(a[::-1], *case), getattr(bn, name)(a[::-1], *case))
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(wander, range(3)))
+
+
+def test_a_repeated_call_leaves_python_at_once(monkeypatch):
+    a = np.arange(400.0)
+    first = compat.move_max(a, 300), compat.move_quantile(a, 300, 0.25)
+    monkeypatch.setattr(_bottleneck, "_move", lambda *_: pytest.fail("it was not repeated"))
+    assert_same(compat.move_max(a + 1, 300), first[0] + 1)
+    assert_same(compat.move_quantile(a + 1, 300, 0.25), first[1] + 1)
 
 
 def test_the_age_of_an_infinity_is_never_that_of_a_nan():

@@ -95,6 +95,19 @@ def test_many_quantiles_at_once_agree_too(method, every_path):
     assert_as_numpy("nanquantile", np.full(5, nan), q, method=method)
 
 
+@pytest.mark.parametrize(
+    "q", [0.3, [0.05, 0.5, 1], np.float32(0.7), np.arange(151) / 150], ids=np.size
+)
+@pytest.mark.parametrize("method", ["linear", "hazen", "nearest"])
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+def test_series_of_every_length_share_their_places_rightly(q, method, dtype):
+    rng = seeded("lengths", method)
+    for length in rng.permutation(140) + 1:
+        a = rng.normal(size=length).astype(dtype)
+        a[1 : 1 + rng.integers(3)] = nan
+        assert_as_numpy("nanquantile", a, q, method=method)
+
+
 def test_all_the_axes_of_q_come_first():
     a, q = seeded("axes of q").random((3, 4, 5)), np.array([[0.1, 0.2], [0.3, 0.4]])
     assert_as_numpy("nanquantile", a, q, axis=1)

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, overload
 
 import numpy as np
-from numpy import asarray, empty
 from numpy.typing import ArrayLike
 
 from ordstat._engines import native
@@ -22,6 +21,8 @@ from ordstat.compat._statistics import Age, AveragedMedian, SignedRank
 _MIN, _MAX = Quantile(0.0, "linear"), Quantile(1.0, "linear")
 _ARGMIN, _ARGMAX = Age(highest=False), Age(highest=True)
 _MEDIAN, _RANK = AveragedMedian(), SignedRank()
+_MOST_REMEMBERED = 1 << 14
+"""Beside more answers Python's share is small, and their kernel may be too large to hold on to."""
 
 
 def move_median(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -33,7 +34,7 @@ def move_median(a: ArrayLike, window: int, min_count: int | None = None, axis: i
     >>> move_median([5, 1, 4, 2], 3, min_count=2)
     array([nan,  3.,  4.,  2.])
     """
-    return _move(_MEDIAN, a, window, min_count, axis)
+    return native.kernels.repeat(_move, _MEDIAN, a, window, min_count, axis)
 
 
 def move_min(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -42,7 +43,7 @@ def move_min(a: ArrayLike, window: int, min_count: int | None = None, axis: int 
     >>> move_min([5, 1, 4, 2], 2)
     array([nan,  1.,  1.,  2.])
     """
-    return _move(_MIN, a, window, min_count, axis)
+    return native.kernels.repeat(_move, _MIN, a, window, min_count, axis)
 
 
 def move_max(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -51,7 +52,7 @@ def move_max(a: ArrayLike, window: int, min_count: int | None = None, axis: int 
     >>> move_max([5, 1, 4, 2], 2)
     array([nan,  5.,  4.,  4.])
     """
-    return _move(_MAX, a, window, min_count, axis)
+    return native.kernels.repeat(_move, _MAX, a, window, min_count, axis)
 
 
 def move_argmin(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -62,7 +63,7 @@ def move_argmin(a: ArrayLike, window: int, min_count: int | None = None, axis: i
     >>> move_argmin([1, 1, 4, 2], 3)
     array([nan, nan,  1.,  2.])
     """
-    return _move(_ARGMIN, a, window, min_count, axis)
+    return native.kernels.repeat(_move, _ARGMIN, a, window, min_count, axis)
 
 
 def move_argmax(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -71,7 +72,7 @@ def move_argmax(a: ArrayLike, window: int, min_count: int | None = None, axis: i
     >>> move_argmax([5, 1, 4, 4], 3)
     array([nan, nan,  2.,  0.])
     """
-    return _move(_ARGMAX, a, window, min_count, axis)
+    return native.kernels.repeat(_move, _ARGMAX, a, window, min_count, axis)
 
 
 def move_rank(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -83,7 +84,7 @@ def move_rank(a: ArrayLike, window: int, min_count: int | None = None, axis: int
     >>> move_rank([1, 2, 3, 2, 0], 3)
     array([ nan,  nan,  1. , -0.5, -1. ])
     """
-    return _move(_RANK, a, window, min_count, axis)
+    return native.kernels.repeat(_move, _RANK, a, window, min_count, axis)
 
 
 @overload
@@ -124,7 +125,13 @@ def move_quantile(
         q, args = args[0], args[1:]
     is_plain = type(q) is float and type(method) is str
     statistic = (_known_quantile if is_plain else _FloatQuantile)(q, method)
-    return _move(statistic, a, window, *args, **kwargs)
+    return _move_quantile(statistic, a, window, *args, **kwargs)
+
+
+def _move_quantile(
+    statistic: Statistic, a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1
+) -> Array:
+    return native.kernels.repeat(_move, statistic, a, window, min_count, axis)
 
 
 class _FloatQuantile(Quantile):
@@ -138,30 +145,31 @@ class _FloatQuantile(Quantile):
 _known_quantile = lru_cache(maxsize=256)(_FloatQuantile)
 
 
-def _move(
-    statistic: Statistic, a: ArrayLike, window: Any, min_count: Any = None, axis: Any = -1
-) -> Array:
-    """A short call is mostly this function, so it does no more than look up a kernel."""
-    a = asarray(a)
-    if not (type(window) is type(axis) is int and (min_count is None or type(min_count) is int)):
-        window, axis = integer(window, "window"), integer(axis, "axis")
+def _move(statistic: Statistic, a: Any, window: Any, min_count: Any, axis: Any) -> Array:
+    """A call that the kernels could not repeat. They remember a short one for the next time."""
+    are_plain = type(window) is type(axis) is int and (min_count is None or type(min_count) is int)
+    if type(a) is not np.ndarray or not are_plain:
+        a, window, axis = np.asarray(a), integer(window, "window"), integer(axis, "axis")
         min_count = None if min_count is None else integer(min_count, "min_count")
+        return native.kernels.repeat(_move, statistic, a, window, min_count, axis)
     key = statistic, a.dtype, a.shape, window, min_count, axis, native.kernels
     moving = kept.get(key)
     if moving is None:
-        min_count, axis = _checked(a.shape, window, min_count, axis)
+        fewest, along = _checked(a.shape, window, min_count, axis)
         layers = statistic.parameters
         if a.dtype.kind not in "biuf" or a.dtype != native.kernel_type(a.dtype) or a.itemsize > 8:
-            return _move_converted(statistic, a, window, min_count, axis)
+            return _move_converted(statistic, a, window, fewest, along)
         if not a.size * layers.size:
-            return empty(layers.shape + a.shape, statistic.result_type(a.dtype))
+            return np.empty(layers.shape + a.shape, statistic.result_type(a.dtype))
         rows = FixedWindow(
-            range(1 - window, a.shape[axis] + 1 - window), window, "shrink", window - 1
+            range(1 - window, a.shape[along] + 1 - window), window, "shrink", window - 1
         )
-        moving = prepare(key, statistic, a, rows, min_count, axis)
-    run, blocks, shape, dtype = moving
-    out = empty(shape, dtype)
-    run(a, None, None, out, None, 0, blocks)
+        moving = prepare(key, statistic, a, rows, fewest, along)
+    kernel, blocks, shape, dtype = moving
+    out = np.empty(shape, dtype)
+    kernel.run(a, None, None, out, None, 0, blocks)
+    if out.size <= _MOST_REMEMBERED:
+        native.kernels.remember(statistic, a, window, min_count, axis, kernel, np.empty, out)
     return out
 
 

@@ -6,8 +6,8 @@ Answers come in C order and on one thread, as the originals' do.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, NamedTuple
 
 from ordstat._evaluate.kept import BYTES_EACH, Kept
 from ordstat._evaluate.regular import RegularCall
@@ -16,10 +16,12 @@ from ordstat._statistics.statistic import Statistic
 from ordstat._values.column import Array, DType
 from ordstat._values.missing import MissingPolicy
 
+if TYPE_CHECKING:
+    from ordstat._kernels.portable import WindowKernel
+
 
 class Moving(NamedTuple):
-    run: Callable[..., Any]
-    """The `run` of a `WindowKernel`."""
+    kernel: WindowKernel
     blocks: int
     shape: tuple[int, ...]
     dtype: DType
@@ -42,6 +44,6 @@ def prepare(
     call = RegularCall(statistic, parameters, window, MissingPolicy(min_count), values.shape, axis)
     kernel, nbytes = call.kernel(values.dtype, interleaved=math.prod(values.shape[axis + 1 :]))
     shape = statistic.parameters.shape + values.shape
-    moving = Moving(kernel.run, kernel.blocks, shape, statistic.result_type(values.dtype))
+    moving = Moving(kernel, kernel.blocks, shape, statistic.result_type(values.dtype))
     kept.keep(key, moving, BYTES_EACH + nbytes)
     return moving

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import ArrayLike
 
 from ordstat._engines.weighted import MOST_REPEATS
@@ -19,14 +19,12 @@ from ordstat._values.arguments import choice
 from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
 from ordstat._values.reading import read_values
 from ordstat._values.weights import weighted
-from ordstat.compat._statistics import FEW_LAYERS, AveragedMedian, NumpyQuantile, WeightedQuantile
+from ordstat.compat._statistics import AveragedMedian, NumpyQuantile, WeightedQuantile
 from ordstat.compat._whole import along_last, answer_each
 
 _MEDIAN = AveragedMedian()
 _NO_VALUE: Any = getattr(np, "_NoValue", False)
 _MOST_KEPT_SHARES = 128
-_SORTED_FOR_A_LAYER = 128
-"""Sorting so many values takes as long as Python needs for a layer of answers."""
 
 
 def nanmedian(
@@ -96,6 +94,8 @@ def _read(a: Any) -> Column:
 
 
 def _read_axes(axis: Any, column: Column) -> tuple[int, ...] | None:
+    if type(axis) is int:
+        return (normalize_axis_index(axis, column.values.ndim),)
     return None if axis is None else normalize_axis_tuple(axis, column.values.ndim)
 
 
@@ -140,25 +140,17 @@ def _plain_quantile(
     if q_type != FLOAT64:
         length = values.size if axes is None else np.prod([values.shape[i] for i in axes])
         place_type = q_type if length <= 2 ** np.finfo(q_type).nmant else FLOAT64
-    is_one_series = axes is None or len(axes) == values.ndim
-    per_span = is_one_series and shares.size > max(FEW_LAYERS, values.size // _SORTED_FOR_A_LAYER)
-    return _made(_quantile, shares, method, values.dtype, q_type, place_type, is_weak, per_span)
+    return _made(_quantile, shares, method, values.dtype, q_type, place_type, is_weak)
 
 
 def _quantile(
-    q: Array,
-    method: str,
-    dtype: DType,
-    q_type: DType,
-    place_type: DType,
-    is_weak: bool,
-    per_span: bool,
+    q: Array, method: str, dtype: DType, q_type: DType, place_type: DType, is_weak: bool
 ) -> Quantile:
     """A `q` that is weak, as Python's numbers are, has no say in the type of the answers."""
     dtype = in_native_order(dtype)
     keeps_type = dtype.kind in "mM" or (is_weak and dtype.kind == "f")
     result = dtype if keeps_type else np.result_type(dtype, q_type)
-    return NumpyQuantile(q, method, place_type, dtype, result, per_span)
+    return NumpyQuantile(q, method, place_type, dtype, result)
 
 
 def _made(make: Callable[..., Quantile], shares: Array, *options: Hashable) -> Quantile:

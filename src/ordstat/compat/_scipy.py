@@ -172,7 +172,7 @@ def _fill(
         out.dtype == values.dtype and out.flags.carray and not np.may_share_memory(out, values)
     )
     found = out if is_direct else np.empty(values.shape, values.dtype)
-    moving.run(values, None, pad, found, None, 0, moving.blocks)
+    moving.kernel.run(values, None, pad, found, None, 0, moving.blocks)
     if not is_direct:
         out[...] = found
 

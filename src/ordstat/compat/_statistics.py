@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,13 +10,20 @@ from ordstat._engines import native
 from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._engines.block import IntOrArray
 from ordstat._engines.weighted import WeightedBatch
+from ordstat._evaluate.kept import BYTES_EACH, Kept
 from ordstat._statistics.counting import Rank
 from ordstat._statistics.quantiles import Median, Quantile, place_of
 from ordstat._statistics.statistic import Place, Statistic
-from ordstat._values.column import FLOAT64, Array, DType, interpolated_type
+from ordstat._values.column import FLOAT64, INT64, Array, DType, interpolated_type
 
-FEW_LAYERS = 6
+if TYPE_CHECKING:
+    from ordstat._kernels.portable import Sliding
+
+_FEW_LAYERS = 6
 """Up to so many quantiles are quicker one by one."""
+_PLACES_AT_ONCE = 128
+"""So many take NumPy hardly longer than one."""
+_tables = Kept[tuple[Array, Array]]()
 
 
 def _float_type(dtype: DType) -> DType:
@@ -30,12 +37,22 @@ class AveragedMedian(Median):
         super().__init__()
         self.kernel_gives = "averaged"
 
+    def place(self, counts: IntOrArray, parameter: Any) -> tuple[Place, Gaps]:
+        return Place((counts - 1) // 2, counts // 2, (1 - counts % 2) / 2), counts == 0
+
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
         place, gaps = self.place(batch.counts, 0.5)
         low, high = np.empty(batch.size, batch.dtype), np.empty(batch.size, batch.dtype)
         batch.values([place.low, place.high], [low, high])
         native.kernels.average(native.series(low), high, outs[0])
         return [gaps]
+
+    def answer_whole(self, series: Sliding, count: int, dtype: DType) -> Array:
+        """The answer for a series of this type with so many values, of which there are some."""
+        found, out = np.empty(2, dtype), np.empty(1, interpolated_type(dtype))
+        series.select_in_whole(np.array(self.place(count, 0.5)[0][:2], INT64), found)
+        native.kernels.average(native.series(found[:1]), found[1:], out)
+        return out
 
 
 class Age(Quantile):
@@ -92,15 +109,13 @@ class NumpyQuantile(Quantile):
     Places are computed in `q_type`, and answers in `result`. All the layers are done at once.
     """
 
-    def __init__(
-        self, q: Any, method: str, q_type: DType, values: DType, result: DType, per_span: bool
-    ) -> None:
-        super().__init__(q, method, per_span=per_span)
+    def __init__(self, q: Any, method: str, q_type: DType, values: DType, result: DType) -> None:
+        super().__init__(q, method)
         self._q_type, self._result = q_type, result
         self._gap_type = values if values.kind == "f" else result
         self._is_narrow = self.interpolates and self._gap_type.itemsize < 8
-        self._is_plain = q_type == FLOAT64 and self.parameters.size <= FEW_LAYERS
-        self.key = self._key_of(method, q_type, values, result, per_span)
+        self._table_rows = 1 + _PLACES_AT_ONCE // (1 + self.parameters.size)
+        self.key = self._key_of(method, q_type, values, result)
         if self._is_narrow or q_type != FLOAT64:
             self.kernel_gives = None
 
@@ -108,34 +123,46 @@ class NumpyQuantile(Quantile):
         return self._result if self.interpolates else dtype
 
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        if self._is_plain and not self._is_narrow:
+        if self.kernel_gives and len(outs) <= _FEW_LAYERS:
             return super().answer(batch, parameters, outs)
-        lows, highs, fractions = self._places(batch.counts, parameters)
-        if self.interpolates:
-            found = np.empty((len(outs), 2, batch.size), batch.dtype)
-            ranks = [rank for pair in zip(lows, highs, strict=True) for rank in pair]
-            batch.values(ranks, list(found.reshape(-1, batch.size)))
-            answers = self._between(found[:, 0], found[:, 1], fractions)
-            for out, layer in zip(outs, answers, strict=True):
-                out[...] = layer
-        else:
-            batch.values(lows, outs)
+        ranks, fractions = self._places(batch.counts, parameters)
+        # Where all the spans have one count, a layer has one rank.
+        each = ranks.ravel().tolist() if ranks.shape[2] == 1 else ranks.reshape(-1, batch.size)
+        found = np.empty((*ranks.shape[:2], batch.size), batch.dtype)
+        batch.values(list(each), list(found.reshape(-1, batch.size)))
+        for out, layer in zip(outs, self._from(found, fractions), strict=True):
+            out[...] = layer
         return [batch.counts == 0] * len(outs)
 
-    def _places(self, counts: IntOrArray, shares: list[Any]) -> tuple[Any, Any, Array]:
-        """For each layer its two ranks, and a row of fractions."""
-        if self._is_plain and isinstance(counts, int):
-            lows, highs, each = zip(
-                *(place_of(counts, q, self.method) for q in shares), strict=True
-            )
-            return lows, highs, np.array(each)[:, None]
-        q = np.array(shares, self._q_type).reshape(len(shares), -1)
-        low, high, fraction = place_of(np.array(counts, self._q_type), q, self.method)
-        if low.shape[1] == 1:  # one rank for all the spans
-            low, high = low.ravel().tolist(), high.ravel().tolist()
-        return low, high, np.asarray(fraction)
+    def answer_whole(self, series: Sliding, count: int, dtype: DType) -> Array:
+        """The answers for a series of this type with so many values, of which there are some."""
+        row = count % self._table_rows
+        ranks, fractions = _tables.get((self, count - row)) or self._table_from(count - row)
+        found = np.empty(ranks.shape[1:], dtype)
+        series.select_in_whole(ranks[row], found)
+        return self._from(found, fractions[row])
 
-    def _between(self, low: Array, high: Array, fractions: Array) -> Array:
+    def _table_from(self, count: int) -> tuple[Array, Array]:
+        """The places of this count and the next few, which it keeps for other series."""
+        ranks, each = self._places(np.arange(count, count + self._table_rows), self.parameters)
+        fractions = np.empty(ranks.shape[1:])
+        fractions[...] = each
+        table = ranks.transpose(2, 0, 1).copy(), fractions.T
+        _tables.keep((self, count), table, BYTES_EACH + ranks.nbytes + 2 * fractions.nbytes)
+        return table
+
+    def _places(self, counts: IntOrArray, shares: Any) -> tuple[Array, Array]:
+        """Ranks by side, layer and count, and fractions. A method that picks has one side."""
+        q = np.array(shares, self._q_type).reshape(-1, 1)
+        low, high, fraction = place_of(np.array(counts, self._q_type), q, self.method)
+        return np.array((low, high) if self.interpolates else (low,)), np.asarray(fraction)
+
+    def _from(self, found: Array, fractions: Array) -> Array:
+        """The answers from the values at those ranks."""
+        if not self.interpolates:
+            picked: Array = found[0]
+            return picked
+        low, high = found[0], found[1]
         if not self._is_narrow:
             return _interpolated(low, high, fractions)
         is_upper, result = fractions >= 0.5, self._result
@@ -167,8 +194,8 @@ class WeightedQuantile(Quantile):
         if not self._are_repeats:
             return super().place_in(batch, parameter)
         assert isinstance(batch, WeightedBatch)
-        totals = np.maximum(batch.repeats(), 1)
-        repeats = np.rint(parameter * totals).astype(np.int64)
-        repeats += (repeats / totals).astype(self._q_type) < parameter
-        rank = np.maximum(repeats - 1, 0)
+        totals = np.maximum(batch.repeats(), 1.0)
+        repeats = np.rint(totals * parameter)
+        is_enough = (repeats / totals).astype(self._q_type, copy=False) >= parameter
+        rank = np.maximum(repeats - is_enough, 0.0).astype(INT64)
         return Place(rank, rank), batch.counts == 0
