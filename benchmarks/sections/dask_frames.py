@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,8 @@ from benchmarks.measure import OURS, Scale, WrongAnswer, agree
 from benchmarks.results import Result, Section
 from benchmarks.sections.windows import ROUNDING
 
-MEMORY_LIMIT = 500 * 10**6
-FILES, ROWS_EACH, ROWS_A_MINUTE, ENDPOINTS = 200, 1_000_000, 30_000, 20
+MEMORY_LIMIT, BUFFER = 900 * 10**6, "32 MiB"
+FILES, ROWS_EACH, ROWS_A_MINUTE, ENDPOINTS = 720, 500_000, 30_000, 20
 PERCENTILES = {"p50": 0.5, "p99": 0.99}
 PEER = "Dask's shuffle and pandas"
 
@@ -54,36 +54,50 @@ def _theirs(log: Any) -> Any:
     return shuffled.map_partitions(_by_pandas).compute().sort_index()
 
 
-def _report(scale: Scale) -> Iterator[Result]:
+def _timed(job: Callable[[Any], Any], files: list[Path]) -> tuple[Any, float, float]:
+    """The answers, the seconds, and a worker's peak, on a new cluster."""
+    import dask
     import dask.dataframe as dd
 
-    answers, seconds, peaks = {}, {}, {}
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        _write_log(folder, max(scale.size(FILES), 4), scale.size(ROWS_EACH))
-        size = sum(file.stat().st_size for file in folder.iterdir())
-        for library, job in ((OURS, _ours), (PEER, _theirs)):
-            with cluster(MEMORY_LIMIT) as client:
-                started = time.perf_counter()
-                answers[library] = job(dd.read_parquet(folder))
-                seconds[library] = time.perf_counter() - started
-                peaks[library] = max(client.run(peak_megabytes).values())
-    if not answers[OURS].index.equals(answers[PEER].index):
+    buffers = {f"distributed.p2p.{kind}.buffer": BUFFER for kind in ("comm", "storage")}
+    with dask.config.set(buffers), cluster(MEMORY_LIMIT) as client:
+        started = time.perf_counter()
+        answers = job(dd.read_parquet(list(map(str, files))))
+        return answers, time.perf_counter() - started, max(client.run(peak_megabytes).values())
+
+
+def _require_same(ours: Any, theirs: Any) -> None:
+    if not ours.index.equals(theirs.index):
         raise WrongAnswer("the bins are not those of pandas")
-    agree(answers, tolerance=ROUNDING)
-    case = "p50 and p99 by minute and endpoint"
-    yield Result.of(case, "s", seconds)
-    yield Result(f"{case}: a worker's peak", "MB", peaks[OURS], {"limit": MEMORY_LIMIT / 1e6}, True)
+    agree({OURS: ours, PEER: theirs}, tolerance=ROUNDING)
+
+
+def _report(scale: Scale) -> Iterator[Result]:
+    with tempfile.TemporaryDirectory() as name:
+        _write_log(Path(name), max(scale.size(FILES), 4), scale.size(ROWS_EACH))
+        files = sorted(Path(name).iterdir())
+        size, some = sum(file.stat().st_size for file in files), files[: len(files) // 12 + 1]
+        (ours, our_time, _), (theirs, their_time, _) = _timed(_ours, some), _timed(_theirs, some)
+        _require_same(ours, theirs)
+        whole, seconds, peak = _timed(_ours, files)
+    complete = theirs[theirs.index.get_level_values("t") < theirs.index.levels[1].max()]
+    if len(complete):
+        _require_same(whole.loc[complete.index], complete)
     memory = {"the workers' memory": WORKERS * MEMORY_LIMIT / 1e6}
     yield Result("the folder", "MB", size / 1e6, memory, baseline=True)
+    yield Result("the report", "s", seconds)
+    yield Result("a worker's peak", "MB", peak, {"limit": MEMORY_LIMIT / 1e6}, baseline=True)
+    yield Result("the report on a twelfth of the files", "s", our_time, {PEER: their_time})
 
 
 DASK_FRAMES = Section(
     "dask-frames",
     "Dask frames",
-    f"{FILES * ROWS_EACH // 10**6}M synthetic requests to {ENDPOINTS} endpoints in {FILES} Parquet "
-    f"files, on {WORKERS} worker processes with one thread and {MEMORY_LIMIT // 10**6} MB each. "
-    "Each job runs once, on a new cluster. Dask's `groupby` has no quantile, so the peer shuffles "
-    "by endpoint and minute and calls pandas on each partition.",
+    f"p50 and p99 by minute and endpoint, of {FILES * ROWS_EACH // 10**6}M synthetic requests to "
+    f"{ENDPOINTS} endpoints in {FILES} Parquet files. In memory they would take 2.5 times the "
+    f"folder's size. There are {WORKERS} worker processes with one thread, "
+    f"{MEMORY_LIMIT // 10**6} MB and shuffle buffers of {BUFFER} each, and each job runs once. "
+    "Dask's `groupby` has no quantile, so the peer shuffles by endpoint and minute and calls "
+    "pandas on each partition.",
     _report,
 )

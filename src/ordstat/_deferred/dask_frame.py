@@ -77,9 +77,12 @@ class DaskFrameQuery(Deferred):
         tagged = dd.map_partitions(
             job.tag, *inputs, meta=job.tag(*job.samples).iloc[:0], align_dataframes=False, **options
         )
-        facts = tagged.map_partitions(job.facts, meta=job.facts(make_meta(tagged)), **options)
+        facts = []
+        if question.asks_positions() or self._call.options.get("weights") is not None:
+            each = tagged.map_partitions(job.facts, meta=job.facts(make_meta(tagged)), **options)
+            facts.append(each.repartition(npartitions=1))  # Dask may keep partitions around for it
         answers = tagged.shuffle(PLACE, ignore_index=True).map_partitions(
-            job.answer, facts.repartition(npartitions=1), meta=job.packed_meta, **options
+            job.answer, *facts, meta=job.packed_meta, **options
         )
         if not of_rows:
             return answers.repartition(npartitions=1).map_partitions(

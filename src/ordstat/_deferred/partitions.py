@@ -21,7 +21,7 @@ from ordstat._spans.intervals import Intervals
 from ordstat._spans.options import is_duration
 from ordstat._spans.span_set import as_key
 from ordstat._values.arguments import FAR
-from ordstat._values.column import FLOAT64, Array, Column, Integers
+from ordstat._values.column import FLOAT64, Array, Column
 from ordstat._values.errors import arguments_of
 from ordstat._values.missing import missing_error
 from ordstat._values.reading import read_values
@@ -91,23 +91,20 @@ class Job:
         facts = {PARTITION: tagged[PARTITION][:1], "length": len(tagged), "is_whole": is_whole}
         return pd.DataFrame(facts)
 
-    def answer(self, tagged: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
+    def answer(self, tagged: pd.DataFrame, facts: pd.DataFrame | None = None) -> pd.DataFrame:
         if not len(tagged):
             return self.packed_meta
-        lengths = np.bincount(facts[PARTITION], facts["length"]).astype(np.int64)
-        positions = (np.cumsum(lengths) - lengths)[tagged[PARTITION]] + tagged[ROW].to_numpy()
-        order = np.argsort(positions, kind="stable")
-        tagged = tagged.take(order)
-        as_part = partial(_as_part, positions[order], bool(facts["is_whole"].all()))
+        tagged = _in_order(tagged)
+        change = _as_is if facts is None else partial(_as_part, tagged, facts)
         try:
-            answers, labels = self._request.answer(_unpacked(tagged, self.samples), as_part)
+            answers, labels = self._request.answer(_unpacked(tagged, self.samples), change)
         except ValueError as error:  # whose position would be that in this partition
             raise missing_error() if arguments_of(error) == ("nan_policy",) else error from None
         rows = labels.rows
         return self._packed_answers(answers, tagged if rows is None else tagged.iloc[as_key(rows)])
 
     def in_order_of_rows(self, packed: pd.DataFrame) -> Any:
-        return _unpacked(packed.take(np.lexsort([packed[ROW], packed[PARTITION]])), [self.meta])[0]
+        return _unpacked(_in_order(packed), [self.meta])[0]
 
     def in_order_of_keys(self, packed: pd.DataFrame) -> Any:
         (answers,) = _unpacked(packed, [self.meta])
@@ -139,6 +136,12 @@ class Job:
         if self._of_rows:
             packed[PARTITION], packed[ROW] = tagged[PARTITION].array, tagged[ROW].array
         return packed
+
+
+def _in_order(tagged: pd.DataFrame) -> pd.DataFrame:
+    """As the rows were in the whole frame. They come in sorted runs, which a stable sort merges."""
+    numbers = tagged[PARTITION].to_numpy(np.int64) << 32 | tagged[ROW].to_numpy()
+    return tagged.take(np.argsort(numbers, kind="stable"))
 
 
 def _key_in(parts: list[Any], key: Any) -> Any:
@@ -220,8 +223,11 @@ def _restored(column: Any, like: Any) -> Any:
     return column if found.ordered else found.reorder_categories(found.categories.sort_values())
 
 
-def _as_part(positions: Integers, are_whole: bool, query: Query) -> Query:
-    """Weights are repetitions only if those of all the partitions are whole."""
+def _as_part(tagged: pd.DataFrame, facts: pd.DataFrame, query: Query) -> Query:
+    """Positions count through all the partitions. Weights are repetitions if all are whole."""
+    lengths = np.bincount(facts[PARTITION], facts["length"]).astype(np.int64)
+    positions = (np.cumsum(lengths) - lengths)[tagged[PARTITION]] + tagged[ROW].to_numpy()
+    are_whole = facts["is_whole"].all()
     columns = [
         Column(x.values, x.mask, x.measure, x.weights.astype(FLOAT64))
         if x.weights is not None and not are_whole

@@ -27,6 +27,10 @@ class Question(NamedTuple):
     field: int | None = None
     """Which of a filter's results is wanted."""
 
+    def asks_positions(self) -> bool:
+        subject = self.subject(0) if self.name else self.subject
+        return any(each.gives == "positions" for each in getattr(subject, "statistics", [subject]))
+
     def put_to(self, query: Answerer) -> Any:
         rest = (self.parameter, self.name) if self.name else ()
         answers = getattr(query, self.method)(self.subject, *rest)
