@@ -58,6 +58,7 @@ def _timed(job: Callable[[Any], Any], files: list[Path]) -> tuple[Any, float, fl
     """The answers, the seconds, and a worker's peak, on a new cluster."""
     import dask
     import dask.dataframe as dd
+    import distributed  # noqa: F401  # its defaults have to be there before some are changed
 
     buffers = {f"distributed.p2p.{kind}.buffer": BUFFER for kind in ("comm", "storage")}
     with dask.config.set(buffers), cluster(MEMORY_LIMIT) as client:
