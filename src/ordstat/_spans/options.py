@@ -143,27 +143,28 @@ def read_coordinates(by: Column, window: Any) -> Column:
     if is_duration(window) and by.values.dtype.kind == "f" and by.missing().all():
         return Column(np.full(by.values.shape, "NaT", "M8[s]"))  # a list with no time has no type
     by = as_coordinates(by)
-    if by.values.dtype.kind in "mM":
-        _warn_of_minutes(window, by)
+    if doubt := doubt_about_minutes(window, by):
+        warn_of(doubt)
     if by.values.dtype.kind == "M" and any(months for months, _ in _durations_in(window)):
         return in_unit_for(by, [Fraction(DAY if tick_of(by.values.dtype, "by") > 1 else 1)])
     return by
 
 
-def _warn_of_minutes(window: Any, times: Column) -> None:
+def doubt_about_minutes(window: Any, times: Column) -> str | None:
+    """What to say of a window such as "1m", if the times suggest that months were meant."""
     lengths = list(filter(may_mean_months, window if _is_pair(window) else [window]))
-    if not lengths:
-        return
+    if not lengths or times.values.dtype.kind not in "mM":
+        return None
     day = (DAY - 3600) / tick_of(times.values.dtype, "by")  # when the clocks go forward
     for some in (times.part(slice(1000)), times):  # the first few nearly always settle it
         steps = np.diff(np.unique(as_ticks(some.values[~some.missing()]))).view(np.uint64)
         if len(steps) and int(steps.min()) < day:
-            return
-    if len(steps):
-        warn_of(
-            f"{lengths[0]!r} counts minutes, but no two of the times are less than a day apart; "
-            "write months as in '1mo', or minutes as in '1min'"
-        )
+            return None
+    message = (
+        f"{lengths[0]!r} counts minutes, but no two of the times are less than a day apart; "
+        "write months as in '1mo', or minutes as in '1min'"
+    )
+    return message if len(steps) else None
 
 
 def read_row_window(

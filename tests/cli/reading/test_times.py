@@ -185,6 +185,15 @@ def test_a_heart_rate_is_no_hour(read):
     assert read("Date,HR,x\n2024-03-14,72,1\n", "-c x").columns["Date"] == ["2024-03-14"]
 
 
+@pytest.mark.parametrize("command", ["rolling", "outliers"])
+def test_minutes_over_daily_times_are_pointed_out_once(cli, command):
+    text = "t,x,y\n2024-03-14 09:00,1,2\n2024-03-15 09:00,3,4\n"
+    said = cli(f"{command} data -c x -c y -w 1m", text).err
+    assert said.startswith("ordstat: warning: ")
+    assert said.count("--window '1m' counts minutes") == 1
+    assert "minutes" not in cli(f"{command} data -c x -w 1min").err
+
+
 def test_hours_over_a_column_of_days_are_pointed_out(cli):
     text = "Date,From,To,x\n2024-03-14,07:00,08:00,1\n"
     assert "column Date has no time of day" in cli("rolling data -w 2h", text).err

@@ -9,7 +9,7 @@ import numpy as np
 from ordstat._cli.messages import InputError
 from ordstat._statistics.names import Stat
 from ordstat._statistics.quantiles import PickingMethod
-from ordstat._values.errors import arguments_of
+from ordstat._values.errors import arguments_of, warning_once
 
 _ARGUMENTS_WITH_FLAGS = {
     "by", "center", "closed", "cval", "duplicates", "edges", "min_count", "n_sigmas", "nan_policy",
@@ -19,9 +19,13 @@ _ARGUMENTS_WITH_FLAGS = {
 
 @contextmanager
 def in_flags() -> Iterator[None]:
-    """Pass on what the library refuses, with its arguments spelled as flags."""
+    """Pass on what the library refuses, with its arguments spelled as flags.
+
+    The command gives its own warnings, in place of the library's.
+    """
     try:
-        yield
+        with warning_once(None):
+            yield
     except InputError:
         raise
     except (ValueError, TypeError, IndexError) as error:

@@ -20,6 +20,7 @@ from ordstat._cli.syntax.windows import Window
 from ordstat._spans.clock import PER_SECOND, read_time
 from ordstat._spans.trailing import Trailing
 from ordstat._statistics.names import Stat
+from ordstat._values.errors import warning_once
 
 FEWEST_AT_ONCE = 16
 _REREAD_PER_ROW = 100  # reading so many of the window's rows again costs as much as one push
@@ -114,7 +115,8 @@ class GroupWindow:
         """For each statistic, the answers of the rows that are new."""
         question = self._question
         timed: dict[str, Any] = {} if by is None else {"by": by, "duplicates": "arrival"}
-        spans = ordstat.rolling(column, question.window.argument, **timed, **question.options)
+        with warning_once(None):  # these are only some of the times
+            spans = ordstat.rolling(column, question.window.argument, **timed, **question.options)
         answers = []
         found = ask(spans, question.stats, question.method)
         for stat, array in zip(question.stats, found, strict=True):

@@ -16,6 +16,7 @@ from ordstat._cli.syntax.moments import DAY, SECOND
 from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.tables import to_series
+from ordstat._spans.options import doubt_about_minutes
 from ordstat._statistics.names import Stat
 from ordstat._values.durations import months_and_seconds
 from ordstat._values.errors import arguments_of
@@ -47,6 +48,10 @@ class Chronology:
         self.by = None
         if time is not None and along:  # months are counted in its zone
             self.by = read_column(time, "by").part(slice(None, None, self.direction))
+            with in_flags():
+                doubt = doubt_about_minutes(window.argument, self.by)
+            if doubt:
+                warn(f"{data.name}: --window {doubt}")
         self.groups = None
         if data.groups is not None:
             self.groups = np.ma.masked_less(data.groups[:: self.direction], 0)
