@@ -130,17 +130,28 @@ def test_times_stay_between_their_neighbours_whatever_the_fraction(kernels, frac
     assert 0 <= out[0] <= 10
 
 
+def versions_of(array, pool, rng):
+    """Four fillings from the pool, and two in which some values are torn: they have bytes of two.
+
+    A copy that races with a write tears values too, but only on some processors and addresses.
+    """
+    whole = rng.choice(pool, (4, len(array))).astype(array.dtype)
+    own, other = np.split(whole.view(np.uint8), 2)
+    torn = np.where(rng.random(own.shape) < 0.01, other, own).view(array.dtype)
+    return np.concatenate([whole, torn])
+
+
 @contextmanager
 def rewritten(*arrays_and_pools):
-    """Meanwhile, another thread keeps filling each array with values from its pool."""
+    """Meanwhile, another thread keeps filling each array from its pool."""
     done = threading.Event()
     rng = seeded("rewritten")
-    versions = [(array, rng.choice(pool, (4, len(array)))) for array, pool in arrays_and_pools]
+    versions = [(array, versions_of(array, pool, rng)) for array, pool in arrays_and_pools]
 
     def rewrite():
         while not done.wait(1e-5):
             for array, choices in versions:
-                array[:] = choices[rng.integers(4)]
+                array[:] = choices[rng.integers(len(choices))]
 
     thread = threading.Thread(target=rewrite)
     thread.start()

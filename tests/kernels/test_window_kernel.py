@@ -173,6 +173,12 @@ def test_arrays_that_do_not_match_the_window_are_refused(kernels):
             window.run(*right[:argument], wrong, *right[argument + 1 :])
 
 
+def is_made_of(answers, pool):
+    """Whether each answer is a value of the pool, whole or torn."""
+    found, given = (floats.view(np.uint8).reshape(-1, 8) for floats in (answers, pool))
+    return all(np.isin(found[:, byte], given[:, byte]).all() for byte in range(8))
+
+
 @pytest.mark.parametrize("positions", [False, True])
 @pytest.mark.parametrize("layer", [places(ZEROS), EXTREME], ids=["table", "extreme"])
 def test_rewriting_the_input_during_a_call_spoils_only_answers(kernels, positions, layer):
@@ -188,12 +194,13 @@ def test_rewriting_the_input_during_a_call_spoils_only_answers(kernels, position
         gives="positions" if positions else "values",
         **PADS,
     )
-    pool = np.r_[extremes("float64"), np.nan, seeded("rewriting").random(200)]
-    out = blank(length, np.int64 if positions else float)
+    # The ordinary values differ in one byte, so that tearing can make few values that are new.
+    pool = np.r_[extremes("float64"), np.nan, 1 + np.arange(200) / 4096]
     with rewritten((values, pool), (mask, [0] * 200 + [1])):
         for _ in range(50):
+            out = blank(length, np.int64 if positions else float)
             window.run(values, mask, None, out, None, 0, window.blocks)
             if positions:
                 assert ((out >= -1) & (out < length)).all()
             else:
-                assert np.isin(out[out == out], np.r_[pool, 0]).all()
+                assert is_made_of(out[out == out], pool)
