@@ -9,12 +9,14 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 
 # One build of the kernels. The remaining arguments are the flags of its instruction set.
 function(add_kernels name)
   nanobind_add_module(${name} NOMINSIZE cpp/module/module.cpp)
   string(TOUPPER ${name} upper)
   target_include_directories(${name} PRIVATE cpp)
+  target_link_libraries(${name} PRIVATE Threads::Threads)
   # A namespace for each build keeps their types apart when several are loaded together.
   target_compile_definitions(${name} PRIVATE ORDSTAT_${upper} ordstat=ordstat_${name})
   target_compile_options(${name} PRIVATE ${ARGN})

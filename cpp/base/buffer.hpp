@@ -47,6 +47,7 @@ class Buffer {
     return data();
   }
 
+  int64_t bytes() const { return capacity_ * sizeof(T); }
   T* data() const { return items_; }
   T& operator[](int64_t i) const { return data()[i]; }
 

@@ -17,7 +17,16 @@ int64_t first_where(int64_t low, int64_t high, Condition holds) {
   return low;
 }
 
-// The same, in time that follows the logarithm of the answer's distance from `guess`.
+// How many items, from the first on, pass a test. Its outcomes are not branched on.
+template <class T, class Test>
+int64_t count_leading(const T* items, int64_t size, Test passes) {
+  if (!size) return 0;
+  const T* base = items;
+  for (; size > 1; size -= size / 2) base += size / 2 & -int64_t(passes(base[size / 2]));
+  return base - items + passes(*base);
+}
+
+// As `first_where`, in time that follows the logarithm of the answer's distance from `guess`.
 template <class Condition>
 int64_t first_near(int64_t guess, int64_t low, int64_t high, Condition holds) {
   guess = std::clamp(guess, low, high);

@@ -74,6 +74,9 @@ struct HeldLines : HeldMemory {
 // The arrays of one call. It must outlive the release of the GIL.
 class Arrays {
  public:
+  Arrays() = default;
+  Arrays(Arrays&&) = default;
+
   template <class T>
   const T* input(nb::handle array, int64_t size) {
     return hold<T>(array, size, false);

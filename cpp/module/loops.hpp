@@ -3,6 +3,7 @@
 
 #include <nanobind/ndarray.h>
 
+#include "loops/checksum.hpp"
 #include "loops/groups.hpp"
 #include "loops/interpolate.hpp"
 #include "loops/move_rows.hpp"
@@ -66,6 +67,15 @@ inline int64_t order(const HeldSeries& held, int64_t sort_piece, nb::handle out)
     for (int64_t r = begin; r < end; ++r) positions[r] = ordering.positions()[r];
   });
   return ordering.present();
+}
+
+inline void sum_both_ways(nb::handle words, nb::handle out) {
+  Arrays arrays;
+  const int64_t size = nb::len(words), rows = (size + checksum_columns - 1) / checksum_columns;
+  const uint64_t* summed = arrays.input<uint64_t>(words, size);
+  uint64_t* sums = arrays.output<uint64_t>(out, checksum_columns + rows);
+  const WithoutGil unlocked;
+  ordstat::sum_both_ways(summed, size, sums);
 }
 
 inline nb::ndarray<nb::numpy, int64_t> as_array(std::vector<int64_t> numbers) {
@@ -197,6 +207,7 @@ inline void bind_loops(nb::module_& module) {
   module.def("interpolate", &interpolate)
       .def("average", &average)
       .def("search_sorted", &search_sorted)
+      .def("sum_both_ways", &sum_both_ways)
       .def("order", &order)
       .def("number_items", &number_items)
       .def("count_groups", &count_groups)

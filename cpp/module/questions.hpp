@@ -74,22 +74,6 @@ void select(Structure& structure, nb::handle starts, nb::handle stops, nb::list 
                   });
 }
 
-// One position, with as little overhead as there can be. A negative k counts from the top.
-// A k that the span lacks, however large, gives -1.
-template <class Structure>
-int64_t select_one(Structure& structure, int64_t start, int64_t stop, nb::handle rank) {
-  int64_t k;
-  if (!nb::try_cast(rank, k)) return -1;
-  if (start < 0 || start > stop || !structure.covers(start, stop))
-    throw std::out_of_range("the span is reversed or outside the series");
-  int64_t position = -1;
-  const Turn turn(structure);
-  structure.each({{nullptr, start}, {nullptr, stop}, 1}, [&](int64_t, const auto& span) {
-    Selection{{nullptr, k < 0 ? k + span.count() : k}, &position}.answer(0, span);
-  });
-  return position;
-}
-
 template <class Structure>
 void count_at_most(Structure& structure, nb::handle starts, nb::handle stops,
                    const HeldSeries& held, nb::handle out) {
@@ -138,18 +122,18 @@ int64_t sums(Structure& structure, nb::handle starts, nb::handle stops, nb::hand
   int64_t overflowed = -1;
   answer_each<uint64_t, true>(structure, call, out, [&](int64_t i, auto& span) {
     const int64_t first = firsts[i], stop = ends[i];
-    uint64_t bits = 0;
-    if (first < 0 || first > stop || stop > span.count()) return bits;
-    if (series.is_real()) return std::bit_cast<uint64_t>(sum_of_reals(span, first, stop, mean));
-    if (mean && series.type != Type::ticks)
-      return std::bit_cast<uint64_t>(mean_of_integers(span, first, stop));
-    const ExactSum sum = sum_of_integers(span, first, stop, mean);
-    const bool fits = sum.truncated(!series.is_unsigned(), bits) &&
-                      !(series.type == Type::ticks && is_missing(Ticks(bits)));
-    if (!fits && overflowed < 0) overflowed = i;
-    return bits;
+    if (first < 0 || first > stop || stop > span.count()) return uint64_t(0);
+    const auto bits = sum_or_mean(span, series, first, stop, mean);
+    if (!bits && overflowed < 0) overflowed = i;
+    return bits.value_or(0);
   });
   return overflowed;
+}
+
+template <class Structure>
+bool is_sound(Structure& structure) {
+  const Turn turn(structure);
+  return structure.is_sound();
 }
 
 template <class Structure>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <stdexcept>
 
 namespace ordstat {
@@ -11,6 +12,7 @@ template <class Structure>
 struct Exclusive : Structure {
   using Structure::Structure;
   std::atomic_flag busy;
+  int64_t turns = 0;  // so far
 };
 
 // Holds an `Exclusive` structure for one call, and lets any other be shared.
@@ -21,6 +23,7 @@ class Turn {
     if constexpr (requires { structure.busy; }) {
       if (structure.busy.test_and_set()) throw std::runtime_error("the structure is in use");
       busy_ = &structure.busy;
+      ++structure.turns;
     }
   }
   Turn(const Turn&) = delete;

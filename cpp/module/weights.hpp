@@ -74,11 +74,14 @@ inline void bind_weights(nb::module_& module) {
       .def("__init__", tiles, KeepsSeries(), KeepsWeights());
 
   const auto wavelet = [](WeightedWavelet* self, const Wavelet& tree, const HeldSeries& weights) {
+    require(!tree.is_borrowed(), "weights need a tree that was built here");
     const Weights checked = weights_for(tree.series(), weights);
     const WithoutGil unlocked;
     new (self) WeightedWavelet(tree, checked);
   };
-  bind_weighted<WeightedWavelet>(module, "WeightedWavelet").def("__init__", wavelet, KeepsSeries());
+  bind_weighted<WeightedWavelet>(module, "WeightedWavelet")
+      .def("__init__", wavelet, KeepsSeries())
+      .def_prop_ro("nbytes", &WeightedWavelet::bytes);
 
   const auto create = [](Means* self, const HeldSeries& values, const HeldSeries* weights,
                          bool keeps_totals) {
@@ -95,7 +98,8 @@ inline void bind_weights(nb::module_& module) {
   nb::class_<Means>(module, "Means")
       .def("__init__", create, nb::arg(), nb::arg().none(), nb::arg(), KeepsSeries(),
            KeepsWeights())
-      .def("find", find);
+      .def("find", find)
+      .def_prop_ro("nbytes", &Means::bytes);
 }
 
 }  // namespace ordstat

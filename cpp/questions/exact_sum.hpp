@@ -41,6 +41,8 @@ class ExactSum {
   struct Saved {
     int low;
     std::vector<int64_t> digits;
+
+    int64_t bytes() const { return digits.size() * sizeof(int64_t); }
   };
 
   Saved saved() const { return {low_, {digits_ + low_, digits_ + high_}}; }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 
+#include "base/inlining.hpp"
 #include "questions/exact_sum.hpp"
 
 namespace ordstat {
@@ -59,6 +61,20 @@ double sum_of_reals(Span& span, int64_t first, int64_t stop, bool mean) {
   }
   sum.finish(mean ? stop - first : 1);
   return sum.rounded(tier_zero_exponent);
+}
+
+// The bits of a double for floats and for the means of integers, and else of an integer if it fits.
+template <class Span>
+ORDSTAT_INLINE std::optional<uint64_t> sum_or_mean(Span& span, const Series& series, int64_t first,
+                                                   int64_t stop, bool mean) {
+  if (series.is_real()) return std::bit_cast<uint64_t>(sum_of_reals(span, first, stop, mean));
+  if (mean && series.type != Type::ticks)
+    return std::bit_cast<uint64_t>(mean_of_integers(span, first, stop));
+  uint64_t bits = 0;
+  const bool fits =
+      sum_of_integers(span, first, stop, mean).truncated(!series.is_unsigned(), bits) &&
+      !(series.type == Type::ticks && is_missing(Ticks(bits)));
+  return fits ? std::optional(bits) : std::nullopt;
 }
 
 }  // namespace ordstat

@@ -1,53 +1,66 @@
 // Running totals by block of positions and by bucket, for the grid.
 //
-// Invariant: cell (row, bucket) is the total amount of that bucket's positions before
-// row * block_size. An amount is 1 for counts, and a value's term for sums.
+// Invariant: cell (row, bucket) is the total amount of that bucket's entries in the blocks before
+// block `row`. An amount is 1 for counts, and a value's term for sums.
 #pragma once
 
 #include <algorithm>
 #include <vector>
 
-#include "base/interrupt.hpp"
+#include "structures/slots.hpp"
 
 namespace ordstat {
+
+// What a table is made from: the entries in order, and the bucket of each slot.
+struct BucketedSlots {
+  const Slots& slots;
+  std::vector<uint16_t> bucket_of;
+};
 
 template <class T>
 class BlockTable {
  public:
-  using Ids = std::vector<uint16_t>;
+  explicit BlockTable(const BucketedSlots& entries) : entries_(entries), slots_(entries.slots) {}
 
   bool empty() const { return cells_.empty(); }
-  bool operator==(const BlockTable&) const = default;
+  bool equals(const BlockTable& other) const { return cells_ == other.cells_; }
 
   template <class Amount>
-  void build(const Ids& bucket_of, int64_t block_size, int64_t buckets, Amount amount) {
-    block_size_ = block_size;
+  void build(int64_t buckets, Amount amount) {
     columns_ = buckets;
-    rows_ = int64_t(bucket_of.size()) / block_size + 1;
     std::vector<T> cells;
-    make_blank(cells, rows_ * columns_);
-    for (int64_t r = 1; r < rows_; ++r) {
-      T* row = &cells[r * columns_];
-      std::copy_n(row - columns_, columns_, row);
-      for (int64_t i = (r - 1) * block_size; i < r * block_size; ++i)
-        row[bucket_of[i]] += amount(i);
-      row[0] = T{};
+    make_blank(cells, rows() * columns_);
+    for (int64_t r = 1; r < rows(); ++r) {
+      fill_row(&cells[r * columns_], r, amount);
       checkpoint();
     }
     cells_ = std::move(cells);
   }
 
-  void add(int64_t position, int64_t bucket, T amount) {
-    for (int64_t r = position / block_size_ + 1; r < rows_; ++r) cell(r, bucket) += amount;
+  // Follows the split of a block. The entry that caused it must still be in bucket 0.
+  template <class Amount>
+  void split(int64_t block, Amount amount) {
+    if (cells_.size() + columns_ > cells_.capacity())
+      cells_.reserve(cells_.size() + (rows() / 8 + 1) * columns_);
+    cells_.insert(cells_.begin() + (block + 1) * columns_, columns_, T{});
+    fill_row(&cell(block + 1, 0), block + 1, amount);
   }
 
-  // Records that some positions have gone from one bucket to another.
+  void add(int64_t position, int64_t bucket, T amount) {
+    const int64_t columns = columns_, end = cells_.size();
+    T* const cells = cells_.data();
+    for (int64_t i = (slots_.block_at(position) + 1) * columns + bucket; i < end; i += columns)
+      cells[i] += amount;
+  }
+
+  // Records that some slots have gone from one bucket to another.
   template <class Amount>
-  void move(const std::vector<int32_t>& positions, int64_t from, int64_t to, Amount amount) {
-    std::vector<T> by_block(rows_);
-    for (const int32_t position : positions) by_block[position / block_size_] += amount(position);
+  void move(const std::vector<int32_t>& slots, int64_t from, int64_t to, Amount amount) {
+    std::vector<T> by_block(rows());
+    for (const int32_t slot : slots)
+      by_block[slots_.block_at(slots_.position(slot))] += amount(slot);
     T moved{};
-    for (int64_t r = 1; r < rows_; ++r) {
+    for (int64_t r = 1; r < rows(); ++r) {
       moved += by_block[r - 1];
       cell(r, from) = cell(r, from) - moved;
       cell(r, to) += moved;
@@ -56,31 +69,45 @@ class BlockTable {
 
   // The totals of the first `buckets` buckets over the positions [start, stop).
   template <class Amount>
-  void between(int64_t start, int64_t stop, const Ids& bucket_of, Amount amount, int64_t buckets,
+  void between(int64_t start, int64_t stop, Amount amount, int64_t buckets,
                std::vector<T>& result) const {
     const int64_t first = nearest_row(start), last = nearest_row(stop);
     result.resize(buckets);
     T* totals = result.data();
     const T *low = &cells_[first * columns_], *high = &cells_[last * columns_];
     for (int64_t b = 0; b < buckets; ++b) totals[b] = high[b] - low[b];
-    const auto correct = [&](int64_t from, int64_t to) {
-      for (int64_t i = from; i < to; ++i) totals[bucket_of[i]] += amount(i);
-      for (int64_t i = to; i < from; ++i) totals[bucket_of[i]] = totals[bucket_of[i]] - amount(i);
+    const auto correct = [&, bucket_of = entries_.bucket_of.data()](int64_t from, int64_t to) {
+      slots_.each(from, to, [&](int64_t i) { totals[bucket_of[i]] += amount(i); });
+      slots_.each(to, from,
+                  [&](int64_t i) { totals[bucket_of[i]] = totals[bucket_of[i]] - amount(i); });
     };
     if (first == last) return correct(start, stop);
-    correct(start, first * block_size_);
-    correct(last * block_size_, stop);
+    correct(start, slots_.start_of(first));
+    correct(slots_.start_of(last), stop);
   }
 
  private:
+  int64_t rows() const { return slots_.blocks(); }
   T& cell(int64_t row, int64_t bucket) { return cells_[row * columns_ + bucket]; }
 
-  int64_t nearest_row(int64_t position) const {
-    return std::min(rows_ - 1, (position + block_size_ / 2) / block_size_);
+  template <class Amount>
+  void fill_row(T* row, int64_t r, Amount amount) const {
+    std::copy_n(row - columns_, columns_, row);
+    slots_.each(slots_.start_of(r - 1), slots_.start_of(r),
+                [&](int64_t slot) { row[entries_.bucket_of[slot]] += amount(slot); });
+    row[0] = T{};
   }
 
+  int64_t nearest_row(int64_t position) const {
+    const int64_t row = slots_.block_at(position);
+    const bool is_late = 2 * position > slots_.start_of(row) + slots_.start_of(row + 1);
+    return std::min(rows() - 1, row + is_late);
+  }
+
+  const BucketedSlots& entries_;
+  const Slots& slots_;
   std::vector<T> cells_;
-  int64_t block_size_ = 1, rows_ = 0, columns_ = 0;
+  int64_t columns_ = 0;
 };
 
 }  // namespace ordstat

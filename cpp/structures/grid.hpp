@@ -5,9 +5,11 @@
 // corrected for the ragged ends, give a range's count in every bucket; that names the bucket of its
 // k-th value, and a scan of that one bucket finds it. All of it is flat and mostly vectorised.
 //
-// Invariants: each present position is in exactly one bucket, `bucket_of_` names it, and the
-// buckets listed in `sequence_` are not empty and follow each other in (value, position) order.
-// Every other position has the bucket 0, which is listed and counted nowhere.
+// Ranges and edits go by position, and the series, the buckets and the answers by slot.
+//
+// Invariants: each present entry is in exactly one bucket, `bucket_of` names it, and the buckets
+// listed in `sequence_` are not empty and follow each other in (value, position) order. Every
+// other slot has the bucket 0, which is listed and counted nowhere.
 #pragma once
 
 #include <stdexcept>
@@ -23,55 +25,81 @@ namespace ordstat {
 
 class Grid {
  public:
-  // Buckets begin with `bucket_size` values, and are split when they reach twice that.
-  Grid(const Series& series, int64_t block_size, int64_t bucket_size, int64_t sort_piece)
-      : series_(series), block_size_(block_size), bucket_size_(bucket_size) {
-    if (block_size < 1 || block_size > max_length || bucket_size < 1 || bucket_size > max_length ||
-        series.size / bucket_size > max_first_buckets)
-      throw std::invalid_argument("these block and bucket sizes do not suit the series");
+  // Buckets begin with `bucket_size` values, and are split when they reach twice that. The slots
+  // must be plain, and from now on may change only through the grid.
+  Grid(const Series& series, Slots& slots, int64_t bucket_size, int64_t sort_piece)
+      : series_(series),
+        slots_(slots),
+        edits_(slots.edits()),
+        bucket_size_(bucket_size),
+        entries_{slots, {}} {
+    if (!slots.is_plain() || slots.capacity() != series.size || bucket_size < 1 ||
+        bucket_size > max_length || series.size / bucket_size > max_first_buckets)
+      throw std::invalid_argument("these slots and this bucket size do not suit the series");
     bucket_limit_ = 2 * (series.size / bucket_size) + 4;
-    make_blank(bucket_of_, series.size);
+    make_blank(entries_.bucket_of, series.size);
     buckets_.emplace_back();
     fill_buckets(sort_piece);
-    counts_.build(bucket_of_, block_size_, bucket_limit_, [](int64_t) { return 1; });
+    counts_.build(bucket_limit_, One());
   }
+  Grid(const Grid&) = delete;
 
   const Series& series() const { return series_; }
-  bool covers(int64_t, int64_t stop) const { return stop <= series_.size; }
+  const Slots& slots() const { return slots_; }
+  bool has_sums() const { return !sums_.empty(); }
+  bool covers(int64_t, int64_t stop) const {
+    return stop <= slots_.length() && edits_ == slots_.edits();
+  }
 
-  // Takes a position out. Call it before the value there changes.
-  void remove(int64_t position) {
-    const Id id = bucket_of_[position];
+  // Leaves an entry out. Call it before the value there changes.
+  void hide(int64_t position) {
+    const int64_t slot = slot_at(position);
+    const Id id = entries_.bucket_of[slot];
     if (!id) return;
     Bucket& bucket = buckets_[id];
-    bucket.erase(std::find(bucket.begin(), bucket.end(), position));
+    bucket.erase(bucket.begin() + place_in(bucket, slot));
     if (bucket.empty()) {
       sequence_.erase(std::find(sequence_.begin(), sequence_.end(), id));
       bucket.shrink_to_fit();
     }
-    assign(position, 0);
+    assign(position, slot, 0);
   }
 
-  // Puts a position in, unless its value is missing. Returns false, and does nothing, once all the
+  // Counts an entry, unless its value is missing. Returns false, and does nothing, once all the
   // buckets are used up. That takes about n edits, which pay for building a new grid.
-  bool insert(int64_t position) {
-    if (bucket_of_[position] || series_.missing(position)) return true;
+  bool show(int64_t position) {
+    const int64_t slot = slot_at(position);
+    if (entries_.bucket_of[slot] || series_.missing(slot)) return true;
     if (int64_t(buckets_.size()) + 2 > bucket_limit_) return false;
     if (sequence_.empty()) sequence_.push_back(add_bucket({}));
-    const std::pair entry{series_.key(position), position};
-    const auto follows = [&](int64_t other) {
-      return std::pair{series_.key(other), other} > entry;
-    };
-    const int64_t place = first_where(
-        0, sequence_.size() - 1, [&](int64_t b) { return follows(buckets_[sequence_[b]].back()); });
+    const auto [place, at] = find([&, key = series_.key(slot)](Key other_key, int64_t other) {
+      return other_key != key ? other_key < key : slots_.position(other) < position;
+    });
     Bucket& bucket = buckets_[sequence_[place]];
-    const int64_t at = first_where(0, bucket.size(), [&](int64_t i) { return follows(bucket[i]); });
-    bucket.insert(bucket.begin() + at, int32_t(position));
-    assign(position, sequence_[place]);
+    bucket.insert(bucket.begin() + at, int32_t(slot));
+    assign(position, slot, sequence_[place]);
     if (int64_t(bucket.size()) >= 2 * bucket_size_) split(place);
     return true;
   }
 
+  // Inserts the value in the next slot at a position, and returns what `show` does.
+  bool insert(int64_t position) {
+    if (!covers(0, 0)) throw std::out_of_range("the grid has missed an edit");
+    if (const int64_t block = slots_.insert(position); block >= 0) {
+      counts_.split(block, One());
+      if (has_sums()) sums_.split(block, Term{series_});
+    }
+    edits_ = slots_.edits();
+    return show(position);
+  }
+
+  void erase(int64_t position) {
+    hide(position);
+    slots_.erase(position);
+    edits_ = slots_.edits();
+  }
+
+  // A grid has one span, which it moves from range to range.
   class Span {
    public:
     explicit Span(const Grid& grid) : grid_(grid) {}
@@ -79,12 +107,8 @@ class Grid {
     void move_to(int64_t start, int64_t stop, bool sums) {
       start_ = start;
       stop_ = stop;
-      const auto one = [](int64_t) { return 1; };
-      grid_.counts_.between(start, stop, grid_.bucket_of_, one, grid_.buckets_.size(), counts_);
-      if (sums) {
-        const auto term = [this](int64_t at) { return grid_.term(at); };
-        grid_.sums_.between(start, stop, grid_.bucket_of_, term, grid_.buckets_.size(), sums_);
-      }
+      grid_.counts_.between(start, stop, One(), grid_.buckets_.size(), counts_);
+      if (sums) grid_.sums_.between(start, stop, Term{grid_.series_}, counts_.size(), sums_);
       before_.resize(grid_.sequence_.size() + 1);
       int32_t total = 0, *next = before_.data();
       for (const Id id : grid_.sequence_) *++next = total += counts_[id];
@@ -93,30 +117,25 @@ class Grid {
     int64_t count() const { return before_.back(); }
     Key key(int64_t k) const { return grid_.series_.key(position(k)); }
 
-    int64_t position(int64_t k) const {
+    int64_t position(int64_t k) const {  // a slot
       const int64_t place = place_of(k);
       const Bucket& bucket = grid_.buckets_[grid_.sequence_[place]];
-      const int32_t* at = bucket.data();
-      for (k -= before_[place]; bucket.data() + bucket.size() - at >= 64; at += 64) {
-        const uint64_t mask = mask_within(at, start_, stop_);
-        if (k < std::popcount(mask)) return at[select_bit(mask, int(k))];
+      k -= before_[place];
+      for (size_t first = 0;; first += 64) {
+        const uint64_t mask = members(&bucket[first], bucket.size() - first);
+        if (k < std::popcount(mask)) return bucket[first + select_bit(mask, int(k))];
         k -= std::popcount(mask);
       }
-      for (;; ++at)
-        if ((k -= holds(*at)) < 0) return *at;
     }
 
     int64_t count_at_most(Key limit) const {
-      const auto above = [&](int64_t at) { return grid_.series_.key(at) > limit; };
-      const int64_t places = grid_.sequence_.size();
-      const int64_t place = first_where(
-          0, places, [&](int64_t b) { return above(grid_.buckets_[grid_.sequence_[b]].back()); });
-      if (place == places) return count();
-      const Bucket& bucket = grid_.buckets_[grid_.sequence_[place]];
-      const int64_t end =
-          first_where(0, bucket.size(), [&](int64_t i) { return above(bucket[i]); });
-      return before_[place] + std::count_if(bucket.begin(), bucket.begin() + end,
-                                            [&](int32_t at) { return holds(at); });
+      if (grid_.sequence_.empty()) return 0;
+      const auto [place, end] = grid_.find([=](Key key, int64_t) { return key <= limit; });
+      const int32_t* slots = grid_.buckets_[grid_.sequence_[place]].data();
+      int64_t count = before_[place];
+      for (int64_t first = 0; first < end; first += 64)
+        count += std::popcount(members(slots + first, end - first));
+      return count;
     }
 
     Int128 sum_of_lowest(int64_t count) const {
@@ -125,16 +144,30 @@ class Grid {
       Int128 total;
       for (int64_t b = 0; b < place; ++b) total += sums_[grid_.sequence_[b]];
       count -= before_[place];
-      for (const int32_t* at = grid_.buckets_[grid_.sequence_[place]].data(); count; ++at)
-        if (holds(*at)) total += grid_.term(*at), --count;
+      const Bucket& bucket = grid_.buckets_[grid_.sequence_[place]];
+      for (size_t first = 0; count > 0; first += 64)
+        each_bit(members(&bucket[first], bucket.size() - first), [&](int i) {
+          if (count-- > 0) total += term_at(grid_.series_, bucket[first + i]);
+        });
       return total;
     }
 
    private:
-    bool holds(int32_t position) const { return (position >= start_) & (position < stop_); }
+    // A mask of which among up to 64 slots lie in the range.
+    uint64_t members(const int32_t* slots, int64_t size) const {
+      const Slots& layout = grid_.slots_;
+      if (size >= 64 && layout.is_plain()) return mask_within(slots, start_, stop_);
+      int32_t positions[64];
+      size = std::min<int64_t>(size, 64);
+      std::fill_n(positions, 64, -1);
+      if (layout.is_plain()) std::copy_n(slots, size, positions);
+      else
+        for (int64_t i = 0; i < size; ++i) positions[i] = layout.listed_position(slots[i]);
+      return mask_within(positions, start_, stop_);
+    }
 
     int64_t place_of(int64_t k) const {
-      return std::upper_bound(before_.begin(), before_.end(), k) - before_.begin() - 1;
+      return count_leading(before_.data(), before_.size(), [=](int64_t n) { return n <= k; }) - 1;
     }
 
     const Grid& grid_;
@@ -146,13 +179,13 @@ class Grid {
 
   template <bool Sums = false, class Visit>
   void each(const Spans& spans, Visit visit) {
-    if (Sums && sums_.empty())
-      sums_.build(bucket_of_, block_size_, bucket_limit_, [this](int64_t at) { return term(at); });
-    Span span(*this);
-    visit_each(spans, [&](int64_t i) {
-      span.move_to(spans.starts[i], spans.stops[i], Sums);
-      visit(i, span);
-    });
+    if (Sums && !has_sums()) sums_.build(bucket_limit_, Term{series_});
+    visit_each(spans, [&](int64_t i) { visit(i, span(spans.starts[i], spans.stops[i], Sums)); });
+  }
+
+  const Span& span(int64_t start, int64_t stop, bool sums) {
+    span_.move_to(start, stop, sums);
+    return span_;
   }
 
   void select(const Spans& spans, const Selections& selections) {
@@ -161,21 +194,30 @@ class Grid {
 
   // Whether the invariants hold, for the tests.
   bool is_sound() const {
-    int64_t unlisted = std::count(bucket_of_.begin(), bucket_of_.end(), 0), absent = 0, listed = 0;
-    for (int64_t i = 0; i < series_.size; ++i) absent += series_.missing(i);
+    if (!covers(0, 0)) return false;
+    const auto& bucket_of = entries_.bucket_of;
+    int64_t present = 0, listed = 0, position = 0;
+    bool are_placed = true;
+    slots_.each(0, slots_.length(), [&](int64_t slot) {
+      present += !series_.missing(slot);
+      are_placed &= slots_.position(slot) == position && slots_.slot(position) == slot;
+      ++position;
+    });
     std::pair<Key, int64_t> last{lowest_key, -1};
     for (const Id id : sequence_) {
       if (buckets_[id].empty()) return false;
-      for (const int64_t at : buckets_[id]) {
-        const std::pair entry{series_.key(at), at};
-        if (bucket_of_[at] != id || series_.missing(at) || entry <= last) return false;
+      for (const int64_t slot : buckets_[id]) {
+        const std::pair entry{series_.key(slot), slots_.position(slot)};
+        if (bucket_of[slot] != id || series_.missing(slot) || entry <= last) return false;
         last = entry;
         ++listed;
       }
     }
-    BlockTable<int32_t> fresh;
-    fresh.build(bucket_of_, block_size_, bucket_limit_, [](int64_t) { return 1; });
-    return unlisted == absent && listed + absent == series_.size && fresh == counts_;
+    BlockTable<int32_t> fresh(entries_);
+    fresh.build(bucket_limit_, One());
+    const int64_t unlisted = std::count(bucket_of.begin(), bucket_of.end(), 0);
+    return are_placed && listed == present && listed + unlisted == series_.size &&
+           fresh.equals(counts_);
   }
 
  private:
@@ -183,11 +225,42 @@ class Grid {
   using Bucket = std::vector<int32_t>;
   static constexpr int64_t max_first_buckets = 30000;  // twice as many still have an Id each
 
-  Int128 term(int64_t position) const { return term_at(series_, position); }
+  struct One {
+    int32_t operator()(int64_t) const { return 1; }
+  };
+  struct Term {
+    const Series& series;
+    Int128 operator()(int64_t slot) const { return term_at(series, slot); }
+  };
+
+  int64_t slot_at(int64_t position) const {
+    if (position < 0 || position >= slots_.length() || !covers(0, 0))
+      throw std::out_of_range("no such position");
+    return slots_.slot(position);
+  }
+
+  static int64_t place_in(const Bucket& bucket, int64_t slot) {
+    size_t first = 0;
+    while (first + 64 < bucket.size() && !mask_within(&bucket[first], slot, slot + 1)) first += 64;
+    return std::find(bucket.begin() + first, bucket.end(), slot) - bucket.begin();
+  }
+
+  // Where precedes(key, slot) stops being true: a place in the sequence, and one in that bucket.
+  template <class Precedes>
+  std::pair<int64_t, int64_t> find(Precedes precedes) const {
+    return series_.typed([&](auto* values) {
+      const auto is_before = [&](int32_t slot) { return precedes(key_of(values[slot]), slot); };
+      const int64_t place = count_leading(sequence_.data(), sequence_.size() - 1,
+                                          [&](Id id) { return is_before(buckets_[id].back()); });
+      const Bucket& bucket = buckets_[sequence_[place]];
+      return std::pair{
+          place, first_where(0, bucket.size(), [&](int64_t i) { return !is_before(bucket[i]); })};
+    });
+  }
 
   void fill_buckets(int64_t sort_piece) {
     Ordering ordering(sort_piece);
-    ordering.sort(series_);
+    ordering.sort(series_.slice(0, slots_.length()));
     for (int64_t first = 0; first < ordering.present(); first += bucket_size_) {
       Bucket bucket(std::min(bucket_size_, ordering.present() - first));
       for (size_t i = 0; i < bucket.size(); ++i)
@@ -200,16 +273,15 @@ class Grid {
   Id add_bucket(Bucket bucket) {
     const Id id = Id(buckets_.size());
     buckets_.push_back(std::move(bucket));
-    for (const int32_t position : buckets_.back()) bucket_of_[position] = id;
+    for (const int32_t slot : buckets_.back()) entries_.bucket_of[slot] = id;
     return id;
   }
 
-  // Moves a position from bucket 0 to another, or back.
-  void assign(int64_t position, Id id) {
-    const Id old = std::exchange(bucket_of_[position], id);
+  // Moves an entry from bucket 0 to another, or back.
+  void assign(int64_t position, int64_t slot, Id id) {
+    const Id old = std::exchange(entries_.bucket_of[slot], id);
     counts_.add(position, id ? id : old, id ? 1 : -1);
-    if (!sums_.empty())
-      sums_.add(position, id ? id : old, id ? term(position) : Int128{} - term(position));
+    if (has_sums()) sums_.add(position, id ? id : old, term_at(series_, slot).negated_if(!id));
   }
 
   void split(int64_t place) {
@@ -218,16 +290,19 @@ class Grid {
     buckets_[old].resize(bucket_size_);
     buckets_[old].shrink_to_fit();
     sequence_.insert(sequence_.begin() + place + 1, id);
-    counts_.move(buckets_[id], old, id, [](int64_t) { return 1; });
-    if (!sums_.empty()) sums_.move(buckets_[id], old, id, [this](int64_t at) { return term(at); });
+    counts_.move(buckets_[id], old, id, One());
+    if (has_sums()) sums_.move(buckets_[id], old, id, Term{series_});
   }
 
   Series series_;
-  int64_t block_size_, bucket_size_, bucket_limit_;
-  std::vector<Id> bucket_of_, sequence_;
+  Slots& slots_;
+  int64_t edits_, bucket_size_, bucket_limit_;
+  BucketedSlots entries_;
+  std::vector<Id> sequence_;
   std::vector<Bucket> buckets_;
-  BlockTable<int32_t> counts_;
-  BlockTable<Int128> sums_;  // built when a sum is first asked for
+  BlockTable<int32_t> counts_{entries_};
+  BlockTable<Int128> sums_{entries_};  // built when a sum is first asked for
+  Span span_{*this};
 };
 
 }  // namespace ordstat

@@ -27,6 +27,12 @@ class Means {
   }
 
   const Series& series() const { return series_; }
+  int64_t bytes() const {
+    int64_t total = kept_.capacity() * sizeof(Kept);
+    for (const Kept& kept : kept_) total += kept.sums[0].bytes() + kept.sums[1].bytes();
+    return total;
+  }
+
   bool covers(int64_t start, int64_t stop) const {
     return stop <= series_.size && stop - start <= max_length;
   }

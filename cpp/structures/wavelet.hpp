@@ -6,19 +6,22 @@
 // digit before it: no pointers are needed. The tree stops at leaves of 64 ranks, whose positions
 // are simply compared with the range.
 //
-// Memory: 4 bytes a value for the order, and half a byte a value for each level.
+// The tree lies in one piece of memory, its image, which a saved index holds as it is: the levels,
+// at half a byte a value each, the order, at 4 bytes a value, and the first key of each leaf. An
+// image may come from a file, so whatever is read from it is clamped before it is an address.
 #pragma once
 
 #include <array>
 #include <atomic>
 #include <chrono>
 #include <mutex>
-#include <vector>
+#include <span>
 
 #include "base/bits.hpp"
 #include "base/int128.hpp"
 #include "base/spans.hpp"
 #include "sort/ordering.hpp"
+#include "structures/rank_sums.hpp"
 
 namespace ordstat {
 
@@ -34,26 +37,38 @@ struct DigitBlock {
 
 class Wavelet {
  public:
-  Wavelet(const Series& series, int64_t sort_piece) : series_(series) {
-    {
-      Ordering ordering(sort_piece);
-      ordering.sort(series);
-      present_ = ordering.present();
-      order_ = ordering.compact(series.size);
-    }
-    while (child_size(-1) < series.size) ++depth_;
+  // Images of another number are laid out differently.
+  static constexpr int image_version = 1;
+
+  Wavelet(const Series& series, int64_t sort_piece, int64_t threads) : series_(series) {
+    lay_out(own_image_.reserve(image_size()));
+    find_order(sort_piece, threads);
     Buffer<int32_t> ranks(series.size + 64), dealt;
-    interruptibly(series.size, [&](int64_t begin, int64_t end) {
+    share_rows(threads, series.size, [&](int64_t begin, int64_t end) {
       for (int64_t r = begin; r < end; ++r) ranks[order_[r]] = int32_t(r);
     });
     for (int level = 0; level < depth_; ++level) {
       if (level + 1 == depth_) dealt = {};
-      record_digits(level, ranks.data());
+      record_digits(level, ranks.data(), threads);
       if (level + 1 == depth_) break;
-      deal(level, dealt.reserve(series.size + 64), [&](int64_t i) { return ranks[i]; });
+      deal(level, dealt.reserve(series.size + 64), ranks.data(), threads);
       std::swap(ranks, dealt);
     }
   }
+
+  // Borrows the image of a tree over the same series, which has so many values present.
+  Wavelet(const Series& series, std::span<const uint64_t> image, int64_t present)
+      : series_(series), present_(present) {
+    if (int64_t(image.size()) != image_size() || present < 0 || present > series.size)
+      throw std::invalid_argument("the search structure does not fit the values");
+    lay_out(const_cast<uint64_t*>(image.data()));
+  }
+
+  std::span<const uint64_t> image() const { return {image_, size_t(image_size())}; }
+  bool is_borrowed() const { return !own_image_.data(); }
+  int64_t present() const { return present_; }
+  int64_t bytes() const { return 8 * image_size() + (has_sums_ ? sums_.bytes() : 0); }
+  bool has_sums() const { return has_sums_; }
 
   const Series& series() const { return series_; }
   bool covers(int64_t, int64_t stop) const { return stop <= series_.size; }
@@ -67,7 +82,11 @@ class Wavelet {
    public:
     Span(const Wavelet& tree, int64_t start, int64_t stop) : tree_(tree), root_{0, start, stop} {}
 
-    int64_t count() const { return count_ranks_below(tree_.present_); }
+    int64_t count() const {
+      if (count_ < 0) count_ = count_ranks_below(tree_.present_);
+      return count_;
+    }
+
     Key key(int64_t k) const { return tree_.series_.key(position(k)); }
 
     ORDSTAT_LOOP int64_t position(int64_t k) const {
@@ -76,48 +95,44 @@ class Wavelet {
       return tree_.pick(range.node, root_.start, root_.stop, k);
     }
 
-    int64_t count_at_most(Key limit) const {
-      return count_ranks_below(first_where(0, tree_.present_, [&](int64_t rank) {
-        return tree_.series_.key(tree_.order_[rank]) > limit;
-      }));
-    }
+    int64_t count_at_most(Key limit) const { return count_ranks_below(tree_.rank_above(limit)); }
 
     Int128 sum_of_lowest(int64_t count) const {
       if (!count) return {};
-      Int128 total;
+      RankSums::Places places[RankSums::max_stages];
       NodeRange range = root_;
       int64_t k = count - 1;
       for (int level = 0; level < tree_.depth_; ++level) {
-        const NodeRange next = tree_.descend(level, range, k);
-        const Int128* totals = tree_.totals_[level].data();
-        for (const NodeRange& child : tree_.children(level, range))
-          if (child.node < next.node) total += totals[child.stop] - totals[child.start];
-        range = next;
+        const int below = tree_.depth_ - 1 - level;
+        if (!level || below % 3 == 2) places[below / 3] = {range.start, range.stop};
+        range = tree_.descend(level, range, k);
       }
-      const int32_t* leaf = &tree_.order_[range.node];
-      each_bit(mask_within(leaf, root_.start, root_.stop), [&](int i) {
-        if (k-- >= 0) total += term_at(tree_.series_, leaf[i]);
+      Int128 total = tree_.sums_.below(range.node, places);
+      each_bit(mask_within(&tree_.order_[range.node], root_.start, root_.stop), [&](int i) {
+        if (k-- >= 0) total += term_at(tree_.series_, tree_.position_of(range.node + i));
       });
       return total;
     }
 
    private:
     ORDSTAT_LOOP int64_t count_ranks_below(int64_t rank) const {
-      if (rank == tree_.series_.size) return root_.stop - root_.start;
+      const int64_t length = root_.stop - root_.start;
+      if (rank == tree_.series_.size) return length;
       int64_t count = 0;
       NodeRange range = root_;
       for (int level = 0; level < tree_.depth_; ++level) {
         const auto children = tree_.children(level, range);
         const int64_t digit = rank >> tree_.shift(level) & 3;
         for (int d = 0; d < 3; ++d) count += d < digit ? children[d].stop - children[d].start : 0;
-        range = children[digit];
+        range = tree_.clamped(children[digit]);
       }
       const uint64_t inside = mask_within(&tree_.order_[range.node], root_.start, root_.stop);
-      return count + std::popcount(inside & low_bits(rank % 64));
+      return at_most(count + std::popcount(inside & low_bits(rank % 64)), length);
     }
 
     const Wavelet& tree_;
     NodeRange root_;
+    mutable int64_t count_ = -1;
   };
 
   template <bool Sums = false, class Visit>
@@ -146,57 +161,120 @@ class Wavelet {
   int shift(int level) const { return 6 + 2 * (depth_ - 1 - level); }
   int64_t child_size(int level) const { return int64_t(1) << shift(level); }
 
-  ORDSTAT_LOOP void record_digits(int level, int32_t* ranks) {
+  // A negative number counts as a large one.
+  static int64_t at_most(int64_t number, int64_t limit) {
+    return int64_t(std::min(uint64_t(number), uint64_t(limit)));
+  }
+
+  NodeRange clamped(NodeRange range) const {
     const int64_t size = series_.size;
-    std::fill_n(ranks + size, 64, 0);
-    DigitBlock* blocks = levels_[level].reserve(size / 64 + 1);
-    DigitBlock block{};
-    interruptibly(size / 64 + 1, [&, at = shift(level)](int64_t begin, int64_t end) {
-      for (int64_t b = begin; b < end; ++b) {
-        int32_t high[64], low[64];  // each bit in turn is moved to the sign
-        for (int i = 0; i < 64; ++i) high[i] = int32_t(uint32_t(ranks[b * 64 + i]) << (30 - at));
-        for (int i = 0; i < 64; ++i) low[i] = int32_t(uint32_t(high[i]) << 1);
-        block.high = mask_below<64>(high, 0);
-        block.low = mask_below<64>(low, 0);
-        blocks[b] = block;
-        for (int d = 0; d < 4; ++d) block.before[d] += std::popcount(block.places_of(d));
+    return {range.node, at_most(range.start, size), at_most(range.stop, size)};
+  }
+
+  int64_t position_of(int64_t rank) const { return at_most(order_[rank], series_.size - 1); }
+
+  int64_t blocks() const { return series_.size / 64 + 1; }
+  int64_t image_size() const { return (4 * depth_ + 32 + 1) * blocks(); }  // in words
+
+  static int depth_for(int64_t size) {
+    int depth = 0;
+    while (int64_t(64) << 2 * depth < size) ++depth;
+    return depth;
+  }
+
+  void lay_out(uint64_t* image) {
+    image_ = image;
+    order_ = reinterpret_cast<int32_t*>(image);
+    DigitBlock* next = reinterpret_cast<DigitBlock*>(order_ + 64 * blocks());
+    for (int level = 0; level < depth_; ++level, next += blocks()) levels_[level] = next;
+    first_keys_ = reinterpret_cast<Key*>(next);
+  }
+
+  void find_order(int64_t sort_piece, int64_t threads) {
+    Ordering ordering(sort_piece);
+    ordering.sort(series_, threads);
+    present_ = ordering.present();
+    share_rows(threads, 64 * blocks(),
+               [&, from = ordering.positions()](int64_t begin, int64_t end) {
+                 const int64_t used = std::min(end, series_.size);
+                 for (int64_t r = begin; r < used; ++r) order_[r] = int32_t(from[r]);
+                 std::fill(order_ + used, order_ + end, -1);
+                 for (int64_t r = begin; r < end; r += 64)
+                   first_keys_[r / 64] = r < present_ ? series_.key(order_[r]) : highest_key;
+               });
+  }
+
+  // How many present values of the whole series have at most this key.
+  int64_t rank_above(Key limit) const {
+    const int64_t leaves =
+        count_leading(first_keys_, (present_ + 63) / 64, [=](Key first) { return first <= limit; });
+    if (!leaves) return 0;
+    return series_.typed([&](auto* values) {
+      int64_t last = 64 * (leaves - 1);
+      for (const int64_t step : {8, 1}) {  // the seven loads of a round miss the cache together
+        int64_t passed = 0;
+        unrolled<7>([&](int i) {
+          const int64_t rank = last + (i + 1) * step;
+          passed += (rank < present_) & (key_of(values[position_of(rank)]) <= limit);
+        });
+        last += passed * step;
       }
+      return last + 1;
     });
   }
 
-  // Writes item(i), for each place i of a level, to its place on the next level.
-  template <class T, class Item>
-  ORDSTAT_LOOP void deal(int level, T* next, Item item) const {
-    const int64_t size = series_.size, child = child_size(level);
-    interruptibly(size, [&](int64_t begin, int64_t end) {
-      for (int64_t first = begin; first < end; first += 64) {
-        const DigitBlock block = levels_[level][first / 64];
-        const int64_t node = first & -(4 * child);
-        const uint64_t used = size - first < 64 ? low_bits(int(size - first)) : ~uint64_t(0);
-        for (int d = 0; d < 4; ++d) {
-          int64_t to = node + d * child + block.before[d] - node / 4;
-          each_bit(block.places_of(d) & used, [&](int i) { next[to++] = item(first + i); });
-        }
-      }
+  void record_digits(int level, int32_t* ranks, int64_t threads) {
+    std::fill_n(ranks + series_.size, 64, 0);
+    DigitBlock* const first = levels_[level];
+    share_rows(threads, 64 * blocks(), [&](int64_t begin, int64_t end) {
+      split_digits(ranks, shift(level), first, begin / 64, end / 64);
     });
-  }
-
-  // Running totals of the terms on each level below the root: 16 bytes a value a level.
-  void prepare_sums() const {
-    if (summed_levels_ == depth_) return;  // without the lock, which a fork would copy as held
-    while (!totals_lock_.try_lock_for(std::chrono::milliseconds(50))) checkpoint();
-    const std::lock_guard lock(totals_lock_, std::adopt_lock);
-    for (; summed_levels_ < depth_; ++summed_levels_) {
-      const int level = summed_levels_;
-      const Int128* above = level ? totals_[level - 1].data() : nullptr;
-      Int128* totals = totals_[level].reserve(series_.size + 1);
-      totals[0] = {};
-      deal(level, totals + 1,
-           [&](int64_t i) { return above ? above[i + 1] - above[i] : term_at(series_, i); });
-      interruptibly(series_.size, [&](int64_t begin, int64_t end) {
-        for (int64_t i = begin; i < end; ++i) totals[i + 1] += totals[i];
+    std::array<uint32_t, 4> before{};
+    for (DigitBlock& block : std::span(first, blocks()))
+      unrolled<4>([&](int d) {
+        block.before[d] = std::exchange(before[d], before[d] + std::popcount(block.places_of(d)));
       });
+  }
+
+  ORDSTAT_LOOP static void split_digits(const int32_t* ranks, int shift, DigitBlock* blocks,
+                                        int64_t begin, int64_t end) {
+    for (int64_t b = begin; b < end; ++b) {
+      int32_t high[64], low[64];  // each bit in turn is moved to the sign
+      for (int i = 0; i < 64; ++i) high[i] = int32_t(uint32_t(ranks[b * 64 + i]) << (30 - shift));
+      for (int i = 0; i < 64; ++i) low[i] = int32_t(uint32_t(high[i]) << 1);
+      blocks[b].high = mask_below<64>(high, 0);
+      blocks[b].low = mask_below<64>(low, 0);
     }
+  }
+
+  // Moves the item at each place of a level to its place on the next. Not for a borrowed image.
+  template <class T>
+  void deal(int level, T* next, const T* items, int64_t threads) const {
+    share_rows(threads, series_.size,
+               [&](int64_t begin, int64_t end) { deal_some(level, next, items, begin, end); });
+  }
+
+  template <class T>
+  ORDSTAT_LOOP void deal_some(int level, T* next, const T* items, int64_t begin,
+                              int64_t end) const {
+    const int64_t child = child_size(level);
+    for (int64_t first = begin; first < end; first += 64) {
+      const DigitBlock block = levels_[level][first / 64];
+      const int64_t node = first & -(4 * child);
+      const uint64_t used = end - first < 64 ? low_bits(int(end - first)) : ~uint64_t(0);
+      for (int d = 0; d < 4; ++d) {
+        int64_t to = node + d * child + block.before[d] - node / 4;
+        each_bit(block.places_of(d) & used, [&](int i) { next[to++] = items[first + i]; });
+      }
+    }
+  }
+
+  void prepare_sums() const {
+    if (has_sums_) return;  // without the lock, which a fork would copy as held
+    while (!sums_lock_.try_lock_for(std::chrono::milliseconds(50))) checkpoint();
+    const std::lock_guard lock(sums_lock_, std::adopt_lock);
+    if (!has_sums_) sums_ = RankSums(series_, [this](int64_t rank) { return position_of(rank); });
+    has_sums_ = true;
   }
 
   ORDSTAT_INLINE std::array<NodeRange, 4> children(int level, NodeRange range) const {
@@ -219,11 +297,15 @@ class Wavelet {
     unrolled<3>([&](int d) { before[d + 1] = before[d] + child[d].stop - child[d].start; });
     const int digit = (k >= before[1]) + (k >= before[2]) + (k >= before[3]);
     k -= before[digit];
-    return child[digit];
+    NodeRange next = clamped(child[digit]);
+    if (level + 1 == depth_) next.node = at_most(next.node, series_.size & -64);
+    return next;
   }
 
   int64_t pick(int64_t leaf, int64_t start, int64_t stop, int64_t k) const {
-    return order_[leaf + select_bit(mask_within(&order_[leaf], start, stop), int(k))];
+    const uint64_t inside = mask_within(&order_[leaf], start, stop);
+    const bool exists = uint64_t(k) < uint64_t(std::popcount(inside));
+    return position_of(leaf + (exists ? select_bit(inside, int(k)) : 0));
   }
 
   ORDSTAT_LOOP void select_group(const Spans& spans, const Selection& selection, int64_t first,
@@ -259,12 +341,15 @@ class Wavelet {
 
   Series series_;
   int64_t present_ = 0;
-  int depth_ = 0;
-  Buffer<int32_t> order_;  // the position of each rank
-  Buffer<DigitBlock> levels_[max_depth];
-  mutable Buffer<Int128> totals_[max_depth];
-  mutable std::atomic<int> summed_levels_ = 0;
-  mutable std::timed_mutex totals_lock_;
+  int depth_ = depth_for(series_.size);
+  Buffer<uint64_t> own_image_;
+  const uint64_t* image_;
+  int32_t* order_;  // the position of each rank, and -1 up to the end of the last leaf
+  DigitBlock* levels_[max_depth];
+  Key* first_keys_;
+  mutable RankSums sums_;
+  mutable std::atomic<bool> has_sums_ = false;
+  mutable std::timed_mutex sums_lock_;
 };
 
 }  // namespace ordstat

@@ -21,8 +21,7 @@ class WeightedWavelet {
     });
     scale_ = WeightScale({root, weights.are_real}, size);
     for (int level = 0; level < tree.depth_; ++level)
-      tree.deal(level, levels_[level + 1].weights.reserve(size),
-                [from = levels_[level].weights.data()](int64_t i) { return from[i]; });
+      tree.deal(level, levels_[level + 1].weights.reserve(size), levels_[level].weights.data(), 1);
     scale_.typed([&]<class A>(A) {
       for (int level = 0; level <= tree.depth_; ++level) add_up<A>(levels_[level]);
     });
@@ -30,6 +29,12 @@ class WeightedWavelet {
 
   const Series& series() const { return tree_.series(); }
   bool covers(int64_t start, int64_t stop) const { return tree_.covers(start, stop); }
+
+  int64_t bytes() const {
+    int64_t total = 0;
+    for (const Level& level : levels_) total += level.weights.bytes() + level.totals.bytes();
+    return total;
+  }
 
   // Calls visit(pass, i, span) for each span in each pass. It needs no marks.
   template <int Marks, class Visit>

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import sys
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
@@ -10,20 +13,24 @@ import numpy as np
 from ordstat._containers.container import Container, described, unwrap
 from ordstat._engines import native
 from ordstat._engines.block import locate_in
-from ordstat._engines.range_index import RangeIndex
+from ordstat._engines.closed import NO_ROUTE
+from ordstat._engines.range_index import Image, RangeIndex
 from ordstat._evaluate.evaluator import evaluate
+from ordstat._evaluate.threads import building_threads
 from ordstat._indexed import Indexed, IndexQuery
 from ordstat._ranges import Ranges
 from ordstat._signatures import Source_co
+from ordstat._spans.coordinates import as_coordinates
 from ordstat._spans.directory import Directory
 from ordstat._spans.intervals import Intervals, read_intervals
 from ordstat._spans.span_set import SpanSet
 from ordstat._spans.timeline import Timeline
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values import stored
-from ordstat._values.arguments import check_threads, require_one_a_row
-from ordstat._values.column import Column
+from ordstat._values.arguments import check_threads, flag, require_one_a_row
+from ordstat._values.column import Array, Column, Integers
 from ordstat._values.missing import MissingPolicy, NanPolicy, read_policy
+from ordstat._values.weights import weighted
 from ordstat._values.words import naming_our_words
 
 if TYPE_CHECKING:
@@ -34,15 +41,15 @@ class Index(Indexed[Source_co]):
     """Order statistics of any range of a sequence, in O(log n) each.
 
     The index has its own copy of the values, and threads may share it. Building takes
-    O(n log n) and at most 11 bytes a value beyond that copy. The first sum or trimmed mean adds
-    16 bytes a value for each level: 112 up to a million values, and 16 more for each fourfold.
+    O(n log n), and the index at most 11 bytes a value beyond that copy. The first sum or trimmed
+    mean adds 31 bytes a value or less; beyond 16 million values 36, and beyond a billion 42.
 
     Args:
         values: One series of numbers or times.
         by: Times or numbers for `between`, in any order; by default the object's own time index.
         groups: Labels for `between`, or several keys as for `grouped`.
         weights: A number for each value. They add about 100 bytes a value.
-        threads: At most so many threads for a batch of ranges.
+        threads: At most so many threads to build it, and for a batch of ranges.
 
     >>> index = Index([3, 1, 4, 1, 5, 9, 2, 6])
     >>> index[2:7].median()
@@ -70,6 +77,8 @@ class Index(Indexed[Source_co]):
         if groups is not None and times is None:
             raise ValueError("groups serve `between`, which needs times or numbers: give `by` too")
         directory = None if groups is None else Directory.of(container.read_groups(groups, 0))
+        native.require_length(len(column.values), type(self).__name__)  # before it is copied
+        times = times and native.private_copy(as_coordinates(times))
         self._build(column, times, directory, container.for_ranges(), threads)
 
     def _build(
@@ -79,19 +88,38 @@ class Index(Indexed[Source_co]):
         groups: Directory | None,
         container: Container,
         threads: int | None,
+        *,
+        copies: bool = True,
+        image: Image | None = None,
     ) -> None:
         self._describe(column, container)
         self._length = len(column.values)
         self._threads = check_threads(threads)
         if by is not None:
             require_one_a_row(by.values.shape, "by", self._length)
-        self._groups = groups
-        self._timeline = None if by is None else Timeline(by, groups.numbers if groups else None)
-        self._by_position = RangeIndex.build(native.private_copy(column), self._dtype)
+        self._by, self._groups = by, groups
+        self._timeline: Timeline | None = None
+        held = native.private_copy(column) if copies else column
+        self._by_position = self._range_index(held, None, image)
         self._others: dict[tuple[bool, bool], RangeIndex] = {(False, False): self._by_position}
         """Those in the order of `by`, or of the opposite values, once they have been needed."""
-        self._values = self._by_position.column.values
-        self._select_one = cast("Wavelet", self._by_position.structure).select_one
+        self._route = NO_ROUTE
+        if column.weights is None:
+            form = self._form_of(self._by_position.column.values)
+            self._route = native.kernels.WaveletRoute(self._tree, form)
+
+    def _range_index(
+        self,
+        column: Column,
+        locate: Callable[[Integers], object] | None,
+        image: Image | None = None,
+    ) -> RangeIndex:
+        threads = 1 if image else building_threads(self._threads, len(column.values))
+        return RangeIndex.build(column, self._dtype, locate, threads, image)
+
+    @property
+    def _tree(self) -> Wavelet:
+        return cast("Wavelet", self._by_position.structure)
 
     def __len__(self) -> int:
         return self._length
@@ -116,7 +144,7 @@ class Index(Indexed[Source_co]):
         >>> Index([4, 9, 20], by=days).between("2024-03-01", "2024-03-08").argkth(-1)
         1
         """
-        if self._timeline is None:
+        if self._by is None:
             raise ValueError("between needs times or numbers: build the index with `by`")
         if (groups is None) != (self._groups is None):
             has = (
@@ -125,12 +153,79 @@ class Index(Indexed[Source_co]):
                 else "was built without groups"
             )
             raise ValueError(f"this index {has}")
+        if self._timeline is None:
+            self._timeline = Timeline(self._by, self._groups.numbers if self._groups else None)
         label = np.array(0) if self._groups is None else self._groups.find(groups)
         starts, stops = self._timeline.between(start, stop, label)
         policy = read_policy(min_count, nan_policy)
         spans = read_intervals(starts, stops, self._length, self._timeline.order.positions)
         container = self._container.for_ranges(start, stop)
         return Ranges(IndexQuery(self, container, spans, policy), policy)
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes of its values, labels and structures, those in a mapped file included.
+
+        It grows when a first sum, mean or `between` builds something more.
+
+        >>> Index(np.arange(1_000_000.0)).nbytes // 1_000_000
+        15
+        """
+        indexes = list(self._others.values())
+        columns = [each.column for each in indexes] + ([self._by] if self._by else [])
+        arrays = [x for each in columns for x in (each.values, each.mask, each.weights)]
+        for holder in (self._groups, self._timeline):
+            arrays += holder.arrays() if holder else []
+        counted: list[Array] = []
+        for array in arrays:
+            if array is not None and not any(np.may_share_memory(array, x) for x in counted):
+                counted.append(array)
+        parts = [part for each in indexes for part in each.parts]
+        return sum(each.nbytes for each in counted) + sum(each.nbytes for each in parts)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the index to one file, whole or not at all, for `Index.load`.
+
+        The file holds no pickle, so labels of groups have to be of plain types.
+        Cost: O(n), and about 9 bytes a value beyond the values, `by`, groups and weights.
+
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     Index([3, 1, 4]).save(f"{folder}/digits.index")
+        ...     Index.load(f"{folder}/digits.index", mmap=False)[:].max()
+        np.int64(4)
+        """
+        from pathlib import Path  # these are slow to import, and seldom needed
+
+        from ordstat._saving import index_file
+
+        state = self._content()
+        if state["weights"] is None:  # weights need a tree that is known to be sound
+            image = Image(self._tree.image(), self._tree.present)
+            state["cache"] = {"layout": _layout(), **image._asdict()}
+        index_file.write(Path(path), state, self._threads)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], mmap: bool = True) -> Index[Any]:
+        """Open a file that `save` wrote. A damaged one raises ValueError.
+
+        With `mmap` the file stays where it is, and processes that map it share its memory. It may
+        then be replaced or deleted, but not written to. Otherwise it is read into memory.
+        Cost: one pass that checks the file. An index with weights is built again.
+        """
+        from pathlib import Path
+
+        from ordstat._saving import index_file
+
+        file = Path(path)
+        state = index_file.read(file, mapped=flag(mmap, "mmap"))
+        index = cls.__new__(cls)
+        with index_file.as_damage(file):
+            cache, image = state.get("cache"), None
+            if cache and cache["layout"] == _layout():
+                image = Image(cache["words"], cache["present"])
+            index._restore(state, copies=False, image=image)  # noqa: SLF001
+        return index
 
     def _evaluate(self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy) -> Result:
         source = spans.source if isinstance(spans, Intervals) else slice(0, self._length)
@@ -139,9 +234,7 @@ class Index(Indexed[Source_co]):
         if kind not in self._others:
             column = self._by_position.column.part(source)
             locate = partial(locate_in, source)
-            self._others[kind] = RangeIndex.build(
-                column.mirrored() if mirror else column, self._dtype, locate
-            )
+            self._others[kind] = self._range_index(column.mirrored() if mirror else column, locate)
         return evaluate(
             mirror or statistic, self._others[kind], spans, policy, threads=self._threads
         )
@@ -149,31 +242,35 @@ class Index(Indexed[Source_co]):
     def _item(self, position: int) -> Any:
         return self._by_position.column.item(position, self._dtype)
 
-    def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
-        found = self._select_one(start, stop, k)
-        if found < 0 or not (position or self._is_plain) or self._by_position.weights is not None:
-            return None
-        return found if position else self._values[found]
+    def _content(self) -> dict[str, Any]:
+        return {
+            "values": stored.store(self._by_position.column, self._dtype),
+            "by": self._by and stored.store(self._by),
+            "container": self._container.describe(),
+            "threads": self._threads,
+            "weights": self._by_position.weights,
+            "groups": self._groups and self._groups.store(),
+        }
+
+    def _restore(self, state: dict[str, Any], **options: Any) -> None:
+        column, groups = stored.load_series(state["values"]), state.get("groups")
+        if state.get("weights") is not None:
+            column = weighted(column, state["weights"], (0,))
+        by = state["by"] and stored.load_series(state["by"])
+        directory = groups and Directory.load(groups)
+        if directory:
+            require_one_a_row(directory.numbers.values.shape, "groups", len(column.values))
+        self._build(
+            column, by, directory, described(state["container"]), state["threads"], **options
+        )
 
     def __getstate__(self) -> dict[str, Any]:
-        return stored.stamped(
-            values=stored.store(self._by_position.column, self._dtype),
-            by=None if self._timeline is None else stored.store(self._timeline.by),
-            container=self._container.describe(),
-            threads=self._threads,
-            weights=self._by_position.weights,
-            groups=self._groups and self._groups.store(),
-        )
+        return stored.stamped(**self._content())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = stored.checked(state, "Index")
-        column, groups = stored.load(state["values"]), state.get("groups")
-        column.weights = state.get("weights")
-        by = None if state["by"] is None else stored.load(state["by"])
-        self._build(
-            column,
-            by,
-            groups and Directory.load(groups),
-            described(state["container"]),
-            state["threads"],
-        )
+        self._restore(stored.checked(state, "Index"))
+
+
+def _layout() -> str:
+    """Names the form of a saved tree. One of another form is built again."""
+    return f"wavelet {native.kernels.Wavelet.image_version}, {sys.byteorder}-endian"

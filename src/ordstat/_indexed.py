@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
-
-import numpy as np
 
 from ordstat._containers.container import Container
 from ordstat._engines import native
-from ordstat._methods import Spans
+from ordstat._one_span import Form, OneSpan
 from ordstat._ranges import Ranges
 from ordstat._signatures import BuiltFrom, Source_co, gives_own_ranges
 from ordstat._spans.intervals import OneInterval, position_in, read_intervals, refuse_slice
@@ -20,21 +19,19 @@ from ordstat._values.missing import MissingPolicy, NanPolicy, read_policy
 from ordstat._values.words import naming_our_words
 
 if TYPE_CHECKING:
+    from ordstat._kernels.portable import Route
     from ordstat._statistics.aggregate import Aggregate
 
-_PLAIN = frozenset({int, np.int64, np.int32})
 _ANY_COUNT = MissingPolicy()
 
 
 class Indexed(BuiltFrom[Source_co]):
+    _route: Route
+
     def _describe(self, column: Column, container: Container) -> None:
         native.require_length(len(column.values), type(self).__name__)
         self._dtype, self._measure = in_native_order(column.values.dtype), column.measure
         self._container = container
-        self._is_plain = (
-            native.kernel_type(self._dtype) == self._dtype and container.gives_plain_scalars
-        )
-        """Whether a stored value can go to the caller as it is."""
 
     def __len__(self) -> int:
         raise NotImplementedError
@@ -42,9 +39,8 @@ class Indexed(BuiltFrom[Source_co]):
     def _item(self, position: int) -> Any:
         raise NotImplementedError
 
-    def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
-        """The k-th value or its position; None to leave the question to `_evaluate`."""
-        raise NotImplementedError
+    def _form_of(self, values: Array) -> Form:
+        return Form.of(values, self._dtype, is_plain=self._container.gives_plain_scalars)
 
     def _evaluate(self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy) -> Result:
         raise NotImplementedError
@@ -71,7 +67,10 @@ class Indexed(BuiltFrom[Source_co]):
             raise refuse_slice(key) from None
         if step != 1:
             raise refuse_slice(key)
-        return Slice(self, start, stop if stop > start else start)
+        span = Slice()  # an __init__ would be a tenth of the time of a question
+        span._owner, span._route = self, self._route
+        span._start, span._stop = start, stop if stop > start else start
+        return span
 
     @gives_own_ranges
     @naming_our_words
@@ -118,23 +117,20 @@ class IndexQuery(NamedTuple):
         return self.container.wrap_named(aggregate.named(results), self.labels, 0)
 
 
-class Slice(Spans[Any, int, Array]):
-    """One range of an index, from `index[start:stop]`.
+class Slice(OneSpan):
+    """One range of an index, from `index[start:stop]`."""
 
-    `kth` and `argkth` take a short cut, because people call them in loops.
-    """
-
-    __slots__ = ("_owner", "_start", "_stop")
-
-    def __init__(self, owner: Indexed, start: int, stop: int) -> None:
-        self._owner = owner
-        self._start = start
-        self._stop = stop
+    __slots__ = ("_owner", "_route", "_start", "_stop")
+    _owner: Indexed
 
     def __repr__(self) -> str:
         return f"<ordstat span [{self._start}:{self._stop}]: call a statistic, such as .median()>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return operator.getitem, (self._owner, slice(self._start, self._stop))
+
     def _as_query(self) -> IndexQuery:
+        self._route = self._owner._route  # one that is being edited gets new ones
         span = OneInterval(self._start, self._stop)
         return IndexQuery(self._owner, self._owner._container, span, _ANY_COUNT)
 
@@ -143,17 +139,3 @@ class Slice(Spans[Any, int, Array]):
 
     def _aggregate(self, aggregate: Aggregate) -> Any:
         return self._as_query().aggregate(aggregate)
-
-    def kth(self, k: Any) -> Any:
-        found = (
-            self._owner._select(self._start, self._stop, k, False) if type(k) in _PLAIN else None
-        )
-        return super().kth(k) if found is None else found
-
-    @overload
-    def argkth(self, k: int | np.integer[Any]) -> int: ...
-    @overload
-    def argkth(self, k: Sequence[Any] | Array) -> int | Array: ...
-    def argkth(self, k: Any) -> Any:
-        found = self._owner._select(self._start, self._stop, k, True) if type(k) in _PLAIN else None
-        return super().argkth(k) if found is None else found

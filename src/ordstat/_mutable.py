@@ -2,36 +2,41 @@
 
 from __future__ import annotations
 
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
 
 from ordstat._containers.container import Container, described, unwrap
 from ordstat._engines import native
+from ordstat._engines.closed import NO_ROUTE
 from ordstat._engines.editable import BLANK, LIVE, WITHDRAWN, Editable
 from ordstat._engines.locks import new_lock
 from ordstat._engines.range_index import RangeIndex
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._indexed import Indexed
 from ordstat._signatures import Source_co
-from ordstat._spans.intervals import position_in, positions_in
+from ordstat._spans.intervals import Intervals, OneInterval, position_in, positions_in
 from ordstat._spans.span_set import SpanSet
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values import stored
-from ordstat._values.arguments import shared_shape
+from ordstat._values.arguments import integer, integers, shared_shape
 from ordstat._values.column import Column, Mask
 from ordstat._values.converting import convert, fit, read_like
 from ordstat._values.foreign import is_quantity
-from ordstat._values.keeping import plain_test, read_dtype
+from ordstat._values.keeping import read_dtype
 from ordstat._values.missing import MissingPolicy
+
+if TYPE_CHECKING:
+    from ordstat._kernels.portable import Route
 
 
 class MutableIndex(Indexed[Source_co]):
     """A sequence with edits, and order statistics of any range at any moment.
 
     Edits cost O(1) until the first range statistic, which builds a structure in O(n log n). From
-    then on an edit and a range each cost O(sqrt n). Memory stays under 40 bytes a value; the first
-    sum or trimmed mean adds up to 20. Edits and questions may come from several threads.
+    then on an edit and a range each cost O(sqrt n), as an insertion or a removal always does.
+    Memory stays under 40 bytes a value; insertions add up to 15, and the first sum or trimmed
+    mean up to 20. Edits and questions may come from several threads.
     Spans are views: they answer from the values as they are when a statistic is called.
 
     Args:
@@ -59,11 +64,15 @@ class MutableIndex(Indexed[Source_co]):
     def _build(self, column: Column, container: Container) -> None:
         self._describe(column, container)
         self._store = Editable(native.private_copy(column))
-        self._fits = plain_test(self._dtype)
+        self._fits = native.kernels.PlainValues(self._dtype).is_present
         self._lock = new_lock()
 
     def __len__(self) -> int:
-        return self._store.length
+        return self._store.slots.length
+
+    @property
+    def _route(self) -> Route:  # type: ignore[override]
+        return self._store.route
 
     def __setitem__(self, positions: Any, values: Any) -> None:
         """Give one position, or an array of them, new values. They become live again.
@@ -72,7 +81,8 @@ class MutableIndex(Indexed[Source_co]):
         """
         if type(positions) is int and self._fits(values):
             with self._lock:
-                self._store.write_one(position_in(positions, self._store.length), values, LIVE)
+                store = self._store
+                store.write_one(position_in(positions, store.slots.length), values, LIVE)
             return
         at = positions_in(positions, len(self))
         column = fit(values, self._dtype, self._measure, "value")
@@ -93,18 +103,106 @@ class MutableIndex(Indexed[Source_co]):
         >>> slots[:].argkth(0)
         2
         """
-        state = LIVE
-        if not self._fits(value):
-            if is_quantity(value) and not len(self) and self._measure is None:
-                first = unwrap(value)  # which brings its unit
-                none = Column(np.empty(0, self._dtype), None, first.columns[0].measure)
-                self._describe(none, first.for_ranges())
-            column = fit(value, self._dtype, self._measure, "value")
-            if column.values.ndim:
-                raise TypeError(f"append takes one value, not the shape {column.values.shape}")
-            value, state = column.values, BLANK if column.missing() else LIVE
+        value, state = (value, LIVE) if self._fits(value) else self._read_one(value, "append")
         with self._lock:
-            self._store.append(value, state)
+            store = self._store
+            store.insert(store.slots.length, value, state)
+
+    def insert(self, position: int, value: Any) -> None:
+        """Add one value before this position. As on a list, one past either end means that end.
+
+        Cost: O(sqrt n).
+
+        >>> slots = MutableIndex([10, 20])
+        >>> slots.insert(1, 5)
+        >>> slots[:].argkth([0, -1])
+        array([1, 2])
+        """
+        if type(position) is not int:
+            position = integer(position, "position")
+        value, state = (value, LIVE) if self._fits(value) else self._read_one(value, "insert")
+        with self._lock:
+            store = self._store
+            store.insert(slice(position).indices(store.slots.length)[1], value, state)
+
+    def extend(self, values: Any) -> None:
+        """Add a series of values at the end. If one of them is refused, none is added.
+
+        Cost: that of `append` for each, and less for many.
+
+        >>> slots = MutableIndex([10])
+        >>> slots.extend([30, None, 20])
+        >>> len(slots), slots[:].median()
+        (4, np.float64(20.0))
+        """
+        column = self._read(values)
+        if column.values.ndim != 1:
+            raise TypeError(
+                f"extend takes a series of values, not the shape {column.values.shape}; "
+                "append takes one value"
+            )
+        states = column.missing() * np.uint8(BLANK)
+        with self._lock:
+            self._store.extend(column.values, states)
+
+    def pop(self, position: int = -1) -> Any:
+        """Remove one entry, by default the last, and give what `slots[position]` was.
+
+        Cost: O(sqrt n).
+
+        >>> slots = MutableIndex([10, 20, 30])
+        >>> slots.pop(0), slots[0]
+        (np.int64(10), np.int64(20))
+        """
+        if type(position) is not int:
+            position = integer(position, "position")
+        with self._lock:
+            store = self._store
+            one = position_in(position, store.slots.length)
+            value = self._container.wrap_value(store.item(one, self._dtype))
+            store.erase([one])
+        return value
+
+    def __delitem__(self, positions: Any) -> None:
+        """Remove one entry, a slice of them or an array of them. Later ones move up.
+
+        Cost: O(sqrt n) each, and less for many.
+
+        >>> slots = MutableIndex([10, 20, 30, 40])
+        >>> del slots[:2]
+        >>> slots[:].argmax()
+        1
+        """
+        if type(positions) is int:
+            with self._lock:
+                store = self._store
+                store.erase([position_in(positions, store.slots.length)])
+            return
+        if not isinstance(positions, slice):
+            positions = integers(positions, "positions")
+        with self._lock:
+            if isinstance(positions, slice):
+                self._store.erase(sorted(range(len(self))[positions]))
+            else:
+                self._store.erase(np.unique(positions_in(positions, len(self))).tolist())
+
+    def _read(self, values: Any) -> Column:
+        """New values in the index's type. The first ones bring their unit."""
+        if not is_quantity(values) or len(self) or self._measure is not None:
+            return fit(values, self._dtype, self._measure, "value")
+        first = unwrap(values)
+        measure = first.columns[0].measure
+        column = fit(values, self._dtype, measure, "value")
+        with self._lock:
+            self._store.drop_grid()
+            self._describe(Column(np.empty(0, self._dtype), None, measure), first.for_ranges())
+        return column
+
+    def _read_one(self, value: Any, user: str) -> tuple[Any, int]:
+        column = self._read(value)
+        if column.values.ndim:
+            raise TypeError(f"{user} takes one value, not the shape {column.values.shape}")
+        return column.values, BLANK if column.missing() else LIVE
 
     def withdraw(self, positions: Any) -> None:
         """Hide entries from every statistic. They keep their places, and their values.
@@ -124,19 +222,23 @@ class MutableIndex(Indexed[Source_co]):
         store = self._store
         if type(positions) is int:
             with self._lock:
-                one = position_in(positions, store.length)
-                store.write_one(one, store.values[one], store.states.item(one) & BLANK | state)
+                one = position_in(positions, store.slots.length)
+                slot = store.slots.slot(one)
+                store.write_one(one, store.values[slot], store.states.item(slot) & BLANK | state)
             return
         at = positions_in(positions, len(self)).ravel()
         with self._lock:
-            store.write(at, store.values[at], store.states[at] & BLANK | state)
+            slots = store.slots_of(at)
+            store.write(at, store.values[slots], store.states[slots] & BLANK | state)
 
     @overload
     def holds(self, positions: int, values: float | np.generic | None) -> bool: ...
     @overload
     def holds(self, positions: Any, values: Any) -> Mask: ...
     def holds(self, positions: Any, values: Any) -> Any:
-        """Whether each position is live and has that value. Cost: O(1).
+        """Whether each position is live and has that value.
+
+        Cost: O(1), and O(log n) once something has been inserted or removed.
 
         >>> slots = MutableIndex([10, 20, 30])
         >>> slots.withdraw(2)
@@ -146,32 +248,33 @@ class MutableIndex(Indexed[Source_co]):
         store = self._store
         if type(positions) is int and self._fits(values):
             with self._lock:
-                one = position_in(positions, store.length)
-                return not store.states.item(one) and bool(store.values.item(one) == values)
+                slot = store.slots.slot(position_in(positions, store.slots.length))
+                return not store.states.item(slot) and bool(store.values.item(slot) == values)
         at = positions_in(positions, len(self))
         column = read_like(values, self._dtype, self._measure, "value")
         wanted, changed = convert(column, self._dtype)
         shared_shape(positions=at, values=wanted)
         with self._lock:
-            held = (store.states[at] == LIVE) & (store.values[at] == wanted)
+            slots = store.slots_of(at)
+            held = (store.states[slots] == LIVE) & (store.values[slots] == wanted)
         held = held & ~changed & ~column.missing()
         return held if held.ndim else bool(held)
 
     def _item(self, position: int) -> Any:
         with self._lock:
-            return self._store.column().item(position, self._dtype)
+            return self._store.item(position, self._dtype)
 
     def _evaluate(self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy) -> Result:
         with self._lock:
-            index = RangeIndex(self._store.grid(), self._store.column(), self._dtype, self._measure)
+            store = self._store
+            spans = cast("Intervals | OneInterval", spans).within(store.slots.length)
+            grid = store.grid()
+            if store.route is NO_ROUTE:
+                form = self._form_of(store.values)
+                store.route = native.kernels.GridRoute(grid, form, self._lock)
+            locate = store.slots.to_positions
+            index = RangeIndex(grid, store.column(), self._dtype, self._measure, locate=locate)
             return evaluate(statistic, index, spans, policy, threads=1)
-
-    def _select(self, start: int, stop: int, k: int, position: bool) -> Any:
-        with self._lock:
-            found = self._store.grid().select_one(start, stop, k)
-            if found < 0 or not (position or self._is_plain):
-                return None
-            return found if position else self._store.values[found]
 
     def _check(self) -> None:
         with self._lock:
@@ -179,7 +282,7 @@ class MutableIndex(Indexed[Source_co]):
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
-            values, states = self._store.values[: len(self)], self._store.states[: len(self)]
+            values, states = self._store.in_order()
             return stored.stamped(
                 values=stored.store(Column(values, states & BLANK, self._measure), self._dtype),
                 withdrawn=states & WITHDRAWN != 0,

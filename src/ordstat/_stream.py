@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-import copy
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ordstat._containers.container import unwrap
+from ordstat._engines import native
+from ordstat._engines.closed import NO_ROUTE, NO_WRITER
 from ordstat._engines.locks import new_lock
-from ordstat._engines.ring import Ring
+from ordstat._engines.ring import NANOSECOND, Ring, tick_for
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._methods import RowSpans
-from ordstat._spans.clock import PER_SECOND, Times, read_time, read_times
+from ordstat._one_span import Form, OneSpan
+from ordstat._spans.clock import NUMBERS, PER_SECOND, Times, read_time, read_times
 from ordstat._spans.intervals import OneInterval
 from ordstat._spans.options import Closed
-from ordstat._spans.trailing import Trailing
+from ordstat._spans.trailing import Intake, Late, Trailing
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values import stored
 from ordstat._values.arguments import require_one_a_row
 from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
 from ordstat._values.converting import fit
 from ordstat._values.durations import Duration
-from ordstat._values.keeping import common_type, plain_test, read_dtype
+from ordstat._values.keeping import common_type, read_dtype
 from ordstat._values.missing import NanPolicy, read_policy, refuse_missing
 from ordstat._values.reading import in_unit, read_values
 from ordstat._values.units import Unit
@@ -30,7 +34,7 @@ if TYPE_CHECKING:
     from ordstat._statistics.aggregate import Aggregate
 
 
-class Stream(RowSpans[Any, int, Array]):
+class Stream(OneSpan, RowSpans[Any, int, Array]):
     """The window that ends at the newest value, with every statistic.
 
     However the values are cut into `push` and `extend`, a statistic gives the last answer that
@@ -45,6 +49,8 @@ class Stream(RowSpans[Any, int, Array]):
         nan_policy: "omit" missing values, "propagate" them to their windows, or "raise".
         dtype: The type of the values. By default it is that of the first ones, and widens if
             later ones need it.
+        late: A time that goes back is refused ("error"), counts as the newest ("clamp"), or is
+            left out with its value, which then takes no position ("drop").
 
     >>> stream = Stream(3)
     >>> stream.extend([5, 1, 4])
@@ -64,22 +70,25 @@ class Stream(RowSpans[Any, int, Array]):
         closed: Closed = "right",
         nan_policy: NanPolicy = "omit",
         dtype: Any = None,
+        late: Late = "error",
     ) -> None:
-        self._window = Trailing.read(window, closed)
+        self._window = Trailing.read(window, closed, late)
         self._policy = read_policy(min_count, nan_policy, self._window.rows)._replace(
             is_filling=True
         )
         self._time_kind: str | None = None
         self._is_fixed = dtype is not None
-        self._lock = new_lock()
-        self._adopt(
-            Ring(FLOAT64 if dtype is None else read_dtype(dtype), 0, 0),
-            is_typed=self._is_fixed,
-            measure=None,
-        )
+        tick = None if self._window.rows else NANOSECOND
+        ring = Ring(FLOAT64 if dtype is None else read_dtype(dtype), 0, 0, tick)
+        self._begin(ring, is_typed=self._is_fixed, measure=None)
+
+    def _begin(self, ring: Ring, *, is_typed: bool, measure: Any) -> None:
+        self._lock, self._ring, self._start, self._stop = new_lock(), ring, 0, 0
+        self._route, self._writer = NO_ROUTE, NO_WRITER
+        self._adopt(ring, is_typed=is_typed, measure=measure)
 
     def push(self, value: Any, at: Any = None) -> None:
-        """Add one value. A time that is missing or goes backwards is refused, and changes nothing.
+        """Add one value. One that is refused, or whose time is, changes nothing.
 
         >>> stream = Stream("1min")
         >>> for second, latency in [(0, 90), (30, 20), (60, 40)]:
@@ -87,12 +96,12 @@ class Stream(RowSpans[Any, int, Array]):
         >>> stream.kth(-1)
         np.int64(40)
         """
+        if self._writer.push(value, at):
+            return
         times = read_time(at) if self._window.takes_times(at) else None
-        with self._lock:
-            ring = self._ring
-            if self._is_typed and self._fits(value) and ring.suits(ring.stop + 1 - ring.start):
-                start = self._first_row(1, times)
-                ring.add_one(value, times.values[0] if times else None, start)
+        if times and times.kind == self._time_kind:
+            nanoseconds, rest = divmod(times.values[0], NANOSECOND)
+            if not rest and self._writer.push_at(value, nanoseconds):
                 return
         column = read_values(value, "value")
         if column.values.ndim:
@@ -118,39 +127,69 @@ class Stream(RowSpans[Any, int, Array]):
         with self._lock:
             self._add(column, times)
 
+    def advance(self, at: Any) -> None:
+        """Move the clock without a value, so that old values leave a window of time.
+
+        The window then ends at `at`, and values before that are late. So is an `at` that goes
+        back, which "clamp" and "drop" ignore.
+        Cost: O(log w) for each value that leaves.
+
+        >>> stream = Stream("1min")
+        >>> stream.extend([90, 20], at=[0, 30])
+        >>> stream.advance(75)
+        >>> stream.max()
+        np.int64(20)
+        """
+        if self._window.rows:
+            raise ValueError(
+                f"a window of {self._window.rows} rows has no clock to advance; "
+                "give the window as a duration, such as '5min'"
+            )
+        time = read_time(at)
+        with self._lock:
+            ring = self._ring
+            self._note_kind(time)
+            clock, _ = self._window.in_order(ring, time.values, "the time to advance to")
+            if clock:
+                start = self._window.first_row(ring, 0, clock)
+                ring = ring.with_room(0, start, ring.dtype, clock)
+                ring.add(Column(np.empty(0, ring.dtype)), None, start, clock[0])
+                self._adopt(ring, is_typed=self._is_typed, measure=self._measure)
+
     @property
     def dtype(self) -> DType:
         """The type of the values."""
         return self._ring.dtype
 
-    def _first_row(self, count: int, times: Times | None) -> int:
-        """Where the window will start once so many more values have come."""
-        if not times or not count:
-            return self._window.first_row(self._ring, count, None)
-        if not self._ring.stop:
-            self._time_kind = times.kind
+    def _note_kind(self, times: Times) -> None:
+        if self._ring.now is None:
+            self._time_kind, self._writer = times.kind, NO_WRITER
         elif times.kind != self._time_kind:
             raise TypeError(
                 f"at has been {self._time_kind} so far, and cannot turn to {times.kind}"
             )
-        return self._window.first_row(self._ring, count, times.values)
 
-    def _add(self, column: Column, times: Times | None) -> None:
-        ring, count = self._ring, len(column.values)
+    def _add(self, column: Column, given: Times | None) -> None:
+        ring, times = self._ring, None
         if column.unit and self._measure:
             column = read_values(in_unit(column, self._measure, "value"))
+        if given and given.values:
+            self._note_kind(given)
+            times, punctual = self._window.in_order(ring, given.values)
+            column = column.part(punctual)
         if self._policy.nan_policy == "raise":
             refuse_missing(column, lambda at: ring.stop + at)
-        start = self._first_row(count, times)
+        count, now = len(column.values), times[-1] if times else ring.now
+        start = self._window.first_row(ring, count, times)
         has_type = not column.missing().all()
         dtype = self._type_with(column, start) if has_type else ring.dtype
         measure = self._measure or column.measure
-        kept = slice(max(0, start - ring.stop), None)
-        column = fit(column, dtype, measure, "value").part(kept)
-        ring = ring.with_room(count, start, dtype)
+        skipped = max(0, start - ring.stop)
+        column = fit(column, dtype, measure, "value").part(slice(skipped, None))
+        ring = ring.with_room(count, start, dtype, times and times[min(skipped, count - 1) :])
         if (has_type and not self._is_typed) or measure is not self._measure:
-            ring = copy.copy(ring)  # so that the values and their type arrive in one step
-        ring.add(column, times.values[kept] if times else None, start)
+            ring = ring.twin()  # so that the values and their type arrive in one step
+        ring.add(column, times and times[skipped:], start, now)
         self._adopt(ring, is_typed=self._is_typed or has_type, measure=measure)
 
     def _type_with(self, column: Column, start: int) -> DType:
@@ -162,8 +201,17 @@ class Stream(RowSpans[Any, int, Array]):
         return common_type(self._ring.dtype, column, lambda: self._ring.read(start)[0])
 
     def _adopt(self, ring: Ring, *, is_typed: bool, measure: Any) -> None:
-        fits = plain_test(ring.dtype)
-        self._ring, self._fits, self._is_typed, self._measure = ring, fits, is_typed, measure
+        """Take up a ring in one step. It may be the present one."""
+        if ring is self._ring and self._writer is not NO_WRITER:
+            return
+        writer, window = NO_WRITER, self._window
+        if is_typed and ring.tick == NANOSECOND and window.reach >= 0:
+            takes_missing = self._policy.nan_policy != "raise"
+            intake = Intake(window.reach, window.late, self._time_kind == NUMBERS, takes_missing)
+            writer = native.kernels.RingWriter(ring, self._lock, intake)
+        self._route.is_open = self._writer.is_open = False  # another thread may be about to call
+        self._route, self._writer = NO_ROUTE, writer
+        self._ring, self._is_typed, self._measure = ring, is_typed, measure
 
     def __repr__(self) -> str:
         window = self._window.rows or f"'{self._window.length / PER_SECOND:g}s'"
@@ -189,9 +237,13 @@ class Stream(RowSpans[Any, int, Array]):
         return statistic.with_unit(result.plain(), unit)
 
     def _evaluate(self, statistic: Statistic) -> Result:
-        ring = self._ring
+        ring, policy = self._ring, self._policy
+        if self._route is NO_ROUTE and ring.tick == NANOSECOND:
+            form = Form.of(ring.values, ring.dtype, is_plain=not isinstance(self._measure, Unit))
+            rules = policy.min_count, policy.nan_policy == "omit", self._window.holds_own_row
+            self._route = native.kernels.RingRoute(ring.window(), form, self._lock, ring, *rules)
         span = OneInterval(ring.start, self._window.end_row(ring), own=ring.stop - 1)
-        return evaluate(statistic, ring.index(self._measure), span, self._policy)
+        return evaluate(statistic, ring.index(self._measure), span, policy)
 
     def _check(self) -> None:
         with self._lock:
@@ -213,17 +265,22 @@ class Stream(RowSpans[Any, int, Array]):
                 first_position=ring.start,
                 values=stored.store(Column(column.values, column.mask, self._measure)),
                 times=None if self._window.rows else times,
+                clock=ring.now,
+                late=self._window.late,
             )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = stored.checked(state, "Stream")
-        self._window = Trailing(state["rows"], state["attoseconds"], state["closed"])
+        self._window = Trailing(
+            state["rows"], state["attoseconds"], state["closed"], state.get("late", "error")
+        )
         self._policy = read_policy(state["min_count"], state["nan_policy"])._replace(
             is_filling=True
         )
         self._time_kind, self._is_fixed = state["time_kind"], state["type_is_fixed"]
-        self._lock = new_lock()
-        column, start = stored.load(state["values"]), state["first_position"]
-        ring = Ring(column.values.dtype, len(column.values), start)
-        ring.add(column, state["times"], start)
-        self._adopt(ring, is_typed=state["type_is_known"], measure=column.measure)
+        column, start, times = stored.load(state["values"]), state["first_position"], state["times"]
+        now = state.get("clock", times[-1] if times else None)
+        tick = None if times is None else tick_for([*times, now or 0])
+        ring = Ring(column.values.dtype, len(column.values), start, tick)
+        ring.add(column, times, start, now)
+        self._begin(ring, is_typed=state["type_is_known"], measure=column.measure)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch
@@ -14,7 +14,7 @@ from ordstat._values.column import Array, Column, DType, Integers, Measure
 from ordstat._values.missing import MissingPolicy
 
 if TYPE_CHECKING:
-    from ordstat._kernels.portable import Means, _Structure
+    from ordstat._kernels.portable import Means, Wavelet, WeightedWavelet, _Structure
 
 
 class BatchMaker(Protocol):
@@ -28,8 +28,15 @@ class BatchMaker(Protocol):
     def batch(self, block: Block, policy: MissingPolicy) -> Batch: ...
 
 
+class Image(NamedTuple):
+    """The memory of a wavelet tree, and how many of its values are present."""
+
+    words: Array
+    present: int
+
+
 class RangeIndex:
-    """A wavelet tree, a grid, a treap or tiles, with the column that it reads.
+    """A wavelet tree, a grid, a ring window or tiles, with the column that it reads.
 
     `dtype` is the type that the caller knows. The options are those of a `Batch`.
     """
@@ -45,6 +52,8 @@ class RangeIndex:
     ) -> None:
         self.structure, self.column, self.weights = structure, column, column.weights
         self.dtype, self.measure = dtype, measure
+        self.parts: list[Wavelet | WeightedWavelet | Means] = []
+        """The structures that `build` has made so far."""
         self.spans_per_block = tuning.current.range_batch
         make = Batch if weighing is None else partial(WeightedBatch, weighing)
         self._batch: Callable[..., Batch] = partial(make, structure, column, **options)
@@ -55,27 +64,37 @@ class RangeIndex:
         column: Column,
         dtype: DType | None = None,
         locate: Callable[[Integers], object] | None = None,
+        threads: int = 1,
+        image: Image | None = None,
     ) -> RangeIndex:
-        """A wavelet tree over a column that will not change."""
+        """A wavelet tree over a column that will not change, or the one that has this image."""
         native.require_length(column.values.size, "an index")
         held = native.for_kernels(column)
-        tree = native.kernels.Wavelet(
-            native.series(held.values, held.mask), tuning.current.sort_piece
+        series = native.series(held.values, held.mask)
+        tree = (
+            native.kernels.Wavelet(series, tuning.current.sort_piece, threads)
+            if image is None
+            else native.kernels.Wavelet.of_image(series, native.series(image.words), image.present)
         )
-        complete, weighing = not held.has_missing(), None
+        complete, weighing = tree.present == len(held.values), None
+        parts: list[Wavelet | WeightedWavelet | Means] = [tree]
         if held.weights is not None:
-            weighted = native.kernels.WeightedWavelet(tree, native.series(held.weights))
+            parts.append(
+                weighted := native.kernels.WeightedWavelet(tree, native.series(held.weights))
+            )
             weighing = Weighing(weighted, held, complete=complete)
-        return cls(
-            tree,
-            held,
-            column.values.dtype if dtype is None else dtype,
-            held.measure,
-            weighing,
-            complete=complete,
-            locate=locate,
-            means=cache(partial(_means_of, held, keeps_totals=True)),
+
+        @cache
+        def means() -> Means:
+            parts.append(made := _means_of(held, keeps_totals=True))
+            return made
+
+        dtype = column.values.dtype if dtype is None else dtype
+        index = cls(
+            tree, held, dtype, held.measure, weighing, complete=complete, locate=locate, means=means
         )
+        index.parts = parts
+        return index
 
     @classmethod
     def sliding(

@@ -25,7 +25,7 @@ class Tuning(NamedTuple):
     band_sigmas: int = 2
     """How much room a band leaves for chance. With too little, tiles are sorted twice."""
     sort_piece: int = 1 << 20
-    """Most values for one sorting network; more are merged from pieces."""
+    """Most values for one sorting network; more are dealt to parts of an eighth of that."""
     min_counted: int = 3500
     """Fewest values that a counting sort ranks more quickly than the network."""
     tile_cost: int = 9
@@ -62,6 +62,8 @@ class Tuning(NamedTuple):
     """Fewest positions in a block of an edited sequence."""
     min_ring: int = 64
     """Fewest slots that a stream keeps."""
+    fanout: int = 64
+    """Most entries in a node of a stream's tree, from 6 to 64."""
 
 
 current = Tuning()
@@ -82,6 +84,7 @@ SHRUNK = {
     "direct_rounds": 1,
     "min_block": 1,
     "min_ring": 1,
+    "fanout": 6,
 }
 """Sizes that let tiny inputs reach every path."""
 

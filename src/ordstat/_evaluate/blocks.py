@@ -18,7 +18,7 @@ from ordstat._engines.choice import Engine
 from ordstat._engines.range_index import BatchMaker, RangeIndex
 from ordstat._evaluate.lines import FIRST_LINE, Lines, batch_of, cells_of
 from ordstat._evaluate.output import Output
-from ordstat._evaluate.threads import run_all
+from ordstat._evaluate.threads import building_threads, run_all
 from ordstat._spans.edges import PADDED
 from ordstat._spans.span_set import SpanSet
 from ordstat._values.column import Column
@@ -94,7 +94,9 @@ def _run_on_one_index(
     whole = spans.block(0, spans.size).trimmed()
     for line in lines.in_runs(1):
         index = RangeIndex.build(
-            lines.read(line, whole.source), locate=partial(locate_in, whole.source)
+            lines.read(line, whole.source),
+            locate=partial(locate_in, whole.source),
+            threads=building_threads(threads, whole.source_length()),
         )
         run_on_index(output, index, _Listed(whole), policy, threads, line)
 

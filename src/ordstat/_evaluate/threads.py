@@ -12,6 +12,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from ordstat._engines import tuning
+
 Task = TypeVar("Task")
 
 
@@ -31,6 +33,11 @@ def allowed_cores() -> int:
 def count_threads(threads: int | None, tasks: int) -> int:
     """How many threads so many tasks get."""
     return min(threads or allowed_cores(), tasks) if tasks > 1 else 1
+
+
+def building_threads(threads: int | None, length: int) -> int:
+    """How many threads build an index of so many values."""
+    return count_threads(threads, 8 * length // tuning.current.sort_piece)
 
 
 def run_all(work: Callable[[Task], object], tasks: Sequence[Task], threads: int | None) -> None:

@@ -19,11 +19,18 @@ PER_SECOND = 10**18
 _MICROSECOND = timedelta(microseconds=1)
 _EPOCH = datetime(1970, 1, 1)
 # Pickles hold these words.
-_NUMBERS, _LENGTHS, _NAIVE, _ZONED = "numbers", "timedeltas", "naive times", "zoned times"
+NUMBERS, _LENGTHS, _NAIVE, _ZONED = "numbers", "timedeltas", "naive times", "zoned times"
 
 
 def attoseconds(seconds: Fraction) -> int:
     return math.ceil(seconds * PER_SECOND)
+
+
+_TICKS = {
+    dtype: attoseconds(tick_of(dtype, "at"))
+    for dtype in map(np.dtype, ("M8[s]", "M8[ms]", "M8[us]", "M8[ns]"))
+}
+"""The usual types of NumPy's times, which are read without an array."""
 
 
 class Times(NamedTuple):
@@ -35,10 +42,12 @@ class Times(NamedTuple):
 def read_time(at: Any) -> Times:
     """One time. A number is so many seconds, and a float is rounded to the nanosecond."""
     if type(at) is int or (type(at) is float and math.isfinite(at)):
-        return Times(_NUMBERS, [_from_seconds(at)])
+        return Times(NUMBERS, [_from_seconds(at)])
     if type(at) is datetime:
         kind, epoch = (_ZONED, _EPOCH.replace(tzinfo=UTC)) if at.tzinfo else (_NAIVE, _EPOCH)
         return Times(kind, [(at - epoch) // _MICROSECOND * 10**12])
+    if type(at) is np.datetime64 and at.dtype in _TICKS and at == at:
+        return Times(_NAIVE, [int(at.view(np.int64)) * _TICKS[at.dtype]])
     column = read_column(at, "at")
     if column.values.ndim:
         raise TypeError(f"at must be one time, not {reprlib.repr(at)}")
@@ -52,7 +61,7 @@ def read_times(column: Column) -> Times:
     if column.has_missing() or np.isinf(values).any():
         raise ValueError("at is missing or infinite, and a stream needs a time for every value")
     if values.dtype.kind not in "mM" or not values.size:
-        return Times(_NUMBERS, list(map(_from_seconds, values.tolist())))
+        return Times(NUMBERS, list(map(_from_seconds, values.tolist())))
     tick = attoseconds(tick_of(values.dtype, "at"))
     kind = _LENGTHS if values.dtype.kind == "m" else _ZONED if column.zone else _NAIVE
     return Times(kind, [ticks * tick for ticks in values.astype(np.int64).tolist()])

@@ -10,7 +10,7 @@ from ordstat._engines.grouping import count_groups
 from ordstat._spans.groups import a_row_of_each, group_numbers
 from ordstat._values import stored
 from ordstat._values.arguments import shared_shape
-from ordstat._values.column import INT64, Column, Integers
+from ordstat._values.column import INT64, Array, Column, Integers
 from ordstat._values.converting import convert, read_like
 from ordstat._values.keys import Key
 from ordstat._values.reading import in_unit, read_column
@@ -49,6 +49,9 @@ class Directory:
             shape
         )
 
+    def arrays(self) -> list[Array | None]:
+        return [x for column in (self.numbers, *self._labels) for x in (column.values, column.mask)]
+
     def store(self) -> dict[str, Any]:
         return {
             "numbers": stored.store(self.numbers),
@@ -57,7 +60,7 @@ class Directory:
 
     @classmethod
     def load(cls, state: dict[str, Any]) -> Directory:
-        return cls(stored.load(state["numbers"]), list(map(stored.load, state["labels"])))
+        return cls(stored.load_series(state["numbers"]), list(map(stored.load, state["labels"])))
 
 
 def _comparable(labels: Column, like: Column) -> list[Any]:

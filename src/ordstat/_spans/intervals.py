@@ -32,6 +32,12 @@ class Intervals(SpanSet):
         """Only ranges that rise are cut into such blocks."""
         return max(first + 1, int(self.stops.searchsorted(self.stops[first] + rows)))
 
+    def within(self, length: int) -> Intervals:
+        """The same ranges, unless the sequence has since become too short for them."""
+        if self.size and (stop := self.stops.max()) > length:
+            raise BoundsError(f"a range stops at {stop}, and only {length} values are left")
+        return self
+
     def longest(self) -> int:
         return max(
             (int((self.stops[i] - self.starts[i]).max()) for i in in_pieces(self.size)), default=0
@@ -57,7 +63,12 @@ class OneInterval(SpanSet):
     labels = Labels(())
 
     def __init__(self, start: int, stop: int, own: int = -1) -> None:
+        self._start, self._stop = start, stop
         self._block = Block(slice(0, stop), start, stop, 1, slice(0, 1), own)
+
+    def within(self, length: int) -> OneInterval:
+        """What is left of it in so many rows, by Python's slice rules."""
+        return self if self._stop <= length else OneInterval(min(self._start, length), length)
 
     def block(self, first: int, stop: int) -> Block:
         return self._block

@@ -53,6 +53,10 @@ class RowOrder:
             self._positions if self._groups is None else deal_rows(None, self._groups, self.offsets)
         )
 
+    def arrays(self) -> list[Array | None]:
+        """Those that it holds so far."""
+        return [self._positions, self._groups, vars(self).get("positions")]
+
     def cut_at(self, offsets: Integers) -> RowOrder:
         """The same order in smaller groups."""
         return RowOrder(self.length, offsets, positions=self.positions)

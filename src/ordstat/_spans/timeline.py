@@ -10,15 +10,15 @@ from ordstat._engines import native
 from ordstat._spans.coordinates import as_coordinates, keys_of
 from ordstat._spans.row_order import order_rows
 from ordstat._values.arguments import shared_shape
-from ordstat._values.column import Column, Integers
+from ordstat._values.column import Array, Column, Integers
 from ordstat._values.converting import exceeds, floors, read_like
 
 
 class Timeline:
-    """Rows in the order of their group's number and their coordinate, of which it keeps a copy."""
+    """Rows in the order of their group's number and their coordinate, which must not change."""
 
     def __init__(self, by: Column, groups: Column | None = None) -> None:
-        self.by = native.private_copy(as_coordinates(by))
+        self.by = native.for_kernels(as_coordinates(by))
         self.order = order_rows(len(by.values), self.by, groups)
         self._keys = keys_of(self.order.arranged(self.by.values))
         firsts = self.order.row_of_each_group()
@@ -26,6 +26,10 @@ class Timeline:
             np.zeros_like(firsts) if groups is None else groups.values[firsts].astype(np.int64)
         )
         """The label of each group, which rise. Only groups that have a row here count."""
+
+    def arrays(self) -> list[Array | None]:
+        """Those that grow with the number of rows."""
+        return [self._keys, self.order.offsets, self.labels, *self.order.arrays()]
 
     def between(self, start: Any, stop: Any, label: Integers) -> tuple[Integers, Integers]:
         """The sorted indices of each half-open interval in a group. None is an open end."""

@@ -5,40 +5,57 @@ from __future__ import annotations
 import operator
 from bisect import bisect_left
 from fractions import Fraction
-from typing import Any
+from itertools import accumulate
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from ordstat._engines.ring import Ring
+from ordstat._engines.ring import NANOSECOND, Ring
 from ordstat._spans.clock import PER_SECOND, attoseconds
 from ordstat._spans.options import read_time_window
 from ordstat._spans.time_windows import TimeWindow
-from ordstat._values.arguments import integer
+from ordstat._values.arguments import choice, integer
 from ordstat._values.column import Column
 from ordstat._values.durations import is_duration_type
 from ordstat._values.errors import about
+
+Late: TypeAlias = Literal["error", "clamp", "drop"]
+
+
+class Intake(NamedTuple):
+    """What the native `push` needs to know about a stream."""
+
+    reach: int
+    """How many rows or nanoseconds before the newest the window still covers."""
+    late: str
+    takes_seconds: bool
+    takes_missing: bool
 
 
 class Trailing:
     """The last so many rows, or else a length of time in attoseconds."""
 
-    def __init__(self, rows: int | None, length: int, closed: str) -> None:
-        self.rows, self.length, self.closed = rows, length, closed
+    def __init__(self, rows: int | None, length: int, closed: str, late: str = "error") -> None:
+        self.rows, self.length, self.closed, self.late = rows, length, closed, late
         ends = TimeWindow.closed(Fraction(length), Fraction(0), closed)
         self.holds_own_row = ends.closed_right
         self._furthest_back = length if ends.closed_left else length - 1
+        self.reach = min(rows - 1 if rows else self._furthest_back // NANOSECOND, 2**64 - 1)
+        """As in `Intake`. It is negative for a window that never holds anything."""
 
     @classmethod
-    def read(cls, window: Any, closed: str) -> Trailing:
+    def read(cls, window: Any, closed: str, late: str = "error") -> Trailing:
+        choice(late, "late", get_args(Late))
         if is_duration_type(window):
             seconds = read_time_window(
                 window, Column(np.empty(0, "m8[s]")), False, closed, "arrival"
             )
-            return cls(None, attoseconds(seconds.before), closed)
+            return cls(None, attoseconds(seconds.before), closed, late)
         rows = integer(window, "window", at_least=1)
-        if not isinstance(closed, str) or closed != "right":
-            message = f"closed={closed!r} applies to a duration, not to {rows} rows"
-            raise about(ValueError(message), "closed")
+        for name, given, default in (("closed", closed, "right"), ("late", late, "error")):
+            if not isinstance(given, str) or given != default:
+                message = f"{name}={given!r} applies to a duration, not to {rows} rows"
+                raise about(ValueError(message), name)
         return cls(rows, 0, closed)
 
     def oldest_time(self, newest: int) -> int:
@@ -56,33 +73,52 @@ class Trailing:
             )
         return self.rows is None
 
-    def first_row(self, ring: Ring, count: int, times: list[int] | None) -> int:
-        """Where the window will start once `count` more rows have come, at these times."""
-        if not times:
-            return max(ring.start, ring.stop + count - self.rows) if self.rows else ring.start
-        earlier = [ring.time_at(ring.stop - 1) if ring.stop else times[0], *times[:-1]]
-        if any(map(operator.lt, times, earlier)):
+    def in_order(
+        self, ring: Ring, times: list[int], what: str | None = None
+    ) -> tuple[list[int], slice | list[int]]:
+        """The times at which new rows count, by the rule for late ones, and which rows they are.
+
+        `what` names a single time in the error.
+        """
+        now = ring.now
+        earlier = [times[0] if now is None else now, *times[:-1]]
+        if not any(map(operator.lt, times, earlier)):
+            return times, slice(None)
+        if self.late == "error":
             i = list(map(operator.lt, times, earlier)).index(True)
             raise ValueError(
-                f"at goes backwards: the time of value {ring.stop + i} is "
-                f"{(earlier[i] - times[i]) / PER_SECOND:g} s before that of the last"
+                f"at goes backwards: {what or f'the time of value {ring.stop + i}'} is "
+                f"{(earlier[i] - times[i]) / PER_SECOND:g} s before that of the last; "
+                "a Stream with late='clamp' or late='drop' takes such times"
             )
+        clock = list(accumulate(times, max, initial=earlier[0]))[1:]
+        if self.late == "clamp":
+            return clock, slice(None)
+        punctual = [i for i, time in enumerate(times) if time == clock[i]]
+        return [times[i] for i in punctual], punctual
+
+    def first_row(self, ring: Ring, count: int, times: list[int] | None) -> int:
+        """Where the window will start once `count` more rows have come, at these rising times.
+
+        With no rows, the one time is that of the clock.
+        """
+        if not times:
+            return max(ring.start, ring.stop + count - self.rows) if self.rows else ring.start
         oldest = self.oldest_time(times[-1])
-        if times[0] < oldest:
+        if count and times[0] < oldest:
             return ring.stop + bisect_left(times, oldest)
         return _first_from(ring, oldest)
 
     def end_row(self, ring: Ring) -> int:
-        """Where the window stops: before the newest time, if that end is open."""
-        if self.holds_own_row or not ring.stop:
-            return ring.stop
-        return _first_from(ring, ring.time_at(ring.stop - 1))
+        """Where the window stops: before the clock's time, if that end is open."""
+        now = None if self.holds_own_row else ring.now
+        return ring.stop if now is None else _first_from(ring, now)
 
 
 def _first_from(ring: Ring, time: int) -> int:
     """The first row whose time is not before this one. It is usually among the oldest."""
-    low, stride = ring.start, 1
-    while low + stride <= ring.stop and ring.time_at(low + stride - 1) < time:
+    low, stop, stride = ring.start, ring.stop, 1
+    while low + stride <= stop and ring.time_at(low + stride - 1) < time:
         low, stride = low + stride, 2 * stride
-    high = min(ring.stop, low + stride - 1)
+    high = min(stop, low + stride - 1)
     return bisect_left(range(high), time, low, high, key=ring.time_at)

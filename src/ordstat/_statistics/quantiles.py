@@ -7,6 +7,7 @@ decides the rank when a place falls next to a whole number.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
@@ -36,34 +37,44 @@ Method: TypeAlias = Literal[
 ]
 Formula: TypeAlias = Callable[[Any, Any], Any]
 """From counts and q to a place, which counts from 0 and may lie between two ranks."""
+_Rounding: TypeAlias = Callable[[Any], Any]
 
 
 def _plotting_position(alpha: float, beta: float) -> Formula:
     return lambda n, q: n * q + (alpha + q * (1 - alpha - beta)) - 1
 
 
-def _closest_observation(n: Array, q: float) -> Any:
-    place = n * q - 1 - 0.5
-    return np.floor(place) + (place % 2 != 1)
+def _formulas(
+    floor: _Rounding, ceil: _Rounding, nearest: _Rounding
+) -> tuple[dict[str, Formula], dict[str, Formula]]:
+    """The methods that interpolate, and those that pick an element."""
+
+    def closest_observation(n: Any, q: Any) -> Any:
+        place = n * q - 1 - 0.5
+        return floor(place) + (place % 2 != 1)
+
+    return {
+        "linear": lambda n, q: (n - 1) * q,
+        "midpoint": lambda n, q: (floor((n - 1) * q) + ceil((n - 1) * q)) / 2,
+        "averaged_inverted_cdf": lambda n, q: ceil(n * q - 1) + ((n * q - 1) % 1 == 0) / 2,
+        "interpolated_inverted_cdf": _plotting_position(0, 1),
+        "hazen": _plotting_position(0.5, 0.5),
+        "weibull": _plotting_position(0, 0),
+        "median_unbiased": _plotting_position(1 / 3, 1 / 3),
+        "normal_unbiased": _plotting_position(3 / 8, 3 / 8),
+    }, {
+        "lower": lambda n, q: floor((n - 1) * q),
+        "higher": lambda n, q: ceil((n - 1) * q),
+        "nearest": lambda n, q: nearest((n - 1) * q),
+        "inverted_cdf": lambda n, q: ceil(n * q - 1),
+        "closest_observation": closest_observation,
+    }
 
 
-PICKING: dict[str, Formula] = {
-    "lower": lambda n, q: np.floor((n - 1) * q),
-    "higher": lambda n, q: np.ceil((n - 1) * q),
-    "nearest": lambda n, q: np.around((n - 1) * q),
-    "inverted_cdf": lambda n, q: np.ceil(n * q - 1),
-    "closest_observation": _closest_observation,
-}
-METHODS: dict[str, Formula] = {
-    "linear": lambda n, q: (n - 1) * q,
-    "midpoint": lambda n, q: (np.floor((n - 1) * q) + np.ceil((n - 1) * q)) / 2,
-    "averaged_inverted_cdf": lambda n, q: np.ceil(n * q - 1) + ((n * q - 1) % 1 == 0) / 2,
-    "interpolated_inverted_cdf": _plotting_position(0, 1),
-    "hazen": _plotting_position(0.5, 0.5),
-    "weibull": _plotting_position(0, 0),
-    "median_unbiased": _plotting_position(1 / 3, 1 / 3),
-    "normal_unbiased": _plotting_position(3 / 8, 3 / 8),
-} | PICKING
+_INTERPOLATING, PICKING = _formulas(np.floor, np.ceil, np.around)
+METHODS = _INTERPOLATING | PICKING
+INTERPOLATING_IN_ONE, PICKING_IN_ONE = _formulas(math.floor, math.ceil, round)
+"""The same for one count and one q, where NumPy's functions would take most of the time."""
 _SCALE_FREE = ("inverted_cdf", "averaged_inverted_cdf")
 """The methods whose answers stay the same if all weights are doubled."""
 

@@ -17,6 +17,10 @@ class TooLargeError(OverflowError, ValueError):
     """An exact answer does not fit its type."""
 
 
+def sum_type(dtype: DType) -> DType:
+    return {"f": FLOAT64, "u": UINT64, "m": dtype}.get(dtype.kind, INT64)
+
+
 class ExtremeSum(Statistic):
     name = "k"
     needs = ("sums",)
@@ -31,7 +35,7 @@ class ExtremeSum(Statistic):
     def result_type(self, dtype: DType) -> DType:
         if dtype.kind == "M":
             raise TypeError(f"values of type {dtype} cannot be added; trimmed_mean averages them")
-        return {"f": FLOAT64, "u": UINT64, "m": dtype}.get(dtype.kind, INT64)
+        return sum_type(dtype)
 
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
         for k, out in zip(parameters, outs, strict=True):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._values.column import FLOAT64, Column, DType, in_native_order, require_ordered
+from ordstat._values.column import Column, DType, in_native_order, require_ordered
 from ordstat._values.converting import convert
 
 
@@ -37,16 +37,3 @@ def common_type(dtype: DType, new: Column, held: Callable[[], Column]) -> DType:
         if not any(convert(column, candidate)[1].any() for column in (new, held())):
             return candidate
     return dtype
-
-
-def plain_test(dtype: DType) -> Callable[[Any], bool]:
-    """A quick test for one present value that this type holds as it is. It may say no to some."""
-    own = dtype.type
-    if dtype.kind in "iu":
-        lowest, highest = np.iinfo(dtype).min, np.iinfo(dtype).max
-        return lambda x: (type(x) is int and lowest <= x <= highest) or type(x) is own
-    if dtype == FLOAT64:
-        return lambda x: (isinstance(x, float) and x == x) or (type(x) is int and abs(x) <= 2**53)
-    if dtype.kind in "bf":
-        return lambda x: type(x) is own and x == x
-    return lambda _: False

@@ -1,4 +1,4 @@
-"""The form in which objects are pickled: a version, and their logical content."""
+"""The form in which objects are pickled and saved: a version, and their logical content."""
 
 from __future__ import annotations
 
@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from ordstat._values.calendars import ModelCalendar
-from ordstat._values.column import Column, DType, Measure
+from ordstat._values.column import Column, DType, Measure, require_ordered
 from ordstat._values.foreign import reader_of
 from ordstat._values.units import Unit
 from ordstat._values.zones import name_of, zone_named
 
-VERSION = 3
-"""Version 2 adds the groups and weights of an `Index`, and version 3 units and calendars."""
+VERSION = 4
+"""Version 2 adds the groups and weights of an `Index`, version 3 units and calendars, and version 4
+the clock of a `Stream` and its rule for late values."""
 
 
 def stamped(**content: Any) -> dict[str, Any]:
@@ -46,6 +47,16 @@ def store(column: Column, dtype: DType | None = None) -> dict[str, Any]:
 def load(stored: dict[str, Any]) -> Column:
     """The column that `store` saved."""
     return Column(stored["values"], stored["missing"], load_measure(stored["zone"]))
+
+
+def load_series(stored: dict[str, Any]) -> Column:
+    """The same, if it is one series with an order. A file may hold anything."""
+    column = load(stored)
+    require_ordered(column.values.dtype, "values")
+    mask = column.mask
+    if mask is not None and (mask.shape != column.values.shape or mask.dtype != bool):
+        raise ValueError("the marks of missing values do not match the values")
+    return column
 
 
 def store_measure(measure: Measure) -> Any:

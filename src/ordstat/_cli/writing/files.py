@@ -1,14 +1,13 @@
 """Output files, which are replaced whole or not at all."""
 
 import os
-import secrets
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from ordstat._cli.messages import InputError, quoted
+from ordstat._saving import replacing as whole
 
 TABLE_FORMATS = ("csv", "tsv", "jsonl", "ndjson", "parquet")
 PLOT_FORMATS = ("png", "svg", "pdf")
@@ -16,7 +15,7 @@ PLOT_FORMATS = ("png", "svg", "pdf")
 
 def format_of(path: Path) -> str:
     """A device or a pipe, such as /dev/null, takes CSV."""
-    return "csv" if _is_special(path) and not path.suffix else path.suffix[1:].lower()
+    return "csv" if whole.is_special(path) and not path.suffix else path.suffix[1:].lower()
 
 
 def check_target(path: Path, formats: tuple[str, ...]) -> Path:
@@ -34,25 +33,12 @@ def check_target(path: Path, formats: tuple[str, ...]) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place only if the block ends well."""
-    if _is_special(path):
-        with path.open("wb") as stream:
-            yield stream
-        return
-    target = path.resolve()
-    draft = target.with_name(f".ordstat-{secrets.token_hex(8)}.part")
     try:
-        with draft.open("xb") as stream:
-            if target.exists():
-                shutil.copymode(target, draft)
+        with whole.replacing(path) as stream:
             yield stream
-        draft.replace(target)
     except BrokenPipeError:
         raise
     except OSError as error:
+        if whole.is_special(path):
+            raise
         raise InputError(f"{path} was not written: {error.strerror or error}") from None
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _is_special(path: Path) -> bool:
-    return path.exists() and not path.is_file()

@@ -1,0 +1,163 @@
+// The Python classes behind `Index` and `MutableIndex`, each with its quick route.
+#pragma once
+
+#include <nanobind/ndarray.h>
+
+#include "module/questions.hpp"
+#include "module/route.hpp"
+#include "structures/grid.hpp"
+#include "structures/wavelet.hpp"
+
+namespace ordstat {
+
+using EditedGrid = Exclusive<Grid>;
+
+struct Bounds {
+  int64_t start, stop;
+};
+
+template <class Structure>
+std::optional<Bounds> bounds_in(const Structure& structure, nb::handle start, nb::handle stop) {
+  const int64_t a = plain_integer(start).value_or(-1), b = plain_integer(stop).value_or(-1);
+  return 0 <= a && a <= b && structure.covers(a, b) ? std::optional(Bounds{a, b}) : std::nullopt;
+}
+
+class WaveletRoute final : public Route {
+ public:
+  WaveletRoute(const Wavelet& tree, nb::handle form)
+      : Route(tree.series(), form, nb::none()), tree_(tree) {}
+
+ private:
+  Found move_to(Given start, Given stop, bool sums) override {
+    const auto bounds = bounds_in(tree_, start, stop);
+    if (!bounds || (sums && !tree_.has_sums())) return Found::nothing;
+    count_ = span_.emplace(tree_, bounds->start, bounds->stop).count();
+    return Found::span;
+  }
+
+  bool is_unchanged() const override { return true; }
+  int64_t position_of(int64_t slot) const override { return slot; }
+  int64_t slot(int64_t k) const override { return span_->position(k); }
+  int64_t count_at_most(Key limit) const override { return span_->count_at_most(limit); }
+  Int128 sum_of_lowest(int64_t count) const override { return span_->sum_of_lowest(count); }
+
+  const Wavelet& tree_;
+  std::optional<Wavelet::Span> span_;
+};
+
+class GridRoute final : public Route {
+ public:
+  GridRoute(EditedGrid& grid, nb::handle form, nb::handle lock)
+      : Route(grid.series(), form, lock), grid_(grid) {}
+
+ private:
+  Found move_to(Given start, Given stop, bool sums) override {
+    if (grid_.busy.test()) return Found::nothing;
+    const auto bounds = bounds_in(grid_, start, stop);
+    if (!bounds || (sums && !grid_.has_sums())) return Found::nothing;
+    span_ = &grid_.span(bounds->start, bounds->stop, sums);
+    count_ = span_->count(), turns_ = grid_.turns;
+    return Found::span;
+  }
+
+  bool is_unchanged() const override { return turns_ == grid_.turns; }
+  int64_t position_of(int64_t slot) const override { return grid_.slots().position(slot); }
+  int64_t slot(int64_t k) const override { return span_->position(k); }
+  int64_t count_at_most(Key limit) const override { return span_->count_at_most(limit); }
+  Int128 sum_of_lowest(int64_t count) const override { return span_->sum_of_lowest(count); }
+
+  EditedGrid& grid_;
+  const Grid::Span* span_ = nullptr;
+  int64_t turns_ = 0;
+};
+
+inline void bind_wavelet(nb::module_& module) {
+  const auto create = [](Wavelet* self, const HeldSeries& held, int64_t sort_piece,
+                         int64_t threads) {
+    require(threads >= 1, "a build needs a thread");
+    const WithoutGil unlocked;
+    new (self) Wavelet(sortable(held), sort_piece, threads);
+  };
+  const auto borrow = [](const HeldSeries& held, const HeldSeries& image, int64_t present) {
+    require(image.series.type == Type::u64, "an image is made of 64-bit words");
+    const std::span words(static_cast<const uint64_t*>(image.series.data), image.series.size);
+    return new Wavelet(sortable(held), words, present);
+  };
+  const auto image = [](const Wavelet& tree) {
+    using Words = nb::ndarray<nb::numpy, const uint64_t>;
+    return Words(tree.image().data(), {tree.image().size()}, nb::find(tree));
+  };
+  bind_structure<Wavelet>(module, "Wavelet")
+      .def("__init__", create, nb::arg(), nb::arg(), nb::arg("threads") = 1, KeepsSeries())
+      .def_static("of_image", borrow, nb::keep_alive<0, 1>(), nb::keep_alive<0, 2>())
+      .def("count", &count<Wavelet>)
+      .def("image", image)
+      .def_prop_ro("present", &Wavelet::present)
+      .def_prop_ro("nbytes", &Wavelet::bytes)
+      .attr("image_version") = Wavelet::image_version;
+  nb::class_<WaveletRoute, Route>(module, "WaveletRoute")
+      .def(nb::init<const Wavelet&, nb::handle>(), nb::keep_alive<1, 2>());
+}
+
+inline void bind_slots(nb::module_& module) {
+  const auto slot = [](const Slots& slots, int64_t position) {
+    if (position < 0 || position >= slots.length()) throw std::out_of_range("no such position");
+    return slots.slot(position);
+  };
+  const auto to_slots = [slot](const Slots& slots, nb::handle positions) {
+    const Table held(positions, sizeof(int64_t), true);
+    for (int64_t& each : std::span(static_cast<int64_t*>(held.data()), held.size()))
+      each = slot(slots, each);
+  };
+  const auto to_positions = [](const Slots& slots, nb::handle found) {
+    const Table held(found, sizeof(int64_t), true);
+    for (int64_t& each : std::span(static_cast<int64_t*>(held.data()), held.size()))
+      each = 0 <= each && each < slots.capacity() ? slots.position(each) : -1;
+  };
+  const auto list = [](const Slots& slots, nb::handle out) {
+    Arrays arrays;
+    int32_t* next = arrays.output<int32_t>(out, slots.length());
+    slots.each(0, slots.length(), [&](int64_t each) { *next++ = int32_t(each); });
+  };
+  const auto next_slot = [](const Slots& slots) {
+    return slots.has_room() ? slots.next_slot() : -1;
+  };
+  nb::class_<Slots>(module, "Slots")
+      .def(nb::init<int64_t, int64_t, int64_t>())
+      .def_prop_ro("length", &Slots::length)
+      .def_prop_ro("is_plain", &Slots::is_plain)
+      .def_prop_ro("next_slot", next_slot)
+      .def("slot", slot)
+      .def("to_slots", to_slots)
+      .def("to_positions", to_positions)
+      .def("list", list)
+      .def("insert", [](Slots& slots, int64_t position) { slots.insert(position); })
+      .def("erase", &Slots::erase)
+      .def("extend", &Slots::extend);
+}
+
+template <auto Edit>
+auto edit_grid(EditedGrid& grid, int64_t position) {
+  const Turn turn(grid);
+  return (grid.*Edit)(position);
+}
+
+inline void bind_grid(nb::module_& module) {
+  const auto create = [](EditedGrid* self, const HeldSeries& held, Slots& slots,
+                         int64_t bucket_size, int64_t sort_piece) {
+    const WithoutGil unlocked;
+    new (self) EditedGrid(sortable(held), slots, bucket_size, sort_piece);
+  };
+  bind_structure<EditedGrid>(module, "Grid")
+      .def("__init__", create, KeepsSeries(), nb::keep_alive<1, 3>())
+      .def("count", &count<EditedGrid>)
+      .def("hide", &edit_grid<&Grid::hide>)
+      .def("show", &edit_grid<&Grid::show>)
+      .def("insert", &edit_grid<&Grid::insert>)
+      .def("erase", &edit_grid<&Grid::erase>)
+      .def("is_sound", &is_sound<EditedGrid>);
+  nb::class_<GridRoute, Route>(module, "GridRoute")
+      .def(nb::init<EditedGrid&, nb::handle, nb::handle>(), nb::keep_alive<1, 2>());
+}
+
+}  // namespace ordstat

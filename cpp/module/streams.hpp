@@ -1,0 +1,182 @@
+// The Python classes behind `Stream`: its ordered window, its quick route, and `push`.
+//
+// Python's `Ring` owns the rows. Times are nanoseconds here, and a ring with finer or larger ones
+// gets neither a route nor a writer.
+#pragma once
+
+#include "module/questions.hpp"
+#include "module/route.hpp"
+#include "structures/ring_window.hpp"
+
+namespace ordstat {
+
+using StreamWindow = Exclusive<RingWindow>;
+
+// Which rows a ring holds, and when they came.
+class RingRows {
+ public:
+  RingRows(nb::handle ring, int64_t size) : size_(size) {
+    require(std::has_single_bit(uint64_t(size)), "a ring's size must be a power of two");
+    marks = reinterpret_cast<Marks*>(arrays_.output<int64_t>(nb::object(ring.attr("marks")), 4));
+    if (const nb::object times = ring.attr("times"); nb::len(times))
+      times_ = arrays_.output<int64_t>(times, size);
+  }
+
+  struct Marks {
+    int64_t start, stop, has_clock, now;
+  }* marks;
+
+  bool is_valid() const {
+    return 0 <= marks->start && marks->start <= marks->stop && rows() <= size_;
+  }
+  bool has_times() const { return times_; }
+  int64_t rows() const { return marks->stop - marks->start; }
+  int64_t slot(int64_t position) const { return position & (size_ - 1); }
+  int64_t& time(int64_t position) const { return times_[slot(position)]; }
+
+ private:
+  Arrays arrays_;
+  int64_t size_;
+  int64_t* times_ = nullptr;
+};
+
+class RingRoute final : public Route {
+ public:
+  RingRoute(StreamWindow& window, nb::handle form, nb::handle lock, nb::handle ring,
+            int64_t min_count, bool omits_missing, bool holds_now)
+      : Route(window.series(), form, lock),
+        window_(window),
+        ring_(ring, window.series().size),
+        min_count_(min_count),
+        omits_missing_(omits_missing),
+        holds_now_(holds_now || !ring_.has_times()) {}
+
+ private:
+  // Catching up with more would keep other threads and signals waiting.
+  static constexpr int64_t most_behind = work_between_checkpoints / tree_step - 1;
+
+  Found move_to(Given, Given, bool) override {
+    if (!ring_.is_valid() || window_.busy.test()) return Found::nothing;
+    auto [start, stop, has_clock, now] = *ring_.marks;
+    if (!holds_now_)
+      stop = first_near(stop - 1, start, stop,
+                        [&](int64_t i) { return ring_.time(i) >= ring_.marks->now; });
+    if (window_.distance_to(start, stop) > most_behind) return Found::nothing;
+    window_.move_to(start, stop);
+    count_ = window_.count(), start_ = start, turns_ = window_.turns;
+    const bool is_gap = count_ < min_count_ || (!omits_missing_ && count_ < stop - start);
+    return is_gap ? Found::gap : Found::span;
+  }
+
+  // A push leaves the window as it is, but may write to a slot that it has passed.
+  bool is_unchanged() const override {
+    return turns_ == window_.turns && start_ == ring_.marks->start;
+  }
+
+  int64_t position_of(int64_t slot) const override { return start_ + ring_.slot(slot - start_); }
+  int64_t slot(int64_t k) const override { return window_.position(k); }
+  Key key(int64_t k) const override { return window_.key(k); }
+  int64_t count_at_most(Key limit) const override { return window_.count_at_most(limit); }
+  Int128 sum_of_lowest(int64_t count) const override { return window_.sum_of_lowest(count); }
+
+  StreamWindow& window_;
+  RingRows ring_;
+  int64_t min_count_, start_ = 0, turns_ = 0;
+  bool omits_missing_, holds_now_;
+};
+
+// Adds one plain value to a ring that has room for it. For anything else it returns false, having
+// changed nothing, and Python takes over.
+class RingWriter {
+ public:
+  // `intake` is Python's `Intake`.
+  RingWriter(nb::handle ring, nb::handle lock, nb::handle intake)
+      : plain_(nb::object(ring.attr("dtype"))),
+        lock_(lock),
+        size_(nb::cast<int64_t>(ring.attr("size"))),
+        fewest_(nb::cast<int64_t>(ring.attr("fewest"))),
+        ring_(ring, size_),
+        reach_(nb::cast<uint64_t>(intake.attr("reach"))),
+        takes_seconds_(nb::cast<bool>(intake.attr("takes_seconds"))),
+        takes_missing_(nb::cast<bool>(intake.attr("takes_missing"))),
+        clamps_(intake.attr("late").equal(nb::str("clamp"))),
+        drops_(intake.attr("late").equal(nb::str("drop"))) {
+    const nb::object values = ring.attr("values"), dtype = values.attr("dtype");
+    series_ = {HeldSeries::type_of(nb::cast<char>(dtype.attr("kind")),
+                                   nb::cast<size_t>(dtype.attr("itemsize"))),
+               nullptr, nullptr, size_};
+    series_.typed([&]<class T>(const T*) { values_ = arrays_.output<T>(values, size_); });
+    mask_ = arrays_.output<uint8_t>(nb::object(ring.attr("mask")), size_);
+  }
+
+  bool is_open = true;
+
+  // `at` is None for a window of rows, and else so many seconds.
+  bool push(nb::handle value, nb::handle at) {
+    if (!ring_.has_times()) return at.is_none() && add(value, 0);
+    const auto seconds = takes_seconds_ ? plain_real(at) : std::nullopt;
+    if (!seconds || !(std::abs(*seconds) < 9.2e9)) return false;
+    const int64_t whole = int64_t(*seconds);
+    return add(value, whole * 1'000'000'000 + std::llrint((*seconds - double(whole)) * 1e9));
+  }
+
+  bool push_at(nb::handle value, nb::handle nanoseconds) {
+    const auto time = plain_integer(nanoseconds);
+    return ring_.has_times() && time && add(value, *time);
+  }
+
+ private:
+  bool add(nb::handle given, int64_t time) {
+    const auto value = plain_.read(given);
+    if (!is_open || !value || (value->is_missing() && !takes_missing_)) return false;
+    if (!lock_.is_free() || !ring_.is_valid() || ring_.rows() == size_ ||
+        ring_.rows() + 1 < fewest_)
+      return false;
+    auto& [start, stop, has_clock, now] = *ring_.marks;
+    if (ring_.has_times()) {
+      if (!has_clock || (time < now && !clamps_)) return has_clock && drops_;
+      ring_.time(stop) = now = std::max(now, time);
+      while (distance(ring_.time(start), now) > reach_) ++start;
+    } else if (uint64_t(stop - start) > reach_) {
+      ++start;
+    }
+    const int64_t slot = ring_.slot(stop++);
+    series_.typed([&]<class T>(const T*) { static_cast<T*>(values_)[slot] = value->as<T>(); });
+    mask_[slot] = value->is_missing();
+    return true;
+  }
+
+  PlainValues plain_;
+  ObjectLock lock_;
+  int64_t size_, fewest_;
+  RingRows ring_;
+  uint64_t reach_;
+  bool takes_seconds_, takes_missing_, clamps_, drops_;
+  Arrays arrays_;
+  Series series_;  // for its type
+  void* values_;
+  uint8_t* mask_;
+};
+
+inline void bind_streams(nb::module_& module) {
+  const auto create = [](StreamWindow* self, const HeldSeries& held, int64_t fanout) {
+    new (self) StreamWindow(sortable(held), fanout);
+  };
+  bind_structure<StreamWindow>(module, "RingWindow")
+      .def("__init__", create, KeepsSeries())
+      .def("count", &count<StreamWindow>)
+      .def("rank_of_row", &rank_of_row<StreamWindow>)
+      .def("is_sound", &is_sound<StreamWindow>);
+  using Given = nb::handle;
+  nb::class_<RingRoute, Route>(module, "RingRoute")
+      .def(nb::init<StreamWindow&, Given, Given, Given, int64_t, bool, bool>(),
+           nb::keep_alive<1, 2>());
+  const auto any = nb::arg().none();
+  nb::class_<RingWriter>(module, "RingWriter")
+      .def(nb::init<Given, Given, Given>())
+      .def_rw("is_open", &RingWriter::is_open)
+      .def("push", &RingWriter::push, any, any)
+      .def("push_at", &RingWriter::push_at, any, any);
+}
+
+}  // namespace ordstat

@@ -1,0 +1,21 @@
+"""Stand-ins for native entry points that an object does not have yet. They decline every call."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, cast
+
+if TYPE_CHECKING:
+    from ordstat._kernels.portable import RingWriter, Route
+
+
+class _Closed:
+    is_open = False
+
+    def _decline(self, *arguments: object) -> None:
+        return None
+
+    count = kth = argmax = quantile = count_below = mad = mean = sum = push = push_at = _decline
+
+
+NO_ROUTE = cast("Route", _Closed())
+NO_WRITER = cast("RingWriter", _Closed())

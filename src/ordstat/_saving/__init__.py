@@ -1,0 +1,1 @@
+"""Files that ordstat writes and reads back."""
