@@ -18,7 +18,17 @@ CHART_NAME = "performance.svg"
 HEADLINE_START = "<!-- The headline is written by `python -m benchmarks --write`. -->"
 HEADLINE_END = "<!-- End of the headline. -->"
 MARK = "<!-- Everything below is written by `python -m benchmarks --write`. -->"
-PACKAGES = ("numpy", "bottleneck", "scipy", "polars", "pandas", "duckdb", "wavelet-matrix", "dask")
+PACKAGES = (
+    "numpy",
+    "bottleneck",
+    "scipy",
+    "polars",
+    "pandas",
+    "duckdb",
+    "wavelet-matrix",
+    "screamer",
+    "dask",
+)
 
 
 def write(run: Run, seed: int, page: Path = PAGE) -> None:

@@ -191,55 +191,6 @@ def _wavelet_build(values: Array) -> Call:
     return lambda: WaveletMatrix(numbers)
 
 
-def _ordstat_batch(index: Any, starts: Array, stops: Array, ks: Array) -> Call:
-    return lambda: index.ranges(starts, stops).kth(ks)
-
-
-def _ordstat_singly(index: Any, starts: Array, stops: Array, ks: Array) -> Call:
-    queries = _rows(starts, stops, ks)
-    return lambda: [index[start:stop].kth(k) for start, stop, k in queries]
-
-
-def _wavelet_singly(matrix: Any, starts: Array, stops: Array, ks: Array) -> Call:
-    queries = _rows(starts, stops, ks + 1)
-    return lambda: [matrix.quantile(start, stop, k) for start, stop, k in queries]
-
-
-def _ordstat_edits(values: Array, *log: Array) -> Call:
-    index, steps = ordstat.MutableIndex(values), _rows(*log)
-    index[1:].kth(0)  # the build is timed for neither library
-
-    def call() -> list[Any]:
-        answers = []
-        for position, value, start, stop, k in steps:
-            index[position] = value
-            answers.append(index[start:stop].kth(k))
-        return answers
-
-    return call
-
-
-def _wavelet_edits(values: Array, *log: Array) -> Call:
-    from wavelet_matrix import DynamicWaveletMatrix
-
-    matrix = DynamicWaveletMatrix(values.tolist(), max_bit=LARGEST_INTEGER.bit_length())
-    steps = _rows(*log)
-
-    def call() -> list[int]:
-        answers = []
-        for position, value, start, stop, k in steps:
-            matrix.update(position, value)
-            answers.append(matrix.quantile(start, stop, k + 1))
-        return answers
-
-    return call
-
-
-def _rows(*columns: Array) -> list[list[int]]:
-    rows: list[list[int]] = np.column_stack(columns).tolist()
-    return rows
-
-
 RIVALS: dict[str, dict[str, Callable[..., Call]]] = {
     "median": {
         OURS: _ordstat(lambda windows: windows.median()),
@@ -322,9 +273,6 @@ RIVALS: dict[str, dict[str, Callable[..., Call]]] = {
     },
     "MAD": {OURS: _ordstat(lambda windows: windows.mad()), "DuckDB": _duckdb("mad(x)")},
     "build": {OURS: _ordstat_build, "wavelet-matrix": _wavelet_build},
-    "batch of ranges": {OURS: _ordstat_batch, "wavelet-matrix": _wavelet_singly},
-    "single ranges": {OURS: _ordstat_singly, "wavelet-matrix": _wavelet_singly},
-    "edits": {OURS: _ordstat_edits, "wavelet-matrix": _wavelet_edits},
 }
 
 

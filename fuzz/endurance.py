@@ -59,13 +59,17 @@ def flat():
         if i % 100 == 0:
             slots[5:1900].kth(9)
 
+    def move(i):
+        slots.insert(i * 7 % 2000, float(i))
+        slots[5 : 1900 - i % 1500].quantile(i % 977 / 977), slots.pop(i * 11 % 2000)
+
     def push(i):
         rows.push(float(i % 977))
         timed.push(float(i % 977), at=i)
         if i % 1000 == 0:
             rows.median(), timed.median()
 
-    for step, count in (call, 100_000), (edit, 2_000_000), (push, 1_000_000):
+    for step, count in (call, 100_000), (edit, 2_000_000), (move, 500_000), (push, 1_000_000):
         for i in range(count):
             if i == count // 10:
                 warm = psutil.Process().memory_info().rss

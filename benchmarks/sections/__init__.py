@@ -11,6 +11,7 @@ from benchmarks.sections import (
     everyday,
     memory,
     ranges,
+    streams,
     sweeps,
     windows,
 )
@@ -28,6 +29,8 @@ SECTIONS = (
     ranges.RANGES,
     calls.QUESTIONS,
     ranges.EDITS,
+    ranges.SAVED,
+    streams.STREAMS,
     costs.THREADS,
     buckets.BUCKET_THREADS,
     costs.POSITIONS,

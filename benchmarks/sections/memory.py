@@ -98,6 +98,16 @@ def _mutable_job(n: int) -> Iterator[object]:
     yield index[1:].sum_smallest(n // 2)
 
 
+def _inserting_job(n: int) -> Iterator[object]:
+    values = data.integers(n)
+    yield None
+    index = ordstat.MutableIndex(values)
+    for position in data.integers(n // 100, n).tolist():
+        index.insert(position, position)
+        index[1:].kth(0)
+    yield index
+
+
 def _memory(scale: Scale) -> Iterator[Result]:
     if platform.libc_ver()[0] != "glibc":
         return
@@ -130,6 +140,9 @@ def _memory(scale: Scale) -> Iterator[Result]:
     yield Result("`MutableIndex`: held beyond its copy, in use", UNIT, edited.held - VALUE_BYTES)
     yield Result("`MutableIndex`: peak, in use", UNIT, edited.peak)
     yield Result("`MutableIndex`: added by the first sum", UNIT, summed.held - edited.held)
+    (inserted,) = watch(_inserting_job, n)
+    case = "`MutableIndex`: held beyond its copy, after insertions"
+    yield Result(case, UNIT, inserted.held - VALUE_BYTES)
 
 
 MEMORY = Section(

@@ -1,14 +1,19 @@
-"""Range queries and edits against the wavelet-matrix package."""
+"""Range queries and edits against the wavelet-matrix package, and saved indexes."""
 
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import ordstat
 from benchmarks import data
-from benchmarks.measure import NS_A_VALUE, Scale, agree, race
+from benchmarks.loop_rivals import QUESTIONS, WAVELET, Question, Rows, as_rows, edits, insertions
+from benchmarks.measure import NS_A_VALUE, OURS, Call, Scale, agree, race
 from benchmarks.results import Result, Section
-from benchmarks.rivals import RIVALS, calls_for
+from benchmarks.rivals import calls_for
 
 
 def _ranges(scale: Scale) -> Iterator[Result]:
@@ -23,46 +28,100 @@ def _one_index(scale: Scale, label: str, values: data.Array) -> Iterator[Result]
     times = race(calls_for("build", values), built.update, rounds=scale.rounds, per=len(values))
     yield Result.of(f"build, {label}", NS_A_VALUE, times)
 
-    for work, case, full_count in [
-        ("batch of ranges", "k-th in a batch", 500_000),
-        ("single ranges", "one `index[a:b].kth(k)`", 100_000),
-    ]:
-        count = scale.size(full_count)
-        queries = data.range_queries(len(values), count)
-        calls = {name: RIVALS[work][name](index, *queries) for name, index in built.items()}
-        times = race(calls, agree, rounds=scale.rounds, per=count)
-        yield Result.of(f"{case}, {label}", "ns a query", times)
+    index, matrix = built[OURS], built[WAVELET]
+    starts, stops, ks = data.range_queries(len(values), scale.size(500_000))
+    calls: dict[str, Call] = {
+        OURS: lambda: index.ranges(starts, stops).kth(ks),
+        WAVELET: partial(QUESTIONS["kth(k)"].theirs, matrix, as_rows(starts, stops, ks)),
+    }
+    times = race(calls, agree, rounds=scale.rounds, per=len(ks))
+    yield Result.of(f"k-th in a batch, {label}", "ns a query", times)
+
+    for name, question in QUESTIONS.items():
+        rows = _rows_for(question, values, scale.size(100_000))
+        calls = {
+            OURS: partial(question.ours, index, rows),
+            WAVELET: partial(question.theirs, matrix, rows),
+        }
+        times = race(calls, agree, rounds=scale.rounds, per=len(rows))
+        yield Result.of(f"one `index[a:b].{name}`, {label}", "ns a query", times)
+
+
+def _rows_for(question: Question, values: data.Array, count: int) -> Rows:
+    starts, stops, ks = data.range_queries(len(values), count)
+    return as_rows(starts, stops, values[ks] if question.takes_limit else ks)
 
 
 def _edits(scale: Scale) -> Iterator[Result]:
     n, count = scale.size(200_000), scale.size(50_000)
-    rng = data.generator().spawn(2)[1]
-    values, queries = data.integers(n), data.range_queries(n, count)
+    rng, values = data.generator().spawn(2)[1], data.integers(n)
+    places, others = rng.integers(0, n, (2, count))
     new_values = {
         "random": rng.integers(0, data.LARGEST_INTEGER, count),
         "rising": data.LARGEST_INTEGER + np.arange(count),
         "equal": np.full(count, data.LARGEST_INTEGER // 2),
     }
-    for kind, news in new_values.items():
-        calls = calls_for("edits", values, rng.integers(0, n, count), news, *queries)
+
+    def timed(
+        case: str, prepare: Callable[..., dict[str, Call]], name: str, changes: Rows
+    ) -> Result:
+        calls = prepare(values, changes, QUESTIONS[name], _rows_for(QUESTIONS[name], values, count))
         # One round: a second would write the values that are already there.
-        times = race(calls, agree, rounds=1, per=count * 1000)
-        yield Result.of(f"{kind} new values", "µs a pair", times)
+        return Result.of(case, "µs a turn", race(calls, agree, rounds=1, per=count * 1000))
+
+    for name in QUESTIONS:
+        for kind in new_values if name == "median()" else ["random"]:
+            changes = as_rows(places, new_values[kind])
+            yield timed(f"write, `{name}`: {kind} values", edits, name, changes)
+    for kind, changes in {
+        "random places and values": as_rows(places, new_values["random"], others),
+        "rising values at one spot": as_rows(np.full(count, n // 2), new_values["rising"], others),
+    }.items():
+        yield timed(f"insert, `median()`, remove: {kind}", insertions, "median()", changes)
+
+
+def _saved(scale: Scale) -> Iterator[Result]:
+    values = data.series("noise", scale.size(10 * data.MILLION))
+    time = partial(race, check=agree, rounds=scale.rounds, per=1e6)
+
+    def build(threads: int) -> Any:
+        return ordstat.Index(values, threads=threads)[1:].median()
+
+    builds: dict[str, Call] = {OURS: lambda: build(2), "one thread": lambda: build(1)}
+    yield Result.of("build on two threads", "ms", time(builds))
+    with tempfile.TemporaryDirectory() as folder:
+        ordstat.Index(values).save(path := Path(folder, "noise.index"))
+
+        def load(mmap: bool) -> Any:
+            return ordstat.Index.load(path, mmap)[1:].median()
+
+        for case, mmap in ("open a saved index", True), ("the same with `mmap=False`", False):
+            yield Result.of(
+                case, "ms", time({OURS: partial(load, mmap), "building it": builds[OURS]})
+            )
 
 
 RANGES = Section(
     "ranges",
     "Range queries",
     "`Index` on its default threads, with random integers below 10^9, random ranges and a random "
-    "k for each. A batch has 500,000 queries. `wavelet-matrix` has no batch call, so it answers "
-    "them in a Python loop. Its cost follows the bits in a value, and ordstat's the length of the "
-    "sequence, so the rows with small values are its best case.",
+    "k or limit for each. A batch has 500,000 queries. `wavelet-matrix` has no batch call, so it "
+    "answers them in a Python loop, and the median of an even count takes it two calls. Its cost "
+    "follows the bits in a value, and ordstat's the length of the sequence, so the rows with small "
+    "values are its best case.",
     _ranges,
 )
 EDITS = Section(
     "edits",
-    "One edit, then one range query",
+    "Edits between range queries",
     "`MutableIndex` against `DynamicWaveletMatrix`, on 200,000 integers, from a Python loop. The "
-    "figure is the mean of 50,000 pairs, so it includes any reorganising that edits cause.",
+    "figure is the mean of 50,000 turns, so it includes any reorganising that edits cause.",
     _edits,
+)
+SAVED = Section(
+    "saved",
+    "Building and opening an index",
+    "10M float64 of noise, up to the answer to one question. The saved file is in the system's "
+    "cache, and opening it checks every byte.",
+    _saved,
 )

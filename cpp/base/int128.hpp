@@ -74,6 +74,40 @@ inline Int128 term_of(Key key, const Series& series) {
 
 inline Int128 term_at(const Series& series, int64_t i) { return term_of(series.key(i), series); }
 
+// Adds up to a few thousand terms in loops that can be vectorised: it keeps their sum modulo
+// 2 ** 64, and the sum of what each has above its lowest 32 bits.
+class TermSum {
+ public:
+  // Takes the keys of floats, and integers as they are.
+  template <int N>
+  void add(const Key* keys, const Series& series) {
+    uint64_t wrapped = 0, upper = 0;
+    if (series.is_real()) {
+      for (int i = 0; i < N; ++i) {
+        const uint64_t flip = 0 - uint64_t(keys[i] < 0), bits = (keys[i] ^ flip) - flip;
+        const uint64_t above = (bits >> 52) - (bits >> 52 != 0);  // the scale, less its offset
+        const uint64_t mantissa = bits - (above << 52), shift = (above + tier_offset) % 32;
+        wrapped += (mantissa << shift ^ flip) - flip;
+        upper += (mantissa >> (32 - shift) ^ flip) - flip;
+      }
+    } else {
+      const uint64_t sign = series.type == Type::u64 ? 0 : uint64_t(1) << 31;
+      for (int i = 0; i < N; ++i)
+        wrapped += keys[i], upper += (uint64_t(keys[i]) >> 32 ^ sign) - sign;
+    }
+    wrapped_ += wrapped, upper_ += upper;
+  }
+
+  Int128 total() const {
+    const uint64_t lower = wrapped_ - (upper_ << 32);
+    return Int128{upper_ << 32, uint64_t(int64_t(upper_) >> 32)} +
+           Int128{lower, uint64_t(int64_t(lower) >> 63)};
+  }
+
+ private:
+  uint64_t wrapped_ = 0, upper_ = 0;
+};
+
 // With a unit within this many powers of two from 1, no quotient is subnormal or infinite.
 constexpr int max_quick_exponent = 800;
 

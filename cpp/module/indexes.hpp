@@ -38,6 +38,7 @@ class WaveletRoute final : public Route {
   bool is_unchanged() const override { return true; }
   int64_t position_of(int64_t slot) const override { return slot; }
   int64_t slot(int64_t k) const override { return span_->position(k); }
+  std::pair<int64_t, int64_t> slots_from(int64_t k) const override { return span_->pair_from(k); }
   int64_t count_at_most(Key limit) const override { return span_->count_at_most(limit); }
   Int128 sum_of_lowest(int64_t count) const override { return span_->sum_of_lowest(count); }
 
@@ -63,6 +64,7 @@ class GridRoute final : public Route {
   bool is_unchanged() const override { return turns_ == grid_.turns; }
   int64_t position_of(int64_t slot) const override { return grid_.slots().position(slot); }
   int64_t slot(int64_t k) const override { return span_->position(k); }
+  std::pair<int64_t, int64_t> slots_from(int64_t k) const override { return span_->pair_from(k); }
   int64_t count_at_most(Key limit) const override { return span_->count_at_most(limit); }
   Int128 sum_of_lowest(int64_t count) const override { return span_->sum_of_lowest(count); }
 

@@ -8,6 +8,7 @@
 #include "module/loops.hpp"
 #include "module/processor.hpp"
 #include "module/recent.hpp"
+#include "module/slicer.hpp"
 #include "module/streams.hpp"
 #include "module/weights.hpp"
 #include "module/windows.hpp"
@@ -34,13 +35,15 @@ void bind_all(nb::module_& module) {
   nb::set_leak_warnings(false);  // kept plans hold kernels until the process ends
   nb::class_<HeldSeries>(module, "Series")
       .def(nb::init<nb::handle, char, size_t, nb::handle>(), nb::arg("values"), nb::arg("kind"),
-           nb::arg("item_size"), nb::arg("mask").none());
+           nb::arg("item_size"), nb::arg("mask").none())
+      .def("__len__", [](const HeldSeries& held) { return held.series.size; });
   bind_sliding(module);
   bind_window_kernel(module);
   bind_recent_calls(module);
   bind_bucket_kernel(module);
   bind_scalars(module);
   bind_route(module);
+  bind_slicer(module);
   bind_wavelet(module);
   bind_weights(module);
   bind_slots(module);

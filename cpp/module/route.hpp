@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <tuple>
 
 #include "module/scalars.hpp"
 #include "questions/deviation.hpp"
@@ -65,6 +66,7 @@ class Route {
   // The span that is being asked about, as in questions.hpp.
   int64_t count() const { return count_; }
   virtual int64_t slot(int64_t k) const = 0;
+  virtual std::pair<int64_t, int64_t> slots_from(int64_t k) const { return {slot(k), slot(k + 1)}; }
   virtual Key key(int64_t k) const { return series_.key(slot(k)); }
   virtual int64_t count_at_most(Key limit) const = 0;
   virtual Int128 sum_of_lowest(int64_t count) const = 0;
@@ -90,12 +92,9 @@ class Route {
 
   nb::object ask_quantile(Given start, Given stop, Given share, Given method, bool position) {
     const auto q = plain_real(share);
-    if (!q || !(*q >= 0 && *q <= 1) || !gives(position) || !PyUnicode_CheckExact(method.ptr()))
-      return nb::none();
-    nb::handle formula = position ? nullptr : PyDict_GetItem(interpolating_.ptr(), method.ptr());
-    const bool interpolates = formula.is_valid();
-    if (!interpolates) formula = PyDict_GetItem(picking_.ptr(), method.ptr());
-    if (!formula.is_valid()) return nb::none();
+    if (!q || !(*q >= 0 && *q <= 1) || !gives(position) || !look_up(method)) return nb::none();
+    const auto [formula, interpolates] = rule_;
+    if (position && interpolates) return nb::none();
 
     const Found found = find(start, stop);
     if (found == Found::gap)
@@ -104,7 +103,7 @@ class Route {
     const double* place = QuantilePlaces::find(formula, count_, *q);
     if (!place) {
       const int64_t count = count_, visit = visits_;
-      QuantilePlaces::work_out(nb::borrow(formula), count, *q);
+      QuantilePlaces::work_out(formula, count, *q);
       place = QuantilePlaces::find(formula, count, *q);
       if (!place || visit != visits_ || !is_usable() || !is_unchanged()) return nb::none();
     }
@@ -190,6 +189,17 @@ class Route {
                                      : interpolated_.item(number);
   }
 
+  // Makes `rule_` that of a quantile method, if it is one.
+  bool look_up(Given method) {
+    if (method.is(method_)) return true;
+    if (!PyUnicode_CheckExact(method.ptr())) return false;
+    const nb::handle picks = PyDict_GetItem(picking_.ptr(), method.ptr());
+    const nb::handle formula = picks ? picks : PyDict_GetItem(interpolating_.ptr(), method.ptr());
+    if (!formula) return false;
+    method_ = nb::borrow(method), rule_ = {nb::borrow(formula), !picks};
+    return true;
+  }
+
   bool is_usable() const { return is_open && lock_.is_free(); }
   bool gives(bool position) const { return position || !values_.is_none(); }
   bool gives_numbers() const { return gives(false) && series_.type != Type::ticks; }
@@ -207,7 +217,9 @@ class Route {
   nb::object gap_of_pick(bool position) const { return position ? integer(-1) : gap_(values_); }
 
   nb::object interpolate(int64_t rank, double fraction) const {
-    const int64_t low = slot(rank), high = fraction > 0 ? slot(rank + 1) : low;
+    int64_t low, high;
+    if (fraction > 0) std::tie(low, high) = slots_from(rank);
+    else low = high = slot(rank);
     return series_.typed([&]<class T>(const T* values) {
       return interpolated_.item(Interpolated<T>(between(values[low], values[high], fraction)));
     });
@@ -235,7 +247,11 @@ class Route {
   nb::object values_;  // None if a stored value cannot go to the caller as it is
   Mould interpolated_, summed_;
   nb::dict picking_, interpolating_;
-  nb::object gap_;
+  nb::object gap_, method_;
+  struct {
+    nb::object formula;
+    bool interpolates = false;
+  } rule_;
   int64_t visits_ = 0, split_ = 0;
 };
 

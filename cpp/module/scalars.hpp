@@ -9,13 +9,16 @@
 
 namespace ordstat {
 
-// Python's int or NumPy's int64 or int32, if it fits. A boolean is none.
-inline std::optional<int64_t> plain_integer(nb::handle given) {
+inline bool is_numpy_integer(nb::handle given) {
   static const nb::handle numpy = nb::module_::import_("numpy").release(),
                           int64 = nb::getattr(numpy, "int64").release(),
                           int32 = nb::getattr(numpy, "int32").release();
-  if (!PyLong_CheckExact(given.ptr()) && !given.type().is(int64) && !given.type().is(int32))
-    return {};
+  return given.type().is(int64) || given.type().is(int32);
+}
+
+// Python's int or NumPy's int64 or int32, if it fits. A boolean is none.
+inline std::optional<int64_t> plain_integer(nb::handle given) {
+  if (!PyLong_CheckExact(given.ptr()) && !is_numpy_integer(given)) return {};
   int overflows;
   const int64_t number = PyLong_AsLongLongAndOverflow(given.ptr(), &overflows);
   return overflows ? std::nullopt : std::optional(number);
@@ -91,22 +94,25 @@ class PlainValues {
 class ObjectLock {
  public:
   explicit ObjectLock(nb::handle lock) {
-    if (!lock.is_none()) locked_ = lock.attr("locked");
+    if (lock.is_none()) return;
+    locked_ = lock.attr("locked");
+    if (PyCFunction_Check(locked_.ptr()) && PyCFunction_GetFlags(locked_.ptr()) == METH_NOARGS)
+      ask_ = PyCFunction_GetFunction(locked_.ptr()), lock_ = PyCFunction_GetSelf(locked_.ptr());
   }
 
   bool is_free() const {
     if (!locked_.is_valid()) return true;
-    const nb::object found = nb::steal(PyObject_CallNoArgs(locked_.ptr()));
-    if (!found.is_valid()) throw nb::python_error();
-    return found.is(Py_False);
+    return (ask_ ? nb::steal(ask_(lock_, nullptr)) : locked_()).is(Py_False);
   }
 
  private:
-  nb::object locked_;
+  nb::object locked_;          // the method, which holds the lock
+  PyCFunction ask_ = nullptr;  // its C function, unless gevent or the like has replaced it
+  PyObject* lock_ = nullptr;
 };
 
 inline void bind_scalars(nb::module_& module) {
-  plain_integer(nb::none());  // imports NumPy now, and not in the middle of an edit
+  is_numpy_integer(nb::none());  // imports NumPy now, and not in the middle of an edit
   nb::class_<PlainValues>(module, "PlainValues")
       .def(nb::init<nb::handle>())
       .def("is_present", &PlainValues::is_present, nb::arg().none());

@@ -37,7 +37,10 @@ class Parts {
     each_batch(make, [&](int64_t first, const uint64_t* batch, int64_t size) {
       int64_t* places = next[first / rows_at_once_].data();
       const uint8_t* parts = &part_of_[first];
-      for (int64_t i = 0; i < size; ++i) words[places[parts[i]]++] = batch[i];
+      if (std::equal(parts + 1, parts + size, parts))
+        std::copy_n(batch, size, words + std::exchange(places[*parts], places[*parts] + size));
+      else
+        for (int64_t i = 0; i < size; ++i) words[places[parts[i]]++] = batch[i];
     });
     part_of_ = {};
     std::atomic<int64_t> taken = 0;
@@ -81,9 +84,24 @@ class Parts {
     share_rows(threads_, size_, piece, rows_at_once_);
   }
 
+  int64_t part_of(uint64_t word) const {
+    return std::upper_bound(&bounds_[1], &bounds_[count_], word) - &bounds_[1];
+  }
+
+  // So it mostly is where values rise or fall. On others this fails at once.
+  bool is_all_in(int64_t part, const uint64_t* words, int64_t size) const {
+    const uint64_t low = part ? bounds_[part] : 0, width = bounds_[part + 1] - low;
+    return std::all_of(words, words + size, [=](uint64_t word) { return word - low < width; });
+  }
+
   // Eight binary searches at a time, so that none waits for its loads.
   ORDSTAT_LOOP void classify(const uint64_t* words, int64_t size, uint8_t* parts,
                              Places& counts) const {
+    if (const int64_t part = part_of(words[0]); is_all_in(part, words, size)) {
+      std::fill_n(parts, size, uint8_t(part));
+      counts[part] += size;
+      return;
+    }
     for (int64_t first = 0; first < size; first += 8) {
       uint64_t group[8], found[8] = {};
       unrolled<8>([&](int i) { group[i] = words[std::min(first + i, size - 1)]; });
@@ -97,7 +115,7 @@ class Parts {
   }
 
   int64_t size_, part_size_, threads_, count_, rows_at_once_;
-  std::array<uint64_t, most> bounds_;  // the lowest word of each part
+  std::array<uint64_t, most + 1> bounds_;  // the lowest word of each part
   Buffer<uint8_t> part_of_;
 };
 

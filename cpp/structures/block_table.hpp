@@ -1,7 +1,9 @@
 // Running totals by block of positions and by bucket, for the grid.
 //
-// Invariant: cell (row, bucket) is the total amount of that bucket's entries in the blocks before
-// block `row`. An amount is 1 for counts, and a value's term for sums.
+// Row r stands for each bucket's total amount in the blocks before block r. An amount is 1 for
+// counts, and a value's term for sums. An edit would change all later rows, each a cache miss.
+// Invariant: so only every 32nd row, a head, holds that total, and the rows up to the next head
+// hold what they add to it.
 #pragma once
 
 #include <algorithm>
@@ -35,6 +37,7 @@ class BlockTable {
       checkpoint();
     }
     cells_ = std::move(cells);
+    rebase(0, -1);
   }
 
   // Follows the split of a block. The entry that caused it must still be in bucket 0.
@@ -42,15 +45,16 @@ class BlockTable {
   void split(int64_t block, Amount amount) {
     if (cells_.size() + columns_ > cells_.capacity())
       cells_.reserve(cells_.size() + (rows() / 8 + 1) * columns_);
+    rebase(head_of(block), 1);
     cells_.insert(cells_.begin() + (block + 1) * columns_, columns_, T{});
     fill_row(&cell(block + 1, 0), block + 1, amount);
+    rebase(head_of(block), -1);
   }
 
   void add(int64_t position, int64_t bucket, T amount) {
-    const int64_t columns = columns_, end = cells_.size();
-    T* const cells = cells_.data();
-    for (int64_t i = (slots_.block_at(position) + 1) * columns + bucket; i < end; i += columns)
-      cells[i] += amount;
+    int64_t r = slots_.block_at(position) + 1;
+    for (; r < rows() && r % group; ++r) cell(r, bucket) += amount;
+    for (; r < rows(); r += group) cell(r, bucket) += amount;
   }
 
   // Records that some slots have gone from one bucket to another.
@@ -59,11 +63,12 @@ class BlockTable {
     std::vector<T> by_block(rows());
     for (const int32_t slot : slots)
       by_block[slots_.block_at(slots_.position(slot))] += amount(slot);
-    T moved{};
+    T moved{}, moved_at_head{};
     for (int64_t r = 1; r < rows(); ++r) {
       moved += by_block[r - 1];
-      cell(r, from) = cell(r, from) - moved;
-      cell(r, to) += moved;
+      const T change = r % group ? moved - moved_at_head : (moved_at_head = moved);
+      cell(r, from) = cell(r, from) - change;
+      cell(r, to) += change;
     }
   }
 
@@ -74,8 +79,9 @@ class BlockTable {
     const int64_t first = nearest_row(start), last = nearest_row(stop);
     result.resize(buckets);
     T* totals = result.data();
-    const T *low = &cells_[first * columns_], *high = &cells_[last * columns_];
-    for (int64_t b = 0; b < buckets; ++b) totals[b] = high[b] - low[b];
+    const auto [low, low_rest] = parts_of(first);
+    const auto [high, high_rest] = parts_of(last);
+    for (int64_t b = 0; b < buckets; ++b) totals[b] = high[b] - low[b] + high_rest[b] - low_rest[b];
     const auto correct = [&, bucket_of = entries_.bucket_of.data()](int64_t from, int64_t to) {
       slots_.each(from, to, [&](int64_t i) { totals[bucket_of[i]] += amount(i); });
       slots_.each(to, from,
@@ -87,8 +93,26 @@ class BlockTable {
   }
 
  private:
+  static constexpr int64_t group = 32;
+
+  static int64_t head_of(int64_t row) { return row - row % group; }
   int64_t rows() const { return slots_.blocks(); }
   T& cell(int64_t row, int64_t bucket) { return cells_[row * columns_ + bucket]; }
+
+  // Two rows that add up to this one's totals. Row 0 is all zeros.
+  std::pair<const T*, const T*> parts_of(int64_t row) const {
+    return {&cells_[head_of(row) * columns_], &cells_[(row % group ? row : 0) * columns_]};
+  }
+
+  // From this head on, adds each head to its rows, or with a negative sign takes it away again.
+  void rebase(int64_t first, int sign) {
+    const int64_t columns = columns_, stop = cells_.size() / columns;
+    for (int64_t r = first; r < stop; ++r) {
+      T *row = &cell(r, 0), *head = &cell(head_of(r), 0);
+      for (int64_t b = 0; row != head && b < columns; ++b)
+        row[b] = sign > 0 ? row[b] + head[b] : row[b] - head[b];
+    }
+  }
 
   template <class Amount>
   void fill_row(T* row, int64_t r, Amount amount) const {

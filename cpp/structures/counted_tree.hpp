@@ -9,6 +9,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "base/bits.hpp"
 #include "base/buffer.hpp"
 #include "base/int128.hpp"
 #include "base/search.hpp"
@@ -41,14 +42,14 @@ class CountedTree {
     for (int height = height_; height; --height) {
       link->count += 1, link->sum += term;
       Branch& branch = branches_[link->node];
-      const int i = int(count_leading(branch.keys, branch.size - 1, AtMost{key}));
+      const int i = branch.child_after(key);
       branch.keys[i] = std::max(branch.keys[i], key);
       path[height] = {&branch, i};
       link = &branch.items[i];
     }
     link->count += 1, link->sum += term;
     Leaf& leaf = leaves_[link->node];
-    leaf.insert(int(count_leading(leaf.keys, leaf.size, AtMost{key})), key, slot);
+    leaf.insert(leaf.count_at_most(key), key, slot);
     if (leaf.size == fanout_) split_upwards(path);
   }
 
@@ -60,13 +61,13 @@ class CountedTree {
     for (int height = height_; height; --height) {
       link->count -= 1, link->sum += term;
       Branch& branch = branches_[link->node];
-      const int i = int(count_leading(branch.keys, branch.size - 1, Below{key}));
+      const int i = std::min(branch.count_below(key), branch.size - 1);
       path[height] = {&branch, i};
       link = &branch.items[i];
     }
     link->count -= 1, link->sum += term;
     Leaf& leaf = leaves_[link->node];
-    const int i = int(count_leading(leaf.keys, leaf.size, Below{key}));
+    const int i = leaf.count_below(key);
     leaf.erase(i);
     if (height_ && (i == leaf.size || leaf.size < least())) mend_upwards(path);
   }
@@ -88,11 +89,11 @@ class CountedTree {
     int32_t node = root_.node;
     for (int height = height_; height; --height) {
       const Branch& branch = branches_[node];
-      const int64_t child = count_leading(branch.keys, branch.size - 1, AtMost{limit});
+      const int child = branch.child_after(limit);
       for (int i = 0; i < child; ++i) count += branch.items[i].count;
       node = branch.items[child].node;
     }
-    return count + count_leading(leaves_[node].keys, leaves_[node].size, AtMost{limit});
+    return count + leaves_[node].count_at_most(limit);
   }
 
   Int128 sum_of_lowest(int64_t count) const {
@@ -121,6 +122,19 @@ class CountedTree {
     Item items[max_fanout];
 
     Key last() const { return keys[size - 1]; }
+
+    int count_below(Key key) const {
+#if defined(ORDSTAT_PORTABLE)  // whose vectors may be unable to compare 64-bit integers
+      return int(count_leading(keys, size, [=](Key other) { return other < key; }));
+#else
+      uint64_t below = 0;
+      for (int i = 0; i < size; i += 16) below |= mask_below<16>(keys + i, key) << i;
+      return std::popcount(below & low_bits(size));
+#endif
+    }
+
+    int count_at_most(Key key) const { return key == highest_key ? size : count_below(key + 1); }
+    int child_after(Key key) const { return std::min(count_at_most(key), size - 1); }
 
     void copy(int to, const Node& source, int from, int count) {
       std::memmove(keys + to, source.keys + from, count * sizeof(Key));
@@ -157,6 +171,7 @@ class CountedTree {
     int32_t take() {
       const int32_t id = spare < 0 ? used++ : std::exchange(spare, nodes[spare].size);
       nodes[id].size = 0;
+      std::fill_n(nodes[id].keys, max_fanout, 0);
       return id;
     }
   };
@@ -169,15 +184,6 @@ class CountedTree {
     int child;
   };
   using Path = Step[33];  // by height
-
-  struct AtMost {
-    Key limit;
-    bool operator()(Key key) const { return key <= limit; }
-  };
-  struct Below {
-    Key limit;
-    bool operator()(Key key) const { return key < limit; }
-  };
 
   int least() const { return fanout_ / 3; }
 

@@ -117,25 +117,28 @@ class Grid {
     int64_t count() const { return before_.back(); }
     Key key(int64_t k) const { return grid_.series_.key(position(k)); }
 
-    int64_t position(int64_t k) const {  // a slot
-      const int64_t place = place_of(k);
-      const Bucket& bucket = grid_.buckets_[grid_.sequence_[place]];
-      k -= before_[place];
-      for (size_t first = 0;; first += 64) {
-        const uint64_t mask = members(&bucket[first], bucket.size() - first);
-        if (k < std::popcount(mask)) return bucket[first + select_bit(mask, int(k))];
-        k -= std::popcount(mask);
-      }
+    int64_t position(int64_t k) const { return from(k).take(); }  // a slot
+
+    // The slots of the k-th value and the next, which mostly lie close together.
+    std::pair<int64_t, int64_t> pair_from(int64_t k) const {
+      Members found = from(k);
+      const int64_t low = found.take();
+      return {low, found.mask ? found.take() : position(k + 1)};
     }
 
     int64_t count_at_most(Key limit) const {
       if (grid_.sequence_.empty()) return 0;
       const auto [place, end] = grid_.find([=](Key key, int64_t) { return key <= limit; });
-      const int32_t* slots = grid_.buckets_[grid_.sequence_[place]].data();
-      int64_t count = before_[place];
-      for (int64_t first = 0; first < end; first += 64)
-        count += std::popcount(members(slots + first, end - first));
-      return count;
+      const Bucket& bucket = grid_.buckets_[grid_.sequence_[place]];
+      const auto count_among = [&](int64_t first, int64_t stop) {
+        int64_t count = 0;
+        for (; first < stop; first += 64)
+          count += std::popcount(members(&bucket[first], stop - first));
+        return count;
+      };
+      return 2 * end < int64_t(bucket.size())
+                 ? before_[place] + count_among(0, end)
+                 : before_[place + 1] - count_among(end, bucket.size());
     }
 
     Int128 sum_of_lowest(int64_t count) const {
@@ -153,6 +156,26 @@ class Grid {
     }
 
    private:
+    struct Members {
+      const int32_t* slots;
+      uint64_t mask;
+
+      int64_t take() { return slots[std::countr_zero(std::exchange(mask, mask & (mask - 1)))]; }
+    };
+
+    // The k-th value, and those after it among the same 64 of its bucket.
+    Members from(int64_t k) const {
+      const int64_t place = place_of(k);
+      const Bucket& bucket = grid_.buckets_[grid_.sequence_[place]];
+      k -= before_[place];
+      for (size_t first = 0;; first += 64) {
+        const uint64_t mask = members(&bucket[first], bucket.size() - first);
+        if (k < std::popcount(mask))
+          return {&bucket[first], mask & ~low_bits(select_bit(mask, int(k)))};
+        k -= std::popcount(mask);
+      }
+    }
+
     // A mask of which among up to 64 slots lie in the range.
     uint64_t members(const int32_t* slots, int64_t size) const {
       const Slots& layout = grid_.slots_;

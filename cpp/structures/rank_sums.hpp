@@ -56,21 +56,27 @@ class RankSums {
   // The sum of a range's terms in the leaves before this one. For each stage, from the last up,
   // `places` says where the range lies in the node that holds the leaf.
   Int128 below(int64_t leaf, const Places* places) const {
-    Int128 total;
-    for (int stage = 0; stage < stages_; ++stage) {
+    Run runs[2 * max_stages];
+    const Int128* rows[max_stages][2];
+    int run_count = 0, row_count = 0;
+    for (int stage = 0; stage < stages_; ++stage) {  // all is fetched first, so misses overlap
       const auto [start, stop] = places[stage];
       const int digit = digit_of(leaf, stage);
       if (!digit) continue;
-      const int64_t first = nearest_row(start), last = nearest_row(stop);
       if (stop - start <= int64_t(1) << (row_shift_ - 1)) {
-        total += scan(stage, start, stop, digit);
+        runs[run_count++] = fetched({stage, digit, start, stop});
         continue;
       }
+      const int64_t first = nearest_row(start), last = nearest_row(stop);
       const Int128* totals = all_[stage].totals.data() + digit;
-      total += totals[64 * last] - totals[64 * first];
-      total += scan(stage, start, first << row_shift_, digit);
-      total += scan(stage, last << row_shift_, stop, digit);
+      prefetch(rows[row_count][0] = totals + 64 * first);
+      prefetch(rows[row_count++][1] = totals + 64 * last);
+      runs[run_count++] = fetched({stage, digit, start, first << row_shift_});
+      runs[run_count++] = fetched({stage, digit, last << row_shift_, stop});
     }
+    Int128 total;
+    for (int i = 0; i < run_count; ++i) total += scan(runs[i]);
+    for (int i = 0; i < row_count; ++i) total += *rows[i][1] - *rows[i][0];
     return total;
   }
 
@@ -79,6 +85,12 @@ class RankSums {
     Buffer<Key> keys;  // none at the root, which is the series itself
     Buffer<uint8_t> digits;
     Buffer<Int128> totals;
+  };
+
+  // The terms from one place up to another whose digits are below this; negated if that is back.
+  struct Run {
+    int stage, digit;
+    int64_t from, to;
   };
 
   static int64_t node_size(int stage) { return int64_t(1) << 6 * (stage + 2); }
@@ -97,11 +109,10 @@ class RankSums {
   }
 
   void record_digits(int stage, const int32_t* ranks) {
-    uint8_t* digits = all_[stage].digits.reserve(series_.size + 64);
+    uint8_t* digits = all_[stage].digits.reserve(series_.size + 1);
     interruptibly(series_.size, [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) digits[i] = uint8_t(digit_of(ranks[i], stage));
     });
-    std::fill_n(digits + series_.size, 64, 0);
   }
 
   // Fills in the keys of the stage below, and returns the ranks in its order.
@@ -141,32 +152,37 @@ class RankSums {
     });
   }
 
-  // The terms from one place up to another whose digits are below this; negated if that is back.
-  ORDSTAT_LOOP Int128 scan(int stage, int64_t from, int64_t to, int digit) const {
-    const uint8_t* digits = all_[stage].digits.data();
-    const int64_t start = std::min(from, to), stop = std::max(from, to);
-    const Int128 sum = with_keys(stage, [&, series = series_](auto key_at) {
-      Int128 total;
-      for (int64_t first = start; first < stop; first += 64) {
-        const uint64_t used = stop - first < 64 ? low_bits(int(stop - first)) : ~uint64_t(0);
-        each_bit(bytes_below(digits + first, digit) & used,
-                 [&](int i) { total += term_of(key_at(first + i), series); });
-      }
-      return total;
-    });
-    return sum.negated_if(to < from);
+  Run fetched(Run run) const {
+    const Stage& stage = all_[run.stage];
+    const char* keys =
+        static_cast<const char*>(stage.keys.data() ? stage.keys.data() : series_.data);
+    const int64_t item = stage.keys.data() ? sizeof(Key) : series_.item_size();
+    const int64_t start = std::min(run.from, run.to), stop = std::max(run.from, run.to);
+    for (int64_t byte = start * item; byte < stop * item; byte += 64) prefetch(keys + byte);
+    prefetch(&stage.digits[start]), prefetch(&stage.digits[stop]);
+    return run;
   }
 
-  // A mask of which among 64 digits are below a limit, found for eight at a time.
-  static uint64_t bytes_below(const uint8_t* digits, int limit) {
-    constexpr uint64_t ones = 0x0101010101010101, gather = 0x0102040810204080;
-    uint64_t mask = 0;
-    unrolled<8>([&](int i) {
-      uint64_t eight = 0;
-      unrolled<8>([&](int j) { eight |= uint64_t(digits[8 * i + j]) << 8 * j; });
-      mask |= ((ones * (127 + limit) - eight) >> 7 & ones) * gather >> 56 << 8 * i;
-    });
-    return mask;
+  ORDSTAT_LOOP Int128 scan(Run run) const {
+    constexpr int64_t chunk = 32;
+    const uint8_t* digits = all_[run.stage].digits.data();
+    const int64_t start = std::min(run.from, run.to), stop = std::max(run.from, run.to);
+    const Key zero = series_.type == Type::u64 ? lowest_key : 0;
+    TermSum sum;
+    for (int64_t next = start; next < stop; next += chunk) {
+      const int64_t first = std::min(next, series_.size - chunk);  // there is over a leaf's worth
+      const int8_t skipped = int8_t(next - first), used = int8_t(std::min(chunk, stop - first));
+      int8_t counts[chunk];
+      for (int8_t i = 0; i < chunk; ++i)
+        counts[i] =
+            -((int8_t(digits[first + i]) < int8_t(run.digit)) & (i >= skipped) & (i < used));
+      Key keys[chunk];
+      with_keys(run.stage, [&](auto key_at) {
+        for (int64_t i = 0; i < chunk; ++i) keys[i] = (key_at(first + i) ^ zero) & counts[i];
+      });
+      sum.add<chunk>(keys, series_);
+    }
+    return sum.total().negated_if(run.to < run.from);
   }
 
   Series series_{};

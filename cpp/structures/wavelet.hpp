@@ -89,10 +89,19 @@ class Wavelet {
 
     Key key(int64_t k) const { return tree_.series_.key(position(k)); }
 
-    ORDSTAT_LOOP int64_t position(int64_t k) const {
-      NodeRange range = root_;
-      for (int level = 0; level < tree_.depth_; ++level) range = tree_.descend(level, range, k);
-      return tree_.pick(range.node, root_.start, root_.stop, k);
+    int64_t position(int64_t k) const {
+      const int64_t leaf = leaf_with(k);
+      return tree_.pick(leaf, members_of(leaf), k);
+    }
+
+    // The positions of the k-th value and the next, which mostly share a leaf.
+    std::pair<int64_t, int64_t> pair_from(int64_t k) const {
+      int64_t rest = k;
+      const int64_t leaf = leaf_with(rest);
+      const uint64_t members = members_of(leaf);
+      return {tree_.pick(leaf, members, rest), rest + 1 < std::popcount(members)
+                                                   ? tree_.pick(leaf, members, rest + 1)
+                                                   : position(k + 1)};
     }
 
     int64_t count_at_most(Key limit) const { return count_ranks_below(tree_.rank_above(limit)); }
@@ -108,13 +117,26 @@ class Wavelet {
         range = tree_.descend(level, range, k);
       }
       Int128 total = tree_.sums_.below(range.node, places);
-      each_bit(mask_within(&tree_.order_[range.node], root_.start, root_.stop), [&](int i) {
+      each_bit(members_of(range.node), [&](int i) {
         if (k-- >= 0) total += term_at(tree_.series_, tree_.position_of(range.node + i));
       });
       return total;
     }
 
    private:
+    // Makes k count within the leaf.
+    ORDSTAT_LOOP int64_t leaf_with(int64_t& k) const {
+      NodeRange range = root_;
+      int64_t rest = k;
+      for (int level = 0; level < tree_.depth_; ++level) range = tree_.descend(level, range, rest);
+      k = rest;
+      return range.node;
+    }
+
+    uint64_t members_of(int64_t leaf) const {
+      return mask_within(&tree_.order_[leaf], root_.start, root_.stop);
+    }
+
     ORDSTAT_LOOP int64_t count_ranks_below(int64_t rank) const {
       const int64_t length = root_.stop - root_.start;
       if (rank == tree_.series_.size) return length;
@@ -126,8 +148,7 @@ class Wavelet {
         for (int d = 0; d < 3; ++d) count += d < digit ? children[d].stop - children[d].start : 0;
         range = tree_.clamped(children[digit]);
       }
-      const uint64_t inside = mask_within(&tree_.order_[range.node], root_.start, root_.stop);
-      return at_most(count + std::popcount(inside & low_bits(rank % 64)), length);
+      return at_most(count + std::popcount(members_of(range.node) & low_bits(rank % 64)), length);
     }
 
     const Wavelet& tree_;
@@ -302,10 +323,9 @@ class Wavelet {
     return next;
   }
 
-  int64_t pick(int64_t leaf, int64_t start, int64_t stop, int64_t k) const {
-    const uint64_t inside = mask_within(&order_[leaf], start, stop);
-    const bool exists = uint64_t(k) < uint64_t(std::popcount(inside));
-    return position_of(leaf + (exists ? select_bit(inside, int(k)) : 0));
+  int64_t pick(int64_t leaf, uint64_t members, int64_t k) const {
+    const bool exists = uint64_t(k) < uint64_t(std::popcount(members));
+    return position_of(leaf + (exists ? select_bit(members, int(k)) : 0));
   }
 
   ORDSTAT_LOOP void select_group(const Spans& spans, const Selection& selection, int64_t first,
@@ -332,8 +352,10 @@ class Wavelet {
       }
     }
     int64_t positions[group_size];
-    for (int j = 0; j < count; ++j)
-      positions[j] = pick(ranges[j].node, spans.starts[asked[j]], spans.stops[asked[j]], ks[j]);
+    for (int j = 0; j < count; ++j) {
+      const int64_t leaf = ranges[j].node, i = asked[j];
+      positions[j] = pick(leaf, mask_within(&order_[leaf], spans.starts[i], spans.stops[i]), ks[j]);
+    }
     for (int j = 0; j < count; ++j) selection.found(asked[j], positions[j]);
   }
 

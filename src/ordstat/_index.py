@@ -121,9 +121,6 @@ class Index(Indexed[Source_co]):
     def _tree(self) -> Wavelet:
         return cast("Wavelet", self._by_position.structure)
 
-    def __len__(self) -> int:
-        return self._length
-
     @naming_our_words
     def between(
         self,

@@ -27,6 +27,7 @@ _ANY_COUNT = MissingPolicy()
 
 class Indexed(BuiltFrom[Source_co]):
     _route: Route
+    _length: int
 
     def _describe(self, column: Column, container: Container) -> None:
         native.require_length(len(column.values), type(self).__name__)
@@ -34,7 +35,7 @@ class Indexed(BuiltFrom[Source_co]):
         self._container = container
 
     def __len__(self) -> int:
-        raise NotImplementedError
+        return self._length
 
     def _item(self, position: int) -> Any:
         raise NotImplementedError
@@ -61,15 +62,9 @@ class Indexed(BuiltFrom[Source_co]):
         """One span, by Python's slice rules; or, for an integer, the value at that position."""
         if type(key) is not slice:
             return self._container.wrap_value(self._item(position_in(key, len(self))))
-        try:
-            start, stop, step = key.indices(self.__len__())
-        except (TypeError, ValueError):
-            raise refuse_slice(key) from None
-        if step != 1:
+        span = _SLICER.cut(self, self._route, key, self._length)
+        if span is None:
             raise refuse_slice(key)
-        span = Slice()  # an __init__ would be a tenth of the time of a question
-        span._owner, span._route = self, self._route
-        span._start, span._stop = start, stop if stop > start else start
         return span
 
     @gives_own_ranges
@@ -139,3 +134,6 @@ class Slice(OneSpan):
 
     def _aggregate(self, aggregate: Aggregate) -> Any:
         return self._as_query().aggregate(aggregate)
+
+
+_SLICER = native.kernels.Slicer(Slice)

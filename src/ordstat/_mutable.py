@@ -67,7 +67,8 @@ class MutableIndex(Indexed[Source_co]):
         self._fits = native.kernels.PlainValues(self._dtype).is_present
         self._lock = new_lock()
 
-    def __len__(self) -> int:
+    @property
+    def _length(self) -> int:  # type: ignore[override]
         return self._store.slots.length
 
     @property

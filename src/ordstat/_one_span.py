@@ -16,6 +16,7 @@ from ordstat._methods import Spans
 from ordstat._statistics.quantiles import INTERPOLATING_IN_ONE, PICKING_IN_ONE, Formula
 from ordstat._statistics.sums import sum_type
 from ordstat._values.column import Array, DType, gap_mark, interpolated_type
+from ordstat._values.words import refuse_their_words
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import Route
@@ -101,12 +102,16 @@ class OneSpan(Spans[Any, int, Array]):
         return super().argmax() if found is None else found
 
     @_quicker(Spans[Any, int, Array].quantile)
-    def quantile(self, q: Any, method: Any = "linear", per_span: Any = False, **other: Any) -> Any:
-        if per_span is False and not other:
+    def quantile(
+        self, q: Any, method: Any = "linear", per_span: Any = False, interpolation: Any = None
+    ) -> Any:
+        if interpolation is not None:  # **keywords would cost a sixth of the call
+            refuse_their_words(Spans.quantile, ["interpolation"])
+        if per_span is False:
             found = self._route.quantile(self._start, self._stop, q, method, False)
             if found is not None:
                 return found
-        return super().quantile(q, method, per_span=per_span, **other)
+        return super().quantile(q, method, per_span=per_span)
 
     @_quicker(Spans[Any, int, Array].argquantile)
     def argquantile(

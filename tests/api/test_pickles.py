@@ -69,6 +69,13 @@ def check_stream(stream):
     assert np.isnan(stream.median())
 
 
+def check_stream_with_a_clock(stream):
+    stream.push(9, at=64)
+    assert (stream.count(), stream.max()) == (2, 5)
+    stream.push(1, at=65)
+    assert stream.argmin() == 3
+
+
 CHECKS = {
     "index": check_index,
     "index-of-pandas": check_index_of_pandas,
@@ -76,10 +83,11 @@ CHECKS = {
     "index-of-quantities": check_index_of_quantities,
     "mutable-index": check_mutable_index,
     "stream": check_stream,
+    "stream-with-a-clock": check_stream_with_a_clock,
 }
 
 
-SINCE = {"index-of-groups": 2, "index-of-quantities": 3}
+SINCE = {"index-of-groups": 2, "index-of-quantities": 3, "stream-with-a-clock": 4}
 
 
 @pytest.mark.parametrize(

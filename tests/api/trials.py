@@ -190,14 +190,22 @@ def edits(rng, longest):
     initial = awkward.array(rng, awkward.length(rng, longest))
     index = ordstat.MutableIndex(initial)
     stored, withdrawn = np.ma.array(initial, copy=True), np.zeros(len(initial), bool)
+    moves = pick(rng, [[], ["insert", "insert", "delete"]])
     for _ in range(3):
         for value in awkward.array(rng, number(rng, 1, longest), stored.dtype.name, masks=False):
-            action = pick(rng, ["assign", "assign", "withdraw", "restore", "append"])
-            if action == "append" or not len(stored):
-                index.append(value)
-                stored, withdrawn = np.ma.append(stored, [value]), np.append(withdrawn, False)
+            action = pick(rng, ["assign", "assign", "withdraw", "restore", "append", *moves])
+            if action in ("append", "insert") or not len(stored):
+                at = number(rng, 0, len(stored)) if action == "insert" else len(stored)
+                index.insert(at, value) if action == "insert" else index.append(value)
+                stored = np.ma.concatenate([stored[:at], [value], stored[at:]])
+                withdrawn = np.insert(withdrawn, at, False)
                 continue
             where = rng.integers(0, len(stored), pick(rng, [None, None, 3]))
+            if action == "delete":
+                del index[where]
+                kept = np.delete(np.arange(len(stored)), where)
+                stored, withdrawn = stored[kept], withdrawn[kept]
+                continue
             withdrawn[where] = action == "withdraw"
             if action == "assign":
                 index[where] = stored[where] = value

@@ -79,6 +79,14 @@ def slots():
     return made
 
 
+def rearranged():
+    made = slots()
+    made.insert(3, 5)
+    made[:].sum_smallest(2)
+    made.insert(1, 5)
+    return made
+
+
 def stream():
     made = ordstat.Stream(6, min_count=1)
     made.extend(VALUES)
@@ -106,14 +114,26 @@ ACTIONS = {
     "set many": (slots, lambda it: it.__setitem__([1, 2, 6], [0, None, 11])),
     "withdraw": (slots, lambda it: it.withdraw([0, 3])),
     "append": (slots, lambda it: it.append(6)),
+    "insert": (slots, lambda it: it.insert(2, 6)),
+    "insert with room": (rearranged, lambda it: it.insert(2, 6)),
+    "pop": (slots, lambda it: it.pop(2)),
+    "delete several": (rearranged, lambda it: it.__delitem__([0, 5, 3])),
+    "extend by a few": (rearranged, lambda it: it.extend([6, None, 0])),
+    "extend by many": (rearranged, lambda it: it.extend(range(60))),
     "first question": (lambda: ordstat.MutableIndex(VALUES), lambda it: it[1:].trimmed_mean(0.2)),
     "first push": (lambda: ordstat.Stream(3, min_count=1), lambda it: it.push(0.5)),
-    "push": (stream, lambda it: it.push(6)),
+    "push": (stream, lambda it: (it.push(6), it.iqr())),
+    "push of another type": (stream, lambda it: it.push(np.int8(6))),
     "push that widens": (stream, lambda it: it.push(0.5)),
     "extend": (stream, lambda it: it.extend([6, 0])),
     "extend past the window": (stream, lambda it: it.extend(range(99))),
     "timed extend": (timed_stream, lambda it: it.extend([6, 0], at=[9, 10])),
-    "stream question": (stream, lambda it: it.mad()),
+    "timed push": (
+        timed_stream,
+        lambda it: it.push(6, at=np.float32(9)),
+    ),
+    "advance": (timed_stream, lambda it: it.advance(10)),
+    "stream question": (stream, lambda it: it.iqr()),
     "first interval": (
         lambda: ordstat.Index(VALUES, by=VALUES),
         lambda it: it.between(2, 8).sum_smallest(2),

@@ -1,4 +1,5 @@
 import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -83,7 +84,8 @@ def test_a_fork_after_threaded_work_can_work_on_threads():
     ("make", "edit", "spans"),
     [
         ("ordstat.MutableIndex([1, 2])", "target.append(9)", "target[:]"),
-        ("ordstat.Stream(3); target.extend([1, 2])", "target.push(9)", "target"),
+        ("ordstat.MutableIndex([1, 2]); target[:].max()", "target.insert(1, 9)", "target[:]"),
+        ("ordstat.Stream(3); target.extend([1, 2])", "target.extend([9])", "target"),
     ],
 )
 def test_a_fork_waits_for_an_edit_on_another_thread(make, edit, spans):
@@ -93,7 +95,7 @@ def test_a_fork_waits_for_an_edit_on_another_thread(make, edit, spans):
         midway, forking = threading.Event(), threading.Event()
         os.register_at_fork(before=forking.set)
         def pause(frame, event, _):
-            if frame.f_code.co_name in ("write_one", "add_one"):
+            if frame.f_code.co_qualname in ("Editable.insert", "Ring.add"):
                 midway.set()
                 forking.wait()
         def edit():
@@ -108,6 +110,34 @@ def test_a_fork_waits_for_an_edit_on_another_thread(make, edit, spans):
         print(os.wait()[1], {spans}.kth(-1))
     """
     assert output_of(code) == "0 9"
+
+
+@pytest.mark.parametrize("kind", ["stream", "slots"])
+def test_single_questions_never_see_half_an_edit_of_another_thread(kind):
+    """Whole edits leave 40 to 42 ones and twos, whatever takes the quick route or the long way."""
+    stream, slots = ordstat.Stream(41), ordstat.MutableIndex([1, 2] * 20)
+    stream.extend([1, 2] * 21)
+
+    def work(seed):
+        rng = seeded(seed)
+        for q in rng.random(1500).tolist():  # a new q runs Python in the middle of a question
+            if kind == "stream":
+                stream.push(1) if q < 0.8 else stream.extend([1, 2])
+            elif seed < 2:
+                slots.insert(int(q * 40), 2)
+                slots.pop(int(q * 39))
+            span = stream if kind == "stream" else slots[:]
+            assert 40 <= span.count_below(3) <= 42
+            assert 1 <= span.quantile(q) <= 2
+
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(work, range(4)))
+    finally:
+        sys.setswitchinterval(before)
+    stream._check(), slots._check()
 
 
 def test_the_interpreter_can_exit_while_a_daemon_thread_is_in_a_kernel():

@@ -37,8 +37,11 @@ STRUCTURES = {
     "tiles": lambda kernels, series: kernels.Sliding(series, Tuning()),
     "tight bands": lambda kernels, series: kernels.Sliding(series, Tuning(**SHRUNK)),
     "wavelet": lambda kernels, series: kernels.Wavelet(series, 64),
-    "grid": lambda kernels, series: kernels.Grid(series, 16, 70, 64),
-    "treap": lambda kernels, series: kernels.Treap(series),
+    "wavelet on threads": lambda kernels, series: kernels.Wavelet(series, 64, threads=3),
+    "grid": lambda kernels, series: kernels.Grid(
+        series, kernels.Slots(len(series), len(series), 16), 70, 64
+    ),
+    "ring": lambda kernels, series: kernels.RingWindow(series, 6),
 }
 
 

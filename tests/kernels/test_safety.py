@@ -76,20 +76,36 @@ def test_a_rank_that_the_span_lacks_gives_no_answer(structure, rank):
 
 def test_wrong_series_and_sizes_are_refused(kernels):
     values = series(kernels, np.zeros(6))
-    grid = kernels.Grid(values, 2, 2, 16)
+    slots, edited = kernels.Slots(6, 6, 2), kernels.Slots(6, 6, 2)
+    grid, stale = (kernels.Grid(values, each, 2, 16) for each in (slots, edited))
+    edited.erase(0)
+    image = kernels.Wavelet(values, 16).image()
     for call in [
         lambda: kernels.Series(np.zeros(4, np.int8), "f", 8, None),
         lambda: kernels.Series(np.zeros(4), "f", 0, None),
         lambda: series(kernels, np.zeros(4, np.float16)),
         lambda: series(kernels, np.zeros(4, complex)),
         lambda: series(kernels, np.zeros(4), np.zeros(3, bool)),
-        lambda: kernels.Treap(values),
-        lambda: kernels.Treap(series(kernels, np.zeros(0))),
-        lambda: kernels.Grid(values, 0, 1, 16),
-        lambda: kernels.Grid(values, 1, HUGE, 16),
-        lambda: grid.remove(6),
-        lambda: grid.insert(-1),
-        lambda: grid.select_one(0, 7, 0),
+        lambda: kernels.RingWindow(values, 6),
+        lambda: kernels.RingWindow(series(kernels, np.zeros(0)), 6),
+        lambda: kernels.RingWindow(series(kernels, np.zeros(4)), 65),
+        lambda: kernels.Slots(6, 6, 0),
+        lambda: kernels.Slots(7, 6, 2),
+        lambda: kernels.Grid(values, slots, HUGE, 16),
+        lambda: kernels.Grid(values, edited, 2, 16),
+        lambda: kernels.Grid(values, kernels.Slots(7, 7, 2), 2, 16),
+        lambda: slots.slot(6),
+        lambda: slots.extend(1),
+        lambda: slots.to_slots(blank(1)),
+        lambda: grid.hide(6),
+        lambda: grid.show(-1),
+        lambda: grid.insert(0),
+        lambda: grid.erase(6),
+        lambda: stale.hide(0),
+        lambda: stale.count(0, 2, blank(1)),
+        lambda: kernels.Wavelet.of_image(values, series(kernels, image[1:]), 6),
+        lambda: kernels.Wavelet.of_image(values, series(kernels, image), 7),
+        lambda: kernels.sum_both_ways(image, blank(512, np.uint64)),
         lambda: grid.count_at_most(0, 6, values, blank(3)),
         lambda: kernels.order(values, 16, blank(5)),
         lambda: on_kernel(kernels, values, 3, 0, [np.zeros(5)]),

@@ -43,7 +43,7 @@ def check_every_question(kernels, structure, values, mask, starts, stops):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("name", STRUCTURES)
 def test_every_structure_answers_as_a_stable_sort_does(kernels, name, shape):
-    sizes = [1, 64, 1024] if name == "treap" else [1, 63, 64, 65, 256, 257, 1025, 4097]
+    sizes = [1, 64, 1024] if name == "ring" else [1, 63, 64, 65, 256, 257, 1025, 4097]
     for size in sizes:
         rng, values = seeded(name, size), shaped(shape, size)
         mask = rng.random(size) < size % 2 / 10
@@ -76,7 +76,7 @@ def test_a_wavelet_counts_up_to_every_rank(kernels):
     assert out.tolist() == [(values[1:299] <= limit).sum() for limit in range(300)]
 
 
-@pytest.mark.parametrize("name", ["tiles", "tight bands", "treap"])
+@pytest.mark.parametrize("name", ["tiles", "tight bands", "ring"])
 def test_rank_of_row_counts_the_lower_and_the_equal(kernels, name):
     values = seeded(name).integers(0, 6, 256)
     structure = STRUCTURES[name](kernels, series(kernels, values))
@@ -88,13 +88,14 @@ def test_rank_of_row_counts_the_lower_and_the_equal(kernels, name):
 
 def test_a_grid_stays_right_while_its_buckets_split_and_empty(kernels):
     rng, values, mask = seeded("edits"), np.zeros(200), np.zeros(200, bool)
-    grid, rebuilt = kernels.Grid(series(kernels, values, mask), 7, 3, 16), 0
+    held, slots = series(kernels, values, mask), kernels.Slots(200, 200, 7)
+    grid, rebuilt = kernels.Grid(held, slots, 3, 16), 0
     for step in range(1500):
         at = int(rng.integers(200))
-        grid.remove(at)
+        grid.hide(at)
         values[at], mask[at] = step // 9, rng.random() < 0.2
-        if not grid.insert(at):
-            grid, rebuilt = kernels.Grid(series(kernels, values, mask), 7, 3, 16), rebuilt + 1
+        if not grid.show(at):
+            grid, rebuilt = kernels.Grid(held, slots, 3, 16), rebuilt + 1
         if step % 25 == 0:
             assert grid.is_sound()
             starts, stops = np.sort(rng.integers(0, 201, (2, 4)), axis=0)
@@ -151,10 +152,50 @@ def test_a_mean_just_above_a_tie_is_rounded_up(kernels):
     assert out[0] == 1 / count
 
 
-def test_a_treap_orders_ties_by_position_as_its_ring_wraps_around(kernels):
+def test_a_ring_window_orders_ties_by_position_as_it_wraps_around(kernels):
     ring = seeded("ring").integers(0, 3, 64)
-    treap = kernels.Treap(series(kernels, ring))
-    found = select(treap, range(300), range(50, 350), [20])[0]
+    window = kernels.RingWindow(series(kernels, ring), 6)
+    found = select(window, range(300), range(50, 350), [20])[0]
     slots = [np.arange(start, start + 50) % 64 for start in range(300)]
     assert found.tolist() == [at[np.argsort(ring[at], kind="stable")[20]] for at in slots]
-    assert treap.is_sound()
+    assert window.is_sound()
+
+
+@pytest.mark.parametrize("fanout", [6, 7, 64])
+@pytest.mark.parametrize("shape", ["noise", "falling", "ties", "holes", "int64 ends"])
+def test_a_ring_window_stays_balanced_as_it_swells_and_drains(kernels, shape, fanout):
+    ring, rng = shaped(shape, 8192), seeded(shape, fanout)
+    window, start, stop = kernels.RingWindow(series(kernels, ring), fanout), 0, 0
+    for step in range(120):
+        swells = step % 60 < 30
+        stop = min(stop + int(rng.integers(500 if swells else 20)), start + len(ring))
+        start += int(rng.integers(20 if swells else 500))
+        start = min(start, stop)
+        rows = np.arange(start, stop) % len(ring)
+        expected = rows[in_order(ring[rows], np.zeros(len(rows), bool), 0, len(rows))]
+        found = blank(len(expected))
+        window.select(start, stop, [range(len(expected))], [found], True)
+        assert found.tolist() == expected.tolist()
+        assert window.is_sound()
+
+
+@pytest.mark.parametrize("size", [4096, 4097, 262_145])
+@pytest.mark.parametrize("shape", ["noise", "ties", "holes", "int64 ends", "uint64 ends"])
+def test_a_wavelet_tree_adds_up_through_every_stage(kernels, shape, size):
+    values, rng = shaped(shape, size), seeded(shape, size)
+    tree = kernels.Wavelet(series(kernels, values), 1 << 12, threads=2)
+    for start, length in (0, size), (size - 300, 300), (rng.integers(size - 2000), 2000):
+        ordered = values[in_order(values, np.zeros(size, bool), start, start + length)]
+        first, mean = int(rng.integers(len(ordered) - 1)), blank(1, float)
+        stop = min(len(ordered), first + 3000)
+        tree.sums(int(start), int(start + length), first, stop, True, mean)
+        assert mean[0] == float(exact_sum(ordered[first:stop]) / (stop - first))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_wavelet_tree_is_the_same_on_any_number_of_threads(kernels, shape):
+    values = shaped(shape, 600_000)
+    one, three = (kernels.Wavelet(series(kernels, values), 1 << 20, threads=n) for n in (1, 3))
+    assert np.array_equal(one.image(), three.image())
+    order = one.image().view(np.int32)[: len(values)]
+    assert np.array_equal(order, np.argsort(values, kind="stable"))

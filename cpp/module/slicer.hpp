@@ -1,0 +1,50 @@
+// Makes the span for `index[a:b]`, which in Python would take as long as answering its question.
+#pragma once
+
+#include <array>
+
+#include "module/arguments.hpp"
+
+namespace ordstat {
+
+class Slicer {
+ public:
+  // `kind` is the class of the spans, with these four in its `__slots__`.
+  explicit Slicer(nb::type_object kind)
+      : kind_(kind),
+        fields_{kind.attr("_owner"), kind.attr("_route"), kind.attr("_start"), kind.attr("_stop")} {
+    for (const nb::object& field : fields_)
+      require(Py_IS_TYPE(field.ptr(), &PyMemberDescr_Type), "expected a class with slots");
+  }
+
+  // Follows Python's rules for slices, and gives None unless the key is one with a step of 1.
+  nb::object cut(nb::handle owner, nb::handle route, nb::slice key, Py_ssize_t length) const {
+    Py_ssize_t start, stop, step;
+    if (PySlice_Unpack(key.ptr(), &start, &stop, &step)) {
+      if (!PyErr_ExceptionMatches(PyExc_TypeError) && !PyErr_ExceptionMatches(PyExc_ValueError))
+        throw nb::python_error();
+      PyErr_Clear();
+      return nb::none();
+    }
+    if (step != 1) return nb::none();
+    const Py_ssize_t size = PySlice_AdjustIndices(length, &start, &stop, step);
+    nb::object span =
+        nb::steal(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(kind_.ptr()), 0));
+    if (!span.is_valid()) throw nb::python_error();
+    const nb::int_ first(start), end(start + size);
+    for (size_t i = 0; const nb::handle value : {owner, route, nb::handle(first), nb::handle(end)})
+      if (PyMemberDescr_Type.tp_descr_set(fields_[i++].ptr(), span.ptr(), value.ptr()))
+        throw nb::python_error();
+    return span;
+  }
+
+ private:
+  nb::object kind_;
+  std::array<nb::object, 4> fields_;
+};
+
+inline void bind_slicer(nb::module_& module) {
+  nb::class_<Slicer>(module, "Slicer").def(nb::init<nb::type_object>()).def("cut", &Slicer::cut);
+}
+
+}  // namespace ordstat

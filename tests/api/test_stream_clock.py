@@ -1,0 +1,138 @@
+"""A stream's clock: late values, `advance`, and times of every size."""
+
+import pickle
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+
+import ordstat
+from tests.awkward import seeded
+
+START = datetime(2024, 3, 1, tzinfo=UTC)
+CLOCKS = {
+    "whole seconds": int,
+    "seconds": lambda s: 1.7e9 + s,
+    "seconds beyond nanoseconds' range": lambda s: 10**30 + s,
+    "seconds that leave that range": lambda s: 2**63 // 10**9 - 35 + s,
+    "datetimes": lambda s: START + timedelta(seconds=s),
+    "NumPy's times": lambda s: np.datetime64(s, "s"),
+    "picoseconds": lambda s: np.timedelta64(s * 10**12 + 1, "ps"),
+}
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+@pytest.mark.parametrize("at_once", [False, True])
+@pytest.mark.parametrize(("late", "count", "newest"), [("clamp", 4, 4), ("drop", 2, 2)])
+def test_a_late_value_counts_as_the_newest_or_is_left_out(late, count, newest, at_once, clock):
+    stream, values = ordstat.Stream("20s", late=late), [1, 2, 3, 4, 5]
+    times = list(map(CLOCKS[clock], [10, 30, 0, 29, 49]))
+    if at_once:
+        stream.extend(values, at=times)
+    else:
+        for value, at in zip(values, times, strict=True):
+            stream.push(value, at=at)
+            stream.count()
+    assert (stream.count(), stream.argmax()) == (count, newest)
+    stream = pickle.loads(pickle.dumps(stream))
+    stream.advance(CLOCKS[clock](50))
+    assert (stream.count(), stream.min()) == (1, 5)
+
+
+def test_a_dropped_value_has_no_say():
+    stream = ordstat.Stream("1min", late="drop", nan_policy="raise")
+    stream.push(1, at=10)
+    stream.extend([np.nan, 0.5], at=[9, 8])
+    stream.push(None, at=0)
+    assert (stream.dtype, stream.count()) == (np.int64, 1)
+
+
+def test_advance_empties_a_window_and_makes_earlier_times_late():
+    stream = ordstat.Stream("1min")
+    stream.advance(5)
+    stream.extend(np.arange(1000.0), at=np.full(1000, 5))
+    assert stream.rank() == 1000
+    stream.advance(64.999)
+    assert stream.rank() == stream.count() == 1000
+    stream.advance(65)
+    assert stream.count() == 0
+    assert np.isnan([stream.median(), stream.rank(), stream.robust_zscore()]).all()
+    for late in lambda: stream.push(1, at=64), lambda: stream.advance(64):
+        with pytest.raises(ValueError, match=r"goes backwards.* 1 s before.*late='clamp'"):
+            late()
+    stream.push(7, at=65)
+    assert stream.argmin() == 1000
+
+
+def test_advance_lets_values_into_a_window_that_leaves_out_its_end():
+    stream = ordstat.Stream("1min", closed="left")
+    stream.push(4, at=0)
+    assert stream.count() == 0
+    stream.advance(60)
+    assert stream.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda: ordstat.Stream("1s", late="skip"), ValueError, "one of error, clamp, drop"),
+        (lambda: ordstat.Stream(5, late="drop"), ValueError, "applies to a duration"),
+        (lambda: ordstat.Stream(5).advance(1), ValueError, "no clock to advance"),
+        (lambda: ordstat.Stream("1s").advance(None), ValueError, "missing"),
+        (lambda: ordstat.Stream("1s").advance([1, 2]), TypeError, "one time"),
+    ],
+)
+def test_mistakes_are_named(call, error, words):
+    with pytest.raises(error, match=words):
+        call()
+
+
+def test_advance_fixes_the_kind_of_the_times():
+    stream = ordstat.Stream("1s", dtype=float)
+    stream.advance(START)
+    with pytest.raises(TypeError, match="zoned times so far"):
+        stream.push(1.0, at=2e9)
+
+
+@pytest.mark.parametrize("origin", [0, -3, 1.7e9, -9.1e9, 9.3e9])
+@pytest.mark.parametrize("closed", ["right", "both"])
+def test_push_rounds_seconds_as_extend_does(origin, closed):
+    steps = seeded(origin).choice([0, 0.5e-9, 1e-9, 1.5e-9, 1e-6, 0.25], 300)
+    times, values = (origin + steps.cumsum()).tolist(), list(range(300))
+    pushed, extended = (ordstat.Stream("1500ms", closed=closed) for _ in range(2))
+    for value, at in zip(values, times, strict=True):
+        pushed.push(value, at=at)
+        extended.extend([value], at=[at])
+        assert pushed.count() == extended.count()
+    assert pushed.__getstate__()["times"] == extended.__getstate__()["times"]
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i8", "u8", "f2", "f4", "f8"])
+@pytest.mark.parametrize("is_fixed", [False, True])
+def test_push_takes_a_value_as_extend_does(dtype, is_fixed):
+    def state_after(add):
+        stream = ordstat.Stream(2, dtype=dtype if is_fixed else None)
+        stream.extend(np.ones(1, dtype))
+        try:
+            add(stream)
+        except ValueError as error:
+            return str(error)
+        return repr(stream.__getstate__())
+
+    edges = [
+        sign * 2**bits + d for bits in (7, 8, 53, 63, 64) for sign in (1, -1) for d in (-1, 0, 1)
+    ]
+    for value in (
+        *edges,
+        0,
+        -0.0,
+        0.1,
+        np.inf,
+        np.nan,
+        None,
+        True,
+        np.ones(1, dtype)[0],
+        np.int32(3),
+    ):
+        pushed = state_after(lambda stream, value=value: stream.push(value))
+        assert pushed == state_after(lambda stream, value=value: stream.extend([value])), value
