@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import ordstat
-from benchmarks.data import LARGEST_INTEGER, Array
+from benchmarks.data import Array
 from benchmarks.measure import OURS, Call
 
 LOW = 0.08

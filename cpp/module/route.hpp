@@ -118,7 +118,7 @@ class Route {
     const auto limit = limit_of(value, counts_equal);
     const Found found = limit ? find(start, stop) : Found::nothing;
     if (found == Found::gap) return gap_(nb::none());
-    if (found == Found::nothing) return nb::none();
+    if (found == Found::nothing || !count_) return nb::none();
     return integer(counts_equal ? count_at_most(*limit) : count_under(*limit));
   }
 
@@ -141,7 +141,7 @@ class Route {
     const int64_t k = plain_integer(how_many).value_or(-1);
     const Found found = k >= 0 && gives_numbers() ? find(start, stop, true) : Found::nothing;
     if (found == Found::gap) return gap_(summed_.array);
-    if (found == Found::nothing || k > count_) return nb::none();
+    if (found == Found::nothing || !count_ || k > count_) return nb::none();
     const int64_t first = largest ? count_ - k : 0;
     const auto bits = sum_or_mean(*this, series_, first, first + k, false);
     return bits ? summed_.item(*bits) : nb::none();

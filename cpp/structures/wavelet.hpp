@@ -104,7 +104,13 @@ class Wavelet {
                                                    : position(k + 1)};
     }
 
-    int64_t count_at_most(Key limit) const { return count_ranks_below(tree_.rank_above(limit)); }
+    int64_t count_at_most(Key limit) const {
+      const int64_t leaves = count_leading(tree_.first_keys_, (tree_.present_ + 63) / 64,
+                                           [=](Key first) { return first <= limit; });
+      if (!leaves) return 0;
+      fetch_path_to(64 * (leaves - 1));
+      return count_ranks_below(tree_.rank_above(limit, 64 * (leaves - 1)));
+    }
 
     Int128 sum_of_lowest(int64_t count) const {
       if (!count) return {};
@@ -131,6 +137,22 @@ class Wavelet {
       for (int level = 0; level < tree_.depth_; ++level) range = tree_.descend(level, range, rest);
       k = rest;
       return range.node;
+    }
+
+    // Guesses the range's places on each level, as if the values were shuffled. That is close
+    // enough on the lower levels, whose cache misses then overlap.
+    void fetch_path_to(int64_t leaf) const {
+      const int64_t size = tree_.series_.size;
+      const double from = double(root_.start) / double(size),
+                   to = double(root_.stop) / double(size);
+      unrolled<4>([&](int line) { prefetch(&tree_.order_[leaf + 16 * line]); });
+      for (int level = 0; level < tree_.depth_; ++level) {
+        const int64_t whole = 4 * tree_.child_size(level), node = leaf & -whole;
+        for (const double share : {from, to}) {
+          const int64_t place = node + int64_t(share * double(std::min(whole, size - node)));
+          prefetch(&tree_.levels_[level][place / 64]);
+        }
+      }
     }
 
     uint64_t members_of(int64_t leaf) const {
@@ -225,13 +247,10 @@ class Wavelet {
                });
   }
 
-  // How many present values of the whole series have at most this key.
-  int64_t rank_above(Key limit) const {
-    const int64_t leaves =
-        count_leading(first_keys_, (present_ + 63) / 64, [=](Key first) { return first <= limit; });
-    if (!leaves) return 0;
+  // The first rank with a key above the limit, which the first key of this leaf is not.
+  int64_t rank_above(Key limit, int64_t leaf) const {
     return series_.typed([&](auto* values) {
-      int64_t last = 64 * (leaves - 1);
+      int64_t last = leaf;
       for (const int64_t step : {8, 1}) {  // the seven loads of a round miss the cache together
         int64_t passed = 0;
         unrolled<7>([&](int i) {

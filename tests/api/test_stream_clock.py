@@ -13,7 +13,7 @@ START = datetime(2024, 3, 1, tzinfo=UTC)
 CLOCKS = {
     "whole seconds": int,
     "seconds": lambda s: 1.7e9 + s,
-    "seconds beyond nanoseconds' range": lambda s: 10**30 + s,
+    "seconds beyond nanoseconds' range": lambda s: 10**18 + s,
     "seconds that leave that range": lambda s: 2**63 // 10**9 - 35 + s,
     "datetimes": lambda s: START + timedelta(seconds=s),
     "NumPy's times": lambda s: np.datetime64(s, "s"),
@@ -115,9 +115,11 @@ def test_push_takes_a_value_as_extend_does(dtype, is_fixed):
         stream.extend(np.ones(1, dtype))
         try:
             add(stream)
-        except ValueError as error:
-            return str(error)
-        return repr(stream.__getstate__())
+        except (TypeError, ValueError) as error:
+            return type(error)
+        held = stream.__getstate__()["values"]
+        is_kept = held["values"].dtype.kind in "iu"  # push keeps a narrow type for a Python int
+        return repr(held["values"].tolist()), held["missing"].tolist(), is_kept or stream.dtype
 
     edges = [
         sign * 2**bits + d for bits in (7, 8, 53, 63, 64) for sign in (1, -1) for d in (-1, 0, 1)

@@ -157,7 +157,7 @@ def test_a_failure_at_any_moment_leaves_an_object_as_before_or_as_after(name, er
 @caps_memory
 def test_running_out_of_memory_inside_a_kernel_leaves_an_object_whole():
     code = """
-        values = np.random.default_rng(0).permutation(400_000)
+        values = np.random.default_rng(0).permutation(1_500_000)
         stream = ordstat.Stream(len(values))
         stream.extend(values)
         for spans in ordstat.Index(values)[:], ordstat.MutableIndex(values)[:], stream:
@@ -172,4 +172,4 @@ def test_running_out_of_memory_inside_a_kernel_leaves_an_object_whole():
                     cap_memory(None)
             print(megabytes > 0, total, spans.argkth(0) == values.argmin())
     """
-    assert output_of(code).splitlines() == ["True 799997 True"] * 3
+    assert output_of(code).splitlines() == ["True 2999997 True"] * 3
