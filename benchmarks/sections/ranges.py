@@ -85,7 +85,7 @@ def _saved(scale: Scale) -> Iterator[Result]:
     time = partial(race, check=agree, rounds=scale.rounds, per=1e6)
 
     def build(threads: int) -> Any:
-        return ordstat.Index(values, threads=threads)[1:].median()
+        return [ordstat.Index(values, threads=threads)[1:].median()]
 
     builds: dict[str, Call] = {OURS: lambda: build(2), "one thread": lambda: build(1)}
     yield Result.of("build on two threads", "ms", time(builds))
@@ -93,7 +93,7 @@ def _saved(scale: Scale) -> Iterator[Result]:
         ordstat.Index(values).save(path := Path(folder, "noise.index"))
 
         def load(mmap: bool) -> Any:
-            return ordstat.Index.load(path, mmap)[1:].median()
+            return [ordstat.Index.load(path, mmap)[1:].median()]
 
         for case, mmap in ("open a saved index", True), ("the same with `mmap=False`", False):
             yield Result.of(

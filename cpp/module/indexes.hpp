@@ -97,19 +97,24 @@ inline void bind_wavelet(nb::module_& module) {
       .def_prop_ro("present", &Wavelet::present)
       .def_prop_ro("nbytes", &Wavelet::bytes)
       .attr("image_version") = Wavelet::image_version;
-  nb::class_<WaveletRoute, Route>(module, "WaveletRoute")
+  bind_route<WaveletRoute>(module, "WaveletRoute")
       .def(nb::init<const Wavelet&, nb::handle>(), nb::keep_alive<1, 2>());
 }
 
+// The slot of a position, which counts from the end if negative, or else -1.
+inline nb::object find_slot(const Slots& slots, nb::handle given) {
+  int64_t position = plain_integer(given).value_or(slots.length());
+  position += position < 0 ? slots.length() : 0;
+  return nb::int_(0 <= position && position < slots.length() ? slots.slot(position) : -1);
+}
+
 inline void bind_slots(nb::module_& module) {
-  const auto slot = [](const Slots& slots, int64_t position) {
-    if (position < 0 || position >= slots.length()) throw std::out_of_range("no such position");
-    return slots.slot(position);
-  };
-  const auto to_slots = [slot](const Slots& slots, nb::handle positions) {
+  const auto to_slots = [](const Slots& slots, nb::handle positions) {
     const Table held(positions, sizeof(int64_t), true);
-    for (int64_t& each : std::span(static_cast<int64_t*>(held.data()), held.size()))
-      each = slot(slots, each);
+    for (int64_t& each : std::span(static_cast<int64_t*>(held.data()), held.size())) {
+      if (each < 0 || each >= slots.length()) throw std::out_of_range("no such position");
+      each = slots.slot(each);
+    }
   };
   const auto to_positions = [](const Slots& slots, nb::handle found) {
     const Table held(found, sizeof(int64_t), true);
@@ -124,12 +129,12 @@ inline void bind_slots(nb::module_& module) {
   const auto next_slot = [](const Slots& slots) {
     return slots.has_room() ? slots.next_slot() : -1;
   };
-  nb::class_<Slots>(module, "Slots")
-      .def(nb::init<int64_t, int64_t, int64_t>())
+  nb::class_<Slots> kind(module, "Slots");
+  def_direct<&find_slot, 1>(kind, "find");
+  kind.def(nb::init<int64_t, int64_t, int64_t>())
       .def_prop_ro("length", &Slots::length)
       .def_prop_ro("is_plain", &Slots::is_plain)
       .def_prop_ro("next_slot", next_slot)
-      .def("slot", slot)
       .def("to_slots", to_slots)
       .def("to_positions", to_positions)
       .def("list", list)
@@ -139,9 +144,9 @@ inline void bind_slots(nb::module_& module) {
 }
 
 template <auto Edit>
-auto edit_grid(EditedGrid& grid, int64_t position) {
+auto edit_grid(EditedGrid& grid, int64_t where) {
   const Turn turn(grid);
-  return (grid.*Edit)(position);
+  return (grid.*Edit)(where);
 }
 
 inline void bind_grid(nb::module_& module) {
@@ -158,7 +163,7 @@ inline void bind_grid(nb::module_& module) {
       .def("insert", &edit_grid<&Grid::insert>)
       .def("erase", &edit_grid<&Grid::erase>)
       .def("is_sound", &is_sound<EditedGrid>);
-  nb::class_<GridRoute, Route>(module, "GridRoute")
+  bind_route<GridRoute>(module, "GridRoute")
       .def(nb::init<EditedGrid&, nb::handle, nb::handle>(), nb::keep_alive<1, 2>());
 }
 

@@ -42,7 +42,6 @@ void bind_all(nb::module_& module) {
   bind_recent_calls(module);
   bind_bucket_kernel(module);
   bind_scalars(module);
-  bind_route(module);
   bind_slicer(module);
   bind_wavelet(module);
   bind_weights(module);

@@ -75,7 +75,8 @@ class Route {
     return find(start, stop) == Found::nothing ? nb::none() : integer(count_);
   }
 
-  nb::object ask_kth(Given start, Given stop, Given rank, bool position) {
+  nb::object ask_kth(Given start, Given stop, Given rank, Given wants_position) {
+    const bool position = wants_position.is(Py_True);
     const auto k = plain_integer(rank);
     const Found found = k && gives(position) ? find(start, stop) : Found::nothing;
     if (found == Found::gap) return gap_of_pick(position);
@@ -90,7 +91,9 @@ class Route {
     return pick(std::min(count_ - 1, count_under(key(count_ - 1))), true);
   }
 
-  nb::object ask_quantile(Given start, Given stop, Given share, Given method, bool position) {
+  nb::object ask_quantile(Given start, Given stop, Given share, Given method,
+                          Given wants_position) {
+    const bool position = wants_position.is(Py_True);
     const auto q = plain_real(share);
     if (!q || !(*q >= 0 && *q <= 1) || !gives(position) || !look_up(method)) return nb::none();
     const auto [formula, interpolates] = rule_;
@@ -137,12 +140,12 @@ class Route {
     return real(std::bit_cast<double>(*sum_or_mean(*this, series_, 0, count_, true)));
   }
 
-  nb::object ask_sum(Given start, Given stop, Given how_many, bool largest) {
+  nb::object ask_sum(Given start, Given stop, Given how_many, Given largest) {
     const int64_t k = plain_integer(how_many).value_or(-1);
     const Found found = k >= 0 && gives_numbers() ? find(start, stop, true) : Found::nothing;
     if (found == Found::gap) return gap_(summed_.array);
     if (found == Found::nothing || !count_ || k > count_) return nb::none();
-    const int64_t first = largest ? count_ - k : 0;
+    const int64_t first = largest.is(Py_True) ? count_ - k : 0;
     const auto bits = sum_or_mean(*this, series_, first, first + k, false);
     return bits ? summed_.item(*bits) : nb::none();
   }
@@ -164,16 +167,25 @@ class Route {
     Mould(nb::handle given, size_t item_size)
         : array(nb::borrow(given)), held(given, item_size, true) {
       require(held.size() == 1, "expected an array of one item");
+      if (const nb::object sample = item_of(array, 0); PyFloat_Check(sample.ptr()))
+        float_type = Py_TYPE(sample.ptr());
     }
 
     template <class T>
     nb::object item(T value) const {
+      if (sizeof(T) == sizeof(double) && float_type) {
+        PyFloatObject* made = PyObject_New(PyFloatObject, float_type);
+        if (!made) throw nb::python_error();
+        std::memcpy(&made->ob_fval, &value, sizeof(T));
+        return nb::steal(reinterpret_cast<PyObject*>(made));
+      }
       std::memcpy(held.data(), &value, sizeof(T));
       return item_of(array, 0);
     }
 
     nb::object array;
     Array held;
+    PyTypeObject* float_type = nullptr;  // float64 is laid out as a float, and is quicker made so
   };
 
   static nb::object item_of(nb::handle array, int64_t i) {
@@ -255,19 +267,19 @@ class Route {
   int64_t visits_ = 0, split_ = 0;
 };
 
-inline void bind_route(nb::module_& module) {
-  const auto some = nb::arg();
-  const auto any = nb::arg().none();
-  nb::class_<Route>(module, "Route")
-      .def_rw("is_open", &Route::is_open)
-      .def("count", &Route::ask_count)
-      .def("kth", &Route::ask_kth, some, some, any, some)
-      .def("argmax", &Route::ask_argmax)
-      .def("quantile", &Route::ask_quantile, some, some, any, any, some)
-      .def("count_below", &Route::ask_count_below, some, some, any, any)
-      .def("mad", &Route::ask_mad)
-      .def("mean", &Route::ask_mean)
-      .def("sum", &Route::ask_sum, some, some, any, some);
+// Each kind of route gets methods of its own, since Python is quickest with an exact type.
+template <class Kind>
+nb::class_<Kind> bind_route(nb::module_& module, const char* name) {
+  nb::class_<Kind> kind(module, name);
+  def_direct<&Route::ask_count, 2>(kind, "count");
+  def_direct<&Route::ask_kth, 4>(kind, "kth");
+  def_direct<&Route::ask_argmax, 2>(kind, "argmax");
+  def_direct<&Route::ask_quantile, 5>(kind, "quantile");
+  def_direct<&Route::ask_count_below, 4>(kind, "count_below");
+  def_direct<&Route::ask_mad, 2>(kind, "mad");
+  def_direct<&Route::ask_mean, 2>(kind, "mean");
+  def_direct<&Route::ask_sum, 4>(kind, "sum");
+  return kind.def_rw("is_open", &Kind::is_open);
 }
 
 }  // namespace ordstat

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "module/arguments.hpp"
+#include "module/direct.hpp"
 
 namespace ordstat {
 
@@ -73,9 +74,9 @@ class PlainValues {
     return {};
   }
 
-  bool is_present(nb::handle given) const {
+  nb::bool_ is_present(nb::handle given) const {
     const auto value = read(given);
-    return value && !value->is_missing();
+    return nb::bool_(value && !value->is_missing());
   }
 
  private:
@@ -113,9 +114,8 @@ class ObjectLock {
 
 inline void bind_scalars(nb::module_& module) {
   is_numpy_integer(nb::none());  // imports NumPy now, and not in the middle of an edit
-  nb::class_<PlainValues>(module, "PlainValues")
-      .def(nb::init<nb::handle>())
-      .def("is_present", &PlainValues::is_present, nb::arg().none());
+  nb::class_<PlainValues> kind(module, "PlainValues");
+  def_direct<&PlainValues::is_present, 1>(kind.def(nb::init<nb::handle>()), "is_present");
 }
 
 }  // namespace ordstat

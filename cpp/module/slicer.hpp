@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "module/arguments.hpp"
+#include "module/scalars.hpp"
 
 namespace ordstat {
 
@@ -18,7 +18,9 @@ class Slicer {
   }
 
   // Follows Python's rules for slices, and gives None unless the key is one with a step of 1.
-  nb::object cut(nb::handle owner, nb::handle route, nb::slice key, Py_ssize_t length) const {
+  nb::object cut(nb::handle owner, nb::handle route, nb::handle key, nb::handle rows) const {
+    const Py_ssize_t length = plain_integer(rows).value_or(-1);
+    require(PySlice_Check(key.ptr()) && length >= 0, "expected a slice and a length");
     Py_ssize_t start, stop, step;
     if (PySlice_Unpack(key.ptr(), &start, &stop, &step)) {
       if (!PyErr_ExceptionMatches(PyExc_TypeError) && !PyErr_ExceptionMatches(PyExc_ValueError))
@@ -44,7 +46,8 @@ class Slicer {
 };
 
 inline void bind_slicer(nb::module_& module) {
-  nb::class_<Slicer>(module, "Slicer").def(nb::init<nb::type_object>()).def("cut", &Slicer::cut);
+  nb::class_<Slicer> kind(module, "Slicer");
+  def_direct<&Slicer::cut, 4>(kind.def(nb::init<nb::type_object>()), "cut");
 }
 
 }  // namespace ordstat

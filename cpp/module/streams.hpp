@@ -112,17 +112,18 @@ class RingWriter {
   bool is_open = true;
 
   // `at` is None for a window of rows, and else so many seconds.
-  bool push(nb::handle value, nb::handle at) {
-    if (!ring_.has_times()) return at.is_none() && add(value, 0);
+  nb::bool_ push(nb::handle value, nb::handle at) {
+    if (!ring_.has_times()) return nb::bool_(at.is_none() && add(value, 0));
     const auto seconds = takes_seconds_ ? plain_real(at) : std::nullopt;
-    if (!seconds || !(std::abs(*seconds) < 9.2e9)) return false;
+    if (!seconds || !(std::abs(*seconds) < 9.2e9)) return nb::bool_(false);
     const int64_t whole = int64_t(*seconds);
-    return add(value, whole * 1'000'000'000 + std::llrint((*seconds - double(whole)) * 1e9));
+    const int64_t rest = std::llrint((*seconds - double(whole)) * 1e9);
+    return nb::bool_(add(value, whole * 1'000'000'000 + rest));
   }
 
-  bool push_at(nb::handle value, nb::handle nanoseconds) {
+  nb::bool_ push_at(nb::handle value, nb::handle nanoseconds) {
     const auto time = plain_integer(nanoseconds);
-    return ring_.has_times() && time && add(value, *time);
+    return nb::bool_(ring_.has_times() && time && add(value, *time));
   }
 
  private:
@@ -168,15 +169,13 @@ inline void bind_streams(nb::module_& module) {
       .def("rank_of_row", &rank_of_row<StreamWindow>)
       .def("is_sound", &is_sound<StreamWindow>);
   using Given = nb::handle;
-  nb::class_<RingRoute, Route>(module, "RingRoute")
+  bind_route<RingRoute>(module, "RingRoute")
       .def(nb::init<StreamWindow&, Given, Given, Given, int64_t, bool, bool>(),
            nb::keep_alive<1, 2>());
-  const auto any = nb::arg().none();
-  nb::class_<RingWriter>(module, "RingWriter")
-      .def(nb::init<Given, Given, Given>())
-      .def_rw("is_open", &RingWriter::is_open)
-      .def("push", &RingWriter::push, any, any)
-      .def("push_at", &RingWriter::push_at, any, any);
+  nb::class_<RingWriter> writer(module, "RingWriter");
+  writer.def(nb::init<Given, Given, Given>()).def_rw("is_open", &RingWriter::is_open);
+  def_direct<&RingWriter::push, 2>(writer, "push");
+  def_direct<&RingWriter::push_at, 2>(writer, "push_at");
 }
 
 }  // namespace ordstat

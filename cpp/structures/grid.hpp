@@ -5,7 +5,7 @@
 // corrected for the ragged ends, give a range's count in every bucket; that names the bucket of its
 // k-th value, and a scan of that one bucket finds it. All of it is flat and mostly vectorised.
 //
-// Ranges and edits go by position, and the series, the buckets and the answers by slot.
+// Ranges, insertions and removals go by position, and all else by slot.
 //
 // Invariants: each present entry is in exactly one bucket, `bucket_of` names it, and the buckets
 // listed in `sequence_` are not empty and follow each other in (value, position) order. Every
@@ -52,8 +52,8 @@ class Grid {
   }
 
   // Leaves an entry out. Call it before the value there changes.
-  void hide(int64_t position) {
-    const int64_t slot = slot_at(position);
+  void hide(int64_t slot) {
+    const int64_t position = position_of(slot);
     const Id id = entries_.bucket_of[slot];
     if (!id) return;
     Bucket& bucket = buckets_[id];
@@ -67,8 +67,8 @@ class Grid {
 
   // Counts an entry, unless its value is missing. Returns false, and does nothing, once all the
   // buckets are used up. That takes about n edits, which pay for building a new grid.
-  bool show(int64_t position) {
-    const int64_t slot = slot_at(position);
+  bool show(int64_t slot) {
+    const int64_t position = position_of(slot);
     if (entries_.bucket_of[slot] || series_.missing(slot)) return true;
     if (int64_t(buckets_.size()) + 2 > bucket_limit_) return false;
     if (sequence_.empty()) sequence_.push_back(add_bucket({}));
@@ -90,11 +90,12 @@ class Grid {
       if (has_sums()) sums_.split(block, Term{series_});
     }
     edits_ = slots_.edits();
-    return show(position);
+    return show(slots_.slot(position));
   }
 
   void erase(int64_t position) {
-    hide(position);
+    if (position < 0 || position >= slots_.length()) throw std::out_of_range("no such position");
+    hide(slots_.slot(position));
     slots_.erase(position);
     edits_ = slots_.edits();
   }
@@ -256,10 +257,9 @@ class Grid {
     Int128 operator()(int64_t slot) const { return term_at(series, slot); }
   };
 
-  int64_t slot_at(int64_t position) const {
-    if (position < 0 || position >= slots_.length() || !covers(0, 0))
-      throw std::out_of_range("no such position");
-    return slots_.slot(position);
+  int64_t position_of(int64_t slot) const {
+    if (!slots_.is_used(slot) || !covers(0, 0)) throw std::out_of_range("no such entry");
+    return slots_.position(slot);
   }
 
   static int64_t place_in(const Bucket& bucket, int64_t slot) {

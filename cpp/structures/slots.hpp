@@ -43,6 +43,13 @@ class Slots {
     return lists_[order_[block]][position - start_of(block)];
   }
 
+  bool is_used(int64_t slot) const {
+    if (slot < 0 || slot >= (is_plain() ? length_ : capacity_)) return false;
+    if (is_plain()) return true;
+    const auto [id, place] = home_[slot];
+    return place < lists_[id].size() && lists_[id][place] == slot;
+  }
+
   int64_t position(int64_t slot) const { return is_plain() ? slot : listed_position(slot); }
   int32_t listed_position(int64_t slot) const {
     return starts_[home_[slot].list] + home_[slot].place;
@@ -88,6 +95,7 @@ class Slots {
     const int64_t block = found + (splits && position > start_of(found + 1));
     List& list = lists_[order_[block]];
     const int64_t place = position - start_of(block);
+    if (list.size() == list.capacity()) list.reserve(list.size() * 9 / 8 + 1);
     list.insert(list.begin() + place, spare_.back());
     spare_.pop_back();
     shift(block, place, 1);

@@ -35,8 +35,8 @@ class MutableIndex(Indexed[Source_co]):
 
     Edits cost O(1) until the first range statistic, which builds a structure in O(n log n). From
     then on an edit and a range each cost O(sqrt n), as an insertion or a removal always does.
-    Memory stays under 40 bytes a value; insertions add up to 15, and the first sum or trimmed
-    mean up to 20. Edits and questions may come from several threads.
+    Memory stays under 40 bytes a value, or 50 with insertions; the first sum or trimmed mean adds
+    up to 25. Edits and questions may come from several threads.
     Spans are views: they answer from the values as they are when a statistic is called.
 
     Args:
@@ -67,6 +67,9 @@ class MutableIndex(Indexed[Source_co]):
         self._fits = native.kernels.PlainValues(self._dtype).is_present
         self._lock = new_lock()
 
+    def __len__(self) -> int:
+        return self._store.slots.length
+
     @property
     def _length(self) -> int:  # type: ignore[override]
         return self._store.slots.length
@@ -82,8 +85,7 @@ class MutableIndex(Indexed[Source_co]):
         """
         if type(positions) is int and self._fits(values):
             with self._lock:
-                store = self._store
-                store.write_one(position_in(positions, store.slots.length), values, LIVE)
+                self._store.write_one(self._slot(positions), values, LIVE)
             return
         at = positions_in(positions, len(self))
         column = fit(values, self._dtype, self._measure, "value")
@@ -94,7 +96,7 @@ class MutableIndex(Indexed[Source_co]):
                 f"values of shape {column.values.shape} do not match positions of shape {at.shape}"
             ) from None
         with self._lock:
-            self._store.write(at.ravel(), new[0], new[1] * np.uint8(BLANK))
+            self._store.write(self._store.slots_of(at.ravel()), new[0], new[1] * np.uint8(BLANK))
 
     def append(self, value: Any) -> None:
         """Add one value at the end.
@@ -160,7 +162,7 @@ class MutableIndex(Indexed[Source_co]):
         with self._lock:
             store = self._store
             one = position_in(position, store.slots.length)
-            value = self._container.wrap_value(store.item(one, self._dtype))
+            value = self._container.wrap_value(store.column().item(self._slot(one), self._dtype))
             store.erase([one])
         return value
 
@@ -223,14 +225,13 @@ class MutableIndex(Indexed[Source_co]):
         store = self._store
         if type(positions) is int:
             with self._lock:
-                one = position_in(positions, store.slots.length)
-                slot = store.slots.slot(one)
-                store.write_one(one, store.values[slot], store.states.item(slot) & BLANK | state)
+                slot = self._slot(positions)
+                store.write_one(slot, store.values[slot], store.states.item(slot) & BLANK | state)
             return
         at = positions_in(positions, len(self)).ravel()
         with self._lock:
             slots = store.slots_of(at)
-            store.write(at, store.values[slots], store.states[slots] & BLANK | state)
+            store.write(slots, store.values[slots], store.states[slots] & BLANK | state)
 
     @overload
     def holds(self, positions: int, values: float | np.generic | None) -> bool: ...
@@ -249,7 +250,7 @@ class MutableIndex(Indexed[Source_co]):
         store = self._store
         if type(positions) is int and self._fits(values):
             with self._lock:
-                slot = store.slots.slot(position_in(positions, store.slots.length))
+                slot = self._slot(positions)
                 return not store.states.item(slot) and bool(store.values.item(slot) == values)
         at = positions_in(positions, len(self))
         column = read_like(values, self._dtype, self._measure, "value")
@@ -261,9 +262,13 @@ class MutableIndex(Indexed[Source_co]):
         held = held & ~changed & ~column.missing()
         return held if held.ndim else bool(held)
 
+    def _slot(self, position: int) -> int:
+        slot = self._store.slots.find(position)
+        return slot if slot >= 0 else position_in(position, len(self))  # which then raises
+
     def _item(self, position: int) -> Any:
         with self._lock:
-            return self._store.item(position, self._dtype)
+            return self._store.column().item(self._slot(position), self._dtype)
 
     def _evaluate(self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy) -> Result:
         with self._lock:

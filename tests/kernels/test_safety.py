@@ -94,7 +94,6 @@ def test_wrong_series_and_sizes_are_refused(kernels):
         lambda: kernels.Grid(values, slots, HUGE, 16),
         lambda: kernels.Grid(values, edited, 2, 16),
         lambda: kernels.Grid(values, kernels.Slots(7, 7, 2), 2, 16),
-        lambda: slots.slot(6),
         lambda: slots.extend(1),
         lambda: slots.to_slots(blank(1)),
         lambda: grid.hide(6),

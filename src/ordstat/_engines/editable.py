@@ -10,7 +10,7 @@ import numpy as np
 
 from ordstat._engines import native, tuning
 from ordstat._engines.closed import NO_ROUTE
-from ordstat._values.column import Array, Column, DType, Integers
+from ordstat._values.column import Array, Column, Integers
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import Grid, Slots
@@ -48,9 +48,6 @@ class Editable:
             self.slots.list(used)
         return self.values[used], self.states[used]
 
-    def item(self, position: int, dtype: DType) -> Any:
-        return self.column().item(self.slots.slot(position), dtype)
-
     def slots_of(self, positions: Integers) -> Integers:
         found = np.array(positions, order="C")
         self.slots.to_slots(found)
@@ -68,26 +65,24 @@ class Editable:
     def drop_grid(self) -> None:
         self.route.is_open, self.route, self._grid = False, NO_ROUTE, None
 
-    def write_one(self, position: int, value: Any, state: int) -> None:
-        slot = self.slots.slot(position)
+    def write_one(self, slot: int, value: Any, state: int) -> None:
         grid, self._grid, self.route.is_open = self._grid, None, False
         if grid is not None:
-            grid.hide(position)
+            grid.hide(slot)
         self.values[slot], self.states[slot] = value, state
-        if grid is not None and grid.show(position):
+        if grid is not None and grid.show(slot):
             self._grid, self.route.is_open = grid, True
 
-    def write(self, positions: Integers, values: Any, states: Any) -> None:
-        """Where a position repeats, its last value counts."""
-        slots = self.slots_of(positions)
-        if self._are_many(len(positions)):
+    def write(self, slots: Integers, values: Any, states: Any) -> None:
+        """Where a slot repeats, its last value counts."""
+        if self._are_many(len(slots)):
             self.drop_grid()
         grid, self._grid, self.route.is_open = self._grid, None, False
         if grid is not None:
-            for position in positions.tolist():
-                grid.hide(position)
+            for slot in slots.tolist():
+                grid.hide(slot)
         self.values[slots], self.states[slots] = values, states
-        if grid is not None and all(map(grid.show, positions.tolist())):
+        if grid is not None and all(map(grid.show, slots.tolist())):
             self._grid, self.route.is_open = grid, True
 
     def insert(self, position: int, value: Any, state: int) -> None:

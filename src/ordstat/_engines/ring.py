@@ -46,15 +46,15 @@ class Ring:
 
     @property
     def start(self) -> int:
-        return int(self.marks[0])
+        return int(self.marks.item(0))
 
     @property
     def stop(self) -> int:
-        return int(self.marks[1])
+        return int(self.marks.item(1))
 
     @property
     def now(self) -> int | None:
-        return int(self.marks[3]) * self.tick if self.marks[2] else None
+        return int(self.marks.item(3)) * self.tick if self.marks.item(2) else None
 
     def with_room(
         self, count: int, start: int, dtype: DType, times: list[int] | None = None
@@ -87,7 +87,7 @@ class Ring:
         return np.arange(start, stop) & (self.size - 1)
 
     def time_at(self, position: int) -> int:
-        return int(self.times[position & (self.size - 1)]) * self.tick
+        return int(self.times.item(position & (self.size - 1))) * self.tick
 
     def read(self, start: int) -> tuple[Column, list[int]]:
         """A copy of the rows from `start` on, and their times if they have any."""
@@ -98,8 +98,8 @@ class Ring:
 
     def add(self, column: Column, times: list[int] | None, start: int, now: int | None) -> None:
         """Add rows, drop those before `start`, and set the clock. Enough slots must be free."""
-        stop = self.stop + len(column.values)
-        slots = self.slots(self.stop, stop)
+        stop = (first := self.stop) + len(column.values)
+        slots = self.slots(first, stop)
         self.values[slots], self.mask[slots] = column.values, column.missing()
         if times:
             self.times[slots] = [time // self.tick for time in times]

@@ -6,7 +6,7 @@ import math
 import reprlib
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ordstat._values.durations import tick_of
 from ordstat._values.reading import counting, read_column
 
 PER_SECOND = 10**18
+_NOT_A_TIME = -(2**63)
 _MICROSECOND = timedelta(microseconds=1)
 _EPOCH = datetime(1970, 1, 1)
 # Pickles hold these words.
@@ -46,8 +47,10 @@ def read_time(at: Any) -> Times:
     if type(at) is datetime:
         kind, epoch = (_ZONED, _EPOCH.replace(tzinfo=UTC)) if at.tzinfo else (_NAIVE, _EPOCH)
         return Times(kind, [(at - epoch) // _MICROSECOND * 10**12])
-    if type(at) is np.datetime64 and at.dtype in _TICKS and at == at:
-        return Times(_NAIVE, [int(at.view(np.int64)) * _TICKS[at.dtype]])
+    if type(at) is np.datetime64 and (tick := _TICKS.get(at.dtype)):
+        (ticks,) = memoryview(cast("bytes", at)).cast("q")
+        if ticks != _NOT_A_TIME:
+            return Times(_NAIVE, [ticks * tick])
     column = read_column(at, "at")
     if column.values.ndim:
         raise TypeError(f"at must be one time, not {reprlib.repr(at)}")

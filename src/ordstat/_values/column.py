@@ -101,7 +101,8 @@ class Column:
     def item(self, position: int, dtype: DType) -> Any:
         """One value in the given type; a missing one as NaN, NaT or `numpy.ma.masked`."""
         if self.mask is None or not self.mask[position]:
-            return self.values[position].astype(dtype)
+            value = self.values[position]
+            return value if self.values.dtype == dtype else value.astype(dtype)
         mark = gap_mark(dtype)
         return np.ma.masked if mark is None else mark
 
