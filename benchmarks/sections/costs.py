@@ -77,7 +77,7 @@ def _costs_at(scale: Scale, n: int) -> dict[tuple[str, str], float]:
     starts, stops, ks = data.range_queries(n, count)
     rows = np.arange(SAMPLES)
     check = partial(_spot_check, values, rows, starts[rows], stops[rows], ks[rows])
-    calls = {OURS: RIVALS["batch of ranges"][OURS](built[OURS], starts, stops, ks)}
+    calls = {OURS: lambda: built[OURS].ranges(starts, stops).kth(ks)}
     times = race(calls, check, rounds=scale.rounds, per=count)
     costs["range k-th in a batch", "ns a query"] = times[OURS]
     return costs

@@ -79,7 +79,7 @@ class RingWindow : private CountedTree {
 
  private:
   bool starts_afresh(int64_t start, int64_t stop) const {
-    return start < start_ || stop < stop_ || start - start_ >= stop_ - start;
+    return start < start_ || stop < stop_ || start >= stop_ || start - start_ >= stop_ - start;
   }
 
   Series ring_;

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -177,6 +178,16 @@ def test_a_ring_window_stays_balanced_as_it_swells_and_drains(kernels, shape, fa
         window.select(start, stop, [range(len(expected))], [found], True)
         assert found.tolist() == expected.tolist()
         assert window.is_sound()
+
+
+def test_a_ring_window_follows_every_move_from_one_span_to_another(kernels):
+    ring = shaped("noise", 16)
+    window = kernels.RingWindow(series(kernels, ring), 6)
+    spans = list(itertools.combinations_with_replacement(range(0, 17, 2), 2))
+    for start, stop in itertools.chain.from_iterable(itertools.product(spans, spans)):
+        found = blank(stop - start + 1)
+        window.select(start, stop, [range(len(found))], [found], True)
+        assert found.tolist() == [*(start + ring[start:stop].argsort()), -1]
 
 
 @pytest.mark.parametrize("size", [4096, 4097, 262_145])
