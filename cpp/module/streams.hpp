@@ -1,7 +1,7 @@
 // The Python classes behind `Stream`: its ordered window, its quick route, and `push`.
 //
-// Python's `Ring` owns the rows. Times are nanoseconds here, and a ring with finer or larger ones
-// gets neither a route nor a writer.
+// Python's `Ring` owns the rows. Times are nanoseconds from its origin, and a ring that has to keep
+// them otherwise gets neither a route nor a writer.
 #pragma once
 
 #include "module/questions.hpp"
@@ -95,6 +95,7 @@ class RingWriter {
         lock_(lock),
         size_(nb::cast<int64_t>(ring.attr("size"))),
         fewest_(nb::cast<int64_t>(ring.attr("fewest"))),
+        origin_(nb::cast<int64_t>(ring.attr("origin"))),
         ring_(ring, size_),
         reach_(nb::cast<uint64_t>(intake.attr("reach"))),
         takes_seconds_(nb::cast<bool>(intake.attr("takes_seconds"))),
@@ -115,18 +116,26 @@ class RingWriter {
   nb::bool_ push(nb::handle value, nb::handle at) {
     if (!ring_.has_times()) return nb::bool_(at.is_none() && add(value, 0));
     const auto seconds = takes_seconds_ ? plain_real(at) : std::nullopt;
-    if (!seconds || !(std::abs(*seconds) < 9.2e9)) return nb::bool_(false);
+    if (!seconds || !(std::abs(*seconds) < 0x1p62)) return nb::bool_(false);
     const int64_t whole = int64_t(*seconds);
-    const int64_t rest = std::llrint((*seconds - double(whole)) * 1e9);
-    return nb::bool_(add(value, whole * 1'000'000'000 + rest));
+    return nb::bool_(add_at(value, whole, std::llrint((*seconds - double(whole)) * 1e9)));
   }
 
-  nb::bool_ push_at(nb::handle value, nb::handle nanoseconds) {
-    const auto time = plain_integer(nanoseconds);
-    return nb::bool_(ring_.has_times() && time && add(value, *time));
+  nb::bool_ push_at(nb::handle value, nb::handle seconds, nb::handle nanoseconds) {
+    const auto whole = plain_integer(seconds), rest = plain_integer(nanoseconds);
+    return nb::bool_(ring_.has_times() && whole && rest && *rest >= 0 && *rest < per_second &&
+                     add_at(value, *whole, *rest));
   }
 
  private:
+  static constexpr int64_t per_second = 1'000'000'000;
+  static constexpr uint64_t most_seconds = highest_key / per_second - 1;
+
+  bool add_at(nb::handle value, int64_t seconds, int64_t nanoseconds) {
+    return distance(std::min(origin_, seconds), std::max(origin_, seconds)) <= most_seconds &&
+           add(value, (seconds - origin_) * per_second + nanoseconds);
+  }
+
   bool add(nb::handle given, int64_t time) {
     const auto value = plain_.read(given);
     if (!is_open || !value || (value->is_missing() && !takes_missing_)) return false;
@@ -149,7 +158,7 @@ class RingWriter {
 
   PlainValues plain_;
   ObjectLock lock_;
-  int64_t size_, fewest_;
+  int64_t size_, fewest_, origin_;
   RingRows ring_;
   uint64_t reach_;
   bool takes_seconds_, takes_missing_, clamps_, drops_;
@@ -175,7 +184,7 @@ inline void bind_streams(nb::module_& module) {
   nb::class_<RingWriter> writer(module, "RingWriter");
   writer.def(nb::init<Given, Given, Given>()).def_rw("is_open", &RingWriter::is_open);
   def_direct<&RingWriter::push, 2>(writer, "push");
-  def_direct<&RingWriter::push_at, 2>(writer, "push_at");
+  def_direct<&RingWriter::push_at, 3>(writer, "push_at");
 }
 
 }  // namespace ordstat

@@ -7,6 +7,7 @@
 // Invariant: `home_` of each used slot names its block and its place in that block's list.
 #pragma once
 
+#include <numeric>
 #include <stdexcept>
 #include <vector>
 
@@ -138,8 +139,8 @@ class Slots {
     for (int64_t block = 0; block < blocks_; ++block) {
       order_[block] = Id(block), starts_[block] = int32_t(start_of(block));
       lists[block].resize(start_of(block + 1) - start_of(block));
-      for (int64_t place = 0; int32_t& slot : lists[block])
-        home_[slot = int32_t(starts_[block] + place)] = {Id(block), Id(place)}, ++place;
+      std::iota(lists[block].begin(), lists[block].end(), starts_[block]);
+      for (const int32_t slot : lists[block]) home_[slot] = {Id(block), Id(slot - starts_[block])};
       pacer.spend(block_size_);
     }
     spare_.reserve(capacity_);  // so that erasing cannot fail

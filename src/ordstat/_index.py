@@ -22,7 +22,7 @@ from ordstat._ranges import Ranges
 from ordstat._signatures import Source_co
 from ordstat._spans.coordinates import as_coordinates
 from ordstat._spans.directory import Directory
-from ordstat._spans.intervals import Intervals, read_intervals
+from ordstat._spans.intervals import Intervals, position_in, read_intervals
 from ordstat._spans.span_set import SpanSet
 from ordstat._spans.timeline import Timeline
 from ordstat._statistics.statistic import Result, Statistic
@@ -217,7 +217,7 @@ class Index(Indexed[Source_co]):
         file = Path(path)
         state = index_file.read(file, mapped=flag(mmap, "mmap"))
         index = cls.__new__(cls)
-        with index_file.as_damage(file):
+        with index_file.blaming(file, "cannot be opened here"):
             cache, image = state.get("cache"), None
             if cache and cache["layout"] == _layout():
                 image = Image(cache["words"], cache["present"])
@@ -237,7 +237,7 @@ class Index(Indexed[Source_co]):
         )
 
     def _item(self, position: int) -> Any:
-        return self._by_position.column.item(position, self._dtype)
+        return self._by_position.column.item(position_in(position, self._length), self._dtype)
 
     def _content(self) -> dict[str, Any]:
         return {

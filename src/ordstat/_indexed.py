@@ -11,9 +11,10 @@ from ordstat._engines import native
 from ordstat._one_span import Form, OneSpan
 from ordstat._ranges import Ranges
 from ordstat._signatures import BuiltFrom, Source_co, gives_own_ranges
-from ordstat._spans.intervals import OneInterval, position_in, read_intervals, refuse_slice
+from ordstat._spans.intervals import OneInterval, read_intervals, refuse_slice
 from ordstat._spans.span_set import Labels, SpanSet
 from ordstat._statistics.statistic import Result, Statistic
+from ordstat._values.arguments import integer
 from ordstat._values.column import Array, Column, DType, in_native_order
 from ordstat._values.missing import MissingPolicy, NanPolicy, read_policy
 from ordstat._values.words import naming_our_words
@@ -38,6 +39,7 @@ class Indexed(BuiltFrom[Source_co]):
         return self._length
 
     def _item(self, position: int) -> Any:
+        """The position is as the caller gave it."""
         raise NotImplementedError
 
     def _form_of(self, values: Array) -> Form:
@@ -61,7 +63,8 @@ class Indexed(BuiltFrom[Source_co]):
     def __getitem__(self, key: slice | int) -> Any:
         """One span, by Python's slice rules; or, for an integer, the value at that position."""
         if type(key) is not slice:
-            return self._container.wrap_value(self._item(position_in(key, len(self))))
+            position = key if type(key) is int else integer(key, "position")
+            return self._container.wrap_value(self._item(position))
         span = _SLICER.cut(self, self._route, key, self._length)
         if span is None:
             raise refuse_slice(key)

@@ -20,7 +20,7 @@ from ordstat._spans.span_set import SpanSet
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values import stored
 from ordstat._values.arguments import integer, integers, shared_shape
-from ordstat._values.column import Column, Mask
+from ordstat._values.column import Column, Integers, Mask
 from ordstat._values.converting import convert, fit, read_like
 from ordstat._values.foreign import is_quantity
 from ordstat._values.keeping import read_dtype
@@ -35,8 +35,8 @@ class MutableIndex(Indexed[Source_co]):
 
     Edits cost O(1) until the first range statistic, which builds a structure in O(n log n). From
     then on an edit and a range each cost O(sqrt n), as an insertion or a removal always does.
-    Memory stays under 40 bytes a value, or 50 with insertions; the first sum or trimmed mean adds
-    up to 25. Edits and questions may come from several threads.
+    Memory stays under 40 bytes a value, 50 with insertions, and 80 while it shrinks; the first sum
+    or trimmed mean adds about half as much again. Edits and questions may come from any thread.
     Spans are views: they answer from the values as they are when a statistic is called.
 
     Args:
@@ -87,7 +87,7 @@ class MutableIndex(Indexed[Source_co]):
             with self._lock:
                 self._store.write_one(self._slot(positions), values, LIVE)
             return
-        at = positions_in(positions, len(self))
+        at = integers(positions, "positions")
         column = fit(values, self._dtype, self._measure, "value")
         try:
             new = [np.broadcast_to(x, at.shape).ravel() for x in (column.values, column.missing())]
@@ -96,7 +96,7 @@ class MutableIndex(Indexed[Source_co]):
                 f"values of shape {column.values.shape} do not match positions of shape {at.shape}"
             ) from None
         with self._lock:
-            self._store.write(self._store.slots_of(at.ravel()), new[0], new[1] * np.uint8(BLANK))
+            self._store.write(self._slots(at, positions).ravel(), new[0], new[1] * np.uint8(BLANK))
 
     def append(self, value: Any) -> None:
         """Add one value at the end.
@@ -112,7 +112,7 @@ class MutableIndex(Indexed[Source_co]):
             store.insert(store.slots.length, value, state)
 
     def insert(self, position: int, value: Any) -> None:
-        """Add one value before this position. As on a list, one past either end means that end.
+        """Add one value before this position. As on a list, any beyond an end means that end.
 
         Cost: O(sqrt n).
 
@@ -138,12 +138,7 @@ class MutableIndex(Indexed[Source_co]):
         >>> len(slots), slots[:].median()
         (4, np.float64(20.0))
         """
-        column = self._read(values)
-        if column.values.ndim != 1:
-            raise TypeError(
-                f"extend takes a series of values, not the shape {column.values.shape}; "
-                "append takes one value"
-            )
+        column = self._read(values, "extend", 1)
         states = column.missing() * np.uint8(BLANK)
         with self._lock:
             self._store.extend(column.values, states)
@@ -181,30 +176,35 @@ class MutableIndex(Indexed[Source_co]):
                 store = self._store
                 store.erase([position_in(positions, store.slots.length)])
             return
-        if not isinstance(positions, slice):
-            positions = integers(positions, "positions")
+        at = None if isinstance(positions, slice) else integers(positions, "positions")
         with self._lock:
-            if isinstance(positions, slice):
-                self._store.erase(sorted(range(len(self))[positions]))
+            if at is None:
+                span = range(len(self))[positions]
+                self._store.erase(span if span.step > 0 else span[::-1])
             else:
-                self._store.erase(np.unique(positions_in(positions, len(self))).tolist())
+                self._store.erase(np.unique(positions_in(at, len(self), positions)))
 
-    def _read(self, values: Any) -> Column:
+    def _read(self, values: Any, user: str, dimensions: int) -> Column:
         """New values in the index's type. The first ones bring their unit."""
-        if not is_quantity(values) or len(self) or self._measure is not None:
-            return fit(values, self._dtype, self._measure, "value")
-        first = unwrap(values)
-        measure = first.columns[0].measure
+        is_first = is_quantity(values) and not len(self) and self._measure is None
+        first = unwrap(values) if is_first else None
+        measure = first.columns[0].measure if first else self._measure
         column = fit(values, self._dtype, measure, "value")
-        with self._lock:
-            self._store.drop_grid()
-            self._describe(Column(np.empty(0, self._dtype), None, measure), first.for_ranges())
+        if column.values.ndim != dimensions:
+            wanted, other = (
+                ("a series of values", "append") if dimensions else ("one value", "extend")
+            )
+            raise TypeError(
+                f"{user} takes {wanted}, not the shape {column.values.shape}; see {other}"
+            )
+        if first:
+            with self._lock:
+                self._store.drop_grid()
+                self._describe(Column(np.empty(0, self._dtype), None, measure), first.for_ranges())
         return column
 
     def _read_one(self, value: Any, user: str) -> tuple[Any, int]:
-        column = self._read(value)
-        if column.values.ndim:
-            raise TypeError(f"{user} takes one value, not the shape {column.values.shape}")
+        column = self._read(value, user, 0)
         return column.values, BLANK if column.missing() else LIVE
 
     def withdraw(self, positions: Any) -> None:
@@ -228,9 +228,9 @@ class MutableIndex(Indexed[Source_co]):
                 slot = self._slot(positions)
                 store.write_one(slot, store.values[slot], store.states.item(slot) & BLANK | state)
             return
-        at = positions_in(positions, len(self)).ravel()
+        at = integers(positions, "positions")
         with self._lock:
-            slots = store.slots_of(at)
+            slots = self._slots(at, positions).ravel()
             store.write(slots, store.values[slots], store.states[slots] & BLANK | state)
 
     @overload
@@ -252,12 +252,12 @@ class MutableIndex(Indexed[Source_co]):
             with self._lock:
                 slot = self._slot(positions)
                 return not store.states.item(slot) and bool(store.values.item(slot) == values)
-        at = positions_in(positions, len(self))
+        at = integers(positions, "positions")
         column = read_like(values, self._dtype, self._measure, "value")
         wanted, changed = convert(column, self._dtype)
         shared_shape(positions=at, values=wanted)
         with self._lock:
-            slots = store.slots_of(at)
+            slots = self._slots(at, positions)
             held = (store.states[slots] == LIVE) & (store.values[slots] == wanted)
         held = held & ~changed & ~column.missing()
         return held if held.ndim else bool(held)
@@ -265,6 +265,10 @@ class MutableIndex(Indexed[Source_co]):
     def _slot(self, position: int) -> int:
         slot = self._store.slots.find(position)
         return slot if slot >= 0 else position_in(position, len(self))  # which then raises
+
+    def _slots(self, positions: Integers, given: Any) -> Integers:
+        """Like `_slot`, it needs the lock, since edits move the end."""
+        return self._store.slots_of(positions_in(positions, len(self), given))
 
     def _item(self, position: int) -> Any:
         with self._lock:

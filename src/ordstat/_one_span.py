@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from ordstat._kernels.portable import Route
 
 _Method = TypeVar("_Method")
+_VALUE, _POSITION = False, True
+_SMALLEST, _LARGEST = False, True
 
 
 def _gap_in(array: Array | None) -> Any:
@@ -73,27 +75,27 @@ class OneSpan(Spans[Any, int, Array]):
 
     @_quicker(Spans[Any, int, Array].kth)
     def kth(self, k: Any) -> Any:
-        found = self._route.kth(self._start, self._stop, k, False)
+        found = self._route.kth(self._start, self._stop, k, _VALUE)
         return super().kth(k) if found is None else found
 
     @_quicker(Spans[Any, int, Array].argkth)
     def argkth(self, k: Any) -> Any:
-        found = self._route.kth(self._start, self._stop, k, True)
+        found = self._route.kth(self._start, self._stop, k, _POSITION)
         return super().argkth(k) if found is None else found
 
     @_quicker(Spans[Any, int, Array].min)
     def min(self) -> Any:
-        found = self._route.kth(self._start, self._stop, 0, False)
+        found = self._route.kth(self._start, self._stop, 0, _VALUE)
         return super().min() if found is None else found
 
     @_quicker(Spans[Any, int, Array].max)
     def max(self) -> Any:
-        found = self._route.kth(self._start, self._stop, -1, False)
+        found = self._route.kth(self._start, self._stop, -1, _VALUE)
         return super().max() if found is None else found
 
     @_quicker(Spans[Any, int, Array].argmin)
     def argmin(self) -> Any:
-        found = self._route.kth(self._start, self._stop, 0, True)
+        found = self._route.kth(self._start, self._stop, 0, _POSITION)
         return super().argmin() if found is None else found
 
     @_quicker(Spans[Any, int, Array].argmax)
@@ -103,12 +105,12 @@ class OneSpan(Spans[Any, int, Array]):
 
     @_quicker(Spans[Any, int, Array].quantile)
     def quantile(
-        self, q: Any, method: Any = "linear", per_span: Any = False, interpolation: Any = None
+        self, q: Any, method: Any = "linear", per_span: Any = False, interpolation: Any = ...
     ) -> Any:
-        if interpolation is not None:  # **keywords would cost a sixth of the call
+        if interpolation is not ...:  # **keywords would cost a sixth of the call
             refuse_their_words(Spans.quantile, ["interpolation"])
         if per_span is False:
-            found = self._route.quantile(self._start, self._stop, q, method, False)
+            found = self._route.quantile(self._start, self._stop, q, method, _VALUE)
             if found is not None:
                 return found
         return super().quantile(q, method, per_span=per_span)
@@ -118,14 +120,14 @@ class OneSpan(Spans[Any, int, Array]):
         self, q: Any, method: Any = "lower", per_span: Any = False, **other: Any
     ) -> Any:
         if per_span is False and not other:
-            found = self._route.quantile(self._start, self._stop, q, method, True)
+            found = self._route.quantile(self._start, self._stop, q, method, _POSITION)
             if found is not None:
                 return found
         return super().argquantile(q, method, per_span=per_span, **other)
 
     @_quicker(Spans[Any, int, Array].median)
     def median(self) -> Any:
-        found = self._route.quantile(self._start, self._stop, 0.5, "linear", False)
+        found = self._route.quantile(self._start, self._stop, 0.5, "linear", _VALUE)
         return super().median() if found is None else found
 
     @_quicker(Spans[Any, int, Array].count_below)
@@ -146,10 +148,10 @@ class OneSpan(Spans[Any, int, Array]):
 
     @_quicker(Spans[Any, int, Array].sum_smallest)
     def sum_smallest(self, k: Any) -> Any:
-        found = self._route.sum(self._start, self._stop, k, False)
+        found = self._route.sum(self._start, self._stop, k, _SMALLEST)
         return super().sum_smallest(k) if found is None else found
 
     @_quicker(Spans[Any, int, Array].sum_largest)
     def sum_largest(self, k: Any) -> Any:
-        found = self._route.sum(self._start, self._stop, k, True)
+        found = self._route.sum(self._start, self._stop, k, _LARGEST)
         return super().sum_largest(k) if found is None else found

@@ -10,7 +10,7 @@ from ordstat._containers.container import unwrap
 from ordstat._engines import native
 from ordstat._engines.closed import NO_ROUTE, NO_WRITER
 from ordstat._engines.locks import new_lock
-from ordstat._engines.ring import NANOSECOND, Ring, tick_for
+from ordstat._engines.ring import NANOSECOND, Ring, Scale
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._methods import RowSpans
 from ordstat._one_span import Form, OneSpan
@@ -78,8 +78,8 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         )
         self._time_kind: str | None = None
         self._is_fixed = dtype is not None
-        tick = None if self._window.rows else NANOSECOND
-        ring = Ring(FLOAT64 if dtype is None else read_dtype(dtype), 0, 0, tick)
+        scale = None if self._window.rows else Scale()
+        ring = Ring(FLOAT64 if dtype is None else read_dtype(dtype), 0, 0, scale)
         self._begin(ring, is_typed=self._is_fixed, measure=None)
 
     def _begin(self, ring: Ring, *, is_typed: bool, measure: Any) -> None:
@@ -100,8 +100,8 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
             return
         times = read_time(at) if self._window.takes_times(at) else None
         if times and times.kind == self._time_kind:
-            nanoseconds, rest = divmod(times.values[0], NANOSECOND)
-            if not rest and self._writer.push_at(value, nanoseconds):
+            seconds, rest = divmod(times.values[0], PER_SECOND)
+            if not rest % NANOSECOND and self._writer.push_at(value, seconds, rest // NANOSECOND):
                 return
         column = read_values(value, "value")
         if column.values.ndim:
@@ -170,12 +170,14 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
             )
 
     def _add(self, column: Column, given: Times | None) -> None:
-        ring, times = self._ring, None
+        ring, times = self._ring, list[int]()
         if column.unit and self._measure:
             column = read_values(in_unit(column, self._measure, "value"))
         if given and given.values:
             self._note_kind(given)
             times, punctual = self._window.in_order(ring, given.values)
+            if not times:
+                return
             column = column.part(punctual)
         if self._policy.nan_policy == "raise":
             refuse_missing(column, lambda at: ring.stop + at)
@@ -186,10 +188,10 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         measure = self._measure or column.measure
         skipped = max(0, start - ring.stop)
         column = fit(column, dtype, measure, "value").part(slice(skipped, None))
-        ring = ring.with_room(count, start, dtype, times and times[min(skipped, count - 1) :])
+        ring = ring.with_room(count, start, dtype, times[skipped:] or times[-1:])
         if (has_type and not self._is_typed) or measure is not self._measure:
             ring = ring.twin()  # so that the values and their type arrive in one step
-        ring.add(column, times and times[skipped:], start, now)
+        ring.add(column, times[skipped:], start, now)
         self._adopt(ring, is_typed=self._is_typed or has_type, measure=measure)
 
     def _type_with(self, column: Column, start: int) -> DType:
@@ -280,7 +282,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         self._time_kind, self._is_fixed = state["time_kind"], state["type_is_fixed"]
         column, start, times = stored.load(state["values"]), state["first_position"], state["times"]
         now = state.get("clock", times[-1] if times else None)
-        tick = None if times is None else tick_for([*times, now or 0])
-        ring = Ring(column.values.dtype, len(column.values), start, tick)
+        scale = None if times is None else Scale.of([*times, now or 0])
+        ring = Ring(column.values.dtype, len(column.values), start, scale)
         ring.add(column, times, start, now)
         self._begin(ring, is_typed=state["type_is_known"], measure=column.measure)

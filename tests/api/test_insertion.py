@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from astropy import units
 
 import ordstat
 from ordstat._engines import native
@@ -38,7 +39,7 @@ def test_extend_takes_any_series(make):
         (lambda it: it.insert(0, [1, 2]), TypeError, "insert takes one value"),
         (lambda it: it.insert(0.0, 1), TypeError, "position must be an integer"),
         (lambda it: it.extend([4, 5.5]), ValueError, "5.5 does not fit"),
-        (lambda it: it.extend(4), TypeError, "append takes one value"),
+        (lambda it: it.extend(4), TypeError, "see append"),
         (lambda it: it.extend([[4]]), TypeError, "series of values"),
         (lambda it: it.pop(3), IndexError, "position 3 is out of range for 3 values"),
         (lambda it: it.pop([0]), TypeError, "position must be an integer"),
@@ -52,6 +53,23 @@ def test_a_refused_edit_changes_nothing(edit, error, words):
     with pytest.raises(error, match=words):
         edit(slots)
     assert contents(slots) == [1, 2, 3]
+
+
+def test_refused_values_bring_no_unit():
+    slots = ordstat.MutableIndex()
+    with pytest.raises(TypeError, match="one value"):
+        slots.append([1, 2] * units.m)
+    slots.extend([3] * units.s)
+    assert slots[:].max() == 3 * units.s
+
+
+@pytest.mark.parametrize(
+    "key", [np.s_[100:], np.s_[:900:2], np.s_[::-1], np.s_[990:5:-3], np.s_[5:2]]
+)
+def test_long_slices_are_deleted_as_from_a_list(key):
+    slots, listed = ordstat.MutableIndex(range(1000)), list(range(1000))
+    del slots[key], listed[key]
+    assert contents(slots) == listed
 
 
 def test_an_empty_sequence_has_nothing_to_pop():

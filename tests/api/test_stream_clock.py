@@ -4,7 +4,9 @@ import pickle
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
+from astropy import units
 
 import ordstat
 from tests.awkward import seeded
@@ -15,6 +17,8 @@ CLOCKS = {
     "seconds": lambda s: 1.7e9 + s,
     "seconds beyond nanoseconds' range": lambda s: 10**18 + s,
     "seconds that leave that range": lambda s: 2**63 // 10**9 - 35 + s,
+    "timedeltas": lambda s: timedelta(seconds=s),
+    "pandas' times": lambda s: pd.Timestamp(s * 10**9 + 1, tz="Asia/Tokyo"),
     "datetimes": lambda s: START + timedelta(seconds=s),
     "NumPy's times": lambda s: np.datetime64(s, "s"),
     "picoseconds": lambda s: np.timedelta64(s * 10**12 + 1, "ps"),
@@ -39,11 +43,30 @@ def test_a_late_value_counts_as_the_newest_or_is_left_out(late, count, newest, a
     assert (stream.count(), stream.min()) == (1, 5)
 
 
+@pytest.mark.parametrize("clock", sorted(CLOCKS.keys() - {"picoseconds"}))
+def test_times_of_any_size_are_pushed_natively_and_read_as_by_extend(clock, monkeypatch):
+    stream = ordstat.Stream("20s")
+    stream.extend([1.0], at=[CLOCKS[clock](0)])
+    monkeypatch.delattr(ordstat.Stream, "_add")
+    for second in range(1, 50):
+        stream.push(2.0, at=CLOCKS[clock](second))
+        assert stream.count() == min(20, second + 1)
+
+
+def test_a_clock_can_leap_by_any_amount():
+    stream = ordstat.Stream(np.timedelta64(1000 * 366, "D"))
+    for at, count in (-(10**40), 1), (0, 1), (9e9, 2), (1.9e10, 3), (4e10, 3), (10**40, 1):
+        stream.push(1.0, at=at)
+        assert stream.count() == pickle.loads(pickle.dumps(stream)).count() == count
+
+
 def test_a_dropped_value_has_no_say():
     stream = ordstat.Stream("1min", late="drop", nan_policy="raise")
     stream.push(1, at=10)
     stream.extend([np.nan, 0.5], at=[9, 8])
     stream.push(None, at=0)
+    stream.push(1 * units.m, at=0)
+    assert type(stream.max()) is np.int64
     assert (stream.dtype, stream.count()) == (np.int64, 1)
 
 
@@ -94,7 +117,7 @@ def test_advance_fixes_the_kind_of_the_times():
         stream.push(1.0, at=2e9)
 
 
-@pytest.mark.parametrize("origin", [0, -3, 1.7e9, -9.1e9, 9.3e9])
+@pytest.mark.parametrize("origin", [0, -3, 1.7e9, -9.1e9, 9.3e9, 1.7e12, 2.0**62])
 @pytest.mark.parametrize("closed", ["right", "both"])
 def test_push_rounds_seconds_as_extend_does(origin, closed):
     steps = seeded(origin).choice([0, 0.5e-9, 1e-9, 1.5e-9, 1e-6, 0.25], 300)

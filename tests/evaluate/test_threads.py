@@ -140,6 +140,31 @@ def test_single_questions_never_see_half_an_edit_of_another_thread(kind):
     stream._check(), slots._check()
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda slots: slots[-1] == 7,
+        lambda slots: slots.holds([-1], [7]).all(),
+        lambda slots: slots.withdraw([-1]) or slots[:].max() == 0,
+        lambda slots: slots.__setitem__(np.int64(-1), 8) or slots[:].count_below(1) == 3,
+    ],
+)
+def test_a_position_counts_from_the_end_as_it_is_when_its_turn_comes(use):
+    class Overtaken:
+        """A lock at which another thread's insertion gets in first."""
+
+        def __enter__(self):
+            slots._lock = lock
+            slots.insert(0, 0)
+
+        def __exit__(self, *_):
+            pass
+
+    slots = ordstat.MutableIndex([0, 0, 7])
+    lock, slots._lock = slots._lock, Overtaken()
+    assert use(slots)
+
+
 def test_the_interpreter_can_exit_while_a_daemon_thread_is_in_a_kernel():
     code = """
         values, busy = np.random.default_rng(0).random(20_000), threading.Event()

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+import pint
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -88,6 +89,10 @@ def test_the_container_survives(series, path):
         [time(9), time(9, 0, 0, 1)],
         [timedelta(1), timedelta(-1, 1, 1)],
         [datetime(2024, 7, 1, tzinfo=ZoneInfo("Europe/Oslo")), datetime(2024, 7, 1, tzinfo=UTC)],
+        [
+            datetime(2020, month, 25, 2, 30, tzinfo=ZoneInfo("Europe/Oslo"), fold=1)
+            for month in (3, 10)
+        ],
         [Decimal("0.10"), Decimal("1e30")],
         [UUID(int=1), UUID(int=2)],
     ],
@@ -165,6 +170,19 @@ def test_parts_of_a_long_file_that_have_changed_places_are_refused(path, apart):
     data.tofile(path)
     with pytest.raises(ValueError, match="not as they were written"):
         ordstat.Index.load(path)
+
+
+def test_a_unit_that_is_unknown_here_is_not_called_damage(path):
+    registry = pint.UnitRegistry()
+    registry.define("widget = 2 m")
+    with pytest.raises(ValueError, match="cannot be opened here: 'widget' is not defined"):
+        reopened(ordstat.Index(np.arange(3.0) * registry.widget), path)
+
+
+def test_a_label_in_an_hour_that_the_clocks_skip_keeps_its_group(path):
+    labels = np.array([datetime(2020, 3, 29, 2, 30, tzinfo=ZoneInfo("Europe/Oslo")), "a"], object)
+    index = reopened(ordstat.Index([5, 7], by=[0, 0], groups=labels), path)
+    assert index.between(None, None, groups=labels).count().tolist() == [1, 1]
 
 
 def test_a_pickle_is_not_opened(path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -66,35 +67,35 @@ class Editable:
         self.route.is_open, self.route, self._grid = False, NO_ROUTE, None
 
     def write_one(self, slot: int, value: Any, state: int) -> None:
-        grid, self._grid, self.route.is_open = self._grid, None, False
+        grid = self._grid and self._detach()
         if grid is not None:
             grid.hide(slot)
         self.values[slot], self.states[slot] = value, state
         if grid is not None and grid.show(slot):
-            self._grid, self.route.is_open = grid, True
+            self._attach(grid)
 
     def write(self, slots: Integers, values: Any, states: Any) -> None:
         """Where a slot repeats, its last value counts."""
         if self._are_many(len(slots)):
             self.drop_grid()
-        grid, self._grid, self.route.is_open = self._grid, None, False
+        grid = self._grid and self._detach()
         if grid is not None:
             for slot in slots.tolist():
                 grid.hide(slot)
         self.values[slots], self.states[slots] = values, states
         if grid is not None and all(map(grid.show, slots.tolist())):
-            self._grid, self.route.is_open = grid, True
+            self._attach(grid)
 
     def insert(self, position: int, value: Any, state: int) -> None:
         if (slot := self.slots.next_slot) < 0:
             self._lay_out(*self.in_order(), more=1)
             slot = self.slots.next_slot
         self.values[slot], self.states[slot] = value, state
-        grid, self._grid, self.route.is_open = self._grid, None, False
+        grid = self._grid and self._detach()
         if grid is None:
             self.slots.insert(position)
         elif grid.insert(position):
-            self._grid, self.route.is_open = grid, True
+            self._attach(grid)
 
     def extend(self, values: Array, states: Array) -> None:
         length, count = self.slots.length, len(values)
@@ -115,20 +116,32 @@ class Editable:
                 self.slots.erase(position)
             raise
 
-    def erase(self, positions: list[int]) -> None:
+    def erase(self, positions: Sequence[int] | Integers) -> None:
         """The positions have to rise."""
         length, count = self.slots.length, len(positions)
-        if self._are_many(count) or 4 * (length + tuning.current.min_block) < len(self.values):
+        if not count:
+            return
+        if self._are_many(count) or 2 * (length + tuning.current.min_block) < len(self.values):
             values, states = self.in_order()
-            self._lay_out(np.delete(values, positions), np.delete(states, positions))
+            key: Any = positions
+            key = slice(key.start, key.stop, key.step) if isinstance(key, range) else key
+            self._lay_out(np.delete(values, key), np.delete(states, key))
             return
         if count > 1 and positions[0] == length - count:
             positions = positions[::-1]  # from the end, so that plain slots stay so
         elif count > 1:
             positions = [position - gone for gone, position in enumerate(positions)]
-        grid, self._grid, self.route.is_open = self._grid, None, False
+        grid = self._grid and self._detach()
         deque(map((grid or self.slots).erase, positions), 0)  # one call, which no signal can divide
-        self._grid, self.route.is_open = grid, grid is not None
+        if grid is not None:
+            self._attach(grid)
+
+    def _detach(self) -> Grid | None:
+        grid, self._grid, self.route.is_open = self._grid, None, False
+        return grid
+
+    def _attach(self, grid: Grid) -> None:
+        self._grid, self.route.is_open = grid, True
 
     def _are_many(self, edits: int) -> bool:
         """Whether starting afresh is cheaper than so many edits."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,32 @@ from ordstat._values.converting import fit
 if TYPE_CHECKING:
     from ordstat._kernels.portable import RingWindow
 
-NANOSECOND = 10**9
+NANOSECOND, SECOND = 10**9, 10**18
 """In attoseconds, in which times come and go."""
+_START, _STOP, _HAS_CLOCK, _NOW = range(4)
+"""The marks of a ring, in the order in which cpp/module/streams.hpp reads them."""
+
+
+class Scale(NamedTuple):
+    """A ring keeps times as ticks from an origin, which is in seconds.
+
+    Nanoseconds are kept in int64, for the kernels. Attoseconds are Python's integers, of any size.
+    """
+
+    tick: int = NANOSECOND
+    origin: int = 0
+
+    @classmethod
+    def of(cls, times: list[int]) -> Scale:
+        origin = times[-1] // SECOND
+        return near if abs(origin) < 2**63 and (near := cls(origin=origin)).holds(times) else cls(1)
+
+    def holds(self, times: list[int]) -> bool:
+        if self.tick == 1:
+            return True
+        zero = self.origin * SECOND
+        furthest = max(zero - min(times), max(times) - zero)
+        return furthest < 2**63 * NANOSECOND and not any(time % NANOSECOND for time in times)
 
 
 class Ring:
@@ -26,35 +50,36 @@ class Ring:
     interrupt never leaves half a change. The ordered window catches up when a question comes.
     """
 
-    def __init__(self, dtype: DType, rows: int, start: int, tick: int | None) -> None:
+    def __init__(self, dtype: DType, rows: int, start: int, scale: Scale | None) -> None:
         """An empty ring with room for more than so many rows, which begin at `start`.
 
-        Times are kept as int64 if `tick` is a nanosecond, as Python's integers if it is 1, and
-        not at all if it is None.
+        Without a scale, its rows have no times.
         """
         size = 1 << max(tuning.current.min_ring - 1, rows + rows // 8).bit_length()
         native.require_length(size, "a stream's window, rounded up to a power of two,")
-        self.dtype, self.size, self.tick = dtype, size, tick or NANOSECOND
+        self.dtype, self.size, self._scale = dtype, size, scale
+        self.tick, self.origin = scale or Scale()
+        self._zero = self.origin * SECOND
         self.fewest = 0 if size <= 2 * tuning.current.min_ring else size // 8
         """The rows that justify so much room."""
         self.values = np.zeros(size, native.kernel_type(dtype))
         self.mask = np.zeros(size, bool)
-        self.times = np.zeros(size if tick else 0, object if tick == 1 else np.int64)
+        self.times = np.zeros(size if scale else 0, object if self.tick == 1 else np.int64)
         self.marks = np.array([start, start, 0, 0], self.times.dtype)
-        """The start, the stop, whether the clock has been set, and its ticks."""
         self._window: RingWindow | None = None
 
     @property
     def start(self) -> int:
-        return int(self.marks.item(0))
+        return int(self.marks.item(_START))
 
     @property
     def stop(self) -> int:
-        return int(self.marks.item(1))
+        return int(self.marks.item(_STOP))
 
     @property
     def now(self) -> int | None:
-        return int(self.marks.item(3)) * self.tick if self.marks.item(2) else None
+        ticks = int(self.marks.item(_NOW))
+        return self._zero + ticks * self.tick if self.marks.item(_HAS_CLOCK) else None
 
     def with_room(
         self, count: int, start: int, dtype: DType, times: list[int] | None = None
@@ -67,13 +92,15 @@ class Ring:
             dtype == self.dtype
             and start <= self.stop
             and self.fewest <= self.stop + count - self.start <= self.size
-            and (not times or self.tick == 1 or tick_for(times) == NANOSECOND)
+            and (not times or not self._scale or self._scale.holds(times))
         ):
             return self
         column, held = self.read(start)
         now = self.now
-        tick = tick_for([*held, *(times or ()), now or 0]) if len(self.times) else None
-        ring = Ring(dtype, self.stop + count - start, start, tick)
+        every = [*held, *([] if now is None else [now]), *(times or [])]
+        ring = Ring(
+            dtype, self.stop + count - start, start, Scale.of(every) if every else self._scale
+        )
         ring.add(fit(column, dtype, None, "value"), held, start, now)
         return ring
 
@@ -87,14 +114,14 @@ class Ring:
         return np.arange(start, stop) & (self.size - 1)
 
     def time_at(self, position: int) -> int:
-        return int(self.times.item(position & (self.size - 1))) * self.tick
+        return self._zero + int(self.times.item(position & (self.size - 1))) * self.tick
 
     def read(self, start: int) -> tuple[Column, list[int]]:
         """A copy of the rows from `start` on, and their times if they have any."""
         slots = self.slots(start, self.stop)
         column = Column(self.values[slots].astype(self.dtype, copy=False), self.mask[slots])
-        ticks = self.times[slots].tolist() if len(self.times) else []
-        return column, [each * self.tick for each in ticks]
+        ticks = self.times[slots].tolist() if self._scale else []
+        return column, [self._zero + each * self.tick for each in ticks]
 
     def add(self, column: Column, times: list[int] | None, start: int, now: int | None) -> None:
         """Add rows, drop those before `start`, and set the clock. Enough slots must be free."""
@@ -102,8 +129,9 @@ class Ring:
         slots = self.slots(first, stop)
         self.values[slots], self.mask[slots] = column.values, column.missing()
         if times:
-            self.times[slots] = [time // self.tick for time in times]
-        self.marks[:] = start, stop, now is not None, (now or 0) // self.tick
+            self.times[slots] = [(time - self._zero) // self.tick for time in times]
+        clock = (False, 0) if now is None else (True, (now - self._zero) // self.tick)
+        self.marks[:] = start, stop, *clock
 
     def window(self) -> RingWindow:
         if self._window is None:
@@ -123,9 +151,3 @@ class Ring:
         """Raise if an invariant is broken."""
         assert 0 <= self.stop - self.start <= self.size, "the rows overrun the ring"
         assert self._window is None or self._window.is_sound(), "the window is out of order"
-
-
-def tick_for(times: list[int]) -> int:
-    """A nanosecond if int64 can count all these times in that, and else 1."""
-    fits = min(times) >= -(2**63) * NANOSECOND and max(times) < 2**63 * NANOSECOND
-    return NANOSECOND if fits and not any(time % NANOSECOND for time in times) else 1

@@ -89,5 +89,6 @@ def decode(item: Any, arrays: list[Array]) -> Any:
             return timedelta(*content)
         case "datetime", [str(text), zone]:
             moment = datetime.fromisoformat(text)
-            return moment.astimezone(zone_named(zone)) if zone else moment
+            zoned = moment.replace(tzinfo=zone_named(zone)) if zone else moment
+            return zoned.replace(fold=int(zoned.utcoffset() != moment.utcoffset()))
     return {each.__name__.lower(): read for each, read in _AS_TEXT.items()}[kind](content)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import mmap
 import os
 import struct
@@ -11,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfoNotFoundError
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from ordstat._engines import native
 from ordstat._evaluate.threads import run_all
 from ordstat._saving.header import decode, encode
 from ordstat._saving.replacing import is_special, replacing
+from ordstat._values.arguments import check_threads
 from ordstat._values.column import UINT64, Array
 
 VERSION = 1
@@ -48,13 +49,13 @@ def write(path: Path, state: dict[str, Any], threads: int | None) -> None:
             os.fsync(stream.fileno())  # or a power cut could leave the name on half a file
 
 
-def read(path: Path, *, mapped: bool, threads: int | None = None) -> dict[str, Any]:
+def read(path: Path, *, mapped: bool) -> dict[str, Any]:
     """The state that `write` was given. Every byte of the file is checked."""
     with path.open("rb") as stream:
         preface = stream.read(_PREFACE.size)
         if not preface.startswith(_MAGIC):
             raise ValueError(f"{path} is not a saved index: it does not begin as Index.save's do")
-        with as_damage(path):
+        with blaming(path):
             _, version, checksum, length = _PREFACE.unpack(preface)
         if version > VERSION:
             raise ValueError(
@@ -67,7 +68,7 @@ def read(path: Path, *, mapped: bool, threads: int | None = None) -> dict[str, A
             if mapped
             else np.fromfile(stream, np.uint8)
         )
-    with as_damage(path):
+    with blaming(path):
         text, body = np.split(whole[_PREFACE.size :], [min(length, len(whole))])
         if not version or zlib.crc32(text.data) != checksum:
             raise ValueError("its header is not as it was written")
@@ -79,23 +80,23 @@ def read(path: Path, *, mapped: bool, threads: int | None = None) -> dict[str, A
             pieces += _pieces(body[start:end])
         if end != len(body):
             raise ValueError(f"its arrays take {len(body):,} bytes instead of {end:,}")
-        if _checksums(pieces, threads) != header["checksums"]:
-            raise ValueError("its arrays are not as they were written")
+    with blaming(path, "cannot be opened here"):
         state: dict[str, Any] = decode(header["content"], arrays)
+    with blaming(path):
+        if _checksums(pieces, check_threads(state["threads"])) != header["checksums"]:
+            raise ValueError("its arrays are not as they were written")
     return state
 
 
 @contextmanager
-def as_damage(path: Path) -> Iterator[None]:
+def blaming(path: Path, verdict: str = "is damaged") -> Iterator[None]:
     """Blames the file for whatever its content makes go wrong."""
     try:
         yield
-    except ZoneInfoNotFoundError as error:
-        raise ValueError(f"{path} needs a time zone that is unknown here: {error}") from None
     except MemoryError:
         raise
     except Exception as error:
-        raise ValueError(f"{path} is damaged: {error}; build the index again") from error
+        raise ValueError(f"{path} {verdict}: {error}") from error
 
 
 def _padding(size: int) -> int:
@@ -116,7 +117,7 @@ def _checksums(pieces: list[Array], threads: int | None) -> list[int]:
 
     def check(i: int) -> None:
         words = pieces[i].view("<u8").astype(UINT64, copy=False)
-        sums = np.empty(_COLUMNS - len(words) // -_COLUMNS, UINT64)
+        sums = np.empty(_COLUMNS + math.ceil(len(words) / _COLUMNS), UINT64)
         native.kernels.sum_both_ways(words, sums)
         found[i] = zlib.crc32(sums.astype("<u8").data)
 

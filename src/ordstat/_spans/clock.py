@@ -10,12 +10,13 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from ordstat._engines.ring import SECOND
 from ordstat._spans.coordinates import as_coordinates
 from ordstat._values.column import Column
 from ordstat._values.durations import tick_of
 from ordstat._values.reading import counting, read_column
 
-PER_SECOND = 10**18
+PER_SECOND = SECOND
 _NOT_A_TIME = -(2**63)
 _MICROSECOND = timedelta(microseconds=1)
 _EPOCH = datetime(1970, 1, 1)
@@ -47,10 +48,14 @@ def read_time(at: Any) -> Times:
     if type(at) is datetime:
         kind, epoch = (_ZONED, _EPOCH.replace(tzinfo=UTC)) if at.tzinfo else (_NAIVE, _EPOCH)
         return Times(kind, [(at - epoch) // _MICROSECOND * 10**12])
-    if type(at) is np.datetime64 and (tick := _TICKS.get(at.dtype)):
-        (ticks,) = memoryview(cast("bytes", at)).cast("q")
+    if type(at) is timedelta:
+        return Times(_LENGTHS, [at // _MICROSECOND * 10**12])
+    is_of_pandas = isinstance(at, datetime) and hasattr(at, "to_datetime64")
+    time = at.to_datetime64() if is_of_pandas else at
+    if type(time) is np.datetime64 and (tick := _TICKS.get(time.dtype)):
+        (ticks,) = memoryview(cast("bytes", time)).cast("q")
         if ticks != _NOT_A_TIME:
-            return Times(_NAIVE, [ticks * tick])
+            return Times(_ZONED if is_of_pandas and at.tzinfo else _NAIVE, [ticks * tick])
     column = read_column(at, "at")
     if column.values.ndim:
         raise TypeError(f"at must be one time, not {reprlib.repr(at)}")

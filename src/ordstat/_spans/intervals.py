@@ -118,9 +118,8 @@ def position_in(key: Any, length: int) -> int:
     return position + length if position < 0 else position
 
 
-def positions_in(keys: Any, length: int) -> Integers:
-    """The same for an array of positions."""
-    positions = integers(keys, "positions")
+def positions_in(positions: Integers, length: int, keys: Any) -> Integers:
+    """The same for an array of positions, which were read from these keys."""
     outside = (positions < -length) | (positions >= length)
     if outside.any():
         position_in(int(as_given(keys, positions.shape, int(outside.argmax()))), length)

@@ -88,7 +88,7 @@ class Trailing:
             i = list(map(operator.lt, times, earlier)).index(True)
             raise ValueError(
                 f"at goes backwards: {what or f'the time of value {ring.stop + i}'} is "
-                f"{(earlier[i] - times[i]) / PER_SECOND:g} s before that of the last; "
+                f"{(earlier[i] - times[i]) / PER_SECOND:g} s before the latest so far; "
                 "a Stream with late='clamp' or late='drop' takes such times"
             )
         clock = list(accumulate(times, max, initial=earlier[0]))[1:]
