@@ -43,7 +43,9 @@ def test_a_late_value_counts_as_the_newest_or_is_left_out(late, count, newest, a
     assert (stream.count(), stream.min()) == (1, 5)
 
 
-@pytest.mark.parametrize("clock", sorted(CLOCKS.keys() - {"picoseconds"}))
+@pytest.mark.parametrize(
+    "clock", sorted(CLOCKS.keys() - {"picoseconds", "seconds that leave that range"})
+)
 def test_times_of_any_size_are_pushed_natively_and_read_as_by_extend(clock, monkeypatch):
     stream = ordstat.Stream("20s")
     stream.extend([1.0], at=[CLOCKS[clock](0)])

@@ -96,7 +96,7 @@ class Ring:
         ):
             return self
         column, held = self.read(start)
-        now = self.now
+        now = None if times else self.now  # which those times are about to replace
         every = [*held, *([] if now is None else [now]), *(times or [])]
         ring = Ring(
             dtype, self.stop + count - start, start, Scale.of(every) if every else self._scale
