@@ -253,8 +253,8 @@ class Index(Indexed[Source_co]):
         column, groups = stored.load_series(state["values"]), state.get("groups")
         if state.get("weights") is not None:
             column = weighted(column, state["weights"], (0,))
-        by = state["by"] and stored.load_series(state["by"])
-        directory = groups and Directory.load(groups)
+        by = None if state["by"] is None else stored.load_series(state["by"])
+        directory = None if groups is None else Directory.load(groups)
         if directory:
             require_one_a_row(directory.numbers.values.shape, "groups", len(column.values))
         self._build(
