@@ -77,8 +77,6 @@ class Index(Indexed[Source_co]):
         if groups is not None and times is None:
             raise ValueError("groups serve `between`, which needs times or numbers: give `by` too")
         directory = None if groups is None else Directory.of(container.read_groups(groups, 0))
-        native.require_length(len(column.values), type(self).__name__)  # before it is copied
-        times = times and native.private_copy(as_coordinates(times))
         self._build(column, times, directory, container.for_ranges(), threads)
 
     def _build(
@@ -97,6 +95,7 @@ class Index(Indexed[Source_co]):
         self._threads = check_threads(threads)
         if by is not None:
             require_one_a_row(by.values.shape, "by", self._length)
+            by = native.private_copy(as_coordinates(by)) if copies else by
         self._by, self._groups = by, groups
         self._timeline: Timeline | None = None
         held = native.private_copy(column) if copies else column

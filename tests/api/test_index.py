@@ -128,3 +128,9 @@ def test_raise_concerns_only_the_values_inside_the_ranges(kind):
 
 def test_ranges_can_be_sent_to_another_process():
     assert pickle.loads(pickle.dumps(ranges([5, 1, 4], [0], [2]))).kth(0).tolist() == [1]
+
+
+@pytest.mark.parametrize("by", [5, [1], [[1, 2]]])
+def test_by_needs_an_entry_for_each_value(by):
+    with pytest.raises(ValueError, match="one entry for each of the 2 rows"):
+        Index([1, 2], by=by)
