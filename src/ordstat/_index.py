@@ -113,7 +113,7 @@ class Index(Indexed[Source_co]):
         locate: Callable[[Integers], object] | None,
         image: Image | None = None,
     ) -> RangeIndex:
-        threads = 1 if image else building_threads(self._threads, len(column.values))
+        threads = building_threads(self._threads, len(column.values))
         return RangeIndex.build(column, self._dtype, locate, threads, image)
 
     @property

@@ -10,11 +10,11 @@ from ordstat._containers.container import unwrap
 from ordstat._engines import native
 from ordstat._engines.closed import NO_ROUTE, NO_WRITER
 from ordstat._engines.locks import new_lock
-from ordstat._engines.ring import NANOSECOND, Ring, Scale
+from ordstat._engines.ring import NANOSECOND, PER_SECOND, Ring, Scale
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._methods import RowSpans
 from ordstat._one_span import Form, OneSpan
-from ordstat._spans.clock import NUMBERS, PER_SECOND, Times, read_time, read_times
+from ordstat._spans.clock import NUMBERS, Times, read_time, read_times
 from ordstat._spans.intervals import OneInterval
 from ordstat._spans.options import Closed
 from ordstat._spans.trailing import Intake, Late, Trailing

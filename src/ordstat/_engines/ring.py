@@ -15,7 +15,7 @@ from ordstat._values.converting import fit
 if TYPE_CHECKING:
     from ordstat._kernels.portable import RingWindow
 
-NANOSECOND, SECOND = 10**9, 10**18
+NANOSECOND, PER_SECOND = 10**9, 10**18
 """In attoseconds, in which times come and go."""
 _START, _STOP, _HAS_CLOCK, _NOW = range(4)
 """The marks of a ring, in the order in which cpp/module/streams.hpp reads them."""
@@ -32,13 +32,13 @@ class Scale(NamedTuple):
 
     @classmethod
     def of(cls, times: list[int]) -> Scale:
-        origin = times[-1] // SECOND
+        origin = times[-1] // PER_SECOND
         return near if abs(origin) < 2**63 and (near := cls(origin=origin)).holds(times) else cls(1)
 
     def holds(self, times: list[int]) -> bool:
         if self.tick == 1:
             return True
-        zero = self.origin * SECOND
+        zero = self.origin * PER_SECOND
         furthest = max(zero - min(times), max(times) - zero)
         return furthest < 2**63 * NANOSECOND and not any(time % NANOSECOND for time in times)
 
@@ -59,7 +59,7 @@ class Ring:
         native.require_length(size, "a stream's window, rounded up to a power of two,")
         self.dtype, self.size, self._scale = dtype, size, scale
         self.tick, self.origin = scale or Scale()
-        self._zero = self.origin * SECOND
+        self._zero = self.origin * PER_SECOND
         self.fewest = 0 if size <= 2 * tuning.current.min_ring else size // 8
         """The rows that justify so much room."""
         self.values = np.zeros(size, native.kernel_type(dtype))

@@ -10,14 +10,12 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ordstat._engines.ring import SECOND
+from ordstat._engines.ring import PER_SECOND
 from ordstat._spans.coordinates import as_coordinates
-from ordstat._values.column import Column
+from ordstat._values.column import NOT_A_TIME, Column
 from ordstat._values.durations import tick_of
 from ordstat._values.reading import counting, read_column
 
-PER_SECOND = SECOND
-_NOT_A_TIME = -(2**63)
 _MICROSECOND = timedelta(microseconds=1)
 _EPOCH = datetime(1970, 1, 1)
 # Pickles hold these words.
@@ -54,7 +52,7 @@ def read_time(at: Any) -> Times:
     time = at.to_datetime64() if is_of_pandas else at
     if type(time) is np.datetime64 and (tick := _TICKS.get(time.dtype)):
         (ticks,) = memoryview(cast("bytes", time)).cast("q")
-        if ticks != _NOT_A_TIME:
+        if ticks != NOT_A_TIME:
             return Times(_ZONED if is_of_pandas and at.tzinfo else _NAIVE, [ticks * tick])
     column = read_column(at, "at")
     if column.values.ndim:

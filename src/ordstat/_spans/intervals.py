@@ -10,7 +10,7 @@ import numpy as np
 from ordstat._engines.block import Block
 from ordstat._engines.sorting import in_pieces, is_sorted
 from ordstat._spans.span_set import Coverage, Labels, SpanSet
-from ordstat._values.arguments import as_given, integer, integers, shared_shape
+from ordstat._values.arguments import as_given, integers, shared_shape
 from ordstat._values.column import Integers
 
 
@@ -110,9 +110,8 @@ def refuse_slice(key: slice) -> Exception:
     return ValueError(f"a span is a run of neighbours, so its step must be 1, not {key.step!r}")
 
 
-def position_in(key: Any, length: int) -> int:
+def position_in(position: int, length: int) -> int:
     """One position, where negative ones count from the end."""
-    position = key if type(key) is int else integer(key, "position")
     if not -length <= position < length:
         raise IndexError(f"position {position} is out of range for {length} values")
     return position + length if position < 0 else position

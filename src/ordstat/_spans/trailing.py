@@ -10,8 +10,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from ordstat._engines.ring import NANOSECOND, Ring
-from ordstat._spans.clock import PER_SECOND, attoseconds
+from ordstat._engines.ring import NANOSECOND, PER_SECOND, Ring
+from ordstat._spans.clock import attoseconds
 from ordstat._spans.options import read_time_window
 from ordstat._spans.time_windows import TimeWindow
 from ordstat._values.arguments import choice, integer

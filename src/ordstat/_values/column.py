@@ -24,7 +24,7 @@ INT64: DType = np.dtype(np.int64)
 UINT64: DType = np.dtype(np.uint64)
 ORDERED_CHARS = "?bBhHiIlLqQefdmM" + "g" * (np.dtype("g").itemsize == 8)
 """NumPy's codes of the types that have an exact order here."""
-_NOT_A_TIME = -(2**63)
+NOT_A_TIME = -(2**63)
 
 
 class Column:
@@ -96,7 +96,7 @@ class Column:
         if self.values.dtype.kind not in "fmM" or not self.values.size:
             return False
         lowest = as_ticks(self.values).min()  # NaN wins, and so does NaT's tick
-        return bool(lowest != lowest if self.values.dtype.kind == "f" else lowest == _NOT_A_TIME)
+        return bool(lowest != lowest if self.values.dtype.kind == "f" else lowest == NOT_A_TIME)
 
     def item(self, position: int, dtype: DType) -> Any:
         """One value in the given type; a missing one as NaN, NaT or `numpy.ma.masked`."""

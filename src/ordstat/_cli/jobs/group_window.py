@@ -17,7 +17,8 @@ from ordstat._cli.reading.live import Arrival
 from ordstat._cli.syntax.moments import SECOND
 from ordstat._cli.syntax.numbers import EXACT_IN_FLOAT
 from ordstat._cli.syntax.windows import Window
-from ordstat._spans.clock import PER_SECOND, read_time
+from ordstat._engines.ring import PER_SECOND
+from ordstat._spans.clock import read_time
 from ordstat._spans.trailing import Trailing
 from ordstat._statistics.names import Stat
 from ordstat._values.errors import warning_once
