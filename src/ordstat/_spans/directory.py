@@ -23,6 +23,7 @@ class Directory:
         self.numbers, self._labels = numbers, labels
         each = zip(*(_comparable(column, column) for column in labels), strict=True)
         self._number_of = {label: number for number, label in enumerate(each)}
+        self._kinds = list(map(_kind_of, labels))
 
     @classmethod
     def of(cls, keys: list[Key]) -> Directory:
@@ -39,7 +40,7 @@ class Directory:
             raise ValueError(
                 f"groups must be a tuple with an entry for each of the {len(self._labels)} keys"
             )
-        columns = [Key.read(each).column() for each in several]
+        columns = list(map(_read_labels, several, self._labels, self._kinds))
         shape = shared_shape(**{f"groups[{i}]": each.values for i, each in enumerate(columns)})
         columns = [
             each.map(lambda array: np.broadcast_to(array, shape).ravel()) for each in columns
@@ -63,6 +64,19 @@ class Directory:
         return cls(stored.load_series(state["numbers"]), list(map(stored.load, state["labels"])))
 
 
+def _read_labels(given: Any, like: Column, kind: str | None) -> Column:
+    """Labels to look for among those of one key, which are of this kind."""
+    labels = Key.read(given).column()
+    asked = _kind_of(labels)
+    if kind in ("text", "numbers") and asked and asked != kind:
+        raise TypeError(f"groups are {asked}, and those of the index are {kind}")
+    if asked == "times" and like.values.dtype == object:
+        # Such labels have kept their own types, which reading a period or a time loses.
+        items = list(given) if labels.values.ndim else given
+        return Column(np.array(items, dtype=object), labels.missing())
+    return labels
+
+
 def _comparable(labels: Column, like: Column) -> list[Any]:
     """Python objects that are equal where labels are; None for those that no group can have."""
     labels = read_column(in_unit(labels, like.measure, "groups"), "groups")
@@ -72,17 +86,17 @@ def _comparable(labels: Column, like: Column) -> list[Any]:
             read_like(labels, like.values.dtype, like.measure, "groups"), like.values.dtype
         )
         values, absent = values.astype(INT64), absent | changed
-    is_known = not absent.all() and len(like.values)
-    if is_known and {_kind_of(labels), _kind_of(like)} == {"text", "numbers"}:
-        raise TypeError(
-            f"groups are {_kind_of(labels)}, and those of the index are {_kind_of(like)}"
-        )
     objects = values.astype(object)
     objects[absent] = None
     return list(objects)
 
 
-def _kind_of(labels: Column) -> str:
-    if labels.values.dtype.kind in "biuf":
-        return "numbers"
-    return "text" if isinstance(labels.values[labels.missing().argmin()], str) else "others"
+def _kind_of(labels: Column) -> str | None:
+    """What all the labels are, or None if there are none, or they are mixed or something else."""
+    present = labels.values[~labels.missing()]
+    if not present.size:
+        return None
+    if present.dtype.kind in "biufmM":
+        return "times" if present.dtype.kind in "mM" else "numbers"
+    is_text = present.dtype.kind == "U" or all(isinstance(label, str) for label in present)
+    return "text" if is_text else None

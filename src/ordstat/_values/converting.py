@@ -16,8 +16,10 @@ import numpy as np
 from ordstat._values.calendars import ModelCalendar
 from ordstat._values.column import FLOAT64, INT64, Array, Column, DType, Mask, Measure, widest_type
 from ordstat._values.durations import tick_of
+from ordstat._values.foreign import library_of
 from ordstat._values.reading import in_unit, read_column
 from ordstat._values.times import (
+    TIME_TYPES,
     in_fixed_units,
     is_calendar,
     local_to_utc,
@@ -60,10 +62,7 @@ def read_like(given: Any, dtype: DType, measure: Measure, name: str) -> Column:
     if isinstance(measure, ModelCalendar):
         column = measure.read(column, name)
     if dtype.kind in "mM" and column.values.dtype.kind in "UO":
-        parse = parse_time if dtype.kind == "M" else parse_length
-        items = [
-            parse(x, name) if isinstance(x, str) else x for x in column.values.ravel().tolist()
-        ]
+        items = [_as_time(item, dtype, name) for item in column.values.ravel().tolist()]
         objects = np.fromiter(items, object, len(items)).reshape(column.values.shape)
         column = read_column(np.ma.array(objects, mask=column.missing()), name)
     if isinstance(measure, tzinfo) and column.zone is None and column.values.dtype.kind == "M":
@@ -84,6 +83,15 @@ def read_like(given: Any, dtype: DType, measure: Measure, name: str) -> Column:
             f"{name}={reprlib.repr(column.values.tolist())} cannot be compared with {dtype} values"
         )
     return column
+
+
+def _as_time(item: Any, dtype: DType, name: str) -> Any:
+    """An item of a list as it would be read alone: text parsed, and a period as its start."""
+    if isinstance(item, str):
+        return (parse_time if dtype.kind == "M" else parse_length)(item, name)
+    kind: type = type(item)
+    is_period = library_of(kind) == "pandas" and not isinstance(item, TIME_TYPES)
+    return read_column(item, name).values[()] if is_period else item
 
 
 def floors(column: Column, dtype: DType) -> Floors:
