@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
@@ -138,7 +139,7 @@ class MutableIndex(Indexed[Source_co]):
         >>> len(slots), slots[:].median()
         (4, np.float64(20.0))
         """
-        column = self._read(values, "extend", 1)
+        column = self._read(list(values) if isinstance(values, Set) else values, "extend", 1)
         states = column.missing() * np.uint8(BLANK)
         with self._lock:
             self._store.extend(column.values, states)

@@ -32,6 +32,13 @@ def test_extend_takes_any_series(make):
     assert contents(slots) == [1, 4, 5]
 
 
+def test_extend_takes_keys_and_sets_as_a_list_does():
+    slots = ordstat.MutableIndex([1])
+    slots.extend({5: "a", 4: "b"}.keys())
+    slots.extend({7})
+    assert contents(slots) == [1, 5, 4, 7]
+
+
 @pytest.mark.parametrize(
     ("edit", "error", "words"),
     [

@@ -130,6 +130,13 @@ def test_a_missing_file_or_folder_is_named(tmp_path):
             call(tmp_path / "absent" / "saved.index")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows reports a missing folder")
+def test_a_file_in_place_of_the_folder_is_reported_under_the_name_given(path):
+    path.touch()
+    with pytest.raises(NotADirectoryError, match=r"inner\.index"):
+        ordstat.Index([1]).save(path / "inner.index")
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot replace a file that is mapped")
 def test_a_mapped_index_outlives_its_file_being_replaced(path):
     index = reopened(ordstat.Index(np.arange(5000)), path)

@@ -55,8 +55,9 @@ def read(path: Path, *, mapped: bool) -> dict[str, Any]:
         preface = stream.read(_PREFACE.size)
         if not preface.startswith(_MAGIC):
             raise ValueError(f"{path} is not a saved index: it does not begin as Index.save's do")
-        with blaming(path):
-            _, version, checksum, length = _PREFACE.unpack(preface)
+        if len(preface) < _PREFACE.size:
+            raise ValueError(f"{path} is damaged: it is cut short")
+        _, version, checksum, length = _PREFACE.unpack(preface)
         if version > VERSION:
             raise ValueError(
                 f"{path} was saved in format version {version}, and this ordstat reads up to "

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,7 +30,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             error.filename = str(path)  # the name that the caller knows
         raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # it is gone, or was never made for a reason that is being raised
+            draft.unlink()
 
 
 def is_special(path: Path) -> bool:
