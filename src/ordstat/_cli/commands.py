@@ -8,7 +8,7 @@ from typing import Any, get_args
 import click
 
 from ordstat._cli import options
-from ordstat._cli.syntax.numbers import parse_number
+from ordstat._cli.reading.numbers import parse_number
 from ordstat._spans.edges import Edges
 from ordstat._spans.options import Duplicates
 

@@ -12,12 +12,11 @@ import click
 from click.shell_completion import CompletionItem
 
 from ordstat._cli.messages import InputError, listed, quoted
+from ordstat._cli.questions import parse_stats, parse_window
+from ordstat._cli.reading.moments import TIME_UNITS
+from ordstat._cli.reading.numbers import COMMA, POINT
+from ordstat._cli.reading.rows import SPACES, UNSPLIT
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.moments import TIME_UNITS
-from ordstat._cli.syntax.numbers import COMMA, POINT
-from ordstat._cli.syntax.rows import SPACES, UNSPLIT
-from ordstat._cli.syntax.stats import parse_stats
-from ordstat._cli.syntax.windows import parse_window
 from ordstat._cli.writing.files import PLOT_FORMATS, TABLE_FORMATS, check_target
 from ordstat._spans.options import Closed
 from ordstat._statistics.names import VOCABULARY, Stat

@@ -4,8 +4,7 @@ import gzip
 
 import pytest
 
-from ordstat._cli.reading import source
-from ordstat._cli.syntax import rows
+from ordstat._cli.reading import rows, source
 
 CLEAN = "day,height\n2024-01-13,1.5\n2024-01-14,1022.25\n2024-01-15,\n2024-01-16,-3\n"
 HEADER, *LINES = CLEAN.splitlines()

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 import ordstat
 from ordstat._cli.jobs.answers import ask, ask_one
+from ordstat._cli.questions import Window
 from ordstat._cli.reading.live import Arrival
-from ordstat._cli.syntax.moments import SECOND
-from ordstat._cli.syntax.numbers import EXACT_IN_FLOAT
-from ordstat._cli.syntax.windows import Window
+from ordstat._cli.reading.moments import SECOND
+from ordstat._cli.reading.numbers import EXACT_IN_FLOAT
 from ordstat._engines.ring import PER_SECOND
 from ordstat._spans.clock import read_time
 from ordstat._spans.trailing import Trailing

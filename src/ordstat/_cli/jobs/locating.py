@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from ordstat._cli.jobs.report import Rows
 from ordstat._cli.messages import warn
 from ordstat._cli.reading.dataset import Dataset, to_numpy
-from ordstat._cli.reading.times import ends_earlier
-from ordstat._cli.syntax.moments import DAY, TIME_UNITS, Moment, to_utc
-from ordstat._cli.syntax.range_text import Range
+from ordstat._cli.reading.moments import DAY, TIME_UNITS, Moment, to_utc
+from ordstat._cli.reading.range_text import Range
+from ordstat._cli.reading.time_column import ends_earlier
 from ordstat._spans.timeline import Timeline
 from ordstat._values.column import Column
 from ordstat._values.reading import read_column

@@ -10,9 +10,9 @@ import ordstat
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import in_flags
 from ordstat._cli.messages import InputError
+from ordstat._cli.questions import Window
 from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import to_series, write_table

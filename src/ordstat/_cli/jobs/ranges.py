@@ -12,14 +12,14 @@ from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask, given, in_flags
 from ordstat._cli.jobs.locating import Located, locate
 from ordstat._cli.messages import InputError
+from ordstat._cli.questions import refuse_rank
+from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset, to_numpy
+from ordstat._cli.reading.moments import Moment
 from ordstat._cli.reading.range_file import read_ranges
+from ordstat._cli.reading.range_text import Range, parse_range
+from ordstat._cli.reading.times import proven_order
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.columns import TimeNeed
-from ordstat._cli.syntax.moments import Moment
-from ordstat._cli.syntax.range_text import Range, parse_range
-from ordstat._cli.syntax.stats import refuse_rank
-from ordstat._cli.syntax.times import proven_order
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import write_table
 from ordstat._statistics.names import Stat

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from ordstat._cli.jobs.answers import in_flags
 from ordstat._cli.messages import InputError, warn
+from ordstat._cli.questions import Window
+from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, to_numpy
-from ordstat._cli.syntax.columns import TimeNeed
-from ordstat._cli.syntax.moments import DAY, SECOND
-from ordstat._cli.syntax.windows import Window
+from ordstat._cli.reading.moments import DAY, SECOND
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.tables import to_series
 from ordstat._spans.options import doubt_about_minutes

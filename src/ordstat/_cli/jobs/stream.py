@@ -9,13 +9,13 @@ import ordstat
 from ordstat._cli.jobs.answers import given, in_flags
 from ordstat._cli.jobs.group_window import Answers, Entry, GroupWindow, Question
 from ordstat._cli.messages import InputError, warn
+from ordstat._cli.questions import Window
+from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.live import Arrival, LiveTable
+from ordstat._cli.reading.moments import Moment, to_utc
+from ordstat._cli.reading.numbers import INT64
 from ordstat._cli.reading.source import blaming, name_of
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.columns import TimeNeed
-from ordstat._cli.syntax.moments import Moment, to_utc
-from ordstat._cli.syntax.numbers import INT64
-from ordstat._cli.syntax.windows import Window
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.live import LiveWriter
 from ordstat._statistics.names import Stat

@@ -8,16 +8,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ordstat._cli.messages import InputError, counted, listed, warn
+from ordstat._cli.reading.cells import TEMPORAL, warn_of_lists
+from ordstat._cli.reading.columns import Choice, TimeColumns, TimeNeed, choose_columns
 from ordstat._cli.reading.formats import read_table
-from ordstat._cli.reading.numbers import read_numbers, warn_of_stand_ins
+from ordstat._cli.reading.number_column import read_numbers, warn_of_stand_ins
+from ordstat._cli.reading.numbers import proven_mark
 from ordstat._cli.reading.source import blaming, load, name_of
 from ordstat._cli.reading.table import Table, convert
-from ordstat._cli.reading.times import Times, read_times
+from ordstat._cli.reading.time_column import Times, read_times
 from ordstat._cli.reading.totals import warn_of_labelled_total, warn_of_unlabelled_total
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.cells import TEMPORAL, warn_of_lists
-from ordstat._cli.syntax.columns import Choice, TimeColumns, TimeNeed, choose_columns
-from ordstat._cli.syntax.numbers import proven_mark
 
 
 @dataclass(frozen=True)

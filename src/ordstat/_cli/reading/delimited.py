@@ -12,16 +12,16 @@ from itertools import islice
 import polars as pl
 
 from ordstat._cli.messages import warn
-from ordstat._cli.reading.numbers import is_surely_exact
+from ordstat._cli.reading.body import data_rows
+from ordstat._cli.reading.header import Shape
+from ordstat._cli.reading.number_column import is_surely_exact
+from ordstat._cli.reading.numbers import POINT, proven_mark
+from ordstat._cli.reading.rows import ALIGNED, UNSPLIT
+from ordstat._cli.reading.sniff import Layout, bare_list, sample_of, sniff
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.survey import Survey, surveyed
 from ordstat._cli.reading.table import Table, gather, text_schema, tidied
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.body import data_rows
-from ordstat._cli.syntax.header import Shape
-from ordstat._cli.syntax.numbers import POINT, proven_mark
-from ordstat._cli.syntax.rows import ALIGNED, UNSPLIT
-from ordstat._cli.syntax.sniff import Layout, bare_list, sample_of, sniff
 
 _UNUSED_CHARACTER = "\x1f"
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")

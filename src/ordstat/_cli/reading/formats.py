@@ -5,11 +5,11 @@ import polars as pl
 
 from ordstat._cli.messages import InputError
 from ordstat._cli.reading.delimited import read_delimited
-from ordstat._cli.reading.records import read_json
+from ordstat._cli.reading.json_table import read_json
+from ordstat._cli.reading.records import looks_like_json
 from ordstat._cli.reading.source import Source, format_of, marked_encoding
 from ordstat._cli.reading.table import Table
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.records import looks_like_json
 
 
 def read_table(source: Source, settings: Settings) -> Table:

@@ -6,18 +6,18 @@ from itertools import chain
 from typing import NamedTuple
 
 from ordstat._cli.messages import InputError, bad_cell, quoted, warn
+from ordstat._cli.reading.body import Cells, data_rows
+from ordstat._cli.reading.cells import missing_marks, warn_of_lists
+from ordstat._cli.reading.columns import TimeNeed, choose_columns
+from ordstat._cli.reading.header import SAMPLE_ROWS, TOTAL_LABEL, warn_of_total
+from ordstat._cli.reading.moments import Moment
+from ordstat._cli.reading.numbers import declared_numbers, proven_mark, warn_if_stand_in
+from ordstat._cli.reading.readers import NumberReader, TimeReader
+from ordstat._cli.reading.records import looks_like_json, parse_records
+from ordstat._cli.reading.sniff import sample_of, sniff
 from ordstat._cli.reading.source import arriving, decode_lines, name_of
+from ordstat._cli.reading.times import proven_order
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.body import Cells, data_rows
-from ordstat._cli.syntax.cells import missing_marks, warn_of_lists
-from ordstat._cli.syntax.columns import TimeNeed, choose_columns
-from ordstat._cli.syntax.header import SAMPLE_ROWS, TOTAL_LABEL, warn_of_total
-from ordstat._cli.syntax.moments import Moment
-from ordstat._cli.syntax.numbers import declared_numbers, proven_mark, warn_if_stand_in
-from ordstat._cli.syntax.readers import NumberReader, TimeReader
-from ordstat._cli.syntax.records import looks_like_json, parse_records
-from ordstat._cli.syntax.sniff import sample_of, sniff
-from ordstat._cli.syntax.times import proven_order
 
 
 class Arrival(NamedTuple):

@@ -1,150 +1,143 @@
-"""A column of cells as numbers.
+"""Numbers as people write them: either decimal mark, thousands marks, signs and units."""
 
-Polars converts the cells that are plain numbers. Each distinct cell that is left goes through
-``parse_number``, which holds the rules.
-"""
-
-from collections.abc import Iterator
+import math
+import re
+from collections.abc import Iterable
 from contextlib import suppress
-
-import polars as pl
+from typing import NamedTuple
 
 from ordstat._cli.messages import InputError, warn
-from ordstat._cli.reading.table import Table, convert, without_marks
-from ordstat._cli.syntax.numbers import (
-    COMMA,
-    EXACT_IN_FLOAT,
-    POINT,
-    ambiguity,
-    declared_numbers,
-    parse_number,
-    proven_mark,
-    scan_number,
-    warn_if_stand_in,
+
+POINT, COMMA = "point", "comma"
+INT64, UINT64 = range(-(2**63), 2**63), range(2**64)
+EXACT_IN_FLOAT = 2**53
+
+UNIT = (
+    r"%|‰|[$€£¥₹]|usd|eur|gbp|chf|°\s?[cfkt]?|deg\w{0,5}|[nµμum]?s|m?secs?|min|h|hr|d|[nµμumck]?m"
+    r"|ft|in|n?mi|[mk]?g|lbs?|m?l|[kmgt]?i?b(?:ps|it)?|[kmg]?hz|[mk]?[va]|[kmg]?wh?|[hkm]?pa"
+    r"|m?bar|psi|kts?|mph|pp[mb]|dbm?|[br]pm|c|k"
 )
-from ordstat._cli.syntax.readers import NumberReader
-
-_FIRST_CELLS = 1000
-
-
-def read_numbers(table: Table, column: int, missing: list[str], decimal: str | None) -> pl.Series:
-    """Integers if every cell is one, else floats. Missing cells are null."""
-    numbers = table.cells.to_series(column)
-    if numbers.dtype == pl.Boolean:
-        numbers = numbers.cast(pl.UInt8)
-    elif not numbers.dtype.is_numeric() or numbers.dtype in (pl.Decimal, pl.Int128, pl.UInt128):
-        numbers, decimal = _Cells(table, column, missing).numbers(decimal)
-    elif numbers.dtype.is_float() and numbers.is_nan().any():
-        numbers = numbers.fill_nan(None)
-    for number in declared_numbers(missing, decimal):
-        # As the column would hold it: -99.9 is another number in float32.
-        held = pl.Series([str(number)]).cast(numbers.dtype, strict=False)
-        if held[0] is not None:
-            numbers = numbers.set((numbers == held).fill_null(False), None)
-    return numbers
-
-
-def warn_of_stand_ins(table: Table, column: int, numbers: pl.Series) -> None:
-    extremes = pl.Series([numbers.min(), numbers.max()], dtype=numbers.dtype).cast(pl.String)
-    for text in extremes.unique(maintain_order=True).drop_nulls():
-        warn_if_stand_in(text, table.titles[column], table.name)
-
-
-def is_surely_exact(floats: pl.Series) -> bool:
-    """Whether no integer was rounded, and nothing overflowed, on the way to these floats."""
-    return pl.Series([floats.min(), floats.max()], dtype=pl.Float64).abs().lt(EXACT_IN_FLOAT).all()
-
-
-class _Cells:
-    def __init__(self, table: Table, column: int, missing: list[str]) -> None:
-        self.table, self.column, self.missing = table, column, missing
-        self.title = table.titles[column]
-        self.cells = table.text(column)
-
-    def numbers(self, decimal: str | None) -> tuple[pl.Series, str | None]:
-        """The numbers, and the decimal mark that they were read with."""
-        floats = _floats(self.cells)
-        if floats.null_count() > self.cells.null_count() or floats.is_nan().any():
-            self.cells = without_marks(self.cells, self.missing)
-            floats = _floats(self.cells)
-        plain = self.cells
-        if floats.null_count() == plain.null_count() and (whole := _integers(plain)) is not None:
-            return whole, decimal
-        mark = decimal or self._decimal_mark()
-        if mark == COMMA:
-            plain = plain.set(plain.str.contains(".", literal=True).fill_null(False), None)
-            plain = plain.str.replace(",", ".", literal=True)
-            floats = _floats(plain)
-        odd = self.cells.is_not_null() & ~floats.is_finite().fill_null(False)
-        if odd.any():
-            plain = self._respelled(odd, mark).zip_with(odd, plain)
-            if (whole := _integers(plain)) is not None:
-                return whole, mark
-            floats = _floats(plain)
-        self._check_exact(plain, floats)
-        return floats, mark
-
-    def _decimal_mark(self) -> str:
-        """What the column's own cells prove; failing that, what the other columns suggest."""
-        if mark := proven_mark(self._marked()):
-            return mark
-        doubts = ((text, scan_number(text)) for text in self._marked())
-        text, numeral = next(((t, n) for t, n in doubts if n and n.ambiguous), ("", None))
-        if numeral is None:
-            return POINT
-        others = range(len(self.table.titles))
-        mark = proven_mark(cell for column in others for cell in self.table.sample(column))
-        is_dotted, suggests_commas = "," not in text, self.table.suggests_commas
-        if is_dotted and (mark == POINT or (mark is None and not suggests_commas)):
-            return POINT
-        doubt = self._refusal(text, ambiguity(numeral))
-        if (is_dotted and not suggests_commas) or (mark is None and not is_dotted):
-            raise doubt
-        warn(f"{self.table.name}, {doubt}; it is read with a decimal {mark or POINT}")
-        return mark or POINT
-
-    def _marked(self) -> Iterator[str]:
-        """The cells that may hold a decimal mark. The first few nearly always settle it."""
-        yield from self.cells.head(_FIRST_CELLS).drop_nulls()
-        rest = self.cells.slice(_FIRST_CELLS)
-        yield from rest.filter(rest.str.contains("[.,]")).unique(maintain_order=True)
-
-    def _respelled(self, odd: pl.Series, mark: str) -> pl.Series:
-        """The `odd` cells in plain spelling. They must agree with the rest on the unit."""
-        unit = None if odd.sum() == self.cells.count() else ""
-        reader = NumberReader(mark, unit, self.table.is_data)
-        spellings = {}
-        for text in self.cells.filter(odd).unique(maintain_order=True):
-            try:
-                spellings[text] = str(reader.read(text))
-            except InputError as error:
-                raise self._refusal(text, str(error)) from None
-        return self.cells.replace(spellings)
-
-    def _check_exact(self, plain: pl.Series, floats: pl.Series) -> None:
-        if is_surely_exact(floats):
-            return
-        for text in plain.filter(floats.abs() >= EXACT_IN_FLOAT).unique(maintain_order=True):
-            try:
-                number, _ = parse_number(text, POINT)
-            except InputError as error:
-                raise self._refusal(text, str(error), plain) from None
-            if float(number) != number:
-                problem = "cannot stay exact, because the other cells make this a column of floats"
-                raise self._refusal(text, problem, plain)
-
-    def _refusal(self, text: str, problem: str, among: pl.Series | None = None) -> InputError:
-        row = (self.cells if among is None else among).index_of(text) or 0
-        return self.table.refusal(row, self.title, self.cells[row], problem)
+_LONGEST = 400
+_LOOKALIKES = str.maketrans(
+    {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}  # full-width forms
+    | dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}", "-")
+    | dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", " ")
+    | {"\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+)
+_NUMBER = re.compile(
+    rf"""(?P<sign>[+-])? (?:(?P<currency>[$€£¥₹])\ ?(?(sign)|(?P<inner>-)?))?
+    (?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?) (?P<exponent>e[+-]?[0-9]+)? (?P<trailing>-)?
+    (?:\ ?(?P<unit>(?:{UNIT})(?:/(?:{UNIT}))?))?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# The usual case, taken first for speed. Three decimals might be thousands.
+_PLAIN = re.compile(r"-?[0-9]{1,30}(?:\.(?:[0-9]{1,2}|[0-9]{4,30}))?")
+_INFINITY = re.compile(r"([+-]?)(?:inf|infinity|∞)", re.IGNORECASE)
+_DIGITS = {
+    mark: re.compile(
+        rf"([0-9]* | [1-9][0-9]{{0,2}} ([{thousands}'\ ]) (?:[0-9]{{3}}\2)* [0-9]{{3}} {indian})"
+        rf"(?:[{decimal}]([0-9]*))?",
+        re.VERBOSE,
+    )
+    for mark, decimal, thousands, indian in [
+        (POINT, ".", ",", "| [1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"),
+        (COMMA, ",", ".", ""),
+    ]
+}
+_STAND_IN = re.compile(
+    r"-?9{2,}(\.9*0*)?|-32768(\.0)?|(32767|65535)(\.0)?|-?(1e\+[23]0|9\.9692\d*e\+36)"
+)
 
 
-def _floats(cells: pl.Series) -> pl.Series:
-    return convert(cells, pl.first().cast(pl.Float64, strict=False))
+class Numeral(NamedTuple):
+    """A written number: its plain spelling under each decimal mark that fits, and its unit."""
+
+    readings: dict[str, str]
+    unit: str = ""
+
+    @property
+    def ambiguous(self) -> bool:
+        return len(set(self.readings.values())) > 1
 
 
-def _integers(cells: pl.Series) -> pl.Series | None:
-    for dtype in (pl.Int64, pl.UInt64):
-        with suppress(pl.exceptions.InvalidOperationError):
-            cells.head(_FIRST_CELLS).cast(dtype)  # fails early for most columns of floats
-            return convert(cells, pl.first().cast(dtype))
+def scan_number(text: str) -> Numeral | None:
+    """Every way to read `text` as a number, or None if there is none.
+
+    >>> scan_number("1,234 ms")
+    Numeral(readings={'point': '1234', 'comma': '1.234'}, unit='ms')
+    """
+    if _PLAIN.fullmatch(text):
+        return Numeral({POINT: text} if "." in text else {POINT: text, COMMA: text})
+    text = text.translate(_LOOKALIKES).strip()
+    if text.startswith("(") and text.endswith(")"):  # an accountant's negative
+        text = "-" + text[1:-1]
+    if infinity := _INFINITY.fullmatch(text):
+        return Numeral(dict.fromkeys(_DIGITS, infinity[1] + "inf"))
+    match = _NUMBER.fullmatch(text) if len(text) <= _LONGEST else None
+    if not match or (match["trailing"] and (match["sign"] or match["inner"])):
+        return None
+    sign = "-" if "-" in match.group("sign", "inner", "trailing") else ""
+    readings = {}
+    for mark, pattern in _DIGITS.items():
+        if parts := pattern.fullmatch(match["digits"]):
+            whole = re.sub("[^0-9]", "", parts[1]) or "0"
+            fraction = "" if parts[3] is None else "." + parts[3]
+            readings[mark] = sign + whole + fraction + (match["exponent"] or "")
+    unit = (match["currency"] or "") + (match["unit"] or "")
+    return Numeral(readings, unit) if readings else None
+
+
+def proven_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark of the first text that can be read in only one way."""
+    for text in texts:
+        numeral = scan_number(text)
+        if numeral and len(numeral.readings) == 1:
+            return next(iter(numeral.readings))
     return None
+
+
+def parse_number(text: str, mark: str | None = None) -> tuple[int | float, str]:
+    """The value and the unit of `text`. An error's message goes on from the text: "is not ...".
+
+    Without a decimal `mark`, 1.234 has a decimal point and 1,234 is refused.
+    """
+    numeral = scan_number(text)
+    if numeral is None:
+        raise InputError("is not a number")
+    if mark is None and numeral.ambiguous and "," in text.translate(_LOOKALIKES):
+        raise InputError(ambiguity(numeral))
+    plain = numeral.readings.get(mark or next(iter(numeral.readings)))
+    if plain is None:
+        raise InputError(f"is not a number with a decimal {mark}")
+    if plain.lstrip("-").isdigit():
+        if int(plain) not in INT64 and int(plain) not in UINT64:
+            raise InputError("is an integer of more than 64 bits, which cannot be kept exact")
+        return int(plain), numeral.unit
+    if math.isinf(float(plain)) and "inf" not in plain:
+        raise InputError("is too large for a 64-bit float")
+    return float(plain), numeral.unit
+
+
+def ambiguity(numeral: Numeral) -> str:
+    point, comma = numeral.readings[POINT], numeral.readings[COMMA]
+    return f"is ambiguous: {point} with --decimal point, or {comma} with --decimal comma"
+
+
+def warn_if_stand_in(extreme: str, column: str, file: str) -> None:
+    """Point out a number, such as 99 or -999.99, that loggers write where they have no value."""
+    if _STAND_IN.fullmatch(extreme):
+        number = extreme.removesuffix(".0")
+        warn(
+            f"{file}: column {column} reaches {number}; "
+            f"if that stands for a missing value, add --missing {number}"
+        )
+
+
+def declared_numbers(marks: Iterable[str], mark: str | None) -> list[int | float]:
+    """The numbers among the --missing marks, so that 99 also stands for 99.00."""
+    numbers: list[int | float] = []
+    for text in marks:
+        with suppress(InputError):
+            number, _ = parse_number(text, mark if "," in text else POINT)
+            numbers.append(int(number) if number % 1 == 0 else number)
+    return numbers

@@ -7,13 +7,13 @@ from itertools import islice
 import polars as pl
 
 from ordstat._cli.messages import InputError, listed
+from ordstat._cli.reading.cells import MISSING_MARKS, Kind, column_kind
 from ordstat._cli.reading.formats import read_table
+from ordstat._cli.reading.range_text import Range, parse_bounds, parse_range
 from ordstat._cli.reading.source import Source, blaming, format_of, load, name_of
 from ordstat._cli.reading.table import Table
+from ordstat._cli.reading.times import proven_order
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.cells import MISSING_MARKS, Kind, column_kind
-from ordstat._cli.syntax.range_text import Range, parse_bounds, parse_range
-from ordstat._cli.syntax.times import proven_order
 
 _START = re.compile(r"\b(start(ed|s)?|from|beginn?|first|since|von|lo)\b|^start")
 _END = re.compile(r"\b(end(ed|s|e)?|stop|to|last|until|finish|bis|hi)\b|^end(time|date|row)")

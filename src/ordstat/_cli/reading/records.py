@@ -1,57 +1,56 @@
-"""JSON Lines, and a JSON array of records.
+"""JSON records as rows of text, so that their numbers stay exact."""
 
-Polars reads flat records with one on every line. The rest go through ``parse_records``.
-"""
+import json
+import re
 
-from collections.abc import Iterator
-from itertools import islice
+from ordstat._cli.messages import InputError, quoted
 
-import polars as pl
-
-from ordstat._cli.reading.numbers import is_surely_exact
-from ordstat._cli.reading.source import Source
-from ordstat._cli.reading.survey import surveyed
-from ordstat._cli.reading.table import Table
-from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.records import parse_records
-
-_BATCH = 5000
+_START = re.compile(
+    r"""\s*+(?:(?://|#|```).*+\s++)*+(?:\{|\[\s*+(?:[{\]"]|null|[-0-9.e+]++\s*+[,\]]))"""
+)
+_NOT_A_RECORD = re.compile(r"\s*(?://|#|```|$)")
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
 
-def read_json(source: Source, settings: Settings) -> Table:
-    source, survey = surveyed(source, settings.encoding)
-    if next(filter(str.strip, source.lines(None))).lstrip().startswith("["):
-        records = parse_records("\n".join(source.lines(None)), 1)
-        return _gathered(source.name, enumerate(records, 1), "record")
-    cells = _read_flat(source)
-    if cells is not None and cells.height == survey.lines:
-        return Table(source.name, cells.columns, cells, range(1, cells.height + 1))
-    lines = enumerate(source.lines(None), 1)
-    numbered = ((line, record) for line, text in lines for record in parse_records(text, line))
-    return _gathered(source.name, numbered, "line")
+def looks_like_json(start: str) -> bool:
+    return bool(_START.match(start))
 
 
-def _read_flat(source: Source) -> pl.DataFrame | None:
-    """Polars rounds, or drops, what does not fit a column's type; such a file gives None."""
+def parse_records(text: str, line: int) -> list[dict[str, str]]:
+    """The record on one line, or the records of one array. Nested keys are joined by dots.
+
+    >>> parse_records('{"at": {"ms": 9007199254740993}, "ok": true}', 1)
+    [{'at.ms': '9007199254740993', 'ok': 'true'}]
+    """
+    if "\n" not in text and _NOT_A_RECORD.match(text):
+        return []
     try:
-        cells = pl.read_ndjson(source.content, infer_schema_length=None)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        return None
-    return cells if cells.width and all(map(_is_faithful, cells)) else None
+        value = _DECODER.decode(text.rstrip().removesuffix(","))
+        records = [_flat(item, "") for item in (value if isinstance(value, list) else [value])]
+    except json.JSONDecodeError as error:
+        found = quoted(text.split("\n")[error.lineno - 1].strip())
+        place = f"line {line + error.lineno - 1}"
+        raise InputError(f"{place}: {found} is not JSON ({error.msg})") from None
+    except RecursionError:
+        raise InputError(f"line {line}: the JSON is nested too deeply") from None
+    if "\\u" in text:  # cutting a text short can leave half of a surrogate pair
+        return [{_whole(key): _whole(cell) for key, cell in row.items()} for row in records]
+    return records
 
 
-def _is_faithful(column: pl.Series) -> bool:
-    if column.dtype == pl.Float64:
-        return is_surely_exact(column)
-    return column.dtype in (pl.Int64, pl.String, pl.Boolean, pl.Null)
+def _flat(value: object, name: str) -> dict[str, str]:
+    if not isinstance(value, dict):
+        text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+        return {name or "value": text}
+    cells = {}
+    for key, item in value.items():
+        inner = f"{name}.{key}" if name else key
+        if isinstance(item, str):
+            cells[inner] = item
+        else:
+            cells.update(_flat(item, inner))
+    return cells
 
 
-def _gathered(name: str, records: Iterator[tuple[int, dict[str, str]]], place_word: str) -> Table:
-    frames, places = [pl.DataFrame()], pl.Series(dtype=pl.Int64)
-    while batch := list(islice(records, _BATCH)):
-        keys = dict.fromkeys(key for _, record in batch for key in record)
-        columns = {key: [record.get(key) for _, record in batch] for key in keys or ["value"]}
-        frames.append(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)))
-        places.append(pl.Series([place for place, _ in batch], dtype=pl.Int64))
-    cells = pl.concat(frames, how="diagonal", rechunk=True)
-    return Table(name, cells.columns, cells, places, place_word)
+def _whole(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -17,7 +17,7 @@ import click
 import numpy as np
 
 from ordstat._cli.messages import InputError, warn
-from ordstat._cli.syntax import rows
+from ordstat._cli.reading import rows
 
 LARGEST_UNPACKED = 4 * 2**30  # bytes
 CHUNK = 2**18

@@ -7,8 +7,8 @@ from itertools import islice
 import polars as pl
 
 from ordstat._cli.messages import InputError, bad_cell, quoted, warn
-from ordstat._cli.syntax.cells import MISSING_MARKS, kind_of, missing_marks
-from ordstat._cli.syntax.header import is_footer
+from ordstat._cli.reading.cells import MISSING_MARKS, kind_of, missing_marks
+from ordstat._cli.reading.header import is_footer
 
 _SAMPLE = 40
 _BATCH = 5000

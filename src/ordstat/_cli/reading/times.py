@@ -1,213 +1,236 @@
-"""A column of cells as times.
+"""Dates and times as people write them."""
 
-``parse_time`` reads one cell and says how it is spelled; Polars then reads all the cells that are
-spelled that way. What is left after a few rounds is read cell by cell.
-"""
-
+import calendar
 import re
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Literal, NamedTuple
-
-import numpy as np
-import polars as pl
+from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 from ordstat._cli.messages import InputError
-from ordstat._cli.reading.numbers import read_numbers
-from ordstat._cli.reading.table import Table, convert, without_marks
-from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.cells import TEMPORAL, kind_of
-from ordstat._cli.syntax.columns import TimeColumns
-from ordstat._cli.syntax.moments import DAY, TIME_UNITS, Moment
-from ordstat._cli.syntax.numbers import INT64
-from ordstat._cli.syntax.readers import TimeReader
-from ordstat._cli.syntax.times import COMPACT, EARLIEST_YEAR, NUMERIC_DATE, proven_order
+from ordstat._cli.reading.moments import DAY, EPOCH, SECOND, Moment, nanoseconds_in
 
-_ROUNDS = 8
-_NANOSECONDS = ":[0-9]+[.,][0-9]{7}"
-# Polars takes "24" for the year 24, so it is not believed before this.
-_EARLIEST = int(np.datetime64(f"{EARLIEST_YEAR}-01-01", "us").astype(np.int64))
+EARLIEST_YEAR = 1000
+
+_MONTH_NAMES = (
+    "january januar", "february februar", "march märz mär mrz", "april", "may mai", "june juni",
+    "july juli", "august", "september sept", "october oktober", "november", "december dezember",
+)  # fmt: skip
+_MONTHS = {
+    spelling: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for spelling in (name, name[:3])
+}
+_WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day)?\b", re.IGNORECASE)
+_ZONES = (  # hours from UTC
+    dict.fromkeys(["z", "utc", "gmt", "wet"], 0)
+    | {"cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3, "jst": 9, "aest": 10}
+    | {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+)
+_CLOCK = re.compile(
+    r"""(?<![0-9])(?P<H>[0-9]{1,2}):(?P<M>[0-9]{1,2})(?::(?P<S>[0-9]{1,2})(?P<f>[.,][0-9]+)?)?
+    (?![0-9:]) (?:\s?(?P<p>[ap]\.?m\.?) | \s?uhr\b)?
+    (?:\s?(?P<zone>z|[a-z]{3,4})\b)? (?:\s?(?P<z>[+-][0-9]{2}(?::?[0-5][0-9])?))?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+COMPACT = re.compile(
+    r"((?:19|20)[0-9]{2})(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])"
+    r"(?:([T_ ]?)([01][0-9]|2[0-3])(?:([0-5][0-9])([0-5][0-9])?)?(Z?))?"
+)
+_ISO_HOUR = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}")
+_FIELD = re.compile(r"([0-9]+)(?:st|nd|rd|th)?|(?![年月日]|at \0)[^\W\d_]{2,}")
+_BETWEEN_FIELDS = re.compile(r"(?:[-/.,:\sT_@\[\]年月日\0]|at(?= \0))*")
+NUMERIC_DATE = r"\b[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}"
+_ALL_NUMBERS = {
+    "Yn": r"^[0-9]{4}[-/][0-9]{2}$",
+    "nY": r"^[0-9]{2}/[0-9]{4}$",
+    "Ynn": r"[0-9]+([-/._])[0-9]+\1[0-9]|年[0-9]+月[0-9]",
+    "nnY": r"[0-9]+([-/.])[0-9]+\1[0-9]+",
+    "nnn": r"[0-9]+([-/.])[0-9]+\1[0-9]+",
+}
+_LONGEST = 80
 
 
-class Times(NamedTuple):
-    values: pl.Series  # dates, datetimes (with a zone, if they are instants) or times of day
-    text: pl.Series | None = None  # the cells, if they are spelled just as the output would be
+class NotADate(InputError):
+    def __init__(self) -> None:
+        super().__init__("is not a date")
 
 
-def read_times(table: Table, time: TimeColumns, missing: list[str], settings: Settings) -> Times:
-    times, text = table.cells.to_series(time.columns[0]), None
-    if len(time.columns) == 1 and times.dtype.is_temporal():
-        times = times.cast(pl.Duration("ns")) if times.dtype == pl.Time else times
-    elif time.counted and not settings.time_format:
-        times = _from_numbers(table, time, missing, settings)
-    else:
-        times, text = _Cells(table, time, missing, settings).times()
-    if settings.timezone and isinstance(times.dtype, pl.Datetime):
-        if times.dtype.time_zone is None:
-            return Times(_localised(table, time, times, settings.timezone))
-        return Times(times.dt.convert_time_zone(settings.timezone))
-    days = _days_if_whole(times)
-    return Times(times, text) if days is None else Times(days)
+class AmbiguousDate(InputError):
+    """A date such as 03/04/2024."""
 
 
-def ends_earlier(times: pl.Series) -> bool:
-    """Whether the last time is before the first, so that of equal times the later row is older."""
-    known = times.drop_nulls()
-    return len(known) > 0 and bool(known[0] > known[-1])
+def parse_time(text: str, order: str | None = None) -> Moment:
+    """Read a date, a time of day or both. An error's message goes on from the text: "is not ...".
+
+    `order` ("dmy", "mdy" or "ymd") is for dates that do not show their own.
+
+    >>> parse_time("2 Jan 1970 00:00:01").nanoseconds
+    86401000000000
+    """
+    text = text.strip()
+    if len(text) > _LONGEST or "\0" in text:
+        raise NotADate
+    if compact := COMPACT.fullmatch(text):
+        return _compact(compact)
+    if _ISO_HOUR.fullmatch(text):
+        return parse_time(text + ":00")._replace(pattern="")
+    clock = _CLOCK.search(text)
+    if clock is None:
+        return _date(text, order)
+    time = _clock(clock)
+    if clock[0] == text:
+        if time.zoned:
+            raise NotADate
+        return time
+    day = _date(text[: clock.start()] + "\0" + text[clock.end() :], order)
+    if day.length != DAY:
+        raise NotADate
+    pattern = day.pattern.replace("\0", time.pattern)
+    return Moment(day.nanoseconds + time.nanoseconds, zoned=time.zoned, pattern=pattern)
 
 
-def _days_if_whole(times: pl.Series) -> pl.Series | None:
-    if isinstance(times.dtype, pl.Datetime) and times.dtype.time_zone is None:
-        day = DAY // TIME_UNITS[times.dtype.time_unit][0]
-        if all((part.to_physical() % day == 0).all() for part in (times.head(), times)):
-            return times.cast(pl.Date)
+def parse_formatted(text: str, time_format: str) -> Moment:
+    """Read a time with the user's own ``strptime`` format."""
+    try:
+        time = datetime.strptime(text.strip(), time_format)
+    except (ValueError, re.error):
+        raise InputError(f"does not fit --time-format {time_format}") from None
+    offset = time.utcoffset()
+    since = time.replace(tzinfo=None) - EPOCH - (offset or timedelta())
+    return Moment(nanoseconds_in(since), zoned=offset is not None)
+
+
+def proven_order(texts: Iterable[str]) -> str | None:
+    """The order of day, month and year, if the dates in `texts` leave only one."""
+    possible = {"dmy", "mdy", "ymd"}
+    for text in texts:
+        if found := re.search(NUMERIC_DATE, text):
+            fitting = {order for order in _usual_orders(found[0]) if _fits(found[0], order)}
+            possible = (possible & fitting) or possible
+            if len(possible) == 1:
+                return possible.pop()
     return None
 
 
-def _from_numbers(
-    table: Table, time: TimeColumns, missing: list[str], settings: Settings
-) -> pl.Series:
-    numbers = read_numbers(table, time.columns[0], missing, settings.decimal)
-    reader = TimeReader(time, settings)
-    for row in (numbers.arg_max(), numbers.arg_min()):  # if these are times, so is all between
-        if row is not None:
-            try:
-                reader.read(str(numbers[row]))
-            except InputError as error:
-                raise table.refusal(row, time.name, str(numbers[row]), str(error)) from None
-    unit = reader.unit
-    scale, origin = TIME_UNITS[unit or "s"]
-    if unit == "ns":
-        return numbers.cast(pl.Int64).cast(pl.Datetime("ns", "UTC"))
-    if unit == "excel":
-        ticks = (numbers.cast(pl.Float64) * (DAY // 10**6)).round().cast(pl.Int64) * 1000
-        return (ticks + origin // 1000).cast(pl.Datetime("us"))
-    wide = numbers.cast(pl.Int64 if numbers.dtype.is_integer() else pl.Float64)
-    return (wide * (scale // 1000)).round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
+def _compact(match: re.Match[str]) -> Moment:
+    year, month, day, mark, hour, minute, second, zulu = match.groups("")
+    start = _midnight(int(year), int(month), int(day))
+    if not hour:
+        return Moment(start, DAY, pattern="%Y%m%d")
+    seconds = int(hour) * 3600 + int(minute or 0) * 60 + int(second or 0)
+    pattern = f"%Y%m%d{mark}%H%M{'%S' if second else ''}{zulu}" if minute else ""
+    return Moment(start + seconds * SECOND, zoned=bool(zulu), pattern=pattern)
 
 
-def _localised(table: Table, time: TimeColumns, times: pl.Series, zone: str) -> pl.Series:
-    """Local times as instants. Of an hour that is there twice, the older rows are the first."""
-    older = times.is_last_distinct() if ends_earlier(times) else times.is_first_distinct()
-    which = older.replace_strict({True: "earliest", False: "latest"}, return_dtype=pl.String)
-    instants = times.dt.replace_time_zone(zone, ambiguous=which, non_existent="null")
-    for row in (instants.is_null() & times.is_not_null()).arg_true().head(1):
-        problem = f"does not exist in --timezone {zone}: the clocks skip it"
-        raise table.refusal(row, time.name, str(times[row]), problem)
-    return instants
+def _clock(match: re.Match[str]) -> Moment:
+    hour, minute, second = (int(match[name] or 0) for name in "HMS")
+    if match["p"]:
+        if not 1 <= hour <= 12:
+            raise NotADate
+        hour = hour % 12 + (12 if match["p"][0] in "pP" else 0)
+    if minute > 59 or second > 60 or (hour, minute, second) > (24, 0, 0):
+        raise NotADate
+    seconds = hour * 3600 + minute * 60 + second
+    name = (match["zone"] or "utc").lower()
+    if name not in _ZONES:
+        raise NotADate
+    seconds -= _ZONES[name] * 3600
+    if zone := match["z"]:
+        offset = int(zone[1:3]) * 3600 + int(zone[3:].lstrip(":") or 0) * 60
+        seconds -= offset if zone[0] == "+" else -offset
+    fraction = int((match["f"] or ".")[1:10].ljust(9, "0"))
+
+    hours = "%I" if match["p"] else "%H"
+    directives = {"z": "%#z", "p": "%p", "f": "%.f", "S": "%S", "M": "%M", "H": hours}
+    spans = [(match.span(name), code) for name, code in directives.items() if match[name]]
+    pattern = _spliced(match.string[: match.end()], spans)[match.start() :]
+    zoned = bool(zone or match["zone"])
+    return Moment(seconds * SECOND + fraction, dated=False, zoned=zoned, pattern=pattern)
 
 
-class _Cells:
-    def __init__(
-        self, table: Table, time: TimeColumns, missing: list[str], settings: Settings
-    ) -> None:
-        self.table, self.time, self.missing = table, time, missing
-        self.cells = table.text(time.columns[0])
-        if len(time.columns) > 1:
-            parts = [without_marks(table.text(column), missing) for column in time.columns]
-            self.cells = pl.select(pl.format(time.template, *map(pl.lit, parts))).to_series()
-        self.reader = TimeReader(time, settings, table.is_data)
-        self.unit: Literal["us", "ns"] = "us"
-
-    def times(self) -> Times:
-        if any(kind_of(mark) in TEMPORAL for mark in self.missing):
-            self.cells = without_marks(self.cells, self.missing)
-        top = without_marks(self.cells.head(100), self.missing).drop_nulls()
-        self._settle_order(top)
-        is_regular = not top.is_empty() and self._all_as_long_as(top[0])
-        if not is_regular and (top.is_empty() or top.str.contains(":[0-9]+[.,]").any()):
-            fine = convert(self.cells, pl.first().str.contains(_NANOSECONDS))
+@lru_cache(maxsize=256)  # a log has the same day on line after line
+def _date(text: str, order: str | None) -> Moment:
+    """Read a day or a month. A NUL in `text` stands where the time of day was."""
+    if compact := COMPACT.fullmatch(text.rstrip("\0 T")):
+        return _compact(compact)._replace(pattern="")  # Polars would not notice a lost digit
+    spans = []
+    fields = list(_FIELD.finditer(text))
+    if fields and _WEEKDAY.fullmatch(fields[0][0]):
+        spans.append((fields.pop(0).span(), "%a"))
+    gaps = _FIELD.sub("", text)
+    if not _BETWEEN_FIELDS.fullmatch(gaps) or text.strip(",-") != text:
+        raise NotADate
+    roles = _roles([field[1] or field[0] for field in fields], text, order)
+    parts = {}
+    for role, field in zip(roles, fields, strict=True):
+        digits = field[1]
+        if digits is None and role == "m" and field[0].lower() in _MONTHS:
+            parts[role], code = _MONTHS[field[0].lower()], "%b" if len(field[0]) == 3 else "%B"
+        elif digits and role == "y" and len(digits) == 4:
+            parts[role], code = int(digits), "%Y"
+        elif digits and role == "y" and len(digits) == 2:
+            parts[role], code = 1970 + (int(digits) - 70) % 100, "%y"
+        elif digits and role != "y" and len(digits) <= 2:
+            parts[role], code = int(digits), "%" + role
         else:
-            fine = top.str.contains(_NANOSECONDS)
-        self.unit = "ns" if fine.any() else "us"
+            raise NotADate
+        spans.append((field.span(), code))
+    start = _midnight(parts["y"], parts["m"], parts.get("d", 1))
+    if "d" not in parts:
+        return Moment(start, calendar.monthrange(parts["y"], parts["m"])[1] * DAY)
+    return Moment(start, DAY, pattern=_spliced(text, spans))
 
-        if top.is_empty():
-            ticks = pl.Series(dtype=pl.Int64).extend_constant(None, len(self.cells))
-        else:
-            ticks = self._alike(self.cells, top[0], is_regular)
-        if ticks.null_count() > self.cells.null_count():
-            self.cells, is_regular = without_marks(self.cells, self.missing), False
-            ticks = self._finish(ticks)
-        first = self.reader.first or Moment(0)
-        if not first.dated:
-            return Times(ticks.cast(pl.Duration(self.unit)))
-        times = ticks.cast(pl.Datetime(self.unit, "UTC" if first.zoned else None))
-        is_output_form = (
-            is_regular and first.pattern == "%Y-%m-%d %H:%M:%S" and str(first) == top[0]
+
+def _roles(fields: list[str], text: str, order: str | None) -> str:
+    """Which of the `fields` is the day, the month and the year."""
+    shape = "".join("M" if not f.isdigit() else "Y" if len(f) == 4 else "n" for f in fields)
+    if shape in _ALL_NUMBERS:
+        numbers = re.search(_ALL_NUMBERS[shape], text)
+        if numbers is None:
+            raise NotADate
+        if shape[:2] == "nn":
+            return order or _only_order(numbers[0])
+    plain = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "nMn": "dmy", "MnY": "mdy", "Mnn": "mdy"}
+    months = {"Yn": "ym", "YM": "ym", "MY": "my", "nY": "my"}
+    if roles := (plain | months).get(shape):
+        return roles
+    raise NotADate
+
+
+def _usual_orders(text: str) -> list[str]:
+    if "." in text:
+        return ["dmy"]
+    short_year = len(re.split("[-/]", text)[2]) == 2
+    return ["dmy", "mdy", "ymd"] if short_year and "-" in text else ["dmy", "mdy"]
+
+
+def _fits(text: str, order: str) -> Moment | None:
+    with suppress(InputError):
+        return _date(text, order)
+    return None
+
+
+def _only_order(text: str) -> str:
+    days = {order: day.nanoseconds for order in _usual_orders(text) if (day := _fits(text, order))}
+    if len(set(days.values())) > 1:
+        readings = (
+            f"{EPOCH + timedelta(days=day // DAY):%Y-%m-%d} with --date-order {order}"
+            for order, day in days.items()
         )
-        return Times(times, self.cells if is_output_form else None)
+        raise AmbiguousDate("is ambiguous: " + ", or ".join(readings))
+    return next(iter(days), "dmy")
 
-    def _all_as_long_as(self, example: str) -> bool:
-        is_as_long = pl.first().str.len_bytes() == len(example.encode())
-        return bool(convert(self.cells, is_as_long.all()).item())
 
-    def _settle_order(self, some: pl.Series) -> None:
-        """If `some` cells need an order of day and month, let the whole column decide it."""
-        if self.reader.order is None and some.str.contains(NUMERIC_DATE).any():
-            days = convert(self.cells, pl.first().str.extract(NUMERIC_DATE, 0))
-            rows = days.is_first_distinct() & days.is_not_null()
-            self.reader.order = proven_order(days.filter(rows))
-            for text in self.cells.filter(rows) if self.reader.order is None else []:
-                self._moment(text.strip())  # refuses the first date that the order matters for
+def _midnight(year: int, month: int, day: int) -> int:
+    with suppress(ValueError):
+        if year >= EARLIEST_YEAR:
+            return (date(year, month, day) - EPOCH.date()).days * DAY
+    raise NotADate
 
-    def _finish(self, ticks: pl.Series) -> pl.Series:
-        """Fill in the cells that are spelled differently from the first."""
-        rows = (ticks.is_null() & self.cells.is_not_null()).arg_true()
-        self._settle_order(self.cells.gather(rows))
-        for _ in range(_ROUNDS):
-            if rows.is_empty():
-                return ticks
-            found = self._alike(self.cells.gather(rows), self.cells[rows[0]])
-            ticks, rows = ticks.scatter(rows, found), rows.filter(found.is_null())
-        rest = self.cells.gather(rows)
-        known = {text: self._ticks(text) for text in rest.unique(maintain_order=True)}
-        return ticks.scatter(rows, rest.replace_strict(known, return_dtype=pl.Int64))
 
-    def _alike(self, cells: pl.Series, example: str, same_length: bool = False) -> pl.Series:
-        """The ticks of the `cells` that are spelled like `example`, and null for the others."""
-        expected, moment = self._ticks(example), self._moment(example)
-        if moment.pattern and moment.dated:
-            read = self._conversion(moment.pattern, example if same_length else "")
-            if COMPACT.fullmatch(example):  # only its length shows that a digit is lost
-                read = pl.when(pl.first().str.len_bytes() == len(example)).then(read)
-            with suppress(pl.exceptions.PolarsError):
-                if convert(pl.Series([example]), read)[0] == expected:
-                    ticks = convert(cells, read)
-                    if self.unit == "ns" or (ticks >= _EARLIEST).all():
-                        return ticks
-                    return convert(ticks, pl.when(pl.first() >= _EARLIEST).then(pl.first()))
-        return convert(cells, pl.when(pl.first() == example).then(pl.lit(expected, pl.Int64)))
-
-    def _conversion(self, pattern: str, example: str) -> pl.Expr:
-        """Polars is several times slower with a fraction, so one in a fixed place is cut off."""
-        cell = pl.first().str
-        fraction = re.search(r"([.,])([0-9]{1,9})(Z?)$", example)
-        if not (fraction and pattern.endswith("%.f" + fraction[3]) and "%Y" in pattern):
-            times = cell.to_datetime(pattern, time_unit=self.unit, strict=False, cache=False)
-            if "%y" in pattern:  # which Polars also takes with one digit
-                times = pl.when(~cell.contains(r"[^:][-/. ][0-9]([ ,T]+[0-9]+:|$)")).then(times)
-            return times.to_physical()
-        mark, digits, zulu = fraction.groups()
-        whole = cell.slice(0, fraction.start()).str.to_datetime(
-            pattern.partition("%.f")[0], time_unit=self.unit, strict=False, cache=False
-        )
-        rest = cell.slice(fraction.start())
-        part = rest.str.slice(1, len(digits)).cast(pl.UInt32, strict=False).cast(pl.Int64)
-        scale = 10 ** (9 - len(digits)) // TIME_UNITS[self.unit][0]
-        fits = rest.str.starts_with(mark) & rest.str.ends_with(zulu)
-        return pl.when(fits).then(whole.to_physical() + part * scale)
-
-    def _ticks(self, text: str) -> int:
-        nanoseconds = self._moment(text).nanoseconds
-        if self.unit == "ns" and nanoseconds not in INT64:
-            raise self._refusal(text, "is outside 1678 to 2262, the years that nanoseconds reach")
-        return nanoseconds // TIME_UNITS[self.unit][0]
-
-    def _moment(self, text: str) -> Moment:
-        try:
-            return self.reader.read(text)
-        except InputError as error:
-            raise self._refusal(text, str(error)) from None
-
-    def _refusal(self, text: str, problem: str) -> InputError:
-        row = self.cells.str.strip_chars().index_of(text) or 0
-        return self.table.refusal(row, self.time.name, text, problem)
+def _spliced(text: str, spans: list[tuple[tuple[int, int], str]]) -> str:
+    for (start, end), replacement in sorted(spans, reverse=True):
+        text = text[:start] + replacement + text[end:]
+    return text

@@ -5,9 +5,9 @@ import math
 import polars as pl
 
 from ordstat._cli.messages import quoted
+from ordstat._cli.reading.cells import TEMPORAL, kind_of
+from ordstat._cli.reading.header import TOTAL_LABEL, warn_of_total
 from ordstat._cli.reading.table import Table
-from ordstat._cli.syntax.cells import TEMPORAL, kind_of
-from ordstat._cli.syntax.header import TOTAL_LABEL, warn_of_total
 
 _FEWEST_ADDED = 3  # with fewer, a row is their sum by chance too often
 _ROUNDING = 1e-3  # a spreadsheet adds up more digits than it saves

@@ -8,13 +8,13 @@ import fastexcel
 import polars as pl
 
 from ordstat._cli.messages import InputError, listed, quoted, warn
+from ordstat._cli.reading import names
 from ordstat._cli.reading import source as sources
+from ordstat._cli.reading.header import SAMPLE_ROWS, Shape, find_header
+from ordstat._cli.reading.rows import Row
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Table, tidied
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax import names
-from ordstat._cli.syntax.header import SAMPLE_ROWS, Shape, find_header
-from ordstat._cli.syntax.rows import Row
 
 MOST_CELLS = 200_000_000  # in the rectangle that a sheet's cells span, which is held whole
 

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ordstat._cli.messages import warn
-from ordstat._cli.syntax.moments import Moment
+from ordstat._cli.reading.moments import Moment
 from ordstat._cli.writing.cells import FORMULA, PLAIN_NUMBER, distinct, inert
 from ordstat._cli.writing.files import format_of, replacing
 from ordstat._cli.writing.progress import progress

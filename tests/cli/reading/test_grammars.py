@@ -7,20 +7,19 @@ import polars as pl
 import pytest
 
 from ordstat._cli.messages import InputError
-from ordstat._cli.reading.numbers import read_numbers
+from ordstat._cli.questions import parse_stats, parse_window
+from ordstat._cli.reading.cells import Kind, kind_of
+from ordstat._cli.reading.columns import TimeColumns
+from ordstat._cli.reading.edits import parse_edits
+from ordstat._cli.reading.number_column import read_numbers
+from ordstat._cli.reading.numbers import parse_number
+from ordstat._cli.reading.range_text import parse_range
+from ordstat._cli.reading.records import parse_records
+from ordstat._cli.reading.sniff import sniff
 from ordstat._cli.reading.table import Table
-from ordstat._cli.reading.times import read_times
+from ordstat._cli.reading.time_column import read_times
+from ordstat._cli.reading.times import parse_time
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.cells import Kind, kind_of
-from ordstat._cli.syntax.columns import TimeColumns
-from ordstat._cli.syntax.edits import parse_edits
-from ordstat._cli.syntax.numbers import parse_number
-from ordstat._cli.syntax.range_text import parse_range
-from ordstat._cli.syntax.records import parse_records
-from ordstat._cli.syntax.sniff import sniff
-from ordstat._cli.syntax.stats import parse_stats
-from ordstat._cli.syntax.times import parse_time
-from ordstat._cli.syntax.windows import parse_window
 
 PIECES = [*"0123456789" * 2, *' \n\t\0,.;:-+/#"(eTZ\u00b2\u0663', "", "", "", "9" * 5000, "inf"]
 

@@ -4,17 +4,17 @@ import re
 from dataclasses import dataclass
 
 from ordstat._cli.messages import InputError, quoted
-from ordstat._cli.settings import Settings
-from ordstat._cli.syntax.columns import TimeColumns
-from ordstat._cli.syntax.moments import TIME_UNITS, Moment, epoch_unit, from_epoch
-from ordstat._cli.syntax.numbers import parse_number, proven_mark, scan_number
-from ordstat._cli.syntax.times import (
+from ordstat._cli.reading.columns import TimeColumns
+from ordstat._cli.reading.moments import TIME_UNITS, Moment, epoch_unit, from_epoch
+from ordstat._cli.reading.numbers import parse_number, proven_mark, scan_number
+from ordstat._cli.reading.times import (
     NUMERIC_DATE,
     NotADate,
     parse_formatted,
     parse_time,
     proven_order,
 )
+from ordstat._cli.settings import Settings
 
 
 @dataclass

@@ -8,10 +8,10 @@ from enum import Enum, auto
 from functools import cache
 
 from ordstat._cli.messages import InputError, listed, quoted, warn
+from ordstat._cli.reading import names
+from ordstat._cli.reading.cells import NUMERIC, Kind, column_kind, missing_marks
+from ordstat._cli.reading.times import COMPACT, parse_formatted
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax import names
-from ordstat._cli.syntax.cells import NUMERIC, Kind, column_kind, missing_marks
-from ordstat._cli.syntax.times import COMPACT, parse_formatted
 
 _TIME_NAME = re.compile(r".*(time|date|stamp|epoch|datum|zeit).*|t|ts|day|(created|updated)(at)?")
 _INDEX_NAME = re.compile(r"id|index|idx|row|no\.?|nr\.?|#|unnamed:0|indexlevel0|column1")

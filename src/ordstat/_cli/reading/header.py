@@ -9,11 +9,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ordstat._cli.messages import InputError, quoted, warn
+from ordstat._cli.reading import names
+from ordstat._cli.reading.cells import TEMPORAL, Kind, column_kind, kind_of, missing_marks
+from ordstat._cli.reading.numbers import UNIT
+from ordstat._cli.reading.rows import Row
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax import names
-from ordstat._cli.syntax.cells import TEMPORAL, Kind, column_kind, kind_of, missing_marks
-from ordstat._cli.syntax.numbers import UNIT
-from ordstat._cli.syntax.rows import Row
 
 SAMPLE_ROWS = 300
 _TOTAL = (

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ordstat._cli.messages import warn
-from ordstat._cli.syntax.cells import Kind, kind_of
-from ordstat._cli.syntax.rows import ALIGNED, fit, split_rows
-from ordstat._cli.syntax.sniff import Layout
+from ordstat._cli.reading.cells import Kind, kind_of
+from ordstat._cli.reading.rows import ALIGNED, fit, split_rows
+from ordstat._cli.reading.sniff import Layout
 
 Cells = tuple[int, list[str]]  # a row, and the number of its line
 

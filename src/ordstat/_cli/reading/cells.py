@@ -6,8 +6,8 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from ordstat._cli.messages import InputError, quoted, warn
-from ordstat._cli.syntax.numbers import scan_number
-from ordstat._cli.syntax.times import AmbiguousDate, parse_time
+from ordstat._cli.reading.numbers import scan_number
+from ordstat._cli.reading.times import AmbiguousDate, parse_time
 
 # In lower case. Numbers are never among them: only --missing makes a number missing.
 MISSING_MARKS = frozenset(

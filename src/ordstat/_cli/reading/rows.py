@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ordstat._cli.messages import InputError, counted
-from ordstat._cli.syntax.cells import Kind, kind_of
-from ordstat._cli.syntax.times import NUMERIC_DATE
+from ordstat._cli.reading.cells import Kind, kind_of
+from ordstat._cli.reading.times import NUMERIC_DATE
 
 LONGEST_LINE = 16 * 2**20  # bytes
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.reading import names
+from ordstat._cli.reading.cells import Kind, kind_of
+from ordstat._cli.reading.header import SAMPLE_ROWS, Shape, find_header
+from ordstat._cli.reading.numbers import scan_number
+from ordstat._cli.reading.rows import ALIGNED, SPACES, UNSPLIT, Row, split_rows
 from ordstat._cli.settings import Settings
-from ordstat._cli.syntax import names
-from ordstat._cli.syntax.cells import Kind, kind_of
-from ordstat._cli.syntax.header import SAMPLE_ROWS, Shape, find_header
-from ordstat._cli.syntax.numbers import scan_number
-from ordstat._cli.syntax.rows import ALIGNED, SPACES, UNSPLIT, Row, split_rows
 
 _DELIMITERS = ("\t", ";", ",", "|")
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[\s,;]*', re.IGNORECASE)

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from ordstat._cli.messages import InputError, quoted
-from ordstat._cli.syntax.moments import Moment
-from ordstat._cli.syntax.numbers import ambiguity, parse_number, scan_number
-from ordstat._cli.syntax.times import parse_time
+from ordstat._cli.reading.moments import Moment
+from ordstat._cli.reading.numbers import ambiguity, parse_number, scan_number
+from ordstat._cli.reading.times import parse_time
 
 Bound = int | float | Moment | None
 

@@ -1,0 +1,150 @@
+"""A column of cells as numbers.
+
+Polars converts the cells that are plain numbers. Each distinct cell that is left goes through
+``parse_number``, which holds the rules.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import polars as pl
+
+from ordstat._cli.messages import InputError, warn
+from ordstat._cli.reading.numbers import (
+    COMMA,
+    EXACT_IN_FLOAT,
+    POINT,
+    ambiguity,
+    declared_numbers,
+    parse_number,
+    proven_mark,
+    scan_number,
+    warn_if_stand_in,
+)
+from ordstat._cli.reading.readers import NumberReader
+from ordstat._cli.reading.table import Table, convert, without_marks
+
+_FIRST_CELLS = 1000
+
+
+def read_numbers(table: Table, column: int, missing: list[str], decimal: str | None) -> pl.Series:
+    """Integers if every cell is one, else floats. Missing cells are null."""
+    numbers = table.cells.to_series(column)
+    if numbers.dtype == pl.Boolean:
+        numbers = numbers.cast(pl.UInt8)
+    elif not numbers.dtype.is_numeric() or numbers.dtype in (pl.Decimal, pl.Int128, pl.UInt128):
+        numbers, decimal = _Cells(table, column, missing).numbers(decimal)
+    elif numbers.dtype.is_float() and numbers.is_nan().any():
+        numbers = numbers.fill_nan(None)
+    for number in declared_numbers(missing, decimal):
+        # As the column would hold it: -99.9 is another number in float32.
+        held = pl.Series([str(number)]).cast(numbers.dtype, strict=False)
+        if held[0] is not None:
+            numbers = numbers.set((numbers == held).fill_null(False), None)
+    return numbers
+
+
+def warn_of_stand_ins(table: Table, column: int, numbers: pl.Series) -> None:
+    extremes = pl.Series([numbers.min(), numbers.max()], dtype=numbers.dtype).cast(pl.String)
+    for text in extremes.unique(maintain_order=True).drop_nulls():
+        warn_if_stand_in(text, table.titles[column], table.name)
+
+
+def is_surely_exact(floats: pl.Series) -> bool:
+    """Whether no integer was rounded, and nothing overflowed, on the way to these floats."""
+    return pl.Series([floats.min(), floats.max()], dtype=pl.Float64).abs().lt(EXACT_IN_FLOAT).all()
+
+
+class _Cells:
+    def __init__(self, table: Table, column: int, missing: list[str]) -> None:
+        self.table, self.column, self.missing = table, column, missing
+        self.title = table.titles[column]
+        self.cells = table.text(column)
+
+    def numbers(self, decimal: str | None) -> tuple[pl.Series, str | None]:
+        """The numbers, and the decimal mark that they were read with."""
+        floats = _floats(self.cells)
+        if floats.null_count() > self.cells.null_count() or floats.is_nan().any():
+            self.cells = without_marks(self.cells, self.missing)
+            floats = _floats(self.cells)
+        plain = self.cells
+        if floats.null_count() == plain.null_count() and (whole := _integers(plain)) is not None:
+            return whole, decimal
+        mark = decimal or self._decimal_mark()
+        if mark == COMMA:
+            plain = plain.set(plain.str.contains(".", literal=True).fill_null(False), None)
+            plain = plain.str.replace(",", ".", literal=True)
+            floats = _floats(plain)
+        odd = self.cells.is_not_null() & ~floats.is_finite().fill_null(False)
+        if odd.any():
+            plain = self._respelled(odd, mark).zip_with(odd, plain)
+            if (whole := _integers(plain)) is not None:
+                return whole, mark
+            floats = _floats(plain)
+        self._check_exact(plain, floats)
+        return floats, mark
+
+    def _decimal_mark(self) -> str:
+        """What the column's own cells prove; failing that, what the other columns suggest."""
+        if mark := proven_mark(self._marked()):
+            return mark
+        doubts = ((text, scan_number(text)) for text in self._marked())
+        text, numeral = next(((t, n) for t, n in doubts if n and n.ambiguous), ("", None))
+        if numeral is None:
+            return POINT
+        others = range(len(self.table.titles))
+        mark = proven_mark(cell for column in others for cell in self.table.sample(column))
+        is_dotted, suggests_commas = "," not in text, self.table.suggests_commas
+        if is_dotted and (mark == POINT or (mark is None and not suggests_commas)):
+            return POINT
+        doubt = self._refusal(text, ambiguity(numeral))
+        if (is_dotted and not suggests_commas) or (mark is None and not is_dotted):
+            raise doubt
+        warn(f"{self.table.name}, {doubt}; it is read with a decimal {mark or POINT}")
+        return mark or POINT
+
+    def _marked(self) -> Iterator[str]:
+        """The cells that may hold a decimal mark. The first few nearly always settle it."""
+        yield from self.cells.head(_FIRST_CELLS).drop_nulls()
+        rest = self.cells.slice(_FIRST_CELLS)
+        yield from rest.filter(rest.str.contains("[.,]")).unique(maintain_order=True)
+
+    def _respelled(self, odd: pl.Series, mark: str) -> pl.Series:
+        """The `odd` cells in plain spelling. They must agree with the rest on the unit."""
+        unit = None if odd.sum() == self.cells.count() else ""
+        reader = NumberReader(mark, unit, self.table.is_data)
+        spellings = {}
+        for text in self.cells.filter(odd).unique(maintain_order=True):
+            try:
+                spellings[text] = str(reader.read(text))
+            except InputError as error:
+                raise self._refusal(text, str(error)) from None
+        return self.cells.replace(spellings)
+
+    def _check_exact(self, plain: pl.Series, floats: pl.Series) -> None:
+        if is_surely_exact(floats):
+            return
+        for text in plain.filter(floats.abs() >= EXACT_IN_FLOAT).unique(maintain_order=True):
+            try:
+                number, _ = parse_number(text, POINT)
+            except InputError as error:
+                raise self._refusal(text, str(error), plain) from None
+            if float(number) != number:
+                problem = "cannot stay exact, because the other cells make this a column of floats"
+                raise self._refusal(text, problem, plain)
+
+    def _refusal(self, text: str, problem: str, among: pl.Series | None = None) -> InputError:
+        row = (self.cells if among is None else among).index_of(text) or 0
+        return self.table.refusal(row, self.title, self.cells[row], problem)
+
+
+def _floats(cells: pl.Series) -> pl.Series:
+    return convert(cells, pl.first().cast(pl.Float64, strict=False))
+
+
+def _integers(cells: pl.Series) -> pl.Series | None:
+    for dtype in (pl.Int64, pl.UInt64):
+        with suppress(pl.exceptions.InvalidOperationError):
+            cells.head(_FIRST_CELLS).cast(dtype)  # fails early for most columns of floats
+            return convert(cells, pl.first().cast(dtype))
+    return None

@@ -1,1 +1,0 @@
-"""The grammars: plain functions from text to values, which raise only ``InputError``."""
