@@ -286,3 +286,9 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         ring = Ring(column.values.dtype, len(column.values), start, scale)
         ring.add(column, times, start, now)
         self._begin(ring, is_typed=state["type_is_known"], measure=column.measure)
+
+
+def push_in_nanoseconds(stream: Stream, value: Any, at: int) -> None:
+    """As `push` with a datetime64 of so many nanoseconds, at a fifth of its cost."""
+    if not stream._writer.push_at(value, at // 10**9, at % 10**9):  # noqa: SLF001
+        stream.push(value, np.datetime64(at, "ns"))

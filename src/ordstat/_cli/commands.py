@@ -9,16 +9,19 @@ import click
 
 from ordstat._cli import options
 from ordstat._cli.reading.numbers import parse_number
+from ordstat._spans.bins import Empty, Side
 from ordstat._spans.edges import Edges
-from ordstat._spans.options import Duplicates
+from ordstat._spans.options import Closed, Duplicates
+from ordstat._spans.trailing import Late
 
 
 @click.command()
-@options.file
+@options.files
 @options.window("Rows (31), a duration (24h), BEFORE,AFTER (5,-1), or expanding.")
 @options.stat(default="median")
 @options.columns
 @options.group
+@options.weights
 @options.output
 @options.plot
 @click.option("--center", is_flag=True, help="Put each row in the middle of its window.")
@@ -49,8 +52,8 @@ from ordstat._spans.options import Duplicates
 def rolling(**flags: Any) -> None:
     """Statistics of a window that slides down a column.
 
-    FILE is CSV, TSV, aligned text, JSON Lines, Parquet, xlsx or npy, gzipped or not.
-    Without it, standard input is read.
+    FILES are CSV, TSV, aligned text, JSON Lines, Parquet, xlsx or npy, gzipped or not.
+    Several, or a folder, are one table. Without any, standard input is read.
 
     \b
     Example:
@@ -63,19 +66,69 @@ def rolling(**flags: Any) -> None:
 
 
 @click.command()
-@options.file
+@options.files
+@options.every("The length of a bin: a duration (1min, 1d, 1mo), or rows (100).", required=True)
+@options.window("Look this far back from the end of each bin.", required=False)
+@options.stat(default="count,median")
+@options.columns
+@options.group
+@options.weights
+@options.output
+@options.plot
+@click.option("--origin", metavar="EDGE", help="A time or number at which a bin begins.")
+@click.option(
+    "--closed",
+    type=click.Choice(get_args(Side)),
+    help="The edge that belongs to a bin.  [default: left]",
+)
+@click.option(
+    "--label", type=click.Choice(get_args(Side)), help="The edge that names it.  [default: left]"
+)
+@click.option(
+    "--empty",
+    type=click.Choice(get_args(Empty)),
+    help="What becomes of bins with no rows.  [default: drop]",
+)
+@options.min_count(default="1")
+@options.nan_policy
+@options.threads
+@options.sheet
+@options.reading
+def resample(**flags: Any) -> None:
+    """Statistics for each minute, day or other bin.
+
+    Days, weeks, months and years follow the calendar of the times, or of --timezone.
+
+    \b
+    Example:
+      ordstat resample requests.csv --every 1min --group endpoint --stat p50,p99
+    """
+    from ordstat._cli.jobs.resample import run
+
+    run(**flags)
+
+
+@click.command()
+@options.files
 @click.option(
     "-r",
     "--range",
     "texts",
     multiple=True,
     metavar="FIRST..LAST",
-    help="Rows or times, both ends included; leave one out for an open end.  Repeatable.",
+    help="Rows or times; leave one out for an open end.  Repeatable.",
 )
 @options.second_input("--ranges", "ranges_file", description="A table of start and end columns.")
+@click.option(
+    "--closed",
+    type=click.Choice(get_args(Closed)),
+    default="both",
+    help="Which ends of a range count.  [default: both]",
+)
 @options.stat(default="count,min,median,max")
 @options.columns
 @options.group
+@options.weights
 @options.output
 @options.plot
 @options.min_count(default="1")
@@ -98,7 +151,7 @@ def ranges(**flags: Any) -> None:
 
 
 @click.command()
-@options.file
+@options.files
 @options.window("Rows (31) or a duration (6h), centred on each row.")
 @click.option(
     "--sigmas",
@@ -132,7 +185,7 @@ def outliers(**flags: Any) -> None:
 
 
 @click.command()
-@options.file
+@options.files
 @options.second_input("--edits", description="The log to run.", required=True)
 @options.stat(default="median")
 @options.columns
@@ -142,7 +195,7 @@ def outliers(**flags: Any) -> None:
 def replay(**flags: Any) -> None:
     """Run a log of edits and questions against a column.
 
-    FILE is never changed. The log has one of these on each line:
+    FILES are never changed. The log has one of these on each line:
 
     \b
       set ROW VALUE              give the row a value, and make it live
@@ -162,20 +215,30 @@ def replay(**flags: Any) -> None:
 
 
 @click.command()
-@options.file
-@options.window("The last so many rows (1000), or a duration (5min).")
+@options.files
+@options.window("The last so many rows (1000), or a duration (5min).", required=False)
+@options.every(
+    "Answer once in this period (10s), which is also the default window.", required=False
+)
 @options.stat(default="median")
 @options.columns
 @options.group
 @options.output
 @options.min_count(default="1")
 @options.closed
+@click.option(
+    "--late",
+    type=click.Choice(get_args(Late)),
+    help="A time that goes back ends the stream, counts as the newest, or is left out.",
+)
+@click.option("--skip-bad-lines", is_flag=True, help="Count lines that cannot be read, and go on.")
+@click.option("--clock", is_flag=True, help="Time each line by its arrival.")
 @options.nan_policy
 @options.reading
 def stream(**flags: Any) -> None:
     """Answer each line of a log as it comes.
 
-    Lines are numbers, rows of a table or JSON records.
+    Lines are numbers, rows of a table, JSON records, or whatever --pattern matches.
 
     \b
     Example:

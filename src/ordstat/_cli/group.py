@@ -1,5 +1,6 @@
 """The ``ordstat`` group: it finds a subcommand, and turns every failure into one line."""
 
+import errno
 import importlib
 import os
 import sys
@@ -11,10 +12,10 @@ from ordstat import __version__
 from ordstat._cli.messages import say
 
 # The module that declares each command.
-COMMANDS = dict.fromkeys(["rolling", "ranges", "outliers", "replay", "stream"], "commands") | {
-    "solve": "solve"
-}
-EXTRA_PACKAGES = {"polars", "fastexcel", "rich", "matplotlib"}
+COMMANDS = dict.fromkeys(
+    ["rolling", "resample", "ranges", "outliers", "replay", "stream"], "commands"
+) | {"solve": "solve"}
+EXTRA_PACKAGES = {"polars", "fastexcel", "chardet", "rich", "matplotlib"}
 
 REFUSED = 2
 INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
@@ -38,7 +39,8 @@ class LazyGroup(click.Group):
         # Caught here, because Click's own handlers would print "Aborted!" and exit with 1.
         try:
             super().invoke(ctx)
-            sys.stdout.flush()
+            if sys.stdout:
+                sys.stdout.flush()
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
@@ -65,6 +67,9 @@ class LazyGroup(click.Group):
                 raise
             _refuse(f"this needs {package}; install it with: pip install 'ordstat[cli]'")
         except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EBADF) and not error.filename:
+                _discard_output()
+                _refuse(f"standard output was not written: {error.strerror}")
             _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except ValueError as error:
             _refuse(str(error))
@@ -79,14 +84,14 @@ def _refuse(message: str) -> NoReturn:
 
 
 def _discard_output() -> None:
-    """Keep the flush at interpreter exit from meeting the closed pipe again."""
+    """Keep the flush at interpreter exit from failing again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 def ordstat() -> None:
-    """Exact order statistics over sliding windows, ranges and edited sequences.
+    """Exact order statistics over sliding windows, time bins, ranges and edited sequences.
 
     Rows and k count from 1, and ranges include both ends.
     """

@@ -1,5 +1,7 @@
 """Refusals and warnings, and how text from the input is shown in them."""
 
+from dataclasses import dataclass
+
 import click
 
 LONGEST_QUOTE = 60
@@ -8,6 +10,10 @@ LONGEST_LIST = 20
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the thing, the value and the way out."""
+
+
+class NoData(InputError):
+    """A file is empty, or has only a header."""
 
 
 def bad_cell(place: str, column: str, text: str, problem: str) -> InputError:
@@ -20,7 +26,32 @@ def say(message: str) -> None:
 
 
 def warn(message: str) -> None:
-    say("warning: " + message)
+    """Give a warning, unless this command has given it already."""
+    context = click.get_current_context(silent=True)
+    given = context.meta.setdefault("warnings", set()) if context else set()
+    if message not in given:
+        given.add(message)
+        say("warning: " + message)
+
+
+@dataclass
+class Tally:
+    """Lines that share a fate. The first is named, and the others are counted."""
+
+    file: str
+    fate: str
+    is_live: bool = False  # so that the first is named at once
+    count: int = 0
+    first: str = ""
+
+    def add(self, problem: object) -> None:
+        self.count, self.first = self.count + 1, self.first or str(problem)
+        if self.is_live and self.count == 1:
+            warn(f"{self.file}, {problem}; such lines are {self.fate}, and counted at the end")
+
+    def report(self) -> None:
+        if self.count:
+            warn(f"{self.file}: {counted(self.count, 'line')} {self.fate}, first {self.first}")
 
 
 def printable(text: str) -> str:

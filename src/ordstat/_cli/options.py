@@ -3,6 +3,7 @@
 import codecs
 import dataclasses
 import functools
+import re
 import zoneinfo
 from collections.abc import Callable
 from pathlib import Path
@@ -71,6 +72,16 @@ def _encoding(name: str) -> str:
     return name
 
 
+def _pattern(text: str) -> re.Pattern[str]:
+    try:  # other tools write a named group without the P
+        pattern = re.compile(re.sub(r"(?<!\\)\(\?<(?=\w)", "(?P<", text))
+    except (re.error, OverflowError, RecursionError) as error:
+        raise InputError(f"{quoted(text)} is not a regular expression ({error})") from None
+    if not pattern.groupindex:
+        raise InputError("it has no named group to make a column of, such as (?P<ms>[0-9.]+)")
+    return pattern
+
+
 def _timezone(name: str) -> str:
     zones = {zone.lower(): zone for zone in zoneinfo.available_timezones() - {"localtime"}}
     if name.lower() not in zones:
@@ -99,10 +110,15 @@ def _as_settings(command: Command) -> Command:
         if settings.by and settings.no_time:
             raise InputError("--by names a time column, so it cannot go with --no-time")
         written = [flags[name] for name in ("output", "plot") if flags.get(name)]
-        for name in ("file", "ranges_file", "edits"):
-            read = Path(flags.get(name) or "-")
+        if flags.get("log") and not flags.get("plot"):
+            raise InputError("--log is the scale of a picture, so it needs --plot")
+        flags["files"] = flags["files"] or ("-",)
+        others = filter(None, (flags.get("ranges_file"), flags.get("edits")))
+        for read in map(Path, [*flags["files"], *others]):
             if read.is_file() and any(path.exists() and path.samefile(read) for path in written):
                 raise InputError(f"{read} is an input, and would be lost; write to another file")
+            if read.is_dir() and any(read.resolve() in path.resolve().parents for path in written):
+                raise InputError(f"every file in {read} is an input; write to another folder")
         command(settings=settings, **flags)
 
     return run
@@ -122,9 +138,16 @@ def stat(default: str) -> Decorator:
     )  # fmt: skip
 
 
-def window(description: str) -> Decorator:
+def every(description: str, required: bool) -> Decorator:
     return click.option(
-        "-w", "--window", required=True, metavar="SIZE", callback=parsed(parse_window),
+        "-e", "--every", required=required, metavar="SIZE", callback=parsed(parse_window),
+        help=description,
+    )  # fmt: skip
+
+
+def window(description: str, required: bool = True) -> Decorator:
+    return click.option(
+        "-w", "--window", required=required, metavar="SIZE", callback=parsed(parse_window),
         help=description,
     )  # fmt: skip
 
@@ -156,7 +179,7 @@ def _target(formats: tuple[str, ...], *names: str, description: str) -> Decorato
     return click.option(*names, type=path, callback=check, help=description)
 
 
-file = click.argument("file", type=INPUT_FILE, default="-")
+files = click.argument("files", type=click.Path(allow_dash=True, readable=False), nargs=-1)
 closed = click.option(
     "--closed", type=click.Choice(get_args(Closed)),
     help="Which ends of a time window count.  [default: right]",
@@ -171,8 +194,20 @@ group = click.option(
     help="Keep rows with different labels in this column apart.  Repeatable.",
 )  # fmt: skip
 sheet = click.option("--sheet", metavar="NAME", help="The workbook's sheet, by name or number.")
-output = _target(TABLE_FORMATS, "-o", "--output", description="Write a .csv, .jsonl or .parquet.")
-plot = _target(PLOT_FORMATS, "--plot", description="Draw a .png, .svg or .pdf.")
+weights = click.option(
+    "--weights", metavar="NAME", help="A column that says how much each row counts."
+)
+output = together(
+    _target(TABLE_FORMATS, "-o", "--output", description="Write a .csv, .jsonl or .parquet."),
+    click.option(
+        "--digits", type=click.IntRange(0, 300), metavar="N",
+        help="Round values and answers to N digits after the decimal point.",
+    ),
+)  # fmt: skip
+plot = together(
+    _target(PLOT_FORMATS, "--plot", description="Draw a .png, .svg or .pdf."),
+    click.option("--log", is_flag=True, help="Draw the values on a logarithmic scale."),
+)
 columns = together(
     click.option(
         "-c", "--column", "columns", multiple=True, metavar="NAME",
@@ -205,6 +240,10 @@ reading = together(
     click.option(
         "--timezone", metavar="ZONE", callback=parsed(_timezone),
         help="The zone of local times, such as Europe/Berlin.",
+    ),
+    click.option(
+        "--pattern", metavar="REGEX", callback=parsed(_pattern),
+        help="For a log: the named groups, such as (?P<ms>[0-9.]+), are its columns.",
     ),
     click.option(
         "--separator", metavar="CHAR", callback=parsed(_separator),

@@ -1,6 +1,7 @@
 """What the flags say about how to read a file."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -11,13 +12,21 @@ class Settings:
     by: str | None = None
     no_time: bool = False
     groups: tuple[str, ...] = ()
+    weights: str | None = None
     missing: tuple[str, ...] = ()
     decimal: str | None = None
     date_order: str | None = None
     time_format: str | None = None
     time_unit: str | None = None
     timezone: str | None = None
+    pattern: re.Pattern[str] | None = None
     separator: str | None = None
     header_line: int | None = None
     encoding: str | None = None
     sheet: str | None = None
+
+    def naming(
+        self, values: list[str], groups: list[str], weights: str | None = None
+    ) -> "Settings":
+        """For a later file, whose columns go by the names that they had in the first."""
+        return replace(self, columns=tuple(values), groups=tuple(groups), weights=weights)

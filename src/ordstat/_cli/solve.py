@@ -41,4 +41,6 @@ def solve(problem: str, file: str, keep_withdrawn: bool) -> None:
         answers = answer_servers(reader)
     else:
         answers = answer_concert(reader, keep_withdrawn=keep_withdrawn)
+    if sys.stdout is None:
+        raise ValueError("standard output is closed")
     sys.stdout.buffer.write(answers)

@@ -1,7 +1,8 @@
 """Putting a list of statistics to the library's spans, of whatever kind."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, get_args
 
 import numpy as np
@@ -12,8 +13,8 @@ from ordstat._statistics.quantiles import PickingMethod
 from ordstat._values.errors import arguments_of, warning_once
 
 _ARGUMENTS_WITH_FLAGS = {
-    "by", "center", "closed", "cval", "duplicates", "edges", "min_count", "n_sigmas", "nan_policy",
-    "step", "threads", "window",
+    "by", "center", "closed", "cval", "duplicates", "edges", "empty", "every", "label", "min_count",
+    "n_sigmas", "nan_policy", "origin", "step", "threads", "weights", "window",
 }  # fmt: skip
 
 
@@ -29,11 +30,15 @@ def in_flags() -> Iterator[None]:
     except InputError:
         raise
     except (ValueError, TypeError, IndexError) as error:
-        message = str(error)
-        for name in _ARGUMENTS_WITH_FLAGS.intersection(arguments_of(error)):
-            spelled = f"`{name}`" if f"`{name}`" in message else name
-            message = message.replace(spelled, "--" + name.replace("_", "-"), 1)
-        raise InputError(message) from None
+        raise InputError(with_flags(error)) from None
+
+
+def with_flags(error: Exception) -> str:
+    message = str(error)
+    for name in _ARGUMENTS_WITH_FLAGS.intersection(arguments_of(error)):
+        spelled = f"`{name}`" if f"`{name}`" in message else name
+        message = message.replace(spelled, "--" + name.replace("_", "-"), 1)
+    return message
 
 
 def given(**arguments: Any) -> dict[str, Any]:
@@ -48,24 +53,28 @@ def ask(spans: Any, stats: list[Stat], method: str) -> list[Any]:
 
 def ask_one(span: Any, stats: list[Stat], method: str) -> list[Any]:
     """The same for a single span, with None where it has no answer."""
-    answers = []
-    for stat in stats:
-        try:
-            answer = _ask(span, stat, method)
-        except IndexError:  # fewer than k values
-            answer = None
-        missing = answer is np.ma.masked or answer != answer or (stat.at and answer == -1)
-        answers.append(None if missing else answer)
-    return answers
+    answers = [asker(span, stat, method)() for stat in stats]
+    return [
+        None if answer is np.ma.masked or answer != answer or (stat.at and answer == -1) else answer
+        for stat, answer in zip(stats, answers, strict=True)
+    ]
 
 
-def _ask(spans: Any, stat: Stat, method: str) -> Any:
+def asker(span: Any, stat: Stat, method: str) -> Callable[[], Any]:
+    """A call that gives one statistic of a single span."""
     if stat.method == "quantile":
         if not stat.at:
-            return spans.quantile(*stat.arguments, method=method)
-        return spans.argquantile(
-            *stat.arguments, method=method if method in get_args(PickingMethod) else "lower"
-        )
+            return partial(span.quantile, *stat.arguments, method)
+        picking = method if method in get_args(PickingMethod) else "lower"
+        return partial(span.argquantile, *stat.arguments, picking)
     if stat.name == "at:max":
-        return spans.argmax()
-    return getattr(spans, "argkth" if stat.at else stat.method)(*stat.arguments)
+        return partial(span.argmax)
+    call = partial(getattr(span, "argkth" if stat.at else stat.method), *stat.arguments)
+    return partial(_if_enough, call) if stat.method == "kth" else call
+
+
+def _if_enough(kth: Callable[[], Any]) -> Any:
+    try:
+        return kth()
+    except IndexError:  # fewer than k values
+        return None

@@ -2,17 +2,20 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ordstat._cli.jobs.bounds import Bounds, End
 from ordstat._cli.jobs.report import Rows
-from ordstat._cli.messages import warn
+from ordstat._cli.messages import listed, warn
+from ordstat._cli.reading import names
 from ordstat._cli.reading.dataset import Dataset, to_numpy
-from ordstat._cli.reading.moments import DAY, TIME_UNITS, Moment, to_utc
-from ordstat._cli.reading.range_text import Range
+from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, wall_clock
+from ordstat._cli.reading.numbers import INT64
+from ordstat._cli.reading.range_file import Written
 from ordstat._cli.reading.time_column import ends_earlier
 from ordstat._spans.timeline import Timeline
 from ordstat._values.column import Column
@@ -20,12 +23,22 @@ from ordstat._values.reading import read_column
 
 
 @dataclass(frozen=True)
+class Pairs:
+    """For each row of the output: its range, its group (-1 if the data lacks it) and its labels."""
+
+    ranges: Rows
+    groups: Rows
+    labels: list[pl.Series]
+
+
+@dataclass(frozen=True)
 class Located:
-    """Span i is the file's rows ``order[starts[i]:stops[i]]``: each range, once for each group."""
+    """Span i is the file's rows ``order[starts[i]:stops[i]]``, which are in ``groups[i]``."""
 
     order: Rows
     starts: Rows
     stops: Rows
+    groups: Rows
 
     def covered_rows(self) -> Rows:
         """The file's rows that lie in any span."""
@@ -34,74 +47,148 @@ class Located:
         return self.order[changes.cumsum()[:-1] > 0]
 
 
-def locate(ranges: list[Range], data: Dataset) -> Located:
-    """Ranges of rows are cut from the rows in file order, and the others in time order."""
-    time = data.time
-    has_coordinate = time is not None and time.dtype.is_numeric()
-    along = np.array(
-        [r.timed or (has_coordinate and (r.first, r.last) != (None, None)) for r in ranges]
+def pair_with_groups(written: Written, data: Dataset) -> tuple[Pairs, list[pl.Series]]:
+    """Each range goes with the groups that have its labels, which is all where it has none.
+
+    Also the columns that name the ranges, other than those labels.
+    """
+    count, labels = len(written.firsts), data.group_labels
+    if not labels:
+        return Pairs(np.arange(count), np.zeros(count, np.int64), []), written.names
+    keys = list(map(str, range(len(labels))))
+    groups = pl.DataFrame(dict(zip(keys, labels, strict=True))).with_row_index("group")
+    own = {
+        k: c
+        for k, label in zip(keys, labels, strict=True)
+        if (c := _own_labels(written, label, data.name)) is not None
+    }
+    ranges = pl.DataFrame({"range": np.arange(count)}).with_columns(
+        **{key: column.str.normalize("NFC").replace("", None) for key, column in own.items()}
     )
+    parts = []
+    for filled, alike in ranges.group_by(pl.lit(True), *(pl.col(key).is_not_null() for key in own)):
+        on = [key for key, is_filled in zip(own, filled[1:], strict=True) if is_filled]
+        part = alike.select("range", *on)
+        parts.append(part.join(groups, on, "left") if on else part.join(groups, how="cross"))
+    pairs = pl.concat(parts, how="diagonal").sort("range", "group")
+    if len(unknown := pairs.filter(pl.col("group").is_null())):
+        found = unknown.select(pl.concat_str(keys, separator=" ", ignore_nulls=True)).to_series()
+        warn(
+            f"{data.name}: the ranges name groups that it lacks: {listed(found.unique(maintain_order=True).to_list())}"
+        )
+    numbers = pairs["group"].cast(pl.Int64).fill_null(-1).to_numpy()
+    shown = [pairs[key].alias(label.name) for key, label in zip(keys, labels, strict=True)]
+    taken = {column.name for column in own.values()}
+    return Pairs(pairs["range"].to_numpy(), numbers, shown), [
+        n for n in written.names if n.name not in taken
+    ]
+
+
+def _own_labels(written: Written, labels: pl.Series, file: str) -> pl.Series | None:
+    """The ranges' column of this name, or a first one without a name that has such labels."""
+    for i in names.matches(labels.name, [column.name for column in written.others]):
+        return written.others[i]
+    for column in written.others:
+        if column.is_in(labels.to_list()).any():
+            if column.name == "column_1":
+                return column
+            if column.name in (name.name for name in written.names):
+                warn(
+                    f"{file}: each range goes with every {labels.name}; for its own alone, name the ranges' column {column.name} so"
+                )
+    return None
+
+
+def locate(bounds: Bounds, closed: str, pairs: Pairs, data: Dataset) -> Located:
+    """Ranges of rows are cut from the rows in file order, and the others in time order."""
+    time, holds = data.time, (closed in ("left", "both"), closed in ("right", "both"))
+    has_coordinate = time is not None and time.dtype.is_numeric()
+    along = bounds.kinds.any(axis=0) if has_coordinate else bounds.are_timed
     orders, offset = [], 0
-    bounds = np.zeros((2, len(ranges), data.group_count), np.int64)
+    spans = np.zeros((2, len(pairs.ranges)), np.int64)
     for in_time in np.unique(along):
-        chosen = [found for found, kind in zip(ranges, along, strict=True) if kind == in_time]
-        if in_time and time is not None:
-            order, ends = _in_time(chosen, time, data)
+        chosen, own = np.flatnonzero(along == in_time), along[pairs.ranges] == in_time
+        beyond, direction = (False, False), 1
+        if not in_time or time is None:
+            by, ends = np.arange(data.height), _rows(bounds, chosen, holds, data.height)
         else:
-            starts, stops = np.array([found.rows(data.height) for found in chosen]).T
-            order, ends = _between(np.arange(data.height), starts, stops - 1, data)
-        bounds[:, along == in_time] = ends + offset
+            by, direction = to_numpy(time.to_physical()), -1 if ends_earlier(time) else 1
+            if has_coordinate:
+                beyond = not holds[0], holds[1]
+                ends = np.where(bounds.kinds, bounds.values, [[-math.inf], [math.inf]])[:, chosen]
+            else:
+                ends = _ticks(bounds, chosen, holds, time, data.name)
+        ends = ends[:, chosen.searchsorted(pairs.ranges[own])]
+        order, found = _between(by, ends, beyond, pairs.groups[own], data, direction)
+        spans[:, own] = found + offset
         orders.append(order)
         offset += len(order)
-    return Located(np.concatenate(orders), bounds[0].ravel(), bounds[1].ravel())
+    return Located(np.concatenate(orders), spans[0], spans[1], pairs.groups)
 
 
-def _in_time(ranges: list[Range], time: pl.Series, data: Dataset) -> tuple[Rows, Rows]:
-    zone = time.dtype.time_zone if isinstance(time.dtype, pl.Datetime) else None
-    bounds = [end for found in ranges for end in (found.first, found.last)]
-    if zone == "UTC" and any(isinstance(end, Moment) and not end.zoned for end in bounds):
-        warn(f"{data.name}: the ranges are taken as UTC; --timezone names another zone")
-    firsts, lasts = [], []
-    for found in ranges:
-        first, last = found.first, found.last
-        firsts.append(-math.inf if first is None else _tick(found, first, time, last=False))
-        lasts.append(math.inf if last is None else _tick(found, last, time, last=True))
-    ticks = time.to_physical()
-    return _between(to_numpy(ticks), firsts, lasts, data, -1 if ends_earlier(ticks) else 1)
+def _rows(bounds: Bounds, chosen: Rows, holds: tuple[bool, bool], height: int) -> Rows:
+    """Half-open positions."""
+    inwards = np.array([[not holds[0]], [-(not holds[1])]], object)
+    ends = np.where(bounds.kinds, bounds.values + inwards, [[1], [height]])[:, chosen]
+    is_doubtful = (ends < 1) | (ends > height) | (np.vectorize(type)(ends) != int)  # noqa: E721
+    ends[0] -= 1
+    for i in np.flatnonzero(is_doubtful.any(axis=0)):
+        ends[:, i] = bounds.one(int(chosen[i])).rows(height, holds)
+    return ends.astype(np.int64)
+
+
+def _ticks(
+    bounds: Bounds, chosen: Rows, holds: tuple[bool, bool], time: pl.Series, file: str
+) -> Rows:
+    """Half-open intervals in the `time` column's own unit."""
+    dtype, kinds = time.dtype, bounds.kinds[:, chosen]
+    zone = dtype.time_zone if isinstance(dtype, pl.Datetime) else None
+    has_dates = dtype != pl.Duration
+    for is_wrong, problem in [
+        ((kinds == End.CLOCK) & has_dates, "dates, so the range needs them too"),
+        ((kinds > End.CLOCK) & (not has_dates), "no date"),
+        ((kinds == End.INSTANT) & (not zone), "no time zone; give it one with --timezone"),
+    ]:
+        for i in chosen[is_wrong.any(axis=0)][:1].tolist():
+            raise bounds.one(i).refusal(f"column {time.name} has {problem}")
+    past = bounds.lengths[:, chosen] * np.array([[not holds[0]], [holds[1]]])
+    edges, is_local = bounds.values[:, chosen] + past.astype(object), kinds == End.LOCAL
+    if zone and is_local.any():
+        if zone == "UTC":
+            warn(f"{file}: the ranges are taken as UTC; --timezone names another zone")
+        shown = (edges[is_local] // SECOND).astype(np.int64)
+        seconds = time.dt.epoch("s")  # further from the data, the offset makes no difference
+        near = shown.clip(
+            cast("int", seconds.min() or 0) - 10**6, cast("int", seconds.max() or 0) + 10**6
+        )
+        ahead = near - wall_clock(zone, near, SECOND).instants(near)
+        edges[is_local] -= ahead.astype(object) * SECOND
+    unit = TIME_UNITS[dtype.time_unit][0] if isinstance(dtype, pl.Datetime | pl.Duration) else DAY
+    outermost = np.array([[INT64.start + 1], [INT64.stop - 1]], object)
+    return np.clip(np.where(kinds, -(-edges // unit), outermost), *outermost).astype(np.int64)
 
 
 def _between(
-    by: NDArray[Any], firsts: Any, lasts: Any, data: Dataset, direction: int = 1
+    by: NDArray[Any],
+    ends: NDArray[Any],
+    beyond: tuple[bool, bool],
+    groups: Rows,
+    data: Dataset,
+    direction: int,
 ) -> tuple[Rows, Rows]:
-    """The rows by group and `by`, and in them the starts and stops of each range in each group.
+    """The rows by group and `by`, and in them the first row at each end, or else `beyond` it.
 
     `direction` is the order of rows with the same `by`.
     """
-    groups = None if data.groups is None else Column(data.groups, data.groups < 0)
+    labels = None if data.groups is None else Column(data.groups, data.groups < 0)
     in_order = slice(None, None, direction)
-    timeline = Timeline(read_column(by, "by").part(in_order), groups and groups.part(in_order))
+    timeline = Timeline(read_column(by, "by").part(in_order), labels and labels.part(in_order))
     rows = np.arange(data.height)[in_order][timeline.order.source()]
-    present = timeline.labels
-    ends = np.zeros((2, len(firsts), data.group_count), np.int64)
-    for end, bounds, is_last in ((ends[0], firsts, False), (ends[1], lasts, True)):
-        column = timeline.read(bounds, "a range").part((slice(None), None))
-        end[:, present] = timeline.first_from(column, np.arange(len(present)), strictly=is_last)
-    return rows, np.maximum.accumulate(ends)
-
-
-def _tick(found: Range, bound: int | float | Moment, time: pl.Series, last: bool) -> float:
-    """The first or the last value of the `time` column's own unit that `bound` covers."""
-    if not isinstance(bound, Moment):
-        return bound
-    dtype = time.dtype
-    zone = dtype.time_zone if isinstance(dtype, pl.Datetime) else None
-    if bound.dated == (dtype == pl.Duration):
-        has = "no date" if bound.dated else "dates, so the range needs them too"
-        raise found.refusal(f"column {time.name} has {has}")
-    if bound.zoned and zone is None:
-        raise found.refusal(f"column {time.name} has no time zone; give it one with --timezone")
-    edge = bound.nanoseconds + (bound.length if last else 0)
-    if zone and not bound.zoned:
-        edge = to_utc(edge, zone)
-    unit = TIME_UNITS[dtype.time_unit][0] if isinstance(dtype, pl.Datetime | pl.Duration) else DAY
-    return -(-edge // unit) - last
+    has_rows = np.isin(groups, timeline.labels)
+    numbers = timeline.labels.searchsorted(groups[has_rows])
+    found = np.zeros(ends.shape, np.int64)
+    for side, end, strictly in zip(found, ends[:, has_rows], beyond, strict=True):
+        if has_rows.any():
+            column = timeline.read(end.tolist() if end.dtype == object else end, "a range")
+            side[has_rows] = timeline.first_from(column, numbers, strictly=strictly)
+    return rows, np.maximum.accumulate(found)

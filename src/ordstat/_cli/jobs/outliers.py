@@ -22,19 +22,21 @@ _FIELDS = {"median": "median", "mad": "mad", "outlier": "outliers", "cleaned": "
 
 
 def run(
-    file: str,
+    files: tuple[str, ...],
     settings: Settings,
     window: Window,
     sigmas: float,
     every_row: bool,
     output: Path | None,
+    digits: int | None,
     plot: Path | None,
+    log: bool,
     threads: int | None,
 ) -> None:
     if len(window.sizes) != 1:
         raise InputError(f"--window {window}: outliers takes one width, centred on each row")
     with progress("Reading") as stage:
-        data = read_dataset(file, settings, report.time_need(window))
+        data = read_dataset(files, settings, report.time_need(window))
         stage("Looking for outliers")
         chronology = report.Chronology(data, window)
         results = []
@@ -48,13 +50,15 @@ def run(
             results.append({n: to_series(n, a[:: chronology.direction]) for n, a in arrays.items()})
         if plot:
             stage("Drawing")
-            _draw(plot, data, window, sigmas, results)
+            _draw(plot, log, data, window, sigmas, results)
 
     several = len(data.values) > 1
     names = ["median", "mad"] + ["outlier"] * (every_row or several) + ["cleaned"] * every_row
-    columns = [report.row_numbers(data.height), *data.keys, *data.values]
+    columns = list(data.values)
     for values, result in zip(data.values, results, strict=True):
         columns += [result[n].alias(answer_name(n, values.name, len(data.values))) for n in names]
+    columns = [report.to_digits(column, digits) for column in columns]
+    columns = [report.row_numbers(data.height), *data.keys, *columns]
     if not every_row:
         anywhere = np.any([result["outlier"].to_numpy() for result in results], axis=0)
         columns = [column.filter(anywhere) for column in columns]
@@ -62,14 +66,19 @@ def run(
 
 
 def _draw(
-    path: Path, data: Dataset, window: Window, sigmas: float, results: list[dict[str, pl.Series]]
+    path: Path,
+    log: bool,
+    data: Dataset,
+    window: Window,
+    sigmas: float,
+    results: list[dict[str, pl.Series]],
 ) -> None:
     from ordstat._cli.writing import plots
 
     axis = report.x_axis(data)
     x = plots.coordinates(axis)
     title = f"{Path(data.name).name}, outliers in a window of {window}"
-    with plots.figure(path, title, axis, len(data.values) * data.group_count) as add:
+    with plots.figure(path, title, axis, len(data.values) * data.group_count, log) as add:
         for column, _, label, members in islice(report.panels(data), plots.MOST_PANELS):
             values, own_x = data.values[column].filter(members), x[members]
             own = {name: series.filter(members) for name, series in results[column].items()}

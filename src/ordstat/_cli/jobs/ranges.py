@@ -10,68 +10,53 @@ import polars as pl
 import ordstat
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask, given, in_flags
-from ordstat._cli.jobs.locating import Located, locate
+from ordstat._cli.jobs.bounds import Bounds, End
+from ordstat._cli.jobs.locating import Located, locate, pair_with_groups
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import refuse_rank
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset, to_numpy
 from ordstat._cli.reading.moments import Moment
 from ordstat._cli.reading.range_file import read_ranges
-from ordstat._cli.reading.range_text import Range, parse_range
-from ordstat._cli.reading.times import proven_order
 from ordstat._cli.settings import Settings
+from ordstat._cli.writing.cells import time_texts
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import write_table
 from ordstat._statistics.names import Stat
 
 
 def run(
-    file: str,
+    files: tuple[str, ...],
     settings: Settings,
     texts: tuple[str, ...],
     ranges_file: str | None,
+    closed: str,
     stats: list[Stat],
     method: str,
     output: Path | None,
+    digits: int | None,
     plot: Path | None,
+    log: bool,
     **flags: Any,
 ) -> None:
     refuse_rank(stats)
-    if file == ranges_file == "-":
+    if ranges_file == "-" and "-" in files:
         raise InputError("the data and --ranges cannot both be standard input")
     with progress("Reading") as stage:
-        ranges, names = _ranges(texts, ranges_file, settings)
+        written = read_ranges(texts if texts or ranges_file else ("..",), ranges_file, settings)
+        bounds = Bounds(written, settings)
         shows_time = plot or settings.by or any(stat.at for stat in stats)
         need = TimeNeed.OPTIONAL if shows_time else TimeNeed.UNUSED
-        data = read_dataset(
-            file, settings, TimeNeed.REQUIRED if any(r.timed for r in ranges) else need
-        )
+        data = read_dataset(files, settings, TimeNeed.REQUIRED if bounds.are_timed.any() else need)
         stage("Answering")
-        spans = locate(ranges, data)
+        pairs, names = pair_with_groups(written, data)
+        spans = locate(bounds, closed, pairs, data)
         answers = [_answers(data, v, spans, given(**flags), stats, method) for v in data.values]
         if plot:
             stage("Drawing")
-            _draw(plot, data, spans, answers)
-
-    each_range = np.repeat(np.arange(len(ranges)), data.group_count)
-    columns = [column.gather(each_range) for column in [*names, *_ends(ranges, data)]]
-    if data.groups is not None:
-        numbers, first_rows = np.unique(data.groups, return_index=True)
-        each_group = np.tile(first_rows[numbers >= 0], len(ranges))
-        columns += [label.gather(each_group) for label in data.labels]
-    columns += [column for found in answers for both in found.values() for column in both]
-    write_table(columns, output)
-
-
-def _ranges(
-    texts: tuple[str, ...], path: str | None, settings: Settings
-) -> tuple[list[Range], list[pl.Series]]:
-    order = settings.date_order or proven_order(end for text in texts for end in text.split(".."))
-    ranges = [parse_range(text, f"--range {text}", order, settings.decimal) for text in texts]
-    if path is None:
-        return ranges or [Range()], []
-    more, names = read_ranges(path, settings)
-    return ranges + more, [name.clear(len(ranges)).append(name) for name in names]
+            _draw(plot, log, data, spans, answers)
+    columns = [column.gather(pairs.ranges) for column in [*names, *_ends(bounds, data)]]
+    write_table([*columns, *pairs.labels, *report.answered(answers, digits)], output)
 
 
 def _answers(
@@ -82,6 +67,8 @@ def _answers(
     stats: list[Stat],
     method: str,
 ) -> dict[Stat, list[pl.Series]]:
+    if data.weights is not None:
+        options = options | {"weights": to_numpy(data.weights)[spans.order]}
     with in_flags(), report.naming_missing_row(data, values, spans.covered_rows):
         asked = ordstat.ranges(to_numpy(values)[spans.order], spans.starts, spans.stops, **options)
         answers = ask(asked, stats, method)
@@ -92,33 +79,42 @@ def _answers(
     }
 
 
-def _ends(ranges: list[Range], data: Dataset) -> list[pl.Series]:
+def _ends(bounds: Bounds, data: Dataset) -> list[pl.Series]:
     """The columns start and end: numbers if every end is one, else text."""
-    is_along = data.time is not None and data.time.dtype.is_numeric()
-    pairs = [(r.first, r.last) for r in ranges]
-    for i, found in enumerate(ranges):
-        if not found.timed and not is_along:
-            start, stop = found.rows(data.height)
-            pairs[i] = start + 1, stop
-    as_text = any(isinstance(end, Moment) for pair in pairs for end in pair)
+    ends = np.where(bounds.kinds == End.OPEN, None, bounds.values)  # type: ignore[call-overload]
+    if data.time is None or not data.time.dtype.is_numeric():
+        for side, outermost in zip(ends, (1, data.height), strict=True):
+            rows = side[~bounds.are_timed]
+            side[~bounds.are_timed] = [outermost if row is None else int(row) for row in rows]
+    if bounds.are_timed.any():
+        forms = bounds.lengths * len(End) + bounds.kinds
+        for length, kind in (divmod(form, len(End)) for form in np.unique(forms).tolist()):
+            alike = forms == length * len(End) + kind
+            if kind > End.NUMBER:
+                like = Moment(0, length, dated=kind != End.CLOCK, zoned=kind == End.INSTANT)
+                ends[alike] = time_texts(ends[alike].tolist(), like)
+            else:
+                ends[alike] = [None if end is None else str(end) for end in ends[alike]]
     return [
-        pl.Series(name, [str(e) if as_text and e is not None else e for e in ends], strict=False)
-        for name, ends in zip(("start", "end"), zip(*pairs, strict=True), strict=True)
+        pl.Series(n, side.tolist(), strict=False)
+        for n, side in zip(("start", "end"), ends, strict=True)
     ]
 
 
 def _draw(
-    path: Path, data: Dataset, spans: Located, answers: list[dict[Stat, list[pl.Series]]]
+    path: Path, log: bool, data: Dataset, spans: Located, answers: list[dict[Stat, list[pl.Series]]]
 ) -> None:
     from ordstat._cli.writing import plots
 
     axis = report.x_axis(data)
     x = plots.coordinates(axis)
-    groups = np.arange(len(spans.starts)) % max(1, data.group_count)
     title = f"{Path(data.name).name}, ranges"
-    with plots.figure(path, title, axis, len(data.values) * data.group_count) as add:
+    with plots.figure(path, title, axis, len(data.values) * data.group_count, log) as add:
         for column, group, label, members in islice(report.panels(data), plots.MOST_PANELS):
-            values, own = data.values[column], (groups == group) & (spans.starts < spans.stops)
+            values, own = (
+                data.values[column],
+                (spans.groups == group) & (spans.starts < spans.stops),
+            )
             first, last = x[spans.order[spans.starts[own]]], x[spans.order[spans.stops[own] - 1]]
             panel = add(label, values)
             panel.series(x[members], values.filter(members))

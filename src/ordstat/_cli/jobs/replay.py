@@ -12,7 +12,7 @@ from ordstat._cli.jobs.answers import ask_one, in_flags
 from ordstat._cli.messages import InputError, quoted
 from ordstat._cli.questions import refuse_rank
 from ordstat._cli.reading.columns import TimeColumns, TimeNeed
-from ordstat._cli.reading.dataset import Dataset, read_dataset, to_numpy
+from ordstat._cli.reading.dataset import Dataset, common_type, read_dataset, to_numpy
 from ordstat._cli.reading.edits import Step, parse_edits
 from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import COMMA
@@ -28,18 +28,24 @@ _STEPS_PER_REPORT = 5000
 
 
 def run(
-    file: str, settings: Settings, edits: str, stats: list[Stat], method: str, output: Path | None
+    files: tuple[str, ...],
+    settings: Settings,
+    edits: str,
+    stats: list[Stat],
+    method: str,
+    output: Path | None,
+    digits: int | None,
 ) -> None:
     refuse_rank(stats)
-    if file == edits == "-":
+    if edits == "-" and "-" in files:
         raise InputError("the data and --edits cannot both be standard input")
     with progress("Reading") as stage:
         with blaming(name_of(edits)):
-            steps = parse_edits(load(edits).lines(settings.encoding))
+            steps = parse_edits(load(edits, settings.encoding).lines())
         ranges = [step for step in steps if step.action == "range"]
         asked = list(dict.fromkeys(stat for step in ranges for stat in step.stats or stats))
         need = TimeNeed.OPTIONAL if any(stat.at for stat in asked) else TimeNeed.UNUSED
-        data = read_dataset(file, settings, need)
+        data = read_dataset(files, settings, need)
         if len(data.values) > 1:
             raise InputError("replay edits one column, so give --column once")
         with blaming(name_of(edits)):
@@ -53,7 +59,7 @@ def run(
                     replies.append(reply)
     if data.time is not None:  # appended rows have no time
         data = replace(data, time=data.time.extend_constant(None, len(index) - data.height))
-    write_table(_columns(data, column, replies, asked), output)
+    write_table(_columns(data, column, replies, asked, digits), output)
 
 
 def _common_type(
@@ -81,22 +87,11 @@ def _common_type(
         rounded = operands.cast(column.dtype)  # 0.1 is to equal the 0.1 of a float32 column
         if rounded.is_finite().equals(operands.is_finite()):
             return column, rounded
-    wider = [pl.Int64, pl.UInt64, pl.Float64] if column.dtype.is_numeric() else [operands.dtype]
-    for dtype in [column.dtype, *wider]:
-        if _fits(column, dtype) and _fits(operands, dtype):
-            return column.cast(dtype), operands.cast(dtype)
+    if (dtype := common_type([column, operands])) is not None:
+        return column.cast(dtype), operands.cast(dtype)
     inexact = operands.cast(column.dtype, strict=False).cast(operands.dtype).ne_missing(operands)
     row = inexact.arg_true()[0] if inexact.any() else operands.is_not_null().arg_true()[0]
     raise refusal(row, f"cannot be held exactly beside the values of column {column.name}")
-
-
-def _fits(values: pl.Series, dtype: Any) -> bool:
-    def family(dtype: Any) -> tuple[bool, bool]:  # no cast makes sense between two of these
-        return dtype == pl.Duration, getattr(dtype, "time_zone", None) is None
-
-    if family(values.dtype) != family(dtype):
-        return False
-    return values.cast(dtype, strict=False).cast(values.dtype, strict=False).equals(values)
 
 
 def _perform(
@@ -128,7 +123,11 @@ def _perform(
 
 
 def _columns(
-    data: Dataset, values: pl.Series, replies: list[dict[Any, Any]], stats: list[Stat]
+    data: Dataset,
+    values: pl.Series,
+    replies: list[dict[Any, Any]],
+    stats: list[Stat],
+    digits: int | None,
 ) -> list[pl.Series]:
     types: dict[str, Any] = {"line": pl.Int64, "question": pl.String}
     if any("check" in reply for reply in replies):
@@ -137,5 +136,6 @@ def _columns(
     for stat in stats:
         answers = from_cells(stat.name, [reply.get(stat) for reply in replies])
         answers = answers.cast(pl.Int64).fill_null(-1) if stat.at else answers
-        columns += report.answer_columns(data, values, stat, to_numpy(answers))
+        found = report.answer_columns(data, values, stat, to_numpy(answers))
+        columns += report.answered([{stat: found}], digits)
     return columns

@@ -14,7 +14,7 @@ from ordstat._cli.questions import Window
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, to_numpy
 from ordstat._cli.reading.moments import DAY, SECOND
-from ordstat._cli.writing.cells import answer_name
+from ordstat._cli.writing.cells import answer_name, rounded
 from ordstat._cli.writing.tables import to_series
 from ordstat._spans.options import doubt_about_minutes
 from ordstat._statistics.names import Stat
@@ -24,26 +24,25 @@ from ordstat._values.reading import read_column
 
 Rows = NDArray[np.int64]
 
+_ROWS_FOR_DIRECTION = 100_000  # where it only orders the rows that have one time
 _STRAY_STEPS = 0.01  # the share of steps against a file's direction that clock changes explain
 
 
 class Chronology:
     """A dataset's rows from oldest to newest, and the arguments that say so to the library."""
 
-    def __init__(self, data: Dataset, window: Window) -> None:
+    def __init__(self, data: Dataset, window: Window, flag: str = "--window") -> None:
         time = data.time
         along = time is not None and (window.is_duration or time.dtype.is_numeric())
         along = along and bool(window.sizes)
         if not along and any(isinstance(size, float) for size in window.sizes):
-            raise InputError(
-                f"--window {window} is not a number of rows, and --by names no numbers"
-            )
+            raise InputError(f"{flag} {window} is not a number of rows, and --by names no numbers")
         if time is not None and time.dtype == pl.Date and _is_under_a_day(window):
             warn(
-                f"{data.name}: column {time.name} has no time of day, so --window {window} "
+                f"{data.name}: column {time.name} has no time of day, so {flag} {window} "
                 "holds all the rows of a day; --by DATE,TIME joins two columns"
             )
-        self.direction = -1 if _is_newest_first(data, warn_of_disorder=not along) else 1
+        self.direction = -1 if _is_newest_first(data, flag, warn_of_disorder=not along) else 1
         self.height = data.height
         self.by = None
         if time is not None and along:  # months are counted in its zone
@@ -51,13 +50,16 @@ class Chronology:
             with in_flags():
                 doubt = doubt_about_minutes(window.argument, self.by)
             if doubt:
-                warn(f"{data.name}: --window {doubt}")
+                warn(f"{data.name}: {flag} {doubt}")
         self.groups = None
         if data.groups is not None:
-            self.groups = np.ma.masked_less(data.groups[:: self.direction], 0)
+            self.groups = np.ma.masked_less(data.groups[:: self.direction], 0, copy=False)
 
     def array(self, column: pl.Series) -> NDArray[Any]:
         return to_numpy(column)[:: self.direction]
+
+    def weights(self, data: Dataset) -> dict[str, Any]:
+        return {} if data.weights is None else {"weights": self.array(data.weights)}
 
     def rows(self, positions: Rows) -> Rows:
         """Positions in `array` as positions in the file. -1 stays -1."""
@@ -86,6 +88,23 @@ def answer_columns(data: Dataset, values: pl.Series, stat: Stat, answer: Any) ->
     return [rows + 1, data.time.gather(rows).alias(f"{name}:{part}")]
 
 
+def to_digits(column: pl.Series, digits: int | None) -> pl.Series:
+    """A column of values or answers, as --digits wants it."""
+    if digits is None or not column.dtype.is_float():
+        return column
+    return to_series(column.name, rounded(column.to_numpy(), digits))
+
+
+def answered(answers: list[dict[Stat, list[pl.Series]]], digits: int | None) -> list[pl.Series]:
+    """The columns of `answer_columns` for each column of values and each statistic."""
+    return [
+        column if stat.at else to_digits(column, digits)
+        for found in answers
+        for stat, columns in found.items()
+        for column in columns
+    ]
+
+
 def like(values: pl.Series, answers: pl.Series) -> pl.Series:
     """Give answers that are times the zone of the `values` they came from."""
     if isinstance(values.dtype, pl.Datetime) and answers.dtype == pl.Datetime:
@@ -104,13 +123,22 @@ def naming_missing_row(
         if "nan_policy" not in arguments_of(error):
             raise
         rows = asked_rows()
-        row = rows[values.is_null().to_numpy()[rows]].min() + 1
-        message = f"{data.name}, row {row}: {values.name} is missing (--nan-policy raise)"
+        columns = [values] if data.weights is None else [values, data.weights]
+        gaps = ((rows[c.is_null().to_numpy()[rows]], c.name) for c in columns)
+        row, name = min((found.min() + 1, name) for found, name in gaps if len(found))
+        message = f"{data.name}, row {row}: {name} is missing (--nan-policy raise)"
         raise InputError(message) from None
 
 
 def x_axis(data: Dataset) -> pl.Series:
     return row_numbers(data.height) if data.time is None else data.time
+
+
+def for_plotting(stats: list[Stat]) -> tuple[list[Stat], list[Stat], list[Stat]]:
+    """Those that lie among the values, their quantiles in order, and those that need a panel."""
+    levels = [stat for stat in stats if stat.is_level]
+    quantiles = sorted((s for s in levels if s.share is not None), key=lambda s: s.share or 0)
+    return levels, quantiles, [stat for stat in stats if not stat.is_level and not stat.at]
 
 
 def panels(data: Dataset) -> Iterator[tuple[int, int, str, NDArray[np.bool_]]]:
@@ -132,19 +160,21 @@ def _is_under_a_day(window: Window) -> bool:
     return any(not months and 0 < seconds * SECOND < DAY for months, seconds in lengths)
 
 
-def _is_newest_first(data: Dataset, warn_of_disorder: bool) -> bool:
+def _is_newest_first(data: Dataset, flag: str, warn_of_disorder: bool) -> bool:
     time = data.time
     if time is None or (not time.has_nulls() and time.is_sorted()):
         return False
     rows = pl.DataFrame({"time": time, "group": 0 if data.groups is None else data.groups})
+    warns = warn_of_disorder or time.dtype == pl.Duration
+    rows = rows if warns else rows.head(_ROWS_FOR_DIRECTION)
     before = pl.col("time").forward_fill().shift().over("group")
     steps = rows.select(back=pl.col("time") < before, on=pl.col("time") > before)
     back, on = steps.sum().row(0)
     if on < back * _STRAY_STEPS:
         return True
-    if back and (warn_of_disorder or time.dtype == pl.Duration):
+    if back and warns:
         consequence = (
-            "a window of rows follows the file's order; a duration, such as --window 6h, would not"
+            f"a window of rows follows the file's order; a duration, such as {flag} 6h, would not"
             if warn_of_disorder
             else "times without a date are all taken to be on one day"
         )

@@ -24,13 +24,15 @@ _NOT_FOR_EXPANDING = ("center", "closed", "duplicates", "edges", "cval")
 
 
 def run(
-    file: str,
+    files: tuple[str, ...],
     settings: Settings,
     window: Window,
     stats: list[Stat],
     method: str,
     output: Path | None,
+    digits: int | None,
     plot: Path | None,
+    log: bool,
     center: bool,
     **flags: Any,
 ) -> None:
@@ -39,7 +41,7 @@ def run(
         if name in options and not window.sizes:
             raise InputError(f"--{name} has no meaning for an expanding window")
     with progress("Reading") as stage:
-        data = read_dataset(file, settings, report.time_need(window))
+        data = read_dataset(files, settings, report.time_need(window))
         stage("Rolling")
         chronology = report.Chronology(data, window)
         answers = []
@@ -53,13 +55,13 @@ def run(
 
         numbered = data.time is None or any(stat.at for stat in stats)
         columns = [report.row_numbers(data.height)] if numbered else []
-        columns += [*data.keys, *data.values]
+        columns += [*data.keys, *(report.to_digits(values, digits) for values in data.values)]
         if kept is not None:
             columns = [column.gather(kept) for column in columns]
-        columns += [column for found in answers for both in found.values() for column in both]
+        columns += report.answered(answers, digits)
         if plot:
             stage("Drawing")
-            _draw(plot, data, window, answers, slice(None) if kept is None else kept)
+            _draw(plot, log, data, window, answers, slice(None) if kept is None else kept)
     ready = {} if kept is not None or data.time_text is None else {int(numbered): data.time_text}
     write_table(columns, output, ready)
 
@@ -72,6 +74,7 @@ def _windows(
     options: dict[str, Any],
 ) -> ordstat.Windows:
     array, by, groups = chronology.array(values), chronology.by, chronology.groups
+    options = options | chronology.weights(data)
     with report.naming_missing_row(data, values, lambda: np.arange(data.height)):
         if window.sizes:
             return ordstat.rolling(array, window.argument, by=by, groups=groups, **options)
@@ -120,6 +123,7 @@ def _warn_if_unanswered(
 
 def _draw(
     path: Path,
+    log: bool,
     data: Dataset,
     window: Window,
     answers: list[dict[Stat, list[pl.Series]]],
@@ -127,14 +131,12 @@ def _draw(
 ) -> None:
     from ordstat._cli.writing import plots
 
-    levels = [stat for stat in answers[0] if stat.is_level]
-    others = [stat for stat in answers[0] if not stat.is_level and not stat.at]
-    quantiles = sorted((s for s in levels if s.share is not None), key=lambda s: s.share or 0)
+    levels, quantiles, others = report.for_plotting(list(answers[0]))
     axis = report.x_axis(data)
     x = plots.coordinates(axis)
     each = 1 + len(others)
     title = f"{Path(data.name).name}, window {window}"
-    with plots.figure(path, title, axis, len(data.values) * data.group_count * each) as add:
+    with plots.figure(path, title, axis, len(data.values) * data.group_count * each, log) as add:
         shown = islice(report.panels(data), max(1, plots.MOST_PANELS // each))
         for column, _, label, members in shown:
             values, own = data.values[column], members[kept]

@@ -1,5 +1,6 @@
 """What a cell holds: nothing, a number, a time or text."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from enum import Enum, auto
@@ -36,6 +37,12 @@ TEMPORAL = (Kind.DATE, Kind.CLOCK)
 
 def missing_marks(declared: Iterable[str]) -> frozenset[str]:
     return MISSING_MARKS | {mark.strip().lower() for mark in declared}
+
+
+def label_of(text: str, declared: list[str]) -> str | None:
+    """Only an empty label or a declared one is missing: NA may be Namibia."""
+    label = unicodedata.normalize("NFC", text.strip())
+    return label if label and label not in declared else None
 
 
 def warn_of_lists(declared: Iterable[str], columns_have_commas: Iterable[bool]) -> None:

@@ -13,7 +13,14 @@ from ordstat._cli.reading.cells import NUMERIC, Kind, column_kind, missing_marks
 from ordstat._cli.reading.times import COMPACT, parse_formatted
 from ordstat._cli.settings import Settings
 
-_TIME_NAME = re.compile(r".*(time|date|stamp|epoch|datum|zeit).*|t|ts|day|(created|updated)(at)?")
+Sample = Callable[[int], list[str]]  # some cells of the column at a position
+
+_ONLY_TIME = re.compile(r"@?(date|time|stamp|datum|zeit|stempel|y+m+d+[hms]*)+")
+_TIME_NAME = re.compile(
+    rf"{_ONLY_TIME.pattern}|.*(time|date|stamp|epoch|datum|zeit).*|t|ts|day|(created|updated)(at)?"
+)
+_HAS_CLOCK = re.compile(r".*[0-9]:[0-9]{2}\b.*")
+_FOR_LOGS = "choose with --column, or if this is a log, pick out its fields with --pattern"
 _INDEX_NAME = re.compile(r"id|index|idx|row|no\.?|nr\.?|#|unnamed:0|indexlevel0|column1")
 _UNIX_TIME = re.compile(r"[1-3][0-9]{9}(?:[0-9]{3}){0,3}(\.[0-9]*)?")
 # The months are looked for before the minutes, so NDBC's "MM" and "mm" each find their part.
@@ -54,25 +61,34 @@ class TimeColumns:
 class Choice:
     values: list[int]
     groups: list[int]
+    weights: list[int]  # one or none
     times: list[TimeColumns]  # several, if the file leaves the choice open
+    unread_times: list[TimeColumns]  # what is named or shaped like a time, and not spelled as one
     kind: Callable[[int], Kind]
     missing: dict[int, list[str]]  # what --missing declares for each column
 
-    def the_time(self, need: TimeNeed, file: str) -> TimeColumns | None:
-        found = listed([time.name for time in self.times])
-        if need is TimeNeed.REQUIRED and len(self.times) != 1:
+    def needed(self, need: TimeNeed) -> set[int]:
+        times = [] if need is TimeNeed.UNUSED else self._candidates(need)
+        return {*self.values, *self.groups, *self.weights, *(c for t in times for c in t.columns)}
+
+    def _candidates(self, need: TimeNeed) -> list[TimeColumns]:
+        """Reading one of the `unread_times` names the cell, and the flag that it needs."""
+        times = self.times or (self.unread_times[:1] if need is TimeNeed.REQUIRED else [])
+        if need is TimeNeed.REQUIRED and len(times) != 1:
+            found = listed([time.name for time in times])
             problem = f"there are several ({found})" if found else "none was found"
             raise InputError(f"this needs a time column, and {problem}; name it with --by")
-        if need is TimeNeed.UNUSED or not self.times:
-            return None
-        if len(self.times) > 1:
+        return times
+
+    def the_time(self, need: TimeNeed, file: str) -> TimeColumns | None:
+        times = [] if need is TimeNeed.UNUSED else self._candidates(need)
+        if len(times) > 1:
+            found = listed([time.name for time in times])
             warn(f"{file}: the time is taken from the first of {found}; --by names another")
-        return self.times[0]
+        return times[0] if times else None
 
 
-def choose_columns(
-    titles: list[str], sample: Callable[[int], list[str]], settings: Settings
-) -> Choice:
+def choose_columns(titles: list[str], sample: Sample, settings: Settings) -> Choice:
     """Follow the flags, and fill in what they leave out from a `sample` of each column."""
     missing = _declared_missing(titles, settings.missing)
 
@@ -82,7 +98,8 @@ def choose_columns(
 
     values = names.find_all(settings.columns, titles)
     groups = names.find_all(settings.groups, titles)
-    free = [i for i in range(len(titles)) if i not in values + groups]
+    weights = [names.find(settings.weights, titles)] if settings.weights else []
+    free = [i for i in range(len(titles)) if i not in values + groups + weights]
     if settings.by is not None:
         times = [_named_time(settings.by, titles, sample, kind, bool(settings.time_format))]
     elif form := settings.time_format:
@@ -90,12 +107,16 @@ def choose_columns(
         times = [TimeColumns(titles[i], [i]) for i in fitting]
     else:
         times = _obvious_times(free, titles, sample, kind, spare_numbers=bool(values))
+    if settings.time_unit and not times:
+        times = [time for time in _unread_times(free, titles, sample, kind) if time.counted]
     if not values:
-        _refuse_named_numbers([i for i in free if titles[i] == f"column_{i + 1}"], sample)
         taken = {column for time in times for column in time.columns}
-        values = [_obvious_value([i for i in free if i not in taken] or free, titles, kind)]
-    usable = [time for time in times if settings.by or not set(time.columns) & set(values)]
-    return Choice(values, groups, [] if settings.no_time else usable, kind, missing)
+        values = [_obvious_value([i for i in free if i not in taken] or free, titles, sample, kind)]
+    times = [time for time in times if settings.by or not set(time.columns) & set(values)]
+    unread = _unread_times([i for i in free if i not in values], titles, sample, kind)
+    if settings.no_time:
+        times, unread = [], []
+    return Choice(values, groups, weights, times, unread, kind, missing)
 
 
 def _declared_missing(titles: list[str], declared: tuple[str, ...]) -> dict[int, list[str]]:
@@ -107,21 +128,20 @@ def _declared_missing(titles: list[str], declared: tuple[str, ...]) -> dict[int,
     return missing
 
 
-def _refuse_named_numbers(unnamed: list[int], sample: Callable[[int], list[str]]) -> None:
-    """In a log line such as ping's ``64 bytes ... time=11.2 ms``, 64 is not the obvious value."""
-    for column in reversed(unnamed):
-        if _mostly(_NAMED_NUMBER, cells := sample(column)):
-            raise InputError(
-                f"words such as {quoted(max(cells))} are not read as numbers; "
-                "cut the numbers out first, or choose another column with --column"
-            )
-
-
-def _obvious_value(free: list[int], titles: list[str], kind: Callable[[int], Kind]) -> int:
-    if len(free) == 1:
-        return free[0]
-    numeric = [i for i in free if kind(i) in NUMERIC]
+def _obvious_value(
+    free: list[int], titles: list[str], sample: Sample, kind: Callable[[int], Kind]
+) -> int:
+    numeric = free if len(free) == 1 else [i for i in free if kind(i) in NUMERIC]
     headless = all(title == f"column_{i}" for i, title in enumerate(titles, 1))
+    # In a log line such as ping's "64 bytes ... time=11.2 ms", 64 is not the obvious value.
+    for column in reversed(free):
+        is_named = titles[column] != f"column_{column + 1}" and (
+            len(sample(column)) < 2 or any(len(set(sample(i))) > 1 for i in numeric)
+        )
+        if not is_named and _mostly(_NAMED_NUMBER, cells := sample(column)):
+            raise InputError(
+                f"words such as {quoted(max(cells))} are not read as numbers; {_FOR_LOGS}"
+            )
     simple = {i: names.simplified(titles[i]) for i in numeric}
     measures = [i for i in numeric if headless or not _INDEX_NAME.fullmatch(simple[i])]
     for candidates in (numeric, measures):
@@ -130,13 +150,21 @@ def _obvious_value(free: list[int], titles: list[str], kind: Callable[[int], Kin
     if numeric:
         found = listed([titles[i] for i in numeric])
         raise InputError(f"several columns hold numbers: {found}; choose with --column")
-    raise InputError(f"no column of numbers among {listed(titles)}; choose with --column")
+    raise InputError(f"no column of numbers among {listed(titles)}; {_FOR_LOGS}")
+
+
+def _unread_times(
+    free: list[int], titles: list[str], sample: Sample, kind: Callable[[int], Kind]
+) -> list[TimeColumns]:
+    named = [i for i in free if _ONLY_TIME.fullmatch(names.simplified(titles[i]))]
+    shaped = [i for i in free if _mostly(_HAS_CLOCK, sample(i))]
+    return [_single(column, titles, sample, kind) for column in named or shaped]
 
 
 def _named_time(
     by: str,
     titles: list[str],
-    sample: Callable[[int], list[str]],
+    sample: Sample,
     kind: Callable[[int], Kind],
     has_format: bool,
 ) -> TimeColumns:
@@ -162,7 +190,7 @@ def _joined(day: list[int], clock: list[int], kind: Callable[[int], Kind]) -> Ti
 
 
 def _single(
-    column: int, titles: list[str], sample: Callable[[int], list[str]], kind: Callable[[int], Kind]
+    column: int, titles: list[str], sample: Sample, kind: Callable[[int], Kind]
 ) -> TimeColumns:
     counted = kind(column) in NUMERIC and not _mostly(COMPACT, sample(column))
     return TimeColumns(titles[column], [column], counted=counted)
@@ -171,7 +199,7 @@ def _single(
 def _obvious_times(
     free: list[int],
     titles: list[str],
-    sample: Callable[[int], list[str]],
+    sample: Sample,
     kind: Callable[[int], Kind],
     spare_numbers: bool,
 ) -> list[TimeColumns]:

@@ -1,46 +1,67 @@
 """Opening a file of any format as a table. The content decides the format, never the name."""
 
+import os
+from dataclasses import replace
+from itertools import islice
+
 import numpy as np
 import polars as pl
 
 from ordstat._cli.messages import InputError
-from ordstat._cli.reading.delimited import read_delimited
+from ordstat._cli.reading.delimited import read_delimited, read_log
+from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.json_table import read_json
 from ordstat._cli.reading.records import looks_like_json
-from ordstat._cli.reading.source import Source, format_of, marked_encoding
-from ordstat._cli.reading.table import Table
+from ordstat._cli.reading.source import Source
+from ordstat._cli.reading.table import Choose, Table, by_position
 from ordstat._cli.settings import Settings
 
 
-def read_table(source: Source, settings: Settings) -> Table:
-    start = source.start()
-    form = format_of(start)
+def read_table(source: Source, settings: Settings, choose: Choose | None = None) -> Table:
+    """With `choose`, the columns that it does not name may be left unread."""
+    form = source.format()
+    if settings.sheet is not None and form != "xlsx":
+        raise InputError("--sheet is for xlsx workbooks, and this is not one")
+    if settings.pattern:
+        return read_log(source, settings.pattern, choose)
     if form == "xlsx":
         from ordstat._cli.reading.workbook import read_workbook
 
         return read_workbook(source, settings)
-    if settings.sheet is not None:
-        raise InputError("--sheet is for xlsx workbooks, and this is not one")
-    if form == "text":
-        text = start.decode(marked_encoding(start) or "utf-8", "replace")
-        if looks_like_json(text):
-            return read_json(source, settings)
-        return read_delimited(source, settings)
-    cells = _read_parquet(source) if form == "parquet" else _read_npy(source)
-    return Table(source.name, cells.columns, cells, range(1, cells.height + 1), "row")
+    if form != "text":
+        return _read_parquet(source, choose) if form == "parquet" else _read_npy(source)
+    if looks_like_json("\n".join(islice(source.lines(), SAMPLE_ROWS))):
+        return read_json(source, choose)
+    return read_delimited(source, settings, choose)
 
 
-def _read_parquet(source: Source) -> pl.DataFrame:
+def _read_parquet(source: Source, choose: Choose | None) -> Table:
+    os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"  # or it panics at the zone +05:30
     try:
-        return pl.read_parquet(source.content, hive_partitioning=False)
+        with source.whole() as stream:
+            file = pl.scan_parquet(stream)
+            types = file.collect_schema()
+            columns = [_plain(i, dtype) for i, dtype in enumerate(types.dtypes())]
+            top = file.head(SAMPLE_ROWS).select(columns).collect()
+            table = Table(source.name, types.names(), top, place_word="row")
+            unread = table.unneeded(choose)
+            cells = file.select(c for i, c in enumerate(columns) if i not in unread).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"it is not a readable Parquet file ({reason})") from None
+    return replace(table, cells=cells, places=range(1, cells.height + 1), unread=unread)
 
 
-def _read_npy(source: Source) -> pl.DataFrame:
+def _plain(position: int, dtype: pl.DataType) -> pl.Expr:
+    """Times with a fixed offset are shown in UTC, as those of a text are."""
+    has_offset = isinstance(dtype, pl.Datetime) and (dtype.time_zone or "").startswith(("+", "-"))
+    column = pl.nth(position)
+    return (column.dt.convert_time_zone("UTC") if has_offset else column).alias(str(position))
+
+
+def _read_npy(source: Source) -> Table:
     try:
-        with source.open() as stream:
+        with source.whole() as stream:
             array = np.load(stream, allow_pickle=False)
     except Exception as error:  # a damaged header fails in any of the ways that Python source can
         raise InputError(f"it is not a readable npy file ({error})") from None
@@ -52,15 +73,21 @@ def _read_npy(source: Source) -> pl.DataFrame:
         columns = {f"column_{i + 1}": column for i, column in enumerate(array.T)}
     else:
         raise InputError(f"its shape is {array.shape}, where a column or a table is wanted")
-    return pl.DataFrame({name: _from_numpy(column) for name, column in columns.items()})
+    cells = by_position(map(_from_numpy, columns.values()))
+    return Table(source.name, list(columns), cells, range(1, cells.height + 1), "row")
 
 
 def _from_numpy(column: np.ndarray) -> pl.Series:
-    kind = column.dtype.kind
-    if kind in "mM" and np.datetime_data(column.dtype)[0] != "ns":
-        return pl.Series(column.astype(f"{kind}8[us]"))
+    kind, dtype = column.dtype.kind, column.dtype.newbyteorder("=")
     if kind in "US":
         return pl.Series(column.astype(str))
-    if kind not in "biufmM" or column.dtype.itemsize > 8:
+    if kind not in "biufmM" or dtype.itemsize > 8:
         raise InputError(f"it holds {column.dtype} values, which have no order here")
-    return pl.Series(column.astype(column.dtype.newbyteorder("="), copy=False))
+    column = column.astype(dtype, copy=False)
+    if kind not in "mM" or np.datetime_data(dtype) == ("ns", 1):
+        return pl.Series(column)
+    for unit in ("us", "ns") if np.can_cast(dtype, f"{kind}8[us]", "same_kind") else ():
+        times = column.astype(f"{kind}8[{unit}]")
+        if np.array_equal(times.astype(dtype), column, equal_nan=True):
+            return pl.Series(times)
+    raise InputError(f"neither microseconds nor nanoseconds hold its {dtype} values exactly")

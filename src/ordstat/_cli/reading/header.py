@@ -6,7 +6,9 @@ data, and the header is the row above it that names those columns best.
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ordstat._cli.messages import InputError, quoted, warn
 from ordstat._cli.reading import names
@@ -38,7 +40,35 @@ class Shape:
     names: list[str]
     first_line: int  # the data starts here or below
     body: list[Row]  # some rows that are surely data
-    remarks: list[str]  # what was passed over, where that may have been wrong
+    remarks: list[str]  # what may have been misjudged
+    heading: list[list[str]]  # the header and the lines around it, which a file may repeat
+    kinds: dict[int, Kind]  # of the columns that hold data
+    marks: frozenset[str]  # of missing values
+
+    def has_text(self, cells: Iterable[str]) -> bool:
+        return any(kind_of(cell, self.marks) is Kind.TEXT for cell in cells)
+
+    def is_words(self, cells: list[str], is_apart: bool) -> bool:
+        """Whether a row may be a note or a header. `is_apart` says that a gap sets it off."""
+        data = [cells[i] for i in self.kinds if i < len(cells) and cells[i]]
+        if not self.kinds or (data and all(cell[0] in "0123456789-" for cell in data)):
+            return False
+        has_data = any(kind_of(cell).is_data for cell in data)
+        if len(cells) != len(self.names):
+            return self.has_text(data if has_data else cells)
+        may_name = _are_names(cells) and (len(data) > 1 or not set(cells).isdisjoint(self.names))
+        return (is_apart or may_name) and not has_data and self.has_text(data)
+
+    def starts_other_table(self, words: Row, below: Row) -> bool:
+        is_as_wide = len(words.cells) == len(below.cells)
+        return (
+            is_as_wide and _are_names(words.cells) and any(kind_of(c).is_data for c in below.cells)
+        )
+
+
+def _are_names(cells: list[str]) -> bool:
+    words = [cell for cell in cells if cell]
+    return len(set(words)) == len(words) > 1 and all(kind_of(c) is Kind.TEXT for c in words)
 
 
 def find_header(rows: list[Row], settings: Settings) -> Shape:
@@ -66,7 +96,17 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
         "--header-line says where the table starts"
         for row in doubtful[-1:]
     ]
-    return Shape(header, titles, first_line, sample.body, remarks)
+    if header is None and settings.header_line is None and (first := sample.numbered_columns()):
+        remarks.append(
+            f"line {first.line} ({quoted(' '.join(first.cells))}) is read as data; if it is the "
+            f"header, add --header-line {first.line}, and if not, --header-line 0"
+        )
+    heading = [row.cells for row in above + between if header and sample.is_heading(row)]
+    if header and not all(kind_of(cell).is_data for cell in header.cells):
+        heading.append(header.cells)
+    return Shape(
+        header, titles, first_line, sample.body, remarks, heading, sample.kinds, sample.marks
+    )
 
 
 def is_footer(cells: list[str], first_column_is_data: bool) -> bool:
@@ -77,8 +117,9 @@ def is_footer(cells: list[str], first_column_is_data: bool) -> bool:
         total += r"|min(imum)?|max(imum)?|median|count"
     if re.fullmatch(rf"({total}):?", first, re.IGNORECASE):
         return bool(others)
-    is_note = not others and " " in first and kind_of(first) is Kind.TEXT
-    return is_note and first_column_is_data and len(cells) > 1 and first == cells[0].strip()
+    is_note = " " in first and kind_of(first) is Kind.TEXT and first == cells[0].strip()
+    has_data = any(kind_of(cell).is_data for cell in others)
+    return is_note and first_column_is_data and len(cells) > 1 and not has_data
 
 
 def warn_of_total(file: str, place: str, sign: str) -> None:
@@ -91,8 +132,12 @@ class _Sample:
         self.plain = [row for row in rows if not row.comment]
         self.marks = missing_marks(settings.missing)
         self.header_line = settings.header_line
-        typed = [*settings.columns, *settings.groups, *filter(None, [settings.by])]
-        self.wanted = [name for name in typed if not names.is_position(name)]
+        self.typed = [
+            *settings.columns,
+            *settings.groups,
+            *filter(None, [settings.by, settings.weights]),
+        ]
+        self.wanted = [name for name in self.typed if not names.is_position(name)]
         self.body = self._body()
         self.width = len(self.body[0].cells) if self.body else 0
         columns = zip(*(row.cells for row in self.body), strict=True)
@@ -143,7 +188,8 @@ class _Sample:
             if self._has_data(row) and not self._could_name(row):
                 break
             # One word in the only column of data is more likely a bad cell than a second header.
-            second_header = len(self.kinds) > 1 and Kind.TEXT in self._kinds_in(row)
+            worded = {Kind.TEXT, Kind.QUANTITY} & set(self._kinds_in(row))
+            second_header = len(self.kinds) > 1 and worded
             if not (self.is_units(row) or second_header):
                 break
             found.append(row)
@@ -169,6 +215,21 @@ class _Sample:
         """Whether this may be the first line of a bare list, mistyped as in ``12..5``."""
         starts_as_number = re.match(r"[-+<>.]*[0-9]", header.cells[0])
         return self.width == 1 and bool(starts_as_number) and not self._is_wanted(header)
+
+    def is_heading(self, row: Row) -> bool:
+        return self._has_text(row) and not self._is_clean(row)
+
+    def numbered_columns(self) -> Row | None:
+        """The first row, if it has the looks of names such as 2023 and 2024, or 0, 1 and 2."""
+        rows = [row for row in self.plain if len(row.cells) == self.width > 1]
+        columns = [i for i, kind in self.kinds.items() if kind is Kind.NUMBER]
+        if len(rows) < 2 or not columns or Kind.DATE in self._kinds_in(rows[0]):
+            return None
+        first, *below = ([row.cells[i] for i in columns] for row in rows[:_BODY_ROWS])
+        if len(set(first)) < len(first):
+            return None
+        stands_out = any(test(first) and not any(map(test, below)) for test in _SIGNS_OF_NAMES)
+        return rows[0] if stands_out else None
 
     def _kinds_in(self, row: Row) -> list[Kind]:
         """What `row` holds in the columns of data."""
@@ -237,6 +298,22 @@ class _Sample:
             complete = len(row.cells) == self.width and not row.comment
             if complete and self._kinds_in(row)[0] is Kind.TEXT and row.cells[0].isalpha():
                 return row
-        first = self.plain[0]
+        first = next(row for row in self.plain if row.line >= start or row is self.plain[-1])
         counting = ["", *map(str, range(self.width - 1))]
-        return first if first.line == start and first.cells == counting else None
+        positions = [str(i + 1) for i in range(self.width)]
+        is_named = any(name in first.cells and name not in positions for name in self.typed)
+        return first if first.cells == counting or is_named else None
+
+
+def _are_evenly_spaced(cells: list[str]) -> bool:
+    if not all(re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?", cell) for cell in cells):
+        return False
+    steps = {round(b - a, 9) for a, b in pairwise(float(c.replace(",", ".")) for c in cells)}
+    return steps == {1} or (len(cells) > 2 and len(steps) == 1)
+
+
+_SIGNS_OF_NAMES = (
+    _are_evenly_spaced,
+    lambda cells: all(re.fullmatch("(19|20)[0-9]{2}", cell) for cell in cells),
+    lambda cells: len(cells) > 1 and all(map(str.isdigit, cells)),
+)

@@ -6,9 +6,12 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ordstat._cli.messages import InputError
-from ordstat._values.times import utc_offset
+from ordstat._values.times import LAST_SECOND, utc_offset
+from ordstat._values.wall_clock import WallClock
+from ordstat._values.zones import zone_named
 
 SECOND = 10**9
 DAY = 86_400 * SECOND
@@ -21,6 +24,11 @@ TIME_UNITS = {
     "ns": (1, 0),
     "excel": (DAY, -25_569 * DAY),
 }
+_ZONES = (  # hours from UTC
+    dict.fromkeys(["z", "utc", "gmt", "wet"], 0)
+    | {"cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3, "jst": 9, "aest": 10}
+    | {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+)
 
 
 class Moment(NamedTuple):
@@ -34,14 +42,20 @@ class Moment(NamedTuple):
 
     def __str__(self) -> str:
         """In ISO form with a space, which spreadsheets read too."""
+        if self.nanoseconds < 0 and not self.dated:
+            return f"-{self._replace(nanoseconds=-self.nanoseconds)}"
         seconds, fraction = divmod(self.nanoseconds, SECOND)
-        digits = f".{fraction:09}".removesuffix("000").removesuffix("000").removesuffix(".000")
+        digits = fraction_text(fraction)
         if not self.dated:
             return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{digits}"
         text = str(np.datetime64(seconds, "s")).replace("T", " ")
         if self.length >= DAY:
             return text[: len("2024-01-31" if self.length == DAY else "2024-01")]
         return text + digits + ("+00:00" if self.zoned else "")
+
+
+def fraction_text(nanoseconds: int) -> str:
+    return f".{nanoseconds:09}".removesuffix("000").removesuffix("000").removesuffix(".000")
 
 
 def epoch_unit(number: float) -> str | None:
@@ -61,6 +75,30 @@ def from_epoch(number: float, unit: str) -> Moment:
 def to_utc(nanoseconds: int, zone: str, again: bool = False) -> int:
     """The instant at which clocks in `zone` show this time: first, or `again` once set back."""
     return nanoseconds - utc_offset(nanoseconds // SECOND, ZoneInfo(zone), again=again) * SECOND
+
+
+def wall_clock(zone: str, ticks: NDArray[np.int64], tick: int) -> WallClock:
+    """A zone's clock around some times, which count in ticks of so many nanoseconds.
+
+    Every local time goes by Python's zone database. Polars has its own, which may differ.
+    """
+    first, last = (int(ticks.min()), int(ticks.max())) if len(ticks) else (0, 0)
+    return WallClock(zone_named(zone), first - DAY // tick, last + DAY // tick, SECOND // tick)
+
+
+def named_offset(name: str, zone: str | None, shown: int) -> int:
+    """The seconds by which a name such as PST is ahead of UTC, when clocks show `shown`.
+
+    What the name means in `zone`, then or in the other season, comes before its usual meaning.
+    """
+    for days in (0, 1, -1, 182, -182) if zone else ():
+        seconds = min(shown // SECOND + days * 86_400, LAST_SECOND)
+        local = (EPOCH + timedelta(seconds=seconds)).replace(tzinfo=ZoneInfo(zone or "UTC"))
+        if (local.tzname() or "").lower() == name.lower():
+            return nanoseconds_in(local.utcoffset() or timedelta()) // SECOND
+    if name.lower() not in _ZONES:
+        raise InputError(f"has the zone name {name}; --timezone says which zone that is")
+    return _ZONES[name.lower()] * 3600
 
 
 def nanoseconds_in(length: timedelta) -> int:

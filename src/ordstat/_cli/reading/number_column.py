@@ -29,7 +29,7 @@ _FIRST_CELLS = 1000
 
 def read_numbers(table: Table, column: int, missing: list[str], decimal: str | None) -> pl.Series:
     """Integers if every cell is one, else floats. Missing cells are null."""
-    numbers = table.cells.to_series(column)
+    numbers = table.column(column)
     if numbers.dtype == pl.Boolean:
         numbers = numbers.cast(pl.UInt8)
     elif not numbers.dtype.is_numeric() or numbers.dtype in (pl.Decimal, pl.Int128, pl.UInt128):

@@ -1,18 +1,18 @@
-"""A file of ranges: a table with a start and an end, or lines of ``FIRST..LAST``."""
+"""The ranges of ``--range``, and of a file: a table with a start and an end, or ``FIRST..LAST``."""
 
 import re
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import islice
 
 import polars as pl
 
 from ordstat._cli.messages import InputError, listed
-from ordstat._cli.reading.cells import MISSING_MARKS, Kind, column_kind
+from ordstat._cli.reading.cells import Kind, column_kind
 from ordstat._cli.reading.formats import read_table
-from ordstat._cli.reading.range_text import Range, parse_bounds, parse_range
-from ordstat._cli.reading.source import Source, blaming, format_of, load, name_of
-from ordstat._cli.reading.table import Table
-from ordstat._cli.reading.times import proven_order
+from ordstat._cli.reading.range_text import split_range
+from ordstat._cli.reading.source import Source, blaming, load, name_of
+from ordstat._cli.reading.table import Table, without_marks
 from ordstat._cli.settings import Settings
 
 _START = re.compile(r"\b(start(ed|s)?|from|beginn?|first|since|von|lo)\b|^start")
@@ -20,55 +20,78 @@ _END = re.compile(r"\b(end(ed|s|e)?|stop|to|last|until|finish|bis|hi)\b|^end(tim
 _RANGE_LINE = re.compile(r'"?(?:[0-9][^,;\t]*)?(?<!\.)\.\.(?!\.)[^,;\t]*')
 
 
-def read_ranges(path: str, settings: Settings) -> tuple[list[Range], list[pl.Series]]:
-    """The ranges, and the columns of text beside them, which name them in the output."""
-    name = name_of(path)
-    with blaming(name):
-        source = load(path)
-        if _is_list(source, settings):
-            return _from_lines(source, settings), []
-        # There is a second column, so "1,5" is no decimal.
-        table = read_table(source, Settings(columns=("2",), encoding=settings.encoding))
-        if table.cells.is_empty():
-            raise InputError("it has no ranges")
-        kinds = [column_kind(table.sample(i)) for i in range(len(table.titles))]
-        ends = _end_columns(table, kinds)
-        starts, stops = _end_texts(table, kinds, ends)
-        order = settings.date_order or proven_order(starts + stops)
-        ranges = []
-        for row, (first, last) in enumerate(zip(starts, stops, strict=True)):
-            found = parse_bounds(first, last, table.place(row), order, settings.decimal)
-            if found.first is None and found.last is None:
-                raise found.refusal("the range has neither a start nor an end")
-            ranges.append(replace(found, place=f"{name}, {found.place}"))
-    labels = [
-        table.text(i).str.strip_chars().alias(title)
+@dataclass(frozen=True)
+class Written:
+    """Ranges as text. An open end is empty."""
+
+    firsts: pl.Series
+    lasts: pl.Series
+    place: Callable[[int], str]
+    others: list[pl.Series]  # the other columns of a table
+    names: list[pl.Series]  # those of them that name the ranges in the output
+
+
+def read_ranges(texts: tuple[str, ...], path: str | None, settings: Settings) -> Written:
+    """Those of the flags, and then those of the file."""
+    typed = _from_texts({f"--range {text}{' ' * i}": text for i, text in enumerate(texts)})
+    if path is None:
+        return typed
+    with blaming(name_of(path)):
+        source = load(path, settings.encoding)
+        filed = _from_lines(source) if _is_list(source) else _from_table(source, settings)
+
+    def place(row: int) -> str:
+        above = len(texts)
+        return typed.place(row) if row < above else f"{source.name}, {filed.place(row - above)}"
+
+    others, names = (
+        [c.clear(len(texts)).append(c) for c in cs] for cs in (filed.others, filed.names)
+    )
+    return Written(
+        typed.firsts.append(filed.firsts), typed.lasts.append(filed.lasts), place, others, names
+    )
+
+
+def _from_texts(by_place: dict[str, str]) -> Written:
+    places = [place.rstrip() for place in by_place]
+    ends = list(map(split_range, by_place.values(), places))
+    firsts, lasts = (
+        pl.Series([pair[side].strip() for pair in ends], dtype=pl.String) for side in (0, 1)
+    )
+    return Written(firsts, lasts, places.__getitem__, [], [])
+
+
+def _is_list(source: Source) -> bool:
+    lines = islice(source.lines(), 20 if source.format() == "text" else 0)
+    return any(_RANGE_LINE.fullmatch(line.strip()) for line in lines)
+
+
+def _from_lines(source: Source) -> Written:
+    lines = (line.partition("#")[0].strip('" \t') for line in source.lines())
+    filled = [(f"line {number}", line) for number, line in enumerate(lines, 1) if line]
+    has_header = bool(filled) and filled[0][1].isalpha()
+    return _from_texts(dict(filled[has_header:]))
+
+
+def _from_table(source: Source, settings: Settings) -> Written:
+    table = read_table(source, Settings(columns=("2",)))  # there is a second, so 1,5 is no decimal
+    if table.cells.is_empty():
+        raise InputError("it has no ranges")
+    kinds = [column_kind(table.sample(i)) for i in range(len(table.titles))]
+    ends = _end_columns(table, kinds, bool(settings.groups))
+    firsts, lasts = _end_texts(table, kinds, ends)
+    for row in ((firsts == "") & (lasts == "")).arg_true().head(1):
+        raise InputError(f"{table.place(row)}: the range has neither a start nor an end")
+    others = {
+        i: table.text(i).str.strip_chars().alias(title)
         for i, title in enumerate(table.titles)
-        if i not in ends and (kinds[i] is Kind.TEXT or title.lower() == "id")
-    ]
-    return ranges, labels
+        if i not in ends
+    }
+    names = [c for i, c in others.items() if kinds[i] is Kind.TEXT or c.name.lower() == "id"]
+    return Written(firsts, lasts, table.place, list(others.values()), names)
 
 
-def _is_list(source: Source, settings: Settings) -> bool:
-    if format_of(source.start()) != "text":
-        return False
-    lines = (line.strip() for line in islice(source.lines(settings.encoding), 20))
-    return any(_RANGE_LINE.fullmatch(line) for line in lines)
-
-
-def _from_lines(source: Source, settings: Settings) -> list[Range]:
-    lines = [line.partition("#")[0].strip('" \t') for line in source.lines(settings.encoding)]
-    order = settings.date_order or proven_order(end for line in lines for end in line.split(".."))
-    filled = [(number, line) for number, line in enumerate(lines, 1) if line]
-    if filled and filled[0][1].isalpha():  # a header
-        del filled[0]
-    ranges = [
-        parse_range(line, f"line {number}", order, settings.decimal) for number, line in filled
-    ]
-    return [replace(found, place=f"{source.name}, {found.place}") for found in ranges]
-
-
-def _end_columns(table: Table, kinds: list[Kind]) -> list[int]:
+def _end_columns(table: Table, kinds: list[Kind], has_groups: bool) -> list[int]:
     """The columns of starts and of ends, or the one column that has both."""
     named = _named_ends(table)
     if [len(found) for found in named] == [1, 1] and named[0] != named[1]:
@@ -82,6 +105,9 @@ def _end_columns(table: Table, kinds: list[Kind]) -> list[int]:
             return [i for i, kind in enumerate(kinds) if kind is wanted]
     if len(kinds) == 2 and Kind.TEXT not in kinds:
         return [0, 1]
+    is_bed = table.titles[0] == "column_1" and kinds[1:3] == [Kind.NUMBER] * 2
+    if is_bed and (has_groups or kinds[0] is Kind.TEXT):
+        return [1, 2]
     raise InputError(f'name two columns "start" and "end"; it has {listed(table.titles)}')
 
 
@@ -91,11 +117,11 @@ def _named_ends(table: Table) -> list[list[int]]:
     return [[i for i, word in enumerate(words) if end.search(word)] for end in (_START, _END)]
 
 
-def _end_texts(table: Table, kinds: list[Kind], ends: list[int]) -> list[list[str]]:
+def _end_texts(table: Table, kinds: list[Kind], ends: list[int]) -> list[pl.Series]:
     """The starts and the ends. A date and a time of day in two columns are joined."""
     if len(ends) == 1:
-        both = _texts(table, ends[0])
-        return [[text.split("..", 1)[side] for text in both] for side in (0, -1)]
+        both = _texts(table, ends[0]).str.splitn("..", 2).struct.unnest()
+        return [side.str.strip_chars() for side in both]
     dates = [i for i, kind in enumerate(kinds) if kind is Kind.DATE and _has_no_clock(table, i)]
     clocks = [i for i, kind in enumerate(kinds) if kind is Kind.CLOCK]
     if len(dates) == 1 and set(ends) <= set(clocks):
@@ -112,11 +138,10 @@ def _has_no_clock(table: Table, column: int) -> bool:
     return not any(":" in text.removesuffix(" 00:00:00") for text in table.sample(column))
 
 
-def _joined(table: Table, date: int, clock: int) -> list[str]:
-    days = (text.removesuffix(" 00:00:00") for text in _texts(table, date))
-    return [f"{day} {time}" for day, time in zip(days, _texts(table, clock), strict=True)]
+def _joined(table: Table, date: int, clock: int) -> pl.Series:
+    days = _texts(table, date).str.strip_suffix(" 00:00:00")
+    return (days + " " + _texts(table, clock)).str.strip_chars()
 
 
-def _texts(table: Table, column: int) -> list[str]:
-    texts = [(text or "").strip() for text in table.text(column)]
-    return ["" if text.lower() in MISSING_MARKS else text for text in texts]
+def _texts(table: Table, column: int) -> pl.Series:
+    return without_marks(table.text(column), []).fill_null("")

@@ -23,56 +23,54 @@ class Range:
     place: str = ""  # where it was written, for messages
     doubt: str = ""  # why it is no range of rows: 1.000 may be a thousand
 
-    @property
-    def timed(self) -> bool:
-        return isinstance(self.first, Moment) or isinstance(self.last, Moment)
-
     def refusal(self, problem: str) -> InputError:
         return InputError(f"{self.place}: {problem}")
 
-    def rows(self, count: int) -> tuple[int, int]:
-        """The half-open positions of this range of rows, in a column of `count` rows."""
+    def rows(self, count: int, closed: tuple[bool, bool] = (True, True)) -> tuple[int, int]:
+        """The half-open positions of this range of rows, in a column of `count` rows.
+
+        An end that is not `closed` may lie just outside them.
+        """
         if self.doubt:
             raise self.refusal(self.doubt)
-        first = 1 if self.first is None else self._row(self.first, count)
-        last = count if self.last is None else self._row(self.last, count)
+        first = 1 if self.first is None else self._row(self.first, not closed[0], count)
+        last = count if self.last is None else self._row(self.last, -(not closed[1]), count)
         return first - 1, last
 
-    def _row(self, bound: int | float | Moment, count: int) -> int:
+    def _row(self, bound: int | float | Moment, inwards: int, count: int) -> int:
         if isinstance(bound, Moment):
             raise self.refusal("this takes row numbers, not times")
-        if not 1 <= bound <= count or bound % 1:
+        if not (1 <= bound <= count or 1 <= bound + inwards <= count) or bound % 1:
             raise self.refusal(f"there is no row {bound}; the rows are 1 to {count}")
-        return int(bound)
+        return int(bound) + inwards
 
 
-def split_range(text: str) -> tuple[str, str]:
+def split_range(text: str, place: str) -> tuple[str, str]:
     """The texts of the two ends. A lone row or date is both."""
     first, dots, last = text.partition("..")
     if last.startswith(".") or not text.strip() or _OTHER_NOTATION.fullmatch(text.strip()):
-        raise InputError("write a range as FIRST..LAST, such as 100..900")
+        raise InputError(f"{place}: write a range as FIRST..LAST, such as 100..900")
     return (first, last) if dots else (first, first)
 
 
-def parse_range(
-    text: str, place: str, order: str | None = None, decimal: str | None = None
-) -> Range:
+def parse_range(text: str, place: str) -> Range:
     """Read ``FIRST..LAST``, where either end may be left out.
 
     >>> parse_range("100..", "--range").rows(500)
     (99, 500)
     """
-    try:
-        first, last = split_range(text)
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-    return parse_bounds(first, last, place, order, decimal)
+    return parse_bounds(*split_range(text, place), place)
 
 
 def parse_bounds(
-    first: str, last: str, place: str, order: str | None = None, decimal: str | None = None
+    first: str,
+    last: str,
+    place: str,
+    order: str | None = None,
+    decimal: str | None = None,
+    zone: str | None = None,
 ) -> Range:
-    start, end = (_parse_bound(text.strip(), place, order, decimal) for text in (first, last))
+    start, end = (_parse_bound(text.strip(), place, order, decimal, zone) for text in (first, last))
     found = Range(start, end, place, "" if decimal else _doubt(first) or _doubt(last))
     if isinstance(start, Moment) and isinstance(end, Moment):
         comparable = start.zoned == end.zoned
@@ -93,14 +91,16 @@ def _doubt(text: str) -> str:
     return f"{quoted(text.strip())} {ambiguity(numeral)}" if numeral and numeral.ambiguous else ""
 
 
-def _parse_bound(text: str, place: str, order: str | None, decimal: str | None) -> Bound:
+def _parse_bound(
+    text: str, place: str, order: str | None, decimal: str | None, zone: str | None
+) -> Bound:
     if not text:
         return None
     try:
         numeral = scan_number(text)
         if numeral and not numeral.unit:
             return parse_number(text, decimal if numeral.ambiguous else None)[0]
-        return parse_time(text, order)
+        return parse_time(text, order, zone)
     except InputError as error:
         problem = str(error).replace("is not a date", "is not a row number or a date")
         raise InputError(f"{place}: {quoted(text)} {problem}") from None

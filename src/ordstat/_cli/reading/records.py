@@ -2,12 +2,16 @@
 
 import json
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from ordstat._cli.messages import InputError, quoted
 
 _START = re.compile(
     r"""\s*+(?:(?://|#|```).*+\s++)*+(?:\{|\[\s*+(?:[{\]"]|null|[-0-9.e+]++\s*+[,\]]))"""
 )
+_SAMPLE = 300
 _NOT_A_RECORD = re.compile(r"\s*(?://|#|```|$)")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
@@ -36,6 +40,38 @@ def parse_records(text: str, line: int) -> list[dict[str, str]]:
     if "\\u" in text:  # cutting a text short can leave half of a surrogate pair
         return [{_whole(key): _whole(cell) for key, cell in row.items()} for row in records]
     return records
+
+
+def plain_columns(block: bytes, count: int, titles: list[str]) -> list[list[str]] | None:
+    """Some columns of `count` lines, if each of them is one record."""
+    try:
+        records = _DECODER.decode("[" + block[:-1].decode().replace("\n", ",") + "]")
+    except (json.JSONDecodeError, RecursionError):
+        return None
+    if len(records) != count or set(map(type, records)) != {dict} or b"\\ud" in block.lower():
+        return None
+    columns = [[record.get(title) for record in records] for title in titles]
+    if any(set(map(type, cells)) != {str} for cells in columns):
+        records = [_flat(record, "") for record in records]
+        columns = [[record.get(title, "") for record in records] for title in titles]
+    return columns
+
+
+def record_rows(lines: Iterable[tuple[int, str]], titles: dict[int, str]) -> Iterator[Any]:
+    """Each record after the number of its line, with the cells under some titles by position."""
+    for number, text in lines:
+        for record in parse_records(text, number):
+            yield number, {column: record.get(title, "") for column, title in titles.items()}
+
+
+def samples_of(records: Iterable[dict[str, str]]) -> dict[str, list[str]]:
+    """Every key, with its first cells that are not empty."""
+    samples: dict[str, list[str]] = defaultdict(list)
+    for record in records:
+        for key, cell in record.items():
+            if len(samples[key]) < _SAMPLE and cell:
+                samples[key].append(cell)
+    return samples or {"value": []}
 
 
 def _flat(value: object, name: str) -> dict[str, str]:

@@ -26,6 +26,7 @@ ALIGNED = {
     WIDE_SPACES: re.compile(r"\S+(?: \S+)*"),
 }
 _COMMENT = re.compile(r"\s*(?:#(?!N/?[AV]\b|[A-Z/0]+[!?])#*|//|```)")
+_FIELDS = re.compile(r"#(?i:fields)(?:: *|\t)")  # how web servers and Zeek mark their header
 _HASH_LABEL = re.compile(r"#\w+")
 _NUMBERED_LABEL = re.compile(r"#[0-9]+(:? .*)?")
 _NOT_PLAIN = re.compile(r'["(\[]')
@@ -44,6 +45,8 @@ def split_rows(lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Row
     lines = iter(lines)
     for number, text in lines:
         mark = _COMMENT.match(text)
+        if mark and (label := _FIELDS.match(text)):
+            mark, text = None, text[label.end() :]
         if mark and not _starts_with_label(text, separator):
             text = " " * mark.end() + text[mark.end() :]
             cells = _split(text.replace('"', ""), separator, number, lines)
@@ -62,7 +65,7 @@ def fit(row: Row, width: int, separator: str, header: Row | None) -> list[str]:
     if any(cells[width:]) or (len(cells) < width and separator in ALIGNED):
         raise InputError(
             f"line {row.line}: {counted(len(cells), 'cell')} where the table has {width} "
-            "(if it was misread, see --separator and --header-line)"
+            "(if it was misread, see --separator and --header-line; for a log, --pattern)"
         )
     return cells[:width] + [""] * (width - len(cells))
 

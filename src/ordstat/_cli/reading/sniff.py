@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.messages import InputError, NoData, quoted
 from ordstat._cli.reading import names
 from ordstat._cli.reading.cells import Kind, kind_of
 from ordstat._cli.reading.header import SAMPLE_ROWS, Shape, find_header
@@ -73,7 +73,7 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
             tables[separator], layouts[separator] = rows, layout
     if not layouts:
         list(split_rows(lines, separators[0]))  # raises if a quote swallowed every row
-        raise InputError("it has no data")
+        raise NoData("it has no data")
     if not given:
         layouts = {s: x for s, x in layouts.items() if s == UNSPLIT or _splits(x)} or layouts
     best = max(layouts.values(), key=lambda layout: _merit(layout, tables[layout.separator]))

@@ -1,68 +1,80 @@
-"""From a path or standard input to bytes, and from bytes in any encoding to lines."""
+"""From a path or standard input to bytes, and from bytes to blocks of whole lines."""
 
 import codecs
 import gzip
 import io
-import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import cast
+from typing import Any, BinaryIO
 
 import click
-import numpy as np
 
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.reading import rows
 
 LARGEST_UNPACKED = 4 * 2**30  # bytes
-CHUNK = 2**18
+BLOCK = 2**22  # bytes of a file that are read at a time
+CHUNK = 2**18  # and of live input, at most
 
-MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\x93NUMPY": "npy"}
+_GZIP = b"\x1f\x8b"
+_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\x93NUMPY": "npy"}
 _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected workbook; save it as plain xlsx",
     b"BZh91AY": "packed with bzip2; unpack it first",
     b"\xfd7zXZ": "packed with xz; unpack it first",
     b"\x28\xb5\x2f\xfd": "packed with zstd; unpack it first",
 }
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
+# Logs have escape codes and DOS files end in Ctrl-Z, which chardet takes for signs of binary data.
+_WITHOUT_CONTROLS = bytes(32 if 0 < code < 9 or 13 < code < 32 else code for code in range(256))
 
 
 @dataclass(frozen=True)
 class Source:
-    """Content that can be read more than once: a plain file stays on the disk."""
+    """Content that can be read more than once. A file stays on the disk."""
 
     name: str
-    content: Path | bytes
+    content: Path | bytes  # as it is stored, so perhaps gzipped
+    encoding: str | None = None
 
-    def open(self) -> io.BufferedIOBase:
+    def _open(self) -> BinaryIO:
         content = self.content
         return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
 
-    def chunks(self) -> Iterator[bytes]:
-        with self.open() as stream:
-            yield from iter(lambda: stream.read(CHUNK), b"")
+    def chunks(self, size: int | None = None) -> Iterator[bytes]:
+        with self._open() as stream:
+            yield from _unpacked(stream, size or BLOCK, LARGEST_UNPACKED)
 
-    def start(self) -> bytes:
-        with self.open() as stream:
-            return stream.read(4096)
+    def format(self) -> str:
+        return _format_of(next(self.chunks(8)))
 
-    def lines(self, encoding: str | None) -> Iterator[str]:
-        return chain.from_iterable(decode_lines(self.chunks(), self.name, encoding))
+    def whole(self) -> BinaryIO:
+        """For the formats that are not read from start to end."""
+        with self._open() as stream:
+            is_packed = stream.read(2) == _GZIP
+        return io.BytesIO(b"".join(self.chunks())) if is_packed else self._open()
 
-    def count(self, byte: bytes) -> int:
-        found = (np.frombuffer(chunk, np.uint8) == ord(byte) for chunk in self.chunks())
-        return sum(int(np.count_nonzero(flags)) for flags in found)
+    def blocks(self) -> Iterator[bytes]:
+        return _blocks(self.chunks(), self.name, self.encoding)
+
+    def lines(self) -> Iterator[str]:
+        return chain.from_iterable(map(lines_of, self.blocks()))
+
+    def check_packing(self) -> None:
+        """Judge gzip data by its start, since unpacking up to the limit takes long."""
+        with self._open() as stream:
+            start, size = stream.read(2**17), stream.seek(0, io.SEEK_END)
+        if start.startswith(_GZIP):
+            unpacker = zlib.decompressobj(wbits=31)
+            with _naming_damage():
+                unpacked = len(unpacker.decompress(start))
+            if unpacked * size > LARGEST_UNPACKED * (len(start) - len(unpacker.unused_data)):
+                raise too_large("to judge by its start, it unpacks to")
 
 
 def name_of(path: str) -> str:
@@ -75,128 +87,138 @@ def blaming(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        joint = (
-            ", " if str(error).startswith(("line ", "row ", "record ", "item ", "sheet ")) else ": "
-        )
-        raise InputError(f"{name}{joint}{error}") from None
+        has_place = str(error).startswith(("line ", "row ", "record ", "item ", "sheet "))
+        raise InputError(f"{name}{', ' if has_place else ': '}{error}") from None
 
 
-def load(path: str) -> Source:
-    """The unpacked content of a file, or of standard input if `path` is "-"."""
-    if path != "-" and Path(path).is_file():
-        whole = Path(path).absolute()
-        suits_polars = not re.search(r"[*?\[\ud800-\udfff]", str(whole))  # no pattern, and Unicode
-        source = Source(name_of(path), whole if suits_polars else whole.read_bytes())
-        if not _is_gzip(source.start()):
-            return source
+def load(path: str, encoding: str | None) -> Source:
+    """A file, or standard input if `path` is "-". What cannot be read again is kept in memory."""
     if path == "-" and sys.stdin and sys.stdin.isatty():
         raise InputError("nothing is piped in; name a file, or see --help")
-    content = io.BytesIO()
-    binary, run = None, 0
-    for chunk in arriving(path):
-        binary = format_of(chunk) != "text" if binary is None else binary
-        run = 0 if binary else line_run(run, chunk)
-        if content.write(chunk) and content.tell() > LARGEST_UNPACKED:
-            raise too_large()
-    return Source(name_of(path), content.getvalue())
+    if path != "-" and Path(path).is_file():
+        source = Source(name_of(path), Path(path), encoding)
+    else:
+        content = io.BytesIO()
+        with _opened(path) as stream:
+            while content.write(stream.read(BLOCK)):
+                if content.tell() > LARGEST_UNPACKED:
+                    raise too_large("it holds")
+        source = Source(name_of(path), content.getvalue(), encoding)
+    source.check_packing()
+    return source
 
 
-def arriving(path: str) -> Iterator[bytes]:
-    """Unpacked chunks, each handed on as soon as it has arrived."""
-    with ExitStack() as stack:
-        if path == "-" and sys.stdin is None:
-            raise InputError("it is closed")
-        raw = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-        stream = cast(io.BufferedIOBase, raw)
-        chunks = iter(lambda: stream.read1(CHUNK), b"")
-        start = b""
-        for chunk in chunks:
-            start += chunk
-            if len(start) >= 8 or b"\n" in start:
-                break
-        if not _is_gzip(start):
-            yield from chain([start], chunks)
-            return
-        try:
-            unpacked = gzip.GzipFile(fileobj=_Resumed(start, stream))
-            yield from iter(lambda: unpacked.read1(CHUNK), b"")
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"the gzip data is damaged or cut short ({error})") from None
+def arriving(path: str, encoding: str | None) -> Iterator[bytes]:
+    """Blocks of whole lines, each handed on as soon as it has arrived."""
+    with _opened(path) as stream:
+        yield from _blocks(_unpacked(stream, CHUNK, None), name_of(path), encoding)
 
 
-def format_of(start: bytes) -> str:
+def lines_of(block: bytes) -> list[str]:
+    return block.decode().split("\n")[:-1]
+
+
+def too_large(verb: str = "it unpacks to") -> InputError:
+    return InputError(f"{verb} more than the limit of {LARGEST_UNPACKED / 2**30:g} GiB")
+
+
+def _opened(path: str) -> AbstractContextManager[BinaryIO]:
+    if path == "-" and sys.stdin is None:
+        raise InputError("it is closed")
+    return nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb")
+
+
+def _format_of(start: bytes) -> str:
     for magic, description in _FOREIGN.items():
         if start.startswith(magic):
             raise InputError(f"it is {description}")
-    return next((name for magic, name in MAGIC.items() if start.startswith(magic)), "text")
+    return next((name for magic, name in _MAGIC.items() if start.startswith(magic)), "text")
 
 
-def too_large() -> InputError:
-    return InputError(f"it unpacks to more than the limit of {LARGEST_UNPACKED / 2**30:g} GiB")
+def _unpacked(stream: Any, size: int, limit: int | None) -> Iterator[bytes]:
+    """Chunks of about `size` bytes, or of what has arrived. The first shows the format."""
+    start = b""
+    while len(start) < 8 and b"\n" not in start and (chunk := stream.read1(size)):
+        start += chunk
+    if not start.startswith(_GZIP):
+        yield from chain([start], iter(lambda: stream.read1(size), b""))
+        return
+    with _naming_damage(), gzip.GzipFile(fileobj=_Resumed(start, stream)) as unpacked:
+        yield unpacked.read(max(8, size))
+        while chunk := unpacked.read(size):
+            if limit and unpacked.tell() > limit:
+                raise too_large()
+            yield chunk
 
 
-def line_run(run: int, chunk: bytes) -> int:
-    """The length of the unfinished line after `chunk`, given the length `run` before it."""
-    end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
-    run = run + len(chunk) if end < 0 else len(chunk) - end - 1
-    if run > rows.LONGEST_LINE:
-        raise InputError(f"a line is longer than the limit of {rows.LONGEST_LINE / 2**20:g} MiB")
-    return run
-
-
-def marked_encoding(start: bytes) -> str | None:
-    """The encoding that a byte-order mark, or the zero bytes of UTF-16, give away."""
-    for bom, encoding in _BOMS.items():
-        if start.startswith(bom):
-            return encoding
-    for zeros, others, encoding in [(1, 0, "utf-16-le"), (0, 1, "utf-16-be")]:
-        if start[zeros::2].count(0) > len(start) / 4 > 4 * start[others::2].count(0):
-            return encoding
-    return None
-
-
-def decode_lines(chunks: Iterable[bytes], name: str, encoding: str | None) -> Iterator[list[str]]:
-    """The whole lines that each chunk completes, without their line ends."""
-    chunks = iter(chunks)
-    start = next(chunks, b"")
-    if format_of(start) != "text":
-        raise InputError(f"it is {format_of(start)}, where lines of text are wanted")
-    encoding = marked_encoding(start[:4096]) or encoding
-    if encoding is None and start[:4096].count(0) > 8:
-        raise InputError("it is not text, Parquet, xlsx, npy or gzip")
-    decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
-    unfinished, run, after_return = "", 0, False
-    for chunk in chain(filter(None, [start]), chunks, [b""]):
-        run = line_run(run, chunk)
-        held = decoder.getstate()[0]
-        try:
-            text = decoder.decode(chunk, final=not chunk)
-        except UnicodeError:
-            if encoding:
-                raise InputError(f"it is not {encoding} text throughout") from None
-            warn(f"{name} is not UTF-8, so it is read as Windows-1252; --encoding names another")
-            decoder = codecs.getincrementaldecoder("cp1252")("replace")
-            text = decoder.decode(held + chunk)
-        if text:  # a CRLF may be cut in two between chunks
-            text, after_return = text.removeprefix("\n" * after_return), text.endswith("\r")
-        lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").split("\n")
-        lines[0] = unfinished + lines[0]
-        unfinished = lines.pop()
-        yield lines
-    if unfinished.strip("\x1a"):  # DOS ends a file with Ctrl-Z
-        yield [unfinished]
-
-
-def _is_gzip(start: bytes) -> bool:
-    return start.startswith(b"\x1f\x8b")
+@contextmanager
+def _naming_damage() -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"the gzip data is damaged or cut short ({error})") from None
 
 
 class _Resumed(io.BytesIO):
     """A stream with the bytes that were already taken from it put back in front."""
 
-    def __init__(self, start: bytes, rest: io.BufferedIOBase) -> None:
+    def __init__(self, start: bytes, rest: BinaryIO) -> None:
         super().__init__(start)
         self._rest = rest
 
-    def read(self, size: int | None = -1, /) -> bytes:
+    def read(self, size: Any = -1, /) -> bytes:
         return super().read(size) or self._rest.read(size)
+
+
+def _blocks(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
+    """The lines that each chunk completes, in UTF-8, each with a line feed at its end."""
+    start = next(chunks)
+    if _format_of(start) != "text":
+        raise InputError(f"it is {_format_of(start)}, where lines of text are wanted")
+    unfinished, after_return = b"", False
+    for chunk in filter(None, _in_utf8(chain([start], chunks), name, encoding)):
+        # A CRLF may be cut in two between chunks.
+        chunk, after_return = chunk.removeprefix(b"\n" * after_return), chunk.endswith(b"\r")
+        if b"\r" in chunk:
+            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if end := chunk.rfind(b"\n") + 1:
+            yield b"".join([unfinished, memoryview(chunk)[:end]])
+        unfinished = chunk[end:] if end else unfinished + chunk
+        if len(unfinished) > rows.LONGEST_LINE:
+            limit = rows.LONGEST_LINE / 2**20
+            raise InputError(f"a line is longer than the limit of {limit:g} MiB")
+    if unfinished.strip(b"\x1a"):
+        yield unfinished + b"\n"
+
+
+def _in_utf8(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterable[bytes]:
+    """Plain ASCII is UTF-8 as it stands, so the first chunk with more tells the encoding."""
+    start = b""
+    for chunk in chunks:
+        if encoding or not chunk.isascii() or b"\0" in chunk:
+            start = chunk
+            break
+        yield chunk
+    while not start[-1:].isascii() and (more := next(chunks, b"")):  # a character is cut in two
+        start += more
+    if start:
+        encoding = encoding or _encoding_of(start, name)
+        try:
+            for text in codecs.iterdecode(chain([start], chunks), encoding, "backslashreplace"):
+                yield text.replace("\ufeff", "").encode(errors="replace")
+        except UnicodeError as error:
+            raise InputError(f"it is not {encoding} text ({error})") from None
+
+
+def _encoding_of(sample: bytes, name: str) -> str:
+    import chardet
+
+    encoding = chardet.detect(
+        sample.translate(_WITHOUT_CONTROLS), max_bytes=len(sample),
+        include_encodings=_ENCODINGS.split(),
+    )["encoding"]  # fmt: skip
+    if encoding is None:
+        raise InputError("it is not text, Parquet, xlsx, npy or gzip (for text, see --encoding)")
+    if codecs.lookup(encoding).name == "cp1252":
+        warn(f"{name} is not UTF-8, so it is read as Windows-1252; --encoding names another")
+    return encoding

@@ -1,28 +1,32 @@
 """A file's cells, before any is understood, and where each one stands."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from ordstat._cli.messages import InputError, bad_cell, quoted, warn
+from ordstat._cli.messages import InputError, bad_cell
+from ordstat._cli.reading.body import Cells, Lines, walk, warn_of_note
 from ordstat._cli.reading.cells import MISSING_MARKS, kind_of, missing_marks
+from ordstat._cli.reading.columns import Sample
 from ordstat._cli.reading.header import is_footer
 
-_SAMPLE = 40
-_BATCH = 5000
+SAMPLE = 40
+Choose = Callable[[list[str], Sample], set[int]]  # the needed columns, given all their titles
 
 
 @dataclass(frozen=True)
 class Table:
     name: str
     titles: list[str]
-    cells: pl.DataFrame  # text, unless a column's type is beyond doubt
-    places: pl.Series | range  # the number of each row's line
+    # The columns that were read, named by their positions among the titles.
+    cells: pl.DataFrame = field(default_factory=pl.DataFrame)
+    places: pl.Series | range = range(0)  # the number of each row's line
     place_word: str = "line"
+    unread: dict[int, list[str]] = field(default_factory=dict)  # a sample of the other columns
     suggests_commas: bool = False  # decimal ones, as semicolons between the cells do
     is_data: bool = True  # and not an edit log, to which --missing does not apply
+    counts_from_1904: bool = False  # as some workbooks do with their days
 
     def place(self, row: int) -> str:
         return f"{self.place_word} {self.places[row]}"
@@ -30,25 +34,48 @@ class Table:
     def refusal(self, row: int, title: str, text: str, problem: str) -> InputError:
         return bad_cell(self.place(row), title, text, problem)
 
-    def text(self, column: int) -> pl.Series:
-        cells = self.cells.to_series(column)
+    def column(self, column: int) -> pl.Series:
+        cells = self.cells[str(column)]
         if not _is_simple(cells):
             raise InputError(f"column {self.titles[column]} holds {cells.dtype}, not single values")
-        return _as_text(cells)
+        return cells
+
+    def text(self, column: int) -> pl.Series:
+        return _as_text(self.column(column))
 
     def sample(self, column: int) -> list[str]:
         """Some cells from the top to the bottom of a column, filled ones if there are any."""
-        cells = self.cells.to_series(column)
+        if (cells := self.cells.get_column(str(column), default=None)) is None:
+            return self.unread[column]
         if not _is_simple(cells):
             return ["text"]
         found = _spread(cells)
-        if all(cell.strip().lower() in MISSING_MARKS for cell in found):
-            return _spread(cells.unique(maintain_order=True))
-        return found
+        return _spread(cells.unique(maintain_order=True)) if is_blank(found) else found
+
+    def unneeded(self, choose: Choose | None) -> dict[int, list[str]]:
+        """Given a table's first rows: a sample of each column that need not be read further.
+
+        The first column is kept for its totals, and an empty one for what may yet come.
+        """
+        try:
+            needed = {0, *choose(self.titles, self.sample)} if choose else None
+        except InputError:  # the later rows may settle it
+            needed = None
+        samples = {i: self.sample(i) for i in range(len(self.titles)) if needed and i not in needed}
+        return {i: cells for i, cells in samples.items() if not is_blank(cells)}
+
+
+def is_blank(cells: list[str]) -> bool:
+    return all(cell.strip().lower() in MISSING_MARKS for cell in cells)
+
+
+def by_position(columns: Iterable[pl.Series]) -> pl.DataFrame:
+    return pl.DataFrame({str(i): column for i, column in enumerate(columns)})
 
 
 def _is_simple(cells: pl.Series) -> bool:
-    return not cells.dtype.is_nested() and cells.dtype not in (pl.Binary, pl.Object)
+    kinds = pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Null
+    return cells.dtype.is_numeric() or cells.dtype.is_temporal() or cells.dtype in kinds
 
 
 def _as_text(cells: pl.Series) -> pl.Series:
@@ -56,7 +83,7 @@ def _as_text(cells: pl.Series) -> pl.Series:
 
 
 def _spread(cells: pl.Series) -> list[str]:
-    return _as_text(cells.gather_every(len(cells) // _SAMPLE + 1).drop_nulls()).to_list()
+    return _as_text(cells.gather_every(len(cells) // SAMPLE + 1).drop_nulls()).to_list()
 
 
 def convert(cells: pl.Series, conversion: pl.Expr) -> pl.Series:
@@ -64,74 +91,77 @@ def convert(cells: pl.Series, conversion: pl.Expr) -> pl.Series:
     return cells.to_frame().lazy().select(conversion).collect().to_series()
 
 
-def without_marks(cells: pl.Series, declared: list[str]) -> pl.Series:
+def without_marks(cells: pl.Series, declared: Iterable[str]) -> pl.Series:
     """Strip each cell, and make it null if it is a missing mark."""
     bare = pl.first().str.strip_chars()
     is_mark = bare.str.to_lowercase().is_in(list(missing_marks(declared)))
     return convert(cells, pl.when(~is_mark).then(bare))
 
 
-def text_schema(width: int) -> dict[str, type[pl.String]]:
-    return dict.fromkeys(map(str, range(width)), pl.String)
+def gather(
+    table: Table,
+    blocks: Iterable[bytes],
+    choose: Choose | None,
+    by_line: Callable[[Lines], Iterator[Cells]],
+    in_bulk: Callable[[bytes, range, list[str]], pl.DataFrame | None] = lambda *_: None,
+    first_line: int = 1,
+) -> Table:
+    """Fill an empty `table` from text. Beyond the first blocks, only the needed columns are kept.
 
+    `in_bulk` gives at least the named columns of a block, and its line numbers as "line".
+    """
+    frames: list[pl.DataFrame] = []
+    unread = dict(table.unread)
 
-def gather(rows: Iterable[tuple[int, list[str]]], width: int) -> tuple[pl.DataFrame, pl.Series]:
-    """Pack numbered rows into columns, a batch at a time."""
-    rows = iter(rows)
-    schema = text_schema(width)
-    frames, places = [pl.DataFrame(schema=schema)], pl.Series(dtype=pl.Int64)
-    while batch := list(islice(rows, _BATCH)):
-        columns = ([cells[i] for _, cells in batch] for i in range(width))
-        frames.append(pl.DataFrame(dict(zip(schema, columns, strict=True)), schema))
-        places.append(pl.Series([place for place, _ in batch], dtype=pl.Int64))
-    return pl.concat(frames, rechunk=True), places
+    def kept() -> list[str]:
+        if len(frames) == 2 and not unread:
+            unread.update(replace(table, cells=frames[0]).unneeded(choose))
+        return [str(i) for i in range(len(table.titles)) if i not in unread]
 
+    def take_block(block: bytes, lines: range) -> bool:
+        if (cells := in_bulk(block, lines, names := kept())) is not None:
+            frames.append(cells.select(*names, "line"))
+        return cells is not None
 
-def tidied(table: Table, has_header: bool) -> Table:
-    """Leave out what is no row of data: empty rows, the header said again, totals and notes."""
-    return _without_footer(_without_empty_rows(table, has_header))
+    def take_rows(rows: list[Cells]) -> None:
+        columns = {name: [cells[int(name)] for _, cells in rows] for name in kept()}
+        lines = pl.Series("line", [line for line, _ in rows], pl.get_index_type())
+        frames.append(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack([lines]))
 
-
-def _without_empty_rows(table: Table, has_header: bool) -> Table:
-    cells, first = table.cells, table.cells.to_series()
-    if any(column.dtype != pl.String and not column.has_nulls() for column in cells):
-        return table  # there is a number in every row
-    is_text = first.dtype == pl.String
-    if is_text and not (
-        first.has_nulls() or (first < "!").any() or (first == table.titles[0]).any()
-    ):
+    walk(blocks, first_line, take_block, by_line, take_rows)
+    if not frames:
         return table
-    bare = [pl.col(name).cast(pl.String).str.strip_chars().fill_null("") for name in cells.columns]
-    empty = pl.all_horizontal(cell == "" for cell in bare)
-    if cells.width == 1 and is_text:  # a quoted empty cell is a missing value
-        empty &= (pl.first() != "").fill_null(True)
-    named = zip(bare, table.titles, strict=True)
-    header = pl.all_horizontal(cell == title for cell, title in named) & has_header
-    keep = cells.lazy().select(~(empty | header)).collect().to_series()
-    return replace(table, cells=cells.filter(keep), places=_numbered(table.places).filter(keep))
+    cells = pl.DataFrame([_stacked([f[name] for f in frames]) for name in frames[-1].columns])
+    return replace(table, cells=cells.drop("line"), places=cells["line"], unread=unread)
 
 
-def _without_footer(table: Table) -> Table:
-    cells, places = table.cells, table.places
-    is_text = cells.dtypes[0] == pl.String
-    end = cells.height
-    starts_with_data = end > 0 and kind_of(_row_text(cells, 0)[0]).is_data
-    while end > 1 and is_footer(row := _row_text(cells, end - 1), starts_with_data):
-        if is_text and row[0] and (cells.to_series().head(end - 1) == row[0]).any():
+def _stacked(parts: list[pl.Series]) -> pl.Series:
+    is_mixed = len({part.dtype for part in parts}) > 1
+    return pl.concat(map(_as_text, parts) if is_mixed else parts)
+
+
+def is_row(texts: list[str], names: list[str]) -> pl.Expr:
+    """Whether the named columns of a row hold these texts."""
+    bare = {name: pl.col(name).str.strip_chars().fill_null("") for name in names}
+    return pl.all_horizontal(cell == texts[int(name)] for name, cell in bare.items())
+
+
+def is_empty(width: int) -> pl.Expr:
+    empty = is_row([""] * width, list(map(str, range(width))))
+    return empty & (pl.col("0") != "").fill_null(True) if width == 1 else empty  # "" is a gap
+
+
+def without_footer(table: Table) -> Table:
+    """Leave out the totals and notes at the very end."""
+    cells, end = table.cells, table.cells.height
+
+    def texts(row: int) -> list[str]:
+        return [cell or "" for cell in cells.row(row)]
+
+    starts_with_data = end > 0 and kind_of(texts(0)[0]).is_data
+    while end > 1 and is_footer(row := texts(end - 1), starts_with_data):
+        if row[0] and (cells.to_series().head(end - 1) == row[0]).any():
             break  # a label like the others
         end -= 1
-        warn(
-            f"{table.name}, {table.place_word} {places[end]} ({quoted(' '.join(row).strip())}) "
-            "is taken for a total or a note, and left out"
-        )
-    return replace(table, cells=cells[:end], places=places[:end])
-
-
-def _row_text(cells: pl.DataFrame, row: int) -> list[str]:
-    return ["" if cell is None else str(cell) for cell in cells.row(row)]
-
-
-def _numbered(places: pl.Series | range) -> pl.Series:
-    if isinstance(places, range):
-        return pl.int_range(places.start, places.stop, eager=True)
-    return places
+        warn_of_note(table.name, table.place(end), row)
+    return replace(table, cells=cells[:end], places=table.places[:end])

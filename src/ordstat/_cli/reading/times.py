@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from itertools import pairwise
+from typing import Any
 
 from ordstat._cli.messages import InputError
-from ordstat._cli.reading.moments import DAY, EPOCH, SECOND, Moment, nanoseconds_in
+from ordstat._cli.reading.moments import DAY, EPOCH, SECOND, Moment, named_offset, nanoseconds_in
 
 EARLIEST_YEAR = 1000
+LEAP_YEAR = 1904
 
 _MONTH_NAMES = (
     "january januar", "february februar", "march märz mär mrz", "april", "may mai", "june juni",
@@ -23,24 +26,23 @@ _MONTHS = {
     for spelling in (name, name[:3])
 }
 _WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day)?\b", re.IGNORECASE)
-_ZONES = (  # hours from UTC
-    dict.fromkeys(["z", "utc", "gmt", "wet"], 0)
-    | {"cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3, "jst": 9, "aest": 10}
-    | {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
-)
+_OFFSET = r"[+-](?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?"
 _CLOCK = re.compile(
-    r"""(?<![0-9])(?P<H>[0-9]{1,2}):(?P<M>[0-9]{1,2})(?::(?P<S>[0-9]{1,2})(?P<f>[.,][0-9]+)?)?
+    rf"""(?<![0-9])(?P<H>[0-9]{{1,2}}):(?P<M>[0-9]{{1,2}})(?::(?P<S>[0-9]{{1,2}})(?P<f>[.,][0-9]+)?)?
     (?![0-9:]) (?:\s?(?P<p>[ap]\.?m\.?) | \s?uhr\b)?
-    (?:\s?(?P<zone>z|[a-z]{3,4})\b)? (?:\s?(?P<z>[+-][0-9]{2}(?::?[0-5][0-9])?))?""",
+    (?:\s?(?P<zone>z|[a-z]{{3,4}})\b)? (?:\s?(?P<z>{_OFFSET}))?""",
     re.IGNORECASE | re.VERBOSE,
 )
-COMPACT = re.compile(
-    r"((?:19|20)[0-9]{2})(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])"
-    r"(?:([T_ ]?)([01][0-9]|2[0-3])(?:([0-5][0-9])([0-5][0-9])?)?(Z?))?"
+_COMPACT_DAY = r"((?:19|20)[0-9]{2})(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])"
+_COMPACT_CLOCK = (
+    r"(?P<H>[01][0-9]|2[0-3])(?:(?P<M>[0-5][0-9])(?:(?P<S>[0-5][0-9])(?P<f>[.,][0-9]+)?)?)?"
+    rf"(?P<p>)(?P<zone>[Zz])?(?P<z>{_OFFSET})?"
 )
-_ISO_HOUR = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}")
+COMPACT = re.compile(rf"{_COMPACT_DAY}(?:[Tt_ :]?{_COMPACT_CLOCK})?")
+_ISO_HOUR = re.compile(rf"([0-9]{{4}})-([0-9]{{2}})-([0-9]{{2}})[Tt]{_COMPACT_CLOCK}")
+_ELAPSED = re.compile(r"(-?)([0-9]{1,6})(:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?)")
 _FIELD = re.compile(r"([0-9]+)(?:st|nd|rd|th)?|(?![年月日]|at \0)[^\W\d_]{2,}")
-_BETWEEN_FIELDS = re.compile(r"(?:[-/.,:\sT_@\[\]年月日\0]|at(?= \0))*")
+_BETWEEN_FIELDS = re.compile(r"(?:[-/.,:\sTt_@\[\]年月日\0]|at(?= \0))*")
 NUMERIC_DATE = r"\b[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}"
 _ALL_NUMBERS = {
     "Yn": r"^[0-9]{4}[-/][0-9]{2}$",
@@ -61,10 +63,11 @@ class AmbiguousDate(InputError):
     """A date such as 03/04/2024."""
 
 
-def parse_time(text: str, order: str | None = None) -> Moment:
+def parse_time(text: str, order: str | None = None, zone: str | None = None) -> Moment:
     """Read a date, a time of day or both. An error's message goes on from the text: "is not ...".
 
-    `order` ("dmy", "mdy" or "ymd") is for dates that do not show their own.
+    `order` ("dmy", "mdy" or "ymd") is for dates that do not show their own. `zone` says what a
+    name such as CST means.
 
     >>> parse_time("2 Jan 1970 00:00:01").nanoseconds
     86401000000000
@@ -72,34 +75,54 @@ def parse_time(text: str, order: str | None = None) -> Moment:
     text = text.strip()
     if len(text) > _LONGEST or "\0" in text:
         raise NotADate
-    if compact := COMPACT.fullmatch(text):
+    if compact := COMPACT.fullmatch(text) or _ISO_HOUR.fullmatch(text):
         return _compact(compact)
-    if _ISO_HOUR.fullmatch(text):
-        return parse_time(text + ":00")._replace(pattern="")
+    if elapsed := _ELAPSED.fullmatch(text):  # the hours may go on past 24
+        ticks = int(elapsed[2]) * 3600 * SECOND + _clock(_CLOCK.match("0" + elapsed[3]))[0]
+        return Moment(-ticks if elapsed[1] else ticks, dated=False)
     clock = _CLOCK.search(text)
     if clock is None:
         return _date(text, order)
-    time = _clock(clock)
     if clock[0] == text:
-        if time.zoned:
+        if clock["zone"] or clock["z"]:
             raise NotADate
-        return time
+        return _clock(clock)
     day = _date(text[: clock.start()] + "\0" + text[clock.end() :], order)
     if day.length != DAY:
         raise NotADate
-    pattern = day.pattern.replace("\0", time.pattern)
-    return Moment(day.nanoseconds + time.nanoseconds, zoned=time.zoned, pattern=pattern)
+    time = _clock(clock, day.nanoseconds, zone)
+    return time._replace(dated=True, pattern=day.pattern.replace("\0", time.pattern))
 
 
-def parse_formatted(text: str, time_format: str) -> Moment:
-    """Read a time with the user's own ``strptime`` format."""
-    try:
-        time = datetime.strptime(text.strip(), time_format)
-    except (ValueError, re.error):
-        raise InputError(f"does not fit --time-format {time_format}") from None
-    offset = time.utcoffset()
-    since = time.replace(tzinfo=None) - EPOCH - (offset or timedelta())
-    return Moment(nanoseconds_in(since), zoned=offset is not None)
+def parse_formatted(text: str, time_format: str, zone: str | None = None) -> Moment:
+    """Read a time with the user's own ``strptime`` format. Without a year, it is in LEAP_YEAR."""
+    text, form = text.strip(), time_format
+    if not has_year(time_format):
+        text, form = f"{LEAP_YEAR} {text}", f"%Y {form}"
+    # strptime knows few names of zones, and ignores even those.
+    for name in re.findall("[A-Za-z]+", text) if "%Z" in form else [""]:
+        try:
+            time = datetime.strptime(text, form.replace("%Z", name))
+        except (ValueError, re.error):
+            continue
+        shown, offset = nanoseconds_in(time.replace(tzinfo=None) - EPOCH), time.utcoffset()
+        if offset is None and name:
+            offset = timedelta(seconds=named_offset(name, zone, shown))
+        return Moment(shown - nanoseconds_in(offset or timedelta()), zoned=offset is not None)
+    raise InputError(f"does not fit --time-format {time_format}")
+
+
+def has_year(time_format: str) -> bool:
+    return bool(re.search("%[YyGcxFD]", time_format))
+
+
+def moves_by_years(dates: Iterable[str]) -> bool:
+    """Whether these are such as 24/03/01 and 24/03/02, which may have their year first."""
+    parts = (re.split("[-/.]", text) for text in dates)
+    return any(
+        a[:2] == b[:2] and len(a[2]) == 2 and a[2] != b[2] and _fits("/".join(b), "ymd")
+        for a, b in pairwise(parts)
+    )
 
 
 def proven_order(texts: Iterable[str]) -> str | None:
@@ -115,16 +138,18 @@ def proven_order(texts: Iterable[str]) -> str | None:
 
 
 def _compact(match: re.Match[str]) -> Moment:
-    year, month, day, mark, hour, minute, second, zulu = match.groups("")
-    start = _midnight(int(year), int(month), int(day))
-    if not hour:
+    start = _midnight(*map(int, match.group(1, 2, 3)))
+    if not match["H"]:
         return Moment(start, DAY, pattern="%Y%m%d")
-    seconds = int(hour) * 3600 + int(minute or 0) * 60 + int(second or 0)
-    pattern = f"%Y%m%d{mark}%H%M{'%S' if second else ''}{zulu}" if minute else ""
-    return Moment(start + seconds * SECOND, zoned=bool(zulu), pattern=pattern)
+    time = _clock(match, start)
+    day = "%Y%m%d" if match.re is COMPACT else "%Y-%m-%d"
+    return time._replace(
+        dated=True, pattern=day + time.pattern[match.end(3) :] if match["M"] else ""
+    )
 
 
-def _clock(match: re.Match[str]) -> Moment:
+def _clock(match: Any, midnight: int = 0, zone: str | None = None) -> Moment:
+    """A time of day after `midnight`. An offset from UTC wins over the name of a zone."""
     hour, minute, second = (int(match[name] or 0) for name in "HMS")
     if match["p"]:
         if not 1 <= hour <= 12:
@@ -132,28 +157,25 @@ def _clock(match: re.Match[str]) -> Moment:
         hour = hour % 12 + (12 if match["p"][0] in "pP" else 0)
     if minute > 59 or second > 60 or (hour, minute, second) > (24, 0, 0):
         raise NotADate
-    seconds = hour * 3600 + minute * 60 + second
-    name = (match["zone"] or "utc").lower()
-    if name not in _ZONES:
-        raise NotADate
-    seconds -= _ZONES[name] * 3600
-    if zone := match["z"]:
-        offset = int(zone[1:3]) * 3600 + int(zone[3:].lstrip(":") or 0) * 60
-        seconds -= offset if zone[0] == "+" else -offset
     fraction = int((match["f"] or ".")[1:10].ljust(9, "0"))
+    time = midnight + (hour * 3600 + minute * 60 + second) * SECOND + fraction
+    if offset := match["z"]:
+        ahead = int(offset[1:3]) * 3600 + int(offset[3:].lstrip(":") or 0) * 60
+        time -= (ahead if offset[0] == "+" else -ahead) * SECOND
+    elif match["zone"]:
+        time -= named_offset(match["zone"], zone, time) * SECOND
 
     hours = "%I" if match["p"] else "%H"
     directives = {"z": "%#z", "p": "%p", "f": "%.f", "S": "%S", "M": "%M", "H": hours}
     spans = [(match.span(name), code) for name, code in directives.items() if match[name]]
     pattern = _spliced(match.string[: match.end()], spans)[match.start() :]
-    zoned = bool(zone or match["zone"])
-    return Moment(seconds * SECOND + fraction, dated=False, zoned=zoned, pattern=pattern)
+    return Moment(time, dated=False, zoned=bool(offset or match["zone"]), pattern=pattern)
 
 
 @lru_cache(maxsize=256)  # a log has the same day on line after line
 def _date(text: str, order: str | None) -> Moment:
     """Read a day or a month. A NUL in `text` stands where the time of day was."""
-    if compact := COMPACT.fullmatch(text.rstrip("\0 T")):
+    if compact := COMPACT.fullmatch(text.rstrip("\0 Tt")):
         return _compact(compact)._replace(pattern="")  # Polars would not notice a lost digit
     spans = []
     fields = list(_FIELD.finditer(text))

@@ -1,10 +1,13 @@
 """Output files, which are replaced whole or not at all."""
 
 import os
+import signal
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from ordstat._cli.messages import InputError, quoted
 from ordstat._saving import replacing as whole
@@ -30,15 +33,34 @@ def check_target(path: Path, formats: tuple[str, ...]) -> Path:
     return path
 
 
+def standard_output() -> TextIO:
+    if sys.stdout is None:
+        raise InputError("standard output is closed")
+    return sys.stdout
+
+
+@contextmanager
+def ending_cleanly() -> Iterator[None]:
+    """Let a signal to terminate unwind the block, as Ctrl-C does, so that it can tidy up."""
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    taken = [n for n in numbers if is_main and signal.getsignal(n) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place only if the block ends well."""
     try:
-        with whole.replacing(path) as stream:
+        with ending_cleanly(), whole.replacing(path) as stream:
             yield stream
     except BrokenPipeError:
         raise
     except OSError as error:
-        if whole.is_special(path):
-            raise
         raise InputError(f"{path} was not written: {error.strerror or error}") from None

@@ -1,6 +1,6 @@
 """Writing answers: a table on a terminal, CSV in a pipe, or a file."""
 
-import errno
+import os
 import re
 import sys
 from pathlib import Path
@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ordstat._cli.messages import warn
-from ordstat._cli.reading.moments import Moment
-from ordstat._cli.writing.cells import FORMULA, PLAIN_NUMBER, distinct, inert
-from ordstat._cli.writing.files import format_of, replacing
+from ordstat._cli.messages import printable, warn
+from ordstat._cli.reading.moments import TIME_UNITS
+from ordstat._cli.writing.cells import FORMULA, PLAIN_NUMBER, distinct, inert, local_times
+from ordstat._cli.writing.files import format_of, replacing, standard_output
 from ordstat._cli.writing.progress import progress
 
 Ready = dict[int, pl.Series]
@@ -34,11 +34,6 @@ def to_series(name: str, array: NDArray[Any]) -> pl.Series:
 
 def from_cells(name: str, cells: list[Any]) -> pl.Series:
     """A column of single answers, with None for a gap."""
-    first = next((cell for cell in cells if cell is not None), None)
-    if isinstance(first, Moment):
-        ticks = pl.Series(name, [cell and cell.nanoseconds // 1000 for cell in cells], pl.Int64)
-        zone = "UTC" if first.zoned else None
-        return ticks.cast(pl.Datetime("us", zone) if first.dated else pl.Duration("us"))
     known = np.array([cell for cell in cells if cell is not None])
     array = np.ma.masked_array(np.zeros(len(cells), known.dtype), mask=True)
     array[[cell is not None for cell in cells]] = known
@@ -48,11 +43,14 @@ def from_cells(name: str, cells: list[Any]) -> pl.Series:
 def write_table(columns: list[pl.Series], output: Path | None, ready: Ready | None = None) -> None:
     """`ready` has the CSV text of some columns, by position, which saves formatting them."""
     names = distinct([column.name for column in columns])
-    table = pl.DataFrame(dict(zip(names, columns, strict=True)))
+    table = pl.DataFrame(dict(zip(names, columns, strict=True))).cast({pl.Categorical: pl.String})
     if output is not None:
         with progress("Writing"), replacing(output) as stream:
+            if stream.isatty():  # such as /dev/stdout
+                spelled = pl.col(pl.String).map_elements(printable, pl.String)
+                table = table.with_columns(spelled).rename(printable)
             _write(table, stream, format_of(output), ready or {})
-    elif sys.stdout.isatty():
+    elif standard_output().isatty():
         from ordstat._cli.writing.terminal import show
 
         show(table, as_text)
@@ -66,7 +64,14 @@ def write_table(columns: list[pl.Series], output: Path | None, ready: Ready | No
 def as_text(column: pl.Series) -> pl.Series:
     """Times in ISO form with a space, which spreadsheets read too. Other types are kept."""
     if isinstance(column.dtype, pl.Datetime):
-        return column.dt.to_string(_TIME + "%:z" * bool(column.dtype.time_zone))
+        unit, zone = column.dtype.time_unit, column.dtype.time_zone
+        if zone is None:
+            return column.dt.to_string(_TIME)
+        ticks = column.to_physical().fill_null(strategy="min").fill_null(0).to_numpy()
+        shown, offsets = local_times(ticks, TIME_UNITS[unit][0], zone)
+        text = pl.Series(column.name, shown).cast(pl.Datetime(unit)).dt.to_string(_TIME)
+        offsets = offsets if isinstance(offsets, str) else pl.Series(offsets, dtype=pl.String)
+        return (text + offsets).set(column.is_null(), None)
     if isinstance(column.dtype, pl.Duration):
         length = pl.first().abs()
         clock = length.to_physical().cast(pl.Datetime(column.dtype.time_unit)).dt
@@ -87,10 +92,12 @@ def _write(table: pl.DataFrame, stream: IO[bytes], form: str, ready: Ready) -> N
             if any(column.is_infinite().any() for column in table if column.dtype.is_float()):
                 warn("JSON has no infinity, so it is written as null; CSV and Parquet keep it")
             pl.DataFrame([as_text(column) for column in table]).write_ndjson(stream)
-    except OSError as error:
-        if error.errno is None and "Broken pipe" in str(error):  # Polars drops the number
-            raise BrokenPipeError(errno.EPIPE, "Broken pipe") from None
-        raise
+    except (OSError, pl.exceptions.ComputeError) as error:
+        # Polars passes on the system's errors as text.
+        if number := re.search(r"os error ([0-9]+)|Errno ([0-9]+)", str(error)):
+            code = int(number[1] or number[2])
+            raise OSError(code, os.strerror(code)) from None
+        raise error if isinstance(error, OSError) else OSError(str(error)) from None
 
 
 def _write_csv(table: pl.DataFrame, stream: IO[bytes], separator: str, ready: Ready) -> None:

@@ -1,0 +1,98 @@
+"""The ends of many ranges as arrays.
+
+``parse_bounds`` holds the rules. It reads one end of each spelling and Polars the others, and it
+words the refusal of any range that the arrays show to be wrong.
+"""
+
+from enum import IntEnum
+from itertools import count
+
+import numpy as np
+import polars as pl
+
+from ordstat._cli.reading.moments import TIME_UNITS, Moment
+from ordstat._cli.reading.numbers import COMMA, INT64
+from ordstat._cli.reading.range_file import Written
+from ordstat._cli.reading.range_text import Range, parse_bounds
+from ordstat._cli.reading.time_column import NANOSECONDS, ROUNDS, Unit, spelled_alike
+from ordstat._cli.reading.times import NUMERIC_DATE, proven_order
+from ordstat._cli.settings import Settings
+
+
+class End(IntEnum):
+    OPEN = 0
+    NUMBER = 1
+    CLOCK = 2  # a time of day
+    LOCAL = 3
+    INSTANT = 4
+
+    @classmethod
+    def of(cls, moment: Moment) -> "End":
+        return cls.INSTANT if moment.zoned else cls.LOCAL if moment.dated else cls.CLOCK
+
+
+class Bounds:
+    """Each array has the first ends in one row, and the last ones in another."""
+
+    def __init__(self, written: Written, settings: Settings) -> None:
+        self._written, self._settings = written, settings
+        self.count = len(written.firsts)
+        texts = pl.concat([written.firsts, written.lasts])
+        dates = texts.str.extract(NUMERIC_DATE, 0).drop_nulls().unique(maintain_order=True)
+        self._order = settings.date_order or proven_order(dates)
+        self.values = np.zeros((2, self.count), object)  # numbers, or nanoseconds
+        self.lengths = np.zeros((2, self.count), np.int64)  # of times: a date is its whole day
+        self.kinds = np.zeros((2, self.count), np.int8)
+        self._read(texts)
+        (first, last), (first_kind, last_kind) = self.values, self.kinds
+        is_backwards = first > last + np.maximum(self.lengths[1] - 1, 0).astype(object)
+        is_mixed = (first_kind == End.NUMBER) != (last_kind == End.NUMBER)
+        for row in np.flatnonzero((is_backwards | is_mixed) & self.kinds.all(axis=0)).tolist():
+            self.one(row)
+
+    @property
+    def are_timed(self) -> np.ndarray:
+        return np.asarray((self.kinds > End.NUMBER).any(axis=0))
+
+    def one(self, row: int) -> Range:
+        written, settings = self._written, self._settings
+        return parse_bounds(
+            written.firsts[row], written.lasts[row], written.place(row), self._order,
+            settings.decimal, settings.timezone,
+        )  # fmt: skip
+
+    def _read(self, texts: pl.Series) -> None:
+        values, lengths, kinds = (a.reshape(-1) for a in (self.values, self.lengths, self.kinds))
+        rows = (texts != "").arg_true()
+
+        def put(found: pl.Series, kind: End, length: int = 0, scale: int = 1) -> pl.Series:
+            """Take what was `found` for the rows that are left, and say which are left then."""
+            known = rows.filter(found.is_not_null()).to_numpy()
+            values[known] = found.drop_nulls().to_numpy().astype(object) * scale
+            lengths[known], kinds[known] = length, kind
+            return rows.filter(found.is_null())
+
+        rows = put(texts.gather(rows).cast(pl.Int64, strict=False), End.NUMBER)
+        if self._settings.decimal != COMMA:
+            decimals = texts.gather(rows).str.extract(r"^-?[0-9]{1,15}\.[0-9]+$", 0)
+            rows = put(decimals.cast(pl.Float64), End.NUMBER)
+        for attempt in count():
+            for place in rows.head(1) if attempt < ROUNDS else rows:
+                side, row = divmod(place, self.count)
+                end = getattr(self.one(row), "last" if side else "first")
+                values[place], kinds[place] = end, End.NUMBER
+                if isinstance(end, Moment):
+                    values[place], lengths[place], kinds[place] = (
+                        end.nanoseconds,
+                        end.length,
+                        End.of(end),
+                    )
+            if rows.is_empty() or attempt == ROUNDS:
+                return
+            example, rows = texts[rows[0]], rows[1:]
+            if isinstance(end, Moment) and len(rows):
+                cells = texts.gather(rows)
+                is_fine = cells.str.contains(NANOSECONDS).any() and end.nanoseconds in INT64
+                unit: Unit = "ns" if is_fine else "us"
+                ticks = spelled_alike(cells, example, end, unit)
+                rows = put(ticks, End.of(end), end.length, TIME_UNITS[unit][0])

@@ -1,0 +1,263 @@
+"""What ``ordstat stream`` writes: a row for each line, or for each period and group."""
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from itertools import cycle
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import ordstat
+from ordstat._cli.jobs.answers import in_flags, with_flags
+from ordstat._cli.jobs.feed import Feed, Feeds, Question
+from ordstat._cli.messages import InputError
+from ordstat._cli.reading.live import Batch, LiveTable
+from ordstat._cli.reading.moments import SECOND, Moment
+from ordstat._cli.reading.several import in_natural_order
+from ordstat._cli.writing.cells import answer_name, rounded, time_texts
+from ordstat._cli.writing.live import Cells, LiveWriter, TimeCells
+from ordstat._values.column import Column
+from ordstat._values.durations import seconds_in
+from ordstat._values.zones import zone_named
+
+
+class Output(NamedTuple):
+    writer: LiveWriter
+    digits: int | None
+    zone: str | None
+    is_by_arrival: bool  # lines are timed by the clock
+
+
+class Follower(ABC):
+    """Answers the rows that have arrived, before its table waits for more."""
+
+    def __init__(
+        self, table: LiveTable, question: Question, late: str | None, output: Output
+    ) -> None:
+        self.table, self._question, self._output = table, question, output
+        self._feeds = Feeds(question, late, self._spelled)
+        self._time_name = "time" if output.is_by_arrival else table.time and table.time.name
+        self._rows, self._now = 0, 0
+        self._lock = threading.Lock()  # a period may end while the table waits
+        names = self._key_names()
+        for column in table.values:
+            for stat in question.stats:
+                names.append(answer_name(stat.name, column, len(table.values)))
+                if stat.at and self._time_name:
+                    names.append(
+                        f"{names[-1]}:{self._time_name if table.is_coordinate else 'time'}"
+                    )
+        output.writer.start(names)
+
+    def follow(self, table: LiveTable) -> None:
+        self.table = table
+        self._feeds.start(table.name)
+        try:
+            table.follow(self._take)
+        finally:
+            self._feeds.late.report()
+
+    def finish(self) -> None:
+        self._output.writer.finish()
+
+    @abstractmethod
+    def _key_names(self) -> list[str]:
+        """The columns before the answers."""
+
+    @abstractmethod
+    def _answer(self, batch: Batch) -> None: ...
+
+    def _take(self, batch: Batch) -> None:
+        with self._lock:
+            if self._output.is_by_arrival:
+                batch = batch._replace(times=[self._clock()] * len(batch.lines))
+            self._answer(batch)
+            self._rows += len(batch.lines)
+
+    def _clock(self) -> int:
+        """To the millisecond. It stands still while the system's is set back."""
+        self._now = max(self._now, time.time_ns() // 10**6 * 10**6)
+        return self._now
+
+    def _place(self, batch: Batch, i: int) -> tuple[int, Any]:
+        return self._rows + i + 1, batch.times[i] if batch.times else None
+
+    def _time_cells(self, times: list[Any]) -> Cells:
+        if self.table.is_coordinate:
+            return times
+        like = (self.table.times and self.table.times.reader.first) or Moment(0, zoned=True)
+        zone = self._output.zone if like.dated else None
+        return TimeCells(times, Moment(0, zoned=True) if zone else like, zone)
+
+    def _spelled(self, at: Any) -> str:
+        cells = self._time_cells([at])
+        return time_texts(*cells)[0] if isinstance(cells, TimeCells) else str(at)
+
+    def _to_digits(self, cells: list[Any]) -> list[Any]:
+        if self._output.digits is None:
+            return cells
+        floats = np.array([cell if isinstance(cell, float) else 0.0 for cell in cells])
+        near = rounded(floats, self._output.digits).tolist()
+        return [
+            new if isinstance(old, float) else old for old, new in zip(cells, near, strict=True)
+        ]
+
+    def _write(self, keys: list[Cells], answers: list[Any]) -> None:
+        """The `answers` of each row follow those of the row before."""
+        columns, width = keys, len(self._question.stats) * self._question.column_count
+        for number, stat in zip(range(width), cycle(self._question.stats)):
+            found = answers[number::width]
+            if not stat.at:
+                columns.append(self._to_digits(found))
+                continue
+            columns.append([place and place[0] for place in found])
+            if self._time_name:
+                columns.append(self._time_cells([place and place[1] for place in found]))
+        if answers:
+            self._output.writer.write(columns)
+
+
+class EachLine(Follower):
+    def _key_names(self) -> list[str]:
+        names = ["row"] if self._question.locates or not self._time_name else []
+        return [*names, *filter(None, [self._time_name]), *self.table.groups, *self.table.values]
+
+    def _answer(self, batch: Batch) -> None:
+        question, kept, answers = self._question, list[int](), list[Any]()
+        is_along, locates = question.is_along, question.locates
+        nothing = [None] * len(question.stats) * question.column_count
+        try:
+            with in_flags():
+                for i, feed, value, at in self._feeds.admit(batch):
+                    if feed is None:
+                        answers += nothing
+                    else:
+                        try:
+                            feed.push(value, at if is_along else None)
+                        except (ValueError, TypeError) as error:
+                            raise InputError(
+                                f"line {batch.lines[i]}: {with_flags(error)}"
+                            ) from None
+                        if locates:
+                            feed.remember(self._place(batch, i), at)
+                        for ask in feed.asks:
+                            answers.append(ask())
+                    kept.append(i)
+        finally:  # a bad line comes after the answers so far
+            self._write(self._keys(batch, kept), answers[: len(kept) * len(nothing)])
+
+    def _keys(self, batch: Batch, kept: list[int]) -> list[Cells]:
+        def of_kept(cells: list[Any]) -> list[Any]:
+            return cells if len(kept) == len(cells) else [cells[i] for i in kept]
+
+        keys: list[Cells] = []
+        if self._question.locates or not self._time_name:
+            keys.append([self._rows + i + 1 for i in kept])
+        if self._time_name:
+            keys.append(self._time_cells(of_kept(batch.times)))
+        return [
+            *keys,
+            *map(of_kept, batch.labels),
+            *(self._to_digits(of_kept(v)) for v in batch.values),
+        ]
+
+
+class EachPeriod(Follower):
+    """A period is answered once a later line has come, or by the clock once it is over."""
+
+    def __init__(
+        self, table: LiveTable, question: Question, late: str | None, output: Output, every: str
+    ) -> None:
+        super().__init__(table, question, late, output)
+        self._every, self._length = every, round(seconds_in(every) * SECOND)
+        self._holds_end = question.options.get("closed") in ("right", "both")
+        self._end: int | None = None  # of the open period
+        self._filled: dict[Feed, None] = {}  # those whose windows may hold a row
+        self._starts: list[int] = []
+        self._answered: list[Feed] = []
+        self._answers: list[Any] = []
+        self._is_over = threading.Event()
+
+    def follow(self, table: LiveTable) -> None:
+        self._is_over.clear()
+        if self._output.is_by_arrival:
+            threading.Thread(target=self._watch_clock, daemon=True).start()
+        try:
+            super().follow(table)
+        finally:
+            with self._lock:
+                self._is_over.set()
+
+    def finish(self) -> None:
+        if self._end is not None:
+            self._close(self._end)
+            self._flush()
+        super().finish()
+
+    def _key_names(self) -> list[str]:
+        return [str(self._time_name), *self.table.groups]
+
+    def _answer(self, batch: Batch) -> None:
+        is_along, locates = self._question.is_along, self._question.locates
+        try:
+            with in_flags():
+                for i, feed, value, at in self._feeds.admit(batch):
+                    if feed is None:
+                        continue
+                    if self._end is None or at - self._holds_end >= self._end:
+                        self._move_to(at)
+                    try:
+                        feed.push(value, at if is_along else None)
+                    except (ValueError, TypeError) as error:
+                        raise InputError(f"line {batch.lines[i]}: {with_flags(error)}") from None
+                    if locates:
+                        feed.remember(self._place(batch, i), at)
+                    self._filled[feed], feed.pushed = None, at
+        finally:
+            self._flush()
+
+    def _watch_clock(self) -> None:
+        with suppress(OSError):  # the next line meets it again
+            while not self._is_over.wait(
+                max(0.001, ((self._end or 0) - time.time_ns()) / SECOND if self._end else 0.05)
+            ):
+                with self._lock:
+                    if self._end is not None and not self._is_over.is_set():
+                        self._move_to(self._clock())
+                        self._flush()
+
+    def _move_to(self, at: int) -> None:
+        """Answer the periods before this time."""
+        at -= self._holds_end
+        if self._end is None:  # the first bin that ``resample`` would have
+            zone = zone_named(self._output.zone)
+            times = Column(np.array([at], "M8[ns]"), None, zone)
+            start = ordstat.resample([0], self._every, by=times).labels.astype("M8[ns]")
+            self._end = int(start.astype(np.int64)[0])
+        while self._filled and at >= self._end:
+            self._close(self._end)
+            self._end += self._length
+        self._end += ((at - self._end) // self._length + 1) * self._length
+        self._feeds.floor = self._end - self._length + self._holds_end
+
+    def _close(self, end: int) -> None:
+        is_along = self._question.is_along
+        for feed in sorted(
+            self._filled, key=lambda f: [in_natural_order(str(x)) for x in f.labels]
+        ):
+            if end - feed.pushed > (feed.reach if is_along else self._length):
+                del self._filled[feed]
+                continue
+            for stream in feed.streams if is_along else ():
+                stream.advance(np.datetime64(end, "ns"))
+            self._answers += [ask() for ask in feed.asks]
+            self._starts.append(end - self._length)
+            self._answered.append(feed)
+
+    def _flush(self) -> None:
+        labels = [list(found) for found in zip(*(f.labels for f in self._answered), strict=True)]
+        keys, answers = [self._time_cells(self._starts), *labels], self._answers
+        self._starts, self._answered, self._answers = [], [], []
+        self._write(keys, answers)

@@ -1,0 +1,177 @@
+"""``ordstat resample``."""
+
+from dataclasses import replace
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+import ordstat
+from ordstat._cli.jobs import report
+from ordstat._cli.jobs.answers import ask, given, in_flags
+from ordstat._cli.messages import InputError
+from ordstat._cli.questions import Window, refuse_rank
+from ordstat._cli.reading.columns import TimeNeed
+from ordstat._cli.reading.dataset import Dataset, read_dataset
+from ordstat._cli.reading.moments import Moment
+from ordstat._cli.reading.range_text import parse_bounds
+from ordstat._cli.reading.several import in_natural_order
+from ordstat._cli.settings import Settings
+from ordstat._cli.writing.progress import progress
+from ordstat._cli.writing.tables import to_series, write_table
+from ordstat._statistics.names import Stat
+
+
+def run(
+    files: tuple[str, ...],
+    settings: Settings,
+    every: Window,
+    window: Window | None,
+    origin: str | None,
+    stats: list[Stat],
+    method: str,
+    output: Path | None,
+    digits: int | None,
+    plot: Path | None,
+    log: bool,
+    **flags: Any,
+) -> None:
+    refuse_rank(stats)
+    for flag, size in (("--every", every), ("--window", window or every)):
+        if len(size.sizes) != 1:
+            raise InputError(f"{flag} {size}: resample takes one length, such as 1min")
+    if window and window.is_duration != every.is_duration:
+        raise InputError(
+            f"--every {every} and --window {window} must both be durations, or neither"
+        )
+    with in_flags():  # refuse a wrong length before any work
+        if every.is_duration:
+            ordstat.resample(
+                [0], every.argument, by=np.zeros(1, "M8[s]"), window=window and window.argument
+            )
+    with progress("Reading") as stage:
+        shows_time = settings.by or any(stat.at for stat in stats)
+        need = TimeNeed.OPTIONAL if shows_time else TimeNeed.UNUSED
+        data = read_dataset(files, settings, TimeNeed.REQUIRED if every.is_duration else need)
+        stage("Resampling")
+        options = given(
+            window=window and window.argument, origin=_origin(origin, settings), **flags
+        )
+        bins = _Bins(data, every, options)
+        answers = []
+        for values in data.values:
+            with (
+                in_flags(),
+                report.naming_missing_row(data, values, lambda: np.arange(data.height)),
+            ):
+                buckets = bins.of(values)
+                found = ask(buckets, stats, method)
+            answers.append({
+                stat: report.answer_columns(data, values, stat, bins.order.rows(a) if stat.at else a)
+                for stat, a in zip(stats, found, strict=True)
+            })  # fmt: skip
+        groups, edges = bins.keys(buckets)
+        if plot:
+            stage("Drawing")
+            _draw(plot, log, f"{Path(data.name).name}, every {every}", bins, answers)
+    columns = [edges, *(label.gather(groups) for label in data.group_labels)]
+    columns += report.answered(answers, digits)
+    in_order = np.argsort(_ranks_by_label(data)[groups], kind="stable")
+    write_table([column.gather(in_order) for column in columns], output)
+
+
+class _Bins:
+    """The library's bins for a dataset: along its time or coordinate, or else of its rows."""
+
+    def __init__(self, data: Dataset, every: Window, options: dict[str, Any]) -> None:
+        time = data.time
+        along = time is not None and (every.is_duration or time.dtype.is_numeric())
+        self.data, self._every, self._time = data, every, time if along else None
+        self.order = report.Chronology(
+            replace(data, time=self._time) if not along else data, every, "--every"
+        )
+        self._options = options | self.order.weights(data)
+        if not along and options.get("closed") == "right":
+            raise InputError("--closed applies to bins of times or numbers, not of rows")
+        if not along and isinstance(options.get("origin"), int):
+            self._options["origin"] -= 1  # rows count from 1
+
+    def of(self, values: pl.Series, **options: Any) -> Any:
+        order = self.order
+        return ordstat.resample(
+            order.array(values), self._every.argument, by=order.by, groups=order.groups,
+            **self._options | options,
+        )  # fmt: skip
+
+    def places(self) -> pl.Series:
+        """Where each row stands along the bins. Rows are counted within their group."""
+        if self._time is not None:
+            return self._time
+        groups = np.zeros(self.data.height) if self.data.groups is None else self.data.groups
+        return pl.DataFrame({"group": groups}).select(row=pl.int_range(pl.len()).over("group") + 1)[
+            "row"
+        ]
+
+    def keys(self, buckets: Any, label: str | None = None) -> tuple[report.Rows, pl.Series]:
+        """The group of each bin, and its edge in the type of the time. For rows: its first or last."""
+        time, edges = self._time, buckets.labels
+        groups, edges = edges if self.data.labels else (np.zeros(len(edges), np.int64), edges)
+        if time is None:
+            is_last = (label or self._options.get("label")) == "right"
+            return groups, pl.Series("row", edges + (not is_last))
+        if edges.dtype.kind in "mM" and np.datetime_data(edges.dtype)[0] == "s":
+            edges = edges.astype(f"{edges.dtype.kind}8[us]")
+        series = to_series(time.name, edges)
+        if zone := getattr(time.dtype, "time_zone", None):
+            series = series.to_physical().cast(pl.Datetime(series.dtype.time_unit, zone))  # type: ignore[attr-defined]
+        return groups, series
+
+
+def _origin(text: str | None, settings: Settings) -> Any:
+    """As the library takes it, which is for a time without a zone on the clock of the data."""
+    if text is None:
+        return None
+    edge = parse_bounds(
+        text, "", "--origin", settings.date_order, settings.decimal, settings.timezone
+    ).first
+    if not isinstance(edge, Moment):
+        return edge
+    return str(edge._replace(length=1)) if edge.dated else np.timedelta64(edge.nanoseconds, "ns")
+
+
+def _ranks_by_label(data: Dataset) -> report.Rows:
+    keys = [list(map(in_natural_order, labels)) for labels in zip(*data.group_labels, strict=True)]
+    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__) or [0])
+
+
+def _draw(
+    path: Path, log: bool, title: str, bins: _Bins, answers: list[dict[Stat, list[pl.Series]]]
+) -> None:
+    from ordstat._cli.writing import plots
+
+    data = bins.data
+    (groups, first), (_, last) = (
+        bins.keys(bins.of(data.values[0], label=side), side) for side in ("left", "right")
+    )
+    starts, ends = plots.coordinates(first), plots.coordinates(last)
+    axis = bins.places()
+    x = plots.coordinates(axis)
+    levels, quantiles, others = report.for_plotting(list(answers[0]))
+    each = 1 + len(others)
+    with plots.figure(path, title, axis, len(data.values) * data.group_count * each, log) as add:
+        shown = islice(report.panels(data), max(1, plots.MOST_PANELS // each))
+        for column, group, label, members in shown:
+            values, own = data.values[column], groups == group
+            lines = {stat: found[0].filter(own) for stat, found in answers[column].items()}
+            panel, edges = add(label, values), (starts[own], ends[own] + (bins.order.by is None))
+            panel.series(x[members], values.filter(members))
+            for low, high in pairwise(quantiles):
+                panel.step_band(
+                    *edges, plots.coordinates(lines[low]), plots.coordinates(lines[high])
+                )
+            for number, stat in enumerate(levels):
+                panel.steps(*edges, lines[stat], stat.name, number)
+            for stat in others:
+                add(f"{stat.name} of {label}", lines[stat]).steps(*edges, lines[stat], stat.name, 0)
