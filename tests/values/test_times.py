@@ -7,8 +7,10 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 import pytest
+import pytz
+from dateutil import tz
 
-from ordstat import Index, MutableIndex, Stream, hampel, rolling
+from ordstat import Index, MutableIndex, Stream, hampel, resample, rolling
 
 X = np.array([5.0, 1, 4, 2, 8, 7])
 HOURS = pd.date_range("2024-03-31", periods=6, freq="h", unit="ns")
@@ -61,10 +63,58 @@ def test_an_offset_in_text_is_applied():
     assert Index(X, by=HOURS).between("2024-03-31 05:30+02:30", None).count() == 3
 
 
-@pytest.mark.parametrize("text", ["soon", "2024-13-01", "3000-01-01T00:00:00.000000001"])
+@pytest.mark.parametrize(
+    ("text", "utc"),
+    [
+        ("20240301", "2024-03-01"),
+        ("20240301T10", "2024-03-01T10"),
+        ("20240301T1005", "2024-03-01T10:05"),
+        ("2024-03-01t1005", "2024-03-01T10:05"),
+        ("2024-03-01_10:05", "2024-03-01T10:05"),
+        ("20240301T100530.123456789", "2024-03-01T10:05:30.123456789"),
+        ("2024-03-01 10:05:30,123456789000", "2024-03-01T10:05:30.123456789"),
+        ("20240301T1005-0530", "2024-03-01T15:35"),
+        ("20240301T10+05", "2024-03-01T05"),
+        ("2024-03-01T10:05+00:19:32", "2024-03-01T09:45:28"),
+        ("2024-W09-5T10:05Z", "2024-03-01T10:05"),
+        ("2024W095", "2024-03-01"),
+        ("2025-W01", "2024-12-30"),
+    ],
+)
+def test_text_has_the_meaning_that_iso_8601_gives_it(text, utc):
+    around = np.datetime64(utc, "ns") + np.array([-1, 0, 1], "m8[ns]")
+    assert Index(around)[:].count_below(text) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["soon", "2024-13-01", "2024-0301", "202403", "2024-W54", "2024-03T10"],
+        *["3000-01-01T00:00:00.000000001", "30000101T000000.000000001"],
+        *["2024-03-01+05:00", "2024-03-01-05:00", "20240301+0500", "2024-03-01Z", "2024030110050"],
+        *["2024-03-01T10:05.5", "2024-03-01T10.5", "20240301T1005,5", "2024-03-01T10:05:00:5"],
+        *["2024-03-01T10:05:00.0000000001", "2024-03-01T10:0500", "2024-03-01T25"],
+        *["2024-03-01T10+99:00", "2024-03-01T10+24", "2024-03-01T10+05:75", "2024-03-01T10+05.5"],
+    ],
+)
 def test_text_that_is_no_time_is_refused(text):
     with pytest.raises(ValueError, match="start"):
         Index(X, by=HOURS).between(text, None)
+
+
+@pytest.mark.parametrize("zone_of", [pytz.timezone, tz.gettz, ZoneInfo])
+@pytest.mark.parametrize("first", ["2024-01-01", "2023-08-01"])
+@pytest.mark.parametrize(
+    "form", [pd.DatetimeIndex, list, pd.DatetimeIndex.to_pydatetime, lambda by: by.astype(object)]
+)
+def test_a_zone_follows_the_seasons_wherever_the_times_start(zone_of, first, form):
+    utc = [first, "2024-02-01 11:00", "2024-07-01 10:00", "2024-07-01 11:00", "2024-07-01 22:30"]
+    by = form(pd.DatetimeIndex(utc, tz="UTC").tz_convert(zone_of("Europe/Oslo")))
+    index = Index(np.arange(5), by=by)
+    assert index.between("2024-02-01 11:30", "2024-02-01 12:30").kth(0) == 1
+    assert index.between("2024-07-01 11:30", "2024-07-01 12:30").kth(0) == 2
+    assert Index(by)[:].count_below(datetime(2024, 7, 1, 12, 30)) == 3
+    assert list(resample(np.arange(5), "1d", by=by).count())[-2:] == [2, 1]
 
 
 def test_a_reversed_interval_is_refused_across_units():

@@ -32,5 +32,13 @@ def name_of(zone: tzinfo) -> str:
 
 
 def standard_zone(zone: tzinfo) -> tzinfo:
-    """The same zone from the standard library, if it has a name."""
-    return zone_named(name_of(zone)) or zone
+    """The standard library's zone for one of pytz or dateutil that has a name.
+
+    A pytz zone keeps the offset of the time it came with, so it cannot place any other time.
+    """
+    if not type(zone).__module__.startswith(("pytz", "dateutil")):
+        return zone
+    try:
+        return zone_named(name_of(zone)) or zone
+    except KeyError:  # a file that is not in the system's database
+        return zone
