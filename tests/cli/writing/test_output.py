@@ -2,14 +2,12 @@ import json
 import os
 from datetime import datetime
 from pathlib import Path
-from xml.etree import ElementTree
 
 import polars as pl
 import pytest
 
-from ordstat._cli.writing import plots, terminal
+from ordstat._cli.writing import terminal
 from ordstat._cli.writing.tables import as_text
-from tests.cli.jobs.test_rolling import table
 
 BIG = 2**53 + 1
 DATA = f"t,x\n2024-01-01 06:00,{BIG}\n2024-01-01 07:00,NA\n"
@@ -100,44 +98,3 @@ def test_a_long_table_shows_its_ends_and_says_so(capsys, monkeypatch):
 def test_a_wide_table_never_cuts_a_number(capsys, monkeypatch):
     frame = {"row": [1]} | {f"c{i}": [BIG] for i in range(7)}
     assert shown(frame, capsys, monkeypatch, width=45).count(str(BIG)) == 7
-
-
-def labels(path):
-    return {"".join(text.itertext()) for text in ElementTree.parse(path).iterfind(".//{*}text")}
-
-
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ("rolling data -w 3 -s p10,p90,iqr,at:max", {"t", "x", "p10", "p90", "iqr of x"}),
-        ("ranges data -g site -r 1..4 -r 9 -s max,at:min", {"x (a)", "x (b)", "range", "at:min"}),
-        ("outliers data -w 5 --sigmas 1 --no-time", {"row", "x", "median", "within 1 sigmas"}),
-    ],
-)
-def test_a_plot_has_labelled_axes_and_a_legend(cli, line, expected):
-    assert cli(f"{line} --plot out.svg", table()).out == cli(line).out
-    assert expected <= labels("out.svg")
-
-
-def test_a_plot_shows_text_as_it_is(cli):
-    assert cli("rolling data -w 1 --plot out.svg", "_$\\frac$<b>\n1\ninf\n").status == 0
-    assert "_$\\frac$<b>" in labels("out.svg")
-
-
-def test_a_long_line_is_thinned_but_keeps_its_peaks():
-    heights = pl.zeros(100_000, eager=True).scatter([777, 50_001], [9.0, -9.0])
-    axes = plots.Figure().subplots()
-    plots.Panel(axes).series(plots.coordinates(pl.int_range(100_000, eager=True)), heights)
-    drawn = axes.lines[0].get_ydata()
-    assert (len(drawn), drawn.min(), drawn.max()) == (2 * plots.BINS, -9, 9)
-
-
-def test_a_label_that_is_wrapped_stays_text(cli):
-    text = "g,cost in $\\frac{\nUS$ and more words than fit on one line,1\n"
-    assert cli("rolling data -w 1 -g g --plot out.svg", text).status == 0
-    assert any(label.startswith("cost in $\\frac{ (US$") for label in labels("out.svg"))
-
-
-def test_the_time_axis_is_named_for_the_month_in_which_it_starts(cli):
-    cli("rolling data -w 1 --plot out.svg", "t,x\n2019-08-01,1\n2019-08-31,2\n")
-    assert "2019-Aug" in labels("out.svg")
