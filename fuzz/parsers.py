@@ -16,10 +16,10 @@ from click.testing import CliRunner
 
 with atheris.instrument_imports(include=["ordstat"]):
     from ordstat._cli.group import ordstat
+    from ordstat._cli.jobs.edits import parse_edits
+    from ordstat._cli.jobs.range_text import parse_range
     from ordstat._cli.messages import InputError
     from ordstat._cli.questions import parse_stats, parse_window
-    from ordstat._cli.reading.edits import parse_edits
-    from ordstat._cli.reading.range_text import parse_range
     from ordstat._values.durations import seconds_in
 
 EXAMPLES = Path(__file__).parent.parent / "examples"

@@ -40,7 +40,7 @@ SCRIPTS = {
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("r", {"rolling", "ranges", "replay"}),
+        ("r", {"rolling", "resample", "ranges", "replay"}),
         ("rolling --wi", {"--window"}),
         ("ranges --stat min,me", {"min,median", "min,mean"}),
         ("ranges --stat at", {"at:min", "at:max", "at:median"}),

@@ -78,7 +78,7 @@ def test_the_examples_in_the_help_run(cli, command):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("r", ["rolling", "ranges", "replay"]),
+        ("r", ["rolling", "resample", "ranges", "replay"]),
         ("rolling --wi", ["--window"]),
         ("rolling --edges m", ["mirror"]),
         ("ranges --stat min,me", ["min,median", "min,mean"]),

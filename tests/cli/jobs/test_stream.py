@@ -1,10 +1,9 @@
-import math
 import random
 
 import polars as pl
 import pytest
 
-from ordstat._cli.jobs import group_window
+from ordstat._cli.reading import live, source
 from tests.cli.jobs.test_rolling import table
 from tests.cli.reading.test_layouts import FORMS
 
@@ -97,17 +96,9 @@ WINDOWS = [
 def test_waiting_lines_get_the_answers_of_lone_ones(cli, monkeypatch, values, flags):
     line = f"stream {flags} -c a,b -s count,min,p90,k3,mean,iqr,mad,rank,trim25,at:max,at:median"
     log = busy_log(VALUES[values])
-    monkeypatch.setattr(group_window, "FEWEST_AT_ONCE", 2)
+    monkeypatch.setattr(source, "BLOCK", 400)
+    monkeypatch.setattr(live, "FEWEST_IN_BULK", 2)
     together = cli(line, stdin=log)
-    monkeypatch.setattr(group_window, "FEWEST_AT_ONCE", math.inf)
-    assert together == cli(line, stdin=log)
-
-
-def test_waiting_lines_are_not_pushed_one_by_one(cli, monkeypatch):
-    pushed, push = [], group_window.GroupWindow.push
-    monkeypatch.setattr(
-        group_window.GroupWindow, "push", lambda *both: pushed.append(1) or push(*both)
-    )
-    run = cli("stream -w 3", stdin="".join(f"{n}\n" for n in range(2000)))
-    assert run.numbers("median")[2:] == list(range(1, 1999))
-    assert len(pushed) <= 2 * group_window.FEWEST_AT_ONCE
+    monkeypatch.setattr(source, "BLOCK", 7)
+    alone = cli(line, stdin=log)
+    assert together == alone

@@ -6,14 +6,14 @@ from contextlib import suppress
 import polars as pl
 import pytest
 
+from ordstat._cli.jobs.edits import parse_edits
+from ordstat._cli.jobs.range_text import parse_range
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import parse_stats, parse_window
 from ordstat._cli.reading.cells import Kind, kind_of
 from ordstat._cli.reading.columns import TimeColumns
-from ordstat._cli.reading.edits import parse_edits
 from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import parse_number
-from ordstat._cli.reading.range_text import parse_range
 from ordstat._cli.reading.records import parse_records
 from ordstat._cli.reading.sniff import sniff
 from ordstat._cli.reading.table import Table
@@ -86,7 +86,7 @@ def test_a_column_of_times_agrees_with_the_grammar(example):
     rng, time = random.Random(2), TimeColumns("x", [0], order="dmy")
 
     def in_bulk(text):
-        times = read_times(table_of(example, text), time, [], Settings()).values
+        times = read_times(table_of(example, text), time, [], Settings())
         return times.dt.epoch("us")[1]
 
     def alone(text):

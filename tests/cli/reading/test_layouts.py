@@ -76,7 +76,7 @@ def test_each_form_reads_like_the_clean_file(read, form, flags):
 
 @pytest.mark.parametrize("form", ["utf-16", "crlf", "cr", "bom", "gzip", "decimal commas"])
 def test_chunks_may_end_anywhere(cli, monkeypatch, form):
-    monkeypatch.setattr(source, "CHUNK", 7)
+    monkeypatch.setattr(source, "BLOCK", 7)
     for command in ("rolling", "stream"):
         run = cli(f"{command} -w 1", stdin=FORMS[form])
         assert run.numbers("height") == [1.5, 1022.25, None, -3]

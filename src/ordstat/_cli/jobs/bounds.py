@@ -10,10 +10,10 @@ from itertools import count
 import numpy as np
 import polars as pl
 
+from ordstat._cli.jobs.range_file import Written
+from ordstat._cli.jobs.range_text import Range, parse_bounds
 from ordstat._cli.reading.moments import TIME_UNITS, Moment
 from ordstat._cli.reading.numbers import COMMA, INT64
-from ordstat._cli.reading.range_file import Written
-from ordstat._cli.reading.range_text import Range, parse_bounds
 from ordstat._cli.reading.time_column import NANOSECONDS, ROUNDS, Unit, spelled_alike
 from ordstat._cli.reading.times import NUMERIC_DATE, proven_order
 from ordstat._cli.settings import Settings

@@ -16,8 +16,8 @@ from ordstat._cli.messages import InputError
 from ordstat._cli.reading.live import Batch, LiveTable
 from ordstat._cli.reading.moments import SECOND, Moment
 from ordstat._cli.reading.several import in_natural_order
-from ordstat._cli.writing.cells import answer_name, rounded, time_texts
-from ordstat._cli.writing.live import Cells, LiveWriter, TimeCells
+from ordstat._cli.writing.cells import TimeCells, answer_name, rounded
+from ordstat._cli.writing.live import Cells, LiveWriter
 from ordstat._values.column import Column
 from ordstat._values.durations import seconds_in
 from ordstat._values.zones import zone_named
@@ -87,13 +87,13 @@ class Follower(ABC):
     def _time_cells(self, times: list[Any]) -> Cells:
         if self.table.is_coordinate:
             return times
-        like = (self.table.times and self.table.times.reader.first) or Moment(0, zoned=True)
+        like = (self.table.times and self.table.times.first) or Moment(0, zoned=True)
         zone = self._output.zone if like.dated else None
         return TimeCells(times, Moment(0, zoned=True) if zone else like, zone)
 
     def _spelled(self, at: Any) -> str:
         cells = self._time_cells([at])
-        return time_texts(*cells)[0] if isinstance(cells, TimeCells) else str(at)
+        return str(cells.texts()[0] if isinstance(cells, TimeCells) else at)
 
     def _to_digits(self, cells: list[Any]) -> list[Any]:
         if self._output.digits is None:

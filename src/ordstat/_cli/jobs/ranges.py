@@ -12,16 +12,16 @@ from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask, given, in_flags
 from ordstat._cli.jobs.bounds import Bounds, End
 from ordstat._cli.jobs.locating import Located, locate, pair_with_groups
+from ordstat._cli.jobs.range_file import read_ranges
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import refuse_rank
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset, to_numpy
 from ordstat._cli.reading.moments import Moment
-from ordstat._cli.reading.range_file import read_ranges
 from ordstat._cli.settings import Settings
-from ordstat._cli.writing.cells import time_texts
+from ordstat._cli.writing.cells import TimeCells
 from ordstat._cli.writing.progress import progress
-from ordstat._cli.writing.tables import write_table
+from ordstat._cli.writing.tables import as_text, write_table
 from ordstat._statistics.names import Stat
 
 
@@ -86,19 +86,26 @@ def _ends(bounds: Bounds, data: Dataset) -> list[pl.Series]:
         for side, outermost in zip(ends, (1, data.height), strict=True):
             rows = side[~bounds.are_timed]
             side[~bounds.are_timed] = [outermost if row is None else int(row) for row in rows]
-    if bounds.are_timed.any():
-        forms = bounds.lengths * len(End) + bounds.kinds
-        for length, kind in (divmod(form, len(End)) for form in np.unique(forms).tolist()):
-            alike = forms == length * len(End) + kind
-            if kind > End.NUMBER:
-                like = Moment(0, length, dated=kind != End.CLOCK, zoned=kind == End.INSTANT)
-                ends[alike] = time_texts(ends[alike].tolist(), like)
-            else:
-                ends[alike] = [None if end is None else str(end) for end in ends[alike]]
+    for kind, length in _spellings(bounds) if bounds.are_timed.any() else ():
+        alike = (bounds.kinds == kind) & (bounds.lengths == length)
+        ends[alike] = _texts(ends[alike].tolist(), kind, length)
     return [
         pl.Series(n, side.tolist(), strict=False)
         for n, side in zip(("start", "end"), ends, strict=True)
     ]
+
+
+def _spellings(bounds: Bounds) -> list[tuple[int, int]]:
+    kinds = np.unique(bounds.kinds).tolist()
+    return [(k, n) for k in kinds for n in np.unique(bounds.lengths[bounds.kinds == k]).tolist()]
+
+
+def _texts(ends: list[Any], kind: int, length: int) -> Any:
+    if kind <= End.NUMBER:
+        return [None if end is None else str(end) for end in ends]
+    like = Moment(0, length, dated=kind != End.CLOCK, zoned=kind == End.INSTANT)
+    times = TimeCells(ends, like, None)
+    return times.texts() if length > 1 else as_text(times.series()).to_numpy()
 
 
 def _draw(

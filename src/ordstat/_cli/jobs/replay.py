@@ -9,11 +9,11 @@ import polars as pl
 import ordstat
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask_one, in_flags
+from ordstat._cli.jobs.edits import Step, parse_edits
 from ordstat._cli.messages import InputError, quoted
 from ordstat._cli.questions import refuse_rank
 from ordstat._cli.reading.columns import TimeColumns, TimeNeed
 from ordstat._cli.reading.dataset import Dataset, common_type, read_dataset, to_numpy
-from ordstat._cli.reading.edits import Step, parse_edits
 from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import COMMA
 from ordstat._cli.reading.source import blaming, load, name_of
@@ -72,7 +72,7 @@ def _common_type(
         name, [column.name], cells, lines, suggests_commas=data.decimal == COMMA, is_data=False
     )
     if column.dtype.is_temporal():
-        operands = read_times(log, TimeColumns(column.name, [0]), [], settings).values
+        operands = read_times(log, TimeColumns(column.name, [0]), [], settings)
     else:
         operands = read_numbers(log, 0, [], settings.decimal)
 

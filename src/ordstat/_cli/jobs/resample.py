@@ -11,12 +11,12 @@ import polars as pl
 import ordstat
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask, given, in_flags
+from ordstat._cli.jobs.range_text import parse_bounds
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import Window, refuse_rank
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.reading.moments import Moment
-from ordstat._cli.reading.range_text import parse_bounds
 from ordstat._cli.reading.several import in_natural_order
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.progress import progress

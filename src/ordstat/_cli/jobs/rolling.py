@@ -62,8 +62,7 @@ def run(
         if plot:
             stage("Drawing")
             _draw(plot, log, data, window, answers, slice(None) if kept is None else kept)
-    ready = {} if kept is not None or data.time_text is None else {int(numbered): data.time_text}
-    write_table(columns, output, ready)
+    write_table(columns, output)
 
 
 def _windows(

@@ -15,17 +15,24 @@ Lines = Iterable[tuple[int, str]]
 Cells = tuple[int, list[str]]  # a row, after the number of its line
 
 
+def numbered(blocks: Iterable[bytes], first_line: int) -> Iterator[tuple[bytes, range]]:
+    """The blocks from `first_line` on, each with the numbers of its lines."""
+    lines = range(1, 1)
+    for block in blocks:
+        lines = range(lines.stop, lines.stop + count_of(b"\n", block))
+        if (above := min(first_line - lines.start, len(lines))) > 0:
+            block, lines = block.split(b"\n", above)[-1], lines[above:]
+        if block:
+            yield block, lines
+
+
 def walk(
-    blocks: Iterable[bytes],
-    first_line: int,
+    blocks: Iterable[tuple[bytes, range]],
     in_bulk: Callable[[bytes, range], bool],
     by_line: Callable[[Lines], Iterator[Cells]],
     take: Callable[[list[Cells]], None],
 ) -> None:
-    """Offer each block from `first_line` on, with the numbers of its lines, to `in_bulk`.
-
-    One that it declines goes through `by_line`, whose rows `take` gets before the next is read.
-    """
+    """Offer each block to `in_bulk`. One that it declines goes through `by_line` to `take`."""
     rows: list[Cells] = []
 
     def hand_over() -> None:
@@ -34,13 +41,9 @@ def walk(
             take(found)
 
     def declined() -> Iterator[tuple[int, str]]:
-        numbers, is_between_rows = range(1, 1), True
-        for block in blocks:
-            numbers = range(numbers.stop, numbers.stop + count_of(b"\n", block))
-            if numbers.start < first_line:
-                above = min(first_line - numbers.start, len(numbers))
-                block, numbers = block.split(b"\n", above)[-1], numbers[above:]
-            if block and not (is_between_rows and in_bulk(block, numbers)):
+        is_between_rows = True
+        for block, numbers in blocks:
+            if not (is_between_rows and in_bulk(block, numbers)):
                 yield from zip(numbers, lines_of(block), strict=True)
                 is_between_rows = bool(rows) and rows[-1][0] == numbers[-1]
                 hand_over()

@@ -119,6 +119,14 @@ def choose_columns(titles: list[str], sample: Sample, settings: Settings) -> Cho
     return Choice(values, groups, weights, times, unread, kind, missing)
 
 
+def require_same_time(first: str | None, own: str | None, first_file: str) -> None:
+    if names.simplified(first or "") != names.simplified(own or ""):
+        raise InputError(
+            f"its time column is {own or 'missing'}, and that of {first_file} is "
+            f"{first or 'missing'}; see --by and --no-time"
+        )
+
+
 def _declared_missing(titles: list[str], declared: tuple[str, ...]) -> dict[int, list[str]]:
     missing: dict[int, list[str]] = {column: [] for column in range(len(titles))}
     for text in declared:

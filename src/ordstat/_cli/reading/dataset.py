@@ -11,14 +11,21 @@ from numpy.typing import NDArray
 
 from ordstat._cli.messages import InputError, NoData, counted, listed, warn
 from ordstat._cli.reading.cells import TEMPORAL, label_of, warn_of_lists
-from ordstat._cli.reading.columns import Choice, Sample, TimeColumns, TimeNeed, choose_columns
+from ordstat._cli.reading.columns import (
+    Choice,
+    Sample,
+    TimeColumns,
+    TimeNeed,
+    choose_columns,
+    require_same_time,
+)
 from ordstat._cli.reading.formats import read_table
 from ordstat._cli.reading.number_column import read_numbers, warn_of_stand_ins
 from ordstat._cli.reading.numbers import proven_mark
-from ordstat._cli.reading.several import each_file, name_of_all, require_same_time
+from ordstat._cli.reading.several import each_file, name_of_all
 from ordstat._cli.reading.source import load
 from ordstat._cli.reading.table import Table, convert
-from ordstat._cli.reading.time_column import Times, read_times
+from ordstat._cli.reading.time_column import read_times
 from ordstat._cli.reading.totals import warn_of_labelled_total, warn_of_unlabelled_total
 from ordstat._cli.settings import Settings
 
@@ -30,7 +37,6 @@ class Dataset:
     time: pl.Series | None
     labels: list[pl.Series]  # the --group columns, as categories
     weights: pl.Series | None
-    time_text: pl.Series | None = None  # `time` as CSV spells it, if the file had it so
     decimal: str | None = None  # the decimal mark of the first column of values, if it shows
 
     @property
@@ -96,7 +102,7 @@ def read_dataset(paths: Sequence[str], settings: Settings, need: TimeNeed) -> Da
     labels = [pl.concat(found) for found in zip(*(part.labels for part in parts), strict=True)]
     return replace(
         parts[0], name=name_of_all(paths), values=[v for v in values if v is not None], time=time,
-        labels=labels, weights=weights, time_text=None,
+        labels=labels, weights=weights,
     )  # fmt: skip
 
 
@@ -148,13 +154,13 @@ def _read(path: str, settings: Settings, need: TimeNeed) -> Dataset:
     warn_of_lists(settings.missing, (_has_commas(table, column) for column in choice.values))
     values = [_values(table, choice, column, settings) for column in choice.values]
     weights = [_weights(table, choice, column, settings) for column in choice.weights]
-    time, text = _time(table, choice, settings, need) or (None, None)
+    time = _time(table, choice, settings, need)
     labels = [_labels(table, column, choice.missing[column]) for column in choice.groups]
     keys = [*labels, time] if time is not None and need is TimeNeed.REQUIRED else labels
     if all(key[-1] is not None for key in keys):  # or else the last row counts nowhere
         warn_of_unlabelled_total(table, values)
     decimal = proven_mark(table.sample(choice.values[0]))
-    return Dataset(table.name, values, time, labels, next(iter(weights), None), text, decimal)
+    return Dataset(table.name, values, time, labels, next(iter(weights), None), decimal)
 
 
 def _has_commas(table: Table, column: int) -> bool:
@@ -164,7 +170,7 @@ def _has_commas(table: Table, column: int) -> bool:
 def _values(table: Table, choice: Choice, column: int, settings: Settings) -> pl.Series:
     title, missing = table.titles[column], choice.missing[column]
     if table.column(column).dtype.is_temporal() or choice.kind(column) in TEMPORAL:
-        times, _ = read_times(table, TimeColumns(title, [column]), missing, settings)
+        times: pl.Series = read_times(table, TimeColumns(title, [column]), missing, settings)
         return times.alias(title)
     numbers = read_numbers(table, column, missing, settings.decimal)
     if numbers.count() == 0:
@@ -182,7 +188,7 @@ def _weights(table: Table, choice: Choice, column: int, settings: Settings) -> p
     return weights.alias(title)
 
 
-def _time(table: Table, choice: Choice, settings: Settings, need: TimeNeed) -> Times | None:
+def _time(table: Table, choice: Choice, settings: Settings, need: TimeNeed) -> pl.Series | None:
     time = choice.the_time(need, table.name)
     if time is None:
         warn_of_labelled_total(table)
@@ -190,12 +196,12 @@ def _time(table: Table, choice: Choice, settings: Settings, need: TimeNeed) -> T
     column = time.columns[0]
     missing = choice.missing[column]
     if time.is_coordinate(settings, need) and not table.column(column).dtype.is_temporal():
-        values, text = read_numbers(table, column, missing, settings.decimal), None
+        values = read_numbers(table, column, missing, settings.decimal)
     else:
-        values, text = read_times(table, time, missing, settings)
+        values = read_times(table, time, missing, settings)
     if need is TimeNeed.REQUIRED or values.dtype.is_numeric():
         _warn_of_gaps(table, values, f"no {time.name}")
-    return Times(values.alias(time.name), text)
+    return values.alias(time.name)
 
 
 def _labels(table: Table, column: int, declared: list[str]) -> pl.Series:

@@ -40,25 +40,21 @@ def read_delimited(source: Source, settings: Settings, choose: Choose | None) ->
         warn(f"{source.name}, {remark}")
     table = Table(source.name, layout.shape.names, suggests_commas=layout.separator == ";")
     by_line = partial(data_rows, layout=layout, file=source.name)
-    in_bulk = partial(_read_regular, layout)
-    return without_footer(
-        gather(table, source.blocks(), choose, by_line, in_bulk, layout.shape.first_line)
-    )
+    in_bulk = partial(read_block, layout)
+    return without_footer(gather(table, source, choose, by_line, in_bulk, layout.shape.first_line))
 
 
 def read_log(source: Source, pattern: re.Pattern[str], choose: Choose | None) -> Table:
     unmatched = Tally(source.name, "left out")
     by_line = partial(matching_rows, pattern=pattern, unmatched=unmatched)
-    table = gather(Table(source.name, list(pattern.groupindex)), source.blocks(), choose, by_line)
+    table = gather(Table(source.name, list(pattern.groupindex)), source, choose, by_line)
     if unmatched.count and table.cells.is_empty():
         raise InputError(f"{unmatched.first}, nor does any other")
     unmatched.report()
     return table
 
 
-def _read_regular(
-    layout: Layout, block: bytes, lines: range, names: list[str]
-) -> pl.DataFrame | None:
+def read_block(layout: Layout, block: bytes, lines: range, names: list[str]) -> pl.DataFrame | None:
     """Every line as a row, or None if that would not be right."""
     shape, width = layout.shape, len(layout.shape.names)
     separator = _UNUSED_CHARACTER if layout.separator == UNSPLIT else layout.separator

@@ -1,38 +1,26 @@
 """The way in for live input: the rows that have arrived, a batch at a time.
 
-What a file's end would settle needs a flag here.
+A few rows are read cell by cell, which needs no Polars. Many that are waiting are read as a file's
+are. What a file's end would settle needs a flag here.
 """
 
-import csv
-import re
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from itertools import chain
 from typing import Any, NamedTuple
 
-from ordstat._cli.messages import InputError, NoData, Tally, quoted, warn
-from ordstat._cli.reading.body import Cells, Lines, data_rows, lone_row, matching_rows, walk
-from ordstat._cli.reading.cells import label_of, warn_of_lists
-from ordstat._cli.reading.columns import TimeNeed, choose_columns
+from ordstat._cli.messages import InputError, NoData, Tally, bad_cell, quoted, warn
+from ordstat._cli.reading import body, cells, numbers, records, source
+from ordstat._cli.reading.columns import TimeNeed, choose_columns, require_same_time
 from ordstat._cli.reading.header import SAMPLE_ROWS, TOTAL_LABEL, warn_of_total
-from ordstat._cli.reading.live_columns import LiveNumbers, LiveTimes
-from ordstat._cli.reading.records import (
-    looks_like_json,
-    parse_records,
-    plain_columns,
-    record_rows,
-    samples_of,
-)
-from ordstat._cli.reading.rows import ALIGNED, SPACES, UNSPLIT
-from ordstat._cli.reading.several import require_same_time
 from ordstat._cli.reading.sniff import Layout, sample_of, sniff
-from ordstat._cli.reading.source import arriving, lines_of, name_of
+from ordstat._cli.reading.time_reader import TimeReader
 from ordstat._cli.settings import Settings
 
-Columns = dict[int, Sequence[str]]
-
-_NO_PLAIN_ROW = re.compile(r'\n(?:[^\w"\[/+.-]|//)')  # such as a comment, or an empty row
+FEWEST_IN_BULK = 500
 
 
 class Batch(NamedTuple):
@@ -47,106 +35,90 @@ class Batch(NamedTuple):
 class LiveTable:
     """A text that is still being written. It is open once its lines show a row of data."""
 
-    def __init__(
-        self, path: str, settings: Settings, need: TimeNeed, skips: bool, before: "LiveTable | None"
-    ) -> None:
-        """It `skips` bad lines or refuses them. `before` is the file that it continues."""
+    def __init__(self, path: str, settings: Settings, need: TimeNeed, skips: bool, before: Any):
+        """It `skips` bad lines or refuses them. `before` is the table that it continues, if any."""
         settings = settings.naming(before.values, before.groups) if before else settings
-        self.name, self._settings, self._skips = name_of(path), settings, skips
+        self.name, self._settings, self._skips = source.name_of(path), settings, skips
         self._left_out = Tally(self.name, "left out", is_live=True)
         self._layout: Layout | None = None
-        self._blocks = arriving(path, settings.encoding)
-        self.titles, samples = self._open()
+        self._blocks = source.arriving(path, settings.encoding)
+        self.titles, self._samples = titles, samples = self._open()
         if not any(samples) and not settings.columns:
             raise NoData("it has no rows of data")
-        choice = choose_columns(self.titles, samples.__getitem__, settings)
-        self._needed = {i: self.titles[i] for i in sorted({0} | choice.needed(need))}
-        self._groups = {column: choice.missing[column] for column in choice.groups}
-        self.values = [self.titles[column] for column in choice.values]
-        self.groups = [self.titles[column] for column in choice.groups]
+        self._choice = choice = choose_columns(titles, samples.__getitem__, settings)
+        self._needed = {i: titles[i] for i in sorted({0} | choice.needed(need))}
+        self.values, self.groups = ([titles[i] for i in c] for c in (choice.values, choice.groups))
         self.time = time = choice.the_time(need, self.name)
         self.is_coordinate = bool(time and time.is_coordinate(settings, need))
-        warn_of_lists(settings.missing, ("," in cell for c in choice.values for cell in samples[c]))
-        self._values = [
-            LiveNumbers(self.titles[c], c, choice.missing[c], samples[c], settings, self.name)
-            for c in choice.values + (time.columns if time and self.is_coordinate else [])
+        cells.warn_of_lists(settings.missing, ("," in x for c in choice.values for x in samples[c]))
+        self._marks = {i: cells.missing_marks(choice.missing[i]) for i in self._needed}
+        self._numbers = [
+            _Numbers(i, settings.decimal or numbers.proven_mark(samples[i]), choice.missing[i])
+            for i in choice.values + (time.columns if time and self.is_coordinate else [])
         ]
         self.times = None
         if time and not self.is_coordinate:
-            first = time.columns[0]
-            self.times = LiveTimes(time, choice.missing[first], samples[first], settings, self.name)
+            self.times = TimeReader(time, settings, self.name)
+            self.times.settle(samples[time.columns[0]])
         if before:
             require_same_time(before.time and before.time.name, time and time.name, before.name)
-        if before and before.times and self.times:
-            self.times.reader.first = before.times.reader.first
-        self._may_have_totals = 0 not in choice.values + (time.columns if time else [])
+            self.times = before.times
         self._totals: set[str] = set()
 
     def follow(self, answer: Callable[[Batch], None]) -> None:
         """Hand over the rows that are there before each wait for more."""
-        first_line = self._layout.shape.first_line if self._layout else 1
-        in_bulk, take = partial(self._take_block, answer), partial(self._take_rows, answer)
+        blocks = body.numbered(self._blocks, self._layout.shape.first_line if self._layout else 1)
         try:
-            walk(self._blocks, first_line, in_bulk, self._rows, take)
+            in_bulk, take = partial(self._take_block, answer), partial(self._take_rows, answer)
+            body.walk(blocks, in_bulk, self._rows, take)
         finally:
             self._left_out.report()
 
     def _open(self) -> tuple[list[str], list[list[str]]]:
         """The titles, and a sample of each column."""
-        settings, seen, lines = self._settings, [], list[str]()
-        blocks = self._blocks
+        settings, blocks, seen, lines = self._settings, self._blocks, [], list[str]()
         for block in blocks:
             seen.append(block)
-            self._blocks, lines = chain(seen, blocks), lines + lines_of(block)
+            self._blocks, lines = chain(seen, blocks), lines + source.lines_of(block)
+            top, found = lines[:SAMPLE_ROWS], list[dict[str, str]]()
             if settings.pattern:
-                numbered = enumerate(lines, 1)
-                found = [row for _, row in matching_rows(numbered, settings.pattern, Tally("", ""))]
-                if found:
-                    return list(settings.pattern.groupindex), list(
-                        map(list, zip(*found[:SAMPLE_ROWS], strict=True))
-                    )
-                if len(lines) < SAMPLE_ROWS:
-                    continue
-                break
-            top = lines[:SAMPLE_ROWS]
-            if looks_like_json("\n".join(top)) or (self._skips and any(map(looks_like_json, top))):
-                records = samples_of(
-                    r for n, line in enumerate(top, 1) for r in self._records(n, line)
-                )
-                return list(records), list(records.values())
+                found = [m.groupdict("") for m in map(settings.pattern.search, lines) if m]
+            elif any(map(records.looks_like_json, top if self._skips else ["\n".join(top)])):
+                for line in top:
+                    with suppress(InputError):  # it is refused when its turn comes
+                        found += records.parse_records(line, 0)
+            if found:
+                samples = records.samples_of(found[:SAMPLE_ROWS])
+                return list(samples), list(samples.values())
             sample = sample_of(lines, settings)
-            if any(map(str.strip, sample[settings.header_line or 0 :])) and (
-                len(sample) < len(lines) or sniff(sample, settings).shape.body
+            has_text = any(map(str.strip, sample[settings.header_line or 0 :]))
+            if len(sample) < len(lines) or (
+                has_text and not settings.pattern and sniff(sample, settings).shape.body
             ):
                 break
         if settings.pattern and any(lines):
             raise InputError(
-                f"line 1: {quoted(lines[0])} does not match --pattern, nor do the next"
+                f"--pattern matches none of its first lines, such as {quoted(lines[0])}"
             )
         self._layout = sniff(sample_of(lines, settings), settings)
         shape = self._layout.shape
         for remark in shape.remarks:
             warn(f"{self.name}, {remark}")
         rows = [row.cells + [""] * len(shape.names) for row in reversed(shape.body)]
-        return shape.names, [[cells[i] for cells in rows] for i in range(len(shape.names))]
+        return shape.names, [[row[i] for row in rows] for i in range(len(shape.names))]
 
-    def _records(self, number: int, line: str) -> list[dict[str, str]]:
-        with suppress(InputError):  # it is refused when its turn comes
-            return parse_records(line, number)
-        return []
-
-    def _rows(self, lines: Lines) -> Iterator[Cells]:
-        layout = self._layout
+    def _rows(self, lines: body.Lines) -> Iterator[body.Cells]:
         if self._settings.pattern:
-            yield from matching_rows(lines, self._settings.pattern, self._left_out)
-        elif layout and not self._skips:
-            yield from data_rows(lines, layout, self.name)
+            yield from body.matching_rows(lines, self._settings.pattern, self._left_out)
+        elif self._layout and not self._skips:
+            yield from body.data_rows(lines, self._layout, self.name)
         else:
             for line in lines:
                 try:
-                    yield from (
-                        lone_row(*line, layout) if layout else record_rows([line], self._needed)
-                    )
+                    if self._layout:
+                        yield from body.lone_row(*line, self._layout)
+                    else:
+                        yield from records.record_rows([line], self._needed)
                 except InputError as error:
                     self._refuse(error)
 
@@ -156,65 +128,112 @@ class LiveTable:
         self._left_out.add(error)
 
     def _take_block(self, answer: Callable[[Batch], None], block: bytes, lines: range) -> bool:
-        if self._settings.pattern:
+        if self._settings.pattern or len(lines) < FEWEST_IN_BULK or not find_spec("polars"):
             return False
+        from ordstat._cli.reading import delimited, json_table
+
         if self._layout:
-            columns = _plain_columns(block.decode(), len(lines), self._layout)
+            frame = delimited.read_block(self._layout, block, lines, list(map(str, self._needed)))
         else:
-            found = plain_columns(block, len(lines), list(self._needed.values()))
-            columns = dict(zip(self._needed, found, strict=True)) if found else None
+            frame = json_table.read_block(self._needed, self._samples, block, lines)
+        return frame is not None and self._take_frame(answer, frame)
+
+    def _take_rows(self, answer: Callable[[Batch], None], rows: list[body.Cells]) -> None:
+        if len(rows) >= FEWEST_IN_BULK and find_spec("polars"):
+            from ordstat._cli.reading.table import frame_of
+
+            if self._take_frame(answer, frame_of(rows, list(map(str, self._needed)))):
+                return
+        found = []
         try:
-            batch = columns and self._batch(lines, columns)
+            for line, row in rows:
+                try:
+                    found.append((line, *self._read_row(f"line {line}", row)))
+                except InputError as error:
+                    self._refuse(error)
+        finally:  # a bad line comes after the rows above it
+            if found:
+                lines, *columns = map(list, zip(*found, strict=True))
+                answer(self._batch(lines, columns))
+
+    def _read_row(self, place: str, row: Any) -> list[Any]:
+        """Its numbers, its time and its labels."""
+        found: list[Any] = []
+        missing = {i for i, marks in self._marks.items() if row[i].strip().lower() in marks}
+        try:
+            for column in self._numbers:
+                title, text = self.titles[column.position], row[column.position]
+                found.append(None if column.position in missing else column.read(text))
+            if self.time and self.times:
+                title = self.time.name
+                text = self.time.template.format(*(row[i] for i in self.time.columns))
+                self.times.settle_order([text])
+                is_there = missing.isdisjoint(self.time.columns)
+                found.append(self.times.read(text).nanoseconds if is_there else None)
+        except InputError as error:
+            raise bad_cell(place, title, text, str(error)) from None
+        if row[0] not in self._totals and TOTAL_LABEL.match(row[0]):
+            self._totals.add(row[0])
+            warn_of_total(self.name, place, quoted(row[0]))
+        return found + [row[column] for column in self._choice.groups]
+
+    def _take_frame(self, answer: Callable[[Batch], None], frame: Any) -> bool:
+        """Unless a cell is bad or turns integers into floats, which has to happen at its line."""
+        from ordstat._cli.reading import number_column, table, time_column, totals
+
+        found = table.Table(self.name, self.titles, frame.drop("line"), frame["line"])
+        missing, columns = self._choice.missing, list[list[Any]]()
+        try:
+            for row in range(frame.height)[:1]:  # it has to agree with the rows before it
+                self._read_row("", {i: found.text(i)[row] or "" for i in self._needed})
+            for column in self._numbers:
+                at = column.position
+                series = number_column.read_numbers(found, at, missing[at], column.mark)
+                if series.dtype.is_float() and not column.has_floats:
+                    return False
+                columns.append((series * 1.0 if column.has_floats else series).to_list())
+            if self.time and self.times:
+                marks = missing[self.time.columns[0]]
+                columns.append(time_column.nanoseconds(found, self.time, marks, self.times))
         except InputError:
             return False
-        if batch:
-            answer(batch)
-        return bool(batch)
+        if not self.time:
+            totals.warn_of_labelled_total(found)
+        columns += [found.text(i).fill_null("").to_list() for i in self._choice.groups]
+        answer(self._batch(frame["line"].to_list(), columns))
+        return True
 
-    def _take_rows(self, answer: Callable[[Batch], None], rows: list[Cells]) -> None:
-        """If there is a bad one among them, each half in turn."""
-        columns: Columns = {i: [cells[i] for _, cells in rows] for i in self._needed}
-        try:
-            batch = self._batch([line for line, _ in rows], columns)
-        except InputError as error:
-            if len(rows) == 1:
-                return self._refuse(error)
-        else:
-            return answer(batch)
-        self._take_rows(answer, rows[: len(rows) // 2])
-        return self._take_rows(answer, rows[len(rows) // 2 :])
-
-    def _batch(self, lines: Sequence[int], columns: Columns) -> Batch:
-        """A refusal names the first of the `lines`."""
-        place = f"line {lines[0]}"
-        values = [column.read(columns, place) for column in self._values]
-        times = values.pop() if self.is_coordinate else []
-        times = self.times.read(columns, place) if self.times else times
+    def _batch(self, lines: list[int], columns: list[list[Any]]) -> Batch:
+        """From the columns in the order of `_read_row`."""
+        values, rest = columns[: len(self.values)], columns[len(self.values) :]
+        for column, found in zip(self._numbers, values, strict=False):
+            column.warn_of_stand_ins(found, self.titles[column.position], self.name)
+        times = rest.pop(0) if self.time else []
         labels = []
-        for column, declared in self._groups.items():
-            meant = {text: label_of(text, declared) for text in set(columns[column])}
-            labels.append(list(map(meant.__getitem__, columns[column])))
-        for text in set(columns[0]) - self._totals if self._may_have_totals else ():
-            if TOTAL_LABEL.match(text):
-                self._totals.add(text)
-                warn_of_total(self.name, f"line {lines[columns[0].index(text)]}", quoted(text))
-        return Batch(lines, times, labels, values)
+        for position, texts in zip(self._choice.groups, rest, strict=True):
+            meant = {t: cells.label_of(t, self._choice.missing[position]) for t in set(texts)}
+            labels.append(list(map(meant.__getitem__, texts)))
+        return Batch(lines, self.times.in_utc(times) if self.times else times, labels, values)
 
 
-def _plain_columns(text: str, count: int, layout: Layout) -> Columns | None:
-    """The columns of `count` lines, if each is simply a row."""
-    separator, shape, width = layout.separator, layout.shape, len(layout.shape.names)
-    is_repeated = shape.header and f"\n{shape.header.text}\n" in "\n" + text
-    if is_repeated or _NO_PLAIN_ROW.search("\n" + text):
-        return None
-    lines = text.split("\n")[:-1]
-    if separator == UNSPLIT:
-        return None if '"' in text else {0: lines}
-    rows: list[list[str]] = []
-    if separator == SPACES and not any(mark in text for mark in '"(['):
-        rows = list(map(str.split, lines))
-    elif separator not in ALIGNED:
-        with suppress(csv.Error):
-            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
-    is_regular = len(rows) == count and set(map(len, rows)) == {width}
-    return dict(enumerate(zip(*rows, strict=True))) if is_regular else None
+class _Numbers(numbers.NumberReader):
+    """A live column. After its first float, all its numbers are floats."""
+
+    def __init__(self, position: int, mark: str | None, missing: list[str]) -> None:
+        super().__init__(mark)
+        self.position, self.has_floats = position, False
+        self._declared = numbers.declared_numbers(missing, mark)
+        self._low, self._high = math.inf, -math.inf
+
+    def read(self, text: str) -> Any:
+        number = super().read(text)
+        self.has_floats |= isinstance(number, float)
+        number = float(number) if self.has_floats and float(number) == number else number
+        return None if number in self._declared else number
+
+    def warn_of_stand_ins(self, found: list[Any], title: str, file: str) -> None:
+        known = [number for number in found if number is not None]
+        for number in (min(known), max(known)) if known else ():
+            if not self._low <= number <= self._high:
+                self._low, self._high = min(self._low, number), max(self._high, number)
+                numbers.warn_if_stand_in(str(number), title, file)

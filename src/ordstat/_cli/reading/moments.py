@@ -2,16 +2,18 @@
 
 from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ordstat._cli.messages import InputError
-from ordstat._values.times import LAST_SECOND, utc_offset
+from ordstat._values.times import LAST_SECOND
 from ordstat._values.wall_clock import WallClock
 from ordstat._values.zones import zone_named
+
+Ticks = NDArray[np.int64]
 
 SECOND = 10**9
 DAY = 86_400 * SECOND
@@ -24,6 +26,7 @@ TIME_UNITS = {
     "ns": (1, 0),
     "excel": (DAY, -25_569 * DAY),
 }
+_LATEST_LINE = 300  # seconds; a smaller step back is no change of the clocks
 _ZONES = (  # hours from UTC
     dict.fromkeys(["z", "utc", "gmt", "wet"], 0)
     | {"cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3, "jst": 9, "aest": 10}
@@ -45,17 +48,13 @@ class Moment(NamedTuple):
         if self.nanoseconds < 0 and not self.dated:
             return f"-{self._replace(nanoseconds=-self.nanoseconds)}"
         seconds, fraction = divmod(self.nanoseconds, SECOND)
-        digits = fraction_text(fraction)
+        digits = f".{fraction:09}".removesuffix("000").removesuffix("000").removesuffix(".000")
         if not self.dated:
             return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{digits}"
         text = str(np.datetime64(seconds, "s")).replace("T", " ")
         if self.length >= DAY:
             return text[: len("2024-01-31" if self.length == DAY else "2024-01")]
         return text + digits + ("+00:00" if self.zoned else "")
-
-
-def fraction_text(nanoseconds: int) -> str:
-    return f".{nanoseconds:09}".removesuffix("000").removesuffix("000").removesuffix(".000")
 
 
 def epoch_unit(number: float) -> str | None:
@@ -72,12 +71,26 @@ def from_epoch(number: float, unit: str) -> Moment:
     return Moment(int(ticks) + origin, zoned=unit != "excel")
 
 
-def to_utc(nanoseconds: int, zone: str, again: bool = False) -> int:
-    """The instant at which clocks in `zone` show this time: first, or `again` once set back."""
-    return nanoseconds - utc_offset(nanoseconds // SECOND, ZoneInfo(zone), again=again) * SECOND
+def local_offsets(shown: Ticks, zone: str, before: float | None = None) -> tuple[Ticks, Any]:
+    """In seconds: how far ahead of UTC some local times are, and whether the clocks skip each.
+
+    They come oldest first, after the instant `before`. The hour that is there twice begins again
+    where they step back; if they never do and are all there is, where one repeats.
+    """
+    clock = wall_clock(zone, shown, SECOND)
+    instants = clock.instants(shown)
+    again = shown - clock.offsets[(clock.changes + clock.offsets[1:]).searchsorted(shown, "right")]
+    is_skipped, twice = clock.shows(instants) != shown, np.flatnonzero(again > instants)
+    for row in twice.tolist():
+        if instants[row] < (instants[row - 1] if row else before or -np.inf) - _LATEST_LINE:
+            instants[row] = again[row]
+    if before is None and (instants[twice] != again[twice]).all():
+        repeats = np.delete(twice, np.unique(shown[twice], return_index=True)[1])
+        instants[repeats] = again[repeats]
+    return shown - instants, is_skipped
 
 
-def wall_clock(zone: str, ticks: NDArray[np.int64], tick: int) -> WallClock:
+def wall_clock(zone: str, ticks: Ticks, tick: int) -> WallClock:
     """A zone's clock around some times, which count in ticks of so many nanoseconds.
 
     Every local time goes by Python's zone database. Polars has its own, which may differ.

@@ -10,18 +10,8 @@ from contextlib import suppress
 import polars as pl
 
 from ordstat._cli.messages import InputError, warn
-from ordstat._cli.reading.numbers import (
-    COMMA,
-    EXACT_IN_FLOAT,
-    POINT,
-    ambiguity,
-    declared_numbers,
-    parse_number,
-    proven_mark,
-    scan_number,
-    warn_if_stand_in,
-)
-from ordstat._cli.reading.readers import NumberReader
+from ordstat._cli.reading import numbers as grammar
+from ordstat._cli.reading.numbers import COMMA, EXACT_IN_FLOAT, POINT, proven_mark, scan_number
 from ordstat._cli.reading.table import Table, convert, without_marks
 
 _FIRST_CELLS = 1000
@@ -36,7 +26,7 @@ def read_numbers(table: Table, column: int, missing: list[str], decimal: str | N
         numbers, decimal = _Cells(table, column, missing).numbers(decimal)
     elif numbers.dtype.is_float() and numbers.is_nan().any():
         numbers = numbers.fill_nan(None)
-    for number in declared_numbers(missing, decimal):
+    for number in grammar.declared_numbers(missing, decimal):
         # As the column would hold it: -99.9 is another number in float32.
         held = pl.Series([str(number)]).cast(numbers.dtype, strict=False)
         if held[0] is not None:
@@ -47,7 +37,7 @@ def read_numbers(table: Table, column: int, missing: list[str], decimal: str | N
 def warn_of_stand_ins(table: Table, column: int, numbers: pl.Series) -> None:
     extremes = pl.Series([numbers.min(), numbers.max()], dtype=numbers.dtype).cast(pl.String)
     for text in extremes.unique(maintain_order=True).drop_nulls():
-        warn_if_stand_in(text, table.titles[column], table.name)
+        grammar.warn_if_stand_in(text, table.titles[column], table.name)
 
 
 def is_surely_exact(floats: pl.Series) -> bool:
@@ -97,7 +87,7 @@ class _Cells:
         is_dotted, suggests_commas = "," not in text, self.table.suggests_commas
         if is_dotted and (mark == POINT or (mark is None and not suggests_commas)):
             return POINT
-        doubt = self._refusal(text, ambiguity(numeral))
+        doubt = self._refusal(text, grammar.ambiguity(numeral))
         if (is_dotted and not suggests_commas) or (mark is None and not is_dotted):
             raise doubt
         warn(f"{self.table.name}, {doubt}; it is read with a decimal {mark or POINT}")
@@ -112,7 +102,7 @@ class _Cells:
     def _respelled(self, odd: pl.Series, mark: str) -> pl.Series:
         """The `odd` cells in plain spelling. They must agree with the rest on the unit."""
         unit = None if odd.sum() == self.cells.count() else ""
-        reader = NumberReader(mark, unit, self.table.is_data)
+        reader = grammar.NumberReader(mark, unit, self.table.is_data)
         spellings = {}
         for text in self.cells.filter(odd).unique(maintain_order=True):
             try:
@@ -126,7 +116,7 @@ class _Cells:
             return
         for text in plain.filter(floats.abs() >= EXACT_IN_FLOAT).unique(maintain_order=True):
             try:
-                number, _ = parse_number(text, POINT)
+                number, _ = grammar.parse_number(text, POINT)
             except InputError as error:
                 raise self._refusal(text, str(error), plain) from None
             if float(number) != number:

@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from ordstat._cli.messages import InputError, warn
+from ordstat._cli.messages import InputError, quoted, warn
 
 POINT, COMMA = "point", "comma"
 INT64, UINT64 = range(-(2**63), 2**63), range(2**64)
@@ -116,6 +117,32 @@ def parse_number(text: str, mark: str | None = None) -> tuple[int | float, str]:
     if math.isinf(float(plain)) and "inf" not in plain:
         raise InputError("is too large for a 64-bit float")
     return float(plain), numeral.unit
+
+
+@dataclass
+class NumberReader:
+    """A column has one decimal mark and one unit."""
+
+    mark: str | None = None
+    unit: str | None = None
+    is_data: bool = True  # so that --missing applies
+
+    def read(self, text: str) -> int | float:
+        self.mark = self.mark or proven_mark([text])
+        try:
+            number, unit = parse_number(text, self.mark)
+        except InputError as error:
+            numeral = scan_number(text)
+            if numeral is None and self.is_data:
+                raise InputError(f"{error} (declare it with --missing {quoted(text)})") from None
+            if numeral and self.mark and self.mark not in numeral.readings:
+                raise InputError(f"{error}, which the column has (see --decimal)") from None
+            raise
+        self.unit = unit if self.unit is None else self.unit
+        if unit != self.unit:
+            others = f"are in {self.unit}" if self.unit else "have no unit"
+            raise InputError(f"is not a number like the others, which {others}")
+        return number
 
 
 def ambiguity(numeral: Numeral) -> str:

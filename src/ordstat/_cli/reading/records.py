@@ -11,7 +11,7 @@ from ordstat._cli.messages import InputError, quoted
 _START = re.compile(
     r"""\s*+(?:(?://|#|```).*+\s++)*+(?:\{|\[\s*+(?:[{\]"]|null|[-0-9.e+]++\s*+[,\]]))"""
 )
-_SAMPLE = 300
+_SAMPLE = 40
 _NOT_A_RECORD = re.compile(r"\s*(?://|#|```|$)")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
@@ -40,21 +40,6 @@ def parse_records(text: str, line: int) -> list[dict[str, str]]:
     if "\\u" in text:  # cutting a text short can leave half of a surrogate pair
         return [{_whole(key): _whole(cell) for key, cell in row.items()} for row in records]
     return records
-
-
-def plain_columns(block: bytes, count: int, titles: list[str]) -> list[list[str]] | None:
-    """Some columns of `count` lines, if each of them is one record."""
-    try:
-        records = _DECODER.decode("[" + block[:-1].decode().replace("\n", ",") + "]")
-    except (json.JSONDecodeError, RecursionError):
-        return None
-    if len(records) != count or set(map(type, records)) != {dict} or b"\\ud" in block.lower():
-        return None
-    columns = [[record.get(title) for record in records] for title in titles]
-    if any(set(map(type, cells)) != {str} for cells in columns):
-        records = [_flat(record, "") for record in records]
-        columns = [[record.get(title, "") for record in records] for title in titles]
-    return columns
 
 
 def record_rows(lines: Iterable[tuple[int, str]], titles: dict[int, str]) -> Iterator[Any]:

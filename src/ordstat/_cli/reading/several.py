@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ordstat._cli.messages import InputError, NoData, counted, warn
-from ordstat._cli.reading.names import simplified
 from ordstat._cli.reading.source import blaming, name_of
 
 
@@ -50,11 +49,3 @@ def name_of_all(paths: Sequence[str]) -> str:
     return name_of(paths[0]) + (
         f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else ""
     )
-
-
-def require_same_time(first: str | None, own: str | None, first_file: str) -> None:
-    if simplified(first or "") != simplified(own or ""):
-        raise InputError(
-            f"its time column is {own or 'missing'}, and that of {first_file} is "
-            f"{first or 'missing'}; see --by and --no-time"
-        )

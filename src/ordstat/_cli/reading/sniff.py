@@ -123,7 +123,15 @@ def _merit(layout: Layout, rows: list[Row]) -> tuple[float, ...]:
         named = len(shape.names)
         headed = not any(cells_below[named:]) if delimited else named == len(cells_below)
     regular = headed and len(widths) == 1
-    return share > 0.95, headed, regular, bool(shape.body), headed and delimited, share
+    is_too_wide = layout.separator in ALIGNED and min(widths, default=0) > len(shape.names)
+    return (
+        share > 0.95 and not is_too_wide,
+        headed,
+        regular,
+        bool(shape.body),
+        headed and delimited,
+        share,
+    )
 
 
 def _one_column_or_several(

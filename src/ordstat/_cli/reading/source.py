@@ -3,10 +3,11 @@
 import codecs
 import gzip
 import io
+import select
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -18,8 +19,7 @@ from ordstat._cli.messages import InputError, warn
 from ordstat._cli.reading import rows
 
 LARGEST_UNPACKED = 4 * 2**30  # bytes
-BLOCK = 2**22  # bytes of a file that are read at a time
-CHUNK = 2**18  # and of live input, at most
+BLOCK = 2**22  # bytes that are read at a time, at most
 
 _GZIP = b"\x1f\x8b"
 _MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\x93NUMPY": "npy"}
@@ -111,7 +111,7 @@ def load(path: str, encoding: str | None) -> Source:
 def arriving(path: str, encoding: str | None) -> Iterator[bytes]:
     """Blocks of whole lines, each handed on as soon as it has arrived."""
     with _opened(path) as stream:
-        yield from _blocks(_unpacked(stream, CHUNK, None), name_of(path), encoding)
+        yield from _blocks(_unpacked(stream, BLOCK, None), name_of(path), encoding)
 
 
 def lines_of(block: bytes) -> list[str]:
@@ -141,7 +141,7 @@ def _unpacked(stream: Any, size: int, limit: int | None) -> Iterator[bytes]:
     while len(start) < 8 and b"\n" not in start and (chunk := stream.read1(size)):
         start += chunk
     if not start.startswith(_GZIP):
-        yield from chain([start], iter(lambda: stream.read1(size), b""))
+        yield from chain([start], iter(lambda: _waiting(stream, size), b""))
         return
     with _naming_damage(), gzip.GzipFile(fileobj=_Resumed(start, stream)) as unpacked:
         yield unpacked.read(max(8, size))
@@ -149,6 +149,18 @@ def _unpacked(stream: Any, size: int, limit: int | None) -> Iterator[bytes]:
             if limit and unpacked.tell() > limit:
                 raise too_large()
             yield chunk
+
+
+def _waiting(stream: Any, size: int) -> bytes:
+    """What is there to read. A full pipe holds little, and its writer has more."""
+    chunks = [stream.read1(size)]
+    with suppress(OSError):  # not every stream can be asked
+        while len(chunks[-1]) >= 2**15 and len(chunks) * len(chunks[0]) < size:
+            if select.select([stream], [], [], 0.005)[0]:
+                chunks.append(stream.read1(size))
+            else:
+                break
+    return b"".join(chunks)
 
 
 @contextmanager

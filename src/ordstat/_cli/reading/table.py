@@ -1,15 +1,18 @@
 """A file's cells, before any is understood, and where each one stands."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import polars as pl
 
 from ordstat._cli.messages import InputError, bad_cell
-from ordstat._cli.reading.body import Cells, Lines, walk, warn_of_note
+from ordstat._cli.reading.body import Cells, Lines, numbered, walk, warn_of_note
 from ordstat._cli.reading.cells import MISSING_MARKS, kind_of, missing_marks
 from ordstat._cli.reading.columns import Sample
 from ordstat._cli.reading.header import is_footer
+from ordstat._cli.reading.source import Source
 
 SAMPLE = 40
 Choose = Callable[[list[str], Sample], set[int]]  # the needed columns, given all their titles
@@ -100,7 +103,7 @@ def without_marks(cells: pl.Series, declared: Iterable[str]) -> pl.Series:
 
 def gather(
     table: Table,
-    blocks: Iterable[bytes],
+    source: Source,
     choose: Choose | None,
     by_line: Callable[[Lines], Iterator[Cells]],
     in_bulk: Callable[[bytes, range, list[str]], pl.DataFrame | None] = lambda *_: None,
@@ -123,21 +126,31 @@ def gather(
             frames.append(cells.select(*names, "line"))
         return cells is not None
 
-    def take_rows(rows: list[Cells]) -> None:
-        columns = {name: [cells[int(name)] for _, cells in rows] for name in kept()}
-        lines = pl.Series("line", [line for line, _ in rows], pl.get_index_type())
-        frames.append(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack([lines]))
-
-    walk(blocks, first_line, take_block, by_line, take_rows)
+    with ThreadPoolExecutor(1) as pool:
+        blocks = _read_ahead(numbered(source.blocks(), first_line), pool)
+        walk(blocks, take_block, by_line, lambda rows: frames.append(frame_of(rows, kept())))
     if not frames:
         return table
     cells = pl.DataFrame([_stacked([f[name] for f in frames]) for name in frames[-1].columns])
     return replace(table, cells=cells.drop("line"), places=cells["line"], unread=unread)
 
 
+def frame_of(rows: list[Cells], names: list[str]) -> pl.DataFrame:
+    columns = {name: [cells[at] for _, cells in rows] for name in names for at in [int(name)]}
+    lines = pl.Series("line", [line for line, _ in rows], pl.get_index_type())
+    return pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack([lines])
+
+
+def _read_ahead(blocks: Iterator[Any], pool: ThreadPoolExecutor) -> Iterator[Any]:
+    coming = pool.submit(next, blocks, None)
+    while block := coming.result():
+        coming = pool.submit(next, blocks, None)
+        yield block
+
+
 def _stacked(parts: list[pl.Series]) -> pl.Series:
     is_mixed = len({part.dtype for part in parts}) > 1
-    return pl.concat(map(_as_text, parts) if is_mixed else parts)
+    return pl.concat(map(_as_text, parts) if is_mixed else parts, rechunk=False)
 
 
 def is_row(texts: list[str], names: list[str]) -> pl.Expr:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
 from ordstat._cli.messages import InputError
@@ -116,21 +115,12 @@ def has_year(time_format: str) -> bool:
     return bool(re.search("%[YyGcxFD]", time_format))
 
 
-def moves_by_years(dates: Iterable[str]) -> bool:
-    """Whether these are such as 24/03/01 and 24/03/02, which may have their year first."""
-    parts = (re.split("[-/.]", text) for text in dates)
-    return any(
-        a[:2] == b[:2] and len(a[2]) == 2 and a[2] != b[2] and _fits("/".join(b), "ymd")
-        for a, b in pairwise(parts)
-    )
-
-
 def proven_order(texts: Iterable[str]) -> str | None:
     """The order of day, month and year, if the dates in `texts` leave only one."""
     possible = {"dmy", "mdy", "ymd"}
     for text in texts:
         if found := re.search(NUMERIC_DATE, text):
-            fitting = {order for order in _usual_orders(found[0]) if _fits(found[0], order)}
+            fitting = {order for order in _usual_orders(found[0]) if fits(found[0], order)}
             possible = (possible & fitting) or possible
             if len(possible) == 1:
                 return possible.pop()
@@ -166,7 +156,9 @@ def _clock(match: Any, midnight: int = 0, zone: str | None = None) -> Moment:
         time -= named_offset(match["zone"], zone, time) * SECOND
 
     hours = "%I" if match["p"] else "%H"
-    directives = {"z": "%#z", "p": "%p", "f": "%.f", "S": "%S", "M": "%M", "H": hours}
+    mark, *digits = match["f"] or "."  # Polars is several times faster with a fixed number of them
+    parts = f"{mark}%{len(digits)}f" if len(digits) in (3, 6, 9) else "%.f"
+    directives = {"z": "%#z", "p": "%p", "f": parts, "S": "%S", "M": "%M", "H": hours}
     spans = [(match.span(name), code) for name, code in directives.items() if match[name]]
     pattern = _spliced(match.string[: match.end()], spans)[match.start() :]
     return Moment(time, dated=False, zoned=bool(offset or match["zone"]), pattern=pattern)
@@ -228,14 +220,14 @@ def _usual_orders(text: str) -> list[str]:
     return ["dmy", "mdy", "ymd"] if short_year and "-" in text else ["dmy", "mdy"]
 
 
-def _fits(text: str, order: str) -> Moment | None:
+def fits(text: str, order: str) -> Moment | None:
     with suppress(InputError):
         return _date(text, order)
     return None
 
 
 def _only_order(text: str) -> str:
-    days = {order: day.nanoseconds for order in _usual_orders(text) if (day := _fits(text, order))}
+    days = {order: day.nanoseconds for order in _usual_orders(text) if (day := fits(text, order))}
     if len(set(days.values())) > 1:
         readings = (
             f"{EPOCH + timedelta(days=day // DAY):%Y-%m-%d} with --date-order {order}"

@@ -1,18 +1,55 @@
 """Output cells and column names."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta, timezone
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ordstat._cli.reading.moments import DAY, SECOND, Moment, fraction_text, wall_clock
+from ordstat._cli.reading.moments import DAY, SECOND, Moment, wall_clock
 
 # A spreadsheet runs a cell that starts like this as a formula, unless it is a plain number.
 FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 PLAIN_NUMBER = r"^[+-]?[0-9]+(\.[0-9]+)?$"
+
+
+class TimeCells(NamedTuple):
+    """Nanoseconds or None, to be shown `like` a moment, or on the clocks of a `zone`."""
+
+    times: list[Any]
+    like: Moment
+    zone: str | None
+
+    def texts(self) -> list[str | None]:
+        known = [time for time in self.times if time is not None]
+        suffixes = [""] * len(known)
+        if self.zone:
+            seconds = np.array([time // 10**9 for time in known], np.int64)
+            local, offsets = local_times(seconds, 10**9, self.zone)
+            known = [t + s * 10**9 for t, s in zip(known, (local - seconds).tolist(), strict=True)]
+            suffixes = np.broadcast_to(offsets, len(known)).tolist()
+        _, length, dated, zoned, _ = self.like
+        moments = (
+            Moment(t, 1 if t % DAY else length, dated, zoned and not self.zone) for t in known
+        )
+        texts = map(str.__add__, map(str, moments), suffixes)
+        return [None if time is None else next(texts) for time in self.times]
+
+    def series(self) -> Any:
+        """For Polars: in microseconds, unless they need more."""
+        import polars as pl
+
+        ticks, like = pl.Series(self.times, dtype=pl.Int64, strict=False), self.like
+        is_fine = (ticks % 1000 != 0).any()
+        if ticks.has_nulls() and ticks.null_count() > self.times.count(None):  # far from 1970
+            ticks, is_fine = pl.Series([time and time // 1000 for time in self.times]), False
+        elif not is_fine:
+            ticks //= 1000
+        unit: Any = "ns" if is_fine else "us"
+        dated = pl.Datetime(unit, self.zone or ("UTC" if like.zoned else None))
+        return ticks.cast(dated if like.dated else pl.Duration(unit))
 
 
 def inert(text: str) -> str:
@@ -34,31 +71,6 @@ def rounded(floats: NDArray[Any], digits: int) -> NDArray[Any]:
         wide = floats.astype(np.float64)
         has_more = np.abs(wide) * 10.0**digits < 2**53
         return np.where(has_more, wide.round(digits) + 0.0, wide).astype(floats.dtype)
-
-
-def by_distinct(keys: NDArray[Any], spell: Callable[[NDArray[Any]], Iterable[str]]) -> NDArray[Any]:
-    """A text for each key. Answers and times repeat, and spelling them is the slow part."""
-    distinct, which = np.unique(keys, return_inverse=True)
-    return np.array(list(spell(distinct)), object)[which]
-
-
-def time_texts(times: Sequence[int], like: Moment, zone: str | None = None) -> list[str]:
-    """Nanoseconds, each as `str` gives a moment that is `like` this one, but in a `zone`."""
-    if not like.dated or like.length >= DAY:
-        known = {
-            t: like._replace(nanoseconds=t, length=1 if t % DAY else like.length)
-            for t in set(times)
-        }
-        texts = {time: str(moment) for time, moment in known.items()}
-        return [texts[time] for time in times]
-    exact = np.array(times, object)
-    seconds, fractions = ((part).astype(np.int64) for part in (exact // SECOND, exact % SECOND))
-    seconds, offsets = local_times(seconds, SECOND, zone or "UTC")
-    text = by_distinct(
-        seconds, lambda s: np.char.replace(s.view("M8[s]").astype(str), "T", " ").tolist()
-    )
-    text += by_distinct(fractions, lambda found: map(fraction_text, found.tolist()))
-    return list(text + offsets if like.zoned else text)
 
 
 def local_times(ticks: NDArray[np.int64], tick: int, zone: str) -> tuple[NDArray[np.int64], Any]:

@@ -2,26 +2,19 @@
 
 import csv
 import io
+import sys
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ordstat._cli.messages import printable
-from ordstat._cli.reading.moments import Moment
-from ordstat._cli.reading.numbers import INT64
-from ordstat._cli.writing.cells import by_distinct, distinct, inert, shown, time_texts
+from ordstat._cli.reading import live
+from ordstat._cli.reading.moments import DAY
+from ordstat._cli.writing.cells import TimeCells, distinct, inert, shown
 from ordstat._cli.writing.files import standard_output
 
 _NARROWEST = 10
-
-
-class TimeCells(NamedTuple):
-    """The arguments of `time_texts`, with None for a missing time."""
-
-    times: list[Any]
-    like: Moment
-    zone: str | None
 
 
 Cells = list[Any] | TimeCells
@@ -40,21 +33,21 @@ class LiveWriter:
     def start(self, names: list[str]) -> None:
         self._names = distinct(names)
         if not self._output and not self._aligned:
-            self._print([",".join(map(_csv_text, self._names))])
+            self.write([[name] for name in self._names])
 
     def write(self, columns: list[Cells]) -> None:
+        """Some rows, column by column."""
+        stream = sys.stdout
         if self._output:
-            self._kept.append(columns)
-        elif self._aligned:
-            rows = list(zip(*map(_for_a_person, columns), strict=True))
-            if not self._widths:
-                rows.insert(0, tuple(map(printable, self._names)))
-                self._widths = [
-                    max(_NARROWEST, *map(len, both)) for both in zip(*rows[:2], strict=True)
-                ]
-            self._print(["  ".join(map(str.rjust, row, self._widths)) for row in rows])
-        else:
-            self._print(list(map(",".join, zip(*map(_for_csv, columns), strict=True))))
+            return self._kept.append(columns)
+        if self._aligned:
+            stream.buffer.write(self._as_aligned(columns).encode(stream.encoding, "replace"))
+        elif not _write_in_bulk(columns):
+            text = io.StringIO()
+            rows = ([inert(c) if isinstance(c, str) else c for c in row] for row in _rows(columns))
+            csv.writer(text, lineterminator="\n").writerows(rows)
+            stream.buffer.write(text.getvalue().encode("utf-8", "replace"))
+        return stream.buffer.flush()
 
     def finish(self) -> None:
         if self._output:
@@ -63,11 +56,14 @@ class LiveWriter:
             parts = ([columns[i] for columns in self._kept] for i in range(len(self._names)))
             write_table(list(map(_as_series, self._names, parts)), self._output)
 
-    def _print(self, lines: list[str]) -> None:
-        stream = standard_output()
-        encoding = stream.encoding if self._aligned else "utf-8"
-        stream.buffer.write("\n".join([*lines, ""]).encode(encoding, "replace"))
-        stream.buffer.flush()
+    def _as_aligned(self, columns: list[Cells]) -> str:
+        rows = [[printable(shown(cell)) for cell in row] for row in _rows(columns)]
+        if not self._widths:
+            rows.insert(0, list(map(printable, self._names)))
+            self._widths = [
+                max(_NARROWEST, *map(len, both)) for both in zip(*rows[:2], strict=True)
+            ]
+        return "".join("  ".join(map(str.rjust, row, self._widths)) + "\n" for row in rows)
 
 
 def _with_gaps(cells: list[Any]) -> list[Any]:
@@ -75,55 +71,53 @@ def _with_gaps(cells: list[Any]) -> list[Any]:
     return [None if cell is np.ma.masked or cell != cell else cell for cell in cells]
 
 
-def _times(cells: TimeCells) -> list[str]:
-    if None not in cells.times:
-        return time_texts(*cells)
-    known = [time for time in cells.times if time is not None]
-    texts = iter(time_texts(known, cells.like, cells.zone) if known else [])
-    return ["" if time is None else next(texts) for time in cells.times]
+def _rows(columns: list[Cells]) -> Any:
+    return zip(
+        *(c.texts() if isinstance(c, TimeCells) else _with_gaps(c) for c in columns), strict=True
+    )
 
 
-def _for_a_person(cells: Cells) -> list[str]:
-    if isinstance(cells, TimeCells):
-        return _times(cells)
-    return [printable(shown(cell)) for cell in _with_gaps(cells)]
+def _write_in_bulk(columns: list[Cells]) -> bool:
+    """Many rows as CSV through Polars, if that has read them and each column has one type."""
+    first = columns[0].times if isinstance(columns[0], TimeCells) else columns[0]
+    if len(first) < live.FEWEST_IN_BULK or "polars" not in sys.modules:
+        return False
+    import polars as pl
 
+    from ordstat._cli.writing.tables import write_rows
 
-def _for_csv(cells: Cells) -> list[str]:
-    if isinstance(cells, TimeCells):
-        return _times(cells)
-    types = set(map(type, cells)) - {type(None)}
-    if types == {str}:
-        texts = {label: _csv_text(label) if label else "" for label in set(cells)}
-        return list(map(texts.__getitem__, cells))
-    if types <= {float, np.float64}:
-        bits = np.array(cells, np.float64).view(np.int64)  # so that -0.0 is not 0.0
-        return list(
-            by_distinct(bits, lambda b: [repr(x) if x == x else "" for x in b.view(float).tolist()])
-        )
-    return ["" if cell is None else str(cell) for cell in _with_gaps(cells)]
-
-
-def _csv_text(text: str) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow([inert(text)])
-    return line.getvalue().removesuffix("\r\n")
+    found = []
+    for cells in columns:
+        if isinstance(cells, TimeCells):
+            found.append(
+                pl.Series(cells.texts(), dtype=pl.String)
+                if cells.like.length >= DAY
+                else cells.series()
+            )
+            continue
+        types = set(map(type, cells)) - {type(None), type(np.ma.masked)}
+        if types <= {float, np.float64} and types:
+            found.append(pl.Series(np.array(cells, np.float64), nan_to_null=True))
+        elif types <= {str} or types == {int}:
+            found.append(
+                pl.Series(
+                    cells if types else [None] * len(first),
+                    dtype=pl.Int128 if int in types else pl.String,
+                )
+            )
+        elif len(types) == 1:
+            found.append(_as_series("", [cells]))
+        else:
+            return False
+    write_rows(found, sys.stdout.buffer)
+    return True
 
 
 def _as_series(name: str, parts: list[Cells]) -> Any:
-    import polars as pl
-
     from ordstat._cli.writing.tables import from_cells
 
-    if not parts or not isinstance(parts[0], TimeCells):
-        return from_cells(name, _with_gaps([cell for part in parts for cell in part]))
-    _, like, zone = parts[-1]
-    times = [time for part in parts for time in part[0]]
-    is_fine = any(t and t % 1000 for t in times) and all(t is None or t in INT64 for t in times)
-    ticks = pl.Series(name, times if is_fine else [t and t // 1000 for t in times], pl.Int64)
-    unit: Any = "ns" if is_fine else "us"
-    return ticks.cast(
-        pl.Datetime(unit, zone or ("UTC" if like.zoned else None))
-        if like.dated
-        else pl.Duration(unit)
-    )
+    if parts and isinstance(last := parts[-1], TimeCells):
+        return (
+            last._replace(times=[time for part in parts for time in part[0]]).series().alias(name)
+        )
+    return from_cells(name, _with_gaps([cell for part in parts for cell in part]))

@@ -16,8 +16,6 @@ from ordstat._cli.writing.cells import FORMULA, PLAIN_NUMBER, distinct, inert, l
 from ordstat._cli.writing.files import format_of, replacing, standard_output
 from ordstat._cli.writing.progress import progress
 
-Ready = dict[int, pl.Series]
-
 _TIME = "%Y-%m-%d %H:%M:%S%.f"
 
 
@@ -40,8 +38,7 @@ def from_cells(name: str, cells: list[Any]) -> pl.Series:
     return to_series(name, array)
 
 
-def write_table(columns: list[pl.Series], output: Path | None, ready: Ready | None = None) -> None:
-    """`ready` has the CSV text of some columns, by position, which saves formatting them."""
+def write_table(columns: list[pl.Series], output: Path | None) -> None:
     names = distinct([column.name for column in columns])
     table = pl.DataFrame(dict(zip(names, columns, strict=True))).cast({pl.Categorical: pl.String})
     if output is not None:
@@ -49,16 +46,21 @@ def write_table(columns: list[pl.Series], output: Path | None, ready: Ready | No
             if stream.isatty():  # such as /dev/stdout
                 spelled = pl.col(pl.String).map_elements(printable, pl.String)
                 table = table.with_columns(spelled).rename(printable)
-            _write(table, stream, format_of(output), ready or {})
+            _write(table, stream, format_of(output))
     elif standard_output().isatty():
         from ordstat._cli.writing.terminal import show
 
         show(table, as_text)
     elif sys.stdout.seekable():
         with progress("Writing"):
-            _write(table, sys.stdout.buffer, "csv", ready or {})
+            _write(table, sys.stdout.buffer, "csv")
     else:  # no progress: the pipe's reader may be printing on the same terminal
-        _write(table, sys.stdout.buffer, "csv", ready or {})
+        _write(table, sys.stdout.buffer, "csv")
+
+
+def write_rows(columns: list[pl.Series], stream: IO[bytes]) -> None:
+    """More rows of CSV, below a header that has been written."""
+    _write(pl.DataFrame({str(i): column for i, column in enumerate(columns)}), stream, "rows")
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -82,12 +84,12 @@ def as_text(column: pl.Series) -> pl.Series:
     return column
 
 
-def _write(table: pl.DataFrame, stream: IO[bytes], form: str, ready: Ready) -> None:
+def _write(table: pl.DataFrame, stream: IO[bytes], form: str) -> None:
     try:
         if form == "parquet":
             table.write_parquet(stream)
-        elif form in ("csv", "tsv"):
-            _write_csv(table, stream, "," if form == "csv" else "\t", ready)
+        elif form in ("csv", "tsv", "rows"):
+            _write_csv(table, stream, "\t" if form == "tsv" else ",", has_header=form != "rows")
         else:
             if any(column.is_infinite().any() for column in table if column.dtype.is_float()):
                 warn("JSON has no infinity, so it is written as null; CSV and Parquet keep it")
@@ -100,7 +102,7 @@ def _write(table: pl.DataFrame, stream: IO[bytes], form: str, ready: Ready) -> N
         raise error if isinstance(error, OSError) else OSError(str(error)) from None
 
 
-def _write_csv(table: pl.DataFrame, stream: IO[bytes], separator: str, ready: Ready) -> None:
+def _write_csv(table: pl.DataFrame, stream: IO[bytes], separator: str, has_header: bool) -> None:
     # The writer formats times much faster than `as_text`, but has one format for them all.
     zones = {dtype.time_zone for dtype in table.dtypes if isinstance(dtype, pl.Datetime)}
     in_bulk = zones in ({None}, {"UTC"})
@@ -110,11 +112,12 @@ def _write_csv(table: pl.DataFrame, stream: IO[bytes], separator: str, ready: Re
             return column.dt.replace_time_zone(None)
         return _inert(column) if column.dtype == pl.String else as_text(column)
 
-    columns = [ready[i] if i in ready else cells(column) for i, column in enumerate(table)]
+    columns = list(map(cells, table))
     names = distinct([inert(name) for name in table.columns])
     has_text = pl.String in table.dtypes or re.search(r'[,\t"\r\n]', "".join(names))
     pl.DataFrame(dict(zip(names, columns, strict=True))).write_csv(
         stream,
+        include_header=has_header,
         separator=separator,
         datetime_format=_TIME + "+00:00" * (zones == {"UTC"}),
         quote_style="necessary" if has_text else "never",

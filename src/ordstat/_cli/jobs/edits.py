@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ordstat._cli.jobs.range_text import Range, parse_range
 from ordstat._cli.messages import InputError, quoted
 from ordstat._cli.questions import parse_stats, refuse_rank
-from ordstat._cli.reading.range_text import Range, parse_range
 from ordstat._statistics.names import Stat
 
 FORMS = {

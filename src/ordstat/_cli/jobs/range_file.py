@@ -7,10 +7,10 @@ from itertools import islice
 
 import polars as pl
 
+from ordstat._cli.jobs.range_text import split_range
 from ordstat._cli.messages import InputError, listed
 from ordstat._cli.reading.cells import Kind, column_kind
 from ordstat._cli.reading.formats import read_table
-from ordstat._cli.reading.range_text import split_range
 from ordstat._cli.reading.source import Source, blaming, load, name_of
 from ordstat._cli.reading.table import Table, without_marks
 from ordstat._cli.settings import Settings
