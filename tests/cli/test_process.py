@@ -45,6 +45,40 @@ def test_a_closed_pipe_ends_quietly(command):
         assert (process.wait(), process.stderr.read()) == (141, "")
 
 
+@posix
+def test_a_period_ends_by_the_clock_while_no_line_comes():
+    with start("stream --clock -e 50ms -s max") as process:
+        process.stdin.write("7\n")
+        process.stdin.flush()
+        assert process.stdout.readline() == "time,max\n"
+        assert process.stdout.readline().endswith("+00:00,7\n")
+
+
+@posix
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stream_that_is_stopped_saves_its_answers(tmp_path, number):
+    with start(f"stream -w 2 --skip-bad-lines -o {tmp_path}/out.csv") as process:
+        for lines in ("4\n8\n99\n", "oops\n"):  # each gets a warning, once it has been read
+            process.stdin.write(lines)
+            process.stdin.flush()
+            assert "warning" in process.stderr.readline()
+        process.send_signal(number)
+        assert process.wait() == 128 + number
+    assert (tmp_path / "out.csv").read_text().splitlines()[1:] == ["1,4,4.0", "2,8,6.0", "3,99,53.5"]
+
+
+@posix
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize("redirection", [">&-", ">/dev/full"])
+def test_standard_output_that_cannot_be_written_gets_one_line(command, redirection):
+    if "full" in redirection and not os.path.exists("/dev/full"):
+        pytest.skip("needs /dev/full")
+    line = f"echo 1 | {shlex.quote(sys.executable)} -m ordstat {command} -w 1 {redirection}"
+    done = subprocess.run(line, shell=True, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert re.fullmatch("ordstat: standard output .*\n", done.stderr)
+
+
 def test_without_the_extra_help_works_and_a_command_says_what_to_install():
     script = (
         f"import sys; sys.modules.update(dict.fromkeys({EXTRA_PACKAGES}))\n"

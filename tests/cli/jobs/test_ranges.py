@@ -186,3 +186,33 @@ def test_a_row_number_with_a_thousands_mark_needs_the_flag(cli, flags):
 def test_a_coordinate_may_have_three_decimals(cli):
     run = cli("ranges data --by x -r 1.000..2.000", "x,n\n0.5,1\n1.5,2\n2.5,3\n")
     assert run.numbers("max") == [2]
+
+
+DEPTHS = "chrom,pos,depth\n" + "".join(
+    f"{chrom},{pos},{base + pos}\n" for chrom, base in [("chr1", 0), ("chr2", 50)] for pos in (1, 2, 3)
+)
+
+
+def test_a_range_with_a_group_is_measured_on_that_group_alone(cli):
+    genes = "gene,Chrom,start,end\nA,chr2,1,2\nB,chr1,2,3\nC,,3,3\nD,chr9,1,3\n"
+    run = cli("ranges data --by pos -g chrom --ranges genes -s max", DEPTHS, genes=genes)
+    assert run.out.splitlines() == [
+        "gene,start,end,chrom,max",
+        *["A,1,2,chr2,52", "B,2,3,chr1,3", "C,3,3,chr1,3", "C,3,3,chr2,53", "D,1,3,chr9,"],
+    ]
+    assert 'groups that it lacks: "chr9"' in run.err
+
+
+def test_bed_intervals(cli):
+    line = "ranges data --by pos -g chrom --ranges bed --closed right -s min,max"
+    run = cli(line, DEPTHS, bed="track name=genes\nchr1\t0\t2\tA\t0\t+\nchr2\t2\t3\tB\t0\t-\n")
+    assert (run.numbers("min"), run.numbers("max")) == ([1, 53], [2, 53])
+
+
+@pytest.mark.parametrize(
+    ("closed", "counts"),
+    [("both", [3, 3, 6]), ("left", [2, 2, 4]), ("right", [2, 2, 4]), ("neither", [1, 1, 2])],
+)
+def test_closed_says_which_ends_count(cli, closed, counts):
+    ranges = "-r 2..4 -r 2024-01-12T12:00..2024-01-13T12:00 -r 2024-01-12..2024-01-14"
+    assert cli(f"ranges data {ranges} --closed {closed}", TABLE).numbers("count") == counts

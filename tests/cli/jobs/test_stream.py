@@ -1,9 +1,13 @@
+import itertools
 import random
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
 
+from ordstat._cli.jobs import followers
 from ordstat._cli.reading import live, source
+from tests.cli.jobs import test_resample
 from tests.cli.jobs.test_rolling import table
 from tests.cli.reading.test_layouts import FORMS
 
@@ -102,3 +106,54 @@ def test_waiting_lines_get_the_answers_of_lone_ones(cli, monkeypatch, values, fl
     monkeypatch.setattr(source, "BLOCK", 7)
     alone = cli(line, stdin=log)
     assert together == alone
+
+
+LATE = "t,x\n2024-01-01 10:00:05,1\n2024-01-01 10:00:04.999,7\n2024-01-01 10:00:06,2\n"
+
+
+@pytest.mark.parametrize(("rule", "highest"), [("clamp", [1, 7, 7]), ("drop", [1, 2])])
+def test_a_late_line_can_count_as_the_newest_or_be_dropped(cli, rule, highest):
+    run = cli(f"stream -w 1001ms -s max --late {rule}", stdin=LATE)
+    assert run.numbers("max") == highest
+    assert "1 line late" in run.err
+    assert "--late clamp or --late drop" in cli("stream -w 1s", stdin=LATE).refusal
+
+
+@pytest.mark.parametrize("length", [3, 700])
+@pytest.mark.parametrize(
+    ("header", "good", "bad"),
+    [
+        ("t,x\n", "2024-01-01 10:00,5\n", ["2024-01-01 10:00,oops", "never,5", '"cut', "1,2,3"]),
+        ("", '{"t": 1709546400, "x": 5}\n', ['{"t": 17095', "Traceback:", '{"x": "a"}', "[[["]),
+    ],
+    ids=["csv", "json"],
+)
+def test_bad_lines_can_be_skipped_and_are_counted(cli, header, good, bad, length):
+    log = header + "".join(good * length + line + "\n" for line in bad) + good
+    run = cli("stream -w 1h -s count --skip-bad-lines", stdin=log)
+    assert run.numbers("count") == list(range(1, 4 * length + 2))
+    assert "4 lines left out" in run.err
+
+
+@pytest.mark.parametrize("flags", ["", "-g site", "-g site -w 3min", "--closed right"])
+def test_periods_are_the_bins_of_resample(cli, flags):
+    flags = f"data -e 1min -c x -s count,p90,mad,at:min {flags}"
+    streamed = cli(f"stream {flags}", test_resample.table(test_resample.requests())).out
+    assert sorted(streamed.splitlines()) == sorted(cli(f"resample {flags}").out.splitlines())
+
+
+def test_a_line_for_a_period_that_was_answered_is_late(cli):
+    log = "t,g,x\n2024-01-01 10:00:05,a,1\n2024-01-01 10:00:15,b,2\n2024-01-01 10:00:08,a,9\n"
+    line = "stream -e 10s -g g -s max"
+    assert "line 4: the time goes back" in cli(line, stdin=log).refusal
+    assert cli(f"{line} --late drop", stdin=log).numbers("max") == [1, 2]
+    assert cli(f"{line} --late clamp", stdin=log).numbers("max") == [1, 9, 2]
+
+
+def test_the_clock_times_lines_by_their_arrival(cli, monkeypatch):
+    ticks = itertools.count(1_709_546_400 * 10**9, 10**9)
+    monkeypatch.setattr(followers, "time", SimpleNamespace(time_ns=lambda: next(ticks)))
+    monkeypatch.setattr(live.source, "arriving", lambda *_: iter([b"4\n", b"8\n", b"2\n"]))
+    run = cli("stream -w 2s --clock -s max")
+    assert run.columns["time"] == [f"2024-03-04 10:00:0{second}+00:00" for second in range(3)]
+    assert run.numbers("max") == [4, 8, 8]

@@ -7,7 +7,10 @@ from datetime import datetime, time
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
@@ -148,3 +151,72 @@ def test_another_zip_archive_is_refused(read):
             archive.writestr("a.csv", "1\n")
 
     assert "unpack it first" in read(saved(write)).refusal
+
+
+def test_keys_that_nobody_asked_for_never_become_columns(cli, monkeypatch):
+    widths, read_ndjson = [], pl.read_ndjson
+
+    def spy(*arguments, **options):
+        widths.append(len(options["schema"]))
+        return read_ndjson(*arguments, **options)
+
+    monkeypatch.setattr(pl, "read_ndjson", spy)
+    records = "".join(f'{{"n": {i}, "seen": {{"user{i}": 1}}}}\n' for i in range(3000))
+    assert cli("ranges data -c n -s count,max", records).out.endswith("3000,2999\n")
+    assert widths == [1]
+
+
+def test_parquet_columns_of_types_that_polars_lacks_are_passed_over(read):
+    frame = pd.DataFrame(
+        {
+            "month": pd.period_range("2024-01", periods=2, freq="M"),
+            "band": pd.interval_range(0, 2),
+            "x": [3, 4],
+        }
+    )
+    table = pa.table(frame).append_column("doc", pa.array(["{}", "[]"], pa.json_()))
+    assert read(saved(lambda stream: pq.write_table(table, stream)), "-c x").numbers("x") == [3, 4]
+
+
+def test_parquet_with_an_offset_for_its_zone(read):
+    table = pa.table({"t": pa.array([0], pa.timestamp("ms", "-03:30")), "x": [1]})
+    run = read(saved(lambda stream: pq.write_table(table, stream)))
+    assert run.columns["t"] == ["1970-01-01 00:00:00+00:00"]
+
+
+@pytest.mark.parametrize(
+    ("count", "unit", "length"),
+    [
+        (7, "m8[100ns]", "00:00:00.000000700"),
+        (3000, "m8[ps]", "00:00:00.000000003"),
+        (2, "m8[15m]", "00:30:00"),
+        (1, "m8[ps]", None),
+        (10**16, "m8[s]", None),
+        (1, "m8[M]", None),
+    ],
+)
+def test_npy_durations_are_exact_or_refused(cli, count, unit, length):
+    run = cli("ranges data -s max", npy(np.array([count], unit)))
+    assert run.columns["max"] == [length] if length else "exactly" in run.refusal
+
+
+def test_elapsed_times_of_a_day_or_more_are_durations(cli):
+    def write(stream):
+        with xlsxwriter.Workbook(stream) as book:
+            sheet, elapsed = book.add_worksheet(), book.add_format({"num_format": "[h]:mm"})
+            sheet.write("A1", "took")
+            sheet.write_column("A2", [0.25, 1.5, 70], elapsed)
+
+    found = cli("ranges data -s min,median,max", saved(write)).out
+    assert found.endswith("06:00:00,36:00:00,1680:00:00\n")
+
+
+@pytest.mark.parametrize(("from_1904", "day"), [(False, "2020-03-03"), (True, "2024-03-04")])
+def test_day_numbers_count_from_the_workbooks_own_start(read, from_1904, day):
+    def write(stream):
+        with xlsxwriter.Workbook(stream, {"date_1904": from_1904}) as book:
+            sheet = book.add_worksheet()
+            sheet.write_row("A1", ["t", "x"])
+            sheet.write_row("A2", [43893, 1])
+
+    assert read(saved(write), "--by t --time-unit excel").columns["t"] == [day]

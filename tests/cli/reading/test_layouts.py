@@ -1,6 +1,7 @@
 """A text file as people save it gives the same answer as a clean one."""
 
 import gzip
+import zlib
 
 import pytest
 
@@ -57,6 +58,12 @@ FORMS = {
     "names of groups above": "Details,Values\n" + CLEAN,
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n") + ",\n  \n",
     "header said again": "\n".join([HEADER, *LINES[:2], "\ufeff" + HEADER, *LINES[2:]]),
+    "header with units said again": f"{HEADER}\n,m\n{LINES[0]}\n{HEADER}\n,m\n{BODY[15:]}",
+    "two lines of header said again": "".join(
+        f"Details,Values\n{HEADER}\n{line}\n" for line in LINES
+    ),
+    "unnamed index and header said again": "".join(f",{HEADER}\n0,{line}\n" for line in LINES),
+    "fields of a web server": "#Version: 1.0\n#Fields: " + FILLED.replace(",", " "),
     "code fence": f"```csv\n{CLEAN}```\n",
     "a line break in a cell": each_line(lambda x: x + ',"two\nlines"'),
     "an inch mark": each_line(lambda x: x + ',5" buoy'),
@@ -105,6 +112,7 @@ def test_a_bare_list_keeps_its_first_number(read, text):
         (",0\n0,5\n1,7\n", "", "0", [5, 7]),
         ("id,size\n1,5\n2,7\n", "", "size", [5, 7]),
         ("date,2023,2024\n2024-01-01,5,7\n", "--column 2024", "2024", [7]),
+        ("land,1990,2000\nx,5.5,7\ny,1.5,2\n", "--column 2000", "2000", [7, 2]),
         ("land,2023\nx,5\n", "--header-line 1", "2023", [5]),
         ("day\tflow\n20d\t14n\n2024-01-01\t7\n", "", "flow", [7]),
         ("x,site\nNA,north\n7,south\n", "", "x", [None, 7]),
@@ -153,6 +161,8 @@ def test_a_windows_code_page_is_noticed_far_down(read):
         ("name,n\na,1\nb,2\nTotal,3\n", [1, 2], 'line 4 ("Total 3") is taken for a total'),
         ("d,n\n2024-01-01,1\n\nSource: our buoy\n", [1], 'line 4 ("Source: our buoy")'),
         ("d,n\n2024-01-01,1\n2024-01-02\n2024-01-03,2\n", [1, None, 2], "line 3: fewer cells"),
+        ("d,n\n2024-01-01,1\n\nn: count, daily\nd: day\n\nA, 2020\n", [1], "with 2 more below it"),
+        ('s,n\na,1\n",7\n",8\nb,2\n', [1, 8, 2], "line 3: a quoted cell runs over"),
         ("d,n\nwhen,furlongs\n2024-01-01,1\n", [1], 'line 2 ("when furlongs") is not read'),
         ('n,note\n1,"open\n2,b\n3,shut"\n4,d\n', [1, 4], "line 2: a quoted cell runs over"),
     ],
@@ -173,6 +183,7 @@ def test_no_row_is_left_out_silently(read, text, values, warning):
         (CLEAN + "2024-01-17,1,5\n", "data, line 6: 3 cells where the table has 2"),
         ("a b c\n1 2 3\n4 5 6\n10000000\n", "data, line 4: 1 cell where the table has 3"),
         (CLEAN + '2024-01-17,"1\n2024-01-18,2\n', "line 6: a quote opens here and is never closed"),
+        (CLEAN + "\nsite,depth\nx,80\n", "line 7: another table starts here, with other names"),
         ("a,b\n1,2\n", 'several columns hold numbers: "a", "b"; choose with --column'),
         ("a,b\nx,y\n", 'no column of numbers among "a", "b"'),
         (bytes(100), "it is not text"),
@@ -258,3 +269,39 @@ def test_a_bare_number_beside_named_ones_is_not_the_obvious_value(cli, command):
     log = "".join(f"64 bytes from host: seq={n} time=1{n}.2 ms\n" for n in range(3))
     assert '"time=12.2" are not read as numbers' in cli(f"{command} data -w 1", log).refusal
     assert cli(f"{command} data -w 1 -c 1").numbers("median") == [64, 64, 64]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "land,1990,2000,2010\nx,5.5,7.5,1\ny,1.5,2.5,4\n",
+        "0,1,2\n0.5,0.25,0.75\n0.5,0.125,0.5\n",
+        "0,1,2\n17,4,9\n3,12,40\n",
+        "sample,400,450,500\na,0.1,0.7,0.2\nb,0.3,0.4,0.2\n",
+    ],
+)
+def test_a_first_line_that_may_be_a_header_of_numbers_is_not_counted_silently(cli, command, text):
+    run = cli(f"{command} data -w 1 -c 3", text)
+    assert len(run.columns["median"]) == 2 or "--header-line 1" in run.err
+    assert cli(f"{command} data -w 1 -c 3 --header-line 0").err == ""
+
+
+@pytest.mark.parametrize("text", ["2019\n3\n4\n", "1,2.5\n2,3.5\n3,1.5\n", "1,2,3\n4,5,6\n7,8,9\n"])
+def test_plain_numbers_stay_quiet(read, text):
+    run = read(text, "-c 1 --separator ,")
+    assert (len(run.columns["count"]), run.err) == (3, "")
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_of_many_blocks_reads_like_one_of_one(read, monkeypatch, form):
+    whole = read(FORMS[form])
+    monkeypatch.setattr(source, "BLOCK", 24)
+    assert read(FORMS[form]) == whole
+
+
+def test_gzip_is_judged_by_its_start_before_it_is_unpacked(read, monkeypatch):
+    monkeypatch.setattr(source, "LARGEST_UNPACKED", 2**20)
+    monkeypatch.delattr(gzip, "GzipFile")
+    packer = zlib.compressobj(wbits=31)
+    assert "more than the limit" in read(packer.compress(b"1\n" * 2**20) + packer.flush()).refusal

@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -198,3 +199,80 @@ def test_hours_over_a_column_of_days_are_pointed_out(cli):
     text = "Date,From,To,x\n2024-03-14,07:00,08:00,1\n"
     assert "column Date has no time of day" in cli("rolling data -w 2h", text).err
     assert cli("rolling data -w 24h").err == ""
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("cell", "flags", "time"),
+    [
+        ("2024-03-14 10:05 PDT -07:00", "", "2024-03-14 17:05:00+00:00"),
+        ("2024-03-14 10:05 PST", "--timezone Asia/Manila", "2024-03-14 10:05:00+08:00"),
+        ("2024-01-14 10:05 CST", "--timezone America/Chicago", "2024-01-14 10:05:00-06:00"),
+        ("2024-01-14 10:05 CST", "--timezone Asia/Shanghai", "2024-01-14 10:05:00+08:00"),
+        ("2024-03-14 10:05", "--timezone Europe/Berlin", "2024-03-14 10:05:00+01:00"),
+        ("2150-07-01 12:00Z", "--timezone Europe/Berlin", "2150-07-01 14:00:00+02:00"),
+        (
+            "14|3|2024 10:05 UTC",
+            "--time-format '%d|%m|%Y %H:%M %Z' --timezone Europe/Berlin",
+            "2024-03-14 11:05:00+01:00",
+        ),
+        ("20240314T100500+0100", "", "2024-03-14 09:05:00+00:00"),
+        ("2024-03-14T10Z", "", "2024-03-14 10:00:00+00:00"),
+        ("2024-03-14t10:05z", "", "2024-03-14 10:05:00+00:00"),
+        ("Feb 29 23:50:00", "--time-format '%b %d %H:%M:%S'", "1904-02-29 23:50:00"),
+    ],
+)
+def test_what_a_zone_or_a_short_form_means(cli, command, cell, flags, time):
+    assert cli(f"{command} data -w 1h {flags}", column(cell, cell)).columns["t"] == [time] * 2
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize("offset", ["+99:00", "+24:00", "+01:75"])
+def test_an_offset_that_no_clock_has_is_refused(cli, command, offset):
+    text = column(*["2024-03-14T10:05:00+01:00"] * 600, f"2024-03-14T10:05:00{offset}")
+    assert "line 602" in cli(f"{command} data -w 1h", text).refusal
+
+
+@pytest.mark.parametrize(
+    ("zone", "day"), [("America/Vancouver", "2026-12-20"), ("Europe/Berlin", "2150-07-01")]
+)
+def test_rows_and_ranges_go_by_one_zone_database(cli, zone, day):
+    text = f"t,x\n{day} 11:00,11\n{day} 12:00,12\n{day} 13:00,13\n"
+    run = cli(f"ranges data -r {day}T12:00..{day}T12:00 -s max,at:max --timezone {zone}", text)
+    noon = datetime.fromisoformat(f"{day} 12:00").replace(tzinfo=ZoneInfo(zone))
+    assert (run.numbers("max"), run.columns["at:max:time"]) == ([12], [str(noon)])
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_times_without_a_year_go_on_past_december(cli, command):
+    text = column("Dec 31 23:50:00", "Jan  1 00:10:00")
+    run = cli(f"{command} data -w 1h -s count --time-format '%b %d %H:%M:%S'", text)
+    assert run.numbers("count") == [1, 2]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("cell", "flag"),
+    [
+        ("2024-03-14 10:00 CST", "--timezone"),
+        ("Dec 31 23:50:00", "--time-format"),
+        ("45355.25", "--time-unit"),
+    ],
+)
+def test_a_time_column_that_cannot_be_read_is_named_with_its_flag(cli, command, cell, flag):
+    refusal = cli(f"{command} data -w 1h -c x", f"time,x\n{cell},1\n").refusal
+    assert f'"{cell}" in column time' in refusal
+    assert flag in refusal
+
+
+def test_a_column_may_be_named_for_its_format(read):
+    assert read("YYYYMMDD,x\n20240314,1\n").columns["YYYYMMDD"] == ["2024-03-14"]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_short_years_that_may_come_first_are_pointed_out(cli, command):
+    line, days = f"{command} data -w 7d", column("23/11/01", "23/11/02", "23/11/03")
+    assert "add --date-order ymd" in cli(line, days).err
+    run = cli(f"{line} --date-order ymd")
+    assert (run.columns["t"][-1], run.err) == ("2023-11-03", "")
+    assert cli(line, column("23/11/01", "24/11/01", "25/11/01")).err == ""

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from datetime import datetime
 from pathlib import Path
 
@@ -40,6 +41,32 @@ def test_a_write_that_fails_leaves_the_old_file(cli, monkeypatch, failure):
     else:
         assert (run.status, run.err) == (130, "")
     assert (Path("out.csv").read_text(), sorted(os.listdir())) == ("old", ["data", "out.csv"])
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize("flag", ["-o a.csv", "-o a.jsonl", "-o a.parquet", "--plot a.png"])
+def test_a_full_disk_gets_one_line(cli, flag):
+    name = flag.split()[1]
+    Path(name).symlink_to("/dev/full")
+    assert cli(f"{LINE} {flag}", DATA).refusal == f"{name} was not written: No space left on device"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_a_signal_to_terminate_leaves_no_part_of_a_file(cli, monkeypatch):
+    monkeypatch.setattr(pl.DataFrame, "write_csv", lambda *_, **__: signal.raise_signal(15))
+    assert cli(f"{LINE} -o out.csv", DATA).status == 143
+    assert os.listdir() == ["data"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX terminal")
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_escape_codes_stay_text_when_the_output_file_is_a_terminal(cli, command):
+    reader, writer = os.openpty()
+    run = cli(f"{command} data -w 1 -g g -o {os.ttyname(writer)}", "g,x\n\x1b[2J,1\n")
+    os.close(writer)
+    with open(reader, "rb") as screen:
+        assert (run.status, screen.readline()) == (0, b"row,g,x,median\r\n")
+        assert screen.readline().startswith(rb"1,\x1b[2J,")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX links and permissions")
