@@ -9,6 +9,7 @@ from benchmarks.sections import (
     dask_frames,
     drop_ins,
     everyday,
+    logs,
     memory,
     ranges,
     streams,
@@ -40,4 +41,5 @@ SECTIONS = (
     dask_frames.DASK_FRAMES,
     commands.PROBLEMS,
     commands.CSV,
+    logs.LOGS,
 )

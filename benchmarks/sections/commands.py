@@ -1,8 +1,5 @@
 """Whole processes: the contest problems, and a large CSV file."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,12 +9,10 @@ import numpy as np
 
 from benchmarks import data
 from benchmarks.measure import OURS, Scale, WrongAnswer, agree
+from benchmarks.processes import race_processes
 from benchmarks.results import Result, Section
 from tests.problems import reference
 
-LAUNCHER = Path(__file__).parents[1] / "launch.py"
-# Processes use their default threads, and cached bytecode as any installed package does.
-UNSET = ("POLARS_MAX_THREADS", "PYTHONDONTWRITEBYTECODE")
 SAMPLES = 5
 CSV_WIDTH = 101
 POLARS_SCRIPT = f"""
@@ -37,32 +32,6 @@ class Contest(NamedTuple):
     parts: Sequence[Any]
     lines: int
     answers: Mapping[int, int | None]
-
-
-def _race_processes(
-    commands: Mapping[str, Sequence[object]], folder: Path, rounds: int, *, fresh: bool = False
-) -> tuple[dict[str, float], dict[str, float]]:
-    """The best seconds and peak megabytes of ``python ARGUMENTS``; output goes to folder/NAME.
-
-    With ``fresh``, no run finds the folder/NAME.csv that the run before it wrote.
-    """
-    environment = {k: v for k, v in os.environ.items() if k not in UNSET}
-    figures: dict[str, list[list[float]]] = {name: [] for name in commands}
-    for _ in range(rounds):
-        for name, arguments in commands.items():
-            if fresh:
-                (folder / f"{name}.csv").unlink(missing_ok=True)
-            command = [sys.executable, "-IS", LAUNCHER, sys.executable, *arguments]
-            with (folder / name).open("wb") as output:
-                process = subprocess.run(
-                    list(map(str, command)), stdout=output, stderr=subprocess.PIPE, env=environment
-                )
-            if process.returncode:
-                raise WrongAnswer(f"{name} failed: {process.stderr.decode()}")
-            figures[name].append([float(word) for word in process.stderr.split()[-2:]])
-    seconds = {name: min(run[0] for run in runs) for name, runs in figures.items()}
-    megabytes = {name: max(run[1] for run in runs) / 1e6 for name, runs in figures.items()}
-    return seconds, megabytes
 
 
 def _contests(scale: Scale) -> Iterator[Contest]:
@@ -104,7 +73,7 @@ def _problems(scale: Scale) -> Iterator[Result]:
                 OURS: ["-m", "ordstat", "solve", problem, folder / "input"],
                 "import numpy": ["-c", "import numpy"],
             }
-            seconds, megabytes = _race_processes(commands, folder, scale.rounds**2)
+            seconds, megabytes = race_processes(commands, folder, scale.rounds**2)
 
             words = (folder / OURS).read_text().splitlines()
             printed = [None if word == "unavailable" else int(word) for word in words]
@@ -134,8 +103,8 @@ def _csv(scale: Scale) -> Iterator[Result]:
                 OURS: ["-m", "ordstat", "rolling", source, *options],
                 "Polars": ["-c", POLARS_SCRIPT, source, outputs["Polars"]],
             }
-            seconds, megabytes = _race_processes(commands, folder, scale.rounds, fresh=True)
-            replacing, _ = _race_processes(commands, folder, scale.rounds)
+            seconds, megabytes = race_processes(commands, folder, scale.rounds, fresh=True)
+            replacing, _ = race_processes(commands, folder, scale.rounds)
             schema = {"median": pl.Float64}
             agree(
                 {k: pl.read_csv(v, schema_overrides=schema)["median"] for k, v in outputs.items()}

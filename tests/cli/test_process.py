@@ -64,7 +64,11 @@ def test_a_stream_that_is_stopped_saves_its_answers(tmp_path, number):
             assert "warning" in process.stderr.readline()
         process.send_signal(number)
         assert process.wait() == 128 + number
-    assert (tmp_path / "out.csv").read_text().splitlines()[1:] == ["1,4,4.0", "2,8,6.0", "3,99,53.5"]
+    assert (tmp_path / "out.csv").read_text().splitlines()[1:] == [
+        "1,4,4.0",
+        "2,8,6.0",
+        "3,99,53.5",
+    ]
 
 
 @posix

@@ -189,7 +189,9 @@ def test_a_coordinate_may_have_three_decimals(cli):
 
 
 DEPTHS = "chrom,pos,depth\n" + "".join(
-    f"{chrom},{pos},{base + pos}\n" for chrom, base in [("chr1", 0), ("chr2", 50)] for pos in (1, 2, 3)
+    f"{chrom},{pos},{base + pos}\n"
+    for chrom, base in [("chr1", 0), ("chr2", 50)]
+    for pos in (1, 2, 3)
 )
 
 

@@ -83,7 +83,10 @@ def test_whole_weights_count_as_repeated_rows(cli, line):
 
 
 def test_weights_in_a_rolling_window(cli):
-    assert cli("rolling data -w 2 --weights n", "x,n\n1,3\n5,1\n9,1\n").numbers("median")[1:] == [1, 7]
+    assert cli("rolling data -w 2 --weights n", "x,n\n1,3\n5,1\n9,1\n").numbers("median")[1:] == [
+        1,
+        7,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -103,7 +106,9 @@ def test_weights_that_cannot_be_used_are_named(cli, weight, flags, message):
     ],
 )
 def test_calendar_bins(cli, flags, edges, counts):
-    run = cli(f"resample data {flags}", "d,x\n2024-02-29,1\n2024-03-25,2\n2024-03-31,3\n2024-04-01,4")
+    run = cli(
+        f"resample data {flags}", "d,x\n2024-02-29,1\n2024-03-25,2\n2024-03-31,3\n2024-04-01,4"
+    )
     assert (run.columns["d"], run.numbers("count")) == (edges, counts)
 
 

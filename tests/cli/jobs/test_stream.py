@@ -135,7 +135,7 @@ def test_bad_lines_can_be_skipped_and_are_counted(cli, header, good, bad, length
     assert "4 lines left out" in run.err
 
 
-@pytest.mark.parametrize("flags", ["", "-g site", "-g site -w 3min", "--closed right"])
+@pytest.mark.parametrize("flags", ["", "-g site", "-w 3min", "--closed right"])
 def test_periods_are_the_bins_of_resample(cli, flags):
     flags = f"data -e 1min -c x -s count,p90,mad,at:min {flags}"
     streamed = cli(f"stream {flags}", test_resample.table(test_resample.requests())).out

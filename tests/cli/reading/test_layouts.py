@@ -161,7 +161,11 @@ def test_a_windows_code_page_is_noticed_far_down(read):
         ("name,n\na,1\nb,2\nTotal,3\n", [1, 2], 'line 4 ("Total 3") is taken for a total'),
         ("d,n\n2024-01-01,1\n\nSource: our buoy\n", [1], 'line 4 ("Source: our buoy")'),
         ("d,n\n2024-01-01,1\n2024-01-02\n2024-01-03,2\n", [1, None, 2], "line 3: fewer cells"),
-        ("d,n\n2024-01-01,1\n\nn: count, daily\nd: day\n\nA, 2020\n", [1], "with 2 more below it"),
+        (
+            "d,n\n" + "2024-01-01,1\n" * 3 + "\nn: count, daily\nd: day\n\nOffice, 2001-2020\n",
+            [1, 1, 1],
+            "with 2 more below it",
+        ),
         ('s,n\na,1\n",7\n",8\nb,2\n', [1, 8, 2], "line 3: a quoted cell runs over"),
         ("d,n\nwhen,furlongs\n2024-01-01,1\n", [1], 'line 2 ("when furlongs") is not read'),
         ('n,note\n1,"open\n2,b\n3,shut"\n4,d\n', [1, 4], "line 2: a quoted cell runs over"),

@@ -1,0 +1,158 @@
+"""The command on a request log: a report by the minute, a stream, and many ranges."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+import ordstat
+from benchmarks import data
+from benchmarks.measure import OURS, Scale, agree
+from benchmarks.processes import race_processes
+from benchmarks.results import Result, Section
+
+ENDPOINTS = 20
+STREAM_WIDTH = 1000
+TIME = "%Y-%m-%dT%H:%M:%S%.3fZ"
+POLARS_REPORT = """
+import sys
+import polars as pl
+path = sys.argv[1]
+if path.endswith("parquet"):
+    log = pl.scan_parquet(path)
+else:
+    log = pl.scan_csv(path) if path.endswith("csv") else pl.scan_ndjson(path)
+    log = log.with_columns(pl.col("time").str.to_datetime("%Y-%m-%dT%H:%M:%S%.3fZ"))
+ms = pl.col("ms")
+log.group_by("endpoint", pl.col("time").dt.truncate("1m")).agg(
+    p50=ms.quantile(0.5, "linear"), p99=ms.quantile(0.99, "linear")
+).sort("endpoint", "time").collect().write_csv(sys.stdout)
+"""
+DUCKDB_REPORT = """
+import sys
+import duckdb
+duckdb.sql(f'''
+    select endpoint, minute, both_[1] as p50, both_[2] as p99 from (
+        select endpoint, date_trunc('minute', time::timestamp) as minute,
+            quantile_cont(ms, [0.5, 0.99]) as both_
+        from '{sys.argv[1]}' group by all
+    ) order by all
+''').write_csv("/dev/stdout", use_tmp_file=False)
+"""
+
+
+def requests(n: int) -> Any:
+    """A day of requests in seven columns, of which a report needs three."""
+    import polars as pl
+
+    rng = data.generator()
+    shares = 1 / np.arange(1, ENDPOINTS + 1)
+    names = pl.Series([f"/api/v1/{chr(97 + i) * 6}" for i in range(ENDPOINTS)])
+    return pl.DataFrame(
+        {
+            "time": np.datetime64("2024-03-04", "ms") + np.sort(rng.integers(0, 86_400_000, n)),
+            "client": "10.0." + pl.Series(rng.integers(0, 50_000, n)).cast(pl.String),
+            "method": pl.Series(["GET", "POST"]).gather(rng.integers(0, 2, n)),
+            "endpoint": names.gather(rng.choice(ENDPOINTS, n, p=shares / shares.sum())),
+            "status": rng.choice([200, 200, 200, 304, 500], n),
+            "bytes": rng.integers(200, 90_000, n),
+            "ms": rng.lognormal(3, 1, n).round(2),
+        }
+    )
+
+
+def save(log: Any, path: Path) -> Path:
+    if path.suffix == ".parquet":
+        log.write_parquet(path)
+    else:
+        texts = log.with_columns(log["time"].dt.to_string(TIME))
+        (texts.write_csv if path.suffix == ".csv" else texts.write_ndjson)(path)
+    return path
+
+
+def _printed(folder: Path, name: str, column: str) -> Any:
+    import polars as pl
+
+    return pl.read_csv(folder / name, schema_overrides={column: pl.Float64})[column]
+
+
+def _reports(scale: Scale, folder: Path) -> Iterator[Result]:
+    log = requests(scale.size(5 * data.MILLION))
+    flags = ["--column", "ms", "--every", "1min", "--group", "endpoint", "--stat", "p50,p99"]
+    for kind, suffix in [("Parquet", "parquet"), ("CSV", "csv"), ("JSON Lines", "jsonl")]:
+        path = save(log, folder / f"log.{suffix}")
+        commands: dict[str, Sequence[object]] = {
+            OURS: ["-m", "ordstat", "resample", path, *flags],
+            "Polars": ["-c", POLARS_REPORT, path],
+            "DuckDB": ["-c", DUCKDB_REPORT, path],
+        }
+        seconds, megabytes = race_processes(commands, folder, scale.rounds)
+        for stat in ("p50", "p99"):
+            agree({name: _printed(folder, name, stat) for name in commands}, relative=1e-12)
+        yield Result.of(f"resample, {kind}", "s", seconds)
+        yield Result.of(f"resample, {kind}: peak memory", "MB", megabytes)
+
+
+def _streams(scale: Scale, folder: Path) -> Iterator[Result]:
+    log = requests(scale.size(2 * data.MILLION))
+    ms, times, endpoints = log["ms"].to_numpy(), log["time"].to_numpy(), log["endpoint"]
+    log.select("ms").write_csv(folder / "numbers.txt", include_header=False)
+    for suffix in ("csv", "jsonl"):
+        save(log, folder / f"log.{suffix}")
+    by_rows = f"--window {STREAM_WIDTH}", ordstat.rolling(ms, STREAM_WIDTH, min_count=1)
+    by_time = (
+        "-c ms --window 5min --group endpoint",
+        ordstat.rolling(ms, "5min", by=times, groups=endpoints, duplicates="arrival"),
+    )
+    periods = "-c ms --every 10s", ordstat.resample(ms, "10s", by=times)
+    for case, name, (flags, spans) in [
+        (f"numbers, the last {STREAM_WIDTH:,}", "numbers.txt", by_rows),
+        ("CSV, 5 minutes for each endpoint", "log.csv", by_time),
+        ("JSON Lines, 5 minutes for each endpoint", "log.jsonl", by_time),
+        ("CSV, every 10 seconds", "log.csv", periods),
+    ]:
+        command = ["-m", "ordstat", "stream", folder / name, "--stat", "p50,p99", *flags.split()]
+        seconds, _ = race_processes({OURS: command}, folder, scale.rounds)
+        agree({OURS: _printed(folder, OURS, "p99"), "the library": spans.quantile(0.99)})
+        yield Result(f"stream, {case}", "µs a line", seconds[OURS] * 1e6 / len(ms))
+
+
+def _ranges(scale: Scale, folder: Path) -> Iterator[Result]:
+    import polars as pl
+
+    log, rng = requests(scale.size(data.MILLION)), data.generator()
+    ends = np.sort(rng.choice(log["time"].to_numpy(), (2, scale.size(100_000))), axis=0)
+    table, ranges = save(log, folder / "log.csv"), folder / "ranges.csv"
+    pl.DataFrame({"start": ends[0], "end": ends[1]}).write_csv(ranges, datetime_format=TIME)
+    ours = ["-m", "ordstat", "ranges", table, "--column", "ms", "--stat", "p99"]
+    commands: dict[str, Sequence[object]] = {
+        OURS: [*ours, "--ranges", ranges],
+        "log": [*ours, "--range", "2024-03-04"],
+        "ranges": ["-m", "ordstat", "ranges", ranges, "--column", "start,end", "--stat", "count"],
+        "start": ["-c", "import ordstat._cli.jobs.ranges"],
+    }
+    seconds, _ = race_processes(commands, folder, scale.rounds)
+    times, ms = log["time"].to_numpy(), log["ms"].to_numpy()
+    plain = [np.quantile(ms[(a <= times) & (times <= b)], 0.99) for a, b in ends.T[:20]]
+    agree({OURS: _printed(folder, OURS, "p99")[:20], "NumPy": plain}, relative=1e-12)
+    reading = {"reading both files": seconds["log"] + seconds["ranges"] - seconds["start"]}
+    yield Result("ranges, 100,000 of time in 1M rows", "s", seconds[OURS], reading, baseline=True)
+
+
+def _logs(scale: Scale) -> Iterator[Result]:
+    for part in (_reports, _streams, _ranges):
+        with TemporaryDirectory() as name:
+            yield from part(scale, Path(name))
+
+
+LOGS = Section(
+    "logs",
+    "A request log",
+    f"A day of requests to {ENDPOINTS} endpoints in seven columns, as whole processes on their "
+    "default threads. `resample` gives p50 and p99 by minute and endpoint for 5M rows, against "
+    "scripts that do the same. `stream` gives both for 2M lines from a file. `ranges` is shown "
+    "over the time that one start of the command needs to read the log and the ranges.",
+    _logs,
+)
