@@ -82,11 +82,8 @@ class Bounds:
                 end = getattr(self.one(row), "last" if side else "first")
                 values[place], kinds[place] = end, End.NUMBER
                 if isinstance(end, Moment):
-                    values[place], lengths[place], kinds[place] = (
-                        end.nanoseconds,
-                        end.length,
-                        End.of(end),
-                    )
+                    values[place], kinds[place] = end.nanoseconds, End.of(end)
+                    lengths[place] = end.length
             if rows.is_empty() or attempt == ROUNDS:
                 return
             example, rows = texts[rows[0]], rows[1:]

@@ -2,11 +2,11 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import count, repeat
-from typing import Any
+from itertools import count
+from typing import Any, cast
 
 import numpy as np
 
@@ -53,8 +53,7 @@ class Feed:
 
     def __init__(self, question: Question, labels: Labels) -> None:
         self.labels, self.newest = labels, -math.inf
-        self.pushed = 0
-        """The time of the last row that it took, where periods need that."""
+        self.pushed = 0  # the time of the last row that it took, where periods need that
         window = question.window
         # A Stream measures its window in time, and takes a coordinate for a number of seconds.
         size = f"{window}s" if question.is_coordinate else window.argument
@@ -93,11 +92,13 @@ class Feed:
 
     def _place_of(self, ask: Callable[[], Any]) -> Any:
         position = ask()
-        return (
-            None
-            if position is None or position < 0
-            else self._places[position - self._forgotten][0]
-        )
+        if position is None or position < 0:
+            return None
+        return self._places[position - self._forgotten][0]
+
+
+Admitted = tuple[int, Feed | None, Any, Any]
+"""A row's index in its batch, its feed if it counts, what to push, and when."""
 
 
 class Feeds(dict[Labels, Feed | None]):
@@ -106,7 +107,8 @@ class Feeds(dict[Labels, Feed | None]):
     def __init__(self, question: Question, late: str | None, spell: Callable[[Any], str]) -> None:
         self._question, self._rule, self._spell = question, late, spell
         self.late = Tally("", "")
-        self.floor: float = -math.inf
+        self._ceiling = INT64.stop if question.window.is_duration else math.inf
+        self.floor = 1 - self._ceiling
         """Times before this are late in every group."""
         self._doubted = False
 
@@ -118,35 +120,43 @@ class Feeds(dict[Labels, Feed | None]):
         fate = "late and left out" if self._rule == "drop" else "late and taken as the newest"
         self.late = Tally(file, fate, is_live=True)
 
-    def admit(self, batch: Batch) -> Iterator[tuple[int, Feed | None, Any, Any]]:
-        """Each row that is not dropped: its index, its feed if it counts, what to push and when."""
+    def admit(self, batch: Batch) -> Iterator[Admitted]:
+        """The rows that are not dropped."""
         columns = [
             [np.ma.masked if v is None else v for v in column] if None in column else column
             for column in batch.values
         ]
         values = columns[0] if len(columns) == 1 else zip(*columns, strict=True)
-        feeds = (
-            map(self.__getitem__, zip(*batch.labels, strict=True))
-            if batch.labels
-            else repeat(self[()])
-        )
-        last = INT64.stop if self._question.window.is_duration else math.inf
-        self.floor = max(self.floor, INT64.start + 1) if last != math.inf else self.floor
-        for i, feed, value, at in zip(count(), feeds, values, batch.times or repeat(0)):
-            if feed is None or at is None or not feed.newest <= at < last or at < self.floor:
-                place = f"line {batch.lines[i]}"
-                if feed is None or (at is None and self._rule):
-                    self._doubt(f"{place}: a row with no time or no group counts nowhere")
-                    feed = None
-                elif at is not None and (at := self._late(place, at, feed, last)) is None:
-                    continue
-            else:
+        times = batch.times or [0] * len(batch.lines)
+        labels = zip(*batch.labels, strict=True)
+        feeds = list(map(self.__getitem__, labels)) if batch.labels else [self[()]] * len(times)
+        rows = zip(count(), feeds, values, times)
+        present = set(feeds)
+        if None in present or None in times or times != sorted(times):
+            return self._one_by_one(rows, batch.lines)
+        newest = max(self.floor, *(feed.newest for feed in present if feed))
+        if times[0] < newest or times[-1] >= self._ceiling:
+            return self._one_by_one(rows, batch.lines)
+        for feed, at in dict(zip(feeds, times, strict=True)).items():
+            cast("Feed", feed).newest = at
+        return rows
+
+    def _one_by_one(self, rows: Iterator[Admitted], lines: Sequence[int]) -> Iterator[Admitted]:
+        for i, feed, value, at in rows:
+            if feed is None or (at is None and self._rule):
+                self._doubt(f"line {lines[i]}: a row with no time or no group counts nowhere")
+                feed = None
+            elif at is None:
+                pass
+            elif feed.newest <= at < self._ceiling and at >= self.floor:
                 feed.newest = at
+            elif (at := self._late(f"line {lines[i]}", at, feed)) is None:
+                continue
             yield i, feed, value, at
 
-    def _late(self, place: str, at: Any, feed: Feed, last: float) -> Any:
+    def _late(self, place: str, at: Any, feed: Feed) -> Any:
         """The time at which a late row counts, if it does."""
-        if last != math.inf and not INT64.start < at < last:
+        if self._question.window.is_duration and not abs(at) < self._ceiling:
             problem = "is outside 1678 to 2262, the years that a stream reaches"
             raise InputError(f"{place}: {self._spell(at)} {problem}")
         problem = f"{place}: the time goes back to {self._spell(at)}" if not self.late.count else ""

@@ -46,9 +46,8 @@ class Follower(ABC):
             for stat in question.stats:
                 names.append(answer_name(stat.name, column, len(table.values)))
                 if stat.at and self._time_name:
-                    names.append(
-                        f"{names[-1]}:{self._time_name if table.is_coordinate else 'time'}"
-                    )
+                    part = self._time_name if table.is_coordinate else "time"
+                    names.append(f"{names[-1]}:{part}")
         output.writer.start(names)
 
     def follow(self, table: LiveTable) -> None:
@@ -100,9 +99,8 @@ class Follower(ABC):
             return cells
         floats = np.array([cell if isinstance(cell, float) else 0.0 for cell in cells])
         near = rounded(floats, self._output.digits).tolist()
-        return [
-            new if isinstance(old, float) else old for old, new in zip(cells, near, strict=True)
-        ]
+        pairs = zip(cells, near, strict=True)
+        return [new if isinstance(old, float) else old for old, new in pairs]
 
     def _write(self, keys: list[Cells], answers: list[Any]) -> None:
         """The `answers` of each row follow those of the row before."""
@@ -137,9 +135,7 @@ class EachLine(Follower):
                         try:
                             feed.push(value, at if is_along else None)
                         except (ValueError, TypeError) as error:
-                            raise InputError(
-                                f"line {batch.lines[i]}: {with_flags(error)}"
-                            ) from None
+                            raise _at_line(batch.lines[i], error) from None
                         if locates:
                             feed.remember(self._place(batch, i), at)
                         for ask in feed.asks:
@@ -154,14 +150,11 @@ class EachLine(Follower):
 
         keys: list[Cells] = []
         if self._question.locates or not self._time_name:
-            keys.append([self._rows + i + 1 for i in kept])
+            keys.append(of_kept(list(range(self._rows + 1, self._rows + len(batch.lines) + 1))))
         if self._time_name:
             keys.append(self._time_cells(of_kept(batch.times)))
-        return [
-            *keys,
-            *map(of_kept, batch.labels),
-            *(self._to_digits(of_kept(v)) for v in batch.values),
-        ]
+        values = [self._to_digits(of_kept(column)) for column in batch.values]
+        return [*keys, *map(of_kept, batch.labels), *values]
 
 
 class EachPeriod(Follower):
@@ -211,7 +204,7 @@ class EachPeriod(Follower):
                     try:
                         feed.push(value, at if is_along else None)
                     except (ValueError, TypeError) as error:
-                        raise InputError(f"line {batch.lines[i]}: {with_flags(error)}") from None
+                        raise _at_line(batch.lines[i], error) from None
                     if locates:
                         feed.remember(self._place(batch, i), at)
                     self._filled[feed], feed.pushed = None, at
@@ -219,10 +212,11 @@ class EachPeriod(Follower):
             self._flush()
 
     def _watch_clock(self) -> None:
+        def seconds_left() -> float:
+            return max(0.001, (self._end - time.time_ns()) / SECOND) if self._end else 0.05
+
         with suppress(OSError):  # the next line meets it again
-            while not self._is_over.wait(
-                max(0.001, ((self._end or 0) - time.time_ns()) / SECOND if self._end else 0.05)
-            ):
+            while not self._is_over.wait(seconds_left()):
                 with self._lock:
                     if self._end is not None and not self._is_over.is_set():
                         self._move_to(self._clock())
@@ -244,9 +238,7 @@ class EachPeriod(Follower):
 
     def _close(self, end: int) -> None:
         is_along = self._question.is_along
-        for feed in sorted(
-            self._filled, key=lambda f: [in_natural_order(str(x)) for x in f.labels]
-        ):
+        for feed in sorted(self._filled, key=_by_labels):
             if end - feed.pushed > (feed.reach if is_along else self._length):
                 del self._filled[feed]
                 continue
@@ -261,3 +253,11 @@ class EachPeriod(Follower):
         keys, answers = [self._time_cells(self._starts), *labels], self._answers
         self._starts, self._answered, self._answers = [], [], []
         self._write(keys, answers)
+
+
+def _by_labels(feed: Feed) -> list[Any]:
+    return [in_natural_order(str(label)) for label in feed.labels]
+
+
+def _at_line(line: int, error: Exception) -> InputError:
+    return InputError(f"line {line}: {with_flags(error)}")

@@ -57,11 +57,8 @@ def pair_with_groups(written: Written, data: Dataset) -> tuple[Pairs, list[pl.Se
         return Pairs(np.arange(count), np.zeros(count, np.int64), []), written.names
     keys = list(map(str, range(len(labels))))
     groups = pl.DataFrame(dict(zip(keys, labels, strict=True))).with_row_index("group")
-    own = {
-        k: c
-        for k, label in zip(keys, labels, strict=True)
-        if (c := _own_labels(written, label, data.name)) is not None
-    }
+    matching = zip(keys, (_own_labels(written, label, data.name) for label in labels), strict=True)
+    own = {key: column for key, column in matching if column is not None}
     ranges = pl.DataFrame({"range": np.arange(count)}).with_columns(
         **{key: column.str.normalize("NFC").replace("", None) for key, column in own.items()}
     )
@@ -73,15 +70,13 @@ def pair_with_groups(written: Written, data: Dataset) -> tuple[Pairs, list[pl.Se
     pairs = pl.concat(parts, how="diagonal").sort("range", "group")
     if len(unknown := pairs.filter(pl.col("group").is_null())):
         found = unknown.select(pl.concat_str(keys, separator=" ", ignore_nulls=True)).to_series()
-        warn(
-            f"{data.name}: the ranges name groups that it lacks: {listed(found.unique(maintain_order=True).to_list())}"
-        )
+        lacking = listed(found.unique(maintain_order=True).to_list())
+        warn(f"{data.name}: the ranges name groups that it lacks: {lacking}")
     numbers = pairs["group"].cast(pl.Int64).fill_null(-1).to_numpy()
     shown = [pairs[key].alias(label.name) for key, label in zip(keys, labels, strict=True)]
     taken = {column.name for column in own.values()}
-    return Pairs(pairs["range"].to_numpy(), numbers, shown), [
-        n for n in written.names if n.name not in taken
-    ]
+    others = [column for column in written.names if column.name not in taken]
+    return Pairs(pairs["range"].to_numpy(), numbers, shown), others
 
 
 def _own_labels(written: Written, labels: pl.Series, file: str) -> pl.Series | None:
@@ -94,7 +89,8 @@ def _own_labels(written: Written, labels: pl.Series, file: str) -> pl.Series | N
                 return column
             if column.name in (name.name for name in written.names):
                 warn(
-                    f"{file}: each range goes with every {labels.name}; for its own alone, name the ranges' column {column.name} so"
+                    f"{file}: each range is measured for every {labels.name}; if the ranges' "
+                    f"column {column.name} holds their own, rename it to {labels.name}"
                 )
     return None
 
@@ -156,11 +152,9 @@ def _ticks(
     if zone and is_local.any():
         if zone == "UTC":
             warn(f"{file}: the ranges are taken as UTC; --timezone names another zone")
-        shown = (edges[is_local] // SECOND).astype(np.int64)
-        seconds = time.dt.epoch("s")  # further from the data, the offset makes no difference
-        near = shown.clip(
-            cast("int", seconds.min() or 0) - 10**6, cast("int", seconds.max() or 0) + 10**6
-        )
+        shown, seconds = (edges[is_local] // SECOND).astype(np.int64), time.dt.epoch("s")
+        first, last = (cast("int", end or 0) for end in (seconds.min(), seconds.max()))
+        near = shown.clip(first - 10**6, last + 10**6)  # further out, the offset does not matter
         ahead = near - wall_clock(zone, near, SECOND).instants(near)
         edges[is_local] -= ahead.astype(object) * SECOND
     unit = TIME_UNITS[dtype.time_unit][0] if isinstance(dtype, pl.Datetime | pl.Duration) else DAY

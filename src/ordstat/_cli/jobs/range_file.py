@@ -33,7 +33,7 @@ class Written:
 
 def read_ranges(texts: tuple[str, ...], path: str | None, settings: Settings) -> Written:
     """Those of the flags, and then those of the file."""
-    typed = _from_texts({f"--range {text}{' ' * i}": text for i, text in enumerate(texts)})
+    typed = _from_texts([(f"--range {text}", text) for text in texts])
     if path is None:
         return typed
     with blaming(name_of(path)):
@@ -52,9 +52,8 @@ def read_ranges(texts: tuple[str, ...], path: str | None, settings: Settings) ->
     )
 
 
-def _from_texts(by_place: dict[str, str]) -> Written:
-    places = [place.rstrip() for place in by_place]
-    ends = list(map(split_range, by_place.values(), places))
+def _from_texts(placed: list[tuple[str, str]]) -> Written:
+    places, ends = [place for place, _ in placed], [split_range(t, place) for place, t in placed]
     firsts, lasts = (
         pl.Series([pair[side].strip() for pair in ends], dtype=pl.String) for side in (0, 1)
     )
@@ -70,7 +69,7 @@ def _from_lines(source: Source) -> Written:
     lines = (line.partition("#")[0].strip('" \t') for line in source.lines())
     filled = [(f"line {number}", line) for number, line in enumerate(lines, 1) if line]
     has_header = bool(filled) and filled[0][1].isalpha()
-    return _from_texts(dict(filled[has_header:]))
+    return _from_texts(filled[has_header:])
 
 
 def _from_table(source: Source, settings: Settings) -> Written:

@@ -89,10 +89,8 @@ def _ends(bounds: Bounds, data: Dataset) -> list[pl.Series]:
     for kind, length in _spellings(bounds) if bounds.are_timed.any() else ():
         alike = (bounds.kinds == kind) & (bounds.lengths == length)
         ends[alike] = _texts(ends[alike].tolist(), kind, length)
-    return [
-        pl.Series(n, side.tolist(), strict=False)
-        for n, side in zip(("start", "end"), ends, strict=True)
-    ]
+    starts, stops = ends.tolist()
+    return [pl.Series("start", starts, strict=False), pl.Series("end", stops, strict=False)]
 
 
 def _spellings(bounds: Bounds) -> list[tuple[int, int]]:
@@ -118,10 +116,8 @@ def _draw(
     title = f"{Path(data.name).name}, ranges"
     with plots.figure(path, title, axis, len(data.values) * data.group_count, log) as add:
         for column, group, label, members in islice(report.panels(data), plots.MOST_PANELS):
-            values, own = (
-                data.values[column],
-                (spans.groups == group) & (spans.starts < spans.stops),
-            )
+            values = data.values[column]
+            own = (spans.groups == group) & (spans.starts < spans.stops)
             first, last = x[spans.order[spans.starts[own]]], x[spans.order[spans.stops[own] - 1]]
             panel = add(label, values)
             panel.series(x[members], values.filter(members))

@@ -1,6 +1,7 @@
 """``ordstat resample``."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -39,39 +40,22 @@ def run(
     **flags: Any,
 ) -> None:
     refuse_rank(stats)
-    for flag, size in (("--every", every), ("--window", window or every)):
-        if len(size.sizes) != 1:
-            raise InputError(f"{flag} {size}: resample takes one length, such as 1min")
-    if window and window.is_duration != every.is_duration:
-        raise InputError(
-            f"--every {every} and --window {window} must both be durations, or neither"
-        )
-    with in_flags():  # refuse a wrong length before any work
-        if every.is_duration:
-            ordstat.resample(
-                [0], every.argument, by=np.zeros(1, "M8[s]"), window=window and window.argument
-            )
+    _check_lengths(every, window)
     with progress("Reading") as stage:
         shows_time = settings.by or any(stat.at for stat in stats)
         need = TimeNeed.OPTIONAL if shows_time else TimeNeed.UNUSED
         data = read_dataset(files, settings, TimeNeed.REQUIRED if every.is_duration else need)
         stage("Resampling")
-        options = given(
-            window=window and window.argument, origin=_origin(origin, settings), **flags
-        )
-        bins = _Bins(data, every, options)
+        reach, start = window and window.argument, _origin(origin, settings)
+        bins = _Bins(data, every, given(window=reach, origin=start, **flags))
         answers = []
         for values in data.values:
-            with (
-                in_flags(),
-                report.naming_missing_row(data, values, lambda: np.arange(data.height)),
-            ):
+            all_rows = partial(np.arange, data.height)
+            with in_flags(), report.naming_missing_row(data, values, all_rows):
                 buckets = bins.of(values)
-                found = ask(buckets, stats, method)
-            answers.append({
-                stat: report.answer_columns(data, values, stat, bins.order.rows(a) if stat.at else a)
-                for stat, a in zip(stats, found, strict=True)
-            })  # fmt: skip
+                found = dict(zip(stats, ask(buckets, stats, method), strict=True))
+            found |= {stat: bins.order.rows(found[stat]) for stat in stats if stat.at}
+            answers.append({s: report.answer_columns(data, values, s, found[s]) for s in stats})
         groups, edges = bins.keys(buckets)
         if plot:
             stage("Drawing")
@@ -82,6 +66,21 @@ def run(
     write_table([column.gather(in_order) for column in columns], output)
 
 
+def _check_lengths(every: Window, window: Window | None) -> None:
+    """Refuse a wrong one before any work."""
+    for flag, size in (("--every", every), ("--window", window or every)):
+        if len(size.sizes) != 1:
+            raise InputError(f"{flag} {size}: resample takes one length, such as 1min")
+        if size.is_duration != every.is_duration:
+            raise InputError(
+                f"--every {every} and {flag} {size} must both be durations, or neither"
+            )
+    if every.is_duration:
+        with in_flags():
+            reach = window and window.argument
+            ordstat.resample([0], every.argument, by=np.zeros(1, "M8[s]"), window=reach)
+
+
 class _Bins:
     """The library's bins for a dataset: along its time or coordinate, or else of its rows."""
 
@@ -90,7 +89,7 @@ class _Bins:
         along = time is not None and (every.is_duration or time.dtype.is_numeric())
         self.data, self._every, self._time = data, every, time if along else None
         self.order = report.Chronology(
-            replace(data, time=self._time) if not along else data, every, "--every"
+            data if along else replace(data, time=None), every, "--every"
         )
         self._options = options | self.order.weights(data)
         if not along and options.get("closed") == "right":
@@ -110,12 +109,11 @@ class _Bins:
         if self._time is not None:
             return self._time
         groups = np.zeros(self.data.height) if self.data.groups is None else self.data.groups
-        return pl.DataFrame({"group": groups}).select(row=pl.int_range(pl.len()).over("group") + 1)[
-            "row"
-        ]
+        row = pl.int_range(pl.len()).over("group") + 1
+        return pl.DataFrame({"group": groups}).select(row=row).to_series()
 
     def keys(self, buckets: Any, label: str | None = None) -> tuple[report.Rows, pl.Series]:
-        """The group of each bin, and its edge in the type of the time. For rows: its first or last."""
+        """Each bin's group, and its edge in the type of the time, or its first or last row."""
         time, edges = self._time, buckets.labels
         groups, edges = edges if self.data.labels else (np.zeros(len(edges), np.int64), edges)
         if time is None:
@@ -125,7 +123,7 @@ class _Bins:
             edges = edges.astype(f"{edges.dtype.kind}8[us]")
         series = to_series(time.name, edges)
         if zone := getattr(time.dtype, "time_zone", None):
-            series = series.to_physical().cast(pl.Datetime(series.dtype.time_unit, zone))  # type: ignore[attr-defined]
+            series = series.dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
         return groups, series
 
 
@@ -133,9 +131,8 @@ def _origin(text: str | None, settings: Settings) -> Any:
     """As the library takes it, which is for a time without a zone on the clock of the data."""
     if text is None:
         return None
-    edge = parse_bounds(
-        text, "", "--origin", settings.date_order, settings.decimal, settings.timezone
-    ).first
+    rules = settings.date_order, settings.decimal, settings.timezone
+    edge = parse_bounds(text, "", "--origin", *rules).first
     if not isinstance(edge, Moment):
         return edge
     return str(edge._replace(length=1)) if edge.dated else np.timedelta64(edge.nanoseconds, "ns")
@@ -152,9 +149,8 @@ def _draw(
     from ordstat._cli.writing import plots
 
     data = bins.data
-    (groups, first), (_, last) = (
-        bins.keys(bins.of(data.values[0], label=side), side) for side in ("left", "right")
-    )
+    groups, first = bins.keys(bins.of(data.values[0], label="left"), "left")
+    _, last = bins.keys(bins.of(data.values[0], label="right"), "right")
     starts, ends = plots.coordinates(first), plots.coordinates(last)
     axis = bins.places()
     x = plots.coordinates(axis)
@@ -168,9 +164,7 @@ def _draw(
             panel, edges = add(label, values), (starts[own], ends[own] + (bins.order.by is None))
             panel.series(x[members], values.filter(members))
             for low, high in pairwise(quantiles):
-                panel.step_band(
-                    *edges, plots.coordinates(lines[low]), plots.coordinates(lines[high])
-                )
+                panel.step_band(*edges, *map(plots.coordinates, (lines[low], lines[high])))
             for number, stat in enumerate(levels):
                 panel.steps(*edges, lines[stat], stat.name, number)
             for stat in others:

@@ -54,9 +54,8 @@ def run(
         nonlocal follower
         table = LiveTable(path, settings, need, skip_bad_lines, follower and follower.table)
         if follower is None:
-            question = Question(
-                window, table.is_coordinate, options, stats, method, len(table.values)
-            )
+            width = len(table.values)
+            question = Question(window, table.is_coordinate, options, stats, method, width)
             rule = late or ("error" if every or question.is_along else None)
             shown = Output(writer, digits, settings.timezone, clock)
             follower = (

@@ -82,42 +82,35 @@ def _write_in_bulk(columns: list[Cells]) -> bool:
     first = columns[0].times if isinstance(columns[0], TimeCells) else columns[0]
     if len(first) < live.FEWEST_IN_BULK or "polars" not in sys.modules:
         return False
-    import polars as pl
-
     from ordstat._cli.writing.tables import write_rows
 
-    found = []
-    for cells in columns:
-        if isinstance(cells, TimeCells):
-            found.append(
-                pl.Series(cells.texts(), dtype=pl.String)
-                if cells.like.length >= DAY
-                else cells.series()
-            )
-            continue
-        types = set(map(type, cells)) - {type(None), type(np.ma.masked)}
-        if types <= {float, np.float64} and types:
-            found.append(pl.Series(np.array(cells, np.float64), nan_to_null=True))
-        elif types <= {str} or types == {int}:
-            found.append(
-                pl.Series(
-                    cells if types else [None] * len(first),
-                    dtype=pl.Int128 if int in types else pl.String,
-                )
-            )
-        elif len(types) == 1:
-            found.append(_as_series("", [cells]))
-        else:
-            return False
-    write_rows(found, sys.stdout.buffer)
-    return True
+    found = list(map(_of_one_type, columns))
+    if is_whole := all(column is not None for column in found):
+        write_rows(found, sys.stdout.buffer)
+    return is_whole
+
+
+def _of_one_type(cells: Cells) -> Any:
+    """A Polars series, or None if the cells have several types."""
+    import polars as pl
+
+    if isinstance(cells, TimeCells):
+        are_days = cells.like.length >= DAY
+        return pl.Series(cells.texts(), dtype=pl.String) if are_days else cells.series()
+    types = set(map(type, cells)) - {type(None), type(np.ma.masked)}
+    if not types:
+        return pl.Series([None] * len(cells), dtype=pl.String)
+    if types <= {float, np.float64}:
+        return pl.Series(np.array(cells, np.float64), nan_to_null=True)
+    if types in ({str}, {int}):
+        return pl.Series(cells, dtype=pl.Int128 if int in types else pl.String)
+    return _as_series("", [cells]) if len(types) == 1 else None
 
 
 def _as_series(name: str, parts: list[Cells]) -> Any:
     from ordstat._cli.writing.tables import from_cells
 
     if parts and isinstance(last := parts[-1], TimeCells):
-        return (
-            last._replace(times=[time for part in parts for time in part[0]]).series().alias(name)
-        )
+        times = [time for part in parts for time in part[0]]
+        return last._replace(times=times).series().alias(name)
     return from_cells(name, _with_gaps([cell for part in parts for cell in part]))

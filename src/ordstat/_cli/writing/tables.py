@@ -125,5 +125,6 @@ def _write_csv(table: pl.DataFrame, stream: IO[bytes], separator: str, has_heade
 
 
 def _inert(texts: pl.Series) -> pl.Series:
-    is_formula = texts.str.contains(FORMULA) & ~texts.str.contains(PLAIN_NUMBER)
-    return ("'" + texts).zip_with(is_formula, texts) if is_formula.any() else texts
+    if not (may_be_formula := texts.str.contains(FORMULA)).any():
+        return texts
+    return ("'" + texts).zip_with(may_be_formula & ~texts.str.contains(PLAIN_NUMBER), texts)
