@@ -1,11 +1,15 @@
 """Refusals and warnings, and how text from the input is shown in them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import click
 
 LONGEST_QUOTE = 60
 LONGEST_LIST = 20
+FOR_LOGS = "; if it is a log, pick out its fields with --pattern"
+NO_ROWS = "it has no rows of data" + FOR_LOGS
 
 
 class InputError(ValueError):
@@ -20,6 +24,20 @@ def bad_cell(place: str, column: str, text: str, problem: str) -> InputError:
     return InputError(f"{place}: {quoted(text)} in column {column} {problem}")
 
 
+def name_of(path: str) -> str:
+    return "standard input" if path == "-" else click.format_filename(path)
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Put the file's name before every refusal."""
+    try:
+        yield
+    except InputError as error:
+        has_place = str(error).startswith(("line ", "row ", "record ", "item ", "sheet "))
+        raise InputError(f"{name}{', ' if has_place else ': '}{error}") from None
+
+
 def say(message: str) -> None:
     """Print one line on standard error."""
     click.echo("ordstat: " + printable(message), err=True)
@@ -32,6 +50,15 @@ def warn(message: str) -> None:
     if message not in given:
         given.add(message)
         say("warning: " + message)
+
+
+def warn_of_total(file: str, place: str, sign: str) -> None:
+    warn(f"{file}, {place} ({sign}) looks like a total, but is counted as a row of data")
+
+
+def warn_of_note(file: str, place: str, cells: list[str], more: str = "") -> None:
+    text = quoted(" ".join(cells).strip())
+    warn(f"{file}, {place} ({text}) is taken for a total or a note, and left out{more}")
 
 
 @dataclass

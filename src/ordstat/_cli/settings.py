@@ -1,7 +1,7 @@
 """What the flags say about how to read a file."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,3 @@ class Settings:
     header_line: int | None = None
     encoding: str | None = None
     sheet: str | None = None
-
-    def naming(
-        self, values: list[str], groups: list[str], weights: str | None = None
-    ) -> "Settings":
-        """For a later file, whose columns go by the names that they had in the first."""
-        return replace(self, columns=tuple(values), groups=tuple(groups), weights=weights)

@@ -99,7 +99,7 @@ def locate(bounds: Bounds, closed: str, pairs: Pairs, data: Dataset) -> Located:
     """Ranges of rows are cut from the rows in file order, and the others in time order."""
     time, holds = data.time, (closed in ("left", "both"), closed in ("right", "both"))
     has_coordinate = time is not None and time.dtype.is_numeric()
-    along = bounds.kinds.any(axis=0) if has_coordinate else bounds.are_timed
+    along = np.asarray(bounds.kinds.any(axis=0)) if has_coordinate else bounds.are_timed
     orders, offset = [], 0
     spans = np.zeros((2, len(pairs.ranges)), np.int64)
     for in_time in np.unique(along):
@@ -159,7 +159,7 @@ def _ticks(
         edges[is_local] -= ahead.astype(object) * SECOND
     unit = TIME_UNITS[dtype.time_unit][0] if isinstance(dtype, pl.Datetime | pl.Duration) else DAY
     outermost = np.array([[INT64.start + 1], [INT64.stop - 1]], object)
-    return np.clip(np.where(kinds, -(-edges // unit), outermost), *outermost).astype(np.int64)
+    return np.asarray(np.where(kinds, -(-edges // unit), outermost).clip(*outermost), np.int64)
 
 
 def _between(

@@ -8,10 +8,10 @@ from itertools import islice
 import polars as pl
 
 from ordstat._cli.jobs.range_text import split_range
-from ordstat._cli.messages import InputError, listed
+from ordstat._cli.messages import InputError, blaming, listed, name_of
 from ordstat._cli.reading.cells import Kind, column_kind
 from ordstat._cli.reading.formats import read_table
-from ordstat._cli.reading.source import Source, blaming, load, name_of
+from ordstat._cli.reading.source import Source, load
 from ordstat._cli.reading.table import Table, without_marks
 from ordstat._cli.settings import Settings
 
@@ -61,7 +61,7 @@ def _from_texts(placed: list[tuple[str, str]]) -> Written:
 
 
 def _is_list(source: Source) -> bool:
-    lines = islice(source.lines(), 20 if source.format() == "text" else 0)
+    lines = islice(source.lines(), 20 if source.form() == "text" else 0)
     return any(_RANGE_LINE.fullmatch(line.strip()) for line in lines)
 
 

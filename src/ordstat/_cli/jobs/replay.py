@@ -10,13 +10,13 @@ import ordstat
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask_one, in_flags
 from ordstat._cli.jobs.edits import Step, parse_edits
-from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.messages import InputError, blaming, name_of, quoted
 from ordstat._cli.questions import refuse_rank
 from ordstat._cli.reading.columns import TimeColumns, TimeNeed
 from ordstat._cli.reading.dataset import Dataset, common_type, read_dataset, to_numpy
 from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import COMMA
-from ordstat._cli.reading.source import blaming, load, name_of
+from ordstat._cli.reading.source import load
 from ordstat._cli.reading.table import Table
 from ordstat._cli.reading.time_column import read_times
 from ordstat._cli.settings import Settings

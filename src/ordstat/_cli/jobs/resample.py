@@ -77,7 +77,7 @@ def _check_lengths(every: Window, window: Window | None) -> None:
             )
     if every.is_duration:
         with in_flags():
-            reach = window and window.argument
+            reach = window.argument if window else None
             ordstat.resample([0], every.argument, by=np.zeros(1, "M8[s]"), window=reach)
 
 

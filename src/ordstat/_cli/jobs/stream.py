@@ -11,7 +11,7 @@ from ordstat._cli.messages import InputError
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.live import LiveTable
-from ordstat._cli.reading.several import each_file
+from ordstat._cli.reading.several import Files
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.files import ending_cleanly
 from ordstat._cli.writing.live import LiveWriter
@@ -49,10 +49,11 @@ def run(
     need = TimeNeed.UNUSED if clock else TimeNeed.REQUIRED if needs_time else TimeNeed.OPTIONAL
     writer = LiveWriter(output)
     follower: Follower | None = None
+    parts = Files(files, settings)
 
     def follow(path: str) -> None:
         nonlocal follower
-        table = LiveTable(path, settings, need, skip_bad_lines, follower and follower.table)
+        table = LiveTable(path, parts, need, skip_bad_lines, follower and follower.table)
         if follower is None:
             width = len(table.values)
             question = Question(window, table.is_coordinate, options, stats, method, width)
@@ -71,7 +72,7 @@ def run(
 
     try:
         with ending_cleanly():
-            each_file(files, follow)
+            parts.each(follow)
     except (KeyboardInterrupt, SystemExit):  # the only way to end `tail -f`
         finish()
         raise

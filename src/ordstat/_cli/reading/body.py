@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from ordstat._cli.messages import InputError, Tally, listed, quoted, warn
-from ordstat._cli.reading.cells import Kind, kind_of
-from ordstat._cli.reading.rows import ALIGNED, Row, fit, split_rows
+from ordstat._cli.messages import InputError, Tally, listed, quoted, warn, warn_of_note
+from ordstat._cli.reading.cells import has_data
+from ordstat._cli.reading.rows import ALIGNED, Lines, Row, fit, split_rows
 from ordstat._cli.reading.sniff import Layout
 from ordstat._cli.reading.source import lines_of
 
-Lines = Iterable[tuple[int, str]]
 Cells = tuple[int, list[str]]  # a row, after the number of its line
 
 
@@ -76,23 +75,19 @@ def data_rows(lines: Lines, layout: Layout, file: str) -> Iterator[Cells]:
     again, or nothing does.
     """
     shape, separator, width = layout.shape, layout.separator, len(layout.shape.names)
-    said: set[str] = set()
+    first_lines: dict[str, int] = {}
     held: list[Row] = []
 
     def doubt(line: int, problem: str) -> None:
-        if problem not in said:
-            said.add(problem)
+        if first_lines.setdefault(problem, line) == line:
             warn(f"{file}, line {line}: {problem} (only the first such line is named)")
 
     def fitted(row: Row) -> Cells:
-        cells = row.cells
-        if len(cells) != width:
-            if len(cells) < width and separator not in ALIGNED:
-                doubt(row.line, f"fewer cells than the table's {width}, so the rest are missing")
-            cells = fit(row, width, separator, shape.header)
-        if '"' in row.text and _swallows_rows(cells, separator):
+        if len(row.cells) < width and separator not in ALIGNED:
+            doubt(row.line, f"fewer cells than the table's {width}, so the rest are missing")
+        if "\n" in row.text and _swallows_rows(row, separator, width):
             doubt(row.line, "a quoted cell runs over what look like rows")
-        return row.line, cells
+        return row.line, fit(row, width, separator, shape.header)
 
     def leave_out_held() -> None:
         for row in held[:1]:
@@ -104,15 +99,13 @@ def data_rows(lines: Lines, layout: Layout, file: str) -> Iterator[Cells]:
     for row in split_rows(lines, separator):
         follows_gap = previous is not None and row.line > previous.line + 1
         if row.comment:
-            if len(row.cells) == width and any(kind_of(cell).is_data for cell in row.cells):
+            if len(row.cells) == width and has_data(row.cells):
                 doubt(row.line, "this looks like a row, but starts like a comment and is left out")
         elif row.cells in shape.heading:
             leave_out_held()
         elif held and shape.starts_other_table(held[-1], row):
-            raise InputError(
-                f"line {held[-1].line}: another table starts here, with other names "
-                f"({listed(held[-1].cells)}); save it as a file of its own"
-            )
+            other = f"another table starts here, with other names ({listed(held[-1].cells)})"
+            raise InputError(f"line {held[-1].line}: {other}; save it as a file of its own")
         elif shape.is_words(row.cells, is_apart=follows_gap or bool(held)):
             held.append(row)
         else:
@@ -132,12 +125,8 @@ def lone_row(number: int, text: str, layout: Layout) -> Iterator[Cells]:
             yield number, fit(row, width, layout.separator, shape.header)
 
 
-def warn_of_note(file: str, place: str, cells: list[str], more: str = "") -> None:
-    text = quoted(" ".join(cells).strip())
-    warn(f"{file}, {place} ({text}) is taken for a total or a note, and left out{more}")
-
-
-def _swallows_rows(cells: list[str], separator: str) -> bool:
-    lines = (line for cell in cells if "\n" in cell for line in cell.split("\n"))
-    parts = (part for line in lines if separator in line for part in line.split(separator))
-    return any(kind_of(part) is Kind.NUMBER for part in parts)
+def _swallows_rows(row: Row, separator: str, width: int) -> bool:
+    """Whether its first line and a later one would each be a row of data without the quotes."""
+    lines = (line.split(separator) for line in row.text.replace('"', "").split("\n"))
+    first, *later = (len(cells) >= width and has_data(cells) for cells in lines)
+    return first and any(later)

@@ -1,5 +1,6 @@
 """What a cell holds: nothing, a number, a time or text."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -16,6 +17,11 @@ MISSING_MARKS = frozenset(
     | {"na", "n/a", "n.a.", "n.a", "#n/a", "#na", "#nv", "<na>", "nan", "-nan", "nat"}
     | {"null", "(null)", "none", "nil", "missing", "mm", "\\n"}
 )
+TOTAL = (
+    r"(grand |sub)?totals?|sum|average|avg|mean|totaal|totale|somme|moyenne"
+    r"|(gesamt|zwischen)?summe|(ins)?gesamt|gesamtergebnis|mittelwert|durchschnitt"
+)
+TOTAL_LABEL = re.compile(rf"(?i)^\s*({TOTAL}):?\s*$")
 
 
 class Kind(Enum):
@@ -66,6 +72,14 @@ def kind_of(cell: str, marks: frozenset[str] = MISSING_MARKS) -> Kind:
         return Kind.DATE
     except InputError:
         return Kind.TEXT
+
+
+def has_data(cells: Iterable[str], marks: frozenset[str] = MISSING_MARKS) -> bool:
+    return any(kind_of(cell, marks).is_data for cell in cells)
+
+
+def has_text(cells: Iterable[str], marks: frozenset[str] = MISSING_MARKS) -> bool:
+    return any(kind_of(cell, marks) is Kind.TEXT for cell in cells)
 
 
 def column_kind(cells: Iterable[str], marks: frozenset[str] = MISSING_MARKS) -> Kind:

@@ -10,21 +10,15 @@ from functools import partial
 
 import polars as pl
 
-from ordstat._cli.messages import InputError, Tally, warn
+from ordstat._cli.messages import InputError, Tally
 from ordstat._cli.reading.body import count_of, data_rows, matching_rows
+from ordstat._cli.reading.cells import has_text
 from ordstat._cli.reading.header import Shape
 from ordstat._cli.reading.rows import ALIGNED, UNSPLIT
 from ordstat._cli.reading.sniff import Layout, bare_list, sample_of, sniff
 from ordstat._cli.reading.source import Source
-from ordstat._cli.reading.table import (
-    Choose,
-    Table,
-    by_position,
-    gather,
-    is_empty,
-    is_row,
-    without_footer,
-)
+from ordstat._cli.reading.table import Choose, Table, by_position, gather, is_empty, is_row
+from ordstat._cli.reading.totals import without_footer
 from ordstat._cli.settings import Settings
 
 _UNUSED_CHARACTER = "\x1f"
@@ -36,8 +30,7 @@ def read_delimited(source: Source, settings: Settings, choose: Choose | None) ->
         places = range(1, len(numbers) + 1)
         return Table(source.name, ["value"], by_position([pl.Series(numbers)]), places, "item")
     layout = sniff(sample, settings)
-    for remark in layout.shape.remarks:
-        warn(f"{source.name}, {remark}")
+    layout.shape.warn(source.name)
     table = Table(source.name, layout.shape.names, suggests_commas=layout.separator == ";")
     by_line = partial(data_rows, layout=layout, file=source.name)
     in_bulk = partial(read_block, layout)
@@ -77,10 +70,10 @@ def read_block(layout: Layout, block: bytes, lines: range, names: list[str]) -> 
     cells = read({*map(int, names), width - 1} if is_even else set(range(width)))
     if cells is not None and cells.width < width and _may_be_blank(cells.to_series(-1)):
         cells = read(set(range(width)))
-    if cells is None or _has_comments(cells["0"]) or (has_quotes and _has_padded_quotes(cells)):
+    if cells is None or _has_comments(cells["0"]) or _has_words(cells, shape):
         return None
-    if _has_words(cells, shape):
-        return None
+    if has_quotes and any(c.filter(c < "!").str.contains('"').any() for c in cells):
+        return None  # Polars keeps the quotes of a cell that has a space before them
     cells = cells.with_row_index("line", lines.start)
     if _may_be_blank(cells.to_series(-1)):
         cells = cells.filter(~is_empty(width))
@@ -98,7 +91,7 @@ def _has_words(cells: pl.DataFrame, shape: Shape) -> bool:
     data = cells.select(str(i) for i in shape.kinds if str(i) in cells.columns)
     if data.width and (data.to_series(-1).fill_null("A") >= "A").any():
         rows = data.filter(pl.all_horizontal(pl.all().fill_null("A") >= "A"))
-        if any(shape.has_text(filter(None, row)) for row in rows.unique().head(100).iter_rows()):
+        if any(has_text(filter(None, row), shape.marks) for row in rows.unique().head(100).rows()):
             return True
     return any(  # a header of numbers, such as "land,2023"
         not cells.filter(is_row(row, cells.columns)).is_empty()
@@ -110,9 +103,3 @@ def _has_words(cells: pl.DataFrame, shape: Shape) -> bool:
 def _has_comments(first: pl.Series) -> bool:
     doubtful = first.filter((first < "0") | (first >= "`"))  # far cheaper than searching them all
     return doubtful.str.contains(r"^\s*(#|//|```)").any()
-
-
-def _has_padded_quotes(cells: pl.DataFrame) -> bool:
-    """Polars keeps the quotes of a cell that has a space before them."""
-    padded = (column.filter(column < "!") for column in cells)
-    return any(column.str.contains('"', literal=True).any() for column in padded)

@@ -11,6 +11,7 @@ from ordstat._cli.messages import InputError
 from ordstat._cli.reading.delimited import read_delimited, read_log
 from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.json_table import read_json
+from ordstat._cli.reading.names import matches
 from ordstat._cli.reading.records import looks_like_json
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Choose, Table, by_position
@@ -19,7 +20,7 @@ from ordstat._cli.settings import Settings
 
 def read_table(source: Source, settings: Settings, choose: Choose | None = None) -> Table:
     """With `choose`, the columns that it does not name may be left unread."""
-    form = source.format()
+    form = source.form()
     if settings.sheet is not None and form != "xlsx":
         raise InputError("--sheet is for xlsx workbooks, and this is not one")
     if settings.pattern:
@@ -29,19 +30,20 @@ def read_table(source: Source, settings: Settings, choose: Choose | None = None)
 
         return read_workbook(source, settings)
     if form != "text":
-        return _read_parquet(source, choose) if form == "parquet" else _read_npy(source)
+        return _read_parquet(source, settings, choose) if form == "parquet" else _read_npy(source)
     if looks_like_json("\n".join(islice(source.lines(), SAMPLE_ROWS))):
         return read_json(source, choose)
     return read_delimited(source, settings, choose)
 
 
-def _read_parquet(source: Source, choose: Choose | None) -> Table:
+def _read_parquet(source: Source, settings: Settings, choose: Choose | None) -> Table:
     os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"  # or it panics at the zone +05:30
     try:
         with source.whole() as stream:
             file = pl.scan_parquet(stream)
             types = file.collect_schema()
-            columns = [_plain(i, dtype) for i, dtype in enumerate(types.dtypes())]
+            labels = {i for name in settings.groups for i in matches(name, types.names())}
+            columns = [_plain(i, dtype, i in labels) for i, dtype in enumerate(types.dtypes())]
             top = file.head(SAMPLE_ROWS).select(columns).collect()
             table = Table(source.name, types.names(), top, place_word="row")
             unread = table.unneeded(choose)
@@ -52,11 +54,11 @@ def _read_parquet(source: Source, choose: Choose | None) -> Table:
     return replace(table, cells=cells, places=range(1, cells.height + 1), unread=unread)
 
 
-def _plain(position: int, dtype: pl.DataType) -> pl.Expr:
-    """Times with a fixed offset are shown in UTC, as those of a text are."""
-    has_offset = isinstance(dtype, pl.Datetime) and (dtype.time_zone or "").startswith(("+", "-"))
-    column = pl.nth(position)
-    return (column.dt.convert_time_zone("UTC") if has_offset else column).alias(str(position))
+def _plain(position: int, dtype: pl.DataType, is_label: bool) -> pl.Expr:
+    column = pl.nth(position).alias(str(position))
+    if isinstance(dtype, pl.Datetime) and (dtype.time_zone or "").startswith(("+", "-")):
+        return column.dt.convert_time_zone("UTC")  # as a text's times with an offset are shown
+    return column.cast(pl.Categorical) if is_label and dtype == pl.String else column
 
 
 def _read_npy(source: Source) -> Table:

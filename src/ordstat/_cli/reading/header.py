@@ -6,23 +6,17 @@ data, and the header is the row above it that names those columns best.
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 from ordstat._cli.messages import InputError, quoted, warn
 from ordstat._cli.reading import names
-from ordstat._cli.reading.cells import TEMPORAL, Kind, column_kind, kind_of, missing_marks
+from ordstat._cli.reading.cells import Kind, column_kind, has_data, has_text, kind_of, missing_marks
 from ordstat._cli.reading.numbers import UNIT
 from ordstat._cli.reading.rows import Row
 from ordstat._cli.settings import Settings
 
 SAMPLE_ROWS = 300
-_TOTAL = (
-    r"(grand |sub)?totals?|sum|average|avg|mean|totaal|totale|somme|moyenne"
-    r"|(gesamt|zwischen)?summe|(ins)?gesamt|gesamtergebnis|mittelwert|durchschnitt"
-)
-TOTAL_LABEL = re.compile(rf"(?i)^\s*({_TOTAL}):?\s*$")
 _BODY_ROWS = 30
 _BAD_CELL = re.compile(r"^#[A-Z]|: |\b(?!(?:19|20)[0-9]{2}\b)[0-9]")
 _UNITS = re.compile(
@@ -32,8 +26,7 @@ _UNITS = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(NamedTuple):
     """Where a table stands in its file."""
 
     header: Row | None
@@ -45,25 +38,23 @@ class Shape:
     kinds: dict[int, Kind]  # of the columns that hold data
     marks: frozenset[str]  # of missing values
 
-    def has_text(self, cells: Iterable[str]) -> bool:
-        return any(kind_of(cell, self.marks) is Kind.TEXT for cell in cells)
+    def warn(self, file: str) -> None:
+        for remark in self.remarks:
+            warn(f"{file}, {remark}")
 
     def is_words(self, cells: list[str], is_apart: bool) -> bool:
         """Whether a row may be a note or a header. `is_apart` says that a gap sets it off."""
         data = [cells[i] for i in self.kinds if i < len(cells) and cells[i]]
         if not self.kinds or (data and all(cell[0] in "0123456789-" for cell in data)):
             return False
-        has_data = any(kind_of(cell).is_data for cell in data)
         if len(cells) != len(self.names):
-            return self.has_text(data if has_data else cells)
+            return has_text(data if has_data(data) else cells, self.marks)
         may_name = _are_names(cells) and (len(data) > 1 or not set(cells).isdisjoint(self.names))
-        return (is_apart or may_name) and not has_data and self.has_text(data)
+        return (is_apart or may_name) and not has_data(data) and has_text(data, self.marks)
 
     def starts_other_table(self, words: Row, below: Row) -> bool:
         is_as_wide = len(words.cells) == len(below.cells)
-        return (
-            is_as_wide and _are_names(words.cells) and any(kind_of(c).is_data for c in below.cells)
-        )
+        return is_as_wide and _are_names(words.cells) and has_data(below.cells)
 
 
 def _are_names(cells: list[str]) -> bool:
@@ -84,7 +75,7 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
         above = [row for row in sample.plain if row.line < header.line]
         between = sample.units_below(header)
         last = between[-1] if between else header
-        first_line = last.line + 1 + sum(cell.count("\n") for cell in last.cells)
+        first_line = last.line + 1 + last.text.count("\n")
     doubtful = [row for row in above if header is None or sample.may_be_data(row)]
     if header and sample.may_be_bad_number(header):
         doubtful.append(header)
@@ -104,26 +95,8 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
     heading = [row.cells for row in above + between if header and sample.is_heading(row)]
     if header and not all(kind_of(cell).is_data for cell in header.cells):
         heading.append(header.cells)
-    return Shape(
-        header, titles, first_line, sample.body, remarks, heading, sample.kinds, sample.marks
-    )
-
-
-def is_footer(cells: list[str], first_column_is_data: bool) -> bool:
-    """Whether a row at the very end is a total or a note, and so no part of the data."""
-    first, *others = [cell.strip() for cell in cells if cell.strip()] or [""]
-    total = _TOTAL
-    if first_column_is_data:  # elsewhere, Max is a person
-        total += r"|min(imum)?|max(imum)?|median|count"
-    if re.fullmatch(rf"({total}):?", first, re.IGNORECASE):
-        return bool(others)
-    is_note = " " in first and kind_of(first) is Kind.TEXT and first == cells[0].strip()
-    has_data = any(kind_of(cell).is_data for cell in others)
-    return is_note and first_column_is_data and len(cells) > 1 and not has_data
-
-
-def warn_of_total(file: str, place: str, sign: str) -> None:
-    warn(f"{file}, {place} ({sign}) looks like a total, but is counted as a row of data")
+    body, kinds = sample.body, sample.kinds
+    return Shape(header, titles, first_line, body, remarks, heading, kinds, sample.marks)
 
 
 class _Sample:
@@ -132,11 +105,8 @@ class _Sample:
         self.plain = [row for row in rows if not row.comment]
         self.marks = missing_marks(settings.missing)
         self.header_line = settings.header_line
-        self.typed = [
-            *settings.columns,
-            *settings.groups,
-            *filter(None, [settings.by, settings.weights]),
-        ]
+        singles = filter(None, [settings.by, settings.weights])
+        self.typed = [*settings.columns, *settings.groups, *singles]
         self.wanted = [name for name in self.typed if not names.is_position(name)]
         self.body = self._body()
         self.width = len(self.body[0].cells) if self.body else 0
@@ -145,11 +115,8 @@ class _Sample:
         self.kinds = {i: kind for i, kind in kinds if kind.is_data}
 
     def _body(self) -> list[Row]:
-        tail: list[Row] = []
-        for row in reversed(self.plain):
-            is_below = row.line > (self.header_line or 0)
-            if is_below and len(tail) < 2 * _BODY_ROWS and self._has_data(row):
-                tail.append(row)
+        below = (row for row in reversed(self.plain) if row.line > (self.header_line or 0))
+        tail = list(islice((r for r in below if has_data(r.cells, self.marks)), 2 * _BODY_ROWS))
         later = tail[: len(tail) // 2 + 1]
         widths = Counter(len(row.cells) for row in later)
         width = max(widths, key=lambda width: (widths[width], width), default=0)
@@ -162,12 +129,15 @@ class _Sample:
                 raise InputError(f"line {self.header_line} (--header-line) is empty")
             return chosen[0] if chosen else None
         if not self.kinds:
-            worded = [row for row in self.plain[:_BODY_ROWS] or self.rows if self._has_text(row)]
+            worded = [
+                row
+                for row in self.plain[:_BODY_ROWS] or self.rows
+                if has_text(row.cells, self.marks)
+            ]
             return max(worded, key=lambda row: sum(map(bool, row.cells)), default=None)
         start = self._first_clean_line()
         above = [row for row in self.rows if row.line < start]
-        candidates = [row for row in above if self._could_name(row)]
-        if candidates:
+        if candidates := list(filter(self._could_name, above)):
             return max(candidates, key=self._merit)
         return self._header_below_details(start) or self._header_of_numbers(above, start)
 
@@ -175,7 +145,9 @@ class _Sample:
         """Where a table without a header starts: bad cells in its first rows are still cells."""
         start = self._first_clean_line()
         for row in reversed([row for row in self.plain if row.line < start]):
-            if len(row.cells) != self.width or (self._has_text(row) and not self._has_data(row)):
+            if len(row.cells) != self.width or (
+                has_text(row.cells, self.marks) and not has_data(row.cells, self.marks)
+            ):
                 break
             start = row.line
         return start
@@ -183,14 +155,13 @@ class _Sample:
     def units_below(self, header: Row) -> list[Row]:
         found = []
         for row in (row for row in self.plain if row.line > header.line):
-            if not self.kinds or set(self._kinds_in(row)) & set(self.kinds.values()):
-                break
-            if self._has_data(row) and not self._could_name(row):
+            kinds = set(self._kinds_in(row))
+            is_data = has_data(row.cells, self.marks) and not self._could_name(row)
+            if not self.kinds or is_data or kinds & set(self.kinds.values()):
                 break
             # One word in the only column of data is more likely a bad cell than a second header.
-            worded = {Kind.TEXT, Kind.QUANTITY} & set(self._kinds_in(row))
-            second_header = len(self.kinds) > 1 and worded
-            if not (self.is_units(row) or second_header):
+            is_second_header = len(self.kinds) > 1 and kinds & {Kind.TEXT, Kind.QUANTITY}
+            if not (self.is_units(row) or is_second_header):
                 break
             found.append(row)
         return found
@@ -198,12 +169,9 @@ class _Sample:
     def is_units(self, row: Row) -> bool:
         words = [cell for cell in row.cells if cell not in ("", "-")]
         if not words:  # a row of data would at least have its time
-            return any(kind in TEMPORAL for kind in self.kinds.values())
-        if any(
-            kind_of(word) is Kind.MISSING and word.strip("-") not in ("", "mm") for word in words
-        ):
-            return False
-        return sum(bool(_UNITS.fullmatch(word)) for word in words) > len(words) / 2
+            return not {Kind.DATE, Kind.CLOCK}.isdisjoint(self.kinds.values())
+        has_gap = any(kind_of(w) is Kind.MISSING and w.strip("-") not in ("", "mm") for w in words)
+        return not has_gap and sum(bool(_UNITS.fullmatch(word)) for word in words) > len(words) / 2
 
     def may_be_data(self, row: Row) -> bool:
         """Whether a row above the header is worth a warning: the header may be a bad row."""
@@ -217,7 +185,7 @@ class _Sample:
         return self.width == 1 and bool(starts_as_number) and not self._is_wanted(header)
 
     def is_heading(self, row: Row) -> bool:
-        return self._has_text(row) and not self._is_clean(row)
+        return has_text(row.cells, self.marks) and not self._is_clean(row)
 
     def numbered_columns(self) -> Row | None:
         """The first row, if it has the looks of names such as 2023 and 2024, or 0, 1 and 2."""
@@ -226,21 +194,13 @@ class _Sample:
         if len(rows) < 2 or not columns or Kind.DATE in self._kinds_in(rows[0]):
             return None
         first, *below = ([row.cells[i] for i in columns] for row in rows[:_BODY_ROWS])
-        if len(set(first)) < len(first):
-            return None
         stands_out = any(test(first) and not any(map(test, below)) for test in _SIGNS_OF_NAMES)
-        return rows[0] if stands_out else None
+        return rows[0] if stands_out and len(set(first)) == len(first) else None
 
     def _kinds_in(self, row: Row) -> list[Kind]:
         """What `row` holds in the columns of data."""
         cells = row.cells + [""] * (self.width - len(row.cells))
         return [kind_of(cells[i], self.marks) for i in self.kinds]
-
-    def _has_data(self, row: Row) -> bool:
-        return any(kind_of(cell, self.marks).is_data for cell in row.cells)
-
-    def _has_text(self, row: Row) -> bool:
-        return any(kind_of(cell, self.marks) is Kind.TEXT for cell in row.cells)
 
     def _is_clean(self, row: Row) -> bool:
         found = self._kinds_in(row)
@@ -267,7 +227,7 @@ class _Sample:
         is_title = self.width > 1 and row.cells[0] and not any(row.cells[1:])
         if is_title and (len(row.cells) == 1 or list(self.kinds) != [0]):
             return False
-        worded = self._has_text(row) or Kind.QUANTITY in self._kinds_in(row)
+        worded = has_text(row.cells, self.marks) or Kind.QUANTITY in self._kinds_in(row)
         return worded and self._named(row) >= len(self.kinds) / 2
 
     def _is_wanted(self, row: Row) -> bool:
@@ -276,11 +236,8 @@ class _Sample:
     def _merit(self, row: Row) -> tuple[int, ...]:
         # Above a single column of data, "about 12" is a bad cell sooner than a name.
         cells = [row.cells[i] for i in self.kinds if i < len(row.cells)]
-        is_doubtful = (
-            self.is_units(row)
-            or all(cell[:1].isdigit() for cell in row.cells)
-            or (len(cells) == 1 and bool(_BAD_CELL.search(cells[0])))
-        )
+        is_bad = len(cells) == 1 and _BAD_CELL.search(cells[0])
+        is_doubtful = is_bad or self.is_units(row) or all(c[:1].isdigit() for c in row.cells)
         return self._is_wanted(row), not row.comment, not is_doubtful, self._named(row), row.line
 
     def _header_below_details(self, start: int) -> Row | None:

@@ -32,7 +32,8 @@ def read_json(source: Source, choose: Choose | None) -> Table:
 
     def sampled(count: int | None) -> tuple[list[str], list[list[str]], set[int]]:
         keys, samples = map(list, zip(*samples_of(islice(records(), count)).items(), strict=True))
-        return keys, samples, choose(keys, samples.__getitem__) if choose else {*range(len(keys))}
+        needed = choose(keys, samples.__getitem__).needed if choose else {*range(len(keys))}
+        return keys, samples, needed
 
     try:
         keys, samples, chosen = sampled(SAMPLE_ROWS if choose else None)
@@ -61,12 +62,16 @@ def read_block(
     floats = {i: pl.Float64 if dtype == pl.Int64 else dtype for i, dtype in plain.items()}
     for types in (plain, floats, dict.fromkeys(plain, pl.String)):
         with suppress(pl.exceptions.PolarsError, OSError, TypeError):
-            found = pl.read_ndjson(block, schema=_schema(paths, types)).to_struct()
-            cells = {str(i): reduce(lambda x, key: x.struct[key], paths[i], found) for i in paths}
+            found = pl.read_ndjson(block, schema=_schema(paths, types))
+            cells = {str(i): reduce(_field, keys[1:], found[keys[0]]) for i, keys in paths.items()}
             is_exact = all(is_surely_exact(c) for c in cells.values() if c.dtype == pl.Float64)
             is_whole = is_exact and len(found) == len(lines)
             return pl.DataFrame(cells).with_row_index("line", lines.start) if is_whole else None
     return None
+
+
+def _field(records: pl.Series, key: str) -> pl.Series:
+    return records.struct[key]
 
 
 def _type_of(cells: list[str]) -> Any:

@@ -12,13 +12,15 @@ from importlib.util import find_spec
 from itertools import chain
 from typing import Any, NamedTuple
 
-from ordstat._cli.messages import InputError, NoData, Tally, bad_cell, quoted, warn
+from ordstat._cli import messages
+from ordstat._cli.messages import NO_ROWS, InputError, NoData, Tally, bad_cell, name_of, quoted
 from ordstat._cli.reading import body, cells, numbers, records, source
-from ordstat._cli.reading.columns import TimeNeed, choose_columns, require_same_time
-from ordstat._cli.reading.header import SAMPLE_ROWS, TOTAL_LABEL, warn_of_total
+from ordstat._cli.reading.columns import Choice, TimeNeed
+from ordstat._cli.reading.header import SAMPLE_ROWS
+from ordstat._cli.reading.rows import Lines
+from ordstat._cli.reading.several import Files
 from ordstat._cli.reading.sniff import Layout, sample_of, sniff
 from ordstat._cli.reading.time_reader import TimeReader
-from ordstat._cli.settings import Settings
 
 FEWEST_IN_BULK = 500
 
@@ -35,34 +37,31 @@ class Batch(NamedTuple):
 class LiveTable:
     """A text that is still being written. It is open once its lines show a row of data."""
 
-    def __init__(self, path: str, settings: Settings, need: TimeNeed, skips: bool, before: Any):
+    def __init__(self, path: str, files: Files, need: TimeNeed, skips: bool, before: Any):
         """It `skips` bad lines or refuses them. `before` is the table that it continues, if any."""
-        settings = settings.naming(before.values, before.groups) if before else settings
-        self.name, self._settings, self._skips = source.name_of(path), settings, skips
+        self._settings = settings = files.settings
+        self.name, self._skips = name_of(path), skips
         self._left_out = Tally(self.name, "left out", is_live=True)
         self._layout: Layout | None = None
         self._blocks = source.arriving(path, settings.encoding)
         self.titles, self._samples = titles, samples = self._open()
         if not any(samples) and not settings.columns:
-            raise NoData("it has no rows of data")
-        self._choice = choice = choose_columns(titles, samples.__getitem__, settings)
-        self._needed = {i: titles[i] for i in sorted({0} | choice.needed(need))}
+            raise NoData(NO_ROWS)
+        self._choice = choice = Choice(titles, samples.__getitem__, settings, need)
+        files.agree(choice, titles, self.name)
+        self._needed = {i: titles[i] for i in sorted({0} | choice.needed)}
         self.values, self.groups = ([titles[i] for i in c] for c in (choice.values, choice.groups))
-        self.time = time = choice.the_time(need, self.name)
-        self.is_coordinate = bool(time and time.is_coordinate(settings, need))
+        self.time, self.is_coordinate = (time := choice.time), choice.is_coordinate
         cells.warn_of_lists(settings.missing, ("," in x for c in choice.values for x in samples[c]))
         self._marks = {i: cells.missing_marks(choice.missing[i]) for i in self._needed}
         self._numbers = [
             _Numbers(i, settings.decimal or numbers.proven_mark(samples[i]), choice.missing[i])
             for i in choice.values + (time.columns if time and self.is_coordinate else [])
         ]
-        self.times = None
-        if time and not self.is_coordinate:
+        self.times: TimeReader | None = before and before.times
+        if time and not self.is_coordinate and not before:
             self.times = TimeReader(time, settings, self.name)
             self.times.settle(samples[time.columns[0]])
-        if before:
-            require_same_time(before.time and before.time.name, time and time.name, before.name)
-            self.times = before.times
         self._totals: set[str] = set()
 
     def follow(self, answer: Callable[[Batch], None]) -> None:
@@ -92,22 +91,18 @@ class LiveTable:
                 return list(samples), list(samples.values())
             sample = sample_of(lines, settings)
             has_text = any(map(str.strip, sample[settings.header_line or 0 :]))
-            if len(sample) < len(lines) or (
-                has_text and not settings.pattern and sniff(sample, settings).shape.body
-            ):
+            has_row = has_text and not settings.pattern and sniff(sample, settings).shape.body
+            if has_row or len(sample) < len(lines):
                 break
         if settings.pattern and any(lines):
-            raise InputError(
-                f"--pattern matches none of its first lines, such as {quoted(lines[0])}"
-            )
+            raise InputError(f"--pattern matches none of its first lines, as {quoted(lines[0])}")
         self._layout = sniff(sample_of(lines, settings), settings)
         shape = self._layout.shape
-        for remark in shape.remarks:
-            warn(f"{self.name}, {remark}")
+        shape.warn(self.name)
         rows = [row.cells + [""] * len(shape.names) for row in reversed(shape.body)]
         return shape.names, [[row[i] for row in rows] for i in range(len(shape.names))]
 
-    def _rows(self, lines: body.Lines) -> Iterator[body.Cells]:
+    def _rows(self, lines: Lines) -> Iterator[body.Cells]:
         if self._settings.pattern:
             yield from body.matching_rows(lines, self._settings.pattern, self._left_out)
         elif self._layout and not self._skips:
@@ -172,9 +167,9 @@ class LiveTable:
                 found.append(self.times.read(text).nanoseconds if is_there else None)
         except InputError as error:
             raise bad_cell(place, title, text, str(error)) from None
-        if row[0] not in self._totals and TOTAL_LABEL.match(row[0]):
+        if row[0] not in self._totals and cells.TOTAL_LABEL.match(row[0]):
             self._totals.add(row[0])
-            warn_of_total(self.name, place, quoted(row[0]))
+            messages.warn_of_total(self.name, place, quoted(row[0]))
         return found + [row[column] for column in self._choice.groups]
 
     def _take_frame(self, answer: Callable[[Batch], None], frame: Any) -> bool:

@@ -31,13 +31,13 @@ def read_numbers(table: Table, column: int, missing: list[str], decimal: str | N
         held = pl.Series([str(number)]).cast(numbers.dtype, strict=False)
         if held[0] is not None:
             numbers = numbers.set((numbers == held).fill_null(False), None)
-    return numbers
+    return numbers.alias(table.titles[column])
 
 
-def warn_of_stand_ins(table: Table, column: int, numbers: pl.Series) -> None:
+def warn_of_stand_ins(numbers: pl.Series, file: str) -> None:
     extremes = pl.Series([numbers.min(), numbers.max()], dtype=numbers.dtype).cast(pl.String)
     for text in extremes.unique(maintain_order=True).drop_nulls():
-        grammar.warn_if_stand_in(text, table.titles[column], table.name)
+        grammar.warn_if_stand_in(text, numbers.name, file)
 
 
 def is_surely_exact(floats: pl.Series) -> bool:
@@ -48,7 +48,6 @@ def is_surely_exact(floats: pl.Series) -> bool:
 class _Cells:
     def __init__(self, table: Table, column: int, missing: list[str]) -> None:
         self.table, self.column, self.missing = table, column, missing
-        self.title = table.titles[column]
         self.cells = table.text(column)
 
     def numbers(self, decimal: str | None) -> tuple[pl.Series, str | None]:
@@ -125,7 +124,7 @@ class _Cells:
 
     def _refusal(self, text: str, problem: str, among: pl.Series | None = None) -> InputError:
         row = (self.cells if among is None else among).index_of(text) or 0
-        return self.table.refusal(row, self.title, self.cells[row], problem)
+        return self.table.refusal(row, self.table.titles[self.column], self.cells[row], problem)
 
 
 def _floats(cells: pl.Series) -> pl.Series:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ordstat._cli.messages import InputError, counted
+from ordstat._cli.messages import FOR_LOGS, InputError, counted
 from ordstat._cli.reading.cells import Kind, kind_of
 from ordstat._cli.reading.times import NUMERIC_DATE
 
@@ -32,14 +32,17 @@ _NUMBERED_LABEL = re.compile(r"#[0-9]+(:? .*)?")
 _NOT_PLAIN = re.compile(r'["(\[]')
 
 
+Lines = Iterable[tuple[int, str]]  # each after its number
+
+
 class Row(NamedTuple):
     line: int  # where it starts, from 1
     cells: list[str]
     comment: bool = False  # if so, `cells` are what follows the comment mark
-    text: str = ""
+    text: str = ""  # all of its lines
 
 
-def split_rows(lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Row]:
+def split_rows(lines: Lines, separator: str) -> Iterator[Row]:
     """The rows in numbered lines that have no line ends. Empty rows are left out."""
     csv.field_size_limit(LONGEST_LINE)
     lines = iter(lines)
@@ -49,24 +52,22 @@ def split_rows(lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Row
             mark, text = None, text[label.end() :]
         if mark and not _starts_with_label(text, separator):
             text = " " * mark.end() + text[mark.end() :]
-            cells = _split(text.replace('"', ""), separator, number, lines)
-            yield Row(number, cells, comment=True, text=text)
+            yield Row(number, _split([text.replace('"', "")], separator, number, lines), True, text)
             continue
-        cells = _split(text, separator, number, lines)
+        cells = _split(spanned := [text], separator, number, lines)
         if any(cells) or text.strip() == '""':  # that is how a lone empty cell is written
-            yield Row(number, cells, False, text)
+            yield Row(number, cells, False, "\n".join(spanned))
 
 
 def fit(row: Row, width: int, separator: str, header: Row | None) -> list[str]:
     """Exactly `width` cells. Only empty cells are ever cut off."""
-    cells = row.cells
+    if len(cells := row.cells) == width:
+        return cells
     if len(cells) < width and separator in ALIGNED:
         cells = _under_names(row, header, ALIGNED[separator]) or cells
     if any(cells[width:]) or (len(cells) < width and separator in ALIGNED):
-        raise InputError(
-            f"line {row.line}: {counted(len(cells), 'cell')} where the table has {width} "
-            "(if it was misread, see --separator and --header-line; for a log, --pattern)"
-        )
+        problem = f"line {row.line}: {counted(len(cells), 'cell')} where the table has {width}"
+        raise InputError(f"{problem} (see --separator and --header-line){FOR_LOGS}")
     return cells[:width] + [""] * (width - len(cells))
 
 
@@ -78,7 +79,9 @@ def _starts_with_label(text: str, separator: str) -> bool:
     return bool(_HASH_LABEL.fullmatch(first)) and any(kind_of(c) is Kind.NUMBER for c in others)
 
 
-def _split(text: str, separator: str, number: int, later: Iterator[tuple[int, str]]) -> list[str]:
+def _split(spanned: list[str], separator: str, number: int, later: Lines) -> list[str]:
+    """The cells of the one line in `spanned`, to which an open quote adds `later` ones."""
+    text = spanned[0]
     if separator == UNSPLIT:
         return [_unquoted(text.strip())]
     if separator == SPACES and not _NOT_PLAIN.search(text):
@@ -90,7 +93,9 @@ def _split(text: str, separator: str, number: int, later: Iterator[tuple[int, st
 
     def record() -> Iterator[str]:  # the reader asks for more only while a quote is open
         yield text + "\n"
-        yield from (more + "\n" for _, more in later)
+        for _, more in later:
+            spanned.append(more)
+            yield more + "\n"
         raise csv.Error
 
     try:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ordstat._cli.messages import InputError, NoData, quoted
 from ordstat._cli.reading import names
@@ -18,8 +18,7 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[\s,;]*', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 2**18
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     separator: str
     shape: Shape
 
@@ -77,28 +76,23 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
     if not given:
         layouts = {s: x for s, x in layouts.items() if s == UNSPLIT or _splits(x)} or layouts
     best = max(layouts.values(), key=lambda layout: _merit(layout, tables[layout.separator]))
-    whole = layouts.get(UNSPLIT)
-    if whole and best is not whole and best.shape.header is None and _all_data(whole.shape.body):
-        return _one_column_or_several(whole, best, tables[best.separator], settings)
+    whole = layouts.get(UNSPLIT, best)
+    are_data = {kind_of(cell).is_data for row in whole.shape.body for cell in row.cells}
+    if best is not whole and best.shape.header is None and are_data == {True}:
+        return _one_or_several(whole, best, tables[best.separator], settings)
     return best
 
 
 def _rows(lines: list[tuple[int, str]], separator: str) -> list[Row]:
-    rows = []
+    rows: list[Row] = []
     with suppress(InputError):  # the sample may end inside a quoted cell
-        for row in split_rows(lines, separator):
-            if row.cells:
-                rows.append(row)
+        rows.extend(row for row in split_rows(lines, separator) if row.cells)
     return rows
 
 
 def _splits(layout: Layout) -> bool:
     shape = layout.shape
     return len(shape.body[0].cells if shape.body else shape.names) > 1
-
-
-def _all_data(rows: list[Row]) -> bool:
-    return bool(rows) and all(kind_of(cell).is_data for row in rows for cell in row.cells)
 
 
 def _merit(layout: Layout, rows: list[Row]) -> tuple[float, ...]:
@@ -119,24 +113,15 @@ def _merit(layout: Layout, rows: list[Row]) -> tuple[float, ...]:
     if headed and not shape.body:
         headed = widths <= {len(shape.names)}
     elif headed:
-        cells_below = shape.body[0].cells
-        named = len(shape.names)
+        cells_below, named = shape.body[0].cells, len(shape.names)
         headed = not any(cells_below[named:]) if delimited else named == len(cells_below)
     regular = headed and len(widths) == 1
     is_too_wide = layout.separator in ALIGNED and min(widths, default=0) > len(shape.names)
-    return (
-        share > 0.95 and not is_too_wide,
-        headed,
-        regular,
-        bool(shape.body),
-        headed and delimited,
-        share,
-    )
+    is_clear = share > 0.95 and not is_too_wide
+    return is_clear, headed, regular, bool(shape.body), headed and delimited, share
 
 
-def _one_column_or_several(
-    whole: Layout, split: Layout, rows: list[Row], settings: Settings
-) -> Layout:
+def _one_or_several(whole: Layout, split: Layout, rows: list[Row], settings: Settings) -> Layout:
     """Decide on lines such as ``1,5``, which are one number or two."""
     example = whole.shape.body[-1]
     widths = {len(row.cells) for row in rows if not row.comment}

@@ -8,14 +8,11 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
-import click
-
-from ordstat._cli.messages import InputError, warn
+from ordstat._cli.messages import InputError, name_of, warn
 from ordstat._cli.reading import rows
 
 LARGEST_UNPACKED = 4 * 2**30  # bytes
@@ -34,8 +31,7 @@ _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32
 _WITHOUT_CONTROLS = bytes(32 if 0 < code < 9 or 13 < code < 32 else code for code in range(256))
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """Content that can be read more than once. A file stays on the disk."""
 
     name: str
@@ -50,8 +46,8 @@ class Source:
         with self._open() as stream:
             yield from _unpacked(stream, size or BLOCK, LARGEST_UNPACKED)
 
-    def format(self) -> str:
-        return _format_of(next(self.chunks(8)))
+    def form(self) -> str:
+        return _format_of(next(self.chunks(8), b""))
 
     def whole(self) -> BinaryIO:
         """For the formats that are not read from start to end."""
@@ -65,47 +61,29 @@ class Source:
     def lines(self) -> Iterator[str]:
         return chain.from_iterable(map(lines_of, self.blocks()))
 
-    def check_packing(self) -> None:
-        """Judge gzip data by its start, since unpacking up to the limit takes long."""
-        with self._open() as stream:
-            start, size = stream.read(2**17), stream.seek(0, io.SEEK_END)
-        if start.startswith(_GZIP):
-            unpacker = zlib.decompressobj(wbits=31)
-            with _naming_damage():
-                unpacked = len(unpacker.decompress(start))
-            if unpacked * size > LARGEST_UNPACKED * (len(start) - len(unpacker.unused_data)):
-                raise too_large("to judge by its start, it unpacks to")
-
-
-def name_of(path: str) -> str:
-    return "standard input" if path == "-" else click.format_filename(path)
-
-
-@contextmanager
-def blaming(name: str) -> Iterator[None]:
-    """Put the file's name before every refusal."""
-    try:
-        yield
-    except InputError as error:
-        has_place = str(error).startswith(("line ", "row ", "record ", "item ", "sheet "))
-        raise InputError(f"{name}{', ' if has_place else ': '}{error}") from None
-
 
 def load(path: str, encoding: str | None) -> Source:
     """A file, or standard input if `path` is "-". What cannot be read again is kept in memory."""
     if path == "-" and sys.stdin and sys.stdin.isatty():
         raise InputError("nothing is piped in; name a file, or see --help")
-    if path != "-" and Path(path).is_file():
-        source = Source(name_of(path), Path(path), encoding)
-    else:
-        content = io.BytesIO()
-        with _opened(path) as stream:
-            while content.write(stream.read(BLOCK)):
-                if content.tell() > LARGEST_UNPACKED:
-                    raise too_large("it holds")
-        source = Source(name_of(path), content.getvalue(), encoding)
-    source.check_packing()
-    return source
+    is_file, content = path != "-" and Path(path).is_file(), io.BytesIO()
+    with _opened(path) as stream:
+        while not is_file and content.write(stream.read(BLOCK)):
+            if content.tell() > LARGEST_UNPACKED:
+                raise too_large("it holds")
+        _check_packing(stream if is_file else content)
+    return Source(name_of(path), Path(path) if is_file else content.getvalue(), encoding)
+
+
+def _check_packing(stream: BinaryIO) -> None:
+    """Judge gzip data by its start, since unpacking up to the limit takes long."""
+    size, _, start = stream.seek(0, io.SEEK_END), stream.seek(0), stream.read(2**17)
+    if start.startswith(_GZIP):
+        unpacker = zlib.decompressobj(wbits=31)
+        with _naming_damage():
+            unpacked = len(unpacker.decompress(start))
+        if unpacked * size > LARGEST_UNPACKED * (len(start) - len(unpacker.unused_data)):
+            raise too_large("to judge by its start, it unpacks to")
 
 
 def arriving(path: str, encoding: str | None) -> Iterator[bytes]:
@@ -136,15 +114,12 @@ def _format_of(start: bytes) -> str:
 
 
 def _unpacked(stream: Any, size: int, limit: int | None) -> Iterator[bytes]:
-    """Chunks of about `size` bytes, or of what has arrived. The first shows the format."""
-    start = b""
-    while len(start) < 8 and b"\n" not in start and (chunk := stream.read1(size)):
-        start += chunk
-    if not start.startswith(_GZIP):
-        yield from chain([start], iter(lambda: _waiting(stream, size), b""))
+    """Chunks of about `size` bytes, or of what has arrived."""
+    stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream, size)
+    if not stream.peek(2).startswith(_GZIP):
+        yield from iter(lambda: _waiting(stream, size), b"")
         return
-    with _naming_damage(), gzip.GzipFile(fileobj=_Resumed(start, stream)) as unpacked:
-        yield unpacked.read(max(8, size))
+    with _naming_damage(), gzip.GzipFile(fileobj=stream) as unpacked:
         while chunk := unpacked.read(size):
             if limit and unpacked.tell() > limit:
                 raise too_large()
@@ -155,11 +130,9 @@ def _waiting(stream: Any, size: int) -> bytes:
     """What is there to read. A full pipe holds little, and its writer has more."""
     chunks = [stream.read1(size)]
     with suppress(OSError):  # not every stream can be asked
-        while len(chunks[-1]) >= 2**15 and len(chunks) * len(chunks[0]) < size:
-            if select.select([stream], [], [], 0.005)[0]:
-                chunks.append(stream.read1(size))
-            else:
-                break
+        while len(chunks[-1]) >= 2**12 and sum(map(len, chunks)) < size:
+            is_ready = select.select([stream], [], [], 0.005)[0]
+            chunks.append(stream.read1(size) if is_ready else b"")
     return b"".join(chunks)
 
 
@@ -171,20 +144,9 @@ def _naming_damage() -> Iterator[None]:
         raise InputError(f"the gzip data is damaged or cut short ({error})") from None
 
 
-class _Resumed(io.BytesIO):
-    """A stream with the bytes that were already taken from it put back in front."""
-
-    def __init__(self, start: bytes, rest: BinaryIO) -> None:
-        super().__init__(start)
-        self._rest = rest
-
-    def read(self, size: Any = -1, /) -> bytes:
-        return super().read(size) or self._rest.read(size)
-
-
 def _blocks(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
     """The lines that each chunk completes, in UTF-8, each with a line feed at its end."""
-    start = next(chunks)
+    start = next(chunks, b"")
     if _format_of(start) != "text":
         raise InputError(f"it is {_format_of(start)}, where lines of text are wanted")
     unfinished, after_return = b"", False

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
 from ordstat._cli.messages import InputError, bad_cell
-from ordstat._cli.reading.body import Cells, Lines, numbered, walk, warn_of_note
-from ordstat._cli.reading.cells import MISSING_MARKS, kind_of, missing_marks
-from ordstat._cli.reading.columns import Sample
-from ordstat._cli.reading.header import is_footer
+from ordstat._cli.reading.body import Cells, numbered, walk
+from ordstat._cli.reading.cells import MISSING_MARKS, missing_marks
+from ordstat._cli.reading.columns import Choice, Sample
+from ordstat._cli.reading.rows import Lines
 from ordstat._cli.reading.source import Source
 
 SAMPLE = 40
-Choose = Callable[[list[str], Sample], set[int]]  # the needed columns, given all their titles
+Choose = Callable[[list[str], Sample], Choice]
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,11 @@ class Table:
 
         The first column is kept for its totals, and an empty one for what may yet come.
         """
-        try:
-            needed = {0, *choose(self.titles, self.sample)} if choose else None
-        except InputError:  # the later rows may settle it
-            needed = None
-        samples = {i: self.sample(i) for i in range(len(self.titles)) if needed and i not in needed}
-        return {i: cells for i, cells in samples.items() if not is_blank(cells)}
+        with suppress(InputError):  # the later rows may settle it
+            needed = choose(self.titles, self.sample).needed if choose else range(len(self.titles))
+            samples = {i: self.sample(i) for i in range(1, len(self.titles)) if i not in needed}
+            return {i: cells for i, cells in samples.items() if not is_blank(cells)}
+        return {}
 
 
 def is_blank(cells: list[str]) -> bool:
@@ -162,19 +162,3 @@ def is_row(texts: list[str], names: list[str]) -> pl.Expr:
 def is_empty(width: int) -> pl.Expr:
     empty = is_row([""] * width, list(map(str, range(width))))
     return empty & (pl.col("0") != "").fill_null(True) if width == 1 else empty  # "" is a gap
-
-
-def without_footer(table: Table) -> Table:
-    """Leave out the totals and notes at the very end."""
-    cells, end = table.cells, table.cells.height
-
-    def texts(row: int) -> list[str]:
-        return [cell or "" for cell in cells.row(row)]
-
-    starts_with_data = end > 0 and kind_of(texts(0)[0]).is_data
-    while end > 1 and is_footer(row := texts(end - 1), starts_with_data):
-        if row[0] and (cells.to_series().head(end - 1) == row[0]).any():
-            break  # a label like the others
-        end -= 1
-        warn_of_note(table.name, table.place(end), row)
-    return replace(table, cells=cells[:end], places=table.places[:end])

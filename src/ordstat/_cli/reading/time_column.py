@@ -30,10 +30,10 @@ _DAYS_TO_1904 = 1462
 _EARLIEST = int(np.datetime64(f"{EARLIEST_YEAR}-01-01", "us").astype(np.int64))
 
 
-def read_times(table: Table, time: TimeColumns, missing: list[str], settings: Settings) -> Any:
-    """A series of dates, of datetimes (with a zone, if they are instants) or of times of day."""
+def read_times(table: Table, time: TimeColumns, marks: list[str], settings: Settings) -> pl.Series:
+    """Dates, datetimes (with a zone, if they are instants) or times of day."""
     reader = TimeReader(time, settings, table.name, table.is_data)
-    times = _as_written(table, time, missing, reader)
+    times: pl.Series = _as_written(table, time, marks, reader)
     if not isinstance(times.dtype, pl.Datetime):
         return times
     zone, unit, ticks = settings.timezone, times.dtype.time_unit, times.to_physical()
@@ -122,7 +122,7 @@ class _Cells:
         if any(kind_of(mark) in TEMPORAL for mark in missing):
             self.cells = without_marks(self.cells, missing)
         self.top = without_marks(self.cells.head(100), missing).drop_nulls()
-        longer = self.cells.filter(self.cells.str.len_bytes() > len(self.top.first() or ""))
+        longer = self.cells.filter(self.cells.str.len_bytes() > len(next(iter(self.top), "")))
         is_fine = any(some.str.contains(NANOSECONDS).any() for some in (self.top, longer))
         self.unit: Unit = "ns" if is_fine else "us"
 

@@ -43,15 +43,13 @@ class TimeReader:
     def settle_order(self, texts: Iterable[str]) -> None:
         """Take the order from the next times. 24/03/01 and 24/03/02 may have their year first."""
         if self._time.order or self.settings.date_order or self.settings.time_format:
-            return None
+            return
         dates = self._dates + re.findall(times.NUMERIC_DATE, "\n".join(texts))
         self.order, self._dates = self.order or times.proven_order(dates), dates[-1:]
-        for a, b in pairwise(dates if self.order != "ymd" else []):
-            if a != b and a[:-2] == b[:-2] and not b[-3].isdigit() and times.fits(b, "ymd"):
-                return warn(
-                    f"{self._file}: the dates in column {self._time.name} are read as a year or "
-                    "more apart; if the year comes first in them, add --date-order ymd"
-                )
+        moved = (b for a, b in pairwise(dates) if a != b and a[:-2] == b[:-2])
+        if self.order != "ymd" and any(not b[-3].isdigit() and times.fits(b, "ymd") for b in moved):
+            apart = f"the dates in column {self._time.name} are read as a year or more apart"
+            warn(f"{self._file}: {apart}; if the year comes first in them, add --date-order ymd")
 
     def read(self, text: str) -> Moment:
         if self.settings.time_format:
@@ -59,11 +57,8 @@ class TimeReader:
         else:
             moment = self._from_number(text) if self._time.counted else self._from_text(text)
         self.first = self.first or moment
-        for feature, has, had in [
-            ("date", moment.dated, self.first.dated),
-            ("time zone", moment.zoned, self.first.zoned),
-        ]:
-            if has != had:
+        for feature, field in (("date", "dated"), ("time zone", "zoned")):
+            if (has := getattr(moment, field)) != getattr(self.first, field):
                 raise InputError(f"has {'a' if has else 'no'} {feature}, unlike the times above it")
         return moment
 

@@ -133,9 +133,8 @@ def _compact(match: re.Match[str]) -> Moment:
         return Moment(start, DAY, pattern="%Y%m%d")
     time = _clock(match, start)
     day = "%Y%m%d" if match.re is COMPACT else "%Y-%m-%d"
-    return time._replace(
-        dated=True, pattern=day + time.pattern[match.end(3) :] if match["M"] else ""
-    )
+    pattern = day + time.pattern[match.end(3) :] if match["M"] else ""
+    return time._replace(dated=True, pattern=pattern)
 
 
 def _clock(match: Any, midnight: int = 0, zone: str | None = None) -> Moment:
@@ -156,8 +155,8 @@ def _clock(match: Any, midnight: int = 0, zone: str | None = None) -> Moment:
         time -= named_offset(match["zone"], zone, time) * SECOND
 
     hours = "%I" if match["p"] else "%H"
-    mark, *digits = match["f"] or "."  # Polars is several times faster with a fixed number of them
-    parts = f"{mark}%{len(digits)}f" if len(digits) in (3, 6, 9) else "%.f"
+    digits = len(match["f"] or ".") - 1  # Polars is several times faster with a fixed number
+    parts = f"{match['f'][0]}%{digits}f" if digits in (3, 6, 9) else "%.f"
     directives = {"z": "%#z", "p": "%p", "f": parts, "S": "%S", "M": "%M", "H": hours}
     spans = [(match.span(name), code) for name, code in directives.items() if match[name]]
     pattern = _spliced(match.string[: match.end()], spans)[match.start() :]

@@ -1,16 +1,37 @@
-"""Warnings of rows that may be totals. They are counted all the same, since they may not be."""
+"""Totals and notes. Those at the very end are left out, and what only may be one is pointed out."""
 
 import math
+import re
+from dataclasses import replace
 
 import polars as pl
 
-from ordstat._cli.messages import quoted
-from ordstat._cli.reading.cells import TEMPORAL, kind_of
-from ordstat._cli.reading.header import TOTAL_LABEL, warn_of_total
+from ordstat._cli.messages import quoted, warn_of_note, warn_of_total
+from ordstat._cli.reading.cells import TEMPORAL, TOTAL, TOTAL_LABEL, Kind, has_data, kind_of
 from ordstat._cli.reading.table import Table
 
 _FEWEST_ADDED = 3  # with fewer, a row is their sum by chance too often
 _ROUNDING = 1e-3  # a spreadsheet adds up more digits than it saves
+
+
+def without_footer(table: Table) -> Table:
+    cells, end = table.cells, table.cells.height
+    starts_with_data = end > 0 and kind_of(cells.item(0, 0) or "").is_data
+    while end > 1 and _is_footer(row := [c or "" for c in cells.row(end - 1)], starts_with_data):
+        if row[0] and (cells.to_series().head(end - 1) == row[0]).any():
+            break  # a label like the others
+        end -= 1
+        warn_of_note(table.name, table.place(end), row)
+    return replace(table, cells=cells[:end], places=table.places[:end])
+
+
+def _is_footer(cells: list[str], first_column_is_data: bool) -> bool:
+    first, *others = [cell.strip() for cell in cells if cell.strip()] or [""]
+    statistics = "|min(imum)?|max(imum)?|median|count" * first_column_is_data  # Max may be a person
+    if re.fullmatch(rf"({TOTAL}{statistics}):?", first, re.IGNORECASE):
+        return bool(others)
+    is_note = " " in first and kind_of(first) is Kind.TEXT and first == cells[0].strip()
+    return is_note and first_column_is_data and len(cells) > 1 and not has_data(others)
 
 
 def warn_of_labelled_total(table: Table) -> None:
@@ -42,7 +63,5 @@ def _ends_in_its_sum(numbers: pl.Series) -> bool:
 
 
 def _ends_in_its_only_gap(cells: pl.Series) -> bool:
-    def gaps(part: pl.Series) -> int:
-        return part.null_count() + (int((part == "").sum()) if part.dtype == pl.String else 0)
-
-    return gaps(cells.tail(1)) == 1 and gaps(cells) == 1
+    is_gap = cells.fill_null("") == "" if cells.dtype == pl.String else cells.is_null()
+    return bool(is_gap[-1]) and is_gap.sum() == 1

@@ -10,14 +10,15 @@ import fastexcel
 import polars as pl
 
 from ordstat._cli.messages import InputError, NoData, listed, quoted, warn
-from ordstat._cli.reading import names
-from ordstat._cli.reading import source as sources
+from ordstat._cli.reading import names, source
 from ordstat._cli.reading.header import SAMPLE_ROWS, Shape, find_header
 from ordstat._cli.reading.moments import Moment
 from ordstat._cli.reading.rows import Row
-from ordstat._cli.reading.source import Source
-from ordstat._cli.reading.table import Table, by_position, is_empty, is_row, without_footer
+from ordstat._cli.reading.table import Table, by_position, is_empty, is_row
+from ordstat._cli.reading.totals import without_footer
 from ordstat._cli.settings import Settings
+
+Book = fastexcel.ExcelReader
 
 MOST_EMPTY_CELLS = 20_000_000  # in the rectangle that a sheet's cells span, which is held whole
 
@@ -28,48 +29,37 @@ _ERROR_CELL = re.compile(
 )
 
 
-def read_workbook(source: Source, settings: Settings) -> Table:
+def read_workbook(file: source.Source, settings: Settings) -> Table:
     try:
-        with source.whole() as stream:
+        with file.whole() as stream:
             content = stream.read()
-        from_1904 = _inspect(content, source.name)
+        from_1904 = _inspect(content, file.name)
         book = fastexcel.read_excel(content)
-        sheet, shape = _choose_sheet(book, source.name, settings, from_1904)
+        sheet, shape = _choose_sheet(book, file.name, settings, from_1904)
         cells = _cells(book, sheet, from_1904)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"it is not a readable xlsx workbook ({reason})") from None
-    for remark in shape.remarks:
-        warn(f"{source.name}, {remark}")
+    shape.warn(file.name)
     # Columns to the right of the sample's last one have no name, and are left out.
     width = len(shape.names)
     cells = cells[shape.first_line - 1 :, :width]
     headings = [is_row(row + [""] * width, cells.columns) for row in shape.heading]
-    cells = cells.with_row_index("line", shape.first_line).remove(
-        pl.any_horizontal(is_empty(width), *headings)
-    )
-    place = f"sheet {quoted(sheet)}, row"
-    return without_footer(
-        Table(
-            source.name,
-            shape.names,
-            cells.drop("line"),
-            cells["line"],
-            place,
-            counts_from_1904=from_1904,
-        )
-    )
+    cells = cells.with_row_index("line", shape.first_line)
+    cells = cells.remove(pl.any_horizontal(is_empty(width), *headings))
+    placed = cells.drop("line"), cells["line"], f"sheet {quoted(sheet)}, row"
+    return without_footer(Table(file.name, shape.names, *placed, counts_from_1904=from_1904))
 
 
 def _inspect(content: bytes, name: str) -> bool:
-    """Hold the workbook to the limits, report failed formulas, and say if its days count from 1904."""
+    """Check the limits, report failed formulas, and say whether days count from 1904."""
     from_1904 = False
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = archive.infolist()
         if not any(part.filename.startswith("xl/") for part in parts):
             raise InputError("it is a zip archive but no xlsx workbook; unpack it first")
-        if sum(part.file_size for part in parts) > sources.LARGEST_UNPACKED:
-            raise sources.too_large()
+        if sum(part.file_size for part in parts) > source.LARGEST_UNPACKED:
+            raise source.too_large()
         for part in parts:
             widest, height, filled, failed = b"A", 1, 0, None
             with archive.open(part) as stream:  # reading to the end checks the declared size
@@ -80,24 +70,19 @@ def _inspect(content: bytes, name: str) -> bool:
                         letters, rows = map(set, zip(*found, strict=True))
                         widest = max(widest, *letters, key=lambda name: (len(name), name))
                         height = max(height, *(int(row[:12]) for row in rows))
-                        failed = failed or (
-                            _ERROR_CELL.search(chunk) if b't="e"' in chunk else None
-                        )
+                        if not failed and b't="e"' in chunk:
+                            failed = _ERROR_CELL.search(chunk)
             width = sum((code - 64) * 26**i for i, code in enumerate(widest[:5][::-1]))
             if width * height - filled > MOST_EMPTY_CELLS:
-                raise InputError(
-                    f"a sheet reaches to cell {widest[:5].decode()}{height}, "
-                    f"beyond the limit of {MOST_EMPTY_CELLS:,} empty cells; delete the stray ones"
-                )
+                reach = f"a sheet reaches to cell {widest[:5].decode()}{height}, beyond the limit"
+                raise InputError(f"{reach} of {MOST_EMPTY_CELLS:,} empty cells; delete stray ones")
             if failed:
                 cell, error = (text.decode(errors="replace") for text in failed.groups())
                 warn(f"{name}: failed formulas, such as {error} in {cell}, count as missing")
     return from_1904
 
 
-def _choose_sheet(
-    book: fastexcel.ExcelReader, name: str, settings: Settings, from_1904: bool
-) -> tuple[str, Shape]:
+def _choose_sheet(book: Book, name: str, settings: Settings, from_1904: bool) -> tuple[str, Shape]:
     sheets = book.sheet_names
     if settings.sheet is not None:
         sheets = [sheets[names.find(settings.sheet, sheets, "sheet")]]
@@ -127,9 +112,7 @@ def _row(line: int, cells: tuple[str | None, ...]) -> Row:
     return row._replace(cells=[]) if is_comment else row
 
 
-def _cells(
-    book: fastexcel.ExcelReader, sheet: str, from_1904: bool, rows: int | None = None
-) -> pl.DataFrame:
+def _cells(book: Book, sheet: str, from_1904: bool, rows: int | None = None) -> pl.DataFrame:
     """A sheet as text. fastexcel's own cuts numbers to nine decimals, and makes durations dates."""
     load = partial(book.load_sheet, sheet, header_row=None, skip_rows=0, n_rows=rows)
     texts, numbers = load(dtypes="string").to_polars(), load(dtypes="float").to_polars()
@@ -137,10 +120,8 @@ def _cells(
     for i, cells in enumerate(columns):
         is_early = cells.str.contains("^(18|19[0-4])[0-9-]{7,8} [0-9]{2}:")
         for row in is_early.arg_true().tail(1):  # the format of one cell stands for the column's
-            if (
-                load(skip_rows=row, n_rows=1, use_columns=[i]).selected_columns[0].dtype
-                == "duration"
-            ):
+            (found,) = load(skip_rows=row, n_rows=1, use_columns=[i]).selected_columns
+            if found.dtype == "duration":
                 lengths = load(dtypes="duration", use_columns=[i]).to_polars().to_series()
                 clocks = [x and str(Moment(x * 10**6, dated=False)) for x in lengths.to_physical()]
                 cells = pl.Series([x or "0:00:00" for x in clocks]).zip_with(is_early, cells)

@@ -39,7 +39,8 @@ class LiveWriter:
         """Some rows, column by column."""
         stream = sys.stdout
         if self._output:
-            return self._kept.append(columns)
+            self._kept.append(columns)
+            return
         if self._aligned:
             stream.buffer.write(self._as_aligned(columns).encode(stream.encoding, "replace"))
         elif not _write_in_bulk(columns):
@@ -47,7 +48,7 @@ class LiveWriter:
             rows = ([inert(c) if isinstance(c, str) else c for c in row] for row in _rows(columns))
             csv.writer(text, lineterminator="\n").writerows(rows)
             stream.buffer.write(text.getvalue().encode("utf-8", "replace"))
-        return stream.buffer.flush()
+        stream.buffer.flush()
 
     def finish(self) -> None:
         if self._output:

@@ -71,9 +71,9 @@ def as_text(column: pl.Series) -> pl.Series:
             return column.dt.to_string(_TIME)
         ticks = column.to_physical().fill_null(strategy="min").fill_null(0).to_numpy()
         shown, offsets = local_times(ticks, TIME_UNITS[unit][0], zone)
-        text = pl.Series(column.name, shown).cast(pl.Datetime(unit)).dt.to_string(_TIME)
+        local = pl.Series(column.name, shown).cast(pl.Datetime(unit)).dt.to_string(_TIME)
         offsets = offsets if isinstance(offsets, str) else pl.Series(offsets, dtype=pl.String)
-        return (text + offsets).set(column.is_null(), None)
+        return (local + offsets).set(column.is_null(), None)
     if isinstance(column.dtype, pl.Duration):
         length = pl.first().abs()
         clock = length.to_physical().cast(pl.Datetime(column.dtype.time_unit)).dt
