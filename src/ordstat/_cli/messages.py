@@ -76,6 +76,11 @@ class Tally:
         if self.is_live and self.count == 1:
             warn(f"{self.file}, {problem}; such lines are {self.fate}, and counted at the end")
 
+    def refuse_all(self) -> None:
+        """For when these lines, which do not match, are all there are."""
+        if self.count:
+            raise InputError(f"{self.first}, nor does any other")
+
     def report(self) -> None:
         if self.count:
             warn(f"{self.file}: {counted(self.count, 'line')} {self.fate}, first {self.first}")

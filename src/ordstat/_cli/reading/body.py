@@ -11,22 +11,19 @@ from ordstat._cli.reading.rows import ALIGNED, Lines, Row, fit, split_rows
 from ordstat._cli.reading.sniff import Layout
 from ordstat._cli.reading.source import lines_of
 
+Block = tuple[bytes, range]  # whole lines, and their numbers
 Cells = tuple[int, list[str]]  # a row, after the number of its line
 
 
-def numbered(blocks: Iterable[bytes], first_line: int) -> Iterator[tuple[bytes, range]]:
-    """The blocks from `first_line` on, each with the numbers of its lines."""
+def numbered(blocks: Iterable[bytes]) -> Iterator[Block]:
     lines = range(1, 1)
     for block in blocks:
-        lines = range(lines.stop, lines.stop + count_of(b"\n", block))
-        if (above := min(first_line - lines.start, len(lines))) > 0:
-            block, lines = block.split(b"\n", above)[-1], lines[above:]
-        if block:
-            yield block, lines
+        yield block, (lines := range(lines.stop, lines.stop + count_of(b"\n", block)))
 
 
 def walk(
-    blocks: Iterable[tuple[bytes, range]],
+    blocks: Iterable[Block],
+    first_line: int,
     in_bulk: Callable[[bytes, range], bool],
     by_line: Callable[[Lines], Iterator[Cells]],
     take: Callable[[list[Cells]], None],
@@ -42,14 +39,15 @@ def walk(
     def declined() -> Iterator[tuple[int, str]]:
         is_between_rows = True
         for block, numbers in blocks:
-            if not (is_between_rows and in_bulk(block, numbers)):
+            if (above := min(first_line - numbers.start, len(numbers))) > 0:
+                block, numbers = block.split(b"\n", above)[-1], numbers[above:]
+            if block and not (is_between_rows and in_bulk(block, numbers)):
                 yield from zip(numbers, lines_of(block), strict=True)
                 is_between_rows = bool(rows) and rows[-1][0] == numbers[-1]
                 hand_over()
 
     try:
-        for row in by_line(declined()):
-            rows.append(row)
+        rows.extend(by_line(declined()))
     finally:  # a bad line comes after the rows above it
         hand_over()
 

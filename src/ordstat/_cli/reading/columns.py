@@ -60,10 +60,8 @@ class Choice:
         self.weights = [names.find(settings.weights, titles)] if settings.weights else []
         free = [i for i in range(len(titles)) if i not in self.values + self.groups + self.weights]
         times = [self._named_time(settings.by)] if settings.by else self._obvious_times(free)
-        taken = {column for time in times for column in time.columns}
-        self.values = self.values or [
-            self._obvious_value([i for i in free if i not in taken] or free)
-        ]
+        others = [i for i in free if not any(i in time.columns for time in times)]
+        self.values = self.values or [self._obvious_value(others or free)]
         times = [time for time in times if settings.by or not set(time.columns) & set(self.values)]
         if need is TimeNeed.REQUIRED and not times:  # reading it names the cell and the flag
             times = self._unread_times([i for i in free if i not in self.values])[:1]

@@ -164,9 +164,8 @@ def _time(table: Table, choice: Choice, settings: Settings) -> pl.Series | None:
 
 def _labels(table: Table, column: int, declared: list[str]) -> pl.Series:
     labels, as_categories = table.column(column), pl.first().cast(pl.Categorical)
-    labels = (
-        labels if labels.dtype == pl.Categorical() else convert(table.text(column), as_categories)
-    )
+    if labels.dtype != pl.Categorical():
+        labels = convert(table.text(column), as_categories)
     written = labels.unique(maintain_order=True).drop_nulls().cast(pl.String)
     meant = pl.Series([cells.label_of(text, declared) for text in written], dtype=pl.String)
     if not meant.equals(written):

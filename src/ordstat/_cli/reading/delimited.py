@@ -10,7 +10,7 @@ from functools import partial
 
 import polars as pl
 
-from ordstat._cli.messages import InputError, Tally
+from ordstat._cli.messages import Tally
 from ordstat._cli.reading.body import count_of, data_rows, matching_rows
 from ordstat._cli.reading.cells import has_text
 from ordstat._cli.reading.header import Shape
@@ -41,8 +41,8 @@ def read_log(source: Source, pattern: re.Pattern[str], choose: Choose | None) ->
     unmatched = Tally(source.name, "left out")
     by_line = partial(matching_rows, pattern=pattern, unmatched=unmatched)
     table = gather(Table(source.name, list(pattern.groupindex)), source, choose, by_line)
-    if unmatched.count and table.cells.is_empty():
-        raise InputError(f"{unmatched.first}, nor does any other")
+    if table.cells.is_empty():
+        unmatched.refuse_all()
     unmatched.report()
     return table
 

@@ -76,23 +76,23 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
         between = sample.units_below(header)
         last = between[-1] if between else header
         first_line = last.line + 1 + last.text.count("\n")
-    doubtful = [row for row in above if header is None or sample.may_be_data(row)]
-    if header and sample.may_be_bad_number(header):
+    is_guess = settings.header_line is None
+    doubtful = [row for row in above if is_guess and (header is None or sample.may_be_data(row))]
+    if is_guess and header and sample.may_be_bad_number(header):
         doubtful.append(header)
-    if settings.header_line is not None:
-        doubtful = []
     doubtful += [row for row in between if not sample.is_units(row)]
     remarks = [
         f"line {row.line} ({quoted(' '.join(row.cells).strip())}) is not read as data; "
         "--header-line says where the table starts"
         for row in doubtful[-1:]
     ]
-    if header is None and settings.header_line is None and (first := sample.numbered_columns()):
+    if is_guess and header is None and (first := sample.numbered_columns()):
         remarks.append(
             f"line {first.line} ({quoted(' '.join(first.cells))}) is read as data; if it is the "
             f"header, add --header-line {first.line}, and if not, --header-line 0"
         )
-    heading = [row.cells for row in above + between if header and sample.is_heading(row)]
+    worded = [row for row in above + between if header and has_text(row.cells, sample.marks)]
+    heading = [row.cells for row in worded if not sample.is_clean(row)]
     if header and not all(kind_of(cell).is_data for cell in header.cells):
         heading.append(header.cells)
     body, kinds = sample.body, sample.kinds
@@ -101,10 +101,8 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
 
 class _Sample:
     def __init__(self, rows: list[Row], settings: Settings) -> None:
-        self.rows = rows
-        self.plain = [row for row in rows if not row.comment]
-        self.marks = missing_marks(settings.missing)
-        self.header_line = settings.header_line
+        self.rows, self.plain = rows, [row for row in rows if not row.comment]
+        self.marks, self.header_line = missing_marks(settings.missing), settings.header_line
         singles = filter(None, [settings.by, settings.weights])
         self.typed = [*settings.columns, *settings.groups, *singles]
         self.wanted = [name for name in self.typed if not names.is_position(name)]
@@ -129,11 +127,8 @@ class _Sample:
                 raise InputError(f"line {self.header_line} (--header-line) is empty")
             return chosen[0] if chosen else None
         if not self.kinds:
-            worded = [
-                row
-                for row in self.plain[:_BODY_ROWS] or self.rows
-                if has_text(row.cells, self.marks)
-            ]
+            top = self.plain[:_BODY_ROWS] or self.rows
+            worded = [row for row in top if has_text(row.cells, self.marks)]
             return max(worded, key=lambda row: sum(map(bool, row.cells)), default=None)
         start = self._first_clean_line()
         above = [row for row in self.rows if row.line < start]
@@ -145,9 +140,8 @@ class _Sample:
         """Where a table without a header starts: bad cells in its first rows are still cells."""
         start = self._first_clean_line()
         for row in reversed([row for row in self.plain if row.line < start]):
-            if len(row.cells) != self.width or (
-                has_text(row.cells, self.marks) and not has_data(row.cells, self.marks)
-            ):
+            is_words = has_text(row.cells, self.marks) and not has_data(row.cells, self.marks)
+            if is_words or len(row.cells) != self.width:
                 break
             start = row.line
         return start
@@ -175,17 +169,13 @@ class _Sample:
 
     def may_be_data(self, row: Row) -> bool:
         """Whether a row above the header is worth a warning: the header may be a bad row."""
-        if len(row.cells) != self.width:
-            return False
-        return self._is_clean(row) or (len(self.kinds) == 1 and self._could_name(row))
+        fits = self.is_clean(row) or (len(self.kinds) == 1 and self._could_name(row))
+        return fits and len(row.cells) == self.width
 
     def may_be_bad_number(self, header: Row) -> bool:
         """Whether this may be the first line of a bare list, mistyped as in ``12..5``."""
         starts_as_number = re.match(r"[-+<>.]*[0-9]", header.cells[0])
         return self.width == 1 and bool(starts_as_number) and not self._is_wanted(header)
-
-    def is_heading(self, row: Row) -> bool:
-        return has_text(row.cells, self.marks) and not self._is_clean(row)
 
     def numbered_columns(self) -> Row | None:
         """The first row, if it has the looks of names such as 2023 and 2024, or 0, 1 and 2."""
@@ -202,7 +192,7 @@ class _Sample:
         cells = row.cells + [""] * (self.width - len(row.cells))
         return [kind_of(cells[i], self.marks) for i in self.kinds]
 
-    def _is_clean(self, row: Row) -> bool:
+    def is_clean(self, row: Row) -> bool:
         found = self._kinds_in(row)
         pairs = zip(found, self.kinds.values(), strict=True)
         agrees = all(kind in (usual, Kind.MISSING) for kind, usual in pairs)
@@ -210,7 +200,7 @@ class _Sample:
 
     def _first_clean_line(self) -> int:
         named = next((r.line for r in self.rows if self._is_wanted(r) and self._could_name(r)), 0)
-        clean = (row.line for row in self.plain if row.line > named and self._is_clean(row))
+        clean = (row.line for row in self.plain if row.line > named and self.is_clean(row))
         return next(clean, self.body[-1].line if self.body else 1)
 
     def _named(self, row: Row) -> int:

@@ -4,16 +4,14 @@ A few rows are read cell by cell, which needs no Polars. Many that are waiting a
 are. What a file's end would settle needs a flag here.
 """
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from importlib.util import find_spec
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from ordstat._cli import messages
-from ordstat._cli.messages import NO_ROWS, InputError, NoData, Tally, bad_cell, name_of, quoted
+from ordstat._cli.messages import NO_ROWS, InputError, NoData, Tally, name_of, quoted
 from ordstat._cli.reading import body, cells, numbers, records, source
 from ordstat._cli.reading.columns import Choice, TimeNeed
 from ordstat._cli.reading.header import SAMPLE_ROWS
@@ -39,11 +37,10 @@ class LiveTable:
 
     def __init__(self, path: str, files: Files, need: TimeNeed, skips: bool, before: Any):
         """It `skips` bad lines or refuses them. `before` is the table that it continues, if any."""
-        self._settings = settings = files.settings
-        self.name, self._skips = name_of(path), skips
+        self.name, self._skips, self._settings = name_of(path), skips, (settings := files.settings)
         self._left_out = Tally(self.name, "left out", is_live=True)
         self._layout: Layout | None = None
-        self._blocks = source.arriving(path, settings.encoding)
+        self._blocks = body.numbered(source.arriving(path, settings.encoding))
         self.titles, self._samples = titles, samples = self._open()
         if not any(samples) and not settings.columns:
             raise NoData(NO_ROWS)
@@ -62,14 +59,13 @@ class LiveTable:
         if time and not self.is_coordinate and not before:
             self.times = TimeReader(time, settings, self.name)
             self.times.settle(samples[time.columns[0]])
-        self._totals: set[str] = set()
+        self._totals: dict[str, str] = {}
 
     def follow(self, answer: Callable[[Batch], None]) -> None:
         """Hand over the rows that are there before each wait for more."""
-        blocks = body.numbered(self._blocks, self._layout.shape.first_line if self._layout else 1)
+        self._answer, first_line = answer, self._layout.shape.first_line if self._layout else 1
         try:
-            in_bulk, take = partial(self._take_block, answer), partial(self._take_rows, answer)
-            body.walk(blocks, in_bulk, self._rows, take)
+            body.walk(self._blocks, first_line, self._take_block, self._rows, self._take_rows)
         finally:
             self._left_out.report()
 
@@ -78,29 +74,33 @@ class LiveTable:
         settings, blocks, seen, lines = self._settings, self._blocks, [], list[str]()
         for block in blocks:
             seen.append(block)
-            self._blocks, lines = chain(seen, blocks), lines + source.lines_of(block)
-            top, found = lines[:SAMPLE_ROWS], list[dict[str, str]]()
-            if settings.pattern:
-                found = [m.groupdict("") for m in map(settings.pattern.search, lines) if m]
-            elif any(map(records.looks_like_json, top if self._skips else ["\n".join(top)])):
-                for line in top:
-                    with suppress(InputError):  # it is refused when its turn comes
-                        found += records.parse_records(line, 0)
-            if found:
-                samples = records.samples_of(found[:SAMPLE_ROWS])
+            self._blocks, lines = chain(seen, blocks), lines + source.lines_of(block[0])
+            if found := list(islice(self._records(lines), SAMPLE_ROWS)):
+                samples = records.samples_of(found)
                 return list(samples), list(samples.values())
+            if settings.pattern:  # these lines are only counted
+                list(self._rows(zip(seen.pop()[1], lines, strict=True)))
+                lines.clear()
             sample = sample_of(lines, settings)
             has_text = any(map(str.strip, sample[settings.header_line or 0 :]))
-            has_row = has_text and not settings.pattern and sniff(sample, settings).shape.body
-            if has_row or len(sample) < len(lines):
+            if len(sample) < len(lines) or (has_text and sniff(sample, settings).shape.body):
                 break
-        if settings.pattern and any(lines):
-            raise InputError(f"--pattern matches none of its first lines, as {quoted(lines[0])}")
+        self._left_out.refuse_all()
         self._layout = sniff(sample_of(lines, settings), settings)
         shape = self._layout.shape
         shape.warn(self.name)
         rows = [row.cells + [""] * len(shape.names) for row in reversed(shape.body)]
         return shape.names, [[row[i] for row in rows] for i in range(len(shape.names))]
+
+    def _records(self, lines: list[str]) -> Iterator[dict[str, str]]:
+        """Those of the lines that name their own cells: by --pattern, or as JSON."""
+        top = lines[:SAMPLE_ROWS]
+        if pattern := self._settings.pattern:
+            yield from (match.groupdict("") for match in map(pattern.search, lines) if match)
+        elif any(map(records.looks_like_json, top if self._skips else ["\n".join(top)])):
+            for line in top:
+                with suppress(InputError):  # it is refused when its turn comes
+                    yield from records.parse_records(line, 0)
 
     def _rows(self, lines: Lines) -> Iterator[body.Cells]:
         if self._settings.pattern:
@@ -122,8 +122,8 @@ class LiveTable:
             raise error
         self._left_out.add(error)
 
-    def _take_block(self, answer: Callable[[Batch], None], block: bytes, lines: range) -> bool:
-        if self._settings.pattern or len(lines) < FEWEST_IN_BULK or not find_spec("polars"):
+    def _take_block(self, block: bytes, lines: range) -> bool:
+        if self._settings.pattern or not _are_many(lines):
             return False
         from ordstat._cli.reading import delimited, json_table
 
@@ -131,14 +131,16 @@ class LiveTable:
             frame = delimited.read_block(self._layout, block, lines, list(map(str, self._needed)))
         else:
             frame = json_table.read_block(self._needed, self._samples, block, lines)
-        return frame is not None and self._take_frame(answer, frame)
+        return frame is not None and self._take_frame(frame)
 
-    def _take_rows(self, answer: Callable[[Batch], None], rows: list[body.Cells]) -> None:
-        if len(rows) >= FEWEST_IN_BULK and find_spec("polars"):
+    def _take_rows(self, rows: list[body.Cells]) -> None:
+        if _are_many(rows):
             from ordstat._cli.reading.table import frame_of
 
-            if self._take_frame(answer, frame_of(rows, list(map(str, self._needed)))):
-                return
+            if not self._take_frame(frame_of(rows, list(map(str, self._needed)))):
+                self._take_rows(rows[: len(rows) // 2])
+                self._take_rows(rows[len(rows) // 2 :])
+            return
         found = []
         try:
             for line, row in rows:
@@ -148,8 +150,7 @@ class LiveTable:
                     self._refuse(error)
         finally:  # a bad line comes after the rows above it
             if found:
-                lines, *columns = map(list, zip(*found, strict=True))
-                answer(self._batch(lines, columns))
+                self._hand_over(*map(list, zip(*found, strict=True)))
 
     def _read_row(self, place: str, row: Any) -> list[Any]:
         """Its numbers, its time and its labels."""
@@ -159,28 +160,27 @@ class LiveTable:
             for column in self._numbers:
                 title, text = self.titles[column.position], row[column.position]
                 found.append(None if column.position in missing else column.read(text))
-            if self.time and self.times:
-                title = self.time.name
-                text = self.time.template.format(*(row[i] for i in self.time.columns))
+            if (time := self.time) and self.times:
+                title, text = time.name, time.template.format(*(row[i] for i in time.columns))
                 self.times.settle_order([text])
-                is_there = missing.isdisjoint(self.time.columns)
+                is_there = missing.isdisjoint(time.columns)
                 found.append(self.times.read(text).nanoseconds if is_there else None)
         except InputError as error:
-            raise bad_cell(place, title, text, str(error)) from None
-        if row[0] not in self._totals and cells.TOTAL_LABEL.match(row[0]):
-            self._totals.add(row[0])
+            raise messages.bad_cell(place, title, text, str(error)) from None
+        if cells.TOTAL_LABEL.match(row[0]) and self._totals.setdefault(row[0], place) == place:
             messages.warn_of_total(self.name, place, quoted(row[0]))
         return found + [row[column] for column in self._choice.groups]
 
-    def _take_frame(self, answer: Callable[[Batch], None], frame: Any) -> bool:
+    def _take_frame(self, frame: Any) -> bool:
         """Unless a cell is bad or turns integers into floats, which has to happen at its line."""
         from ordstat._cli.reading import number_column, table, time_column, totals
 
         found = table.Table(self.name, self.titles, frame.drop("line"), frame["line"])
         missing, columns = self._choice.missing, list[list[Any]]()
         try:
-            for row in range(frame.height)[:1]:  # it has to agree with the rows before it
-                self._read_row("", {i: found.text(i)[row] or "" for i in self._needed})
+            for row in frame.head(1).cast(str).fill_null("").iter_rows(named=True):
+                # It has to agree with the rows before it.
+                self._read_row(found.place(0), {i: row[str(i)] for i in self._needed})
             for column in self._numbers:
                 at = column.position
                 series = number_column.read_numbers(found, at, missing[at], column.mark)
@@ -189,26 +189,29 @@ class LiveTable:
                 columns.append((series * 1.0 if column.has_floats else series).to_list())
             if self.time and self.times:
                 marks = missing[self.time.columns[0]]
-                columns.append(time_column.nanoseconds(found, self.time, marks, self.times))
+                columns.append(time_column.TimeColumn(found, marks, self.times).nanoseconds())
         except InputError:
             return False
         if not self.time:
             totals.warn_of_labelled_total(found)
-        columns += [found.text(i).fill_null("").to_list() for i in self._choice.groups]
-        answer(self._batch(frame["line"].to_list(), columns))
+        labels = (found.text(i).fill_null("").to_list() for i in self._choice.groups)
+        self._hand_over(frame["line"].to_list(), *columns, *labels)
         return True
 
-    def _batch(self, lines: list[int], columns: list[list[Any]]) -> Batch:
-        """From the columns in the order of `_read_row`."""
-        values, rest = columns[: len(self.values)], columns[len(self.values) :]
+    def _hand_over(self, lines: list[int], *columns: list[Any]) -> None:
+        """The columns are in the order of `_read_row`."""
+        values, rest = list(columns[: len(self.values)]), list(columns[len(self.values) :])
         for column, found in zip(self._numbers, values, strict=False):
             column.warn_of_stand_ins(found, self.titles[column.position], self.name)
         times = rest.pop(0) if self.time else []
-        labels = []
-        for position, texts in zip(self._choice.groups, rest, strict=True):
-            meant = {t: cells.label_of(t, self._choice.missing[position]) for t in set(texts)}
-            labels.append(list(map(meant.__getitem__, texts)))
-        return Batch(lines, self.times.in_utc(times) if self.times else times, labels, values)
+        for i, position in enumerate(self._choice.groups):
+            meant = {t: cells.label_of(t, self._choice.missing[position]) for t in set(rest[i])}
+            rest[i] = list(map(meant.__getitem__, rest[i]))
+        self._answer(Batch(lines, self.times.in_utc(times) if self.times else times, rest, values))
+
+
+def _are_many(lines: Sequence[object]) -> bool:
+    return len(lines) >= FEWEST_IN_BULK and find_spec("polars") is not None
 
 
 class _Numbers(numbers.NumberReader):
@@ -216,9 +219,8 @@ class _Numbers(numbers.NumberReader):
 
     def __init__(self, position: int, mark: str | None, missing: list[str]) -> None:
         super().__init__(mark)
-        self.position, self.has_floats = position, False
+        self.position, self.has_floats, self._extremes = position, False, list[Any]()
         self._declared = numbers.declared_numbers(missing, mark)
-        self._low, self._high = math.inf, -math.inf
 
     def read(self, text: str) -> Any:
         number = super().read(text)
@@ -227,8 +229,7 @@ class _Numbers(numbers.NumberReader):
         return None if number in self._declared else number
 
     def warn_of_stand_ins(self, found: list[Any], title: str, file: str) -> None:
-        known = [number for number in found if number is not None]
-        for number in (min(known), max(known)) if known else ():
-            if not self._low <= number <= self._high:
-                self._low, self._high = min(self._low, number), max(self._high, number)
-                numbers.warn_if_stand_in(str(number), title, file)
+        known = [number for number in self._extremes + found if number is not None]
+        self._extremes = [min(known), max(known)] if known else []
+        for number in self._extremes:
+            numbers.warn_if_stand_in(str(number), title, file)

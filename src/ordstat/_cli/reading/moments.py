@@ -1,7 +1,6 @@
 """Points in time, as exact numbers of nanoseconds."""
 
 from datetime import datetime, timedelta
-from decimal import Decimal
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -55,20 +54,6 @@ class Moment(NamedTuple):
         if self.length >= DAY:
             return text[: len("2024-01-31" if self.length == DAY else "2024-01")]
         return text + digits + ("+00:00" if self.zoned else "")
-
-
-def epoch_unit(number: float) -> str | None:
-    """The unit in which `number` is a Unix time from 1973 to 2286. No two units overlap."""
-    units = ("s", "ms", "us", "ns")
-    return next((u for u in units if 1e17 <= number * TIME_UNITS[u][0] < 1e19), None)
-
-
-def from_epoch(number: float, unit: str) -> Moment:
-    scale, origin = TIME_UNITS[unit]
-    if not abs(number * scale) < 2e20:
-        raise InputError(f"is not a date in --time-unit {unit}")
-    ticks = round(Decimal(str(number)) * scale, -6 if unit == "excel" else 0)
-    return Moment(int(ticks) + origin, zoned=unit != "excel")
 
 
 def local_offsets(shown: Ticks, zone: str, before: float | None = None) -> tuple[Ticks, Any]:

@@ -63,13 +63,10 @@ def _flat(value: object, name: str) -> dict[str, str]:
     if not isinstance(value, dict):
         text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
         return {name or "value": text}
-    cells = {}
+    cells: dict[str, str] = {}
     for key, item in value.items():
         inner = f"{name}.{key}" if name else key
-        if isinstance(item, str):
-            cells[inner] = item
-        else:
-            cells.update(_flat(item, inner))
+        cells.update({inner: item} if isinstance(item, str) else _flat(item, inner))
     return cells
 
 

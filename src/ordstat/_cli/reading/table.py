@@ -127,8 +127,8 @@ def gather(
         return cells is not None
 
     with ThreadPoolExecutor(1) as pool:
-        blocks = _read_ahead(numbered(source.blocks(), first_line), pool)
-        walk(blocks, take_block, by_line, lambda rows: frames.append(frame_of(rows, kept())))
+        blocks = _read_ahead(numbered(source.blocks()), pool)
+        walk(blocks, first_line, take_block, by_line, lambda r: frames.append(frame_of(r, kept())))
     if not frames:
         return table
     cells = pl.DataFrame([_stacked([f[name] for f in frames]) for name in frames[-1].columns])
@@ -149,7 +149,7 @@ def _read_ahead(blocks: Iterator[Any], pool: ThreadPoolExecutor) -> Iterator[Any
 
 
 def _stacked(parts: list[pl.Series]) -> pl.Series:
-    is_mixed = len({part.dtype for part in parts}) > 1
+    is_mixed = len({part.dtype for part in parts}) > 1  # a common type of numbers could round them
     return pl.concat(map(_as_text, parts) if is_mixed else parts, rechunk=False)
 
 

@@ -33,7 +33,7 @@ _EARLIEST = int(np.datetime64(f"{EARLIEST_YEAR}-01-01", "us").astype(np.int64))
 def read_times(table: Table, time: TimeColumns, marks: list[str], settings: Settings) -> pl.Series:
     """Dates, datetimes (with a zone, if they are instants) or times of day."""
     reader = TimeReader(time, settings, table.name, table.is_data)
-    times: pl.Series = _as_written(table, time, marks, reader)
+    times: pl.Series = TimeColumn(table, marks, reader).as_written()
     if not isinstance(times.dtype, pl.Datetime):
         return times
     zone, unit, ticks = settings.timezone, times.dtype.time_unit, times.to_physical()
@@ -50,15 +50,6 @@ def read_times(table: Table, time: TimeColumns, marks: list[str], settings: Sett
         problem = f"does not exist in --timezone {zone}: the clocks skip it"
         raise table.refusal(row, time.name, str(times[row]), problem)
     return ticks.scatter(rows, shown - offsets * (SECOND // tick)).cast(pl.Datetime(unit, zone))
-
-
-def nanoseconds(table: Table, time: TimeColumns, missing: list[str], reader: TimeReader) -> Any:
-    """A list of the times as they are written, for a `reader` that goes on to other rows."""
-    times = _as_written(table, time, missing, reader)
-    ticks, tick = times.to_physical(), TIME_UNITS[times.dtype.time_unit][0]
-    if (ticks.abs() >= INT64.stop // tick).any():
-        return [time and time * tick for time in ticks]
-    return (ticks * tick).to_list()
 
 
 def ends_earlier(times: pl.Series) -> bool:
@@ -84,56 +75,55 @@ def spelled_alike(cells: pl.Series, example: str, moment: Moment, unit: Unit) ->
     return convert(cells, pl.when(pl.first() == example).then(pl.lit(expected, pl.Int64)))
 
 
-def _as_written(table: Table, time: TimeColumns, missing: list[str], reader: TimeReader) -> Any:
-    times = table.column(time.columns[0])
-    if len(time.columns) == 1 and times.dtype.is_temporal():
-        return times.cast(pl.Duration("ns")) if times.dtype == pl.Time else times
-    if time.counted and not reader.settings.time_format:
-        return _from_numbers(table, time, missing, reader)
-    return _Cells(table, time, missing, reader).times()
+class TimeColumn:
+    unit: Unit = "us"
 
+    def __init__(self, table: Table, missing: list[str], reader: TimeReader) -> None:
+        self.table, self.missing, self.reader, self.time = table, missing, reader, reader.time
 
-def _from_numbers(table: Table, time: TimeColumns, missing: list[str], reader: TimeReader) -> Any:
-    numbers = read_numbers(table, time.columns[0], missing, reader.settings.decimal)
-    for row in (numbers.arg_max(), numbers.arg_min()):  # if these are times, so is all between
-        try:
-            if row is not None:
-                reader.read(str(numbers[row]))
-        except InputError as error:
-            raise table.refusal(row or 0, time.name, str(numbers[row or 0]), str(error)) from None
-    scale, origin = TIME_UNITS[reader.unit or "s"]
-    if reader.unit == "ns":
-        return numbers.cast(pl.Int64).cast(pl.Datetime("ns", "UTC"))
-    if reader.unit == "excel":
-        ticks = (numbers.cast(pl.Float64) * (DAY // 10**6)).round().cast(pl.Int64) * 1000
-        origin += _DAYS_TO_1904 * DAY * table.counts_from_1904
-        return (ticks + origin // 1000).cast(pl.Datetime("us"))
-    wide = numbers.cast(pl.Int64 if numbers.dtype.is_integer() else pl.Float64)
-    return (wide * (scale // 1000)).round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
+    def as_written(self) -> Any:
+        times = self.table.column(self.time.columns[0])
+        if len(self.time.columns) == 1 and times.dtype.is_temporal():
+            return times.cast(pl.Duration("ns")) if times.dtype == pl.Time else times
+        is_counted = self.time.counted and not self.reader.settings.time_format
+        return self._from_numbers() if is_counted else self._from_text()
 
+    def nanoseconds(self) -> Any:
+        """As a list, for a reader that goes on to other rows."""
+        times = self.as_written()
+        ticks, tick = times.to_physical(), TIME_UNITS[times.dtype.time_unit][0]
+        is_far = (ticks.abs() >= INT64.stop // tick).any()
+        return [time and time * tick for time in ticks] if is_far else (ticks * tick).to_list()
 
-class _Cells:
-    def __init__(self, table: Table, time: TimeColumns, missing: list[str], reader: TimeReader):
-        self.table, self.time, self.missing, self.reader = table, time, missing, reader
-        self.cells = table.text(time.columns[0])
-        if len(time.columns) > 1:
-            parts = [without_marks(table.text(column), missing) for column in time.columns]
-            self.cells = pl.select(pl.format(time.template, *map(pl.lit, parts))).to_series()
-        if any(kind_of(mark) in TEMPORAL for mark in missing):
-            self.cells = without_marks(self.cells, missing)
-        self.top = without_marks(self.cells.head(100), missing).drop_nulls()
-        longer = self.cells.filter(self.cells.str.len_bytes() > len(next(iter(self.top), "")))
-        is_fine = any(some.str.contains(NANOSECONDS).any() for some in (self.top, longer))
-        self.unit: Unit = "ns" if is_fine else "us"
+    def _from_numbers(self) -> pl.Series:
+        table, reader = self.table, self.reader
+        numbers = read_numbers(table, self.time.columns[0], self.missing, reader.settings.decimal)
+        for row in (numbers.arg_max() or 0, numbers.arg_min() or 0) if numbers.count() else ():
+            self._moment(str(numbers[row]), row)  # if these are times, so is all between
+        scale, origin = TIME_UNITS[reader.unit or "s"]
+        if reader.unit == "ns":
+            return numbers.cast(pl.Int64).cast(pl.Datetime("ns", "UTC"))
+        if reader.unit == "excel":
+            ticks = (numbers.cast(pl.Float64) * (DAY // 10**6)).round().cast(pl.Int64) * 1000
+            origin += _DAYS_TO_1904 * DAY * table.counts_from_1904
+            return (ticks + origin // 1000).cast(pl.Datetime("us"))
+        wide = numbers.cast(pl.Int64 if numbers.dtype.is_integer() else pl.Float64)
+        return (wide * (scale // 1000)).round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
 
-    def times(self) -> pl.Series:
+    def _from_text(self) -> pl.Series:
+        self.cells, *others = parts = list(map(self.table.text, self.time.columns))
+        if others or any(kind_of(mark) in TEMPORAL for mark in self.missing):
+            bare = (pl.lit(without_marks(part, self.missing)) for part in parts)
+            self.cells = pl.select(pl.format(self.time.template, *bare)).to_series()
+        top = without_marks(self.cells.head(100), self.missing).drop_nulls()
+        longer = self.cells.filter(self.cells.str.len_bytes() > len(next(iter(top), "")))
+        if any(some.str.contains(NANOSECONDS).any() for some in (top, longer)):
+            self.unit = "ns"
         if self.reader.settings.time_format and self.reader.first is None:
             self.reader.settle(self.cells.unique(maintain_order=True).drop_nulls().to_list())
-        self._settle_order(self.top)
-        if self.top.is_empty():
-            ticks = pl.Series(dtype=pl.Int64).extend_constant(None, len(self.cells))
-        else:
-            ticks = self._alike(self.cells, self.top[0])
+        self._settle_order(top)
+        nothing = pl.Series(dtype=pl.Int64).clear
+        ticks = self._alike(self.cells, top[0]) if len(top) else nothing(len(self.cells))
         if ticks.null_count() > self.cells.null_count():
             self.cells = without_marks(self.cells, self.missing)
             ticks = self._finish(ticks)
@@ -166,12 +156,12 @@ class _Cells:
     def _alike(self, cells: pl.Series, example: str) -> pl.Series:
         return spelled_alike(cells, example, self._moment(example), self.unit)
 
-    def _moment(self, text: str) -> Moment:
+    def _moment(self, text: str, row: int | None = None) -> Moment:
         try:
             moment = self.reader.read(text)
             if self.unit == "ns" and moment.nanoseconds not in INT64:
                 raise InputError("is outside 1678 to 2262, the years that nanoseconds reach")
         except InputError as error:
-            row = self.cells.str.strip_chars().index_of(text) or 0
+            row = self.cells.str.strip_chars().index_of(text) or 0 if row is None else row
             raise self.table.refusal(row, self.time.name, text, str(error)) from None
         return moment

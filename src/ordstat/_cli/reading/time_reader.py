@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
+from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.reading import moments, times
 from ordstat._cli.reading.columns import TimeColumns
-from ordstat._cli.reading.moments import DAY, EPOCH, SECOND, Moment
+from ordstat._cli.reading.moments import DAY, EPOCH, SECOND, TIME_UNITS, Moment
 from ordstat._cli.reading.numbers import parse_number
 from ordstat._cli.settings import Settings
 
@@ -24,7 +25,7 @@ class TimeReader:
     """A column has one order of day and month. All its times have a date, or a zone, or none."""
 
     def __init__(self, time: TimeColumns, settings: Settings, file: str, is_data: bool = True):
-        self._time, self.settings, self._file = time, settings, file
+        self.time, self.settings, self._file = time, settings, file
         self._flags = "--time-format, --missing and --no-time" if is_data else "--time-format"
         self.order, self.unit = time.order or settings.date_order, settings.time_unit
         self.first: Moment | None = None
@@ -42,20 +43,20 @@ class TimeReader:
 
     def settle_order(self, texts: Iterable[str]) -> None:
         """Take the order from the next times. 24/03/01 and 24/03/02 may have their year first."""
-        if self._time.order or self.settings.date_order or self.settings.time_format:
+        if self.time.order or self.settings.date_order or self.settings.time_format:
             return
         dates = self._dates + re.findall(times.NUMERIC_DATE, "\n".join(texts))
         self.order, self._dates = self.order or times.proven_order(dates), dates[-1:]
         moved = (b for a, b in pairwise(dates) if a != b and a[:-2] == b[:-2])
         if self.order != "ymd" and any(not b[-3].isdigit() and times.fits(b, "ymd") for b in moved):
-            apart = f"the dates in column {self._time.name} are read as a year or more apart"
+            apart = f"the dates in column {self.time.name} are read as a year or more apart"
             warn(f"{self._file}: {apart}; if the year comes first in them, add --date-order ymd")
 
     def read(self, text: str) -> Moment:
         if self.settings.time_format:
             moment = self._from_format(text, self.settings.time_format)
         else:
-            moment = self._from_number(text) if self._time.counted else self._from_text(text)
+            moment = self._from_number(text) if self.time.counted else self._from_text(text)
         self.first = self.first or moment
         for feature, field in (("date", "dated"), ("time zone", "zoned")):
             if (has := getattr(moment, field)) != getattr(self.first, field):
@@ -95,10 +96,13 @@ class TimeReader:
             raise InputError(f"{error} (see {self._flags})") from None
 
     def _from_number(self, text: str) -> Moment:
+        """Unix times from 1973 to 2286 show their unit, since no two units overlap there."""
         number, _ = parse_number(text, self.settings.decimal)
-        unit = self.settings.time_unit or moments.epoch_unit(number)
+        fitting = (u for u in ("s", "ms", "us", "ns") if 1e17 <= number * TIME_UNITS[u][0] < 1e19)
+        unit = self.settings.time_unit or next(fitting, None)
         self.unit = self.unit or unit
-        if unit is None or unit != self.unit:
-            units = "|".join(moments.TIME_UNITS)
-            raise InputError(f"is not a date or a Unix time (give its --time-unit {units})")
-        return moments.from_epoch(number, unit)
+        if unit is None or unit != self.unit or not abs(number * TIME_UNITS[unit][0]) < 2e20:
+            raise InputError(f"is no date or Unix time (see --time-unit {'|'.join(TIME_UNITS)})")
+        scale, origin = TIME_UNITS[unit]
+        ticks = round(Decimal(str(number)) * scale, -6 if unit == "excel" else 0)
+        return Moment(int(ticks) + origin, zoned=unit != "excel")

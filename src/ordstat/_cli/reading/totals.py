@@ -50,18 +50,14 @@ def warn_of_unlabelled_total(table: Table, values: list[pl.Series]) -> None:
         return
     if sums := [column.name for column in numbers if _ends_in_its_sum(column)]:
         warn_of_total(table.name, table.place(last), f"{sums[0]} is the sum of the rows above")
-    elif table.titles[0] not in (v.name for v in values) and _ends_in_its_only_gap(first):
-        warn_of_total(table.name, table.place(last), f"the only row with no {table.titles[0]}")
+    elif (title := table.titles[0]) not in (v.name for v in values):
+        gaps = first.fill_null("") == "" if first.dtype == pl.String else first.is_null()
+        if gaps[last] and gaps.sum() == 1:
+            warn_of_total(table.name, table.place(last), f"the only row with no {title}")
 
 
 def _ends_in_its_sum(numbers: pl.Series) -> bool:
     above = numbers[:-1].cast(pl.Float64)
     total = float(above.sum())
-    if not total or math.isinf(total) or not math.isclose(numbers[-1], total, rel_tol=_ROUNDING):
-        return False
-    return (above != 0).sum() >= _FEWEST_ADDED
-
-
-def _ends_in_its_only_gap(cells: pl.Series) -> bool:
-    is_gap = cells.fill_null("") == "" if cells.dtype == pl.String else cells.is_null()
-    return bool(is_gap[-1]) and is_gap.sum() == 1
+    is_sum = 0 < abs(total) < math.inf and math.isclose(numbers[-1], total, rel_tol=_ROUNDING)
+    return is_sum and (above != 0).sum() >= _FEWEST_ADDED

@@ -89,8 +89,9 @@ def _choose_sheet(book: Book, name: str, settings: Settings, from_1904: bool) ->
     shapes = {}
     for sheet in sheets:
         top = _cells(book, sheet, from_1904, SAMPLE_ROWS + (settings.header_line or 0))
-        rows = [_row(line, cells) for line, cells in enumerate(top.iter_rows(), 1)]
-        if filled := [row for row in rows if any(row.cells)]:
+        rows = (Row(n, [(c or "").strip() for c in row]) for n, row in enumerate(top.rows(), 1))
+        # A comment, like an empty row, says nothing of the table.
+        if filled := [row for row in rows if any(row.cells[row.cells[0].startswith("# ") :])]:
             shapes[sheet] = find_header(filled, settings)
     if not shapes:
         raise NoData("it has no data")
@@ -104,12 +105,6 @@ def _choose_sheet(book: Book, name: str, settings: Settings, from_1904: bool) ->
     if len(best) > 1:
         warn(f"{name}: reading sheet {quoted(best[0])}; --sheet chooses among {listed(best)}")
     return best[0], shapes[best[0]]
-
-
-def _row(line: int, cells: tuple[str | None, ...]) -> Row:
-    row = Row(line, [(cell or "").strip() for cell in cells])
-    is_comment = row.cells[0].startswith("# ") and not any(row.cells[1:])
-    return row._replace(cells=[]) if is_comment else row
 
 
 def _cells(book: Book, sheet: str, from_1904: bool, rows: int | None = None) -> pl.DataFrame:
