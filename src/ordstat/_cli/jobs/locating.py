@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from ordstat._cli.jobs.bounds import Bounds, End
 from ordstat._cli.jobs.range_file import Written
-from ordstat._cli.jobs.report import Rows
+from ordstat._cli.jobs.report import Rows, to_numpy
 from ordstat._cli.messages import listed, warn
 from ordstat._cli.reading import names
-from ordstat._cli.reading.dataset import Dataset, to_numpy
+from ordstat._cli.reading.dataset import Dataset
 from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, wall_clock
 from ordstat._cli.reading.numbers import INT64
 from ordstat._cli.reading.time_column import ends_earlier

@@ -13,10 +13,11 @@ from ordstat._cli.jobs.answers import ask, given, in_flags
 from ordstat._cli.jobs.bounds import Bounds, End
 from ordstat._cli.jobs.locating import Located, locate, pair_with_groups
 from ordstat._cli.jobs.range_file import read_ranges
+from ordstat._cli.jobs.report import to_numpy
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import refuse_rank
 from ordstat._cli.reading.columns import TimeNeed
-from ordstat._cli.reading.dataset import Dataset, read_dataset, to_numpy
+from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.reading.moments import Moment
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.cells import TimeCells

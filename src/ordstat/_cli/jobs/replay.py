@@ -10,10 +10,11 @@ import ordstat
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask_one, in_flags
 from ordstat._cli.jobs.edits import Step, parse_edits
+from ordstat._cli.jobs.report import to_numpy
 from ordstat._cli.messages import InputError, blaming, name_of, quoted
 from ordstat._cli.questions import refuse_rank
 from ordstat._cli.reading.columns import TimeColumns, TimeNeed
-from ordstat._cli.reading.dataset import Dataset, common_type, read_dataset, to_numpy
+from ordstat._cli.reading.dataset import Dataset, common_type, read_dataset
 from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import COMMA
 from ordstat._cli.reading.source import load

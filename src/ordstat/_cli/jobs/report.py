@@ -12,7 +12,7 @@ from ordstat._cli.jobs.answers import in_flags
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.columns import TimeNeed
-from ordstat._cli.reading.dataset import Dataset, to_numpy
+from ordstat._cli.reading.dataset import Dataset
 from ordstat._cli.reading.moments import DAY, SECOND
 from ordstat._cli.writing.cells import answer_name, rounded
 from ordstat._cli.writing.tables import to_series
@@ -66,6 +66,13 @@ class Chronology:
         if self.direction == 1:
             return positions
         return np.where(positions < 0, -1, self.height - 1 - positions)
+
+
+def to_numpy(series: pl.Series) -> NDArray[Any]:
+    """Nulls become NaN or NaT, or are masked among integers, which so stay exact."""
+    if series.dtype.is_integer() and series.has_nulls():
+        return np.ma.masked_array(series.fill_null(0).to_numpy(), series.is_null().to_numpy())
+    return series.to_numpy()
 
 
 def time_need(window: Window) -> TimeNeed:

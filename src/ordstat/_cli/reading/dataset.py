@@ -75,13 +75,6 @@ def read_dataset(paths: Sequence[str], settings: Settings, need: TimeNeed) -> Da
     return Dataset(files.name, values, labels, time, weights, parts[0].decimal)
 
 
-def to_numpy(series: pl.Series) -> NDArray[Any]:
-    """Nulls become NaN or NaT, or are masked among integers, which so stay exact."""
-    if series.dtype.is_integer() and series.has_nulls():
-        return np.ma.masked_array(series.fill_null(0).to_numpy(), series.is_null().to_numpy())
-    return series.to_numpy()
-
-
 def common_type(columns: Sequence[pl.Series]) -> Any:
     """The first of their own types, or else a wider one, that holds them all exactly."""
 

@@ -17,7 +17,7 @@ from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.number_column import is_surely_exact
 from ordstat._cli.reading.records import parse_records, record_rows, samples_of
 from ordstat._cli.reading.source import Source
-from ordstat._cli.reading.table import Choose, Table, gather, is_blank
+from ordstat._cli.reading.table import SAMPLE, Choose, Table, gather, is_blank
 
 _TYPES = {"-?[0-9]+": pl.Int64, "-?[0-9]+[.eE]?[-+eE0-9]*": pl.Float64, "true|false": pl.Boolean}
 
@@ -37,7 +37,7 @@ def read_json(source: Source, choose: Choose | None) -> Table:
 
     try:
         keys, samples, chosen = sampled(SAMPLE_ROWS if choose else None)
-        chosen |= {i for i, cells in enumerate(samples) if is_blank(cells)}
+        chosen.update(islice((i for i, cells in enumerate(samples) if is_blank(cells)), SAMPLE))
     except InputError:  # the later records may settle it
         keys, samples, chosen = sampled(None)
     titles = {i: keys[i] for i in sorted({0} | chosen)}
@@ -63,19 +63,18 @@ def read_block(
     for types in (plain, floats, dict.fromkeys(plain, pl.String)):
         with suppress(pl.exceptions.PolarsError, OSError, TypeError):
             found = pl.read_ndjson(block, schema=_schema(paths, types))
-            cells = {str(i): reduce(_field, keys[1:], found[keys[0]]) for i, keys in paths.items()}
+            cells = {
+                str(i): reduce(lambda record, key: record.struct[key], keys[1:], found[keys[0]])
+                for i, keys in paths.items()
+            }
             is_exact = all(is_surely_exact(c) for c in cells.values() if c.dtype == pl.Float64)
             is_whole = is_exact and len(found) == len(lines)
             return pl.DataFrame(cells).with_row_index("line", lines.start) if is_whole else None
     return None
 
 
-def _field(records: pl.Series, key: str) -> pl.Series:
-    return records.struct[key]
-
-
 def _type_of(cells: list[str]) -> Any:
-    fitting = (t for form, t in _TYPES.items() if all(re.fullmatch(form, c) for c in cells[:40]))
+    fitting = (t for form, t in _TYPES.items() if all(re.fullmatch(form, c) for c in cells))
     return next(fitting, pl.String)
 
 

@@ -6,6 +6,7 @@ Polars converts the cells that are plain numbers. Each distinct cell that is lef
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import cast
 
 import polars as pl
 
@@ -35,14 +36,13 @@ def read_numbers(table: Table, column: int, missing: list[str], decimal: str | N
 
 
 def warn_of_stand_ins(numbers: pl.Series, file: str) -> None:
-    extremes = pl.Series([numbers.min(), numbers.max()], dtype=numbers.dtype).cast(pl.String)
-    for text in extremes.unique(maintain_order=True).drop_nulls():
-        grammar.warn_if_stand_in(text, numbers.name, file)
+    for text in pl.Series([numbers.min(), numbers.max()], dtype=numbers.dtype).cast(pl.String):
+        grammar.warn_if_stand_in(text or "", numbers.name, file)
 
 
 def is_surely_exact(floats: pl.Series) -> bool:
     """Whether no integer was rounded, and nothing overflowed, on the way to these floats."""
-    return pl.Series([floats.min(), floats.max()], dtype=pl.Float64).abs().lt(EXACT_IN_FLOAT).all()
+    return all(abs(cast("float", x or 0)) < EXACT_IN_FLOAT for x in (floats.min(), floats.max()))
 
 
 class _Cells:

@@ -90,11 +90,8 @@ def scan_number(text: str) -> Numeral | None:
 
 def proven_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark of the first text that can be read in only one way."""
-    for text in texts:
-        numeral = scan_number(text)
-        if numeral and len(numeral.readings) == 1:
-            return next(iter(numeral.readings))
-    return None
+    numerals = filter(None, map(scan_number, texts))
+    return next((mark for x in numerals if len(x.readings) == 1 for mark in x.readings), None)
 
 
 def parse_number(text: str, mark: str | None = None) -> tuple[int | float, str]:
@@ -153,11 +150,8 @@ def ambiguity(numeral: Numeral) -> str:
 def warn_if_stand_in(extreme: str, column: str, file: str) -> None:
     """Point out a number, such as 99 or -999.99, that loggers write where they have no value."""
     if _STAND_IN.fullmatch(extreme):
-        number = extreme.removesuffix(".0")
-        warn(
-            f"{file}: column {column} reaches {number}; "
-            f"if that stands for a missing value, add --missing {number}"
-        )
+        reach = f"{file}: column {column} reaches {(number := extreme.removesuffix('.0'))}"
+        warn(f"{reach}; if that stands for a missing value, add --missing {number}")
 
 
 def declared_numbers(marks: Iterable[str], mark: str | None) -> list[int | float]:

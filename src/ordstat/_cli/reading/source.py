@@ -7,7 +7,7 @@ import select
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -78,10 +78,9 @@ def load(path: str, encoding: str | None) -> Source:
 def _check_packing(stream: BinaryIO) -> None:
     """Judge gzip data by its start, since unpacking up to the limit takes long."""
     size, _, start = stream.seek(0, io.SEEK_END), stream.seek(0), stream.read(2**17)
-    if start.startswith(_GZIP):
-        unpacker = zlib.decompressobj(wbits=31)
-        with _naming_damage():
-            unpacked = len(unpacker.decompress(start))
+    unpacker = zlib.decompressobj(wbits=31)
+    with suppress(zlib.error):  # it is not gzip data, or reading it will name the damage
+        unpacked = len(unpacker.decompress(start))
         if unpacked * size > LARGEST_UNPACKED * (len(start) - len(unpacker.unused_data)):
             raise too_large("to judge by its start, it unpacks to")
 
@@ -119,11 +118,14 @@ def _unpacked(stream: Any, size: int, limit: int | None) -> Iterator[bytes]:
     if not stream.peek(2).startswith(_GZIP):
         yield from iter(lambda: _waiting(stream, size), b"")
         return
-    with _naming_damage(), gzip.GzipFile(fileobj=stream) as unpacked:
+    try:
+        unpacked = gzip.GzipFile(fileobj=stream)
         while chunk := unpacked.read(size):
             if limit and unpacked.tell() > limit:
                 raise too_large()
             yield chunk
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"the gzip data is damaged or cut short ({error})") from None
 
 
 def _waiting(stream: Any, size: int) -> bytes:
@@ -134,14 +136,6 @@ def _waiting(stream: Any, size: int) -> bytes:
             is_ready = select.select([stream], [], [], 0.005)[0]
             chunks.append(stream.read1(size) if is_ready else b"")
     return b"".join(chunks)
-
-
-@contextmanager
-def _naming_damage() -> Iterator[None]:
-    try:
-        yield
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"the gzip data is damaged or cut short ({error})") from None
 
 
 def _blocks(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
@@ -159,20 +153,15 @@ def _blocks(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterato
             yield b"".join([unfinished, memoryview(chunk)[:end]])
         unfinished = chunk[end:] if end else unfinished + chunk
         if len(unfinished) > rows.LONGEST_LINE:
-            limit = rows.LONGEST_LINE / 2**20
-            raise InputError(f"a line is longer than the limit of {limit:g} MiB")
+            raise InputError(f"a line is longer than the limit of {rows.LONGEST_LINE >> 20} MiB")
     if unfinished.strip(b"\x1a"):
         yield unfinished + b"\n"
 
 
 def _in_utf8(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterable[bytes]:
     """Plain ASCII is UTF-8 as it stands, so the first chunk with more tells the encoding."""
-    start = b""
-    for chunk in chunks:
-        if encoding or not chunk.isascii() or b"\0" in chunk:
-            start = chunk
-            break
-        yield chunk
+    while (start := next(chunks, b"")) and not encoding and start.isascii() and b"\0" not in start:
+        yield start
     while not start[-1:].isascii() and (more := next(chunks, b"")):  # a character is cut in two
         start += more
     if start:

@@ -1,15 +1,14 @@
 """A file's cells, before any is understood, and where each one stands."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import polars as pl
 
 from ordstat._cli.messages import InputError, bad_cell
-from ordstat._cli.reading.body import Cells, numbered, walk
+from ordstat._cli.reading.body import Block, Cells, numbered, walk
 from ordstat._cli.reading.cells import MISSING_MARKS, missing_marks
 from ordstat._cli.reading.columns import Choice, Sample
 from ordstat._cli.reading.rows import Lines
@@ -107,28 +106,36 @@ def gather(
     choose: Choose | None,
     by_line: Callable[[Lines], Iterator[Cells]],
     in_bulk: Callable[[bytes, range, list[str]], pl.DataFrame | None] = lambda *_: None,
-    first_line: int = 1,
+    start: int = 1,
 ) -> Table:
-    """Fill an empty `table` from text. Beyond the first blocks, only the needed columns are kept.
+    """Fill an empty `table` from line `start` on. Soon, only the needed columns are kept.
 
     `in_bulk` gives at least the named columns of a block, and its line numbers as "line".
     """
     frames: list[pl.DataFrame] = []
-    unread = dict(table.unread)
+    unread, ahead = dict(table.unread), dict[range, Future[pl.DataFrame | None]]()
 
     def kept() -> list[str]:
         if len(frames) == 2 and not unread:
             unread.update(replace(table, cells=frames[0]).unneeded(choose))
         return [str(i) for i in range(len(table.titles)) if i not in unread]
 
+    def started() -> Iterator[Block]:
+        """Two blocks are cut up at once, since a part of that work takes only one core."""
+        waiting: list[Block] = []
+        for block, lines in numbered(source.blocks()):
+            ahead[lines] = pool.submit(in_bulk, block, lines, kept())
+            waiting.append((block, lines))
+            yield from [waiting.pop(0)] if len(waiting) > 2 else []
+        yield from waiting
+
     def take_block(block: bytes, lines: range) -> bool:
-        if (cells := in_bulk(block, lines, names := kept())) is not None:
-            frames.append(cells.select(*names, "line"))
+        cells = ahead.pop(lines).result() if lines in ahead else in_bulk(block, lines, kept())
+        frames.extend([] if cells is None else [cells[[*kept(), "line"]]])
         return cells is not None
 
-    with ThreadPoolExecutor(1) as pool:
-        blocks = _read_ahead(numbered(source.blocks()), pool)
-        walk(blocks, first_line, take_block, by_line, lambda r: frames.append(frame_of(r, kept())))
+    with ThreadPoolExecutor(2) as pool:
+        walk(started(), start, take_block, by_line, lambda r: frames.append(frame_of(r, kept())))
     if not frames:
         return table
     cells = pl.DataFrame([_stacked([f[name] for f in frames]) for name in frames[-1].columns])
@@ -139,13 +146,6 @@ def frame_of(rows: list[Cells], names: list[str]) -> pl.DataFrame:
     columns = {name: [cells[at] for _, cells in rows] for name in names for at in [int(name)]}
     lines = pl.Series("line", [line for line, _ in rows], pl.get_index_type())
     return pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack([lines])
-
-
-def _read_ahead(blocks: Iterator[Any], pool: ThreadPoolExecutor) -> Iterator[Any]:
-    coming = pool.submit(next, blocks, None)
-    while block := coming.result():
-        coming = pool.submit(next, blocks, None)
-        yield block
 
 
 def _stacked(parts: list[pl.Series]) -> pl.Series:

@@ -50,6 +50,8 @@ _ALL_NUMBERS = {
     "nnY": r"[0-9]+([-/.])[0-9]+\1[0-9]+",
     "nnn": r"[0-9]+([-/.])[0-9]+\1[0-9]+",
 }
+_ROLES = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "nMn": "dmy", "MnY": "mdy", "Mnn": "mdy"}
+_ROLES |= {"Yn": "ym", "YM": "ym", "MY": "my", "nY": "my"}
 _LONGEST = 80
 
 
@@ -205,11 +207,9 @@ def _roles(fields: list[str], text: str, order: str | None) -> str:
             raise NotADate
         if shape[:2] == "nn":
             return order or _only_order(numbers[0])
-    plain = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "nMn": "dmy", "MnY": "mdy", "Mnn": "mdy"}
-    months = {"Yn": "ym", "YM": "ym", "MY": "my", "nY": "my"}
-    if roles := (plain | months).get(shape):
-        return roles
-    raise NotADate
+    if shape not in _ROLES:
+        raise NotADate
+    return _ROLES[shape]
 
 
 def _usual_orders(text: str) -> list[str]:
