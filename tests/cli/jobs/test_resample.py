@@ -160,3 +160,16 @@ def test_wrong_flags_are_named(cli, flags, message):
 def test_digits_round_floats_and_leave_integers(cli, line):
     run = cli(f"{line} -s count,mean --digits 2", stdin="x\n-1.23789\n")
     assert (run.columns["count"], run.columns["mean"]) == (["1"], ["-1.24"])
+
+
+def test_a_group_is_all_of_its_labels_without_their_padding(cli):
+    run = cli("resample data -e 9 -g a,b -s max", 'a,b,x\np,q,1\n"p ",q,5\nq,p,2\np,p,3\np,,9\n')
+    assert run.out.splitlines()[1:] == ["1,p,p,3", "1,p,q,5", "1,q,p,2"]
+    assert "line 6: a row with no b counts nowhere" in run.err
+
+
+def test_more_groups_than_a_byte_can_number(cli):
+    run = cli(
+        "resample data -e 9 -g g -s max", "g,x\n" + "".join(f"g{i},{i}\n" for i in range(300))
+    )
+    assert run.numbers("max") == list(range(300))

@@ -157,3 +157,23 @@ def test_the_clock_times_lines_by_their_arrival(cli, monkeypatch):
     run = cli("stream -w 2s --clock -s max")
     assert run.columns["time"] == [f"2024-03-04 10:00:0{second}+00:00" for second in range(3)]
     assert run.numbers("max") == [4, 8, 8]
+
+
+def test_a_window_of_rows_only_warns_of_a_time_that_goes_back(cli):
+    run = cli("stream -w 2 -s max", stdin=LATE)
+    assert run.numbers("max") == [1, 7, 7]
+    assert "line 3: the time goes back" in run.err
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("", "--window"),
+        ("-e 100", "stream takes a duration"),
+        ("-e 1mo", "--every"),
+        ("-e 1s -s rank", "a period has none"),
+        ("-w 1s --clock --by t", "cannot go with --by"),
+    ],
+)
+def test_flags_that_do_not_fit_a_stream_are_named(cli, flags, message):
+    assert message in cli(f"stream {flags}", stdin=LATE).refusal

@@ -5,6 +5,7 @@ import io
 import zipfile
 from datetime import datetime, time
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,9 @@ import pytest
 import xlsxwriter
 
 from ordstat._cli.reading import source
+from ordstat._cli.reading.columns import Choice, TimeNeed
+from ordstat._cli.reading.formats import read_table
+from ordstat._cli.settings import Settings
 
 BIG = 2**53 + 1
 
@@ -220,3 +224,21 @@ def test_day_numbers_count_from_the_workbooks_own_start(read, from_1904, day):
             sheet.write_row("A2", [43893, 1])
 
     assert read(saved(write), "--by t --time-unit excel").columns["t"] == [day]
+
+
+@pytest.mark.parametrize("later", ["7", '"7"', "7.0", "null"])
+def test_json_blocks_of_different_types_never_round_an_integer(cli, monkeypatch, later):
+    monkeypatch.setattr(source, "BLOCK", 64)
+    records = [f'{{"a": {{"x": {x}}}}}\n' for x in [BIG] * 9 + [later] * 9]
+    run = cli("ranges data -s max", "".join(records))
+    assert "cannot stay exact" in run.refusal if "." in later else run.columns["max"] == [str(BIG)]
+
+
+def test_columns_that_are_not_needed_are_not_kept(monkeypatch):
+    monkeypatch.setattr(source, "BLOCK", 64)
+    settings = Settings(columns=("c",))
+    choose = partial(Choice, settings=settings, need=TimeNeed.UNUSED)
+    frame = pl.DataFrame({name: range(100) for name in "abcd"})
+    for write in (frame.write_csv, frame.write_ndjson, frame.write_parquet):
+        table = read_table(source.Source("data", saved(write)), settings, choose)
+        assert (table.cells.columns, table.cells.height) == (["0", "2"], 100)

@@ -66,6 +66,8 @@ FORMS = {
     "fields of a web server": "#Version: 1.0\n#Fields: " + FILLED.replace(",", " "),
     "code fence": f"```csv\n{CLEAN}```\n",
     "a line break in a cell": each_line(lambda x: x + ',"two\nlines"'),
+    "a NUL in a cell": each_line(lambda x: x + ",note").replace("1.5,note", "1.5,no\0te")
+    + "\n" * 99,
     "an inch mark": each_line(lambda x: x + ',5" buoy'),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "gzip of utf-16": gzip.compress(CLEAN.encode("utf-16")),

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from ordstat._cli.reading import source
+
 MANUAL = (Path(__file__).parents[3] / "docs" / "input-files.md").read_text()
 ACCESS = """\
 198.51.100.4 - ann [09/Feb/2025:21:15:02 +0100] "GET /cart?id=3 HTTP/2.0" 200 731 "-" "Bot (a, b)"{}
@@ -62,3 +64,10 @@ def test_without_a_pattern_the_message_points_to_it(cli, command, log):
 )
 def test_a_pattern_that_does_not_work_is_named(cli, command, pattern, message):
     assert message in cli(f"{command} data -w 1 --pattern '{pattern}'", PING).refusal
+
+
+def test_the_first_match_may_come_far_down(cli, command, monkeypatch):
+    monkeypatch.setattr(source, "BLOCK", 500)
+    run = cli(f"{command} data -w 1 --pattern 'took (?P<ms>.*)'", "idle\n" * 900 + "took 7\n")
+    assert run.numbers("ms") == [7]
+    assert "900 lines left out" in run.err

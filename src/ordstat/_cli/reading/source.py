@@ -26,7 +26,7 @@ _FOREIGN = {
     b"\xfd7zXZ": "packed with xz; unpack it first",
     b"\x28\xb5\x2f\xfd": "packed with zstd; unpack it first",
 }
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
 # Logs have escape codes and DOS files end in Ctrl-Z, which chardet takes for signs of binary data.
 _WITHOUT_CONTROLS = bytes(32 if 0 < code < 9 or 13 < code < 32 else code for code in range(256))
 
@@ -184,4 +184,4 @@ def _encoding_of(sample: bytes, name: str) -> str:
         raise InputError("it is not text, Parquet, xlsx, npy or gzip (for text, see --encoding)")
     if codecs.lookup(encoding).name == "cp1252":
         warn(f"{name} is not UTF-8, so it is read as Windows-1252; --encoding names another")
-    return encoding
+    return encoding.replace("ascii", "utf-8")
