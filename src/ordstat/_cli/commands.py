@@ -26,7 +26,7 @@ from ordstat._spans.trailing import Late
 @options.plot
 @click.option("--center", is_flag=True, help="Put each row in the middle of its window.")
 @options.min_count(default="a whole window of rows, else 1")
-@options.closed
+@options.closed(default="right")
 @click.option(
     "--duplicates",
     type=click.Choice(get_args(Duplicates)),
@@ -225,7 +225,7 @@ def replay(**flags: Any) -> None:
 @options.group
 @options.output
 @options.min_count(default="1")
-@options.closed
+@options.closed(default="right, or left with --every")
 @click.option(
     "--late",
     type=click.Choice(get_args(Late)),

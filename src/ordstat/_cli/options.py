@@ -157,6 +157,11 @@ def min_count(default: str) -> Decorator:
     return click.option("--min-count", type=int, metavar="N", help=description)
 
 
+def closed(default: str) -> Decorator:
+    description = f"Which ends of a time window count.  [default: {default}]"
+    return click.option("--closed", type=click.Choice(get_args(Closed)), help=description)
+
+
 def second_input(*names: str, description: str, required: bool = False) -> Decorator:
     """Click would keep the last of several files, and drop the others without a word."""
 
@@ -180,10 +185,6 @@ def _target(formats: tuple[str, ...], *names: str, description: str) -> Decorato
 
 
 files = click.argument("files", type=click.Path(allow_dash=True, readable=False), nargs=-1)
-closed = click.option(
-    "--closed", type=click.Choice(get_args(Closed)),
-    help="Which ends of a time window count.  [default: right]",
-)  # fmt: skip
 nan_policy = click.option(
     "--nan-policy", type=click.Choice(get_args(NanPolicy)), default="omit",
     help="Leave missing values out, give no answer where there is one, or refuse them.",

@@ -205,6 +205,14 @@ def test_a_range_with_a_group_is_measured_on_that_group_alone(cli):
     assert 'groups that it lacks: "chr9"' in run.err
 
 
+@pytest.mark.parametrize("header", ["", "#chrom\tchromStart\tchromEnd\tstrand\n"])
+def test_bed_intervals_on_data_without_a_header(cli, header):
+    line = "ranges data -g 1 --by 2 -c 3 --ranges bed --closed left -s max"
+    run = cli(line, "1\t1\t5\n1\t2\t6\nX\t1\t7\n", bed=header + "X\t0\t2\t+\n1\t0\t2\t-\n")
+    assert run.numbers("max") == [7, 5]
+    assert "'" not in run.out
+
+
 def test_bed_intervals(cli):
     line = "ranges data --by pos -g chrom --ranges bed --closed right -s min,max"
     run = cli(line, DEPTHS, bed="track name=genes\nchr1\t0\t2\tA\t0\t+\nchr2\t2\t3\tB\t0\t-\n")

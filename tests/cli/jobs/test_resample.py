@@ -148,6 +148,7 @@ def test_groups_come_in_the_order_in_which_people_sort(cli):
         ("-e 0", "--every"),
         ("-e 1min -s rank", "rank is a row's place"),
         ("-e 1min --origin soon", "--origin"),
+        ("-e 1d --origin 10:15", "needs a date too"),
         ("-e 5 --closed right", "--closed applies to bins of times or numbers"),
         ("-e 1min --log", "needs --plot"),
     ],

@@ -142,6 +142,12 @@ def test_periods_are_the_bins_of_resample(cli, flags):
     assert sorted(streamed.splitlines()) == sorted(cli(f"resample {flags}").out.splitlines())
 
 
+def test_periods_that_a_clock_change_moves_are_pointed_out(cli):
+    log, line = "t,x\n2024-03-30 12:00,1\n2024-04-01 12:00,2\n", "stream --timezone Europe/Berlin"
+    assert "no longer follow the clocks" in cli(f"{line} -e 1d", stdin=log).err
+    assert cli(f"{line} -e 1h", stdin=log).err == ""
+
+
 def test_a_line_for_a_period_that_was_answered_is_late(cli):
     log = "t,g,x\n2024-01-01 10:00:05,a,1\n2024-01-01 10:00:15,b,2\n2024-01-01 10:00:08,a,9\n"
     line = "stream -e 10s -g g -s max"

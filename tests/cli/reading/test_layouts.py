@@ -115,6 +115,8 @@ def test_a_bare_list_keeps_its_first_number(read, text):
         ("id,size\n1,5\n2,7\n", "", "size", [5, 7]),
         ("date,2023,2024\n2024-01-01,5,7\n", "--column 2024", "2024", [7]),
         ("land,1990,2000\nx,5.5,7\ny,1.5,2\n", "--column 2000", "2000", [7, 2]),
+        ("1990,2000\n5.5,7\n1.5,2\n", "--column 1990,2000", "2000", [7, 2]),
+        ("2024-03-14 10:00:01,123\n2024-03-14 10:00:02,45\n", "", "column_2", [123, 45]),
         ("land,2023\nx,5\n", "--header-line 1", "2023", [5]),
         ("day\tflow\n20d\t14n\n2024-01-01\t7\n", "", "flow", [7]),
         ("x,site\nNA,north\n7,south\n", "", "x", [None, 7]),
@@ -190,6 +192,7 @@ def test_no_row_is_left_out_silently(read, text, values, warning):
         ("a b c\n1 2 3\n4 5 6\n10000000\n", "data, line 4: 1 cell where the table has 3"),
         (CLEAN + '2024-01-17,"1\n2024-01-18,2\n', "line 6: a quote opens here and is never closed"),
         (CLEAN + "\nsite,depth\nx,80\n", "line 7: another table starts here, with other names"),
+        ("2024-03-14 10:00:01,123\n", "or one time with --separator none"),
         ("a,b\n1,2\n", 'several columns hold numbers: "a", "b"; choose with --column'),
         ("a,b\nx,y\n", 'no column of numbers among "a", "b"'),
         (bytes(100), "it is not text"),
@@ -304,6 +307,17 @@ def test_a_file_of_many_blocks_reads_like_one_of_one(read, monkeypatch, form):
     whole = read(FORMS[form])
     monkeypatch.setattr(source, "BLOCK", 24)
     assert read(FORMS[form]) == whole
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_a_second_header_of_numbers_is_the_same_or_another_table(cli, command):
+    line, first = f"{command} data -w 1 -c 2019", "land,2018,2019\n" + "a,1.5,2.5\n" * 600
+    assert set(cli(line, first * 2).numbers("2019")) == {2.5}
+    assert "line 602: another table" in cli(line, first + first.replace("201", "202")).refusal
+
+
+def test_the_repeated_header_of_an_unnamed_data_frame_is_no_row(read):
+    assert read(",0,1\n0,5,7\n1,6,8\n" * 2, "-c 0").numbers("0") == [5, 6, 5, 6]
 
 
 def test_gzip_is_judged_by_its_start_before_it_is_unpacked(read, monkeypatch):

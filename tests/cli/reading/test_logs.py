@@ -42,6 +42,12 @@ def test_the_manuals_pattern_for_request_times(cli, command):
     assert (run.numbers("took"), run.err) == ([0.125, 1.5, 0.004], "")
 
 
+def test_the_manuals_pattern_for_syslog(cli, command):
+    flags = f"-w 1h {pattern_for('SYSLOG')} --time-format '%b %d %H:%M:%S'"
+    log = "Mar  9 23:59:01 box app[7]: took=35ms ok\nMar 10 00:00:02 box app[7]: id=4 took=5ms\n"
+    assert cli(f"{command} data {flags}", log).numbers("median") == [35, 20]
+
+
 def test_the_manuals_pattern_for_ping_and_the_count_of_other_lines(cli, command):
     run = cli(f"{command} data -w 1 {pattern_for('PING')}", PING)
     assert run.numbers("ms") == [8.25, 140, 3]

@@ -3,6 +3,7 @@
 import gzip
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -39,7 +40,7 @@ def test_a_folder_is_read_in_the_order_of_its_names_without_its_hidden_files(cli
     [
         ("t,site,y\n2024-01-01 11:00,a,1\n", 'b: no column "x"'),
         ("site,x\na,1\n", "b: its time column is missing, and that of a is t"),
-        ("t,x\n2024-01-01 11:00,1\n2024-01-01 12:00,oops\n", 'b, line 3: "oops"'),
+        ("t,x\n2024-01-01 11:00,1\n2024-01-01 12:00,oops\n", '"oops" in column x'),
         ("t,x\n2024-01-01 11:00Z,1\n", "zone"),
     ],
 )
@@ -50,7 +51,54 @@ def test_a_file_that_does_not_fit_is_named(cli, command, second, message):
 def test_integers_stay_exact_across_files_or_are_refused(cli):
     big = saved(pl.DataFrame({"x": [2**53 + 1]}).write_parquet)
     assert cli("ranges a b -s max", a="x\n-1\n", b=big).columns["max"] == [str(2**53 + 1)]
-    assert "column x is Float64 and Int64" in cli("ranges a b", a="x\n0.5\n").refusal
+    assert (
+        f'row 1 of b: "{2**53 + 1}" in column x cannot' in cli("ranges a b", a="x\n0.5\n").refusal
+    )
+
+
+def test_a_bad_cell_has_its_own_file_and_line(cli):
+    assert (
+        'line 3 of b: "oops"' in cli("ranges a b c", a="x\n1", b="x\n2\noops\n3", c="x\n4").refusal
+    )
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_column_has_one_unit_in_all_files(cli, command):
+    assert "others, which are in ms" in cli(f"{command} a b -w 1", a="x\n5ms", b="x\n2s").refusal
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(("cell", "number"), [("1.300", 1300), ("2.5", 2.5)])
+def test_a_decimal_mark_holds_for_a_file_that_shows_none_of_its_own(cli, command, cell, number):
+    run = cli(f"{command} a b -w 1", a="s\tx\nq\t1,5\n", b=f"s\tx\nq\t{cell}\n")
+    assert run.numbers("x") == [1.5, number]
+
+
+def test_a_later_file_settles_the_order_of_dates(cli):
+    run = cli("rolling a b -w 1", a="d,x\n03/04/2024,1\n", b="x,d\n2,13/04/2024\n")
+    assert run.columns["d"] == ["2024-04-03", "2024-04-13"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_times_without_a_year_go_on_from_file_to_file(cli, command):
+    line = f"{command} a b -w 1min -s count --time-format '%b %d %H:%M:%S'"
+    later = "x,t\n" + "2,Jan 1 00:00:01\n" * 600
+    assert cli(line, a="t,x\nDec 31 23:59:58,1\n", b=later).numbers("count")[-1] == 601
+
+
+def test_each_files_last_row_may_be_a_total(cli):
+    run = cli("ranges a b", a="s,x\np,1\nq,2\nr,4\nall,7\n", b="s,x\np,1\n")
+    assert "a, line 5 (x is the sum of the rows above)" in run.err
+
+
+def test_times_and_labels_of_different_types_are_joined(cli):
+    frames = [
+        pl.DataFrame({"t": np.array([1], f"M8[{unit}]"), "g": [label], "x": [1]})
+        for unit, label in [("ms", 1), ("ns", 1.0)]
+    ]
+    a, b = (saved(frame.write_parquet) for frame in frames)
+    found = cli("rolling a b -w 1 -c x -g g", a=a, b=b).columns
+    assert (found["g"], [time[20:] for time in found["t"]]) == (["1", "1"], ["001", "000000001"])
 
 
 def test_the_output_may_not_go_into_a_folder_that_is_read(cli):

@@ -46,7 +46,7 @@ def labels(path):
     [
         ("rolling data -w 3 -s p10,p90,iqr,at:max", {"t", "x", "p10", "p90", "iqr of x"}),
         ("ranges data -g site -r 1..4 -r 9 -s max,at:min", {"x (a)", "x (b)", "range", "at:min"}),
-        ("resample data -e 5h -g site -s p10,p90,count --log", {"t", "p90", "count of x (b)"}),
+        ("resample data -e 5h -g site -s p10,p90,count", {"t", "p90", "count of x (b)"}),
         ("resample data -e 2 -g site -s max", {"row", "x (a)", "max"}),
         ("outliers data -w 5 --sigmas 1 --no-time", {"row", "x", "median", "within 1 sigmas"}),
     ],

@@ -12,7 +12,7 @@ import numpy as np
 import ordstat
 from ordstat._cli.jobs.answers import in_flags, with_flags
 from ordstat._cli.jobs.feed import Feed, Feeds, Question
-from ordstat._cli.messages import InputError
+from ordstat._cli.messages import InputError, warn
 from ordstat._cli.reading.live import Batch, LiveTable
 from ordstat._cli.reading.moments import SECOND, Moment
 from ordstat._cli.reading.several import in_natural_order
@@ -21,6 +21,8 @@ from ordstat._cli.writing.live import Cells, LiveWriter
 from ordstat._values.column import Column
 from ordstat._values.durations import seconds_in
 from ordstat._values.zones import zone_named
+
+_LEAST_CLOCK_CHANGE = 1800 * SECOND
 
 
 class Output(NamedTuple):
@@ -225,16 +227,24 @@ class EachPeriod(Follower):
     def _move_to(self, at: int) -> None:
         """Answer the periods before this time."""
         at -= self._holds_end
-        if self._end is None:  # the first bin that ``resample`` would have
-            zone = zone_named(self._output.zone)
-            times = Column(np.array([at], "M8[ns]"), None, zone)
-            start = ordstat.resample([0], self._every, by=times).labels.astype("M8[ns]")
-            self._end = int(start.astype(np.int64)[0])
+        self._end = self._bin_start(at) if self._end is None else self._end
         while self._filled and at >= self._end:
             self._close(self._end)
             self._end += self._length
         self._end += ((at - self._end) // self._length + 1) * self._length
         self._feeds.floor = self._end - self._length + self._holds_end
+        is_long = self._output.zone and _LEAST_CLOCK_CHANGE % self._length
+        if is_long and self._bin_start(at) != self._end - self._length:
+            warn(
+                f"the periods keep their length, and no longer follow the clocks of "
+                f"{self._output.zone}; the bins of ordstat resample do"
+            )
+
+    def _bin_start(self, at: int) -> int:
+        """As ``resample`` has it."""
+        times = Column(np.array([at], "M8[ns]"), None, zone_named(self._output.zone))
+        start = ordstat.resample([0], self._every, by=times).labels.astype("M8[ns]")
+        return int(start.astype(np.int64)[0])
 
     def _close(self, end: int) -> None:
         is_along = self._question.is_along

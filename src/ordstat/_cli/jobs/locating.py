@@ -80,12 +80,13 @@ def pair_with_groups(written: Written, data: Dataset) -> tuple[Pairs, list[pl.Se
 
 
 def _own_labels(written: Written, labels: pl.Series, file: str) -> pl.Series | None:
-    """The ranges' column of this name, or a first one without a name that has such labels."""
+    """The ranges' column of this name. If either has no name, their first, with such labels."""
     for i in names.matches(labels.name, [column.name for column in written.others]):
         return written.others[i]
     for column in written.others:
         if column.is_in(labels.to_list()).any():
-            if column.name == "column_1":
+            is_unnamed = any(name.startswith("column_") for name in (column.name, labels.name))
+            if is_unnamed and column is written.others[0]:
                 return column
             if column.name in (name.name for name in written.names):
                 warn(

@@ -74,6 +74,8 @@ def _from_lines(source: Source) -> Written:
 
 def _from_table(source: Source, settings: Settings) -> Written:
     table = read_table(source, Settings(columns=("2",)))  # there is a second, so 1,5 is no decimal
+    if len(table.titles) > 2 and all(map(str.isdigit, table.titles[1:3])):  # BED's "X 0 100"
+        table = read_table(source, Settings(columns=("2",), header_line=0))
     if table.cells.is_empty():
         raise InputError("it has no ranges")
     kinds = [column_kind(table.sample(i)) for i in range(len(table.titles))]

@@ -14,11 +14,11 @@ from ordstat._cli.jobs.report import to_numpy
 from ordstat._cli.messages import InputError, blaming, name_of, quoted
 from ordstat._cli.questions import refuse_rank
 from ordstat._cli.reading.columns import TimeColumns, TimeNeed
-from ordstat._cli.reading.dataset import Dataset, common_type, read_dataset
+from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import COMMA
 from ordstat._cli.reading.source import load
-from ordstat._cli.reading.table import Table
+from ordstat._cli.reading.table import Table, common_type
 from ordstat._cli.reading.time_column import read_times
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.progress import progress

@@ -46,7 +46,7 @@ def run(
         need = TimeNeed.OPTIONAL if shows_time else TimeNeed.UNUSED
         data = read_dataset(files, settings, TimeNeed.REQUIRED if every.is_duration else need)
         stage("Resampling")
-        reach, start = window and window.argument, _origin(origin, settings)
+        reach, start = window and window.argument, _origin(origin, data, settings)
         bins = _Bins(data, every, given(window=reach, origin=start, **flags))
         answers = []
         for values in data.values:
@@ -127,7 +127,7 @@ class _Bins:
         return groups, series
 
 
-def _origin(text: str | None, settings: Settings) -> Any:
+def _origin(text: str | None, data: Dataset, settings: Settings) -> Any:
     """As the library takes it, which is for a time without a zone on the clock of the data."""
     if text is None:
         return None
@@ -135,6 +135,8 @@ def _origin(text: str | None, settings: Settings) -> Any:
     edge = parse_bounds(text, "", "--origin", *rules).first
     if not isinstance(edge, Moment):
         return edge
+    if not edge.dated and data.time is not None and data.time.dtype != pl.Duration:
+        raise InputError(f"--origin {text} needs a date too, as in 2024-01-01T{edge}")
     return str(edge._replace(length=1)) if edge.dated else np.timedelta64(edge.nanoseconds, "ns")
 
 

@@ -93,9 +93,9 @@ def data_rows(lines: Lines, layout: Layout, file: str) -> Iterator[Cells]:
             warn_of_note(file, f"line {row.line}", row.cells, more)
         held.clear()
 
-    previous = None
+    previous: Row | None = None
     for row in split_rows(lines, separator):
-        follows_gap = previous is not None and row.line > previous.line + 1
+        follows_gap, previous = row.line > (previous or row).line + 1, row
         if row.comment:
             if len(row.cells) == width and has_data(row.cells):
                 doubt(row.line, "this looks like a row, but starts like a comment and is left out")
@@ -109,7 +109,6 @@ def data_rows(lines: Lines, layout: Layout, file: str) -> Iterator[Cells]:
         else:
             yield from map(fitted, [*held, row])
             held.clear()
-        previous = row
     leave_out_held()
 
 

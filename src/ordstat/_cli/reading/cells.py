@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -51,10 +51,10 @@ def label_of(text: str, declared: list[str]) -> str | None:
     return label if label and label not in declared else None
 
 
-def warn_of_lists(declared: Iterable[str], columns_have_commas: Iterable[bool]) -> None:
+def warn_of_lists(declared: Iterable[str], has_commas: Callable[[], bool]) -> None:
     """``--missing 99,999`` is one mark, since a mark may have a comma. Say so if no cell has."""
     lists = [text for text in declared if "," in text.rpartition("=")[2]]
-    if lists and not any(columns_have_commas):
+    if lists and not has_commas():
         name, sign, marks = lists[0].rpartition("=")
         flags = " ".join(f"--missing {name}{sign}{mark.strip()}" for mark in marks.split(","))
         warn(f"--missing {quoted(lists[0])} is one mark; for several, write {flags}")

@@ -73,7 +73,7 @@ class Choice:
         self.time = time = next(iter(self._times), None)
         as_dates = need is TimeNeed.REQUIRED or settings.time_unit or settings.time_format
         self.is_coordinate = bool(time and time.counted and settings.by and not as_dates)
-        self.needed = {*self.values, *self.groups, *self.weights, *(time.columns if time else [])}
+        self.needed = [*self.values, *self.groups, *self.weights, *(time.columns if time else [])]
 
     def warn_of_other_times(self, file: str) -> None:
         if len(self._times) > 1:

@@ -1,21 +1,21 @@
 """The way in for files: the columns that a command works on, as the library takes them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from itertools import accumulate
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ordstat._cli.messages import NO_ROWS, InputError, NoData, counted, listed, warn
+from ordstat._cli.messages import NO_ROWS, NoData, blaming, counted, listed, warn
 from ordstat._cli.reading import cells, several, source, totals
 from ordstat._cli.reading.columns import Choice, TimeColumns, TimeNeed
 from ordstat._cli.reading.formats import read_table
 from ordstat._cli.reading.number_column import read_numbers, warn_of_stand_ins
 from ordstat._cli.reading.numbers import proven_mark
-from ordstat._cli.reading.table import Table, convert
+from ordstat._cli.reading.table import Table, convert, stacked
 from ordstat._cli.reading.time_column import read_times
 from ordstat._cli.settings import Settings
 
@@ -65,72 +65,61 @@ class Dataset:
 
 
 def read_dataset(paths: Sequence[str], settings: Settings, need: TimeNeed) -> Dataset:
-    """One table from all the files."""
-    parts: list[Dataset] = []
-    files = several.Files(paths, settings)
-    files.each(lambda path: parts.append(_read(path, files, need)))
-    values = [_joined(*found) for found in zip(*(part.values for part in parts), strict=True)]
-    labels = [_joined(*found) for found in zip(*(part.labels for part in parts), strict=True)]
-    time, weights = _joined(*(p.time for p in parts)), _joined(*(p.weights for p in parts))
-    return Dataset(files.name, values, labels, time, weights, parts[0].decimal)
-
-
-def common_type(columns: Sequence[pl.Series]) -> Any:
-    """The first of their own types, or else a wider one, that holds them all exactly."""
-
-    def family(dtype: Any) -> tuple[bool, ...]:  # no cast makes sense between two of these
-        return dtype.is_numeric(), dtype == pl.Duration, getattr(dtype, "time_zone", None) is None
-
-    def fits(column: pl.Series, dtype: Any) -> bool:
-        if column.dtype == dtype or family(column.dtype) != family(dtype):
-            return bool(column.dtype == dtype) or not column.count()
-        return column.cast(dtype, strict=False).cast(column.dtype, strict=False).equals(column)
-
-    types = dict.fromkeys([*(c.dtype for c in columns), pl.Int64(), pl.UInt64(), pl.Float64()])
-    return next((dtype for dtype in types if all(fits(c, dtype) for c in columns)), None)
-
-
-def _joined(*parts: Any) -> Any:
-    if parts[0] is None:
-        return None
-    if (dtype := common_type(parts)) is None:
-        types = " and ".join(dict.fromkeys(str(part.dtype) for part in parts))
-        hint = "; --timezone gives all times a zone" * ("Datetime" in types)
-        raise InputError(f"column {parts[0].name} is {types} in different files{hint}")
-    return pl.concat([part.cast(dtype) for part in parts])
-
-
-def _read(path: str, files: several.Files, need: TimeNeed) -> Dataset:
-    settings, file = files.settings, source.load(path, files.settings.encoding)
-    choose = partial(Choice, settings=settings, need=need)
-    table = read_table(file, settings, choose)
-    if table.cells.is_empty():
-        raise NoData(NO_ROWS)
-    if not choose(table.titles, table.sample).needed.isdisjoint(table.unread):
-        table = read_table(file, settings)  # the later rows have changed the choice
-    choice = choose(table.titles, table.sample)
-    files.agree(choice, table.titles, table.name)
-    commas = (table.text(i).str.contains(",", literal=True).any() for i in choice.values)
-    cells.warn_of_lists(settings.missing, commas)
-    values = [_values(table, choice, column, settings) for column in choice.values]
-    weights = next((_weights(table, choice, column, settings) for column in choice.weights), None)
-    time = _time(table, choice, settings)
-    labels = [_labels(table, column, choice.missing[column]) for column in choice.groups]
+    """One table from all the files, so that a cell in any of them settles a column for all."""
+    files, parts = several.Files(paths, settings), list[tuple[Table, Choice]]()
+    files.each(lambda path: parts.append(_open(path, files, need)))
+    table, choice = parts[0]
+    with blaming(files.name if parts[1:] else table.name):
+        table = _as_one(files.name, parts, settings) if parts[1:] else table
+        values = [_values(table, choice, column, settings) for column in choice.values]
+        weights = next((_weights(table, choice, i, settings) for i in choice.weights), None)
+        time = choice.time and _time(table, choice, choice.time, settings)
+        labels = [_labels(table, column, choice.missing[column]) for column in choice.groups]
     is_along = time is not None and (need is TimeNeed.REQUIRED or time.dtype.is_numeric())
     keys = [key for key in (time if is_along else None, *labels, weights) if key is not None]
     for key in filter(pl.Series.has_nulls, keys):
         place, rows = table.place(key.is_null().arg_true()[0]), counted(key.null_count(), "row")
         warn(f"{table.name}, {place}: a row with no {key.name} counts nowhere ({rows} in all)")
-    if all(key[-1] is not None for key in keys):  # or else the last row counts nowhere
-        totals.warn_of_unlabelled_total(table, values)
+    for (part, _), end in zip(parts, accumulate(len(t.cells) for t, _ in parts), strict=True):
+        if all(key[end - 1] is not None for key in keys):  # or else its last row counts nowhere
+            totals.warn_of_unlabelled_total(part, [v[end - len(part.cells) : end] for v in values])
     decimal = proven_mark(table.sample(choice.values[0]))
     return Dataset(table.name, values, labels, time, weights, decimal)
+
+
+def _open(path: str, files: several.Files, need: TimeNeed) -> tuple[Table, Choice]:
+    settings, file = files.settings, source.load(path, files.settings.encoding)
+    choose = partial(Choice, settings=settings, need=need)
+    table = read_table(file, settings, choose)
+    if table.cells.is_empty():
+        raise NoData(NO_ROWS)
+    if table.unread.keys() & choose(table.titles, table.sample).needed:
+        table = read_table(file, settings)  # the later rows have changed the choice
+    files.agree(choice := choose(table.titles, table.sample), table.titles, table.name)
+    if choice.time is None:
+        totals.warn_of_labelled_total(table)
+    return table, choice
+
+
+def _as_one(name: str, parts: list[tuple[Table, Choice]], settings: Settings) -> Table:
+    """The needed columns of all the files, in the places that they have in the first."""
+    (first, choice), tables, columns = parts[0], [table for table, _ in parts], {}
+    for role, column in enumerate(choice.needed):
+        own = [(table, other.needed[role]) for table, other in parts]
+        found = [table.column(i) for table, i in own]
+        marks = {proven_mark(table.sample(i)) for table, i in own} - {None}
+        if len(marks) > 1 and column not in choice.groups:  # each file has its own decimal mark
+            found = [read_numbers(*at, choice.missing[column], settings.decimal) for at in own]
+        columns[str(column)] = stacked(found)
+    unread = {i: first.sample(i) for i in range(len(first.titles)) if i not in choice.needed}
+    return replace(first, name=name, cells=pl.DataFrame(columns), unread=unread, parts=tables)
 
 
 def _values(table: Table, choice: Choice, column: int, settings: Settings) -> pl.Series:
     title, missing = table.titles[column], choice.missing[column]
     if table.column(column).dtype.is_temporal() or choice.kind(column) in cells.TEMPORAL:
         return read_times(table, TimeColumns(title, [column]), missing, settings).alias(title)
+    cells.warn_of_lists(settings.missing, lambda: table.text(column).str.contains(",").any())
     numbers = read_numbers(table, column, missing, settings.decimal)
     if numbers.count() == 0:
         warn(f"{table.name}: column {title} has only missing values")
@@ -145,14 +134,11 @@ def _weights(table: Table, choice: Choice, column: int, settings: Settings) -> p
     return weights
 
 
-def _time(table: Table, choice: Choice, settings: Settings) -> pl.Series | None:
-    if choice.time is None:
-        totals.warn_of_labelled_total(table)
-        return None
-    column = choice.time.columns[0]
+def _time(table: Table, choice: Choice, time: TimeColumns, settings: Settings) -> pl.Series:
+    column = time.columns[0]
     if choice.is_coordinate and not table.column(column).dtype.is_temporal():
         return read_numbers(table, column, choice.missing[column], settings.decimal)
-    return read_times(table, choice.time, choice.missing[column], settings).alias(choice.time.name)
+    return read_times(table, time, choice.missing[column], settings).alias(time.name)
 
 
 def _labels(table: Table, column: int, declared: list[str]) -> pl.Series:

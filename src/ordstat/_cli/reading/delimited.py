@@ -12,12 +12,12 @@ import polars as pl
 
 from ordstat._cli.messages import Tally
 from ordstat._cli.reading.body import count_of, data_rows, matching_rows
-from ordstat._cli.reading.cells import has_text
+from ordstat._cli.reading.cells import has_data, has_text
 from ordstat._cli.reading.header import Shape
 from ordstat._cli.reading.rows import ALIGNED, UNSPLIT
 from ordstat._cli.reading.sniff import Layout, bare_list, sample_of, sniff
 from ordstat._cli.reading.source import Source
-from ordstat._cli.reading.table import Choose, Table, by_position, gather, is_empty, is_row
+from ordstat._cli.reading.table import Choose, Table, by_position, gather, is_empty
 from ordstat._cli.reading.totals import without_footer
 from ordstat._cli.settings import Settings
 
@@ -93,11 +93,8 @@ def _has_words(cells: pl.DataFrame, shape: Shape) -> bool:
         rows = data.filter(pl.all_horizontal(pl.all().fill_null("A") >= "A"))
         if any(has_text(filter(None, row), shape.marks) for row in rows.unique().head(100).rows()):
             return True
-    return any(  # a header of numbers, such as "land,2023"
-        not cells.filter(is_row(row, cells.columns)).is_empty()
-        for row in shape.heading
-        if len(row) == len(shape.names) and any(row[i][:1].isdigit() for i in shape.kinds)
-    )
+    firsts = [row[0] for row in shape.heading if has_data(row)]  # of names such as land and 2023
+    return bool(firsts) and cells["0"].fill_null("").str.strip_chars().is_in(firsts).any()
 
 
 def _has_comments(first: pl.Series) -> bool:

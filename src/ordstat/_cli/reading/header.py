@@ -44,6 +44,8 @@ class Shape(NamedTuple):
 
     def is_words(self, cells: list[str], is_apart: bool) -> bool:
         """Whether a row may be a note or a header. `is_apart` says that a gap sets it off."""
+        if cells[0] == self.names[0] and has_data(self.names):  # names such as land and 2020
+            return has_text(cells[:1])
         data = [cells[i] for i in self.kinds if i < len(cells) and cells[i]]
         if not self.kinds or (data and all(cell[0] in "0123456789-" for cell in data)):
             return False
@@ -53,8 +55,8 @@ class Shape(NamedTuple):
         return (is_apart or may_name) and not has_data(data) and has_text(data, self.marks)
 
     def starts_other_table(self, words: Row, below: Row) -> bool:
-        is_as_wide = len(words.cells) == len(below.cells)
-        return is_as_wide and _are_names(words.cells) and has_data(below.cells)
+        are_names = _are_names(words.cells) or words.cells[0] == self.names[0]
+        return are_names and len(words.cells) == len(below.cells) and has_data(below.cells)
 
 
 def _are_names(cells: list[str]) -> bool:
@@ -104,7 +106,8 @@ class _Sample:
         self.rows, self.plain = rows, [row for row in rows if not row.comment]
         self.marks, self.header_line = missing_marks(settings.missing), settings.header_line
         singles = filter(None, [settings.by, settings.weights])
-        self.typed = [*settings.columns, *settings.groups, *singles]
+        flags = [*settings.columns, *settings.groups, *singles]
+        self.typed = [name for text in flags for name in (text, *text.split(","))]
         self.wanted = [name for name in self.typed if not names.is_position(name)]
         self.body = self._body()
         self.width = len(self.body[0].cells) if self.body else 0
@@ -193,8 +196,7 @@ class _Sample:
         return [kind_of(cells[i], self.marks) for i in self.kinds]
 
     def is_clean(self, row: Row) -> bool:
-        found = self._kinds_in(row)
-        pairs = zip(found, self.kinds.values(), strict=True)
+        pairs = zip(found := self._kinds_in(row), self.kinds.values(), strict=True)
         agrees = all(kind in (usual, Kind.MISSING) for kind, usual in pairs)
         return agrees and any(kind.is_data for kind in found)
 

@@ -32,8 +32,8 @@ def read_json(source: Source, choose: Choose | None) -> Table:
 
     def sampled(count: int | None) -> tuple[list[str], list[list[str]], set[int]]:
         keys, samples = map(list, zip(*samples_of(islice(records(), count)).items(), strict=True))
-        needed = choose(keys, samples.__getitem__).needed if choose else {*range(len(keys))}
-        return keys, samples, needed
+        needed = choose(keys, samples.__getitem__).needed if choose else range(len(keys))
+        return keys, samples, set(needed)
 
     try:
         keys, samples, chosen = sampled(SAMPLE_ROWS if choose else None)

@@ -46,18 +46,21 @@ class LiveTable:
             raise NoData(NO_ROWS)
         self._choice = choice = Choice(titles, samples.__getitem__, settings, need)
         files.agree(choice, titles, self.name)
-        self._needed = {i: titles[i] for i in sorted({0} | choice.needed)}
+        self._needed = {i: titles[i] for i in sorted({0, *choice.needed})}
         self.values, self.groups = ([titles[i] for i in c] for c in (choice.values, choice.groups))
         self.time, self.is_coordinate = (time := choice.time), choice.is_coordinate
-        cells.warn_of_lists(settings.missing, ("," in x for c in choice.values for x in samples[c]))
+        cells.warn_of_lists(settings.missing, lambda: "," in "".join(samples[choice.values[0]]))
         self._marks = {i: cells.missing_marks(choice.missing[i]) for i in self._needed}
-        self._numbers = [
+        self.numbers = [
             _Numbers(i, settings.decimal or numbers.proven_mark(samples[i]), choice.missing[i])
             for i in choice.values + (time.columns if time and self.is_coordinate else [])
         ]
-        self.times: TimeReader | None = before and before.times
-        if time and not self.is_coordinate and not before:
-            self.times = TimeReader(time, settings, self.name)
+        for own, earlier in zip(self.numbers, before.numbers if before else [], strict=False):
+            own.mark, own.unit = own.mark or earlier.mark, earlier.unit
+        self.times: TimeReader | None = None
+        if time and not self.is_coordinate:
+            self.times = before.times if before else TimeReader(time, settings, self.name)
+            self.times.time = time
             self.times.settle(samples[time.columns[0]])
         self._totals: dict[str, str] = {}
 
@@ -157,7 +160,7 @@ class LiveTable:
         found: list[Any] = []
         missing = {i for i, marks in self._marks.items() if row[i].strip().lower() in marks}
         try:
-            for column in self._numbers:
+            for column in self.numbers:
                 title, text = self.titles[column.position], row[column.position]
                 found.append(None if column.position in missing else column.read(text))
             if (time := self.time) and self.times:
@@ -181,7 +184,7 @@ class LiveTable:
             for row in frame.head(1).cast(str).fill_null("").iter_rows(named=True):
                 # It has to agree with the rows before it.
                 self._read_row(found.place(0), {i: row[str(i)] for i in self._needed})
-            for column in self._numbers:
+            for column in self.numbers:
                 at = column.position
                 series = number_column.read_numbers(found, at, missing[at], column.mark)
                 if series.dtype.is_float() and not column.has_floats:
@@ -201,7 +204,7 @@ class LiveTable:
     def _hand_over(self, lines: list[int], *columns: list[Any]) -> None:
         """The columns are in the order of `_read_row`."""
         values, rest = list(columns[: len(self.values)]), list(columns[len(self.values) :])
-        for column, found in zip(self._numbers, values, strict=False):
+        for column, found in zip(self.numbers, values, strict=False):
             column.warn_of_stand_ins(found, self.titles[column.position], self.name)
         times = rest.pop(0) if self.time else []
         for i, position in enumerate(self._choice.groups):

@@ -111,9 +111,8 @@ class _Cells:
         return self.cells.replace(spellings)
 
     def _check_exact(self, plain: pl.Series, floats: pl.Series) -> None:
-        if is_surely_exact(floats):
-            return
-        for text in plain.filter(floats.abs() >= EXACT_IN_FLOAT).unique(maintain_order=True):
+        large = [] if is_surely_exact(floats) else plain.filter(floats.abs() >= EXACT_IN_FLOAT)
+        for text in dict.fromkeys(large):
             try:
                 number, _ = grammar.parse_number(text, POINT)
             except InputError as error:

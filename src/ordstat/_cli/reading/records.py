@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -51,11 +50,10 @@ def record_rows(lines: Iterable[tuple[int, str]], titles: dict[int, str]) -> Ite
 
 def samples_of(records: Iterable[dict[str, str]]) -> dict[str, list[str]]:
     """Every key, with its first cells that are not empty."""
-    samples: dict[str, list[str]] = defaultdict(list)
-    for record in records:
-        for key, cell in record.items():
-            if len(samples[key]) < _SAMPLE and cell:
-                samples[key].append(cell)
+    samples: dict[str, list[str]] = {}
+    for key, cell in (pair for record in records for pair in record.items()):
+        if len(samples.setdefault(key, [])) < _SAMPLE and cell:
+            samples[key].append(cell)
     return samples or {"value": []}
 
 

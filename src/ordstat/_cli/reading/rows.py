@@ -47,8 +47,7 @@ def split_rows(lines: Lines, separator: str) -> Iterator[Row]:
     csv.field_size_limit(LONGEST_LINE)
     lines = iter(lines)
     for number, text in lines:
-        mark = _COMMENT.match(text)
-        if mark and (label := _FIELDS.match(text)):
+        if (mark := _COMMENT.match(text)) and (label := _FIELDS.match(text)):
             mark, text = None, text[label.end() :]
         if mark and not _starts_with_label(text, separator):
             text = " " * mark.end() + text[mark.end() :]

@@ -39,7 +39,7 @@ class Files:
     def agree(self, choice: Choice, titles: list[str], file: str) -> None:
         """Hold a file's `choice` to that of the first."""
         choice.warn_of_other_times(file)
-        own = choice.time.name if choice.time else "missing"
+        own = ",".join(titles[i] for i in choice.time.columns) if choice.time else "missing"
         first_file, first = self._first = self._first or (file, own)
         if simplified(first) != simplified(own):
             problem = f"its time column is {own}, and that of {first_file} is {first}"

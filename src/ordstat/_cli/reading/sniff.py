@@ -128,13 +128,15 @@ def _one_or_several(whole: Layout, split: Layout, rows: list[Row], settings: Set
     if any(names.is_position(name) and int(name) > 1 for name in settings.columns):
         return split
     numeral = scan_number(example.cells[0])
-    if numeral is None or len(widths) > 1:
+    after_seconds = [re.search(r":[0-9]{2},([0-9]+)$", row.cells[0]) for row in whole.shape.body]
+    if len(widths) > 1 or not (numeral or all(after_seconds)):
         return whole
-    if settings.decimal:
+    if any(digits and len(digits[1]) % 3 for digits in after_seconds):  # so no milliseconds
+        return split
+    if settings.decimal and numeral:
         return whole if settings.decimal in numeral.readings else split
-    marks = " or ".join(f"--decimal {mark}" for mark in numeral.readings)
+    marks = " or ".join(f"--decimal {mark}" for mark in numeral.readings) if numeral else ""
     separator = SPACES if split.separator in ALIGNED else split.separator
-    raise InputError(
-        f"line {example.line}: {quoted(example.cells[0])} is ambiguous: "
-        f"several columns with --separator {separator!r}, or one number with {marks}"
-    )
+    one = f"one number with {marks}" if marks else "one time with --separator none"
+    problem = f"is ambiguous: several columns with --separator {separator!r}, or {one}"
+    raise InputError(f"line {example.line}: {quoted(example.cells[0])} {problem}")

@@ -140,9 +140,8 @@ def _waiting(stream: Any, size: int) -> bytes:
 
 def _blocks(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
     """The lines that each chunk completes, in UTF-8, each with a line feed at its end."""
-    start = next(chunks, b"")
-    if _format_of(start) != "text":
-        raise InputError(f"it is {_format_of(start)}, where lines of text are wanted")
+    if (form := _format_of(start := next(chunks, b""))) != "text":
+        raise InputError(f"it is {form}, where lines of text are wanted")
     unfinished, after_return = b"", False
     for chunk in filter(None, _in_utf8(chain([start], chunks), name, encoding)):
         # A CRLF may be cut in two between chunks.

@@ -1,9 +1,10 @@
 """A file's cells, before any is understood, and where each one stands."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import polars as pl
 
@@ -30,8 +31,12 @@ class Table:
     suggests_commas: bool = False  # decimal ones, as semicolons between the cells do
     is_data: bool = True  # and not an edit log, to which --missing does not apply
     counts_from_1904: bool = False  # as some workbooks do with their days
+    parts: Sequence["Table"] = ()  # if it is several files
 
     def place(self, row: int) -> str:
+        for part in self.parts:
+            if (row := row - part.cells.height) < 0:
+                return f"{part.place(row)} of {part.name}"
         return f"{self.place_word} {self.places[row]}"
 
     def refusal(self, row: int, title: str, text: str, problem: str) -> InputError:
@@ -138,7 +143,7 @@ def gather(
         walk(started(), start, take_block, by_line, lambda r: frames.append(frame_of(r, kept())))
     if not frames:
         return table
-    cells = pl.DataFrame([_stacked([f[name] for f in frames]) for name in frames[-1].columns])
+    cells = pl.DataFrame([stacked([f[name] for f in frames]) for name in frames[-1].columns])
     return replace(table, cells=cells.drop("line"), places=cells["line"], unread=unread)
 
 
@@ -148,9 +153,26 @@ def frame_of(rows: list[Cells], names: list[str]) -> pl.DataFrame:
     return pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack([lines])
 
 
-def _stacked(parts: list[pl.Series]) -> pl.Series:
-    is_mixed = len({part.dtype for part in parts}) > 1  # a common type of numbers could round them
-    return pl.concat(map(_as_text, parts) if is_mixed else parts, rechunk=False)
+def stacked(parts: list[pl.Series]) -> pl.Series:
+    """In one type if that holds them all exactly, and else as text."""
+    dtype = common_type(parts)
+    return pl.concat([part.cast(dtype) if dtype else _as_text(part) for part in parts])
+
+
+def common_type(columns: list[pl.Series]) -> Any:
+    """The first of their own types, or else a wider one, that holds them all exactly."""
+
+    def family(dtype: Any) -> tuple[bool, ...]:  # no cast makes sense between two of these
+        is_zoned = bool(getattr(dtype, "time_zone", None))
+        return dtype.is_numeric(), dtype.is_temporal(), dtype == pl.Duration, is_zoned
+
+    def fits(column: pl.Series, dtype: Any) -> bool:
+        if column.dtype == dtype or family(column.dtype) != family(dtype) or not any(family(dtype)):
+            return bool(column.dtype == dtype) or not column.count()
+        return column.cast(dtype, strict=False).cast(column.dtype, strict=False).equals(column)
+
+    types = dict.fromkeys([*(c.dtype for c in columns), pl.Int64(), pl.UInt64(), pl.Float64()])
+    return next((dtype for dtype in types if all(fits(c, dtype) for c in columns)), None)
 
 
 def is_row(texts: list[str], names: list[str]) -> pl.Expr:

@@ -119,7 +119,7 @@ class TimeColumn:
         longer = self.cells.filter(self.cells.str.len_bytes() > len(next(iter(top), "")))
         if any(some.str.contains(NANOSECONDS).any() for some in (top, longer)):
             self.unit = "ns"
-        if self.reader.settings.time_format and self.reader.first is None:
+        if self.reader.settings.time_format:
             self.reader.settle(self.cells.unique(maintain_order=True).drop_nulls().to_list())
         self._settle_order(top)
         nothing = pl.Series(dtype=pl.Int64).clear

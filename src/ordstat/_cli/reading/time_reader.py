@@ -36,10 +36,11 @@ class TimeReader:
     def settle(self, texts: list[str]) -> None:
         """Look ahead. Times without a year start in one that leaves room for their 29 February."""
         self.settle_order(texts)
-        for text in [] if times.has_year(self.settings.time_format or "%Y") else texts:
-            with suppress(InputError):
-                self._from_format(text, self.settings.time_format or "")
-        self._year, self._month = _FIRST_YEAR + self._years_skipped, 0
+        if self.first is None and (form := self.settings.time_format) and not times.has_year(form):
+            for text in texts:
+                with suppress(InputError):
+                    self._from_format(text, form)
+            self._year, self._month = _FIRST_YEAR + self._years_skipped, 0
 
     def settle_order(self, texts: Iterable[str]) -> None:
         """Take the order from the next times. 24/03/01 and 24/03/02 may have their year first."""

@@ -81,8 +81,7 @@ def parse_time(text: str, order: str | None = None, zone: str | None = None) -> 
     if elapsed := _ELAPSED.fullmatch(text):  # the hours may go on past 24
         ticks = int(elapsed[2]) * 3600 * SECOND + _clock(_CLOCK.match("0" + elapsed[3]))[0]
         return Moment(-ticks if elapsed[1] else ticks, dated=False)
-    clock = _CLOCK.search(text)
-    if clock is None:
+    if (clock := _CLOCK.search(text)) is None:
         return _date(text, order)
     if clock[0] == text:
         if clock["zone"] or clock["z"]:
@@ -202,8 +201,7 @@ def _roles(fields: list[str], text: str, order: str | None) -> str:
     """Which of the `fields` is the day, the month and the year."""
     shape = "".join("M" if not f.isdigit() else "Y" if len(f) == 4 else "n" for f in fields)
     if shape in _ALL_NUMBERS:
-        numbers = re.search(_ALL_NUMBERS[shape], text)
-        if numbers is None:
+        if not (numbers := re.search(_ALL_NUMBERS[shape], text)):
             raise NotADate
         if shape[:2] == "nn":
             return order or _only_order(numbers[0])

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from ordstat._cli.reading.moments import DAY, SECOND, Moment, wall_clock
 
-# A spreadsheet runs a cell that starts like this as a formula, unless it is a plain number.
+# A spreadsheet runs a cell that starts like this as a formula, unless it is a number or a sign.
 FORMULA = r"^\s*[=+\-@]|^[\t\r]"
-PLAIN_NUMBER = r"^[+-]?[0-9]+(\.[0-9]+)?$"
+PLAIN_NUMBER = r"^[+-]?([0-9]+(\.[0-9]+)?)?$"
 
 
 class TimeCells(NamedTuple):
