@@ -111,8 +111,8 @@ class _Cells:
         return self.cells.replace(spellings)
 
     def _check_exact(self, plain: pl.Series, floats: pl.Series) -> None:
-        large = [] if is_surely_exact(floats) else plain.filter(floats.abs() >= EXACT_IN_FLOAT)
-        for text in dict.fromkeys(large):
+        big = plain[:0] if is_surely_exact(floats) else plain.filter(floats.abs() >= EXACT_IN_FLOAT)
+        for text in big.unique(maintain_order=True):
             try:
                 number, _ = grammar.parse_number(text, POINT)
             except InputError as error:
