@@ -96,7 +96,7 @@ def _open(path: str, files: several.Files, need: TimeNeed) -> tuple[Table, Choic
     if table.unread.keys() & choose(table.titles, table.sample).needed:
         table = read_table(file, settings)  # the later rows have changed the choice
     files.agree(choice := choose(table.titles, table.sample), table.titles, table.name)
-    if choice.time is None:
+    if choice.time is None and 0 not in choice.values:  # those would refuse the label
         totals.warn_of_labelled_total(table)
     return table, choice
 

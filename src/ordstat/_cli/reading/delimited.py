@@ -70,7 +70,7 @@ def read_block(layout: Layout, block: bytes, lines: range, names: list[str]) -> 
     cells = read({*map(int, names), width - 1} if is_even else set(range(width)))
     if cells is not None and cells.width < width and _may_be_blank(cells.to_series(-1)):
         cells = read(set(range(width)))
-    if cells is None or _has_comments(cells["0"]) or _has_words(cells, shape):
+    if cells is None or _has_comments(cells["0"], block) or _has_words(cells, shape):
         return None
     if has_quotes and any(c.filter(c < "!").str.contains('"').any() for c in cells):
         return None  # Polars keeps the quotes of a cell that has a space before them
@@ -97,6 +97,7 @@ def _has_words(cells: pl.DataFrame, shape: Shape) -> bool:
     return bool(firsts) and cells["0"].fill_null("").str.strip_chars().is_in(firsts).any()
 
 
-def _has_comments(first: pl.Series) -> bool:
-    doubtful = first.filter((first < "0") | (first >= "`"))  # far cheaper than searching them all
+def _has_comments(first: pl.Series, block: bytes) -> bool:
+    may_have = any(mark in block for mark in b"#/`")  # both tests are far cheaper than a search
+    doubtful = first.filter((first < "0") | (first >= "`")) if may_have else first.clear()
     return doubtful.str.contains(r"^\s*(#|//|```)").any()

@@ -102,7 +102,7 @@ def _of_one_type(cells: Cells) -> Any:
     if not types:
         return pl.Series([None] * len(cells), dtype=pl.String)
     if types <= {float, np.float64}:
-        return pl.Series(np.array(cells, np.float64), nan_to_null=True)
+        return pl.Series(np.fromiter(cells, np.float64, len(cells)), nan_to_null=True)
     if types in ({str}, {int}):
         return pl.Series(cells, dtype=pl.Int128 if int in types else pl.String)
     return _as_series("", [cells]) if len(types) == 1 else None
