@@ -183,3 +183,8 @@ def test_a_window_of_rows_only_warns_of_a_time_that_goes_back(cli):
 )
 def test_flags_that_do_not_fit_a_stream_are_named(cli, flags, message):
     assert message in cli(f"stream {flags}", stdin=LATE).refusal
+
+
+def test_three_decimals_beside_a_column_that_is_not_read(cli):
+    run = cli("stream -w 1 -c x", stdin="a,b,x\n" + "p,q,1.250\n" * 600)
+    assert set(run.numbers("median")) == {1.25}

@@ -54,7 +54,7 @@ class Table:
     def sample(self, column: int) -> list[str]:
         """Some cells from the top to the bottom of a column, filled ones if there are any."""
         if (cells := self.cells.get_column(str(column), default=None)) is None:
-            return self.unread[column]
+            return self.unread.get(column, [])
         if not _is_simple(cells):
             return ["text"]
         found = _spread(cells)
