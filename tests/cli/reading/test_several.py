@@ -74,6 +74,15 @@ def test_a_decimal_mark_holds_for_a_file_that_shows_none_of_its_own(cli, command
     assert run.numbers("x") == [1.5, number]
 
 
+@pytest.mark.parametrize(
+    "other",
+    ["s,x\nq,1.125\n", saved(pl.DataFrame({"x": [1.125]}).write_parquet)],
+    ids=["csv", "pq"],
+)
+def test_a_decimal_comma_says_nothing_of_a_file_saved_in_another_way(cli, other):
+    assert cli("rolling a b -w 1", a="s;x\nq;1,5\n", b=other).numbers("x") == [1.5, 1.125]
+
+
 def test_a_later_file_settles_the_order_of_dates(cli):
     run = cli("rolling a b -w 1", a="d,x\n03/04/2024,1\n", b="x,d\n2,13/04/2024\n")
     assert run.columns["d"] == ["2024-04-03", "2024-04-13"]

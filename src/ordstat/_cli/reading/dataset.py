@@ -14,7 +14,7 @@ from ordstat._cli.reading import cells, several, source, totals
 from ordstat._cli.reading.columns import Choice, TimeColumns, TimeNeed
 from ordstat._cli.reading.formats import read_table
 from ordstat._cli.reading.number_column import read_numbers, warn_of_stand_ins
-from ordstat._cli.reading.numbers import proven_mark
+from ordstat._cli.reading.numbers import COMMA, POINT, proven_mark
 from ordstat._cli.reading.table import Table, convert, stacked
 from ordstat._cli.reading.time_column import read_times
 from ordstat._cli.settings import Settings
@@ -107,8 +107,10 @@ def _as_one(name: str, parts: list[tuple[Table, Choice]], settings: Settings) ->
     for role, column in enumerate(choice.needed):
         own = [(table, other.needed[role]) for table, other in parts]
         found = [table.column(i) for table, i in own]
-        marks = {proven_mark(table.sample(i)) for table, i in own} - {None}
-        if len(marks) > 1 and column not in choice.groups:  # each file has its own decimal mark
+        marks = {proven_mark(table.sample(i)) for table, i in own}
+        forms = {(table.suggests_commas, table.column(i).dtype) for table, i in own}
+        # A decimal comma says nothing of a file that has points, or was saved in another way.
+        if COMMA in marks and (POINT in marks or len(forms) > 1) and column not in choice.groups:
             found = [read_numbers(*at, choice.missing[column], settings.decimal) for at in own]
         columns[str(column)] = stacked(found)
     unread = {i: first.sample(i) for i in range(len(first.titles)) if i not in choice.needed}
