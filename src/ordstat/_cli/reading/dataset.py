@@ -59,7 +59,7 @@ class Dataset:
             codes = (codes.cast(pl.UInt64) * 2**32 + other).rank("dense")
         rows = codes.arg_unique()
         rows, firsts = rows.filter(codes[rows].is_not_null()), codes[rows].drop_nulls().to_numpy()
-        numbers = np.full(firsts.max(initial=0) + 2, -1, np.min_scalar_type(-1 - len(rows)))
+        numbers = np.full(firsts.max(initial=0) + 1, -1, np.min_scalar_type(-1 - len(rows)))
         numbers[firsts] = np.arange(len(rows))
         return pl.Series(numbers).gather(codes).fill_null(-1).to_numpy(), rows
 
@@ -93,9 +93,10 @@ def _open(path: str, files: several.Files, need: TimeNeed) -> tuple[Table, Choic
     table = read_table(file, settings, choose)
     if table.cells.is_empty():
         raise NoData(NO_ROWS)
-    if table.unread.keys() & choose(table.titles, table.sample).needed:
+    if table.unread.keys() & (choice := choose(table.titles, table.sample)).needed:
         table = read_table(file, settings)  # the later rows have changed the choice
-    files.agree(choice := choose(table.titles, table.sample), table.titles, table.name)
+        choice = choose(table.titles, table.sample)
+    files.agree(choice, table.titles, table.name)
     if choice.time is None and 0 not in choice.values:  # those would refuse the label
         totals.warn_of_labelled_total(table)
     return table, choice

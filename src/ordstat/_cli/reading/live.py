@@ -89,8 +89,7 @@ class LiveTable:
             if len(sample) < len(lines) or (has_text and sniff(sample, settings).shape.body):
                 break
         self._left_out.refuse_all()
-        self._layout = sniff(sample_of(lines, settings), settings)
-        shape = self._layout.shape
+        _, shape = self._layout = sniff(sample_of(lines, settings), settings)
         shape.warn(self.name)
         rows = [row.cells + [""] * len(shape.names) for row in reversed(shape.body)]
         return shape.names, [[row[i] for row in rows] for i in range(len(shape.names))]
@@ -192,7 +191,7 @@ class LiveTable:
                 columns.append((series * 1.0 if column.has_floats else series).to_list())
             if self.time and self.times:
                 marks = missing[self.time.columns[0]]
-                columns.append(time_column.TimeColumn(found, marks, self.times).nanoseconds())
+                columns.append(time_column.BulkTimes(found, marks, self.times).nanoseconds())
         except InputError:
             return False
         if not self.time:

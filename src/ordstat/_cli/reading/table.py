@@ -129,7 +129,8 @@ def gather(
         """Two blocks are cut up at once, since a part of that work takes only one core."""
         waiting: list[Block] = []
         for block, lines in numbered(source.blocks()):
-            ahead[lines] = pool.submit(in_bulk, block, lines, kept())
+            if lines.start >= start:  # a block with the header in it is cut short first
+                ahead[lines] = pool.submit(in_bulk, block, lines, kept())
             waiting.append((block, lines))
             yield from [waiting.pop(0)] if len(waiting) > 2 else []
         yield from waiting

@@ -18,7 +18,7 @@ from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import INT64
 from ordstat._cli.reading.table import Table, convert, without_marks
 from ordstat._cli.reading.time_reader import TimeReader
-from ordstat._cli.reading.times import COMPACT, EARLIEST_YEAR, NUMERIC_DATE
+from ordstat._cli.reading.times import COMPACT, EARLIEST_YEAR, NUMERIC_DATE, has_year
 from ordstat._cli.settings import Settings
 
 Unit = Literal["us", "ns"]
@@ -33,7 +33,7 @@ _EARLIEST = int(np.datetime64(f"{EARLIEST_YEAR}-01-01", "us").astype(np.int64))
 def read_times(table: Table, time: TimeColumns, marks: list[str], settings: Settings) -> pl.Series:
     """Dates, datetimes (with a zone, if they are instants) or times of day."""
     reader = TimeReader(time, settings, table.name, table.is_data)
-    times: pl.Series = TimeColumn(table, marks, reader).as_written()
+    times: pl.Series = BulkTimes(table, marks, reader).as_written()
     if not isinstance(times.dtype, pl.Datetime):
         return times
     zone, unit, ticks = settings.timezone, times.dtype.time_unit, times.to_physical()
@@ -75,7 +75,7 @@ def spelled_alike(cells: pl.Series, example: str, moment: Moment, unit: Unit) ->
     return convert(cells, pl.when(pl.first() == example).then(pl.lit(expected, pl.Int64)))
 
 
-class TimeColumn:
+class BulkTimes:
     unit: Unit = "us"
 
     def __init__(self, table: Table, missing: list[str], reader: TimeReader) -> None:
@@ -119,7 +119,7 @@ class TimeColumn:
         longer = self.cells.filter(self.cells.str.len_bytes() > len(next(iter(top), "")))
         if any(some.str.contains(NANOSECONDS).any() for some in (top, longer)):
             self.unit = "ns"
-        if self.reader.settings.time_format:
+        if not has_year(self.reader.settings.time_format or "%Y"):
             self.reader.settle(self.cells.unique(maintain_order=True).drop_nulls().to_list())
         self._settle_order(top)
         nothing = pl.Series(dtype=pl.Int64).clear

@@ -36,8 +36,7 @@ def _is_footer(cells: list[str], first_column_is_data: bool) -> bool:
 
 def warn_of_labelled_total(table: Table) -> None:
     """A subtotal among the rows, which only a column of times would refuse."""
-    first = table.cells.to_series()
-    if first.dtype == pl.String:
+    if (first := table.cells.to_series()).dtype == pl.String:
         for row in first.str.contains(TOTAL_LABEL.pattern).arg_true().head(1):
             warn_of_total(table.name, table.place(row), quoted(first[row].strip()))
 
