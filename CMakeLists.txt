@@ -7,20 +7,29 @@ option(ORDSTAT_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
+# A wheel for all Pythons leaves the code that differs between them to the package nanobind-backend.
+if(SKBUILD_SABI_VERSION)
+  set(stable_abi BACKEND_MODULE nanobind_backend)
+endif()
+
 # One build of the kernels. The remaining arguments are the flags of its instruction set.
 function(add_kernels name)
-  nanobind_add_module(${name} NOMINSIZE cpp/module/module.cpp)
+  nanobind_add_module(${name} NOMINSIZE ${stable_abi} cpp/module/module.cpp)
   string(TOUPPER ${name} upper)
   target_include_directories(${name} PRIVATE cpp)
   target_link_libraries(${name} PRIVATE Threads::Threads)
   # A namespace for each build keeps their types apart when several are loaded together.
   target_compile_definitions(${name} PRIVATE ORDSTAT_${upper} ordstat=ordstat_${name})
   target_compile_options(${name} PRIVATE ${ARGN})
-  if(NOT MSVC)
+  if(MSVC)
+    # A mutex that is set up at compile time crashes in an older msvcp140.dll, which another
+    # package may have loaded first.
+    target_compile_definitions(${name} PRIVATE _DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR)
+  else()
     # A fused multiply-add would round differently from NumPy, and from one processor to the next.
     target_compile_options(${name} PRIVATE -ffp-contract=off -fno-trapping-math -Wall -Wextra)
   endif()

@@ -1,6 +1,9 @@
-"""Checks an installed ordstat with NumPy alone, on every instruction set that can run here."""
+"""Checks an installed ordstat without its extras, on every instruction set that can run here."""
 
+import subprocess
+import sys
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +12,10 @@ from ordstat._engines import native
 
 assert files("ordstat").joinpath("py.typed").is_file()
 assert files("ordstat").joinpath("_kernels/portable.pyi").is_file()
+
+waves = Path(__file__).parents[1] / "examples" / "waves.txt"
+answers = subprocess.check_output([sys.executable, "-m", "ordstat", "solve", "waves", waves])
+assert answers.split() == [b"4", b"2", b"3"]
 
 values = np.random.default_rng(0).normal(size=20_000).round(2)
 for name in native.available():

@@ -20,12 +20,12 @@ from tests.awkward import pick, seeded
 from tests.engines.forced import FORCED
 
 
-def passes(seed):
+def passes(seed, sets):
     """Run one trial, with the kernels, the thresholds and the size that the seed chooses."""
     rng = seeded("differential", seed)
     trial = pick(rng, TRIALS)
     thresholds = pick(rng, [{}, tuning.SHRUNK]) | pick(rng, [{}, {}, {}, *FORCED.values()])
-    kernels = pick(seeded("kernels", seed), native.available())
+    kernels = pick(seeded("kernels", seed), sets)
     native.use(kernels)
     try:
         with tuning.override(**thresholds):
@@ -41,11 +41,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seconds", type=float, default=60, help="time budget (default 60)")
     parser.add_argument("--seed", type=int, default=0, help="the first trial's seed (default 0)")
+    parser.add_argument(
+        "--kernels", nargs="+", default=native.available(), help="instruction sets (default all)"
+    )
     arguments = parser.parse_args()
 
     deadline, failures = time.monotonic() + arguments.seconds, 0
     for seed in itertools.count(arguments.seed):
-        failures += not passes(seed)
+        failures += not passes(seed, arguments.kernels)
         if time.monotonic() >= deadline:
             break
     print(f"seeds {arguments.seed} to {seed}: {failures} failed")

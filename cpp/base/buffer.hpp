@@ -1,11 +1,13 @@
 // Uninitialised working memory, aligned for vectors.
 //
 // Large buffers ask Linux for huge pages, as NumPy's arrays do: faulting in 4 KiB pages can cost
-// more than sorting what they hold.
+// more than sorting what they hold. NumPy's switch for that, NUMPY_MADVISE_HUGEPAGE=0, holds here
+// too.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 
 #if defined(__linux__)
@@ -21,6 +23,13 @@
 #endif
 
 namespace ordstat {
+
+#if defined(MADV_HUGEPAGE)
+inline const bool wants_huge_pages = [] {
+  const char* const setting = std::getenv("NUMPY_MADVISE_HUGEPAGE");
+  return !setting || std::atoi(setting);
+}();
+#endif
 
 template <class T, bool IsBrief = false>
 class Buffer {
@@ -42,7 +51,7 @@ class Buffer {
     ORDSTAT_POISON(first + bytes, memory_.get() + alignment - first);
     items_ = reinterpret_cast<T*>(first), capacity_ = size;
 #if defined(MADV_HUGEPAGE)
-    if (bytes >= huge_page) madvise(data(), bytes, MADV_HUGEPAGE);
+    if (bytes >= huge_page && wants_huge_pages) madvise(data(), bytes, MADV_HUGEPAGE);
 #endif
     return data();
   }

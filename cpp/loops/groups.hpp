@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <random>
 #include <vector>
 
 #include "sort/ordering.hpp"
@@ -27,14 +28,17 @@ class Numbering {
     int64_t number = -1;
   };
 
+  // Each process hashes in its own way, so no order of labels is always slow. No answer shows it.
+  static inline const uint64_t seed = std::random_device()() * 0x9E3779B97F4A7C15;
+
   // Items of up to eight bytes have equal hashes only if they are equal.
   uint64_t hash_of(const char* item) const {
     const auto mixed = [](uint64_t bits) {
       bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15;
       return (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9;
     };
-    uint64_t hash = 0, word = 0;
-    if (item_size_ < 8) return std::memcpy(&word, item, item_size_), mixed(word);
+    uint64_t hash = seed, word = 0;
+    if (item_size_ < 8) return std::memcpy(&word, item, item_size_), mixed(hash ^ word);
     for (int64_t at = 0; at < item_size_ - 8; at += 8) {
       std::memcpy(&word, item + at, 8);
       hash = std::rotl((hash ^ word) * 0x9E3779B97F4A7C15, 31);

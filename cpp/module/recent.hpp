@@ -45,9 +45,7 @@ class RecentCall {
   size_t item_size() const { return kernel_.item_size(); }
 
   nb::object answer(const HeldLines& values) const {
-    PyObject* const arguments[] = {out_shape_.ptr(), out_dtype_.ptr()};
-    nb::object out = nb::steal(PyObject_Vectorcall(empty_.ptr(), arguments, 2, nullptr));
-    if (!out.is_valid()) throw nb::python_error();
+    nb::object out = empty_(out_shape_, out_dtype_);
     kernel_.answer(values, nb::none(), nullptr, out, nb::none(), 0, kernel_.blocks());
     return out;
   }

@@ -162,6 +162,12 @@ class Route {
   int64_t count_ = 0;
 
  private:
+  // NumPy's float64 scalar, as its C API lays it out.
+  struct Float64 {
+    PyObject head;
+    double value;
+  };
+
   // An array of one item, through which NumPy makes its scalars.
   struct Mould {
     Mould(nb::handle given, size_t item_size)
@@ -174,9 +180,9 @@ class Route {
     template <class T>
     nb::object item(T value) const {
       if (sizeof(T) == sizeof(double) && float_type) {
-        PyFloatObject* made = PyObject_New(PyFloatObject, float_type);
+        Float64* made = PyObject_New(Float64, float_type);
         if (!made) throw nb::python_error();
-        std::memcpy(&made->ob_fval, &value, sizeof(T));
+        std::memcpy(&made->value, &value, sizeof(T));
         return nb::steal(reinterpret_cast<PyObject*>(made));
       }
       std::memcpy(held.data(), &value, sizeof(T));
@@ -185,7 +191,7 @@ class Route {
 
     nb::object array;
     Array held;
-    PyTypeObject* float_type = nullptr;  // float64 is laid out as a float, and is quicker made so
+    PyTypeObject* float_type = nullptr;  // float64, which is quicker made without the array
   };
 
   static nb::object item_of(nb::handle array, int64_t i) {

@@ -35,14 +35,14 @@ class Slicer {
     if (!span.is_valid()) throw nb::python_error();
     const nb::int_ first(start), end(start + size);
     for (size_t i = 0; const nb::handle value : {owner, route, nb::handle(first), nb::handle(end)})
-      if (PyMemberDescr_Type.tp_descr_set(fields_[i++].ptr(), span.ptr(), value.ptr()))
-        throw nb::python_error();
+      if (set_field_(fields_[i++].ptr(), span.ptr(), value.ptr())) throw nb::python_error();
     return span;
   }
 
  private:
   nb::object kind_;
   std::array<nb::object, 4> fields_;
+  descrsetfunc set_field_ = descrsetfunc(PyType_GetSlot(&PyMemberDescr_Type, Py_tp_descr_set));
 };
 
 inline void bind_slicer(nb::module_& module) {

@@ -13,6 +13,7 @@ from scipy import stats
 import ordstat
 from tests.awkward import CLOCK_CHANGES, seeded
 from tests.reference import METHODS
+from tests.versions import needs
 
 SIZE = 240
 WHOLE = seeded("whole").integers(-40, 40, SIZE).astype(float)
@@ -58,6 +59,7 @@ def polars_frame(times):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("axis", [0, 1, -1, (0, 2), (2, 1), None], ids=str)
+@needs(numpy="2.1")
 def test_whole_series_agree_with_nanquantile(axis, method):
     cube, q = HOLED.reshape(5, 8, 6), [0, 0.125, 0.3, 0.5, 1]
     wanted = np.nanquantile(cube, q, axis=axis, method=method)
@@ -134,6 +136,7 @@ def test_pooled_days_of_the_year_are_those_of_xclims_recipe():
 
 
 @around_each_change
+@needs(polars="2.0")
 def test_bins_agree_with_polars_group_by_dynamic(zone, change):
     """Polars drifts off the times of day after a change that its bins do not divide."""
     lengths = ["15min", "30min", "7d", "1w", "2w", "1mo", "5mo", "1q", "1y"]
@@ -149,6 +152,7 @@ def test_bins_agree_with_polars_group_by_dynamic(zone, change):
 
 
 @around_each_change
+@needs(polars="2.0")
 def test_bins_agree_with_polars_truncate(zone, change):
     """Where midnight comes twice, `truncate` cuts the day in two, unlike `group_by_dynamic`."""
     for every in ["30min", "1h", "3h", "1w"] + ["1d", "2d", "1mo"] * (change != TWO_MIDNIGHTS):
@@ -158,6 +162,7 @@ def test_bins_agree_with_polars_truncate(zone, change):
 
 
 @around_each_change
+@needs(pandas="3.0")
 def test_bins_with_the_empty_ones_kept_agree_with_pandas(zone, change):
     for every in ["15min", *PANDAS_RULES]:
         times = times_around(zone, change, every)

@@ -26,6 +26,7 @@ from scipy import ndimage, stats
 import ordstat
 from tests.awkward import seeded
 from tests.reference import METHODS
+from tests.versions import needs
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:All-NaN", "ignore:Mean of empty slice", "ignore:After omitting NaNs"
@@ -196,7 +197,13 @@ def trials(library, theirs):
             yield statistic, "fractions", every[number]
 
 
-@pytest.mark.parametrize(("library", "theirs", "ours"), list(table_rows()))
+LATER = {"Polars": needs(polars="2.0"), "NumPy": needs(numpy="2.1")}
+
+
+@pytest.mark.parametrize(
+    ("library", "theirs", "ours"),
+    [pytest.param(*row, marks=LATER.get(row[0], ())) for row in table_rows()],
+)
 def test_both_calls_of_a_row_give_the_same_answer(library, theirs, ours):
     is_sorted = bool(NEEDS_SORTED_TIMES.search(theirs))
     for statistic, kind, setting in trials(library, theirs):

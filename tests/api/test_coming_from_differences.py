@@ -15,6 +15,7 @@ from scipy import ndimage, stats
 
 from ordstat import along, grouped, resample, rolling
 from tests.awkward import seeded
+from tests.versions import needs
 
 HOURS = pd.date_range("2024-03-01", periods=3, freq="h")
 HOLED = seeded("holed").choice([nan, 1, 2, 3, 4, 5], 60)
@@ -139,6 +140,7 @@ class TestPolars:
         assert s.rolling_max_by(times, "1mo").to_list() == [9, 1, 2]
         assert rolling(s, "1mo", by=times).max().to_list() == [9, 1, 9]
 
+    @needs(polars="2.0")
     def test_it_has_other_words_for_integer_windows_and_open_ends(self):
         s, by = pl.Series(HOLED, nan_to_null=True), pl.Series(seeded("by").integers(0, 30, 60))
         theirs = s.rolling_median_by(by, "3i", closed="none")

@@ -31,6 +31,9 @@ DOUBTFUL = [
     (lambda: ordstat.grouped(SORTED[["v"]], (SORTED.w, FRAME.g)), "groups have different indexes"),
     (lambda: ordstat.along(SORTED.v, weights=FRAME.w), "weights have different indexes"),
     (lambda: ordstat.Index(SORTED.v, by=FRAME.t), "by have different indexes"),
+    (lambda: ordstat.along(CUBE, weights=CUBE.site[::-1]), "weights have different coordinates"),
+    (lambda: ordstat.grouped(CUBE, CUBE.site[::-1]), "groups have different coordinates"),
+    (lambda: ordstat.rolling(CUBE.chunk(), 2, dim="day").count_below(CUBE[::-1]), "along 'day'"),
     (lambda: ordstat.rolling(FRAME, 2, groups="g").median(), "column 't' is rolled.*by='t'"),
     (lambda: ordstat.expanding(pl.from_pandas(FRAME[["t", "v"]])).max(), "column 't' is rolled"),
     (
@@ -83,7 +86,9 @@ ORDINARY = [
 def test_a_doubtful_call_warns_once_at_the_callers_line_with_the_way_out(call, message):
     with pytest.warns(ordstat.AmbiguityWarning, match=message) as caught:
         call()
-    assert [each.filename for each in caught] == [__file__]
+    assert [each.filename for each in caught if each.category is ordstat.AmbiguityWarning] == [
+        __file__
+    ]
 
 
 @pytest.mark.parametrize("call", ORDINARY)

@@ -1,17 +1,12 @@
 """Inputs of the kinds that have broken other libraries, with answers worked out from the rules."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from numpy import inf, nan
 
-import ordstat
 from ordstat import Index, hampel, ranges, rolling
 from tests.api.checks import same
 from tests.reference import plain
-
-CASES = Path(__file__).parents[2].parent / "shared" / "cases.tsv"
 
 
 def test_infinities_are_ordinary_values():
@@ -155,16 +150,16 @@ def test_a_transposed_array_rolls_along_its_last_axis():
     same(rolling(values, 2, edges="valid").median(), [[[2], [4]], [[3], [5]]])
 
 
-@pytest.mark.skipif(not CASES.exists(), reason="../shared/cases.tsv is absent")
-def test_every_row_of_the_shared_table_gives_its_answer():
-    names = {"np": np, "nan": nan, "inf": inf} | vars(ordstat)
-    rows = [line for line in CASES.read_text().splitlines() if not line.startswith("#")]
-    assert rows
-    for row in rows:
-        _, expression, expected = row.split("\t")
-        if expected.endswith("Error"):
-            with pytest.raises(eval(f"({expected.replace('|', ',')})")):
-                eval(expression, names)
-        else:
-            wanted = eval(expected, names | {"nan": None})
-            assert plain(eval(expression, names)) == wanted, row
+@pytest.mark.parametrize(
+    ("call", "error"),
+    [
+        (lambda: rolling([8, 4], 0), ValueError),
+        (lambda: ranges([8, 4, 1, 3], [3], [2]), ValueError),
+        (lambda: Index([8, 4])[:].quantile(95), ValueError),
+        (lambda: Index([8, 4, 1, 3])[1:].kth(3), IndexError),
+    ],
+    ids=["empty window", "reversed range", "percent for a share", "k beyond the span"],
+)
+def test_a_slip_in_an_argument_is_refused(call, error):
+    with pytest.raises(error):
+        call()

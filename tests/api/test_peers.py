@@ -4,8 +4,6 @@ Peers round interpolations in their own ways, so most data here is whole numbers
 quantiles are eighths: every step is then exact, and so is the comparison.
 """
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -19,9 +17,9 @@ from ordstat._engines import tuning
 from tests.api.trials import CLOSED
 from tests.awkward import seeded
 from tests.engines.forced import FORCED
+from tests.public_data import public_file
 from tests.reference import METHODS
-
-CPU = Path(__file__).parents[2].parent / "shared" / "data" / "nab_ec2_cpu_utilization_825cc2.csv"
+from tests.versions import needs
 
 WHOLE = seeded("whole").integers(-40, 40, 600).astype(float)
 HOLED = np.where(seeded("holes").random(600) < 0.1, np.nan, WHOLE)
@@ -31,6 +29,7 @@ RULES = ["linear", "lower", "higher", "midpoint"]
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("dtype", ["float64", "int64", "timedelta64[ms]"])
+@needs(numpy="2.1")
 def test_quantiles_are_numpys_to_the_last_bit(method, dtype):
     values = seeded(method).normal(0, 1e6, 41).astype(dtype)
     q = np.concatenate([np.linspace(0, 1, 101), np.arange(43) / 42])
@@ -123,11 +122,10 @@ def test_spreads_and_trimmed_means_agree_with_scipy(window):
     assert_array_equal(ours.trimmed_mean(0.2), stats.trim_mean(windows, 0.2, axis=1))
 
 
-@pytest.mark.skipif(not CPU.exists(), reason="../shared/data is absent")
 @pytest.mark.parametrize("window", [12, 21, 101])
 @pytest.mark.parametrize("kernel", ["lanes", "short spans", "tiles"])
 def test_a_real_cpu_series_agrees_with_pandas_on_each_kernel(kernel, window):
-    series = pd.read_csv(CPU)["value"]
+    series = pd.read_csv(public_file("nab_ec2_cpu_utilization_825cc2.csv"))["value"]
     with tuning.override(**FORCED[kernel]):
         ours = ordstat.rolling(series.to_numpy(), window)
         median, tail, lower = (

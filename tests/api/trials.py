@@ -4,7 +4,10 @@ A trial takes a generator and the longest series to try. The quick suite runs a 
 fuzz/differential.py runs them for as long as it is told.
 """
 
+import pickle
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -138,9 +141,19 @@ def check_index(rng, index, values, weights=None):
     check_all(rng, index[start:stop], ranges(start, stop))
 
 
+def reopened(rng, index):
+    """The index as it is, or as it comes back from a file or a pickle."""
+    way = pick(rng, ["kept", "kept", "mapped", "read", "pickled"])
+    if way in ("kept", "pickled"):
+        return index if way == "kept" else pickle.loads(pickle.dumps(index))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        index.save(path := Path(folder, "trial.index"))
+        return ordstat.Index.load(path, mmap=way == "mapped")
+
+
 def indexed_ranges(rng, longest):
     values = awkward.array(rng, awkward.length(rng, longest))
-    check_index(rng, ordstat.Index(values, threads=pick(rng, THREADS)), values)
+    check_index(rng, reopened(rng, ordstat.Index(values, threads=pick(rng, THREADS))), values)
 
 
 def indexed_coordinates(rng, longest):
@@ -148,7 +161,7 @@ def indexed_coordinates(rng, longest):
     place, _ = scale(rng)
     by = coordinates(rng, len(values), place)
     starts, stops = map(place, bounds(rng, pick(rng, [12, 125])))
-    index = ordstat.Index(values, by=by)
+    index = reopened(rng, ordstat.Index(values, by=by))
     expected = reference.between_coordinates(values, by, starts, stops)
     check_all(rng, index.between(starts, stops), expected)
     check_index(rng, index, values)
@@ -168,7 +181,7 @@ def indexed_groups_and_weights(rng, longest):
     groups, asked = (None, None) if use == "weights" else (groups, asked)
     given, rules = None if use == "groups" else weights(rng, values.shape), range_rules(rng)
 
-    index = ordstat.Index(values, by=by, groups=groups, weights=given)
+    index = reopened(rng, ordstat.Index(values, by=by, groups=groups, weights=given))
     actual = index.between(starts, stops, groups=asked, **rules)
     expected = reference_weights.weighted(
         reference.between_coordinates,
@@ -247,6 +260,26 @@ def streams(rng, longest):
         done = stop
 
 
+def late_streams(rng, longest):
+    values = awkward.array(rng, number(rng, 1, longest))
+    place, length = scale(rng, only_times=True)
+    ticks = np.sort(rng.integers(0, 100, len(values))) + rng.integers(0, 9, len(values))
+    clock, late = np.maximum.accumulate(ticks), pick(rng, ["clamp", "drop"])
+    kept = (ticks == clock) | (late == "clamp")
+    window, at = length(number(rng, 1, 30)), place(ticks)
+    windows = reference.rolling(values[kept], window, by=place(clock)[kept], duplicates="arrival")
+    stream, done = ordstat.Stream(window, dtype=values.dtype, late=late), 0
+    for stop in np.unique(rng.integers(1, len(values) + 1, 5)):
+        if rng.random() < 0.5:
+            stream.extend(values[done:stop], at=at[done:stop])
+        else:
+            for row in range(done, stop):
+                stream.push(values[row], at=at[row])
+        stream.advance(at[rng.integers(stop)])  # which the clock has passed, or is at
+        stream, done = pickle.loads(pickle.dumps(stream)) if rng.random() < 0.3 else stream, stop
+        check_newest(rng, stream, windows, kept[:stop].sum() - 1)
+
+
 BASIC_TRIALS = [
     row_windows,
     coordinate_windows,
@@ -264,5 +297,6 @@ TRIALS = [
     filled_windows,
     ranges_along_an_axis,
     indexed_groups_and_weights,
+    late_streams,
     *bucket_trials.TRIALS,
 ]

@@ -17,6 +17,7 @@ from tests.compat.draws import (
     parameters_of,
     with_warnings,
 )
+from tests.versions import needs
 
 X = np.array([[5.0, 1, np.nan], [2, 8, 7]])
 ALL_NAN = RuntimeWarning, "All-NaN slice encountered"
@@ -54,6 +55,7 @@ def test_nanmedian_has_numpys_answers_and_warnings(every_path):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("name", ["nanquantile", "nanpercentile"])
+@needs(numpy="2.4")
 def test_quantiles_have_numpys_answers_and_warnings(name, method):
     rng = seeded(name, method)
     for _ in range(100):
@@ -71,6 +73,7 @@ def test_quantiles_have_numpys_answers_and_warnings(name, method):
 @pytest.mark.parametrize("q", [0.3, [0.3, 0.9], np.float32(0.3)], ids=str)
 @pytest.mark.parametrize("dtype", ["f8", "f4", "f2", "i8"])
 @pytest.mark.parametrize(("shape", "axis"), [((150_000,), 0), ((40, 3500), 1), ((7000, 20), 0)])
+@needs(numpy="2.4")
 def test_large_arrays_agree_too(q, dtype, shape, axis):
     a = draw(seeded(dtype, shape), shape, dtype)
     assert_as_numpy("nanquantile", a, q, axis)
@@ -100,6 +103,7 @@ def test_many_quantiles_at_once_agree_too(method, every_path):
 )
 @pytest.mark.parametrize("method", ["linear", "hazen", "nearest"])
 @pytest.mark.parametrize("dtype", ["f8", "f4"])
+@needs(numpy="2.4")
 def test_series_of_every_length_share_their_places_rightly(q, method, dtype):
     rng = seeded("lengths", method)
     for length in rng.permutation(140) + 1:
@@ -114,6 +118,7 @@ def test_all_the_axes_of_q_come_first():
     assert_same(compat.nanquantile(a, q, axis=(0, 2)), np.quantile(a, q, axis=(0, 2)))
 
 
+@needs(numpy="2.4")
 def test_weights_give_numpys_answers(every_path):
     rng = seeded("weights", every_path)
     for _ in range(100):
@@ -241,10 +246,12 @@ WEIGHTED = {"method": "inverted_cdf"}
     ids=lambda changes: ",".join(changes),
 )
 @pytest.mark.filterwarnings("ignore:invalid value:RuntimeWarning")
+@needs(numpy="2.4")
 def test_mistakes_raise_what_numpy_raises(name, changes):
     assert_same_error(getattr(compat, name), getattr(np, name), **{"a": X, "q": 0.5} | changes)
 
 
 @pytest.mark.parametrize("name", ["nanmedian", "nanquantile", "nanpercentile"])
+@needs(numpy="2.4")
 def test_signatures_are_numpys(name):
     assert parameters_of(getattr(compat, name)) == parameters_of(getattr(np, name))

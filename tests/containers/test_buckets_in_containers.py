@@ -14,6 +14,7 @@ from xarray.testing import assert_identical
 import ordstat
 from tests.api.checks import refusing, same
 from tests.containers.libraries import LIBRARIES
+from tests.versions import needs
 
 # The clocks go forward between the second and the third.
 TIMES = pd.date_range("2024-03-30 06:00", periods=4, freq="14h", tz="Europe/Oslo", unit="us")
@@ -145,7 +146,10 @@ def test_a_polars_series_and_its_key_keep_their_names():
 @pytest.mark.parametrize(
     "key",
     [
-        pl.Series(["low", "high", None, "low"], dtype=pl.Enum(["none", "low", "high"])),
+        pytest.param(
+            pl.Series(["low", "high", None, "low"], dtype=pl.Enum(["none", "low", "high"])),
+            marks=needs(polars="2.0"),  # before which Arrow was not told of the order
+        ),
         pl.Series([date(2024, 3, 1), date(2024, 3, 2), None, date(2024, 3, 1)]),
         pl.Series([False, True, None, False]),
         pl.Series([2**63, 2**64 - 1, None, 2**63], dtype=pl.UInt64),

@@ -92,7 +92,7 @@ def test_later_filters_and_slices_do_not_change_the_windows(engine):
 def test_a_whole_series_is_an_aggregation(engine):
     whole, x = ordstat.along(pl.col("x")), pl.col("x")
     ours = PIECES.group_by("g").agg(whole.median(), third=whole.kth(2)).sort("g")
-    third = x.drop_nulls().sort().get(2, null_on_oob=True)
+    third = x.drop_nulls().sort().slice(2, 1).first()
     assert_frame_equal(
         ours.collect(engine=engine), FRAME.group_by("g").agg(x.median(), third=third).sort("g")
     )
@@ -178,3 +178,25 @@ def test_nothing_is_read_before_it_is_collected_and_then_only_what_is_picked():
 def test_mistakes_are_named_before_anything_is_collected(call, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         call()
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda frame: ordstat.grouped(frame, ["a", "b", "a"]).max(),
+        lambda frame: ordstat.grouped(frame, np.array(["a", "b", "a"])).max(),
+        lambda frame: ordstat.rolling(frame, 2).count_below(range(3)),
+        lambda frame: ordstat.rolling(frame.select(pl.all().cast(pl.Int128)), 2).max(),
+    ],
+)
+def test_a_lazy_frame_declares_the_types_that_it_then_gives(job):
+    frame = pl.DataFrame({"v": [3, 0, 1]})
+    assert job(frame.lazy()).collect().equals(job(frame))
+
+
+def test_lazy_bins_need_times_and_not_text():
+    frame = pl.DataFrame({"t": ["2024-01-01T00:00:00Z"], "v": [1]})
+    with pytest.raises(TypeError, match="to_datetime"):
+        ordstat.resample(frame.lazy(), "1h", by="t")
+    with pytest.raises(TypeError, match="to_datetime"):
+        frame.select(ordstat.resample(pl.col("v"), "1h", by="t").max())

@@ -10,10 +10,12 @@ import pytest
 import xarray as xr
 
 import ordstat
+from tests.versions import needs
 
 # The clocks go forward between the second and the third.
 HOURS = pd.date_range("2024-03-31", periods=4, freq="h", tz="Europe/Oslo", unit="us")
-MAKERS = [pd.Series, lambda x: pl.Series(pa.array(x)), pa.array, xr.DataArray]
+MAKERS = [pd.Series, lambda x: pl.Series(pa.array(x)), pa.array]
+MAKERS.append(pytest.param(xr.DataArray, marks=needs(xarray="2025.6")))
 MAKERS.append(lambda x: pd.Series(pd.arrays.ArrowExtensionArray(pa.array(x))))
 
 

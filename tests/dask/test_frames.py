@@ -118,3 +118,9 @@ def test_faults_in_the_data_are_raised_on_compute():
 def test_what_cannot_be_lazy_is_refused_with_the_reason(call, cause):
     with dask.config.set(scheduler=never), pytest.raises((TypeError, ValueError), match=cause):
         call()
+
+
+def test_a_part_of_the_index_as_the_key():
+    series = pd.Series(np.arange(6.0), pd.date_range("2024", periods=6, freq="30min"))
+    lazy = dd.from_pandas(series, 2)
+    assert ordstat.grouped(lazy, lazy.index.hour).max().compute().tolist() == [1, 3, 5]

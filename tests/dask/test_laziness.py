@@ -7,6 +7,7 @@ import pandas as pd
 import pint
 import pytest
 import xarray as xr
+from astropy import units
 from dask.callbacks import Callback
 
 import ordstat
@@ -44,6 +45,7 @@ ROWS = da.arange(12, chunks=5)
         (lambda: ordstat.along(LAZY, weights=ROWS), "weights is a lazy"),
         (lambda: ordstat.rolling(LAZY, 3, weights=VALUES), "weights cannot go with windows"),
         (lambda: ordstat.along(pint.Quantity(LAZY, "m")), "give its .magnitude"),
+        (lambda: ordstat.along(da.from_array(VALUES * units.km, 4)), "chunk its .value"),
         (lambda: ordstat.expanding(LAZY), "gather the whole axis"),
         (lambda: ordstat.ranges(LAZY, ROWS, 12), "starts is a lazy"),
         (lambda: ordstat.ranges(LAZY, 0, 12).mad(), "cannot be lazy"),
@@ -178,3 +180,47 @@ def test_only_the_first_digits_are_counted_in_whole_chunks(monkeypatch):
     same(lazy.compute(scheduler="sync"), np.quantile(values, [0.5, 0.9], method="lower"))
     assert read[:4] == [10_000] * 4
     assert sum(read[4:]) < 4_000
+
+
+def test_gaps_stay_when_dask_picks_rows_of_several_chunks():
+    lowest = ordstat.rolling(LAZY.astype(int), 3, center=True).min()
+    assert lowest[[5, 11]].compute().tolist() == [2, None]
+
+
+JOBS = [
+    lambda: ordstat.rolling(LAZY, 3).median(),
+    lambda: ordstat.rolling(LAZY + 1, 3).median(),
+    lambda: ordstat.rolling(LAZY, 4).median(),
+    lambda: ordstat.rolling(LAZY, 3, min_count=1).median(),
+    lambda: ordstat.rolling(LAZY, 3).quantile(0.6),
+    lambda: ordstat.rolling(LAZY, 3, by=ROWS).max(),
+    lambda: ordstat.rolling(LAZY, 3, by=np.arange(12)).max(),
+    lambda: ordstat.rolling(LAZY, 3, by=np.arange(12) * 2).max(),
+    lambda: ordstat.rolling(LAZY, 3).count_below(VALUES),
+    lambda: ordstat.rolling(LAZY, 3).count_below(VALUES + 2),
+    lambda: ordstat.grouped(LAZY, np.arange(12) % 2).mad(),
+    lambda: ordstat.grouped(LAZY, np.arange(12) // 6).mad(),
+    lambda: ordstat.ranges(LAZY, [0, 1], 9).median(),
+    lambda: ordstat.ranges(LAZY, [0, 6], 9).median(),
+]
+
+
+def test_equal_calls_share_their_tasks_and_others_do_not():
+    answers = [job() for job in JOBS]
+    for answer, job in zip(answers, JOBS, strict=True):
+        assert set(answer.dask) == set(job().dask)
+    assert len({answer.name for answer in answers}) == len(JOBS)
+    for together, answer in zip(dask.compute(*answers), answers, strict=True):
+        same(together, answer.compute())
+
+
+@pytest.mark.parametrize("center", [False, True])
+def test_a_lazy_by_is_handed_on_across_many_chunks(center):
+    by = np.arange(600) // 3
+    values = np.arange(600.0) * 37 % 101
+    lazy = ordstat.rolling(da.from_array(values, 2), 9, by=da.from_array(by, 2), center=center)
+    found = lazy.argkth(1)
+    same(
+        found.compute(scheduler="sync"), ordstat.rolling(values, 9, by=by, center=center).argkth(1)
+    )
+    assert sum(key[0].startswith("running_margins") for key in found.dask) <= 2 * 128

@@ -42,6 +42,8 @@ class Computed:
             found = lazy.compute(scheduler="sync")
             assert lazy.shape == np.shape(found)
             assert found is np.ma.masked or lazy.dtype == found.dtype
+            if np.ma.isMaskedArray(found) and not found.mask.any() and lazy.npartitions > 1:
+                return found.data  # these have a mask in every chunk, gaps or not
             return found
 
         return ask

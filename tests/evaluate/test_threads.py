@@ -176,3 +176,13 @@ def test_the_interpreter_can_exit_while_a_daemon_thread_is_in_a_kernel():
         print(busy.wait())
     """
     assert output_of(code) == "True"
+
+
+def test_nothing_is_printed_at_exit_while_a_daemon_thread_holds_a_stream():
+    code = """
+        os.dup2(1, 2)
+        stream = ordstat.Stream(3)
+        stream.push(1.0), stream.median()
+        threading.Thread(target=lambda held=stream: threading.Event().wait(), daemon=True).start()
+    """
+    assert output_of(code) == ""

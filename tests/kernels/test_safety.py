@@ -225,10 +225,14 @@ def test_rewriting_values_that_are_being_counted_keeps_positions_inside_their_sp
 
 def test_rewriting_the_bounds_during_a_call_is_refused_or_harmless(structure):
     stops = np.full(2000, SIZE)
-    with rewritten((stops, [SIZE] * 5000 + [HUGE])):
-        for _ in range(20):
+    answered = refused = 0
+    with rewritten((stops, [SIZE] * 3000 + [HUGE])):
+        while min(answered, refused) < 10 and answered + refused < 10**6:
             try:
                 structure.select(0, stops, [0], [out := blank(2000)], True)
             except IndexError:
+                refused += 1
                 continue
             assert (out == shaped("noise", SIZE).argmin()).all()
+            answered += 1
+    assert min(answered, refused) >= 10

@@ -12,7 +12,7 @@ from ordstat._containers.tabular import Tabular, in_known_unit, with_nulls
 from ordstat._spans.span_set import Labels, Rows
 from ordstat._statistics.statistic import Result
 from ordstat._values.column import Array
-from ordstat._values.foreign.arrow import COLUMNS, FRAMES, zone_of
+from ordstat._values.foreign.arrow import COLUMNS, FRAMES, takeable, zone_of
 from ordstat._values.zones import name_of
 
 
@@ -64,7 +64,7 @@ class Arrow(Tabular):
     def _take(self, part: Any, rows: Rows) -> Any:
         if isinstance(rows, range) and rows.step == 1:
             return part.slice(rows.start, len(rows))
-        return part.take(np.asarray(rows, np.int64))
+        return takeable(part).take(np.asarray(rows, np.int64))
 
     def _texts(self, labels: Array) -> Any:
         try:

@@ -135,13 +135,14 @@ class NamedColumns(Container):
 
     def _read(self, part: Any, number: int, name: str) -> Column:
         """One column of values. Times held as objects show their zone only now."""
-        try:
-            column = read_values(part, name)
-        except TypeError as error:
-            raise refuse_type(part, name) from error
+        column = read_values(part, name)
         field = self._fields[number]
-        self._fields[number] = field._replace(zone=field.zone or column.zone)
+        self._fields[number] = field._replace(zone=field.zone or self._own_zone(column))
         return column
+
+    def _own_zone(self, column: Column) -> tzinfo | None:
+        """The column's zone, as the library would hold it."""
+        return column.zone
 
     def _names_in(self, frame: Any) -> Any:
         """The names of a frame's columns."""
@@ -245,11 +246,3 @@ def is_one_name(names: Any) -> bool:
 
 def picked_names(names: Any) -> list[Any]:
     return [names] if is_one_name(names) else list(names)
-
-
-def refuse_type(column: Any, name: str) -> TypeError:
-    """The error for a column that holds no values with an exact order."""
-    held = column.dtype if hasattr(column, "dtype") else column.type
-    return TypeError(
-        f"{name} must be numbers or times that one NumPy type holds exactly, not {held}"
-    )

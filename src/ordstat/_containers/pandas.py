@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from datetime import tzinfo
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from ordstat._containers.container import Axes, is_name, layer_labels
-from ordstat._containers.named import Field, refuse_type
+from ordstat._containers.named import Field
 from ordstat._containers.tabular import Tabular, with_nulls
 from ordstat._spans.span_set import Labels, Rows, as_key
 from ordstat._statistics.statistic import Named, Result, Statistic
@@ -62,8 +63,13 @@ class Pandas(Tabular):
         if isinstance(dtype, np.dtype) and dtype.kind != "O":
             return read_values(part.to_numpy(), name)
         if isinstance(dtype, pd.CategoricalDtype | pd.PeriodDtype):
-            raise refuse_type(part, name)
+            raise TypeError(f"{name} must be numbers or times, not {dtype}: convert it first")
         return super()._read(part, number, name)
+
+    def _own_zone(self, column: Column) -> tzinfo | None:
+        """pandas 2 takes a name for pytz's zone, which it holds unequal to `zoneinfo`'s."""
+        name = getattr(column.zone, "key", None)
+        return pd.DatetimeTZDtype(tz=name).tz if name else column.zone
 
     def _row_labels(self) -> Any:
         return self._original.index if isinstance(self._original, _LABELLED) else None
@@ -73,7 +79,7 @@ class Pandas(Tabular):
         if index is None or (name == "weights" and self.is_frame and self.names_columns(given)):
             return
         for key in self.several(given, len(index)):
-            if isinstance(key, _LABELLED) and _disagree(index, key.index):
+            if isinstance(key, _LABELLED) and disagree(index, key.index):
                 warn_of(
                     f"the values and {name} have different indexes, but their rows are matched by "
                     "position. To match by label, pass the latter with .reindex(values.index); "
@@ -238,7 +244,7 @@ class Pandas(Tabular):
         return pd.Series(columns[0], index, name=self._fields[0].name)
 
 
-def _disagree(index: Any, other: Any) -> bool:
+def disagree(index: Any, other: Any) -> bool:
     """Whether as many labels differ by more than their type or zone."""
     if len(index) != len(other) or index.equals(other):
         return False

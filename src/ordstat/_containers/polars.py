@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from ordstat._statistics.statistic import Result
 from ordstat._values.column import Array
 from ordstat._values.foreign.polars import zone_of
 from ordstat._values.zones import name_of
+
+_HOUR = timedelta(hours=1)
 
 
 def contain(values: Any, keys: dict[str, Any]) -> Polars | None:
@@ -64,9 +67,11 @@ class Polars(Tabular):
         values = in_known_unit(values, ("ms", "us", "ns"))
         series, nulls = pl.Series(values), with_nulls(result)[1]
         if nulls is not None:
-            series = series.set(pl.Series(nulls), None)
+            series = series.scatter(np.flatnonzero(nulls), None)
         if values.dtype.kind == "M" and field.zone is not None:
-            series = series.dt.replace_time_zone("UTC").dt.convert_time_zone(name_of(field.zone))
+            series = series.dt.replace_time_zone("UTC")
+            if not (field.zone.utcoffset(None) or _HOUR) % _HOUR:  # Polars has no zone like +05:30
+                series = series.dt.convert_time_zone(name_of(field.zone))
         return series
 
     def _zoned(self, time: np.datetime64[Any], field: Field) -> Any:

@@ -58,7 +58,7 @@ class Tabular(NamedColumns):
         if column.values.dtype.char not in ORDERED_CHARS:
             return self._texts(column.values)
         values = column.values.astype(column.values.dtype.newbyteorder("="))
-        return self._array(Result(values), Field(None, zone=column.zone))
+        return self._array(Result(values), Field(None, zone=self._own_zone(column)))
 
     def _layered(
         self, layers: list[dict[int, Any]], titles: list[Any], name: str, labels: Labels

@@ -12,7 +12,7 @@ import pandas as pd
 import xarray as xr
 
 from ordstat._containers.container import Axes, Container, as_objects, axis_among, layer_labels
-from ordstat._containers.pandas import Pandas
+from ordstat._containers.pandas import Pandas, disagree
 from ordstat._spans.span_set import Labels, as_key
 from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values import stored
@@ -122,7 +122,19 @@ class Xarray(Container):
                 f"{name}={labels.name!r} lies along {labels.dims}, "
                 f"but the spans lie along {dims[axis]!r}; choose that with `dim`"
             )
+        if axis is not None:
+            self._warn_of_other_coordinates(labels, name)
         return labels
+
+    def _warn_of_other_coordinates(self, given: Any, name: str) -> None:
+        own = self._original.indexes
+        for dim in given.dims if isinstance(given, xr.DataArray) else ():
+            if dim in own and dim in given.indexes and disagree(own[dim], given.indexes[dim]):
+                warn_of(
+                    f"the values and {name} have different coordinates along {dim!r}, but are "
+                    "matched by position. To match by label, pass the latter with "
+                    ".reindex_like(values); if position is meant, with .drop_indexes()"
+                )
 
     def name_of_by(self, given: Any, axis: int) -> Any:
         return super().name_of_by(given, axis) or self._original.dims[axis]
@@ -137,6 +149,8 @@ class Xarray(Container):
         dims = self._original.dims if labels is None or is_rows else self._frame_of(labels, axis)[0]
         if not set(given.dims) & set(dims):
             return [given]
+        if is_rows:
+            self._warn_of_other_coordinates(given, name)
         absent = [dim for dim in dims if dim not in given.dims]
         return [given.expand_dims(absent).transpose(..., *dims)]
 

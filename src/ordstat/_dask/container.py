@@ -25,8 +25,11 @@ from ordstat._values.reading import is_lazy, read_values
 def read_lazy(given: Any, name: str) -> da.Array:
     """The Dask array in a lazy object, if it is one that can be worked on."""
     array = given.data if _is_labelled(given) else given
-    if is_quantity(array):
-        raise TypeError(f"{name} is a lazy quantity, whose unit would be lost: give its .magnitude")
+    if is_quantity(meta_from_array(array) if isinstance(array, da.Array) else array):
+        raise TypeError(
+            f"{name} is a lazy quantity, whose unit would be lost: give its .magnitude in pint, "
+            "or chunk its .value in astropy"
+        )
     if not isinstance(array, da.Array):
         raise TypeError(
             f"{name} is a lazy {type(given).__name__}, and a Dask array is needed here: "

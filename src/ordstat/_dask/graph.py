@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import dask.array as da
 import numpy as np
 from dask.highlevelgraph import HighLevelGraph
+from dask.tokenize import tokenize
 
 from ordstat._values.column import Array, DType
 
@@ -21,8 +22,9 @@ _FAN_IN = 4
 
 
 class Graph:
+    """Its tasks get their final names from all that they hold, so equal calls share their work."""
+
     def __init__(self) -> None:
-        self._token = uuid.uuid4().hex
         self._tasks: dict[Key, Any] = {}
         self._sources: list[Any] = []
 
@@ -36,7 +38,7 @@ class Graph:
 
     def add(self, function: Callable[..., Any], *inputs: Key | list[Key], **constants: Any) -> Key:
         """A task that calls a function on the results of other tasks."""
-        key = (f"{function.__name__.strip('_')}-{self._token}", len(self._tasks))
+        key = (function.__name__.strip("_"), None, len(self._tasks))  # like no array's key
         self._tasks[key] = (partial(function, **constants), *inputs)
         return key
 
@@ -52,10 +54,20 @@ class Graph:
 
     def array(self, blocks: Sequence[Key], chunks: Chunks, dtype: DType) -> da.Array:
         """The array whose chunks, in row-major order, are the results of these tasks."""
-        name = f"ordstat-{self._token}"
+        # Dask pickles an object at once, but would go through a dict item by item.
+        token = tokenize(SimpleNamespace(tasks=self._tasks, blocks=blocks), chunks, dtype)
+
+        def final(key: Any) -> Any:
+            if isinstance(key, list):
+                return list(map(final, key))
+            return (f"{key[0]}-{token}", key[-1]) if key in self._tasks else key
+
+        name = f"ordstat-{token}"
         places = np.ndindex(*map(len, chunks))
-        tasks: dict[Any, Any] = {(name, *at): key for at, key in zip(places, blocks, strict=True)}
-        graph = HighLevelGraph.from_collections(name, tasks | self._tasks, self._sources)
+        tasks = {(name, *at): final(key) for at, key in zip(places, blocks, strict=True)}
+        for key, (function, *inputs) in self._tasks.items():
+            tasks[final(key)] = (function, *final(inputs))
+        graph = HighLevelGraph.from_collections(name, tasks, self._sources)
         return da.Array(graph, name, chunks, meta=np.empty((0,) * len(chunks), dtype))
 
 

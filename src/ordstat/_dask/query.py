@@ -58,13 +58,16 @@ class LazyQuery:
     def _result(self, lazy: Any, statistic: Statistic) -> Result:
         """A lazy array has to know its type before it knows whether it has gaps."""
         if (
-            not self.container.holds_masks
-            and lazy.dtype.kind in "biu"
+            lazy.dtype.kind in "biu"
             and statistic.gives in ("values", "counts")
             and not statistic.ignores_gaps
             and self.may_have_gaps(statistic)
         ):
-            lazy = lazy.map_blocks(_as_objects, meta=np.empty((0,) * lazy.ndim, object))
+            shape = (0,) * lazy.ndim
+            if not self.container.holds_masks:
+                lazy = lazy.map_blocks(_as_objects, meta=np.empty(shape, object))
+            elif lazy.npartitions > 1:  # Dask's indexing drops masks, unless every chunk has one
+                lazy = lazy.map_blocks(np.ma.asarray, meta=np.ma.empty(shape, lazy.dtype))
         return Result(lazy)
 
 

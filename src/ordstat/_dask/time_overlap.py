@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import dask.array as da
 import numpy as np
@@ -17,6 +17,10 @@ from ordstat._spans.time_windows import TimeWindow
 from ordstat._spans.windows import WindowSet
 from ordstat._values.column import Array, Column
 from ordstat._values.reading import read_column, read_values
+
+# To order a graph, Dask stores each distinct set of chunks that a task depends on. A relay with a
+# leg for every chunk would make that memory grow with the square of their number.
+_MOST_LEGS = 128
 
 
 def sorted_coordinates(by: Column) -> Array:
@@ -134,16 +138,14 @@ class LazyTimeOverlap(Overlap):
 
     def _relay(self, graph: Graph, own: list[Key], *, forwards: bool) -> list[list[Key]]:
         """For each chunk, what it is handed by those before it: nothing, or one stretch."""
-
-        def margin(stretches: list[Key]) -> Key:
-            return graph.add(
-                _margin, stretches, last=forwards, options=self._options, axis=self.axis
-            )
-
+        where: dict[str, Any] = {"last": forwards, "options": self._options, "axis": self.axis}
+        margins = [graph.add(_margin, [stretch], **where) for stretch in own[:-1]]
         handed: list[list[Key]] = [[]]
-        for stretch in own[:-1]:
-            both = [*handed[-1], margin([stretch])]
-            handed.append([margin(both if forwards else both[::-1])])
+        leg = len(margins) // _MOST_LEGS + 1
+        for first in range(0, len(margins), leg):
+            some = margins[first : first + leg]
+            running = graph.add(_running_margins, handed[-1], some, **where)
+            handed += ([graph.add(_item, running, number=i)] for i in range(len(some)))
         return handed
 
 
@@ -169,6 +171,21 @@ def _margin(stretches: list[Stretch], last: bool, options: WindowOptions, axis: 
         rows_of(by, 0, kept.start, kept.stop),
         start + kept.start,
     )
+
+
+def _running_margins(
+    handed: list[Stretch], margins: list[Stretch], last: bool, options: WindowOptions, axis: int
+) -> list[Stretch]:
+    """What each of some neighbouring chunks hands on, given what the first of them was handed."""
+    running = []
+    for margin in margins:
+        handed = [_margin([*handed, margin] if last else [margin, *handed], last, options, axis)]
+        running += handed
+    return running
+
+
+def _item(stretches: list[Stretch], number: int) -> Stretch:
+    return stretches[number]
 
 
 def _halo_of_stretches(

@@ -71,7 +71,10 @@ class Job:
     def tag(self, *parts: Any, partition_info: dict[str, Any] | None = None) -> pd.DataFrame:
         """A partition with all that has to travel, as one frame."""
         index = parts[0].index
-        if not all(index.equals(getattr(part, "index", part)) for part in parts[1:]):
+        if not all(
+            len(part) == len(index) if isinstance(part, pd.Index) else index.equals(part.index)
+            for part in parts[1:]
+        ):
             raise ValueError("a Dask series has other rows than the values; make it their column")
         number = partition_info["number"] if partition_info else 0
         tagged = _packed(list(parts), index if self._needs_index else None)

@@ -13,11 +13,12 @@ import numpy as np
 import polars as pl
 
 from ordstat._containers.named import picked_names
-from ordstat._deferred.call import Call, Request
+from ordstat._deferred.call import Call, Input, Request
 from ordstat._deferred.query import Deferred, Question
 from ordstat._query import Query
 from ordstat._spans.intervals import read_intervals
 from ordstat._spans.options import is_duration
+from ordstat._values.reading import read_column
 
 
 def defer(call: Call, values: pl.Expr | pl.LazyFrame) -> Any:
@@ -28,6 +29,9 @@ def defer(call: Call, values: pl.Expr | pl.LazyFrame) -> Any:
         )
     if isinstance(values, pl.LazyFrame):
         call = call.with_several_keys(values.collect_schema().__contains__)
+        by = call.options.get("by")
+        if isinstance(by, pl.Expr) or (isinstance(by, str) and by in values.collect_schema()):
+            _refuse_bins_of_text(call, values.select(by).collect_schema().dtypes()[0])
         return call.with_keys(_emptied).spans_like(_empty(values), LazyFrameQuery(call, values))
     call = call.with_several_keys(lambda each: isinstance(each, str)).with_keys(_as_expression)
     if is_duration(call.length) and call.options.get("by") is None:
@@ -60,6 +64,8 @@ class ExpressionQuery(Deferred):
 
 def _answer_series(request: Request, inputs: Sequence[pl.Series]) -> Any:
     """What would be a frame is a struct."""
+    if isinstance(by := request.call.options.get("by"), Input):
+        _refuse_bins_of_text(request.call, inputs[by.number].dtype)
     answers, _ = request.answer(inputs, _in_one_row)
     return answers.to_struct(inputs[0].name) if isinstance(answers, pl.DataFrame) else answers
 
@@ -107,6 +113,14 @@ def _answer_frame(request: Request, frame: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(request.answer([frame], _in_one_row)[0])
 
 
+def _refuse_bins_of_text(call: Call, by: pl.DataType) -> None:
+    if call.name == "resample" and by == pl.String:
+        raise TypeError(
+            "by must be times or numbers, whose type Polars has to know beforehand, and not text: "
+            "convert it with .str.to_datetime()"
+        )
+
+
 def _is_one_span(request: Request) -> bool:
     return request.call.name == "along" and not request.call.answers_rows(request.question.method)
 
@@ -116,8 +130,9 @@ def _for_trial(request: Request) -> Request:
     given = request.question.parameter
     if isinstance(given, pl.Series | pl.DataFrame) and not _is_one_span(request):
         given = given[:1]
-    elif type(given) in (list, tuple, np.ndarray) and np.ndim(given) and not _is_one_span(request):
-        given = np.asarray(given)[..., :1]
+    elif not isinstance(given, Input | pl.Expr) and not _is_one_span(request):
+        column = read_column(given, request.question.name)
+        given = column.part((..., slice(1))) if column.values.ndim else given
     return request._replace(question=request.question._replace(parameter=given))
 
 
@@ -144,4 +159,9 @@ def _empty(frame: pl.LazyFrame) -> pl.DataFrame:
 
 
 def _emptied(key: Any, name: str) -> Any:
-    return key if isinstance(key, str | pl.Expr) else key[:0]
+    """A key in memory without its rows. A list has to keep the type of its items."""
+    if isinstance(key, str | pl.Expr):
+        return key
+    if name != "weights" and isinstance(key, list | np.ndarray):
+        return pl.Series(key, strict=False)[:0]
+    return key[:0] if np.ndim(key) else key

@@ -5,29 +5,15 @@ Threads live for one call. No pool is kept, so there is nothing for a fork to br
 
 from __future__ import annotations
 
-import math
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ordstat._engines import tuning
+from ordstat._evaluate.cores import allowed_cores
 
 Task = TypeVar("Task")
-
-
-def allowed_cores() -> int:
-    """The cores that the process may run on, or fewer if its container has a lower quota."""
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    try:
-        with open("/sys/fs/cgroup/cpu.max") as limit:
-            quota, period = map(int, limit.read().split())
-    except (OSError, ValueError):  # no such file, or a quota of "max"
-        return cores
-    return min(cores, math.ceil(quota / period))
 
 
 def count_threads(threads: int | None, tasks: int) -> int:

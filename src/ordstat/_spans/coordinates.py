@@ -22,12 +22,11 @@ from ordstat._values.column import (
     Mask,
     as_ticks,
     in_native_order,
-    require_ordered,
 )
 from ordstat._values.converting import read_like
 from ordstat._values.durations import is_duration_type, months_and_seconds, seconds_in, tick_of
 from ordstat._values.errors import about
-from ordstat._values.reading import as_distance
+from ordstat._values.reading import as_distance, require_exact
 from ordstat._values.times import in_fixed_units
 from ordstat._values.units import Unit
 
@@ -42,7 +41,7 @@ def as_coordinates(by: Column, name: str = "by") -> Column:
         calendar = ModelCalendar.of(present[0]) if len(present) else None
         if calendar or all(isinstance(x, str) for x in present):
             by = read_like(by, np.dtype("M8[s]"), calendar, name)
-    require_ordered(by.values.dtype, name)
+    require_exact(by, name)
     values = by.values.astype(in_native_order(by.values.dtype), copy=False)
     return Column(in_fixed_units(values), by.mask, by.measure)
 

@@ -12,9 +12,9 @@ from typing import Any, SupportsFloat
 
 import numpy as np
 
-from ordstat._values.column import Array, Integers
+from ordstat._values.column import Array, Column, Integers
 from ordstat._values.errors import about
-from ordstat._values.reading import counting, is_lazy, read_column
+from ordstat._values.reading import counting, is_lazy, read_column, shown
 
 _BOOLEANS = (bool, np.bool_)
 FAR = 2**62
@@ -58,7 +58,7 @@ def integers(given: Any, name: str) -> Integers:
     values = column.values
     whole = values.dtype.kind in "iu" or all(type(item) is int for item in values.flat)
     if not whole or column.missing().any():
-        raise TypeError(f"{name} must be integers, not {reprlib.repr(given)}")
+        raise TypeError(f"{name} must be integers, not {_refused(column)}")
     if values.dtype == object or (values.dtype.kind in "iu" and values.itemsize == 8):
         capped = np.clip(values, 0 if values.dtype.kind == "u" else -FAR, FAR)
         return np.asarray(capped, np.int64, order="C")
@@ -92,10 +92,16 @@ def shares(given: Any, name: str) -> Array:
             raise TypeError
         values = column.values.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise TypeError(f"{name} must be numbers from 0 to 1, not {reprlib.repr(given)}") from None
+        raise TypeError(f"{name} must be numbers from 0 to 1, not {_refused(column)}") from None
     if column.missing().any() or not ((values >= 0) & (values <= 1)).all():
-        raise ValueError(f"{name} must be from 0 to 1, not {reprlib.repr(given)}")
+        raise ValueError(f"{name} must be from 0 to 1, not {_refused(column)}")
     return values
+
+
+def _refused(column: Column) -> str:
+    missing = np.flatnonzero(column.missing()) if column.values.ndim else ()
+    cause = f": entry {missing[0]} is missing, so fill it in or drop it" if len(missing) else ""
+    return shown(column) + cause
 
 
 def shared_shape(**arrays: Array) -> tuple[int, ...]:

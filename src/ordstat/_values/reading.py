@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping, ValuesView
 from contextlib import suppress
 from datetime import tzinfo
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from ordstat._values.units import Unit
 
 _EXACT_IN_FLOAT = 2**53
 _MASKED = "masked"
+_UNFINISHED = ("GroupBy", "Resample", "Resampler", "Rolling", "RollingGroupby", "Expanding")
 _ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
 
 
@@ -31,6 +33,11 @@ def read_column(given: Any, name: str) -> Column:
         refuse_lazy(given, name)
         if (reader := reader_for(given)) and (foreign := reader.read(given, name)) is not None:
             return foreign
+        if reader and type(given).__name__.endswith(_UNFINISHED):
+            raise TypeError(
+                f"{name} is a {type(given).__name__}, which holds no column: give the data that it "
+                "was made from, and its keys as groups= or by="
+            )
     if isinstance(given, np.ndarray):
         mask = getattr(given, "mask", np.False_)
         column = Column(np.asarray(given), np.asarray(mask) if mask.ndim or mask else None)
@@ -45,7 +52,7 @@ def read_column(given: Any, name: str) -> Column:
     rows = _with_rows_read(given, name) if isinstance(given, list | tuple) else None
     try:
         if rows is None:
-            values = np.asarray(given)
+            values = np.asanyarray(given)  # a netCDF variable, for one, has a mask to give
         elif (plain := _as_they_are(rows)) is not None:
             return Column(plain)
         else:
@@ -54,7 +61,7 @@ def read_column(given: Any, name: str) -> Column:
             values = np.array(items, dtype=object)
     except ValueError as error:
         raise ValueError(f"{name} is not a rectangular array: {reprlib.repr(given)}") from error
-    return _read_objects(Column(values)) if values.dtype == object else Column(values)
+    return read_column(values, name)
 
 
 def read_values(given: Any, name: str = "values") -> Column:
@@ -62,13 +69,31 @@ def read_values(given: Any, name: str = "values") -> Column:
     if type(given) is np.ndarray and given.dtype.char in ORDERED_CHARS:
         return Column(given)
     column = read_column(given, name)
-    if column.values.dtype == object:
-        raise TypeError(
-            f"{name} must be numbers or times that one NumPy type holds exactly, "
-            f"not {reprlib.repr(given)}"
-        )
-    require_ordered(column.values.dtype, name)
+    require_exact(column, name)
     return column
+
+
+def require_exact(column: Column, name: str) -> None:
+    """Refuse a column that holds no numbers or times, and say what would make it one."""
+    if column.values.dtype.kind not in "OU":
+        return require_ordered(column.values.dtype, name)
+    first = next(iter(column.values[~column.missing()][:1].tolist()), None)
+    way_out = ""
+    if isinstance(first, str):
+        way_out = ": convert the text first"
+    elif isinstance(first, Number):
+        way_out = ": convert them to floats, or scale them to 64-bit integers to keep every digit"
+    raise TypeError(
+        f"{name} must be numbers or times that one NumPy type holds exactly, "
+        f"not {shown(column)}{way_out}"
+    )
+
+
+def shown(column: Column) -> str:
+    """Its first entries for a message, on one line whichever library they came from."""
+    head = column.part((*[slice(7)] * column.values.ndim, ...))
+    values = head.values.astype(str) if head.values.dtype.kind in "mM" else head.values
+    return reprlib.repr(np.ma.MaskedArray(values, head.mask is not None and head.mask).tolist())
 
 
 def in_unit(given: Any, unit: Measure, name: str) -> Any:

@@ -10,13 +10,13 @@ def zone_named(name: str | None) -> tzinfo | None:
     """The zone for a name such as "Europe/Oslo", "UTC" or "+05:30"."""
     if not name:
         return None
-    if name == "UTC":
+    if name in ("UTC", "utc"):
         return UTC
     if name[0] in "+-":
         return datetime.fromisoformat(f"2000-01-01T00:00{name}").tzinfo
     from zoneinfo import ZoneInfo  # slow to import, and seldom needed
 
-    return ZoneInfo(name)
+    return ZoneInfo(name.removeprefix("dateutil/"))
 
 
 def name_of(zone: tzinfo) -> str:

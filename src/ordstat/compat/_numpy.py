@@ -87,7 +87,7 @@ def nanpercentile(
 
 def _read(a: Any) -> Column:
     """What NumPy would hand to the object's own library is read by ordstat's rules."""
-    column = read_values(a if hasattr(type(a), "__array_function__") else np.asarray(a), "a")
+    column = read_values(a if hasattr(type(a), "__array_function__") else np.asanyarray(a), "a")
     if column.measure is not None and column.unit is None:
         raise TypeError("a has times with a zone or a calendar, which need ordstat.along")
     return column

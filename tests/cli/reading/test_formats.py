@@ -19,6 +19,7 @@ from ordstat._cli.reading import source
 from ordstat._cli.reading.columns import Choice, TimeNeed
 from ordstat._cli.reading.formats import read_table
 from ordstat._cli.settings import Settings
+from tests.versions import needs
 
 BIG = 2**53 + 1
 
@@ -170,6 +171,7 @@ def test_keys_that_nobody_asked_for_never_become_columns(cli, monkeypatch):
     assert widths == [1]
 
 
+@needs(pyarrow="19")
 def test_parquet_columns_of_types_that_polars_lacks_are_passed_over(read):
     frame = pd.DataFrame(
         {

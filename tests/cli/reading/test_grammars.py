@@ -41,17 +41,23 @@ def damaged(text, rng, pieces=PIECES):
         (lambda text: parse_range(text, ""), "03/14/24..2024-04"),
         (lambda text: parse_edits(text.split("\n")), "set 2 25\nrange 1..4 k2"),
         (lambda text: parse_records(text, 1), '{"a": {"b": 1.5}, "c": "\\ud83d"}'),
-        (lambda text: sniff(text.split("\n"), Settings()), 'T\n#a;b\n"x";1,5\ny;2\n'),
     ],
 )
 def test_damaged_text_is_read_or_refused_with_an_input_error(parse, example):
+    assert parse(example)
     rng, refused = random.Random(0), 0
     for text in ["", *(damaged(example, rng) for _ in range(400))]:
         try:
             parse(text)
         except InputError:
             refused += text != ""
-    assert refused < 400
+    assert 0 < refused < 400
+
+
+def test_a_damaged_head_of_a_table_mostly_keeps_its_separator():
+    rng, example = random.Random(0), 'T\n#a;b\n"x";1,5\ny;2\n'
+    found = [sniff(damaged(example, rng).split("\n"), Settings()).separator for _ in range(400)]
+    assert found.count(";") > 300
 
 
 def table_of(*cells):
@@ -66,11 +72,13 @@ def outcome(read):
 
 @pytest.mark.parametrize(("example", "mark"), [("-1234.5e2", "point"), ("1.234,56", "comma")])
 def test_a_column_of_numbers_agrees_with_the_grammar(example, mark):
-    rng = random.Random(1)
+    rng, found = random.Random(1), set()
     for text in (damaged(example, rng, PIECES[:-2]) for _ in range(150)):
         if kind_of(text) is not Kind.MISSING:
             in_bulk = outcome(lambda text=text: read_numbers(table_of(text), 0, [], mark)[0])
             assert in_bulk == outcome(lambda text=text: parse_number(text, mark)[0]), text
+            found.add(in_bulk)
+    assert {"refused"} < found
 
 
 @pytest.mark.parametrize(
@@ -95,7 +103,10 @@ def test_a_column_of_times_agrees_with_the_grammar(example):
 
     # Spaces are left as they are: Polars reads past one too many or too few, to the same time.
     pieces = [piece for piece in PIECES[:-2] if not piece.isspace()]
+    found = set()
     for text in (damaged(example, rng, pieces) for _ in range(100)):
         if text.count(" ") == example.count(" "):
             expected = outcome(lambda text=text: alone(text))
             assert outcome(lambda text=text: in_bulk(text)) == expected, text
+            found.add(expected)
+    assert {"refused"} < found

@@ -1,16 +1,11 @@
-"""Public downloads, unchanged. They are not part of the project."""
-
-from pathlib import Path
+"""Public downloads, unchanged."""
 
 import pandas as pd
 import pytest
 
-DATA = Path(__file__).resolve().parents[4] / "shared" / "data"
-SMARD = "smard_grosshandelspreise_2024_stunde.csv"
+from tests.public_data import public_file
 
-pytestmark = pytest.mark.skipif(
-    not DATA.is_dir(), reason="the real files in ../shared/data are absent"
-)
+SMARD = "smard_grosshandelspreise_2024_stunde.csv"
 
 
 @pytest.mark.parametrize(
@@ -27,13 +22,13 @@ pytestmark = pytest.mark.skipif(
     ],
 )
 def test_count_extremes_and_the_row_of_the_maximum(cli, name, flags, figures):
-    run = cli(f"ranges '{DATA / name}' -s count,min,max,at:max {flags}")
+    run = cli(f"ranges '{public_file(name)}' -s count,min,max,at:max {flags}")
     found = [run.numbers(stat)[0] for stat in ("count", "min", "max", "at:max")]
     assert (found, run.err) == (pytest.approx(figures, rel=1e-15), "")
 
 
 def test_a_days_median_of_a_newest_first_buoy_file_agrees_with_pandas(cli):
-    path = DATA / "ndbc_46097_realtime.txt"
+    path = public_file("ndbc_46097_realtime.txt")
     frame = pd.read_csv(path, sep=r"\s+", skiprows=[1], na_values="MM")
     parts = frame.iloc[:, :5].set_axis(["year", "month", "day", "hour", "minute"], axis=1)
     heights = frame["WVHT"].set_axis(pd.to_datetime(parts))

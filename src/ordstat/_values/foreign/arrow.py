@@ -15,6 +15,7 @@ from ordstat._values.zones import zone_named
 
 COLUMNS = (pa.Array, pa.ChunkedArray)
 FRAMES = (pa.Table, pa.RecordBatch)
+_FOR_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 
 
 def read(given: Any, name: str) -> Column | None:
@@ -51,9 +52,9 @@ def keep_labels(given: Any) -> Any:
     if not isinstance(given, COLUMNS):
         return None
     if pa.types.is_dictionary(given.type):
+        given = takeable(given)
         return given if isinstance(given, pa.Array) else given.combine_chunks()
-    is_view = pa.types.is_string_view(given.type)  # which Arrow cannot take rows of
-    return _whole(given.cast(pa.large_string()) if is_view else given)
+    return _whole(given)
 
 
 def take(labels: Any, rows: Integers) -> Any:
@@ -63,8 +64,11 @@ def take(labels: Any, rows: Integers) -> Any:
 def rank_labels(labels: Any) -> Integers:
     import pyarrow.compute as pc  # type: ignore[import-untyped]  # slow to import
 
-    order = pc.sort_indices(labels.indices if _has_own_order(labels) else _whole(labels))
-    return np.argsort(order.to_numpy())
+    labels = labels.indices if _has_own_order(labels) else _whole(labels)
+    labels = getattr(labels, "storage", labels)  # of an extension type, such as UUIDs
+    if pa.types.is_decimal(labels.type) and labels.type.bit_width < 128:
+        labels = labels.cast(pa.decimal128(labels.type.precision, labels.type.scale))
+    return np.argsort(pc.sort_indices(labels).to_numpy())
 
 
 def _has_own_order(labels: Any) -> bool:
@@ -75,14 +79,23 @@ def zone_of(arrow_type: Any) -> tzinfo | None:
     return zone_named(getattr(arrow_type, "tz", None))
 
 
-def _whole(given: Any) -> Any:
-    """One array that spells its values out. Only several chunks, or an encoding, need a copy."""
-    if pa.types.is_dictionary(given.type):
-        given = given.cast(given.type.value_type)
+def takeable(given: Any) -> Any:
+    """The same column in a type whose rows Arrow can take and sort. Not so views and runs."""
     if pa.types.is_run_end_encoded(given.type):
         import pyarrow.compute as pc  # slow to import
 
         given = pc.run_end_decode(given)
+    kind = given.type
+    if pa.types.is_dictionary(kind) and kind.value_type in _FOR_VIEWS:
+        return given.cast(pa.dictionary(kind.index_type, _FOR_VIEWS[kind.value_type], kind.ordered))
+    return given.cast(_FOR_VIEWS[kind]) if kind in _FOR_VIEWS else given
+
+
+def _whole(given: Any) -> Any:
+    """One array that spells its values out. Only several chunks, or an encoding, need a copy."""
+    given = takeable(given)
+    if pa.types.is_dictionary(given.type):
+        given = given.cast(given.type.value_type)
     if isinstance(given, pa.Array):
         return given
     return given.chunk(0) if given.num_chunks == 1 else given.combine_chunks()

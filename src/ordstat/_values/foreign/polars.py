@@ -30,6 +30,10 @@ def read(given: Any, name: str) -> Column | None:
     dtype = given.dtype
     if dtype.is_float() or dtype in _TIMES:  # nulls become NaN and NaT
         return Column(given.to_numpy(), None, zone_of(dtype))
+    if dtype.is_integer() and dtype not in _WHOLE:  # 128 bits, which a sum or a literal may have
+        narrow = given.cast(pl.Int64, strict=False)
+        if narrow.null_count() == given.null_count():
+            return read(narrow, name)
     if dtype not in _WHOLE and dtype != pl.Boolean:
         return read_column(np.fromiter(given.to_list(), object, len(given)), name)
     if not given.null_count():

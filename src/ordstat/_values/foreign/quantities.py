@@ -62,6 +62,12 @@ class PintUnit(Unit):
     def numbers_of(self, quantity: Any) -> Any:
         return quantity.m_as(self.sample.units)
 
+    def of_differences(self) -> Self:
+        """pint takes dBm less dBm for a linear ratio, but our numbers stay decibels."""
+        if str(self).startswith("decibel"):
+            return type(self)(type(self.sample)(1.0, "decibel"))
+        return super().of_differences()
+
 
 UNITS: dict[str, type[Unit]] = {kind.library: kind for kind in (AstropyUnit, PintUnit)}
 
@@ -77,6 +83,11 @@ def unit_of(given: Any) -> Unit | None:
 
 
 def read(given: Any, name: str) -> Column | None:
+    if hasattr(type(given), "jd1"):
+        raise TypeError(
+            f"{name} is astropy's {type(given).__name__}: give a Time's .datetime64, "
+            "or a TimeDelta's .to('s')"
+        )
     unit = unit_of(given)
     if unit is None:
         return None
