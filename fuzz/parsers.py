@@ -20,6 +20,8 @@ with atheris.instrument_imports(include=["ordstat"]):
     from ordstat._cli.jobs.range_text import parse_range
     from ordstat._cli.messages import InputError
     from ordstat._cli.questions import parse_stats, parse_window
+    from ordstat._cli.reading.numbers import parse_number
+    from ordstat._cli.reading.times import parse_time
     from ordstat._values.durations import seconds_in
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -70,26 +72,50 @@ def edits(data, folder):
         run("replay", f"{EXAMPLES}/slots.csv", "--column", "start", "--edits", f"{folder}/log")
 
 
+JOBS = [
+    "rolling --window 2",
+    "rolling --window 2h --stat p90,at:max",
+    "rolling --window 3 --center --group 2 --column 3",
+    "resample --every 1min --stat count,p50 --timezone Europe/Berlin",
+    "resample --every 2 --column 1 --weights 2",
+    "ranges",
+    "ranges --column 2 --digits 1",
+    "outliers --window 3 --all",
+    "stream --window 2",
+    "stream --every 1h --late drop --skip-bad-lines",
+    f"ranges {EXAMPLES}/slots.csv --column start --ranges",
+]
+
+
 def files(data, folder):
-    (folder / "data").write_bytes(data)
-    run("rolling", f"{folder}/data", "--window", "2h" if len(data) % 2 else "2")
+    """The last byte chooses the command."""
+    (folder / "data").write_bytes(data[:-1])
+    run(*JOBS[sum(data[-1:]) % len(JOBS)].split(), f"{folder}/data")
+
+
+def cells(data, folder):
+    for parse in parse_number, parse_time:
+        with contextlib.suppress(InputError):
+            parse(text_of(data))
 
 
 def heads(*names):
     return [b"".join((EXAMPLES / name).read_bytes().splitlines(True)[:9]) for name in names]
 
 
+TABLES = [
+    *heads("buoy.txt", "cpu.csv", "latency.log", "slots.csv", "requests.csv", "incidents.csv"),
+    b'when;level\n"01.02.2020 10:00";1,5\n"13.02.2020 11:00";NA\n',
+    b'{"t": "2020-01-01T00:00Z", "v": 1}\n{"t": "2020-01-01T01:00Z", "v": null}\n',
+]
 SEEDS = {
     contest: heads("waves.txt", "servers.txt", "concert.txt"),
     durations: [b"1h30min", b"-1.5 days", b"250ms", b"5,-1", b"2h,0", b"3mo", b"expanding"],
     stats: [b"p99.9,k-3", b"at:max", b"trim5:20", b"trim2/3:0 median"],
     ranges: [b"100..900", b"1e2..", b"2014-04-12..2014-04-15 10:00:00.5+02:00", b"..3 Jan 2020"],
     edits: [*heads("edits.txt"), b"append 1.5\ncheck 1 10\nrange 1..3 mean,mad\nrestore 2"],
-    files: [
-        *heads("buoy.txt", "cpu.csv", "latency.log", "slots.csv"),
-        b'when;level\n"01.02.2020 10:00";1,5\n"13.02.2020 11:00";NA\n',
-        b'{"t": "2020-01-01T00:00Z", "v": 1}\n{"t": "2020-01-01T01:00Z", "v": null}\n',
-    ],
+    cells: [b"(1,234.5e3)", b"$1.200,5", b"Mon 4 Mar 2024 10:05:00.25 pm PDT", b"20240314T1005+01"],
+    files: [table + bytes([job]) for table in TABLES for job in range(len(JOBS))],
 }
 
 

@@ -8,8 +8,8 @@ import textwrap
 import pytest
 
 caps_memory = pytest.mark.skipif(
-    sys.platform != "linux" or "ASAN_OPTIONS" in os.environ,
-    reason="needs a cap on address space, which only Linux without AddressSanitizer can give",
+    sys.platform != "linux" or bool({"ASAN_OPTIONS", "QEMU_LD_PREFIX"} & set(os.environ)),
+    reason="needs a cap on address space, which only Linux can give, without a sanitizer or QEMU",
 )
 
 PRELUDE = """

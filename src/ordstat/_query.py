@@ -120,7 +120,7 @@ class Query(NamedTuple):
                 )
             result = evaluate(statistic, *rows, policy, axis, threads, pad)
             if positions is not None and statistic.gives == "positions":
-                result.values = np.append(positions, -1)[result.values]
+                result.values = np.append(positions, np.int64(-1))[result.values]
             results.append(filled(result, statistic, fill_value, rows[0].measure))
         return results
 

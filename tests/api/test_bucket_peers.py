@@ -38,6 +38,8 @@ def times_around(zone, change, every):
     rng, reach = seeded(zone, change, every), MINUTES[every] // 3
     quarters = np.concatenate([rng.integers(-reach, reach, SIZE - 24), np.arange(-12, 12)])
     instants = np.datetime64(change, "us") + rng.permutation(quarters) * np.timedelta64(15, "m")
+    # Zone databases differ on the years to come, and Polars has its own.
+    instants = np.minimum(instants, np.datetime64("2025-11-20"))
     return pd.DatetimeIndex(instants, tz="UTC").tz_convert(zone)
 
 

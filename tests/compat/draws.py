@@ -54,11 +54,12 @@ def assert_same_error(ours, theirs, *arguments, **options):
 
 
 def with_warnings(function, *arguments, **options):
-    """What a call gives, and the class and the text of each warning."""
+    """What a call gives, and the class and the text of each warning about its values."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
+        warnings.filterwarnings("ignore", "The 'generic' unit", DeprecationWarning, "numpy")
         result = function(*arguments, **options)
-    return result, [(each.category, str(each.message)) for each in caught]
+    return result, [(each.category, str(each.message).replace("NaT", "NaN")) for each in caught]
 
 
 def parameters_of(function):

@@ -185,6 +185,9 @@ def test_only_the_first_digits_are_counted_in_whole_chunks(monkeypatch):
 def test_gaps_stay_when_dask_picks_rows_of_several_chunks():
     lowest = ordstat.rolling(LAZY.astype(int), 3, center=True).min()
     assert lowest[[5, 11]].compute().tolist() == [2, None]
+    pairs = ordstat.grouped(LAZY.astype(int), np.arange(1, 13) // 2, min_count=2).min()
+    assert pairs[[3, 6]].compute().tolist() == [2, None]
+    assert type(ordstat.rolling(ROWS, 3, min_count=1).min().compute()) is np.ndarray
 
 
 JOBS = [

@@ -43,7 +43,9 @@ class Computed:
             assert lazy.shape == np.shape(found)
             assert found is np.ma.masked or lazy.dtype == found.dtype
             if np.ma.isMaskedArray(found) and not found.mask.any() and lazy.npartitions > 1:
-                return found.data  # these have a mask in every chunk, gaps or not
+                return (
+                    found.data
+                )  # short spans put a mask on every chunk, though `step` may skip them
             return found
 
         return ask

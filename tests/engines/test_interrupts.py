@@ -57,7 +57,9 @@ def fails_at(moment, error, action, target):
     """Raise at one of the calls and returns in the action. False if it has not so many."""
     moments = itertools.count()
 
-    def profile(frame, event, _):
+    def profile(frame, event, function):
+        if event == "c_return" and function.__name__ == "__enter__" and sys.version_info >= (3, 15):
+            return  # no signal is handled there
         is_ours = frame.f_globals.get("__name__", "").startswith("ordstat")
         can_raise = not frame.f_code.co_flags & inspect.CO_GENERATOR  # not while being closed
         if is_ours and can_raise and event in ("call", "c_return") and next(moments) == moment:

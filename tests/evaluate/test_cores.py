@@ -53,9 +53,10 @@ def test_numpys_switch_for_huge_pages_holds_for_the_kernels(monkeypatch, setting
     monkeypatch.setenv("NUMPY_MADVISE_HUGEPAGE", setting)
     code = """
         np._core.multiarray._set_madvise_hugepage(False)  # so that only the kernels can ask
-        stream = ordstat.Stream(10**6)
+        asked = lambda: open("/proc/self/smaps").read().count(" hg ")
+        before, stream = asked(), ordstat.Stream(10**6)
         stream.extend(np.arange(1e6))
         stream.median()
-        print(any("VmFlags" in line and " hg" in line for line in open("/proc/self/smaps")))
+        print(asked() > before)
     """
     assert output_of(code) == str(asks)

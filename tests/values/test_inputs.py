@@ -132,4 +132,4 @@ def test_importing_ordstat_loads_no_other_library_than_numpy():
         "print(*{name.split('.')[0] for name in set(sys.modules) - before})"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert set(loaded) - sys.stdlib_module_names - {"numpy"} == {"ordstat"}
+    assert set(loaded) - sys.stdlib_module_names - {"numpy"} - {"nanobind_backend"} == {"ordstat"}

@@ -64,7 +64,9 @@ class Graph:
 
         name = f"ordstat-{token}"
         places = np.ndindex(*map(len, chunks))
-        tasks = {(name, *at): final(key) for at, key in zip(places, blocks, strict=True)}
+        tasks: dict[Any, Any] = {
+            (name, *at): final(key) for at, key in zip(places, blocks, strict=True)
+        }
         for key, (function, *inputs) in self._tasks.items():
             tasks[final(key)] = (function, *final(inputs))
         graph = HighLevelGraph.from_collections(name, tasks, self._sources)

@@ -56,6 +56,9 @@ class LazyBucketQuery(ChunkwiseQuery):
         """Integers without a mask are never missing, so the lengths of the spans tell."""
         if statistic.name not in ("", "q") or self._column.weights is not None:
             return True
+        return self.has_short_spans()
+
+    def has_short_spans(self) -> bool:
         fewest = min((np.min(block.lengths()) for block in self._blocks), default=1)
         return bool(fewest < max(1, self.policy.min_count))
 
@@ -169,7 +172,7 @@ class _Picked(NamedTuple):
     rows: Integers
 
     def positions(self, indices: Integers) -> Integers:
-        return np.append(self.rows, -1)[indices]
+        return np.append(self.rows, np.int64(-1))[indices]
 
 
 class _OwnBuckets(SpanSet):

@@ -42,6 +42,7 @@ class LazyWindowQuery(ChunkwiseQuery):
         fill_value: Any,
     ) -> None:
         self._array = array = unweighted(container, weights, "windows")
+        self._options = options
         pad = read_pads(cval, container.columns)[0] if options.edges == "constant" else None
         self._overlap = overlap = _overlap_for(options, array.chunks[axis], axis, by, groups)
         labels = Labels((len(overlap.answered),), overlap.answered)
@@ -54,6 +55,12 @@ class LazyWindowQuery(ChunkwiseQuery):
 
     def may_have_gaps(self, statistic: Statistic) -> bool:
         return self.fill_value is None
+
+    def has_short_spans(self) -> bool:
+        options = self._options
+        if not isinstance(options.window, RowWindow) or options.edges != "shrink":
+            return False
+        return min(options.window.before, options.window.after) + 1 < options.policy.min_count
 
     def filter(self, test: Hampel) -> list[Any]:
         """The four arrays of the Hampel filter, which share their work."""

@@ -41,6 +41,10 @@ class LazyQuery:
     def may_have_gaps(self, statistic: Statistic) -> bool:
         return True
 
+    def has_short_spans(self) -> bool:
+        """Whether some spans are known to have too few rows for an answer."""
+        return False
+
     def answer(self, statistic: Statistic) -> Any:
         return self.wrap(self.lazily(statistic), statistic)
 
@@ -66,7 +70,8 @@ class LazyQuery:
             shape = (0,) * lazy.ndim
             if not self.container.holds_masks:
                 lazy = lazy.map_blocks(_as_objects, meta=np.empty(shape, object))
-            elif lazy.npartitions > 1:  # Dask's indexing drops masks, unless every chunk has one
+            elif lazy.npartitions > 1 and self.has_short_spans():
+                # Dask's indexing by a list drops masks, unless every chunk has one.
                 lazy = lazy.map_blocks(np.ma.asarray, meta=np.ma.empty(shape, lazy.dtype))
         return Result(lazy)
 

@@ -7,17 +7,22 @@ the child would inherit half of that edit, and a lock that nobody is left to rel
 from __future__ import annotations
 
 import os
+import sys
 import threading
 import weakref
+from typing import Any
 
+# In Python 3.14, Ctrl-C can land between taking a lock and entering its `with` block, which leaves
+# the lock held. A re-entrant one at least lets the interrupted thread go on using the object.
+_Lock: Any = threading.RLock if sys.version_info[:2] == (3, 14) else threading.Lock
 _locks: weakref.WeakSet[threading.Lock] = weakref.WeakSet()
-_locks_lock = threading.Lock()
+_locks_lock = _Lock()
 _forking = threading.local()
 
 
 def new_lock() -> threading.Lock:
     """A lock that is free in every child. Its holder must not make or take another of them."""
-    lock = threading.Lock()
+    lock: threading.Lock = _Lock()
     with _locks_lock:
         _locks.add(lock)
     return lock

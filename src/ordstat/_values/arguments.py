@@ -99,9 +99,10 @@ def shares(given: Any, name: str) -> Array:
 
 
 def _refused(column: Column) -> str:
-    missing = np.flatnonzero(column.missing()) if column.values.ndim else ()
-    cause = f": entry {missing[0]} is missing, so fill it in or drop it" if len(missing) else ""
-    return shown(column) + cause
+    missing = column.missing()
+    if not (missing.ndim and missing.any()):
+        return shown(column)
+    return f"{shown(column)}: entry {missing.argmax()} is missing, so fill it in or drop it"
 
 
 def shared_shape(**arrays: Array) -> tuple[int, ...]:

@@ -192,7 +192,10 @@ def _as_they_are(given: list[Any] | tuple[Any, ...]) -> Array | None:
     kinds = _kinds_in(given)
     if _MASKED in kinds:
         return None
-    values = np.asarray(given)
+    try:
+        values = np.asarray(given)
+    except OverflowError:  # times of several units
+        return None
     if values.dtype == object:
         return None
     if values.dtype.kind == "f":

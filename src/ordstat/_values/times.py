@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ordstat._values.column import Array, DType
-from ordstat._values.durations import seconds_in
+from ordstat._values.durations import seconds_in, tick_of
 from ordstat._values.zones import standard_zone
 
 # Python's own reader takes any character for the "T", and any fraction for one of a second.
@@ -56,7 +57,7 @@ def parse_time(text: str, name: str) -> Any:
         offset = np.array(seconds, "m8[s]").astype("m8[s]" if seconds % 60 else "m8[m]")
         utc = _in_utc(np.array(wall), offset, name)
         return Zoned(utc.flat[0], midnight.tzinfo)
-    except ValueError:
+    except (ValueError, OverflowError):
         raise ValueError(f"{name}={text!r} is not a time such as '2024-03-01 12:00'") from None
 
 
@@ -97,14 +98,13 @@ def times_array(items: list[Any]) -> tuple[Array | None, tzinfo | None]:
         return None, None
     try:
         values = np.array(times)
+        is_exact = values.dtype != object and all(
+            time.dtype == values.dtype or value.astype(time.dtype) == time
+            for time, value in zip(times, values, strict=True)
+        )
     except (TypeError, OverflowError):  # months beside days, for one
         return None, None
-    if values.dtype == object or any(
-        time.dtype != values.dtype and value.astype(time.dtype) != time
-        for time, value in zip(times, values, strict=True)
-    ):
-        return None, None
-    return values, zones[0] and standard_zone(zones[0])
+    return (values, zones[0] and standard_zone(zones[0])) if is_exact else (None, None)
 
 
 def _as_numpy(item: Any) -> Any:
@@ -123,8 +123,10 @@ def _as_numpy(item: Any) -> Any:
 
 def local_to_utc(times: Array, zone: tzinfo, name: str) -> Array:
     """Wall-clock times in UTC. One that occurs twice is taken to be the first."""
-    walls = times.astype("M8[s]").astype(np.int64).ravel().tolist()
-    offsets = [utc_offset(wall, zone) for wall in walls]
+    fixed = in_fixed_units(times)  # NumPy's own cast to seconds overflows at the ends of a type
+    seconds, ticks = tick_of(fixed.dtype, name).as_integer_ratio()
+    walls = fixed.astype(np.int64).ravel().tolist()
+    offsets = [utc_offset(wall * seconds // ticks, zone) for wall in walls]
     return _in_utc(times, np.array(offsets, "m8[s]").reshape(times.shape), name)
 
 
@@ -138,15 +140,15 @@ def utc_offset(wall: int, zone: tzinfo, *, again: bool = False) -> int:
 
 
 def _in_utc(walls: Array, offsets: Array, name: str) -> Array:
-    """Wall-clock times less their offsets. NumPy alone would wrap around at the ends of a type."""
-    utc = np.asarray(walls - offsets)
-    wrapped = ((utc < walls) != (offsets.astype(np.int64) > 0)) | np.isnat(utc)
-    wrapped &= ~np.isnat(walls)
-    if wrapped.any():
-        raise ValueError(
-            f"{name}={walls[wrapped][0]} does not fit in {utc.dtype} once it is in UTC"
-        )
-    return utc
+    """Wall-clock times less their offsets. Past a type's ends, NumPy wraps around or raises."""
+    with suppress(OverflowError):
+        utc = np.asarray(walls - offsets)
+        wrapped = ((utc < walls) != (offsets.astype(np.int64) > 0)) | np.isnat(utc)
+        if not (wrapped & ~np.isnat(walls)).any():
+            return utc
+    present = walls[~np.isnat(walls)]
+    furthest = present[np.abs(present.astype(np.int64)).argmax()]
+    raise ValueError(f"{name}={furthest} does not fit in {walls.dtype} once it is in UTC")
 
 
 def is_calendar(dtype: DType) -> bool:

@@ -77,7 +77,7 @@ def test_a_json_key_may_first_come_far_down_or_nested(read):
     [
         ('{"x": 1}\n\n{"x": \n', 'data, line 3: "{"x":" is not JSON'),
         ('{"x": 1}\n\n{"x": "a"}\n', 'data, line 3: "a" in column x is not a number'),
-        ('{"x": 1}\n{"x": ' + "[" * 5000, "line 2: the JSON is nested too deeply"),
+        ('{"x": 1}\n{"x": ' + "[" * 10**6, "line 2: the JSON is nested too deeply"),
         (FORMATS["parquet"][:-9], "not a readable Parquet file"),
         (FORMATS["npy"][:-9], "not a readable npy file"),
         (FORMATS["xlsx"][:-90], "not a readable xlsx workbook"),

@@ -73,7 +73,7 @@ def _answers(
     with in_flags(), report.naming_missing_row(data, values, spans.covered_rows):
         asked = ordstat.ranges(to_numpy(values)[spans.order], spans.starts, spans.stops, **options)
         answers = ask(asked, stats, method)
-    rows = np.append(spans.order, -1)  # so that -1 stays -1
+    rows = np.append(spans.order, np.int64(-1))  # so that -1 stays -1
     return {
         stat: report.answer_columns(data, values, stat, rows[answer] if stat.at else answer)
         for stat, answer in zip(stats, answers, strict=True)

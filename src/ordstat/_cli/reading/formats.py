@@ -1,6 +1,7 @@
 """Opening a file of any format as a table. The content decides the format, never the name."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -89,7 +90,8 @@ def _from_numpy(column: np.ndarray) -> pl.Series:
     if kind not in "mM" or np.datetime_data(dtype) == ("ns", 1):
         return pl.Series(column)
     for unit in ("us", "ns") if np.can_cast(dtype, f"{kind}8[us]", "same_kind") else ():
-        times = column.astype(f"{kind}8[{unit}]")
-        if np.array_equal(times.astype(dtype), column, equal_nan=True):
-            return pl.Series(times)
+        with suppress(OverflowError):
+            times = column.astype(f"{kind}8[{unit}]")
+            if np.array_equal(times.astype(dtype), column, equal_nan=True):
+                return pl.Series(times)
     raise InputError(f"neither microseconds nor nanoseconds hold its {dtype} values exactly")
