@@ -7,8 +7,10 @@ Other arguments go to libFuzzer, and a file that it saved repeats that finding.
 """
 
 import contextlib
+import io
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import atheris
@@ -23,6 +25,8 @@ with atheris.instrument_imports(include=["ordstat"]):
     from ordstat._cli.reading.numbers import parse_number
     from ordstat._cli.reading.times import parse_time
     from ordstat._values.durations import seconds_in
+    from ordstat.problems._formats import answer_concert, answer_servers, answer_waves
+    from ordstat.problems._reader import Reader
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
@@ -39,9 +43,13 @@ def run(*arguments, stdin=None):
 
 
 def contest(data, folder):
-    for problem in ("waves", "servers", "concert"):
-        result = run("solve", problem, stdin=data)
-        assert result.exit_code == 0 or "standard input, line " in result.stderr, result.stderr
+    """Without Click, which would take most of the time."""
+    for answer in answer_waves, answer_servers, partial(answer_concert, keep_withdrawn=False):
+        try:
+            answer(Reader(io.BytesIO(data), "input"))
+        except ValueError as error:
+            if not str(error).startswith("input, line "):
+                raise
 
 
 def durations(data, folder):

@@ -41,8 +41,9 @@ class Spans(Generic[Values, Positions, Layers]):
     Missing values are left out. A span with fewer than `min_count` values has no answer: NaN or
     NaT, a masked integer, or the position -1.
 
-    Costs are for each span, with n its length: in windows, an `Index` or a `Stream` a selection
-    takes O(log n), and in a `MutableIndex` it takes the square root of the whole length.
+    Costs are for each span, with n its length: a selection takes O(log n) in an `Index` or a
+    `Stream`, and the square root of the whole length in a `MutableIndex`. For windows, see
+    `rolling`.
 
     The type arguments are what a call returns: values, positions or counts, and several layers.
     """

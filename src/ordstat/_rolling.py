@@ -107,8 +107,9 @@ def rolling(
         nan_policy: "omit" missing values, "propagate" them to their windows, or "raise".
         threads: At most so many threads; by default, all the cores that the process may use.
 
-    Cost: O(log^2 w) vector steps for each row, and O(1) for an extreme. Memory beyond the answers
-    follows the window, unless there are `groups` or `by` has to be sorted.
+    Cost: for each row, its share of sorting a few windows' values, which is O(log^2 w) vector
+    steps, or O(1) for an extreme. Memory beyond the answers follows the window, unless there are
+    `groups` or `by` has to be sorted.
 
     >>> rolling([5, 1, 4, 2, 8], 3).median()
     array([nan, nan,  4.,  2.,  4.])

@@ -133,7 +133,7 @@ class Xarray(Container):
                 warn_of(
                     f"the values and {name} have different coordinates along {dim!r}, but are "
                     "matched by position. To match by label, pass the latter with "
-                    ".reindex_like(values); if position is meant, with .drop_indexes()"
+                    ".reindex_like(values); if position is meant, with .drop_indexes(...)"
                 )
 
     def name_of_by(self, given: Any, axis: int) -> Any:

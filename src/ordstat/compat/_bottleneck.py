@@ -29,7 +29,7 @@ def move_median(a: ArrayLike, window: int, min_count: int | None = None, axis: i
     """The median of the last `window` values along an axis, as `bottleneck.move_median`.
 
     NaN is skipped. A window with fewer than `min_count` values, by default all of them, gives
-    NaN. Floats keep their type, and integers give float64. Cost: O(log^2 w) for each value.
+    NaN. Floats keep their type, and integers give float64. Cost: as for `ordstat.rolling`.
 
     >>> move_median([5, 1, 4, 2], 3, min_count=2)
     array([nan,  3.,  4.,  2.])
@@ -79,7 +79,7 @@ def move_rank(a: ArrayLike, window: int, min_count: int | None = None, axis: int
     """Where each value stands in its window, from -1 for the lowest to 1 for the highest.
 
     The windows are those of `move_median`. Equal values get their average, a value that is alone
-    gets 0, and NaN gets NaN. Cost: O(log^2 w) for each value.
+    gets 0, and NaN gets NaN. Cost: as for `ordstat.rolling`.
 
     >>> move_rank([1, 2, 3, 2, 0], 3)
     array([ nan,  nan,  1. , -0.5, -1. ])

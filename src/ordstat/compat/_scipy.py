@@ -39,7 +39,7 @@ def median_filter(
     """As `scipy.ndimage.median_filter`, for a window that lies along one axis.
 
     Of an even number of values it takes the upper middle one. NaN is skipped. Other windows raise
-    `NotImplementedError`. Cost: O(log^2 w) for each value.
+    `NotImplementedError`. Cost: as for `ordstat.rolling`.
 
     >>> median_filter([[5, 1, 4, 2], [0, 9, 3, 6]], (1, 3))
     array([[5, 4, 2, 2],

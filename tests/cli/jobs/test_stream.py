@@ -188,3 +188,17 @@ def test_flags_that_do_not_fit_a_stream_are_named(cli, flags, message):
 def test_three_decimals_beside_a_column_that_is_not_read(cli):
     run = cli("stream -w 1 -c x", stdin="a,b,x\n" + "p,q,1.250\n" * 600)
     assert set(run.numbers("median")) == {1.25}
+
+
+def test_periods_forget_groups_that_have_gone_quiet(cli, monkeypatch):
+    log = "time,user,x\n" + "".join(f"{1_700_000_000 + i},u{i * 7 % 50},{i}\n" for i in range(300))
+    line = "stream --every 2s --window 5s -g user -c x -s count,max,at:max"
+    wanted, held = cli(line, stdin=log).columns, []
+    flush = followers.EachPeriod._flush
+    monkeypatch.setattr(
+        followers.EachPeriod, "_flush", lambda self: (held.append(len(self._feeds)), flush(self))
+    )
+    monkeypatch.setattr(followers, "_SPARE_FEEDS", 0)
+    monkeypatch.setattr(source, "BLOCK", 40)
+    assert cli(line, stdin=log).columns == wanted
+    assert max(held[len(held) // 2 :]) < 25

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -115,6 +115,10 @@ class Feeds(dict[Labels, Feed | None]):
     def __missing__(self, labels: Labels) -> Feed | None:
         self[labels] = None if None in labels else Feed(self._question, labels)
         return self[labels]
+
+    def keep_only(self, feeds: Iterable[Feed]) -> None:
+        self.clear()
+        self.update((feed.labels, feed) for feed in feeds)
 
     def start(self, file: str) -> None:
         fate = "late and left out" if self._rule == "drop" else "late and taken as the newest"

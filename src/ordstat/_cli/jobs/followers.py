@@ -23,6 +23,8 @@ from ordstat._values.durations import seconds_in
 from ordstat._values.zones import zone_named
 
 _LEAST_CLOCK_CHANGE = 1800 * SECOND
+_SPARE_FEEDS = 5000
+"""So many groups with empty windows are kept, since making a feed costs as much as 100 lines."""
 
 
 class Output(NamedTuple):
@@ -212,6 +214,8 @@ class EachPeriod(Follower):
                     self._filled[feed], feed.pushed = None, at
         finally:
             self._flush()
+        if is_along and len(self._feeds) > 2 * len(self._filled) + _SPARE_FEEDS:
+            self._feeds.keep_only(self._filled)
 
     def _watch_clock(self) -> None:
         def seconds_left() -> float:
