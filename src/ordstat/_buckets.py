@@ -84,7 +84,7 @@ def grouped(
         window: With this, a group pools the windows of all its rows, as `rolling` has them.
         center: Put each row in the middle of its window.
         per_row: Give each row its group's answer.
-        dim: Another name for `axis`. The other options are those of `rolling`.
+        dim: Another name for `axis`. Its other options are as in `rolling`.
 
     Cost: O(n) to put the rows in order, and O(1) for each value for a quantile.
 
@@ -141,7 +141,7 @@ def resample(
         closed: The edge that belongs to a bin, "left" or "right".
         label: The edge that labels it.
         empty: "drop" or "keep" the spans that have no rows.
-        dim: Another name for `axis`. The other options are those of `rolling`.
+        dim: Another name for `axis`. Its other options are as in `rolling`.
 
     Cost: O(n) if `by` is in order, and O(1) for each value for a quantile. Empty bins cost
     nothing unless they are kept.
@@ -194,7 +194,7 @@ def along(
     """Each whole series along an axis, a tuple of axes, or all of them (None), as one span.
 
     This is the job of `numpy.nanquantile`. Along several axes, a position counts as
-    `numpy.ravel` would. `dim` is another name for `axis`; the other options are those of `rolling`.
+    `numpy.ravel` would. `dim` is another name for `axis`; its other options are as in `rolling`.
     Cost: O(1) for each value for a quantile.
 
     >>> along([[5, 1, 4], [2, np.nan, 8]], axis=1).median()

@@ -46,7 +46,7 @@ def hampel(
 
     Windows shrink at the ends, and without `center` they end at their row. A MAD under `min_mad`
     counts as that, so that not every change in a flat stretch is an outlier. Integers are tested
-    exactly, and come back as float64. The other options are those of `rolling`.
+    exactly, and come back as float64. Its other options mean what they do in `rolling`.
     Cost: that of a rolling `median` and `mad`.
 
     >>> hampel([1, 2, 40, 3, 4], 3).cleaned

@@ -199,7 +199,7 @@ weights = click.option(
     "--weights", metavar="NAME", help="A column that says how much each row counts."
 )
 output = together(
-    _target(TABLE_FORMATS, "-o", "--output", description="Write a .csv, .jsonl or .parquet."),
+    _target(TABLE_FORMATS, "-o", "--output", description="Write a .csv, .tsv, .jsonl or .parquet."),
     click.option(
         "--digits", type=click.IntRange(0, 300), metavar="N",
         help="Round values and answers to N digits after the decimal point.",

@@ -29,7 +29,7 @@ def parse_stats(text: str) -> list[Stat]:
 
 def refuse_rank(stats: list[Stat]) -> None:
     if any(stat.method == "rank" for stat in stats):
-        raise InputError("rank is a row's place in its own window, so a range has none")
+        raise InputError("rank is a row's place in its own window, so a bin or a range has none")
 
 
 @dataclass(frozen=True)

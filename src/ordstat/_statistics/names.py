@@ -78,6 +78,11 @@ def _parse_value(word: str, quoted: Callable[[str], str]) -> Stat:
         if lower + upper >= 1:
             raise ValueError(f"{quoted(word)} cuts every value away")
         return Stat(word, "trimmed_mean", (lower, upper))
+    if word.endswith(":time"):
+        raise ValueError(
+            f"{quoted(word)} is not a statistic; leave out :time, since the command adds that "
+            "column to each at:"
+        )
     near = difflib.get_close_matches(word[:40], _NAMED, n=1)
     hint = f"did you mean {near[0]}? Choose" if near else "choose"
     raise ValueError(f"{quoted(word)} is not a statistic; {hint} from {VOCABULARY}")

@@ -113,6 +113,7 @@ def test_nan_policy_raise_looks_only_inside_the_ranges(cli):
         ("-r 10:00..11:00", "", "column t has dates"),
         ("-r 2024-01-13T00:00Z", "", "give it one with --timezone"),
         ("-s rank", "", "a range has none"),
+        ("-s at:max:time", "", "leave out :time"),
         ("--ranges spans", "start,end\n1,2\n3,x\n", 'spans, line 3: "x" is not a row number'),
         ("--ranges spans", "start,end\n1,2\n3,9\n", "spans, line 3: there is no row 9"),
         ("--ranges spans", "a,1..2\nb,2..3\n", 'name two columns "start" and "end"'),
