@@ -16,6 +16,11 @@ from ordstat._values.times import FIRST_SECOND, LAST_SECOND
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SHORTEST_OFFSET = 3 * DAY  # no zone has changed its clocks twice in less
+_BEFORE_ZONES, _RULES_SETTLED = (
+    int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (1800, 2100)
+)
+"""The zone database has no change before the first, and only yearly rules after the second."""
+_CYCLE = 146_097 * DAY  # 400 years, after which dates fall on the same weekdays again
 
 
 class WallClock:
@@ -60,13 +65,27 @@ def _pieces(cuts: Integers, times: Integers) -> Integers | int:
 
 
 def _changes(zone: tzinfo, first: int, last: int) -> tuple[list[int], list[int]]:
-    """In seconds. Zones do not list their changes, so these are searched for."""
+    """In seconds. A placeholder such as the year 9999 must not cost a search of every year."""
+    first, last = (min(max(end, FIRST_SECOND), LAST_SECOND) for end in (first, last))
+    if not hasattr(zone, "key"):  # not from the zone database
+        return _search(zone, first, last)
+    first = min(max(first, _BEFORE_ZONES), last)
+    settled = max(first, _RULES_SETTLED)
+    changes, offsets = _search(zone, first, min(last, settled + _CYCLE))
+    cycle = [pair for pair in zip(changes, offsets[1:], strict=True) if pair[0] > settled]
+    for shift in range(_CYCLE, last - settled, _CYCLE):
+        changes += [at + shift for at, _ in cycle if at + shift <= last]
+        offsets += [offset for at, offset in cycle if at + shift <= last]
+    return changes, offsets
+
+
+def _search(zone: tzinfo, first: int, last: int) -> tuple[list[int], list[int]]:
+    """Zones do not list their changes, so these are searched for."""
 
     def offset_at(second: int) -> int:
         offset = (_EPOCH + timedelta(0, second)).astimezone(zone).utcoffset() or timedelta()
         return int(offset.total_seconds())
 
-    first, last = (min(max(end, FIRST_SECOND), LAST_SECOND) for end in (first, last))
     changes, offsets = [], [offset_at(first)]
     probes = [*range(first, last, _SHORTEST_OFFSET), last] if zone.utcoffset(None) is None else []
     for start, stop in pairwise(probes):

@@ -1,0 +1,20 @@
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pytest
+
+from ordstat._values.wall_clock import WallClock
+from tests.awkward import seeded
+
+
+@pytest.mark.parametrize("name", ["Europe/Berlin", "Australia/Lord_Howe", "Africa/Casablanca"])
+@pytest.mark.parametrize("years", [(2, 9999), (3000, 3900), (1000, 1500)])
+def test_a_clock_across_millennia_shows_what_its_zone_does(name, years):
+    zone = ZoneInfo(name)
+    first, last = (int(datetime(year, 6, 1, tzinfo=UTC).timestamp()) for year in years)
+    clock = WallClock(zone, first, last)
+    anywhere = seeded(name).integers(first, last, 2000)
+    instants = np.r_[first, last, anywhere, clock.changes[::7], clock.changes[::7] - 1]
+    wanted = [datetime.fromtimestamp(at, zone).utcoffset().total_seconds() for at in instants]
+    assert (clock.shows(instants) - instants).tolist() == wanted
