@@ -12,7 +12,7 @@ SLOW_FROM = np.datetime64("2024-03-01T14:00")
 def requests(count):
     """A day's log in no order. From 14:00, searches are slow for a quarter of an hour."""
     rng = np.random.default_rng(0)
-    time = np.datetime64("2024-03-01", "ms") + rng.integers(0, 86_400_000, count)
+    time = np.datetime64("2024-03-01", "ms") + rng.integers(0, 86_400_000, count).astype("m8[ms]")
     endpoint = rng.choice(ENDPOINTS, count)
     is_slow = (endpoint == "/search") & ((time - SLOW_FROM) // np.timedelta64(15, "m") == 0)
     ms = np.where(is_slow, 200, 20) * rng.lognormal(0, 0.6, count)

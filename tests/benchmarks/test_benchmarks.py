@@ -13,9 +13,11 @@ from benchmarks.measure import OURS, WrongAnswer, agree, race
 from benchmarks.results import Result, Spread
 from benchmarks.sections import SECTIONS, everyday, sweeps, windows
 from ordstat._engines import native
+from tests.versions import needs
 
 
 @pytest.mark.parametrize("name", [section.name for section in SECTIONS])
+@needs(numpy="2.4")
 def test_a_quick_run_of_each_section_finds_the_answers_right(name):
     command = [sys.executable, "-m", "benchmarks", "--quick", "--only", name]
     run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)

@@ -26,7 +26,7 @@ def test_the_answers_are_those_in_memory_and_have_the_declared_types(call, known
     with dask.config.set(scheduler=never):
         lazy = call(frame)
     assert_same(lazy.compute(), call(LOG))
-    assert_same(lazy.compute()[:0], dd.utils.make_meta(lazy), check_index_type=False)
+    assert_same(lazy.compute().iloc[:0], dd.utils.make_meta(lazy), check_index_type=False)
 
 
 @pytest.mark.parametrize("call", [BUCKET_CALLS[0], BUCKET_CALLS[3], ROW_CALLS[0]])
@@ -71,7 +71,7 @@ def test_parquet_whose_partitions_dask_merges_and_whose_categories_it_does_not_k
 def test_categories_may_differ_from_partition_to_partition():
     frame = pd.DataFrame({"g": list("ccaabb"), "v": np.arange(6.0)})
     lazy = dd.from_pandas(frame, 3).astype({"g": "category"})
-    frame = frame.astype({"g": pd.CategoricalDtype(pd.Index(list("abc"), dtype="string"))})
+    frame = frame.astype({"g": pd.CategoricalDtype(pd.Index(list("abc"), dtype="string[pyarrow]"))})
     assert_same(ordstat.grouped(lazy, "g").max().compute(), ordstat.grouped(frame, "g").max())
     found = ordstat.rolling(lazy, 2, groups="g").max().compute()
     assert_same(found, ordstat.rolling(frame, 2, groups="g").max(), check_categorical=False)

@@ -7,6 +7,7 @@ from tests.api.checks import refusing, same
 from tests.awkward import seeded
 from tests.reference import METHODS
 from tests.reference_weights import SCALE_FREE
+from tests.versions import needs
 
 Q = np.concatenate([np.linspace(0, 1, 41), np.arange(8) / 7])
 SPANS = {
@@ -31,6 +32,7 @@ def weighted(request):
 
 
 @pytest.mark.parametrize("dtype", ["float64", "int64", "timedelta64[ms]"])
+@needs(numpy="2.1")
 def test_whole_weights_are_numpys_repeats_to_the_last_bit(weighted, dtype):
     rng = seeded("repeats", dtype)
     values, weights = rng.normal(0, 1e6, 41).astype(dtype), rng.integers(0, 5, 41)

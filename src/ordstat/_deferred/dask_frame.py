@@ -115,7 +115,7 @@ def _require_same_for_all(question: Question, of_rows: bool) -> None:
 
 def _one_row(lazy: Any) -> Any:
     """Made-up data of the same types."""
-    return meta_nonempty(make_meta(lazy))[:1]
+    return meta_nonempty(make_meta(lazy)).take([0])
 
 
 def _on_one_row(call: Call) -> Call:

@@ -58,7 +58,8 @@ class Job:
             or options.get("weights") is not None
             or request.question.name == "value"  # a count of floats that are all missing
         )
-        self.meta = request.answer(samples, _without_answers if may_have_gaps else _as_is)[0][:0]
+        trial, _ = request.answer(samples, _without_answers if may_have_gaps else _as_is)
+        self.meta = trial.iloc[:0]  # pandas 2 would slice an index of floats by label
 
         # A task sees only some of the rows, so it cannot tell whether a warning is due.
         self._call = call._replace(warned=None).with_options(threads=options.get("threads") or 1)
@@ -66,7 +67,7 @@ class Job:
             self._call = self._call.with_options(empty="drop")
             self._no_answer = request.answer(samples, _without_rows)[0]
         self._request = request._replace(call=self._call)
-        self.packed_meta = self._packed_answers(self.meta, self.tag(*samples)[:0])
+        self.packed_meta = self._packed_answers(self.meta, self.tag(*samples).iloc[:0])
 
     def tag(self, *parts: Any, partition_info: dict[str, Any] | None = None) -> pd.DataFrame:
         """A partition with all that has to travel, as one frame."""
@@ -91,7 +92,7 @@ class Job:
             weights = read_values(_key_in(parts, given), "weights")
             found = weighted(weights, weights, (0,)).weights
             is_whole = found is not None and found.dtype != FLOAT64
-        facts = {PARTITION: tagged[PARTITION][:1], "length": len(tagged), "is_whole": is_whole}
+        facts = {PARTITION: tagged[PARTITION].iloc[:1], "length": len(tagged), "is_whole": is_whole}
         return pd.DataFrame(facts)
 
     def answer(self, tagged: pd.DataFrame, facts: pd.DataFrame | None = None) -> pd.DataFrame:
