@@ -139,3 +139,15 @@ def test_weights_are_not_changed(weighted):
     before = values.tobytes(), weights.tobytes()
     weighted(values, weights)("agg", ["median", "mean", "mad", "at:max"])
     assert (values.tobytes(), weights.tobytes()) == before
+
+
+@pytest.mark.parametrize("width", [1_500, 3_500, 60_000])
+def test_the_mad_of_wide_weighted_windows_is_that_of_the_repeats(width):
+    """A trend takes the answers to one end of a tile's tree of totals, and dips fill the other."""
+    rng = seeded("wide mad", width)
+    values, weights = np.cumsum(rng.integers(-50, 99, 2 * width)), rng.integers(0, 4, 2 * width)
+    values[::70] = -(10**9)
+    found = ordstat.rolling(values, width, weights=weights, edges="valid").mad()
+    for start in rng.integers(0, width, 12):
+        repeats = np.repeat(values[start : start + width], weights[start : start + width])
+        assert found[start] == np.median(np.abs(repeats - np.median(repeats)))
