@@ -121,3 +121,8 @@ def test_an_object_that_awaits_its_statistic_is_refused_with_a_way_out(given):
 def test_astropys_times_are_refused_with_a_way_out():
     with pytest.raises(TypeError, match=r"by is astropy's Time: give a Time's \.datetime64"):
         ordstat.rolling([1, 2], "2d", by=Time(["2024-01-01", "2024-01-02"]))
+
+
+def test_a_polars_time_answer_may_have_gaps():
+    times = pl.Series([3, 1, 2]).cast(pl.Datetime("ms", "Europe/Oslo"))
+    assert ordstat.rolling(times, 2).min().to_list() == [None, times[1], times[1]]

@@ -103,10 +103,7 @@ def _as_plain_utf8(data: bytes) -> bytes:
     except UnicodeDecodeError:
         text = data.decode("cp1252" if encoding == "utf-8" else encoding, errors="replace")
     if not text.isascii():
-        for line_break in "\x85\u2028\u2029":
-            text = text.replace(line_break, "\n")
-        for space in filter(str.isspace, map(chr, range(0x80, 0x3001))):
-            text = text.replace(space, " ")
+        text = re.sub(r"[^\S\0-\x7f]", " ", re.sub("[\x85\u2028\u2029]", "\n", text))
     return text.encode(errors="replace")
 
 
