@@ -7,7 +7,10 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
 def allowed_cores() -> int:
@@ -23,6 +26,8 @@ def allowed_cores() -> int:
 @cache
 def quota(root: str = "/") -> int | None:
     """The lowest CPU quota of the process's control group and those above it, in whole cores."""
+    from pathlib import Path  # slow to import, and only long calls ask
+
     quotas = []
     for folder, names in _control_groups(Path(root)):
         with suppress(OSError, ValueError):  # no such file, or a quota of "max"
@@ -40,7 +45,7 @@ def _control_groups(root: Path) -> Iterator[tuple[Path, list[str]]]:
     with suppress(OSError):
         for line in (root / "proc/self/cgroup").read_text(errors="surrogateescape").splitlines():
             _, controllers, path = line.split(":", 2)
-            group = Path(path.lstrip("/"))
+            group = (root / path.lstrip("/")).relative_to(root)
             for folder in (group, *group.parents):
                 if not controllers:  # version 2
                     yield root / "sys/fs/cgroup" / folder, ["cpu.max"]

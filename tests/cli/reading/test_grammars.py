@@ -58,6 +58,8 @@ def test_a_damaged_head_of_a_table_mostly_keeps_its_separator():
     rng, example = random.Random(0), 'T\n#a;b\n"x";1,5\ny;2\n'
     found = [sniff(damaged(example, rng).split("\n"), Settings()).separator for _ in range(400)]
     assert found.count(";") > 300
+    with pytest.raises(InputError, match="no data"):
+        sniff([""], Settings())
 
 
 def table_of(*cells):
