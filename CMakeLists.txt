@@ -18,7 +18,8 @@ endif()
 
 # One build of the kernels. The remaining arguments are the flags of its instruction set.
 function(add_kernels name)
-  nanobind_add_module(${name} NOMINSIZE ${stable_abi} cpp/module/module.cpp)
+  # In a domain of its own, our settings of nanobind do not reach other extensions.
+  nanobind_add_module(${name} NOMINSIZE NB_DOMAIN ordstat_kernels ${stable_abi} cpp/module/module.cpp)
   string(TOUPPER ${name} upper)
   target_include_directories(${name} PRIVATE cpp)
   target_link_libraries(${name} PRIVATE Threads::Threads)

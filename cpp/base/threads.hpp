@@ -3,22 +3,66 @@
 
 #include <atomic>
 #include <chrono>
+#include <exception>
 #include <future>
 #include <system_error>
 #include <vector>
 
 #include "base/interrupt.hpp"
 
+#if __has_include(<sys/resource.h>)
+#include <sys/mman.h>
+#include <sys/resource.h>
+#endif
+
 namespace ordstat {
 
-// On a helper thread, which must not touch Python: whether its job has been given up.
-inline thread_local const std::atomic<bool>* job_is_given_up = nullptr;
+// Work that helper threads do for the caller's thread, which alone receives signals.
+class Job {
+ public:
+  // On a helper thread, its job.
+  static inline thread_local const Job* current = nullptr;
+
+  // A helper calls this first. The job has to outlive the thread's work.
+  void help() const {
+    current = this;
+    // The state for exceptions is allocated on first use, and the process aborts if that fails.
+    [[maybe_unused]] const volatile int unwinding = std::uncaught_exceptions();
+  }
+
+  // Helpers then stop at their next checkpoint.
+  void give_up() { is_given_up_ = true; }
+  bool is_given_up() const { return is_given_up_; }
+
+ private:
+  std::atomic<bool> is_given_up_ = false;
+};
+
+// Whether a cap on memory leaves room for another thread. One that gets its stack and nothing more
+// cannot report that: it aborts the process, or leaves Python waiting for it to start.
+inline bool has_room_for_thread() {
+#if __has_include(<sys/resource.h>)
+  const auto limit_of = [](auto resource) {
+    rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(resource, &limit);
+    return limit.rlim_cur;
+  };
+  if (limit_of(RLIMIT_AS) == RLIM_INFINITY && limit_of(RLIMIT_DATA) == RLIM_INFINITY) return true;
+  constexpr size_t heap = 160 << 20;  // glibc maps 128 MB while it makes a thread's heap
+  const rlim_t stack = limit_of(RLIMIT_STACK);
+  const size_t size = heap + (stack == RLIM_INFINITY ? 0 : stack);
+  void* room = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+  if (room == MAP_FAILED) return false;
+  munmap(room, size);
+#endif
+  return true;
+}
 
 // Calls work(task) for each task in [0, tasks), on this thread and up to `threads - 1` others.
 template <class Work>
 void share_out(int64_t threads, int64_t tasks, Work work) {
   std::atomic<int64_t> next = 0;
-  std::atomic<bool> is_given_up = false;
+  Job job;
   const auto drain = [&] {
     for (int64_t task; (task = next++) < tasks;) {
       if (task) checkpoint();
@@ -29,9 +73,9 @@ void share_out(int64_t threads, int64_t tasks, Work work) {
   try {
     helpers.reserve(std::max<int64_t>(0, std::min(threads, tasks) - 1));
     try {
-      for (int64_t i = 1; i < std::min(threads, tasks); ++i)
+      for (int64_t i = 1; i < std::min(threads, tasks) && has_room_for_thread(); ++i)
         helpers.push_back(std::async(std::launch::async, [&] {
-          job_is_given_up = &is_given_up;
+          job.help();
           drain();
         }));
     } catch (const std::system_error&) {  // the system has no thread to spare
@@ -43,7 +87,7 @@ void share_out(int64_t threads, int64_t tasks, Work work) {
       helper.get();
     }
   } catch (...) {
-    is_given_up = true;
+    job.give_up();
     throw;
   }
 }

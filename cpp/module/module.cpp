@@ -17,8 +17,8 @@ namespace ordstat {
 
 // Waiting for the GIL can take milliseconds, so signals are looked at ten times a second at most.
 void checkpoint() {
-  if (job_is_given_up) {
-    if (*job_is_given_up) throw std::runtime_error("the job was given up");
+  if (Job::current) {  // a helper must not touch Python
+    if (Job::current->is_given_up()) throw std::runtime_error("the job was given up");
     return;
   }
   using Clock = std::chrono::steady_clock;
@@ -37,6 +37,11 @@ void bind_all(nb::module_& module) {
       .def(nb::init<nb::handle, char, size_t, nb::handle>(), nb::arg("values"), nb::arg("kind"),
            nb::arg("item_size"), nb::arg("mask").none())
       .def("__len__", [](const HeldSeries& held) { return held.series.size; });
+  nb::class_<Job>(module, "Job")
+      .def(nb::init<>())
+      .def("help", &Job::help)
+      .def("give_up", &Job::give_up);
+  module.def("has_room_for_thread", &has_room_for_thread);
   bind_sliding(module);
   bind_window_kernel(module);
   bind_recent_calls(module);

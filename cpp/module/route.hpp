@@ -251,6 +251,10 @@ class Route {
     if (!whole) {
       const auto number = plain_real(value);
       if (!number || is_missing(*number)) return {};
+      if (series_.type == Type::f32 && PyFloat_CheckExact(value.ptr())) {
+        if (std::abs(*number) > std::numeric_limits<float>::max()) return {};
+        return key_of(double(float(*number)));  // Python's float takes the type of the values
+      }
       if (series_.is_real()) return key_of(*number);
       if (std::abs(*number) >= 0x1p62) return {};
       whole = int64_t(std::floor(*number));

@@ -40,6 +40,18 @@ class RingRows {
   int64_t* times_ = nullptr;
 };
 
+// The fraction of some seconds, to the nanosecond. A short decimal counts as it is written: the
+// float nearest to 1700000000.1 is 95 ns too low. The tick is one that such floats tell apart.
+inline int64_t nanoseconds_in(double seconds) {
+  const double whole = double(int64_t(seconds)), fraction = seconds - whole;
+  if (const double size = std::abs(seconds); fraction != 0 && size >= 0x1p21) {
+    const int64_t tick = size < 0x1p24 ? 10 : size < 0x1p27 ? 100 : size < 0x1p32 ? 1000 : 1000000;
+    const double scale = double(1'000'000'000 / tick), digits = std::rint(fraction * scale);
+    if ((whole * scale + digits) / scale == seconds) return int64_t(digits) * tick;
+  }
+  return std::llrint(fraction * 1e9);
+}
+
 class RingRoute final : public Route {
  public:
   RingRoute(StreamWindow& window, nb::handle form, nb::handle lock, nb::handle ring,
@@ -117,8 +129,7 @@ class RingWriter {
     if (!ring_.has_times()) return nb::bool_(at.is_none() && add(value, 0));
     const auto seconds = takes_seconds_ ? plain_real(at) : std::nullopt;
     if (!seconds || !(std::abs(*seconds) < 0x1p62)) return nb::bool_(false);
-    const int64_t whole = int64_t(*seconds);
-    return nb::bool_(add_at(value, whole, std::llrint((*seconds - double(whole)) * 1e9)));
+    return nb::bool_(add_at(value, int64_t(*seconds), nanoseconds_in(*seconds)));
   }
 
   nb::bool_ push_at(nb::handle value, nb::handle seconds, nb::handle nanoseconds) {
@@ -185,6 +196,9 @@ inline void bind_streams(nb::module_& module) {
   writer.def(nb::init<Given, Given, Given>()).def_rw("is_open", &RingWriter::is_open);
   def_direct<&RingWriter::push, 2>(writer, "push");
   def_direct<&RingWriter::push_at, 3>(writer, "push_at");
+  module.def("nanoseconds_in", [](double seconds) {
+    return std::abs(seconds) < 0x1p62 ? nanoseconds_in(seconds) : 0;
+  });
 }
 
 }  // namespace ordstat

@@ -17,7 +17,8 @@ inline Weights weights_for(const Series& series, const HeldSeries& held) {
   return {static_cast<const uint64_t*>(given.data), given.is_real()};
 }
 
-// Each of `wanted` is some repeats, or a tuple that holds some shares. Each has two outputs.
+// Each of `wanted` is some repeats, or a tuple of some shares and `may_round`. Each has two
+// outputs.
 template <class Structure>
 void select_weighted(const Structure& structure, nb::handle starts, nb::handle stops,
                      nb::list wanted_list, nb::list out_list) {
@@ -31,6 +32,7 @@ void select_weighted(const Structure& structure, nb::handle starts, nb::handle s
     selection.high = call.output<int64_t>(outs[2 * j + 1], call.size);
     if (nb::isinstance<nb::tuple>(wanted[j])) {
       const nb::object shares = nb::object(wanted[j])[0];
+      selection.may_round = nb::cast<bool>(nb::object(wanted[j])[1]);
       selection.share_step = nb::len(shares) != 1;
       selection.shares = call.input<double>(shares, selection.share_step ? call.size : 1);
     } else {

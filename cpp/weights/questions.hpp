@@ -23,12 +23,13 @@ struct Units {
   bool is_whole;
 };
 
-// q of a total that is not 0. Whether it is rounded depends on the total alone, not on its unit.
+// q of a total that is not 0. If it `may_round`, the total alone decides that, and not its unit.
 template <int Words, class A = Amount<Words>>
-ORDSTAT_INLINE Units<A> share_of(Amount<Words> total, double q) {
+ORDSTAT_INLINE Units<A> share_of(Amount<Words> total, double q, bool may_round) {
   if (q == 0.5) return {total >> 1, total.word[0] % 2 == 0};
   const int zeros = total.trailing_zeros();
-  if (const A odd = total >> zeros; odd < A{{uint64_t(1) << 53}}) {  // a double, so as in NumPy
+  const A odd = total >> zeros;
+  if (may_round && odd < A{{uint64_t(1) << 53}}) {  // a double, so as in NumPy
     Binary product = Binary::of_double(std::bit_cast<uint64_t>(q * double(int64_t(odd.word[0]))));
     product.exponent += zeros;
     return {A::of(product),
@@ -54,6 +55,7 @@ struct WeightedSelection {
   IntSequence repeats;
   const double* shares;
   int64_t share_step;  // 0 if all the spans have the same
+  bool may_round;
   int64_t *low, *high;
 
   template <class Span>
@@ -66,7 +68,7 @@ struct WeightedSelection {
     const A total = span.total(), one{{1}};
     if (total.is_zero()) return void(low[i] = high[i] = -1);
     const Units<A> upper =
-        shares ? share_of(total, q) : Units<A>{A{{uint64_t(repeats[i])}} + one, true};
+        shares ? share_of(total, q, may_round) : Units<A>{A{{uint64_t(repeats[i])}} + one, true};
     const bool is_last = !(upper.whole < total);
     const bool has_two = upper.is_whole & !upper.whole.is_zero() & !is_last;
     const A unit = is_last ? total - one : upper.whole - one.kept_if(has_two);

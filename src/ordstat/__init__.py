@@ -43,4 +43,4 @@ __all__ = [
     "resample",
     "rolling",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -17,11 +17,12 @@ from ordstat._spans.buckets import WHOLE_SERIES, BucketSet, groups_of, whole_ser
 from ordstat._spans.options import Length, is_duration, read_coordinates, read_row_window
 from ordstat._statistics.statistic import Statistic
 from ordstat._values.arguments import LAST, check_threads, choice, either, flag, integer
-from ordstat._values.column import Array, Integers
+from ordstat._values.column import Array, Column, Integers
 from ordstat._values.errors import about
 from ordstat._values.keys import Key, names_of
 from ordstat._values.missing import MissingPolicy, NanPolicy, read_policy
 from ordstat._values.reading import refuse_lazy
+from ordstat._values.times import with_zone
 
 Axis: TypeAlias = int | str
 
@@ -39,12 +40,14 @@ class Buckets(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions,
     def labels(self) -> Any:
         """The keys of the buckets, in the order of their answers: an array, or one for each key.
 
+        Zoned times are `datetime` objects in their zone.
+
         >>> grouped([5, 1, 4], ["b", "a", "b"]).labels
         array(['a', 'b'], dtype='<U1')
         """
-        columns = [key.column() for key in self._query.labels.keys or ()]
         arrays = tuple(
-            x.unit.attach(x.values.copy()) if x.unit else x.values.copy() for x in columns
+            x.unit.attach(x.values.copy()) if x.unit else with_zone(x.values.copy(), x.zone)
+            for x in label_columns(self)
         )
         return arrays[0] if len(arrays) == 1 else arrays
 
@@ -57,6 +60,11 @@ class Buckets(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions,
                 f"{statistic.title} needs one span for each row, and a window makes them overlap"
             )
         return self._query.answer_own_row(statistic)
+
+
+def label_columns(buckets: Buckets[Any, Any, Any]) -> list[Column]:
+    """The labels of each key, with zoned times as NumPy's in UTC."""
+    return [key.column() for key in buckets._query.labels.keys or ()]  # noqa: SLF001
 
 
 @gives_buckets
@@ -99,8 +107,9 @@ def grouped(
         raise about(ValueError("center=True needs a window"), "center", "window")
     reach = None if window is None else read_row_window(window, center)
     policy, threads = read_policy(min_count, nan_policy), check_threads(threads)
-    container = container_for(values, {"groups": groups, "weights": weights}, nan_policy)
-    number = container.axis_of_keys(either(axis, dim), {"groups": groups})
+    given = {"groups": groups, "weights": weights}
+    container = container_for(values, given, nan_policy)
+    number = container.axis_of_keys(either(axis, dim), given)
     keys = container.read_groups(groups, number)
     buckets = groups_of(container.length(number), keys, reach)
     make = partial(_query, buckets, weights, policy, number, threads, flag(per_row, "per_row"))
@@ -133,7 +142,7 @@ def resample(
     Args:
         values: A list, an array or a container of numbers or times. It is not copied.
         every: A number of rows; or with `by` or the object's own times, a length such as "1min"
-            or "1mo". Bins of zoned times follow the local clock.
+            or "1mo". Along zoned times, days and months follow the local calendar.
         by: Times or numbers, in any order. A row whose entry is missing is in no bin.
         window: Make each span this long, and end it where its bin ends.
         groups: Labels or names, as for `grouped`. Each group has its own bins.
@@ -152,16 +161,15 @@ def resample(
     """
     counts_rows = not is_duration(every, "every") and by is None
     options = BinOptions(
-        window is not None,
+        window,
         choice(closed, "closed", get_args(Side)),
         choice(label, "label", get_args(Side)),
         choice(empty, "empty", get_args(Empty)),
     )
     policy, threads = read_policy(min_count, nan_policy), check_threads(threads)
-    container = container_for(values, {"by": by, "groups": groups, "weights": weights}, nan_policy)
-    number = container.axis_of_keys(
-        either(axis, dim), {"by": by, "groups": groups}, times=not counts_rows
-    )
+    given = {"by": by, "groups": groups, "weights": weights}
+    container = container_for(values, given, nan_policy)
+    number = container.axis_of_keys(either(axis, dim), given, times=not counts_rows)
     if counts_rows:
         for name, rows in (("every", every), ("window", window), ("origin", origin)):
             if rows is not None:
@@ -172,7 +180,7 @@ def resample(
         coordinates = read_coordinates(coordinates, (every, every if window is None else window))
         by = Key(container.name_of_by(by, number), coordinates)
     keys = [] if groups is None else container.read_groups(groups, number)
-    binning = partial(read_binning, every=every, window=window, origin=origin)
+    binning = partial(read_binning, every=every, window=window, origin=origin, closed=closed)
     buckets = bins_of(container.length(number), by, keys, binning, options)
     make = partial(_query, buckets, weights, policy, number, threads, False)
     settings = {"every": every, "window": window, "by": by and names_of([by])}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from ordstat._containers.container import Container, described, unwrap
+from ordstat._containers.container import Container, described, matched_together, unwrap
 from ordstat._engines import native
 from ordstat._engines.block import locate_in
 from ordstat._engines.closed import NO_ROUTE
@@ -151,6 +151,10 @@ class Index(Indexed[Source_co]):
             raise ValueError(f"this index {has}")
         if self._timeline is None:
             self._timeline = Timeline(self._by, self._groups.numbers if self._groups else None)
+        keys = groups if isinstance(groups, tuple) else (groups,)
+        named = {f"groups[{i}]" if keys is groups else "groups": key for i, key in enumerate(keys)}
+        start, stop, *each = matched_together(start=start, stop=stop, **named)
+        groups = tuple(each) if keys is groups else each[0]
         label = np.array(0) if self._groups is None else self._groups.find(groups)
         starts, stops = self._timeline.between(start, stop, label)
         policy = read_policy(min_count, nan_policy)
@@ -188,13 +192,15 @@ class Index(Indexed[Source_co]):
         >>> import tempfile
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     Index([3, 1, 4]).save(f"{folder}/digits.index")
-        ...     Index.load(f"{folder}/digits.index", mmap=False)[:].max()
+        ...     Index.load(f"{folder}/digits.index")[:].max()
         np.int64(4)
         """
         from pathlib import Path  # these are slow to import, and seldom needed
 
         from ordstat._saving import index_file
 
+        if os.fspath(path).endswith(("/", os.sep)):  # which `Path` would drop
+            raise IsADirectoryError(f"{os.fspath(path)!r} names a folder; give the name of a file")
         state = self._content()
         if state["weights"] is None:  # weights need a tree that is known to be sound
             image = Image(self._tree.image(), self._tree.present)
@@ -202,11 +208,11 @@ class Index(Indexed[Source_co]):
         index_file.write(Path(path), state, self._threads)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], mmap: bool = True) -> Index[Any]:
+    def load(cls, path: str | os.PathLike[str], mmap: bool = False) -> Index[Any]:
         """Open a file that `save` wrote. A damaged one raises ValueError.
 
-        With `mmap` the file stays where it is, and processes that map it share its memory. It may
-        then be replaced or deleted, but not written to. Otherwise it is read into memory.
+        It is read into memory. With `mmap` it stays where it is instead, and processes that map it
+        share its memory. It may then be replaced or deleted, but must not be written to.
         Cost: one pass that checks the file. An index with weights is built again.
         """
         from pathlib import Path
@@ -220,6 +226,9 @@ class Index(Indexed[Source_co]):
             cache, image = state.get("cache"), None
             if cache and cache["layout"] == _layout():
                 image = Image(cache["words"], cache["present"])
+            stored.require_known_units(
+                state["values"], state["by"], *(state.get("groups") or {}).get("labels", ())
+            )
             index._restore(state, copies=False, image=image)  # noqa: SLF001
         return index
 
@@ -257,7 +266,12 @@ class Index(Indexed[Source_co]):
         if directory:
             require_one_a_row(directory.numbers.values.shape, "groups", len(column.values))
         self._build(
-            column, by, directory, described(state["container"]), state["threads"], **options
+            column,
+            by,
+            directory,
+            described(state["container"], column.zone),
+            state["threads"],
+            **options,
         )
 
     def __getstate__(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
-from ordstat._containers.container import Container
+from ordstat._containers.container import Container, matched_together
 from ordstat._engines import native
 from ordstat._one_span import Form, OneSpan
 from ordstat._ranges import Ranges
@@ -84,6 +84,7 @@ class Indexed(BuiltFrom[Source_co]):
                [9., 7.]])
         """
         policy = read_policy(min_count, nan_policy)
+        starts, stops = matched_together(starts=starts, stops=stops)
         spans = read_intervals(starts, stops, len(self))
         container = self._container.for_ranges(starts, stops)
         return Ranges(IndexQuery(self, container, spans, policy), policy)
@@ -102,11 +103,15 @@ class IndexQuery(NamedTuple):
         return self.spans.labels
 
     def answer(self, statistic: Statistic) -> Any:
-        result = self.owner._evaluate(statistic, self.spans, self.policy)
-        return self.container.wrap([result], statistic, self.spans.labels, 0)
+        return self._answer(statistic, self.labels)
 
     def answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
-        return self.answer(make(given))
+        (own,) = self.container.for_each_column(given, name, self.labels)
+        return self._answer(make(own), self.labels._replace(parameter=given))
+
+    def _answer(self, statistic: Statistic, labels: Labels) -> Any:
+        result = self.owner._evaluate(statistic, self.spans, self.policy)
+        return self.container.wrap([result], statistic, labels, 0)
 
     def aggregate(self, aggregate: Aggregate) -> Any:
         results = (

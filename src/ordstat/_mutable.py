@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
 
-from ordstat._containers.container import Container, described, unwrap
+from ordstat._containers.container import Container, described, matched_together, unwrap
 from ordstat._engines import native
 from ordstat._engines.closed import NO_ROUTE
 from ordstat._engines.editable import BLANK, LIVE, WITHDRAWN, Editable
@@ -23,9 +23,9 @@ from ordstat._values import stored
 from ordstat._values.arguments import integer, integers, shared_shape
 from ordstat._values.column import Column, Integers, Mask
 from ordstat._values.converting import convert, fit, read_like
-from ordstat._values.foreign import is_quantity
 from ordstat._values.keeping import read_dtype
 from ordstat._values.missing import MissingPolicy
+from ordstat._values.reading import read_column
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import Route
@@ -88,6 +88,7 @@ class MutableIndex(Indexed[Source_co]):
             with self._lock:
                 self._store.write_one(self._slot(positions), values, LIVE)
             return
+        positions, values = matched_together(positions=positions, values=values)
         at = integers(positions, "positions")
         column = fit(values, self._dtype, self._measure, "value")
         try:
@@ -186,11 +187,13 @@ class MutableIndex(Indexed[Source_co]):
                 self._store.erase(np.unique(positions_in(at, len(self), positions)))
 
     def _read(self, values: Any, user: str, dimensions: int) -> Column:
-        """New values in the index's type. The first ones bring their unit."""
-        is_first = is_quantity(values) and not len(self) and self._measure is None
-        first = unwrap(values) if is_first else None
-        measure = first.columns[0].measure if first else self._measure
-        column = fit(values, self._dtype, measure, "value")
+        """New values in the index's type. The first ones bring their unit or their zone."""
+        column = read_column(values, "value")
+        native.require_length(len(self) + column.values.size, type(self).__name__)
+        is_first = not len(self) and self._measure is None and self._container.describe() is None
+        first = unwrap(column) if is_first and column.measure else None
+        measure = column.measure if first else self._measure
+        column = fit(column, self._dtype, measure, "value")
         if column.values.ndim != dimensions:
             wanted, other = (
                 ("a series of values", "append") if dimensions else ("one value", "extend")
@@ -253,6 +256,7 @@ class MutableIndex(Indexed[Source_co]):
             with self._lock:
                 slot = self._slot(positions)
                 return not store.states.item(slot) and bool(store.values.item(slot) == values)
+        positions, values = matched_together(positions=positions, values=values)
         at = integers(positions, "positions")
         column = read_like(values, self._dtype, self._measure, "value")
         wanted, changed = convert(column, self._dtype)
@@ -302,5 +306,6 @@ class MutableIndex(Indexed[Source_co]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = stored.checked(state, "MutableIndex")
-        self._build(stored.load(state["values"]), described(state["container"]))
+        column = stored.load(state["values"])
+        self._build(column, described(state["container"], column.zone))
         self.withdraw(np.flatnonzero(state["withdrawn"]))

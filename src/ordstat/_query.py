@@ -85,7 +85,9 @@ class Query(NamedTuple):
     def answer_per_column(self, make: Callable[[Any], Statistic], given: Any, name: str) -> Any:
         asked = list(map(make, self.container.for_each_column(given, name, self.labels, self.axis)))
         results = [self._results(i, (statistic,))[0] for i, statistic in enumerate(asked)]
-        return self.container.wrap(results, asked[0], self.labels, self.axis)
+        return self.container.wrap(
+            results, asked[0], self.labels._replace(parameter=given), self.axis
+        )
 
     def aggregate(self, aggregate: Aggregate) -> Any:
         named = aggregate.named(self.results(aggregate.statistics))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ordstat._containers.container import Container
+from ordstat._containers.container import Container, matched_together
 from ordstat._deferred.call import maker
 from ordstat._deferred.query import query_on
 from ordstat._methods import QuerySpans
@@ -57,7 +57,9 @@ def ranges(
     array([5. , 4. , 4.5])
     """
     container = container_for(values, {"weights": weights}, nan_policy)
-    number, policy = container.axis_number(either(axis, dim)), read_policy(min_count, nan_policy)
+    number = container.axis_of_keys(either(axis, dim), {"weights": weights})
+    policy = read_policy(min_count, nan_policy)
+    starts, stops = matched_together(starts=starts, stops=stops)
     spans = read_intervals(starts, stops, container.length(number))
     make = partial(_query, spans, (starts, stops), weights, policy, number, check_threads(threads))
     return Ranges(query_on(container, spans.labels, make), policy, container.name_of_axis(number))

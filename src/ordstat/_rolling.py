@@ -20,15 +20,19 @@ from ordstat._spans.options import (
     Window,
     WindowOptions,
     is_duration,
+    lengths_in,
     read_coordinates,
     read_options,
 )
 from ordstat._spans.span_set import Rows, SpanSet
+from ordstat._spans.time_windows import TimeWindow
+from ordstat._spans.unclear import may_be_unclear, require_clear_months
 from ordstat._statistics.outliers import Hampel
 from ordstat._values.arguments import FAR, LAST, check_threads, either
-from ordstat._values.column import Array, Integers
+from ordstat._values.column import Array, Column, Integers
 from ordstat._values.keys import Key, names_of
 from ordstat._values.missing import NanPolicy, refuse_missing
+from ordstat._values.reading import is_lazy
 from ordstat._values.words import naming_our_words
 
 _EVERYTHING_SO_FAR = (FAR, 0)
@@ -87,7 +91,8 @@ def rolling(
     Args:
         values: A list, an array or a container of numbers or times. It is not copied.
         window: The last `window` rows, or `(before, after)` with both ends included. With `by`, a
-            length along it, such as 2.5, "6h" or "1mo": `(t - window, t]`.
+            length along it, such as 2.5, "6h" or "1mo": `(t - window, t]`. Along zoned times,
+            days and months follow the local calendar.
         by: Times or numbers, in any order. A row whose entry is missing is in no window.
         center: Put the row in the middle: rows `i - w//2` to `i + (w-1)//2`, or half a length
             to each side.
@@ -118,7 +123,7 @@ def rolling(
     """
     given = {"by": by, "groups": groups, "weights": weights}
     container, times = container_for(values, given, nan_policy), is_duration(window)
-    number = container.axis_to_roll(axis if dim is None else either(axis, dim), given, times)
+    number = container.axis_of_keys(axis if dim is None else either(axis, dim), given, times=times)
     settings: dict[str, Any] = {"window": "expanding" if window is _EVERYTHING_SO_FAR else window}
     if center is True:
         settings["center"] = center
@@ -131,6 +136,8 @@ def rolling(
     options = read_options(
         window, by, center, closed, duplicates, edges, step, min_count, nan_policy
     )
+    if by is not None and may_be_unclear(lengths_in(window)):
+        by = _vetted(by, window, cast("TimeWindow", options.window))
     if threads is not None:
         threads = check_threads(threads)
     if fill_value is not None:
@@ -154,6 +161,16 @@ def rolling(
     return Windows(query, settings, options)
 
 
+def _vetted(by: Column, given: Any, window: TimeWindow) -> Column:
+    """`by`, unless it makes the window unclear. A lazy one finds that out when it is computed."""
+    if not is_lazy(by.values):
+        require_clear_months(lengths_in(given), by, window)
+        return by
+    from ordstat._dask.time_overlap import vetted
+
+    return Column(vetted(by.values, lengths_in(given), window))
+
+
 def _query(
     spans: SpanSet,
     options: WindowOptions,
@@ -170,7 +187,7 @@ def _query(
         for column in columns:
             refuse_missing(column)
     if container.is_frame:
-        container.warn_of_dates()
+        container.require_no_dates()
     return Query(container, columns, spans, options.policy, axis, threads, pads, fill_value)
 
 

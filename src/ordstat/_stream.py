@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import math
+from datetime import tzinfo
+from fractions import Fraction
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -18,15 +22,17 @@ from ordstat._spans.clock import NUMBERS, Times, read_time, read_times
 from ordstat._spans.intervals import OneInterval
 from ordstat._spans.options import Closed
 from ordstat._spans.trailing import Intake, Late, Trailing
+from ordstat._spans.unclear import FEWEST_DAILY, are_whole_days, minutes_error
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values import stored
 from ordstat._values.arguments import require_one_a_row
 from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
 from ordstat._values.converting import fit
-from ordstat._values.durations import Duration
+from ordstat._values.durations import Duration, may_mean_months
 from ordstat._values.keeping import common_type, read_dtype
 from ordstat._values.missing import NanPolicy, read_policy, refuse_missing
 from ordstat._values.reading import in_unit, read_values
+from ordstat._values.times import with_zone
 from ordstat._values.units import Unit
 from ordstat._values.words import naming_our_words
 
@@ -60,6 +66,8 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
     """
 
     __module__ = "ordstat"  # the path that pickles name
+    _doubt: tuple[Any, list[int]] | None = None
+    """A window such as "1m" and the times so far, while these may yet show that it is unclear."""
 
     @naming_our_words
     def __init__(
@@ -77,6 +85,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
             is_filling=True
         )
         self._time_kind: str | None = None
+        self._doubt = (window, []) if may_mean_months(window) else None
         self._is_fixed = dtype is not None
         scale = None if self._window.rows else Scale()
         ring = Ring(FLOAT64 if dtype is None else read_dtype(dtype), 0, 0, scale)
@@ -84,7 +93,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
 
     def _begin(self, ring: Ring, *, is_typed: bool, measure: Any) -> None:
         self._lock, self._ring, self._start, self._stop = new_lock(), ring, 0, 0
-        self._route, self._writer = NO_ROUTE, NO_WRITER
+        self._route, self._writer, self._steady_until = NO_ROUTE, NO_WRITER, math.inf
         self._adopt(ring, is_typed=is_typed, measure=measure)
 
     def push(self, value: Any, at: Any = None) -> None:
@@ -99,7 +108,9 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         if self._writer.push(value, at):
             return
         times = read_time(at) if self._window.takes_times(at) else None
-        if times and times.kind == self._time_kind:
+        if times and times.kind == self._time_kind and times.values[0] < self._steady_until:
+            if self._window.days and times.zone != self._window.zone:
+                self._window.check_zone(times.zone)
             seconds, rest = divmod(times.values[0], PER_SECOND)
             if not rest % NANOSECOND and self._writer.push_at(value, seconds, rest // NANOSECOND):
                 return
@@ -153,6 +164,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
             if clock:
                 start = self._window.first_row(ring, 0, clock)
                 ring = ring.with_room(0, start, ring.dtype, clock)
+                ring = ring.twin() if clock[0] >= self._steady_until else ring
                 ring.add(Column(np.empty(0, ring.dtype)), None, start, clock[0])
                 self._adopt(ring, is_typed=self._is_typed, measure=self._measure)
 
@@ -164,17 +176,33 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
     def _note_kind(self, times: Times) -> None:
         if self._ring.now is None:
             self._time_kind, self._writer = times.kind, NO_WRITER
+            self._window = self._window.in_zone(times.zone)
         elif times.kind != self._time_kind:
             raise TypeError(
                 f"at has been {self._time_kind} so far, and cannot turn to {times.kind}"
             )
+        self._window.check_zone(times.zone)
+
+    def _doubt_after(self, times: Times) -> tuple[Any, list[int]] | None:
+        """What `_doubt` is with these times too. It raises once they look like daily data."""
+        if self._doubt is None or times.kind == NUMBERS:
+            return None
+        window, seen = self._doubt[0], sorted({*self._doubt[1], *times.values})
+        if not are_whole_days([b - a for a, b in pairwise(seen)], Fraction(1, PER_SECOND)):
+            return None
+        if len(seen) >= FEWEST_DAILY:
+            raise minutes_error(window)
+        return window, seen
 
     def _add(self, column: Column, given: Times | None) -> None:
-        ring, times = self._ring, list[int]()
-        if column.unit and self._measure:
-            column = read_values(in_unit(column, self._measure, "value"))
+        ring, times, doubt = self._ring, list[int](), self._doubt
+        is_first = column.measure is not None and self._measure is None and self._has_no_values()
+        measure = column.measure if is_first else self._measure
+        if column.unit and not is_first:
+            column = read_values(in_unit(column, measure, "value"))
         if given and given.values:
             self._note_kind(given)
+            doubt = self._doubt_after(given)
             times, punctual = self._window.in_order(ring, given.values)
             if not times:
                 return
@@ -183,16 +211,28 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
             refuse_missing(column, lambda at: ring.stop + at)
         count, now = len(column.values), times[-1] if times else ring.now
         start = self._window.first_row(ring, count, times)
-        has_type = not column.missing().all()
+        native.require_length(min(count, ring.stop + count - start), "a stream's window")
+        has_type = count > 0 and not (column.has_missing() and column.missing().all())
         dtype = self._type_with(column, start) if has_type else ring.dtype
-        measure = self._measure or column.measure
         skipped = max(0, start - ring.stop)
-        column = fit(column, dtype, measure, "value").part(slice(skipped, None))
+        kept = column.part(slice(skipped, None))
+        if skipped and column.values.dtype != dtype:
+            fit(column, dtype, measure, "value")  # even one that leaves at once has to fit
+        column = fit(kept, dtype, measure, "value")
         ring = ring.with_room(count, start, dtype, times[skipped:] or times[-1:])
-        if (has_type and not self._is_typed) or measure is not self._measure:
-            ring = ring.twin()  # so that the values and their type arrive in one step
+        is_new = (has_type and not self._is_typed) or measure is not self._measure
+        if is_new or (now is not None and now >= self._steady_until):
+            ring = ring.twin()  # so that the values and all that goes with them arrive in one step
         ring.add(column, times[skipped:], start, now)
+        self._doubt = doubt
         self._adopt(ring, is_typed=self._is_typed or has_type, measure=measure)
+
+    def _has_no_values(self) -> bool:
+        """Whether it can still take the unit or the zone of its first ones."""
+        ring = self._ring
+        return bool(
+            ring.read(ring.start)[0].missing().all() if self._is_fixed else not self._is_typed
+        )
 
     def _type_with(self, column: Column, start: int) -> DType:
         """The type for the values from `start` on, once these have joined them."""
@@ -206,13 +246,15 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         """Take up a ring in one step. It may be the present one."""
         if ring is self._ring and self._writer is not NO_WRITER:
             return
-        writer, window = NO_WRITER, self._window
-        if is_typed and ring.tick == NANOSECOND and window.reach >= 0:
+        writer, window, now = NO_WRITER, self._window, ring.now
+        reach, until = window.reach(now), window.steady_until(now)
+        is_steady = self._doubt is None and (now is None or now < until)
+        if is_typed and is_steady and ring.tick == NANOSECOND and reach >= 0:
             takes_missing = self._policy.nan_policy != "raise"
-            intake = Intake(window.reach, window.late, self._time_kind == NUMBERS, takes_missing)
+            intake = Intake(reach, window.late, self._time_kind == NUMBERS, takes_missing)
             writer = native.kernels.RingWriter(ring, self._lock, intake)
         self._route.is_open = self._writer.is_open = False  # another thread may be about to call
-        self._route, self._writer = NO_ROUTE, writer
+        self._route, self._writer, self._steady_until = NO_ROUTE, writer, until
         self._ring, self._is_typed, self._measure = ring, is_typed, measure
 
     def __repr__(self) -> str:
@@ -235,17 +277,23 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         return {name: self._plain(each, result) for name, (each, (result,)) in named.items()}
 
     def _plain(self, statistic: Statistic, result: Result) -> Any:
-        unit = self._measure if isinstance(self._measure, Unit) else None
-        return statistic.with_unit(result.plain(), unit)
+        if isinstance(self._measure, Unit):
+            return statistic.with_unit(result.plain(), self._measure)
+        return with_zone(result.plain(), self._measure)
 
     def _evaluate(self, statistic: Statistic) -> Result:
         ring, policy = self._ring, self._policy
-        if self._route is NO_ROUTE and ring.tick == NANOSECOND:
-            form = Form.of(ring.values, ring.dtype, is_plain=not isinstance(self._measure, Unit))
+        if self._route is NO_ROUTE and ring.tick == NANOSECOND and self._is_steady():
+            form = Form.of(ring.values, ring.dtype, is_plain=self._measure is None)
             rules = policy.min_count, policy.nan_policy == "omit", self._window.holds_own_row
             self._route = native.kernels.RingRoute(ring.window(), form, self._lock, ring, *rules)
-        span = OneInterval(ring.start, self._window.end_row(ring), own=ring.stop - 1)
+        span = OneInterval(self._window.start_row(ring), self._window.end_row(ring), ring.stop - 1)
         return evaluate(statistic, ring.index(self._measure), span, policy)
+
+    def _is_steady(self) -> bool:
+        """Whether the ring holds just the window, as the fast path takes it to."""
+        now = self._ring.now
+        return now is None or now < self._steady_until
 
     def _check(self) -> None:
         with self._lock:
@@ -269,12 +317,19 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
                 times=None if self._window.rows else times,
                 clock=ring.now,
                 late=self._window.late,
+                days=self._window.days,
+                zone=stored.store_measure(self._window.zone),
             )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = stored.checked(state, "Stream")
         self._window = Trailing(
-            state["rows"], state["attoseconds"], state["closed"], state.get("late", "error")
+            state["rows"],
+            state["attoseconds"],
+            state["closed"],
+            state.get("late", "error"),
+            state.get("days", 0),
+            cast("tzinfo | None", stored.load_measure(state.get("zone"))),
         )
         self._policy = read_policy(state["min_count"], state["nan_policy"])._replace(
             is_filling=True

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ordstat._containers.container import Axes, Container, is_name
+from ordstat._containers.container import Axes, Container, is_labelled, is_name, matching
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values.column import Column
@@ -30,12 +30,22 @@ class Across(Container):
     def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
         """A name or a frame gives each value a weight. A series has one for each column."""
         given = self._frame.own_weights(given, dimensions=1)
-        if self._frame.names_columns(given) and len(given) == self._frame.count_values():
-            given = given.loc[self._frame.value_names()]
+        if is_labelled(given) and not self._frame.is_frame_like(given):
+            is_foreign = self._frame.library != "pandas"
+            names = self._frame.column_labels()
+            given = matching().matched(
+                given, names, "weights", "the columns", is_foreign=is_foreign
+            )
         if is_name(given) or self._frame.is_frame_like(given):
             each = self._frame.for_each_column(self._frame.look_up(given, "weights", 0), "weights")
             given = _side_by_side([read_values(part, "weights") for part in each], "weights")
         return self.columns if given is None else [weighted(self.columns[0], given, axes)]
+
+    def for_each_column(
+        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
+    ) -> list[Any]:
+        given = self._frame.worked_out(given)
+        return self._series.for_each_column(given, name, self._rows) if axis == 1 else [given]
 
     def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
         if labels.rows is None:

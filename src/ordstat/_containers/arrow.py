@@ -12,15 +12,40 @@ from ordstat._containers.tabular import Tabular, in_known_unit, with_nulls
 from ordstat._spans.span_set import Labels, Rows
 from ordstat._statistics.statistic import Result
 from ordstat._values.column import Array
+from ordstat._values.foreign import PERIODS
 from ordstat._values.foreign.arrow import COLUMNS, FRAMES, takeable, zone_of
 from ordstat._values.zones import name_of
 
 
 def contain(values: Any, keys: dict[str, Any]) -> Arrow | None:
     if isinstance(values, FRAMES):
+        if any(PERIODS.encode() in (field.metadata or {}).values() for field in values.schema):
+            values = _with_periods_known(values)
         fields = list(map(_field, values.columns, values.column_names))
         return Arrow.of_frame(values, values.columns, fields, keys)
     return Arrow.of_series(values, _field(values, None)) if isinstance(values, COLUMNS) else None
+
+
+def _with_periods_known(frame: Any) -> Any:
+    """Until pandas has told Arrow of its periods, they come as bare integers with a note."""
+    for i, field in enumerate(frame.schema):
+        if PERIODS.encode() in (field.metadata or {}).values() and field.type == pa.int64():
+            kind = _Periods(field.metadata.get(b"ARROW:extension:metadata", b""))
+            frame = frame.set_column(i, field.name, kind.wrap_array(frame.column(i)))
+    return frame
+
+
+class _Periods(pa.ExtensionType):  # type: ignore[misc]
+    def __init__(self, frequency: bytes) -> None:
+        self._frequency = frequency
+        super().__init__(pa.int64(), PERIODS)
+
+    def __arrow_ext_serialize__(self) -> bytes:
+        return self._frequency
+
+    @classmethod
+    def __arrow_ext_deserialize__(cls, storage_type: Any, serialized: bytes) -> _Periods:
+        return cls(serialized)
 
 
 def restore(description: dict[str, Any]) -> Arrow:

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Mapping, Set
+from datetime import tzinfo
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from ordstat._spans.span_set import Labels
+from ordstat._spans.span_set import Labels, as_key
 from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values.arguments import LAST, integer, require_one_a_row
-from ordstat._values.column import Array, Column, Mask
+from ordstat._values.column import FLOAT64, Array, Column, Mask
 from ordstat._values.errors import about
-from ordstat._values.foreign import MODULES, library_of
+from ordstat._values.foreign import MODULES, is_image, library_of
 from ordstat._values.keys import Key
 from ordstat._values.reading import read_column, read_values
+from ordstat._values.times import with_zone
 from ordstat._values.weights import weighted
 
 Axes: TypeAlias = int | tuple[int, ...]
@@ -33,8 +35,13 @@ class Container:
     is_lazy = False
     holds_masks = True
     """Whether lazy answers may be masked arrays."""
+    is_masked = False
+    """Whether lazy values say that their chunks are masked arrays."""
     is_frame = False
     """Whether it has named columns, of which some can be picked."""
+    library: ClassVar[str] = "numpy"
+    bounds: Any = None
+    """For ranges, the pandas or xarray object that their bounds came in, which labels them."""
 
     def __init__(self, columns: list[Column]) -> None:
         self.columns = columns
@@ -67,11 +74,7 @@ class Container:
         return int(self.columns[0].values.shape[axis])
 
     def axis_of_keys(self, axis: Any, keys: dict[str, Any], *, times: bool = False) -> int:
-        """The same where keys, or else a need for `times`, may say which axis is meant."""
-        return self.axis_number(axis)
-
-    def axis_to_roll(self, axis: Any, keys: dict[str, Any], times: bool) -> int:
-        """The same for windows, whose answers would not show that it was another than intended."""
+        """The `axis_number`, where keys or a need for `times` may say which axis is meant."""
         return self.axis_number(axis)
 
     def name_of_axis(self, axis: int) -> Any:
@@ -81,12 +84,29 @@ class Container:
         """One column of a frame, or a frame of those in a list."""
         raise NotImplementedError
 
-    def warn_of_dates(self) -> None:
-        """Called if the columns are about to be rolled."""
+    def require_no_dates(self) -> None:
+        """Refuse to roll a frame's dates, if they may be there to label its rows."""
+
+    def row_labels(self, axis: int) -> Any:
+        """The pandas index that labels an axis, if there is one."""
+        return None
+
+    def along_rows(self, given: Any, name: str, axis: int) -> Any:
+        """A key, with its entries in the order of the rows' labels if both have labels."""
+        if not is_labelled(given):
+            return given
+        is_foreign = self._is_foreign(given, axis)
+        return matching().matched(
+            given, self.row_labels(axis), name, "the values", is_foreign=is_foreign
+        )
+
+    def _is_foreign(self, given: Any, axis: int) -> bool:
+        kind: type = type(given)
+        return library_of(kind) != self.library
 
     def read_keys(self, given: Any, name: str, axis: int = 0) -> Column:
         """The argument `by` or `at`: coordinates along an axis, or the name of some."""
-        return read_column(self.look_up(given, name, axis), name)
+        return read_column(self.along_rows(self.look_up(given, name, axis), name, axis), name)
 
     def read_by(self, given: Any, length: Any, name: str, axis: int) -> Column:
         """`by`, or else the object's own times, for the named length along them."""
@@ -109,7 +129,7 @@ class Container:
         keys = []
         for each in self.several(given, self.length(axis)):
             labels = self.look_up(each, "groups", axis)
-            keys.append(Key.read(labels, name_of(labels, each)))
+            keys.append(Key.read(self.along_rows(labels, "groups", axis), name_of(labels, each)))
             require_one_a_row(keys[-1].shape, "groups", self.length(axis))
         return keys
 
@@ -146,13 +166,13 @@ class Container:
         if given is None:
             return self.columns
         given = self.look_up(given, "weights", None) if is_name(given) else given
-        each = self.for_each_column(given, "weights")
+        each = self.for_each_column(given, "weights", None, axes[-1])
         return [weighted(*pair, axes) for pair in zip(self.columns, each, strict=True)]
 
     def as_series_along(self, axis: Any, weights: Any) -> tuple[Container, list[Column], int]:
         """For one axis, a tuple of them, or all: a container, its columns, and their one axis."""
         if axis is not None and not isinstance(axis, tuple | list):
-            number = self.axis_number(axis)
+            number = self.axis_of_keys(axis, {"weights": weights})
             return self, self.weighted_columns(weights, (number,)), number
         from ordstat._containers.merged import Merged
 
@@ -187,11 +207,48 @@ class Container:
 
         Without labels, it is to broadcast against the values.
         """
+        if is_labelled(given):
+            given = self._along_spans(given, name, labels, axis)
         return [given] * max(1, len(self.columns))
+
+    def span_labels(self, labels: Labels | None, axis: Axes) -> tuple[Any, str]:
+        """The pandas index of these spans, or of the rows, if they have one; and what it labels."""
+        if labels is None or labels.rows is not None:
+            index = self.row_labels(axis if isinstance(axis, int) else axis[0])
+            is_part = index is not None and labels and labels.shape != index.shape
+            return index[as_key(labels.rows)] if is_part else index, "the values"  # type: ignore[union-attr, arg-type]
+        if labels.keys:
+            return _module_for("pandas").index_of(labels), "the buckets"
+        return matching().labels_of(self.bounds), "the ranges"
+
+    def _along_spans(self, given: Any, name: str, labels: Labels | None, axis: Axes) -> Any:
+        """A labelled parameter, in the order of the spans' labels and along their axis."""
+        index, of = self.span_labels(labels, axis)
+        own = matching().labels_of(given)
+        if index is None or own is None:
+            return given
+        later = self._axes_after(axis)
+        if later and matching().is_numbered(own):
+            return given  # it lies along the last axis, as an array would
+        is_foreign = self._is_foreign(given, 0)
+        given = matching().matched(given, index, name, of, is_foreign=is_foreign)
+        return read_column(given, name).part((..., *[None] * later)) if later else given
+
+    def _axes_after(self, axis: Axes) -> int:
+        """How many axes of the answers follow that of the spans."""
+        dimensions = self.columns[0].values.ndim if self.columns else 1
+        return dimensions - 1 - axis if isinstance(axis, int) else 0
 
     def for_ranges(self, *bounds: Any) -> Container:
         """A container that keeps no data alive, for ranges whose bounds may carry labels."""
-        return Container([])
+        container = self._without_data(*bounds)
+        labelled = [each for each in bounds if is_labelled(each) and np.ndim(each)]
+        if labelled and all(np.size(each) in (1, np.size(labelled[0])) for each in bounds):
+            container.bounds = labelled[0]
+        return container
+
+    def _without_data(self, *bounds: Any) -> Container:
+        return Container([Column(np.empty((0,) * x.values.ndim)) for x in self.columns])
 
     def describe(self) -> dict[str, Any] | None:
         """What a pickle needs, in plain types, to make `for_ranges` again."""
@@ -213,6 +270,27 @@ class Container:
         return value
 
 
+class ZonedTimes(Container):
+    """A list of zoned times. NumPy's type has no zone, so the answers are `datetime` objects."""
+
+    def __init__(self, columns: list[Column], zone: tzinfo) -> None:
+        super().__init__(columns)
+        self._zone = zone
+
+    @property
+    def gives_plain_scalars(self) -> bool:
+        return False
+
+    def _without_data(self, *bounds: Any) -> Container:
+        return ZonedTimes([], self._zone)
+
+    def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
+        return self.wrap_value(results[0].plain())
+
+    def wrap_value(self, value: Any) -> Any:
+        return with_zone(value, self._zone)
+
+
 def unwrap(values: Any, keys: dict[str, Any] | None = None) -> Container:
     """The container for any object that holds values.
 
@@ -223,24 +301,55 @@ def unwrap(values: Any, keys: dict[str, Any] | None = None) -> Container:
     if library and (container := _module_for(library).contain(values, keys or {})):
         return container  # type: ignore[no-any-return]
     column = read_values(values)
-    if not library and column.unit:  # a list of quantities
+    are_images = isinstance(values, list | tuple) and values and is_image(values[0])
+    if column.unit and not library and not are_images:  # a list of quantities
         return unwrap(column.unit.attach(column.plain()))
-    return Container([column])
+    return ZonedTimes([column], column.zone) if column.zone else Container([column])
 
 
-def described(description: dict[str, Any] | None) -> Container:
+def described(description: dict[str, Any] | None, zone: tzinfo | None) -> Container:
     """The container that `Container.describe` described, or NumPy's if its library is absent."""
     try:
         module = _module_for(description["library"]) if description else None
     except ImportError:
         module = None
-    return module.restore(description) if module else Container([])
+    if module:
+        return module.restore(description)  # type: ignore[no-any-return]
+    return ZonedTimes([], zone) if zone else Container([])
 
 
 @lru_cache
 def _module_for(library: str) -> Any:
     """It has `contain(values, keys)`, which gives None for what is no container, and `restore`."""
     return importlib.import_module(f"{__package__}.{MODULES[library]}")
+
+
+def is_labelled(given: Any) -> bool:
+    """Whether this is of a library whose objects have labels."""
+    kind: type = type(given)
+    return library_of(kind) in ("pandas", "xarray")
+
+
+@lru_cache
+def matching() -> Any:
+    """The module that matches labels. It needs pandas, which labelled objects have imported."""
+    return importlib.import_module(f"{__package__}.matching")
+
+
+def matched_together(**arguments: Any) -> list[Any]:
+    """Arguments that broadcast together, with the labelled ones matched to the first of those."""
+    labelled = [name for name, given in arguments.items() if is_labelled(given)]
+    if len(labelled) > 1:
+        arguments |= matching().together({name: arguments[name] for name in labelled})
+    return list(arguments.values())
+
+
+def unmatched(name: str, of: str, cause: str) -> ValueError:
+    """The error for an argument whose labels do not say which entry goes where."""
+    return ValueError(
+        f"{name} is matched to {of} by label, but {cause}: give it the same labels, or pass it "
+        "with .to_numpy() if it is to be matched by position"
+    )
 
 
 def axis_among(axis: Any, dimensions: int) -> int:
@@ -280,6 +389,15 @@ def layer_labels(statistic: Statistic, count: int, span_axes: int) -> list[Any]:
     return labels if are_distinct and not varies else list(range(count))
 
 
-def as_objects(values: Array, gaps: Mask) -> Array:
-    """Integers for xarray, which has no masks and would round them to floats: objects and NaN."""
-    return np.where(gaps, np.nan, values.astype(object))
+def as_floats(values: Array, gaps: Mask) -> Array:
+    """Integers with gaps for xarray, which has no masks: float64 with NaN, unless that rounds."""
+    floats = values.astype(FLOAT64)
+    if values.itemsize == 8 and floats.size and max(floats.max(), -floats.min()) >= 2**53:
+        large = (np.abs(floats) >= 2**53) & ~gaps
+        if rounded := [x for x in values[large].tolist() if float(x) != x]:
+            raise ValueError(
+                f"xarray holds integers beside gaps as float64, which would round {rounded[0]}: "
+                "give windows a fill_value, or avoid the gaps, or pass the values' .data"
+            )
+    np.copyto(floats, np.nan, where=gaps)
+    return floats

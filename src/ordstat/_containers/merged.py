@@ -19,6 +19,7 @@ class Merged(Container):
     def __init__(self, inner: Container, column: Column, axes: tuple[int, ...]) -> None:
         self._inner, self._axes, self._last = inner, axes, range(-len(axes), 0)
         self.is_lazy, self.holds_masks = inner.is_lazy, inner.holds_masks
+        self.is_masked = inner.is_masked
         self._sizes = tuple(column.values.shape[axis] for axis in axes)
         super().__init__([inner.for_merging(column, axes).map(self._merge)])
 

@@ -6,16 +6,26 @@ import copy
 import reprlib
 from datetime import tzinfo
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ordstat._containers.container import Axes, Container, Several, axis_among, is_name, unwrap
+from ordstat._containers.container import (
+    Axes,
+    Container,
+    Several,
+    axis_among,
+    is_labelled,
+    is_name,
+    unmatched,
+    unwrap,
+)
+from ordstat._spans.directory import Directory
 from ordstat._spans.span_set import Labels
 from ordstat._values import stored
-from ordstat._values.column import Column
-from ordstat._values.errors import warn_of
-from ordstat._values.reading import read_values
+from ordstat._values.arguments import Unnamed
+from ordstat._values.column import Column, Integers
+from ordstat._values.reading import read_column, read_values, shown
 
 
 class Field(NamedTuple):
@@ -29,8 +39,6 @@ class Field(NamedTuple):
 
 class NamedColumns(Container):
     """One named column, or several."""
-
-    library: ClassVar[str]
 
     def __init__(self, fields: list[Field], original: Any = None) -> None:
         self._fields = fields
@@ -128,10 +136,10 @@ class NamedColumns(Container):
             return np.asanyarray(given)[..., numbers if self.is_frame else numbers[0]]
         return given[own[0]] if self._whole.is_frame_like(given) and not self.is_frame else given
 
-    def warn_of_dates(self) -> None:
+    def require_no_dates(self) -> None:
         if not self._whole:
             types = (column.values.dtype for column in self.columns)
-            warn_of_dates(dict(zip(self.value_names(), types, strict=True)))
+            require_no_dates(dict(zip(self.value_names(), types, strict=True)))
 
     def _read(self, part: Any, number: int, name: str) -> Column:
         """One column of values. Times held as objects show their zone only now."""
@@ -178,9 +186,18 @@ class NamedColumns(Container):
             raise ValueError(f"{name}={given!r} is not one of the columns {self._listed()}")
         return super().look_up(given, name, axis)
 
+    def worked_out(self, given: Any) -> Any:
+        """A parameter as it is, or the values of an expression on the frame."""
+        return given
+
     def axis_number(self, axis: Any) -> int:
         if isinstance(axis, str) and axis in ("index", "rows"):
             return 0
+        if self.is_frame and axis == -1 and not isinstance(axis, Unnamed):
+            raise ValueError(
+                "axis=-1 is unclear for a frame, whose last axis lies across its columns: give "
+                "axis=0 or none to go down the rows, or for `along` axis=1 to go across"
+            )
         if self.is_frame and axis not in (0, -1, -2):
             raise ValueError(f"axis={axis!r}: a frame rolls down its rows; transpose it first")
         return 0 if self.is_frame and axis == -2 else axis_among(axis, 1)
@@ -189,10 +206,14 @@ class NamedColumns(Container):
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
         """A frame, or an array of the answers' shape, gives each column its own parameters."""
-        names = self.value_names()
+        names, given = self.value_names(), self.worked_out(given)
         if self.is_frame_like(given):
             if absent := [each for each in names if each not in self._names_in(given)]:
                 raise ValueError(f"{name} is a frame without the column {absent[0]!r}")
+            rows = self._rows_by_keys(given, name, labels)
+            if rows is not None:
+                return [read_column(given[each], name).part(rows) for each in names]
+            given = self._along_spans(given, name, labels, 0) if is_labelled(given) else given
             return [given[each] for each in names]
         if self.is_frame:
             shape = (*self._answers_shape(labels), len(names))
@@ -200,23 +221,43 @@ class NamedColumns(Container):
                 return list(given.T)
             if isinstance(given, list | tuple) and len(shape) == 1 and np.shape(given) == shape:
                 return list(given)
-        return super().for_each_column(given, name)
+        if is_labelled(given):
+            given = self._along_spans(given, name, labels, 0)
+        return [given] * max(1, len(names))
+
+    def _axes_after(self, axis: Axes) -> int:
+        return 0
+
+    def _rows_by_keys(self, frame: Any, name: str, labels: Labels | None) -> Integers | None:
+        """Each bucket's row in a frame of parameters, if that has the keys among its columns."""
+        if labels is None or not labels.keys or not labels.shape[0]:
+            return None
+        keys = labels.key_names(self.value_names())
+        if not all(key in self._names_in(frame) for key in keys):
+            return None
+        directory = Directory(Column(np.empty(0)), [key.column() for key in labels.keys])
+        buckets = directory.find(tuple(frame[key] for key in keys))
+        counts = np.bincount(buckets[buckets >= 0], minlength=labels.shape[0])
+        if (counts != 1).any():
+            bucket = np.flatnonzero(counts != 1)[:1]
+            label = " and ".join(shown(key.take(bucket).column()) for key in labels.keys)
+            cause = f"it has {counts[bucket[0]]} rows for the keys {label}"
+            raise unmatched(name, "the buckets", cause)
+        return np.argsort(buckets)[len(buckets) - len(counts) :]
 
     def _answers_shape(self, labels: Labels | None) -> tuple[int, ...]:
         return (self.length(0),) if labels is None or labels.rows is not None else labels.shape
 
-    def names_columns(self, given: Any) -> bool:
-        """Whether this is a series whose labels include the names of all the columns."""
-        return False
+    def column_labels(self) -> Any:
+        """The names of the columns of values, as a pandas index."""
+        import pandas as pd  # only a labelled argument asks, so it is loaded
 
-    def count_values(self) -> int:
-        """How many columns of values there were before any were picked."""
-        return len((self._whole or self).value_names())
+        return pd.Index(self.value_names())
 
     def value_names(self) -> list[Any]:
         return [self._fields[i].name for i in self._value_numbers()]
 
-    def for_ranges(self, *bounds: Any) -> Self:
+    def _without_data(self, *bounds: Any) -> Self:
         if len(self.columns) == 1:
             return type(self)([self._fields[self._value_numbers()[0]]])
         if any(np.ndim(each) > 1 for each in bounds):
@@ -228,13 +269,13 @@ class NamedColumns(Container):
         return stored.description(self.library, name, style=style, zone=stored.store_zone(zone))
 
 
-def warn_of_dates(types: dict[Any, Any]) -> None:
-    """For columns of these names and types, which are about to be rolled."""
+def require_no_dates(types: dict[Any, Any]) -> None:
+    """Refuse to roll columns of these names and types, if some are dates and others numbers."""
     dates = [name for name, dtype in types.items() if dtype.kind == "M"]
     if dates and any(dtype.kind not in "mM" for dtype in types.values()):
-        warn_of(
-            f"the column {dates[0]!r} is rolled like the numbers beside it, so its times no longer "
-            "label their rows; pick the columns, as in rolling(...)[['a', 'b']], "
+        raise ValueError(
+            f"the column {dates[0]!r} holds times, which may label the rows or be values like the "
+            "numbers beside them: pick the columns to roll, as in rolling(...)[['a', 'b']], "
             f"or give by={dates[0]!r} with a duration"
         )
 

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import tzinfo
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from ordstat._containers.container import Axes, is_name, layer_labels
+from ordstat._containers.matching import covers, is_numbered, matched
 from ordstat._containers.named import Field
 from ordstat._containers.tabular import Tabular, with_nulls
 from ordstat._spans.span_set import Labels, Rows, as_key
 from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values.column import Array, Column
-from ordstat._values.errors import warn_of
 from ordstat._values.foreign.pandas import COLUMNS, MASKED, is_masked, time_level, times_in
 from ordstat._values.keys import Key
 from ordstat._values.reading import read_values
+from ordstat._values.zones import shown_zone
 
 _LABELLED = (pd.Series, pd.DataFrame)
 
@@ -27,15 +28,18 @@ _LABELLED = (pd.Series, pd.DataFrame)
 def contain(values: Any, keys: dict[str, Any]) -> Pandas | None:
     if isinstance(values, pd.DataFrame):
         parts = [part for _, part in values.items()]
-        container = Pandas.of_frame(values, parts, list(map(_field, parts)), keys)
-    elif isinstance(values, COLUMNS):
-        container = Pandas.of_series(values, _field(values))
-    else:
-        return None
-    for name, given in keys.items():
-        if given is not None:
-            container.warn_of_other_index(given, name)
-    return container
+        return Pandas.of_frame(values, parts, list(map(_field, parts)), keys)
+    return Pandas.of_series(values, _field(values)) if isinstance(values, COLUMNS) else None
+
+
+def index_of(labels: Labels, names: list[Any] | None = None) -> Any:
+    """The keys of buckets as an index with a level for each, by default under their own names."""
+    keys = labels.keys or ()
+    names = names or [key.name for key in keys]
+    levels = [pd.Index(Pandas([]).own_labels(key), tupleize_cols=False) for key in keys]
+    if len(levels) > 1:
+        return pd.MultiIndex.from_arrays(levels, names=names)
+    return levels[0] if isinstance(levels[0], pd.MultiIndex) else levels[0].rename(names[0])
 
 
 def restore(description: dict[str, Any]) -> Pandas:
@@ -55,8 +59,6 @@ def _field(column: Any) -> Field:
 
 class Pandas(Tabular):
     library = "pandas"
-    range_labels: Any = None
-    """The index of the Series that the ranges' bounds came in."""
 
     def _read(self, part: Any, number: int, name: str) -> Column:
         dtype = part.dtype
@@ -69,26 +71,16 @@ class Pandas(Tabular):
     def _own_zone(self, column: Column) -> tzinfo | None:
         """pandas 2 takes a name for pytz's zone, which it holds unequal to `zoneinfo`'s."""
         name = getattr(column.zone, "key", None)
-        return pd.DatetimeTZDtype(tz=name).tz if name else column.zone
+        return pd.DatetimeTZDtype(tz=name).tz if name else column.zone and shown_zone(column.zone)
 
-    def _row_labels(self) -> Any:
+    def row_labels(self, axis: int = 0) -> Any:
         return self._original.index if isinstance(self._original, _LABELLED) else None
 
-    def warn_of_other_index(self, given: Any, name: str) -> None:
-        index = self._row_labels()
-        if index is None or (name == "weights" and self.is_frame and self.names_columns(given)):
-            return
-        for key in self.several(given, len(index)):
-            if isinstance(key, _LABELLED) and disagree(index, key.index):
-                warn_of(
-                    f"the values and {name} have different indexes, but their rows are matched by "
-                    "position. To match by label, pass the latter with .reindex(values.index); "
-                    "if position is meant, with .to_numpy()"
-                )
-                return
+    def column_labels(self) -> Any:
+        return self._names_of(self._value_numbers())
 
     def _is_level(self, given: Any) -> bool:
-        index = self._row_labels()
+        index = self.row_labels()
         return is_name(given) and index is not None and given in index.names
 
     def has_name(self, given: Any) -> bool:
@@ -96,67 +88,69 @@ class Pandas(Tabular):
 
     def look_up(self, given: Any, name: str, axis: int | None) -> Any:
         if self._is_level(given) and self._number_of(given) is None and not self._whole:
-            return self._row_labels().get_level_values(given)
+            return self.row_labels().get_level_values(given)
         return super().look_up(given, name, axis)
 
     def name_of_by(self, given: Any, axis: int) -> Any:
-        index = self._row_labels()
+        index = self.row_labels()
         return index.names[time_level(index)] if given is None else super().name_of_by(given, axis)
 
     def for_each_column(
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
         """A Series that is labelled by a frame's columns, such as its medians, has one for each."""
-        names = self.value_names()
         if (
             self.is_frame
-            and self.names_columns(given)
-            and not given.index.equals(self._original.index)
-            and not self._fits_answers(given, labels)
+            and isinstance(given, pd.Series)
+            and self._is_by_column(given, name, labels)
         ):
-            return [given.loc[each] for each in names]
+            each = matched(given, self.column_labels(), name, "the columns")
+            return [each.iloc[i] for i in range(len(each))]
         return super().for_each_column(given, name, labels, axis)
 
-    def _fits_answers(self, given: Any, labels: Labels | None) -> bool:
-        """Whether a Series has an entry for each answer, and has the columns' names by chance."""
-        is_counted = pd.api.types.is_integer_dtype(given.index)
-        has_others = len(given) > len(self.columns) or (labels is not None and labels.rows is None)
-        return given.shape == self._answers_shape(labels) and is_counted and has_others
-
-    def names_columns(self, given: Any) -> bool:
-        return isinstance(given, pd.Series) and all(
-            each in given.index for each in self.value_names()
-        )
+    def _is_by_column(self, given: Any, name: str, labels: Labels | None) -> bool:
+        """Whether the labels of a Series are the columns', and not those of the rows or spans."""
+        own, columns = given.index, self.column_labels()
+        spans, of = self.span_labels(labels, 0)
+        if spans is None:  # whole columns, which take a list of limits too; or ranges
+            if is_numbered(own) and labels and labels.shape == own.shape:
+                return False
+            return covers(own, columns) or (not is_numbered(own) and columns.isin(own).any())
+        if not covers(own, columns):
+            return False
+        has_others = not covers((self._whole or self).column_labels(), own)
+        if has_others and own.dtype.kind in "iu" and spans.dtype.kind in "iu":
+            return False  # it has the columns' numbers by chance
+        if not covers(own, spans) or not covers(spans, own):
+            return not (has_others and covers(own, spans))
+        if has_others or len(own) == 1:
+            return False
+        signs = [
+            own.is_(x) or (own.name is not None and own.name == x.name)
+            for x in (self._original.columns, spans)
+        ]
+        if signs[0] == signs[1]:
+            raise ValueError(
+                f"{name} has the labels of both the columns and {of}: give a frame or an array "
+                "of the answers' shape"
+            )
+        return bool(signs[0])
 
     def own_times(self, axis: int) -> Column | None:
-        index = self._row_labels()
+        index = self.row_labels()
         return None if index is None else times_in(index)
-
-    def for_ranges(self, *bounds: Any) -> Self:
-        container = super().for_ranges(*bounds)
-        labelled = [each.index for each in bounds if isinstance(each, pd.Series)]
-        if labelled and all(np.size(each) in (1, len(labelled[0])) for each in bounds):
-            container.range_labels = labelled[0]
-        return container
 
     def _index(self, labels: Labels) -> Any:
         """Never the caller's own object, whose name would change with the answers'."""
         if labels.keys:
-            return self.index_of(labels, [key.name for key in labels.keys])
-        index, rows = self._row_labels(), labels.rows
+            return index_of(labels)
+        index, rows = self.row_labels(), labels.rows
         if rows is None or index is None:
-            return None if self.range_labels is None else self.range_labels.view()
+            return self.bounds.index.view() if isinstance(self.bounds, pd.Series) else None
         return index.view() if len(rows) == len(index) else index[as_key(rows)]
 
-    def index_of(self, labels: Labels, names: list[Any]) -> Any:
-        """The keys of buckets, with a level for each."""
-        levels = [pd.Index(self._own_labels(key), tupleize_cols=False) for key in labels.keys or ()]
-        if len(levels) > 1:
-            return pd.MultiIndex.from_arrays(levels, names=names)
-        return levels[0] if isinstance(levels[0], pd.MultiIndex) else levels[0].rename(names[0])
-
-    def _own_labels(self, key: Key) -> Any:
-        labels = super()._own_labels(key)
+    def own_labels(self, key: Key) -> Any:
+        labels = super().own_labels(key)
         return (
             labels.astype(np.float32) if labels.dtype == np.float16 else labels
         )  # no index has it
@@ -171,9 +165,10 @@ class Pandas(Tabular):
 
             return pd.arrays.ArrowExtensionArray(arrow.build(result, field))
         is_nullable = field.style == "nullable" and values.dtype != np.float16
-        if kind in MASKED and (is_nullable or result.gaps is not None):
+        if kind in MASKED and (is_nullable or result.gaps is not None or result.are_indices):
             values, nulls = with_nulls(result)
-            return MASKED[kind](values, np.zeros(len(values), bool) if nulls is None else nulls)
+            if is_nullable or nulls is not None:
+                return MASKED[kind](values, np.zeros(len(values), bool) if nulls is None else nulls)
         if kind == "M" and field.zone is not None:
             return pd.DatetimeIndex(values, tz="UTC").tz_convert(field.zone).array
         return values
@@ -242,13 +237,6 @@ class Pandas(Tabular):
         if self.is_frame:
             return _frame_of(columns, self._names_of(self._value_numbers()), index)
         return pd.Series(columns[0], index, name=self._fields[0].name)
-
-
-def disagree(index: Any, other: Any) -> bool:
-    """Whether as many labels differ by more than their type or zone."""
-    if len(index) != len(other) or index.equals(other):
-        return False
-    return bool(index.dtype == other.dtype or not index.astype(object).equals(other.astype(object)))
 
 
 def _frame_of(arrays: list[Any], names: Any, index: Any) -> Any:

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ordstat._containers.container import Axes
 from ordstat._containers.named import Field
 from ordstat._containers.tabular import Tabular, in_known_unit, with_nulls
 from ordstat._spans.span_set import Labels, Rows, as_key
 from ordstat._statistics.statistic import Result
 from ordstat._values.column import Array
 from ordstat._values.foreign.polars import zone_of
+from ordstat._values.times import with_zone
 from ordstat._values.zones import name_of
 
 _HOUR = timedelta(hours=1)
@@ -29,6 +29,15 @@ def contain(values: Any, keys: dict[str, Any]) -> Polars | None:
 
 def restore(description: dict[str, Any]) -> Polars:
     return Polars.restored(description)
+
+
+def without_literal(given: Any) -> Any:
+    """The Python float in an expression such as `pl.lit(0.7)`, which has no width of its own."""
+    if not isinstance(given, pl.Expr) or not given.meta.is_literal():
+        return given
+    found = pl.select(given).to_series()
+    is_float = found.dtype == pl.Float64 and len(found) == 1
+    return found[0] if is_float and given.meta.eq(pl.lit(found[0])) else given
 
 
 def _field(series: pl.Series) -> Field:
@@ -54,11 +63,9 @@ class Polars(Tabular):
         found = self._original.select(given)
         return found.to_series() if found.width == 1 else found
 
-    def for_each_column(
-        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
-    ) -> list[Any]:
-        given = self.look_up(given, name, 0) if isinstance(given, pl.Expr) else given
-        return super().for_each_column(given, name, labels, axis)
+    def worked_out(self, given: Any) -> Any:
+        given = without_literal(given)
+        return self.look_up(given, "value", 0) if isinstance(given, pl.Expr) else given
 
     def _array(self, result: Result, field: Field) -> pl.Series:
         values = np.ascontiguousarray(result.values)
@@ -75,8 +82,9 @@ class Polars(Tabular):
         return series
 
     def _zoned(self, time: np.datetime64[Any], field: Field) -> Any:
-        """Polars' scalar is a `datetime`, so a time that needs nanoseconds stays NumPy's."""
-        return super()._zoned(time, field) if time == time.astype("M8[us]") else time
+        """Polars' scalar is a `datetime`, which would lose nanoseconds."""
+        is_whole = np.isnat(time) or time == time.astype("M8[us]")
+        return super()._zoned(time, field) if is_whole else with_zone(time, field.zone)
 
     def _take(self, part: Any, rows: Rows) -> Any:
         return part[as_key(rows)]

@@ -35,7 +35,7 @@ class Quantities(Container):
     def gives_plain_scalars(self) -> bool:
         return False
 
-    def for_ranges(self, *bounds: Any) -> Quantities:
+    def _without_data(self, *bounds: Any) -> Quantities:
         return Quantities([], self._unit)
 
     def describe(self) -> dict[str, Any]:

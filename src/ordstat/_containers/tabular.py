@@ -15,6 +15,7 @@ from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values.column import ORDERED_CHARS, Array, Column, Mask
 from ordstat._values.foreign import library_of
 from ordstat._values.keys import Key
+from ordstat._values.times import with_zone
 
 
 class Tabular(NamedColumns):
@@ -46,11 +47,12 @@ class Tabular(NamedColumns):
         self, arrays: list[Any], names: list[Any], labels: Labels
     ) -> zip[tuple[Any, str]]:
         """The columns of a frame that has no index, with those of the buckets' keys in front."""
-        keys = map(self._own_labels, labels.keys or ())
+        keys = map(self.own_labels, labels.keys or ())
         titles = map(str, [*labels.key_names(names), *names])
         return zip([*keys, *arrays], titles, strict=True)
 
-    def _own_labels(self, key: Key) -> Any:
+    def own_labels(self, key: Key) -> Any:
+        """The labels of a key in the library's own storage."""
         kind: type = type(key.labels)
         if library_of(kind) == self.library:
             return key.labels
@@ -126,7 +128,7 @@ class Tabular(NamedColumns):
 
     def wrap_value(self, value: Any) -> Any:
         if not isinstance(value, np.datetime64) or self.gives_plain_scalars:
-            return value
+            return with_zone(value, self._fields[0].zone)
         return self._zoned(value, self._fields[0])
 
     def _zoned(self, time: np.datetime64[Any], field: Field) -> Any:
@@ -157,10 +159,7 @@ class Tabular(NamedColumns):
         kept, layers = self._kept_keys(labels), []
         for layer in range(count):
             arrays = kept | {
-                i: self._array(
-                    Result(table.values[layer], None if table.gaps is None else table.gaps[layer]),
-                    self._fields[i],
-                )
+                i: self._array(table.layer(layer), self._fields[i])
                 for i, table in zip(self._value_numbers(), tables, strict=True)
             }
             layers.append(dict(sorted(arrays.items())))
@@ -176,6 +175,8 @@ class Tabular(NamedColumns):
 def with_nulls(result: Result) -> tuple[Array, Mask | None]:
     """Answers side by side in memory, and where a library that has nulls should put them."""
     column = Column(np.ascontiguousarray(result.values), result.gaps)
+    if result.are_indices and column.values.min(initial=0) < 0:  # -1 would be the last row there
+        return column.values, column.values < 0
     return column.values, column.missing() if column.has_missing() else None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import reprlib
+from collections.abc import Sized
 from datetime import tzinfo
 from functools import cached_property
 from typing import Any
@@ -11,24 +12,28 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ordstat._containers.container import Axes, Container, as_objects, axis_among, layer_labels
-from ordstat._containers.pandas import Pandas, disagree
+from ordstat._containers.container import Axes, Container, as_floats, axis_among, layer_labels
+from ordstat._containers.matching import is_numbered, labels_of, matched, matched_by_dimension
+from ordstat._containers.pandas import index_of
 from ordstat._spans.span_set import Labels, as_key
 from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values import stored
 from ordstat._values.arguments import Unnamed
 from ordstat._values.column import Column, Measure
-from ordstat._values.errors import warn_of
-from ordstat._values.foreign.pandas import time_level, times_in
+from ordstat._values.foreign.pandas import time_level, times_in, timestamps
 from ordstat._values.foreign.quantities import unit_of
-from ordstat._values.reading import read_values
+from ordstat._values.reading import read_column, read_values
 from ordstat._values.units import Unit
+from ordstat._values.zones import shown_zone
 
 
 def contain(values: Any, keys: dict[str, Any]) -> Xarray | None:
     if not isinstance(values, xr.DataArray):
         return None
-    return Xarray(values, values.name, getattr(values.dtype, "tz", None) or unit_of(values.data))
+    measure = getattr(values.dtype, "tz", None) or unit_of(values.data)
+    if values.dtype == object and measure is None:  # zoned times show their zone once they are read
+        measure = (zone := read_values(values).zone) and shown_zone(zone)
+    return Xarray(values, values.name, measure)
 
 
 def restore(description: dict[str, Any]) -> Xarray:
@@ -36,13 +41,13 @@ def restore(description: dict[str, Any]) -> Xarray:
 
 
 class Xarray(Container):
-    def __init__(self, original: Any, name: Any, measure: Measure, bounds: Any = None) -> None:
+    library = "xarray"
+
+    def __init__(self, original: Any, name: Any, measure: Measure) -> None:
         self._original, self._name = original, name
         """Ranges of one series keep no original."""
         self._zone = measure if isinstance(measure, tzinfo) else None
         self._unit = measure if isinstance(measure, Unit) else None
-        self._bounds = bounds
-        """The DataArray that the bounds of ranges came in, if any."""
 
     @property
     def gives_plain_scalars(self) -> bool:
@@ -54,6 +59,11 @@ class Xarray(Container):
 
     def axis_number(self, axis: Any) -> int:
         dims = self._original.dims
+        if isinstance(axis, Unnamed) and len(dims) > 1:
+            raise ValueError(
+                f"the values have the dimensions {dims}, and nothing says which of them the spans "
+                f"lie along: name it, as in dim={dims[0]!r}"
+            )
         if not isinstance(axis, str):
             return axis_among(axis, len(dims))
         if axis not in dims:
@@ -70,31 +80,29 @@ class Xarray(Container):
         meant = self.axis_meant(keys, times=times) if isinstance(axis, Unnamed) else None
         return self.axis_number(axis if meant is None else meant)
 
-    def axis_to_roll(self, axis: Any, keys: dict[str, Any], times: bool) -> int:
-        number = self.axis_of_keys(axis, keys, times=times)
-        if isinstance(axis, Unnamed) and self.axis_meant(keys, times=times) is None:
-            dims = self._original.dims
-            timed = [dim for dim in dims if dim == "time" or self._has_times(dim)]
-            if timed and dims[number] not in timed:
-                warn_of(
-                    f"the windows slide along the last dimension, {dims[number]!r}, and not along "
-                    f"{timed[0]!r}; name the one that you mean, as in dim={timed[0]!r}"
-                )
-        return number
-
     def axis_meant(self, keys: dict[str, Any], *, times: bool) -> int | None:
-        """The one that the keys lie along, or else the one that has the times that are needed."""
-        dims, rows = self._original.dims, self.length(self.axis_number(-1))
+        """The one that the keys lie along or fit, or else that has the times or the weights."""
+        sizes, rows = self._original.sizes, self.length(self.axis_number(-1))
         arrays = [
             self.look_up(key, name, None)
             for name in ("by", "groups")
             for key in self.several(keys.get(name), rows)
+            if key is not None
         ]
-        found = {dim for each in arrays if isinstance(each, xr.DataArray) for dim in each.dims}
-        found &= set(dims)
+        found = self._dimensions_of(arrays)
         if not found and times and keys.get("by") is None:
-            found = set(filter(self._has_times, dims))
-        return int(dims.index(found.pop())) if len(found) == 1 else None
+            found = set(filter(self._has_times, sizes))
+        if not found and arrays and isinstance(arrays[0], Sized):
+            found = {dim for dim, size in sizes.items() if size == len(arrays[0])}
+        if not found:
+            found = self._dimensions_of([self.look_up(keys.get("weights"), "weights", None)])
+        return int(self._original.dims.index(found.pop())) if len(found) == 1 else None
+
+    def _dimensions_of(self, arguments: list[Any]) -> set[Any]:
+        """Those of the values that some of these name."""
+        named = [x.dims for x in arguments if isinstance(x, xr.DataArray)]
+        named += [[x.index.name] for x in arguments if isinstance(x, pd.Series)]
+        return set(self._original.dims).intersection(dim for dims in named for dim in dims)
 
     def _has_times(self, dim: Any) -> bool:
         index = self._original.indexes.get(dim)
@@ -122,19 +130,13 @@ class Xarray(Container):
                 f"{name}={labels.name!r} lies along {labels.dims}, "
                 f"but the spans lie along {dims[axis]!r}; choose that with `dim`"
             )
-        if axis is not None:
-            self._warn_of_other_coordinates(labels, name)
         return labels
 
-    def _warn_of_other_coordinates(self, given: Any, name: str) -> None:
-        own = self._original.indexes
-        for dim in given.dims if isinstance(given, xr.DataArray) else ():
-            if dim in own and dim in given.indexes and disagree(own[dim], given.indexes[dim]):
-                warn_of(
-                    f"the values and {name} have different coordinates along {dim!r}, but are "
-                    "matched by position. To match by label, pass the latter with "
-                    ".reindex_like(values); if position is meant, with .drop_indexes(...)"
-                )
+    def row_labels(self, axis: int) -> Any:
+        return self._original.indexes.get(self._original.dims[axis])
+
+    def _is_foreign(self, given: Any, axis: int) -> bool:
+        return getattr(given, "dims", None) != (self._original.dims[axis],)
 
     def name_of_by(self, given: Any, axis: int) -> Any:
         return super().name_of_by(given, axis) or self._original.dims[axis]
@@ -142,28 +144,63 @@ class Xarray(Container):
     def for_each_column(
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
-        """A DataArray that shares a dimension with the answers broadcasts by their names."""
-        if not isinstance(given, xr.DataArray) or self._original is None:
+        """A DataArray broadcasts by the names of its dimensions. Those of its own come first."""
+        if not isinstance(given, xr.DataArray | pd.Series) or not given.ndim:
             return [given]
-        is_rows = labels is None or labels.rows is not None
-        dims = self._original.dims if labels is None or is_rows else self._frame_of(labels, axis)[0]
-        if not set(given.dims) & set(dims):
+        dims, coords, along = self._labels_of(labels, axis)
+        is_by_row = labels is None or labels.rows is not None
+        of = (
+            "the values"
+            if is_by_row
+            else "the buckets"
+            if labels and labels.keys
+            else "the answers"
+        )
+        is_stray = labels is None and given.ndim == 1 and not self._dimensions_of([given])
+        if isinstance(given, xr.DataArray) and not is_stray:
+            if taken := [dim for dim in given.dims if dim not in dims and dim in coords]:
+                raise ValueError(
+                    f"{name} lies along {taken[0]!r}, which is a coordinate of the answers and none "
+                    f"of their dimensions {dims}: select its entries by that coordinate first"
+                )
+            given = matched_by_dimension(given, coords.indexes, name, of)
+            absent = [dim for dim in dims if dim not in given.dims]
+            return [given.expand_dims(absent).transpose(..., *dims)]
+        if not dims:
             return [given]
-        if is_rows:
-            self._warn_of_other_coordinates(given, name)
-        absent = [dim for dim in dims if dim not in given.dims]
-        return [given.expand_dims(absent).transpose(..., *dims)]
+        if isinstance(given, pd.Series) and given.index.name in dims:
+            along = given.index.name
+        elif along is None or (labels is not None and is_numbered(given.index)):
+            along = dims[-1]  # as an array would lie
+        index = coords.indexes.get(along)
+        if index is None and labels is not None and labels.rows is None:
+            index = labels_of(self.bounds)
+        given = matched(given, index, name, of, is_foreign=True)
+        return [
+            read_column(given, name).part(
+                tuple(slice(None) if dim == along else None for dim in dims)
+            )
+        ]
+
+    def _labels_of(self, labels: Labels | None, axis: Axes) -> tuple[tuple[Any, ...], Any, Any]:
+        """The dimensions and coordinates of the answers or the values, and the spans' dimension."""
+        first = axis if isinstance(axis, int) else min(axis)
+        if labels is None:
+            dims, coords = self._original.dims, self._original.coords
+        elif self._original is None:
+            dims, own = self._coordinates_of(labels, set())
+            coords = xr.Coordinates(own)
+        else:
+            dims, coords, _ = self._frame_of(labels, axis)
+        return dims, coords, dims[first] if labels is None or labels.shape else None
 
     def own_times(self, axis: int) -> Column | None:
-        index = self._original.indexes.get(self._original.dims[axis])
+        index = self.row_labels(axis)
         return None if index is None else times_in(index)
 
-    def for_ranges(self, *bounds: Any) -> Xarray:
-        labelled = next((each for each in bounds if isinstance(each, xr.DataArray)), None)
-        original = (
-            self._original if self._original is not None and self._original.ndim > 1 else None
-        )
-        return Xarray(original, self._name, self._zone or self._unit, labelled)
+    def _without_data(self, *bounds: Any) -> Xarray:
+        has_others = self._original is not None and self._original.ndim > 1
+        return Xarray(self._original if has_others else None, self._name, self._zone or self._unit)
 
     def describe(self) -> dict[str, Any]:
         return stored.description(
@@ -172,14 +209,14 @@ class Xarray(Container):
 
     def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
         if self._original is None:
-            return self._label_ranges(results[0], statistic, labels.shape)
+            return self._label_ranges(results[0], statistic, labels)
         data, (dims, coords, shape) = self._array(results[0]), self._frame_of(labels, axis)
         if data.shape[data.ndim - len(dims) :] != shape:
             raise ValueError(
                 f"{statistic.name} would stretch a dimension of the answers, of shape {shape}, "
                 f"to {data.shape}; give it a leading axis of its own"
             )
-        result = self._label(data, statistic, dims, coords)
+        result = self._label(data, statistic, labels, dims, coords)
         if statistic.gives not in ("positions", "counts", "ranks"):  # which have no unit
             result.attrs = dict(self._original.attrs)
         return result
@@ -208,22 +245,26 @@ class Xarray(Container):
         """The dimensions of the spans of one series, and their coordinates."""
         if labels.keys:
             names = labels.key_names(taken)
-            index = Pandas([]).index_of(labels, names)
+            index = index_of(labels, names)
             if not isinstance(index, pd.MultiIndex):
                 return (names[0],), {names[0]: index}
             dim = _unused("group", {*taken, *names})
             return (dim,), xr.Coordinates.from_pandas_multiindex(index, dim)
-        like = self._bounds
-        if like is not None and like.shape == labels.shape and not taken & set(like.dims):
+        like = self.bounds
+        if (
+            isinstance(like, xr.DataArray)
+            and like.shape == labels.shape
+            and not taken & set(like.dims)
+        ):
             return like.dims, like.coords
         return _numbered(_unused("range", taken), len(labels.shape)), {}
 
-    def _label_ranges(self, result: Result, statistic: Statistic, shape: tuple[int, ...]) -> Any:
-        if not shape and not (self._zone and result.values.ndim):
+    def _label_ranges(self, result: Result, statistic: Statistic, labels: Labels) -> Any:
+        if not labels.shape and not (self._zone and result.values.ndim):
             return statistic.with_unit(self._zoned(result.plain()), self._unit)
         data = self._array(result)
-        labels = Labels(data.shape[data.ndim - len(shape) :])
-        return self._label(data, statistic, *self._coordinates_of(labels, set()))
+        labels = labels._replace(shape=data.shape[data.ndim - len(labels.shape) :])
+        return self._label(data, statistic, labels, *self._coordinates_of(labels, set()))
 
     def wrap_value(self, value: Any) -> Any:
         return self._unit.attach(value) if self._unit else self._zoned(value)
@@ -236,20 +277,38 @@ class Xarray(Container):
     def _array(self, result: Result) -> Any:
         values = result.values
         if result.gaps is not None:
-            return as_objects(values, result.gaps)
-        if self._zone is not None and values.dtype.kind == "M" and values.ndim == 1:
+            return as_floats(values, result.gaps)
+        if self._zone is None or values.dtype.kind != "M":
+            return values
+        if values.ndim == 1:
             return pd.DatetimeIndex(values, tz="UTC").tz_convert(self._zone)
-        return values
+        return timestamps(values.ravel(), self._zone).reshape(values.shape)
 
-    def _label(self, data: Any, statistic: Statistic, dims: tuple[Any, ...], coords: Any) -> Any:
+    def _label(
+        self, data: Any, statistic: Statistic, labels: Labels, dims: tuple[Any, ...], coords: Any
+    ) -> Any:
+        """The answers with these dimensions, after those of their layers."""
         title = _unused("quantile" if statistic.name == "q" else statistic.name, {*dims, *coords})
-        leading = _numbered(title, data.ndim - len(dims))
+        given, count = labels.parameter, data.ndim - len(dims)
+        own = (
+            tuple(dim for dim in given.dims if dim not in dims)
+            if isinstance(given, xr.DataArray)
+            else ()
+        )
+        leading = own if len(own) == count else _numbered(title, count)
         result = xr.DataArray(
             xr.Variable(leading + dims, statistic.with_unit(data, self._unit)),
             coords,
             leading + dims,
         )
         result.name = self._name
+        if own and leading == own:
+            others = [dim for dim in given.dims if dim not in own]
+            kept = given.coords.to_dataset().drop_dims(others, errors="ignore")
+            unwanted = [
+                name for name, each in kept.coords.items() if name in coords or not each.ndim
+            ]
+            return result.assign_coords(kept.drop_vars(unwanted).coords)
         if len(leading) == 1:
             result.coords[title] = layer_labels(statistic, data.shape[0], len(dims))
         return result

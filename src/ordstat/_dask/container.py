@@ -81,6 +81,7 @@ class LazyContainer(Container):
         if nan_policy == "raise":
             array = array.map_blocks(_complete, meta=meta_from_array(array))
         super().__init__([Column(array)])
+        self.is_masked = np.ma.isMaskedArray(meta_from_array(array))
         self.holds_masks = not _is_labelled(values)
         self._inner = Container(self.columns) if self.holds_masks else unwrap(values)
 
@@ -89,9 +90,6 @@ class LazyContainer(Container):
 
     def axis_of_keys(self, axis: Any, keys: dict[str, Any], *, times: bool = False) -> int:
         return self._inner.axis_of_keys(axis, keys, times=times)
-
-    def axis_to_roll(self, axis: Any, keys: dict[str, Any], times: bool) -> int:
-        return self._inner.axis_to_roll(axis, keys, times)
 
     def name_of_axis(self, axis: int) -> Any:
         return self._inner.name_of_axis(axis)
@@ -109,7 +107,7 @@ class LazyContainer(Container):
         """
         given = self.look_up(given, name, axis)
         if is_lazy(given):
-            lazy: Any = read_lazy(given, name)
+            lazy: Any = read_lazy(self._inner.along_rows(given, name, axis), name)
             require_ordered(lazy.dtype, "a lazy `by`")
             return Column(lazy)
         return copy.deepcopy(self._inner.read_keys(given, name, axis))

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import dask.array as da
 import numpy as np
 from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import List, Task, TaskRef
 from dask.tokenize import tokenize
 
 from ordstat._values.column import Array, DType
@@ -57,18 +58,20 @@ class Graph:
         # Dask pickles an object at once, but would go through a dict item by item.
         token = tokenize(SimpleNamespace(tasks=self._tasks, blocks=blocks), chunks, dtype)
 
-        def final(key: Any) -> Any:
-            if isinstance(key, list):
-                return list(map(final, key))
+        def final(key: Key) -> Key:
             return (f"{key[0]}-{token}", key[-1]) if key in self._tasks else key
 
+        def result_of(key: Key | list[Key]) -> Any:
+            return List(*map(result_of, key)) if isinstance(key, list) else TaskRef(final(key))
+
         name = f"ordstat-{token}"
-        places = np.ndindex(*map(len, chunks))
+        places = [(name, *at) for at in np.ndindex(*map(len, chunks))]
         tasks: dict[Any, Any] = {
-            (name, *at): final(key) for at, key in zip(places, blocks, strict=True)
+            place: Task(place, _constant, result_of(key))
+            for place, key in zip(places, blocks, strict=True)
         }
         for key, (function, *inputs) in self._tasks.items():
-            tasks[final(key)] = (function, *final(inputs))
+            tasks[final(key)] = Task(final(key), function, *map(result_of, inputs))
         graph = HighLevelGraph.from_collections(name, tasks, self._sources)
         return da.Array(graph, name, chunks, meta=np.empty((0,) * len(chunks), dtype))
 

@@ -11,6 +11,7 @@ from ordstat._engines.block import PAD, Block, shifted
 from ordstat._spans.edges import PADDED
 from ordstat._spans.span_set import SpanSet
 from ordstat._values.column import Array, Column, Integers
+from ordstat._values.reading import read_values
 
 
 class Held(Protocol):
@@ -81,6 +82,12 @@ class Halo(NamedTuple):
     spans: SpanSet
     """Their positions are those in the column."""
     held: Held
+    is_masked: bool
+    """Whether the values came as a masked array, even if none is masked."""
+
+    @classmethod
+    def of(cls, values: Array, spans: SpanSet, held: Held) -> Halo:
+        return cls(read_values(values), spans, held, np.ma.isMaskedArray(values))
 
 
 def rows_of(chunk: Array, axis: int, start: int, stop: int) -> Array:

@@ -52,15 +52,9 @@ class LazyBucketQuery(ChunkwiseQuery):
         arguments = self.container, self._column, self._buckets, self.policy, self.axis
         return LazyBucketQuery(*arguments, self._threads, per_row=True).answer(statistic)
 
-    def may_have_gaps(self, statistic: Statistic) -> bool:
-        """Integers without a mask are never missing, so the lengths of the spans tell."""
-        if statistic.name not in ("", "q") or self._column.weights is not None:
-            return True
-        return self.has_short_spans()
-
-    def has_short_spans(self) -> bool:
+    def may_have_short_spans(self) -> bool:
         fewest = min((np.min(block.lengths()) for block in self._blocks), default=1)
-        return bool(fewest < max(1, self.policy.min_count))
+        return self._column.weights is not None or bool(fewest < max(1, self.policy.min_count))
 
     def lazily(
         self, statistic: Statistic, make: Maker | None = None, each: Column | None = None
@@ -216,4 +210,4 @@ def _halo(
     held = (
         Runs([range(source.start, source.stop)]) if isinstance(source, slice) else _Picked(source)
     )
-    return Halo(column, spans, held)
+    return Halo(column, spans, held, np.ma.isMaskedArray(given["values"]))

@@ -41,6 +41,9 @@ class LazyRangeQuery(LazyQuery):
         self._array = unweighted(container, weights, "ranges")
         self._spans, self._policy = spans, policy
 
+    def may_have_short_spans(self) -> bool:
+        return bool((self._spans.stops - self._spans.starts < max(1, self._policy.min_count)).any())
+
     def lazily(self, statistic: Statistic) -> Any:
         if not can_count(statistic):
             raise ValueError(

@@ -44,6 +44,9 @@ class LazyWindowQuery(ChunkwiseQuery):
         self._array = array = unweighted(container, weights, "windows")
         self._options = options
         pad = read_pads(cval, container.columns)[0] if options.edges == "constant" else None
+        self._may_lack_rows = groups is not None or any(
+            each and not is_lazy(each.values) and each.has_missing() for each in (by, pad)
+        )
         self._overlap = overlap = _overlap_for(options, array.chunks[axis], axis, by, groups)
         labels = Labels((len(overlap.answered),), overlap.answered)
         super().__init__(container, labels, options.policy, axis, threads, pad, fill_value)
@@ -54,17 +57,20 @@ class LazyWindowQuery(ChunkwiseQuery):
         )
 
     def may_have_gaps(self, statistic: Statistic) -> bool:
-        return self.fill_value is None
+        return self.fill_value is None and super().may_have_gaps(statistic)
 
-    def has_short_spans(self) -> bool:
-        options = self._options
-        if not isinstance(options.window, RowWindow) or options.edges != "shrink":
-            return False
-        return min(options.window.before, options.window.after) + 1 < options.policy.min_count
+    def may_have_short_spans(self) -> bool:
+        window, edges, _, policy = self._options
+        if self._may_lack_rows or not window.holds_own_row():
+            return True
+        if not isinstance(window, RowWindow):
+            return policy.min_count > 1
+        fewest = min(window.before + 1, window.after + 1, self._array.shape[self.axis])
+        return edges == "shrink" and fewest < policy.min_count
 
     def filter(self, test: Hampel) -> list[Any]:
         """The four arrays of the Hampel filter, which share their work."""
-        layers, values = self.lazily(test), self._array
+        layers, values = self.lazily(test.for_unit(None)), self._array
         empty = np.empty(0, values.dtype), np.empty((3, 0), layers.dtype)
         axes = tuple(range(1, layers.ndim))
         fields = []

@@ -16,7 +16,6 @@ from ordstat._spans.options import WindowOptions
 from ordstat._spans.span_set import Rows, SpanSet
 from ordstat._spans.windows import RowWindow, WindowSet
 from ordstat._values.column import Array
-from ordstat._values.reading import read_values
 
 
 class Overlap:
@@ -101,4 +100,4 @@ class RowOverlap(Overlap):
 
 
 def _halo(parts: list[Array], windows: SpanSet, held: Runs, axis: int) -> Halo:
-    return Halo(read_values(joined(parts, axis)), windows, held)
+    return Halo.of(joined(parts, axis), windows, held)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import dask.array as da
 import numpy as np
 
-from ordstat._containers.container import Container, as_objects
+from ordstat._containers.container import Container, as_floats
 from ordstat._dask.container import as_chunk, read_lazy
 from ordstat._dask.graph import Chunks, Graph, Key
 from ordstat._dask.halo import Halo
@@ -20,6 +20,7 @@ from ordstat._evaluate.output import result_shape
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.column import Array, Column, DType, in_native_order
+from ordstat._values.converting import read_limits
 from ordstat._values.missing import MissingPolicy
 from ordstat._values.reading import is_lazy, read_column
 
@@ -39,41 +40,47 @@ class LazyQuery:
         raise NotImplementedError
 
     def may_have_gaps(self, statistic: Statistic) -> bool:
-        return True
+        """Of its integer answers. Integers without a mask are never missing."""
+        has_own_gaps = statistic.name not in (
+            "",
+            "q",
+        )  # a `k` may be too large, and a limit missing
+        return has_own_gaps or self.container.is_masked or self.may_have_short_spans()
 
-    def has_short_spans(self) -> bool:
-        """Whether some spans are known to have too few rows for an answer."""
-        return False
+    def may_have_short_spans(self) -> bool:
+        """False if every span is known to have enough rows, and some weight, for an answer."""
+        raise NotImplementedError
 
     def answer(self, statistic: Statistic) -> Any:
         return self.wrap(self.lazily(statistic), statistic)
 
     def answer_per_column(self, make: Maker, given: Any, name: str) -> Any:
-        return self.answer(make(given))
+        (own,) = self.container.for_each_column(given, name, self.labels, self.axis)
+        return self.wrap(self.lazily(statistic := make(own)), statistic, given)
 
     def aggregate(self, aggregate: Aggregate) -> Any:
         results = ([self._result(self.lazily(each), each)] for each in aggregate.statistics)
         return self.container.wrap_named(aggregate.named(results), self.labels, self.axis)
 
-    def wrap(self, lazy: Any, statistic: Statistic) -> Any:
-        result = self._result(lazy, statistic)
-        return self.container.wrap([result], statistic, self.labels, self.axis)
+    def wrap(self, lazy: Any, statistic: Statistic, parameter: Any = None) -> Any:
+        result, labels = self._result(lazy, statistic), self.labels._replace(parameter=parameter)
+        return self.container.wrap([result], statistic, labels, self.axis)
 
     def _result(self, lazy: Any, statistic: Statistic) -> Result:
         """A lazy array has to know its type before it knows whether it has gaps."""
-        if (
-            lazy.dtype.kind in "biu"
-            and statistic.gives in ("values", "counts")
-            and not statistic.ignores_gaps
-            and self.may_have_gaps(statistic)
-        ):
+        if _takes_mask(lazy.dtype, statistic) and self.may_have_gaps(statistic):
             shape = (0,) * lazy.ndim
             if not self.container.holds_masks:
-                lazy = lazy.map_blocks(_as_objects, meta=np.empty(shape, object))
-            elif lazy.npartitions > 1 and self.has_short_spans():
-                # Dask's indexing by a list drops masks, unless every chunk has one.
+                lazy = lazy.map_blocks(_as_floats, meta=np.empty(shape))
+            elif lazy.npartitions > 1:  # indexing by a list drops masks, unless all chunks have one
                 lazy = lazy.map_blocks(np.ma.asarray, meta=np.ma.empty(shape, lazy.dtype))
         return Result(lazy)
+
+
+def _takes_mask(dtype: DType, statistic: Statistic) -> bool:
+    """Whether answers of this type would need a mask for their gaps."""
+    is_kind = statistic.gives in ("values", "counts") and not statistic.ignores_gaps
+    return is_kind and dtype.kind in "biu"
 
 
 class ChunkwiseQuery(LazyQuery):
@@ -104,17 +111,20 @@ class ChunkwiseQuery(LazyQuery):
 
     def answer_per_column(self, make: Maker, given: Any, name: str) -> Any:
         """An array of parameters is cut like the answers, so each task gets only its own."""
-        (given,) = self.container.for_each_column(given, name, self.labels, self.axis)
-        if is_lazy(given):
-            each = Column(read_lazy(given, name))  # type: ignore[arg-type]
+        (own,) = self.container.for_each_column(given, name, self.labels, self.axis)
+        if is_lazy(own):
+            each = Column(read_lazy(own, name))  # type: ignore[arg-type]
             statistic = make(np.zeros((), each.values.dtype))
         else:
-            each = copy.deepcopy(read_column(given, name))  # the caller may change it meanwhile
+            column = (
+                read_limits(own, self.dtype, name) if name == "value" else read_column(own, name)
+            )
+            each = copy.deepcopy(column)  # the caller may change it meanwhile
             if not each.values.ndim:
                 return self.answer(make(each))
-            statistic = make(copy.deepcopy(given))
+            statistic = make(copy.deepcopy(own))
         statistic.parameters_for(in_native_order(self.dtype), None)
-        return self.wrap(self.lazily(statistic, make, each), statistic)
+        return self.wrap(self.lazily(statistic, make, each), statistic, given)
 
     def lazily(
         self, statistic: Statistic, make: Maker | None = None, each: Column | None = None
@@ -175,9 +185,13 @@ def _answers(halo: Halo, statistic: Statistic, fill_value: Any, **arguments: Any
     result = filled(
         evaluate(statistic, halo.column, halo.spans, **arguments), statistic, fill_value, None
     )
-    is_positions = statistic.gives == "positions"
-    return halo.held.positions(result.values) if is_positions else as_chunk(result)
+    if statistic.gives == "positions":
+        return halo.held.positions(result.values)
+    may_have_gaps = halo.is_masked and fill_value is None and result.values.ndim
+    if may_have_gaps and _takes_mask(result.values.dtype, statistic):
+        return np.ma.asarray(as_chunk(result))  # masked chunks that Dask was not told of
+    return as_chunk(result)
 
 
-def _as_objects(chunk: Array) -> Array:
-    return as_objects(np.asarray(chunk), np.ma.getmaskarray(chunk))
+def _as_floats(chunk: Array) -> Array:
+    return as_floats(np.asarray(chunk), np.ma.getmaskarray(chunk))

@@ -14,9 +14,10 @@ from ordstat._engines.sorting import is_sorted
 from ordstat._spans.coordinates import as_coordinates
 from ordstat._spans.options import WindowOptions
 from ordstat._spans.time_windows import TimeWindow
+from ordstat._spans.unclear import require_clear_minutes, require_clear_months, telling_times
 from ordstat._spans.windows import WindowSet
 from ordstat._values.column import Array, Column
-from ordstat._values.reading import read_column, read_values
+from ordstat._values.reading import read_column
 
 # To order a graph, Dask stores each distinct set of chunks that a task depends on. A relay with a
 # leg for every chunk would make that memory grow with the square of their number.
@@ -35,6 +36,30 @@ def sorted_coordinates(by: Column) -> Array:
     return by.values
 
 
+def vetted(by: Any, lengths: list[Any], window: TimeWindow) -> Any:
+    """Lazy times, whose chunks are not handed out until all of them show the lengths to be clear."""
+    graph = Graph()
+    chunks = list(graph.read(by))
+    telling = [graph.add(_telling_times, chunk) for chunk in chunks]
+    verdict = graph.add(_require_clear, telling, lengths=lengths, window=window)
+    return graph.array([graph.add(_once_vetted, x, verdict) for x in chunks], by.chunks, by.dtype)
+
+
+def _telling_times(chunk: Array) -> Array:
+    by = read_column(chunk, "by")
+    return by.values[telling_times(by)]
+
+
+def _require_clear(times: list[Array], lengths: list[Any], window: TimeWindow) -> None:
+    by = Column(np.concatenate(times))
+    require_clear_minutes(lengths, by)
+    require_clear_months(lengths, by, window)
+
+
+def _once_vetted(chunk: Array, _verdict: None) -> Array:
+    return chunk
+
+
 def _widened(options: WindowOptions, by: Array) -> WindowSet:
     window = cast("TimeWindow", options.window).widened()
     return options._replace(window=window).bind(len(by), Column(by))
@@ -51,8 +76,8 @@ def _halo(
 ) -> Halo:
     """For some of the caller's rows, from values and coordinates that begin at row `start`."""
     own = range(rows.start - start, rows.stop - start, rows.step)
-    return Halo(
-        read_values(joined(parts, axis)),
+    return Halo.of(
+        joined(parts, axis),
         options.bind_rows(own, len(by), Column(by)),
         Runs([range(start, start + len(by))]),
     )

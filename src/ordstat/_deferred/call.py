@@ -14,7 +14,8 @@ import numpy as np
 from ordstat._containers.container import Several
 from ordstat._deferred.query import Question, pick_from
 from ordstat._query import Query
-from ordstat._values.errors import warning_once
+from ordstat._spans.options import lengths_in
+from ordstat._values.durations import is_duration_type, read_duration
 from ordstat._values.words import refuse_their_words
 
 _Maker = TypeVar("_Maker", bound=Callable[..., Any])
@@ -39,8 +40,6 @@ class Call(NamedTuple):
     maker: Callable[..., Any]
     options: dict[str, Any]
     """Those that the caller gave."""
-    warned: set[str] | None
-    """As `warning_once` takes it."""
 
     @property
     def name(self) -> str:
@@ -50,6 +49,23 @@ class Call(NamedTuple):
     def length(self) -> Any:
         """Of a bin, or else of a window."""
         return self.options.get("every", self.options.get("window"))
+
+    @property
+    def lengths(self) -> list[Any]:
+        """Those of its bins and its windows."""
+        given = (self.options.get(name) for name in ("every", "window"))
+        return [each for length in given if length is not None for each in lengths_in(length)]
+
+    def taking_as_clear(self, chosen: Callable[[Any], bool] = is_duration_type) -> Call:
+        """For only a part of the times, which must not make the chosen durations seem unclear."""
+
+        def read(given: Any) -> Any:
+            if isinstance(given, tuple | list):
+                return tuple(map(read, given))
+            return read_duration(given, "window") if chosen(given) else given
+
+        names = [name for name in ("every", "window") if name in self.options]
+        return self.with_options(**{name: read(self.options[name]) for name in names})
 
     def answers_rows(self, method: str) -> bool:
         """Whether this method of its query gives answers that belong to rows."""
@@ -93,8 +109,7 @@ class Call(NamedTuple):
         return found
 
     def spans_on(self, values: Any) -> Any:
-        with warning_once(self.warned):
-            return self.maker(values, **self.options)
+        return self.maker(values, **self.options)
 
     def query_on(self, values: Any, picks: tuple[Any, ...] = ()) -> Any:
         return reduce(pick_from, picks, self.spans_on(values)._query)  # noqa: SLF001
@@ -137,9 +152,8 @@ class Request(NamedTuple):
         call, picks, question = self.with_arguments(
             lambda given, _: inputs[given.number] if isinstance(given, Input) else given
         )
-        with warning_once(call.warned):
-            query = call.query_on(inputs[0], picks)
-            return question.put_to(query.changed(change)), query.labels
+        query = call.query_on(inputs[0], picks)
+        return question.put_to(query.changed(change)), query.labels
 
 
 def maker(function: _Maker) -> _Maker:
@@ -154,7 +168,7 @@ def maker(function: _Maker) -> _Maker:
             return function(values, *arguments, **options)
         given = inspect.signature(function).bind(values, *arguments, **options).arguments
         del given["values"]
-        return module.defer(Call(make, given, set()), values)
+        return module.defer(Call(make, given), values)
 
     return cast("_Maker", make)
 

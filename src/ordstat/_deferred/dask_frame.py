@@ -5,10 +5,13 @@ This module builds the graph. `partitions` has what its tasks do.
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import dask.dataframe as dd
 import numpy as np
+from dask.dataframe.dask_expr import new_collection
+from dask.dataframe.dask_expr._cumulative import CumulativeAggregations
 from dask.dataframe.utils import make_meta, meta_nonempty
 
 from ordstat._containers.container import is_name
@@ -19,6 +22,7 @@ from ordstat._deferred.query import Deferred, Question
 from ordstat._values.reading import is_lazy
 
 _COLUMN = "take a column as an array with .to_dask_array(lengths=True)"
+_AS_THEY_COME = {"enforce_metadata": False, "clear_divisions": True}
 
 
 def defer(call: Call, values: Any) -> Any:
@@ -73,24 +77,35 @@ class DaskFrameQuery(Deferred):
         of_rows = self._call.answers_rows(question.method)
         _require_same_for_all(request.question, of_rows)
         job = Job(request, list(map(_one_row, inputs)))
-        options = {"enforce_metadata": False, "clear_divisions": True}
-        tagged = dd.map_partitions(
-            job.tag, *inputs, meta=job.tag(*job.samples).iloc[:0], align_dataframes=False, **options
-        )
-        facts = []
-        if question.asks_positions() or self._call.options.get("weights") is not None:
-            each = tagged.map_partitions(job.facts, meta=job.facts(make_meta(tagged)), **options)
-            facts.append(each.repartition(npartitions=1))  # Dask may keep partitions around for it
-        answers = tagged.shuffle(PLACE, ignore_index=True).map_partitions(
-            job.answer, *facts, meta=job.packed_meta, **options
-        )
-        if not of_rows:
-            return answers.repartition(npartitions=1).map_partitions(
-                job.in_order_of_keys, meta=job.meta, **options
-            )
-        is_known = self._values.known_divisions
-        divisions = self._values.divisions if is_known else range(self._values.npartitions + 1)
-        back = answers.set_index(
+        packed = _packed(job, inputs)
+        if of_rows:
+            return new_collection(_AnswersOfRows(packed.expr, job))
+        answers = _shuffled_answers(job, packed).repartition(npartitions=1)
+        return answers.map_partitions(job.in_order_of_keys, meta=job.meta, **_AS_THEY_COME)
+
+
+class _AnswersOfRows(CumulativeAggregations):
+    """Answers that have the partitions of their frame, as a running total does.
+
+    Dask assigns such a series row by row. Any other that comes from a shuffle it aligns by the
+    index, whose labels repeat in each file that was read. It has no public way to say which one
+    this is. The tasks are made last, once Dask has chosen which partitions to read together.
+    """
+
+    _parameters: ClassVar[list[str]] = ["frame", "job"]
+
+    @property
+    def _meta(self) -> Any:
+        return self.job.meta
+
+    def _simplify_up(self, parent: Any, dependents: Any) -> None:
+        """Picking some columns of the answers leaves the frame's as they are."""
+
+    def _lower(self) -> Any:
+        frame, job = new_collection(self.frame), self.job
+        is_known = frame.known_divisions
+        divisions = frame.divisions if is_known else range(frame.npartitions + 1)
+        back = _shuffled_answers(job, frame).set_index(
             INDEX if is_known else PARTITION, drop=False, divisions=list(divisions)
         )
         return back.map_partitions(
@@ -99,7 +114,40 @@ class DaskFrameQuery(Deferred):
             enforce_metadata=False,
             transform_divisions=False,
             clear_divisions=not is_known,
-        )
+        ).expr
+
+
+def _packed(job: Job, inputs: list[Any]) -> Any:
+    """The values and the series beside them as one frame, with the same rows and divisions."""
+    return dd.map_partitions(
+        job.pack,
+        *inputs,
+        meta=job.pack(*job.samples).iloc[:0],
+        align_dataframes=False,
+        enforce_metadata=False,
+        transform_divisions=False,
+    )
+
+
+def _shuffled_answers(job: Job, packed: Any) -> Any:
+    """The answers of whole groups or bins in each partition."""
+
+    def gathered(frame: Any, task: Callable[[Any], Any]) -> Any:
+        """What a task finds in each partition, as one. Dask may keep partitions around for it."""
+        meta = task(make_meta(frame))
+        return frame.map_partitions(task, meta=meta, **_AS_THEY_COME).repartition(npartitions=1)
+
+    earliest = None
+    if job.surveys_times:
+        times = gathered(packed, job.telling_times)
+        earliest = times.map_partitions(job.vet_times, meta=make_meta(times), **_AS_THEY_COME)
+    tagged = packed.map_partitions(
+        job.tag, earliest if job.needs_earliest else None, meta=job.tagged_meta, **_AS_THEY_COME
+    )
+    facts = gathered(tagged, job.facts) if job.needs_facts else None
+    return tagged.shuffle(PLACE, ignore_index=True).map_partitions(
+        job.answer, facts, earliest, meta=job.packed_meta, **_AS_THEY_COME
+    )
 
 
 def _require_same_for_all(question: Question, of_rows: bool) -> None:

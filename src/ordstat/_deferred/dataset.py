@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ordstat._containers.named import is_one_name, picked_names, warn_of_dates
+from ordstat._containers.named import is_one_name, picked_names, require_no_dates
 from ordstat._containers.xarray import Xarray
 from ordstat._deferred.call import Call
 from ordstat._deferred.query import Deferred, Question
@@ -18,7 +18,6 @@ from ordstat._spans.options import is_duration
 from ordstat._spans.span_set import Labels, as_key
 from ordstat._statistics.outliers import Hampel
 from ordstat._values.arguments import LAST, Unnamed, either
-from ordstat._values.errors import warning_once
 
 
 def defer(call: Call, dataset: xr.Dataset) -> Any:
@@ -57,7 +56,12 @@ class DatasetQuery(Deferred):
     ) -> None:
         self._call, self._dataset, self._dims, self._key_names = call, dataset, dims, key_names
         self._sizes, self._is_picked = dataset.sizes, False
-        bounds = [each.attrs.get("bounds") for each in dataset.coords.values()]
+        bounds = [
+            notes.get(word)
+            for each in dataset.variables.values()
+            for notes in (each.attrs, each.encoding)
+            for word in ("bounds", "climatology")  # by the CF conventions
+        ]
         self._names = [
             name
             for name, variable in dataset.data_vars.items()
@@ -116,8 +120,7 @@ class DatasetQuery(Deferred):
 
     def _queries(self) -> Iterator[tuple[Any, Any]]:
         if self._call.name == "rolling" and not self._is_picked:
-            with warning_once(self._call.warned):
-                warn_of_dates({name: self._dataset[name].dtype for name in self._names})
+            require_no_dates({name: self._dataset[name].dtype for name in self._names})
         return ((name, self._query_for(name)) for name in self._names)
 
     def _along(self, variable: xr.DataArray) -> Call:

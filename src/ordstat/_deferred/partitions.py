@@ -5,7 +5,11 @@ Rows travel with their numbers, so that a task can restore their order and give 
 
 from __future__ import annotations
 
+import zlib
+from datetime import datetime
+from decimal import Decimal
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,18 +17,20 @@ import pandas as pd
 from dask.dataframe.utils import UNKNOWN_CATEGORIES
 
 from ordstat._containers.container import is_name, unwrap
-from ordstat._containers.pandas import Pandas
+from ordstat._containers.pandas import index_of
 from ordstat._deferred.call import Call, Request
 from ordstat._query import Query
+from ordstat._spans.binning import first_edge, starts_from_data
 from ordstat._spans.buckets import BucketSet, groups_of
 from ordstat._spans.intervals import Intervals
 from ordstat._spans.options import is_duration
 from ordstat._spans.span_set import as_key
-from ordstat._values.arguments import FAR
+from ordstat._spans.unclear import may_be_unclear, telling_times
+from ordstat._values.arguments import FAR, as_float
 from ordstat._values.column import FLOAT64, Array, Column
 from ordstat._values.errors import arguments_of
 from ordstat._values.missing import missing_error
-from ordstat._values.reading import read_values
+from ordstat._values.reading import read_column, read_values
 from ordstat._values.weights import weighted
 
 INDEX, PARTITION, ROW, PLACE = "index", "partition", "row", "place"
@@ -42,7 +48,8 @@ class Job:
     """One question. Its `samples` are a row of the values, and of each series beside them."""
 
     def __init__(self, request: Request, samples: list[Any]) -> None:
-        call, options, self.samples = request.call, request.call.options, samples
+        call, options = request.call, request.call.options
+        self._request, self.samples = request, samples
         self._of_rows = call.answers_rows(request.question.method)
         keeps = options.get("empty") == "keep"
         self._fills_bins = keeps and has_own_bins(call)
@@ -56,33 +63,72 @@ class Job:
             self._of_rows
             or keeps
             or options.get("weights") is not None
-            or request.question.name == "value"  # a count of floats that are all missing
+            or request.question.name == "value"  # a limit that is missing
         )
-        trial, _ = request.answer(samples, _without_answers if may_have_gaps else _as_is)
+        change = _without_answers if may_have_gaps else _without_values
+        trial, _ = request.answer(samples, change)
         self.meta = trial.iloc[:0]  # pandas 2 would slice an index of floats by label
+        self.needs_facts = request.question.asks_positions() or options.get("weights") is not None
 
-        # A task sees only some of the rows, so it cannot tell whether a warning is due.
-        self._call = call._replace(warned=None).with_options(threads=options.get("threads") or 1)
+        times = self._times_in(samples) if is_duration(call.length) else None
+        self.needs_earliest = (
+            times is not None
+            and call.name == "resample"
+            and options.get("origin") is None
+            and starts_from_data(call.length, read_column(times, "by"))
+        )
+        """Whether the bins of any partition depend on the earliest time in all of them."""
+        self.surveys_times = self.needs_earliest or (
+            times is not None and may_be_unclear(call.lengths)
+        )
+
+        # A task sees only some of the times, so `vet_times` judges the lengths instead.
+        self._call = call.taking_as_clear().with_options(threads=options.get("threads") or 1)
         if self._fills_bins:
             self._call = self._call.with_options(empty="drop")
             self._no_answer = request.answer(samples, _without_rows)[0]
-        self._request = request._replace(call=self._call)
-        self.packed_meta = self._packed_answers(self.meta, self.tag(*samples).iloc[:0])
+        self.tagged_meta = self.tag(self.pack(*samples), None).iloc[:0]
+        self.packed_meta = self._packed_answers(self.meta, self.tagged_meta)
 
-    def tag(self, *parts: Any, partition_info: dict[str, Any] | None = None) -> pd.DataFrame:
-        """A partition with all that has to travel, as one frame."""
+    def pack(self, *parts: Any) -> pd.DataFrame:
+        """A partition of the values and of each series beside them, as one frame."""
         index = parts[0].index
         if not all(
             len(part) == len(index) if isinstance(part, pd.Index) else index.equals(part.index)
             for part in parts[1:]
         ):
             raise ValueError("a Dask series has other rows than the values; make it their column")
-        number = partition_info["number"] if partition_info else 0
-        tagged = _packed(list(parts), index if self._needs_index else None)
-        tagged[PARTITION], tagged[ROW] = np.int32(number), np.arange(len(index), dtype=np.uint32)
-        buckets = self._buckets(list(parts))
-        tagged[PLACE] = np.append(_hashes(buckets), np.uint32(number))[buckets.bucket_of_rows()]
-        return tagged
+        return _packed(list(parts), index if self._needs_index else None).set_axis(index)
+
+    def telling_times(self, packed: pd.DataFrame) -> pd.DataFrame:
+        """A few times that stand for those of a partition."""
+        times = self._times_in(_unpacked(packed, self.samples))
+        return pd.DataFrame({"by": times.array.take(telling_times(read_column(times, "by")))})
+
+    def vet_times(self, telling: pd.DataFrame) -> pd.DataFrame:
+        """The earliest of those of all partitions. It raises if they make a length unclear."""
+        times = pd.Index(telling["by"])
+        call = self._request.call.without("groups", "weights", "empty").with_options(by=times)
+        call.spans_on(np.zeros(len(times)))
+        return telling.sort_values("by").iloc[:1]
+
+    def tag(
+        self,
+        packed: pd.DataFrame,
+        earliest: pd.DataFrame | None,
+        partition_info: dict[str, Any] | None = None,
+    ) -> pd.DataFrame:
+        """A packed partition with the numbers of its rows, and the places that they travel to."""
+        number, rows = partition_info["number"] if partition_info else 0, len(packed)
+        buckets = self._buckets(_unpacked(packed, self.samples), self._call_from(earliest))
+        return _with_columns(
+            packed.reset_index(drop=True),
+            {
+                PARTITION: np.full(rows, number, np.int32),
+                ROW: np.arange(rows, dtype=np.uint32),
+                PLACE: np.append(_hashes(buckets), np.uint32(number))[buckets.bucket_of_rows()],
+            },
+        )
 
     def facts(self, tagged: pd.DataFrame) -> pd.DataFrame:
         """What all tasks have to know of a partition."""
@@ -91,17 +137,20 @@ class Job:
             parts = _unpacked(tagged, self.samples)
             weights = read_values(_key_in(parts, given), "weights")
             found = weighted(weights, weights, (0,)).weights
-            is_whole = found is not None and found.dtype != FLOAT64
+            is_whole = found is not None and found.dtype.kind != "f"
         facts = {PARTITION: tagged[PARTITION].iloc[:1], "length": len(tagged), "is_whole": is_whole}
         return pd.DataFrame(facts)
 
-    def answer(self, tagged: pd.DataFrame, facts: pd.DataFrame | None = None) -> pd.DataFrame:
+    def answer(
+        self, tagged: pd.DataFrame, facts: pd.DataFrame | None, earliest: pd.DataFrame | None
+    ) -> pd.DataFrame:
         if not len(tagged):
             return self.packed_meta
         tagged = _in_order(tagged)
         change = _as_is if facts is None else partial(_as_part, tagged, facts)
+        request = self._request._replace(call=self._call_from(earliest))
         try:
-            answers, labels = self._request.answer(_unpacked(tagged, self.samples), change)
+            answers, labels = request.answer(_unpacked(tagged, self.samples), change)
         except ValueError as error:  # whose position would be that in this partition
             raise missing_error() if arguments_of(error) == ("nan_policy",) else error from None
         rows = labels.rows
@@ -122,13 +171,26 @@ class Job:
         call = self._call.with_options(
             by=by, groups=tuple(groups) or None, weights=None, closed=side, empty="keep"
         )
+        call = call.with_options(origin=by[0]) if self.needs_earliest else call
         index = call.spans_on(pd.Series(np.zeros(len(by)))).count().index
         rows = answers.index.get_indexer(index)
         return pd.concat([answers, self._no_answer], ignore_index=True).take(rows).set_axis(index)
 
-    def _buckets(self, parts: list[Any]) -> BucketSet:
+    def _times_in(self, parts: list[Any]) -> Any:
+        """`by`, or else the index."""
+        by = self._request.call.options.get("by")
+        return parts[0].index if by is None else _key_in(parts, by)
+
+    def _call_from(self, earliest: pd.DataFrame | None) -> Call:
+        """The call, with the origin that it would have on the whole frame."""
+        if not self.needs_earliest or earliest is None or not len(earliest):
+            return self._call
+        every = self._call.options["every"]
+        return self._call.with_options(origin=first_edge(read_column(earliest["by"], "by"), every))
+
+    def _buckets(self, parts: list[Any], call: Call) -> BucketSet:
         """The bins, or else the groups, whose rows have to meet."""
-        call = self._call.with_keys(lambda key, _: _key_in(parts, key))
+        call = call.with_keys(lambda key, _: _key_in(parts, key))
         blank = pd.Series(np.zeros(len(parts[0]), bool), parts[0].index)
         if has_own_bins(call):
             return call.with_options(weights=None).query_on(blank).buckets  # type: ignore[no-any-return]
@@ -137,9 +199,9 @@ class Job:
     def _packed_answers(self, answers: Any, tagged: pd.DataFrame) -> pd.DataFrame:
         columns = list(map(_as_declared, _columns_of(answers), _columns_of(self.meta)))
         packed = _packed(columns, answers.index)
-        if self._of_rows:
-            packed[PARTITION], packed[ROW] = tagged[PARTITION].array, tagged[ROW].array
-        return packed
+        if not self._of_rows:
+            return packed
+        return _with_columns(packed, {name: tagged[name].array for name in (PARTITION, ROW)})
 
 
 def _in_order(tagged: pd.DataFrame) -> pd.DataFrame:
@@ -160,7 +222,7 @@ def _key_in(parts: list[Any], key: Any) -> Any:
 def _hashes(buckets: BucketSet) -> Array:
     """Equal in any partition for buckets with equal keys."""
     labels = buckets.spans.labels
-    keys = Pandas([]).index_of(labels, labels.key_names()).to_frame(index=False)
+    keys = index_of(labels, labels.key_names()).to_frame(index=False)
     keys = pd.DataFrame({name: _in_one_form(key) for name, key in keys.items()})
     return pd.util.hash_pandas_object(keys, index=False).to_numpy().astype(np.uint32)
 
@@ -169,7 +231,31 @@ def _in_one_form(key: Any) -> Any:
     """Partitions may differ in type, as integers do once one has gaps, and 0.0 equals -0.0."""
     if key.dtype.kind in "mM":
         return read_values(key).values.astype(f"{key.dtype.kind}8[ms]")
-    return key.to_numpy(np.float64) + 0.0 if key.dtype.kind in "biuf" else key
+    if key.dtype.kind in "biuf":
+        return key.to_numpy(np.float64) + 0.0
+    if isinstance(key.dtype, pd.CategoricalDtype):
+        return _in_one_form(key.astype(key.dtype.categories.dtype))
+    return key if isinstance(key.dtype, pd.StringDtype) else _as_numbers(key)
+
+
+def _as_numbers(labels: Any) -> Any:
+    """pandas hashes objects by their text, which differs for equal ones such as 1.0 and 1.00."""
+    if pd.api.types.infer_dtype(labels) == "string":
+        return labels
+    return np.array([_number_for(label) for label in labels], np.float64)
+
+
+def _number_for(label: Any) -> float:
+    """One that is the same for equal labels in any process. Unequal ones may share it too."""
+    if isinstance(label, Real | Decimal):
+        return as_float(label) + 0.0
+    if isinstance(label, datetime):
+        return pd.Timestamp(label).as_unit("s").value
+    if isinstance(label, tuple):
+        return float(hash(tuple(map(_number_for, label))))
+    return float(
+        zlib.crc32(str.encode(label if isinstance(label, str) else repr(label), errors="replace"))
+    )
 
 
 def _as_declared(column: Any, like: Any) -> Any:
@@ -194,10 +280,17 @@ def _packed(parts: list[Any], index: Any) -> pd.DataFrame:
     )
 
 
+def _with_columns(frame: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
+    """With these added at once. pandas warns of a wide frame that gets them one by one."""
+    return pd.concat([frame, pd.DataFrame(columns, frame.index, copy=False)], axis=1)
+
+
 def _unpacked(packed: pd.DataFrame, samples: list[Any]) -> list[Any]:
     """The series and frames again, with the names of these, and all with the one index."""
     likes = [column for sample in samples for column in _columns_of(sample)]
-    packed = packed.assign(**{str(i): _restored(packed[str(i)], x) for i, x in enumerate(likes)})
+    categories = [i for i, like in enumerate(likes) if isinstance(like.dtype, pd.CategoricalDtype)]
+    if categories:
+        packed = packed.assign(**{str(i): _restored(packed[str(i)], likes[i]) for i in categories})
     if INDEX in packed:
         like = samples[0].index
         levels = [
@@ -234,7 +327,7 @@ def _as_part(tagged: pd.DataFrame, facts: pd.DataFrame, query: Query) -> Query:
     are_whole = facts["is_whole"].all()
     columns = [
         Column(x.values, x.mask, x.measure, x.weights.astype(FLOAT64))
-        if x.weights is not None and not are_whole
+        if x.weights is not None and x.weights.dtype.kind != "f" and not are_whole
         else x
         for x in query.columns
     ]
@@ -248,6 +341,17 @@ def _as_is(query: Query) -> Query:
 def _without_answers(query: Query) -> Query:
     """So that integers take the type that they have beside gaps."""
     return query._replace(policy=query.policy._replace(min_count=FAR))
+
+
+def _without_values(query: Query) -> Query:
+    """So that positions take the type that they have beside gaps, where values can be missing."""
+    columns = [
+        Column(x.values, np.ones(x.values.shape, bool), x.measure)
+        if x.values.dtype.kind in "fmM"
+        else x
+        for x in query.columns
+    ]
+    return query._replace(columns=columns, policy=query.policy._replace(nan_policy="omit"))
 
 
 def _without_rows(query: Query) -> Query:

@@ -13,11 +13,16 @@ import numpy as np
 import polars as pl
 
 from ordstat._containers.named import picked_names
+from ordstat._containers.polars import without_literal
 from ordstat._deferred.call import Call, Input, Request
 from ordstat._deferred.query import Deferred, Question
 from ordstat._query import Query
+from ordstat._spans.coordinates import as_coordinates
 from ordstat._spans.intervals import read_intervals
 from ordstat._spans.options import is_duration
+from ordstat._spans.unclear import looks_daily
+from ordstat._values.arguments import LAST, either
+from ordstat._values.durations import may_mean_months
 from ordstat._values.reading import read_column
 
 
@@ -32,7 +37,7 @@ def defer(call: Call, values: pl.Expr | pl.LazyFrame) -> Any:
         by = call.options.get("by")
         if isinstance(by, pl.Expr) or (isinstance(by, str) and by in values.collect_schema()):
             _refuse_bins_of_text(call, values.select(by).collect_schema().dtypes()[0])
-        return call.with_keys(_emptied).spans_like(_empty(values), LazyFrameQuery(call, values))
+        return _on_no_rows(call).spans_like(_empty(values), LazyFrameQuery(call, values))
     call = call.with_several_keys(lambda each: isinstance(each, str)).with_keys(_as_expression)
     if is_duration(call.length) and call.options.get("by") is None:
         raise ValueError(
@@ -54,6 +59,7 @@ class ExpressionQuery(Deferred):
         self._call, self._values = call, values
 
     def ask(self, question: Question) -> pl.Expr:
+        question = question._replace(parameter=without_literal(question.parameter))
         request, inputs = Request(self._call, (), question).split(self._values, pl.Expr)
         dtype = None  # Polars makes the trial itself, for each of several columns
         if not self._values.meta.has_multiple_outputs():
@@ -66,8 +72,27 @@ def _answer_series(request: Request, inputs: Sequence[pl.Series]) -> Any:
     """What would be a frame is a struct."""
     if isinstance(by := request.call.options.get("by"), Input):
         _refuse_bins_of_text(request.call, inputs[by.number].dtype)
+        request = request._replace(call=_for_one_group(request.call, inputs[by.number]))
+    given = request.question.parameter
+    if isinstance(given, Input) and _is_one_span(request) and len(inputs[given.number]) != 1:
+        raise _layers_unknown(request.question.name)
     answers, _ = request.answer(inputs, _in_one_row)
     return answers.to_struct(inputs[0].name) if isinstance(answers, pl.DataFrame) else answers
+
+
+def _for_one_group(call: Call, by: pl.Series) -> Call:
+    """Under `over` these are one group's times. That they are sparse says nothing of the others."""
+    if not any(map(may_mean_months, call.lengths)):
+        return call
+    is_daily = looks_daily(as_coordinates(read_column(by, "by")))
+    return call if is_daily else call.taking_as_clear(may_mean_months)
+
+
+def _layers_unknown(name: str) -> ValueError:
+    return ValueError(
+        f"each {name} of `along` makes a column of answers, which Polars has to know beforehand: "
+        "give a number or a list in place of the expression, or collect the frame"
+    )
 
 
 def _trial(request: Request, made_up: Sequence[pl.Series]) -> Any:
@@ -84,12 +109,15 @@ class LazyFrameQuery(Deferred):
 
     def pick(self, names: Any) -> LazyFrameQuery:
         picks = (*self._picks, names)
-        self._call.with_keys(_emptied).query_on(_empty(self._frame), picks)
+        _on_no_rows(self._call).query_on(_empty(self._frame), picks)
         return LazyFrameQuery(self._call, self._frame, picks)
 
     def ask(self, question: Question) -> pl.LazyFrame:
+        question = question._replace(parameter=without_literal(question.parameter))
         request, frame = Request(self._call, self._picks, question), self._needed(question)
-        trial = _for_trial(request)._replace(call=self._call.with_keys(_emptied))
+        if isinstance(question.parameter, pl.Expr) and _is_one_span(request):
+            raise _layers_unknown(question.name)
+        trial = _for_trial(request)._replace(call=_on_no_rows(self._call))
         return frame.map_batches(
             partial(_answer_frame, request),
             schema=_answer_frame(trial, _empty(frame)).schema,
@@ -122,7 +150,15 @@ def _refuse_bins_of_text(call: Call, by: pl.DataType) -> None:
 
 
 def _is_one_span(request: Request) -> bool:
-    return request.call.name == "along" and not request.call.answers_rows(request.question.method)
+    call = request.call
+    is_whole = call.name == "along" and not call.answers_rows(request.question.method)
+    return is_whole and not _is_across(call)
+
+
+def _is_across(call: Call) -> bool:
+    """Whether each row of a frame is a span."""
+    axis = either(call.options.get("axis", LAST), call.options.get("dim"))
+    return (tuple(axis) if isinstance(axis, tuple | list) else (axis,)) in ((1,), ("columns",))
 
 
 def _for_trial(request: Request) -> Request:
@@ -156,6 +192,12 @@ def _as_expression(given: Any, name: str) -> pl.Expr:
 
 def _empty(frame: pl.LazyFrame) -> pl.DataFrame:
     return pl.DataFrame(schema=frame.collect_schema())
+
+
+def _on_no_rows(call: Call) -> Call:
+    weights = call.options.get("weights")
+    is_by_column = _is_across(call) and not isinstance(weights, pl.Expr) and np.ndim(weights) == 1
+    return call if is_by_column else call.with_keys(_emptied)
 
 
 def _emptied(key: Any, name: str) -> Any:

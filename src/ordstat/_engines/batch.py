@@ -128,7 +128,7 @@ class Batch:
 
     def means(self, out: Array) -> None:
         """The mean of each span, as a float64 or a time."""
-        is_dense = self._column.weights is None and len(self._column.values) < 4 * self.size
+        is_dense = len(self._column.values) < 4 * self.size
         if self._means is None or is_dense:  # sorting a few rows for each costs less than dividing
             self.sums(0, self.counts, out, mean=True)
         else:

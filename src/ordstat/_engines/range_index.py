@@ -4,17 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import Block
-from ordstat._engines.weighted import Weighing, WeightedBatch
+from ordstat._engines.weighing import Weighing
+from ordstat._engines.weighted import WeightedBatch
 from ordstat._values.column import Array, Column, DType, Integers, Measure
 from ordstat._values.missing import MissingPolicy
 
 if TYPE_CHECKING:
-    from ordstat._kernels.portable import Means, Wavelet, WeightedWavelet, _Structure
+    from ordstat._kernels.portable import (
+        Means,
+        Series,
+        Wavelet,
+        WeightedTiles,
+        WeightedWavelet,
+        _Structure,
+    )
+
+
+_Part = TypeVar("_Part", "Means", "WeightedWavelet")
 
 
 class BatchMaker(Protocol):
@@ -78,16 +89,21 @@ class RangeIndex:
         )
         complete, weighing = tree.present == len(held.values), None
         parts: list[Wavelet | WeightedWavelet | Means] = [tree]
-        if held.weights is not None:
-            parts.append(
-                weighted := native.kernels.WeightedWavelet(tree, native.series(held.weights))
-            )
-            weighing = Weighing(weighted, held, complete=complete)
+
+        def kept(part: _Part) -> _Part:
+            parts.append(part)
+            return part
 
         @cache
-        def means() -> Means:
-            parts.append(made := _means_of(held, keeps_totals=True))
-            return made
+        def means(weights: Series | None = None) -> Means:
+            return kept(native.kernels.Means(series, weights, True))
+
+        def weighted_tree(weights: Series) -> WeightedWavelet:
+            return kept(native.kernels.WeightedWavelet(tree, weights))
+
+        if held.weights is not None:
+            weighing = Weighing(held, weighted_tree, means, complete=complete)
+            _ = weighing.usual.structure  # now, and not at the first question
 
         dtype = column.values.dtype if dtype is None else dtype
         index = cls(
@@ -105,11 +121,15 @@ class RangeIndex:
         series = native.series(held.values, held.mask)
         sliding, weighing = native.kernels.Sliding(series, tuning.current), None
         complete = not sliding.has_missing
+
+        def means(weights: Series | None = None) -> Means:
+            return native.kernels.Means(series, weights, False)
+
+        def tiles(weights: Series) -> WeightedTiles:
+            return native.kernels.WeightedTiles(series, weights, tuning.current)
+
         if held.weights is not None:
-            tiles = native.kernels.WeightedTiles(
-                series, native.series(held.weights), tuning.current
-            )
-            weighing = Weighing(tiles, held, complete=complete)
+            weighing = Weighing(held, tiles, means, complete=complete)
         return cls(
             sliding,
             held,
@@ -118,14 +138,9 @@ class RangeIndex:
             weighing,
             complete=complete,
             locate=locate,
-            means=partial(_means_of, held, keeps_totals=False),
+            means=means,
         )
 
     def batch(self, block: Block, policy: MissingPolicy) -> Batch:
         """The block's source has to be the whole column."""
         return self._batch(block, policy)
-
-
-def _means_of(column: Column, *, keeps_totals: bool) -> Means:
-    weights = None if column.weights is None else native.series(column.weights)
-    return native.kernels.Means(native.series(column.values, column.mask), weights, keeps_totals)

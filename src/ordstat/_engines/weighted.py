@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ordstat._engines import native
 from ordstat._engines.batch import Batch
-from ordstat._engines.block import Block, IntSequence
-from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers
-
-if TYPE_CHECKING:
-    from ordstat._kernels.portable import _WeightedStructure
-
-MOST_REPEATS = 2**53
-"""Beyond this, floats cannot tell where among the repeats a quantile lies."""
+from ordstat._engines.weighing import MOST_REPEATS, Reading, Totals, Weighing
+from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Integers
 
 
 class Share(NamedTuple):
@@ -26,44 +21,6 @@ class Share(NamedTuple):
     q: float | Array
     exceeds: bool = False
     """Whether it has to pass the share instead."""
-
-
-class Weighing:
-    """A column's weights, with a structure that selects by them."""
-
-    def __init__(self, structure: _WeightedStructure, column: Column, *, complete: bool) -> None:
-        """`complete` promises that nothing is missing."""
-        assert column.weights is not None
-        self.structure, self._column, self._weights = structure, column, column.weights
-        self._complete = complete
-        self.are_whole = column.weights.dtype == UINT64
-        self.zeros = np.count_nonzero(column.weights == 0)
-
-    def totals(self, block: Block) -> Integers:
-        """The repeats in each span, if they are at most `MOST_REPEATS`; or else some more.
-
-        Of weights that are not whole, it says only whether a span has any.
-        """
-        starts, stops = _as_index(block.starts, block.size), _as_index(block.stops, block.size)
-        running, coarse = self._running
-        totals: Array = running[stops] - running[starts]
-        if coarse is not None:
-            totals[coarse[stops] - coarse[starts] > MOST_REPEATS >> 32] = MOST_REPEATS + 1
-            np.minimum(totals, MOST_REPEATS + 1, out=totals)
-        return totals.view(INT64)
-
-    def may_be_too_many(self) -> bool:
-        """False if no span can have more than `MOST_REPEATS`."""
-        return self._running[1] is not None
-
-    @cached_property
-    def _running(self) -> tuple[Array, Array | None]:
-        """The running total; and if that may be too much, one of the weights' upper halves."""
-        weights = self._weights if self.are_whole else self._weights > 0
-        if not self._complete:
-            weights = weights * ~self._column.missing()
-        are_few = int(weights.max(initial=0)) * len(weights) <= MOST_REPEATS
-        return _running_total(weights), None if are_few else _running_total(weights >> 32)
 
 
 class WeightedBatch(Batch):
@@ -78,20 +35,41 @@ class WeightedBatch(Batch):
 
     @cached_property
     def _totals(self) -> Integers:
-        return self._weighing.totals(self._block)
+        return self._weighing.totals.of(self._block)
 
     def repeats(self) -> Integers:
         """How many values each span would have, if whole weights were written out."""
-        totals = self._totals
-        if (
-            self._weighing.may_be_too_many()
-            and ((totals > MOST_REPEATS) & np.logical_not(self.gaps)).any()
-        ):
+        return self._within_limit(self._totals, self._weighing.totals)
+
+    def repeats_where_whole(self) -> Integers | None:
+        """Among weights that are not all whole, the `repeats` of the spans whose own are.
+
+        The other spans have 0. Returns None if there are no such spans.
+        """
+        are_whole = None if self.are_whole else self._weighing.spans_of_whole(self._block)
+        if are_whole is None:
+            return None
+        totals = self._weighing.whole_totals
+        return self._within_limit(totals.of(self._block) * are_whole, totals)
+
+    def _within_limit(self, repeats: Integers, totals: Totals) -> Integers:
+        if totals.may_be_too_many and ((repeats > MOST_REPEATS) & np.logical_not(self.gaps)).any():
             raise ValueError(
                 "the weights of a span add up to more than 2**53, which is too many repeats for "
                 "this method; inverted_cdf and averaged_inverted_cdf have no such limit"
             )
-        return totals
+        return repeats
+
+    def _fill(
+        self, out: Array, find: Callable[[Reading, Array], None], *, rounding_counts: bool = False
+    ) -> None:
+        """Answer each span, along the last axis, by the reading of the weights that it takes."""
+        weighing = self._weighing
+        as_written = weighing.spans_as_written(self._block, rounding_counts=rounding_counts)
+        find(weighing.as_written if as_written is True else weighing.as_floats, out)
+        if not isinstance(as_written, bool):
+            find(weighing.as_written, others := np.empty_like(out))
+            np.copyto(out, others, where=as_written)
 
     def _select(self, ranks: list[Any], outs: list[Array], positions: bool) -> None:
         """The kernel finds each rank together with the next, which is often wanted too."""
@@ -100,14 +78,22 @@ class WeightedBatch(Batch):
         for before, rank in pairwise([None, *ranks]):
             is_upper = _is_just_above(before, rank) if sides and sides[-1][1] is False else None
             if is_upper is None:
-                wanted.append(
-                    (np.array(rank.q, FLOAT64, ndmin=1),) if isinstance(rank, Share) else rank
-                )
+                wanted.append(rank)
             sides.append((len(wanted) - 1, False if is_upper is None else is_upper))
+
+        def select(reading: Reading, out: Array) -> None:
+            each = [
+                (np.array(x.q, FLOAT64, ndmin=1), reading.may_round) if isinstance(x, Share) else x
+                for x in wanted
+            ]
+            block = self._block
+            reading.structure.select(
+                block.starts, block.stops, each, list(out.reshape(-1, self.size))
+            )
+
         found = np.empty((len(wanted), 2, self.size), INT64)
-        self._weighing.structure.select(
-            self._block.starts, self._block.stops, wanted, list(found.reshape(-1, self.size))
-        )
+        may_round = not self.are_whole and any(np.any(4 * share.q % 1) for share in wanted)
+        self._fill(found, select, rounding_counts=may_round)
         for (pair, is_upper), out in zip(sides, outs, strict=True):
             low, high = found[pair]
             at = (
@@ -124,19 +110,12 @@ class WeightedBatch(Batch):
                 native.kernels.read_lines(values, values.itemsize, 0, 0, 1, at, out)
 
     def _find_deviations(self, out: Array) -> None:
-        self._weighing.structure.deviations(self._block.starts, self._block.stops, out)
+        starts, stops = self._block.starts, self._block.stops
+        self._fill(out, lambda reading, to: reading.structure.deviations(starts, stops, to))
 
-
-def _running_total(weights: Array) -> Array:
-    running = np.zeros(len(weights) + 1, UINT64)
-    np.add.accumulate(weights, dtype=UINT64, out=running[1:])
-    return running
-
-
-def _as_index(ends: IntSequence, size: int) -> slice | Integers:
-    if isinstance(ends, range):
-        return slice(ends.start, ends.stop, ends.step)
-    return ends if isinstance(ends, np.ndarray) else np.full(size, ends)
+    def means(self, out: Array) -> None:
+        starts, stops = self._block.starts, self._block.stops
+        self._fill(out, lambda reading, to: reading.means.find(starts, stops, to))
 
 
 def _is_just_above(low: Any, high: Any) -> Any:

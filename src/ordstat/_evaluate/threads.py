@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from ordstat._engines import tuning
+from ordstat._engines import native, tuning
 from ordstat._evaluate.cores import allowed_cores
 
 Task = TypeVar("Task")
@@ -37,7 +37,7 @@ def run_all(work: Callable[[Task], object], tasks: Sequence[Task], threads: int 
 
 
 def _share_out(work: Callable[[Task], object], tasks: Sequence[Task], threads: int) -> None:
-    waiting = deque(tasks)
+    waiting, job = deque(tasks), native.kernels.Job()
     errors: list[Exception] = []
 
     def drain() -> None:
@@ -51,19 +51,28 @@ def _share_out(work: Callable[[Task], object], tasks: Sequence[Task], threads: i
             except Exception as error:
                 errors.append(error)
 
-    helpers = []
+    def assist() -> None:
+        job.help()
+        drain()
+
+    helpers: list[threading.Thread] = []
     try:
-        for _ in range(threads - 1):
-            helper = threading.Thread(target=drain, name="ordstat")
+        while len(helpers) < threads - 1 and native.kernels.has_room_for_thread():
+            helper = threading.Thread(target=assist, name="ordstat")
             try:
                 helper.start()
             except RuntimeError:  # the system has no thread to spare
                 break
             helpers.append(helper)
         drain()
+        if errors:
+            raise errors.pop(0)
         for helper in helpers:
             helper.join()
-    finally:
-        waiting.clear()  # after Ctrl-C, the others stop when their present task is done
+    finally:  # after an error or Ctrl-C, the helpers stop at their kernel's next checkpoint
+        waiting.clear()
+        job.give_up()
+        for helper in helpers:
+            helper.join()
     if errors:
         raise errors.pop(0)

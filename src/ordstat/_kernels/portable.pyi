@@ -21,6 +21,16 @@ vector_bytes: int
 can_run_avx2: bool
 can_run_avx512: bool
 
+def has_room_for_thread() -> bool: ...
+def nanoseconds_in(seconds: float, /) -> int:
+    """Those beyond the whole seconds, which are counted towards zero."""
+
+class Job:
+    """Once it is given up, kernels raise on the threads that called `help`."""
+
+    def help(self) -> None: ...
+    def give_up(self) -> None: ...
+
 class Series:
     def __init__(self, values: _Array, kind: str, item_size: int, mask: _Array | None) -> None: ...
     def __len__(self) -> int: ...
@@ -199,7 +209,10 @@ class _WeightedStructure:
         outs: list[_Integers],
         /,
     ) -> None:
-        """Two positions each: of some repeats and the next, or around some shares in a tuple."""
+        """Two positions each: of some repeats and the next, or around some shares.
+
+        Shares come in a tuple, with whether their product with a span's weight may be rounded.
+        """
     def deviations(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
 
 class WeightedTiles(_WeightedStructure):

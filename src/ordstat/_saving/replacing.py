@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -18,11 +20,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield stream
         return
     target = path.resolve()
+    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+        raise PermissionError(errno.EACCES, "the file is read-only", str(path))
     draft = target.with_name(f".ordstat-{secrets.token_hex(8)}.part")
     try:
         with draft.open("xb") as stream:
             if target.exists():
-                shutil.copymode(target, draft)
+                _take_over(target, draft)
             yield stream
         draft.replace(target)
     except OSError as error:
@@ -32,6 +36,21 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):  # it is gone, or was never made for a reason that is being raised
             draft.unlink()
+
+
+def _take_over(old: Path, new: Path) -> None:
+    """Give the new file the old one's group and permissions, and its owner if that is allowed."""
+    was, now = old.stat(), new.stat()
+    if was.st_gid != now.st_gid:
+        try:
+            os.chown(new, -1, was.st_gid)
+        except PermissionError:
+            cause = "the file belongs to a group that a new one cannot be given; delete it first"
+            raise PermissionError(errno.EPERM, cause, str(new)) from None
+    if was.st_uid != now.st_uid:
+        with suppress(PermissionError):
+            os.chown(new, was.st_uid, -1)
+    shutil.copymode(old, new)
 
 
 def is_special(path: Path) -> bool:

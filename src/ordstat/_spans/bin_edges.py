@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
+from fractions import Fraction
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ordstat._values.calendars import Calendar
-from ordstat._values.column import INT64, Array, Integers
+from ordstat._values.column import FLOAT64, INT64, Array, DType, Integers
+from ordstat._values.decimals import nearest_in
 from ordstat._values.wall_clock import WallClock, add_months, month_of
 
 _LOWEST = np.iinfo(INT64).min
@@ -34,20 +37,49 @@ class EvenEdges(NamedTuple):
         return numbers * self.every + self.origin
 
 
-class FloatEdges(NamedTuple):
-    """A value belongs where the rounded edges say, so the labels never contradict the bins."""
+class FloatEdges:
+    """Edges at short decimals lie where they are written: the third of 0.1 is 0.3.
 
-    every: float
-    origin: float
+    A value is also on an edge if it is what floats make of it, as 3 * 0.1 is, or what a narrower
+    type holds for it. So of these, an edge is the one that gives them all to its closed side.
+    """
+
+    def __init__(
+        self, every: Fraction, origin: Fraction, window: Fraction, dtype: DType, closed: str
+    ) -> None:
+        self._every, self._origin, self._dtype = float(every), float(origin), dtype
+        self._outermost = np.minimum if closed == "left" else np.maximum
+        scale = math.lcm(every.denominator, origin.denominator, window.denominator)
+        if scale * max(1, every, abs(origin), window) >= 2**53:
+            scale = 1
+        self._scale = float(scale)
+        self._step, self._start, self._window = (float(x * scale) for x in (every, origin, window))
 
     def number(self, coordinates: Array) -> Integers:
-        numbers: Integers = np.floor((coordinates - self.origin) / self.every).astype(INT64)
+        numbers: Integers = np.floor((coordinates - self._origin) / self._every).astype(INT64)
         numbers += self.edge(numbers + 1) <= coordinates
         numbers -= self.edge(numbers) > coordinates
         return numbers
 
     def edge(self, numbers: Integers) -> Array:
-        return self.origin + numbers * self.every
+        return self._widened(self.label(numbers), numbers)
+
+    def label(self, numbers: Integers) -> Array:
+        """The edges as they are written."""
+        return (self._start + numbers * self._step) / self._scale
+
+    def window_start(self, numbers: Integers) -> Array:
+        """Where the windows that end at these edges begin."""
+        written = (self._start + numbers * self._step - self._window) / self._scale
+        return self._widened(written, numbers - self._window / self._step)
+
+    def _widened(self, written: Array, multiples: Array) -> Array:
+        if self._scale == 1:
+            return written
+        computed = self._outermost(written, self._origin + multiples * self._every)
+        if self._dtype == FLOAT64:
+            return np.asarray(computed)
+        return np.asarray(self._outermost(computed, nearest_in(written, self._dtype)))
 
 
 class MonthEdges(NamedTuple):

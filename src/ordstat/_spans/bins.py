@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from ordstat._spans.coordinates import keys_of, span_of
 from ordstat._spans.groups import group_numbers
 from ordstat._spans.row_order import RowOrder, order_rows
 from ordstat._spans.span_set import Labels
+from ordstat._spans.unclear import require_clear_months_of_bins
 from ordstat._values.column import INT64, Array, Column, Integers
 from ordstat._values.keys import Key
 
@@ -30,7 +31,8 @@ MOST_EMPTY_BINS = 50_000_000
 
 
 class BinOptions(NamedTuple):
-    has_window: bool
+    window: Any
+    """As the caller gave it, or None."""
     closed: str
     label: str
     empty: str
@@ -53,7 +55,11 @@ def bins_of(
         at = order.reader_of(column.values)
         outer = np.r_[order.offsets[:-1], order.offsets[1:] - 1] if order.grouped else slice(0)
         ends = Column(span_of(Column(at(outer))), None, column.measure)
-    return _Cutter(read_binning(ends), order, at, keys, by and by.name, options).buckets()
+    binning = read_binning(ends)
+    if column is not None:
+        first_held = partial(binning.first_held, closed=options.closed)
+        require_clear_months_of_bins(options.window, column, first_held)
+    return _Cutter(binning, order, at, keys, by and by.name, options).buckets()
 
 
 def _row_numbers(order: RowOrder, indices: slice | Integers) -> Array:
@@ -77,7 +83,7 @@ class _Cutter(NamedTuple):
         for piece in in_pieces(len(numbers)):
             numbers[piece] = self.binning.edges.number(self._coordinates(cuts[piece]))
         starts, stops = cuts[:-1], cuts[1:]
-        if order.grouped and (options.has_window or options.empty == "keep"):
+        if order.grouped and (options.window is not None or options.empty == "keep"):
             groups, numbers = self._with_empty_bins(self._groups_at(starts), numbers)
             starts, stops = self._bounds(groups, numbers)
             kept = starts < stops if options.empty == "drop" else slice(None)
@@ -85,7 +91,7 @@ class _Cutter(NamedTuple):
         else:
             groups = self._groups_at(starts if self.keys else starts[:0])
         spans = OrderedIntervals(order, starts, stops, self._labels(groups, numbers))
-        return BucketSet(order, spans, None if options.has_window else cuts)
+        return BucketSet(order, spans, cuts if options.window is None else None)
 
     def _groups_at(self, indices: Integers) -> Integers:
         return self.order.offsets[1:].searchsorted(indices, "right")
@@ -143,7 +149,7 @@ class _Cutter(NamedTuple):
         for piece in in_pieces(len(keys)):
             keys[piece] = keys_of(self._coordinates(piece))
         starts, stops = np.empty((2, len(numbers)), INT64)
-        start_of = self.binning.window_starts if self.options.has_window else bins.edge
+        start_of = bins.edge if self.options.window is None else self.binning.window_starts
         for piece in in_pieces(len(numbers)):
             lows, highs = offsets[groups[piece]], offsets[groups[piece] + 1]
             for edges, out in (
@@ -158,7 +164,7 @@ class _Cutter(NamedTuple):
         bins, side = self.binning.edges, self.options.label == "right"
         edges = numbers.view(bins.edge(numbers[:0]).dtype)
         for piece in in_pieces(len(numbers)):
-            edges[piece] = bins.edge(numbers[piece] + side)
+            edges[piece] = self.binning.labelling_edges(numbers[piece] + side)
         keys = [key.take(self.order.row_of_each_group()[groups]) for key in self.keys]
         keys.append(Key(self.name, self.binning.labels(edges)))
         return Labels((len(edges),), keys=tuple(keys), has_bins=True)

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import reprlib
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from fractions import Fraction
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ordstat._engines.ring import PER_SECOND
+from ordstat._engines import native
+from ordstat._engines.ring import NANOSECOND, PER_SECOND
 from ordstat._spans.coordinates import as_coordinates
 from ordstat._values.column import NOT_A_TIME, Column
+from ordstat._values.decimals import as_written
 from ordstat._values.durations import tick_of
 from ordstat._values.reading import counting, read_column
 
@@ -37,6 +39,7 @@ class Times(NamedTuple):
     kind: str
     """What they were given as. Times of different kinds have no common zero."""
     values: list[int]
+    zone: tzinfo | None = None
 
 
 def read_time(at: Any) -> Times:
@@ -45,7 +48,7 @@ def read_time(at: Any) -> Times:
         return Times(NUMBERS, [_from_seconds(at)])
     if type(at) is datetime:
         kind, epoch = (_ZONED, _EPOCH.replace(tzinfo=UTC)) if at.tzinfo else (_NAIVE, _EPOCH)
-        return Times(kind, [(at - epoch) // _MICROSECOND * 10**12])
+        return Times(kind, [(at - epoch) // _MICROSECOND * 10**12], at.tzinfo)
     if type(at) is timedelta:
         return Times(_LENGTHS, [at // _MICROSECOND * 10**12])
     is_of_pandas = isinstance(at, datetime) and hasattr(at, "to_datetime64")
@@ -53,7 +56,8 @@ def read_time(at: Any) -> Times:
     if type(time) is np.datetime64 and (tick := _TICKS.get(time.dtype)):
         (ticks,) = memoryview(cast("bytes", time)).cast("q")
         if ticks != NOT_A_TIME:
-            return Times(_ZONED if is_of_pandas and at.tzinfo else _NAIVE, [ticks * tick])
+            zone = at.tzinfo if is_of_pandas else None
+            return Times(_ZONED if zone else _NAIVE, [ticks * tick], zone)
     column = read_column(at, "at")
     if column.values.ndim:
         raise TypeError(f"at must be one time, not {reprlib.repr(at)}")
@@ -67,12 +71,14 @@ def read_times(column: Column) -> Times:
     if column.has_missing() or np.isinf(values).any():
         raise ValueError("at is missing or infinite, and a stream needs a time for every value")
     if values.dtype.kind not in "mM" or not values.size:
-        return Times(NUMBERS, list(map(_from_seconds, values.tolist())))
+        is_narrow = values.dtype.char in "ef"
+        seconds = [float(as_written(x)) for x in values] if is_narrow else values.tolist()
+        return Times(NUMBERS, list(map(_from_seconds, seconds)))
     tick = attoseconds(tick_of(values.dtype, "at"))
     kind = _LENGTHS if values.dtype.kind == "m" else _ZONED if column.zone else _NAIVE
-    return Times(kind, [ticks * tick for ticks in values.astype(np.int64).tolist()])
+    return Times(kind, [ticks * tick for ticks in values.astype(np.int64).tolist()], column.zone)
 
 
 def _from_seconds(seconds: float) -> int:
-    fraction = math.fmod(seconds, 1) if isinstance(seconds, float) else 0
-    return int(seconds) * PER_SECOND + round(fraction * 10**9) * 10**9
+    rest = native.kernels.nanoseconds_in(seconds) if isinstance(seconds, float) else 0
+    return int(seconds) * PER_SECOND + rest * NANOSECOND

@@ -23,12 +23,18 @@ from ordstat._values.column import (
     as_ticks,
     in_native_order,
 )
-from ordstat._values.converting import read_like
-from ordstat._values.durations import is_duration_type, months_and_seconds, seconds_in, tick_of
+from ordstat._values.converting import read_like, times_from_text
+from ordstat._values.decimals import as_written, moved_as_written
+from ordstat._values.durations import (
+    TimeLength,
+    is_duration_type,
+    read_duration,
+    seconds_in,
+    tick_of,
+)
 from ordstat._values.errors import about
 from ordstat._values.reading import as_distance, require_exact
 from ordstat._values.times import in_fixed_units
-from ordstat._values.units import Unit
 
 _LOWEST, _HIGHEST = -(2**63), 2**63 - 1
 _UNITS = ("D", "s", "ms", "us", "ns", "ps", "fs", "as")
@@ -40,28 +46,29 @@ def as_coordinates(by: Column, name: str = "by") -> Column:
         present = by.values[~by.missing()]
         calendar = ModelCalendar.of(present[0]) if len(present) else None
         if calendar or all(isinstance(x, str) for x in present):
-            by = read_like(by, np.dtype("M8[s]"), calendar, name)
+            by = (
+                read_like(by, np.dtype("M8[s]"), calendar, name)
+                if calendar or not len(present)
+                else times_from_text(by, np.dtype("M8[s]"), name)
+            )
     require_exact(by, name)
     values = by.values.astype(in_native_order(by.values.dtype), copy=False)
     return Column(in_fixed_units(values), by.mask, by.measure)
 
 
-def length_along(
-    length: Any, dtype: DType, name: str = "window", unit: Unit | None = None
-) -> tuple[int, Fraction]:
-    """A length as some months, and the rest in the units of the coordinates."""
-    length = as_distance(length, unit, name)
+def length_along(length: Any, by: Column, name: str = "window") -> TimeLength:
+    """A length along coordinates of this type and measure."""
+    dtype = by.values.dtype
+    length = as_distance(length, by.unit, name) if dtype.kind not in "mM" else length
     length = length[()] if isinstance(length, np.ndarray) else length
     is_duration = is_duration_type(length)
     if dtype.kind in "mM":
+        if is_duration and dtype.kind == "M":
+            return read_duration(length, name).in_zone(by.zone, name)
         if is_duration:
-            has_dates = dtype.kind == "M"
-            months, seconds = (
-                months_and_seconds(length, name) if has_dates else (0, seconds_in(length, name))
-            )
-            return months, seconds / tick_of(dtype, f"by of type {dtype}")
+            return TimeLength(fixed=seconds_in(length, name))
         if isinstance(length, Real) and length == 0:
-            return 0, Fraction(0)
+            return TimeLength()
         message = f"{name}={length!r}: along times, give text such as '6h', or a timedelta"
         raise about(TypeError(message), name)
     if is_duration or not isinstance(length, Real) or isinstance(length, bool):
@@ -70,7 +77,7 @@ def length_along(
     number: Any = length.item() if isinstance(length, np.generic) else length
     if not abs(number) <= sys.float_info.max:
         raise about(ValueError(f"{name}={length!r} must be finite"), name)
-    return 0, Fraction(number)
+    return TimeLength(fixed=as_written(length))
 
 
 def span_of(by: Column) -> Array:
@@ -103,7 +110,7 @@ def in_unit_for(by: Column, lengths: list[Fraction]) -> Column:
 def keys_of(values: Array) -> Integers:
     """Integers that order as the values do. Neighbouring values get neighbouring keys."""
     if values.dtype.kind == "f":
-        return _mirrored(values.astype(FLOAT64, copy=False).view(INT64))
+        return _mirrored(np.require(values, FLOAT64, ["C", "A"]).view(INT64))
     if values.dtype == UINT64:
         return values.view(INT64) ^ _LOWEST
     return np.require(as_ticks(values), INT64, ["C", "A"])
@@ -111,23 +118,35 @@ def keys_of(values: Array) -> Integers:
 
 def _mirrored(bits: Integers) -> Integers:
     """A float's bits to its key, and a key back to the bits."""
-    return np.where(bits < 0, _LOWEST - bits, bits)
+    return bits if not bits.size or bits.min() >= 0 else np.where(bits < 0, _LOWEST - bits, bits)
 
 
-def first_keys(
-    keys: Integers, shift: Fraction, *, of_floats: bool, strict: bool
-) -> tuple[Integers, Mask | None]:
-    """The lowest key at each of these coordinates plus a shift, or `strict`ly beyond it.
+def first_float_keys(keys: Integers, shift: Fraction, dtype: DType, *, strict: bool) -> Integers:
+    """The lowest key at each of these float coordinates plus a shift, or `strict`ly beyond it.
+
+    A coordinate is at that sum if it is so as floats add, or as short decimals are written.
+    """
+    if not shift:
+        return keys + strict
+    values = _mirrored(keys).view(FLOAT64)
+    with np.errstate(over="ignore"):
+        moved = keys_of(values + float(shift))
+    if written := moved_as_written(values.astype(dtype, copy=False), shift):
+        sums, are_short = written
+        if are_short.any():
+            widen, sign = (np.maximum, 1) if strict else (np.minimum, -1)
+            ends = keys_of(sums) + sign * (dtype == FLOAT64)  # the next float64 counts too
+            moved = np.where(are_short, widen(moved, ends, out=ends), moved)
+    moved += strict
+    # Rounding must not swallow a shift that is tiny beside the value.
+    return np.minimum(moved, keys) if shift < 0 else np.maximum(moved, keys + 1)
+
+
+def first_keys(keys: Integers, shift: Fraction, *, strict: bool) -> tuple[Integers, Mask | None]:
+    """The lowest key at each of these whole coordinates plus a shift, or `strict`ly beyond it.
 
     Also gives, if it can happen, where that lies above every possible key.
     """
-    if of_floats:
-        with np.errstate(over="ignore"):
-            moved = keys_of(_mirrored(keys).view(FLOAT64) + float(shift)) + strict
-        # Rounding must not swallow a shift that is tiny beside the value.
-        if shift:
-            moved = np.minimum(moved, keys) if shift < 0 else np.maximum(moved, keys + 1)
-        return moved, None
     step = math.floor(shift) + 1 if strict else math.ceil(shift)
     if abs(step) > _HIGHEST - _LOWEST:
         return np.full_like(keys, _LOWEST), np.full(keys.shape, step > 0)

@@ -11,7 +11,7 @@ from ordstat._spans.groups import a_row_of_each, group_numbers
 from ordstat._values import stored
 from ordstat._values.arguments import shared_shape
 from ordstat._values.column import INT64, Array, Column, Integers
-from ordstat._values.converting import convert, read_like
+from ordstat._values.converting import convert, read_like, read_limits
 from ordstat._values.keys import Key
 from ordstat._values.reading import in_unit, read_column
 
@@ -66,7 +66,10 @@ class Directory:
 
 def _read_labels(given: Any, like: Column, kind: str | None) -> Column:
     """Labels to look for among those of one key, which are of this kind."""
-    labels = Key.read(given).column()
+    is_narrow = like.values.dtype.char in "ef"
+    labels = (
+        read_limits(given, like.values.dtype, "groups") if is_narrow else Key.read(given).column()
+    )
     asked = _kind_of(labels)
     if kind in ("text", "numbers") and asked and asked != kind:
         raise TypeError(f"groups are {asked}, and those of the index are {kind}")

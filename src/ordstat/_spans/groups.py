@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ordstat._engines import native
 from ordstat._engines.grouping import count_groups, numbered
 from ordstat._engines.sorting import in_pieces
 from ordstat._values.column import INT64, Array, Column, Integers
@@ -27,6 +28,8 @@ def group_numbers(keys: list[Key], *, in_order: bool = False) -> Column:
 
 
 def _numbers_of(key: Key, in_order: bool) -> Column:
+    if not isinstance(key.labels, Column) or key.labels.values.dtype.kind not in "biufmM":
+        native.require_length(key.shape[0], "groups that have to be numbered")
     reader = reader_for(key.labels)
     numbers = reader.read_groups(key.labels, numbered) if reader else None
     if numbers is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
@@ -12,19 +12,20 @@ from ordstat._spans.coordinates import as_coordinates, in_unit_for, length_along
 from ordstat._spans.edges import EDGES, PADDED, PaddedWindows
 from ordstat._spans.row_order import order_rows
 from ordstat._spans.span_set import Rows
-from ordstat._spans.time_windows import Months, TimeWindow, TimeWindows
+from ordstat._spans.time_windows import CalendarReach, TimeWindow, TimeWindows
+from ordstat._spans.unclear import require_clear_minutes
 from ordstat._spans.windows import RowWindow, RowWindows, WindowSet
 from ordstat._values.arguments import choice, flag, integer
-from ordstat._values.column import Column, as_ticks
+from ordstat._values.column import Column
 from ordstat._values.durations import (
     DAY,
     Duration,
+    TimeLength,
     is_duration_type,
-    may_mean_months,
-    months_and_seconds,
+    read_duration,
     tick_of,
 )
-from ordstat._values.errors import about, warn_of
+from ordstat._values.errors import about
 from ordstat._values.missing import MissingPolicy, read_policy
 from ordstat._values.reading import is_lazy
 
@@ -130,9 +131,13 @@ def is_duration(window: Any, name: str = "window") -> bool:
     return type(window) is not int and bool(_durations_in(window, name))
 
 
-def _durations_in(window: Any, name: str = "window") -> list[tuple[int, Fraction]]:
-    lengths = window if _is_pair(window) else [window]
-    return [months_and_seconds(each, name) for each in lengths if is_duration_type(each)]
+def _durations_in(window: Any, name: str = "window") -> list[TimeLength]:
+    return [read_duration(each, name) for each in lengths_in(window) if is_duration_type(each)]
+
+
+def lengths_in(window: Any) -> list[Any]:
+    """The one length of a window, or the two of a pair."""
+    return list(window) if _is_pair(window) else [window]
 
 
 def read_coordinates(by: Column, window: Any) -> Column:
@@ -143,28 +148,11 @@ def read_coordinates(by: Column, window: Any) -> Column:
     if is_duration(window) and by.values.dtype.kind == "f" and by.missing().all():
         return Column(np.full(by.values.shape, "NaT", "M8[s]"))  # a list with no time has no type
     by = as_coordinates(by)
-    if doubt := doubt_about_minutes(window, by):
-        warn_of(doubt)
-    if by.values.dtype.kind == "M" and any(months for months, _ in _durations_in(window)):
+    require_clear_minutes(lengths_in(window), by)
+    lengths = _durations_in(window) if by.values.dtype.kind == "M" else []
+    if any(each.months or (each.days and by.zone) for each in lengths):
         return in_unit_for(by, [Fraction(DAY if tick_of(by.values.dtype, "by") > 1 else 1)])
     return by
-
-
-def doubt_about_minutes(window: Any, times: Column) -> str | None:
-    """What to say of a window such as "1m", if the times suggest that months were meant."""
-    lengths = list(filter(may_mean_months, window if _is_pair(window) else [window]))
-    if not lengths or times.values.dtype.kind not in "mM":
-        return None
-    day = (DAY - 3600) / tick_of(times.values.dtype, "by")  # when the clocks go forward
-    for some in (times.part(slice(1000)), times):  # the first few nearly always settle it
-        steps = np.diff(np.unique(as_ticks(some.values[~some.missing()]))).view(np.uint64)
-        if len(steps) and int(steps.min()) < day:
-            return None
-    message = (
-        f"{lengths[0]!r} counts minutes, but no two of the times are less than a day apart; "
-        "write months as in '1mo', or minutes as in '1min'"
-    )
-    return message if len(steps) else None
 
 
 def read_row_window(
@@ -198,23 +186,25 @@ def read_time_window(
     duplicates: str,
 ) -> TimeWindow:
     """A window along coordinates of this type and measure."""
-    by_type, read = by.values.dtype, partial(length_along, dtype=by.values.dtype, unit=by.unit)
     _check_words(window, center, closed, duplicates)
     if _is_pair(window):
-        (back, before), (ahead, after) = map(read, window)
+        before, after = (length_along(each, by) for each in window)
         closed = "both"
     else:
-        back, before = read(window)
-        if back <= 0 and before <= 0:
+        before, after = length_along(window, by), TimeLength()
+        if before.months <= 0 and before.seconds <= 0:
             raise about(ValueError(f"window must be above zero, not {window!r}"), "window")
-        if center and back % 2:
+        if center and before.months % 2:
             message = f"center=True cannot go with window={window!r}: half a month has no length"
             raise about(ValueError(message), "center")
-        ahead, after = (back // 2, before / 2) if center else (0, before * 0)
-        back, before = back - ahead, before - after
-    times = TimeWindow.closed(before, after, closed)._replace(
+        if center:
+            before = after = before.halved()
+    dtype = by.values.dtype
+    tick = tick_of(dtype, f"by of type {dtype}") if dtype.kind in "mM" else Fraction(1)
+    has_calendar = any(each.months or each.days for each in (before, after))
+    times = TimeWindow.closed(before.seconds / tick, after.seconds / tick, closed)._replace(
         ends_at_row=duplicates == "arrival",
-        calendar=Months(back, ahead, tick_of(by_type, "by"), by.zone) if back or ahead else None,
+        calendar=CalendarReach(before, after, tick, by.zone) if has_calendar else None,
     )
     if sum(times.reach()) < 0:
         raise _reversed(window)

@@ -130,6 +130,8 @@ def order_rows(length: int, by: Column | None = None, groups: Column | None = No
     if groups is None or not grouped:
         return RowOrder(length, np.array([0, grouped]), positions=order)
 
+    if groups.values.strides == (0,) and not groups.has_missing():  # one label, broadcast
+        return RowOrder(length, np.array([0, grouped]), positions=order)
     labels = as_numbers(groups)
     labels = labels if order is None else labels.part(order[:grouped])
     if _is_in_order(labels):

@@ -31,6 +31,8 @@ class Labels(NamedTuple):
     """For buckets, what each has in common. Whole series have no keys."""
     has_bins: bool = False
     """Whether the last key is the edges of bins."""
+    parameter: Any = None
+    """The caller's `k`, `q` or limits, whose own dimensions name those of the layers."""
 
     def key_names(self, taken: Collection[Any] = ()) -> list[Any]:
         """A name for each key, which is none of those taken and no other key's."""

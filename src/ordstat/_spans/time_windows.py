@@ -10,27 +10,35 @@ import numpy as np
 
 from ordstat._engines import native
 from ordstat._engines.block import IntOrArray, to_array
-from ordstat._spans.coordinates import first_keys, keys_of
+from ordstat._spans.coordinates import first_float_keys, first_keys, keys_of
 from ordstat._spans.row_order import RowOrder
 from ordstat._spans.span_set import Rows, as_key
 from ordstat._spans.windows import WindowSet, moved_within
 from ordstat._values.calendars import calendar_of
 from ordstat._values.column import Array, Integers
-from ordstat._values.durations import DAY
-from ordstat._values.wall_clock import WallClock, add_months
+from ordstat._values.durations import DAY, TimeLength
+from ordstat._values.wall_clock import WallClock, add_months, corrected_for_days
 
 
-class Months(NamedTuple):
-    """Whole months before and after a time, on the clock of a zone."""
+class CalendarReach(NamedTuple):
+    """The months and the days of a window on either side of a time, on the clock of a zone."""
 
-    before: int
-    after: int
+    before: TimeLength
+    after: TimeLength
     tick: Fraction
     """The seconds in a unit of the times. It divides a day, and with a zone a second."""
     zone: tzinfo | None
 
+    def ends_from(self, times: Integers, *, ahead: bool) -> Integers:
+        """The times from which the rest of the window is counted, with its days as 24 hours."""
+        length, sign = (self.after, 1) if ahead else (self.before, -1)
+        times = self.moved(times, sign * length.months)
+        if not length.days or self.zone is None:
+            return times
+        return corrected_for_days(times, sign * length.days, self.zone, 1 // self.tick)
+
     def moved(self, times: Integers, months: int) -> Integers:
-        """What would lie beyond the range of the times is put at its end."""
+        """So many months later. What would lie beyond the range of the times is put at its end."""
         if not months:
             return times
         per_unit = max(1, 1 // self.tick)  # in whole seconds, nothing overflows on the way
@@ -57,8 +65,8 @@ class TimeWindow(NamedTuple):
     closed_right: bool
     ends_at_row: bool = False
     """Whether later rows with the same coordinate are left out."""
-    calendar: Months | None = None
-    """Months that it reaches besides."""
+    calendar: CalendarReach | None = None
+    """The months that it reaches besides, and how many of its days follow the local clock."""
 
     @classmethod
     def closed(cls, before: Fraction, after: Fraction, ends: str) -> TimeWindow:
@@ -69,13 +77,14 @@ class TimeWindow(NamedTuple):
         """About how far it goes before and after a row, the months included."""
         if self.calendar is None:
             return self.before, self.after
-        month = 30 * DAY / self.calendar.tick
-        return self.before + month * self.calendar.before, self.after + month * self.calendar.after
+        before, after, tick, _ = self.calendar
+        month = 30 * DAY / tick
+        return self.before + month * before.months, self.after + month * after.months
 
     def widened(self) -> TimeWindow:
         """One that starts before the windows of all later rows, and ends after the earlier.
 
-        Only months can make a window's ends go back: by a day at a month's end, and by the clock.
+        Only a calendar makes a window's ends go back: by a day at a month's end, and by the clock.
         """
         slack = 0 if self.calendar is None else 2 * DAY / self.calendar.tick
         return self._replace(before=self.before + slack, after=self.after + slack)
@@ -101,12 +110,12 @@ class TimeWindows(WindowSet):
         super().__init__(order, indices, step)
         self.window = window
         self._keys = keys_of(order.arranged(by))
-        self._of_floats = by.dtype.kind == "f"
+        self._dtype = by.dtype
 
     def bounds(self, indices: Rows, lows: IntOrArray, highs: IntOrArray) -> tuple[Rows, Rows]:
         window, own = self.window, self._keys[as_key(indices)]
         calendar = window.calendar
-        first = calendar.moved(own, -calendar.before) if calendar else own
+        first = calendar.ends_from(own, ahead=False) if calendar else own
         starts = self._search(first, -window.before, not window.closed_left, lows, highs)
         if (
             window.reach()[1] == 0
@@ -114,7 +123,7 @@ class TimeWindows(WindowSet):
             and (window.ends_at_row or self._are_distinct(indices))
         ):
             return starts, moved_within(indices, 1, lows, highs)
-        last = calendar.moved(own, calendar.after) if calendar else own
+        last = calendar.ends_from(own, ahead=True) if calendar else own
         stops = self._search(last, window.after, window.closed_right, lows, highs)
         return starts, np.maximum(to_array(starts), to_array(stops)) if calendar else stops
 
@@ -125,7 +134,10 @@ class TimeWindows(WindowSet):
     def _search(
         self, own: Integers, shift: Fraction, strict: bool, lows: IntOrArray, highs: IntOrArray
     ) -> Rows:
-        needles, beyond = first_keys(own, shift, of_floats=self._of_floats, strict=strict)
+        if self._dtype.kind == "f":
+            needles, beyond = first_float_keys(own, shift, self._dtype, strict=strict), None
+        else:
+            needles, beyond = first_keys(own, shift, strict=strict)
         found = np.empty(len(own), np.int64)
         native.kernels.search_sorted(self._keys, needles, lows, highs, found)
         return _as_run(found if beyond is None else np.where(beyond, highs, found))

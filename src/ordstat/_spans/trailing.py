@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from bisect import bisect_left
+from datetime import tzinfo
 from fractions import Fraction
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
@@ -16,8 +18,10 @@ from ordstat._spans.options import read_time_window
 from ordstat._spans.time_windows import TimeWindow
 from ordstat._values.arguments import choice, integer
 from ordstat._values.column import Column
-from ordstat._values.durations import is_duration_type
+from ordstat._values.durations import DAY, TimeLength, is_duration_type, read_duration
 from ordstat._values.errors import about
+from ordstat._values.wall_clock import day_corrections
+from ordstat._values.zones import changes_clocks, is_mixed, shared_zone
 
 Late: TypeAlias = Literal["error", "clamp", "drop"]
 
@@ -32,16 +36,41 @@ class Intake(NamedTuple):
     takes_missing: bool
 
 
-class Trailing:
-    """The last so many rows, or else a length of time in attoseconds."""
+class _Season(NamedTuple):
+    """Times, in attoseconds, whose windows of local days are equally long."""
 
-    def __init__(self, rows: int | None, length: int, closed: str, late: str = "error") -> None:
+    start: float
+    stop: float
+    correction: int
+    """How much later a window starts than if its days had 24 hours."""
+    floor: float
+    """The least that a later time plus its own correction comes to. A window's start can go back."""
+
+
+_ALWAYS = _Season(-math.inf, math.inf, 0, math.inf)
+
+
+class Trailing:
+    """The last so many rows, or else a length of time in attoseconds.
+
+    So many `days` of that length follow the clock of the `zone`, which is that of the first time.
+    """
+
+    def __init__(
+        self,
+        rows: int | None,
+        length: int,
+        closed: str,
+        late: str = "error",
+        days: int = 0,
+        zone: tzinfo | None = None,
+    ) -> None:
         self.rows, self.length, self.closed, self.late = rows, length, closed, late
+        self.days, self.zone = days, zone
         ends = TimeWindow.closed(Fraction(length), Fraction(0), closed)
         self.holds_own_row = ends.closed_right
         self._furthest_back = length if ends.closed_left else length - 1
-        self.reach = min(rows - 1 if rows else self._furthest_back // NANOSECOND, 2**64 - 1)
-        """As in `Intake`. It is negative for a window that never holds anything."""
+        self._season = None if changes_clocks(zone) else _ALWAYS
 
     @classmethod
     def read(cls, window: Any, closed: str, late: str = "error") -> Trailing:
@@ -50,7 +79,8 @@ class Trailing:
             seconds = read_time_window(
                 window, Column(np.empty(0, "m8[s]")), False, closed, "arrival"
             )
-            return cls(None, attoseconds(seconds.before), closed, late)
+            days = read_duration(window, "window").days
+            return cls(None, attoseconds(seconds.before), closed, late, days)
         rows = integer(window, "window", at_least=1)
         for name, given, default in (("closed", closed, "right"), ("late", late, "error")):
             if not isinstance(given, str) or given != default:
@@ -58,9 +88,51 @@ class Trailing:
                 raise about(ValueError(message), name)
         return cls(rows, 0, closed)
 
-    def oldest_time(self, newest: int) -> int:
-        """The earliest time that the window of a row at this time covers."""
-        return newest - self._furthest_back
+    def in_zone(self, zone: tzinfo | None) -> Trailing:
+        """The window of a stream whose first time has this zone."""
+        if not self.days:
+            return self
+        return Trailing(self.rows, self.length, self.closed, self.late, self.days, zone)
+
+    def check_zone(self, zone: tzinfo | None) -> None:
+        """Refuse a time whose zone leaves it unclear what the window's days are."""
+        if self.zone and zone:
+            shared = zone if is_mixed(zone) else shared_zone([self.zone, zone])
+            TimeLength(days=self.days).in_zone(shared, "window")
+
+    def reach(self, now: int | None = None) -> int:
+        """As in `Intake`, until `steady_until`. It is negative if the window never holds a row."""
+        if self.rows:
+            return min(self.rows - 1, 2**64 - 1)
+        back = self._furthest_back - self._season_of(now).correction
+        return min(back // NANOSECOND, 2**64 - 1)
+
+    def steady_until(self, now: int | None) -> float:
+        """Before this time the window keeps its present length, and no row outside it is kept."""
+        season = self._season_of(now)
+        return min(season.stop, season.floor - season.correction)
+
+    def _season_of(self, now: int | None) -> _Season:
+        season = self._season
+        if now is None or self.zone is None:
+            return _ALWAYS
+        if season is None or not season.start <= now < season.stop:
+            first = now // PER_SECOND
+            cuts, corrections = (
+                [each * PER_SECOND for each in found.tolist()]
+                for found in day_corrections(self.zone, -self.days, first, first + 31 * DAY)
+            )
+            stop = min([*cuts, (first + 30 * DAY) * PER_SECOND])
+            floor = min(map(operator.add, cuts, corrections[1:]), default=math.inf)
+            self._season = season = _Season(first * PER_SECOND, stop, corrections[0], floor)
+        return season
+
+    def start_row(self, ring: Ring) -> int:
+        """Where the window starts. The ring has earlier rows if that is about to go back."""
+        now = ring.now
+        if now is None or now < self.steady_until(now):
+            return ring.start
+        return _first_from(ring, now + self._season_of(now).correction - self._furthest_back)
 
     def takes_times(self, at: Any) -> bool:
         """Whether values need times. Raises if `at` is at odds with that."""
@@ -98,13 +170,14 @@ class Trailing:
         return [times[i] for i in punctual], punctual
 
     def first_row(self, ring: Ring, count: int, times: list[int] | None) -> int:
-        """Where the window will start once `count` more rows have come, at these rising times.
+        """The first row to keep once `count` more rows have come, at these rising times.
 
         With no rows, the one time is that of the clock.
         """
         if not times:
             return max(ring.start, ring.stop + count - self.rows) if self.rows else ring.start
-        oldest = self.oldest_time(times[-1])
+        season = self._season_of(times[-1])
+        oldest = int(min(times[-1] + season.correction, season.floor)) - self._furthest_back
         if count and times[0] < oldest:
             return ring.stop + bisect_left(times, oldest)
         return _first_from(ring, oldest)

@@ -19,7 +19,7 @@ from ordstat._engines.block import IntOrArray
 from ordstat._engines.weighted import Share, WeightedBatch
 from ordstat._statistics.statistic import Place, Statistic
 from ordstat._values.arguments import choice, flag, shares
-from ordstat._values.column import INT64, Array, DType, interpolated_type
+from ordstat._values.column import INT64, Array, DType, Integers, interpolated_type
 
 PickingMethod: TypeAlias = Literal[
     "lower", "higher", "nearest", "inverted_cdf", "closest_observation"
@@ -150,6 +150,13 @@ def place_in(batch: Batch, q: float | Array, method: str) -> Place:
         return place_of(batch.repeats(), q, method)
     low = Share(q)
     return Place(low, low) if method == "inverted_cdf" else Place(low, Share(q, exceeds=True), 0.5)
+
+
+def place_among(repeats: Integers, q: float, method: str) -> Place:
+    """The place of a quantile among so many repeats, as shares in the middle of the two nearest."""
+    low, high, fraction = place_of(repeats, q, method)
+    totals = np.maximum(repeats, 1)
+    return Place(Share((low + 0.5) / totals), Share((high + 0.5) / totals), fraction)
 
 
 def place_of(counts: IntOrArray, q: float | Array, method: str) -> Place:

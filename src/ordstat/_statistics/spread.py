@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from ordstat._engines.batch import Batch, Gaps, interpolate
-from ordstat._statistics.quantiles import place_in
-from ordstat._statistics.statistic import Statistic
+from ordstat._engines.weighted import WeightedBatch
+from ordstat._statistics.quantiles import place_among, place_in
+from ordstat._statistics.statistic import Place, Statistic
 from ordstat._statistics.sums import TooLargeError
 from ordstat._values.arguments import choice, finite_number
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, DType, Mask, difference_type
 
 NORMAL_MAD = 0.6744897501960817
 """The MAD of a normal distribution, in standard deviations."""
+_QUARTILES = 0.25, 0.75
 
 
 class _Spread(Statistic):
@@ -65,7 +67,16 @@ class InterquartileRange(_Spread):
     key = "iqr"
 
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        first, third = (place_in(batch, q, "linear") for q in (0.25, 0.75))
+        (out,) = outs
+        self._find(batch, *(place_in(batch, q, "linear") for q in _QUARTILES), out=out)
+        repeats = batch.repeats_where_whole() if isinstance(batch, WeightedBatch) else None
+        if repeats is not None:  # a fractional weight in another span must not change these
+            places = (place_among(repeats, q, "linear") for q in _QUARTILES)
+            self._find(batch, *places, out=(linear := np.empty_like(out)))
+            np.copyto(out, linear, where=repeats > 0)
+        return [batch.counts == 0]
+
+    def _find(self, batch: Batch, first: Place, third: Place, *, out: Array) -> None:
         found = [np.empty(batch.size, batch.dtype) for _ in range(4)]
         batch.values([first.low, first.high, third.low, third.high], found)
         if batch.dtype.kind in "biu":
@@ -77,11 +88,9 @@ class InterquartileRange(_Spread):
         low, high = (np.empty(batch.size, batch.dtype if is_time else FLOAT64) for _ in range(2))
         interpolate(found[0], found[1], first.fraction, low)
         interpolate(found[2], found[3], third.fraction, high)
-        empty = batch.counts == 0
         if is_time:
-            ticks = np.subtract(high.view(INT64), low.view(INT64), out=outs[0].view(INT64))
-            _require_fit(ticks < 0, batch.gaps | empty, "an interquartile range", outs[0])
+            ticks = np.subtract(high.view(INT64), low.view(INT64), out=out.view(INT64))
+            _require_fit(ticks < 0, batch.gaps | (batch.counts == 0), "an interquartile range", out)
         else:
             with np.errstate(over="ignore", invalid="ignore"):
-                outs[0][:] = np.where(high == low, 0, high - low)
-        return [empty]
+                out[:] = np.where(high == low, 0, high - low)

@@ -54,7 +54,7 @@ def integers(given: Any, name: str) -> Integers:
     """A new int64 array of whole numbers. Those too large to be any position are capped."""
     if type(given) is int:
         return np.array(max(-FAR, min(FAR, given)), np.int64)
-    column = read_column(given, name)
+    column = counting(read_column(given, name), "", name)
     values = column.values
     whole = values.dtype.kind in "iu" or all(type(item) is int for item in values.flat)
     if not whole or column.missing().any():

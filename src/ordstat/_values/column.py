@@ -44,7 +44,7 @@ class Column:
         """Of the same shape, one byte an entry, nonzero where the entry is missing."""
         self.measure = measure
         self.weights = weights
-        """Of the same shape: uint64 for repetitions, or else float64."""
+        """Of the same shape: uint64 for repetitions, or else floats."""
 
     @property
     def zone(self) -> tzinfo | None:

@@ -15,17 +15,13 @@ import numpy as np
 
 from ordstat._values.calendars import ModelCalendar
 from ordstat._values.column import FLOAT64, INT64, Array, Column, DType, Mask, Measure, widest_type
+from ordstat._values.decimals import rounded_like
 from ordstat._values.durations import tick_of
+from ordstat._values.errors import about
 from ordstat._values.foreign import library_of
-from ordstat._values.reading import in_unit, read_column
-from ordstat._values.times import (
-    TIME_TYPES,
-    in_fixed_units,
-    is_calendar,
-    local_to_utc,
-    parse_length,
-    parse_time,
-)
+from ordstat._values.reading import are_python_numbers, in_unit, read_column
+from ordstat._values.times import TIME_TYPES, in_fixed_units, is_calendar, parse_length, parse_time
+from ordstat._values.wall_clock import local_to_utc
 
 
 class Floors(NamedTuple):
@@ -54,17 +50,18 @@ class Floors(NamedTuple):
 def read_like(given: Any, dtype: DType, measure: Measure, name: str) -> Column:
     """Read values that are to be compared with a column. Text is read as times, if it holds times.
 
-    A time without a zone is taken to be in the column's zone, and a bare number in its unit.
+    A time without a zone is taken to be in the column's zone, and a bare number in its unit. A
+    zone or a unit is refused where the column has none, since nothing says what that is in.
     """
-    column = read_column(given, name)
+    column = read_limits(given, dtype, name)
     if column.unit:
         column = read_column(in_unit(column, measure, name), name)
     if isinstance(measure, ModelCalendar):
+        _require_naive(column, measure, name)
         column = measure.read(column, name)
-    if dtype.kind in "mM" and column.values.dtype.kind in "UO":
-        items = [_as_time(item, dtype, name) for item in column.values.ravel().tolist()]
-        objects = np.fromiter(items, object, len(items)).reshape(column.values.shape)
-        column = read_column(np.ma.array(objects, mask=column.missing()), name)
+    column = times_from_text(column, dtype, name)
+    if not isinstance(measure, tzinfo) and dtype.kind == "M":
+        _require_naive(column, None, name)
     if isinstance(measure, tzinfo) and column.zone is None and column.values.dtype.kind == "M":
         column = Column(local_to_utc(column.values, measure, name), column.mask, measure)
     kind = column.values.dtype.kind
@@ -83,6 +80,32 @@ def read_like(given: Any, dtype: DType, measure: Measure, name: str) -> Column:
             f"{name}={reprlib.repr(column.values.tolist())} cannot be compared with {dtype} values"
         )
     return column
+
+
+def read_limits(given: Any, dtype: DType, name: str) -> Column:
+    """Read what values of a type are compared with. Python's floats take that type, as in NumPy."""
+    column = read_column(given, name)
+    if dtype.char in "ef" and column.values.dtype == FLOAT64 and are_python_numbers(given):
+        return Column(rounded_like(column.values, dtype), column.mask)
+    return column
+
+
+def times_from_text(column: Column, dtype: DType, name: str) -> Column:
+    """Text as times or lengths, if `dtype` is of those, in the zone that it names itself."""
+    if dtype.kind not in "mM" or column.values.dtype.kind not in "UO":
+        return column
+    items = [_as_time(item, dtype, name) for item in column.values.ravel().tolist()]
+    objects = np.fromiter(items, object, len(items)).reshape(column.values.shape)
+    return read_column(np.ma.array(objects, mask=column.missing()), name)
+
+
+def _require_naive(column: Column, calendar: ModelCalendar | None, name: str) -> None:
+    if column.zone not in (None, calendar) and not column.missing().all():
+        message = (
+            f"{name} has a time zone, and the times that it goes with have none: give those their "
+            "zone, or leave this one out"
+        )
+        raise about(TypeError(message), name)
 
 
 def _as_time(item: Any, dtype: DType, name: str) -> Any:

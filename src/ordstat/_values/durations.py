@@ -1,10 +1,12 @@
-"""Lengths of time, as exact numbers of seconds, and of months where the calendar counts."""
+"""Lengths of time: months and days, which follow a calendar, and exact numbers of seconds."""
 
 from __future__ import annotations
 
 import re
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import timedelta, tzinfo
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -12,6 +14,7 @@ import numpy as np
 from ordstat._values.column import DType
 from ordstat._values.errors import about
 from ordstat._values.foreign import library_of, reader_of
+from ordstat._values.zones import changes_clocks, is_mixed
 
 
 class Offset(Protocol):
@@ -23,10 +26,45 @@ class Offset(Protocol):
     def kwds(self) -> dict[str, Any]: ...
 
 
-Duration: TypeAlias = "str | timedelta | np.timedelta64[Any] | Offset"
-
 DAY = 86400
 LONGEST_MONTH = 31 * DAY
+
+
+@dataclass(frozen=True)
+class TimeLength:
+    """A duration that has been read. Along plain numbers, a length has only the `fixed` part."""
+
+    months: int = 0
+    days: int = 0
+    """Those written as "d" or "w", which end at the local time of day at which they began."""
+    fixed: Fraction = Fraction(0)
+    """In seconds."""
+    is_in_weeks: bool = False
+
+    @property
+    def seconds(self) -> Fraction:
+        """All but the months, while the clocks do not change."""
+        return self.days * DAY + self.fixed
+
+    def halved(self) -> TimeLength:
+        """Half of an even number of months. Half a day is 12 hours."""
+        days = self.days // 2
+        return TimeLength(self.months // 2, days, self.seconds / 2 - days * DAY)
+
+    def in_zone(self, zone: tzinfo | None, name: str) -> TimeLength:
+        """What it means along times in a zone: a day is 24 hours unless the clocks change."""
+        if (self.months or self.days) and is_mixed(zone):
+            message = (
+                f"{name} counts local days or months, but the times have several UTC offsets and "
+                "no time zone: convert them to one zone, or give a fixed length such as '24h'"
+            )
+            raise about(ValueError(message), name)
+        if not self.days or changes_clocks(zone):
+            return self
+        return TimeLength(self.months, 0, self.seconds, self.is_in_weeks)
+
+
+Duration: TypeAlias = "str | timedelta | np.timedelta64[Any] | Offset"
 
 _SECONDS = {
     "W": Fraction(7 * DAY),
@@ -66,51 +104,48 @@ _VARYING = "months and years vary in length; give days, such as '30d' or '365d'"
 def is_duration_type(given: Any) -> bool:
     kind: type = type(given)
     is_offset = library_of(kind) == "pandas" and hasattr(kind, "kwds")
-    return is_offset or isinstance(given, str | timedelta | np.timedelta64)
+    return is_offset or isinstance(given, str | timedelta | np.timedelta64 | TimeLength)
 
 
-def seconds_in(duration: Duration, name: str = "window") -> Fraction:
-    """The length of a duration such as "1h30min". A day is 24 hours.
+def seconds_in(duration: Duration | TimeLength, name: str = "window") -> Fraction:
+    """The length of a duration such as "1h30min" where no calendar counts, so a day is 24 hours.
 
     >>> seconds_in("1.5min")
     Fraction(90, 1)
     """
-    months, seconds = months_and_seconds(duration, name)
-    if months:
+    length = read_duration(duration, name)
+    if length.months:
         raise about(ValueError(f"{name}={duration!r}: {_VARYING}"), name)
-    return seconds
+    return length.seconds
 
 
-def months_and_seconds(duration: Duration, name: str) -> tuple[int, Fraction]:
-    """The same where the calendar may count.
+def read_duration(duration: Duration | TimeLength, name: str) -> TimeLength:
+    """The parts of a duration. A timedelta is a fixed length, even one of whole days.
 
-    >>> months_and_seconds("1y2d", "window")
-    (12, Fraction(172800, 1))
+    >>> read_duration("1y2d3h", "window")
+    TimeLength(months=12, days=2, fixed=Fraction(10800, 1), is_in_weeks=False)
     """
+    if isinstance(duration, TimeLength):
+        return duration
     if isinstance(duration, timedelta):
         nanoseconds = getattr(duration, "nanoseconds", 0)  # pandas' Timedelta has them
         microseconds = (duration.days * DAY + duration.seconds) * 10**6 + duration.microseconds
-        return 0, Fraction(microseconds * 1000 + nanoseconds, 10**9)
+        return TimeLength(fixed=Fraction(microseconds * 1000 + nanoseconds, 10**9))
     if not isinstance(duration, np.timedelta64):
-        return _added_up(duration, name)
+        return _read_text(duration, name) if type(duration) is str else _added_up(duration, name)
     if np.isnat(duration):
         raise ValueError(f"{name} must be a length of time, not {duration!r}")
-    if np.datetime_data(duration.dtype)[0] in ("M", "Y"):
-        return int(duration.astype("m8[M]").astype(np.int64)), Fraction(0)
-    return 0, int(duration.astype(np.int64)) * tick_of(duration.dtype, f"{name}={duration!r}")
-
-
-def counts_weeks(duration: Duration) -> bool:
-    """Whether it is given in weeks alone."""
-    if isinstance(duration, np.timedelta64):
-        return np.datetime_data(duration.dtype)[0] == "W"
-    words = () if isinstance(duration, timedelta) else _terms_of(duration, "every")
-    return {_UNITS.get(word.lower()) for _, word in words} == {"W"}
+    unit = np.datetime_data(duration.dtype)[0]
+    if unit in ("M", "Y"):
+        return TimeLength(int(duration.astype("m8[M]").astype(np.int64)))
+    tick = tick_of(duration.dtype, f"{name}={duration!r}")
+    return TimeLength(fixed=int(duration.astype(np.int64)) * tick, is_in_weeks=unit == "W")
 
 
 def may_mean_months(duration: Any) -> bool:
     """Whether it is under a day's worth of "m", which are minutes here and months elsewhere."""
-    terms = _terms_of(duration, "window") if isinstance(duration, str) else []
+    is_possible = isinstance(duration, str) and duration.rstrip().endswith("m")
+    terms = _terms_of(duration, "window") if is_possible else []
     return len(terms) == 1 and terms[0][1] == "m" and 0 < abs(terms[0][0]) * 60 < DAY
 
 
@@ -145,16 +180,22 @@ def _terms_of(duration: str | Offset, name: str) -> list[tuple[Fraction, str]]:
     return terms
 
 
-def _added_up(duration: str | Offset, name: str) -> tuple[int, Fraction]:
-    months, seconds = Fraction(0), Fraction(0)
+def _added_up(duration: str | Offset, name: str) -> TimeLength:
+    months, days, seconds, units = Fraction(0), Fraction(0), Fraction(0), set()
     for amount, word in _terms_of(duration, name):
-        if word.lower() in _MONTHS:
+        units.add(unit := _UNITS.get(word.lower()))
+        if unit is None:
             months += amount * _MONTHS[word.lower()]
+        elif unit in ("W", "D"):
+            days += amount * _SECONDS[unit] / DAY
         else:
-            seconds += amount * _SECONDS[_UNITS[word.lower()]]
+            seconds += amount * _SECONDS[unit]
     if months.denominator > 1 or abs(months) > _MOST_MONTHS:
         message = (
             f"{name}={duration!r} must be a whole number of months, and at most a million years"
         )
         raise about(ValueError(message), name)
-    return int(months), seconds
+    return TimeLength(int(months), int(days), seconds + (days - int(days)) * DAY, units == {"W"})
+
+
+_read_text = lru_cache(maxsize=256)(_added_up)

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import inspect
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import TypeVar
 
 Error = TypeVar("Error", bound=Exception)
@@ -24,30 +21,13 @@ def arguments_of(error: Exception) -> tuple[str, ...]:
 
 
 class AmbiguityWarning(UserWarning):
-    """A call works, but probably answers another question than the one that was meant."""
+    """A call gets the right answers, but in a shape that is seldom the one that was meant."""
 
     __module__ = "ordstat"
 
 
-_given: ContextVar[set[str] | None] = ContextVar("given")
-
-
-@contextmanager
-def warning_once(given: set[str] | None) -> Iterator[None]:
-    """For a call that is made many times: its warnings so far, or None to give none at all."""
-    token = _given.set(given)
-    try:
-        yield
-    finally:
-        _given.reset(token)
-
-
 def warn_of(message: str) -> None:
     """Give an `AmbiguityWarning` at the line that called into the library."""
-    given = _given.get(set())
-    if given is None or message in given:
-        return
-    given.add(message)
     frame, level = inspect.currentframe(), 1
     while frame and str(frame.f_globals.get("__name__")).partition(".")[0] == "ordstat":
         frame, level = frame.f_back, level + 1

@@ -7,20 +7,24 @@ import sys
 from collections.abc import Iterator, Mapping, ValuesView
 from contextlib import suppress
 from datetime import tzinfo
+from functools import lru_cache
 from numbers import Number
 from typing import Any
 
 import numpy as np
 
 from ordstat._values.column import ORDERED_CHARS, Array, Column, Measure, require_ordered
-from ordstat._values.foreign import is_quantity, reader_for
+from ordstat._values.foreign import is_quantity, library_of, reader_for
 from ordstat._values.times import TIME_TYPES, times_array
 from ordstat._values.units import Unit
+from ordstat._values.zones import shared_zone
 
 _EXACT_IN_FLOAT = 2**53
-_MASKED = "masked"
+_MASKED, _CONTAINER = "masked", "container"
+"""Stand for the types of items that NumPy would read without their mask, unit or zone."""
 _UNFINISHED = ("GroupBy", "Resample", "Resampler", "Rolling", "RollingGroupby", "Expanding")
 _ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
+_ARROW_PROTOCOLS = ("__arrow_c_stream__", "__arrow_c_array__")
 
 
 def read_column(given: Any, name: str) -> Column:
@@ -38,30 +42,22 @@ def read_column(given: Any, name: str) -> Column:
                 f"{name} is a {type(given).__name__}, which holds no column: give the data that it "
                 "was made from, and its keys as groups= or by="
             )
+        if getattr(getattr(given, "units", None), "dimensions", None) is not None:
+            return Column(_unyt_as_numbers(given, name))
     if isinstance(given, np.ndarray):
         mask = getattr(given, "mask", np.False_)
         column = Column(np.asarray(given), np.asarray(mask) if mask.ndim or mask else None)
         if given.dtype.kind == "T":  # NumPy's variable-width text, which can have missing entries
             column = Column(column.values.astype(object), column.mask)
         return _read_objects(column) if column.values.dtype == object else column
-    if _holds_objects(given):
+    if isinstance(given, str | bytes):
+        return _read_list([given], name).part((0, ...))
+    if _holds_objects(given, name):
         given = list(given)
-    if isinstance(given, list | tuple) and (unit := _unit_of_first(given, name)):
-        column = read_column([in_unit(each, unit, name) for each in given], name)
-        return Column(column.values, column.mask, unit)
-    rows = _with_rows_read(given, name) if isinstance(given, list | tuple) else None
-    try:
-        if rows is None:
-            values = np.asanyarray(given)  # a netCDF variable, for one, has a mask to give
-        elif (plain := _as_they_are(rows)) is not None:
-            return Column(plain)
-        else:
-            items = _unmasked(rows)
-            np.shape(items)  # refuses ragged lists, which an array of objects would take
-            values = np.array(items, dtype=object)
-    except ValueError as error:
-        raise ValueError(f"{name} is not a rectangular array: {reprlib.repr(given)}") from error
-    return read_column(values, name)
+    if not isinstance(given, list | tuple):
+        return read_column(np.asanyarray(given), name)  # a netCDF variable has a mask to give
+    kinds = _kinds_in(given)
+    return _stacked(given, name) if _CONTAINER in kinds else _read_list(given, name, kinds)
 
 
 def read_values(given: Any, name: str = "values") -> Column:
@@ -97,12 +93,22 @@ def shown(column: Column) -> str:
 
 
 def in_unit(given: Any, unit: Measure, name: str) -> Any:
-    """The bare numbers of a quantity, once converted. Anything else is in that unit already."""
-    if not isinstance(unit, Unit):
+    """The bare numbers of a quantity, once converted. Anything else is in that unit already.
+
+    Where there is no unit, only a ratio such as percent can be converted.
+    """
+    if not isinstance(unit, Unit) and not is_quantity(given) and not isinstance(given, Column):
         return given
     column = read_column(given, name)
     if column.unit is None:
         return given
+    if not isinstance(unit, Unit):
+        if not column.unit.is_ratio():
+            raise TypeError(
+                f"{name} has a quantity in {column.unit} beside numbers that have no unit: give "
+                "those their unit, or give the quantity as a bare number"
+            )
+        unit = column.unit.named("")
     if str(column.unit) == str(unit):  # which keeps integers
         return column.plain()[()]
     if column.unit.library != unit.library:
@@ -116,9 +122,11 @@ def in_unit(given: Any, unit: Measure, name: str) -> Any:
 
 
 def as_distance(given: Any, unit: Unit | None, name: str) -> Any:
-    """The same for a distance between values: 1 degree Celsius is then 1 kelvin."""
-    column = read_column(given, name) if unit else None
-    if not unit or not column or not column.unit:
+    """As `in_unit`, for a distance between values: 1 degree Celsius is then 1 kelvin."""
+    if unit is None:
+        return in_unit(given, None, name)
+    column = read_column(given, name)
+    if not column.unit:
         return given
     distance = Column(column.values, column.mask, column.unit.of_differences())
     return in_unit(distance, unit.of_differences(), name)
@@ -128,13 +136,16 @@ def counting(column: Column, unit: str, name: str) -> Column:
     """A column whose bare numbers would count the unit of this name, as such numbers."""
     if column.unit is None:
         return column
-    return read_column(in_unit(column, column.unit.named(unit), name), name)
+    return read_column(in_unit(column, column.unit.named(unit) if unit else None, name), name)
 
 
-def _unit_of_first(given: Any, name: str) -> Unit | None:
-    while isinstance(given, list | tuple) and given:
-        given = next((x for x in given if x is not None and not (type(x) is float and x != x)), 0)
-    return read_column(given, name).unit if is_quantity(given) else None
+def _unyt_as_numbers(given: Any, name: str) -> Array:
+    if not given.units.is_dimensionless:
+        raise TypeError(
+            f"{name} is one of unyt's arrays, whose unit {given.units} would be lost: convert it "
+            "with .to_astropy() or .to_pint(), or give its bare numbers with .to_value(unit)"
+        )
+    return np.asarray(given.to_value("dimensionless"))
 
 
 def is_lazy(given: Any) -> bool:
@@ -159,37 +170,69 @@ def refuse_lazy(given: Any, name: str) -> None:
                 refuse_lazy(item, f"an item of {name}")
 
 
-def _is_sequence(given: Any) -> bool:
-    kind = type(given)
+def _is_sequence(kind: type) -> bool:
     is_indexed = hasattr(kind, "__len__") and hasattr(kind, "__getitem__")
-    return is_indexed and not isinstance(given, str | bytes | Mapping | np.generic)
+    return is_indexed and not issubclass(kind, str | bytes | Mapping | np.generic)
 
 
-def _holds_objects(given: Any) -> bool:
+def _has_array(given: Any) -> bool:
+    return any(hasattr(given, protocol) for protocol in _ARRAY_PROTOCOLS)
+
+
+def _holds_objects(given: Any, name: str) -> bool:
     """Whether it is like a list, so that NumPy would have to guess one type for its items."""
-    if isinstance(given, list | tuple) or not _is_sequence(given):
+    kind: type = type(given)
+    if any(hasattr(kind, protocol) for protocol in _ARROW_PROTOCOLS) and not _has_array(kind):
+        raise TypeError(
+            f"{name} is a {kind.__name__}, which ordstat does not read: convert it first, as with "
+            "pyarrow.table(...) or polars.DataFrame(...)"
+        )
+    if isinstance(given, list | tuple) or not _is_sequence(kind):
         return isinstance(given, Iterator | ValuesView)
     with suppress(TypeError), memoryview(given):
         return False
-    return not any(hasattr(given, protocol) for protocol in _ARRAY_PROTOCOLS)
+    return not _has_array(given)
 
 
-def _with_rows_read(given: list[Any] | tuple[Any, ...], name: str) -> list[Any] | tuple[Any, ...]:
-    """Nested lists in which a row of any other kind, such as a Series, has become an array."""
-
-    def read(row: Any) -> Any:
-        if isinstance(row, list | tuple):
-            return _with_rows_read(row, name)
-        if isinstance(row, np.ndarray) or not _is_sequence(row):
-            return row
-        return read_column(row, name).plain()
-
-    return list(map(read, given)) if given and _is_sequence(given[0]) else given
+@lru_cache(maxsize=256)
+def _is_container(kind: type) -> bool:
+    """Whether items of this type have to be read one by one, as a Series or a quantity does."""
+    if issubclass(kind, list | tuple | np.generic) or kind in (np.ndarray, np.ma.MaskedArray):
+        return False
+    is_array = _is_sequence(kind) or _has_array(kind)
+    return (is_array and kind is not type(np.ma.masked)) or library_of(kind) in ("astropy", "pint")
 
 
-def _as_they_are(given: list[Any] | tuple[Any, ...]) -> Array | None:
+def _stacked(given: list[Any] | tuple[Any, ...], name: str) -> Column:
+    """A list of containers as one column, in the unit or the zone of the first."""
+    items = [read_column(item, name) for item in given]
+    telling = [item for item in items if item.measure or not item.missing().all()]
+    zones = [item.zone for item in telling if item.zone]
+    if 0 < len(zones) < len(telling):
+        raise TypeError("times with and without a time zone cannot be mixed")
+    unit = telling[0].unit if telling and all(item.unit for item in telling) else None
+    rows = [in_unit(item, unit, name) if item.unit else item.plain()[()] for item in items]
+    column = _read_list(rows, name)
+    return Column(column.values, column.mask, shared_zone(zones) if zones else unit)
+
+
+def _read_list(
+    given: list[Any] | tuple[Any, ...], name: str, kinds: set[Any] | None = None
+) -> Column:
+    """Nested lists of scalars and of NumPy's own arrays, which are of these `_kinds_in`."""
+    try:
+        if (plain := _as_they_are(given, kinds or _kinds_in(given))) is not None:
+            return Column(plain)
+        items = _unmasked(given)
+        np.shape(items)  # refuses ragged lists, which an array of objects would take
+        values = np.array(items, dtype=object)
+    except ValueError as error:
+        raise ValueError(f"{name} is not a rectangular array: {reprlib.repr(given)}") from error
+    return read_column(values, name)
+
+
+def _as_they_are(given: list[Any] | tuple[Any, ...], kinds: set[Any]) -> Array | None:
     """NumPy's array of a list, unless it may have dropped a mask, or rounded or recast an item."""
-    kinds = _kinds_in(given)
     if _MASKED in kinds:
         return None
     try:
@@ -204,7 +247,18 @@ def _as_they_are(given: list[Any] | tuple[Any, ...]) -> Array | None:
             return values
         may_be_rounded = (np.abs(values) >= np.float64(_EXACT_IN_FLOAT)).any()
         return None if all(has_integers) or may_be_rounded else values
+    if values.dtype.kind in "SU" and not _keeps_text(given, kinds, values):
+        return None
     return values if values.dtype.kind in "biu" or len(kinds) == 1 else None
+
+
+def _keeps_text(given: Any, kinds: set[Any], values: Array) -> bool:
+    """NumPy spells a subclass of `str` by its `__str__`, and cuts off the NULs that end a text."""
+    if kinds not in ({str}, {bytes}):
+        return all(isinstance(kind, np.dtype) for kind in kinds)
+    if values.ndim > 1:
+        return True
+    return "\0" not in "".join(given) if str in kinds else b"\0" not in b"".join(given)
 
 
 def _kinds_in(given: list[Any] | tuple[Any, ...]) -> set[Any]:
@@ -212,6 +266,8 @@ def _kinds_in(given: list[Any] | tuple[Any, ...]) -> set[Any]:
     kinds: set[Any] = set(map(type, given))
     if kinds <= {int, float, bool, str}:
         return kinds
+    if any(map(_is_container, kinds)):
+        return {_CONTAINER}
     kinds.clear()
     for item in given:
         if isinstance(item, list | tuple):
@@ -221,6 +277,14 @@ def _kinds_in(given: list[Any] | tuple[Any, ...]) -> set[Any]:
         else:
             kinds.add(item.dtype if isinstance(item, np.ndarray | np.generic) else type(item))
     return kinds
+
+
+def are_python_numbers(given: Any) -> bool:
+    """Whether this is one of Python's floats, or lists of them, which have no width of their own."""
+    if not isinstance(given, list | tuple):
+        return type(given) is float
+    kinds = _kinds_in(given)
+    return float in kinds and kinds <= {float, int, bool, type(None)}
 
 
 def _scalar_type(kind: Any) -> Any:

@@ -15,9 +15,9 @@ from ordstat._values.foreign import reader_of
 from ordstat._values.units import Unit
 from ordstat._values.zones import name_of, zone_named
 
-VERSION = 4
-"""Version 2 adds the groups and weights of an `Index`, version 3 units and calendars, and version 4
-the clock of a `Stream` and its rule for late values."""
+VERSION = 5
+"""Version 2 adds the groups and weights of an `Index`, version 3 units and calendars, version 4
+the clock of a `Stream` and its rule for late values, and version 5 the local days of its window."""
 
 
 def stamped(**content: Any) -> dict[str, Any]:
@@ -75,6 +75,16 @@ def load_measure(stored: Any) -> Measure:
     with suppress(ImportError):
         return kind.named(stored["unit"])
     return None
+
+
+def require_known_units(*columns: dict[str, Any] | None) -> None:
+    """Refuse stored columns whose unit their library does not know, and so could not convert."""
+    for unit in (load_measure(column["zone"]) for column in columns if column):
+        if isinstance(unit, Unit) and not unit.is_known():
+            raise ValueError(
+                f"{unit.library} does not know the unit {unit}: define it, and enable it with "
+                "add_enabled_units"
+            )
 
 
 def store_zone(zone: tzinfo | None) -> str | tzinfo | None:

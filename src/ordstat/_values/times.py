@@ -1,17 +1,18 @@
-"""Times from text, from Python's objects and from wall clocks, as NumPy's types."""
+"""Times from text and from Python's objects as NumPy's types, and zoned ones back again."""
 
 from __future__ import annotations
 
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from ordstat._values.column import Array, DType
-from ordstat._values.durations import seconds_in, tick_of
-from ordstat._values.zones import standard_zone
+from ordstat._values.durations import seconds_in
+from ordstat._values.foreign import reader_of
+from ordstat._values.zones import shared_zone, shown_zone
 
 # Python's own reader takes any character for the "T", and any fraction for one of a second.
 _ISO = r"""(?ax)
@@ -53,9 +54,9 @@ def parse_time(text: str, name: str) -> Any:
         if not parts["offset"]:
             return wall
         midnight = datetime.fromisoformat("2000-01-01T00" + parts["offset"].replace("UTC", "Z"))
-        seconds = utc_offset(0, midnight.tzinfo or UTC)
+        seconds = (midnight.utcoffset() or timedelta()) // _SECOND
         offset = np.array(seconds, "m8[s]").astype("m8[s]" if seconds % 60 else "m8[m]")
-        utc = _in_utc(np.array(wall), offset, name)
+        utc = in_utc(np.array(wall), offset, name)
         return Zoned(utc.flat[0], midnight.tzinfo)
     except (ValueError, OverflowError):
         raise ValueError(f"{name}={text!r} is not a time such as '2024-03-01 12:00'") from None
@@ -104,7 +105,9 @@ def times_array(items: list[Any]) -> tuple[Array | None, tzinfo | None]:
         )
     except (TypeError, OverflowError):  # months beside days, for one
         return None, None
-    return (values, zones[0] and standard_zone(zones[0])) if is_exact else (None, None)
+    if not is_exact:
+        return None, None
+    return values, shared_zone(cast("list[tzinfo]", zones)) if zones[0] else None
 
 
 def _as_numpy(item: Any) -> Any:
@@ -121,25 +124,35 @@ def _as_numpy(item: Any) -> Any:
     return np.datetime64(item)
 
 
-def local_to_utc(times: Array, zone: tzinfo, name: str) -> Array:
-    """Wall-clock times in UTC. One that occurs twice is taken to be the first."""
-    fixed = in_fixed_units(times)  # NumPy's own cast to seconds overflows at the ends of a type
-    seconds, ticks = tick_of(fixed.dtype, name).as_integer_ratio()
-    walls = fixed.astype(np.int64).ravel().tolist()
-    offsets = [utc_offset(wall * seconds // ticks, zone) for wall in walls]
-    return _in_utc(times, np.array(offsets, "m8[s]").reshape(times.shape), name)
+def with_zone(times: Any, zone: tzinfo | None) -> Any:
+    """NumPy's times in UTC as zoned `datetime` objects: one, or an array with None in its gaps.
 
-
-def utc_offset(wall: int, zone: tzinfo, *, again: bool = False) -> int:
-    """How many seconds a zone is ahead of UTC when its clocks show so many since 1970.
-
-    Of a time that they show twice it is the first, unless `again`.
+    Without their zone they would be read as local times if they were passed back. Where one needs
+    nanoseconds, all are pandas' `Timestamp`. Anything but times stays as it is.
     """
-    shown = _EPOCH + min(max(wall, FIRST_SECOND), LAST_SECOND) * _SECOND
-    return (shown.replace(tzinfo=zone, fold=again).utcoffset() or timedelta()) // _SECOND
+    if zone is None or not isinstance(times, np.ndarray | np.datetime64) or times.dtype.kind != "M":
+        return times
+    zone, flat = shown_zone(zone), np.ravel(times)
+    is_present = ~np.isnat(flat)
+    present, zoned = flat[is_present], np.full(len(flat), None)
+    rounded = present.astype("M8[us]")
+    if (rounded == present).all():
+        seconds = rounded.astype("M8[s]").astype(np.int64)
+        if ((seconds < FIRST_SECOND) | (seconds > LAST_SECOND)).any():
+            raise ValueError("a zoned time beyond the years 1 to 9999 has no datetime object")
+        zoned[is_present] = [x.replace(tzinfo=UTC).astimezone(zone) for x in rounded.tolist()]
+    else:
+        try:
+            zoned[is_present] = reader_of("pandas").timestamps(present, zone)
+        except ImportError:
+            raise ValueError(
+                "a zoned time with nanoseconds can only be given as pandas' Timestamp: install "
+                "pandas, or cast the times to microseconds"
+            ) from None
+    return zoned.reshape(times.shape)[()]
 
 
-def _in_utc(walls: Array, offsets: Array, name: str) -> Array:
+def in_utc(walls: Array, offsets: Array, name: str) -> Array:
     """Wall-clock times less their offsets. Past a type's ends, NumPy wraps around or raises."""
     with suppress(OverflowError):
         utc = np.asarray(walls - offsets)

@@ -25,6 +25,14 @@ class Unit:
         """A quantity's bare numbers, once it is converted to this unit."""
         raise NotImplementedError
 
+    def is_ratio(self) -> bool:
+        """Whether it is a multiple of plain numbers, as percent is, and degrees or decibels are not."""
+        raise NotImplementedError
+
+    def is_known(self) -> bool:
+        """Whether its library can convert it, and has not merely kept its name."""
+        return True
+
     def of_differences(self) -> Self:
         """Another unit only on scales with an offset, such as degrees Celsius or magnitudes."""
         return type(self)(self.sample - self.sample)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, tzinfo
-from itertools import pairwise
+from functools import lru_cache
 
 import numpy as np
 
 from ordstat._values.calendars import Calendar
-from ordstat._values.column import INT64, Integers
-from ordstat._values.durations import DAY
-from ordstat._values.times import FIRST_SECOND, LAST_SECOND
+from ordstat._values.column import INT64, Array, Integers
+from ordstat._values.durations import DAY, tick_of
+from ordstat._values.times import FIRST_SECOND, LAST_SECOND, in_fixed_units, in_utc
+from ordstat._values.zones import changes_clocks
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SHORTEST_OFFSET = 3 * DAY  # no zone has changed its clocks twice in less
@@ -21,6 +22,8 @@ _BEFORE_ZONES, _RULES_SETTLED = (
 )
 """The zone database has no change before the first, and only yearly rules after the second."""
 _CYCLE = 146_097 * DAY  # 400 years, after which dates fall on the same weekdays again
+_ERA = 2**27
+"""A zone's changes are searched for and kept so many seconds at a time, which is four years."""
 
 
 class WallClock:
@@ -34,7 +37,7 @@ class WallClock:
         """The instants at which the clock is set."""
         self.offsets: Integers = np.array(offsets, INT64) * per_second
         """How far it is ahead of UTC before the first of them, and after each."""
-        self.begins: Integers = np.r_[np.iinfo(INT64).min, self.changes]
+        self.begins: Integers = np.concatenate([[-(2**63)], self.changes])
         """When each offset comes into force."""
 
     def period_of(self, instants: Integers) -> Integers | int:
@@ -56,6 +59,51 @@ class WallClock:
         return instants
 
 
+def local_to_utc(times: Array, zone: tzinfo, name: str) -> Array:
+    """Wall-clock times in UTC. One that occurs twice is taken to be the first."""
+    fixed = in_fixed_units(times)  # NumPy's own cast to seconds overflows at the ends of a type
+    seconds, ticks = tick_of(fixed.dtype, name).as_integer_ratio()
+    walls = np.where(np.isnat(fixed), 0, fixed.astype(INT64)).ravel() // ticks
+    walls = np.clip(walls, FIRST_SECOND // seconds, LAST_SECOND // seconds) * seconds
+    first, last = (int(walls.min()), int(walls.max())) if len(walls) else (0, 0)
+    offsets = walls - WallClock(zone, first - DAY, last + DAY).instants(walls)
+    return in_utc(times, offsets.astype("m8[s]").reshape(times.shape), name)
+
+
+def day_corrections(zone: tzinfo, days: int, first: int, last: int) -> tuple[Integers, Integers]:
+    """How much later than after `days` times 24 hours the clock shows the same time of day again.
+
+    That is 0 unless the clocks change on the way. For times from the second `first` to `last`, it
+    returns those at which this changes, and its seconds before the first of them and after each.
+    Of a time that is shown twice, the one with the offset that it began with counts, as in Polars.
+    """
+    step = max(FIRST_SECOND - LAST_SECOND, min(days * DAY, LAST_SECOND - FIRST_SECOND))
+    here = WallClock(zone, first, last)
+    there = WallClock(zone, first + step - 2 * DAY, last + step + 2 * DAY)
+    if not len(here.changes) + len(there.changes):
+        return here.changes, here.offsets - there.offsets
+    ends = there.changes + np.maximum(there.offsets[:-1], there.offsets[1:])
+    cuts = [there.changes - step, *(ends - step - own for own in set(here.offsets.tolist()))]
+    starts = np.unique(np.concatenate([[first], here.changes, *cuts]))
+    starts = starts[(starts >= first) & (starts <= last)]
+    moved, shown = starts + step, here.shows(starts) + step
+    corrections = np.where(there.shows(moved) == shown, 0, there.instants(shown) - moved)
+    differs = np.flatnonzero(np.diff(corrections)) + 1
+    return starts[differs], corrections[np.r_[0, differs]]
+
+
+def corrected_for_days(times: Integers, days: int, zone: tzinfo, per_second: int) -> Integers:
+    """The times, moved so that `days` times 24 hours lead on to their own local time of day."""
+    first, last = int(times.min()), int(times.max())
+    cuts, corrections = day_corrections(zone, days, first // per_second, last // per_second)
+    if not corrections.any():
+        return times
+    margin = DAY * per_second
+    if max(-first, last) >= 2**63 - margin:  # the sum must not wrap around
+        times = np.clip(times, margin - 2**63, 2**63 - 1 - margin)
+    return times + (corrections * per_second)[_pieces(cuts * per_second, times)]
+
+
 def _pieces(cuts: Integers, times: Integers) -> Integers | int:
     """How many cuts lie at or before each time; one number if that is the same for all."""
     if not len(cuts) or not len(times):
@@ -67,11 +115,13 @@ def _pieces(cuts: Integers, times: Integers) -> Integers | int:
 def _changes(zone: tzinfo, first: int, last: int) -> tuple[list[int], list[int]]:
     """In seconds. A placeholder such as the year 9999 must not cost a search of every year."""
     first, last = (min(max(end, FIRST_SECOND), LAST_SECOND) for end in (first, last))
-    if not hasattr(zone, "key"):  # not from the zone database
+    if not changes_clocks(zone):
+        return [], [int((zone.utcoffset(None) or timedelta()).total_seconds())]
+    if not hasattr(zone, "key") and not hasattr(zone, "zone"):  # not from a zone database
         return _search(zone, first, last)
     first = min(max(first, _BEFORE_ZONES), last)
     settled = max(first, _RULES_SETTLED)
-    changes, offsets = _search(zone, first, min(last, settled + _CYCLE))
+    changes, offsets = _known_changes(zone, first, min(last, settled + _CYCLE))
     cycle = [pair for pair in zip(changes, offsets[1:], strict=True) if pair[0] > settled]
     for shift in range(_CYCLE, last - settled, _CYCLE):
         changes += [at + shift for at, _ in cycle if at + shift <= last]
@@ -79,23 +129,39 @@ def _changes(zone: tzinfo, first: int, last: int) -> tuple[list[int], list[int]]
     return changes, offsets
 
 
+def _known_changes(zone: tzinfo, first: int, last: int) -> tuple[list[int], list[int]]:
+    """What `_search` would find, from the eras that it has searched already."""
+    eras = [_search_era(zone, era) for era in range(first // _ERA, last // _ERA + 1)]
+    changes = [at for found, _ in eras for at in found]
+    offsets = [eras[0][1][0], *(offset for _, found in eras for offset in found[1:])]
+    start, stop = bisect_right(changes, first), bisect_right(changes, last)
+    return changes[start:stop], offsets[start : stop + 1]
+
+
+@lru_cache(maxsize=1024)
+def _search_era(zone: tzinfo, era: int) -> tuple[list[int], list[int]]:
+    return _search(zone, max(era * _ERA, FIRST_SECOND), min((era + 1) * _ERA, LAST_SECOND))
+
+
 def _search(zone: tzinfo, first: int, last: int) -> tuple[list[int], list[int]]:
-    """Zones do not list their changes, so these are searched for."""
+    """Zones do not list their changes, so these are found by bisection between probes."""
+    probes = np.append(np.arange(first, last, _SHORTEST_OFFSET), last)
+    offsets = _offsets_at(zone, probes)
+    changed = np.flatnonzero(np.diff(offsets)) + 1
+    before, after = probes[changed - 1], probes[changed]
+    while (after - before > 1).any():
+        middle = (before + after) // 2
+        is_after = _offsets_at(zone, middle) == offsets[changed]
+        before, after = np.where(is_after, before, middle), np.where(is_after, middle, after)
+    return after.tolist(), offsets[np.r_[0, changed]].tolist()
 
-    def offset_at(second: int) -> int:
-        offset = (_EPOCH + timedelta(0, second)).astimezone(zone).utcoffset() or timedelta()
-        return int(offset.total_seconds())
 
-    changes, offsets = [], [offset_at(first)]
-    probes = [*range(first, last, _SHORTEST_OFFSET), last] if zone.utcoffset(None) is None else []
-    for start, stop in pairwise(probes):
-        if (offset := offset_at(stop)) != offsets[-1]:
-            seconds = range(start, stop)
-            changes.append(
-                start + bisect_left(seconds, True, key=lambda at: offset_at(at) == offset)
-            )
-            offsets.append(offset)
-    return changes, offsets
+def _offsets_at(zone: tzinfo, seconds: Integers) -> Integers:
+    """A zone that has `offsets_at` is asked that, since its library has a table of its own."""
+    if hasattr(zone, "offsets_at"):
+        return np.asarray(zone.offsets_at(seconds))
+    times = ((_EPOCH + timedelta(0, second)).astimezone(zone) for second in seconds.tolist())
+    return np.array([(time.utcoffset() or timedelta()).total_seconds() for time in times], INT64)
 
 
 def month_of(times: Integers, per_day: int, calendar: Calendar) -> Integers:

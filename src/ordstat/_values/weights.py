@@ -1,4 +1,4 @@
-"""Weights: whole ones as uint64, which stand for repetitions, and any others as float64."""
+"""Weights: whole ones as uint64, which stand for repetitions, and any others as their floats."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column
+from ordstat._values.column import INT64, UINT64, Array, Column, in_native_order
 from ordstat._values.reading import read_values
 
 
@@ -15,13 +15,25 @@ def weighted(column: Column, given: Any, axes: tuple[int, ...]) -> Column:
     weights, shape = read_values(given, "weights"), column.values.shape
     if weights.values.dtype.kind in "mM":
         raise TypeError(f"weights must be numbers, not {weights.values.dtype}")
+    given_shape = weights.values.shape  # of what is broadcast, each entry is checked once
+    weights = weights.part((*(slice(None if step else 1) for step in _steps_of(weights)), ...))
     missing = weights.missing() if weights.has_missing() else None
     numbers = _checked(weights.values if missing is None else np.where(missing, 0, weights.values))
     mask = column.mask
     if missing is not None:
-        missing = _spread(missing, shape, axes)
+        missing = _spread(_stretched(missing, given_shape), shape, axes)
         mask = missing if mask is None else missing | mask
+    numbers = _stretched(numbers, given_shape)
     return Column(column.values, mask, column.measure, _spread(numbers, shape, axes))
+
+
+def _steps_of(weights: Column) -> tuple[int, ...]:
+    """0 along the axes on which they are broadcast."""
+    return weights.values.strides if weights.mask is None else (1,) * weights.values.ndim
+
+
+def _stretched(array: Array, shape: tuple[int, ...]) -> Array:
+    return array if array.shape == shape else np.broadcast_to(array, shape)
 
 
 def _checked(weights: Array) -> Array:
@@ -40,7 +52,7 @@ def _checked(weights: Array) -> Array:
         )  # the former is quicker
         if (whole == weights).all():
             return whole.view(UINT64)
-    return weights.astype(FLOAT64, copy=False)
+    return weights.astype(in_native_order(weights.dtype), copy=False)
 
 
 def _spread(array: Array, shape: tuple[int, ...], axes: tuple[int, ...]) -> Array:

@@ -12,12 +12,14 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import ArrayLike
 
-from ordstat._engines.weighted import MOST_REPEATS
+from ordstat._engines.weighing import MOST_REPEATS
 from ordstat._statistics.quantiles import METHODS, Method, Quantile
 from ordstat._statistics.statistic import Result, Statistic
 from ordstat._values.arguments import choice
 from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
-from ordstat._values.reading import read_values
+from ordstat._values.foreign import is_quantity
+from ordstat._values.reading import counting, read_column, read_values
+from ordstat._values.units import Unit
 from ordstat._values.weights import weighted
 from ordstat.compat._statistics import AveragedMedian, NumpyQuantile, WeightedQuantile
 from ordstat.compat._whole import along_last, answer_each
@@ -43,7 +45,7 @@ def nanmedian(
     array([4., 5.])
     """
     column = _read(a)
-    return _reduce(_MEDIAN, column, _read_axes(axis, column), out, keepdims)
+    return _reduce(_MEDIAN, column, _read_axes(axis, column), a, out, keepdims)
 
 
 def nanquantile(
@@ -62,7 +64,8 @@ def nanquantile(
     >>> nanquantile([5, 1, np.nan, 4], [0.25, 0.5])
     array([2.5, 4. ])
     """
-    return _reduce(*_asked(a, np.asarray(q), q, "Quantiles", axis, method, weights), out, keepdims)
+    shares = _shares_in(q) if is_quantity(q) else np.asarray(q)
+    return _reduce(*_asked(a, shares, q, "Quantiles", axis, method, weights), a, out, keepdims)
 
 
 def nanpercentile(
@@ -81,8 +84,13 @@ def nanpercentile(
     >>> nanpercentile([5, 1, np.nan, 4], 25)
     np.float64(2.5)
     """
-    shares = np.asarray(np.true_divide(q, 100))
-    return _reduce(*_asked(a, shares, q, "Percentiles", axis, method, weights), out, keepdims)
+    shares = _shares_in(q) if is_quantity(q) else np.asarray(np.true_divide(q, 100))
+    return _reduce(*_asked(a, shares, q, "Percentiles", axis, method, weights), a, out, keepdims)
+
+
+def _shares_in(q: Any) -> Array:
+    """A quantity is a share whatever the function, as in astropy: 50 percent is the median."""
+    return counting(read_column(q, "q"), "", "q").values
 
 
 def _read(a: Any) -> Column:
@@ -197,6 +205,7 @@ def _reduce(
     statistic: Statistic,
     column: Column,
     axes: tuple[int, ...] | None,
+    given: Any,
     out: Array | None,
     keepdims: Any,
 ) -> Any:
@@ -215,11 +224,23 @@ def _reduce(
     if column.weights is not None and result.gaps is None:
         answers = result.values  # with weights, NumPy gives even one answer as an array
     if column.unit is not None:
-        answers = column.unit.attach(answers)
+        answers = _as_quantity(answers, column.unit, given)
     if out is None:
         return answers
     out[...] = answers
     return out
+
+
+def _as_quantity(answers: Any, unit: Unit, given: Any) -> Any:
+    """As NumPy gives them: an `Angle` stays one, and a table's column has no unit to pass on."""
+    if isinstance(given, np.ndarray) and not isinstance(given, type(unit.sample)):
+        return answers
+    quantity = unit.attach(answers)
+    is_subclass = isinstance(given, np.ndarray) and issubclass(type(given), type(quantity))
+    if not is_subclass or hasattr(given, "mask"):
+        return quantity
+    like = given.ravel()[:1] if given.size else given
+    return np.full_like(like, quantity, quantity.dtype, shape=quantity.shape)
 
 
 def _count_empty(result: Result, lines: Column) -> int:

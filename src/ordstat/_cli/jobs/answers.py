@@ -10,7 +10,7 @@ import numpy as np
 from ordstat._cli.messages import InputError
 from ordstat._statistics.names import Stat
 from ordstat._statistics.quantiles import PickingMethod
-from ordstat._values.errors import arguments_of, warning_once
+from ordstat._values.errors import arguments_of
 
 _ARGUMENTS_WITH_FLAGS = {
     "by", "center", "closed", "cval", "duplicates", "edges", "empty", "every", "label", "min_count",
@@ -20,13 +20,9 @@ _ARGUMENTS_WITH_FLAGS = {
 
 @contextmanager
 def in_flags() -> Iterator[None]:
-    """Pass on what the library refuses, with its arguments spelled as flags.
-
-    The command gives its own warnings, in place of the library's.
-    """
+    """Pass on what the library refuses, with its arguments spelled as flags."""
     try:
-        with warning_once(None):
-            yield
+        yield
     except InputError:
         raise
     except (ValueError, TypeError, IndexError) as error:

@@ -60,7 +60,7 @@ class Feed:
         self.streams = [
             ordstat.Stream(size, **question.options) for _ in range(question.column_count)
         ]
-        self.reach = Trailing.read(size, question.options.get("closed", "right")).reach
+        self.reach = Trailing.read(size, question.options.get("closed", "right")).reach()
         self._pushes: list[Callable[[Any, Any], None]] = [
             partial(push_in_nanoseconds, stream) if window.is_duration else stream.push
             for stream in self.streams

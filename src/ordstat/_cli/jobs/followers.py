@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import ordstat
+from ordstat._buckets import label_columns
 from ordstat._cli.jobs.answers import in_flags, with_flags
 from ordstat._cli.jobs.feed import Feed, Feeds, Question
 from ordstat._cli.messages import InputError, warn
@@ -247,8 +248,8 @@ class EachPeriod(Follower):
     def _bin_start(self, at: int) -> int:
         """As ``resample`` has it."""
         times = Column(np.array([at], "M8[ns]"), None, zone_named(self._output.zone))
-        start = ordstat.resample([0], self._every, by=times).labels.astype("M8[ns]")
-        return int(start.astype(np.int64)[0])
+        (starts,) = label_columns(ordstat.resample([0], self._every, by=times))
+        return int(starts.values.astype("M8[ns]").astype(np.int64)[0])
 
     def _close(self, end: int) -> None:
         is_along = self._question.is_along

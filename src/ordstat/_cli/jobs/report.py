@@ -16,9 +16,8 @@ from ordstat._cli.reading.dataset import Dataset
 from ordstat._cli.reading.moments import DAY, SECOND
 from ordstat._cli.writing.cells import answer_name, rounded
 from ordstat._cli.writing.tables import to_series
-from ordstat._spans.options import doubt_about_minutes
 from ordstat._statistics.names import Stat
-from ordstat._values.durations import months_and_seconds
+from ordstat._values.durations import read_duration
 from ordstat._values.errors import arguments_of
 from ordstat._values.reading import read_column
 
@@ -47,10 +46,6 @@ class Chronology:
         self.by = None
         if time is not None and along:  # months are counted in its zone
             self.by = read_column(time, "by").part(slice(None, None, self.direction))
-            with in_flags():
-                doubt = doubt_about_minutes(window.argument, self.by)
-            if doubt:
-                warn(f"{data.name}: {flag} {doubt}")
         self.groups = None
         if data.groups is not None:
             self.groups = np.ma.masked_less(data.groups[:: self.direction], 0, copy=False)
@@ -161,10 +156,8 @@ def panels(data: Dataset) -> Iterator[tuple[int, int, str, NDArray[np.bool_]]]:
 
 def _is_under_a_day(window: Window) -> bool:
     with in_flags():
-        lengths = [
-            months_and_seconds(size, "window") for size in window.sizes if isinstance(size, str)
-        ]
-    return any(not months and 0 < seconds * SECOND < DAY for months, seconds in lengths)
+        lengths = [read_duration(size, "window") for size in window.sizes if isinstance(size, str)]
+    return any(not each.months and 0 < each.seconds * SECOND < DAY for each in lengths)
 
 
 def _is_newest_first(data: Dataset, flag: str, warn_of_disorder: bool) -> bool:

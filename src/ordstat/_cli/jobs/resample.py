@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 import ordstat
+from ordstat._buckets import label_columns
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask, given, in_flags
 from ordstat._cli.jobs.range_text import parse_bounds
@@ -114,8 +115,8 @@ class _Bins:
 
     def keys(self, buckets: Any, label: str | None = None) -> tuple[report.Rows, pl.Series]:
         """Each bin's group, and its edge in the type of the time, or its first or last row."""
-        time, edges = self._time, buckets.labels
-        groups, edges = edges if self.data.labels else (np.zeros(len(edges), np.int64), edges)
+        time, (*keys, edges) = self._time, (key.values for key in label_columns(buckets))
+        groups = keys[0] if keys else np.zeros(len(edges), np.int64)
         if time is None:
             is_last = (label or self._options.get("label")) == "right"
             return groups, pl.Series("row", edges + (not is_last))

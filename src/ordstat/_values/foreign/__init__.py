@@ -19,6 +19,9 @@ MODULES = {
 }
 """What our modules for each library are called, here and in `_containers`."""
 
+PERIODS = "pandas.period"
+"""The name of Arrow's extension type for the periods of pandas."""
+
 Numbering: TypeAlias = Callable[[Array], tuple[Integers, Integers]]
 """Gives equal items equal numbers, and the first position of each number."""
 
@@ -54,6 +57,11 @@ def is_quantity(given: Any) -> bool:
     return MODULES.get(library_of(kind) or "") == "quantities"
 
 
+def is_image(given: Any) -> bool:
+    """Whether this is astropy's `CCDData` or its like, which has data, a mask and a unit."""
+    return is_quantity(given) and hasattr(type(given), "uncertainty")
+
+
 def reader_for(given: Any) -> Reader | None:
     kind: type = type(given)
     library = library_of(kind)
@@ -63,6 +71,14 @@ def reader_for(given: Any) -> Reader | None:
 @lru_cache
 def reader_of(library: str) -> Any:
     return importlib.import_module(f"{__package__}.{MODULES[library]}")
+
+
+def refuse_periods(name: str) -> TypeError:
+    """The error for pandas' periods in another library's column, which holds only their numbers."""
+    return TypeError(
+        f"{name} holds pandas' periods, which only pandas can read: convert them to times there "
+        "first, with .dt.to_timestamp()"
+    )
 
 
 def refuse_frame(name: str) -> TypeError:

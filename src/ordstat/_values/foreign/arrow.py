@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
 
 from ordstat._values.column import Array, Column, DType, Integers, Mask
-from ordstat._values.foreign import Numbering, refuse_frame
+from ordstat._values.foreign import PERIODS, Numbering, refuse_frame, refuse_periods
 from ordstat._values.reading import read_column
 from ordstat._values.zones import zone_named
 
@@ -26,6 +26,8 @@ def read(given: Any, name: str) -> Column | None:
     if not isinstance(given, COLUMNS):
         return None
     array = _whole(given)
+    if getattr(array.type, "extension_name", None) == PERIODS:
+        raise refuse_periods(name)
     if pa.types.is_date64(array.type):
         array = array.cast(pa.date32(), safe=False)
     dtype = _stored_type(array.type)
@@ -45,6 +47,8 @@ def read_groups(given: Any, numbered: Numbering) -> Column | None:
     is_text = pa.types.is_string(array.type) or pa.types.is_large_string(array.type)
     if is_text or pa.types.is_time(array.type) or _has_own_order(given):
         return read(array.dictionary_encode().indices, "groups")
+    if getattr(array.type, "extension_name", None) == PERIODS:
+        return read(array.storage, "groups")
     return None
 
 
@@ -53,7 +57,10 @@ def keep_labels(given: Any) -> Any:
         return None
     if pa.types.is_dictionary(given.type):
         given = takeable(given)
-        return given if isinstance(given, pa.Array) else given.combine_chunks()
+        if isinstance(given, pa.Array):
+            return given
+        chunks = list(map(_without_null_entries, given.chunks))
+        return pa.chunked_array(chunks, given.type).combine_chunks()
     return _whole(given)
 
 
@@ -68,7 +75,22 @@ def rank_labels(labels: Any) -> Integers:
     labels = getattr(labels, "storage", labels)  # of an extension type, such as UUIDs
     if pa.types.is_decimal(labels.type) and labels.type.bit_width < 128:
         labels = labels.cast(pa.decimal128(labels.type.precision, labels.type.scale))
-    return np.argsort(pc.sort_indices(labels).to_numpy())
+    try:
+        return np.argsort(pc.sort_indices(labels).to_numpy())
+    except pa.ArrowNotImplementedError:
+        raise TypeError(f"Arrow has no order for {labels.type}") from None
+
+
+def _without_null_entries(array: Any) -> Any:
+    """A dictionary array with its nulls among the indices, since Arrow joins only such."""
+    if not array.dictionary.null_count:
+        return array
+    is_entry = array.dictionary.is_valid().to_numpy(zero_copy_only=False)
+    numbers = pa.array(is_entry.cumsum() - 1, array.type.index_type, mask=~is_entry)
+    entries = array.dictionary.drop_null()
+    return pa.DictionaryArray.from_arrays(
+        numbers.take(array.indices), entries, ordered=array.type.ordered
+    )
 
 
 def _has_own_order(labels: Any) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import tzinfo
 from fractions import Fraction
 from typing import Any
 
@@ -10,9 +11,9 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from ordstat._values.calendars import ModelCalendar
-from ordstat._values.column import Column, Integers
+from ordstat._values.column import Array, Column, Integers
 from ordstat._values.errors import about
-from ordstat._values.foreign import Numbering, refuse_frame
+from ordstat._values.foreign import Numbering, reader_of, refuse_frame
 from ordstat._values.reading import read_column
 from ordstat._values.zones import standard_zone
 
@@ -47,10 +48,11 @@ def read(given: Any, name: str) -> Column | None:
         return read_column(given.to_numpy(), name)
     array: Any = getattr(given, "array", given)
     if isinstance(dtype, pd.ArrowDtype):
-        return read_column(array.__arrow_array__(), name)
+        return read_column(_in_arrow(given), name)
     if is_masked(dtype):
-        # pandas has no public way to these two that does not copy.
-        return Column(array._data, array._mask if array._mask.any() else None)  # noqa: SLF001
+        if not (mask := array.isna()).any():
+            return Column(array.to_numpy(dtype.numpy_dtype))
+        return Column(array._data, mask)  # noqa: SLF001  # pandas' public ways would copy it
     if isinstance(dtype, pd.DatetimeTZDtype):
         return Column(array.to_numpy(f"M8[{dtype.unit}]"), None, standard_zone(dtype.tz))
     if isinstance(dtype, pd.PeriodDtype):
@@ -64,6 +66,9 @@ def read(given: Any, name: str) -> Column | None:
 def read_groups(given: Any, numbered: Numbering) -> Column | None:
     if not isinstance(given, COLUMNS) or given.dtype.kind in "biufmM":
         return None
+    if isinstance(given.dtype, pd.ArrowDtype):  # which cannot factorize all that Arrow holds
+        arrow = reader_of("pyarrow")
+        return arrow.read_groups(arrow.keep_labels(_in_arrow(given)), numbered)  # type: ignore[no-any-return]
     try:
         codes = given.factorize()[0]
     except TypeError as error:
@@ -72,7 +77,15 @@ def read_groups(given: Any, numbered: Numbering) -> Column | None:
 
 
 def keep_labels(given: Any) -> Any:
-    return given if isinstance(given, COLUMNS) else None
+    if not isinstance(given, COLUMNS):
+        return None
+    if isinstance(given.dtype, pd.ArrowDtype) and _in_arrow(given).num_chunks > 1:
+        return pd.arrays.ArrowExtensionArray(reader_of("pyarrow").keep_labels(_in_arrow(given)))
+    return given
+
+
+def _in_arrow(given: Any) -> Any:
+    return getattr(given, "array", given).__arrow_array__()
 
 
 def take(labels: Any, rows: Integers) -> Any:
@@ -82,7 +95,15 @@ def take(labels: Any, rows: Integers) -> Any:
 
 
 def rank_labels(labels: Any) -> Integers:
+    if isinstance(labels.dtype, pd.ArrowDtype):
+        arrow = reader_of("pyarrow")
+        return arrow.rank_labels(arrow.keep_labels(_in_arrow(labels)))  # type: ignore[no-any-return]
     return np.asarray(pd.Index(labels).factorize(sort=True)[0], np.int64)
+
+
+def timestamps(times: Array, zone: tzinfo) -> Array:
+    """NumPy's times in UTC as an array of `Timestamp` objects in a zone."""
+    return np.asarray(pd.DatetimeIndex(times, tz="UTC").tz_convert(zone), object)
 
 
 def time_level(index: Any) -> int | None:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from datetime import tzinfo
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
 from ordstat._values.column import Column, Integers
-from ordstat._values.foreign import Numbering, refuse_frame
+from ordstat._values.foreign import PERIODS, Numbering, refuse_frame, refuse_periods
 from ordstat._values.reading import read_column
-from ordstat._values.zones import zone_named
+from ordstat._values.zones import changes_clocks, zone_named
 
 _WHOLE = (pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64)
 _TIMES = (pl.Date, pl.Datetime, pl.Duration)
@@ -28,6 +29,8 @@ def read(given: Any, name: str) -> Column | None:
     if not isinstance(given, pl.Series):
         return None
     dtype = given.dtype
+    if hasattr(dtype, "ext_name") and dtype.ext_name() == PERIODS:
+        raise refuse_periods(name)
     if dtype.is_float() or dtype in _TIMES:  # nulls become NaN and NaT
         return Column(given.to_numpy(), None, zone_of(dtype))
     if dtype.is_integer() and dtype not in _WHOLE:  # 128 bits, which a sum or a literal may have
@@ -66,5 +69,16 @@ def rank_labels(labels: Any) -> Integers:
     return np.argsort(labels.arg_sort().to_numpy())
 
 
+class PolarsZone(ZoneInfo):
+    """A zone by the table that is built into Polars, which may be older than the system's."""
+
+    def offsets_at(self, seconds: Integers) -> Integers:
+        """How many seconds it is ahead of UTC at these times."""
+        instants = pl.Series(seconds * 1000).cast(pl.Datetime("ms", "UTC"))
+        shown = instants.dt.convert_time_zone(self.key).dt.replace_time_zone(None)
+        return np.asarray(shown.to_physical().to_numpy() // 1000 - seconds)
+
+
 def zone_of(dtype: Any) -> tzinfo | None:
-    return zone_named(getattr(dtype, "time_zone", None))
+    zone = zone_named(getattr(dtype, "time_zone", None))
+    return PolarsZone(dtype.time_zone) if changes_clocks(zone) else zone

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ordstat._values.column import Column
-from ordstat._values.foreign import library_of
+from ordstat._values.foreign import is_image, library_of
 from ordstat._values.reading import read_column
 from ordstat._values.units import Unit
 
@@ -43,6 +43,17 @@ class AstropyUnit(Unit):
     def numbers_of(self, quantity: Any) -> Any:
         return quantity.to_value(self.sample.unit)
 
+    def is_ratio(self) -> bool:
+        from astropy import units
+
+        unit = self.sample.unit
+        return isinstance(unit, units.UnitBase) and bool(unit.is_equivalent(units.one))
+
+    def is_known(self) -> bool:
+        from astropy import units
+
+        return not isinstance(self.sample.unit, units.UnrecognizedUnit)
+
 
 class PintUnit(Unit):
     library = "pint"
@@ -62,6 +73,9 @@ class PintUnit(Unit):
     def numbers_of(self, quantity: Any) -> Any:
         return quantity.m_as(self.sample.units)
 
+    def is_ratio(self) -> bool:
+        return bool(self.sample.unitless and self.attach(0.0).m_as("") == 0)
+
     def of_differences(self) -> Self:
         """pint takes dBm less dBm for a linear ratio, but our numbers stay decibels."""
         if str(self).startswith("decibel"):
@@ -73,11 +87,13 @@ UNITS: dict[str, type[Unit]] = {kind.library: kind for kind in (AstropyUnit, Pin
 
 
 def unit_of(given: Any) -> Unit | None:
-    """The unit of a quantity, or of a column of an astropy table."""
+    """The unit of a quantity, or of one of astropy's table columns or images."""
     kind: type = type(given)
     if library_of(kind) == "pint" and hasattr(kind, "magnitude"):
         return PintUnit(kind(1.0, given.units))
-    is_astropy = library_of(kind) == "astropy" and isinstance(given, np.ndarray)
+    is_astropy = library_of(kind) == "astropy" and (
+        isinstance(given, np.ndarray) or is_image(given)
+    )
     unit = getattr(given, "unit", None) if is_astropy else None
     return None if unit is None else AstropyUnit(1.0 << unit)
 
@@ -89,6 +105,11 @@ def read(given: Any, name: str) -> Column | None:
             "or a TimeDelta's .to('s')"
         )
     unit = unit_of(given)
+    if is_image(given):
+        image = read_column(given.data, name)
+        if given.mask is None:
+            return Column(image.values, image.mask, unit)
+        return Column(image.values, image.missing() | np.asarray(given.mask, bool), unit)
     if unit is None:
         return None
     column = read_column(given.value if unit.library == "astropy" else given.magnitude, name)

@@ -1,0 +1,122 @@
+"""Arguments that have labels are matched by them: to the rows, the buckets or one another.
+
+This is the one place that does so. It is imported once a pandas or xarray argument is met.
+"""
+
+from __future__ import annotations
+
+import reprlib
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordstat._containers.container import unmatched
+from ordstat._values.column import Integers
+
+
+def labels_of(given: Any) -> Any:
+    """The index of a Series or a frame, or of a DataArray with one dimension, or else None."""
+    if isinstance(given, pd.Series | pd.DataFrame):
+        return given.index
+    is_one_dimension = hasattr(type(given), "variable") and given.ndim == 1
+    return given.indexes.get(given.dims[0]) if is_one_dimension else None
+
+
+def is_numbered(labels: Any) -> bool:
+    """Whether an index is the one that pandas gives to data that came without labels."""
+    return isinstance(labels, pd.RangeIndex) and (labels.start, labels.step) == (0, 1)
+
+
+def matched(given: Any, wanted: Any, name: str, of: str, *, is_foreign: bool = False) -> Any:
+    """An argument's entries for the wanted labels, in their order, if both have labels.
+
+    `of` says what those label. If they `is_foreign`, so of another library or dimension, an
+    argument that is merely numbered and has none of them is matched by position.
+    """
+    own = labels_of(given)
+    if own is None or wanted is None:
+        return given
+    if is_foreign and is_numbered(own) and (_look_up(wanted, own) < 0).all():
+        return given
+    rows = rows_for(wanted, own, name, of)
+    if rows is None:
+        return given
+    return given.iloc[rows] if isinstance(given, pd.Series | pd.DataFrame) else given[rows]
+
+
+def matched_by_dimension(given: Any, indexes: Any, name: str, of: str) -> Any:
+    """A DataArray's entries for these labels, along each dimension that has labels in both."""
+    shared = [dim for dim in given.dims if dim in indexes and dim in given.indexes]
+    rows = {
+        dim: rows_for(indexes[dim], given.indexes[dim], name, f"{of} along {dim!r}")
+        for dim in shared
+    }
+    return given.isel({dim: each for dim, each in rows.items() if each is not None})
+
+
+def together(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Each argument matched to the first. Those of xarray broadcast by their dimensions' names."""
+    if all(hasattr(type(each), "variable") for each in arguments.values()):
+        import xarray as xr
+
+        indexes, arrays = dict[Any, Any](), []
+        for name, array in arguments.items():
+            arrays.append(matched_by_dimension(array, indexes, name, next(iter(arguments))))
+            indexes = {**array.indexes, **indexes}
+        return dict(zip(arguments, xr.broadcast(*xr.align(*arrays, join="override")), strict=True))
+    labelled = [name for name, each in arguments.items() if labels_of(each) is not None]
+    if not labelled:
+        return {}
+    first = arguments[labelled[0]]
+    return {
+        name: matched(
+            each, labels_of(first), name, labelled[0], is_foreign=type(each) is not type(first)
+        )
+        for name, each in arguments.items()
+    }
+
+
+def rows_for(wanted: Any, own: Any, name: str, of: str) -> Integers | None:
+    """Where each wanted label is among an argument's own, or None if the two are equal."""
+    if _have_levels_in_other_order(wanted, own):
+        own = own.reorder_levels(wanted.names)
+    if are_equal(wanted, own):
+        return None
+    for labels, whose in ((own, name), (wanted, of)):
+        if not labels.is_unique:
+            twice = reprlib.repr(labels[labels.duplicated()].tolist()[0])
+            raise unmatched(name, of, f"the label {twice} repeats in {whose}")
+    rows = _look_up(wanted, own)
+    if len(rows) and rows.min() < 0:
+        raise unmatched(
+            name, of, f"it lacks the label {reprlib.repr(wanted[rows < 0].tolist()[0])}"
+        )
+    return rows
+
+
+def covers(own: Any, wanted: Any) -> bool:
+    """Whether an argument's labels include all the wanted ones."""
+    return are_equal(wanted, own) or bool((_look_up(wanted, own.unique()) >= 0).all())
+
+
+def are_equal(one: Any, other: Any) -> bool:
+    """Whether two indexes have the same labels in the same order, whatever their type or zone."""
+    if len(one) != len(other):
+        return False
+    if one.equals(other):
+        return True
+    return bool(one.dtype != other.dtype and one.astype(object).equals(other.astype(object)))
+
+
+def _have_levels_in_other_order(wanted: Any, own: Any) -> bool:
+    names = list(wanted.names)
+    return names != list(own.names) and len(set(names)) == own.nlevels and {*names} == {*own.names}
+
+
+def _look_up(wanted: Any, own: Any) -> Integers:
+    """-1 where a label is not among the distinct `own`. A point is not its interval's label."""
+    are_intervals = (isinstance(each, pd.IntervalIndex) for each in (wanted, own))
+    if wanted.nlevels != own.nlevels or any(are_intervals):
+        wanted, own = (pd.Index(x.tolist(), object, tupleize_cols=False) for x in (wanted, own))
+    return np.asarray(own.get_indexer(wanted), np.int64)

@@ -1,0 +1,154 @@
+"""The weights of a column, with the structures that select by them.
+
+Each span is weighed by its own rows alone. If they are all short decimals, it counts them as they
+are written. Otherwise it counts the floats that they are.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ordstat._engines import native
+from ordstat._engines.block import Block, IntSequence
+from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers, Mask
+from ordstat._values.decimals import in_billionths
+
+if TYPE_CHECKING:
+    from ordstat._kernels.portable import Means, Series, _WeightedStructure
+
+MOST_REPEATS = 2**53
+"""Beyond this, floats cannot tell where among the repeats a quantile lies."""
+
+
+class Totals:
+    """The sums of whole numbers over spans, if they are at most `MOST_REPEATS`, or else some more."""
+
+    def __init__(self, numbers: Array) -> None:
+        self.may_be_too_many = int(numbers.max(initial=0)) * len(numbers) > MOST_REPEATS
+        self._running = _running_total(numbers)
+        self._coarse = _running_total(numbers >> 32) if self.may_be_too_many else None
+
+    def of(self, block: Block) -> Integers:
+        starts, stops = _as_index(block.starts, block.size), _as_index(block.stops, block.size)
+        totals: Array = self._running[stops] - self._running[starts]
+        if (coarse := self._coarse) is not None:
+            totals[coarse[stops] - coarse[starts] > MOST_REPEATS >> 32] = MOST_REPEATS + 1
+            np.minimum(totals, MOST_REPEATS + 1, out=totals)
+        return totals.view(INT64)
+
+
+class Reading:
+    """One way to count the weights. Its structures are built when they are first needed."""
+
+    def __init__(
+        self,
+        weights: Array,
+        select_by: Callable[[Series], _WeightedStructure],
+        average_by: Callable[[Series], Means],
+        *,
+        may_round: bool,
+    ) -> None:
+        self._weights, self._select_by, self._average_by = weights, select_by, average_by
+        self.may_round = may_round
+        """Whether `q` times a span's weight is rounded as NumPy rounds it, where a float has that."""
+
+    @cached_property
+    def _series(self) -> Series:
+        weights = self._weights
+        return native.series(
+            weights.astype(FLOAT64, copy=False) if weights.dtype != UINT64 else weights
+        )
+
+    @cached_property
+    def structure(self) -> _WeightedStructure:
+        return self._select_by(self._series)
+
+    @cached_property
+    def means(self) -> Means:
+        return self._average_by(self._series)
+
+
+class Weighing:
+    def __init__(
+        self,
+        column: Column,
+        select_by: Callable[[Series], _WeightedStructure],
+        average_by: Callable[[Series], Means],
+        *,
+        complete: bool,
+    ) -> None:
+        """`complete` promises that nothing is missing."""
+        assert column.weights is not None
+        self._column, self._weights, self._complete = column, column.weights, complete
+        self.are_whole = column.weights.dtype == UINT64
+        self.zeros = np.count_nonzero(column.weights == 0)
+        self.as_floats = self.as_written = self.usual = Reading(
+            column.weights, select_by, average_by, may_round=True
+        )
+        self._decimals = None if self.are_whole else in_billionths(column.weights)
+        if self._decimals:
+            self.as_written = Reading(self._decimals[0], select_by, average_by, may_round=False)
+            self.usual = self.as_floats if self._long else self.as_written
+
+    def spans_as_written(self, block: Block, *, rounding_counts: bool) -> bool | Mask:
+        """Which spans take `as_written`.
+
+        Whole weights, halves and so on are the same either way, but for the rounding of `q`.
+        """
+        if not self._decimals:
+            return False
+        chosen = self._long.of(block) == 0 if self._long else np.True_
+        if rounding_counts:
+            chosen = chosen & (self._inexact.of(block) > 0)
+        return bool(chosen.all()) or (bool(chosen.any()) and chosen)
+
+    @cached_property
+    def _long(self) -> Totals | None:
+        """Counts the weights that are no short decimals, if there are any."""
+        return Totals(self._decimals[1]) if self._decimals and self._decimals[1].any() else None
+
+    @cached_property
+    def _inexact(self) -> Totals:
+        """Counts the short decimals that no float is exactly."""
+        assert self._decimals
+        return Totals(self._decimals[2])
+
+    @cached_property
+    def totals(self) -> Totals:
+        """Counts the repeats. Of weights that are not whole, it counts those above 0."""
+        return Totals(self._of_present(self._weights if self.are_whole else self._weights > 0))
+
+    def spans_of_whole(self, block: Block) -> Mask | None:
+        """Among weights that are not all whole, the spans whose own are, if there are any."""
+        are_whole = self._fractions and self._fractions.of(block) == 0
+        return are_whole if are_whole is not None and are_whole.any() else None
+
+    @cached_property
+    def _fractions(self) -> Totals | None:
+        is_fraction = np.floor(self._weights) != self._weights
+        return None if is_fraction.all() else Totals(is_fraction)
+
+    @cached_property
+    def whole_totals(self) -> Totals:
+        """Counts the repeats in such spans."""
+        capped = np.minimum(self._weights, 2.0 * MOST_REPEATS, dtype=FLOAT64)
+        return Totals(self._of_present(capped.astype(UINT64)))
+
+    def _of_present(self, numbers: Array) -> Array:
+        return numbers if self._complete else numbers * ~self._column.missing()
+
+
+def _running_total(numbers: Array) -> Array:
+    running = np.zeros(len(numbers) + 1, UINT64)
+    np.add.accumulate(numbers, dtype=UINT64, out=running[1:])
+    return running
+
+
+def _as_index(ends: IntSequence, size: int) -> slice | Integers:
+    if isinstance(ends, range):
+        return slice(ends.start, ends.stop, ends.step)
+    return ends if isinstance(ends, np.ndarray) else np.full(size, ends)
