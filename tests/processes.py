@@ -19,16 +19,25 @@ import ordstat
 
 def cap_memory(spare):
     import resource
-    with open("/proc/self/statm") as status:
-        used = int(status.read().split()[0]) * resource.getpagesize()
     hard = resource.getrlimit(resource.RLIMIT_AS)[1]
-    resource.setrlimit(resource.RLIMIT_AS, (hard if spare is None else used + spare, hard))
+    resource.setrlimit(resource.RLIMIT_AS, (hard, hard))  # or the file might not open
+    if spare is not None:
+        with open("/proc/self/statm") as status:
+            used = int(status.read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + spare, hard))
 """
 
 
-def output_of(code):
+def output_of(code, **environment):
     """What the code prints. It must end by itself, and cleanly."""
     command = [sys.executable, "-c", PRELUDE + textwrap.dedent(code)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    done = subprocess.run(
+        command,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
+        env=os.environ | environment,
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()

@@ -7,6 +7,7 @@ Buckets, weights and the calendar are in the `reference_*` files beside this one
 
 import math
 from dataclasses import dataclass, field
+from datetime import UTC
 from fractions import Fraction
 from functools import cached_property
 from zoneinfo import ZoneInfo
@@ -363,6 +364,8 @@ def length_of(given):
 def coordinates(array):
     """Exact numbers along one scale: times are nanoseconds, whatever their unit."""
     array, scale = np.asanyarray(array.tz_convert(None) if zone_of(array) else array), 1
+    if array.dtype == object and all(getattr(at, "tzinfo", None) for at in array):
+        array = np.array([at.astimezone(UTC).replace(tzinfo=None) for at in array], "M8[us]")
     if array.dtype.kind in "mM":
         unit, ticks = np.datetime_data(array.dtype)
         scale = int(np.timedelta64(ticks, unit) // np.timedelta64(1, "ns"))

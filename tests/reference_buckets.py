@@ -3,6 +3,7 @@
 import copy
 import math
 from dataclasses import replace
+from fractions import Fraction
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from tests import reference
 from tests.reference import OF_A_ROW, Span, Spans, coordinates, gather, objects, plain
-from tests.reference_calendar import DAY, MINUTE, add_months, instant_of, moved, reading_at
+from tests.reference_calendar import DAY, HOUR, MINUTE, add_months, instant_of, moved, reading_at
 
 MONDAY = 4 * DAY  # the first of 1970
 CLOCK_STEP = 5 * MINUTE  # divides every offset, origin and length of the zoned bins that are tried
@@ -86,10 +87,13 @@ class Edge(NamedTuple):
     at: object
     reading: object = None
     """In bins of days or months, the local time that it stands for, even if that was skipped."""
+    label: object = None
+    multiple: object = None
+    """Along short decimals, the edge as it is written, and how many bins it is from the origin."""
 
 
 def even_edges(first, last, every, origin):
-    """Edges from before `first` to after `last`, as are those below. Floats give floats."""
+    """Edges from before `first` to after `last`, as are those below."""
     low, high = (math.floor((at - origin) / every) for at in (first, last))
     return [Edge(origin + k * every) for k in range(low - 2, high + 3)]
 
@@ -125,30 +129,42 @@ def clock_edges(first, last, every, origin, zone):
     ]
 
 
-def in_days(length):
-    return bool(length.units) and length.fixed % DAY == 0
+def as_written(number):
+    """A float of a few digits is the decimal that Python prints for it."""
+    text = repr(float(number))
+    return Fraction(text) if len(text) < 15 else Fraction(number)
 
 
-def edges_around(first, last, every, origin, zone, floats):
-    if floats:
-        return even_edges(float(first), float(last), float(every.fixed), float(origin))
-    if in_days(every):
+def float_edge(multiple, every, origin, closed):
+    """Its label, and where it lies: values at the decimal and at the floats' product are on it."""
+    computed = float(origin) + float(multiple) * float(every)
+    if max(as_written(each).denominator for each in (every, origin)) > 10**14:
+        return Edge(computed)
+    label = float(as_written(origin) + multiple * as_written(every))
+    return Edge((min if closed == "left" else max)(label, computed), label=label, multiple=multiple)
+
+
+def edges_around(first, last, every, origin, zone, float_side):
+    if float_side:
+        low, high = (math.floor((at - origin) / every.fixed) for at in (first, last))
+        return [float_edge(k, every.fixed, origin, float_side) for k in range(low - 2, high + 3)]
+    if every.months or every.days:
         return calendar_edges(first, last, every, origin, zone)
-    if zone:
+    if zone and HOUR % every.fixed == 0:
         return clock_edges(first, last, every.fixed, origin, zone)
     return even_edges(first, last, every.fixed, origin)
 
 
-def window_start(end, window, zone):
-    if end.reading is None:
+def window_start(end, window, zone, every, origin, closed):
+    if end.multiple is not None and as_written(window.fixed).denominator <= 10**14:
+        multiple = end.multiple - as_written(window.fixed) / as_written(every.fixed)
+        return float_edge(multiple, every.fixed, origin, closed).at
+    if end.label is not None:
+        return float(origin) + end.multiple * float(every.fixed) - float(window.fixed)
+    if end.reading is None or not (window.months or window.days):
         return moved(end.at, window, -1, zone)
-    if window.months:
-        return first_reached(add_months(end.reading, -window.months), zone) - window.fixed
-    return (
-        first_reached(end.reading - window.fixed, zone)
-        if in_days(window)
-        else end.at - window.fixed
-    )
+    days = window.days * DAY
+    return first_reached(add_months(end.reading, -window.months) - days, zone) + days - window.fixed
 
 
 def resample(
@@ -168,10 +184,16 @@ def resample(
     values, every = np.asanyarray(values), reference.length_of(every)
     at = [0] * values.shape[axis] if by is None else coordinates(by)
     zone, floats = reference.zone_of(by), by is not None and by.dtype.kind == "f"
+    keeps_length = zone and not (every.months or every.days or HOUR % every.fixed == 0)
     if origin is None:
         origin = MONDAY if every.units == {"w"} else 0
+        if keeps_length:
+            placed = (at[row] for rows in reference.members_of(groups, at).values() for row in rows)
+            earliest = min(placed, default=0)
+            origin -= reading_at(earliest, zone) - earliest
     else:
         (origin,) = coordinates([origin])
+        origin = instant_of(origin, zone) if keeps_length else origin
 
     def holds(start, stop, place):
         return start <= place < stop if closed == "left" else start < place <= stop
@@ -181,7 +203,7 @@ def resample(
         places = range(len(rows)) if by is None else [at[row] for row in rows]
         placed = sorted(zip(places, rows, strict=True))
         first, last = min(places), max(places)
-        bins = list(pairwise(edges_around(first, last, every, origin, zone, floats)))
+        bins = list(pairwise(edges_around(first, last, every, origin, zone, floats and closed)))
         low, high = (
             [holds(left.at, right.at, place) for left, right in bins].index(True)
             for place in (first, last)
@@ -190,9 +212,10 @@ def resample(
             start = (
                 left.at
                 if window is None
-                else window_start(right, reference.length_of(window), zone)
+                else window_start(right, reference.length_of(window), zone, every, origin, closed)
             )
             inside = [row for place, row in placed if holds(start, right.at, place)]
             if inside or empty == "keep":
-                members.append(((*key, left.at if label == "left" else right.at), inside))
+                edge = left if label == "left" else right
+                members.append(((*key, edge.at if edge.label is None else edge.label), inside))
     return buckets(values, members, count_keys(groups) + 1, window is not None, axis, **rules)

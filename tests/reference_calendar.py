@@ -23,6 +23,8 @@ class Length(NamedTuple):
     """An exact number: nanoseconds, along times."""
     units: frozenset = frozenset()
     """Those that it was written in."""
+    days: int = 0
+    """How many days of `fixed` were written as days or weeks, and so follow the clock."""
 
 
 def parse(text):
@@ -31,6 +33,7 @@ def parse(text):
         sum(count * MONTHS[unit] for count, unit in parts if unit in MONTHS),
         sum(count * FIXED[unit] for count, unit in parts if unit not in MONTHS),
         frozenset(unit for _, unit in parts),
+        sum(count * FIXED[unit] // DAY for count, unit in parts if unit in ("d", "w")),
     )
 
 
@@ -63,7 +66,11 @@ def add_months(reading, months):
 
 
 def moved(instant, length, times, zone):
-    """The instant plus `times` the length: first its months on the local clock, then the rest."""
+    """The instant plus `times` the length: months and days on the local clock, then the rest."""
     if length.months:
         instant = instant_of(add_months(reading_at(instant, zone), times * length.months), zone)
+    days = int(times * length.days) * DAY
+    reading = reading_at(instant, zone) + days
+    if reading_at(instant + days, zone) != reading:
+        instant = instant_of(reading, zone) - days
     return instant + times * length.fixed

@@ -15,17 +15,26 @@ SCALE_FREE = ("inverted_cdf", "averaged_inverted_cdf")
 UNWEIGHTED = ("kth", "argkth", "count_below", "sum_smallest", "sum_largest", "trimmed_mean")
 
 
-def share_of(total, q):
-    """`q` times a total weight: rounded if the total is a float64, and otherwise exact."""
-    if total < 2**1023 and float(total) == total:
+def is_whole(weight):
+    return weight is None or (weight % 1 == 0 and weight < 2**64)
+
+
+def is_short(text):
+    """The tests' weights have very few digits or very many, so any limit between them will do."""
+    return len(text.partition(".")[2]) <= 9 and len(text.replace(".", "").lstrip("0")) <= 4
+
+
+def share_of(total, q, may_round):
+    """`q` times a total weight: rounded if it may be and the total is a float64, or else exact."""
+    if may_round and total < 2**1023 and float(total) == total:
         return Fraction(float(total) * q)
     written = f"{q:.9f}"
     return total * Fraction(written if float(written) == q else q)
 
 
-def reached(totals, q):
+def reached(totals, q, may_round=False):
     """The first place whose running total reaches the share `q`, and the first to pass it."""
-    share = share_of(totals[-1], q)
+    share = share_of(totals[-1], q, may_round)
     return bisect_left(totals, share), min(bisect_right(totals, share), len(totals) - 1)
 
 
@@ -33,7 +42,21 @@ def reached(totals, q):
 class WeightedSpan(Span):
     """Its entries are (value, position, weight). Those of weight 0 are counted, but not ordered."""
 
-    whole: bool = True
+    weight_type: type = np.float64
+
+    @cached_property
+    def whole(self):
+        return all(is_whole(weight) for _, _, weight in self.entries)
+
+    @cached_property
+    def decimals(self):
+        """Each weight as it is written, if all are short decimals and some is no float exactly."""
+        weights = {weight or 0 for _, _, weight in self.entries}
+        texts = {x: np.format_float_positional(self.weight_type(x), trim="-") for x in weights}
+        if not all(map(is_short, texts.values())):
+            return None
+        written = {weight: Fraction(text) for weight, text in texts.items()}
+        return written if any(key != value for key, value in written.items()) else None
 
     @cached_property
     def ordered(self):
@@ -46,7 +69,8 @@ class WeightedSpan(Span):
 
     @cached_property
     def weights(self):
-        return [Fraction(weight) for _, _, weight in self.ordered]
+        read = self.decimals.get if self.decimals else Fraction
+        return [read(weight) for _, _, weight in self.ordered]
 
     @cached_property
     def totals(self):
@@ -58,7 +82,7 @@ class WeightedSpan(Span):
     def place(self, q, method):
         """As an entry and a fraction of the way to the next; exact, so that no bit is lost."""
         if method in SCALE_FREE:
-            low, high = reached(self.totals, q)
+            low, high = reached(self.totals, q, not self.decimals)
             return low if method == "inverted_cdf" else Fraction(low + high, 2)
         repeats = int(self.totals[-1])
         place = min(max(METHODS[method](repeats, q), 0), repeats - 1)
@@ -89,7 +113,8 @@ def weighted(make, values, *args, weights=None, **options):
     if weights is None:
         return spans
     weights, shape = np.asanyarray(weights), np.shape(values)
-    whole = all(weight is None or weight % 1 == 0 for weight in plain(weights.ravel()))
+    whole = all(map(is_whole, plain(weights.ravel())))
+    kind = weights.dtype.type if weights.dtype.kind == "f" else np.float64
     if weights.shape != shape:
         weights = weights[np.indices(shape)[options.get("axis", -1)]]
 
@@ -98,7 +123,7 @@ def weighted(make, values, *args, weights=None, **options):
             (None if weight is None else value, position, weight)
             for (value, position), (weight, _) in zip(span.entries, of_weights.entries, strict=True)
         ]
-        return WeightedSpan(entries, span.dtype, span.min_count, span.nan_policy, whole=whole)
+        return WeightedSpan(entries, span.dtype, span.min_count, span.nan_policy, weight_type=kind)
 
     each = np.frompyfunc(paired, 2, 1)(spans.each, make(weights, *args, **options).each)
     refused = {name: (name, "weights") for name in UNWEIGHTED + OF_A_ROW}

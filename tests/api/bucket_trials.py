@@ -76,7 +76,7 @@ def ruler(rng):
         whole("u8", 2**63 - 50),
         whole("i2", 0),
         floats("f4", -2.25, 0.25),
-        floats("f8", 0, 0.1),
+        (lambda steps: (np.asarray(steps) - 25) / 100, lambda n: n / 100),
         floats("f8", -7.3, 1 / 3),
     ]
     return pick(rng, [pick(rng, rulers), arguments.scale(rng, only_times=True)])

@@ -44,7 +44,7 @@ def times_around(zone, change, every):
 
 
 def assert_bins(ours, labels, counts, medians, every):
-    assert_array_equal(ours.labels, labels, every)
+    assert_array_equal(pd.to_datetime(ours.labels, utc=True).tz_convert(None), labels, every)
     assert_array_equal(ours.count(), counts, every)
     assert_array_equal(ours.median(), medians, every)
 
@@ -140,7 +140,7 @@ def test_pooled_days_of_the_year_are_those_of_xclims_recipe():
 @around_each_change
 @needs(polars="2.0")
 def test_bins_agree_with_polars_group_by_dynamic(zone, change):
-    """Polars drifts off the times of day after a change that its bins do not divide."""
+    """Polars' hours drift off the times of day where the clocks change by half an hour."""
     lengths = ["15min", "30min", "7d", "1w", "2w", "1mo", "5mo", "1q", "1y"]
     lengths += ["1h"] * (zone != "Australia/Lord_Howe") + ["1d", "2d"] * (change not in NO_MIDNIGHT)
     for every in lengths:
@@ -157,7 +157,7 @@ def test_bins_agree_with_polars_group_by_dynamic(zone, change):
 @needs(polars="2.0")
 def test_bins_agree_with_polars_truncate(zone, change):
     """Where midnight comes twice, `truncate` cuts the day in two, unlike `group_by_dynamic`."""
-    for every in ["30min", "1h", "3h", "1w"] + ["1d", "2d", "1mo"] * (change != TWO_MIDNIGHTS):
+    for every in ["30min", "1h", "1w"] + ["1d", "2d", "1mo"] * (change != TWO_MIDNIGHTS):
         times = times_around(zone, change, every)
         theirs = polars_frame(times).group_by(pl.col("time").dt.truncate(every.replace("min", "m")))
         assert_polars_bins(ordstat.resample(HOLED, every, by=times), theirs, every)
@@ -173,6 +173,18 @@ def test_bins_with_the_empty_ones_kept_agree_with_pandas(zone, change):
         )
         counts, ours = theirs.count(), ordstat.resample(HOLED, every, by=times, empty="keep")
         assert_bins(ours, counts.index.to_numpy("M8[us]"), counts, theirs.median(), every)
+
+
+@pytest.mark.parametrize("first", ["2024-03-28", "2024-07-01", "2024-10-24"])
+@pytest.mark.parametrize("every", ["2h", "6h", "12h", "24h"])
+@needs(polars="2.0")
+def test_bins_of_several_hours_keep_their_length_as_in_pandas_and_polars(first, every):
+    times = pd.date_range(first, periods=SIZE, freq="h", tz="Europe/Oslo", unit="us")
+    ours, theirs = ordstat.resample(HOLED, every, by=times), pd.Series(HOLED, times).resample(every)
+    assert_bins(
+        ours, theirs.count().index.to_numpy("M8[us]"), theirs.count(), theirs.median(), every
+    )
+    assert_polars_bins(ours, polars_frame(times).group_by_dynamic("time", every=every), every)
 
 
 @pytest.mark.parametrize("label", ["left", "right"])

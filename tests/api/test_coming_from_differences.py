@@ -1,7 +1,5 @@
 """Pins both sides of the differences that docs/coming-from.md lists and shows no example of."""
 
-from datetime import datetime
-
 import bottleneck as bn
 import dask.dataframe as dd
 import numpy as np
@@ -59,11 +57,6 @@ class TestPandas:
         theirs = s.resample("7h").median()
         assert resample(s, "7h").median().index[0] != theirs.index[0]
         assert resample(s, "7h", origin=s.index[0].normalize()).median().equals(theirs)
-
-    def test_its_bins_keep_their_length_when_the_clocks_change(self):
-        s = pd.Series(1.0, pd.date_range("2024-03-31", periods=12, freq="h", tz="Europe/Oslo"))
-        assert s.resample("6h").max().index.hour.tolist() == [0, 7]
-        assert resample(s, "6h").max().index.hour.tolist() == [0, 6, 12]
 
     def test_closed_is_refused_on_windows_of_rows(self):
         with pytest.raises(ValueError, match="closed"):
@@ -128,12 +121,6 @@ class TestPolars:
         assert rolling(s, 2).quantile(0.5)[1] == 1.5
         assert rolling(s, 2).quantile(0.5, "nearest")[1] == 1
 
-    def test_its_day_follows_the_clock(self):
-        noons = pl.Series([datetime(2024, 3, 30, 12), datetime(2024, 3, 31, 12)])
-        times, s = noons.dt.replace_time_zone("Europe/Oslo"), pl.Series([9.0, 1.0])
-        assert s.rolling_max_by(times, "1d").to_list() == [9, 1]
-        assert rolling(s, "1d", by=times).max().to_list() == [9, 9]
-
     def test_its_windows_of_months_never_start_earlier_than_the_last(self):
         days = ["2023-02-28T12", "2023-03-30T23", "2023-03-31T01"]
         times, s = pl.Series(np.array(days, "M8[us]")), pl.Series([9.0, 1.0, 2.0])
@@ -159,11 +146,11 @@ class TestXarray:
         for ours in resample(self.DS, "2h"), grouped(self.DS, "g"):
             xr.testing.assert_identical(ours.max()["height"], self.DS["height"])
 
-    def test_it_gives_floats_for_integers_with_gaps(self):
+    def test_it_rounds_large_integers_beside_gaps(self):
         a = xr.DataArray([0, 2**53 + 1], dims="time")
         assert a.rolling(time=2).max().dtype == float
-        ours = rolling(a, 2, dim="time").max()
-        assert (ours.dtype, ours[1].item()) == (object, 2**53 + 1)
+        with pytest.raises(ValueError, match="fill_value"):
+            rolling(a, 2, dim="time").max()
 
     def test_it_labels_one_quantile(self):
         theirs = self.DS["a"].quantile(0.25, "time")

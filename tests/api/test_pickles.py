@@ -76,6 +76,11 @@ def check_stream_with_a_clock(stream):
     assert stream.argmin() == 3
 
 
+def check_stream_of_local_days(stream):
+    stream.push(1, at=pd.Timestamp("2024-04-01", tz="Europe/Oslo"))
+    assert (stream.count(), stream.max()) == (2, 7)
+
+
 CHECKS = {
     "index": check_index,
     "index-of-pandas": check_index_of_pandas,
@@ -84,10 +89,16 @@ CHECKS = {
     "mutable-index": check_mutable_index,
     "stream": check_stream,
     "stream-with-a-clock": check_stream_with_a_clock,
+    "stream-of-local-days": check_stream_of_local_days,
 }
 
 
-SINCE = {"index-of-groups": 2, "index-of-quantities": 3, "stream-with-a-clock": 4}
+SINCE = {
+    "index-of-groups": 2,
+    "index-of-quantities": 3,
+    "stream-with-a-clock": 4,
+    "stream-of-local-days": 5,
+}
 
 
 @pytest.mark.parametrize(

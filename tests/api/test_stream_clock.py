@@ -67,7 +67,7 @@ def test_a_dropped_value_has_no_say():
     stream.push(1, at=10)
     stream.extend([np.nan, 0.5], at=[9, 8])
     stream.push(None, at=0)
-    stream.push(1 * units.m, at=0)
+    stream.push(1 * units.percent, at=0)
     assert type(stream.max()) is np.int64
     assert (stream.dtype, stream.count()) == (np.int64, 1)
 

@@ -80,12 +80,25 @@ def expanding_windows(rng, longest, drawn=None):
 def calendar_windows(rng, longest):
     values, size, options = series(rng, longest)
     by = calendar_times(rng, size, pick(rng, [2, 3, 14]))
-    lengths = ["1mo", "1mo", "1mo", "2mo", "1q", "1y", "1y1mo", "1mo1d", "1mo30min"]
+    lengths = [
+        "1mo",
+        "1mo",
+        "1mo",
+        "2mo",
+        "1q",
+        "1y",
+        "1y1mo",
+        "1mo1d",
+        "1mo30min",
+        "1d",
+        "1w",
+        "2d1h",
+    ]
     window, rank = pick(rng, lengths), True
     if rng.random() < 0.25:
         window = (pick(rng, [window, "2d"]), pick(rng, lengths))
     elif rng.random() < 0.25:
-        window = pick(rng, ["2mo", "2mo", "2q", "1y", "2mo1d"])
+        window = pick(rng, ["2mo", "2mo", "2q", "1y", "2mo1d", "3d"])
         options |= {"center": True, "closed": pick(rng, CLOSED)}
     else:
         options |= some(rng, duplicates="arrival") | {"closed": pick(rng, CLOSED)}

@@ -213,7 +213,7 @@ def test_pandas_bins_use_the_objects_own_times_and_keep_their_zone():
     buckets = ordstat.resample(FRAME.set_index("time").load, "1d")
     wanted = pd.Series(np.int16([5, 4, 2]), DAYS, name="load")
     assert_series_equal(buckets.max(), wanted, check_freq=False)
-    np.testing.assert_array_equal(buckets.labels, DAYS.tz_convert(None).to_numpy())
+    assert list(map(str, buckets.labels)) == list(map(str, DAYS))
     found = ordstat.resample(FRAME.set_index(["site", "time"]).load, "1d", groups="site").max()
     wanted = pd.MultiIndex.from_arrays([list("aabb"), DAYS[[0, 2, 0, 1]]], names=["site", "time"])
     assert_index_equal(found.index, wanted)
@@ -377,6 +377,6 @@ def test_xarray_keys_that_lie_across_the_axis_are_refused(array):
     with refusing("coast"):
         ordstat.grouped(array, "coast", dim="time")
     with refusing("groups"):
-        ordstat.grouped(array, ["coast", "volume"])
+        ordstat.grouped(array, ["coast", "volume"], dim="time")
     with refusing("time.fortnight"):
         ordstat.grouped(array, "time.fortnight")

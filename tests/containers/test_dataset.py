@@ -101,9 +101,8 @@ def test_a_dimension_has_to_be_named_unless_there_is_one(where):
     assert_identical(found.flow, ordstat.rolling(NUMBERS.flow, 2).max())
 
 
-def test_integers_that_became_objects_beside_their_gaps_are_still_values():
-    whole = xr.Dataset({"b": ("time", [4, 1, 3, 2])})
-    once = ordstat.rolling(whole, 2).max()
+def test_integers_that_are_objects_beside_their_gaps_are_still_values():
+    once = xr.Dataset({"b": ("time", np.array([np.nan, 4, 3, 3], object))})
     assert ordstat.rolling(once, 2).max().b.values[2:].tolist() == [4, 3]
     with pytest.raises(TypeError, match=r"(?s)not object.*in the variable 'b'"):
         ordstat.along(once.chunk(2)).max()
@@ -127,3 +126,13 @@ def test_what_stands_in_the_way_is_named_and_can_be_left_out():
         whole["flow_max"]
     with pytest.raises(ValueError, match="two variables would be named 'flow_max'"):
         whole[["flow", "flow_max"]].agg("max")
+
+
+def test_the_bounds_of_a_climatology_pass_through():
+    bounds = np.array([["1990-01", "2020-02"], ["1990-02", "2020-03"]], "M8[ns]")
+    normals = xr.Dataset(
+        {"tas": ("time", [1.0, 2.0]), "span": (("time", "nv"), bounds)},
+        {"time": ("time", bounds[:, 0], {"climatology": "span"})},
+    )
+    assert ordstat.rolling(normals, 2, dim="time").max().span.identical(normals.span)
+    assert set(ordstat.along(normals, "time").max()) == {"tas"}

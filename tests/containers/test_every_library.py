@@ -15,6 +15,7 @@ import xarray as xr
 
 import ordstat
 from ordstat._containers.container import unwrap
+from tests.api.checks import refusing
 from tests.containers.libraries import LIBRARIES, numpy_items
 
 PATTERN = [5, 1, None, 4, 4, None, None, None, 9, 2, 0, 7]
@@ -28,6 +29,7 @@ VALUES = {
     "M8[us]": lambda n: datetime(2024, 3, 1) + timedelta(hours=n),
     "m8[ms]": lambda n: timedelta(seconds=n),
 }
+LARGE = ("i8", "u8")
 TIMES = [datetime(2024, 3, 1, hour) for hour in (3, 0, 1, 7)]
 
 
@@ -52,7 +54,15 @@ def test_every_kind_of_span_answers_exactly_and_in_kind(library, dtype):
         lambda x: ordstat.MutableIndex(x).ranges(*bounds),
     ):
         for name, *arguments in (["kth", -1], ["argkth", 0], ["count"], ["median"], ["iqr"]):
-            found, expected = (getattr(spans(x), name)(*arguments) for x in (series, plain))
+            expected = getattr(spans(plain), name)(*arguments)
+            if isinstance(series, xr.DataArray):
+                if dtype in LARGE and np.ma.is_masked(expected):
+                    with refusing("float64", "fill_value"):
+                        getattr(spans(series), name)(*arguments)
+                    continue
+            elif name == "argkth":
+                expected = np.ma.masked_less(expected, 0)
+            found = getattr(spans(series), name)(*arguments)
             assert isinstance(found, pa.Array if isinstance(series, pa.Array) else type(series))
             assert library.items(found) == numpy_items(expected)
 
@@ -60,6 +70,12 @@ def test_every_kind_of_span_answers_exactly_and_in_kind(library, dtype):
 @pytest.mark.parametrize("dtype", VALUES)
 def test_a_window_of_one_gives_the_series_back(library, dtype):
     series = library.series([None if n is None else VALUES[dtype](n) for n in PATTERN], dtype)
+    if isinstance(series, xr.DataArray) and series.dtype == object:  # which has no masks
+        gap = VALUES[dtype](0)
+        found = ordstat.rolling(series, 1, fill_value=np.array(gap, dtype)[()]).kth(0)
+        assert found.dtype.kind == np.dtype(dtype).kind
+        assert found.values.tolist() == [gap if x is None else x for x in series.values]
+        return
     found = ordstat.rolling(series, 1).kth(0)
     assert found.equals(series)
     assert getattr(found, "dtype", None) == getattr(series, "dtype", None)

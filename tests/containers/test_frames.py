@@ -121,9 +121,8 @@ def test_mistakes_are_named(make):
         lambda frame: ordstat.grouped(frame, "site", per_row=True),
     ],
 )
-@pytest.mark.filterwarnings("ignore:the column 'time' is rolled")
 def test_picking_columns_is_picking_them_from_the_answers(make, spans):
-    whole = columns_of(spans(make()).argmax())
+    whole = columns_of(spans(make())[["time", "site", "load", "heat"]].argmax())
     for names in (["heat", "load"], ["site", "load"], ["heat"]):
         assert list(columns_of(spans(make())[names].argmax()).items()) == [
             (name, whole[name]) for name in names

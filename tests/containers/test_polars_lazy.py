@@ -200,3 +200,25 @@ def test_lazy_bins_need_times_and_not_text():
         ordstat.resample(frame.lazy(), "1h", by="t")
     with pytest.raises(TypeError, match="to_datetime"):
         frame.select(ordstat.resample(pl.col("v"), "1h", by="t").max())
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda frame: ordstat.along(frame, axis=1, weights=[1, 1, 5]).median(),
+        lambda frame: ordstat.along(frame, axis=1).count_below([3, 9]),
+        lambda frame: ordstat.along(frame, axis=1).count_below(pl.col("b")),
+    ],
+)
+def test_a_lazy_frame_takes_weights_and_limits_across_its_rows(ask):
+    frame = pl.DataFrame({"a": [1.0, 2], "b": [3.0, 4], "c": [5.0, 0]})
+    assert ask(frame.lazy()).collect().to_series().to_list() == ask(frame).to_list()
+
+
+def test_limits_whose_number_polars_cannot_know_are_refused():
+    frame, a = pl.LazyFrame({"a": [1.0, 2]}), pl.col("a")
+    with pytest.raises(ValueError, match="has to know beforehand"):
+        ordstat.along(frame).count_below(a)
+    with pytest.raises(ValueError, match="has to know beforehand"):
+        frame.select(ordstat.along(a).count_below(a)).collect()
+    assert frame.select(ordstat.along(a).count_below(a.mean())).collect().item() == 1

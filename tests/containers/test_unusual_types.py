@@ -3,7 +3,10 @@
 import uuid
 from datetime import UTC, datetime
 from decimal import Decimal
+from enum import Enum
+from uuid import UUID
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pint
@@ -11,6 +14,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+import xarray as xr
 from astropy.time import Time
 
 import ordstat
@@ -126,3 +130,73 @@ def test_astropys_times_are_refused_with_a_way_out():
 def test_a_polars_time_answer_may_have_gaps():
     times = pl.Series([3, 1, 2]).cast(pl.Datetime("ms", "Europe/Oslo"))
     assert ordstat.rolling(times, 2).min().to_list() == [None, times[1], times[1]]
+
+
+class Colour(str, Enum):  # noqa: UP042  # unlike StrEnum's, its `str` is not its value
+    RED, GREEN = "red", "green"
+
+
+@pytest.mark.parametrize("make", [np.array, pd.Series, pl.Series, pa.array, xr.DataArray])
+def test_labels_of_a_subclass_of_str_each_have_their_group(make):
+    groups = ordstat.grouped(make([1, 2, 3]), [Colour.RED, Colour.GREEN, Colour.RED])
+    found = groups.max()
+    assert groups.labels.tolist() == ["green", "red"]
+    if isinstance(found, pl.DataFrame | pa.Table):
+        found = pa.table(found)[1]
+    assert np.asarray(found).tolist() == [2, 3]
+
+
+def test_such_a_label_finds_its_rows():
+    labels = [Colour.RED, Colour.GREEN, Colour.RED]
+    assert ordstat.rolling([1, 2, 3], 2, groups=labels).count().tolist() == [1, 1, 2]
+    for given in labels, ["red", "green", "red"]:
+        index = ordstat.Index([1, 2, 3], by=[0, 1, 2], groups=given)
+        assert index.between(None, None, groups=Colour.RED).count() == 2
+
+
+@pytest.mark.parametrize("labels", [["a", "a\0"], [b"a", b"a\0"]])
+def test_labels_keep_the_nuls_at_their_end(labels):
+    assert ordstat.grouped([1, 2], labels).labels.tolist() == labels
+
+
+def test_periods_outside_pandas_are_refused_as_values_and_times():
+    table = pa.table(pd.DataFrame({"p": pd.period_range("2024", periods=2, freq="M"), "v": [1, 2]}))
+    note = {"ARROW:extension:name": "pandas.period", "ARROW:extension:metadata": '{"freq": "M"}'}
+    unknown = pa.table(
+        [[648, 649], [1, 2]], pa.schema([pa.field("p", "int64", metadata=note), ("v", "int64")])
+    )
+    frames = [table, unknown] + ([pl.from_arrow(table)] if hasattr(pl, "Extension") else [])
+    for frame in frames:
+        with pytest.raises(TypeError, match=r"periods.*to_timestamp"):
+            ordstat.along(frame).max()
+        with pytest.raises(TypeError, match=r"periods.*to_timestamp"):
+            ordstat.rolling(frame, 2, by="p")
+    assert ordstat.grouped(table, "p").max().equals(table)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_dictionary_chunks_may_have_null_among_their_entries(ordered):
+    entries = ["a", None], [None, "b"]
+    chunks = pa.chunked_array(
+        pa.DictionaryArray.from_arrays([0, 1], x, ordered=ordered) for x in entries
+    )
+    assert ordstat.grouped([1, 2, 3, 4], chunks).max().tolist() == [1, 4]
+    keys = pd.Series(pd.arrays.ArrowExtensionArray(chunks))
+    assert ordstat.grouped(pd.Series([1, 2, 3, 4]), keys).max().to_dict() == {"a": 1, "b": 4}
+
+
+def test_uuids_in_pandas_are_keys():
+    ids = pa.array([UUID(int=i).bytes for i in (2, 1, 2)], pa.uuid())
+    found = ordstat.grouped(
+        pd.Series([1, 2, 3]), pd.Series(pd.arrays.ArrowExtensionArray(ids))
+    ).max()
+    assert list(zip(found.index, found, strict=True)) == [(UUID(int=1), 2), (UUID(int=2), 3)]
+
+
+def test_what_cannot_be_read_or_sorted_is_refused_in_our_own_words():
+    with pytest.raises(TypeError, match=r"DuckDBPyRelation.*pyarrow\.table"):
+        ordstat.along(duckdb.sql("select 1 as a"))
+    for keys in pa.array([(1, 2, 3)], pa.month_day_nano_interval()), pa.array([[1]]):
+        for given in keys, pd.Series(pd.arrays.ArrowExtensionArray(keys)):
+            with pytest.raises(TypeError, match="groups must be labels"):
+                ordstat.grouped([1], given)

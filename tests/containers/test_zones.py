@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -85,7 +84,7 @@ def test_the_first_and_last_times_are_bounds_where_they_fit():
 
 def test_one_polars_time_keeps_its_nanoseconds():
     times = pl.Series([1001, 5]).cast(pl.Datetime("ns", "Europe/Oslo"))
-    assert ordstat.Index(times)[:].kth(-1) == np.datetime64(1001, "ns")
+    assert ordstat.Index(times)[:].kth(-1) == pd.Timestamp(1001, tz="Europe/Oslo")
 
 
 def test_an_arrow_scalar_is_a_value():

@@ -25,13 +25,16 @@ BUCKET_CALLS = [
     lambda f: ordstat.resample(f, "1h", by="t", groups="endpoint")["ms"].agg(
         ["count", "p50", "p99"]
     ),
-    lambda f: ordstat.resample(f, "1d", by="t", closed="right")[BOTH].argmax(),
+    # Positions among floats could have gaps, so Dask declares them nullable.
+    lambda f: (
+        ordstat.resample(f, "1d", by="t", closed="right")[BOTH].argmax().astype({"ms": "Int64"})
+    ),
     lambda f: ordstat.resample(f, "2h", by="t", empty="keep")[BOTH].agg(["count", "max", "at:min"]),
     lambda f: ordstat.resample(
         f.ms, "3h", by=f.t, groups=f.zone, empty="keep", label="right"
     ).mad(),
     lambda f: ordstat.resample(f, "1h", by="t", window="5h", groups="endpoint")["ms"].median(),
-    lambda f: ordstat.resample(f, 7, groups="endpoint")["ms"].argkth([[0], [-1]]),
+    lambda f: ordstat.resample(f, 7, groups="endpoint")["ms"].argkth([[0], [-1]]).astype("Int64"),
     lambda f: ordstat.resample(f, 2.5, by="ms")["size"].min(),
     lambda f: ordstat.grouped(f, ["endpoint", "zone"])[BOTH].quantile([0.1, 0.9], "lower"),
     lambda f: ordstat.grouped(f, "zone", weights="share")["ms"].iqr(),

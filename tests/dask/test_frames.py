@@ -1,5 +1,8 @@
 """Dask's DataFrame and Series, against the same call in memory."""
 
+from decimal import Decimal
+from fractions import Fraction
+
 import dask
 import dask.dataframe as dd
 import numpy as np
@@ -124,3 +127,78 @@ def test_a_part_of_the_index_as_the_key():
     series = pd.Series(np.arange(6.0), pd.date_range("2024", periods=6, freq="30min"))
     lazy = dd.from_pandas(series, 2)
     assert ordstat.grouped(lazy, lazy.index.hour).max().compute().tolist() == [1, 3, 5]
+
+
+@pytest.fixture(params=["csv", "parquet"])
+def files(request, tmp_path):
+    """A frame whose index starts again in each file, and of which Dask reads few columns."""
+    wide = LOG[["zone", "ms"]].assign(g=np.arange(len(LOG)) % 3, v=np.arange(len(LOG)) * 1.0)
+    wide = wide.assign(**{f"unused{i}": 0.0 for i in range(20)})
+    for i, rows in enumerate(np.array_split(np.arange(len(wide)), 9)):
+        getattr(wide.iloc[rows], f"to_{request.param}")(
+            tmp_path / f"{i}.{request.param}", index=False
+        )
+    return getattr(dd, f"read_{request.param}")(str(tmp_path / f"*.{request.param}"))
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda f, m: f.assign(m=m),
+        lambda f, m: f.assign(m=m)[["ms", "m"]],
+        lambda f, m: f.assign(m=m).m,
+        lambda f, m: f.assign(m=m, n=m + 1)[f.ms > 9][["n", "zone"]],
+        lambda f, m: f.v - m,
+        lambda f, m: f[m % 2 == 0][["ms"]],
+    ],
+)
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda f: ordstat.rolling(f, 2, groups="g", min_count=1)["v"].min(),
+        lambda f: ordstat.rolling(f.v, 2, groups=f.g, min_count=1).min(),
+        lambda f: ordstat.grouped(f[["v"]], f.g % 2, per_row=True).max().v,
+    ],
+)
+def test_answers_for_rows_go_back_to_their_own_rows_of_files(files, ask, use):
+    whole = files.compute().reset_index(drop=True)
+    assert_same(
+        use(files, ask(files)).compute().reset_index(drop=True),
+        use(whole, ask(whole)).reset_index(drop=True),
+    )
+
+
+def test_head_tail_and_separate_keys_work_where_dask_merges_partitions(files):
+    whole = files.compute().reset_index(drop=True)
+    lazy, wanted = (ordstat.rolling(f, 2, groups="g")["v"].max() for f in (files, whole))
+    assert lazy.tail(3).tolist() == wanted.tail(3).tolist()
+    assert lazy.head(9).tolist()[3:] == wanted.head(9).tolist()[3:]
+    assert_same(
+        ordstat.grouped(files.v, files.g).max().compute(), ordstat.grouped(whole.v, whole.g).max()
+    )
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [Decimal("1.0"), Decimal("1.00"), Decimal("1.000"), Decimal(1)],
+        [1, 1.0, Fraction(1), Decimal(1)],
+        [(Decimal("1.0"), "a"), (1, "a"), (1.0, "a"), (Decimal("1.00"), "a")],
+    ],
+)
+def test_equal_labels_are_one_group_however_they_are_spelt(labels):
+    frame = pd.DataFrame({"g": pd.Series(labels * 3, dtype=object), "v": 1.0})
+    with dask.config.set({"dataframe.convert-string": False}):
+        found = ordstat.grouped(dd.from_pandas(frame, 12), "g").count().compute()
+    assert found.v.tolist() == [12]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_wide_frame_is_answered_quietly():
+    wide = pd.DataFrame(np.arange(900.0).reshape(6, 150)).add_prefix("v").assign(g=[0, 1] * 3)
+    lazy = dd.from_pandas(wide, 2)
+    for ask in (
+        lambda f: ordstat.grouped(f, "g").max(),
+        lambda f: ordstat.rolling(f, 2, groups="g").max(),
+    ):
+        assert_same(ask(lazy).compute(), ask(wide))

@@ -168,10 +168,12 @@ def test_running_out_of_memory_inside_a_kernel_leaves_an_object_whole():
                 try:
                     total = spans.sum_largest(2)
                     break
-                except MemoryError:
+                except (MemoryError, SystemError):  # NumPy can fail without setting an error
                     pass
                 finally:
                     cap_memory(None)
             print(megabytes > 0, total, spans.argkth(0) == values.argmin())
     """
-    assert output_of(code).splitlines() == ["True 2999997 True"] * 3
+    # A helper thread's arena would hold memory that the cap no longer counts.
+    found = output_of(code, MALLOC_ARENA_MAX="1", MALLOC_MMAP_THRESHOLD_="65536")
+    assert found.splitlines() == ["True 2999997 True"] * 3

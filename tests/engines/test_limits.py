@@ -7,6 +7,15 @@ REFUSALS = {
     "ordstat.ranges(long, [0], [len(long)]).median()": "a window or range can hold at most",
     "ordstat.rolling(long, len(long)).median()": "a window or range can hold at most",
     "ordstat.expanding(long).median()": "a window or range can hold at most",
+    "ordstat.MutableIndex([1]).extend(long)": "MutableIndex can hold at most",
+    "ordstat.Stream(2**32).extend(long)": "a stream's window can hold at most",
+    "ordstat.grouped(long, long).median()": "a window or range can hold at most",
+    "ordstat.grouped(long, floats).max()": "can hold at most",
+    "ordstat.grouped(long, (long, long))": "can hold at most",
+    "ordstat.grouped(long, np.broadcast_to('a', len(long)))": "can hold at most",
+    "ordstat.along(long, weights=long).median()": "a window or range can hold at most",
+    "ordstat.along(long, weights=floats).mean()": "a window or range can hold at most",
+    "ordstat.Index(long, weights=floats)": "Index can hold at most",
     "ordstat.rolling([1, 2], 10**12, edges='wrap').median()": "can reach at most 20,000,004 rows",
     "ordstat.rolling([1, 2], (10**30, 0), edges='constant').kth(0)": "can reach at most",
 }
@@ -16,6 +25,7 @@ REFUSALS = {
 def test_past_a_limit_comes_a_refusal_that_takes_no_memory():
     code = f"""
         long = np.broadcast_to(np.uint8(0), 2**31)
+        floats = np.broadcast_to(0.5, 2**31)
         cap_memory(64 << 20)
         for call in {list(REFUSALS)}:
             try:

@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -7,9 +8,11 @@ import numpy as np
 import pytest
 
 import ordstat
+from ordstat._engines import native
 from ordstat._evaluate.threads import run_all
 from tests.awkward import seeded
-from tests.processes import output_of
+from tests.kernels.direct import blank, series
+from tests.processes import caps_memory, output_of
 
 
 def together(*jobs):
@@ -186,3 +189,64 @@ def test_nothing_is_printed_at_exit_while_a_daemon_thread_holds_a_stream():
         threading.Thread(target=lambda held=stream: threading.Event().wait(), daemon=True).start()
     """
     assert output_of(code) == ""
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="this system has no interval timer")
+def test_ctrl_c_stops_the_other_threads_in_the_middle_of_their_kernels():
+    size, both_began = 1 << 14, threading.Barrier(2)
+    values = seeded("stop").random(size) * 2.0 ** (np.arange(size) % 2000 - 1000)
+    outs = [blank(2_000_000, float) for _ in range(2)]
+
+    def work(out):
+        structure = native.kernels.Wavelet(series(native.kernels, values), 1 << 20, 1)
+        if both_began.wait():
+            signal.setitimer(signal.ITIMER_REAL, 0.05)
+        structure.sums(0, size, 0, size, False, out)
+
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            run_all(work, outs, 2)
+    finally:
+        signal.signal(signal.SIGALRM, before)
+    assert "ordstat" not in [thread.name for thread in threading.enumerate()]
+    assert [out[-1] for out in outs] == [99, 99]
+
+
+@caps_memory
+def test_a_cap_that_only_just_holds_a_threads_stack_gives_one_thread_or_a_memory_error():
+    code = """
+        import resource
+        values = np.arange(400_000.0)
+        stack = min(resource.getrlimit(resource.RLIMIT_STACK)[0] % 2**63, 64 << 20)
+        calls = [
+            lambda threads: ordstat.rolling(values, 5, step=1000, threads=threads).mad()[-1],
+            lambda threads: ordstat.Index(values, threads=threads)[:].max(),
+        ]
+        wanted, right = [call(1) for call in calls], 0
+        for spare in range(stack - (64 << 10), stack + (24 << 20), 148 << 10):
+            for call, answer in zip(calls, wanted):
+                cap_memory(spare)
+                try:
+                    right += call(2) == answer or -(10**6)
+                except (MemoryError, SystemError):
+                    pass
+                finally:
+                    cap_memory(None)
+        print(right > 0)
+    """
+    assert output_of(code) == "True"
+
+
+def test_other_extensions_keep_their_own_settings_of_nanobind():
+    """It keeps those of each domain in the interpreter's state, under the domain's name."""
+    code = """
+        import ctypes
+        api = ctypes.pythonapi
+        api.PyInterpreterState_Get.restype = api.PyInterpreterState_GetDict.restype = ctypes.c_void_p
+        state = api.PyInterpreterState_GetDict(ctypes.c_void_p(api.PyInterpreterState_Get()))
+        print(*(key for key in ctypes.cast(state, ctypes.py_object).value if "__nb_" in str(key)))
+    """
+    domains = output_of(code).split()
+    assert domains
+    assert all("ordstat" in domain for domain in domains)

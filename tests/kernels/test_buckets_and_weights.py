@@ -178,7 +178,7 @@ def test_no_bits_of_a_weight_share_or_repeat_lead_out_of_bounds(kernels):
         held = series(kernels, weights)
         tree = kernels.WeightedWavelet(kernels.Wavelet(values, 16), held)
         for structure in kernels.WeightedTiles(values, held, tuning.current), tree:
-            wanted = [noise[:100].view("i8").copy(), (noise[:100].view("f8").copy(),)]
+            wanted = [noise[:100].view("i8").copy(), (noise[:100].view("f8").copy(), True)]
             structure.select(range(100), range(200, 300), wanted, list(found := blank((4, 100))))
             assert ((found >= np.arange(100)) & (found < np.arange(200, 300))).all()
             structure.deviations(range(100), range(200, 300), blank(100))

@@ -147,7 +147,7 @@ def test_a_mapped_index_outlives_its_file_being_replaced(path):
 
 @pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="only Linux lists its mappings")
 def test_the_values_and_the_tree_stay_in_the_mapped_file(path):
-    index = reopened(ordstat.Index(np.arange(5000.0), by=np.arange(5000)), path)
+    index = reopened(ordstat.Index(np.arange(5000.0), by=np.arange(5000)), path, mmap=True)
     (line,) = (x for x in Path("/proc/self/maps").read_text().splitlines() if str(path) in x)
     start, stop = (int(address, 16) for address in line.split()[0].split("-"))
     assert line.split()[1] == "r--s"
@@ -250,3 +250,49 @@ def test_nbytes_counts_each_part_once_as_it_is_built(path):
     index[:].sum_smallest(3)
     assert 15 * size < index.nbytes - built <= 40 * size
     assert ordstat.Index(values, weights=values).nbytes > 70 * size
+
+
+def test_an_index_does_not_change_when_its_file_is_written_over(path):
+    index = reopened(ordstat.Index(np.arange(5000)), path)
+    path.write_bytes(b"")
+    assert index[:].max() == 4999
+
+
+def test_a_read_only_file_and_a_folder_are_not_saved_over(path):
+    ordstat.Index([1]).save(path)
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match="read-only"):
+        ordstat.Index([2]).save(path)
+    with pytest.raises(IsADirectoryError, match="names a folder"):
+        ordstat.Index([2]).save(f"{path.parent}/new/")
+    assert (list(path.parent.iterdir()), ordstat.Index.load(path)[0]) == ([path], 1)
+
+
+@pytest.mark.skipif(not hasattr(os, "chown"), reason="files have no groups here")
+def test_a_file_keeps_its_group_or_is_not_replaced(path, monkeypatch):
+    ordstat.Index([1]).save(path)
+    others = [12345] if os.geteuid() == 0 else set(os.getgroups()) - {path.stat().st_gid}
+    if not others:
+        pytest.skip("this user has only one group")
+    os.chown(path, -1, group := min(others))
+    ordstat.Index([2]).save(path)
+    assert path.stat().st_gid == group
+
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "chown", refuse)
+    with pytest.raises(PermissionError, match="group"):
+        ordstat.Index([3]).save(path)
+    assert (list(path.parent.iterdir()), ordstat.Index.load(path)[0]) == ([path], 2)
+
+
+def test_a_unit_that_astropy_does_not_know_is_refused(path):
+    from astropy import units
+
+    league = units.def_unit("league", 5 * units.km)
+    ordstat.Index([1, 2] * league).save(path)
+    with pytest.raises(ValueError, match=r"does not know the unit league.*add_enabled_units"):
+        ordstat.Index.load(path)
+    with units.add_enabled_units(league):
+        assert ordstat.Index.load(path)[:].max() == 10 * units.km

@@ -102,10 +102,13 @@ def test_bins_of_rows_are_labelled_by_row_numbers_within_each_group():
     same(bins.argmax(), [1, 2, 4])
 
 
-def test_bins_along_floats_have_the_edges_that_floats_compute():
-    assert 3 * 0.1 > 0.3
+def test_a_value_is_on_an_edge_as_it_is_written_or_as_floats_compute_it():
+    assert 3 * 0.1 > 0.3 > np.nextafter(0.3, 0)
     assert 43 * 0.1 / 0.1 < 43
-    same(ordstat.resample([1, 2], 0.1, by=[0.3, 43 * 0.1]).labels, [2 * 0.1, 43 * 0.1])
+    by = [np.nextafter(0.3, 0), 0.3, 3 * 0.1, 43 * 0.1]
+    left, right = (ordstat.resample([1, 2, 3, 4], 0.1, by=by, closed=x) for x in ("left", "right"))
+    assert (left.labels.tolist(), left.count().tolist()) == ([0.2, 0.3, 4.3], [1, 2, 1])
+    assert (right.labels.tolist(), right.count().tolist()) == ([0.2, 4.2], [3, 1])
 
 
 def test_bins_along_integers_may_have_a_length_that_is_not_whole():

@@ -50,13 +50,15 @@ def test_a_start_at_a_change_of_the_clocks_has_the_earlier_offset(end, start):
     assert ordstat.rolling([0, 1, 2], window, by=times, closed="both").min()[-1] == 1
 
 
-def test_a_day_is_24_hours_in_a_window_and_follows_the_clock_in_a_bin():
+def test_days_follow_the_clock_and_hours_keep_their_length():
     hours = pd.date_range("2024-03-30", "2024-04-01 23:00", freq="h", tz="Europe/Oslo")
-    assert set(ordstat.rolling(pd.Series(1, hours), "1d").count()[24:]) == {24}
+    assert set(ordstat.rolling(pd.Series(1, hours), "24h").count()[24:]) == {24}
+    assert set(ordstat.rolling(pd.Series(1, hours), "1d").count()[27:50]) == {23}
     assert list(bins(hours, "1d").values()) == [24, 23, 24]
     assert list(bins(hours, "1d", window="2d").values()) == [24, 47, 47]
     assert list(bins(hours, "1d", window="36h").values()) == [24, 36, 36]
-    assert list(bins(hours, "12h", window="1d").values()) == [12, 24, 24, 24, 24, 24]
+    assert list(bins(hours, "1d", window="24h").values()) == [24, 24, 24]
+    assert list(bins(hours, "12h", window="1d").values()) == [12, 24, 23, 23, 24, 23]
 
 
 @pytest.mark.parametrize(("zone", "change"), CLOCK_CHANGES)
@@ -78,14 +80,17 @@ def test_the_hour_that_is_repeated_in_autumn_makes_two_hourly_bins():
     assert found == {"27 01:00+0200": 4, "27 02:00+0200": 4, "27 02:00+0100": 4, "27 03:00+0100": 4}
 
 
-def test_a_bin_begins_where_the_clock_jumps_past_a_multiple():
+def test_bins_that_do_not_divide_an_hour_keep_their_length_when_the_clocks_change():
     found = bins(quarters("Europe/Oslo", "2024-03-31T00:00+01:00", 20), "2h")
-    assert found == {"31 00:00+0100": 8, "31 03:00+0200": 4, "31 04:00+0200": 8}
-
-
-def test_a_bin_begins_where_the_clock_jumps_back_past_a_multiple():
+    assert found == {"31 00:00+0100": 8, "31 03:00+0200": 8, "31 05:00+0200": 4}
     found = bins(quarters("Europe/Oslo", "2024-10-27T02:15+02:00", 7), "45min")
-    assert found == {"27 02:15+0200": 3, "27 02:00+0100": 1, "27 02:15+0100": 3}
+    assert found == {"27 02:15+0200": 3, "27 02:00+0100": 3, "27 02:45+0100": 1}
+
+
+def test_with_an_origin_such_bins_do_not_depend_on_the_earliest_time():
+    summer = quarters("Europe/Oslo", "2024-07-01T01:00+02:00", 4)
+    assert bins(summer, "6h") == {"01 00:00+0200": 4}
+    assert bins(summer, "6h", origin="2024-01-01") == {"01 01:00+0200": 4}
 
 
 def test_a_day_whose_time_of_day_is_skipped_begins_at_the_jump():

@@ -109,7 +109,7 @@ def test_one_weight_that_is_not_whole_limits_the_methods_of_every_span():
     for method in METHODS.keys() - SCALE_FREE:
         with refusing(method, "inverted_cdf"):
             spans.quantile(0.5, method)
-    same(spans.iqr(), [1])
+    same(spans.iqr(), ordstat.ranges([1, 2, 3], [0], [2]).iqr())
 
 
 def test_whole_weights_beyond_2_to_the_53_serve_only_methods_that_ignore_their_scale(weighted):

@@ -46,7 +46,7 @@ def test_only_a_first_of_the_month_fits_among_months():
         ("0001-01-01", "9999-12-31", 6),
         (datetime.min, datetime.max, 6),
         ("20240330", "20240402", 6),
-        (" 2024-03-30 01:00 ", "2024-04-01 10:00 UTC", 6),
+        (" 2024-03-30 01:00 ", "2024-04-01 10:00", 6),
     ],
 )
 def test_bounds_far_from_the_data_and_in_other_units(zone, start, stop, count):
@@ -56,11 +56,14 @@ def test_bounds_far_from_the_data_and_in_other_units(zone, start, stop, count):
 
 @pytest.mark.parametrize("suffix", ["", "Z", "+00:00"])
 def test_text_keeps_its_nanoseconds(suffix):
-    assert Index(X, by=HOURS).between(f"2024-03-31T00:00:00.000000001{suffix}", None).count() == 5
+    by = HOURS.tz_localize("UTC")
+    assert Index(X, by=by).between(f"2024-03-31T00:00:00.000000001{suffix}", None).count() == 5
 
 
 def test_an_offset_in_text_is_applied():
-    assert Index(X, by=HOURS).between("2024-03-31 05:30+02:30", None).count() == 3
+    assert (
+        Index(X, by=HOURS.tz_localize("UTC")).between("2024-03-31 05:30+02:30", None).count() == 3
+    )
 
 
 @pytest.mark.parametrize(
@@ -76,6 +79,7 @@ def test_an_offset_in_text_is_applied():
         ("20240301T1005-0530", "2024-03-01T15:35"),
         ("20240301T10+05", "2024-03-01T05"),
         ("2024-03-01T10:05+00:19:32", "2024-03-01T09:45:28"),
+        ("2024-03-01 10:05 UTC", "2024-03-01T10:05"),
         ("2024-W09-5T10:05Z", "2024-03-01T10:05"),
         ("2024W095", "2024-03-01"),
         ("2025-W01", "2024-12-30"),
@@ -83,7 +87,7 @@ def test_an_offset_in_text_is_applied():
 )
 def test_text_has_the_meaning_that_iso_8601_gives_it(text, utc):
     around = np.datetime64(utc, "ns") + np.array([-1, 0, 1], "m8[ns]")
-    assert Index(around)[:].count_below(text) == 1
+    assert Index(pd.DatetimeIndex(around, tz="UTC"))[:].count_below(text) == 1
 
 
 @pytest.mark.parametrize(

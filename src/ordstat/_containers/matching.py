@@ -118,5 +118,7 @@ def _look_up(wanted: Any, own: Any) -> Integers:
     """-1 where a label is not among the distinct `own`. A point is not its interval's label."""
     are_intervals = (isinstance(each, pd.IntervalIndex) for each in (wanted, own))
     if wanted.nlevels != own.nlevels or any(are_intervals):
-        wanted, own = (pd.Index(x.tolist(), object, tupleize_cols=False) for x in (wanted, own))
+        wanted, own = (
+            pd.Index(x.tolist(), dtype=object, tupleize_cols=False) for x in (wanted, own)
+        )
     return np.asarray(own.get_indexer(wanted), np.int64)

@@ -129,12 +129,12 @@ class Pandas(Tabular):
             own.is_(x) or (own.name is not None and own.name == x.name)
             for x in (self._original.columns, spans)
         ]
-        if signs[0] == signs[1]:
+        if signs[0] == signs[1] and not is_numbered(own):
             raise ValueError(
                 f"{name} has the labels of both the columns and {of}: give a frame or an array "
                 "of the answers' shape"
             )
-        return bool(signs[0])
+        return bool(signs[0] and not signs[1])
 
     def own_times(self, axis: int) -> Column | None:
         index = self.row_labels()

@@ -101,7 +101,7 @@ class Xarray(Container):
     def _dimensions_of(self, arguments: list[Any]) -> set[Any]:
         """Those of the values that some of these name."""
         named = [x.dims for x in arguments if isinstance(x, xr.DataArray)]
-        named += [[x.index.name] for x in arguments if isinstance(x, pd.Series)]
+        named += [(x.index.name,) for x in arguments if isinstance(x, pd.Series)]
         return set(self._original.dims).intersection(dim for dims in named for dim in dims)
 
     def _has_times(self, dim: Any) -> bool:
@@ -160,8 +160,8 @@ class Xarray(Container):
         if isinstance(given, xr.DataArray) and not is_stray:
             if taken := [dim for dim in given.dims if dim not in dims and dim in coords]:
                 raise ValueError(
-                    f"{name} lies along {taken[0]!r}, which is a coordinate of the answers and none "
-                    f"of their dimensions {dims}: select its entries by that coordinate first"
+                    f"{name} lies along {taken[0]!r}, which is a coordinate of the answers but not "
+                    f"one of their dimensions {dims}: select its entries by that coordinate first"
                 )
             given = matched_by_dimension(given, coords.indexes, name, of)
             absent = [dim for dim in dims if dim not in given.dims]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 from collections.abc import Callable
 from itertools import accumulate, pairwise, product
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -151,8 +152,10 @@ class ChunkwiseQuery(LazyQuery):
         else:
             statistics = np.fromiter([graph.constant(statistic)], object).reshape(())
         grid = tuple(map(len, chunks))
+        is_cut = math.prod(grid) > 1
+        options = {"fill_value": self.fill_value, "keeps_masks": is_cut and self.fill_value is None}
         answers = [
-            graph.add(_answers, halo, asked, fill_value=self.fill_value, **self._arguments)
+            graph.add(_answers, halo, asked, **self._arguments, **options)
             for halo, asked in zip(
                 np.broadcast_to(halos, grid).flat,
                 np.broadcast_to(statistics, grid).flat,
@@ -181,14 +184,15 @@ def _statistic(parameters: Any, make: Maker) -> Statistic:
     return make(parameters)
 
 
-def _answers(halo: Halo, statistic: Statistic, fill_value: Any, **arguments: Any) -> Array:
+def _answers(
+    halo: Halo, statistic: Statistic, fill_value: Any, keeps_masks: bool, **arguments: Any
+) -> Array:
     result = filled(
         evaluate(statistic, halo.column, halo.spans, **arguments), statistic, fill_value, None
     )
     if statistic.gives == "positions":
         return halo.held.positions(result.values)
-    may_have_gaps = halo.is_masked and fill_value is None and result.values.ndim
-    if may_have_gaps and _takes_mask(result.values.dtype, statistic):
+    if keeps_masks and halo.is_masked and _takes_mask(result.values.dtype, statistic):
         return np.ma.asarray(as_chunk(result))  # masked chunks that Dask was not told of
     return as_chunk(result)
 

@@ -37,7 +37,7 @@ def sorted_coordinates(by: Column) -> Array:
 
 
 def vetted(by: Any, lengths: list[Any], window: TimeWindow) -> Any:
-    """Lazy times, whose chunks are not handed out until all of them show the lengths to be clear."""
+    """Lazy times, whose chunks wait until all of them have shown the lengths to be clear."""
     graph = Graph()
     chunks = list(graph.read(by))
     telling = [graph.add(_telling_times, chunk) for chunk in chunks]

@@ -6,7 +6,7 @@ This module builds the graph. `partitions` has what its tasks do.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 import dask.dataframe as dd
 import numpy as np
@@ -79,7 +79,7 @@ class DaskFrameQuery(Deferred):
         job = Job(request, list(map(_one_row, inputs)))
         packed = _packed(job, inputs)
         if of_rows:
-            return new_collection(_AnswersOfRows(packed.expr, job))
+            return new_collection(_AnswersOfRows(packed.expr, job))  # type: ignore[no-untyped-call]
         answers = _shuffled_answers(job, packed).repartition(npartitions=1)
         return answers.map_partitions(job.in_order_of_keys, meta=job.meta, **_AS_THEY_COME)
 
@@ -92,7 +92,7 @@ class _AnswersOfRows(CumulativeAggregations):
     this is. The tasks are made last, once Dask has chosen which partitions to read together.
     """
 
-    _parameters: ClassVar[list[str]] = ["frame", "job"]
+    _parameters = ["frame", "job"]  # noqa: RUF012
 
     @property
     def _meta(self) -> Any:

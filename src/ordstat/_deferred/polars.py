@@ -195,7 +195,7 @@ def _empty(frame: pl.LazyFrame) -> pl.DataFrame:
 
 
 def _on_no_rows(call: Call) -> Call:
-    weights = call.options.get("weights")
+    weights: Any = call.options.get("weights")
     is_by_column = _is_across(call) and not isinstance(weights, pl.Expr) and np.ndim(weights) == 1
     return call if is_by_column else call.with_keys(_emptied)
 

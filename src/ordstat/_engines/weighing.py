@@ -25,7 +25,7 @@ MOST_REPEATS = 2**53
 
 
 class Totals:
-    """The sums of whole numbers over spans, if they are at most `MOST_REPEATS`, or else some more."""
+    """Sums of whole numbers over spans. One above `MOST_REPEATS` is only known to be so."""
 
     def __init__(self, numbers: Array) -> None:
         self.may_be_too_many = int(numbers.max(initial=0)) * len(numbers) > MOST_REPEATS
@@ -54,7 +54,7 @@ class Reading:
     ) -> None:
         self._weights, self._select_by, self._average_by = weights, select_by, average_by
         self.may_round = may_round
-        """Whether `q` times a span's weight is rounded as NumPy rounds it, where a float has that."""
+        """Whether `q` times a span's weight is rounded as NumPy would round it."""
 
     @cached_property
     def _series(self) -> Series:
@@ -101,7 +101,7 @@ class Weighing:
         """
         if not self._decimals:
             return False
-        chosen = self._long.of(block) == 0 if self._long else np.True_
+        chosen: Mask = self._long.of(block) == 0 if self._long else np.ones(1, bool)
         if rounding_counts:
             chosen = chosen & (self._inexact.of(block) > 0)
         return bool(chosen.all()) or (bool(chosen.any()) and chosen)
@@ -124,12 +124,15 @@ class Weighing:
 
     def spans_of_whole(self, block: Block) -> Mask | None:
         """Among weights that are not all whole, the spans whose own are, if there are any."""
-        are_whole = self._fractions and self._fractions.of(block) == 0
-        return are_whole if are_whole is not None and are_whole.any() else None
+        if self._fractions is None:
+            return None
+        are_whole: Mask = self._fractions.of(block) == 0
+        return are_whole if are_whole.any() else None
 
     @cached_property
     def _fractions(self) -> Totals | None:
-        is_fraction = np.floor(self._weights) != self._weights
+        weights = self._weights  # none beyond uint64 counts as whole
+        is_fraction = (np.floor(weights) != weights) | (weights >= np.float64(2**64))
         return None if is_fraction.all() else Totals(is_fraction)
 
     @cached_property

@@ -50,7 +50,7 @@ class FloatEdges:
         self._every, self._origin, self._dtype = float(every), float(origin), dtype
         self._outermost = np.minimum if closed == "left" else np.maximum
         scale = math.lcm(every.denominator, origin.denominator, window.denominator)
-        if scale * max(1, every, abs(origin), window) >= 2**53:
+        if scale * max(Fraction(1), every, abs(origin), window) >= 2**53:
             scale = 1
         self._scale = float(scale)
         self._step, self._start, self._window = (float(x * scale) for x in (every, origin, window))

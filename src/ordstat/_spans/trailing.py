@@ -44,7 +44,7 @@ class _Season(NamedTuple):
     correction: int
     """How much later a window starts than if its days had 24 hours."""
     floor: float
-    """The least that a later time plus its own correction comes to. A window's start can go back."""
+    """The least sum of a later time and its correction, since a window's start can go back."""
 
 
 _ALWAYS = _Season(-math.inf, math.inf, 0, math.inf)

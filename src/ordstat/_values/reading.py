@@ -195,7 +195,7 @@ def _holds_objects(given: Any, name: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _is_container(kind: type) -> bool:
+def _is_container(kind: Any) -> bool:
     """Whether items of this type have to be read one by one, as a Series or a quantity does."""
     if issubclass(kind, list | tuple | np.generic) or kind in (np.ndarray, np.ma.MaskedArray):
         return False
@@ -280,7 +280,7 @@ def _kinds_in(given: list[Any] | tuple[Any, ...]) -> set[Any]:
 
 
 def are_python_numbers(given: Any) -> bool:
-    """Whether this is one of Python's floats, or lists of them, which have no width of their own."""
+    """Whether this is a Python float or lists of them, which have no width of their own."""
     if not isinstance(given, list | tuple):
         return type(given) is float
     kinds = _kinds_in(given)

@@ -26,7 +26,7 @@ class Unit:
         raise NotImplementedError
 
     def is_ratio(self) -> bool:
-        """Whether it is a multiple of plain numbers, as percent is, and degrees or decibels are not."""
+        """Whether it is a multiple of plain numbers, as percent is, and degrees are not."""
         raise NotImplementedError
 
     def is_known(self) -> bool:

@@ -187,11 +187,10 @@ def test_a_heart_rate_is_no_hour(read):
 
 
 @pytest.mark.parametrize("command", ["rolling", "outliers"])
-def test_minutes_over_daily_times_are_pointed_out_once(cli, command):
+def test_minutes_over_daily_times_are_refused(cli, command):
     text = "t,x,y\n2024-03-14 09:00,1,2\n2024-03-15 09:00,3,4\n"
-    said = cli(f"{command} data -c x -c y -w 1m", text).err
-    assert said.startswith("ordstat: warning: ")
-    assert said.count("--window '1m' counts minutes") == 1
+    said = cli(f"{command} data -c x -c y -w 1m", text).refusal
+    assert "'1m' is unclear: m counts minutes" in said
     assert "minutes" not in cli(f"{command} data -c x -w 1min").err
 
 
