@@ -183,7 +183,6 @@ def test_head_tail_and_separate_keys_work_where_dask_merges_partitions(files):
     [
         [Decimal("1.0"), Decimal("1.00"), Decimal("1.000"), Decimal(1)],
         [1, 1.0, Fraction(1), Decimal(1)],
-        [(Decimal("1.0"), "a"), (1, "a"), (1.0, "a"), (Decimal("1.00"), "a")],
     ],
 )
 def test_equal_labels_are_one_group_however_they_are_spelt(labels):

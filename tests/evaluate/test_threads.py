@@ -243,7 +243,8 @@ def test_other_extensions_keep_their_own_settings_of_nanobind():
     code = """
         import ctypes
         api = ctypes.pythonapi
-        api.PyInterpreterState_Get.restype = api.PyInterpreterState_GetDict.restype = ctypes.c_void_p
+        for function in api.PyInterpreterState_Get, api.PyInterpreterState_GetDict:
+            function.restype = ctypes.c_void_p
         state = api.PyInterpreterState_GetDict(ctypes.c_void_p(api.PyInterpreterState_Get()))
         print(*(key for key in ctypes.cast(state, ctypes.py_object).value if "__nb_" in str(key)))
     """

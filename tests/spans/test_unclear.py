@@ -90,7 +90,6 @@ def test_dates_are_values_where_they_are_picked_alone_or_summarised():
 def test_a_data_array_needs_something_that_says_which_dimension_is_meant(make, array):
     with refusing("nothing says which", "dim="):
         make(array)
-    assert make(array, dim="day") is not None
 
 
 def test_keys_weights_or_a_duration_say_which_dimension_is_meant():

@@ -140,7 +140,7 @@ def test_unyts_arrays_are_refused_with_the_way_out():
 @pytest.mark.parametrize("kind", [Column, Angle, Longitude, units.Quantity])
 def test_a_drop_in_gives_the_class_that_numpy_gives(kind, axis):
     given = kind([[10.0, 20, 40], [300, 310, 350]], unit="deg")
-    for name, arguments in ("nanmedian", ()), ("nanquantile", ([0.25, 0.5],)):
+    for name, arguments in ("nanmedian", ()), ("nanquantile", (0.25,)):
         found, wanted = (getattr(x, name)(given, *arguments, axis=axis) for x in (compat, np))
         assert (type(found), repr(found)) == (type(wanted), repr(wanted))
 

@@ -35,6 +35,7 @@ from ordstat._values.weights import weighted
 
 INDEX, PARTITION, ROW, PLACE = "index", "partition", "row", "place"
 """The columns that travel beside the caller's, which go by number. A place is a hash of keys."""
+_MOST_LOOSE_COLUMNS = 90
 
 
 def has_own_bins(call: Call) -> bool:
@@ -199,9 +200,8 @@ class Job:
     def _packed_answers(self, answers: Any, tagged: pd.DataFrame) -> pd.DataFrame:
         columns = list(map(_as_declared, _columns_of(answers), _columns_of(self.meta)))
         packed = _packed(columns, answers.index)
-        if not self._of_rows:
-            return packed
-        return _with_columns(packed, {name: tagged[name].array for name in (PARTITION, ROW)})
+        names = (PARTITION, ROW) if self._of_rows else ()
+        return _with_columns(packed, {name: tagged[name].array for name in names})
 
 
 def _in_order(tagged: pd.DataFrame) -> pd.DataFrame:
@@ -281,8 +281,9 @@ def _packed(parts: list[Any], index: Any) -> pd.DataFrame:
 
 
 def _with_columns(frame: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
-    """With these added at once. pandas warns of a wide frame that gets them one by one."""
-    return pd.concat([frame, pd.DataFrame(columns, frame.index, copy=False)], axis=1)
+    """With these added. A wide frame is copied, or pandas would warn when Dask adds another."""
+    joined = pd.concat([frame, pd.DataFrame(columns, frame.index, copy=False)], axis=1)
+    return joined.copy() if joined.shape[1] > _MOST_LOOSE_COLUMNS else joined
 
 
 def _unpacked(packed: pd.DataFrame, samples: list[Any]) -> list[Any]:

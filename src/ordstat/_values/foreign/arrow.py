@@ -108,6 +108,8 @@ def takeable(given: Any) -> Any:
 
         given = pc.run_end_decode(given)
     kind = given.type
+    if isinstance(kind, pa.BaseExtensionType):  # which may have no hash
+        return given
     if pa.types.is_dictionary(kind) and kind.value_type in _FOR_VIEWS:
         return given.cast(pa.dictionary(kind.index_type, _FOR_VIEWS[kind.value_type], kind.ordered))
     return given.cast(_FOR_VIEWS[kind]) if kind in _FOR_VIEWS else given
