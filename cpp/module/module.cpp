@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "module/buckets.hpp"
+#include "module/decimals.hpp"
 #include "module/indexes.hpp"
 #include "module/loops.hpp"
 #include "module/processor.hpp"
@@ -54,6 +55,7 @@ void bind_all(nb::module_& module) {
   bind_grid(module);
   bind_streams(module);
   python::bind_loops(module);
+  python::bind_decimals(module);
   module.attr("max_length") = max_length;
   module.attr("vector_bytes") = sizeof(Vec<double>);
   module.attr("can_run_avx2") = this_processor().avx2;

@@ -4,6 +4,7 @@
 // them otherwise gets neither a route nor a writer.
 #pragma once
 
+#include "loops/decimals.hpp"
 #include "module/questions.hpp"
 #include "module/route.hpp"
 #include "structures/ring_window.hpp"
@@ -39,18 +40,6 @@ class RingRows {
   int64_t size_;
   int64_t* times_ = nullptr;
 };
-
-// The fraction of some seconds, to the nanosecond. A short decimal counts as it is written: the
-// float nearest to 1700000000.1 is 95 ns too low. The tick is one that such floats tell apart.
-inline int64_t nanoseconds_in(double seconds) {
-  const double whole = double(int64_t(seconds)), fraction = seconds - whole;
-  if (const double size = std::abs(seconds); fraction != 0 && size >= 0x1p21) {
-    const int64_t tick = size < 0x1p24 ? 10 : size < 0x1p27 ? 100 : size < 0x1p32 ? 1000 : 1000000;
-    const double scale = double(1'000'000'000 / tick), digits = std::rint(fraction * scale);
-    if ((whole * scale + digits) / scale == seconds) return int64_t(digits) * tick;
-  }
-  return std::llrint(fraction * 1e9);
-}
 
 class RingRoute final : public Route {
  public:
@@ -196,9 +185,6 @@ inline void bind_streams(nb::module_& module) {
   writer.def(nb::init<Given, Given, Given>()).def_rw("is_open", &RingWriter::is_open);
   def_direct<&RingWriter::push, 2>(writer, "push");
   def_direct<&RingWriter::push_at, 3>(writer, "push_at");
-  module.def("nanoseconds_in", [](double seconds) {
-    return std::abs(seconds) < 0x1p62 ? nanoseconds_in(seconds) : 0;
-  });
 }
 
 }  // namespace ordstat

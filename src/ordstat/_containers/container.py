@@ -248,7 +248,8 @@ class Container:
         return container
 
     def _without_data(self, *bounds: Any) -> Container:
-        return Container([Column(np.empty((0,) * x.values.ndim)) for x in self.columns])
+        dimensions = self.columns[0].values.ndim if self.columns else 1
+        return Container([Column(np.empty((0,) * dimensions))] if dimensions > 1 else [])
 
     def describe(self) -> dict[str, Any] | None:
         """What a pickle needs, in plain types, to make `for_ranges` again."""

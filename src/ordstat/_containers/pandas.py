@@ -11,7 +11,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from ordstat._containers.container import Axes, is_name, layer_labels
-from ordstat._containers.matching import covers, is_numbered, matched
+from ordstat._containers.matching import are_equal, covers, is_numbered, matched
 from ordstat._containers.named import Field
 from ordstat._containers.tabular import Tabular, with_nulls
 from ordstat._spans.span_set import Labels, Rows, as_key
@@ -110,8 +110,14 @@ class Pandas(Tabular):
 
     def _is_by_column(self, given: Any, name: str, labels: Labels | None) -> bool:
         """Whether the labels of a Series are the columns', and not those of the rows or spans."""
-        own, columns = given.index, self.column_labels()
-        spans, of = self.span_labels(labels, 0)
+        own, (spans, of) = given.index, self.span_labels(labels, 0)
+        if (
+            spans is not None
+            and len(own) > len((self._whole or self).value_names())
+            and are_equal(own, spans)
+        ):
+            return False
+        columns = self.column_labels()
         if spans is None:  # whole columns, which take a list of limits too; or ranges
             if is_numbered(own) and labels and labels.shape == own.shape:
                 return False

@@ -74,7 +74,7 @@ class Polars(Tabular):
         values = in_known_unit(values, ("ms", "us", "ns"))
         series, nulls = pl.Series(values), with_nulls(result)[1]
         if nulls is not None:
-            series = pl.select(pl.when(pl.Series(~nulls)).then(series)).to_series()
+            series = series.zip_with(pl.Series(~nulls), pl.Series([None], dtype=series.dtype))
         if values.dtype.kind == "M" and field.zone is not None:
             series = series.dt.replace_time_zone("UTC")
             if not (field.zone.utcoffset(None) or _HOUR) % _HOUR:  # Polars has no zone like +05:30

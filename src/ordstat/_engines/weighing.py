@@ -14,8 +14,8 @@ import numpy as np
 
 from ordstat._engines import native
 from ordstat._engines.block import Block, IntSequence
+from ordstat._engines.decimals import in_billionths
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers, Mask
-from ordstat._values.decimals import in_billionths
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import Means, Series, _WeightedStructure
@@ -57,19 +57,12 @@ class Reading:
         """Whether `q` times a span's weight is rounded as NumPy would round it."""
 
     @cached_property
-    def _series(self) -> Series:
-        weights = self._weights
-        return native.series(
-            weights.astype(FLOAT64, copy=False) if weights.dtype != UINT64 else weights
-        )
-
-    @cached_property
     def structure(self) -> _WeightedStructure:
-        return self._select_by(self._series)
+        return self._select_by(native.series(self._weights))
 
     @cached_property
     def means(self) -> Means:
-        return self._average_by(self._series)
+        return self._average_by(native.series(self._weights))
 
 
 class Weighing:
@@ -83,16 +76,23 @@ class Weighing:
     ) -> None:
         """`complete` promises that nothing is missing."""
         assert column.weights is not None
-        self._column, self._weights, self._complete = column, column.weights, complete
         self.are_whole = column.weights.dtype == UINT64
-        self.zeros = np.count_nonzero(column.weights == 0)
-        self.as_floats = self.as_written = self.usual = Reading(
-            column.weights, select_by, average_by, may_round=True
-        )
-        self._decimals = None if self.are_whole else in_billionths(column.weights)
+        weights = column.weights if self.are_whole else column.weights.astype(FLOAT64, copy=False)
+        self._column, self._weights, self._complete = column, weights, complete
+        self.zeros = np.count_nonzero(weights == 0)
+        self.as_floats = self.as_written = Reading(weights, select_by, average_by, may_round=True)
+        self._decimals = None if self.are_whole else in_billionths(weights, column.weights.dtype)
+        self._long: Totals | None = None
+        """Counts the weights that are no short decimals, if there are any beside such."""
         if self._decimals:
-            self.as_written = Reading(self._decimals[0], select_by, average_by, may_round=False)
-            self.usual = self.as_floats if self._long else self.as_written
+            counts, are_long, _ = self._decimals
+            self.as_written = Reading(counts, select_by, average_by, may_round=False)
+            self._long = Totals(are_long) if are_long.any() else None
+
+    @property
+    def usual(self) -> Reading:
+        """The reading that most spans are likely to take."""
+        return self.as_floats if self._long else self.as_written
 
     def spans_as_written(self, block: Block, *, rounding_counts: bool) -> bool | Mask:
         """Which spans take `as_written`.
@@ -101,21 +101,18 @@ class Weighing:
         """
         if not self._decimals:
             return False
+        if not self._long and not rounding_counts:
+            return True
         chosen: Mask = self._long.of(block) == 0 if self._long else np.ones(1, bool)
         if rounding_counts:
             chosen = chosen & (self._inexact.of(block) > 0)
         return bool(chosen.all()) or (bool(chosen.any()) and chosen)
 
     @cached_property
-    def _long(self) -> Totals | None:
-        """Counts the weights that are no short decimals, if there are any."""
-        return Totals(self._decimals[1]) if self._decimals and self._decimals[1].any() else None
-
-    @cached_property
     def _inexact(self) -> Totals:
         """Counts the short decimals that no float is exactly."""
         assert self._decimals
-        return Totals(self._decimals[2])
+        return Totals(self._decimals.are_inexact)
 
     @cached_property
     def totals(self) -> Totals:
@@ -132,13 +129,13 @@ class Weighing:
     @cached_property
     def _fractions(self) -> Totals | None:
         weights = self._weights  # none beyond uint64 counts as whole
-        is_fraction = (np.floor(weights) != weights) | (weights >= np.float64(2**64))
+        is_fraction = (np.floor(weights) != weights) | (weights >= 2.0**64)
         return None if is_fraction.all() else Totals(is_fraction)
 
     @cached_property
     def whole_totals(self) -> Totals:
         """Counts the repeats in such spans."""
-        capped = np.minimum(self._weights, 2.0 * MOST_REPEATS, dtype=FLOAT64)
+        capped = np.minimum(self._weights, 2.0 * MOST_REPEATS)
         return Totals(self._of_present(capped.astype(UINT64)))
 
     def _of_present(self, numbers: Array) -> Array:

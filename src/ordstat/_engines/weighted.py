@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ordstat._engines import native
 from ordstat._engines.batch import Batch
+from ordstat._engines.block import Block, to_array
 from ordstat._engines.weighing import MOST_REPEATS, Reading, Totals, Weighing
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Integers
+
+_Finder: TypeAlias = Callable[[Reading, Block, Any, Array], None]
+"""By a reading, answers some spans, which a NumPy index picks from the batch's, into an array."""
 
 
 class Share(NamedTuple):
@@ -21,6 +25,11 @@ class Share(NamedTuple):
     q: float | Array
     exceeds: bool = False
     """Whether it has to pass the share instead."""
+
+    def of(self, spans: Any) -> Array:
+        """The shares of the spans that a NumPy index picks, or one for all."""
+        shares = np.array(self.q, FLOAT64, ndmin=1)
+        return shares if len(shares) == 1 else np.asarray(shares[spans])
 
 
 class WeightedBatch(Batch):
@@ -60,16 +69,22 @@ class WeightedBatch(Batch):
             )
         return repeats
 
-    def _fill(
-        self, out: Array, find: Callable[[Reading, Array], None], *, rounding_counts: bool = False
-    ) -> None:
+    def _fill(self, out: Array, find: _Finder, *, rounding_counts: bool = False) -> None:
         """Answer each span, along the last axis, by the reading of the weights that it takes."""
-        weighing = self._weighing
-        as_written = weighing.spans_as_written(self._block, rounding_counts=rounding_counts)
-        find(weighing.as_written if as_written is True else weighing.as_floats, out)
-        if not isinstance(as_written, bool):
-            find(weighing.as_written, others := np.empty_like(out))
-            np.copyto(out, others, where=as_written)
+        weighing, block = self._weighing, self._block
+        as_written = weighing.spans_as_written(block, rounding_counts=rounding_counts)
+        usual, other = weighing.as_floats, weighing.as_written
+        if isinstance(as_written, bool):
+            return find(other if as_written else usual, block, slice(None), out)
+        if 2 * np.count_nonzero(as_written) > self.size:
+            usual, other, as_written = other, usual, ~as_written
+        find(usual, block, slice(None), out)
+        some = np.flatnonzero(as_written)
+        starts, stops = (np.asarray(to_array(ends))[some] for ends in (block.starts, block.stops))
+        answers = np.empty((*out.shape[:-1], len(some)), out.dtype)
+        find(other, block._replace(starts=starts, stops=stops), some, answers)
+        out[..., some] = answers
+        return None
 
     def _select(self, ranks: list[Any], outs: list[Array], positions: bool) -> None:
         """The kernel finds each rank together with the next, which is often wanted too."""
@@ -81,18 +96,14 @@ class WeightedBatch(Batch):
                 wanted.append(rank)
             sides.append((len(wanted) - 1, False if is_upper is None else is_upper))
 
-        def select(reading: Reading, out: Array) -> None:
-            each = [
-                (np.array(x.q, FLOAT64, ndmin=1), reading.may_round) if isinstance(x, Share) else x
-                for x in wanted
-            ]
-            block = self._block
+        def select(reading: Reading, spans: Block, which: Any, out: Array) -> None:
+            each = [(x.of(which), reading.may_round) if isinstance(x, Share) else x for x in wanted]
             reading.structure.select(
-                block.starts, block.stops, each, list(out.reshape(-1, self.size))
+                spans.starts, spans.stops, each, list(out.reshape(-1, out.shape[-1]))
             )
 
         found = np.empty((len(wanted), 2, self.size), INT64)
-        may_round = not self.are_whole and any(np.any(4 * share.q % 1) for share in wanted)
+        may_round = not self.are_whole and not all(map(_is_quarters, wanted))
         self._fill(found, select, rounding_counts=may_round)
         for (pair, is_upper), out in zip(sides, outs, strict=True):
             low, high = found[pair]
@@ -110,12 +121,15 @@ class WeightedBatch(Batch):
                 native.kernels.read_lines(values, values.itemsize, 0, 0, 1, at, out)
 
     def _find_deviations(self, out: Array) -> None:
-        starts, stops = self._block.starts, self._block.stops
-        self._fill(out, lambda reading, to: reading.structure.deviations(starts, stops, to))
+        self._fill(out, lambda by, at, _, to: by.structure.deviations(at.starts, at.stops, to))
 
     def means(self, out: Array) -> None:
-        starts, stops = self._block.starts, self._block.stops
-        self._fill(out, lambda reading, to: reading.means.find(starts, stops, to))
+        self._fill(out, lambda by, at, _, to: by.means.find(at.starts, at.stops, to))
+
+
+def _is_quarters(share: Share) -> bool:
+    """Whether it is one number of quarters, whose product with a weight needs no rounding."""
+    return isinstance(share.q, float) and (4 * share.q).is_integer()
 
 
 def _is_just_above(low: Any, high: Any) -> Any:

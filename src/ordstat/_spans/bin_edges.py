@@ -8,9 +8,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ordstat._engines.decimals import held_as
 from ordstat._values.calendars import Calendar
 from ordstat._values.column import FLOAT64, INT64, Array, DType, Integers
-from ordstat._values.decimals import nearest_in
 from ordstat._values.wall_clock import WallClock, add_months, month_of
 
 _LOWEST = np.iinfo(INT64).min
@@ -56,15 +56,13 @@ class FloatEdges:
         self._step, self._start, self._window = (float(x * scale) for x in (every, origin, window))
 
     def number(self, coordinates: Array) -> Integers:
-        numbers: Integers = np.floor((coordinates - self._origin) / self._every).astype(INT64)
-        numbers += self.edge(numbers + 1) <= coordinates
-        numbers -= self.edge(numbers) > coordinates
-        return numbers
+        nearest = np.rint((coordinates - self._origin) / self._every)
+        return np.asarray(nearest.astype(INT64) - (self.edge(nearest) > coordinates))
 
-    def edge(self, numbers: Integers) -> Array:
+    def edge(self, numbers: Array) -> Array:
         return self._widened(self.label(numbers), numbers)
 
-    def label(self, numbers: Integers) -> Array:
+    def label(self, numbers: Array) -> Array:
         """The edges as they are written."""
         return (self._start + numbers * self._step) / self._scale
 
@@ -79,7 +77,7 @@ class FloatEdges:
         computed = self._outermost(written, self._origin + multiples * self._every)
         if self._dtype == FLOAT64:
             return np.asarray(computed)
-        return np.asarray(self._outermost(computed, nearest_in(written, self._dtype)))
+        return np.asarray(self._outermost(computed, held_as(written, self._dtype)))
 
 
 class MonthEdges(NamedTuple):

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from ordstat._engines.decimals import as_written
 from ordstat._spans.bin_edges import BinEdges, EvenEdges, FloatEdges, MonthEdges, ZonedEdges
 from ordstat._spans.coordinates import in_unit_for, keys_of, length_along
 from ordstat._values.calendars import ModelCalendar, calendar_of
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers, Measure
 from ordstat._values.converting import read_like, times_from_text
-from ordstat._values.decimals import as_written
 from ordstat._values.durations import DAY, LONGEST_MONTH, TimeLength, is_duration_type, tick_of
 from ordstat._values.errors import about
 from ordstat._values.reading import read_column, shown
@@ -194,7 +194,8 @@ def read_binning(ends: Column, every: Any, window: Any, origin: Any, closed: str
         if step.months and step.seconds:
             raise about(ValueError(f"every={every!r} cannot mix months with other units"), "every")
         return TimeBinning(ends, step, reach, _origin_in_time(origin, ends, step))
-    start = Fraction(0) if origin is None else as_written(_one(origin, ends, ends.unit).values[()])
+    first: Any = 0 if origin is None else _one(origin, ends, ends.unit).values[()]
+    start = as_written(first)
     numbers = step.fixed, reach.fixed, start
     if dtype.kind != "f" and all(number.denominator == 1 for number in numbers):
         if dtype == UINT64 and ends.values[1] < 2**62:  # so that an edge can lie below 0

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from ordstat._engines import native
+from ordstat._engines.decimals import all_as_written
 from ordstat._engines.ring import NANOSECOND, PER_SECOND
 from ordstat._spans.coordinates import as_coordinates
 from ordstat._values.column import NOT_A_TIME, Column
-from ordstat._values.decimals import as_written
 from ordstat._values.durations import tick_of
 from ordstat._values.reading import counting, read_column
 
@@ -71,9 +71,10 @@ def read_times(column: Column) -> Times:
     if column.has_missing() or np.isinf(values).any():
         raise ValueError("at is missing or infinite, and a stream needs a time for every value")
     if values.dtype.kind not in "mM" or not values.size:
-        is_narrow = values.dtype.char in "ef"
-        seconds = [float(as_written(x)) for x in values] if is_narrow else values.tolist()
-        return Times(NUMBERS, list(map(_from_seconds, seconds)))
+        if values.dtype.char in "ef":
+            written = all_as_written(values)
+            values = np.where(np.isnan(written), values, written)
+        return Times(NUMBERS, list(map(_from_seconds, values.tolist())))
     tick = attoseconds(tick_of(values.dtype, "at"))
     kind = _LENGTHS if values.dtype.kind == "m" else _ZONED if column.zone else _NAIVE
     return Times(kind, [ticks * tick for ticks in values.astype(np.int64).tolist()], column.zone)

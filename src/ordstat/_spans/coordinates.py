@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ordstat._engines.decimals import as_written
 from ordstat._values.calendars import ModelCalendar
 from ordstat._values.column import (
     FLOAT64,
@@ -17,14 +18,12 @@ from ordstat._values.column import (
     UINT64,
     Array,
     Column,
-    DType,
     Integers,
     Mask,
     as_ticks,
     in_native_order,
 )
 from ordstat._values.converting import read_like, times_from_text
-from ordstat._values.decimals import as_written, moved_as_written
 from ordstat._values.durations import (
     TimeLength,
     is_duration_type,
@@ -74,10 +73,10 @@ def length_along(length: Any, by: Column, name: str = "window") -> TimeLength:
     if is_duration or not isinstance(length, Real) or isinstance(length, bool):
         message = f"{name}={length!r} must be a number, since by holds {dtype} and not times"
         raise about(TypeError(message), name)
-    number: Any = length.item() if isinstance(length, np.generic) else length
-    if not abs(number) <= sys.float_info.max:
+    number: Any = length
+    if not abs(number.item() if isinstance(number, np.generic) else number) <= sys.float_info.max:
         raise about(ValueError(f"{name}={length!r} must be finite"), name)
-    return TimeLength(fixed=as_written(length))
+    return TimeLength(fixed=as_written(number))
 
 
 def span_of(by: Column) -> Array:
@@ -110,36 +109,11 @@ def in_unit_for(by: Column, lengths: list[Fraction]) -> Column:
 def keys_of(values: Array) -> Integers:
     """Integers that order as the values do. Neighbouring values get neighbouring keys."""
     if values.dtype.kind == "f":
-        return _mirrored(np.require(values, FLOAT64, ["C", "A"]).view(INT64))
+        bits = values.astype(FLOAT64, copy=False).view(INT64)
+        return np.where(bits < 0, _LOWEST - bits, bits)
     if values.dtype == UINT64:
         return values.view(INT64) ^ _LOWEST
     return np.require(as_ticks(values), INT64, ["C", "A"])
-
-
-def _mirrored(bits: Integers) -> Integers:
-    """A float's bits to its key, and a key back to the bits."""
-    return bits if not bits.size or bits.min() >= 0 else np.where(bits < 0, _LOWEST - bits, bits)
-
-
-def first_float_keys(keys: Integers, shift: Fraction, dtype: DType, *, strict: bool) -> Integers:
-    """The lowest key at each of these float coordinates plus a shift, or `strict`ly beyond it.
-
-    A coordinate is at that sum if it is so as floats add, or as short decimals are written.
-    """
-    if not shift:
-        return keys + strict
-    values = _mirrored(keys).view(FLOAT64)
-    with np.errstate(over="ignore"):
-        moved = keys_of(values + float(shift))
-    if written := moved_as_written(values.astype(dtype, copy=False), shift):
-        sums, are_short = written
-        if are_short.any():
-            widen, sign = (np.maximum, 1) if strict else (np.minimum, -1)
-            ends = keys_of(sums) + sign * (dtype == FLOAT64)  # the next float64 counts too
-            moved = np.where(are_short, widen(moved, ends, out=ends), moved)
-    moved += strict
-    # Rounding must not swallow a shift that is tiny beside the value.
-    return np.minimum(moved, keys) if shift < 0 else np.maximum(moved, keys + 1)
 
 
 def first_keys(keys: Integers, shift: Fraction, *, strict: bool) -> tuple[Integers, Mask | None]:

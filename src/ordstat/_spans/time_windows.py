@@ -10,7 +10,8 @@ import numpy as np
 
 from ordstat._engines import native
 from ordstat._engines.block import IntOrArray, to_array
-from ordstat._spans.coordinates import first_float_keys, first_keys, keys_of
+from ordstat._engines.decimals import shifted_keys
+from ordstat._spans.coordinates import first_keys, keys_of
 from ordstat._spans.row_order import RowOrder
 from ordstat._spans.span_set import Rows, as_key
 from ordstat._spans.windows import WindowSet, moved_within
@@ -135,7 +136,7 @@ class TimeWindows(WindowSet):
         self, own: Integers, shift: Fraction, strict: bool, lows: IntOrArray, highs: IntOrArray
     ) -> Rows:
         if self._dtype.kind == "f":
-            needles, beyond = first_float_keys(own, shift, self._dtype, strict=strict), None
+            needles, beyond = shifted_keys(own, shift, self._dtype, strict=strict), None
         else:
             needles, beyond = first_keys(own, shift, strict=strict)
         found = np.empty(len(own), np.int64)

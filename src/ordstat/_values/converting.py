@@ -15,7 +15,6 @@ import numpy as np
 
 from ordstat._values.calendars import ModelCalendar
 from ordstat._values.column import FLOAT64, INT64, Array, Column, DType, Mask, Measure, widest_type
-from ordstat._values.decimals import rounded_like
 from ordstat._values.durations import tick_of
 from ordstat._values.errors import about
 from ordstat._values.foreign import library_of
@@ -86,7 +85,9 @@ def read_limits(given: Any, dtype: DType, name: str) -> Column:
     """Read what values of a type are compared with. Python's floats take that type, as in NumPy."""
     column = read_column(given, name)
     if dtype.char in "ef" and column.values.dtype == FLOAT64 and are_python_numbers(given):
-        return Column(rounded_like(column.values, dtype), column.mask)
+        with np.errstate(over="ignore"):
+            narrow = column.values.astype(dtype)
+        return Column(np.where(np.isinf(narrow), column.values, narrow), column.mask)
     return column
 
 

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -63,11 +64,12 @@ def local_to_utc(times: Array, zone: tzinfo, name: str) -> Array:
     """Wall-clock times in UTC. One that occurs twice is taken to be the first."""
     fixed = in_fixed_units(times)  # NumPy's own cast to seconds overflows at the ends of a type
     seconds, ticks = tick_of(fixed.dtype, name).as_integer_ratio()
-    walls = np.where(np.isnat(fixed), 0, fixed.astype(INT64)).ravel() // ticks
-    walls = np.clip(walls, FIRST_SECOND // seconds, LAST_SECOND // seconds) * seconds
-    first, last = (int(walls.min()), int(walls.max())) if len(walls) else (0, 0)
-    offsets = walls - WallClock(zone, first - DAY, last + DAY).instants(walls)
-    return in_utc(times, offsets.astype("m8[s]").reshape(times.shape), name)
+    walls = fixed.astype(INT64).ravel().tolist()
+    shown = [min(max(wall * seconds // ticks, FIRST_SECOND), LAST_SECOND) for wall in walls]
+    changes, offsets = _changes(zone, min(shown, default=0) - DAY, max(shown, default=0) + DAY)
+    ends = [at + max(both) for at, both in zip(changes, pairwise(offsets), strict=True)]
+    found = [offsets[bisect_right(ends, wall)] for wall in shown]
+    return in_utc(times, np.array(found, "m8[s]").reshape(times.shape), name)
 
 
 def day_corrections(zone: tzinfo, days: int, first: int, last: int) -> tuple[Integers, Integers]:
@@ -92,16 +94,30 @@ def day_corrections(zone: tzinfo, days: int, first: int, last: int) -> tuple[Int
     return starts[differs], corrections[np.r_[0, differs]]
 
 
+_kept_corrections = lru_cache(maxsize=64)(day_corrections)
+
+
 def corrected_for_days(times: Integers, days: int, zone: tzinfo, per_second: int) -> Integers:
     """The times, moved so that `days` times 24 hours lead on to their own local time of day."""
-    first, last = int(times.min()), int(times.max())
-    cuts, corrections = day_corrections(zone, days, first // per_second, last // per_second)
-    if not corrections.any():
+    first, last = int(times.min()) // per_second, int(times.max()) // per_second
+    find = _kept_corrections if _is_from_database(zone) else day_corrections
+    cuts, corrections = find(zone, days, first // _ERA * _ERA, (last // _ERA + 1) * _ERA)
+    start, stop = cuts.searchsorted([first, last], "right").tolist()
+    if start == stop and not corrections[start]:
         return times
     margin = DAY * per_second
-    if max(-first, last) >= 2**63 - margin:  # the sum must not wrap around
+    if max(-first, last) + 2 * DAY >= 2**63 // per_second:  # the sum must not wrap around
         times = np.clip(times, margin - 2**63, 2**63 - 1 - margin)
-    return times + (corrections * per_second)[_pieces(cuts * per_second, times)]
+    cuts, corrections = cuts[start:stop] * per_second, corrections[start : stop + 1] * per_second
+    if (times[1:] < times[:-1]).any():
+        return times + corrections[cuts.searchsorted(times, "right")]
+    sizes = np.diff(times.searchsorted(cuts), prepend=0, append=len(times))
+    return np.add(moves := corrections.repeat(sizes), times, out=moves)
+
+
+def _is_from_database(zone: tzinfo) -> bool:
+    """Whether it is zoneinfo's or pytz's, which never change and so can be keys of a cache."""
+    return hasattr(zone, "key") or hasattr(zone, "zone")
 
 
 def _pieces(cuts: Integers, times: Integers) -> Integers | int:
@@ -117,7 +133,7 @@ def _changes(zone: tzinfo, first: int, last: int) -> tuple[list[int], list[int]]
     first, last = (min(max(end, FIRST_SECOND), LAST_SECOND) for end in (first, last))
     if not changes_clocks(zone):
         return [], [int((zone.utcoffset(None) or timedelta()).total_seconds())]
-    if not hasattr(zone, "key") and not hasattr(zone, "zone"):  # not from a zone database
+    if not _is_from_database(zone):
         return _search(zone, first, last)
     first = min(max(first, _BEFORE_ZONES), last)
     settled = max(first, _RULES_SETTLED)
