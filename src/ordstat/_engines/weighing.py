@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ordstat._engines import native
-from ordstat._engines.block import Block, IntSequence
+from ordstat._engines.block import Block, IntSequence, to_array
 from ordstat._engines.decimals import in_billionths
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers, Mask
 
@@ -82,31 +82,44 @@ class Weighing:
         self.zeros = np.count_nonzero(weights == 0)
         self.as_floats = self.as_written = Reading(weights, select_by, average_by, may_round=True)
         self._decimals = None if self.are_whole else in_billionths(weights, column.weights.dtype)
-        self._long: Totals | None = None
-        """Counts the weights that are no short decimals, if there are any beside such."""
+        self._are_mixed = bool(self._decimals and self._decimals.are_long.any())
+        """Whether some weights are short decimals, and some are not."""
         if self._decimals:
-            counts, are_long, _ = self._decimals
-            self.as_written = Reading(counts, select_by, average_by, may_round=False)
-            self._long = Totals(are_long) if are_long.any() else None
+            self.as_written = Reading(self._decimals.counts, select_by, average_by, may_round=False)
 
     @property
     def usual(self) -> Reading:
         """The reading that most spans are likely to take."""
-        return self.as_floats if self._long else self.as_written
+        return self.as_floats if self._are_mixed else self.as_written
 
     def spans_as_written(self, block: Block, *, rounding_counts: bool) -> bool | Mask:
         """Which spans take `as_written`.
 
         Whole weights, halves and so on are the same either way, but for the rounding of `q`.
         """
-        if not self._decimals:
+        if not self._decimals or (self._are_mixed and self._all_end_long(block)):
             return False
-        if not self._long and not rounding_counts:
+        if not self._are_mixed and not rounding_counts:
             return True
-        chosen: Mask = self._long.of(block) == 0 if self._long else np.ones(1, bool)
+        chosen: Mask = self._long.of(block) == 0 if self._are_mixed else np.ones(1, bool)
         if rounding_counts:
             chosen = chosen & (self._inexact.of(block) > 0)
         return bool(chosen.all()) or (bool(chosen.any()) and chosen)
+
+    def _all_end_long(self, block: Block) -> bool:
+        """Whether each span is empty or has a long weight at an end, which is quick to see."""
+        assert self._decimals
+        starts, stops = to_array(block.starts), to_array(block.stops)
+        firsts, lasts = (
+            self._decimals.are_long.take(rows, mode="clip") for rows in (starts, stops - 1)
+        )
+        return bool(np.all(firsts | lasts))
+
+    @cached_property
+    def _long(self) -> Totals:
+        """Counts the weights that are no short decimals."""
+        assert self._decimals
+        return Totals(self._decimals.are_long)
 
     @cached_property
     def _inexact(self) -> Totals:
