@@ -95,7 +95,7 @@ def _saved(scale: Scale) -> Iterator[Result]:
         def load(mmap: bool) -> Any:
             return [ordstat.Index.load(path, mmap)[1:].median()]
 
-        for case, mmap in ("open a saved index", True), ("the same with `mmap=False`", False):
+        for case, mmap in ("open a saved index", False), ("the same with `mmap=True`", True):
             yield Result.of(
                 case, "ms", time({OURS: partial(load, mmap), "building it": builds[OURS]})
             )
