@@ -149,6 +149,7 @@ def files(request, tmp_path):
         lambda f, m: f.assign(m=m).m,
         lambda f, m: f.assign(m=m, n=m + 1)[f.ms > 9][["n", "zone"]],
         lambda f, m: f.v - m,
+        lambda f, m: m.map_partitions(abs) if isinstance(m, dd.Series) else m,
         lambda f, m: f[m % 2 == 0][["ms"]],
     ],
 )
@@ -176,6 +177,70 @@ def test_head_tail_and_separate_keys_work_where_dask_merges_partitions(files):
     assert_same(
         ordstat.grouped(files.v, files.g).max().compute(), ordstat.grouped(whole.v, whole.g).max()
     )
+
+
+ROWS = pd.DataFrame({"g": np.arange(90) % 4, "k": np.arange(90) % 7, "v": np.arange(90.0)})
+PARTS = [
+    lambda f: f.head(9, compute=False),
+    lambda f: f.head(40, npartitions=-1, compute=False),
+    lambda f: f[f.v > 0].head(2, compute=False),
+    lambda f: f.tail(3, compute=False),
+    lambda f: f.get_partition(1),
+    lambda f: f.partitions[1:3],
+    lambda f: f[[name for name in f.columns if name in ("v", "m")]],
+]
+
+
+def assert_own_answers(frame, part):
+    """A window of one row gives each row its own value."""
+    own = ordstat.rolling(frame, 1, groups="g")["v"].max()
+    found = part(frame.assign(m=own)).compute(scheduler="threads")
+    assert len(found) == len(part(frame).compute()) > 0
+    assert found.m.tolist() == found.v.tolist()
+    return own
+
+
+@pytest.mark.parametrize("part", PARTS)
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda f: f,
+        lambda f: f.reset_index(drop=True),
+        lambda f: f.set_index("k"),
+        lambda f: f.sort_values("k"),
+        lambda f: f.assign(v=f.v % 3).set_index("k"),
+        lambda f: f.merge(dd.from_pandas(pd.DataFrame({"k": range(7), "z": 1}), 2), on="k"),
+    ],
+)
+def test_a_part_of_a_frame_keeps_the_answers_that_were_assigned_to_it(change, part):
+    assert_own_answers(change(dd.from_pandas(ROWS, 3)), part)
+
+
+@pytest.mark.parametrize("part", [*PARTS[2:], lambda f: f.partitions[8]])
+def test_so_does_a_part_of_some_files(files, part):
+    own = assert_own_answers(files, part)
+    assert own.partitions[7].compute().tolist() == files.v.partitions[7].compute().tolist()
+
+
+@pytest.mark.parametrize("key", ["k", "u"])
+def test_so_does_a_range_of_its_index(key):
+    frame = dd.from_pandas(ROWS.assign(u=ROWS.v / 9), 3).set_index(key)
+    own = assert_own_answers(frame, lambda f: f.loc[2:4])
+    assert (frame.v - own).head(3).tolist() == [0, 0, 0]
+
+
+def test_the_ends_of_the_answers_are_those_of_all_of_them():
+    frame = dd.from_pandas(ROWS.assign(v=ROWS.v % 2), 3)
+    lazy = ordstat.expanding(frame, groups="g")["v"].count()
+    assert_same(lazy.head(20), lazy.compute().head(20))
+    assert_same(lazy.tail(20), lazy.compute().tail(20))
+
+
+def test_each_column_may_have_its_own_limit():
+    limits = pd.Series({"v": 50, "k": 3})
+    for ask in (lambda f: ordstat.grouped(f, "g"), lambda f: ordstat.rolling(f, 2, groups="g")):
+        lazy, wanted = (ask(f).count_below(limits) for f in (dd.from_pandas(ROWS, 3), ROWS))
+        assert lazy.compute().astype(float).equals(wanted.astype(float))
 
 
 @pytest.mark.parametrize(

@@ -1,28 +1,27 @@
 """Dask's DataFrame and Series: a shuffle brings each group or bin whole into one partition.
 
-This module builds the graph. `partitions` has what its tasks do.
+This module checks the call. `dask_graph` builds the graph, and `partitions` has what its tasks do.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import dask.dataframe as dd
 import numpy as np
-from dask.dataframe.dask_expr import new_collection
-from dask.dataframe.dask_expr._cumulative import CumulativeAggregations
+import pandas as pd
 from dask.dataframe.utils import make_meta, meta_nonempty
 
 from ordstat._containers.container import is_name
-from ordstat._containers.named import picked_names
+from ordstat._containers.named import is_one_name, picked_names
 from ordstat._deferred.call import Call, Input, Request
-from ordstat._deferred.partitions import INDEX, PARTITION, PLACE, Job, has_own_bins
+from ordstat._deferred.dask_graph import answers_of_buckets
+from ordstat._deferred.dask_rows import answers_of_rows
+from ordstat._deferred.partitions import Job, has_own_bins
 from ordstat._deferred.query import Deferred, Question
-from ordstat._values.reading import is_lazy
+from ordstat._values.reading import refuse_lazy
 
 _COLUMN = "take a column as an array with .to_dask_array(lengths=True)"
-_AS_THEY_COME = {"enforce_metadata": False, "clear_divisions": True}
 
 
 def defer(call: Call, values: Any) -> Any:
@@ -75,86 +74,28 @@ class DaskFrameQuery(Deferred):
         if any(each.npartitions != self._values.npartitions for each in inputs):
             raise ValueError("a Dask series has other partitions than the values; make it a column")
         of_rows = self._call.answers_rows(question.method)
-        _require_same_for_all(request.question, of_rows)
+        if not self._is_by_column(question.parameter):
+            _require_same_for_all(request.question, of_rows)
         job = Job(request, list(map(_one_row, inputs)))
-        packed = _packed(job, inputs)
-        if of_rows:
-            return new_collection(_AnswersOfRows(packed.expr, job))  # type: ignore[no-untyped-call]
-        answers = _shuffled_answers(job, packed).repartition(npartitions=1)
-        return answers.map_partitions(job.in_order_of_keys, meta=job.meta, **_AS_THEY_COME)
+        return answers_of_rows(job, inputs) if of_rows else answers_of_buckets(job, inputs)
 
-
-class _AnswersOfRows(CumulativeAggregations):
-    """Answers that have the partitions of their frame, as a running total does.
-
-    Dask assigns such a series row by row. Any other that comes from a shuffle it aligns by the
-    index, whose labels repeat in each file that was read. It has no public way to say which one
-    this is. The tasks are made last, once Dask has chosen which partitions to read together.
-    """
-
-    _parameters = ["frame", "job"]  # noqa: RUF012
-
-    @property
-    def _meta(self) -> Any:
-        return self.job.meta
-
-    def _simplify_up(self, parent: Any, dependents: Any) -> None:
-        """Picking some columns of the answers leaves the frame's as they are."""
-
-    def _lower(self) -> Any:
-        frame, job = new_collection(self.frame), self.job
-        is_known = frame.known_divisions
-        divisions = frame.divisions if is_known else range(frame.npartitions + 1)
-        back = _shuffled_answers(job, frame).set_index(
-            INDEX if is_known else PARTITION, drop=False, divisions=list(divisions)
-        )
-        return back.map_partitions(
-            job.in_order_of_rows,
-            meta=job.meta,
-            enforce_metadata=False,
-            transform_divisions=False,
-            clear_divisions=not is_known,
-        ).expr
-
-
-def _packed(job: Job, inputs: list[Any]) -> Any:
-    """The values and the series beside them as one frame, with the same rows and divisions."""
-    return dd.map_partitions(
-        job.pack,
-        *inputs,
-        meta=job.pack(*job.samples).iloc[:0],
-        align_dataframes=False,
-        enforce_metadata=False,
-        transform_divisions=False,
-    )
-
-
-def _shuffled_answers(job: Job, packed: Any) -> Any:
-    """The answers of whole groups or bins in each partition."""
-
-    def gathered(frame: Any, task: Callable[[Any], Any]) -> Any:
-        """What a task finds in each partition, as one. Dask may keep partitions around for it."""
-        meta = task(make_meta(frame))
-        return frame.map_partitions(task, meta=meta, **_AS_THEY_COME).repartition(npartitions=1)
-
-    earliest = None
-    if job.surveys_times:
-        times = gathered(packed, job.telling_times)
-        earliest = times.map_partitions(job.vet_times, meta=make_meta(times), **_AS_THEY_COME)
-    tagged = packed.map_partitions(
-        job.tag, earliest if job.needs_earliest else None, meta=job.tagged_meta, **_AS_THEY_COME
-    )
-    facts = gathered(tagged, job.facts) if job.needs_facts else None
-    return tagged.shuffle(PLACE, ignore_index=True).map_partitions(
-        job.answer, facts, earliest, meta=job.packed_meta, **_AS_THEY_COME
-    )
+    def _is_by_column(self, given: Any) -> bool:
+        """Whether this is a pandas Series with an entry for each column, which all spans share."""
+        names = set(getattr(self._values, "columns", ())) - {
+            *filter(is_name, self._call.all_keys())
+        }
+        is_series = self._picks and is_one_name(self._picks[-1])
+        if is_series or not names or not isinstance(given, pd.Series):
+            return False
+        return given.index.inferred_type == "string" and names <= set(given.index)
 
 
 def _require_same_for_all(question: Question, of_rows: bool) -> None:
     given = question.parameter
     if isinstance(given, Input) and of_rows:
         return
-    if isinstance(given, Input) or is_lazy(given) or np.shape(given)[-1:] not in ((), (1,)):
+    refuse_lazy(given, question.name)
+    if isinstance(given, Input) or np.shape(given)[-1:] not in ((), (1,)):
         raise ValueError(
             f"the spans of a Dask frame cannot be counted beforehand, so {question.name} must be "
             "one for all, or a column of them such as [[0], [-1]]; for rows, a Dask series will do"

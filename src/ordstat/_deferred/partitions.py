@@ -55,11 +55,9 @@ class Job:
         keeps = options.get("empty") == "keep"
         self._fills_bins = keeps and has_own_bins(call)
         names = set(filter(is_name, call.all_keys()))
-        self._needs_index = (
-            self._of_rows
-            or (is_duration(call.length) and options.get("by") is None)
-            or not names <= set(getattr(samples[0], "columns", ()))
-        )
+        has_own_times = is_duration(call.length) and options.get("by") is None
+        self._is_index_key = has_own_times or not names <= set(getattr(samples[0], "columns", ()))
+        self._needs_index = self._of_rows or self._is_index_key
         may_have_gaps = (
             self._of_rows
             or keeps
@@ -88,7 +86,8 @@ class Job:
         if self._fills_bins:
             self._call = self._call.with_options(empty="drop")
             self._no_answer = request.answer(samples, _without_rows)[0]
-        self.tagged_meta = self.tag(self.pack(*samples), None).iloc[:0]
+        packed = self.pack(*samples)
+        self.packed_inputs, self.tagged_meta = packed.iloc[:0], self.tag(packed, None).iloc[:0]
         self.packed_meta = self._packed_answers(self.meta, self.tagged_meta)
 
     def pack(self, *parts: Any) -> pd.DataFrame:
@@ -100,6 +99,11 @@ class Job:
         ):
             raise ValueError("a Dask series has other rows than the values; make it their column")
         return _packed(list(parts), index if self._needs_index else None).set_axis(index)
+
+    def fingerprints(self, packed: pd.DataFrame) -> pd.Series[int]:
+        """A hash of all that a row's answer depends on, but for its place among the others."""
+        names = [name for name in packed if self._is_index_key or not str(name).startswith(INDEX)]
+        return pd.util.hash_pandas_object(packed[names], index=False)
 
     def telling_times(self, packed: pd.DataFrame) -> pd.DataFrame:
         """A few times that stand for those of a partition."""
