@@ -136,3 +136,30 @@ def test_the_bounds_of_a_climatology_pass_through():
     )
     assert ordstat.rolling(normals, 2, dim="time").max().span.identical(normals.span)
     assert set(ordstat.along(normals, "time").max()) == {"tas"}
+
+
+def test_a_key_does_not_take_the_place_of_a_variable_of_its_name():
+    with pytest.raises(ValueError, match="both named 'flow'"):
+        ordstat.grouped(NUMBERS, NUMBERS.flow > 2).median()
+
+
+@pytest.mark.parametrize("make", [pd.Series, xr.Dataset])
+def test_limits_go_to_the_variables_that_they_name(make):
+    whole = ordstat.along(NUMBERS[["tas", "rain"]], None)
+    found = whole.count_below(make({"rain": 0, "tas": 1}))
+    assert (found.tas.item(), found.rain.item()) == (24, 0)
+    with pytest.raises(ValueError, match="nothing for the variable 'rain'"):
+        whole.count_below(make({"tas": 1}))
+
+
+def test_answers_keep_only_the_attributes_that_are_true_of_them():
+    heat = NUMBERS.tas.assign_attrs(valid_range=[250, 320])
+    assert ordstat.along(heat, "time").median().attrs == heat.attrs
+    assert ordstat.along(heat, "time").iqr().attrs == {"units": "K"}
+    assert ordstat.hampel(heat, 3, dim="time").outliers.attrs == {}
+
+
+def test_a_part_of_zoned_times_is_the_local_one():
+    flow = NUMBERS.flow.assign_coords(time=DAYS.tz_localize("UTC").tz_convert("Europe/Oslo"))
+    found = ordstat.grouped(flow, "time.hour").count()
+    assert (found.hour.values.tolist(), found.values.tolist()) == ([1], [7])

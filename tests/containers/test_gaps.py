@@ -109,3 +109,11 @@ def test_images_keep_their_masks_and_are_compared_in_one_unit():
     ]
     assert ordstat.along(images, axis=0).max().tolist() == [[1, 3]]
     assert ordstat.along(images[1], axis=None).count_below(4 * units.km) == 1
+
+
+@pytest.mark.parametrize(
+    ("dtype", "fill", "wanted"), [("u4", -1, "i8"), ("i1", 1000, "i2"), ("u1", 256, "u2")]
+)
+def test_integers_widen_for_a_fill_value_that_they_cannot_hold(dtype, fill, wanted):
+    found = ordstat.rolling(np.array([1, 2], dtype), 2, fill_value=fill).max()
+    assert (found.tolist(), found.dtype) == ([fill, 2], wanted)

@@ -1,5 +1,7 @@
 """Arguments that have labels are matched by them, in every call and container."""
 
+import dask
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -247,3 +249,102 @@ def test_a_parameter_keeps_a_dimension_of_its_own_and_its_coordinates(prepare):
         assert found.dims[-1] == "site"
         xr.testing.assert_equal(found.compute(), wanted.transpose(*found.dims))
     assert ordstat.rolling(CUBE, 1, dim="time").count_below(limits).dims == ("level", *CUBE.dims)
+
+
+ROWS = pd.DataFrame({"g": [1, 1, 1, 2, 2, 2], "v": [1.0, 2, 3, 10, 20, 30]})
+HOURS = pd.Series([1.0, 2, 3, 4], pd.date_range("2024", periods=4, freq="12h", name="time"))
+KEYED = pl.DataFrame({"g": ["b", "a"], "v": [1.0, 3], "limit": [2.0, 5]})
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda: ordstat.grouped(ROWS, "g")["v"].count_below(ROWS.groupby("g").v.transform("max")),
+        lambda: ordstat.grouped(ROWS, "g").count_below(ROWS[["v"]]),
+        lambda: ordstat.resample(HOURS, "1d").count_below(HOURS),
+        lambda: ordstat.resample(xr.DataArray(HOURS), "1d").count_below(xr.DataArray(HOURS)),
+        lambda: ordstat.grouped(KEYED, "g")["v"].count_below(pl.col("limit")),
+        lambda: ordstat.grouped(KEYED.lazy(), "g")["v"].count_below(pl.col("limit")).collect(),
+        lambda: KEYED.select(ordstat.grouped(pl.col("v"), "g").count_below(pl.col("limit"))),
+    ],
+)
+def test_a_limit_for_each_row_is_not_taken_for_one_for_each_bucket(ask):
+    with refusing("an entry for each row"):
+        ask()
+
+
+def test_a_frame_of_limits_needs_the_keys_of_the_buckets_and_serves_a_picked_column():
+    limits = KEYED.select("g", v="limit")
+    groups = ordstat.grouped(KEYED, "g")
+    assert groups["v"].count_below(limits)["v"].to_list() == [1, 1]
+    assert ordstat.grouped(KEYED["v"], KEYED["g"]).count_below(limits)["v"].to_list() == [1, 1]
+    with refusing("lacks 'g'"):
+        groups[["v"]].count_below(limits.rename({"g": "site"}))
+
+
+def test_levels_are_matched_by_name_even_if_only_some_have_one():
+    index = pd.MultiIndex.from_product([[0, 1], [0, 1]], names=["a", "b"])
+    values = pd.Series([1.0, 2, 3, 4], index)
+    limits = (values + 0.5).swaplevel().rename_axis(["b", None])
+    assert ordstat.rolling(values, 1).count_below(limits).tolist() == [1, 1, 1, 1]
+
+
+@pytest.mark.filterwarnings("error")
+def test_dates_are_matched_to_the_buckets_that_they_made():
+    days = HOURS.index.date
+    found = ordstat.grouped(HOURS, days).count_below(HOURS.groupby(days).median()[::-1])
+    assert found.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("make", [np.asarray, xr.DataArray])
+def test_a_numbered_series_that_has_just_the_buckets_labels_goes_with_them(make):
+    groups = ordstat.grouped(make(np.arange(12.0).reshape(6, 2)), [0, 0, 0, 1, 1, 1], axis=0)
+    assert np.asarray(groups.count_below(pd.Series([100, 0]))).tolist() == [[3, 3], [0, 0]]
+
+
+def test_each_columns_own_limits_do_not_name_the_answers_of_the_others():
+    frame = pd.DataFrame({"a": [1.0, 2, 3], "b": [10.0, 20, 30]})
+    found = ordstat.along(frame).count_below(frame.quantile([0.5, 1]))
+    assert found.to_dict() == {"a": {0.5: 1, 1: 2}, "b": {0.5: 1, 1: 2}}
+    polars = pl.from_pandas(frame)
+    assert ordstat.along(polars).count_below(polars.median()).to_dicts() == [{"a": 1, "b": 1}]
+    assert ordstat.along(polars).count_below(polars[1:]).columns == ["a_0", "b_0", "a_1", "b_1"]
+
+
+@pytest.mark.parametrize(
+    "make", [lambda f: f, lambda f: dd.from_pandas(f, 2), lambda f: xr.Dataset(f)]
+)
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda x, key: ordstat.grouped(x, key).count(),
+        lambda x, key: ordstat.rolling(x, 2, groups=key).median(),
+    ],
+)
+def test_a_key_that_is_one_of_the_columns_is_as_good_as_its_name(make, ask):
+    frame = make(ROWS)
+    found, wanted = dask.compute(ask(frame, frame["g"]), ask(frame, "g"))
+    assert found.equals(wanted)
+
+
+def test_a_column_is_still_summarised_if_it_is_picked_or_only_made_a_key():
+    assert ordstat.grouped(ROWS, ROWS.g)["g"].max().tolist() == [1, 2]
+    lazy = dd.from_pandas(ROWS, 2)
+    for frame in (ROWS, lazy):
+        (found,) = dask.compute(ordstat.rolling(frame, 1, groups=frame.g % 2).rank())
+        assert found.g.tolist() == [1] * 6
+
+
+@pytest.mark.parametrize("key", [pd.Grouper(freq="D"), {0: "a"}, len])
+def test_what_only_pandas_takes_as_a_key_is_refused_by_name(key):
+    with pytest.raises(TypeError, match="groups must be labels or names"):
+        ordstat.grouped(HOURS, key)
+
+
+def test_a_dimension_that_could_be_meant_in_two_ways_is_refused():
+    cube = xr.DataArray(np.arange(12.0).reshape(6, 2), {"x": [10, 20]}, ("time", "x"))
+    starts = xr.DataArray([0, 2], {"x": [10, 20]})
+    with refusing("the bounds lie along 'x'"):
+        ordstat.ranges(cube, starts, starts + 3, dim="time").max()
+    with refusing("rename its dimension"):
+        ordstat.along(cube, dim="time", weights=xr.DataArray(np.ones(6), dims="member"))

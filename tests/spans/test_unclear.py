@@ -195,3 +195,13 @@ def test_months_that_are_clear_are_answered(times, window, options, most):
     for call in in_each_container(window, times, **options):
         assert np.asarray(call()).max() == most
     assert ordstat.resample(np.ones(18), "1mo", by=MONTH_ENDS, window="3mo").count().max() == 3
+
+
+def test_month_ends_are_unclear_even_if_another_group_has_other_ends():
+    ends = MONTH_ENDS.append(pd.date_range("2023-01-31", periods=18, freq="BME"))
+    groups = [0] * 18 + [1] * 18
+    with refusing("unclear on these monthly times"):
+        ordstat.rolling(range(36), "3mo", by=ends, groups=groups)
+    starts = MONTH_ENDS + pd.Timedelta("1D")
+    by = starts.append(starts + pd.Timedelta("2D"))
+    assert ordstat.rolling(range(36), "3mo", by=by, groups=groups).count().max() == 3

@@ -24,6 +24,9 @@ ZONED = pd.date_range("2024-10-27", periods=5, freq="h", tz="Europe/Oslo")
 BARE = np.array([900.0, 300.0, 0.5])
 PINT = pint.get_application_registry()
 
+IN_XARRAY = xr.DataArray(ZONED if ZONED.dtype == xr.DataArray(ZONED).dtype else ZONED.to_numpy())
+"""Older releases of xarray keep a zone only in objects."""
+
 
 def stream_of(values):
     stream = ordstat.Stream(9, min_count=1)
@@ -79,8 +82,8 @@ def test_so_is_zoned_text_and_a_zoned_origin(every):
         lambda: ordstat.along([pd.Series(ZONED)] * 2).kth(3)[0],
         lambda: copy.copy(ordstat.Index(list(ZONED)))[3],
         lambda: ordstat.ranges(pd.Series(ZONED), [[0]], [[4]]).max()[0, 0],
-        lambda: ordstat.rolling(xr.DataArray(ZONED), 2).quantile([0, 1]).values[1, 3],
-        lambda: ordstat.along(xr.DataArray(ZONED)).kth(3).item(),
+        lambda: ordstat.rolling(IN_XARRAY, 2).quantile([0, 1]).values[1, 3],
+        lambda: ordstat.along(IN_XARRAY).kth(3).item(),
     ],
 )
 def test_a_zoned_answer_keeps_its_zone_and_finds_its_own_row_again(ask):

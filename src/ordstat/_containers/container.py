@@ -228,8 +228,11 @@ class Container:
         if index is None or own is None:
             return given
         later = self._axes_after(axis)
-        if later and matching().is_numbered(own):
-            return given  # it lies along the last axis, as an array would
+        if later and matching().lies_as_array(own, index if labels and labels.keys else None):
+            return given  # along the last axis
+        if labels and labels.keys:
+            rows = self.span_labels(None, axis)[0]
+            matching().require_not_of_rows(own, rows, index, name)
         is_foreign = self._is_foreign(given, 0)
         given = matching().matched(given, index, name, of, is_foreign=is_foreign)
         return read_column(given, name).part((..., *[None] * later)) if later else given
@@ -350,6 +353,14 @@ def unmatched(name: str, of: str, cause: str) -> ValueError:
     return ValueError(
         f"{name} is matched to {of} by label, but {cause}: give it the same labels, or pass it "
         "with .to_numpy() if it is to be matched by position"
+    )
+
+
+def one_for_each_row(name: str) -> ValueError:
+    """The error for an argument of buckets that belongs to the rows."""
+    return ValueError(
+        f"{name} has an entry for each row, and each bucket takes one: give it by the buckets' "
+        "keys, as their answers have them, or ask `grouped` for per_row=True"
     )
 
 

@@ -5,13 +5,13 @@ This is the one place that does so. It is imported once a pandas or xarray argum
 
 from __future__ import annotations
 
-import reprlib
+import textwrap
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ordstat._containers.container import unmatched
+from ordstat._containers.container import one_for_each_row, unmatched
 from ordstat._values.column import Integers
 
 
@@ -79,20 +79,30 @@ def together(arguments: dict[str, Any]) -> dict[str, Any]:
 
 def rows_for(wanted: Any, own: Any, name: str, of: str) -> Integers | None:
     """Where each wanted label is among an argument's own, or None if the two are equal."""
-    if _have_levels_in_other_order(wanted, own):
-        own = own.reorder_levels(wanted.names)
+    own = _with_levels_of(wanted, own)
     if are_equal(wanted, own):
         return None
     for labels, whose in ((own, name), (wanted, of)):
         if not labels.is_unique:
-            twice = reprlib.repr(labels[labels.duplicated()].tolist()[0])
+            twice = _first(labels[labels.duplicated()])
             raise unmatched(name, of, f"the label {twice} repeats in {whose}")
     rows = _look_up(wanted, own)
     if len(rows) and rows.min() < 0:
-        raise unmatched(
-            name, of, f"it lacks the label {reprlib.repr(wanted[rows < 0].tolist()[0])}"
-        )
+        raise unmatched(name, of, f"it lacks the label {_first(wanted[rows < 0])}")
     return rows
+
+
+def require_not_of_rows(own: Any, rows: Any, buckets: Any, name: str) -> None:
+    """Refuse an argument for buckets that has the rows' labels, which may include the buckets'."""
+    if rows is not None and len(own) > len(buckets) and are_equal(own, rows):
+        raise one_for_each_row(name)
+
+
+def lies_as_array(own: Any, wanted: Any) -> bool:
+    """Whether an argument is merely numbered, and not by just the labels that are wanted."""
+    return is_numbered(own) and not (
+        wanted is not None and len(wanted) == len(own) and covers(own, wanted)
+    )
 
 
 def covers(own: Any, wanted: Any) -> bool:
@@ -104,14 +114,35 @@ def are_equal(one: Any, other: Any) -> bool:
     """Whether two indexes have the same labels in the same order, whatever their type or zone."""
     if len(one) != len(other):
         return False
+    one, other = _comparable(one, other)
     if one.equals(other):
         return True
     return bool(one.dtype != other.dtype and one.astype(object).equals(other.astype(object)))
 
 
-def _have_levels_in_other_order(wanted: Any, own: Any) -> bool:
-    names = list(wanted.names)
-    return names != list(own.names) and len(set(names)) == own.nlevels and {*names} == {*own.names}
+def _comparable(one: Any, other: Any) -> tuple[Any, Any]:
+    """Dates beside times as times, since pandas warns if it has to convert them itself."""
+    kinds = {one.dtype.kind, other.dtype.kind}
+    if kinds == {"M", "O"} and "date" in (one.inferred_type, other.inferred_type):
+        return pd.DatetimeIndex(one), pd.DatetimeIndex(other)
+    return one, other
+
+
+def _first(labels: Any) -> str:
+    return textwrap.shorten(repr(labels[:1].tolist()[0]), 100)
+
+
+def _with_levels_of(wanted: Any, own: Any) -> Any:
+    """An index with the levels that both name in the same places, and the others in their order."""
+    names, own_names = list(wanted.names), list(own.names)
+    if len(names) != len(own_names) or names == own_names or len(names) == 1:
+        return own
+    shared = [x for x in names if x is not None and names.count(x) == own_names.count(x) == 1]
+    others = (i for i, name in enumerate(own_names) if name not in shared)
+    order = [own_names.index(name) if name in shared else next(others) for name in names]
+    return pd.MultiIndex.from_arrays(
+        [*map(own.set_names([None] * len(names)).get_level_values, order)]
+    )
 
 
 def _look_up(wanted: Any, own: Any) -> Integers:
@@ -121,4 +152,5 @@ def _look_up(wanted: Any, own: Any) -> Integers:
         wanted, own = (
             pd.Index(x.tolist(), dtype=object, tupleize_cols=False) for x in (wanted, own)
         )
+    wanted, own = _comparable(wanted, own)
     return np.asarray(own.get_indexer(wanted), np.int64)

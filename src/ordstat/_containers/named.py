@@ -25,6 +25,7 @@ from ordstat._spans.span_set import Labels
 from ordstat._values import stored
 from ordstat._values.arguments import Unnamed
 from ordstat._values.column import Column, Integers
+from ordstat._values.foreign import library_of
 from ordstat._values.reading import read_column, read_values, shown
 
 
@@ -49,6 +50,8 @@ class NamedColumns(Container):
         """The frame that these columns were picked from."""
         self._keys: dict[int, Any] = {}
         """A frame's columns that label the rows, by number. They pass through to the answers."""
+        self._unnamed_keys: set[int | None] = set()
+        """Those of them that were given as series. They are values if they alone are picked."""
 
     @property
     def gives_plain_scalars(self) -> bool:
@@ -74,6 +77,9 @@ class NamedColumns(Container):
             for key in (container.several(given, len(frame)) if name == "groups" else [given])
         ]
         numbers = {container._number_of(key) for _, key in named}
+        given = {container._column_equal_to(key) for name, key in named if name != "weights"}
+        if len((numbers | given) - {None}) < len(parts):
+            container._unnamed_keys, numbers = given - numbers, numbers | given
         container._keys = {i: part for i, part in enumerate(parts) if i in numbers}
         for name, key in named:
             if is_name(key):
@@ -104,6 +110,8 @@ class NamedColumns(Container):
             if name not in self._names_in(self._original):
                 raise KeyError(f"{name!r} is not one of the columns {self._listed()}")
         keys = Several(name for name in wanted if self._number_of(name) in self._keys)
+        if len(keys) == len(wanted):
+            keys = Several(x for x in keys if self._number_of(x) not in self._unnamed_keys)
         if len(keys) == len(wanted):
             raise ValueError(f"{names!r} picks no values, beside those named as keys or weights")
         part = self._original[names] if is_one_name(names) else self._select(wanted)
@@ -167,6 +175,10 @@ class NamedColumns(Container):
             raise ValueError(f"{len(numbers)} columns are named {key!r}")
         return numbers[0] if numbers else None
 
+    def _column_equal_to(self, key: Any) -> int | None:
+        """The frame's column that a key is, if it was given as a series and not by its name."""
+        return None
+
     def has_name(self, given: Any) -> bool:
         return self._number_of(given) is not None
 
@@ -207,13 +219,16 @@ class NamedColumns(Container):
     ) -> list[Any]:
         """A frame, or an array of the answers' shape, gives each column its own parameters."""
         names, given = self.value_names(), self.worked_out(given)
-        if self.is_frame_like(given):
+        if self.is_frame_like(given) or self._has_own_column(given):
             if absent := [each for each in names if each not in self._names_in(given)]:
                 raise ValueError(f"{name} is a frame without the column {absent[0]!r}")
             rows = self._rows_by_keys(given, name, labels)
             if rows is not None:
                 return [read_column(given[each], name).part(rows) for each in names]
-            given = self._along_spans(given, name, labels, 0) if is_labelled(given) else given
+            if is_labelled(given):
+                given = self._along_spans(given, name, labels, 0)
+            elif labels and not labels.shape and len(given) == 1:  # as `along` itself answers
+                return [read_column(given[each], name).part((0, ...)) for each in names]
             return [given[each] for each in names]
         if self.is_frame:
             shape = (*self._answers_shape(labels), len(names))
@@ -225,6 +240,12 @@ class NamedColumns(Container):
             given = self._along_spans(given, name, labels, 0)
         return [given] * max(1, len(names))
 
+    def _has_own_column(self, given: Any) -> bool:
+        """Whether this is a frame of the series' library, with a column of the series' name."""
+        kind: type = type(given)
+        is_frame = library_of(kind) == self.library and hasattr(kind, "columns")
+        return is_frame and self._fields[0].name in self._names_in(given)
+
     def _axes_after(self, axis: Axes) -> int:
         return 0
 
@@ -233,7 +254,13 @@ class NamedColumns(Container):
         if labels is None or not labels.keys or not labels.shape[0]:
             return None
         keys = labels.key_names(self.value_names())
-        if not all(key in self._names_in(frame) for key in keys):
+        if absent := [key for key in keys if key not in self._names_in(frame)]:
+            values = (self._whole or self).value_names()
+            if not is_labelled(frame) and any(x not in values for x in self._names_in(frame)):
+                raise ValueError(
+                    f"{name} is a frame with other keys than the buckets, and lacks {absent[0]!r}: "
+                    "name its key columns as theirs, or drop them to match by position"
+                )
             return None
         directory = Directory(Column(np.empty(0)), [key.column() for key in labels.keys])
         buckets = directory.find(tuple(frame[key] for key in keys))

@@ -83,6 +83,12 @@ class Pandas(Tabular):
         index = self.row_labels()
         return is_name(given) and index is not None and given in index.names
 
+    def _column_equal_to(self, key: Any) -> int | None:
+        if not isinstance(key, pd.Series):
+            return None
+        named = (i for i, field in enumerate(self._fields) if field.name == key.name)
+        return next((i for i in named if self._parts[i].equals(key)), None)
+
     def has_name(self, given: Any) -> bool:
         return self._is_level(given) or super().has_name(given)
 
@@ -228,10 +234,12 @@ class Pandas(Tabular):
             for each, field in zip(results, fields, strict=True)
         ]
 
-    def _whole_columns(self, results: list[Result], statistic: Statistic) -> Any:
+    def _whole_columns(self, results: list[Result], statistic: Statistic, labels: Labels) -> Any:
         arrays, names = self._arrays(results), self._names_of(self._value_numbers())
         if not results[0].values.ndim:
             return pd.Series(_joined(arrays), names)
+        if self.is_frame_like(labels.parameter):
+            return _frame_of(arrays, names, labels.parameter.index.view())
         titles = layer_labels(statistic, results[0].values.size, 0)
         return _frame_of(arrays, names, pd.Index(titles, name=statistic.name))
 

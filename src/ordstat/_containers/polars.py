@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sized
 from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from ordstat._containers.container import Axes, one_for_each_row
 from ordstat._containers.named import Field
 from ordstat._containers.tabular import Tabular, in_known_unit, with_nulls
 from ordstat._spans.span_set import Labels, Rows, as_key
@@ -66,6 +68,15 @@ class Polars(Tabular):
     def worked_out(self, given: Any) -> Any:
         given = without_literal(given)
         return self.look_up(given, "value", 0) if isinstance(given, pl.Expr) else given
+
+    def for_each_column(
+        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
+    ) -> list[Any]:
+        found = self.worked_out(given)
+        is_for_buckets = isinstance(given, pl.Expr) and labels and labels.keys
+        if is_for_buckets and isinstance(found, Sized) and len(found) == self.length(0) > 1:
+            raise one_for_each_row(name)
+        return super().for_each_column(found, name, labels, axis)
 
     def _array(self, result: Result, field: Field) -> pl.Series:
         values = np.ascontiguousarray(result.values)

@@ -107,7 +107,7 @@ class Tabular(NamedColumns):
         if len(labels.shape) == 1:
             return self._tabulate(results, statistic, labels)
         if self.is_frame:
-            return self._whole_columns(results, statistic)
+            return self._whole_columns(results, statistic, labels)
         (result,) = results
         if result.values.ndim == 1 and result.values.dtype.kind == "M" and self._fields[0].zone:
             return self._array(result, self._fields[0])  # NumPy would drop the zone
@@ -135,13 +135,13 @@ class Tabular(NamedColumns):
         """The library's scalar for a time in the field's zone."""
         return self._array(Result(np.array([time])), field)[0]
 
-    def _whole_columns(self, results: list[Result], statistic: Statistic) -> Any:
+    def _whole_columns(self, results: list[Result], statistic: Statistic, labels: Labels) -> Any:
         """One span of each column."""
         one_row = [
             each.map(lambda answers: answers.reshape(-1, 1) if answers.ndim else answers[None])
             for each in results
         ]
-        return self._tabulate(one_row, statistic, Labels(()))
+        return self._tabulate(one_row, statistic, labels)
 
     def _kept_keys(self, labels: Labels) -> dict[int, Any]:
         """The columns that pass through to answers which belong to rows."""
@@ -165,6 +165,8 @@ class Tabular(NamedColumns):
             layers.append(dict(sorted(arrays.items())))
         if shape != (spans,):
             titles = layer_labels(statistic, count, 0 if is_stretched else len(labels.shape))
+            if self.is_frame_like(labels.parameter):  # each column has its own
+                titles = list(range(count))
             return self._layered(layers, titles, statistic.name, labels)
         return self._frame(list(layers[0].values()), self._names_of(list(layers[0])), labels)
 

@@ -13,7 +13,13 @@ import pandas as pd
 import xarray as xr
 
 from ordstat._containers.container import Axes, Container, as_floats, axis_among, layer_labels
-from ordstat._containers.matching import is_numbered, labels_of, matched, matched_by_dimension
+from ordstat._containers.matching import (
+    labels_of,
+    lies_as_array,
+    matched,
+    matched_by_dimension,
+    require_not_of_rows,
+)
 from ordstat._containers.pandas import index_of
 from ordstat._spans.span_set import Labels, as_key
 from ordstat._statistics.statistic import Named, Result, Statistic
@@ -25,6 +31,9 @@ from ordstat._values.foreign.quantities import unit_of
 from ordstat._values.reading import read_column, read_values
 from ordstat._values.units import Unit
 from ordstat._values.zones import shown_zone
+
+_OF_LEVELS = ("valid_range", "valid_min", "valid_max", "actual_range", "add_offset")
+"""The attributes of the CF conventions that say where values lie."""
 
 
 def contain(values: Any, keys: dict[str, Any]) -> Xarray | None:
@@ -117,7 +126,7 @@ class Xarray(Container):
         labels, dims = given, self._original.dims
         if isinstance(given, str):
             try:
-                labels = self._original[given]
+                labels = _coordinate(self._original, given)
             except (KeyError, AttributeError):
                 known = reprlib.repr(list(self._original.coords))
                 raise ValueError(f"{name}={given!r} is not among the coordinates {known}") from None
@@ -157,6 +166,13 @@ class Xarray(Container):
             else "the answers"
         )
         is_stray = labels is None and given.ndim == 1 and not self._dimensions_of([given])
+        if is_stray and isinstance(given, xr.DataArray) and not _may_lie_anywhere(given):
+            raise ValueError(
+                f"{name} lies along {given.dims}, and the values along {dims}: rename its dimension"
+            )
+        if labels and labels.keys and (own := _labels_along(given, along)) is not None:
+            rows = self.span_labels(None, axis)[0]
+            require_not_of_rows(own, rows, coords.indexes[along], name)
         if isinstance(given, xr.DataArray) and not is_stray:
             if taken := [dim for dim in given.dims if dim not in dims and dim in coords]:
                 raise ValueError(
@@ -170,7 +186,10 @@ class Xarray(Container):
             return [given]
         if isinstance(given, pd.Series) and given.index.name in dims:
             along = given.index.name
-        elif along is None or (labels is not None and is_numbered(given.index)):
+        elif along is None or (
+            labels is not None
+            and lies_as_array(given.index, coords.indexes[along] if labels.keys else None)
+        ):
             along = dims[-1]  # as an array would lie
         index = coords.indexes.get(along)
         if index is None and labels is not None and labels.rows is None:
@@ -217,8 +236,7 @@ class Xarray(Container):
                 f"to {data.shape}; give it a leading axis of its own"
             )
         result = self._label(data, statistic, labels, dims, coords)
-        if statistic.gives not in ("positions", "counts", "ranks"):  # which have no unit
-            result.attrs = dict(self._original.attrs)
+        result.attrs = _attributes(self._original, statistic)
         return result
 
     def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
@@ -251,6 +269,12 @@ class Xarray(Container):
             dim = _unused("group", {*taken, *names})
             return (dim,), xr.Coordinates.from_pandas_multiindex(index, dim)
         like = self.bounds
+        others = set(self._original.dims) & taken if self._original is not None else set()
+        if isinstance(like, xr.DataArray) and (shared := others & set(like.dims)):
+            raise ValueError(
+                f"the bounds lie along {shared.pop()!r}, as the values do, but each range "
+                "is taken of every series: select one series, or rename the bounds' dimension"
+            )
         if (
             isinstance(like, xr.DataArray)
             and like.shape == labels.shape
@@ -312,6 +336,32 @@ class Xarray(Container):
         if len(leading) == 1:
             result.coords[title] = layer_labels(statistic, data.shape[0], len(dims))
         return result
+
+
+def _coordinate(array: xr.DataArray, name: str) -> xr.DataArray:
+    """xarray itself cannot take a part of zoned times, such as "time.hour"."""
+    whole, _, part = name.partition(".")
+    times = array[whole] if part and name not in array.coords else None
+    if times is None or times.ndim != 1 or not getattr(times.to_index(), "tz", None):
+        return array[name]
+    return xr.DataArray(getattr(times.to_index(), part), times.coords, times.dims, part)
+
+
+def _may_lie_anywhere(series: xr.DataArray) -> bool:
+    """Whether its one dimension has labels to be matched by, or was never given a name."""
+    return series.dims == ("dim_0",) or labels_of(series) is not None
+
+
+def _labels_along(given: Any, dim: Any) -> Any:
+    return given.indexes.get(dim) if isinstance(given, xr.DataArray) else given.index
+
+
+def _attributes(values: xr.DataArray, statistic: Statistic) -> dict[Any, Any]:
+    """Those that are true of the answers too. A spread does not lie in the values' range."""
+    if statistic.gives != "values":  # counts, positions, ranks and flags have no unit
+        return {}
+    untrue = _OF_LEVELS if statistic.is_distance else ()
+    return {name: each for name, each in values.attrs.items() if name not in untrue}
 
 
 def _unused(name: str, taken: set[Any]) -> str:

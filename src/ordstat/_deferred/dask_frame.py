@@ -5,11 +5,13 @@ This module checks the call. `dask_graph` builds the graph, and `partitions` has
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask.base import tokenize
 from dask.dataframe.utils import make_meta, meta_nonempty
 
 from ordstat._containers.container import is_name
@@ -26,7 +28,7 @@ _COLUMN = "take a column as an array with .to_dask_array(lengths=True)"
 
 def defer(call: Call, values: Any) -> Any:
     _refuse_what_needs_order(call, values)
-    call = call.with_several_keys(is_name)
+    call = call.with_several_keys(is_name).with_keys(partial(_by_name, values))
     for key in call.all_keys():
         if not is_name(key) and not isinstance(key, dd.Series):
             raise TypeError(
@@ -41,6 +43,15 @@ def defer(call: Call, values: Any) -> Any:
             "convert it with dask.dataframe.to_datetime"
         )
     return _on_one_row(call).spans_like(_one_row(values), DaskFrameQuery(call, values))
+
+
+def _by_name(values: Any, key: Any, name: str) -> Any:
+    """The name of a key that is one of the frame's own columns, and so is not among its values."""
+    columns = list(values.columns) if isinstance(values, dd.DataFrame) else []
+    if name == "weights" or len(columns) < 2 or not isinstance(key, dd.Series):
+        return key
+    is_column = is_name(key.name) and columns.count(key.name) == 1
+    return key.name if is_column and tokenize(values[key.name]) == tokenize(key) else key
 
 
 def _refuse_what_needs_order(call: Call, values: Any) -> None:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Iterator
+from functools import partial
 from numbers import Number
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ordstat._containers.named import is_one_name, picked_names, require_no_dates
@@ -22,6 +24,7 @@ from ordstat._values.arguments import LAST, Unnamed, either
 
 def defer(call: Call, dataset: xr.Dataset) -> Any:
     call = call.with_several_keys(lambda key: str(key).partition(".")[0] in dataset.variables)
+    call = call.with_keys(partial(_by_name, dataset))
     key_names = [
         key for key in call.all_keys() if isinstance(key, str) and key in dataset.data_vars
     ]
@@ -30,6 +33,14 @@ def defer(call: Call, dataset: xr.Dataset) -> Any:
     whole = Xarray(xr.DataArray(stand_in, labelled.coords, tuple(labelled.sizes)), None, None)
     call = call.with_keys(lambda given, name: whole.look_up(given, name, None))
     return DatasetQuery(call, dataset, _dimensions(call, whole, dataset), key_names).spans()
+
+
+def _by_name(dataset: xr.Dataset, key: Any, name: str) -> Any:
+    """The name of a key that is one of the variables, and so is not among the values."""
+    if name == "weights" or len(dataset) < 2 or not isinstance(key, xr.DataArray):
+        return key
+    is_variable = isinstance(key.name, str) and dataset.variables.get(key.name) is key.variable
+    return key.name if is_variable and key.name in dataset.data_vars else key
 
 
 def _dimensions(call: Call, whole: Xarray, dataset: xr.Dataset) -> tuple[Any, ...]:
@@ -142,8 +153,14 @@ class DatasetQuery(Deferred):
         return set(self._sizes) - set(self._dataset[name].dims)
 
     def _own(self, given: Any, argument: str, name: Any) -> Any:
-        """A Dataset of weights or limits has those of each variable."""
-        given = given[name] if isinstance(given, xr.Dataset) else given
+        """A Dataset of weights or limits has those of each variable, and so may a Series."""
+        is_by_name = isinstance(given, pd.Series) and given.index.isin(list(self._dataset)).any()
+        if is_by_name or isinstance(given, xr.Dataset):
+            if name not in given:
+                raise ValueError(
+                    f"{argument} has nothing for the variable {name!r}; pick the others"
+                )
+            given = given[name]
         if isinstance(given, xr.DataArray) and set(given.dims) & self._lacked_by(name):
             raise ValueError(
                 f"{argument} lies along {given.dims}, and the variable {name!r} only along "
@@ -158,6 +175,8 @@ class DatasetQuery(Deferred):
             rest = rest.drop_dims(self._dims, errors="ignore")
         elif rows is not None:
             rest = rest.isel({self._dims[0]: as_key(rows)}, missing_dims="ignore")
+        if keys := [name for name in answers if any(name in x.coords for x in answers.values())]:
+            raise ValueError(f"a key and a variable are both named {keys[0]!r}; rename the key")
         result = xr.Dataset(answers, attrs=self._dataset.attrs)
         if twice := [name for name in rest.data_vars if name in result.variables]:
             raise ValueError(f"two variables would be named {twice[0]!r}; rename the Dataset's")

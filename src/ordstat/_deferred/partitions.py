@@ -65,7 +65,7 @@ class Job:
             or request.question.name == "value"  # a limit that is missing
         )
         change = _without_answers if may_have_gaps else _without_values
-        trial, _ = request.answer(samples, change)
+        trial, _ = request.answer(_as_inputs(samples), change)
         self.meta = trial.iloc[:0]  # pandas 2 would slice an index of floats by label
         self.needs_facts = request.question.asks_positions() or options.get("weights") is not None
 
@@ -85,7 +85,7 @@ class Job:
         self._call = call.taking_as_clear().with_options(threads=options.get("threads") or 1)
         if self._fills_bins:
             self._call = self._call.with_options(empty="drop")
-            self._no_answer = request.answer(samples, _without_rows)[0]
+            self._no_answer = request.answer(_as_inputs(samples), _without_rows)[0]
         packed = self.pack(*samples)
         self.packed_inputs, self.tagged_meta = packed.iloc[:0], self.tag(packed, None).iloc[:0]
         self.packed_meta = self._packed_answers(self.meta, self.tagged_meta)
@@ -155,7 +155,7 @@ class Job:
         change = _as_is if facts is None else partial(_as_part, tagged, facts)
         request = self._request._replace(call=self._call_from(earliest))
         try:
-            answers, labels = request.answer(_unpacked(tagged, self.samples), change)
+            answers, labels = request.answer(_as_inputs(_unpacked(tagged, self.samples)), change)
         except ValueError as error:  # whose position would be that in this partition
             raise missing_error() if arguments_of(error) == ("nan_policy",) else error from None
         rows = labels.rows
@@ -212,6 +212,12 @@ def _in_order(tagged: pd.DataFrame) -> pd.DataFrame:
     """As the rows were in the whole frame. They come in sorted runs, which a stable sort merges."""
     numbers = tagged[PARTITION].to_numpy(np.int64) << 32 | tagged[ROW].to_numpy()
     return tagged.take(np.argsort(numbers, kind="stable"))
+
+
+def _as_inputs(parts: list[Any]) -> list[Any]:
+    """With the keys as indexes, so that none is taken for a column that it equals in some rows."""
+    values, *others = parts
+    return [values, *(x if x.dtype == np.float16 else pd.Index(x, x.dtype) for x in others)]
 
 
 def _key_in(parts: list[Any], key: Any) -> Any:

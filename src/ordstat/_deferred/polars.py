@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from ordstat._containers.container import one_for_each_row
 from ordstat._containers.named import picked_names
 from ordstat._containers.polars import without_literal
 from ordstat._deferred.call import Call, Input, Request
@@ -74,8 +75,11 @@ def _answer_series(request: Request, inputs: Sequence[pl.Series]) -> Any:
         _refuse_bins_of_text(request.call, inputs[by.number].dtype)
         request = request._replace(call=_for_one_group(request.call, inputs[by.number]))
     given = request.question.parameter
-    if isinstance(given, Input) and _is_one_span(request) and len(inputs[given.number]) != 1:
-        raise _layers_unknown(request.question.name)
+    if isinstance(given, Input) and (size := len(inputs[given.number])) != 1:
+        if _is_one_span(request):
+            raise _layers_unknown(request.question.name)
+        if size == len(inputs[0]) > 0 and not request.call.answers_rows(request.question.method):
+            raise one_for_each_row(request.question.name)
     answers, _ = request.answer(inputs, _in_one_row)
     return answers.to_struct(inputs[0].name) if isinstance(answers, pl.DataFrame) else answers
 

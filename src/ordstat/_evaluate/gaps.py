@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.column import Column, Integers, Measure, gap_mark
+from ordstat._values.column import Column, DType, Integers, Measure, gap_mark
 from ordstat._values.converting import fit, read_like
 from ordstat._values.errors import about
 from ordstat._values.reading import as_distance, in_unit, read_column
@@ -35,7 +35,9 @@ def filled(result: Result, statistic: Statistic, fill_value: Any, measure: Measu
         if values.dtype.kind in "mM":
             return result
     elif type(fill_value) in (int, float) or fill.dtype == object:
-        fill = fill_value  # Python's numbers do not widen a type of their kind
+        fill = fill_value  # Python's numbers do not widen a type of their kind, unless they must
+        if type(fill) is int and values.dtype.kind in "iu":
+            values = values.astype(_holding(values.dtype, fill), copy=False)
     gaps = Column(values, result.gaps).missing()
     try:
         dtype = np.result_type(values, fill)
@@ -48,6 +50,15 @@ def filled(result: Result, statistic: Statistic, fill_value: Any, measure: Measu
         raise about(ValueError(message), "fill_value") from None
     np.copyto(values, fill, where=gaps)
     return Result(values)
+
+
+def _holding(dtype: DType, number: int) -> DType:
+    """A type of integers, or the narrowest wider one if only that holds a number too."""
+    if np.iinfo(dtype).min <= number <= np.iinfo(dtype).max:
+        return dtype
+    is_signed = dtype.kind == "i" or number < 0
+    wider = np.result_type(dtype, np.min_scalar_type(min(number, ~number) if is_signed else number))
+    return wider if wider.kind in "iu" else dtype
 
 
 def repeated(result: Result, statistic: Statistic, spans: Integers, axis: int) -> Result:

@@ -7,6 +7,7 @@ A `TimeLength` stands for a length that was found clear on all the times, so it 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
@@ -136,7 +137,10 @@ class _Monthly(NamedTuple):
 
 
 def _monthly(by: Column) -> _Monthly | None:
-    """The times, if no month has two, and they lie at about one day of the month."""
+    """The times, if there is one a month at about the same day, or all are dates at months' ends.
+
+    The ends may differ among groups, as the last days of trading do.
+    """
     if by.values.dtype.kind != "M":
         return None
     tick, calendar = tick_of(by.values.dtype, "by"), calendar_of(by.zone)
@@ -144,18 +148,30 @@ def _monthly(by: Column) -> _Monthly | None:
     for times in _ever_more_of(by):
         if len(times) < 2:
             continue
-        if int(_steps(times).min()) * tick < (28 - _MOST_DRIFT - 1) * DAY:
+        if _drift(times, (28 - _MOST_DRIFT - 1) * DAY / tick) * tick > (_MOST_DRIFT + 1) * DAY:
             return None
         units = times // per_unit
         shown = WallClock(by.zone, int(units[0]), int(units[-1])).shows(units)
-        days = shown // (DAY // (tick * per_unit))
+        days, times_of_day = np.divmod(shown, DAY // (tick * per_unit))
         months = month_of(days, 1, calendar)
         if np.ptp(days - calendar.first_days(months)) > _MOST_DRIFT:
             return None
     if len(times) < 2:
         return None
-    are_month_ends = (calendar.first_days(months + 1) == days + 1).all()
-    return _Monthly(times, months) if are_month_ends or len(times) >= _FEWEST_DRIFTING else None
+    are_ends, distinct = calendar.first_days(months + 1) == days + 1, len(np.unique(months))
+    if distinct == len(times):
+        is_monthly = are_ends.all() or distinct >= _FEWEST_DRIFTING
+    else:
+        are_dates = distinct >= _FEWEST_DRIFTING and not np.ptp(times_of_day)
+        is_monthly = are_dates and len(np.unique(months[are_ends])) > 1
+    return _Monthly(times, months) if is_monthly else None
+
+
+def _drift(times: Integers, pause: Fraction) -> int:
+    """The length of the longest run of sorted times that has no such pause."""
+    lasts = np.flatnonzero(_steps(times) >= math.ceil(pause))
+    lengths = times[np.r_[lasts, -1]] - times[np.r_[0, lasts + 1]]
+    return int(lengths.view(np.uint64).max())
 
 
 def _ever_more_of(by: Column) -> Iterator[Integers]:

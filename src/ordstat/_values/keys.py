@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,15 @@ class Key(NamedTuple):
     @classmethod
     def read(cls, given: Any, name: Any = None) -> Key:
         refuse_lazy(given, "groups")
+        if (
+            callable(given)
+            or isinstance(given, Mapping)
+            or type(given).__name__.endswith("Grouper")
+        ):
+            raise TypeError(
+                f"groups must be labels or names, not a {type(given).__name__}: give the label of "
+                "each row, or for bins of time use `resample`"
+            )
         reader = reader_for(given)
         labels = reader.keep_labels(given) if reader else None
         return cls(name, read_column(given, "groups") if labels is None else labels)
