@@ -6,7 +6,8 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
-from ordstat._containers.container import Container, matched_together
+from ordstat._containers.container import Container
+from ordstat._containers.labelled import matched_together
 from ordstat._engines import native
 from ordstat._one_span import Form, OneSpan
 from ordstat._ranges import Ranges

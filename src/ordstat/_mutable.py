@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
 
-from ordstat._containers.container import Container, described, matched_together, unwrap
+from ordstat._containers.container import Container, described, unwrap
+from ordstat._containers.labelled import matched_together
 from ordstat._engines import native
 from ordstat._engines.closed import NO_ROUTE
 from ordstat._engines.editable import BLANK, LIVE, WITHDRAWN, Editable

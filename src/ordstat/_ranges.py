@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ordstat._containers.container import Container, matched_together
+from ordstat._containers.container import Container
+from ordstat._containers.labelled import matched_together
 from ordstat._deferred.call import maker
 from ordstat._deferred.query import query_on
 from ordstat._methods import QuerySpans

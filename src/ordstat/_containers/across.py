@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ordstat._containers.container import Axes, Container, is_labelled, is_name, matching
+from ordstat._containers.container import Axes, Container, is_name
+from ordstat._containers.labelled import is_labelled, matching
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values.column import Column

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordstat._containers.container import one_for_each_row, unmatched
+from ordstat._containers.labelled import one_for_each_row, unmatched
 from ordstat._values.column import Integers
 
 

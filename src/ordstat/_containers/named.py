@@ -10,16 +10,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ordstat._containers.container import (
-    Axes,
-    Container,
-    Several,
-    axis_among,
-    is_labelled,
-    is_name,
-    unmatched,
-    unwrap,
-)
+from ordstat._containers.container import Axes, Container, Several, axis_among, is_name, unwrap
+from ordstat._containers.labelled import is_labelled, unmatched
 from ordstat._spans.directory import Directory
 from ordstat._spans.span_set import Labels
 from ordstat._values import stored

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ordstat._containers.container import Axes, one_for_each_row
+from ordstat._containers.container import Axes
+from ordstat._containers.labelled import one_for_each_row
 from ordstat._containers.named import Field
 from ordstat._containers.tabular import Tabular, in_known_unit, with_nulls
 from ordstat._spans.span_set import Labels, Rows, as_key

@@ -157,49 +157,32 @@ class Xarray(Container):
         if not isinstance(given, xr.DataArray | pd.Series) or not given.ndim:
             return [given]
         dims, coords, along = self._labels_of(labels, axis)
-        is_by_row = labels is None or labels.rows is not None
-        of = (
-            "the values"
-            if is_by_row
-            else "the buckets"
-            if labels and labels.keys
-            else "the answers"
-        )
-        is_stray = labels is None and given.ndim == 1 and not self._dimensions_of([given])
-        if is_stray and isinstance(given, xr.DataArray) and not _may_lie_anywhere(given):
-            raise ValueError(
-                f"{name} lies along {given.dims}, and the values along {dims}: rename its dimension"
-            )
-        if labels and labels.keys and (own := _labels_along(given, along)) is not None:
-            rows = self.span_labels(None, axis)[0]
-            require_not_of_rows(own, rows, coords.indexes[along], name)
-        if isinstance(given, xr.DataArray) and not is_stray:
-            if taken := [dim for dim in given.dims if dim not in dims and dim in coords]:
-                raise ValueError(
-                    f"{name} lies along {taken[0]!r}, which is a coordinate of the answers but not "
-                    f"one of their dimensions {dims}: select its entries by that coordinate first"
+        of = "the values" if labels is None or labels.rows is not None else "the answers"
+        if labels and labels.keys:
+            of = "the buckets"
+            if (own := _labels_along(given, along)) is not None:
+                require_not_of_rows(
+                    own, self.span_labels(None, axis)[0], coords.indexes[along], name
                 )
-            given = matched_by_dimension(given, coords.indexes, name, of)
-            absent = [dim for dim in dims if dim not in given.dims]
-            return [given.expand_dims(absent).transpose(..., *dims)]
+        if isinstance(given, xr.DataArray):
+            if labels is not None or given.ndim > 1 or self._dimensions_of([given]):
+                return [_broadcast(given, dims, coords, name, of)]
+            if given.dims != ("dim_0",) and labels_of(given) is None:
+                raise ValueError(
+                    f"{name} lies along {given.dims}, not along {dims}: rename its dimension"
+                )
         if not dims:
             return [given]
+        keys = coords.indexes[along] if labels and labels.keys else None
         if isinstance(given, pd.Series) and given.index.name in dims:
             along = given.index.name
-        elif along is None or (
-            labels is not None
-            and lies_as_array(given.index, coords.indexes[along] if labels.keys else None)
-        ):
-            along = dims[-1]  # as an array would lie
+        elif along is None or (labels is not None and lies_as_array(given.index, keys)):
+            along = dims[-1]
         index = coords.indexes.get(along)
         if index is None and labels is not None and labels.rows is None:
             index = labels_of(self.bounds)
-        given = matched(given, index, name, of, is_foreign=True)
-        return [
-            read_column(given, name).part(
-                tuple(slice(None) if dim == along else None for dim in dims)
-            )
-        ]
+        column = read_column(matched(given, index, name, of, is_foreign=True), name)
+        return [column.part(tuple(slice(None) if dim == along else None for dim in dims))]
 
     def _labels_of(self, labels: Labels | None, axis: Axes) -> tuple[tuple[Any, ...], Any, Any]:
         """The dimensions and coordinates of the answers or the values, and the spans' dimension."""
@@ -347,9 +330,15 @@ def _coordinate(array: xr.DataArray, name: str) -> xr.DataArray:
     return xr.DataArray(getattr(times.to_index(), part), times.coords, times.dims, part)
 
 
-def _may_lie_anywhere(series: xr.DataArray) -> bool:
-    """Whether its one dimension has labels to be matched by, or was never given a name."""
-    return series.dims == ("dim_0",) or labels_of(series) is not None
+def _broadcast(given: xr.DataArray, dims: tuple[Any, ...], coords: Any, name: str, of: str) -> Any:
+    """An argument with these dimensions and in the order of these coordinates, after its own."""
+    if taken := [dim for dim in given.dims if dim not in dims and dim in coords]:
+        raise ValueError(
+            f"{name} lies along {taken[0]!r}, which is a coordinate of the answers but not "
+            f"one of their dimensions {dims}: select its entries by that coordinate first"
+        )
+    given = matched_by_dimension(given, coords.indexes, name, of)
+    return given.expand_dims([dim for dim in dims if dim not in given.dims]).transpose(..., *dims)
 
 
 def _labels_along(given: Any, dim: Any) -> Any:

@@ -8,7 +8,8 @@ from typing import Any
 import dask.dataframe as dd
 from dask.dataframe.utils import make_meta
 
-from ordstat._deferred.partitions import INDEX, PARTITION, PLACE, Job
+from ordstat._deferred.packing import INDEX, PARTITION, PLACE
+from ordstat._deferred.partitions import Job
 
 AS_THEY_COME = {"enforce_metadata": False, "clear_divisions": True}
 

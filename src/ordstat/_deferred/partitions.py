@@ -5,20 +5,25 @@ Rows travel with their numbers, so that a task can restore their order and give 
 
 from __future__ import annotations
 
-import zlib
-from datetime import datetime
-from decimal import Decimal
 from functools import partial
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from dask.dataframe.utils import UNKNOWN_CATEGORIES
 
 from ordstat._containers.container import is_name, unwrap
-from ordstat._containers.pandas import index_of
 from ordstat._deferred.call import Call, Request
+from ordstat._deferred.packing import (
+    INDEX,
+    PARTITION,
+    PLACE,
+    ROW,
+    as_one_frame,
+    columns_of,
+    unpacked,
+    with_columns,
+)
+from ordstat._deferred.places import hashes
 from ordstat._query import Query
 from ordstat._spans.binning import first_edge, starts_from_data
 from ordstat._spans.buckets import BucketSet, groups_of
@@ -26,16 +31,12 @@ from ordstat._spans.intervals import Intervals
 from ordstat._spans.options import is_duration
 from ordstat._spans.span_set import as_key
 from ordstat._spans.unclear import may_be_unclear, telling_times
-from ordstat._values.arguments import FAR, as_float
-from ordstat._values.column import FLOAT64, Array, Column
+from ordstat._values.arguments import FAR
+from ordstat._values.column import FLOAT64, Column
 from ordstat._values.errors import arguments_of
 from ordstat._values.missing import missing_error
 from ordstat._values.reading import read_column, read_values
 from ordstat._values.weights import weighted
-
-INDEX, PARTITION, ROW, PLACE = "index", "partition", "row", "place"
-"""The columns that travel beside the caller's, which go by number. A place is a hash of keys."""
-_MOST_LOOSE_COLUMNS = 90
 
 
 def has_own_bins(call: Call) -> bool:
@@ -98,7 +99,7 @@ class Job:
             for part in parts[1:]
         ):
             raise ValueError("a Dask series has other rows than the values; make it their column")
-        return _packed(list(parts), index if self._needs_index else None).set_axis(index)
+        return as_one_frame(list(parts), index if self._needs_index else None).set_axis(index)
 
     def fingerprints(self, packed: pd.DataFrame) -> pd.Series[int]:
         """A hash of all that a row's answer depends on, but for its place among the others."""
@@ -107,7 +108,7 @@ class Job:
 
     def telling_times(self, packed: pd.DataFrame) -> pd.DataFrame:
         """A few times that stand for those of a partition."""
-        times = self._times_in(_unpacked(packed, self.samples))
+        times = self._times_in(unpacked(packed, self.samples))
         return pd.DataFrame({"by": times.array.take(telling_times(read_column(times, "by")))})
 
     def vet_times(self, telling: pd.DataFrame) -> pd.DataFrame:
@@ -125,13 +126,13 @@ class Job:
     ) -> pd.DataFrame:
         """A packed partition with the numbers of its rows, and the places that they travel to."""
         number, rows = partition_info["number"] if partition_info else 0, len(packed)
-        buckets = self._buckets(_unpacked(packed, self.samples), self._call_from(earliest))
-        return _with_columns(
+        buckets = self._buckets(unpacked(packed, self.samples), self._call_from(earliest))
+        return with_columns(
             packed.reset_index(drop=True),
             {
                 PARTITION: np.full(rows, number, np.int32),
                 ROW: np.arange(rows, dtype=np.uint32),
-                PLACE: np.append(_hashes(buckets), np.uint32(number))[buckets.bucket_of_rows()],
+                PLACE: np.append(hashes(buckets), np.uint32(number))[buckets.bucket_of_rows()],
             },
         )
 
@@ -139,7 +140,7 @@ class Job:
         """What all tasks have to know of a partition."""
         given, is_whole = self._call.options.get("weights"), True
         if given is not None:
-            parts = _unpacked(tagged, self.samples)
+            parts = unpacked(tagged, self.samples)
             weights = read_values(_key_in(parts, given), "weights")
             found = weighted(weights, weights, (0,)).weights
             is_whole = found is not None and found.dtype.kind != "f"
@@ -155,17 +156,17 @@ class Job:
         change = _as_is if facts is None else partial(_as_part, tagged, facts)
         request = self._request._replace(call=self._call_from(earliest))
         try:
-            answers, labels = request.answer(_as_inputs(_unpacked(tagged, self.samples)), change)
+            answers, labels = request.answer(_as_inputs(unpacked(tagged, self.samples)), change)
         except ValueError as error:  # whose position would be that in this partition
             raise missing_error() if arguments_of(error) == ("nan_policy",) else error from None
         rows = labels.rows
         return self._packed_answers(answers, tagged if rows is None else tagged.iloc[as_key(rows)])
 
     def in_order_of_rows(self, packed: pd.DataFrame) -> Any:
-        return _unpacked(_in_order(packed), [self.meta])[0]
+        return unpacked(_in_order(packed), [self.meta])[0]
 
     def in_order_of_keys(self, packed: pd.DataFrame) -> Any:
-        (answers,) = _unpacked(packed, [self.meta])
+        (answers,) = unpacked(packed, [self.meta])
         answers = answers.sort_index()
         return self._with_empty_bins(answers) if self._fills_bins and len(answers) else answers
 
@@ -202,10 +203,10 @@ class Job:
         return groups_of(len(blank), unwrap(blank).read_groups(call.options["groups"], 0), None)
 
     def _packed_answers(self, answers: Any, tagged: pd.DataFrame) -> pd.DataFrame:
-        columns = list(map(_as_declared, _columns_of(answers), _columns_of(self.meta)))
-        packed = _packed(columns, answers.index)
+        columns = list(map(_as_declared, columns_of(answers), columns_of(self.meta)))
+        packed = as_one_frame(columns, answers.index)
         names = (PARTITION, ROW) if self._of_rows else ()
-        return _with_columns(packed, {name: tagged[name].array for name in names})
+        return with_columns(packed, {name: tagged[name].array for name in names})
 
 
 def _in_order(tagged: pd.DataFrame) -> pd.DataFrame:
@@ -229,106 +230,10 @@ def _key_in(parts: list[Any], key: Any) -> Any:
     return values[key] if is_column else values.index
 
 
-def _hashes(buckets: BucketSet) -> Array:
-    """Equal in any partition for buckets with equal keys."""
-    labels = buckets.spans.labels
-    keys = index_of(labels, labels.key_names()).to_frame(index=False)
-    keys = pd.DataFrame({name: _in_one_form(key) for name, key in keys.items()})
-    return pd.util.hash_pandas_object(keys, index=False).to_numpy().astype(np.uint32)
-
-
-def _in_one_form(key: Any) -> Any:
-    """Partitions may differ in type, as integers do once one has gaps, and 0.0 equals -0.0."""
-    if key.dtype.kind in "mM":
-        return read_values(key).values.astype(f"{key.dtype.kind}8[ms]")
-    if key.dtype.kind in "biuf":
-        return key.to_numpy(np.float64) + 0.0
-    if isinstance(key.dtype, pd.CategoricalDtype):
-        return _in_one_form(key.astype(key.dtype.categories.dtype))
-    return key if isinstance(key.dtype, pd.StringDtype) else _as_numbers(key)
-
-
-def _as_numbers(labels: Any) -> Any:
-    """pandas hashes objects by their text, which differs for equal ones such as 1.0 and 1.00."""
-    if pd.api.types.infer_dtype(labels) == "string":
-        return labels
-    return np.array([_number_for(label) for label in labels], np.float64)
-
-
-def _number_for(label: Any) -> float:
-    """One that is the same for equal labels in any process. Unequal ones may share it too."""
-    if isinstance(label, Real | Decimal):
-        return as_float(label) + 0.0
-    if isinstance(label, datetime):
-        return pd.Timestamp(label).as_unit("s").value
-    if isinstance(label, tuple):
-        return float(hash(tuple(map(_number_for, label))))
-    return float(
-        zlib.crc32(str.encode(label if isinstance(label, str) else repr(label), errors="replace"))
-    )
-
-
 def _as_declared(column: Any, like: Any) -> Any:
     """Integers that could have gaps are nullable even in a partition that has none."""
     is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu"
     return column.convert_dtypes() if is_plain and not isinstance(like.dtype, np.dtype) else column
-
-
-def _columns_of(part: Any) -> list[Any]:
-    return [column for _, column in part.items()] if isinstance(part, pd.DataFrame) else [part]
-
-
-def _packed(parts: list[Any], index: Any) -> pd.DataFrame:
-    """Series and frames side by side, and then an index. A shuffle wants plain, distinct names."""
-    columns = (column for part in parts for column in _columns_of(part))
-    named = {str(i): column for i, column in enumerate(columns)}
-    if index is not None:
-        named |= {INDEX + "_" * i: index.get_level_values(i) for i in range(index.nlevels)}
-    return pd.DataFrame(
-        {name: pd.Series(x.array, dtype=x.dtype, copy=False) for name, x in named.items()},
-        copy=False,
-    )
-
-
-def _with_columns(frame: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
-    """With these added. A wide frame is copied, or pandas would warn when Dask adds another."""
-    joined = pd.concat([frame, pd.DataFrame(columns, frame.index, copy=False)], axis=1)
-    return joined.copy() if joined.shape[1] > _MOST_LOOSE_COLUMNS else joined
-
-
-def _unpacked(packed: pd.DataFrame, samples: list[Any]) -> list[Any]:
-    """The series and frames again, with the names of these, and all with the one index."""
-    likes = [column for sample in samples for column in _columns_of(sample)]
-    categories = [i for i, like in enumerate(likes) if isinstance(like.dtype, pd.CategoricalDtype)]
-    if categories:
-        packed = packed.assign(**{str(i): _restored(packed[str(i)], likes[i]) for i in categories})
-    if INDEX in packed:
-        like = samples[0].index
-        levels = [
-            pd.Index(_restored(packed[INDEX + "_" * i], like.get_level_values(i)))
-            for i in range(like.nlevels)
-        ]
-        index = pd.MultiIndex.from_arrays(levels) if like.nlevels > 1 else levels[0]
-        packed = packed.set_axis(index.set_names(like.names))
-    first = 0
-    parts: list[Any] = []
-    for sample in samples:
-        if isinstance(sample, pd.DataFrame):
-            stop = first + len(sample.columns)
-            parts.append(packed.iloc[:, first:stop].set_axis(sample.columns, axis=1))
-        else:
-            stop = first + 1
-            parts.append(packed.iloc[:, first].rename(sample.name))
-        first = stop
-    return parts
-
-
-def _restored(column: Any, like: Any) -> Any:
-    """Categories that Dask did not know come in the order of their arrival, or as plain text."""
-    if UNKNOWN_CATEGORIES not in getattr(like.dtype, "categories", ()):
-        return column
-    found = column.astype("category").cat
-    return column if found.ordered else found.reorder_categories(found.categories.sort_values())
 
 
 def _as_part(tagged: pd.DataFrame, facts: pd.DataFrame, query: Query) -> Query:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ordstat._containers.container import one_for_each_row
+from ordstat._containers.labelled import one_for_each_row
 from ordstat._containers.named import picked_names
 from ordstat._containers.polars import without_literal
 from ordstat._deferred.call import Call, Input, Request
