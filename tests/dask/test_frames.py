@@ -257,6 +257,15 @@ def test_equal_labels_are_one_group_however_they_are_spelt(labels):
     assert found.v.tolist() == [12]
 
 
+@pytest.mark.parametrize("others", [[1, 2, 3, 4], list(map(Decimal, "1234"))])
+def test_a_group_is_whole_whatever_other_labels_its_partitions_have(others):
+    labels = [*"abcdabcd", *"abcd", *others, *others, *others]
+    frame = pd.DataFrame({"g": pd.Series(labels, dtype=object), "v": 1.0})
+    with dask.config.set({"dataframe.convert-string": False}):
+        found = ordstat.expanding(dd.from_pandas(frame, 3), groups="g")["v"].count().compute()
+    assert found.tolist() == [count for count in (1, 2, 3, 1, 2, 3) for _ in range(4)]
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_wide_frame_is_answered_quietly():
     wide = pd.DataFrame(np.arange(900.0).reshape(6, 150)).add_prefix("v").assign(g=[0, 1] * 3)

@@ -34,14 +34,12 @@ def _in_one_form(key: Any) -> Any:
         return key.to_numpy(np.float64) + 0.0
     if isinstance(key.dtype, pd.CategoricalDtype):
         return _in_one_form(key.astype(key.dtype.categories.dtype))
-    return key if isinstance(key.dtype, pd.StringDtype) else _as_numbers(key)
+    return key if isinstance(key.dtype, pd.StringDtype) else [_text_for(x) for x in key]
 
 
-def _as_numbers(labels: Any) -> Any:
+def _text_for(label: Any) -> str:
     """pandas hashes objects by their text, which differs for equal ones such as 1.0 and 1.00."""
-    if pd.api.types.infer_dtype(labels) == "string":
-        return labels
-    return np.array([_number_for(label) for label in labels], np.float64)
+    return str.__str__(label) if isinstance(label, str) else str(_number_for(label))
 
 
 def _number_for(label: Any) -> float:
