@@ -164,7 +164,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
             if clock:
                 start = self._window.first_row(ring, 0, clock)
                 ring = ring.with_room(0, start, ring.dtype, clock)
-                ring = ring.twin() if clock[0] >= self._steady_until else ring
+                ring = ring if self._is_steady(clock[0]) else ring.twin()
                 ring.add(Column(np.empty(0, ring.dtype)), None, start, clock[0])
                 self._adopt(ring, is_typed=self._is_typed, measure=self._measure)
 
@@ -215,13 +215,13 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         has_type = count > 0 and not (column.has_missing() and column.missing().all())
         dtype = self._type_with(column, start) if has_type else ring.dtype
         skipped = max(0, start - ring.stop)
-        kept = column.part(slice(skipped, None))
-        if skipped and column.values.dtype != dtype:
-            fit(column, dtype, measure, "value")  # even one that leaves at once has to fit
-        column = fit(kept, dtype, measure, "value")
+        if column.values.dtype == dtype:
+            column = fit(column.part(slice(skipped, None)), dtype, measure, "value")
+        else:  # even one that leaves at once has to fit
+            column = fit(column, dtype, measure, "value").part(slice(skipped, None))
         ring = ring.with_room(count, start, dtype, times[skipped:] or times[-1:])
         is_new = (has_type and not self._is_typed) or measure is not self._measure
-        if is_new or (now is not None and now >= self._steady_until):
+        if is_new or not self._is_steady(now):
             ring = ring.twin()  # so that the values and all that goes with them arrive in one step
         ring.add(column, times[skipped:], start, now)
         self._doubt = doubt
@@ -283,16 +283,15 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
 
     def _evaluate(self, statistic: Statistic) -> Result:
         ring, policy = self._ring, self._policy
-        if self._route is NO_ROUTE and ring.tick == NANOSECOND and self._is_steady():
+        if self._route is NO_ROUTE and ring.tick == NANOSECOND and self._is_steady(ring.now):
             form = Form.of(ring.values, ring.dtype, is_plain=self._measure is None)
             rules = policy.min_count, policy.nan_policy == "omit", self._window.holds_own_row
             self._route = native.kernels.RingRoute(ring.window(), form, self._lock, ring, *rules)
         span = OneInterval(self._window.start_row(ring), self._window.end_row(ring), ring.stop - 1)
         return evaluate(statistic, ring.index(self._measure), span, policy)
 
-    def _is_steady(self) -> bool:
-        """Whether the ring holds just the window, as the fast path takes it to."""
-        now = self._ring.now
+    def _is_steady(self, now: int | None) -> bool:
+        """Whether at this time the ring holds just the window, as the fast path takes it to."""
         return now is None or now < self._steady_until
 
     def _check(self) -> None:

@@ -228,9 +228,7 @@ class NamedColumns(Container):
                 return list(given.T)
             if isinstance(given, list | tuple) and len(shape) == 1 and np.shape(given) == shape:
                 return list(given)
-        if is_labelled(given):
-            given = self._along_spans(given, name, labels, 0)
-        return [given] * max(1, len(names))
+        return super().for_each_column(given, name, labels)
 
     def _has_own_column(self, given: Any) -> bool:
         """Whether this is a frame of the series' library, with a column of the series' name."""

@@ -17,7 +17,14 @@ from ordstat._containers.tabular import Tabular, with_nulls
 from ordstat._spans.span_set import Labels, Rows, as_key
 from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values.column import Array, Column
-from ordstat._values.foreign.pandas import COLUMNS, MASKED, is_masked, time_level, times_in
+from ordstat._values.foreign.pandas import (
+    COLUMNS,
+    MASKED,
+    is_masked,
+    time_level,
+    times_in,
+    zoned_index,
+)
 from ordstat._values.keys import Key
 from ordstat._values.reading import read_values
 from ordstat._values.zones import shown_zone
@@ -182,7 +189,7 @@ class Pandas(Tabular):
             if is_nullable or nulls is not None:
                 return MASKED[kind](values, np.zeros(len(values), bool) if nulls is None else nulls)
         if kind == "M" and field.zone is not None:
-            return pd.DatetimeIndex(values, tz="UTC").tz_convert(field.zone).array
+            return zoned_index(values, field.zone).array
         return values
 
     def _take(self, part: Any, rows: Rows) -> Any:

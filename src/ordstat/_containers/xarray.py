@@ -26,7 +26,7 @@ from ordstat._statistics.statistic import Named, Result, Statistic
 from ordstat._values import stored
 from ordstat._values.arguments import Unnamed
 from ordstat._values.column import Column, Measure
-from ordstat._values.foreign.pandas import time_level, times_in, timestamps
+from ordstat._values.foreign.pandas import time_level, times_in, timestamps, zoned_index
 from ordstat._values.foreign.quantities import unit_of
 from ordstat._values.reading import read_column, read_values
 from ordstat._values.units import Unit
@@ -158,12 +158,11 @@ class Xarray(Container):
             return [given]
         dims, coords, along = self._labels_of(labels, axis)
         of = "the values" if labels is None or labels.rows is not None else "the answers"
-        if labels and labels.keys:
+        keys = coords.indexes[along] if labels and labels.keys else None
+        if keys is not None:
             of = "the buckets"
             if (own := _labels_along(given, along)) is not None:
-                require_not_of_rows(
-                    own, self.span_labels(None, axis)[0], coords.indexes[along], name
-                )
+                require_not_of_rows(own, self.span_labels(None, axis)[0], keys, name)
         if isinstance(given, xr.DataArray):
             if labels is not None or given.ndim > 1 or self._dimensions_of([given]):
                 return [_broadcast(given, dims, coords, name, of)]
@@ -173,7 +172,6 @@ class Xarray(Container):
                 )
         if not dims:
             return [given]
-        keys = coords.indexes[along] if labels and labels.keys else None
         if isinstance(given, pd.Series) and given.index.name in dims:
             along = given.index.name
         elif along is None or (labels is not None and lies_as_array(given.index, keys)):
@@ -251,19 +249,15 @@ class Xarray(Container):
                 return (names[0],), {names[0]: index}
             dim = _unused("group", {*taken, *names})
             return (dim,), xr.Coordinates.from_pandas_multiindex(index, dim)
-        like = self.bounds
-        others = set(self._original.dims) & taken if self._original is not None else set()
-        if isinstance(like, xr.DataArray) and (shared := others & set(like.dims)):
-            raise ValueError(
-                f"the bounds lie along {shared.pop()!r}, as the values do, but each range "
-                "is taken of every series: select one series, or rename the bounds' dimension"
-            )
-        if (
-            isinstance(like, xr.DataArray)
-            and like.shape == labels.shape
-            and not taken & set(like.dims)
-        ):
-            return like.dims, like.coords
+        if isinstance(like := self.bounds, xr.DataArray):
+            clashes = taken & set(like.dims)
+            if clashes and (shared := clashes & set(self._original.dims)):
+                raise ValueError(
+                    f"the bounds lie along {shared.pop()!r}, as the values do, but each range "
+                    "is taken of every series: select one series, or rename the bounds' dimension"
+                )
+            if like.shape == labels.shape and not clashes:
+                return like.dims, like.coords
         return _numbered(_unused("range", taken), len(labels.shape)), {}
 
     def _label_ranges(self, result: Result, statistic: Statistic, labels: Labels) -> Any:
@@ -288,7 +282,7 @@ class Xarray(Container):
         if self._zone is None or values.dtype.kind != "M":
             return values
         if values.ndim == 1:
-            return pd.DatetimeIndex(values, tz="UTC").tz_convert(self._zone)
+            return zoned_index(values, self._zone)
         return timestamps(values.ravel(), self._zone).reshape(values.shape)
 
     def _label(

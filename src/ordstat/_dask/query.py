@@ -42,10 +42,7 @@ class LazyQuery:
 
     def may_have_gaps(self, statistic: Statistic) -> bool:
         """Of its integer answers. Integers without a mask are never missing."""
-        has_own_gaps = statistic.name not in (
-            "",
-            "q",
-        )  # a `k` may be too large, and a limit missing
+        has_own_gaps = statistic.name not in ("", "q")  # too large a `k`, or a missing limit
         return has_own_gaps or self.container.is_masked or self.may_have_short_spans()
 
     def may_have_short_spans(self) -> bool:

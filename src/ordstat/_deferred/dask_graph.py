@@ -38,7 +38,7 @@ def shuffled_back(job: Job, frame: Any) -> Any:
 
 
 def side_by_side(task: Callable[..., Any], *frames: Any, **options: Any) -> Any:
-    """A task on the partitions that have the same number, or on one with the only partition."""
+    """A task on the partitions that have the same number."""
     return dd.map_partitions(
         task,
         *frames,

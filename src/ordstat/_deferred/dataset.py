@@ -187,7 +187,7 @@ class DatasetQuery(Deferred):
 
 
 def _holds_labels(variable: xr.DataArray) -> bool:
-    """Objects may be numbers: integers with gaps are. Lazy ones cannot be told, and are refused."""
+    """Objects may be numbers. Lazy ones cannot be told, and are refused."""
     if variable.dtype.kind != "O" or variable.chunks:
         return variable.dtype.kind in "STU"
     present = variable.values[variable.notnull().values]

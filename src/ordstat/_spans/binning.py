@@ -15,14 +15,19 @@ from ordstat._spans.coordinates import in_unit_for, keys_of, length_along
 from ordstat._values.calendars import ModelCalendar, calendar_of
 from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers, Measure
 from ordstat._values.converting import read_like, times_from_text
-from ordstat._values.durations import DAY, LONGEST_MONTH, TimeLength, is_duration_type, tick_of
+from ordstat._values.durations import (
+    DAY,
+    HOUR,
+    LONGEST_MONTH,
+    TimeLength,
+    is_duration_type,
+    tick_of,
+)
 from ordstat._values.errors import about
 from ordstat._values.reading import read_column, shown
 from ordstat._values.times import in_fixed_units
 from ordstat._values.wall_clock import WallClock, add_months, corrected_for_days
 from ordstat._values.zones import changes_clocks
-
-_HOUR = 3600
 
 
 class Binning:
@@ -168,7 +173,7 @@ def follows_clock(every: TimeLength) -> bool:
 
     Those that divide an hour do both, wherever the clocks change by an hour.
     """
-    return bool(every.months or every.days or _HOUR % every.fixed == 0)
+    return bool(every.months or every.days or HOUR % every.fixed == 0)
 
 
 def starts_from_data(every: Any, by: Column) -> bool:

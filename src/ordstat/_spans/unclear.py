@@ -19,6 +19,7 @@ from ordstat._values.calendars import calendar_of
 from ordstat._values.column import Array, Column, Integers, as_ticks
 from ordstat._values.durations import (
     DAY,
+    HOUR,
     TimeLength,
     is_duration_type,
     may_mean_months,
@@ -29,7 +30,6 @@ from ordstat._values.wall_clock import WallClock, month_of
 
 FEWEST_DAILY = 3
 """Of only a part of the times, so many have to be whole days apart to look like daily data."""
-_HOUR = 3600
 _SAMPLE = 1000
 _MOST_DRIFT = 6
 """The last working day of a month lies within so many days of the 31st."""
@@ -55,7 +55,7 @@ def require_clear_minutes(lengths: list[Any], by: Column) -> None:
     doubtful = list(filter(may_mean_months, lengths))
     if not doubtful or by.values.dtype.kind not in "mM":
         return
-    day = (DAY - _HOUR) / tick_of(by.values.dtype, "by")  # when the clocks go forward
+    day = (DAY - HOUR) / tick_of(by.values.dtype, "by")  # when the clocks go forward
     for times in _ever_more_of(by):
         if len(times) > 1 and int(_steps(times).min()) < day:
             return
@@ -73,7 +73,7 @@ def minutes_error(length: str) -> ValueError:
 
 def are_whole_days(steps: list[int], tick: Fraction) -> bool:
     """Whether these steps between times are all whole days, give or take a clock change."""
-    hours = (step * tick / _HOUR for step in steps)
+    hours = (step * tick / HOUR for step in steps)
     return all(each >= 23 and each % 24 in (23, 0, 1) for each in hours)
 
 

@@ -26,7 +26,8 @@ class Offset(Protocol):
     def kwds(self) -> dict[str, Any]: ...
 
 
-DAY = 86400
+HOUR = 3600
+DAY = 24 * HOUR
 LONGEST_MONTH = 31 * DAY
 
 
@@ -69,7 +70,7 @@ Duration: TypeAlias = "str | timedelta | np.timedelta64[Any] | Offset"
 _SECONDS = {
     "W": Fraction(7 * DAY),
     "D": Fraction(DAY),
-    "h": Fraction(3600),
+    "h": Fraction(HOUR),
     "m": Fraction(60),
     "s": Fraction(1),
 } | {unit: Fraction(1, 1000**n) for n, unit in enumerate(["ms", "us", "ns", "ps", "fs", "as"], 1)}

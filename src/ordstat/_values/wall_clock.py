@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 
@@ -66,10 +65,9 @@ def local_to_utc(times: Array, zone: tzinfo, name: str) -> Array:
     seconds, ticks = tick_of(fixed.dtype, name).as_integer_ratio()
     walls = fixed.astype(INT64).ravel().tolist()
     shown = [min(max(wall * seconds // ticks, FIRST_SECOND), LAST_SECOND) for wall in walls]
-    changes, offsets = _changes(zone, min(shown, default=0) - DAY, max(shown, default=0) + DAY)
-    ends = [at + max(both) for at, both in zip(changes, pairwise(offsets), strict=True)]
-    found = [offsets[bisect_right(ends, wall)] for wall in shown]
-    return in_utc(times, np.array(found, "m8[s]").reshape(times.shape), name)
+    clock = WallClock(zone, min(shown, default=0) - DAY, max(shown, default=0) + DAY)
+    offsets = (whole := np.array(shown, INT64)) - clock.instants(whole)
+    return in_utc(times, offsets.view("m8[s]").reshape(times.shape), name)
 
 
 def day_corrections(zone: tzinfo, days: int, first: int, last: int) -> tuple[Integers, Integers]:

@@ -101,9 +101,14 @@ def rank_labels(labels: Any) -> Integers:
     return np.asarray(pd.Index(labels).factorize(sort=True)[0], np.int64)
 
 
+def zoned_index(times: Array, zone: tzinfo) -> pd.DatetimeIndex:
+    """A series of NumPy's times in UTC, as pandas holds them in a zone."""
+    return pd.DatetimeIndex(times, tz="UTC").tz_convert(zone)
+
+
 def timestamps(times: Array, zone: tzinfo) -> Array:
     """NumPy's times in UTC as an array of `Timestamp` objects in a zone."""
-    return np.asarray(pd.DatetimeIndex(times, tz="UTC").tz_convert(zone), object)
+    return np.asarray(zoned_index(times, zone), object)
 
 
 def time_level(index: Any) -> int | None:
