@@ -342,7 +342,13 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         self._begin(ring, is_typed=state["type_is_known"], measure=column.measure)
 
 
-def push_in_nanoseconds(stream: Stream, value: Any, at: int) -> None:
-    """As `push` with a datetime64 of so many nanoseconds, at a fifth of its cost."""
-    if not stream._writer.push_at(value, at // 10**9, at % 10**9):  # noqa: SLF001
-        stream.push(value, np.datetime64(at, "ns"))
+def push_in_nanoseconds(stream: Stream, zone: tzinfo | None, value: Any, at: int) -> None:
+    """As `push` with a time of so many nanoseconds since 1970, at a fifth of its cost."""
+    is_steady = zone is None or at * NANOSECOND < stream._steady_until  # noqa: SLF001
+    if not (is_steady and stream._writer.push_at(value, at // 10**9, at % 10**9)):  # noqa: SLF001
+        stream.push(value, time_in(zone, at))
+
+
+def time_in(zone: tzinfo | None, nanoseconds: int) -> Any:
+    time = np.datetime64(nanoseconds, "ns")
+    return Column(np.array(time), None, zone) if zone else time

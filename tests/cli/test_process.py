@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
 from click.testing import CliRunner
 
@@ -56,19 +57,44 @@ def test_a_period_ends_by_the_clock_while_no_line_comes():
 
 @posix
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_stream_that_is_stopped_saves_its_answers(tmp_path, number):
-    with start(f"stream -w 2 --skip-bad-lines -o {tmp_path}/out.csv") as process:
-        for lines in ("4\n8\n99\n", "oops\n"):  # each gets a warning, once it has been read
-            process.stdin.write(lines)
-            process.stdin.flush()
-            assert "warning" in process.stderr.readline()
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_a_stream_that_is_stopped_saves_its_answers(tmp_path, number, form):
+    path = tmp_path / f"out.{form}"
+    with start(f"stream -w 2 -o {path}") as process:
+        process.stdin.write("t,x\n2024-01-03,4\n2024-01-04,8\n2024-01-01,9\n")
+        process.stdin.flush()
+        assert "goes back" in process.stderr.readline()  # so it has come to the last line
+        while form == "csv" and path.read_text().count("\n") < 4:
+            assert process.poll() is None
         process.send_signal(number)
         assert process.wait() == 128 + number
-    assert (tmp_path / "out.csv").read_text().splitlines()[1:] == [
-        "1,4,4.0",
-        "2,8,6.0",
-        "3,99,53.5",
-    ]
+    assert getattr(pl, f"read_{form}")(path)["median"].to_list() in ([4, 6], [4, 6, 8.5])
+    assert os.listdir(tmp_path) == [path.name]
+
+
+@posix
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_the_file_on_standard_input_is_not_written_over(tmp_path, command):
+    (path := tmp_path / "f.csv").write_text("1\n2\n")
+    with path.open() as file:
+        line = [sys.executable, "-m", "ordstat", command, "-w", "1", "-o", str(path)]
+        done = subprocess.run(line, stdin=file, capture_output=True, text=True)
+    assert (done.returncode, path.read_text()) == (2, "1\n2\n")
+    assert "is an input" in done.stderr
+
+
+@posix
+@pytest.mark.parametrize("line", ["ranges", "resample -e 1h", "stream -e 1h"])
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_terminal_shows_which_column_was_chosen(line, stream):
+    reader, writer = os.openpty()
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, stream: writer}
+    arguments = [sys.executable, "-m", "ordstat", *line.split()]
+    subprocess.run(arguments, input=b"t,latency\n2024-01-01 10:00,5\n", check=True, **streams)
+    os.write(writer, b"\n")
+    assert re.search(rb"column:? latency", os.read(reader, 10**4))
+    os.close(writer)
+    os.close(reader)
 
 
 @posix

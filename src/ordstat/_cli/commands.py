@@ -122,7 +122,6 @@ def resample(**flags: Any) -> None:
 @click.option(
     "--closed",
     type=click.Choice(get_args(Closed)),
-    default="both",
     help="Which ends of a range count.  [default: both]",
 )
 @options.stat(default="count,min,median,max")

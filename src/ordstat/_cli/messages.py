@@ -20,6 +20,34 @@ class NoData(InputError):
     """A file is empty, or has only a header."""
 
 
+class Ambiguous(InputError):
+    """The rule against guessing.
+
+    A part of a file is reinterpreted or left out only if the file proves that right, or a flag
+    says so. Where two readings give different figures, the command stops, shows the line, and
+    names the flag for each reading. So a warning only reports what is certainly right.
+
+    >>> doubt = Ambiguous({"--decimal point": "1234", "--decimal comma": "1.234"})
+    >>> print(doubt.at("line 2", "1,234"))
+    line 2: "1,234" is ambiguous: 1234 with --decimal point, or 1.234 with --decimal comma
+    """
+
+    def __init__(self, readings: dict[str, str]) -> None:
+        ways = (f"{reading} with {flag}" for flag, reading in readings.items())
+        super().__init__("is ambiguous: " + ", or ".join(ways))
+
+    def at(self, place: str, text: str) -> InputError:
+        return InputError(f"{place}: {quoted(text)} {self}")
+
+
+def is_kept(rule: str | None, place: str, text: str, otherwise: str) -> bool:
+    """Whether a row that may be something else is data. Only --doubtful-rows, the `rule`, knows."""
+    if rule is None:
+        readings = {"--doubtful-rows keep": "data", "--doubtful-rows drop": otherwise}
+        raise Ambiguous(readings).at(place, text)
+    return rule == "keep"
+
+
 def bad_cell(place: str, column: str, text: str, problem: str) -> InputError:
     return InputError(f"{place}: {quoted(text)} in column {column} {problem}")
 
@@ -44,7 +72,7 @@ def say(message: str) -> None:
 
 
 def warn(message: str) -> None:
-    """Give a warning, unless this command has given it already."""
+    """Report what is certain, unless this command has done so already. A doubt is `Ambiguous`."""
     context = click.get_current_context(silent=True)
     given = context.meta.setdefault("warnings", set()) if context else set()
     if message not in given:
@@ -52,13 +80,9 @@ def warn(message: str) -> None:
         say("warning: " + message)
 
 
-def warn_of_total(file: str, place: str, sign: str) -> None:
-    warn(f"{file}, {place} ({sign}) looks like a total, but is counted as a row of data")
-
-
 def warn_of_note(file: str, place: str, cells: list[str], more: str = "") -> None:
     text = quoted(" ".join(cells).strip())
-    warn(f"{file}, {place} ({text}) is taken for a total or a note, and left out{more}")
+    warn(f"{file}, {place} ({text}) is no row of the table, and is left out{more}")
 
 
 @dataclass

@@ -3,9 +3,13 @@
 import codecs
 import dataclasses
 import functools
+import itertools
+import os
 import re
+import sys
 import zoneinfo
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,7 +21,7 @@ from ordstat._cli.questions import parse_stats, parse_window
 from ordstat._cli.reading.moments import TIME_UNITS
 from ordstat._cli.reading.numbers import COMMA, POINT
 from ordstat._cli.reading.rows import SPACES, UNSPLIT
-from ordstat._cli.settings import Settings
+from ordstat._cli.settings import CLOCK_UNITS, Settings
 from ordstat._cli.writing.files import PLOT_FORMATS, TABLE_FORMATS, check_target
 from ordstat._spans.options import Closed
 from ordstat._statistics.names import VOCABULARY, Stat
@@ -105,6 +109,8 @@ def _as_settings(command: Command) -> Command:
 
     @functools.wraps(command)
     def run(**flags: Any) -> None:
+        for unit in flags.pop("time_units"):
+            flags["clock_unit" if unit in CLOCK_UNITS else "time_unit"] = unit
         names = [field.name for field in dataclasses.fields(Settings) if field.name in flags]
         settings = Settings(**{name: flags.pop(name) for name in names})
         if settings.by and settings.no_time:
@@ -114,14 +120,21 @@ def _as_settings(command: Command) -> Command:
             raise InputError("--log is the scale of a picture, so it needs --plot")
         flags["files"] = flags["files"] or ("-",)
         others = filter(None, (flags.get("ranges_file"), flags.get("edits")))
-        for read in map(Path, [*flags["files"], *others]):
-            if read.is_file() and any(path.exists() and path.samefile(read) for path in written):
-                raise InputError(f"{read} is an input, and would be lost; write to another file")
-            if read.is_dir() and any(read.resolve() in path.resolve().parents for path in written):
-                raise InputError(f"every file in {read} is an input; write to another folder")
+        for read, target in itertools.product([*flags["files"], *others], written):
+            _protect(read, target)
         command(settings=settings, **flags)
 
     return run
+
+
+def _protect(read: str, target: Path) -> None:
+    """Refuse to write over an input."""
+    with suppress(OSError, AttributeError):  # one of them is not there
+        source = os.fstat(sys.stdin.fileno()) if read == "-" else os.stat(read)
+        if target.is_file() and os.path.samestat(source, target.stat()):
+            raise InputError(f"{target} is an input, and would be lost; write to another file")
+    if Path(read).is_dir() and Path(read).resolve() in target.resolve().parents:
+        raise InputError(f"every file in {read} is an input; write to another folder")
 
 
 def stat(default: str) -> Decorator:
@@ -224,6 +237,14 @@ columns = together(
     ),
 )  # fmt: skip
 reading = together(
+    click.option(
+        "--not-missing", multiple=True, metavar="NUMBER",
+        help="A number such as -999 that is real, and no placeholder.  Repeatable.",
+    ),
+    click.option(
+        "--doubtful-rows", type=click.Choice(["keep", "drop"]),
+        help="Settles rows that may be totals or comments.",
+    ),
     click.option("--no-time", is_flag=True, help="Do not look for a time column."),
     click.option(
         "--decimal", metavar="point|comma", callback=parsed(_decimal),
@@ -234,9 +255,15 @@ reading = together(
         "--date-order", type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
         help="Settles 03/04/2024.",
     ),
+    click.option(
+        "--first-year", type=click.IntRange(1000, 9899), metavar="YEAR",
+        help="The earliest year, for dates with two digits of theirs, or none.",
+    ),
     click.option("--time-format", metavar="FORMAT", help="A strptime format for unusual times."),
     click.option(
-        "--time-unit", type=click.Choice(list(TIME_UNITS)), help="For times written as numbers."
+        "--time-unit", "time_units", type=click.Choice([*TIME_UNITS, *CLOCK_UNITS]), multiple=True,
+        metavar="UNIT",
+        help="For times written as numbers: s, ms, us, ns or excel. For 5:50: h:mm or m:ss.",
     ),
     click.option(
         "--timezone", metavar="ZONE", callback=parsed(_timezone),
@@ -256,7 +283,7 @@ reading = together(
     ),
     click.option(
         "--encoding", metavar="NAME", callback=parsed(_encoding),
-        help="For text that is not Unicode or Windows-1252.",
+        help="The text's encoding, such as cp1250. By default it is detected.",
     ),
     _as_settings,
 )  # fmt: skip

@@ -6,6 +6,7 @@ from typing import Any
 
 from ordstat._cli.messages import InputError, quoted, warn
 from ordstat._statistics.names import VOCABULARY, Stat, parse_stat
+from ordstat._values.durations import TimeLength, read_duration
 
 
 def parse_stats(text: str) -> list[Stat]:
@@ -41,6 +42,15 @@ class Window:
     @property
     def is_duration(self) -> bool:
         return any(isinstance(size, str) for size in self.sizes)
+
+    @property
+    def lengths(self) -> list[TimeLength]:
+        """Those of its sizes that are durations."""
+        return [read_duration(size, "window") for size in self.sizes if isinstance(size, str)]
+
+    @property
+    def has_days(self) -> bool:
+        return any(length.days for length in self.lengths)
 
     @property
     def argument(self) -> Any:

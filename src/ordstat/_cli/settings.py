@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 
+HOURS, MINUTES = CLOCK_UNITS = "h:mm", "m:ss"
+
 
 @dataclass(frozen=True)
 class Settings:
-    """One field for each input flag. What is left at its default is worked out from the file."""
+    """The input flags. What is left at its default is worked out from the file."""
 
     columns: tuple[str, ...] = ()
     by: str | None = None
@@ -14,13 +16,18 @@ class Settings:
     groups: tuple[str, ...] = ()
     weights: str | None = None
     missing: tuple[str, ...] = ()
+    not_missing: tuple[str, ...] = ()
+    doubtful_rows: str | None = None
     decimal: str | None = None
     date_order: str | None = None
+    first_year: int | None = None
     time_format: str | None = None
-    time_unit: str | None = None
+    time_unit: str | None = None  # of times that are written as numbers
+    clock_unit: str | None = None  # of times such as 5:50; --time-unit gives both
     timezone: str | None = None
     pattern: re.Pattern[str] | None = None
     separator: str | None = None
     header_line: int | None = None
+    has_worded_header: bool = False  # or none: a first row of numbers is data
     encoding: str | None = None
     sheet: str | None = None

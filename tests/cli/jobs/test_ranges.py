@@ -1,6 +1,8 @@
 import random
 from datetime import datetime, timedelta
 
+import numpy as np
+import polars as pl
 import pytest
 
 from tests.cli.reading.test_formats import xlsx
@@ -52,10 +54,10 @@ def test_ranges_run_along_by_numbers(cli):
     assert run.numbers("count") == [2, 0]
 
 
-def test_bounds_without_a_zone_are_utc_unless_a_zone_is_named(cli):
+def test_bounds_without_a_zone_go_by_the_clock_of_the_times_unless_a_zone_is_named(cli):
     text = "t,x\n2024-01-01T23:30Z,1\n"
     run = cli("ranges data -s count -r 2024-01-02", text)
-    assert (run.numbers("count"), "--timezone" in run.err) == ([0], True)
+    assert (run.numbers("count"), run.err) == ([0], "")
     assert cli("ranges data -s count -r 2024-01-02 --timezone CET").numbers("count") == [1]
 
 
@@ -135,11 +137,6 @@ def test_a_wrong_range_is_refused(cli, flags, spans, message):
 def test_every_named_range_is_answered(cli, spans):
     found = cli("ranges data --ranges spans -s count", TABLE, spans=spans).columns
     assert (found["name"], found["count"]) == (["#1 outage", "#2: slow"], ["3", "4"])
-
-
-def test_a_subtotal_among_the_rows_is_pointed_out(cli):
-    run = cli("ranges data", "day,n\n2024-01-01,1\nSubtotal,1\n2024-01-02,2\n")
-    assert 'line 3 ("Subtotal") looks like a total, but is counted' in run.err
 
 
 @pytest.mark.parametrize("name", ["trim20", "trim20%", "trim:20", "trimmed20", "trimmed_mean:20"])
@@ -227,3 +224,51 @@ def test_bed_intervals(cli):
 def test_closed_says_which_ends_count(cli, closed, counts):
     ranges = "-r 2..4 -r 2024-01-12T12:00..2024-01-13T12:00 -r 2024-01-12..2024-01-14"
     assert cli(f"ranges data {ranges} --closed {closed}", TABLE).numbers("count") == counts
+
+
+@pytest.mark.parametrize(("own", "data"), [("chr2", DEPTHS), ("2", DEPTHS.replace("chr", ""))])
+@pytest.mark.parametrize("name", ["chr", "seqid"])
+def test_a_column_that_may_hold_the_groups_of_the_ranges_is_refused(cli, name, own, data):
+    genes, data = f"{name},start,end\n{own},1,2\n", "chrom," + data.partition(",")[2]
+    refusal = cli("ranges data --by pos -g chrom --ranges genes", data, genes=genes).refusal
+    assert f"column {name} may hold their own chrom; if so, rename it to chrom" in refusal
+
+
+@pytest.mark.parametrize("bed", ["chr1\t0\t2\n", "#chrom\tchromStart\tchromEnd\nchr1\t0\t2\n"])
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        ("--by pos --closed right", "--group"),
+        ("-g chrom --closed right", "--by"),
+        ("--by pos -g chrom", "from 0 with --closed left, or from 1"),
+    ],
+)
+def test_a_bed_file_needs_its_flags(cli, bed, flags, named):
+    assert named in cli(f"ranges data -c depth --ranges bed {flags}", DEPTHS, bed=bed).refusal
+
+
+def test_a_bed_file_is_never_measured_on_chromosomes_of_other_names(cli):
+    run = cli("ranges data --by pos -g chrom --closed right --ranges bed", DEPTHS, bed="1\t0\t2\n")
+    assert run.numbers("count") == [0]
+    assert "groups that it lacks" in run.err
+
+
+def test_named_ranges_without_a_header_are_no_bed_file(cli):
+    run = cli("ranges data --ranges spans", TABLE, spans="outage\t1\t3\nlull\t2\t6\n")
+    assert run.numbers("count") == [3, 5]
+
+
+def test_a_total_below_the_ranges_is_no_range(cli):
+    spans = "name,start,end,hours\nlull,2,4,3\nTotal,,,3\n"
+    assert cli("ranges data --ranges spans", TABLE, spans=spans).numbers("count") == [3]
+
+
+def test_decimals_count_as_they_are_written(cli):
+    depths = np.arange(1, 10) / 10
+    pl.DataFrame({"depth": depths.astype("f4"), "x": range(9)}).write_parquet("narrow")
+    run = cli("ranges narrow --by depth -r 0.7..0.8 -r 0.1..1 -r 0.3..", None)
+    assert run.numbers("count") == [2, 9, 7]
+    tenths = "depth,x\n" + "".join(f"{depth},5\n" for depth in depths)
+    assert cli("resample data --by depth -e 0.1", tenths).numbers("count") == [1] * 9
+    line = "ranges data -c x --weights w -s p50 --method inverted_cdf"
+    assert cli(line, "x,w\n10,0.1\n20,0.2\n30,0.3\n").numbers("p50") == [20]

@@ -52,7 +52,9 @@ def test_a_random_log_agrees_with_a_list(cli):
         ("1\n2\n", "2,5", "2.5"),
         ("1\n2\n", str(2**64 - 1), str(2**64 - 1)),
         ("1.5\n2\n", "7", "7.0"),
-        ("start\n18:00\n19:00\n", "8:15 pm", "20:15:00"),
+        ("start\n18:00\n19:00\n", "8:15 pm", "20:15"),
+        ("start\n18:00:00\n19:00:00\n", "8:15 pm", "20:15:00"),
+        ("finish\n19:40\n1:02:30\n", "75:00", "1:15:00"),
         ("start\n2024-01-01\n2024-01-02\n", "2024-01-03 10:00", "2024-01-03 10:00:00"),
     ],
 )
@@ -122,3 +124,9 @@ def test_a_value_with_a_dot_is_doubted_beside_decimal_commas(cli):
 @pytest.mark.parametrize("log", ["sep=;\naction;row\nwithdraw;4\n", "```\nwithdraw 4\n```\n"])
 def test_a_separator_line_and_a_fence_are_passed_over(cli, log):
     assert cli("replay data --edits log", SLOTS, log=log + "range max").numbers("max") == [30]
+
+
+def test_hours_beside_values_that_may_be_minutes_need_the_unit(cli):
+    line, log = "replay data --edits log -s max", "set 1 1:02:30\nrange"
+    assert "--time-unit m:ss" in cli(line, "pace\n5:10\n6:05\n", log=log).refusal
+    assert cli(f"{line} --time-unit m:ss").columns["max"] == ["01:02:30"]

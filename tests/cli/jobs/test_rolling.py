@@ -102,10 +102,6 @@ def test_rows_out_of_order_are_announced_for_a_window_of_rows(cli):
     assert cli("rolling data -w 2h").err == ""
 
 
-def test_times_of_day_that_pass_midnight_are_announced(cli):
-    assert "on one day" in cli("rolling data -w 1h", "t,x\n23:00,1\n23:30,2\n00:10,3\n").err
-
-
 @pytest.mark.parametrize("name", ["[a] (copy).csv", "~", "-1.csv"])
 @pytest.mark.parametrize("text", ["\ufeff7\n8\n", '{"value": 7}\n{"value": 8}\n'])
 def test_a_files_name_is_only_a_name(cli, name, text):

@@ -2,7 +2,7 @@ import itertools
 import random
 from types import SimpleNamespace
 
-import polars as pl
+import numpy as np
 import pytest
 
 from ordstat._cli.jobs import followers
@@ -48,12 +48,6 @@ def test_a_bad_line_ends_the_stream_after_the_answers_so_far(cli):
 def test_a_time_that_goes_back_is_refused(cli):
     run = cli("stream -w 1d", stdin="2024-01-02,1\n2024-01-01,2\n")
     assert "line 2: the time goes back to 2024-01-01" in run.refusal
-
-
-def test_a_file_is_written_when_the_input_ends(cli):
-    assert cli("stream -w 2 -g site -s k2 -o out.parquet", stdin=table()).out == ""
-    cli("rolling data -w 2 -g site -s k2 -o whole.parquet", table())
-    assert pl.read_parquet("out.parquet").equals(pl.read_parquet("whole.parquet"))
 
 
 def test_input_that_ends_before_any_row_is_refused(cli):
@@ -142,10 +136,36 @@ def test_periods_are_the_bins_of_resample(cli, flags):
     assert sorted(streamed.splitlines()) == sorted(cli(f"resample {flags}").out.splitlines())
 
 
-def test_periods_that_a_clock_change_moves_are_pointed_out(cli):
-    log, line = "t,x\n2024-03-30 12:00,1\n2024-04-01 12:00,2\n", "stream --timezone Europe/Berlin"
-    assert "no longer follow the clocks" in cli(f"{line} -e 1d", stdin=log).err
-    assert cli(f"{line} -e 1h", stdin=log).err == ""
+@pytest.mark.parametrize(
+    ("zone", "start"),
+    [
+        ("Europe/Berlin", "2024-03-27"),
+        ("Europe/Berlin", "2024-10-23"),
+        ("America/Santiago", "2024-09-04"),  # midnight is skipped
+        ("America/Santiago", "2024-04-03"),
+        ("America/Havana", "2024-10-30"),  # it comes twice
+    ],
+)
+def test_days_follow_the_clocks_as_they_do_in_files(cli, zone, start):
+    times = np.datetime64(start) + np.arange(9 * 48) * np.timedelta64(30, "m")
+    log = "t,g,x\n" + "".join(f"{time}Z,{'ab'[i % 3 % 2]},{i}\n" for i, time in enumerate(times))
+    common = f"data -g g -s count,min,at:max --timezone {zone}"
+    periods = [
+        "1d",
+        "1d -w 3d",
+        "2d -w 3d",
+        "1w",
+        "1d -w 6h",
+        "1d --closed right",
+        "6h",
+        "6h -w 1d",
+    ]
+    for flags in periods:
+        streamed, whole = (cli(f"{c} {common} -e {flags}", log) for c in ("stream", "resample"))
+        assert (flags, streamed.status, streamed.err) == (flags, 0, "")
+        assert (flags, sorted(streamed.out.splitlines())) == (flags, sorted(whole.out.splitlines()))
+    rolled = cli(f"rolling {common} -w 2d --duplicates arrival")
+    assert cli(f"stream {common} -w 2d").columns == rolled.columns
 
 
 def test_a_line_for_a_period_that_was_answered_is_late(cli):

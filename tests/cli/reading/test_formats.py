@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import zipfile
 from datetime import datetime, time
 from decimal import Decimal
@@ -124,7 +125,8 @@ def test_a_sheet_may_hold_the_date_and_the_time_apart(read):
 
 def test_any_sheet_can_be_chosen(read):
     content = xlsx(January=[["x"], [1]], February=[["x"], [2]], Other=[["y"], [3]])
-    assert "--sheet chooses among" in read(content).err
+    assert '--sheet "January", or' in read(content).refusal
+    assert '"Other"' not in read(content, "-c x").refusal
     assert read(content, "--sheet february").columns["x"] == ["2"]
     assert read(content, "--sheet 2").columns["x"] == ["2"]
     assert read(content, "--column y").columns["y"] == ["3"]
@@ -244,3 +246,69 @@ def test_columns_that_are_not_needed_are_not_kept(monkeypatch):
     for write in (frame.write_csv, frame.write_ndjson, frame.write_parquet):
         table = read_table(source.Source("data", saved(write)), settings, choose)
         assert (table.cells.columns, table.cells.height) == (["0", "2"], 100)
+
+
+def test_the_sheet_is_the_one_with_values_under_the_name(read):
+    places = [[None, "Place", name] for name in ("East", "West", "North")]
+    years = [[None, "Time", year] for year in (2021, 2022, 2023)]
+    data = [["Year", "East", "West"], [2021, 1.5, 7], [2022, 2.5, 8]]
+    for codes in (places + years, places[:2] + years):
+        run = read(xlsx(Codes=[["Codes"], *codes], Data=data), "-c West")
+        assert (run.numbers("West"), run.err) == ([7, 8], "")
+
+
+def test_a_sheet_of_notes_leaves_no_doubt(read):
+    notes = [["Made by us"], ["Version", 3]]
+    assert read(xlsx(Notes=notes, Data=[["x"], [5], [6]])).numbers("x") == [5, 6]
+
+
+def test_a_hidden_sheet_is_read_only_by_its_name(read):
+    def write(stream):
+        with xlsxwriter.Workbook(stream) as book:
+            old, new = book.add_worksheet("Old"), book.add_worksheet("New")
+            old.write_column("A1", ["x", 1])
+            new.write_column("A1", ["x", 2])
+            new.activate()
+            old.hide()
+
+    assert read(saved(write)).numbers("x") == [2]
+    assert read(None, "--sheet old").numbers("x") == [1]
+
+
+def test_stored_numbers_have_no_decimal_mark(cli):
+    cells = [1.234, 2.345, "1,5", "1.234", 0.5]
+    records = [json.dumps({"x": cell}) for cell in cells]
+    files = ["\n".join(records), f"[{','.join(records)}]", xlsx(s=[["x"], *zip(cells)])]
+    runs = [cli("rolling data -w 1", file) for file in files] + [cli("stream data -w 1", files[0])]
+    assert [run.numbers("x") for run in runs] == [[1.234, 2.345, 1.5, 1234, 0.5]] * 4
+    for file in ('{"x": 1.234}', xlsx(s=[["x"], [1.234]])):
+        assert cli("rolling data -w 1 --decimal comma", file).numbers("x") == [1.234]
+    assert "--decimal" in cli("rolling data -w 1", '{"x": 0.5}\n{"x": "1,234"}').refusal
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize("times", [1, 300])
+def test_json_is_read_as_it_is_written(cli, command, times):
+    def columns(flags, *records):
+        found = cli(f"{command} data -w 1 {flags}", "\n".join(records * times)).columns
+        return {name: cells[-len(records) :] for name, cells in found.items()}
+
+    nested = '{"m": "timing.total", "timing": {"total": 5}}', '{"m": "a", "timing.total": 6}'
+    assert columns("-c timing.total", *nested)["timing.total"] == ["5", "6"]
+    assert columns("-c x -g v", '{"v": 3.10, "x": 1}', '{"v": 3.1, "x": 2}')["v"] == ["3.10", "3.1"]
+    assert columns("-c x", '{"x": 1, "x": 2}', '{"x": 3}')["x"] == ["2", "3"]
+    assert columns("-c ok", '{"ok": true}', '{"ok": false}')["ok"] == ["1", "0"]
+
+
+def test_an_int96_time_beyond_nanoseconds_is_refused_if_it_is_used(cli):
+    table = pa.table({"t": [datetime(2024, 1, 1), datetime(9999, 12, 31)], "x": [1, 2]})
+    pq.write_table(table, "data", use_deprecated_int96_timestamps=True, store_schema=False)
+    assert "row 2: column t is outside 1678 to 2262" in cli("rolling data -w 1").refusal
+    assert cli("ranges data").numbers("count") == [2]
+
+
+def test_days_of_parquet_follow_its_offset(cli):
+    times = pa.array([0, 19 * 3600], pa.timestamp("s", "+05:30"))
+    pq.write_table(pa.table({"t": times, "x": [1, 2]}), "data")
+    days = cli("resample data -e 1d").columns["t"]
+    assert days == ["1970-01-01 00:00:00+05:30", "1970-01-02 00:00:00+05:30"]

@@ -54,6 +54,9 @@ FORMS = {
     "commented header": "# " + CLEAN,
     "comment among the rows": CLEAN.replace("2024-01-15", "# serviced, 2 days\n2024-01-15"),
     "units": f"{HEADER}\n,m\n{BODY}",
+    "a row that is commented out": CLEAN.replace(
+        "2024-01-15", "#2024-01-14,7\n# tide,5\n2024-01-15"
+    ),
     "bracketed units": f"{HEADER}\n[date],[fathoms]\n{BODY}",
     "names of groups above": "Details,Values\n" + CLEAN,
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n") + ",\n  \n",
@@ -106,6 +109,7 @@ def test_a_bare_list_keeps_its_first_number(read, text):
         ('x\n1\n""\n2\n', "", "x", [1, None, 2]),
         ("x\n-\n2\n", "", "x", [None, 2]),
         ("x\nms\n2\n", "", "x", [2]),
+        ("d,n\nwhen,furlongs\n2024-01-01,1\n", "-c n", "n", [1]),
         ("price\n1,5\n2,25\n", "", "price", [1.5, 2.25]),
         ("1,5\n2\n", "", "value", [1.5, 2]),
         ("1,5\n2,7\n", "--decimal comma", "value", [1.5, 2.7]),
@@ -155,14 +159,34 @@ def test_the_header_and_the_column_are_found(read, text, flags, name, values):
 
 def test_a_windows_code_page_is_noticed_far_down(read):
     run = read(("n,Ort\n" + "1,Bonn\n" * 2000 + "2,K\u00f6ln\n").encode("cp1252"), "-g ort")
-    assert run.columns["Ort"][-1] == "K\u00f6ln"
-    assert "--encoding" in run.err
+    assert (run.columns["Ort"][-1], run.err) == ("K\u00f6ln", "")
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "город Москва Казань Новосибирск"),
+        ("cp932", "都市 東京 大阪 さいたま"),
+        ("gb18030", "城市 北京 上海 广州"),
+        ("cp949", "도시 서울 부산 인천"),
+        ("cp1253", "πόλη Αθήνα Πάτρα Ηράκλειο"),
+        ("cp1252", "unit °C µg Größe"),
+        ("cp1252", "level \x1b[32mgrün\x1b[0m \x1b[31mrot\x1b[0m"),
+        ("utf-8", "level \x1b[32mgrün\x1b[0m \x1b[31mrot\x1b[0m"),
+    ],
+)
+def test_windows_text_keeps_its_labels(cli, command, encoding, words):
+    name, *labels = words.split()
+    text = f"{name};x\n" + "".join(f"{label};5\n" for label in labels)
+    run = cli(f"{command} data -w 1 -g {name}", text.encode(encoding))
+    assert (run.columns[name], run.err) == (labels, "")
 
 
 @pytest.mark.parametrize(
     ("text", "values", "warning"),
     [
-        ("name,n\na,1\nb,2\nTotal,3\n", [1, 2], 'line 4 ("Total 3") is taken for a total'),
+        ("name,n\na,1\nb,2\nTotal,3\n", [1, 2], 'line 4 ("Total 3") is a total'),
         ("d,n\n2024-01-01,1\n\nSource: our buoy\n", [1], 'line 4 ("Source: our buoy")'),
         ("d,n\n2024-01-01,1\n2024-01-02\n2024-01-03,2\n", [1, None, 2], "line 3: fewer cells"),
         (
@@ -170,9 +194,6 @@ def test_a_windows_code_page_is_noticed_far_down(read):
             [1, 1, 1],
             "with 2 more below it",
         ),
-        ('s,n\na,1\n",7\n",8\nb,2\n', [1, 8, 2], "line 3: a quoted cell runs over"),
-        ("d,n\nwhen,furlongs\n2024-01-01,1\n", [1], 'line 2 ("when furlongs") is not read'),
-        ('n,note\n1,"open\n2,b\n3,shut"\n4,d\n', [1, 4], "line 2: a quoted cell runs over"),
     ],
 )
 def test_no_row_is_left_out_silently(read, text, values, warning):
@@ -241,23 +262,83 @@ def test_gzip_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
 
 @pytest.mark.parametrize("command", ["rolling", "stream"])
 @pytest.mark.parametrize(
-    ("text", "warning"),
+    ("text", "line", "kept", "dropped"),
     [
-        ("name,n\na,1\n//server/share,9\nb,2\n", "line 3: this looks like a row"),
-        ("d,n\n2024-01-01,1\n########,9\n2024-01-03,2\n", "line 3: this looks like a row"),
-        ("1\n#9\n2\n", "line 2: this looks like a row"),
-        ("12..5\n1\n2\n", 'line 1 ("12..5") is not read as data'),
-        ("d,n\n2024-01-01,1\n2024-01-02\n2024-01-03,2\n", "line 3: fewer cells"),
+        ("name,n\na,1\n//server/share,9\nb,2\n", 3, [1, 9, 2], [1, 2]),
+        ("name,n\n# of items,9\na,1\nb,2\n", 2, [9, 1, 2], [1, 2]),
+        ("id,n\n10,1\n#11,9\n12,2\n13,5\n", 3, [1, 9, 2, 5], [1, 2, 5]),
+        ("d,n\n2024-01-01,1\n########,9\n2024-01-03,2\n", 3, [1, 9, 2], [1, 2]),
+        ('s,n\na,1\n",7\n",9\nb,2\n', 3, [1, 7, 9, 2], [1, 9, 2]),
+        ('s,t,n\na,b,1\n",",7\nb,c,2\n', 3, [1, 7, 2], [1, None, 2]),
+        ('n,note\n1,"open\n2,b\n3,shut"\n4,d\n', 2, [1, 2, 3, 4], [1, 4]),
     ],
 )
-def test_a_line_that_may_have_held_a_value_is_named(cli, command, text, warning):
-    run = cli(f"{command} data -w 1 -s max", text)
-    assert [value for value in run.numbers("max") if value] == [1, 2]
-    assert warning in run.err
+def test_a_row_that_a_mark_may_hide_needs_the_flag(cli, command, text, line, kept, dropped):
+    flags = f"{command} data -w 1 -c n --no-time"
+    refusal = cli(flags, text).refusal
+    assert refusal.startswith(f"data, line {line}: ")
+    assert "data with --doubtful-rows keep" in refusal
+    assert cli(f"{flags} --doubtful-rows keep").numbers("n") == kept
+    assert cli(f"{flags} --doubtful-rows drop").numbers("n") == dropped
 
 
-def test_a_line_above_a_table_without_a_header_is_named(read):
-    assert 'line 1 ("1,2,3") is not read as data' in read("1,2,3\n4,5\n").err
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("text", "flags", "message"),
+    [
+        ("12..5\n1\n2\n", "", 'line 1: "12..5" is ambiguous: the header with --header-line 1'),
+        ("1,2,3\n4,5\n6,7\n8,9\n", "-c 2", "line 1: 3 cells where the table has 2"),
+        ("1,5\n2,6\nid,n\n3,7\n", "-c n", 'line 1: "1,5" is ambiguous'),
+        ("a,b\n<0.5,<0.5\n1,2\n3,4\n", "-c a", 'line 2: "<0.5" in column a is not a number'),
+        ("name,n\na,1\nb,2\nc,4\nLee, Ann,5\n", "", "line 5: 3 cells where the table has 2"),
+    ],
+)
+def test_a_line_that_may_hold_a_value_is_never_passed_over(cli, command, text, flags, message):
+    assert message in cli(f"{command} data -w 1 {flags}", text).refusal
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize("block", [30, 2**22])
+def test_a_table_that_comes_in_turn_with_the_wanted_one_is_passed_over(
+    cli, monkeypatch, command, block
+):
+    report = "cpu:  %user  %idle\n       {0}.50  90.00\n\n"
+    report += "Device   tps\nsda    {0}0.00\nsdb    {0}1.00\n\n"
+    text = "Linux 6.1 (box)\n\n" + "".join(map(report.format, "123"))
+    monkeypatch.setattr(source, "BLOCK", block if command == "rolling" else 2**22)
+    run = cli(f"{command} data -w 1 -c tps", text)
+    assert (run.numbers("tps"), run.err) == ([10, 11, 20, 21, 30, 31], "")
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("text", "flags", "values"),
+    [
+        ("id,ms\n1,12\n2,35\n3\n4,70\n", "-c ms", [12, 35, None, 70]),
+        ("id,ms\n1,12\n2\n3\n4\n", "-c ms", [12, None, None, None]),
+        ("mass, kg\n1,5\n2\n3,25\n", "", [1.5, 2, 3.25]),
+        (
+            "unit,sex,geo\t2020 \t2021 \nPC,F,AT\t5.5 e\t4.5 \n"
+            "PC,F,BE\t: c\t: \nPC,F,CZ\t1.5 e\t2.5 \n",
+            "-c 2021 --missing :",
+            [4.5, None, 2.5],
+        ),
+        ("a;b,c\tn\nx;y,z\t5\nu;v,w\t6\n", "", [5, 6]),
+        ('h2 0.25 "GET /a" "Moz/5 (X11; Linux) (K, like G)" -\n' * 2, "-c 2", [0.25, 0.25]),
+        ('n,note\n5,"a\tb"\n6,"c\td"\n', "", [5, 6]),
+        ("a,\tn\nx,\t5\ny,\t6\n", "", [5, 6]),
+    ],
+)
+def test_marks_inside_cells_are_not_the_separator(cli, command, text, flags, values):
+    assert cli(f"{command} data -w 1 -s max {flags}", text).numbers("max") == values
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("text", "count"), [("PAR1,PAR2\na,5\n", 1), ("PAR1\n5\n", 1), ("f,n\n" + "x^2,5\n" * 600, 600)]
+)
+def test_text_may_start_like_another_format(cli, command, text, count):
+    assert cli(f"{command} data -w 1", text).numbers("median") == [5] * count
 
 
 def test_dashes_around_a_point_are_missing(read):
@@ -287,16 +368,38 @@ def test_a_bare_number_beside_named_ones_is_not_the_obvious_value(cli, command):
         "land,1990,2000,2010\nx,5.5,7.5,1\ny,1.5,2.5,4\n",
         "0,1,2\n0.5,0.25,0.75\n0.5,0.125,0.5\n",
         "0,1,2\n17,4,9\n3,12,40\n",
+        "country,2018,2019\na,5,7\nb,12,9\n",
+        "site,1,2,3\na,0.5,1.5,2.25\nb,1.5,2.75,3.5\n",
         "sample,400,450,500\na,0.1,0.7,0.2\nb,0.3,0.4,0.2\n",
     ],
 )
-def test_a_first_line_that_may_be_a_header_of_numbers_is_not_counted_silently(cli, command, text):
-    run = cli(f"{command} data -w 1 -c 3", text)
-    assert len(run.columns["median"]) == 2 or "--header-line 1" in run.err
-    assert cli(f"{command} data -w 1 -c 3 --header-line 0").err == ""
+def test_a_first_line_that_may_be_a_header_of_numbers_needs_the_flag(
+    cli, monkeypatch, command, text
+):
+    line = f"{command} data -w 1 --header-line"
+    for block in (2**22, 3):
+        monkeypatch.setattr(source, "BLOCK", block)
+        if block > 3 or command == "rolling" or "201" in text or text.startswith("0"):
+            assert "header with --header-line 1" in cli(f"{command} data -w 1 -c 3", text).refusal
+    counts = [len(cli(f"{line} {number} -c 3").columns["median"]) for number in (1, 0)]
+    assert counts == [2, 3]
 
 
-@pytest.mark.parametrize("text", ["2019\n3\n4\n", "1,2.5\n2,3.5\n3,1.5\n", "1,2,3\n4,5,6\n7,8,9\n"])
+def test_the_name_that_pandas_gives_a_lone_column_needs_the_flag(read):
+    assert "--header-line 1" in read("0\n0.5\n1.5\n2.25\n").refusal
+    assert read("0\n0.5\n1\n1.5\n").numbers("value") == [0, 0.5, 1, 1.5]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,100\n0.1,99.5\n0.2,99.25\n",
+        "1,2\n5,9\n3,7\n",
+        "2019\n3\n4\n",
+        "1,2.5\n2,3.5\n3,1.5\n",
+        "1,2,3\n4,5,6\n7,8,9\n",
+    ],
+)
 def test_plain_numbers_stay_quiet(read, text):
     run = read(text, "-c 1 --separator ,")
     assert (len(run.columns["count"]), run.err) == (3, "")

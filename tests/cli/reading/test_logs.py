@@ -77,3 +77,19 @@ def test_the_first_match_may_come_far_down(cli, command, monkeypatch):
     run = cli(f"{command} data -w 1 --pattern 'took (?P<ms>.*)'", "idle\n" * 900 + "took 7\n")
     assert run.numbers("ms") == [7]
     assert "900 lines left out" in run.err
+
+
+@pytest.mark.parametrize("after", [" 0.120", ' 0.120 "x" 7', " - 5"])
+def test_the_request_time_is_the_first_number_after_the_quoted_fields(cli, command, after):
+    log = ACCESS.format(f" 0.125{after}", f' "10.0.0.1" 1.500{after}', f' "a \\" 9" 0.004{after}')
+    run = cli(f"{command} data -w 1min -c took {pattern_for('TIMED')}", log)
+    assert (run.numbers("took"), run.err) == ([0.125, 1.5, 0.004], "")
+
+
+@pytest.mark.parametrize("name", ["ACCESS", "TIMED"])
+@pytest.mark.parametrize(("start", "filler"), [("", "["), ('[a] "GET ', "/"), ("", '[a] "G / ')])
+def test_a_vast_line_that_does_not_match_is_passed_over(cli, command, name, start, filler):
+    """A pattern that goes back over the line would take hours."""
+    log = start + filler * 10**6 + "\n" + ACCESS.format(" 1", " 2", " 3")
+    run = cli(f"{command} data -w 1 -c status {pattern_for(name)}", log)
+    assert run.numbers("status") == [200, 304, 404]

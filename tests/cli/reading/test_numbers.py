@@ -1,6 +1,9 @@
 import math
 
+import polars as pl
 import pytest
+
+from ordstat._cli.reading import source
 
 
 def column(*cells):
@@ -78,14 +81,27 @@ def test_1_point_234_beside_decimal_commas_needs_the_flag(read):
     assert "1234 with --decimal comma" in read("a\tx\n0,5\t1.234\n", "-c x").refusal
 
 
+@pytest.mark.parametrize("command", ["rolling", "stream"])
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("a;x\n0,5;1,234\n", 1.234), ("a;x\n0,5;1.234\n", 1234), ("a;x\n1;1.234\n", 1.234)],
+    [
+        ("a;x\n0,5;1,234\n", 1.234),
+        ("a;x\n0,5;1.234\n", 1234),
+        ("a;x\n0.5;1.234\n", 1.234),
+        ("a;x\n0,5;1.234e1\n", 12.34),
+        ("a;x\n1;1.234\n", None),
+        ("a;b;x\n0,5;0.5;1,234\n", None),
+        ("a;x\nv1;1,234\nv2;7\n1.5;8\n", None),
+    ],
 )
-def test_a_mark_taken_from_outside_the_column_is_announced(read, text, value):
-    run = read(text, "-c x")
-    assert run.numbers("x") == [value]
-    assert "--decimal" in run.err
+def test_the_other_columns_of_numbers_may_prove_the_mark(cli, command, text, value):
+    run = cli(f"{command} data -w 1 -c x", text)
+    assert (run.numbers("x"), run.err) == ([value], "") if value else "--decimal" in run.refusal
+
+
+def test_a_stream_keeps_the_mark_that_it_has_read_with(cli, monkeypatch):
+    monkeypatch.setattr(source, "BLOCK", 6)
+    assert "with a decimal point" in cli("stream -w 1", stdin=column("1.234", "0,5")).refusal
 
 
 @pytest.mark.parametrize(
@@ -111,19 +127,55 @@ def test_a_bad_cell_is_named(read, cells, problem):
 
 @pytest.mark.parametrize("command", ["rolling", "stream"])
 @pytest.mark.parametrize(
-    ("cell", "mark"),
-    [("99.00", "99"), ("-99.9", "-99.9"), ("-999,99", "-999.99"), ("9999", "9999")],
+    ("cells", "mark"),
+    [
+        ([1.5, "99.00", 2, "99.00"], "99"),
+        ([20, "-99.9", 25], "-99.9"),
+        ([1, "-999,99"], "-999.99"),
+        ([1, 9999], "9999"),
+        ([5, 999, 355], "999"),
+        ([0, -999, 5000], "-999"),
+        ([-9999, -9999], "-9999"),
+        ([7, "-32768"], "-32768"),
+        ([7, "1e20"], "1e+20"),
+    ],
 )
-def test_a_stand_in_is_missing_only_when_declared(cli, command, cell, mark):
-    run = cli(f"{command} data -w 1", column(1, cell))
-    assert run.numbers("x") == [1, float(mark)]
-    assert f"add --missing {mark}\n" in run.err
-    run = cli(f"{command} data -w 1 --missing {mark}", column(1, cell))
-    assert (run.numbers("x"), run.err) == ([1, None], "")
+def test_a_placeholder_far_from_the_other_values_needs_a_flag(cli, command, cells, mark):
+    line = f"{command} data -w 1 -s max"
+    assert (
+        f"a gap with --missing {mark}, or a value with --not-missing {mark}"
+        in cli(line, column(*cells)).refusal
+    )
+    real, gaps = (cli(f"{line} --{flag} {mark}") for flag in ("not-missing", "missing"))
+    assert (float(mark) in real.numbers("x"), real.err) == (True, "")
+    assert gaps.numbers("x") == [None if x == float(mark) else x for x in real.numbers("x")]
 
 
-def test_99_among_larger_values_is_no_stand_in(read):
-    assert read(column(1, 99, 360)).err == ""
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    "cells",
+    [[1, 2, 99], [99], [99, 99], [96, 99, 97, 99], [1, 99, 99, 360], [640, 999], [5, -1, -1]],
+)
+def test_a_lone_99_or_one_among_its_like_is_a_value(cli, command, cells):
+    run = cli(f"{command} data -w 1", column(*cells))
+    assert (run.numbers("x"), run.err) == (cells, "")
+
+
+def test_one_placeholder_does_not_hide_another(read):
+    text = column(5, -9999, -8888, 6)
+    assert "--missing -" in read(text).refusal
+    assert "--missing -8888" in read(text, "--missing -9999").refusal
+
+
+def test_a_placeholder_in_a_column_that_is_not_used_is_no_doubt(read):
+    assert read("a,b\n1,-9999\n2,5\n", "-c a").err == ""
+    assert "--missing 9999" in read("a,b\n1,9999\n2,5\n", "-c a --weights b").refusal
+
+
+def test_a_placeholder_in_float32_has_its_short_form(cli):
+    pl.DataFrame({"x": pl.Series([1.5, -99.9], dtype=pl.Float32)}).write_parquet("data")
+    assert "--not-missing -99.9" in cli("ranges data").refusal
+    assert cli("ranges data --not-missing -99.9").numbers("count") == [2]
 
 
 def test_missing_can_be_text_or_for_one_column(read):

@@ -35,3 +35,17 @@ def test_a_days_median_of_a_newest_first_buoy_file_agrees_with_pandas(cli):
     expected = heights[::-1].rolling("24h").median()[::-1]
     found = pd.Series(cli(f"rolling '{path}' -c WVHT -w 24h").numbers("median"), dtype=float)
     assert found.tolist() == pytest.approx(expected.tolist(), rel=1e-15, nan_ok=True)
+
+
+@pytest.mark.parametrize("command", ["ranges", "stream -w 1"])
+@pytest.mark.parametrize(
+    ("name", "column", "mark"),
+    [("ndbc_46097h201908qc.txt", "WVHT", "99"), ("qld_mooloolaba_2019.csv", "Hs", "-99.9")],
+)
+def test_placeholders_are_refused(cli, command, name, column, mark):
+    assert f"--missing {mark}," in cli(f"{command} '{public_file(name)}' -c {column}").refusal
+
+
+def test_a_wind_direction_of_99_is_a_value(cli):
+    run = cli(f"ranges '{public_file('ndbc_46097h201908qc.txt')}' -c WDIR")
+    assert (run.numbers("count"), run.err) == ([4464], "")

@@ -1,6 +1,7 @@
 """Several files, or a folder, are one table."""
 
 import gzip
+import os
 from pathlib import Path
 
 import numpy as np
@@ -96,8 +97,68 @@ def test_times_without_a_year_go_on_from_file_to_file(cli, command):
 
 
 def test_each_files_last_row_may_be_a_total(cli):
-    run = cli("ranges a b", a="s,x\np,1\nq,2\nr,4\nall,7\n", b="s,x\np,1\n")
-    assert "a, line 5 (x is the sum of the rows above)" in run.err
+    run = cli("ranges a b", a="s,x\np,1\nq,2\nTotal,3\n", b="s,x\np,4\nq,5\nTotal,9\n")
+    assert (run.numbers("count"), run.numbers("max")) == ([4], [5])
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_files_with_other_decimal_marks_still_have_one_unit(cli, command):
+    run = cli(f"{command} a b -w 1", a="s,x\np,1.5s\n", b="s;x\np;2,5ms\n")
+    assert " ms" in run.refusal or "2,5ms" in run.refusal
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX links")
+def test_linked_folders_are_read_once(cli):
+    for name, value in [("logs/a", 1), ("elsewhere/b", 2)]:
+        Path(name).parent.mkdir()
+        Path(name).write_text(f"x\n{value}\n")
+    for name, target in [("more", "../elsewhere"), ("same", "../elsewhere"), ("self", ".")]:
+        Path("logs", name).symlink_to(target)
+    os.link("logs/a", "logs/a2")
+    assert cli("rolling logs -w 1").numbers("x") == [1, 2]
+    Path("logs/lost").symlink_to("nowhere")
+    assert cli("rolling logs -w 1").refusal == "logs/lost: No such file or directory"
+
+
+def test_a_folder_that_cannot_be_listed_is_refused(cli, monkeypatch):
+    def listed(path, iterdir=Path.iterdir):
+        if path.name == "locked":
+            raise PermissionError(13, "Permission denied", str(path))
+        return iterdir(path)
+
+    Path("logs/locked").mkdir(parents=True)
+    Path("logs/a").write_text("1\n")
+    monkeypatch.setattr(Path, "iterdir", listed)
+    assert cli("ranges logs").refusal.endswith("locked: Permission denied")
+
+
+@pytest.mark.parametrize("named", ["logs", "logs/a.csv logs/a.csv.gz"])
+def test_a_file_beside_its_packed_copy_is_refused(cli, named):
+    Path("logs").mkdir()
+    Path("logs/a.csv").write_text("x\n1\n2\n")
+    Path("logs/a.csv.gz").write_bytes(gzip.compress(b"x\n1\n"))
+    assert "may hold the same rows" in cli(f"ranges {named}").refusal
+    Path("logs/a.csv.gz").write_bytes(gzip.compress(b"x\n7\n"))
+    assert cli(f"ranges {named}").numbers("count") == [3]
+
+
+def test_a_folder_with_one_name_in_two_formats_is_refused(cli):
+    Path("logs").mkdir()
+    pl.DataFrame({"x": [1]}).write_csv("logs/a.csv")
+    pl.DataFrame({"x": [1]}).write_parquet("logs/a.parquet")
+    assert "may hold the same rows" in cli("ranges logs").refusal
+    assert cli("ranges logs/a.csv logs/a.parquet").numbers("count") == [2]
+
+
+@pytest.mark.parametrize("named", ["table", "table/day=1", "."])
+@pytest.mark.parametrize(
+    ("log", "kind"), [("_delta_log/0.json", "Delta"), ("metadata/v1.metadata.json", "Iceberg")]
+)
+def test_a_table_whose_log_says_which_files_count_is_refused(cli, named, log, kind):
+    for name in (log, "day=1/part-0"):
+        Path("table", name).parent.mkdir(parents=True)
+        Path("table", name).write_text("1\n")
+    assert f"{kind} table, whose folder keeps rows" in cli(f"ranges {named}").refusal
 
 
 def test_times_and_labels_of_different_types_are_joined(cli):

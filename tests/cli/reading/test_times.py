@@ -155,7 +155,7 @@ def test_a_date_can_be_declared_missing(read):
 
 
 def test_times_can_be_the_values(cli):
-    run = cli("ranges data -s min,median,iqr", "start\n19:30\n21:00\n18:00\n")
+    run = cli("ranges data -s min,median,iqr", "start\n7:30 pm\n21:00\n18:00\n")
     assert run.out.splitlines()[1] == "1,3,18:00:00,19:30:00,01:30:00"
 
 
@@ -194,9 +194,10 @@ def test_minutes_over_daily_times_are_refused(cli, command):
     assert "minutes" not in cli(f"{command} data -c x -w 1min").err
 
 
-def test_hours_over_a_column_of_days_are_pointed_out(cli):
+def test_hours_over_a_column_of_days_need_their_time_of_day(cli):
     text = "Date,From,To,x\n2024-03-14,07:00,08:00,1\n"
-    assert "column Date has no time of day" in cli("rolling data -w 2h", text).err
+    assert "with --by Date,From, or none with --by Date" in cli("rolling data -w 2h", text).refusal
+    assert "column Date has no time of day" in cli("rolling data -w 2h --by Date").err
     assert cli("rolling data -w 24h").err == ""
 
 
@@ -269,9 +270,161 @@ def test_a_column_may_be_named_for_its_format(read):
 
 
 @pytest.mark.parametrize("command", ["rolling", "stream"])
-def test_short_years_that_may_come_first_are_pointed_out(cli, command):
-    line, days = f"{command} data -w 7d", column("23/11/01", "23/11/02", "23/11/03")
-    assert "add --date-order ymd" in cli(line, days).err
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["23/11/01", "23/11/02", "23/11/03"],
+        ["24/01/01", "24/02/01"],
+        ["24/03/14 10:00", "24/03/14 10:01"],
+    ],
+)
+def test_short_years_that_may_come_first_need_the_flag(cli, command, cells):
+    line = f"{command} data -w 7d"
+    assert "with --date-order ymd" in cli(line, column(*cells)).refusal
     run = cli(f"{line} --date-order ymd")
-    assert (run.columns["t"][-1], run.err) == ("2023-11-03", "")
-    assert cli(line, column("23/11/01", "24/11/01", "25/11/01")).err == ""
+    assert (run.columns["t"][-1][:10], run.err) == ("20" + cells[-1][:8].replace("/", "-"), "")
+    assert cli("ranges data").numbers("count") == [len(cells)]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_days_in_a_row_show_that_the_year_is_last(cli, command):
+    run = cli(f"{command} data -w 7d", column("23/11/01", "24/11/01", "25/11/01"))
+    assert (run.columns["t"][-1], run.err) == ("2001-11-25", "")
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize("flags", ["", "--time-format %d/%m/%y"])
+def test_a_short_year_that_may_be_in_either_century_needs_the_flag(cli, command, flags):
+    line = f"{command} data -w 1 {flags}"
+    text = column(*["31/12/70"] * 600, "31/12/68")
+    assert 'line 602: "31/12/68" in column t is ambiguous: in 1968 with' in cli(line, text).refusal
+    for first, years in [(1950, ["1970", "1968"]), (1971, ["2070", "2068"])]:
+        found = cli(f"{line} --first-year {first}").columns["t"]
+        assert [time[:4] for time in found[-2:]] == years
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize("flags", ["", "--time-format %H:%M"])
+def test_times_of_day_go_on_past_midnight(cli, command, flags):
+    line = f"{command} data -w 20min -s count {flags}"
+    run = cli(line, column("23:45", "23:55", "00:05", "12:00", "23:50", "00:05"))
+    assert (run.numbers("count"), run.err) == ([1, 2, 2, 1, 1, 2], "")
+    assert cli(line, column("23:55", "00:05")).numbers("count") == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("cells", "counts"),
+    [
+        (["00:15", "00:05", "23:55", "23:45"], [2, 2, 2, 1]),
+        (["03:00", "00:05", "23:55", "20:00"], [1, 2, 1, 1]),
+        (["23:59", "00:01", "23:58", "00:02"], [2, 3, 1, 4]),
+        (["00:00", "23:59"], [1, 1]),
+    ],
+)
+def test_times_of_day_may_be_newest_first_or_late(cli, cells, counts):
+    assert cli("rolling data -w 20min -s count", column(*cells)).numbers("count") == counts
+
+
+def test_times_of_day_that_go_back_by_hours_are_refused_where_that_matters(cli):
+    text = "t,g,x\n09:00,a,1\n17:00,a,2\n09:00,b,3\n17:00,b,5\n"
+    assert 'line 4: "09:00" in column t goes back' in cli("resample data -e 1h", text).refusal
+    assert cli("resample data -e 1h --time-unit h:mm").numbers("count") == [2, 2]
+    assert cli("resample data -e 1h -g g").numbers("count") == [1] * 4
+    assert cli("rolling data -w 2").status == 0
+
+
+def test_a_range_after_midnight_says_which_day_it_means(cli):
+    assert "write 24:05:00" in cli("ranges data -r 00:00..00:10", column("23:55", "00:05")).refusal
+    assert cli("ranges data -r 24:00:00..24:10:00").numbers("count") == [1]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_times_without_a_year_go_forwards_or_are_refused(cli, command):
+    line = f"{command} data -w 90d -s count --time-format '%b %d'"
+    months = ["Nov 20", "Jan 5", "Aug 1", "Nov 20", "Jan 5"]
+    assert cli(line, column(*months)).numbers("count") == [1, 2, 1, 1, 2]
+    days = cli(f"{line} --first-year 2023").columns["t"]
+    assert [day[:10] for day in days[:2]] == ["2023-11-20", "2024-01-05"]
+    assert "goes back" in cli(line, column("Aug 1", "Aug 2", "Mar 1", "Mar 2")).refusal
+    assert "no date in 2023" in cli(f"{line} --first-year 2023", column("Feb 29")).refusal
+
+
+@pytest.mark.parametrize("command", ["resample", "stream"])
+@pytest.mark.parametrize(
+    ("zone", "offset"), [("+09:00", "+09:00"), ("+0530", "+05:30"), (" JST", "+09:00")]
+)
+@pytest.mark.parametrize("times", [1, 600])
+def test_days_are_those_of_the_offset_that_every_time_has(cli, command, zone, offset, times):
+    text = column(*[f"2024-03-01 23:00{zone}"] * times, f"2024-03-02 01:00{zone}")
+    run = cli(f"{command} data -e 1d -s count", text)
+    assert run.out.split("\n")[1:3] == [
+        f"2024-03-01 00:00:00{offset},{times}",
+        f"2024-03-02 00:00:00{offset},1",
+    ]
+    assert cli(f"{command} data -e 6h").columns["t"][0] == f"2024-03-01 18:00:00{offset}"
+    assert cli("ranges data -r 2024-03-02").numbers("count") == [1]
+    assert cli(f"{command} data -e 1d -s count --timezone UTC").numbers("count") == [times + 1]
+
+
+@pytest.mark.parametrize(
+    "line", ["resample -e 1d", "stream -e 1d", "rolling -w 7d", "stream -w 7d", "ranges -r 2024-03"]
+)
+def test_days_of_times_with_several_offsets_need_the_zone(cli, line):
+    text = column(*["2024-03-30T12:00+01:00"] * 600, "2024-03-31T12:00+02:00")
+    assert "in UTC+01:00 and UTC+02:00" in cli(f"{line} data", text).refusal
+    assert cli(f"{line} data --timezone Europe/Paris").status == 0
+    assert cli("resample data -e 1h").numbers("count") == [600, 1]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_each_group_goes_through_the_repeated_hour_by_itself(cli, command):
+    rows = [f"2024-10-27 {time},{host},1" for host in "ab" for time in ("02:10", "02:50", "02:10")]
+    for order in (rows, rows[::3] + rows[1::3] + rows[2::3]):
+        text = "\n".join(["t,host,x", *order])
+        found = cli(f"{command} data -w 1h -g host --timezone Europe/Berlin", text).columns
+        for host in "ab":
+            own = [t[-6:] for t, h in zip(found["t"], found["host"], strict=True) if h == host]
+            assert own == ["+02:00", "+02:00", "+01:00"]
+
+
+def test_equal_times_of_several_sources_do_not_begin_the_repeated_hour(cli):
+    line = "rolling data -w 1h --timezone Europe/Berlin"
+    text = "t,g,x\n" + "".join(f"2024-10-27 0{h}:30,{g},1\n" for h in (1, 2) for g in "ab")
+    for flags in ("", "-g g"):
+        assert {t[-6:] for t in cli(f"{line} {flags}", text).columns["t"]} == {"+02:00"}
+    for hours in ("112222", "0132"):
+        text = column(*(f"2024-10-27 0{hour}:30" for hour in hours))
+        assert "is there twice" in cli(line, text).refusal
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("text", "time"),
+    [
+        ("when,x\n2024-06-14 10:05 BST,1\n", "2024-06-14 10:05:00+01:00"),
+        ("day,at,x\n2024-06-14,10:05 BST,1\n", "2024-06-14 10:05:00+01:00"),
+        ("when,x\n10:05 BST,1\n", "10:05:00"),
+    ],
+)
+def test_a_time_is_found_by_a_name_of_the_given_zone(cli, command, text, time):
+    assert f"\n{time}," in cli(f"{command} data -w 1h --timezone Europe/London", text).out
+
+
+@pytest.mark.parametrize("far", ["9999-12-31 23:59:59.9999999", "1601-01-01 00:00:00.0000000"])
+def test_a_far_time_among_nanoseconds_is_refused(read, far):
+    text = column("2024-01-01 10:00:00.1234567", far)
+    assert f'line 3: "{far}" in column t is outside 1678 to 2262' in read(text).refusal
+    assert read(text, f"--missing '{far}'").columns["t"][1] == ""
+
+
+@pytest.mark.parametrize(
+    ("form", "day"),
+    [
+        ("%Y-W%W", "2025-03-10"),
+        ("%Y-W%U", "2025-03-09"),
+        ("%G-W%V", "2025-03-03"),
+        ("%Y-W%V", "2025-03-03"),
+    ],
+)
+def test_a_week_is_its_first_day(read, form, day):
+    assert read(column("2025-W10"), f"--time-format {form}").columns["t"] == [day]

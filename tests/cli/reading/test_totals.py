@@ -1,57 +1,136 @@
+"""A total is left out where the arithmetic proves it. A doubt is refused. Streams agree."""
+
 import polars as pl
 import pytest
 
+from ordstat._cli.reading import live, source
+from tests.cli.reading.test_formats import xlsx
+
+DAYS = "day,ms\n2024-01-01,1\n2024-01-02,2\n2024-01-03,6\n"
+
+
+@pytest.fixture(params=["file", "file in blocks", "stream", "stream by line", "stream in bulk"])
+def values(request, cli, monkeypatch):
+    """The run that lists the column ms."""
+    if request.param in ("file in blocks", "stream by line"):
+        monkeypatch.setattr(source, "BLOCK", 12)
+    if request.param == "stream in bulk":
+        monkeypatch.setattr(live, "FEWEST_IN_BULK", 2)
+    command = "rolling" if "file" in request.param else "stream"
+    return lambda text, flags="": cli(f"{command} data -w 1 -c ms {flags}", text)
+
 
 @pytest.mark.parametrize(
-    ("text", "sign"),
+    ("text", "data"),
     [
-        ("host,ms\na,1\nb,2\nc,4\n,7\n", "ms is the sum of the rows above"),
-        ("host,ms\na,1\nb,2\nc,4\nAll 3 hosts,7\n", "ms is the sum of the rows above"),
-        ("ms\n10.33\n10.33\n10.33\n31.00\n", "ms is the sum of the rows above"),
-        ("day,ms\n2024-01-01,1\n2024-01-02,2\n2024-01-03,6\n,3\n", "the only row with no day"),
+        *((f"host;ms\na;1\nb;2\n{label};3\n", [1, 2]) for label in ("Gesamtergebnis", "Totaal")),
+        ("host,ms\na,1\nb,2\nAVG:,1.5\n", [1, 2]),
+        ("host,ms\na,1\nb,2\nc,2\nAverage,1.67\n", [1, 2, 2]),
+        ("host,ms\na,33.3\nb,33.3\nc,33.3\nTotal,100\n", [33.3] * 3),
+        ("host,ms\na,1\nb,2\nTotal,3 ms\n", [1, 2]),
+        ("host,ms\na,1\nb,2\nTotal,3\nMin,1\nMax,2\n", [1, 2]),
+        ("host,ms\na,1\nb,2\nTotal,3\nc,4\nd,5\nTotal,9\nGrand Total,12\n", [1, 2, 4, 5]),
+        ("host,ms\na,1\nb,2\nNorth Total,3\nc,4\nSouth Total,4\n", [1, 2, 4]),
+        ("host,ms\na,1\nb,2\nc,4\n,7\n", [1, 2, 4]),
+        ("host,ms\na,12\nb,25\nc,94\nWorld,131\n", [12, 25, 94]),
+        (DAYS + ",3\n", [1, 2, 6]),
+        (DAYS + "Total,9\nMedian,2\nSource: our buoy,\n", [1, 2, 6]),
+        (DAYS + "Subtotal,9\n2024-01-04,5\n", [1, 2, 6, 5]),
+        ("day;ms\n1.1.2025;8,5\n2.1.2025;6,25\n3.1.2025;9,5\n1.1.2025;24,25\n", [8.5, 6.25, 9.5]),
     ],
 )
-def test_a_last_row_that_may_be_a_total_is_counted_with_a_warning(cli, text, sign):
-    run = cli("ranges data", text)
-    assert run.numbers("count") == [4]
-    assert f"data, line 5 ({sign}) looks like a total, but is counted" in run.err
+def test_a_proven_total_is_left_out(values, text, data):
+    run = values(text)
+    assert run.numbers("ms") == data
+    assert "left out" in run.err
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "line", "data"),
     [
-        "1\n2\n3\n",
-        "0\n5\n0\n5\n",
-        "host,ms\na,1\n,2\nc,4\n,8\n",
-        "day,ms\n2024-01-01,1\n2024-01-02,2\n2024-01-03,4\n2024-01-04,7\n",
+        ("host,ms\na,10\nb,20\nTotal,90\n", 4, [10, 20]),
+        ("host,ms\na,10\nb,20\nAverage,90\n", 4, [10, 20]),
+        ("host,ms\na,10\nTotal,90\nb,20\n", 3, [10, 20]),
+        ("host,ms\na,10\nb,20\nc,5\n,90\n", 5, [10, 20, 5]),
+        ("host,ms\na,10\nb,20\nMedian,15\n", 4, [10, 20]),
+        ("host,ms\na,10\nb,20\nSource: census,2020\n", 4, [10, 20]),
+        ("host,ms\na,1\nb,2\nc,4\nAll 3 hosts,7\n", 5, [1, 2, 4]),
+        ("ms\n10.33\n10.33\n10.33\n31.00\n", 5, [10.33] * 3),
+        (DAYS + "2024-01-01,9\n", 5, [1, 2, 6]),
+        (DAYS + "Total,90\n", 5, [1, 2, 6]),
     ],
 )
-def test_an_ordinary_last_row_is_no_total(cli, text):
-    assert cli("ranges data", text).err == ""
+def test_a_row_that_may_be_a_total_needs_the_flag(values, text, line, data):
+    refusal = values(text).refusal
+    assert refusal.startswith(f"data, line {line}: ")
+    assert "data with --doubtful-rows keep" in refusal
+    assert values(text, "--doubtful-rows drop").numbers("ms") == data
+    kept = values(text, "--doubtful-rows keep --no-time")
+    assert len(kept.numbers("ms")) == len(data) + 1
 
 
-def test_a_total_that_is_in_no_window_is_not_said_to_be_counted(cli):
-    run = cli("rolling data -w 9d", "day,ms\n2024-01-01,1\n2024-01-02,2\n2024-01-03,4\n,7\n")
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("ms\n1\n2\n3\n", ""),
+        ("ms\n0\n5\n0\n5\n", ""),
+        ("ms\n1\n2\n4\n7\n8\n", ""),
+        ("ms\n5\n-2\n4\n7\n", ""),
+        ("host,ms\na,1\n,2\nc,4\n,8\n", ""),
+        ("host,ms\nShell,1\nTotal Energies,9\nMax,4\n", ""),
+        ("host,ms\nTotal,5\nTotal,6\n", ""),
+        ("stat,ms\nmin,1\nmax,9\nmin,2\n", ""),
+        ("site,kind,ms\nN,Part,1\nN,Total,9\nS,Total,4\n", ""),
+        ("phase,ms\ndns,1\ntls,2\ntotal,3\ndns,2\ntls,2\ntotal,4\n", "-g phase"),
+        ("a,ms\n1,5\n2,5\n3,5\n,5\n", "-c a"),
+        (DAYS + "2024-01-04,9\n", ""),
+    ],
+)
+def test_an_ordinary_row_is_no_total(values, text, flags):
+    run = values(text, flags)
+    assert (len(run.numbers("ms")), run.err) == (text.count("\n") - 1, "")
+
+
+def test_a_row_that_is_in_no_window_leaves_no_doubt(cli):
+    run = cli("rolling data -w 9d", DAYS + ",70\n")
     assert run.err.splitlines() == [
         "ordstat: warning: data, line 5: a row with no day counts nowhere (1 row in all)"
     ]
 
 
-@pytest.mark.parametrize("label", ["Gesamtergebnis", "Mittelwert", "Totaal", "AVG:"])
-def test_a_labelled_total_is_left_out(cli, label):
-    run = cli("ranges data", f"host;ms\na;1\nb;2\n{label};3\n")
-    assert run.numbers("max") == [2]
-    assert "left out" in run.err
+@pytest.mark.parametrize(
+    "text", ["host,ms\nTotal,131\na,12\nb,25\nc,94\n", "host,ms\nWorld,131\na,12\nb,25\nc,94\n"]
+)
+def test_a_total_above_its_parts_is_left_out_of_a_file_and_ends_a_stream(cli, text):
+    assert cli("rolling data -w 1", text).numbers("ms") == [12, 25, 94]
+    assert "line 2: " in cli("stream data -w 1").refusal
 
 
-def test_a_stream_points_out_a_total(cli):
-    run = cli("stream -w 2", stdin="host,ms\na,1\nTotal,1\nb,2\nTotal,2\n")
-    assert run.err.count("looks like a total") == 1
-    assert 'line 3 ("Total")' in run.err
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_a_subtotal_may_have_its_label_in_the_second_column(cli, command):
+    text = "site,host,ms\nN,a,1\nN,b,2\nN,Total,3\nS,c,4\nS,Total,4\n"
+    assert cli(f"{command} data -w 1", text).numbers("ms") == [1, 2, 4]
 
 
-def test_a_missing_value_in_the_first_column_is_no_missing_label(cli):
-    assert cli("ranges data -c a,b", "a,b\n1,5\n2,5\n3,5\n,5\n").err == ""
+def test_another_column_may_prove_a_total(cli):
+    text = "land,people,rate\na,100,1.0\nb,300,5.0\nTotal,400,4.0\n"
+    assert cli("ranges data -c rate", text).numbers("count") == [2]
+
+
+def test_a_total_of_durations(cli):
+    text = "task,took\na,1:30:00\nb,0:45:10\nTotal,2:15:10\n"
+    assert cli("ranges data", text).columns["max"] == ["01:30:00"]
+
+
+def test_a_total_in_a_workbook_below_an_empty_row(cli):
+    rows = [["at", "gas"], *([f"2025-01-01 0{h}:00", h + 0.5] for h in range(3)), [], [None, 4.5]]
+    assert cli("ranges data", xlsx(use=rows)).numbers("max") == [2.5]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_in_records_the_word_total_alone_is_a_label(cli, command):
+    log = "".join(f'{{"phase": "{p}", "ms": {x}}}\n' for p, x in [("dns", 1), ("total", 9)])
+    assert cli(f"{command} data -w 1", log).numbers("ms") == [1, 9]
 
 
 @pytest.mark.parametrize("cell", [[1, 2], b"\xff", {"a": 1}])

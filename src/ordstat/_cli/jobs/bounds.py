@@ -4,6 +4,7 @@
 words the refusal of any range that the arrays show to be wrong.
 """
 
+from dataclasses import replace
 from enum import IntEnum
 from itertools import count
 
@@ -35,11 +36,11 @@ class Bounds:
     """Each array has the first ends in one row, and the last ones in another."""
 
     def __init__(self, written: Written, settings: Settings) -> None:
-        self._written, self._settings = written, settings
+        self._written = written
         self.count = len(written.firsts)
         texts = pl.concat([written.firsts, written.lasts])
         dates = texts.str.extract(NUMERIC_DATE, 0).drop_nulls().unique(maintain_order=True)
-        self._order = settings.date_order or proven_order(dates)
+        self._settings = replace(settings, date_order=settings.date_order or proven_order(dates))
         self.values = np.zeros((2, self.count), object)  # numbers, or nanoseconds
         self.lengths = np.zeros((2, self.count), np.int64)  # of times: a date is its whole day
         self.kinds = np.zeros((2, self.count), np.int8)
@@ -55,11 +56,8 @@ class Bounds:
         return np.asarray((self.kinds > End.NUMBER).any(axis=0))
 
     def one(self, row: int) -> Range:
-        written, settings = self._written, self._settings
-        return parse_bounds(
-            written.firsts[row], written.lasts[row], written.place(row), self._order,
-            settings.decimal, settings.timezone,
-        )  # fmt: skip
+        ends = self._written.firsts[row], self._written.lasts[row]
+        return parse_bounds(*ends, self._written.place(row), self._settings)
 
     def _read(self, texts: pl.Series) -> None:
         values, lengths, kinds = (a.reshape(-1) for a in (self.values, self.lengths, self.kinds))
@@ -91,5 +89,5 @@ class Bounds:
                 cells = texts.gather(rows)
                 is_fine = cells.str.contains(NANOSECONDS).any() and end.nanoseconds in INT64
                 unit: Unit = "ns" if is_fine else "us"
-                ticks = spelled_alike(cells, example, end, unit)
+                ticks = spelled_alike(cells, example, end, unit, self._settings.first_year)
                 rows = put(ticks, End.of(end), end.length, TIME_UNITS[unit][0])

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from functools import partial
 from itertools import count
 from typing import Any, cast
@@ -15,10 +16,12 @@ from ordstat._cli.jobs.answers import asker
 from ordstat._cli.messages import InputError, Tally, warn
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.live import Batch
+from ordstat._cli.reading.moments import DAY
 from ordstat._cli.reading.numbers import INT64
+from ordstat._engines.ring import NANOSECOND
 from ordstat._spans.trailing import Trailing
 from ordstat._statistics.names import Stat
-from ordstat._stream import push_in_nanoseconds
+from ordstat._stream import push_in_nanoseconds, time_in
 
 Labels = tuple[str | None, ...]
 
@@ -33,6 +36,7 @@ class Question:
     stats: list[Stat]
     method: str
     column_count: int
+    zone: tzinfo | None  # whose days the window counts
 
     @property
     def is_along(self) -> bool:
@@ -53,16 +57,20 @@ class Feed:
 
     def __init__(self, question: Question, labels: Labels) -> None:
         self.labels, self.newest = labels, -math.inf
-        self.pushed = 0  # the time of the last row that it took, where periods need that
+        self.pushed = INT64.start  # the time of the last row that it took, where periods need that
         window = question.window
         # A Stream measures its window in time, and takes a coordinate for a number of seconds.
         size = f"{window}s" if question.is_coordinate else window.argument
         self.streams = [
             ordstat.Stream(size, **question.options) for _ in range(question.column_count)
         ]
-        self.reach = Trailing.read(size, question.options.get("closed", "right")).reach()
+        trailing = Trailing.read(size, question.options.get("closed", "right"))
+        self._window = trailing.in_zone(question.zone)
+        self._longest = trailing.reach() + DAY * bool(question.zone)
         self._pushes: list[Callable[[Any, Any], None]] = [
-            partial(push_in_nanoseconds, stream) if window.is_duration else stream.push
+            partial(push_in_nanoseconds, stream, question.zone)
+            if window.is_duration
+            else stream.push
             for stream in self.streams
         ]
         self.push = self._pushes[0] if len(self.streams) == 1 else self._push_each
@@ -80,11 +88,19 @@ class Feed:
         """Keep where a row stands for as long as it may be in the window."""
         places, question = self._places, self._question
         at = at if question.is_along else self._forgotten + len(places)
-        reach = self.reach / 10**9 + 1 if question.is_coordinate else self.reach
+        reach = self._longest / 10**9 + 1 if question.is_coordinate else self._longest
         places.append((place, at))
         while at - places[0][1] > max(reach, 0):
             places.popleft()
             self._forgotten += 1
+
+    def advance(self, end: int) -> bool:
+        """End the windows at this time, unless the last row that was pushed would be outside."""
+        if end - self.pushed > self._window.reach(end * NANOSECOND):
+            return False
+        for stream in self.streams:
+            stream.advance(time_in(self._question.zone, end))
+        return True
 
     def _push_each(self, values: tuple[Any, ...], at: Any) -> None:
         for push, value in zip(self._pushes, values, strict=True):

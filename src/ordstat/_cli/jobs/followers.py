@@ -9,21 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import ordstat
-from ordstat._buckets import label_columns
 from ordstat._cli.jobs.answers import in_flags, with_flags
 from ordstat._cli.jobs.feed import Feed, Feeds, Question
-from ordstat._cli.messages import InputError, warn
+from ordstat._cli.jobs.periods import Period
+from ordstat._cli.messages import InputError
 from ordstat._cli.reading.live import Batch, LiveTable
-from ordstat._cli.reading.moments import SECOND, Moment
+from ordstat._cli.reading.moments import SECOND, Moment, own_zone
 from ordstat._cli.reading.several import in_natural_order
-from ordstat._cli.writing.cells import TimeCells, answer_name, rounded
-from ordstat._cli.writing.live import Cells, LiveWriter
-from ordstat._values.column import Column
-from ordstat._values.durations import seconds_in
-from ordstat._values.zones import zone_named
+from ordstat._cli.writing.cells import Cells, TimeCells, answer_name, rounded
+from ordstat._cli.writing.live import LiveWriter
+from ordstat._cli.writing.signals import uninterrupted
+from ordstat._values.durations import read_duration
 
-_LEAST_CLOCK_CHANGE = 1800 * SECOND
 _SPARE_FEEDS = 5000
 """So many groups with empty windows are kept, since making a feed costs as much as 100 lines."""
 
@@ -44,7 +41,8 @@ class Follower(ABC):
         self.table, self._question, self._output = table, question, output
         self._feeds = Feeds(question, late, self._spelled)
         self._time_name = "time" if output.is_by_arrival else table.time and table.time.name
-        self._rows, self._now = 0, 0
+        self._rows, self._now, self._zone = 0, 0, output.zone
+        self._has_days = question.window.has_days
         self._lock = threading.Lock()  # a period may end while the table waits
         names = self._key_names()
         for column in table.values:
@@ -53,7 +51,7 @@ class Follower(ABC):
                 if stat.at and self._time_name:
                     part = self._time_name if table.is_coordinate else "time"
                     names.append(f"{names[-1]}:{part}")
-        output.writer.start(names)
+        output.writer.start(names, None if table.chosen in names else table.chosen)
 
     def follow(self, table: LiveTable) -> None:
         self.table = table
@@ -63,8 +61,8 @@ class Follower(ABC):
         finally:
             self._feeds.late.report()
 
-    def finish(self) -> None:
-        self._output.writer.finish()
+    def finish(self) -> None:  # noqa: B027
+        """Answer what is still open when the input ends, or the user does."""
 
     @abstractmethod
     def _key_names(self) -> list[str]:
@@ -77,8 +75,15 @@ class Follower(ABC):
         with self._lock:
             if self._output.is_by_arrival:
                 batch = batch._replace(times=[self._clock()] * len(batch.lines))
+            if self._has_days and len(self._offsets) > 1:
+                own_zone(self._offsets)  # it refuses them
             self._answer(batch)
             self._rows += len(batch.lines)
+
+    @property
+    def _offsets(self) -> set[int]:
+        """Those from UTC that the times so far have had, unless --timezone names their clock."""
+        return self.table.times.offsets if self.table.times and not self._output.zone else set()
 
     def _clock(self) -> int:
         """To the millisecond. It stands still while the system's is set back."""
@@ -92,7 +97,7 @@ class Follower(ABC):
         if self.table.is_coordinate:
             return times
         like = (self.table.times and self.table.times.first) or Moment(0, zoned=True)
-        zone = self._output.zone if like.dated else None
+        zone = self._zone if like.dated else None
         return TimeCells(times, Moment(0, zoned=True) if zone else like, zone)
 
     def _spelled(self, at: Any) -> str:
@@ -147,7 +152,8 @@ class EachLine(Follower):
                             answers.append(ask())
                     kept.append(i)
         finally:  # a bad line comes after the answers so far
-            self._write(self._keys(batch, kept), answers[: len(kept) * len(nothing)])
+            with uninterrupted():
+                self._write(self._keys(batch, kept), answers[: len(kept) * len(nothing)])
 
     def _keys(self, batch: Batch, kept: list[int]) -> list[Cells]:
         def of_kept(cells: list[Any]) -> list[Any]:
@@ -169,9 +175,11 @@ class EachPeriod(Follower):
         self, table: LiveTable, question: Question, late: str | None, output: Output, every: str
     ) -> None:
         super().__init__(table, question, late, output)
-        self._every, self._length = every, round(seconds_in(every) * SECOND)
+        self._every, self._length = every, read_duration(every, "--every")
+        # Whole days are measured on the local clock, where they are all equally long.
+        self._is_on_the_clock = self._has_days and bool(self._length.days)
         self._holds_end = question.options.get("closed") in ("right", "both")
-        self._end: int | None = None  # of the open period
+        self._period: Period | None = None
         self._filled: dict[Feed, None] = {}  # those whose windows may hold a row
         self._starts: list[int] = []
         self._answered: list[Feed] = []
@@ -189,23 +197,28 @@ class EachPeriod(Follower):
                 self._is_over.set()
 
     def finish(self) -> None:
-        if self._end is not None:
-            self._close(self._end)
-            self._flush()
-        super().finish()
+        with uninterrupted():
+            period, self._period = self._period, None
+            if period:
+                self._close(period)
+                self._flush()
 
     def _key_names(self) -> list[str]:
         return [str(self._time_name), *self.table.groups]
 
     def _answer(self, batch: Batch) -> None:
         is_along, locates = self._question.is_along, self._question.locates
+        self._zone = self._output.zone or own_zone(self._offsets, self._length)
+        period, is_on_the_clock = self._period, self._is_on_the_clock
         try:
             with in_flags():
                 for i, feed, value, at in self._feeds.admit(batch):
                     if feed is None:
                         continue
-                    if self._end is None or at - self._holds_end >= self._end:
-                        self._move_to(at)
+                    if period is None or at - self._holds_end >= period.end:
+                        period = self._move_to(at)
+                    if is_on_the_clock:
+                        at = max(period.on_the_clock(at), feed.pushed)
                     try:
                         feed.push(value, at if is_along else None)
                     except (ValueError, TypeError) as error:
@@ -220,54 +233,46 @@ class EachPeriod(Follower):
 
     def _watch_clock(self) -> None:
         def seconds_left() -> float:
-            return max(0.001, (self._end - time.time_ns()) / SECOND) if self._end else 0.05
+            period = self._period
+            return max(0.001, (period.end - time.time_ns()) / SECOND) if period else 0.05
 
-        with suppress(OSError):  # the next line meets it again
+        with suppress(OSError, ValueError):  # the next line meets it again
             while not self._is_over.wait(seconds_left()):
                 with self._lock:
-                    if self._end is not None and not self._is_over.is_set():
+                    if self._period and not self._is_over.is_set():
                         self._move_to(self._clock())
                         self._flush()
 
-    def _move_to(self, at: int) -> None:
+    def _move_to(self, at: int) -> Period:
         """Answer the periods before this time."""
         at -= self._holds_end
-        self._end = self._bin_start(at) if self._end is None else self._end
-        while self._filled and at >= self._end:
-            self._close(self._end)
-            self._end += self._length
-        self._end += ((at - self._end) // self._length + 1) * self._length
-        self._feeds.floor = self._end - self._length + self._holds_end
-        is_long = self._output.zone and _LEAST_CLOCK_CHANGE % self._length
-        if is_long and self._bin_start(at) != self._end - self._length:
-            warn(
-                f"the periods keep their length, and no longer follow the clocks of "
-                f"{self._output.zone}; the bins of ordstat resample do"
-            )
+        with uninterrupted():
+            period = self._period = self._period or Period(self._every, self._zone, at)
+            while self._filled and at >= period.end:
+                self._close(period)
+                period.move_to(period.end)
+            if at >= period.end:
+                period.move_to(at)
+        self._feeds.floor = period.start + self._holds_end
+        return period
 
-    def _bin_start(self, at: int) -> int:
-        """As ``resample`` has it."""
-        times = Column(np.array([at], "M8[ns]"), None, zone_named(self._output.zone))
-        (starts,) = label_columns(ordstat.resample([0], self._every, by=times))
-        return int(starts.values.astype("M8[ns]").astype(np.int64)[0])
-
-    def _close(self, end: int) -> None:
+    def _close(self, period: Period) -> None:
         is_along = self._question.is_along
+        end = period.on_the_clock(period.end) if self._is_on_the_clock else period.end
         for feed in sorted(self._filled, key=_by_labels):
-            if end - feed.pushed > (feed.reach if is_along else self._length):
+            if not (feed.advance(end) if is_along else feed.pushed >= period.start):
                 del self._filled[feed]
                 continue
-            for stream in feed.streams if is_along else ():
-                stream.advance(np.datetime64(end, "ns"))
             self._answers += [ask() for ask in feed.asks]
-            self._starts.append(end - self._length)
+            self._starts.append(period.start)
             self._answered.append(feed)
 
     def _flush(self) -> None:
-        labels = [list(found) for found in zip(*(f.labels for f in self._answered), strict=True)]
-        keys, answers = [self._time_cells(self._starts), *labels], self._answers
-        self._starts, self._answered, self._answers = [], [], []
-        self._write(keys, answers)
+        with uninterrupted():
+            labels = map(list, zip(*(feed.labels for feed in self._answered), strict=True))
+            keys, answers = [self._time_cells(self._starts), *labels], self._answers
+            self._starts, self._answered, self._answers = [], [], []
+            self._write(keys, answers)
 
 
 def _by_labels(feed: Feed) -> list[Any]:

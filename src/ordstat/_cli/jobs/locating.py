@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ordstat._cli.jobs.bounds import Bounds, End
 from ordstat._cli.jobs.range_file import Written
-from ordstat._cli.jobs.report import Rows, to_numpy
-from ordstat._cli.messages import listed, warn
+from ordstat._cli.jobs.report import Rows, clock_of, to_numpy
+from ordstat._cli.messages import InputError, listed, warn
 from ordstat._cli.reading import names
 from ordstat._cli.reading.dataset import Dataset
 from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, wall_clock
@@ -20,6 +20,8 @@ from ordstat._cli.reading.time_column import ends_earlier
 from ordstat._spans.timeline import Timeline
 from ordstat._values.column import Column
 from ordstat._values.reading import read_column
+
+_NEXT_DAY = "write 24:05:00 for 00:05 of the next day, or leave the start open"
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def pair_with_groups(written: Written, data: Dataset) -> tuple[Pairs, list[pl.Se
         return Pairs(np.arange(count), np.zeros(count, np.int64), []), written.names
     keys = list(map(str, range(len(labels))))
     groups = pl.DataFrame(dict(zip(keys, labels, strict=True))).with_row_index("group")
-    matching = zip(keys, (_own_labels(written, label, data.name) for label in labels), strict=True)
+    matching = zip(keys, (_own_labels(written, label, data) for label in labels), strict=True)
     own = {key: column for key, column in matching if column is not None}
     ranges = pl.DataFrame({"range": np.arange(count)}).with_columns(
         **{key: column.str.normalize("NFC").replace("", None) for key, column in own.items()}
@@ -79,20 +81,28 @@ def pair_with_groups(written: Written, data: Dataset) -> tuple[Pairs, list[pl.Se
     return Pairs(pairs["range"].to_numpy(), numbers, shown), others
 
 
-def _own_labels(written: Written, labels: pl.Series, file: str) -> pl.Series | None:
+def _own_labels(written: Written, labels: pl.Series, data: Dataset) -> pl.Series | None:
     """The ranges' column of this name. If either has no name, their first, with such labels."""
+    groups = [label.name for label in data.labels]
+    is_leading = labels.name == groups[0] and not names.matches(
+        next((column.name for column in written.others), ""), groups
+    )
     for i in names.matches(labels.name, [column.name for column in written.others]):
         return written.others[i]
     for column in written.others:
-        if column.is_in(labels.to_list()).any():
-            is_unnamed = any(name.startswith("column_") for name in (column.name, labels.name))
-            if is_unnamed and column is written.others[0]:
-                return column
-            if column.name in (name.name for name in written.names):
-                warn(
-                    f"{file}: each range is measured for every {labels.name}; if the ranges' "
-                    f"column {column.name} holds their own, rename it to {labels.name}"
-                )
+        is_label = column.is_in(labels.to_list())
+        is_unnamed = any(name.startswith("column_") for name in (column.name, labels.name))
+        is_first = column is written.others[0]
+        if is_first and ((is_unnamed and is_label.any()) or (written.is_bed and is_leading)):
+            return column
+        short, long = sorted(map(names.simplified, (column.name, labels.name)), key=len)
+        is_text = any(column.name == name.name for name in written.names) and short != "id"
+        is_alike = len(short) > 2 and long.startswith(short)
+        is_alike = is_alike or (is_label.any() if is_text else is_label.all() and short != "id")
+        if is_alike and not names.matches(column.name, groups):
+            doubt = f"the ranges' column {column.name} may hold their own {labels.name}"
+            ways = f"if so, rename it to {labels.name}, and if not, remove it"
+            raise InputError(f"{data.name}: {doubt}; {ways}")
     return None
 
 
@@ -114,7 +124,7 @@ def locate(bounds: Bounds, closed: str, pairs: Pairs, data: Dataset) -> Located:
                 beyond = not holds[0], holds[1]
                 ends = np.where(bounds.kinds, bounds.values, [[-math.inf], [math.inf]])[:, chosen]
             else:
-                ends = _ticks(bounds, chosen, holds, time, data.name)
+                ends = _ticks(bounds, chosen, holds, time, data)
         ends = ends[:, chosen.searchsorted(pairs.ranges[own])]
         order, found = _between(by, ends, beyond, pairs.groups[own], data, direction)
         spans[:, own] = found + offset
@@ -135,7 +145,7 @@ def _rows(bounds: Bounds, chosen: Rows, holds: tuple[bool, bool], height: int) -
 
 
 def _ticks(
-    bounds: Bounds, chosen: Rows, holds: tuple[bool, bool], time: pl.Series, file: str
+    bounds: Bounds, chosen: Rows, holds: tuple[bool, bool], time: pl.Series, data: Dataset
 ) -> Rows:
     """Half-open intervals in the `time` column's own unit."""
     dtype, kinds = time.dtype, bounds.kinds[:, chosen]
@@ -151,13 +161,16 @@ def _ticks(
     past = bounds.lengths[:, chosen] * np.array([[not holds[0]], [holds[1]]])
     edges, is_local = bounds.values[:, chosen] + past.astype(object), kinds == End.LOCAL
     if zone and is_local.any():
-        if zone == "UTC":
-            warn(f"{file}: the ranges are taken as UTC; --timezone names another zone")
+        zone = clock_of(data) or zone
         shown, seconds = (edges[is_local] // SECOND).astype(np.int64), time.dt.epoch("s")
         first, last = (cast("int", end or 0) for end in (seconds.min(), seconds.max()))
         near = shown.clip(first - 10**6, last + 10**6)  # further out, the offset does not matter
         ahead = near - wall_clock(zone, near, SECOND).instants(near)
         edges[is_local] -= ahead.astype(object) * SECOND
+    if data.passes_midnight:
+        start = cast("int", time.dt.total_nanoseconds().min()) - 3600 * SECOND
+        for i in chosen[((kinds == End.CLOCK) & (edges < start)).any(axis=0)][:1].tolist():
+            raise bounds.one(i).refusal(f"column {time.name} passes midnight; {_NEXT_DAY}")
     unit = TIME_UNITS[dtype.time_unit][0] if isinstance(dtype, pl.Datetime | pl.Duration) else DAY
     outermost = np.array([[INT64.start + 1], [INT64.stop - 1]], object)
     return np.asarray(np.where(kinds, -(-edges // unit), outermost).clip(*outermost), np.int64)

@@ -54,10 +54,10 @@ def run(
 
     several = len(data.values) > 1
     names = ["median", "mad"] + ["outlier"] * (every_row or several) + ["cleaned"] * every_row
-    columns = list(data.values)
+    columns = [report.shown(data, values, values, digits) for values in data.values]
     for values, result in zip(data.values, results, strict=True):
-        columns += [result[n].alias(answer_name(n, values.name, len(data.values))) for n in names]
-    columns = [report.to_digits(column, digits) for column in columns]
+        named = (result[n].alias(answer_name(n, values.name, len(data.values))) for n in names)
+        columns += [report.shown(data, values, column, digits) for column in named]
     columns = [report.row_numbers(data.height), *data.keys, *columns]
     if not every_row:
         anywhere = np.any([result["outlier"].to_numpy() for result in results], axis=0)
@@ -78,7 +78,8 @@ def _draw(
     axis = report.x_axis(data)
     x = plots.coordinates(axis)
     title = f"{Path(data.name).name}, outliers in a window of {window}"
-    with plots.figure(path, title, axis, len(data.values) * data.group_count, log) as add:
+    count = len(data.values) * data.group_count
+    with plots.figure(path, title, axis, count, log, data.is_unit_known) as add:
         for column, _, label, members in islice(report.panels(data), plots.MOST_PANELS):
             values, own_x = data.values[column].filter(members), x[members]
             own = {name: series.filter(members) for name, series in results[column].items()}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import polars as pl
@@ -11,13 +11,17 @@ from ordstat._cli.jobs.range_text import split_range
 from ordstat._cli.messages import InputError, blaming, listed, name_of
 from ordstat._cli.reading.cells import Kind, column_kind
 from ordstat._cli.reading.formats import read_table
+from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.source import Source, load
 from ordstat._cli.reading.table import Table, without_marks
+from ordstat._cli.reading.totals import is_total_label
 from ordstat._cli.settings import Settings
 
 _START = re.compile(r"\b(start(ed|s)?|from|beginn?|first|since|von|lo)\b|^start")
 _END = re.compile(r"\b(end(ed|s|e)?|stop|to|last|until|finish|bis|hi)\b|^end(time|date|row)")
 _RANGE_LINE = re.compile(r'"?(?:[0-9][^,;\t]*)?(?<!\.)\.\.(?!\.)[^,;\t]*')
+_BED_LINE = re.compile(r"\S+\s+[0-9]+\s+[0-9]+(\s|$)")
+_CHROMOSOME = re.compile(r"(?i)(chr|scaffold|contig|n[ctw]_).*|[0-9]{1,2}[LR]?|[XY]|MT?")
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Written:
     place: Callable[[int], str]
     others: list[pl.Series]  # the other columns of a table
     names: list[pl.Series]  # those of them that name the ranges in the output
+    is_bed: bool = False  # the first of the others is the chromosome, and positions count from 0
 
 
 def read_ranges(texts: tuple[str, ...], path: str | None, settings: Settings) -> Written:
@@ -48,7 +53,12 @@ def read_ranges(texts: tuple[str, ...], path: str | None, settings: Settings) ->
         [c.clear(len(texts)).append(c) for c in cs] for cs in (filed.others, filed.names)
     )
     return Written(
-        typed.firsts.append(filed.firsts), typed.lasts.append(filed.lasts), place, others, names
+        typed.firsts.append(filed.firsts),
+        typed.lasts.append(filed.lasts),
+        place,
+        others,
+        names,
+        filed.is_bed,
     )
 
 
@@ -73,14 +83,19 @@ def _from_lines(source: Source) -> Written:
 
 
 def _from_table(source: Source, settings: Settings) -> Written:
-    table = read_table(source, Settings(columns=("2",)))  # there is a second, so 1,5 is no decimal
-    if len(table.titles) > 2 and all(map(str.isdigit, table.titles[1:3])):  # BED's "X 0 100"
-        table = read_table(source, Settings(columns=("2",), header_line=0))
+    # There is a second column, so 1,5 is no decimal. Numbers never name the ends, as in "X 0 100".
+    flags = Settings(columns=("2",), doubtful_rows=settings.doubtful_rows, has_worded_header=True)
+    table = read_table(source, flags)
+    if len(table.titles) > 2 and all(map(str.isdigit, table.titles[1:3])):
+        table = read_table(source, replace(flags, header_line=0))
     if table.cells.is_empty():
         raise InputError("it has no ranges")
     kinds = [column_kind(table.sample(i)) for i in range(len(table.titles))]
     ends = _end_columns(table, kinds, bool(settings.groups))
     firsts, lasts = _end_texts(table, kinds, ends)
+    label = table.text(0)[-1] or ""
+    if is_total_label(label) and len(firsts) > 1 and {firsts[-1], lasts[-1]} <= {label, ""}:
+        table, firsts, lasts = table.without([len(firsts) - 1]), firsts[:-1], lasts[:-1]
     for row in ((firsts == "") & (lasts == "")).arg_true().head(1):
         raise InputError(f"{table.place(row)}: the range has neither a start nor an end")
     others = {
@@ -89,7 +104,18 @@ def _from_table(source: Source, settings: Settings) -> Written:
         if i not in ends
     }
     names = [c for i, c in others.items() if kinds[i] is Kind.TEXT or c.name.lower() == "id"]
-    return Written(firsts, lasts, table.place, list(others.values()), names)
+    is_bed = ends == [1, 2] and _is_bed(source, table, bool(settings.groups))
+    return Written(firsts, lasts, table.place, list(others.values()), names, is_bed)
+
+
+def _is_bed(source: Source, table: Table, has_groups: bool) -> bool:
+    if [title.lower() for title in table.titles[1:3]] == ["chromstart", "chromend"]:
+        return True
+    if table.titles[0] != "column_1" or source.form() != "text":
+        return False
+    is_named = bool(re.search(r"(?i)\.(bed|bedgraph|narrowpeak|broadpeak)(\.gz)?$", source.name))
+    is_genome = is_named or has_groups or all(map(_CHROMOSOME.fullmatch, table.sample(0)))
+    return is_genome and any(map(_BED_LINE.match, islice(source.lines(), SAMPLE_ROWS)))
 
 
 def _end_columns(table: Table, kinds: list[Kind], has_groups: bool) -> list[int]:

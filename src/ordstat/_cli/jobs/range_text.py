@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from ordstat._cli.messages import InputError, quoted
 from ordstat._cli.reading.moments import Moment
-from ordstat._cli.reading.numbers import ambiguity, parse_number, scan_number
+from ordstat._cli.reading.numbers import parse_number, scan_number
 from ordstat._cli.reading.times import parse_time
+from ordstat._cli.settings import Settings
 
 Bound = int | float | Moment | None
 
@@ -59,19 +60,12 @@ def parse_range(text: str, place: str) -> Range:
     >>> parse_range("100..", "--range").rows(500)
     (99, 500)
     """
-    return parse_bounds(*split_range(text, place), place)
+    return parse_bounds(*split_range(text, place), place, Settings())
 
 
-def parse_bounds(
-    first: str,
-    last: str,
-    place: str,
-    order: str | None = None,
-    decimal: str | None = None,
-    zone: str | None = None,
-) -> Range:
-    start, end = (_parse_bound(text.strip(), place, order, decimal, zone) for text in (first, last))
-    found = Range(start, end, place, "" if decimal else _doubt(first) or _doubt(last))
+def parse_bounds(first: str, last: str, place: str, settings: Settings) -> Range:
+    start, end = (_parse_bound(text.strip(), place, settings) for text in (first, last))
+    found = Range(start, end, place, "" if settings.decimal else _doubt(first) or _doubt(last))
     if isinstance(start, Moment) and isinstance(end, Moment):
         comparable = start.zoned == end.zoned
         backwards = comparable and start.nanoseconds >= end.nanoseconds + end.length
@@ -88,19 +82,17 @@ def parse_bounds(
 
 def _doubt(text: str) -> str:
     numeral = scan_number(text)
-    return f"{quoted(text.strip())} {ambiguity(numeral)}" if numeral and numeral.ambiguous else ""
+    return f"{quoted(text.strip())} {numeral.doubt()}" if numeral and numeral.ambiguous else ""
 
 
-def _parse_bound(
-    text: str, place: str, order: str | None, decimal: str | None, zone: str | None
-) -> Bound:
+def _parse_bound(text: str, place: str, settings: Settings) -> Bound:
     if not text:
         return None
     try:
         numeral = scan_number(text)
         if numeral and not numeral.unit:
-            return parse_number(text, decimal if numeral.ambiguous else None)[0]
-        return parse_time(text, order, zone)
+            return parse_number(text, settings.decimal if numeral.ambiguous else None)[0]
+        return parse_time(text, settings.date_order, settings)
     except InputError as error:
         problem = str(error).replace("is not a date", "is not a row number or a date")
         raise InputError(f"{place}: {quoted(text)} {problem}") from None

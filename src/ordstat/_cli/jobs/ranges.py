@@ -12,9 +12,9 @@ from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask, given, in_flags
 from ordstat._cli.jobs.bounds import Bounds, End
 from ordstat._cli.jobs.locating import Located, locate, pair_with_groups
-from ordstat._cli.jobs.range_file import read_ranges
+from ordstat._cli.jobs.range_file import Written, read_ranges
 from ordstat._cli.jobs.report import to_numpy
-from ordstat._cli.messages import InputError
+from ordstat._cli.messages import Ambiguous, InputError
 from ordstat._cli.questions import refuse_rank
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset
@@ -31,7 +31,7 @@ def run(
     settings: Settings,
     texts: tuple[str, ...],
     ranges_file: str | None,
-    closed: str,
+    closed: str | None,
     stats: list[Stat],
     method: str,
     output: Path | None,
@@ -50,14 +50,32 @@ def run(
         need = TimeNeed.OPTIONAL if shows_time else TimeNeed.UNUSED
         data = read_dataset(files, settings, TimeNeed.REQUIRED if bounds.are_timed.any() else need)
         stage("Answering")
+        if written.is_bed:
+            _check_bed(written, data, closed)
         pairs, names = pair_with_groups(written, data)
-        spans = locate(bounds, closed, pairs, data)
+        spans = locate(bounds, closed or "both", pairs, data)
         answers = [_answers(data, v, spans, given(**flags), stats, method) for v in data.values]
         if plot:
             stage("Drawing")
             _draw(plot, log, data, spans, answers)
     columns = [column.gather(pairs.ranges) for column in [*names, *_ends(bounds, data)]]
-    write_table([*columns, *pairs.labels, *report.answered(answers, digits)], output)
+    write_table(
+        [*columns, *pairs.labels, *report.answered(data, answers, digits)], output, data.chosen
+    )
+
+
+def _check_bed(written: Written, data: Dataset, closed: str | None) -> None:
+    """Its intervals lie on chromosomes, count from 0 and leave out their end."""
+    has_more = bool(data.choice.spare)
+    if not data.labels and (has_more or written.others[0].drop_nulls().n_unique() > 1):
+        raise InputError(f"{data.name}: for a BED file, name the chromosomes' column with --group")
+    if has_more and data.time is None:
+        raise InputError(f"{data.name}: for a BED file, name the positions' column with --by")
+    if closed is None:
+        ways = {"--closed left": "from 0", "--closed right": "from 1, as in samtools depth,"}
+        raise InputError(
+            f"{data.name}: beside a BED file, how it counts positions {Ambiguous(ways)}"
+        )
 
 
 def _answers(
@@ -115,7 +133,8 @@ def _draw(
     axis = report.x_axis(data)
     x = plots.coordinates(axis)
     title = f"{Path(data.name).name}, ranges"
-    with plots.figure(path, title, axis, len(data.values) * data.group_count, log) as add:
+    count = len(data.values) * data.group_count
+    with plots.figure(path, title, axis, count, log, data.is_unit_known) as add:
         for column, group, label, members in islice(report.panels(data), plots.MOST_PANELS):
             values = data.values[column]
             own = (spans.groups == group) & (spans.starts < spans.stops)

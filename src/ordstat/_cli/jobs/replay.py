@@ -11,16 +11,18 @@ from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask_one, in_flags
 from ordstat._cli.jobs.edits import Step, parse_edits
 from ordstat._cli.jobs.report import to_numpy
-from ordstat._cli.messages import InputError, blaming, name_of, quoted
+from ordstat._cli.messages import Ambiguous, InputError, blaming, name_of, quoted
 from ordstat._cli.questions import refuse_rank
 from ordstat._cli.reading.columns import TimeColumns, TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset
+from ordstat._cli.reading.durations import THREE_FIELDS
 from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import COMMA
 from ordstat._cli.reading.source import load
 from ordstat._cli.reading.table import Table, common_type
 from ordstat._cli.reading.time_column import read_times
-from ordstat._cli.settings import Settings
+from ordstat._cli.reading.times import EITHER_UNIT
+from ordstat._cli.settings import HOURS, Settings
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import from_cells, write_table
 from ordstat._statistics.names import Stat
@@ -60,7 +62,7 @@ def run(
                     replies.append(reply)
     if data.time is not None:  # appended rows have no time
         data = replace(data, time=data.time.extend_constant(None, len(index) - data.height))
-    write_table(_columns(data, column, replies, asked, digits), output)
+    write_table(_columns(data, column, replies, asked, digits), output, data.chosen)
 
 
 def _common_type(
@@ -73,6 +75,11 @@ def _common_type(
         name, [column.name], cells, lines, suggests_commas=data.decimal == COMMA, is_data=False
     )
     if column.dtype.is_temporal():
+        if notation := data.notations.get(column.name):
+            settings = replace(settings, clock_unit=notation.unit)
+            other = THREE_FIELDS if notation.unit == HOURS else "[a-zA-Z]"
+            for row in cells["0"].str.contains(other).arg_true().head(1):
+                raise Ambiguous(EITHER_UNIT).at(log.place(row), steps[row].value)
         operands = read_times(log, TimeColumns(column.name, [0]), [], settings)
     else:
         operands = read_numbers(log, 0, [], settings.decimal)
@@ -138,5 +145,5 @@ def _columns(
         answers = from_cells(stat.name, [reply.get(stat) for reply in replies])
         answers = answers.cast(pl.Int64).fill_null(-1) if stat.at else answers
         found = report.answer_columns(data, values, stat, to_numpy(answers))
-        columns += report.answered([{stat: found}], digits)
+        columns += report.answered(data, [{stat: found}], digits)
     return columns

@@ -9,17 +9,19 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ordstat._cli.jobs.answers import in_flags
-from ordstat._cli.messages import InputError, warn
+from ordstat._cli.messages import Ambiguous, InputError, blaming, warn
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset
-from ordstat._cli.reading.moments import DAY, SECOND
+from ordstat._cli.reading.moments import DAY, SECOND, own_zone
 from ordstat._cli.writing.cells import answer_name, rounded
 from ordstat._cli.writing.tables import to_series
 from ordstat._statistics.names import Stat
-from ordstat._values.durations import read_duration
+from ordstat._values.column import Column
+from ordstat._values.durations import TimeLength
 from ordstat._values.errors import arguments_of
 from ordstat._values.reading import read_column
+from ordstat._values.zones import zone_named
 
 Rows = NDArray[np.int64]
 
@@ -30,13 +32,25 @@ _STRAY_STEPS = 0.01  # the share of steps against a file's direction that clock 
 class Chronology:
     """A dataset's rows from oldest to newest, and the arguments that say so to the library."""
 
-    def __init__(self, data: Dataset, window: Window, flag: str = "--window") -> None:
+    def __init__(
+        self, data: Dataset, window: Window, flag: str = "--window", zone: str | None = None
+    ) -> None:
+        """`zone` is the offset that the times were written with, where bins go by that."""
         time = data.time
         along = time is not None and (window.is_duration or time.dtype.is_numeric())
         along = along and bool(window.sizes)
         if not along and any(isinstance(size, float) for size in window.sizes):
             raise InputError(f"{flag} {window} is not a number of rows, and --by names no numbers")
-        if time is not None and time.dtype == pl.Date and _is_under_a_day(window):
+        with in_flags():
+            lengths = window.lengths
+        is_short = any(not each.months and 0 < each.seconds * SECOND < DAY for each in lengths)
+        if time is not None and time.dtype == pl.Date and is_short:
+            for clock in data.choice.spare_clocks[:1]:
+                ways = {
+                    f"--by {time.name},{clock}": f"that of {clock}",
+                    f"--by {time.name}": "none",
+                }
+                raise InputError(f"{data.name}: the time of day {Ambiguous(ways)}")
             warn(
                 f"{data.name}: column {time.name} has no time of day, so {flag} {window} "
                 "holds all the rows of a day; --by DATE,TIME joins two columns"
@@ -44,8 +58,11 @@ class Chronology:
         self.direction = -1 if _is_newest_first(data, flag, warn_of_disorder=not along) else 1
         self.height = data.height
         self.by = None
-        if time is not None and along:  # months are counted in its zone
-            self.by = read_column(time, "by").part(slice(None, None, self.direction))
+        if time is not None and along:  # days and months are counted in its zone
+            by = read_column(time, "by").part(slice(None, None, self.direction))
+            if any(each.days or each.months for each in lengths):
+                zone = zone or clock_of(data)
+            self.by = Column(by.values, by.mask, zone_named(zone)) if zone else by
         self.groups = None
         if data.groups is not None:
             self.groups = np.ma.masked_less(data.groups[:: self.direction], 0, copy=False)
@@ -61,6 +78,12 @@ class Chronology:
         if self.direction == 1:
             return positions
         return np.where(positions < 0, -1, self.height - 1 - positions)
+
+
+def clock_of(data: Dataset, length: TimeLength | None = None) -> str | None:
+    """As `own_zone` has it."""
+    with blaming(data.name):
+        return own_zone(data.offsets, length)
 
 
 def to_numpy(series: pl.Series) -> NDArray[Any]:
@@ -90,18 +113,22 @@ def answer_columns(data: Dataset, values: pl.Series, stat: Stat, answer: Any) ->
     return [rows + 1, data.time.gather(rows).alias(f"{name}:{part}")]
 
 
-def to_digits(column: pl.Series, digits: int | None) -> pl.Series:
-    """A column of values or answers, as --digits wants it."""
+def shown(data: Dataset, values: pl.Series, column: pl.Series, digits: int | None) -> pl.Series:
+    """The `values` or answers about them, as they were typed and as --digits wants them."""
+    if values.name in data.notations and column.dtype == pl.Duration:
+        return data.notations[values.name].spelled(column)
     if digits is None or not column.dtype.is_float():
         return column
     return to_series(column.name, rounded(column.to_numpy(), digits))
 
 
-def answered(answers: list[dict[Stat, list[pl.Series]]], digits: int | None) -> list[pl.Series]:
+def answered(
+    data: Dataset, answers: list[dict[Stat, list[pl.Series]]], digits: int | None
+) -> list[pl.Series]:
     """The columns of `answer_columns` for each column of values and each statistic."""
     return [
-        column if stat.at else to_digits(column, digits)
-        for found in answers
+        column if stat.at else shown(data, values, column, digits)
+        for values, found in zip(data.values, answers, strict=True)
         for stat, columns in found.items()
         for column in columns
     ]
@@ -154,30 +181,21 @@ def panels(data: Dataset) -> Iterator[tuple[int, int, str, NDArray[np.bool_]]]:
             yield column, group, f"{values.name} ({labels})" if labels else values.name, members
 
 
-def _is_under_a_day(window: Window) -> bool:
-    with in_flags():
-        lengths = [read_duration(size, "window") for size in window.sizes if isinstance(size, str)]
-    return any(not each.months and 0 < each.seconds * SECOND < DAY for each in lengths)
-
-
 def _is_newest_first(data: Dataset, flag: str, warn_of_disorder: bool) -> bool:
     time = data.time
     if time is None or (not time.has_nulls() and time.is_sorted()):
         return False
     rows = pl.DataFrame({"time": time, "group": 0 if data.groups is None else data.groups})
-    warns = warn_of_disorder or time.dtype == pl.Duration
-    rows = rows if warns else rows.head(_ROWS_FOR_DIRECTION)
+    rows = rows if warn_of_disorder else rows.head(_ROWS_FOR_DIRECTION)
     before = pl.col("time").forward_fill().shift().over("group")
     steps = rows.select(back=pl.col("time") < before, on=pl.col("time") > before)
     back, on = steps.sum().row(0)
     if on < back * _STRAY_STEPS:
         return True
-    if back and warns:
-        consequence = (
-            f"a window of rows follows the file's order; a duration, such as {flag} 6h, would not"
-            if warn_of_disorder
-            else "times without a date are all taken to be on one day"
-        )
+    if back and warn_of_disorder:
         row = steps["back"].arg_true()[0] + 1
-        warn(f"{data.name}: the time goes back at row {row}, and {consequence}")
+        rule = (
+            f"a window of rows follows the file's order; a duration, such as {flag} 6h, would not"
+        )
+        warn(f"{data.name}: the time goes back at row {row}, and {rule}")
     return False

@@ -62,9 +62,9 @@ def run(
             stage("Drawing")
             _draw(plot, log, f"{Path(data.name).name}, every {every}", bins, answers)
     columns = [edges, *(label.gather(groups) for label in data.group_labels)]
-    columns += report.answered(answers, digits)
+    columns += report.answered(data, answers, digits)
     in_order = np.argsort(_ranks_by_label(data)[groups], kind="stable")
-    write_table([column.gather(in_order) for column in columns], output)
+    write_table([column.gather(in_order) for column in columns], output, data.chosen, bins.zone)
 
 
 def _check_lengths(every: Window, window: Window | None) -> None:
@@ -89,9 +89,14 @@ class _Bins:
         time = data.time
         along = time is not None and (every.is_duration or time.dtype.is_numeric())
         self.data, self._every, self._time = data, every, time if along else None
-        self.order = report.Chronology(
-            data if along else replace(data, time=None), every, "--every"
-        )
+        self.zone = None  # the times' own offset, if it moves the edges
+        if along and every.is_duration:
+            origin, reach = options.get("origin"), options.get("window")
+            is_local = isinstance(origin, str) and not origin.endswith("+00:00")
+            is_local = is_local or (reach is not None and Window((reach,)).has_days)
+            self.zone = report.clock_of(data, None if is_local else every.lengths[0])
+        timed = data if along else replace(data, time=None)
+        self.order = report.Chronology(timed, every, "--every", self.zone)
         self._options = options | self.order.weights(data)
         if not along and options.get("closed") == "right":
             raise InputError("--closed applies to bins of times or numbers, not of rows")
@@ -132,8 +137,7 @@ def _origin(text: str | None, data: Dataset, settings: Settings) -> Any:
     """As the library takes it, which is for a time without a zone on the clock of the data."""
     if text is None:
         return None
-    rules = settings.date_order, settings.decimal, settings.timezone
-    edge = parse_bounds(text, "", "--origin", *rules).first
+    edge = parse_bounds(text, "", "--origin", settings).first
     if not isinstance(edge, Moment):
         return edge
     if not edge.dated and data.time is not None and data.time.dtype != pl.Duration:
@@ -159,7 +163,8 @@ def _draw(
     x = plots.coordinates(axis)
     levels, quantiles, others = report.for_plotting(list(answers[0]))
     each = 1 + len(others)
-    with plots.figure(path, title, axis, len(data.values) * data.group_count * each, log) as add:
+    count = len(data.values) * data.group_count * each
+    with plots.figure(path, title, axis, count, log, data.is_unit_known) as add:
         shown = islice(report.panels(data), max(1, plots.MOST_PANELS // each))
         for column, group, label, members in shown:
             values, own = data.values[column], groups == group

@@ -55,10 +55,10 @@ def run(
 
         numbered = data.time is None or any(stat.at for stat in stats)
         columns = [report.row_numbers(data.height)] if numbered else []
-        columns += [*data.keys, *(report.to_digits(values, digits) for values in data.values)]
+        columns += [*data.keys, *(report.shown(data, v, v, digits) for v in data.values)]
         if kept is not None:
             columns = [column.gather(kept) for column in columns]
-        columns += report.answered(answers, digits)
+        columns += report.answered(data, answers, digits)
         if plot:
             stage("Drawing")
             _draw(plot, log, data, window, answers, slice(None) if kept is None else kept)
@@ -135,7 +135,8 @@ def _draw(
     x = plots.coordinates(axis)
     each = 1 + len(others)
     title = f"{Path(data.name).name}, window {window}"
-    with plots.figure(path, title, axis, len(data.values) * data.group_count * each, log) as add:
+    count = len(data.values) * data.group_count * each
+    with plots.figure(path, title, axis, count, log, data.is_unit_known) as add:
         shown = islice(report.panels(data), max(1, plots.MOST_PANELS // each))
         for column, _, label, members in shown:
             values, own = data.values[column], members[kept]

@@ -13,10 +13,11 @@ from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.live import LiveTable
 from ordstat._cli.reading.several import Files
 from ordstat._cli.settings import Settings
-from ordstat._cli.writing.files import ending_cleanly
-from ordstat._cli.writing.live import LiveWriter
+from ordstat._cli.writing.live import live_writer
+from ordstat._cli.writing.signals import ending_cleanly, uninterrupted
 from ordstat._statistics.names import Stat
 from ordstat._values.durations import seconds_in
+from ordstat._values.zones import zone_named
 
 
 def run(
@@ -47,7 +48,10 @@ def run(
             ordstat.Stream(window.argument, **options)
     needs_time = every or window.is_duration or (late and not settings.by)
     need = TimeNeed.UNUSED if clock else TimeNeed.REQUIRED if needs_time else TimeNeed.OPTIONAL
-    writer = LiveWriter(output)
+    writer = live_writer(output)
+    # Periods of days set the clock of such a window themselves.
+    has_days = window.has_days and not (every and every.has_days)
+    zone = zone_named(settings.timezone) if has_days else None
     follower: Follower | None = None
     parts = Files(files, settings)
 
@@ -56,7 +60,7 @@ def run(
         table = LiveTable(path, parts, need, skip_bad_lines, follower and follower.table)
         if follower is None:
             width = len(table.values)
-            question = Question(window, table.is_coordinate, options, stats, method, width)
+            question = Question(window, table.is_coordinate, options, stats, method, width, zone)
             rule = late or ("error" if every or question.is_along else None)
             shown = Output(writer, digits, settings.timezone, clock)
             follower = (
@@ -70,13 +74,16 @@ def run(
         if follower:
             follower.finish()
 
-    try:
-        with ending_cleanly():
+    with ending_cleanly():
+        try:
             parts.each(follow)
-    except (KeyboardInterrupt, SystemExit):  # the only way to end `tail -f`
-        finish()
-        raise
-    finish()
+            finish()
+        except (KeyboardInterrupt, SystemExit):  # the only way to end `tail -f`
+            finish()
+            raise
+        finally:
+            with uninterrupted(may_hang=False):
+                writer.close()
 
 
 def _checked_window(window: Window | None, every: Window | None) -> Window:

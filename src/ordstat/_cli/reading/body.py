@@ -1,13 +1,13 @@
-"""From numbered lines to rows of data, with a warning wherever one may have been lost."""
+"""From numbered lines to rows of data."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from ordstat._cli.messages import InputError, Tally, listed, quoted, warn, warn_of_note
-from ordstat._cli.reading.cells import has_data
-from ordstat._cli.reading.rows import ALIGNED, Lines, Row, fit, split_rows
+from ordstat._cli.messages import InputError, Tally, is_kept, listed, quoted, warn, warn_of_note
+from ordstat._cli.reading.cells import NUMERIC, has_data, kind_of
+from ordstat._cli.reading.rows import ALIGNED, Lines, Row, as_data, fit, split_rows
 from ordstat._cli.reading.sniff import Layout
 from ordstat._cli.reading.source import lines_of
 
@@ -66,25 +66,23 @@ def matching_rows(lines: Lines, pattern: re.Pattern[str], unmatched: Tally) -> I
             unmatched.add(f"line {number}: {quoted(text)} does not match --pattern")
 
 
-def data_rows(lines: Lines, layout: Layout, file: str) -> Iterator[Cells]:
-    """The rows below a header, each as wide as the table.
+def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iterator[Cells]:
+    """The rows below a header, each as wide as the table. `rule` is that of --doubtful-rows.
 
     Words that do not fit the table are held back. They are left out if the header follows them
-    again, or nothing does.
+    again, or nothing does. A table that stood above the header may come again too, as in iostat.
     """
     shape, separator, width = layout.shape, layout.separator, len(layout.shape.names)
-    first_lines: dict[str, int] = {}
     held: list[Row] = []
-
-    def doubt(line: int, problem: str) -> None:
-        if first_lines.setdefault(problem, line) == line:
-            warn(f"{file}, line {line}: {problem} (only the first such line is named)")
+    short_rows = 0
 
     def fitted(row: Row) -> Cells:
+        nonlocal short_rows
         if len(row.cells) < width and separator not in ALIGNED:
-            doubt(row.line, f"fewer cells than the table's {width}, so the rest are missing")
-        if "\n" in row.text and _swallows_rows(row, separator, width):
-            doubt(row.line, "a quoted cell runs over what look like rows")
+            if not short_rows:
+                problem = f"fewer cells than the table's {width}, so the rest are missing"
+                warn(f"{file}, line {row.line}: {problem} (only the first such line is named)")
+            short_rows += 1
         return row.line, fit(row, width, separator, shape.header)
 
     def leave_out_held() -> None:
@@ -94,13 +92,15 @@ def data_rows(lines: Lines, layout: Layout, file: str) -> Iterator[Cells]:
         held.clear()
 
     previous: Row | None = None
-    for row in split_rows(lines, separator):
+    is_other_table = False
+    for row in _settled_rows(lines, layout, rule):
         follows_gap, previous = row.line > (previous or row).line + 1, row
-        if row.comment:
-            if len(row.cells) == width and has_data(row.cells):
-                doubt(row.line, "this looks like a row, but starts like a comment and is left out")
-        elif row.cells in shape.heading:
+        if row.cells in shape.other_headers or row.cells in shape.heading:
             leave_out_held()
+            is_header = shape.header is not None and row.cells == shape.header.cells
+            is_other_table = not is_header and (is_other_table or row.cells in shape.other_headers)
+        elif row.comment or is_other_table:
+            continue
         elif held and shape.starts_other_table(held[-1], row):
             other = f"another table starts here, with other names ({listed(held[-1].cells)})"
             raise InputError(f"line {held[-1].line}: {other}; save it as a file of its own")
@@ -112,18 +112,52 @@ def data_rows(lines: Lines, layout: Layout, file: str) -> Iterator[Cells]:
     leave_out_held()
 
 
-def lone_row(number: int, text: str, layout: Layout) -> Iterator[Cells]:
+def lone_row(number: int, text: str, layout: Layout, rule: str | None) -> Iterator[Cells]:
     """The row on one line of a log, which has to be whole by itself."""
     shape, width = layout.shape, len(layout.shape.names)
-    for row in split_rows([(number, text)], layout.separator):
+    for row in _settled_rows([(number, text)], layout, rule):
         if not row.comment and row.cells not in shape.heading:
             if len(row.cells) < width and layout.separator not in ALIGNED:
                 raise InputError(f"line {number}: fewer cells than the table's {width}")
             yield number, fit(row, width, layout.separator, shape.header)
 
 
-def _swallows_rows(row: Row, separator: str, width: int) -> bool:
-    """Whether its first line and a later one would each be a row of data without the quotes."""
-    lines = (line.split(separator) for line in row.text.replace('"', "").split("\n"))
-    first, *later = (len(cells) >= width and has_data(cells) for cells in lines)
-    return first and any(later)
+def _settled_rows(lines: Lines, layout: Layout, rule: str | None) -> Iterator[Row]:
+    """The rows, once the `rule` has settled those that a comment mark or a quote may hide."""
+    separator, width = layout.separator, len(layout.shape.names)
+    for row in split_rows(lines, separator):
+        place = f"line {row.line}"
+        if (row.comment or row.text.startswith("#")) and _may_be_row(row, layout):
+            is_data = is_kept(rule, place, row.text, "a comment")
+            yield as_data(row, separator) if is_data else row._replace(comment=True)
+        elif '"' in row.text and (hidden := _hidden_rows(row, separator, width)):
+            yield from hidden if is_kept(rule, place, row.text, "one quoted cell") else [row]
+        else:
+            yield row
+
+
+def _may_be_row(row: Row, layout: Layout) -> bool:
+    """Whether a line that starts like a comment is as likely a row, as ``# of items,70`` is."""
+    shape = layout.shape
+    has_labels = 0 not in shape.kinds
+    if not row.comment:  # such as #12,5
+        return not has_labels and row.text[1:2].isdigit()
+    cells = as_data(row, layout.separator).cells
+    if len(cells) != len(shape.names) or row.cells in shape.heading:
+        return False
+    # No comment mark starts a date or a number, but a spreadsheet shows ##### for one.
+    can_start = has_labels or (set(cells[0]) == {"#"} and len(cells[0]) > 2)
+    numbers = (cells[i] for i, kind in shape.kinds.items() if i and kind in NUMERIC)
+    return can_start and any(kind_of(cell) in NUMERIC for cell in numbers)
+
+
+def _hidden_rows(row: Row, separator: str, width: int) -> list[Row]:
+    """The rows that its lines would be if its quotes were ditto marks, unless they are not."""
+    if row.comment or ("\n" not in row.text and len(row.cells) >= width):
+        return []
+    lines = enumerate(row.text.split("\n"), row.line)
+    rows = [Row(n, [c.strip() for c in text.split(separator)], False, text) for n, text in lines]
+    first, *later = (
+        len(r.cells) >= width and has_data(cell.replace('"', "") for cell in r.cells) for r in rows
+    )
+    return rows if first and (any(later) if later else '"' in rows[0].cells) else []

@@ -1,15 +1,14 @@
 """What a cell holds: nothing, a number, a time or text."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from functools import lru_cache
 
-from ordstat._cli.messages import InputError, quoted, warn
+from ordstat._cli.messages import Ambiguous, InputError, quoted, warn
 from ordstat._cli.reading.numbers import scan_number
-from ordstat._cli.reading.times import AmbiguousDate, parse_time
+from ordstat._cli.reading.times import TWO_FIELDS, parse_time
 
 # In lower case. Numbers are never among them: only --missing makes a number missing.
 MISSING_MARKS = frozenset(
@@ -17,11 +16,6 @@ MISSING_MARKS = frozenset(
     | {"na", "n/a", "n.a.", "n.a", "#n/a", "#na", "#nv", "<na>", "nan", "-nan", "nat"}
     | {"null", "(null)", "none", "nil", "missing", "mm", "\\n"}
 )
-TOTAL = (
-    r"(grand |sub)?totals?|sum|average|avg|mean|totaal|totale|somme|moyenne"
-    r"|(gesamt|zwischen)?summe|(ins)?gesamt|gesamtergebnis|mittelwert|durchschnitt"
-)
-TOTAL_LABEL = re.compile(rf"(?i)^\s*({TOTAL}):?\s*$")
 
 
 class Kind(Enum):
@@ -68,8 +62,8 @@ def kind_of(cell: str, marks: frozenset[str] = MISSING_MARKS) -> Kind:
         return Kind.MISSING
     try:
         return Kind.DATE if parse_time(cell).dated else Kind.CLOCK
-    except AmbiguousDate:
-        return Kind.DATE
+    except Ambiguous:
+        return Kind.CLOCK if TWO_FIELDS.fullmatch(cell.strip()) else Kind.DATE
     except InputError:
         return Kind.TEXT
 
@@ -87,3 +81,8 @@ def column_kind(cells: Iterable[str], marks: frozenset[str] = MISSING_MARKS) -> 
     counts = Counter(kind_of(cell, marks) for cell in cells)
     del counts[Kind.MISSING]
     return max(counts, key=lambda kind: (counts[kind], kind.is_data), default=Kind.MISSING)
+
+
+def numbers_among(samples: Iterable[list[str]]) -> list[str]:
+    """The cells of those columns that hold numbers."""
+    return [cell for cells in samples if column_kind(cells) in NUMERIC for cell in cells]

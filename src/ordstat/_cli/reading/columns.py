@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from ordstat._cli.messages import FOR_LOGS, InputError, listed, quoted, warn
 from ordstat._cli.reading import names
 from ordstat._cli.reading.cells import NUMERIC, Kind, column_kind, missing_marks
-from ordstat._cli.reading.times import COMPACT, parse_formatted
+from ordstat._cli.reading.times import COMPACT, parse_formatted, parse_time
 from ordstat._cli.settings import Settings
 
 Sample = Callable[[int], list[str]]  # some cells of the column at a position
@@ -20,7 +21,22 @@ _TIME_NAME = re.compile(
     rf"{_ONLY_TIME.pattern}|.*(time|date|stamp|epoch|datum|zeit).*|t|ts|day|(created|updated)(at)?"
 )
 _HAS_CLOCK = re.compile(r".*[0-9]:[0-9]{2}\b.*")
-_INDEX_NAME = re.compile(r"id|index|idx|row|no\.?|nr\.?|#|unnamed:0|indexlevel0|column1")
+_CLOCK_NAME = re.compile(
+    r"(local|utc|start|end|sample|obs|event|arrival|departure)?(time|timestamp|zeit|hour|clock)?"
+    r"(ofday|local|utc|[(\[].*)?|uhrzeit|uhr|heure|hora|t|ts|at|from|to|von|bis|begin|column[0-9]+"
+)
+_DURATION_NAME = re.compile(
+    r".*(took|taken|duration|dauer|elapsed|latency|delay|pace|lap|split|length|wait|response|rtt"
+    r"|spent|(run|up|chip|gun|net|moving|cpu|total|request|finish|race)time|laufzeit).*"
+)
+# Durations that are not read, such as 1m30s, PT4M and pandas' "0 days 00:00:01".
+_DURATION = re.compile(
+    r"([0-9.]+ ?([dhms]|[muµn]s|min|sec) ?){2,}|P(?=T?[0-9])[0-9.DTHMS]+"
+    r"|-?[0-9]+ days?,? \+?[0-9:.]+|[0-9]+[-.][0-9]{2}:[0-9]{2}:[0-9.]+"
+)
+_UNDER_A_MINUTE = re.compile(r"0+:00:[0-9.,]+")
+_INDEX_NAME = re.compile(r"id|index|idx|row|bib|no\.?|nr\.?|#|unnamed:0|indexlevel0|column1")
+_PLACE_NAME = re.compile(rf"{_INDEX_NAME.pattern}|place|pos(ition)?|rank|platz")
 _UNIX_TIME = re.compile(r"[1-3][0-9]{9}(?:[0-9]{3}){0,3}(\.[0-9]*)?")
 # The months are looked for before the minutes, so NDBC's "MM" and "mm" each find their part.
 _DAY_PARTS = (r"#?yy(yy)?|year|yr|jahr", r"mm|mo|mon|month|monat", r"dd|dy|day|tag")
@@ -53,14 +69,15 @@ class Choice:
 
     def __init__(self, titles: list[str], sample: Sample, settings: Settings, need: TimeNeed):
         self._titles, self._sample, self._settings = titles, sample, settings
-        self.missing = missing = _declared_missing(titles, settings.missing)
-        self.kind = cache(lambda i: column_kind(sample(i), missing_marks(missing[i])))
+        self.missing = _declared_missing(titles, settings.missing)
+        self.kind = cache(self._kind)
         self._is_headless = all(title == f"column_{i}" for i, title in enumerate(titles, 1))
         self.values, self.groups = self._find(*settings.columns), self._find(*settings.groups)
         self.weights = [names.find(settings.weights, titles)] if settings.weights else []
         free = [i for i in range(len(titles)) if i not in self.values + self.groups + self.weights]
         times = [self._named_time(settings.by)] if settings.by else self._obvious_times(free)
         others = [i for i in free if not any(i in time.columns for time in times)]
+        self.is_chosen = not self.values  # and not named by the user
         self.values = self.values or [self._obvious_value(others or free)]
         times = [time for time in times if settings.by or not set(time.columns) & set(self.values)]
         if need is TimeNeed.REQUIRED and not times:  # reading it names the cell and the flag
@@ -73,11 +90,42 @@ class Choice:
         self.time = time = next(iter(self._times), None)
         as_dates = need is TimeNeed.REQUIRED or settings.time_unit or settings.time_format
         self.is_coordinate = bool(time and time.counted and settings.by and not as_dates)
-        self.needed = [*self.values, *self.groups, *self.weights, *(time.columns if time else [])]
+        in_time = time.columns if time else []
+        self.needed = [*self.values, *self.groups, *self.weights, *in_time]
+        is_along = need is TimeNeed.REQUIRED or self.is_coordinate
+        self.keys = [*self.groups, *self.weights, *(in_time if is_along else [])]
+        """The columns in which a gap makes a row count nowhere."""
+        self.spare = [i for i in range(len(titles)) if i not in self.needed]
+
+    @property
+    def spare_clocks(self) -> list[str]:
+        """Columns that may be the time of day, where --by does not say."""
+        clocks = (i for i in self.spare if self.kind(i) is Kind.CLOCK and not self._settings.by)
+        return [self._titles[i] for i in clocks if not self._is_named(_DURATION_NAME, i)]
+
+    def label_columns(self) -> list[int]:
+        """Where a total would have its label: in the first column, or in a second of text."""
+        is_text = len(self._titles) > 2 and self.kind(1) is Kind.TEXT
+        return [i for i in (0, 1)[: 1 + is_text] if i not in self.values]
+
+    def sole_label(self, column: int) -> list[str]:
+        """The label that all rows have in a column, if they do."""
+        labels = {cell.strip() for cell in self._sample(column)} or {""}
+        return list(labels) if len(labels) == 1 else []
 
     def warn_of_other_times(self, file: str) -> None:
         if len(self._times) > 1:
-            warn(f"{file}: the time is taken from the first of {self._found}; --by names another")
+            warn(f"{file}: the times shown are the first of {self._found}; --by names another")
+
+    def _kind(self, column: int) -> Kind:
+        cells = self._sample(column)
+        kind = column_kind(cells, missing_marks(self.missing[column]))
+        if kind is Kind.TEXT and self._settings.timezone:  # it gives meaning to names such as BST
+            for cell in filter(_HAS_CLOCK.fullmatch, cells[:5]):
+                with suppress(InputError):
+                    moment = parse_time(cell, self._settings.date_order or "dmy", self._settings)
+                    return Kind.DATE if moment.dated else Kind.CLOCK
+        return kind
 
     def _find(self, *texts: str) -> list[int]:
         try:
@@ -88,7 +136,7 @@ class Choice:
 
     def _obvious_value(self, free: list[int]) -> int:
         titles, sample = self._titles, self._sample
-        numeric = free if len(free) == 1 else [i for i in free if self.kind(i) in NUMERIC]
+        numeric = free if len(free) == 1 else list(filter(self._may_be_values, free))
         # In a log line such as ping's "64 bytes ... time=11.2 ms", 64 is not the obvious value.
         for i in reversed(free):
             is_named = titles[i] != f"column_{i + 1}"
@@ -104,6 +152,31 @@ class Choice:
             raise InputError(f"no column of numbers among {listed(titles)}{FOR_LOGS}")
         found, hint = listed([titles[i] for i in numeric]), FOR_LOGS * self._is_headless
         raise InputError(f"several columns hold numbers: {found}; choose with --column{hint}")
+
+    def _may_be_values(self, column: int) -> bool:
+        if self.kind(column) is Kind.CLOCK:
+            return not self._is_time_of_day(column)
+        return self.kind(column) in NUMERIC or self._mostly(_DURATION, column)
+
+    def _is_time_of_day(self, column: int) -> bool:
+        """Whether cells such as 00:05:10 are that, and no durations."""
+        dates = [i for i in range(len(self._titles)) if self.kind(i) is Kind.DATE]
+        is_timed = any(":" in cell for i in dates for cell in self._sample(i))
+        if is_timed or self._is_named(_DURATION_NAME, column):
+            return False
+        numbers = [i for i in range(len(self._titles)) if self.kind(i) in NUMERIC]
+        are_places = all(self._is_named(_PLACE_NAME, i) for i in numbers)
+        if (
+            column and numbers and are_places and not (dates or self.values)
+        ):  # the results of a race
+            return False
+        if column == 0 or self._is_named(_CLOCK_NAME, column):
+            return True
+        if self._mostly(_UNDER_A_MINUTE, column):
+            return False
+        times = [cell.strip().zfill(8) for cell in self._sample(column)]
+        is_in_order = sorted(times) in (times, times[::-1])
+        return column - 1 in dates if dates else is_in_order and bool(self.values)
 
     def _named_time(self, by: str) -> TimeColumns:
         first, *others = columns = self._find(by)
@@ -122,6 +195,7 @@ class Choice:
             return [TimeColumns(self._titles[i], [i]) for i in free if self._fits_format(i)]
         kinds = Kind.DATE, Kind.CLOCK, Kind.NUMBER
         dates, clocks, numbers = ([i for i in free if self.kind(i) is kind] for kind in kinds)
+        clocks = list(filter(self._is_time_of_day, clocks))
         if not dates and (self.values or sum(self.kind(i) is not Kind.TEXT for i in free) > 1):
             dates = list(filter(self._counts_time, numbers))
         day = dates or self._named_parts(_DAY_PARTS, numbers)
@@ -169,7 +243,7 @@ class Choice:
     def _fits_format(self, column: int) -> bool:
         for cell in self._sample(column):
             with suppress(InputError):
-                return bool(parse_formatted(cell, self._settings.time_format or ""))
+                return bool(parse_formatted(cell, replace(self._settings, first_year=1970)))
         return False
 
     def _counts_time(self, column: int) -> bool:
@@ -181,6 +255,8 @@ class Choice:
 
     def _mostly(self, pattern: re.Pattern[str], column: int) -> bool:
         filled = [cell.strip() for cell in self._sample(column) if cell.strip()]
+        if len(filled) > 1 and not any(map(str.isdigit, filled[-1])):  # it may label a total
+            del filled[-1]
         return sum(bool(pattern.fullmatch(cell)) for cell in filled) > 0.8 * len(filled)
 
 

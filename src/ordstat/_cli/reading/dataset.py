@@ -1,23 +1,24 @@
 """The way in for files: the columns that a command works on, as the library takes them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import accumulate
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ordstat._cli.messages import NO_ROWS, NoData, blaming, counted, listed, warn
-from ordstat._cli.reading import cells, several, source, totals
+from ordstat._cli.messages import NO_ROWS, InputError, NoData, blaming, counted, listed, warn
+from ordstat._cli.reading import cells, several, source
 from ordstat._cli.reading.columns import Choice, TimeColumns, TimeNeed
+from ordstat._cli.reading.durations import Notation, notation_of
 from ordstat._cli.reading.formats import read_table
-from ordstat._cli.reading.number_column import read_numbers, warn_of_stand_ins
-from ordstat._cli.reading.numbers import COMMA, POINT, proven_mark
+from ordstat._cli.reading.number_column import read_numbers, refuse_placeholders
+from ordstat._cli.reading.numbers import COMMA, POINT, proven_mark, scan_number
 from ordstat._cli.reading.table import Table, convert, stacked
-from ordstat._cli.reading.time_column import read_times
-from ordstat._cli.settings import Settings
+from ordstat._cli.reading.time_column import Times, read_time_axis, read_times
+from ordstat._cli.reading.total_rows import without_totals
+from ordstat._cli.settings import MINUTES, Settings
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,20 @@ class Dataset:
     time: pl.Series | None
     weights: pl.Series | None
     decimal: str | None  # the decimal mark of the first column of values, if it shows
+    choice: Choice
+    notations: dict[str, Notation] = field(default_factory=dict)  # of values such as 5:50, by name
+    offsets: frozenset[int] = frozenset()  # as in `Times`
+    passes_midnight: bool = False
+
+    @property
+    def chosen(self) -> str | None:
+        """The name of the column of values, if the user did not give it."""
+        return self.values[0].name if self.choice.is_chosen else None
+
+    @property
+    def is_unit_known(self) -> bool:
+        """False if values such as 5:50 may be hours or minutes."""
+        return all(notation.unit == MINUTES for notation in self.notations.values())
 
     @property
     def height(self) -> int:
@@ -71,20 +86,23 @@ def read_dataset(paths: Sequence[str], settings: Settings, need: TimeNeed) -> Da
     table, choice = parts[0]
     with blaming(files.name if parts[1:] else table.name):
         table = _as_one(files.name, parts, settings) if parts[1:] else table
-        values = [_values(table, choice, column, settings) for column in choice.values]
+        found = [_values(table, choice, column, settings) for column in choice.values]
         weights = next((_weights(table, choice, i, settings) for i in choice.weights), None)
-        time = choice.time and _time(table, choice, choice.time, settings)
         labels = [_labels(table, column, choice.missing[column]) for column in choice.groups]
+        notations = {values.name: notation for values, notation in found if notation}
+        decimal = proven_mark(table.sample(choice.values[0]))
+        values = [column for column, _ in found]
+        data = Dataset(table.name, values, labels, None, weights, decimal, choice, notations)
+        if choice.time:
+            axis, offsets, passes_midnight = _time(table, data, choice.time, settings, need)
+            data = replace(data, time=axis, offsets=offsets, passes_midnight=passes_midnight)
+    time = data.time
     is_along = time is not None and (need is TimeNeed.REQUIRED or time.dtype.is_numeric())
     keys = [key for key in (time if is_along else None, *labels, weights) if key is not None]
     for key in filter(pl.Series.has_nulls, keys):
         place, rows = table.place(key.is_null().arg_true()[0]), counted(key.null_count(), "row")
         warn(f"{table.name}, {place}: a row with no {key.name} counts nowhere ({rows} in all)")
-    for (part, _), end in zip(parts, accumulate(len(t.cells) for t, _ in parts), strict=True):
-        if all(key[end - 1] is not None for key in keys):  # or else its last row counts nowhere
-            totals.warn_of_unlabelled_total(part, [v[end - len(part.cells) : end] for v in values])
-    decimal = proven_mark(table.sample(choice.values[0]))
-    return Dataset(table.name, values, labels, time, weights, decimal)
+    return data
 
 
 def _open(path: str, files: several.Files, need: TimeNeed) -> tuple[Table, Choice]:
@@ -97,8 +115,16 @@ def _open(path: str, files: several.Files, need: TimeNeed) -> tuple[Table, Choic
         table = read_table(file, settings)  # the later rows have changed the choice
         choice = choose(table.titles, table.sample)
     files.agree(choice, table.titles, table.name)
-    if choice.time is None and 0 not in choice.values:  # those would refuse the label
-        totals.warn_of_labelled_total(table)
+    cells.warn_of_lists(
+        settings.missing, lambda: table.text(choice.values[0]).str.contains(",").any()
+    )
+
+    def read(some: Table, column: int) -> pl.Series:
+        return _measures(some, choice, column, settings)[0]
+
+    table = without_totals(table, choice, settings.doubtful_rows, read)
+    if table.cells.is_empty():
+        raise NoData(NO_ROWS)
     return table, choice
 
 
@@ -109,39 +135,75 @@ def _as_one(name: str, parts: list[tuple[Table, Choice]], settings: Settings) ->
         own = [(table, other.needed[role]) for table, other in parts]
         found = [table.column(i) for table, i in own]
         marks = {proven_mark(table.sample(i)) for table, i in own}
-        forms = {(table.suggests_commas, table.column(i).dtype) for table, i in own}
+        forms = {(t.suggests_commas, t.is_typed, t.column(i).dtype) for t, i in own}
         # A decimal comma says nothing of a file that has points, or was saved in another way.
         if COMMA in marks and (POINT in marks or len(forms) > 1) and column not in choice.groups:
+            _refuse_other_units(own)
             found = [read_numbers(*at, choice.missing[column], settings.decimal) for at in own]
-        columns[str(column)] = stacked(found)
+        columns[str(column)] = stacked(found, are_labels=column in choice.groups)
     unread = {i: first.sample(i) for i in range(len(first.titles)) if i not in choice.needed}
-    return replace(first, name=name, cells=pl.DataFrame(columns), unread=unread, parts=tables)
+    whole = replace(first, name=name, cells=pl.DataFrame(columns), unread=unread, parts=tables)
+    return replace(whole, is_typed=any(table.is_typed for table in tables))
 
 
-def _values(table: Table, choice: Choice, column: int, settings: Settings) -> pl.Series:
+def _refuse_other_units(columns: list[tuple[Table, int]]) -> None:
+    files: dict[str, str] = {}
+    for table, column in columns:
+        if numeral := next(filter(None, map(scan_number, table.sample(column))), None):
+            files.setdefault(f"is in {numeral.unit}" if numeral.unit else "has no unit", table.name)
+        if len(files) > 1:
+            both = ", and ".join(f"{unit} in {file}" for unit, file in files.items())
+            raise InputError(f"column {table.titles[column]} {both}")
+
+
+def _measures(
+    table: Table, choice: Choice, column: int, settings: Settings
+) -> tuple[pl.Series, Notation | None]:
+    """Numbers or times, and how the times were typed if that says more than their type."""
     title, missing = table.titles[column], choice.missing[column]
-    if table.column(column).dtype.is_temporal() or choice.kind(column) in cells.TEMPORAL:
-        return read_times(table, TimeColumns(title, [column]), missing, settings).alias(title)
-    cells.warn_of_lists(settings.missing, lambda: table.text(column).str.contains(",").any())
-    numbers = read_numbers(table, column, missing, settings.decimal)
-    if numbers.count() == 0:
-        warn(f"{table.name}: column {title} has only missing values")
-    warn_of_stand_ins(numbers, table.name)
-    return numbers
+    is_typed = table.column(column).dtype.is_temporal()
+    if not is_typed and choice.kind(column) not in cells.TEMPORAL:
+        return read_numbers(table, column, missing, settings.decimal), None
+    notation = None
+    if not is_typed and choice.kind(column) is cells.Kind.CLOCK:
+        if choice.time:  # the format is that column's
+            settings = replace(settings, time_format=None)
+        if not settings.clock_unit and not settings.time_format:
+            notation = notation_of(table, column, missing)
+            settings = replace(settings, clock_unit=notation.unit if notation else None)
+    return read_times(table, TimeColumns(title, [column]), missing, settings).alias(title), notation
+
+
+def _values(
+    table: Table, choice: Choice, column: int, settings: Settings
+) -> tuple[pl.Series, Notation | None]:
+    values, notation = _measures(table, choice, column, settings)
+    if values.count() == 0:
+        warn(f"{table.name}: column {values.name} has only missing values")
+    if values.dtype.is_numeric():
+        refuse_placeholders(table, column, values, settings.not_missing)
+    return values, notation
 
 
 def _weights(table: Table, choice: Choice, column: int, settings: Settings) -> pl.Series:
     weights = read_numbers(table, column, choice.missing[column], settings.decimal)
+    refuse_placeholders(table, column, weights, settings.not_missing)
     for row in ((weights < 0) | weights.is_infinite()).arg_true().head(1):
         raise table.refusal(row, weights.name, table.text(column)[row], "is negative or infinite")
     return weights
 
 
-def _time(table: Table, choice: Choice, time: TimeColumns, settings: Settings) -> pl.Series:
-    column = time.columns[0]
-    if choice.is_coordinate and not table.column(column).dtype.is_temporal():
-        return read_numbers(table, column, choice.missing[column], settings.decimal)
-    return read_times(table, time, choice.missing[column], settings).alias(time.name)
+def _time(
+    table: Table, data: Dataset, time: TimeColumns, settings: Settings, need: TimeNeed
+) -> Times:
+    column, missing = time.columns[0], data.choice.missing[time.columns[0]]
+    if data.choice.is_coordinate and not table.column(column).dtype.is_temporal():
+        numbers = read_numbers(table, column, missing, settings.decimal)
+        refuse_placeholders(table, column, numbers, settings.not_missing)
+        return Times(numbers)
+    is_measured = need is TimeNeed.REQUIRED
+    found = read_time_axis(table, time, missing, settings, lambda: data.groups, True, is_measured)
+    return found._replace(cells=found.cells.alias(time.name))
 
 
 def _labels(table: Table, column: int, declared: list[str]) -> pl.Series:

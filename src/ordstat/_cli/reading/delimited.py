@@ -18,7 +18,8 @@ from ordstat._cli.reading.rows import ALIGNED, UNSPLIT
 from ordstat._cli.reading.sniff import Layout, bare_list, sample_of, sniff
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Choose, Table, by_position, gather, is_empty
-from ordstat._cli.reading.totals import without_footer
+from ordstat._cli.reading.total_rows import without_notes
+from ordstat._cli.reading.totals import Origin
 from ordstat._cli.settings import Settings
 
 _UNUSED_CHARACTER = "\x1f"
@@ -30,17 +31,18 @@ def read_delimited(source: Source, settings: Settings, choose: Choose | None) ->
         places = range(1, len(numbers) + 1)
         return Table(source.name, ["value"], by_position([pl.Series(numbers)]), places, "item")
     layout = sniff(sample, settings)
-    layout.shape.warn(source.name)
+    layout.shape.check()
     table = Table(source.name, layout.shape.names, suggests_commas=layout.separator == ";")
-    by_line = partial(data_rows, layout=layout, file=source.name)
+    by_line = partial(data_rows, layout=layout, file=source.name, rule=settings.doubtful_rows)
     in_bulk = partial(read_block, layout)
-    return without_footer(gather(table, source, choose, by_line, in_bulk, layout.shape.first_line))
+    return without_notes(gather(table, source, choose, by_line, in_bulk, layout.shape.first_line))
 
 
 def read_log(source: Source, pattern: re.Pattern[str], choose: Choose | None) -> Table:
     unmatched = Tally(source.name, "left out")
     by_line = partial(matching_rows, pattern=pattern, unmatched=unmatched)
-    table = gather(Table(source.name, list(pattern.groupindex)), source, choose, by_line)
+    table = Table(source.name, list(pattern.groupindex), origin=Origin.LOG)
+    table = gather(table, source, choose, by_line)
     if table.cells.is_empty():
         unmatched.refuse_all()
     unmatched.report()
@@ -54,11 +56,13 @@ def read_block(layout: Layout, block: bytes, lines: range, names: list[str]) -> 
     if separator in ALIGNED or not separator.isascii():
         return None
     has_quotes, separators = b'"' in block, count_of(separator.encode(), block)
+    looks_packed = block.startswith(b"x")  # Polars takes x^ and its like for the start of zlib data
 
     def read(columns: set[int]) -> pl.DataFrame | None:
         with suppress(pl.exceptions.PolarsError):
             cells = pl.scan_csv(
-                block, has_header=False, separator=separator,
+                b"\n" + block if looks_packed else block, skip_lines=int(looks_packed),
+                has_header=False, separator=separator,
                 schema=dict.fromkeys(map(str, range(width)), pl.String),
                 quote_char='"' if has_quotes else None,  # looking for quotes takes time
             ).select(map(str, sorted(columns))).collect()  # fmt: skip
@@ -74,6 +78,8 @@ def read_block(layout: Layout, block: bytes, lines: range, names: list[str]) -> 
         return None
     if has_quotes and any(c.filter(c < "!").str.contains('"').any() for c in cells):
         return None  # Polars keeps the quotes of a cell that has a space before them
+    if has_quotes and any((c == separator).any() for c in cells):  # two ditto marks
+        return None
     cells = cells.with_row_index("line", lines.start)
     if _may_be_blank(cells.to_series(-1)):
         cells = cells.filter(~is_empty(width))

@@ -12,10 +12,12 @@ from ordstat._cli.messages import InputError
 from ordstat._cli.reading.delimited import read_delimited, read_log
 from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.json_table import read_json
+from ordstat._cli.reading.moments import is_offset, offset_in
 from ordstat._cli.reading.names import matches
 from ordstat._cli.reading.records import looks_like_json
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Choose, Table, by_position
+from ordstat._cli.reading.totals import Origin
 from ordstat._cli.settings import Settings
 
 
@@ -33,7 +35,7 @@ def read_table(source: Source, settings: Settings, choose: Choose | None = None)
     if form != "text":
         return _read_parquet(source, settings, choose) if form == "parquet" else _read_npy(source)
     if looks_like_json("\n".join(islice(source.lines(), SAMPLE_ROWS))):
-        return read_json(source, choose)
+        return read_json(source, settings, choose)
     return read_delimited(source, settings, choose)
 
 
@@ -46,18 +48,26 @@ def _read_parquet(source: Source, settings: Settings, choose: Choose | None) -> 
             labels = {i for name in settings.groups for i in matches(name, types.names())}
             columns = [_plain(i, dtype, i in labels) for i, dtype in enumerate(types.dtypes())]
             top = file.head(SAMPLE_ROWS).select(columns).collect()
-            table = Table(source.name, types.names(), top, place_word="row")
+            table = Table(source.name, types.names(), top, place_word="row", is_typed=True)
             unread = table.unneeded(choose)
             cells = file.select(c for i, c in enumerate(columns) if i not in unread).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"it is not a readable Parquet file ({reason})") from None
-    return replace(table, cells=cells, places=range(1, cells.height + 1), unread=unread)
+    offsets = {i: offset_in(zone) for i, t in enumerate(types.dtypes()) if (zone := _offset_of(t))}
+    places = range(1, cells.height + 1)
+    return replace(table, cells=cells, places=places, unread=unread, offsets=offsets)
+
+
+def _offset_of(dtype: pl.DataType) -> str | None:
+    """The zone of times, if it is one such as +05:30."""
+    zone = getattr(dtype, "time_zone", None)
+    return zone if is_offset(zone) else None
 
 
 def _plain(position: int, dtype: pl.DataType, is_label: bool) -> pl.Expr:
     column = pl.nth(position).alias(str(position))
-    if isinstance(dtype, pl.Datetime) and (dtype.time_zone or "").startswith(("+", "-")):
+    if _offset_of(dtype):
         return column.dt.convert_time_zone("UTC")  # as a text's times with an offset are shown
     return column.cast(pl.Categorical) if is_label and dtype == pl.String else column
 
@@ -77,7 +87,9 @@ def _read_npy(source: Source) -> Table:
     else:
         raise InputError(f"its shape is {array.shape}, where a column or a table is wanted")
     cells = by_position(map(_from_numpy, columns.values()))
-    return Table(source.name, list(columns), cells, range(1, cells.height + 1), "row")
+    return Table(
+        source.name, list(columns), cells, range(1, cells.height + 1), "row", origin=Origin.LOG
+    )
 
 
 def _from_numpy(column: np.ndarray) -> pl.Series:

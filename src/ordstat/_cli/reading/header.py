@@ -6,12 +6,22 @@ data, and the header is the row above it that names those columns best.
 
 import re
 from collections import Counter
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
-from ordstat._cli.messages import InputError, quoted, warn
+from ordstat._cli.messages import Ambiguous, InputError
 from ordstat._cli.reading import names
-from ordstat._cli.reading.cells import Kind, column_kind, has_data, has_text, kind_of, missing_marks
+from ordstat._cli.reading.cells import (
+    NUMERIC,
+    TEMPORAL,
+    Kind,
+    column_kind,
+    has_data,
+    has_text,
+    kind_of,
+    missing_marks,
+)
+from ordstat._cli.reading.numbered_header import are_positions, are_years, may_be_header
 from ordstat._cli.reading.numbers import UNIT
 from ordstat._cli.reading.rows import Row
 from ordstat._cli.settings import Settings
@@ -33,14 +43,24 @@ class Shape(NamedTuple):
     names: list[str]
     first_line: int  # the data starts here or below
     body: list[Row]  # some rows that are surely data
-    remarks: list[str]  # what may have been misjudged
+    doubts: list[tuple[Row, Ambiguous]]  # rows at the top that may be data, or may not
     heading: list[list[str]]  # the header and the lines around it, which a file may repeat
+    other_headers: list[list[str]]  # those of the heading that have rows of their own below them
+    has_stray_words: bool  # lines between the header and the data that are not units
     kinds: dict[int, Kind]  # of the columns that hold data
     marks: frozenset[str]  # of missing values
 
-    def warn(self, file: str) -> None:
-        for remark in self.remarks:
-            warn(f"{file}, {remark}")
+    @property
+    def is_settled(self) -> bool:
+        """Whether live input need not wait for another line. A lone 2023,2024 may be a header."""
+        if self.header or len(self.body) != 1 or len(self.names) == 1:
+            return bool(self.body)
+        numbers = [self.body[0].cells[i] for i in self.kinds]
+        return not (are_years(numbers) or are_positions(numbers))
+
+    def check(self, place_word: str = "line") -> None:
+        for row, doubt in self.doubts:
+            raise doubt.at(f"{place_word} {row.line}", row.text.strip() or " ".join(row.cells))
 
     def is_words(self, cells: list[str], is_apart: bool) -> bool:
         """Whether a row may be a note or a header. `is_apart` says that a gap sets it off."""
@@ -50,6 +70,10 @@ class Shape(NamedTuple):
         if not self.kinds or (data and all(cell[0] in "0123456789-" for cell in data)):
             return False
         if len(cells) != len(self.names):
+            # A comma in a label makes a row too long, and is no reason to lose it.
+            last = [cells[i - len(self.names)] for i in self.kinds if len(cells) > len(self.names)]
+            if last and not is_apart and list(map(kind_of, last)) == list(self.kinds.values()):
+                return False
             return has_text(data if has_data(data) else cells, self.marks)
         may_name = _are_names(cells) and (len(data) > 1 or not set(cells).isdisjoint(self.names))
         return (is_apart or may_name) and not has_data(data) and has_text(data, self.marks)
@@ -57,6 +81,12 @@ class Shape(NamedTuple):
     def starts_other_table(self, words: Row, below: Row) -> bool:
         are_names = _are_names(words.cells) or words.cells[0] == self.names[0]
         return are_names and len(words.cells) == len(below.cells) and has_data(below.cells)
+
+
+def _may_hold_number(cell: str) -> bool:
+    """Whether it may be a value, such as ``<0.5``, ``12..5`` or ``5ms``, sooner than a name."""
+    is_bare = re.fullmatch(r"[-+<>~. ]*[0-9][0-9Ol.,*+ -]*", cell)
+    return bool(is_bare) or kind_of(cell) is Kind.QUANTITY
 
 
 def _are_names(cells: list[str]) -> bool:
@@ -78,33 +108,30 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
         between = sample.units_below(header)
         last = between[-1] if between else header
         first_line = last.line + 1 + last.text.count("\n")
-    is_guess = settings.header_line is None
-    doubtful = [row for row in above if is_guess and (header is None or sample.may_be_data(row))]
-    if is_guess and header and sample.may_be_bad_number(header):
-        doubtful.append(header)
-    doubtful += [row for row in between if not sample.is_units(row)]
-    remarks = [
-        f"line {row.line} ({quoted(' '.join(row.cells).strip())}) is not read as data; "
-        "--header-line says where the table starts"
-        for row in doubtful[-1:]
-    ]
-    if is_guess and header is None and (first := sample.numbered_columns()):
-        remarks.append(
-            f"line {first.line} ({quoted(' '.join(first.cells))}) is read as data; if it is the "
-            f"header, add --header-line {first.line}, and if not, --header-line 0"
-        )
+    doubts = sample.doubts(header, above) if settings.header_line is None else []
     worded = [row for row in above + between if header and has_text(row.cells, sample.marks)]
     heading = [row.cells for row in worded if not sample.is_clean(row)]
+    pairs = pairwise(above if header else [])
+    others = [a.cells for a, b in pairs if _are_names(a.cells) and _is_row_below(a, b)]
     if header and not all(kind_of(cell).is_data for cell in header.cells):
         heading.append(header.cells)
-    body, kinds = sample.body, sample.kinds
-    return Shape(header, titles, first_line, body, remarks, heading, kinds, sample.marks)
+    has_stray_words = not all(map(sample.is_units, between))
+    return Shape(
+        header, titles, first_line, sample.body, doubts, heading, others, has_stray_words,
+        sample.kinds, sample.marks,
+    )  # fmt: skip
+
+
+def _is_row_below(header: Row, row: Row) -> bool:
+    is_as_wide = 0 <= len(header.cells) - len(row.cells) <= 1  # iostat's has a title in front
+    return is_as_wide and any(kind_of(cell) in NUMERIC for cell in row.cells)
 
 
 class _Sample:
     def __init__(self, rows: list[Row], settings: Settings) -> None:
         self.rows, self.plain = rows, [row for row in rows if not row.comment]
         self.marks, self.header_line = missing_marks(settings.missing), settings.header_line
+        self._has_worded_header = settings.has_worded_header
         singles = filter(None, [settings.by, settings.weights])
         flags = [*settings.columns, *settings.groups, *singles]
         self.typed = [name for text in flags for name in (text, *text.split(","))]
@@ -145,15 +172,15 @@ class _Sample:
         for row in reversed([row for row in self.plain if row.line < start]):
             is_words = has_text(row.cells, self.marks) and not has_data(row.cells, self.marks)
             if is_words or len(row.cells) != self.width:
-                break
-            start = row.line
-        return start
+                return row.line + 1 + row.text.count("\n")
+        return 1
 
     def units_below(self, header: Row) -> list[Row]:
         found = []
         for row in (row for row in self.plain if row.line > header.line):
             kinds = set(self._kinds_in(row))
             is_data = has_data(row.cells, self.marks) and not self._could_name(row)
+            is_data = is_data or any(map(_may_hold_number, self._numeric_cells(row)))
             if not self.kinds or is_data or kinds & set(self.kinds.values()):
                 break
             # One word in the only column of data is more likely a bad cell than a second header.
@@ -166,29 +193,45 @@ class _Sample:
     def is_units(self, row: Row) -> bool:
         words = [cell for cell in row.cells if cell not in ("", "-")]
         if not words:  # a row of data would at least have its time
-            return not {Kind.DATE, Kind.CLOCK}.isdisjoint(self.kinds.values())
+            return not set(TEMPORAL).isdisjoint(self.kinds.values())
         has_gap = any(kind_of(w) is Kind.MISSING and w.strip("-") not in ("", "mm") for w in words)
         return not has_gap and sum(bool(_UNITS.fullmatch(word)) for word in words) > len(words) / 2
 
-    def may_be_data(self, row: Row) -> bool:
-        """Whether a row above the header is worth a warning: the header may be a bad row."""
-        fits = self.is_clean(row) or (len(self.kinds) == 1 and self._could_name(row))
-        return fits and len(row.cells) == self.width
+    def doubts(self, header: Row | None, above: list[Row]) -> list[tuple[Row, Ambiguous]]:
+        """Where another line as the header, or none, would give other figures."""
 
-    def may_be_bad_number(self, header: Row) -> bool:
-        """Whether this may be the first line of a bare list, mistyped as in ``12..5``."""
-        starts_as_number = re.match(r"[-+<>.]*[0-9]", header.cells[0])
-        return self.width == 1 and bool(starts_as_number) and not self._is_wanted(header)
+        def either(row: Row, line: int, reading: str) -> tuple[Row, Ambiguous]:
+            return row, Ambiguous({f"--header-line {line}": reading, "--header-line 0": "data"})
 
-    def numbered_columns(self) -> Row | None:
-        """The first row, if it has the looks of names such as 2023 and 2024, or 0, 1 and 2."""
-        rows = [row for row in self.plain if len(row.cells) == self.width > 1]
-        columns = [i for i, kind in self.kinds.items() if kind is Kind.NUMBER]
-        if len(rows) < 2 or not columns or Kind.DATE in self._kinds_in(rows[0]):
-            return None
-        first, *below = ([row.cells[i] for i in columns] for row in rows[:_BODY_ROWS])
-        stands_out = any(test(first) and not any(map(test, below)) for test in _SIGNS_OF_NAMES)
-        return rows[0] if stands_out and len(set(first)) == len(first) else None
+        if header is None:
+            rows = [row for row in self.plain if len(row.cells) == self.width][:_BODY_ROWS]
+            columns = [i for i, kind in self.kinds.items() if kind is Kind.NUMBER]
+            if (
+                not columns
+                or self._has_worded_header
+                or set(TEMPORAL) & set(self._kinds_in(rows[0]))
+            ):
+                return []
+            is_doubtful = may_be_header(
+                [[row.cells[i] for i in columns] for row in rows], self.width
+            )
+            return [either(rows[0], rows[0].line, "the header")] if is_doubtful else []
+        if self.width == 1 and _may_hold_number(header.cells[0]) and not self._is_wanted(header):
+            return [either(header, header.line, "the header")]
+        if not above or above[-1].line + 1 < header.line:
+            return []
+        # Rows below a line of names are those of another table.
+        unheaded = takewhile(lambda row: not _are_names(row.cells), above)
+        return [either(row, header.line, "no data") for row in unheaded if self._is_like_data(row)]
+
+    def _is_like_data(self, row: Row) -> bool:
+        """Whether a row is like those of the table, and not a detail such as ``Depth,80``."""
+        fits = len(row.cells) == self.width and self.is_clean(row)
+        has_label = 0 in self.kinds or any(row.cells[0] == other.cells[0] for other in self.body)
+        return fits and has_label and has_data(self._numeric_cells(row))
+
+    def _numeric_cells(self, row: Row) -> list[str]:
+        return [cell for i, cell in enumerate(row.cells) if self.kinds.get(i) is Kind.NUMBER]
 
     def _kinds_in(self, row: Row) -> list[Kind]:
         """What `row` holds in the columns of data."""
@@ -252,17 +295,3 @@ class _Sample:
         positions = [str(i + 1) for i in range(self.width)]
         is_named = any(name in first.cells and name not in positions for name in self.typed)
         return first if first.cells == counting or is_named else None
-
-
-def _are_evenly_spaced(cells: list[str]) -> bool:
-    if not all(re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?", cell) for cell in cells):
-        return False
-    steps = {round(b - a, 9) for a, b in pairwise(float(c.replace(",", ".")) for c in cells)}
-    return steps == {1} or (len(cells) > 2 and len(steps) == 1)
-
-
-_SIGNS_OF_NAMES = (
-    _are_evenly_spaced,
-    lambda cells: all(re.fullmatch("(19|20)[0-9]{2}", cell) for cell in cells),
-    lambda cells: len(cells) > 1 and all(map(str.isdigit, cells)),
-)

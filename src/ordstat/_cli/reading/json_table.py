@@ -1,12 +1,14 @@
 """JSON Lines, and a JSON array of records. Only the needed keys become columns.
 
-Polars reads a block that has one record on every line. Any other goes through ``parse_records``.
+Polars reads a block where that gives the same cells as ``parse_records``, which reads any other.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial, reduce
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -14,15 +16,22 @@ import polars as pl
 
 from ordstat._cli.messages import InputError
 from ordstat._cli.reading.header import SAMPLE_ROWS
+from ordstat._cli.reading.names import find_all
 from ordstat._cli.reading.number_column import is_surely_exact
 from ordstat._cli.reading.records import parse_records, record_rows, samples_of
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import SAMPLE, Choose, Table, gather, is_blank
+from ordstat._cli.reading.totals import Origin
+from ordstat._cli.settings import Settings
 
-_TYPES = {"-?[0-9]+": pl.Int64, "-?[0-9]+[.eE]?[-+eE0-9]*": pl.Float64, "true|false": pl.Boolean}
+Path = tuple[str, ...]  # the keys that lead to a value
+
+_TYPES = {"-?[0-9]+": pl.Int64, "-?[0-9]+[.eE]?[-+eE0-9]*": pl.Float64}
+_STARTS = {'["tf]': pl.String, "-?[0-9]+[.eE]": pl.Float64, "[-0-9]": pl.Int64}
+_MOST_DOTS = 5
 
 
-def read_json(source: Source, choose: Choose | None) -> Table:
+def read_json(source: Source, settings: Settings, choose: Choose | None) -> Table:
     is_array = next(filter(str.strip, source.lines())).lstrip().startswith("[")
     array = parse_records("\n".join(source.lines()), 1) if is_array else []
 
@@ -42,35 +51,117 @@ def read_json(source: Source, choose: Choose | None) -> Table:
         keys, samples, chosen = sampled(None)
     titles = {i: keys[i] for i in sorted({0} | chosen)}
     unread = {i: cells for i, cells in enumerate(samples) if i not in titles}
+    table = Table(source.name, keys, unread=unread, is_typed=True, origin=Origin.RECORDS)
     if is_array:
         cells = {str(i): [record.get(title) for record in array] for i, title in titles.items()}
         frame = pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
-        return Table(source.name, keys, frame, range(1, len(array) + 1), "record", unread)
-    by_line, in_bulk = partial(record_rows, titles=titles), partial(read_block, titles, samples)
-    return gather(Table(source.name, keys, unread=unread), source, None, by_line, in_bulk)
+        return replace(table, cells=frame, places=range(1, len(array) + 1), place_word="record")
+    labels: list[int] = []
+    with suppress(InputError):  # choosing the columns says so
+        labels = find_all(settings.groups, keys)
+    in_bulk = partial(read_block, titles, samples, labels)
+    return gather(table, source, None, partial(record_rows, titles=titles), in_bulk)
 
 
 def read_block(
-    titles: dict[int, str], samples: list[list[str]], block: bytes, lines: range, *_: object
+    titles: dict[int, str],
+    samples: list[list[str]],
+    labels: list[int],
+    block: bytes,
+    lines: range,
+    *_: object,
 ) -> pl.DataFrame | None:
-    """Polars refuses what does not fit a column's type, and wider types are then tried."""
-    # A dot is part of a key, or else leads into a nested record.
-    paths = {i: [t] if f'"{t}"'.encode() in block else t.split(".") for i, t in titles.items()}
-    if not all(f'"{key}"'.encode() in block for path in paths.values() for key in path[1:]):
+    """With the types of the `samples`, or else those that the block shows. None if neither do."""
+    if any(title.count(".") > _MOST_DOTS for title in titles.values()):
         return None
-    plain = {i: _type_of(samples[i]) for i in titles}
-    floats = {i: pl.Float64 if dtype == pl.Int64 else dtype for i, dtype in plain.items()}
-    for types in (plain, floats, dict.fromkeys(plain, pl.String)):
+    text = _Text(block)
+    paths = {i: text.paths_to(title) for i, title in titles.items()}
+    for is_shown in (False, True):
+        types = {
+            path: text.type_under(path[-1]) if is_shown else _type_of(samples[i])
+            for i in titles
+            for path in paths[i]
+        }
         with suppress(pl.exceptions.PolarsError, OSError, TypeError):
-            found = pl.read_ndjson(block, schema=_schema(paths, types))
-            cells = {
-                str(i): reduce(lambda record, key: record.struct[key], keys[1:], found[keys[0]])
-                for i, keys in paths.items()
-            }
-            is_exact = all(is_surely_exact(c) for c in cells.values() if c.dtype == pl.Float64)
-            is_whole = is_exact and len(found) == len(lines)
-            return pl.DataFrame(cells).with_row_index("line", lines.start) if is_whole else None
+            found = dict(_nodes(pl.read_ndjson(block, schema=_schema(types))))
+            cells = {str(i): _joined([found[path] for path in paths[i]]) for i in titles}
+            if any(len(column) != len(lines) for column in cells.values()):
+                return None
+            is_exact = all(text.is_as_written(path, found[path]) for path in types)
+            # As floats, the labels 3.10 and 3.1 would be one.
+            has_labels = not any(cells[str(i)].dtype.is_float() for i in labels)
+            if is_exact and has_labels and not text.repeats_keys(found):
+                return pl.DataFrame(cells).with_row_index("line", lines.start)
     return None
+
+
+class _Text:
+    """A block, for what Polars' parser does not tell."""
+
+    def __init__(self, block: bytes) -> None:
+        self._text = pl.Series([block.decode()]).str
+
+    def paths_to(self, title: str) -> list[Path]:
+        """A dot is part of a key, or else leads into a nested record."""
+        paths = list(_splits(title))
+        if len(paths) == 1:
+            return paths
+        keys = {key for path in paths for key in path}
+        present = {key for key in keys if self._has(key, "")}
+        return [path for path in paths if present.issuperset(path)] or paths[:1]
+
+    def type_under(self, key: str) -> Any:
+        return next((t for start, t in _STARTS.items() if self._has(key, start)), pl.Int64)
+
+    def is_as_written(self, path: Path, cells: pl.Series) -> bool:
+        """Polars rounds large integers to floats, and spells any value as text if asked to."""
+        if cells.dtype == pl.Float64:
+            return is_surely_exact(cells)
+        if cells.dtype != pl.String:
+            return cells.dtype == pl.Int64
+        is_nested = cells.str.starts_with("{") | cells.str.starts_with("[")
+        may_be_other = is_nested.any() or cells.cast(pl.Float64, strict=False).count()
+        return not (may_be_other and self._has(path[-1], r"[-0-9{\[]"))
+
+    def repeats_keys(self, found: dict[Path, pl.Series]) -> bool:
+        """Whether a record may have a key twice. Polars would take the first."""
+        values = Counter[str]()
+        for path, cells in found.items():
+            values[path[-1]] += cells.count()
+        quoted = [f'"{key}"' for key in values]
+        if self._text.find_many(quoted).list.len()[0] == values.total():
+            return False
+        return any(self._has(key, rf".*{_key_pattern(key)}") for key in values)
+
+    def _has(self, key: str, value: str) -> bool:
+        return bool(self._text.contains(_key_pattern(key) + value)[0])
+
+
+def _key_pattern(key: str) -> str:
+    """Any character but a letter or a digit of ASCII may be written as an escape."""
+    spelled = (c if c.isascii() and c.isalnum() else r'(?:[^"\\]|(?:\\u.{4})+|\\.)' for c in key)
+    return rf'"{"".join(spelled)}"[ \t]*:[ \t]*'
+
+
+def _splits(title: str) -> Iterator[Path]:
+    yield (title,)
+    for dot in re.finditer(r"\.", title):
+        yield from ((title[: dot.start()], *rest) for rest in _splits(title[dot.end() :]))
+
+
+def _nodes(records: pl.DataFrame, above: Path = ()) -> Iterator[tuple[Path, pl.Series]]:
+    for cells in records:
+        yield (path := (*above, cells.name)), cells
+        if cells.dtype == pl.Struct:
+            yield from _nodes(cells.struct.unnest(), path)
+
+
+def _joined(columns: list[pl.Series]) -> pl.Series:
+    """The values under several paths as one column. It is empty if a record has two."""
+    filled = [cells for cells in columns if cells.count()] or columns[:1]
+    cells = pl.select(pl.coalesce(filled)).to_series() if filled[1:] else filled[0]
+    is_one = len({c.dtype for c in filled}) == 1 and cells.count() == sum(c.count() for c in filled)
+    return cells if is_one else cells.clear()
 
 
 def _type_of(cells: list[str]) -> Any:
@@ -78,9 +169,9 @@ def _type_of(cells: list[str]) -> Any:
     return next(fitting, pl.String)
 
 
-def _schema(paths: dict[int, list[str]], types: dict[int, Any]) -> dict[str, Any]:
-    schema = {path[0]: types[i] for i, path in paths.items()}
-    for key in {path[0] for path in paths.values() if path[1:]}:
-        inner = {i: path[1:] for i, path in paths.items() if path[0] == key and path[1:]}
-        schema[key] = pl.Struct(_schema(inner, types))
+def _schema(types: dict[Path, Any]) -> dict[str, Any]:
+    schema = {path[0]: dtype for path, dtype in types.items()}
+    for key in {path[0] for path in types if path[1:]}:
+        inner = {path[1:]: dtype for path, dtype in types.items() if path[0] == key and path[1:]}
+        schema[key] = pl.Struct(_schema(inner))
     return schema

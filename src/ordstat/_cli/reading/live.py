@@ -6,19 +6,26 @@ are. What a file's end would settle needs a flag here.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from ordstat._cli import messages
-from ordstat._cli.messages import NO_ROWS, InputError, NoData, Tally, name_of, quoted
-from ordstat._cli.reading import body, cells, numbers, records, source
+from ordstat._cli.messages import NO_ROWS, InputError, NoData, Tally, name_of
+from ordstat._cli.reading import body, cells, numbers, placeholders, records, source
 from ordstat._cli.reading.columns import Choice, TimeNeed
 from ordstat._cli.reading.header import SAMPLE_ROWS
-from ordstat._cli.reading.rows import Lines
+from ordstat._cli.reading.live_totals import LiveTotals
+from ordstat._cli.reading.numbers import TYPED
+from ordstat._cli.reading.rows import Lines, split_rows
+from ordstat._cli.reading.sequence import Unsettled
 from ordstat._cli.reading.several import Files
 from ordstat._cli.reading.sniff import Layout, sample_of, sniff
 from ordstat._cli.reading.time_reader import TimeReader
+from ordstat._cli.reading.totals import Origin
+from ordstat._cli.settings import Settings
 
 FEWEST_IN_BULK = 500
 
@@ -30,6 +37,10 @@ class Batch(NamedTuple):
     times: list[Any]  # nanoseconds, or coordinates; empty if there is no such column
     labels: list[list[str | None]]
     values: list[list[Any]]
+
+    def part(self, rows: slice) -> "Batch":
+        labels, values = ([column[rows] for column in each] for each in (self.labels, self.values))
+        return Batch(self.lines[rows], self.times[rows], labels, values)
 
 
 class LiveTable:
@@ -46,29 +57,42 @@ class LiveTable:
             raise NoData(NO_ROWS)
         self._choice = choice = Choice(titles, samples.__getitem__, settings, need)
         files.agree(choice, titles, self.name)
-        self._needed = {i: titles[i] for i in sorted({0, *choice.needed})}
+        origin = (
+            Origin.SHEET if self._layout else Origin.LOG if settings.pattern else Origin.RECORDS
+        )
+        self._is_typed = origin is Origin.RECORDS
+        self._totals = LiveTotals(self.name, choice, settings.doubtful_rows, origin)
+        needed = sorted({0, *choice.needed, *self._totals.rules.label_columns})
+        self._needed = {i: titles[i] for i in needed}
+        self.chosen = titles[choice.values[0]] if choice.is_chosen else None
         self.values, self.groups = ([titles[i] for i in c] for c in (choice.values, choice.groups))
         self.time, self.is_coordinate = (time := choice.time), choice.is_coordinate
         cells.warn_of_lists(settings.missing, lambda: "," in "".join(samples[choice.values[0]]))
         self._marks = {i: cells.missing_marks(choice.missing[i]) for i in self._needed}
+        borrow = partial(
+            numbers.borrowed_mark,
+            others=[] if self._is_typed else cells.numbers_among(samples),
+            suggests_commas=bool(self._layout and self._layout.separator == ";"),
+        )
         self.numbers = [
-            _Numbers(i, settings.decimal or numbers.proven_mark(samples[i]), choice.missing[i])
+            _Numbers(i, [] if self._is_typed else samples[i], choice.missing[i], settings, borrow)
             for i in choice.values + (time.columns if time and self.is_coordinate else [])
         ]
         for own, earlier in zip(self.numbers, before.numbers if before else [], strict=False):
             own.mark, own.unit = own.mark or earlier.mark, earlier.unit
+            own.placeholders = earlier.placeholders
         self.times: TimeReader | None = None
         if time and not self.is_coordinate:
-            self.times = before.times if before else TimeReader(time, settings, self.name)
+            self.times = before.times if before else TimeReader(time, settings)
             self.times.time = time
-            self.times.settle(samples[time.columns[0]])
-        self._totals: dict[str, str] = {}
+            self.times.settle_order(samples[time.columns[0]])
 
     def follow(self, answer: Callable[[Batch], None]) -> None:
         """Hand over the rows that are there before each wait for more."""
         self._answer, first_line = answer, self._layout.shape.first_line if self._layout else 1
         try:
             body.walk(self._blocks, first_line, self._take_block, self._rows, self._take_rows)
+            self._totals.finish()
         finally:
             self._left_out.report()
 
@@ -86,13 +110,18 @@ class LiveTable:
                 lines.clear()
             sample = sample_of(lines, settings)
             has_text = any(map(str.strip, sample[settings.header_line or 0 :]))
-            if len(sample) < len(lines) or (has_text and sniff(sample, settings).shape.body):
+            if len(sample) < len(lines) or (has_text and sniff(sample, settings).shape.is_settled):
                 break
         self._left_out.refuse_all()
         _, shape = self._layout = sniff(sample_of(lines, settings), settings)
-        shape.warn(self.name)
-        rows = [row.cells + [""] * len(shape.names) for row in reversed(shape.body)]
-        return shape.names, [[row[i] for row in rows] for i in range(len(shape.names))]
+        shape.check()
+        width, rows = len(shape.names), list[list[str]]()
+        with suppress(InputError):  # it is refused when its turn comes
+            below = islice(enumerate(lines, 1), shape.first_line - 1, None)
+            top = split_rows(islice(below, SAMPLE_ROWS), self._layout.separator)
+            rows.extend(r.cells for r in top if not r.comment and r.cells not in shape.heading)
+        rows = [row for row in rows if len(row) == width] or [row.cells for row in shape.body]
+        return shape.names, [["".join(row[i : i + 1]) for row in rows] for i in range(width)]
 
     def _records(self, lines: list[str]) -> Iterator[dict[str, str]]:
         """Those of the lines that name their own cells: by --pattern, or as JSON."""
@@ -105,15 +134,16 @@ class LiveTable:
                     yield from records.parse_records(line, 0)
 
     def _rows(self, lines: Lines) -> Iterator[body.Cells]:
+        rule = self._settings.doubtful_rows
         if self._settings.pattern:
             yield from body.matching_rows(lines, self._settings.pattern, self._left_out)
         elif self._layout and not self._skips:
-            yield from body.data_rows(lines, self._layout, self.name)
+            yield from body.data_rows(lines, self._layout, self.name, rule)
         else:
             for line in lines:
                 try:
                     if self._layout:
-                        yield from body.lone_row(*line, self._layout)
+                        yield from body.lone_row(*line, self._layout, rule)
                     else:
                         yield from records.record_rows([line], self._needed)
                 except InputError as error:
@@ -132,7 +162,8 @@ class LiveTable:
         if self._layout:
             frame = delimited.read_block(self._layout, block, lines, list(map(str, self._needed)))
         else:
-            frame = json_table.read_block(self._needed, self._samples, block, lines)
+            labels = self._choice.groups
+            frame = json_table.read_block(self._needed, self._samples, labels, block, lines)
         return frame is not None and self._take_frame(frame)
 
     def _take_rows(self, rows: list[body.Cells]) -> None:
@@ -143,16 +174,30 @@ class LiveTable:
                 self._take_rows(rows[: len(rows) // 2])
                 self._take_rows(rows[len(rows) // 2 :])
             return
-        found = []
+        run: list[body.Cells] = []
+        for line, row in rows:
+            if self._totals.is_suspect(row) or (not run and self._totals.may_follow(row)):
+                self._read_rows(run)
+                run, accept = [], partial(self._read_rows, [(line, row)])
+                self._totals.hold(line, row, self.numbers[0].mark, accept)
+            else:
+                run.append((line, row))
+        self._read_rows(run)
+
+    def _read_rows(self, rows: list[body.Cells]) -> None:
+        found, firsts = [], []
+        if rows:
+            self._totals.release(is_last=False)
         try:
             for line, row in rows:
                 try:
                     found.append((line, *self._read_row(f"line {line}", row)))
+                    firsts.append(row[0])
                 except InputError as error:
                     self._refuse(error)
         finally:  # a bad line comes after the rows above it
             if found:
-                self._hand_over(*map(list, zip(*found, strict=True)))
+                self._hand_over(firsts, *map(list, zip(*found, strict=True)))
 
     def _read_row(self, place: str, row: Any) -> list[Any]:
         """Its numbers, its time and its labels."""
@@ -168,25 +213,31 @@ class LiveTable:
                 is_there = missing.isdisjoint(time.columns)
                 found.append(self.times.read(text).nanoseconds if is_there else None)
         except InputError as error:
-            raise messages.bad_cell(place, title, text, str(error)) from None
-        if cells.TOTAL_LABEL.match(row[0]) and self._totals.setdefault(row[0], place) == place:
-            messages.warn_of_total(self.name, place, quoted(row[0]))
-        return found + [row[column] for column in self._choice.groups]
+            raise messages.bad_cell(place, title, text.removesuffix(TYPED), str(error)) from None
+        return found + [row[column].removesuffix(TYPED) for column in self._choice.groups]
 
     def _take_frame(self, frame: Any) -> bool:
-        """Unless a cell is bad or turns integers into floats, which has to happen at its line."""
-        from ordstat._cli.reading import number_column, table, time_column, totals
+        """Unless a row has to be met at its line: a bad one, a total, or the first with a float."""
+        from ordstat._cli.reading import number_column, table, time_column, total_rows
 
+        if frame.is_empty():
+            return True
         found = table.Table(self.name, self.titles, frame.drop("line"), frame["line"])
+        found = replace(found, is_typed=self._is_typed)
         missing, columns = self._choice.missing, list[list[Any]]()
+        if total_rows.suspects_in(found, self._totals.rules, self._choice):
+            return False
+        self._totals.release(is_last=False)
         try:
-            for row in frame.head(1).cast(str).fill_null("").iter_rows(named=True):
-                # It has to agree with the rows before it.
-                self._read_row(found.place(0), {i: row[str(i)] for i in self._needed})
+            top = {i: table.as_numerals(frame[str(i)][:1])[0] or "" for i in self._needed}
+            self._read_row(found.place(0), top)  # it has to agree with the rows before it
             for column in self.numbers:
                 at = column.position
+                if column.mark is None and number_column.has_marks(found, at):
+                    return False
                 series = number_column.read_numbers(found, at, missing[at], column.mark)
-                if series.dtype.is_float() and not column.has_floats:
+                is_new = column.unit is None or (series.dtype.is_float() and not column.has_floats)
+                if is_new and series.count():
                     return False
                 columns.append((series * 1.0 if column.has_floats else series).to_list())
             if self.time and self.times:
@@ -194,22 +245,47 @@ class LiveTable:
                 columns.append(time_column.BulkTimes(found, marks, self.times).nanoseconds())
         except InputError:
             return False
-        if not self.time:
-            totals.warn_of_labelled_total(found)
         labels = (found.text(i).fill_null("").to_list() for i in self._choice.groups)
-        self._hand_over(frame["line"].to_list(), *columns, *labels)
+        firsts = [str(cell or "") for cell in (frame.item(0, "0"), *frame["0"].tail(2))]
+        self._hand_over(firsts, frame["line"].to_list(), *columns, *labels)
         return True
 
-    def _hand_over(self, lines: list[int], *columns: list[Any]) -> None:
-        """The columns are in the order of `_read_row`."""
+    def _hand_over(self, firsts: list[str], lines: list[int], *columns: list[Any]) -> None:
+        """The columns are in the order of `_read_row`. `firsts` are cells of the first column."""
         values, rest = list(columns[: len(self.values)]), list(columns[len(self.values) :])
-        for column, found in zip(self.numbers, values, strict=False):
-            column.warn_of_stand_ins(found, self.titles[column.position], self.name)
         times = rest.pop(0) if self.time else []
         for i, position in enumerate(self._choice.groups):
             meant = {t: cells.label_of(t, self._choice.missing[position]) for t in set(rest[i])}
             rest[i] = list(map(meant.__getitem__, rest[i]))
-        self._answer(Batch(lines, self.times.in_utc(times) if self.times else times, rest, values))
+        batch = Batch(lines, times, rest, values)
+        for column, found in zip(self.numbers, columns, strict=False):
+            if (number := column.placeholders.doubtful_after(found)) is not None:
+                self._refuse_placeholder(batch, column, found, number)
+        last = partial(self._send, batch.part(slice(-1, None)))
+        is_held = self._totals.holds_last(lines, firsts, values, last)
+        self._send(batch.part(slice(-1)) if is_held else batch)
+
+    def _refuse_placeholder(
+        self, batch: Batch, column: "_Numbers", found: list[Any], number: Any
+    ) -> NoReturn:
+        """After the rows above it. One that came earlier shows only now to lie far out."""
+        row = found.index(number) if number in found else 0
+        self._send(batch.part(slice(row)))
+        place = f"line {batch.lines[row]}" + ("" if number in found else " or above")
+        doubt = str(placeholders.doubt_about(number))
+        raise messages.bad_cell(
+            place, self.titles[column.position], placeholders.spelled(number), doubt
+        )
+
+    def _send(self, batch: Batch) -> None:
+        if not batch.lines:
+            return
+        try:
+            times = self.times.next_in_sequence(batch.times, batch.labels) if self.times else None
+        except Unsettled as error:
+            self._send(batch.part(slice(error.row)))
+            raise InputError(f"line {batch.lines[error.row]}: its time {error}") from None
+        self._answer(batch._replace(times=times or batch.times))
 
 
 def _are_many(lines: Sequence[object]) -> bool:
@@ -219,19 +295,21 @@ def _are_many(lines: Sequence[object]) -> bool:
 class _Numbers(numbers.NumberReader):
     """A live column. After its first float, all its numbers are floats."""
 
-    def __init__(self, position: int, mark: str | None, missing: list[str]) -> None:
-        super().__init__(mark)
-        self.position, self.has_floats, self._extremes = position, False, list[Any]()
-        self._declared = numbers.declared_numbers(missing, mark)
+    def __init__(
+        self,
+        position: int,
+        sample: list[str],
+        missing: list[str],
+        settings: Settings,
+        borrow: Callable[[str], str],
+    ) -> None:
+        super().__init__(settings.decimal or numbers.proven_mark(sample), borrow=borrow)
+        self.position, self.has_floats = position, False
+        self.placeholders = placeholders.Placeholders(settings.not_missing)
+        self._declared = numbers.declared_numbers(missing, self.mark)
 
     def read(self, text: str) -> Any:
         number = super().read(text)
         self.has_floats |= isinstance(number, float)
         number = float(number) if self.has_floats and float(number) == number else number
         return None if number in self._declared else number
-
-    def warn_of_stand_ins(self, found: list[Any], title: str, file: str) -> None:
-        known = [number for number in self._extremes + found if number is not None]
-        self._extremes = [min(known), max(known)] if known else []
-        for number in self._extremes:
-            numbers.warn_if_stand_in(str(number), title, file)

@@ -1,13 +1,15 @@
 """Points in time, as exact numbers of nanoseconds."""
 
-from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from datetime import datetime, timedelta, timezone
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ordstat._cli.messages import InputError
+from ordstat._cli.messages import Ambiguous, InputError
+from ordstat._values.durations import TimeLength
 from ordstat._values.times import LAST_SECOND
 from ordstat._values.wall_clock import WallClock
 from ordstat._values.zones import zone_named
@@ -25,7 +27,6 @@ TIME_UNITS = {
     "ns": (1, 0),
     "excel": (DAY, -25_569 * DAY),
 }
-_LATEST_LINE = 300  # seconds; a smaller step back is no change of the clocks
 _ZONES = (  # hours from UTC
     dict.fromkeys(["z", "utc", "gmt", "wet"], 0)
     | {"cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3, "jst": 9, "aest": 10}
@@ -41,6 +42,7 @@ class Moment(NamedTuple):
     dated: bool = True
     zoned: bool = False
     pattern: str = ""  # a format with which Polars reads texts that are spelled the same way
+    offset: int = 0  # the seconds by which it was written ahead of UTC
 
     def __str__(self) -> str:
         """In ISO form with a space, which spreadsheets read too."""
@@ -54,25 +56,6 @@ class Moment(NamedTuple):
         if self.length >= DAY:
             return text[: len("2024-01-31" if self.length == DAY else "2024-01")]
         return text + digits + ("+00:00" if self.zoned else "")
-
-
-def local_offsets(shown: Ticks, zone: str, before: float | None = None) -> tuple[Ticks, Any]:
-    """In seconds: how far ahead of UTC some local times are, and whether the clocks skip each.
-
-    They come oldest first, after the instant `before`. The hour that is there twice begins again
-    where they step back; if they never do and are all there is, where one repeats.
-    """
-    clock = wall_clock(zone, shown, SECOND)
-    instants = clock.instants(shown)
-    again = shown - clock.offsets[(clock.changes + clock.offsets[1:]).searchsorted(shown, "right")]
-    is_skipped, twice = clock.shows(instants) != shown, np.flatnonzero(again > instants)
-    for row in twice.tolist():
-        if instants[row] < (instants[row - 1] if row else before or -np.inf) - _LATEST_LINE:
-            instants[row] = again[row]
-    if before is None and (instants[twice] != again[twice]).all():
-        repeats = np.delete(twice, np.unique(shown[twice], return_index=True)[1])
-        instants[repeats] = again[repeats]
-    return shown - instants, is_skipped
 
 
 def wall_clock(zone: str, ticks: Ticks, tick: int) -> WallClock:
@@ -97,6 +80,37 @@ def named_offset(name: str, zone: str | None, shown: int) -> int:
     if name.lower() not in _ZONES:
         raise InputError(f"has the zone name {name}; --timezone says which zone that is")
     return _ZONES[name.lower()] * 3600
+
+
+def is_name_in(name: str, zone: str | None) -> bool:
+    """Whether a zone goes by a name such as BST, in winter or in summer."""
+    seasons = (datetime(2024, month, 1, tzinfo=ZoneInfo(zone)) for month in (1, 7) if zone)
+    return any(name.upper() == season.tzname() for season in seasons)
+
+
+def is_offset(zone: str | None) -> bool:
+    return zone is not None and zone.startswith(("+", "-"))
+
+
+def offset_in(text: str) -> int:
+    """The seconds in an offset such as +05:30."""
+    ahead = int(text[1:3]) * 3600 + int(text[3:].lstrip(":") or 0) * 60
+    return ahead if text[0] == "+" else -ahead
+
+
+def own_zone(offsets: Collection[int], length: TimeLength | None = None) -> str | None:
+    """The clock that times with these `offsets` were written by, or None if UTC does as well.
+
+    UTC does for bins of a `length` whose edges no offset moves.
+    """
+    is_fixed = length is not None and not (length.days or length.months)
+    if not any(offset % length.fixed if length and is_fixed else offset for offset in offsets):
+        return None
+    first, *others = (timezone(timedelta(seconds=s)).tzname(None) for s in sorted(offsets))
+    if others:
+        zones = {"--timezone and their zone": "local", "--timezone UTC": "that of UTC"}
+        raise InputError(f"times are in {first} and {others[-1]}, so the clock {Ambiguous(zones)}")
+    return first.removeprefix("UTC")
 
 
 def nanoseconds_in(length: timedelta) -> int:

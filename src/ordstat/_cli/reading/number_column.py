@@ -4,14 +4,16 @@ Polars converts the cells that are plain numbers. Each distinct cell that is lef
 ``parse_number``, which holds the rules.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import cast
+from typing import Any, cast
 
 import polars as pl
 
-from ordstat._cli.messages import InputError, warn
+from ordstat._cli.messages import InputError
 from ordstat._cli.reading import numbers as grammar
+from ordstat._cli.reading import placeholders
+from ordstat._cli.reading.cells import numbers_among
 from ordstat._cli.reading.numbers import COMMA, EXACT_IN_FLOAT, POINT, proven_mark, scan_number
 from ordstat._cli.reading.table import Table, convert, without_marks
 
@@ -35,9 +37,30 @@ def read_numbers(table: Table, column: int, missing: list[str], decimal: str | N
     return numbers.alias(table.titles[column])
 
 
-def warn_of_stand_ins(numbers: pl.Series, file: str) -> None:
-    for text in pl.Series([numbers.min(), numbers.max()], dtype=numbers.dtype).cast(pl.String):
-        grammar.warn_if_stand_in(text or "", numbers.name, file)
+def refuse_placeholders(table: Table, column: int, numbers: pl.Series, real: Iterable[str]) -> None:
+    def short(some: pl.Series) -> list[Any]:  # by way of text, a float32 keeps its short form
+        return (some.cast(pl.String).cast(pl.Float64) if some.dtype.is_float() else some).to_list()
+
+    extremes = pl.Series([numbers.min(), numbers.max()], dtype=numbers.dtype)
+    if not any(map(placeholders.is_placeholder, short(extremes))):
+        return
+    counts = numbers.drop_nulls().alias("number").value_counts().sort("number")
+    most = placeholders.MOST_AT_AN_END + 1
+    ends = pl.concat([counts[:most], counts[most:].tail(most)])
+    found = short(ends["number"])
+    twice = short(ends["number"].filter(ends["count"] > 1))
+    if (number := placeholders.Placeholders(real).doubtful_after(found + twice)) is not None:
+        row = (numbers == ends["number"][found.index(number) :][:1]).arg_true()[0]
+        doubt = str(placeholders.doubt_about(number))
+        raise table.refusal(row, numbers.name, table.text(column)[row].strip(), doubt)
+
+
+def has_marks(table: Table, column: int) -> bool:
+    """Whether a cell of text has a point or a comma, which may settle the decimal mark."""
+    cells = table.column(column)
+    if cells.dtype != pl.String:
+        return False
+    return (cells.str.contains("[.,]") & ~cells.str.ends_with(grammar.TYPED)).any()
 
 
 def is_surely_exact(floats: pl.Series) -> bool:
@@ -48,7 +71,7 @@ def is_surely_exact(floats: pl.Series) -> bool:
 class _Cells:
     def __init__(self, table: Table, column: int, missing: list[str]) -> None:
         self.table, self.column, self.missing = table, column, missing
-        self.cells = table.text(column)
+        self.cells = table.numerals(column)
 
     def numbers(self, decimal: str | None) -> tuple[pl.Series, str | None]:
         """The numbers, and the decimal mark that they were read with."""
@@ -74,29 +97,25 @@ class _Cells:
         return floats, mark
 
     def _decimal_mark(self) -> str:
-        """What the column's own cells prove; failing that, what the other columns suggest."""
+        """What the column's own cells prove; failing that, what the other columns do."""
         if mark := proven_mark(self._marked()):
             return mark
-        doubts = ((text, scan_number(text)) for text in self._marked())
-        text, numeral = next(((t, n) for t, n in doubts if n and n.ambiguous), ("", None))
-        if numeral is None:
+        text = next((t for t in self._marked() if (n := scan_number(t)) and n.ambiguous), None)
+        if text is None:
             return POINT
-        others = range(len(self.table.titles))
-        mark = proven_mark(cell for column in others for cell in self.table.sample(column))
-        is_dotted, suggests_commas = "," not in text, self.table.suggests_commas
-        if is_dotted and (mark == POINT or (mark is None and not suggests_commas)):
-            return POINT
-        doubt = self._refusal(text, grammar.ambiguity(numeral))
-        if (is_dotted and not suggests_commas) or (mark is None and not is_dotted):
-            raise doubt
-        warn(f"{self.table.name}, {doubt}; it is read with a decimal {mark or POINT}")
-        return mark or POINT
+        table = self.table
+        samples = [] if table.is_typed else map(table.sample, range(len(table.titles)))
+        try:
+            return grammar.borrowed_mark(text, numbers_among(samples), table.suggests_commas)
+        except InputError as error:
+            raise self._refusal(text, str(error)) from None
 
     def _marked(self) -> Iterator[str]:
         """The cells that may hold a decimal mark. The first few nearly always settle it."""
         yield from self.cells.head(_FIRST_CELLS).drop_nulls()
         rest = self.cells.slice(_FIRST_CELLS)
-        yield from rest.filter(rest.str.contains("[.,]")).unique(maintain_order=True)
+        is_marked = rest.str.contains("[.,]") & ~rest.str.ends_with(grammar.TYPED)
+        yield from rest.filter(is_marked).unique(maintain_order=True)
 
     def _respelled(self, odd: pl.Series, mark: str) -> pl.Series:
         """The `odd` cells in plain spelling. They must agree with the rest on the unit."""
@@ -123,7 +142,8 @@ class _Cells:
 
     def _refusal(self, text: str, problem: str, among: pl.Series | None = None) -> InputError:
         row = (self.cells if among is None else among).index_of(text) or 0
-        return self.table.refusal(row, self.table.titles[self.column], self.cells[row], problem)
+        written = self.cells[row].removesuffix(grammar.TYPED)
+        return self.table.refusal(row, self.table.titles[self.column], written, problem)
 
 
 def _floats(cells: pl.Series) -> pl.Series:

@@ -2,16 +2,18 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from ordstat._cli.messages import InputError, quoted, warn
+from ordstat._cli.messages import Ambiguous, InputError, quoted
 
 POINT, COMMA = "point", "comma"
 INT64, UINT64 = range(-(2**63), 2**63), range(2**64)
 EXACT_IN_FLOAT = 2**53
+TYPED = "e-0000"
+"""Follows a fraction that its file stores as a number, so that no decimal mark applies to it."""
 
 UNIT = (
     r"%|‰|[$€£¥₹]|usd|eur|gbp|chf|°\s?[cfkt]?|deg\w{0,5}|[nµμum]?s|m?secs?|min|h|hr|d|[nµμumck]?m"
@@ -45,9 +47,7 @@ _DIGITS = {
         (COMMA, ",", ".", ""),
     ]
 }
-_STAND_IN = re.compile(
-    r"-?9{2,}(\.9*0*)?|-32768(\.0)?|(32767|65535)(\.0)?|-?(1e\+[23]0|9\.9692\d*e\+36)"
-)
+_TRUTH = {"false": 0, "true": 1}
 
 
 class Numeral(NamedTuple):
@@ -59,6 +59,9 @@ class Numeral(NamedTuple):
     @property
     def ambiguous(self) -> bool:
         return len(set(self.readings.values())) > 1
+
+    def doubt(self) -> Ambiguous:
+        return Ambiguous({f"--decimal {mark}": plain for mark, plain in self.readings.items()})
 
 
 def scan_number(text: str) -> Numeral | None:
@@ -80,7 +83,10 @@ def scan_number(text: str) -> Numeral | None:
     sign = "-" if "-" in match.group("sign", "inner", "trailing") else ""
     readings = {}
     for mark, pattern in _DIGITS.items():
-        if parts := pattern.fullmatch(match["digits"]):
+        digits = match["digits"]
+        if match["exponent"] and re.fullmatch("[0-9]*[.,][0-9]*", digits):  # never of thousands
+            digits = re.sub("[.,]", "." if mark == POINT else ",", digits)
+        if parts := pattern.fullmatch(digits):
             whole = re.sub("[^0-9]", "", parts[1]) or "0"
             fraction = "" if parts[3] is None else "." + parts[3]
             readings[mark] = sign + whole + fraction + (match["exponent"] or "")
@@ -94,6 +100,20 @@ def proven_mark(texts: Iterable[str]) -> str | None:
     return next((mark for x in numerals if len(x.readings) == 1 for mark in x.readings), None)
 
 
+def borrowed_mark(text: str, others: Iterable[str], suggests_commas: bool) -> str:
+    """The decimal mark of a text such as 1,234 whose column proves none. `others` stand beside it.
+
+    It is the mark that they prove. Failing that it is a point, unless semicolons suggest commas.
+    """
+    marks = {proven_mark([cell]) for cell in others} - {None}
+    is_dotted = "," not in text.translate(_LOOKALIKES)
+    if marks == {COMMA} and (suggests_commas or not is_dotted):
+        return COMMA
+    if marks == {POINT} or (is_dotted and not suggests_commas and marks != {COMMA}):
+        return POINT
+    raise cast("Numeral", scan_number(text)).doubt()
+
+
 def parse_number(text: str, mark: str | None = None) -> tuple[int | float, str]:
     """The value and the unit of `text`. An error's message goes on from the text: "is not ...".
 
@@ -103,7 +123,7 @@ def parse_number(text: str, mark: str | None = None) -> tuple[int | float, str]:
     if numeral is None:
         raise InputError("is not a number")
     if mark is None and numeral.ambiguous and "," in text.translate(_LOOKALIKES):
-        raise InputError(ambiguity(numeral))
+        raise numeral.doubt()
     plain = numeral.readings.get(mark or next(iter(numeral.readings)))
     if plain is None:
         raise InputError(f"is not a number with a decimal {mark}")
@@ -123,11 +143,15 @@ class NumberReader:
     mark: str | None = None
     unit: str | None = None
     is_data: bool = True  # so that --missing applies
+    borrow: Callable[[str], str] | None = None  # a mark for a cell that needs one
 
     def read(self, text: str) -> int | float:
-        self.mark = self.mark or proven_mark([text])
+        if self.mark is None and (numeral := scan_number(text)):
+            borrow = self.borrow if numeral.ambiguous else None
+            self.mark = borrow(text) if borrow else proven_mark([text])
         try:
-            number, unit = parse_number(text, self.mark)
+            truth = _TRUTH.get(text)
+            number, unit = parse_number(text, self.mark) if truth is None else (truth, "true/false")
         except InputError as error:
             numeral = scan_number(text)
             if numeral is None and self.is_data:
@@ -140,18 +164,6 @@ class NumberReader:
             others = f"are in {self.unit}" if self.unit else "have no unit"
             raise InputError(f"is not a number like the others, which {others}")
         return number
-
-
-def ambiguity(numeral: Numeral) -> str:
-    point, comma = numeral.readings[POINT], numeral.readings[COMMA]
-    return f"is ambiguous: {point} with --decimal point, or {comma} with --decimal comma"
-
-
-def warn_if_stand_in(extreme: str, column: str, file: str) -> None:
-    """Point out a number, such as 99 or -999.99, that loggers write where they have no value."""
-    if _STAND_IN.fullmatch(extreme):
-        reach = f"{file}: column {column} reaches {(number := extreme.removesuffix('.0'))}"
-        warn(f"{reach}; if that stands for a missing value, add --missing {number}")
 
 
 def declared_numbers(marks: Iterable[str], mark: str | None) -> list[int | float]:

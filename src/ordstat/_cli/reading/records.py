@@ -6,13 +6,18 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ordstat._cli.messages import InputError, quoted
+from ordstat._cli.reading.numbers import TYPED
 
 _START = re.compile(
     r"""\s*+(?:(?://|#|```).*+\s++)*+(?:\{|\[\s*+(?:[{\]"]|null|[-0-9.e+]++\s*+[,\]]))"""
 )
 _SAMPLE = 40
 _NOT_A_RECORD = re.compile(r"\s*(?://|#|```|$)")
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+_DECODER = json.JSONDecoder(
+    parse_int=str,
+    parse_float=lambda text: text if "e" in text.lower() else text + TYPED,
+    parse_constant=str,
+)
 
 
 def looks_like_json(start: str) -> bool:
@@ -21,6 +26,8 @@ def looks_like_json(start: str) -> bool:
 
 def parse_records(text: str, line: int) -> list[dict[str, str]]:
     """The record on one line, or the records of one array. Nested keys are joined by dots.
+
+    Of a key that repeats, the last value counts, as in JavaScript, jq and pandas.
 
     >>> parse_records('{"at": {"ms": 9007199254740993}, "ok": true}', 1)
     [{'at.ms': '9007199254740993', 'ok': 'true'}]
@@ -53,14 +60,14 @@ def samples_of(records: Iterable[dict[str, str]]) -> dict[str, list[str]]:
     samples: dict[str, list[str]] = {}
     for key, cell in (pair for record in records for pair in record.items()):
         if len(samples.setdefault(key, [])) < _SAMPLE and cell:
-            samples[key].append(cell)
+            samples[key].append(cell.removesuffix(TYPED))
     return samples or {"value": []}
 
 
 def _flat(value: object, name: str) -> dict[str, str]:
     if not isinstance(value, dict):
-        text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
-        return {name or "value": text}
+        text = "" if value is None else json.dumps(value).replace(TYPED, "")
+        return {name or "value": value if isinstance(value, str) else text}
     cells: dict[str, str] = {}
     for key, item in value.items():
         inner = f"{name}.{key}" if name else key

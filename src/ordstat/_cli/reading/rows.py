@@ -50,12 +50,26 @@ def split_rows(lines: Lines, separator: str) -> Iterator[Row]:
         if (mark := _COMMENT.match(text)) and (label := _FIELDS.match(text)):
             mark, text = None, text[label.end() :]
         if mark and not _starts_with_label(text, separator):
-            text = " " * mark.end() + text[mark.end() :]
-            yield Row(number, _split([text.replace('"', "")], separator, number, lines), True, text)
+            bare = _without_mark(text).replace('"', "")
+            yield Row(number, _split([bare], separator, number, lines), True, text)
             continue
         cells = _split(spanned := [text], separator, number, lines)
         if any(cells) or text.strip() == '""':  # that is how a lone empty cell is written
             yield Row(number, cells, False, "\n".join(spanned))
+
+
+def as_data(row: Row, separator: str) -> Row:
+    """A comment as a row whose first cell begins with the mark."""
+    if not row.comment:
+        return row
+    try:
+        return row._replace(cells=_split([row.text], separator, row.line, []), comment=False)
+    except InputError:  # a quote is never closed
+        return row._replace(cells=[], comment=False)
+
+
+def _without_mark(comment: str) -> str:
+    return _COMMENT.sub(lambda mark: " " * len(mark[0]), comment, count=1)
 
 
 def fit(row: Row, width: int, separator: str, header: Row | None) -> list[str]:
@@ -111,7 +125,8 @@ def _unquoted(word: str) -> str:
 
 def _under_names(row: Row, header: Row | None, words: re.Pattern[str]) -> list[str] | None:
     """Place each word of a short aligned row under the one name that it overlaps."""
-    names = [name.span() for name in words.finditer(header.text)] if header else []
+    top = "" if header is None else _without_mark(header.text) if header.comment else header.text
+    names = [name.span() for name in words.finditer(top)]
     cells = [""] * len(names)
     for word in words.finditer(row.text):
         above = [i for i, (a, b) in enumerate(names) if a < word.end() and word.start() < b]

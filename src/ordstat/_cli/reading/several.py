@@ -1,14 +1,25 @@
 """Several files, or folders of them, as the parts of one table."""
 
+import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ordstat._cli.messages import InputError, NoData, blaming, counted, name_of, warn
 from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.names import simplified
+from ordstat._cli.reading.source import Source
 from ordstat._cli.settings import Settings
+
+# What marks the folder of a table that only its own log says the files of.
+_LOGS = {
+    "_delta_log": "a Delta table",
+    "metadata/*.metadata.json": "an Iceberg table",
+    ".hoodie": "a Hudi table",
+    "_spark_metadata": "the output of a Spark stream",
+}
+_FORMAT_ENDING = re.compile(r"(?i)\.(csv|tsv|jsonl?|ndjson|parquet|xlsx|npy)(\.gz)?$")
 
 
 class Files:
@@ -19,10 +30,11 @@ class Files:
         self._first: tuple[str, str] | None = None  # its name, and its time column
         others = f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else ""
         self.name = name_of(paths[0]) + others
-        once: dict[Path, str] = {}
+        once: dict[object, str] = {}
         for file in (file for path in paths for file in _files_in(path)):
-            once.setdefault(Path(file).resolve(), file)
+            once.setdefault(_identity(file), file)
         self._paths = list(once.values())
+        _refuse_packed_copies(self._paths)
 
     def each(self, read: Callable[[str], None]) -> None:
         """One that is empty, as a log is after its rotation, is left out unless all are."""
@@ -50,14 +62,60 @@ class Files:
             self.settings = replace(self.settings, columns=values, groups=groups, weights=weights)
 
 
+def _identity(path: str) -> object:
+    """The same for all links to a file."""
+    if path == "-":
+        return path
+    found = os.stat(path)
+    return (found.st_dev, found.st_ino) if found.st_ino else Path(path).resolve()
+
+
 def _files_in(path: str) -> list[str]:
     if path == "-" or not Path(path).is_dir():
         return [path]
-    below = (file.relative_to(path) for file in Path(path).rglob("*") if file.is_file())
-    shown = [f for f in below if not any(part.startswith((".", "_", "~$")) for part in f.parts)]
-    if not shown:
+    for above in Path(path).resolve().parents:
+        _refuse_logged_table(above)
+    files = sorted(_below(Path(path), set()), key=in_natural_order)
+    if not files:
         raise InputError(f"{name_of(path)}: the folder has no files")
-    return sorted((str(path / file) for file in shown), key=in_natural_order)
+    stems: dict[str, str] = {}
+    for file in files:
+        other = stems.setdefault(_FORMAT_ENDING.sub("", file), file)
+        if file not in (other, other + ".gz") and _identity(file) != _identity(other):
+            raise _copies(other, file)
+    return files
+
+
+def _below(folder: Path, seen: set[object]) -> Iterator[str]:
+    """Links are followed, and what cannot be listed raises."""
+    seen.add(_identity(str(folder)))
+    _refuse_logged_table(folder)
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith((".", "_", "~$")) or _identity(str(entry)) in seen:
+            continue
+        yield from _below(entry, seen) if entry.is_dir() else [str(entry)] * entry.is_file()
+
+
+def _refuse_logged_table(folder: Path) -> None:
+    for mark, table in _LOGS.items():
+        if any(folder.glob(mark)):
+            problem = f"is {table}, whose folder keeps rows that were deleted"
+            raise InputError(f"{name_of(str(folder))} {problem}; export it, or name its live files")
+
+
+def _refuse_packed_copies(paths: list[str]) -> None:
+    for plain in sorted({path.removesuffix(".gz") for path in paths if path.endswith(".gz")}):
+        if plain in paths and all(map(os.path.isfile, both := (plain, plain + ".gz"))):
+            with blaming(name_of(both[1])):
+                starts = (next(Source(path, Path(path)).chunks(2**12), b"") for path in both)
+                shorter, longer = sorted(starts, key=len)
+            if shorter and longer.startswith(shorter):
+                raise _copies(*both)
+
+
+def _copies(one: str, other: str) -> InputError:
+    both = f"{name_of(one)} and {name_of(other)}"
+    return InputError(f"{both} may hold the same rows; name the files that are to be read")
 
 
 def in_natural_order(text: str) -> list[str | tuple[int, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from ordstat._cli.messages import InputError, NoData, quoted
+from ordstat._cli.messages import Ambiguous, InputError, NoData
 from ordstat._cli.reading import names
 from ordstat._cli.reading.cells import Kind, kind_of
 from ordstat._cli.reading.header import SAMPLE_ROWS, Shape, find_header
@@ -16,6 +16,8 @@ from ordstat._cli.settings import Settings
 _DELIMITERS = ("\t", ";", ",", "|")
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[\s,;]*', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 2**18
+_QUOTED_WORD = re.compile(r'(?<!\S)"[^"]*"(?!\S)')
+_TAB_IN_CELL = re.compile(r"[^\s,;|] *\t\s*[^\s,;|]")
 
 
 class Layout(NamedTuple):
@@ -60,8 +62,7 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
     if given:
         separators = list(ALIGNED) if given == SPACES else [given]
     else:
-        present = [mark for mark in _DELIMITERS if any(mark in line for line in sample)]
-        separators = [*present, *ALIGNED, UNSPLIT]
+        separators = [*_delimiters_in([line for _, line in lines]), *ALIGNED, UNSPLIT]
 
     tables, layouts = {}, {}
     for separator in separators:
@@ -73,14 +74,29 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
     if not layouts:
         list(split_rows(lines, separators[0]))  # raises if a quote swallowed every row
         raise NoData("it has no data")
-    if not given:
-        layouts = {s: x for s, x in layouts.items() if s == UNSPLIT or _splits(x)} or layouts
-    best = max(layouts.values(), key=lambda layout: _merit(layout, tables[layout.separator]))
+    splitting = [x for s, x in layouts.items() if given or s == UNSPLIT or _splits(x)]
+    best = max(splitting or layouts.values(), key=lambda x: _merit(x, tables[x.separator]))
+    if len(best.shape.names) == 1 and best.shape.header:
+        # The header id,ms has two names, even if some rows are short and the others look like 1,5.
+        for mark in filter(layouts.__contains__, _DELIMITERS):
+            if re.search(rf"\S\{mark}\S", best.shape.header.text):
+                return layouts[mark]
     whole = layouts.get(UNSPLIT, best)
     are_data = {kind_of(cell).is_data for row in whole.shape.body for cell in row.cells}
     if best is not whole and best.shape.header is None and are_data == {True}:
         return _one_or_several(whole, best, tables[best.separator], settings)
     return best
+
+
+def _delimiters_in(lines: list[str]) -> list[str]:
+    """Those outside quoted words. If every row has tabs, other marks are inside its cells."""
+    bare = [_QUOTED_WORD.sub("_", line) for line in lines]
+    present = [mark for mark in _DELIMITERS if any(mark in line for line in bare)]
+    rows = [line for line in bare if not line.startswith("#")][-20:]
+    tabbed = [line for line in rows if _TAB_IN_CELL.search(re.sub('"[^"]*"', "_", line))]
+    first = rows.index(tabbed[0]) if tabbed else 0
+    is_headed = not any(mark in line for line in rows[:first][-1:] for mark in present)
+    return ["\t"] if tabbed and tabbed == rows[first:] and is_headed else present
 
 
 def _rows(lines: list[tuple[int, str]], separator: str) -> list[Row]:
@@ -135,8 +151,8 @@ def _one_or_several(whole: Layout, split: Layout, rows: list[Row], settings: Set
         return split
     if settings.decimal and numeral:
         return whole if settings.decimal in numeral.readings else split
-    marks = " or ".join(f"--decimal {mark}" for mark in numeral.readings) if numeral else ""
     separator = SPACES if split.separator in ALIGNED else split.separator
-    one = f"one number with {marks}" if marks else "one time with --separator none"
-    problem = f"is ambiguous: several columns with --separator {separator!r}, or {one}"
-    raise InputError(f"line {example.line}: {quoted(example.cells[0])} {problem}")
+    readings = {f"--separator {separator!r}": "several columns"}
+    for flag in [f"--decimal {m}" for m in numeral.readings] if numeral else ["--separator none"]:
+        readings[flag] = "one number" if numeral else "one time"
+    raise Ambiguous(readings).at(f"line {example.line}", example.cells[0])

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import select
 import sys
 import zlib
@@ -12,21 +13,25 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from ordstat._cli.messages import InputError, name_of, warn
+from ordstat._cli.messages import InputError, name_of
 from ordstat._cli.reading import rows
 
 LARGEST_UNPACKED = 4 * 2**30  # bytes
 BLOCK = 2**22  # bytes that are read at a time, at most
 
 _GZIP = b"\x1f\x8b"
-_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\x93NUMPY": "npy"}
+# A header such as PAR1,PAR2 starts as Parquet does, but no control character follows.
+_MAGIC = {rb"(?s)PAR1.{0,8}[\0-\x08\x0e-\x1a]": "parquet", b"PK\3\4": "xlsx", b"\x93NUMPY": "npy"}
 _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected workbook; save it as plain xlsx",
     b"BZh91AY": "packed with bzip2; unpack it first",
     b"\xfd7zXZ": "packed with xz; unpack it first",
     b"\x28\xb5\x2f\xfd": "packed with zstd; unpack it first",
 }
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
+_ENCODINGS = (  # given all that it knows, chardet misreads the sign of degrees or of micro
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be",
+    "cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949",
+)  # fmt: skip
 # Logs have escape codes and DOS files end in Ctrl-Z, which chardet takes for signs of binary data.
 _WITHOUT_CONTROLS = bytes(32 if 0 < code < 9 or 13 < code < 32 else code for code in range(256))
 
@@ -47,7 +52,7 @@ class Source(NamedTuple):
             yield from _unpacked(stream, size or BLOCK, LARGEST_UNPACKED)
 
     def form(self) -> str:
-        return _format_of(next(self.chunks(8), b""))
+        return _format_of(next(self.chunks(16), b""))
 
     def whole(self) -> BinaryIO:
         """For the formats that are not read from start to end."""
@@ -56,7 +61,7 @@ class Source(NamedTuple):
         return io.BytesIO(b"".join(self.chunks())) if is_packed else self._open()
 
     def blocks(self) -> Iterator[bytes]:
-        return _blocks(self.chunks(), self.name, self.encoding)
+        return _blocks(self.chunks(), self.encoding)
 
     def lines(self) -> Iterator[str]:
         return chain.from_iterable(map(lines_of, self.blocks()))
@@ -88,7 +93,7 @@ def _check_packing(stream: BinaryIO) -> None:
 def arriving(path: str, encoding: str | None) -> Iterator[bytes]:
     """Blocks of whole lines, each handed on as soon as it has arrived."""
     with _opened(path) as stream:
-        yield from _blocks(_unpacked(stream, BLOCK, None), name_of(path), encoding)
+        yield from _blocks(_unpacked(stream, BLOCK, None), encoding)
 
 
 def lines_of(block: bytes) -> list[str]:
@@ -109,7 +114,7 @@ def _format_of(start: bytes) -> str:
     for magic, description in _FOREIGN.items():
         if start.startswith(magic):
             raise InputError(f"it is {description}")
-    return next((name for magic, name in _MAGIC.items() if start.startswith(magic)), "text")
+    return next((name for magic, name in _MAGIC.items() if re.match(magic, start)), "text")
 
 
 def _unpacked(stream: Any, size: int, limit: int | None) -> Iterator[bytes]:
@@ -138,12 +143,12 @@ def _waiting(stream: Any, size: int) -> bytes:
     return b"".join(chunks)
 
 
-def _blocks(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
+def _blocks(chunks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
     """The lines that each chunk completes, in UTF-8, each with a line feed at its end."""
     if (form := _format_of(start := next(chunks, b""))) != "text":
         raise InputError(f"it is {form}, where lines of text are wanted")
     unfinished, after_return = b"", False
-    for chunk in filter(None, _in_utf8(chain([start], chunks), name, encoding)):
+    for chunk in filter(None, _in_utf8(chain([start], chunks), encoding)):
         # A CRLF may be cut in two between chunks.
         chunk, after_return = chunk.removeprefix(b"\n" * after_return), chunk.endswith(b"\r")
         if b"\r" in chunk:
@@ -157,30 +162,23 @@ def _blocks(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterato
         yield unfinished + b"\n"
 
 
-def _in_utf8(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterable[bytes]:
-    """Plain ASCII is UTF-8 as it stands, so the first chunk with more tells the encoding."""
+def _in_utf8(chunks: Iterator[bytes], encoding: str | None) -> Iterable[bytes]:
+    """Plain ASCII is UTF-8 as it stands, so decoding begins at the first chunk with more."""
     while (start := next(chunks, b"")) and not encoding and start.isascii() and b"\0" not in start:
         yield start
     while not start[-1:].isascii() and (more := next(chunks, b"")):  # a character is cut in two
         start += more
-    if start:
-        encoding = encoding or _encoding_of(start, name)
-        try:
-            for text in codecs.iterdecode(chain([start], chunks), encoding, "backslashreplace"):
-                yield text.replace("\ufeff", "").encode(errors="replace")
-        except UnicodeError as error:
-            raise InputError(f"it is not {encoding} text ({error})") from None
-
-
-def _encoding_of(sample: bytes, name: str) -> str:
+    if not start:
+        return
     import chardet
 
-    encoding = chardet.detect(
-        sample.translate(_WITHOUT_CONTROLS), max_bytes=len(sample),
-        include_encodings=_ENCODINGS.split(),
+    encoding = encoding or chardet.detect(
+        start.translate(_WITHOUT_CONTROLS), max_bytes=len(start), include_encodings=_ENCODINGS
     )["encoding"]  # fmt: skip
     if encoding is None:
         raise InputError("it is not text, Parquet, xlsx, npy or gzip (for text, see --encoding)")
-    if codecs.lookup(encoding).name == "cp1252":
-        warn(f"{name} is not UTF-8, so it is read as Windows-1252; --encoding names another")
-    return encoding.replace("ascii", "utf-8")
+    try:
+        for text in codecs.iterdecode(chain([start], chunks), encoding, "backslashreplace"):
+            yield text.replace("\ufeff", "").encode(errors="replace")
+    except UnicodeError as error:
+        raise InputError(f"it is not {encoding} text ({error})") from None

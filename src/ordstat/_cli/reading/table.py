@@ -12,8 +12,10 @@ from ordstat._cli.messages import InputError, bad_cell
 from ordstat._cli.reading.body import Block, Cells, numbered, walk
 from ordstat._cli.reading.cells import MISSING_MARKS, missing_marks
 from ordstat._cli.reading.columns import Choice, Sample
+from ordstat._cli.reading.numbers import TYPED
 from ordstat._cli.reading.rows import Lines
 from ordstat._cli.reading.source import Source
+from ordstat._cli.reading.totals import TOTAL_WORDS, Origin
 
 SAMPLE = 40
 Choose = Callable[[list[str], Sample], Choice]
@@ -31,6 +33,9 @@ class Table:
     suggests_commas: bool = False  # decimal ones, as semicolons between the cells do
     is_data: bool = True  # and not an edit log, to which --missing does not apply
     counts_from_1904: bool = False  # as some workbooks do with their days
+    is_typed: bool = False  # its format tells numbers from text, so cells may end in TYPED
+    origin: Origin = Origin.SHEET
+    offsets: dict[int, int] = field(default_factory=dict)  # from UTC, of times that are shown in it
     parts: Sequence["Table"] = ()  # if it is several files
 
     def place(self, row: int) -> str:
@@ -49,7 +54,19 @@ class Table:
         return cells
 
     def text(self, column: int) -> pl.Series:
+        cells = self.numerals(column)
+        return cells.str.strip_suffix(TYPED) if self.is_typed else cells
+
+    def numerals(self, column: int) -> pl.Series:
+        """The `text`, with the mark on the cells that were stored as numbers."""
         return _as_text(self.column(column))
+
+    def without(self, rows: list[int]) -> "Table":
+        if not rows:
+            return self
+        kept = pl.repeat(True, self.cells.height, eager=True).scatter(rows, False)
+        places = pl.Series(self.places).filter(kept)
+        return replace(self, cells=self.cells.filter(kept), places=places)
 
     def sample(self, column: int) -> list[str]:
         """Some cells from the top to the bottom of a column, filled ones if there are any."""
@@ -63,13 +80,22 @@ class Table:
     def unneeded(self, choose: Choose | None) -> dict[int, list[str]]:
         """Given a table's first rows: a sample of each column that need not be read further.
 
-        The first column is kept for its totals, and an empty one for what may yet come.
+        Columns that may label totals are kept, and an empty one for what may yet come.
         """
         with suppress(InputError):  # the later rows may settle it
             needed = choose(self.titles, self.sample).needed if choose else range(len(self.titles))
             samples = {i: self.sample(i) for i in range(1, len(self.titles)) if i not in needed}
+            if 1 in samples and has_total_words(self.cells.get_column("1", default=None)).any():
+                del samples[1]
             return {i: cells for i, cells in samples.items() if not is_blank(cells)}
         return {}
+
+
+def has_total_words(cells: pl.Series | None) -> pl.Series:
+    if cells is None or cells.dtype not in (pl.String, pl.Categorical):
+        return pl.Series([False])
+    words = pl.first().cast(pl.String).str.contains_any(TOTAL_WORDS, ascii_case_insensitive=True)
+    return convert(cells, words)
 
 
 def is_blank(cells: list[str]) -> bool:
@@ -90,7 +116,12 @@ def _as_text(cells: pl.Series) -> pl.Series:
 
 
 def _spread(cells: pl.Series) -> list[str]:
-    return _as_text(cells.gather_every(len(cells) // SAMPLE + 1).drop_nulls()).to_list()
+    some = _as_text(cells.gather_every(len(cells) // SAMPLE + 1).drop_nulls())
+    return some.str.strip_suffix(TYPED).to_list()
+
+
+def marked_as_typed(numerals: pl.Series) -> pl.Series:
+    return numerals.str.replace(r"^(-?[0-9]+\.[0-9]+)$", "${1}" + TYPED)
 
 
 def convert(cells: pl.Series, conversion: pl.Expr) -> pl.Series:
@@ -154,10 +185,18 @@ def frame_of(rows: list[Cells], names: list[str]) -> pl.DataFrame:
     return pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack([lines])
 
 
-def stacked(parts: list[pl.Series]) -> pl.Series:
-    """In one type if that holds them all exactly, and else as text."""
-    dtype = common_type(parts)
-    return pl.concat([part.cast(dtype) if dtype else _as_text(part) for part in parts])
+def stacked(parts: list[pl.Series], are_labels: bool = False) -> pl.Series:
+    """In one type if that holds them all exactly, and else as text. Only labels lose a .0."""
+    floats = [part for part in parts if part.dtype == pl.Float64 and part.count()]
+    floats = [] if are_labels else floats
+    dtype = common_type(floats[:1] + parts)
+    if dtype and (dtype.is_float() or not floats):
+        return pl.concat([part.cast(dtype) for part in parts])
+    return pl.concat(map(as_numerals, parts))
+
+
+def as_numerals(cells: pl.Series) -> pl.Series:
+    return marked_as_typed(_as_text(cells)) if cells.dtype.is_float() else _as_text(cells)
 
 
 def common_type(columns: list[pl.Series]) -> Any:

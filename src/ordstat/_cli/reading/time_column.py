@@ -4,8 +4,10 @@
 spelled that way. What is left after a few rounds is read cell by cell.
 """
 
+import re
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,12 +15,13 @@ import polars as pl
 from ordstat._cli.messages import InputError
 from ordstat._cli.reading.cells import TEMPORAL, kind_of
 from ordstat._cli.reading.columns import TimeColumns
-from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, Moment, local_offsets
+from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, Moment, Ticks
 from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import INT64
+from ordstat._cli.reading.sequence import LocalTimes, Unsettled
 from ordstat._cli.reading.table import Table, convert, without_marks
 from ordstat._cli.reading.time_reader import TimeReader
-from ordstat._cli.reading.times import COMPACT, EARLIEST_YEAR, NUMERIC_DATE, has_year
+from ordstat._cli.reading.times import COMPACT, EARLIEST_YEAR, NUMERIC_DATE, SHORT_YEARS
 from ordstat._cli.settings import Settings
 
 Unit = Literal["us", "ns"]
@@ -26,30 +29,87 @@ Unit = Literal["us", "ns"]
 ROUNDS = 8
 NANOSECONDS = "[0-9][.,][0-9]{7}"
 _DAYS_TO_1904 = 1462
-# Polars takes "24" for the year 24, so it is not believed before this.
-_EARLIEST = int(np.datetime64(f"{EARLIEST_YEAR}-01-01", "us").astype(np.int64))
+_TOO_FAR = "is outside 1678 to 2262, the years that nanoseconds reach"
+_OFFSET_AT_END = r"(?:[+-][0-9:]+|Z)[^0-9]*$"
+_WHICH_HOUR = (
+    "is there twice in --timezone {}, and the order of the rows does not say which: sort them, "
+    "keep sources apart with --group, or take the times as written, without --timezone"
+)
+
+
+class Times(NamedTuple):
+    """Dates, datetimes (with a zone, if they are instants) or times of day."""
+
+    cells: pl.Series
+    offsets: frozenset[int] = frozenset()  # from UTC, if the times had any and no zone is named
+    passes_midnight: bool = False  # so that times of day go on from 24:00
 
 
 def read_times(table: Table, time: TimeColumns, marks: list[str], settings: Settings) -> pl.Series:
-    """Dates, datetimes (with a zone, if they are instants) or times of day."""
-    reader = TimeReader(time, settings, table.name, table.is_data)
-    times: pl.Series = BulkTimes(table, marks, reader).as_written()
-    if not isinstance(times.dtype, pl.Datetime):
+    """Times that are values, and so follow no order."""
+    return read_time_axis(table, time, marks, settings, lambda: None, is_axis=False).cells
+
+
+def read_time_axis(
+    table: Table,
+    time: TimeColumns,
+    marks: list[str],
+    settings: Settings,
+    groups: Callable[[], Ticks | None],
+    is_axis: bool = True,
+    is_measured: bool = False,
+) -> Times:
+    """What their order leaves open is refused only where anything `is_measured` along them."""
+    reader = TimeReader(time, settings, table.is_data)
+    times = written = BulkTimes(table, marks, reader).as_written()
+    is_clock = table.column(time.columns[0]).dtype == pl.Time and not settings.clock_unit
+    try:
+        if times.count() and (reader.lacks_year or (is_axis and (reader.lacks_day or is_clock))):
+            times = _in_sequence(times, reader, groups(), is_measured or reader.lacks_year)
+        passes_midnight = times.dtype == pl.Duration and not times.equals(written)
+        if isinstance(times.dtype, pl.Datetime):
+            times = _in_zone(times, settings.timezone, groups, is_measured)
+    except Unsettled as error:
+        cell = " ".join(table.text(column)[error.row].strip() for column in time.columns)
+        raise table.refusal(error.row, time.name, cell, str(error)) from None
+    parts = [part for part in table.parts or [table] if time.columns[0] in part.offsets]
+    offsets = reader.offsets | {part.offsets[time.columns[0]] for part in parts}
+    return Times(times, frozenset(() if settings.timezone else offsets), passes_midnight)
+
+
+def _in_sequence(times: Any, reader: TimeReader, groups: Ticks | None, is_needed: bool) -> Any:
+    ticks, tick = times.to_physical(), TIME_UNITS[times.dtype.time_unit][0]
+    rows = ticks.is_not_null().arg_true().to_numpy()
+    try:
+        own = None if groups is None else groups[rows]
+        found = reader.in_sequence(ticks.gather(rows).to_numpy(), tick, own)
+    except Unsettled as error:
+        if is_needed:
+            raise Unsettled(rows[error.row], str(error)) from None
         return times
-    zone, unit, ticks = settings.timezone, times.dtype.time_unit, times.to_physical()
-    tick = TIME_UNITS[unit][0]
+    return ticks.clone().scatter(rows, found).cast(times.dtype)
+
+
+def _in_zone(
+    times: Any, zone: str | None, groups: Callable[[], Ticks | None], is_measured: bool
+) -> Any:
+    unit, ticks = times.dtype.time_unit, times.to_physical()
+    per_second = SECOND // TIME_UNITS[unit][0]
     if times.dtype.time_zone is not None:
         return times.dt.convert_time_zone(zone) if zone else times
     if zone is None:
-        are_days = all((part % (DAY // tick) == 0).all() for part in (ticks.head(), ticks))
+        are_days = all((part % (86_400 * per_second) == 0).all() for part in (ticks.head(), ticks))
         return times.cast(pl.Date) if are_days else times
     rows = ticks.is_not_null().arg_true().to_numpy()[:: -1 if ends_earlier(ticks) else 1]
     shown = ticks.gather(rows).to_numpy()
-    offsets, is_skipped = local_offsets(shown // (SECOND // tick), zone)
-    for row in np.sort(rows[is_skipped])[:1].tolist():
-        problem = f"does not exist in --timezone {zone}: the clocks skip it"
-        raise table.refusal(row, time.name, str(times[row]), problem)
-    return ticks.scatter(rows, shown - offsets * (SECOND // tick)).cast(pl.Datetime(unit, zone))
+    local = LocalTimes(seconds := shown // per_second, zone)
+    for row in np.sort(rows[local.is_skipped])[:1]:
+        raise Unsettled(row, f"does not exist in --timezone {zone}: the clocks skip it")
+    open_row = local.settle(None if (numbers := groups()) is None else numbers[rows])
+    if open_row is not None and is_measured:
+        raise Unsettled(rows[open_row], _WHICH_HOUR.format(zone))
+    instants = shown + (local.instants - seconds) * per_second
+    return ticks.clone().scatter(rows, instants).cast(pl.Datetime(unit, zone))
 
 
 def ends_earlier(times: pl.Series) -> bool:
@@ -58,20 +118,34 @@ def ends_earlier(times: pl.Series) -> bool:
     return len(known) > 0 and bool(known[0] > known[-1])
 
 
-def spelled_alike(cells: pl.Series, example: str, moment: Moment, unit: Unit) -> pl.Series:
+def spelled_alike(
+    cells: pl.Series, example: str, moment: Moment, unit: Unit, first_year: int | None
+) -> pl.Series:
     """The ticks of the `cells` that are spelled like `example`, and null for the others."""
     expected, cell = moment.nanoseconds // TIME_UNITS[unit][0], pl.first().str
-    if moment.pattern and moment.dated:
+
+    def ticks_of(some: pl.Series, unit: Unit) -> pl.Series:
         read = cell.to_datetime(moment.pattern, time_unit=unit, strict=False, cache=False)
         if "%y" in moment.pattern:  # which Polars also takes with one digit
             read = pl.when(~cell.contains(r"[^:][-/. ][0-9]([ ,T]+[0-9]+:|$)")).then(read)
         if COMPACT.fullmatch(example):  # only its length shows that a digit is lost
             read = pl.when(cell.len_bytes() == len(example)).then(read)
-        with suppress(pl.exceptions.PolarsError):
-            if convert(pl.Series([example]), read.to_physical())[0] == expected:
-                ticks = convert(cells, read.to_physical())
-                is_early = (ticks < _EARLIEST).fill_null(False)
-                return ticks.set(is_early, None) if unit == "us" and is_early.any() else ticks
+        return convert(some, read.to_physical())
+
+    # Polars takes "24" for the year 24, has its own century for %y, and lets nanoseconds overflow.
+    first, stop = (1678, 2262) if unit == "ns" else (EARLIEST_YEAR, 10_000)
+    if "%y" in moment.pattern:
+        first = max(first, first_year or SHORT_YEARS.start)
+        stop = first_year + 100 if first_year else SHORT_YEARS.stop
+    low, high = (np.array([first, stop]) - 1970).astype("M8[Y]").astype("M8[us]").view(np.int64)
+    with suppress(pl.exceptions.PolarsError):
+        if moment.pattern and moment.dated and ticks_of(pl.Series([example]), unit)[0] == expected:
+            ticks = coarse = ticks_of(cells, unit)
+            if unit == "ns":  # cells that begin with the example's year need no second look
+                is_safe = cells.str.starts_with(example[:4]) & moment.pattern.startswith("%Y")
+                coarse = ticks_of(cells.set(is_safe.fill_null(False), None), "us")
+            is_far = ((coarse < low) | (coarse >= high)).fill_null(False)
+            return ticks.set(is_far, None) if is_far.any() else ticks
     return convert(cells, pl.when(pl.first() == example).then(pl.lit(expected, pl.Int64)))
 
 
@@ -84,6 +158,9 @@ class BulkTimes:
     def as_written(self) -> Any:
         times = self.table.column(self.time.columns[0])
         if len(self.time.columns) == 1 and times.dtype.is_temporal():
+            # Polars gives the last nanosecond that it has for an INT96 time beyond them.
+            for row in (times.to_physical().cast(pl.Int64) == INT64.stop - 1).arg_true().head(1):
+                raise InputError(f"{self.table.place(row)}: column {self.time.name} {_TOO_FAR}")
             return times.cast(pl.Duration("ns")) if times.dtype == pl.Time else times
         is_counted = self.time.counted and not self.reader.settings.time_format
         return self._from_numbers() if is_counted else self._from_text()
@@ -119,8 +196,6 @@ class BulkTimes:
         longer = self.cells.filter(self.cells.str.len_bytes() > len(next(iter(top), "")))
         if any(some.str.contains(NANOSECONDS).any() for some in (top, longer)):
             self.unit = "ns"
-        if not has_year(self.reader.settings.time_format or "%Y"):
-            self.reader.settle(self.cells.unique(maintain_order=True).drop_nulls().to_list())
         self._settle_order(top)
         nothing = pl.Series(dtype=pl.Int64).clear
         ticks = self._alike(self.cells, top[0]) if len(top) else nothing(len(self.cells))
@@ -133,11 +208,11 @@ class BulkTimes:
 
     def _settle_order(self, some: pl.Series) -> None:
         """If `some` cells need an order of day and month, let the whole column decide it."""
-        if self.reader.order is None and some.str.contains(NUMERIC_DATE).any():
+        if not self.reader.knows_order and some.str.contains(NUMERIC_DATE).any():
             days = convert(self.cells, pl.first().str.extract(NUMERIC_DATE, 0))
             dated = self.cells.filter(days.is_first_distinct() & days.is_not_null())
             self.reader.settle_order(dated)
-            for text in dated if self.reader.order is None else []:
+            for text in [] if self.reader.knows_order else dated:
                 self._moment(text.strip())  # refuses the first date that the order matters for
 
     def _finish(self, ticks: pl.Series) -> pl.Series:
@@ -154,13 +229,19 @@ class BulkTimes:
         return ticks.scatter(rows, rest.replace_strict(known, return_dtype=pl.Int64))
 
     def _alike(self, cells: pl.Series, example: str) -> pl.Series:
-        return spelled_alike(cells, example, self._moment(example), self.unit)
+        moment = self._moment(example)
+        ticks = spelled_alike(cells, example, moment, self.unit, self.reader.settings.first_year)
+        if "%#z" in moment.pattern and (offset := re.search(_OFFSET_AT_END, example)):
+            others = cells.filter(ticks.is_not_null() & ~cells.str.ends_with(offset[0]))
+            for text in others.filter(others.str.extract(_OFFSET_AT_END, 0).is_first_distinct()):
+                self._moment(text.strip())  # so that the reader knows every offset
+        return ticks
 
     def _moment(self, text: str, row: int | None = None) -> Moment:
         try:
             moment = self.reader.read(text)
             if self.unit == "ns" and moment.nanoseconds not in INT64:
-                raise InputError("is outside 1678 to 2262, the years that nanoseconds reach")
+                raise InputError(f"{_TOO_FAR} (see --missing)")
         except InputError as error:
             row = self.cells.str.strip_chars().index_of(text) or 0 if row is None else row
             raise self.table.refusal(row, self.time.name, text, str(error)) from None

@@ -1,99 +1,140 @@
 """Reading the times of one column in turn: what one cell settles holds for the rest."""
 
-import calendar
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from datetime import timedelta
 from decimal import Decimal
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from ordstat._cli.messages import InputError, warn
-from ordstat._cli.reading import moments, times
+from ordstat._cli.messages import InputError
+from ordstat._cli.reading import sequence, times
 from ordstat._cli.reading.columns import TimeColumns
-from ordstat._cli.reading.moments import DAY, EPOCH, SECOND, TIME_UNITS, Moment
+from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, Moment, Ticks
 from ordstat._cli.reading.numbers import parse_number
 from ordstat._cli.settings import Settings
 
-_FIRST_YEAR = 1900  # of times that have none, as in strptime
+_WHICH_DAY = (
+    "goes back, so its day is unclear: sort the rows, join a date with --by DATE,TIME, "
+    "or take the times as one day's with --time-unit h:mm"
+)
+_WHICH_YEAR = "goes back by months, so its year is unclear: sort the rows and the files by time"
 
 
 class TimeReader:
     """A column has one order of day and month. All its times have a date, or a zone, or none."""
 
-    def __init__(self, time: TimeColumns, settings: Settings, file: str, is_data: bool = True):
-        self.time, self.settings, self._file = time, settings, file
+    def __init__(self, time: TimeColumns, settings: Settings, is_data: bool = True):
+        self.time, self.settings = time, settings
         self._flags = "--time-format, --missing and --no-time" if is_data else "--time-format"
         self.order, self.unit = time.order or settings.date_order, settings.time_unit
         self.first: Moment | None = None
-        self._dates: list[str] = []  # the latest, if it is all numbers
-        self._year, self._month, self._years_skipped = _FIRST_YEAR, 0, 0
-        self._newest = -np.inf  # in seconds
+        self.offsets: set[int] = set()  # from UTC, that the times were written with
+        self._is_year_placed = bool(self.order or settings.time_format)
+        self._may_have_year_first = False
+        self._first_year = settings.first_year
+        self._dial: sequence.Dial | None = None
+        self._newest: dict[Any, int] = {}
 
-    def settle(self, texts: list[str]) -> None:
-        """Look ahead. Times without a year start in one that leaves room for their 29 February."""
-        self.settle_order(texts)
-        if self.first is None and (form := self.settings.time_format) and not times.has_year(form):
-            for text in texts:
-                with suppress(InputError):
-                    self._from_format(text, form)
-            self._year, self._month = _FIRST_YEAR + self._years_skipped, 0
+    @property
+    def knows_order(self) -> bool:
+        return bool(self.settings.time_format or (self.order and self._is_year_placed))
 
     def settle_order(self, texts: Iterable[str]) -> None:
-        """Take the order from the next times. 24/03/01 and 24/03/02 may have their year first."""
-        if self.time.order or self.settings.date_order or self.settings.time_format:
+        """Take the order of day, month and year from the next times, unless it is known."""
+        if self.knows_order:
             return
-        dates = self._dates + re.findall(times.NUMERIC_DATE, "\n".join(texts))
-        self.order, self._dates = self.order or times.proven_order(dates), dates[-1:]
-        moved = (b for a, b in pairwise(dates) if a != b and a[:-2] == b[:-2])
-        if self.order != "ymd" and any(not b[-3].isdigit() and times.fits(b, "ymd") for b in moved):
-            apart = f"the dates in column {self.time.name} are read as a year or more apart"
-            warn(f"{self._file}: {apart}; if the year comes first in them, add --date-order ymd")
+        dates = list(dict.fromkeys(re.findall(times.NUMERIC_DATE, "\n".join(texts))))
+        self.order = self.order or times.proven_order(dates)
+        if dates and not self._is_year_placed:
+            self._may_have_year_first = times.may_have_year_first(dates, self.order or "dmy")
+            self._is_year_placed = not self._may_have_year_first
 
     def read(self, text: str) -> Moment:
         if self.settings.time_format:
-            moment = self._from_format(text, self.settings.time_format)
+            moment = times.parse_formatted(text, self.settings)
         else:
             moment = self._from_number(text) if self.time.counted else self._from_text(text)
         self.first = self.first or moment
         for feature, field in (("date", "dated"), ("time zone", "zoned")):
             if (has := getattr(moment, field)) != getattr(self.first, field):
                 raise InputError(f"has {'a' if has else 'no'} {feature}, unlike the times above it")
+        self.offsets.add(moment.offset)
         return moment
 
-    def in_utc(self, ticks: list[Any]) -> list[Any]:
-        """The next times of live input, in nanoseconds, as instants if --timezone makes them so."""
-        zone, first = self.settings.timezone, self.first
-        if not (zone and first and first.dated and not first.zoned and any(ticks)):
-            return ticks
-        shown = np.array([tick // SECOND for tick in ticks if tick is not None])
-        offsets, _ = moments.local_offsets(shown, zone, self._newest)
-        self._newest, ahead = shown[-1] - offsets[-1], iter((offsets * SECOND).tolist())
-        return [None if tick is None else tick - next(ahead) for tick in ticks]
+    @property
+    def lacks_day(self) -> bool:
+        """Whether the times are times of day. With a unit, they are elapsed times."""
+        form, first = self.settings.time_format, self.first
+        is_undated = not times.has_day(form) if form else bool(first and not first.dated)
+        return is_undated and not self.settings.clock_unit
 
-    def _from_format(self, text: str, form: str) -> Moment:
-        """Times without a year go on into the next after December."""
-        moment = times.parse_formatted(text, form, self.settings.timezone)
-        if times.has_year(form):
-            return moment
-        day = EPOCH + timedelta(moment.nanoseconds // DAY)
-        self._year += {(12, 1): 1, (1, 12): -1}.get((self._month, day.month), 0)
-        self._month = day.month
-        while (day.month, day.day) == (2, 29) and not calendar.isleap(self._year):
-            self._year, self._years_skipped = self._year + 1, self._years_skipped + 1
-        shift = moments.nanoseconds_in(day.replace(self._year) - day)
-        return moment._replace(nanoseconds=moment.nanoseconds + shift)
+    @property
+    def lacks_year(self) -> bool:
+        form = self.settings.time_format
+        return bool(form and times.has_day(form) and not times.has_year(form))
+
+    def in_sequence(self, ticks: Ticks, tick: int, groups: Ticks | None) -> Ticks:
+        """A file's times, gone on past midnight or into the next year if they lack those."""
+        if self.lacks_year:
+            turns = sequence.years_dial(tick).turns(ticks, groups, _WHICH_YEAR)
+            return self._in_years(ticks, turns, tick)
+        is_elapsed = not self.settings.time_format and (
+            ticks.min() < 0 or ticks.max() > DAY // tick
+        )
+        if is_elapsed or (ticks[:-1] <= ticks[1:]).all():
+            return ticks
+        return ticks + sequence.days_dial(tick).turns(ticks, groups, _WHICH_DAY) * (DAY // tick)
+
+    def next_in_sequence(self, ticks: list[Any], labels: list[list[Any]]) -> list[Any]:
+        """The same for the next times of live input, in nanoseconds, and in --timezone."""
+        first, zone = self.first, self.settings.timezone
+        is_local = zone and first and first.dated and not first.zoned
+        if not (is_local or self.lacks_day or self.lacks_year):
+            return ticks
+        rows = [row for row, tick in enumerate(ticks) if tick is not None]
+        if not rows:
+            return ticks
+        shown = np.array([ticks[row] // SECOND for row in rows])
+        try:
+            seconds = self._next_turned(shown)
+        except sequence.Unsettled as error:
+            raise sequence.Unsettled(rows[error.row], str(error)) from None
+        if zone and is_local:
+            local = sequence.LocalTimes(seconds, zone)
+            groups = list(zip(*labels, strict=True)) or [()] * len(ticks)
+            local.settle_next([groups[row] for row in rows], self._newest)
+            seconds = local.instants
+        moves = iter((seconds - shown).tolist())
+        return [None if tick is None else tick + next(moves) * SECOND for tick in ticks]
+
+    def _next_turned(self, seconds: Ticks) -> Ticks:
+        if not (self.lacks_day or self.lacks_year):
+            return seconds
+        make = sequence.years_dial if self.lacks_year else sequence.days_dial
+        self._dial = self._dial or make(SECOND)
+        turns = self._dial.next_turns(seconds)
+        if self.lacks_year:
+            return self._in_years(seconds, turns, SECOND)
+        return seconds + turns * self._dial.period
+
+    def _in_years(self, ticks: Ticks, turns: Ticks, tick: int) -> Ticks:
+        self._first_year = self._first_year or sequence.first_year_for(ticks, turns, tick)
+        return sequence.in_years(ticks, self._first_year + turns, tick)
 
     def _from_text(self, text: str) -> Moment:
         self.order = self.order or times.proven_order([text])
+        if self._may_have_year_first and (date := re.search(times.NUMERIC_DATE, text)):
+            orders = [self.order] if self.order else ["dmy", "mdy"]
+            raise times.doubt_of_order(date[0], [*orders, "ymd"])
         try:
-            return times.parse_time(text, self.order, self.settings.timezone)
+            return times.parse_time(text, self.order, self.settings)
         except times.NotADate as error:
-            if self.order and re.search(times.NUMERIC_DATE, text):
-                raise InputError(f"{error} in the column's order, {self.order}") from None
+            if date := re.search(times.NUMERIC_DATE, text):
+                if self.order:
+                    raise InputError(f"{error} in the column's order, {self.order}") from None
+                if times.fits(date[0], "ymd"):
+                    raise InputError(f"{error}, unless with --date-order ymd") from None
             raise InputError(f"{error} (see {self._flags})") from None
 
     def _from_number(self, text: str) -> Moment:

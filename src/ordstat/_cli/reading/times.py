@@ -6,13 +6,28 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from itertools import takewhile
+from time import time_ns
 from typing import Any
 
-from ordstat._cli.messages import InputError
-from ordstat._cli.reading.moments import DAY, EPOCH, SECOND, Moment, named_offset, nanoseconds_in
+from ordstat._cli.messages import Ambiguous, InputError
+from ordstat._cli.reading.moments import (
+    DAY,
+    EPOCH,
+    SECOND,
+    Moment,
+    is_name_in,
+    named_offset,
+    nanoseconds_in,
+    offset_in,
+)
+from ordstat._cli.settings import HOURS, MINUTES, Settings
 
 EARLIEST_YEAR = 1000
 LEAP_YEAR = 1904
+SHORT_YEARS = range(1970, 2040)  # what two digits mean without --first-year
+TWO_FIELDS = re.compile(r"(-?)([0-9]{1,6}):([0-5][0-9])([.,][0-9]+)?")
+EITHER_UNIT = {f"--time-unit {HOURS}": "hours", f"--time-unit {MINUTES}": "minutes"}
 
 _MONTH_NAMES = (
     "january januar", "february februar", "march märz mär mrz", "april", "may mai", "june juni",
@@ -53,6 +68,7 @@ _ALL_NUMBERS = {
 _ROLES = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "nMn": "dmy", "MnY": "mdy", "Mnn": "mdy"}
 _ROLES |= {"Yn": "ym", "YM": "ym", "MY": "my", "nY": "my"}
 _LONGEST = 80
+_NO_FLAGS = Settings()
 
 
 class NotADate(InputError):
@@ -60,15 +76,10 @@ class NotADate(InputError):
         super().__init__("is not a date")
 
 
-class AmbiguousDate(InputError):
-    """A date such as 03/04/2024."""
-
-
-def parse_time(text: str, order: str | None = None, zone: str | None = None) -> Moment:
+def parse_time(text: str, order: str | None = None, settings: Settings = _NO_FLAGS) -> Moment:
     """Read a date, a time of day or both. An error's message goes on from the text: "is not ...".
 
-    `order` ("dmy", "mdy" or "ymd") is for dates that do not show their own. `zone` says what a
-    name such as CST means.
+    `order` ("dmy", "mdy" or "ymd") is for dates that do not show their own.
 
     >>> parse_time("2 Jan 1970 00:00:01").nanoseconds
     86401000000000
@@ -78,38 +89,52 @@ def parse_time(text: str, order: str | None = None, zone: str | None = None) -> 
         raise NotADate
     if compact := COMPACT.fullmatch(text) or _ISO_HOUR.fullmatch(text):
         return _compact(compact)
+    if fields := TWO_FIELDS.fullmatch(text):
+        return _two_fields(fields, settings.clock_unit)
     if elapsed := _ELAPSED.fullmatch(text):  # the hours may go on past 24
         ticks = int(elapsed[2]) * 3600 * SECOND + _clock(_CLOCK.match("0" + elapsed[3]))[0]
         return Moment(-ticks if elapsed[1] else ticks, dated=False)
     if (clock := _CLOCK.search(text)) is None:
-        return _date(text, order)
+        return _date(text, order, settings.first_year)
     if clock[0] == text:
-        if clock["zone"] or clock["z"]:
+        if clock["z"] or (clock["zone"] and not is_name_in(clock["zone"], settings.timezone)):
             raise NotADate
-        return _clock(clock)
-    day = _date(text[: clock.start()] + "\0" + text[clock.end() :], order)
+        return _clock(_CLOCK.match(text[: clock.start("zone")] if clock["zone"] else text))
+    day = _date(text[: clock.start()] + "\0" + text[clock.end() :], order, settings.first_year)
     if day.length != DAY:
         raise NotADate
-    time = _clock(clock, day.nanoseconds, zone)
+    time = _clock(clock, day.nanoseconds, settings.timezone)
     return time._replace(dated=True, pattern=day.pattern.replace("\0", time.pattern))
 
 
-def parse_formatted(text: str, time_format: str, zone: str | None = None) -> Moment:
+def parse_formatted(text: str, settings: Settings) -> Moment:
     """Read a time with the user's own ``strptime`` format. Without a year, it is in LEAP_YEAR."""
-    text, form = text.strip(), time_format
-    if not has_year(time_format):
+    text, form = text.strip(), settings.time_format or ""
+    if re.search("%[UWV]", form) and not re.search("%[aAuwdj]", form):  # or the week is ignored
+        text, form = f"{text} {int('%U' not in form)}", f"{form} %w"
+    form = form.replace("%Y", "%G") if "%V" in form else form
+    if not has_year(form):
         text, form = f"{LEAP_YEAR} {text}", f"%Y {form}"
     # strptime knows few names of zones, and ignores even those.
     for name in re.findall("[A-Za-z]+", text) if "%Z" in form else [""]:
         try:
             time = datetime.strptime(text, form.replace("%Z", name))
+            if "%y" in form and (settings.first_year or time.year >= SHORT_YEARS.stop):
+                time = time.replace(_full_year(time.year % 100, settings.first_year))
+        except Ambiguous:
+            raise
         except (ValueError, re.error):
             continue
-        shown, offset = nanoseconds_in(time.replace(tzinfo=None) - EPOCH), time.utcoffset()
-        if offset is None and name:
-            offset = timedelta(seconds=named_offset(name, zone, shown))
-        return Moment(shown - nanoseconds_in(offset or timedelta()), zoned=offset is not None)
-    raise InputError(f"does not fit --time-format {time_format}")
+        shown, ahead = nanoseconds_in(time.replace(tzinfo=None) - EPOCH), time.utcoffset()
+        if ahead is None and name:
+            ahead = timedelta(seconds=named_offset(name, settings.timezone, shown))
+        offset = nanoseconds_in(ahead or timedelta())
+        return Moment(shown - offset, zoned=ahead is not None, offset=offset // SECOND)
+    raise InputError(f"does not fit --time-format {settings.time_format}")
+
+
+def has_day(time_format: str) -> bool:
+    return has_year(time_format) or bool(re.search("%[bBmdjUWV]", time_format))
 
 
 def has_year(time_format: str) -> bool:
@@ -126,6 +151,36 @@ def proven_order(texts: Iterable[str]) -> str | None:
             if len(possible) == 1:
                 return possible.pop()
     return None
+
+
+def may_have_year_first(dates: list[str], order: str) -> bool:
+    """Whether dates such as 24/03/01, which fit this `order`, are as likely to begin with the year.
+
+    They are not if one of them is no date that way, or if they are past and closer together in
+    this order, as 14/03/24 and 15/03/24 are.
+    """
+    if not dates or not all(re.fullmatch("[0-9]{2}/[0-9]+/[0-9]{2}", text) for text in dates):
+        return False
+    readings = []
+    for each in ("ymd", order):
+        days = list(takewhile(bool, (fits(text, each) for text in dates)))
+        if len(days) < len(dates):
+            return False
+        readings.append([day.nanoseconds for day in days if day])
+    first, last = readings
+    is_closer = max(last) - min(last) < (max(first) - min(first)) / 2
+    is_future = min(last) > time_ns() + 366 * DAY and max(first) < time_ns()
+    return first != last and (is_future or not is_closer)
+
+
+def _two_fields(match: re.Match[str], unit: str | None) -> Moment:
+    """Such as 5:50. Without a `unit`, it is a time of day if it can be."""
+    sign, first, second, fraction = match.groups("")
+    if unit is None and not fraction and (sign or (int(first), second) > (24, "00")):
+        raise Ambiguous(EITHER_UNIT)
+    ticks = (int(first) * 60 + int(second)) * SECOND + int(fraction[1:10].ljust(9, "0"))
+    ticks *= 1 if unit == MINUTES or (fraction and unit is None) else 60
+    return Moment(-ticks if sign else ticks, dated=False)
 
 
 def _compact(match: re.Match[str]) -> Moment:
@@ -149,11 +204,9 @@ def _clock(match: Any, midnight: int = 0, zone: str | None = None) -> Moment:
         raise NotADate
     fraction = int((match["f"] or ".")[1:10].ljust(9, "0"))
     time = midnight + (hour * 3600 + minute * 60 + second) * SECOND + fraction
-    if offset := match["z"]:
-        ahead = int(offset[1:3]) * 3600 + int(offset[3:].lstrip(":") or 0) * 60
-        time -= (ahead if offset[0] == "+" else -ahead) * SECOND
-    elif match["zone"]:
-        time -= named_offset(match["zone"], zone, time) * SECOND
+    offset = offset_in(match["z"]) if match["z"] else 0
+    if match["zone"] and not match["z"]:
+        offset = named_offset(match["zone"], zone, time)
 
     hours = "%I" if match["p"] else "%H"
     digits = len(match["f"] or ".") - 1  # Polars is several times faster with a fixed number
@@ -161,11 +214,12 @@ def _clock(match: Any, midnight: int = 0, zone: str | None = None) -> Moment:
     directives = {"z": "%#z", "p": "%p", "f": parts, "S": "%S", "M": "%M", "H": hours}
     spans = [(match.span(name), code) for name, code in directives.items() if match[name]]
     pattern = _spliced(match.string[: match.end()], spans)[match.start() :]
-    return Moment(time, dated=False, zoned=bool(offset or match["zone"]), pattern=pattern)
+    is_zoned = bool(match["z"] or match["zone"])
+    return Moment(time - offset * SECOND, 1, False, is_zoned, pattern, offset)
 
 
 @lru_cache(maxsize=256)  # a log has the same day on line after line
-def _date(text: str, order: str | None) -> Moment:
+def _date(text: str, order: str | None, first_year: int | None) -> Moment:
     """Read a day or a month. A NUL in `text` stands where the time of day was."""
     if compact := COMPACT.fullmatch(text.rstrip("\0 Tt")):
         return _compact(compact)._replace(pattern="")  # Polars would not notice a lost digit
@@ -185,7 +239,7 @@ def _date(text: str, order: str | None) -> Moment:
         elif digits and role == "y" and len(digits) == 4:
             parts[role], code = int(digits), "%Y"
         elif digits and role == "y" and len(digits) == 2:
-            parts[role], code = 1970 + (int(digits) - 70) % 100, "%y"
+            parts[role], code = _full_year(int(digits), first_year), "%y"
         elif digits and role != "y" and len(digits) <= 2:
             parts[role], code = int(digits), "%" + role
         else:
@@ -219,19 +273,29 @@ def _usual_orders(text: str) -> list[str]:
 
 def fits(text: str, order: str) -> Moment | None:
     with suppress(InputError):
-        return _date(text, order)
+        return _date(text, order, SHORT_YEARS.start)
     return None
 
 
 def _only_order(text: str) -> str:
     days = {order: day.nanoseconds for order in _usual_orders(text) if (day := fits(text, order))}
     if len(set(days.values())) > 1:
-        readings = (
-            f"{EPOCH + timedelta(days=day // DAY):%Y-%m-%d} with --date-order {order}"
-            for order, day in days.items()
-        )
-        raise AmbiguousDate("is ambiguous: " + ", or ".join(readings))
+        raise doubt_of_order(text, list(days))
     return next(iter(days), "dmy")
+
+
+def doubt_of_order(text: str, orders: list[str]) -> Ambiguous:
+    return Ambiguous({f"--date-order {order}": str(fits(text, order)) for order in orders})
+
+
+def _full_year(digits: int, first_year: int | None) -> int:
+    start = first_year or SHORT_YEARS.start
+    year = start + (digits - start) % 100
+    if first_year is None and year not in SHORT_YEARS:
+        earlier = year - 100
+        flags = {f"--first-year {earlier} or less": earlier, f"--first-year {start}": year}
+        raise Ambiguous({flag: f"in {meant}" for flag, meant in flags.items()})
+    return year
 
 
 def _midnight(year: int, month: int, day: int) -> int:

@@ -4,18 +4,20 @@ import io
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 from functools import partial
 
 import fastexcel
 import polars as pl
 
-from ordstat._cli.messages import InputError, NoData, listed, quoted, warn
+from ordstat._cli.messages import Ambiguous, InputError, NoData, quoted, warn
 from ordstat._cli.reading import names, source
+from ordstat._cli.reading.cells import NUMERIC, Kind
 from ordstat._cli.reading.header import SAMPLE_ROWS, Shape, find_header
 from ordstat._cli.reading.moments import Moment
 from ordstat._cli.reading.rows import Row
-from ordstat._cli.reading.table import Table, by_position, is_empty, is_row
-from ordstat._cli.reading.totals import without_footer
+from ordstat._cli.reading.table import Table, by_position, is_empty, is_row, marked_as_typed
+from ordstat._cli.reading.total_rows import without_notes
 from ordstat._cli.settings import Settings
 
 Book = fastexcel.ExcelReader
@@ -35,20 +37,35 @@ def read_workbook(file: source.Source, settings: Settings) -> Table:
             content = stream.read()
         from_1904 = _inspect(content, file.name)
         book = fastexcel.read_excel(content)
-        sheet, shape = _choose_sheet(book, file.name, settings, from_1904)
+        sheet, shape = _choose_sheet(book, settings, from_1904)
         cells = _cells(book, sheet, from_1904)
+        is_stored = _stored_numbers(book, sheet, cells, settings)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"it is not a readable xlsx workbook ({reason})") from None
-    shape.warn(file.name)
+    shape.check(f"sheet {quoted(sheet)}, row")
     # Columns to the right of the sample's last one have no name, and are left out.
     width = len(shape.names)
     cells = cells[shape.first_line - 1 :, :width]
     headings = [is_row(row + [""] * width, cells.columns) for row in shape.heading]
     cells = cells.with_row_index("line", shape.first_line)
     cells = cells.remove(pl.any_horizontal(is_empty(width), *headings))
-    placed = cells.drop("line"), cells["line"], f"sheet {quoted(sheet)}, row"
-    return without_footer(Table(file.name, shape.names, *placed, counts_from_1904=from_1904))
+    lines, cells = cells["line"], cells.drop("line")
+    if is_stored is not None:
+        pairs = zip(cells, is_stored[lines - 1], strict=False)
+        cells = by_position(marked_as_typed(c).zip_with(stored, c) for c, stored in pairs)
+    table = Table(file.name, shape.names, cells, lines, f"sheet {quoted(sheet)}, row")
+    return without_notes(replace(table, is_typed=True, counts_from_1904=from_1904))
+
+
+def _stored_numbers(
+    book: Book, sheet: str, cells: pl.DataFrame, settings: Settings
+) -> pl.DataFrame | None:
+    """Which cells are numbers and not text, or None if no decimal mark could make that matter."""
+    if not settings.decimal and not any(c.str.contains("[0-9],[0-9]").any() for c in cells):
+        return None
+    truths = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="boolean").to_polars()
+    return truths.select(pl.all().is_not_null())  # fastexcel casts no text to a truth value
 
 
 def _inspect(content: bytes, name: str) -> bool:
@@ -82,10 +99,13 @@ def _inspect(content: bytes, name: str) -> bool:
     return from_1904
 
 
-def _choose_sheet(book: Book, name: str, settings: Settings, from_1904: bool) -> tuple[str, Shape]:
+def _choose_sheet(book: Book, settings: Settings, from_1904: bool) -> tuple[str, Shape]:
     sheets = book.sheet_names
     if settings.sheet is not None:
         sheets = [sheets[names.find(settings.sheet, sheets, "sheet")]]
+    elif sheets[1:]:
+        shown = (s for s in sheets if book.load_sheet(s, n_rows=1).visible == "visible")
+        sheets = list(shown) or sheets
     shapes = {}
     for sheet in sheets:
         top = _cells(book, sheet, from_1904, SAMPLE_ROWS + (settings.header_line or 0))
@@ -96,15 +116,23 @@ def _choose_sheet(book: Book, name: str, settings: Settings, from_1904: bool) ->
     if not shapes:
         raise NoData("it has no data")
 
-    def merit(sheet: str) -> tuple[int, bool]:
-        shape = shapes[sheet]
-        wanted = sum(bool(names.matches(column, shape.names)) for column in settings.columns)
-        return wanted, bool(shape.body)
-
-    best = [sheet for sheet in shapes if merit(sheet) == max(map(merit, shapes))]
-    if len(best) > 1:
-        warn(f"{name}: reading sheet {quoted(best[0])}; --sheet chooses among {listed(best)}")
+    merits = {sheet: _merit(shape, settings) for sheet, shape in shapes.items()}
+    best = [sheet for sheet in shapes if merits[sheet] == max(merits.values())]
+    if len(best) > 1 and any(merits[best[0]]):
+        readings = {f"--sheet {quoted(sheet)}": "that sheet's table" for sheet in best[:5]}
+        raise InputError(f"the choice of a sheet {Ambiguous(readings)}")
     return best[0], shapes[best[0]]
+
+
+def _merit(shape: Shape, settings: Settings) -> tuple[int, ...]:
+    """How well a sheet fits the flags. A list of codes has the names too, but not above values."""
+    flags = [*settings.columns, *settings.groups, settings.by or "", settings.weights or ""]
+    typed = {name for text in flags for name in (text, *text.split(","))}
+    named = {i for name in typed for i in names.matches(name, shape.names)}
+    is_table = bool(shape.header and not shape.has_stray_words) or len(shape.body) > 2
+    has_values = is_table and any(k in (*NUMERIC, Kind.CLOCK) for k in shape.kinds.values())
+    is_headed = bool(named) and not shape.has_stray_words
+    return len(named & shape.kinds.keys()), len(named), is_headed, has_values, bool(shape.body)
 
 
 def _cells(book: Book, sheet: str, from_1904: bool, rows: int | None = None) -> pl.DataFrame:

@@ -3,16 +3,20 @@
 import re
 from collections.abc import Sequence
 from datetime import timedelta, timezone
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ordstat._cli.reading.moments import DAY, SECOND, Moment, wall_clock
+from ordstat._cli.reading.moments import DAY, SECOND, Moment, is_offset, wall_clock
 
 # A spreadsheet runs a cell that starts like this as a formula, unless it is a number or a sign.
-FORMULA = r"^\s*[=+\-@]|^[\t\r]"
-PLAIN_NUMBER = r"^[+-]?([0-9]+(\.[0-9]+)?)?$"
+_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_PLAIN_NUMBER = r"[+-]?([0-9]+(:[0-9]{2})*(\.[0-9]+)?)?"
+SPECIAL = rf'{_FORMULA}|[,\t"\r\n]|^$'
+"""Any other text is its own `csv_field`."""
+NO_INFINITY = "JSON has no infinity, so it is written as null; CSV and Parquet keep it"
 
 
 class TimeCells(NamedTuple):
@@ -30,7 +34,7 @@ class TimeCells(NamedTuple):
             local, offsets = local_times(seconds, 10**9, self.zone)
             known = [t + s * 10**9 for t, s in zip(known, (local - seconds).tolist(), strict=True)]
             suffixes = np.broadcast_to(offsets, len(known)).tolist()
-        _, length, dated, zoned, _ = self.like
+        _, length, dated, zoned, *_ = self.like
         moments = (
             Moment(t, 1 if t % DAY else length, dated, zoned and not self.zone) for t in known
         )
@@ -48,14 +52,36 @@ class TimeCells(NamedTuple):
         elif not is_fine:
             ticks //= 1000
         unit: Any = "ns" if is_fine else "us"
-        dated = pl.Datetime(unit, self.zone or ("UTC" if like.zoned else None))
+        named = None if is_offset(self.zone) else self.zone  # Polars has no such zones
+        dated = pl.Datetime(unit, named or ("UTC" if like.zoned else None))
         return ticks.cast(dated if like.dated else pl.Duration(unit))
+
+
+Cells = list[Any] | TimeCells
+
+
+def with_gaps(cells: list[Any]) -> list[Any]:
+    """None for each of the library's gaps."""
+    return [None if cell is np.ma.masked or cell != cell else cell for cell in cells]
 
 
 def inert(text: str) -> str:
     """Text that stays text when a CSV file is opened in a spreadsheet."""
-    is_formula = re.search(FORMULA, text) and not re.search(PLAIN_NUMBER, text)
+    is_formula = re.search(_FORMULA, text) and not re.fullmatch(_PLAIN_NUMBER, text)
     return "'" + text if is_formula else text
+
+
+@lru_cache(maxsize=256)
+def csv_field(text: str, separator: str) -> str:
+    """Text as every writer of CSV puts it between separators."""
+    text = inert(text)
+    is_plain = text and not re.search(f'[{separator}"\r\n]', text)
+    return text if is_plain else '"' + text.replace('"', '""') + '"'
+
+
+def csv_header(names: Sequence[str], separator: str) -> bytes:
+    fields = (csv_field(name, separator) for name in distinct(list(map(inert, names))))
+    return (separator.join(fields) + "\n").encode(errors="replace")
 
 
 def shown(value: object) -> str:

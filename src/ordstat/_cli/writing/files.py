@@ -1,18 +1,20 @@
-"""Output files, which are replaced whole or not at all."""
+"""Where the output goes. A file is replaced whole or not at all."""
 
 import os
-import signal
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from ordstat._cli.messages import InputError, quoted
+import click
+
+from ordstat._cli.messages import InputError, printable, quoted, say
+from ordstat._cli.writing.signals import ending_cleanly
 from ordstat._saving import replacing as whole
 
 TABLE_FORMATS = ("csv", "tsv", "jsonl", "ndjson", "parquet")
+SEPARATORS = {"csv": ",", "tsv": "\t"}
 PLOT_FORMATS = ("png", "svg", "pdf")
 
 
@@ -39,28 +41,27 @@ def standard_output() -> TextIO:
     return sys.stdout
 
 
-@contextmanager
-def ending_cleanly() -> Iterator[None]:
-    """Let a signal to terminate unwind the block, as Ctrl-C does, so that it can tidy up."""
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    taken = [n for n in numbers if is_main and signal.getsignal(n) == signal.SIG_DFL]
-    for number in taken:
-        signal.signal(number, lambda caught, _: sys.exit(128 + caught))
-    try:
-        yield
-    finally:
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)
+def name_column(name: str | None, output: Path | None) -> None:
+    """Tell a person at a terminal which column was chosen, where the answers do not show it."""
+    if name is not None and output is None and standard_output().isatty():
+        click.echo(printable(f"column: {name}").encode(sys.stdout.encoding, "backslashreplace"))
+    elif name is not None and sys.stderr and sys.stderr.isatty():
+        say(f"the values are those of column {name}")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place only if the block ends well."""
+    with naming_failure(path), ending_cleanly(), whole.replacing(path) as stream:
+        yield stream
+
+
+@contextmanager
+def naming_failure(path: Path) -> Iterator[None]:
+    """It is no `InputError`, which would be blamed on the input."""
     try:
-        with ending_cleanly(), whole.replacing(path) as stream:
-            yield stream
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"{path} was not written: {error.strerror or error}") from None
+        raise ValueError(f"{path} was not written: {error.strerror or error}") from None

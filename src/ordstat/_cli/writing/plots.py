@@ -212,11 +212,12 @@ class Panel:
 
 @contextmanager
 def figure(
-    path: Path, title: str, x: pl.Series, count: int, log: bool = False
+    path: Path, title: str, x: pl.Series, count: int, log: bool = False, is_unit_known: bool = True
 ) -> Iterator[Callable[[str, pl.Series], Panel]]:
     """Yields a function that adds the next panel, given its label and what its y axis shows.
 
-    With `log`, the panels that show the series have a logarithmic y axis.
+    With `log`, the panels that show the series have a logarithmic y axis. Durations such as 5:30,
+    whose unit is not known, are drawn as 5.5.
     """
     if count > MOST_PANELS:
         warn(f"{path} would have {count:,} panels, and shows only the first ones")
@@ -233,7 +234,7 @@ def figure(
             axes = next(unused)
             # Matplotlib's own wrapping reads "$" as mathematics, whatever the style says.
             axes.set_ylabel(textwrap.fill(_label(label, 90), 32))
-            _scale(axes.yaxis, y)
+            _scale(axes.yaxis, y, " (hours)" if is_unit_known else "")
             panels.append(Panel(axes, log=log))
             return panels[-1]
 
@@ -267,9 +268,9 @@ def coordinates(series: pl.Series) -> Floats:
     return np.where(np.abs(numbers) < _LARGEST, numbers, np.nan)
 
 
-def _scale(axis: Any, series: pl.Series) -> None:
+def _scale(axis: Any, series: pl.Series, unit: str = " (hours)") -> None:
     if series.dtype == pl.Duration:
-        axis.set_label_text(f"{axis.get_label_text()} (hours)")
+        axis.set_label_text(f"{axis.get_label_text()}{unit}")
     elif series.dtype.is_temporal():
         name = series.dtype.time_zone if isinstance(series.dtype, pl.Datetime) else None
         zone = ZoneInfo(name) if name else UTC

@@ -1,8 +1,11 @@
 """Writing answers: a table on a terminal, CSV in a pipe, or a file."""
 
+import io
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,8 +15,21 @@ from numpy.typing import NDArray
 
 from ordstat._cli.messages import printable, warn
 from ordstat._cli.reading.moments import TIME_UNITS
-from ordstat._cli.writing.cells import FORMULA, PLAIN_NUMBER, distinct, inert, local_times
-from ordstat._cli.writing.files import format_of, replacing, standard_output
+from ordstat._cli.writing.cells import (
+    NO_INFINITY,
+    SPECIAL,
+    csv_field,
+    csv_header,
+    distinct,
+    local_times,
+)
+from ordstat._cli.writing.files import (
+    SEPARATORS,
+    format_of,
+    name_column,
+    replacing,
+    standard_output,
+)
 from ordstat._cli.writing.progress import progress
 
 _TIME = "%Y-%m-%d %H:%M:%S%.f"
@@ -32,13 +48,24 @@ def to_series(name: str, array: NDArray[Any]) -> pl.Series:
 
 def from_cells(name: str, cells: list[Any]) -> pl.Series:
     """A column of single answers, with None for a gap."""
+    if any(isinstance(cell, str) for cell in cells):  # NumPy would pad each to the longest
+        return pl.Series(name, cells, pl.String)
     known = np.array([cell for cell in cells if cell is not None])
     array = np.ma.masked_array(np.zeros(len(cells), known.dtype), mask=True)
     array[[cell is not None for cell in cells]] = known
     return to_series(name, array)
 
 
-def write_table(columns: list[pl.Series], output: Path | None) -> None:
+def write_table(
+    columns: list[pl.Series],
+    output: Path | None,
+    chosen: str | None = None,
+    zone: str | None = None,
+) -> None:
+    """`chosen` is as in `name_column`. Text shows times in UTC with the offset `zone`, if any."""
+    name_column(chosen, output)
+    if zone and not (output and format_of(output) == "parquet"):
+        columns = [as_text(c, zone) if getattr(c.dtype, "time_zone", None) else c for c in columns]
     names = distinct([column.name for column in columns])
     table = pl.DataFrame(dict(zip(names, columns, strict=True))).cast({pl.Categorical: pl.String})
     if output is not None:
@@ -58,15 +85,16 @@ def write_table(columns: list[pl.Series], output: Path | None) -> None:
         _write(table, sys.stdout.buffer, "csv")
 
 
-def write_rows(columns: list[pl.Series], stream: IO[bytes]) -> None:
-    """More rows of CSV, below a header that has been written."""
-    _write(pl.DataFrame({str(i): column for i, column in enumerate(columns)}), stream, "rows")
+def as_lines(table: pl.DataFrame, form: str) -> bytes:
+    """More rows of a text format, to go below a header that has been written."""
+    _write(table, lines := io.BytesIO(), form, has_header=False)
+    return lines.getvalue()
 
 
-def as_text(column: pl.Series) -> pl.Series:
+def as_text(column: pl.Series, zone: str | None = None) -> pl.Series:
     """Times in ISO form with a space, which spreadsheets read too. Other types are kept."""
     if isinstance(column.dtype, pl.Datetime):
-        unit, zone = column.dtype.time_unit, column.dtype.time_zone
+        unit, zone = column.dtype.time_unit, zone or column.dtype.time_zone
         if zone is None:
             return column.dt.to_string(_TIME)
         ticks = column.to_physical().fill_null(strategy="min").fill_null(0).to_numpy()
@@ -84,18 +112,24 @@ def as_text(column: pl.Series) -> pl.Series:
     return column
 
 
-def _write(table: pl.DataFrame, stream: IO[bytes], form: str) -> None:
-    try:
+def _write(table: pl.DataFrame, stream: IO[bytes], form: str, has_header: bool = True) -> None:
+    with as_system_error():
         if form == "parquet":
             table.write_parquet(stream)
-        elif form in ("csv", "tsv", "rows"):
-            _write_csv(table, stream, "\t" if form == "tsv" else ",", has_header=form != "rows")
+        elif form in SEPARATORS:
+            _write_csv(table, stream, SEPARATORS[form], has_header)
         else:
             if any(column.is_infinite().any() for column in table if column.dtype.is_float()):
-                warn("JSON has no infinity, so it is written as null; CSV and Parquet keep it")
+                warn(NO_INFINITY)
             pl.DataFrame([as_text(column) for column in table]).write_ndjson(stream)
+
+
+@contextmanager
+def as_system_error() -> Iterator[None]:
+    """Polars passes on the system's errors as text."""
+    try:
+        yield
     except (OSError, pl.exceptions.ComputeError) as error:
-        # Polars passes on the system's errors as text.
         if number := re.search(r"os error ([0-9]+)|Errno ([0-9]+)", str(error)):
             code = int(number[1] or number[2])
             raise OSError(code, os.strerror(code)) from None
@@ -110,21 +144,20 @@ def _write_csv(table: pl.DataFrame, stream: IO[bytes], separator: str, has_heade
     def cells(column: pl.Series) -> pl.Series:
         if column.dtype == pl.Datetime and in_bulk:
             return column.dt.replace_time_zone(None)
-        return _inert(column) if column.dtype == pl.String else as_text(column)
+        return _fields(column, separator) if column.dtype == pl.String else as_text(column)
 
-    columns = list(map(cells, table))
-    names = distinct([inert(name) for name in table.columns])
-    has_text = pl.String in table.dtypes or re.search(r'[,\t"\r\n]', "".join(names))
-    pl.DataFrame(dict(zip(names, columns, strict=True))).write_csv(
+    stream.write(csv_header(table.columns, separator) if has_header else b"")
+    stream.flush()
+    pl.DataFrame(list(map(cells, table))).write_csv(
         stream,
-        include_header=has_header,
+        include_header=False,
         separator=separator,
         datetime_format=_TIME + "+00:00" * (zones == {"UTC"}),
-        quote_style="necessary" if has_text else "never",
+        quote_style="never",
     )
 
 
-def _inert(texts: pl.Series) -> pl.Series:
-    if not (may_be_formula := texts.str.contains(FORMULA)).any():
-        return texts
-    return ("'" + texts).zip_with(may_be_formula & ~texts.str.contains(PLAIN_NUMBER), texts)
+def _fields(texts: pl.Series, separator: str) -> pl.Series:
+    special = texts.filter(texts.str.contains(SPECIAL)).unique()
+    fields = [csv_field(text, separator) for text in special]
+    return texts.replace(special, fields) if fields else texts

@@ -1,0 +1,96 @@
+"""Totals in live input. A row that may be one waits until the next shows whether it is the last."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ordstat._cli.messages import InputError, quoted, warn_of_note
+from ordstat._cli.reading.columns import Choice
+from ordstat._cli.reading.numbers import parse_number
+from ordstat._cli.reading.totals import MOST_FOOTERS, Origin, Suspect, Totals, is_note
+
+Accept = Callable[[], None]  # answers a row that has waited
+
+
+class LiveTotals:
+    def __init__(self, file: str, choice: Choice, rule: str | None, origin: Origin) -> None:
+        self.rules, self._file, self._choice = Totals(file, choice, rule, origin), file, choice
+        self._has_notes = origin is Origin.SHEET and choice.kind(0).is_data
+        self._waiting: list[tuple[Callable[[bool], bool], Accept]] = []
+        self._first: Suspect | None = None
+        self._last_label = ""
+        self._is_releasing = False
+
+    def is_suspect(self, cells: Any) -> bool:
+        """Whether a row has the label of a total, or may be a note."""
+        return bool(self.rules.label_in(cells)) or (self._has_notes and is_note(cells))
+
+    def may_follow(self, cells: Any) -> bool:
+        """Whether a row has no values, so that one that waits may still be the last."""
+        return bool(self._waiting) and not any(cells[i].strip() for i in self._choice.values)
+
+    def hold(self, line: int, cells: Any, mark: str | None, accept: Accept) -> None:
+        """Let a row wait. `mark` is the decimal mark."""
+        place, label = f"line {line}", self.rules.label_in(cells)
+        numbers = np.array([_number(cells[i], mark) for i in self._choice.values], np.float64)
+
+        def is_left_out(is_last: bool) -> bool:
+            if label:
+                return self.rules.is_total(Suspect(place, *label, numbers), is_last)
+            if is_last and self._has_notes and is_note(cells):
+                warn_of_note(self._file, place, cells)
+                return True
+            return False
+
+        if len(self._waiting) == MOST_FOOTERS:
+            self.release(is_last=False)
+        self._waiting.append((is_left_out, accept))
+
+    def holds_last(
+        self, lines: list[int], labels: list[str], values: list[list[Any]], accept: Accept
+    ) -> bool:
+        """Add rows of data, with their first and last two `labels`. The last may have to wait."""
+        rules = self.rules
+        if not rules.is_active:
+            return False
+        numbers = np.array(values, np.float64).T
+        self._first = self._first or Suspect(f"line {lines[0]}", 0, labels[0], numbers[0])
+        above = [self._first.label, labels[-2] if lines[1:] else self._last_label]
+        last, self._last_label = (
+            Suspect(f"line {lines[-1]}", 0, labels[-1], numbers[-1]),
+            labels[-1],
+        )
+
+        def is_left_out(is_last: bool) -> bool:
+            is_total = is_last and rules.is_last_a_total(last, above)
+            rules.add(numbers[:0] if is_total else numbers[-1:])
+            return is_total
+
+        rules.add(numbers[:-1])
+        if self._is_releasing or not rules.adds_up(last.numbers):
+            return is_left_out(False)
+        self._waiting.append((is_left_out, accept))
+        return True
+
+    def release(self, is_last: bool) -> None:
+        """Settle the rows that wait, now that another has come or the input has ended."""
+        waiting, self._waiting = self._waiting, []
+        for is_left_out, accept in waiting:
+            if not is_left_out(is_last):
+                self._is_releasing = True
+                accept()
+                self._is_releasing = False
+
+    def finish(self) -> None:
+        self.release(is_last=True)
+        if self._first and self.rules.is_first_a_total():
+            row = f"{self._first.place}: {quoted(self._first.text)} is the total of the rows below"
+            raise InputError(f"{row}, and was counted; remove it, or add --doubtful-rows keep")
+
+
+def _number(text: str, mark: str | None) -> float:
+    with suppress(InputError):
+        return parse_number(text, mark)[0]
+    return np.nan

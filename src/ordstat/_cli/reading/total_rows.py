@@ -1,0 +1,169 @@
+"""A whole table without its totals and notes. ``totals`` holds the rules."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from ordstat._cli.messages import InputError, warn_of_note
+from ordstat._cli.reading.cells import NUMERIC, kind_of
+from ordstat._cli.reading.columns import Choice
+from ordstat._cli.reading.numbers import parse_number, scan_number
+from ordstat._cli.reading.table import Table, has_total_words
+from ordstat._cli.reading.totals import (
+    FEWEST_ADDED,
+    MOST_FOOTERS,
+    Floats,
+    Sign,
+    Suspect,
+    Totals,
+    is_note,
+    sums_of,
+)
+
+Read = Callable[[Table, int], pl.Series]  # a column as numbers or times
+
+
+def without_notes(table: Table) -> Table:
+    cells, end = table.cells, table.cells.height
+    starts_with_data = end > 0 and kind_of(cells.item(0, 0) or "").is_data
+    while starts_with_data and end > 1 and is_note(row := [c or "" for c in cells.row(end - 1)]):
+        end -= 1
+        warn_of_note(table.name, table.place(end), row)
+    return table.without(list(range(end, cells.height)))
+
+
+def without_totals(table: Table, choice: Choice, rule: str | None, read: Read) -> Table:
+    totals = Totals(table.name, choice, rule, table.origin)
+    if not totals.is_active or any(table.column(i).dtype.is_temporal() for i in choice.values):
+        return table
+    end = _end_of_values(table, choice)
+    suspects = suspects_in(table, totals, choice)
+    if not suspects and not (totals.is_unlabelled_too and _may_add_up(table, choice, end)):
+        return table
+    is_named = any(totals.sign_of(*label) is Sign.NAME for label in set(suspects.values()))
+    numbers = _numbers(table, choice, list(suspects), read, is_named)
+
+    def suspect(row: int) -> Suspect:
+        return Suspect(table.place(row), *suspects.get(row, (0, label_at(row))), numbers[row])
+
+    def label_at(row: int) -> str:
+        return _label_at(table, 0, row) if 0 in totals.label_columns else ""
+
+    def below(number: int) -> list[Floats]:
+        """Up to the next suspect; from the top, all the rows that are none."""
+        stop = rows[number + 1] if number + 1 < len(rows) else len(numbers)
+        sums = [sums_of(numbers[rows[number] + 1 : stop])]
+        return sums if number else [*sums, sums_of(np.delete(numbers, rows, 0))]
+
+    rows, left_out, start, footer = list(suspects), [], 0, end
+    while footer - 1 in suspects:
+        footer -= 1
+    for number, row in enumerate(rows):
+        if suspects[row] not in totals.ordinary:
+            totals.add(numbers[start:row])
+            is_total = totals.is_total(suspect(row), row >= footer, partial(below, number))
+            start = row + is_total
+            left_out += [row] * is_total
+    if start < end:
+        totals.add(numbers[start : end - 1])
+        above = [label_at(0), label_at(max(0, end - 2))]
+        if totals.adds_up(numbers[end - 1]) and totals.is_last_a_total(suspect(end - 1), above):
+            return table.without([*left_out, end - 1])
+        totals.add(numbers[end - 1 : end])
+    if not left_out and totals.is_first_a_total():
+        totals.leave_out(suspect(0))
+        return table.without([0])
+    return table.without(left_out)
+
+
+def _label_at(table: Table, column: int, row: int) -> str:
+    cell = table.cells.item(row, str(column))
+    return "" if cell is None else str(cell).strip()
+
+
+def _end_of_values(table: Table, choice: Choice) -> int:
+    """Where the rows stop that are not empty in the columns of values."""
+    height = table.cells.height
+    rows = range(height, max(0, height - MOST_FOOTERS), -1)
+    return next((r for r in rows if any(_label_at(table, i, r - 1) for i in choice.values)), height)
+
+
+def suspects_in(table: Table, totals: Totals, choice: Choice) -> dict[int, tuple[int, str]]:
+    """The column and the label of each row that may be a total, in order."""
+    found: dict[int, tuple[int, str]] = {}
+    for column in reversed(totals.label_columns):
+        if (cells := table.cells.get_column(str(column), default=None)) is None:
+            continue
+        if cells.dtype not in (pl.String, pl.Categorical):
+            if not (cells.dtype.is_numeric() or cells.dtype.is_temporal()):
+                continue
+            rows = cells.is_null().arg_true()
+        else:
+            cells, is_axis = cells.cast(pl.String), choice.kind(column).is_data
+            is_odd = (cells < "!").fill_null(True)
+            # Reading the times refuses a word after a date, so the first character is enough.
+            is_strict = is_axis and column in choice.needed and column not in choice.groups
+            is_quick = is_strict and (cells[0] or "A") < "A"
+            is_odd |= cells >= "A" if is_quick else has_total_words(cells)
+            footers = np.arange(max(0, len(cells) - MOST_FOOTERS), len(cells))
+            rows = is_odd.scatter(footers, True).arg_true()
+        labels = cells.gather(rows).cast(pl.String).fill_null("").str.strip_chars()
+        signed = [label for label in labels.unique() if totals.sign_of(column, label)]
+        is_signed = labels.is_in(signed)
+        pairs = zip(rows.filter(is_signed), labels.filter(is_signed), strict=True)
+        found |= {row: (column, label) for row, label in pairs}
+    return dict(sorted(found.items()))
+
+
+def _may_add_up(table: Table, choice: Choice, end: int) -> bool:
+    """A quick test: the first or the last row has to be larger than the few that are next to it."""
+
+    def size(column: int, row: int) -> tuple[float, float]:
+        """The least and the most that a cell can mean."""
+        numeral = scan_number(_label_at(table, column, row))
+        sizes = [abs(float(x)) for x in numeral.readings.values()] if numeral else [0.0]
+        return min(sizes), max(sizes)
+
+    if end <= FEWEST_ADDED:
+        return False
+    between = range(1, end - 1, end // MOST_FOOTERS + 1)
+    for column in choice.values:
+        most = max(size(column, 0)[1], size(column, end - 1)[1])
+        if choice.kind(column) not in NUMERIC or most > 0.99 * sum(
+            size(column, r)[0] for r in between
+        ):
+            return True
+    return False
+
+
+def _numbers(table: Table, choice: Choice, suspects: list[int], read: Read, is_all: bool) -> Floats:
+    """The values, and if `is_all` the other columns of numbers after them. Gaps are NaN."""
+    columns = [_floats(table, column, suspects, read) for column in choice.values]
+    for column in map(int, table.cells.columns if is_all else []):
+        with suppress(InputError):
+            if column and column not in choice.values and choice.kind(column) in NUMERIC:
+                columns.append(_floats(table, column, suspects, read))
+    return np.column_stack(columns)
+
+
+def _floats(table: Table, column: int, suspects: list[int], read: Read) -> Floats:
+    def floats(some: Table) -> Floats:
+        cells = read(some, column)
+        if cells.dtype in (pl.Date, pl.Datetime):  # they have no sum
+            return np.full(len(cells), np.nan)
+        numbers = cells.dt.total_seconds(fractional=True) if cells.dtype == pl.Duration else cells
+        return numbers.cast(pl.Float64).to_numpy()
+
+    with suppress(InputError):
+        return floats(table)
+    # A total may be spelled unlike the other cells, as with its unit.
+    numbers, is_data = np.full(table.cells.height, np.nan), np.ones(table.cells.height, bool)
+    is_data[suspects] = False
+    numbers[is_data] = floats(table.without(suspects))
+    for row in suspects:
+        with suppress(InputError):
+            numbers[row] = parse_number(_label_at(table, column, row))[0]
+    return numbers
