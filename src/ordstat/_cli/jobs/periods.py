@@ -32,7 +32,9 @@ class Period:
 
     def on_the_clock(self, at: int) -> int:
         """A time of this period as local clocks show it, on which all days are equally long."""
-        return at + self._offsets[bisect_right(self._changes, at)]
+        shown = at + self._offsets[bisect_right(self._changes, at)]
+        is_midnight_again = at > self.start and shown == self.start + self._offsets[0]
+        return shown + is_midnight_again
 
     def _bin(self, at: int) -> tuple[int, int]:
         times = Column(np.array([at], "M8[ns]"), None, zone_named(self._zone))
@@ -45,6 +47,7 @@ class Period:
         if self._zone and self._has_local_days:
             clock = wall_clock(self._zone, np.array([start, end]), 1)
             # A change at the very end belongs to the next period, even if it skips midnight.
-            self._changes = clock.changes[clock.changes < end].tolist()
-            self._offsets = clock.offsets.tolist()
+            first, stop = clock.changes.searchsorted([start + 1, end])
+            self._changes = clock.changes[first:stop].tolist()
+            self._offsets = clock.offsets[first:].tolist()
         return start, end

@@ -74,7 +74,7 @@ def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iter
     """
     shape, separator, width = layout.shape, layout.separator, len(layout.shape.names)
     held: list[Row] = []
-    short_rows = 0
+    short_rows = lines_since_row = 0
 
     def fitted(row: Row) -> Cells:
         nonlocal short_rows
@@ -91,10 +91,15 @@ def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iter
             warn_of_note(file, f"line {row.line}", row.cells, more)
         held.clear()
 
-    previous: Row | None = None
+    def counted() -> Iterator[tuple[int, str]]:  # the lines of other blocks leave no gap
+        nonlocal lines_since_row
+        for line in lines:
+            lines_since_row += 1
+            yield line
+
     is_other_table = False
-    for row in _settled_rows(lines, layout, rule):
-        follows_gap, previous = row.line > (previous or row).line + 1, row
+    for row in _settled_rows(counted(), layout, rule):
+        follows_gap, lines_since_row = lines_since_row > row.text.count("\n") + 1, 0
         if row.cells in shape.other_headers or row.cells in shape.heading:
             leave_out_held()
             is_header = shape.header is not None and row.cells == shape.header.cells

@@ -83,6 +83,8 @@ def read_block(layout: Layout, block: bytes, lines: range, names: list[str]) -> 
     cells = cells.with_row_index("line", lines.start)
     if _may_be_blank(cells.to_series(-1)):
         cells = cells.filter(~is_empty(width))
+        texts = cells.drop("line").get_columns() if has_quotes else []
+        separators -= sum(int(c.str.count_matches(separator, literal=True).sum()) for c in texts)
         if separators < cells.height * (width - 1):  # a row is short
             return None
     return cells
@@ -95,11 +97,17 @@ def _may_be_blank(cells: pl.Series) -> bool:
 def _has_words(cells: pl.DataFrame, shape: Shape) -> bool:
     """Whether a row may be a header or a note."""
     data = cells.select(str(i) for i in shape.kinds if str(i) in cells.columns)
-    if data.width and (data.to_series(-1).fill_null("A") >= "A").any():
-        rows = data.filter(pl.all_horizontal(pl.all().fill_null("A") >= "A"))
-        if any(has_text(filter(None, row), shape.marks) for row in rows.unique().head(100).rows()):
+    if (
+        data.width
+        and ((last := data.to_series(-1).fill_null("A")) >= ":").any() | (last < "-").any()
+    ):
+        rows = data.filter(
+            ~pl.any_horizontal(pl.all().str.contains(r"^\s*-?[0-9]").fill_null(False))
+        )
+        if any(has_text(filter(None, row), shape.marks) for row in rows.unique().iter_rows()):
             return True
-    firsts = [row[0] for row in shape.heading if has_data(row)]  # of names such as land and 2023
+    # Titles, and names such as land and 2023, have no words in the columns of data.
+    firsts = [row[0] for row in shape.heading if has_data(row) or row != shape.names]
     return bool(firsts) and cells["0"].fill_null("").str.strip_chars().is_in(firsts).any()
 
 

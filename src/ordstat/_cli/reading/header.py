@@ -46,7 +46,7 @@ class Shape(NamedTuple):
     doubts: list[tuple[Row, Ambiguous]]  # rows at the top that may be data, or may not
     heading: list[list[str]]  # the header and the lines around it, which a file may repeat
     other_headers: list[list[str]]  # those of the heading that have rows of their own below them
-    has_stray_words: bool  # lines between the header and the data that are not units
+    is_header_odd: bool  # it looks like one line of a list
     kinds: dict[int, Kind]  # of the columns that hold data
     marks: frozenset[str]  # of missing values
 
@@ -115,9 +115,9 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
     others = [a.cells for a, b in pairs if _are_names(a.cells) and _is_row_below(a, b)]
     if header and not all(kind_of(cell).is_data for cell in header.cells):
         heading.append(header.cells)
-    has_stray_words = not all(map(sample.is_units, between))
+    is_header_odd = header is not None and sample.is_one_of_a_list(header, first_line)
     return Shape(
-        header, titles, first_line, sample.body, doubts, heading, others, has_stray_words,
+        header, titles, first_line, sample.body, doubts, heading, others, is_header_odd,
         sample.kinds, sample.marks,
     )  # fmt: skip
 
@@ -224,6 +224,19 @@ class _Sample:
         unheaded = takewhile(lambda row: not _are_names(row.cells), above)
         return [either(row, header.line, "no data") for row in unheaded if self._is_like_data(row)]
 
+    def is_one_of_a_list(self, header: Row, first_line: int) -> bool:
+        """Whether the next line has words where data should be, or a neighbour begins alike."""
+        at = next(i for i, row in enumerate(self.rows) if row is header)
+        beside = self.rows[max(0, at - 1) : at] + self.rows[at + 1 : at + 2]
+        first = [
+            next(filter(None, row.cells), "")
+            for row in (header, *beside)
+            if sum(map(bool, row.cells)) > 1
+        ]
+        below = next((row for row in self.plain if row.line >= first_line), None)
+        is_wordy = below is not None and set(self._kinds_in(below)) == {Kind.TEXT}
+        return is_wordy or len(set(first)) < len(first)
+
     def _is_like_data(self, row: Row) -> bool:
         """Whether a row is like those of the table, and not a detail such as ``Depth,80``."""
         fits = len(row.cells) == self.width and self.is_clean(row)
@@ -286,12 +299,16 @@ class _Sample:
 
     def _header_of_numbers(self, above: list[Row], start: int) -> Row | None:
         """A header such as ``date,2023,2024``, or the ``,0,1`` of an unnamed data frame."""
+        positions = [str(i + 1) for i in range(self.width)]
+
+        def is_named(row: Row) -> bool:
+            return any(name in row.cells and name not in positions for name in self.typed)
+
         for row in above[-1:]:
             complete = len(row.cells) == self.width and not row.comment
-            if complete and self._kinds_in(row)[0] is Kind.TEXT and row.cells[0].isalpha():
+            is_worded = self._kinds_in(row)[0] is Kind.TEXT and row.cells[0].isalpha()
+            if complete and (is_worded or is_named(row)):
                 return row
         first = next(row for row in self.plain if row.line >= start or row is self.plain[-1])
         counting = ["", *map(str, range(self.width - 1))]
-        positions = [str(i + 1) for i in range(self.width)]
-        is_named = any(name in first.cells and name not in positions for name in self.typed)
-        return first if first.cells == counting or is_named else None
+        return first if first.cells == counting or is_named(first) else None

@@ -227,6 +227,8 @@ class LiveTable:
         missing, columns = self._choice.missing, list[list[Any]]()
         if total_rows.suspects_in(found, self._totals.rules, self._choice):
             return False
+        if any(frame[str(c.position)].dtype.is_float() and not c.has_floats for c in self.numbers):
+            return False
         self._totals.release(is_last=False)
         try:
             top = {i: table.as_numerals(frame[str(i)][:1])[0] or "" for i in self._needed}
@@ -239,7 +241,11 @@ class LiveTable:
                 is_new = column.unit is None or (series.dtype.is_float() and not column.has_floats)
                 if is_new and series.count():
                     return False
-                columns.append((series * 1.0 if column.has_floats else series).to_list())
+                if column.has_floats and not series.dtype.is_float():
+                    series *= 1.0
+                    if not number_column.is_surely_exact(series):
+                        return False
+                columns.append(series.to_list())
             if self.time and self.times:
                 marks = missing[self.time.columns[0]]
                 columns.append(time_column.BulkTimes(found, marks, self.times).nanoseconds())

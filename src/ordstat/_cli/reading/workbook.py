@@ -104,7 +104,9 @@ def _choose_sheet(book: Book, settings: Settings, from_1904: bool) -> tuple[str,
     if settings.sheet is not None:
         sheets = [sheets[names.find(settings.sheet, sheets, "sheet")]]
     elif sheets[1:]:
-        shown = (s for s in sheets if book.load_sheet(s, n_rows=1).visible == "visible")
+        shown = (
+            s for s in sheets if book.load_sheet(s, n_rows=1, dtypes="string").visible == "visible"
+        )
         sheets = list(shown) or sheets
     shapes = {}
     for sheet in sheets:
@@ -129,10 +131,10 @@ def _merit(shape: Shape, settings: Settings) -> tuple[int, ...]:
     flags = [*settings.columns, *settings.groups, settings.by or "", settings.weights or ""]
     typed = {name for text in flags for name in (text, *text.split(","))}
     named = {i for name in typed for i in names.matches(name, shape.names)}
-    is_table = bool(shape.header and not shape.has_stray_words) or len(shape.body) > 2
+    is_table = bool(shape.header and not shape.is_header_odd) or len(shape.body) > 2
     has_values = is_table and any(k in (*NUMERIC, Kind.CLOCK) for k in shape.kinds.values())
-    is_headed = bool(named) and not shape.has_stray_words
-    return len(named & shape.kinds.keys()), len(named), is_headed, has_values, bool(shape.body)
+    is_headed = bool(named) and not shape.is_header_odd
+    return is_headed, len(named & shape.kinds.keys()), len(named), has_values, bool(shape.body)
 
 
 def _cells(book: Book, sheet: str, from_1904: bool, rows: int | None = None) -> pl.DataFrame:
