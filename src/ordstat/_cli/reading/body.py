@@ -97,10 +97,11 @@ def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iter
             lines_since_row += 1
             yield line
 
-    is_other_table = False
+    known, is_other_table = shape.heading + shape.other_headers, False
     for row in _settled_rows(counted(), layout, rule):
-        follows_gap, lines_since_row = lines_since_row > row.text.count("\n") + 1, 0
-        if row.cells in shape.other_headers or row.cells in shape.heading:
+        follows_gap = lines_since_row > 1 and lines_since_row > row.text.count("\n") + 1
+        lines_since_row = 0
+        if row.cells in known:
             leave_out_held()
             is_header = shape.header is not None and row.cells == shape.header.cells
             is_other_table = not is_header and (is_other_table or row.cells in shape.other_headers)
@@ -131,12 +132,14 @@ def _settled_rows(lines: Lines, layout: Layout, rule: str | None) -> Iterator[Ro
     """The rows, once the `rule` has settled those that a comment mark or a quote may hide."""
     separator, width = layout.separator, len(layout.shape.names)
     for row in split_rows(lines, separator):
-        place = f"line {row.line}"
-        if (row.comment or row.text.startswith("#")) and _may_be_row(row, layout):
-            is_data = is_kept(rule, place, row.text, "a comment")
+        if "#" not in row.text and '"' not in row.text and not row.comment:
+            yield row
+        elif (row.comment or row.text.startswith("#")) and _may_be_row(row, layout):
+            is_data = is_kept(rule, f"line {row.line}", row.text, "a comment")
             yield as_data(row, separator) if is_data else row._replace(comment=True)
-        elif '"' in row.text and (hidden := _hidden_rows(row, separator, width)):
-            yield from hidden if is_kept(rule, place, row.text, "one quoted cell") else [row]
+        elif hidden := _hidden_rows(row, separator, width):
+            is_data = is_kept(rule, f"line {row.line}", row.text, "one quoted cell")
+            yield from hidden if is_data else [row]
         else:
             yield row
 

@@ -105,7 +105,7 @@ class Choice:
 
     def label_columns(self) -> list[int]:
         """Where a total would have its label: in the first column, or in a second of text."""
-        is_text = len(self._titles) > 2 and self.kind(1) is Kind.TEXT
+        is_text = len(self._titles) > 2 and 1 not in self.groups and self.kind(1) is Kind.TEXT
         return [i for i in (0, 1)[: 1 + is_text] if i not in self.values]
 
     def sole_label(self, column: int) -> list[str]:

@@ -12,6 +12,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from ordstat._cli.messages import InputError
@@ -99,7 +100,10 @@ class _Text:
     """A block, for what Polars' parser does not tell."""
 
     def __init__(self, block: bytes) -> None:
-        self._text = pl.Series([block.decode()]).str
+        self._bytes, self._text = (
+            np.frombuffer(block, np.uint8),
+            pl.Series([block]).cast(pl.String).str,
+        )
 
     def paths_to(self, title: str) -> list[Path]:
         """A dot is part of a key, or else leads into a nested record."""
@@ -128,10 +132,18 @@ class _Text:
         values = Counter[str]()
         for path, cells in found.items():
             values[path[-1]] += cells.count()
-        quoted = [f'"{key}"' for key in values]
-        if self._text.find_many(quoted).list.len()[0] == values.total():
-            return False
-        return any(self._has(key, rf".*{_key_pattern(key)}") for key in values)
+        doubtful = (key for key, count in values.items() if self._count(key) != count)
+        return any(self._has(key, rf".*{_key_pattern(key)}") for key in doubtful)
+
+    def _count(self, key: str) -> int:
+        """Of texts with a key's length and outer letters, which is much quicker than a search."""
+        spelled, text = f'"{key}"'.encode(), self._bytes
+        end = len(spelled) - 1
+        is_like = text[:-end] == spelled[0]
+        is_like &= text[end:] == spelled[end]
+        for at in {1, end - 1}:
+            is_like &= text[at : len(text) - end + at] == spelled[at]
+        return int(np.count_nonzero(is_like))
 
     def _has(self, key: str, value: str) -> bool:
         return bool(self._text.contains(_key_pattern(key) + value)[0])

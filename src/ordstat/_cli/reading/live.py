@@ -164,6 +164,9 @@ class LiveTable:
         else:
             labels = self._choice.groups
             frame = json_table.read_block(self._needed, self._samples, labels, block, lines)
+            if frame is not None:  # only its text shows whether the first number is whole
+                line = lines[0], block[: block.index(b"\n")].decode()
+                return self._take_frame(frame, next(records.record_rows([line], self._needed))[1])
         return frame is not None and self._take_frame(frame)
 
     def _take_rows(self, rows: list[body.Cells]) -> None:
@@ -216,7 +219,7 @@ class LiveTable:
             raise messages.bad_cell(place, title, text.removesuffix(TYPED), str(error)) from None
         return found + [row[column].removesuffix(TYPED) for column in self._choice.groups]
 
-    def _take_frame(self, frame: Any) -> bool:
+    def _take_frame(self, frame: Any, top: Any = None) -> bool:
         """Unless a row has to be met at its line: a bad one, a total, or the first with a float."""
         from ordstat._cli.reading import number_column, table, time_column, total_rows
 
@@ -227,11 +230,9 @@ class LiveTable:
         missing, columns = self._choice.missing, list[list[Any]]()
         if total_rows.suspects_in(found, self._totals.rules, self._choice):
             return False
-        if any(frame[str(c.position)].dtype.is_float() and not c.has_floats for c in self.numbers):
-            return False
         self._totals.release(is_last=False)
         try:
-            top = {i: table.as_numerals(frame[str(i)][:1])[0] or "" for i in self._needed}
+            top = top or {i: frame.item(0, str(i)) or "" for i in self._needed}
             self._read_row(found.place(0), top)  # it has to agree with the rows before it
             for column in self.numbers:
                 at = column.position

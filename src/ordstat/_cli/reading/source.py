@@ -121,7 +121,12 @@ def _unpacked(stream: Any, size: int, limit: int | None) -> Iterator[bytes]:
     """Chunks of about `size` bytes, or of what has arrived."""
     stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream, size)
     if not stream.peek(2).startswith(_GZIP):
-        yield from iter(lambda: _waiting(stream, size), b"")
+        while chunk := _waiting(stream, size):
+            yield chunk
+            # A signal that comes just before a read would not end it, so wait in short steps.
+            with suppress(OSError):
+                while not select.select([stream], [], [], 0.2)[0]:
+                    pass
         return
     try:
         unpacked = gzip.GzipFile(fileobj=stream)

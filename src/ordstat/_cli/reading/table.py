@@ -55,7 +55,8 @@ class Table:
 
     def text(self, column: int) -> pl.Series:
         cells = self.numerals(column)
-        return cells.str.strip_suffix(TYPED) if self.is_typed else cells
+        is_marked = self.is_typed and cells.str.ends_with(TYPED).any()
+        return cells.str.strip_suffix(TYPED) if is_marked else cells
 
     def numerals(self, column: int) -> pl.Series:
         """The `text`, with the mark on the cells that were stored as numbers."""
@@ -192,10 +193,10 @@ def stacked(parts: list[pl.Series], are_labels: bool = False) -> pl.Series:
     dtype = common_type(floats[:1] + parts)
     if dtype and (dtype.is_float() or not floats):
         return pl.concat([part.cast(dtype) for part in parts])
-    return pl.concat(map(as_numerals, parts))
+    return pl.concat(map(_as_numerals, parts))
 
 
-def as_numerals(cells: pl.Series) -> pl.Series:
+def _as_numerals(cells: pl.Series) -> pl.Series:
     return marked_as_typed(_as_text(cells)) if cells.dtype.is_float() else _as_text(cells)
 
 

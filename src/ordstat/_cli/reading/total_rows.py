@@ -25,6 +25,8 @@ from ordstat._cli.reading.totals import (
 
 Read = Callable[[Table, int], pl.Series]  # a column as numbers or times
 
+_LONGEST_LABEL = 15
+
 
 def without_notes(table: Table) -> Table:
     cells, end = table.cells, table.cells.height
@@ -102,20 +104,28 @@ def suspects_in(table: Table, totals: Totals, choice: Choice) -> dict[int, tuple
                 continue
             rows = cells.is_null().arg_true()
         else:
-            cells, is_axis = cells.cast(pl.String), choice.kind(column).is_data
-            is_odd = (cells < "!").fill_null(True)
-            # Reading the times refuses a word after a date, so the first character is enough.
-            is_strict = is_axis and column in choice.needed and column not in choice.groups
-            is_quick = is_strict and (cells[0] or "A") < "A"
-            is_odd |= cells >= "A" if is_quick else has_total_words(cells)
-            footers = np.arange(max(0, len(cells) - MOST_FOOTERS), len(cells))
-            rows = is_odd.scatter(footers, True).arg_true()
+            # In a column of times, reading them refuses whatever is not found here.
+            is_time = choice.time is not None and choice.time.columns[0] == column
+            rows = _rows_with_words(cells.cast(pl.String), is_time and choice.kind(column).is_data)
         labels = cells.gather(rows).cast(pl.String).fill_null("").str.strip_chars()
         signed = [label for label in labels.unique() if totals.sign_of(column, label)]
         is_signed = labels.is_in(signed)
         pairs = zip(rows.filter(is_signed), labels.filter(is_signed), strict=True)
         found |= {row: (column, label) for row, label in pairs}
     return dict(sorted(found.items()))
+
+
+def _rows_with_words(cells: pl.Series, is_time: bool) -> pl.Series:
+    """Those that may have a `Sign`. Among times, they start with a letter or are near the end."""
+    rows, first = pl.int_range(len(cells), dtype=pl.get_index_type(), eager=True), cells[0] or "A"
+    if not is_time or first >= "A":
+        return rows.filter((cells < "!").fill_null(True) | has_total_words(cells))
+    footers = rows.tail(MOST_FOOTERS)
+    if len(first) > _LONGEST_LABEL:  # lengths are far quicker to compare
+        rows = (cells.str.len_bytes() != len(first)).fill_null(True).arg_true()
+        cells = cells.gather(rows)
+    words = rows.filter(((cells < "!") | (cells >= "A")).fill_null(True))
+    return pl.concat([words, footers]).unique()
 
 
 def _may_add_up(table: Table, choice: Choice, end: int) -> bool:
