@@ -66,3 +66,7 @@ def test_the_times_of_a_race_are_not_its_time_axis(cli, name):
     rows = f",{name}\n1,19:40\n2,22:10\n"
     assert cli("ranges data", "bib" + rows).columns["min"] == ["19:40"]
     assert "choose with --column" in cli("ranges data", "place" + rows).refusal
+
+
+def test_durations_beside_labels_alone_are_the_values(cli):
+    assert cli("ranges data", "finish,runner\n19:40,a\n22:10,b\n").columns["min"] == ["19:40"]

@@ -33,6 +33,10 @@ def values(request, cli, monkeypatch):
         ("host,ms\na,1\nb,2\nNorth Total,3\nc,4\nSouth Total,4\n", [1, 2, 4]),
         ("host,ms\na,1\nb,2\nc,4\n,7\n", [1, 2, 4]),
         ("host,ms\na,12\nb,25\nc,94\nWorld,131\n", [12, 25, 94]),
+        ("ms,host\n1,a\n2,b\n3,Total\n", [1, 2]),
+        ("ms,day\n1,2024-01-01\n2,2024-01-02\n4,2024-01-03\n7,\n", [1, 2, 4]),
+        ("host,ms\na,1\nb,2\nSubtotal,3\nTotal,6\n", [1, 2]),
+        ("host,ms\nTotal,\na,1\nb,2\nTotal,3\n", [1, 2]),
         (DAYS + ",3\n", [1, 2, 6]),
         (DAYS + "Total,9\nMedian,2\nSource: our buoy,\n", [1, 2, 6]),
         (DAYS + "Subtotal,9\n2024-01-04,5\n", [1, 2, 6, 5]),
@@ -84,6 +88,7 @@ def test_a_row_that_may_be_a_total_needs_the_flag(values, text, line, data):
         ("phase,ms\ndns,1\ntls,2\ntotal,3\ndns,2\ntls,2\ntotal,4\n", "-g phase"),
         ("a,ms\n1,5\n2,5\n3,5\n,5\n", "-c a"),
         (DAYS + "2024-01-04,9\n", ""),
+        ("wind,ms\n1.5,5\n2.5,6\n,70\n", ""),
     ],
 )
 def test_an_ordinary_row_is_no_total(values, text, flags):

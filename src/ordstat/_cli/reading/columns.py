@@ -42,6 +42,7 @@ _UNIX_TIME = re.compile(r"[1-3][0-9]{9}(?:[0-9]{3}){0,3}(\.[0-9]*)?")
 _DAY_PARTS = (r"#?yy(yy)?|year|yr|jahr", r"mm|mo|mon|month|monat", r"dd|dy|day|tag")
 _CLOCK_PARTS = (r"hh|hr|hour|stunde", r"mm|mn|min|minute", r"ss|sec|second|sekunde")
 _NAMED_NUMBER = re.compile(r"\w+=-?[0-9]\S*")
+_WHOLE = re.compile("[0-9]+")
 _HOUR = re.compile(r"[01]?[0-9]|2[0-4]")
 # How so many cells are joined.
 _DAY_TEMPLATES = {1: "{}", 2: "{}-{}-1", 3: "{}-{}-{}"}
@@ -104,14 +105,25 @@ class Choice:
         return [self._titles[i] for i in clocks if not self._is_named(_DURATION_NAME, i)]
 
     def label_columns(self) -> list[int]:
-        """Where a total would have its label: in the first column, or in a second of text."""
+        """Where a total would have its label: in the first column, and in a second of text."""
+        if 0 in self.values:
+            return (
+                [1]
+                if self._titles[1:] and self.kind(1) not in NUMERIC and 1 not in self.values
+                else []
+            )
         is_text = len(self._titles) > 2 and 1 not in self.groups and self.kind(1) is Kind.TEXT
-        return [i for i in (0, 1)[: 1 + is_text] if i not in self.values]
+        return [0, 1] if is_text and 1 not in self.values else [0]
 
     def sole_label(self, column: int) -> list[str]:
-        """The label that all rows have in a column, if they do."""
-        labels = {cell.strip() for cell in self._sample(column)} or {""}
-        return list(labels) if len(labels) == 1 else []
+        """The label that all rows have in a column, if there are several and they do."""
+        labels = [cell.strip() for cell in self._sample(column)] or ["", ""]
+        return labels[1:2] if len(set(labels)) == 1 else []
+
+    def is_measured(self, column: int) -> bool:
+        """Whether a column holds fractions, so that a gap in it is no missing label."""
+        is_number = self.kind(column) in NUMERIC
+        return is_number and not self._mostly(_WHOLE, column)
 
     def warn_of_other_times(self, file: str) -> None:
         if len(self._times) > 1:
@@ -170,7 +182,8 @@ class Choice:
             column and numbers and are_places and not (dates or self.values)
         ):  # the results of a race
             return False
-        if column == 0 or self._is_named(_CLOCK_NAME, column):
+        has_others = any(self.kind(i) is not Kind.TEXT for i in range(1, len(self._titles)))
+        if (column == 0 and (has_others or self.values)) or self._is_named(_CLOCK_NAME, column):
             return True
         if self._mostly(_UNDER_A_MINUTE, column):
             return False

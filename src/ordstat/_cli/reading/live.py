@@ -195,7 +195,7 @@ class LiveTable:
             for line, row in rows:
                 try:
                     found.append((line, *self._read_row(f"line {line}", row)))
-                    firsts.append(row[0])
+                    firsts.append(self._totals.rules.first_label(row))
                 except InputError as error:
                     self._refuse(error)
         finally:  # a bad line comes after the rows above it
@@ -253,12 +253,14 @@ class LiveTable:
         except InputError:
             return False
         labels = (found.text(i).fill_null("").to_list() for i in self._choice.groups)
-        firsts = [str(cell or "") for cell in (frame.item(0, "0"), *frame["0"].tail(2))]
+        ends = (frame.row(row, named=True) for row in (0, max(0, len(frame) - 2), -1))
+        texts = ({i: str(row[str(i)] or "") for i in self._needed} for row in ends)
+        firsts = list(map(self._totals.rules.first_label, texts))
         self._hand_over(firsts, frame["line"].to_list(), *columns, *labels)
         return True
 
     def _hand_over(self, firsts: list[str], lines: list[int], *columns: list[Any]) -> None:
-        """The columns are in the order of `_read_row`. `firsts` are cells of the first column."""
+        """The columns are in the order of `_read_row`. `firsts` are as in `holds_last`."""
         values, rest = list(columns[: len(self.values)]), list(columns[len(self.values) :])
         times = rest.pop(0) if self.time else []
         for i, position in enumerate(self._choice.groups):

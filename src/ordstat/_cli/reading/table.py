@@ -84,9 +84,12 @@ class Table:
         Columns that may label totals are kept, and an empty one for what may yet come.
         """
         with suppress(InputError):  # the later rows may settle it
-            needed = choose(self.titles, self.sample).needed if choose else range(len(self.titles))
+            choice = choose(self.titles, self.sample) if choose else None
+            needed = choice.needed if choice else range(len(self.titles))
             samples = {i: self.sample(i) for i in range(1, len(self.titles)) if i not in needed}
-            if 1 in samples and has_total_words(self.cells.get_column("1", default=None)).any():
+            second = self.cells.get_column("1", default=None)
+            is_first_label = choice is not None and choice.label_columns() == [1]
+            if 1 in samples and (is_first_label or has_total_words(second).any()):
                 del samples[1]
             return {i: cells for i, cells in samples.items() if not is_blank(cells)}
         return {}

@@ -52,7 +52,7 @@ def without_totals(table: Table, choice: Choice, rule: str | None, read: Read) -
         return Suspect(table.place(row), *suspects.get(row, (0, label_at(row))), numbers[row])
 
     def label_at(row: int) -> str:
-        return _label_at(table, 0, row) if 0 in totals.label_columns else ""
+        return "".join(_label_at(table, column, row) for column in totals.label_columns[:1])
 
     def below(number: int) -> list[Floats]:
         """Up to the next suspect; from the top, all the rows that are none."""

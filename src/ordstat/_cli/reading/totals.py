@@ -101,12 +101,13 @@ class Totals:
         self._first: Floats | None = None
         self._follows_total = False
         self._left_out = 0
+        self._sums_left_out: Floats | int = 0
 
     def sign_of(self, column: int, label: str) -> Sign | None:
         sign = _sign_of(label)
         if sign is None or (column, label) in self.ordinary:
             return None
-        if column == 0 and self._origin is Origin.SHEET:
+        if column == self.label_columns[0] and self._origin is Origin.SHEET:
             return sign
         return Sign.HINT if sign in (Sign.NAME, Sign.HINT) else None
 
@@ -114,6 +115,9 @@ class Totals:
         """The column and the label that make a row a suspect."""
         labels = ((i, cells[i].strip()) for i in self.label_columns)
         return next((label for label in labels if self.sign_of(*label)), None)
+
+    def first_label(self, cells: Mapping[int, str] | Sequence[str]) -> str:
+        return cells[self.label_columns[0]].strip() if self.label_columns else ""
 
     def add(self, numbers: Floats) -> None:
         """The next rows of data."""
@@ -143,11 +147,11 @@ class Totals:
         self, row: Suspect, sign: Sign, is_last: bool, below: Callable[[], list[Floats]]
     ) -> bool:
         choice, values = self._choice, row.numbers[: len(self._largest)]
-        is_axis = row.column == 0 and choice.kind(0).is_data  # so that no word is a label of data
+        is_axis = choice.kind(row.column).is_data  # so that no word is a label of data
         if row.column in choice.groups and is_total_label(row.label) and not is_last:
             return False  # a group of its own
         if np.isnan(values).all():
-            return sign is not Sign.EMPTY and (is_axis or (sign is Sign.NAME and is_last))
+            return sign is not Sign.EMPTY and (is_axis or sign is Sign.NAME)
         if sign is Sign.STATISTIC:
             is_person = row.label.lower() == "max"
             if is_axis or (is_last and self._follows_total):
@@ -165,8 +169,8 @@ class Totals:
         if added >= (1 if is_known else FEWEST_ADDED if is_bare else 2):
             self._proven.add((row.column, sign))
             return True
-        if is_bare and 0 in choice.keys:
-            return False  # it counts nowhere
+        if is_bare and (row.column in choice.keys or choice.is_measured(row.column)):
+            return False  # it counts nowhere, or only has a gap
         is_likely = added > 1 or (is_last and self._sums is not None) if is_bare else added
         return bool(is_known or is_likely) and not self._is_kept(row, "a total")
 
@@ -179,7 +183,7 @@ class Totals:
         if self._evidence(row.numbers, self._sums)[1]:
             self.leave_out(row)
             return True
-        is_axis = bool(self.label_columns) and self._choice.kind(0).is_data
+        is_axis = any(self._choice.kind(i).is_data for i in self.label_columns[:1])
         goes_on = is_axis and kind_of(row.label).is_data and row.label not in labels_above
         return not goes_on and not self._is_kept(row, "the total of the rows above")
 
@@ -204,13 +208,17 @@ class Totals:
 
     def _runs_above(self) -> list[Floats]:
         sums = self._sums
-        return [] if sums is None else [sums, *(sums - earlier for earlier in self._earlier)]
+        if sums is None:
+            return []
+        with_totals = sums + self._sums_left_out  # as a careless formula has it
+        return [sums, *(sums - earlier for earlier in self._earlier), with_totals]
 
     def _is_kept(self, row: Suspect, otherwise: str) -> bool:
         return is_kept(self._rule, row.place, row.text, otherwise)
 
     def leave_out(self, row: Suspect) -> None:
         self._earlier.extend([] if self._sums is None else [self._sums])
+        self._sums_left_out += sums_of(row.numbers[None])
         self._follows_total, self._left_out = True, self._left_out + 1
         if self._left_out == 1:
             left_out = "is a total or a summary, and is left out, as are any others"
