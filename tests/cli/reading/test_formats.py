@@ -312,3 +312,15 @@ def test_days_of_parquet_follow_its_offset(cli):
     pq.write_table(pa.table({"t": times, "x": [1, 2]}), "data")
     days = cli("resample data -e 1d").columns["t"]
     assert days == ["1970-01-01 00:00:00+05:30", "1970-01-02 00:00:00+05:30"]
+
+
+def test_a_key_that_first_comes_far_down_counts_in_the_choice_of_the_column(cli):
+    log = '{"status": 200}\n' * 600 + '{"status": 200, "took": 0.5, "Status": 7}\n'
+    assert "choose with --column" in cli("ranges data", log).refusal
+    assert cli("ranges data -c Status").numbers("max") == [7]
+
+
+def test_a_stream_waits_for_the_first_record_with_its_column(cli, monkeypatch):
+    monkeypatch.setattr(source, "BLOCK", 8)
+    run = cli("stream -w 2 -c ms", stdin='{"msg": "start"}\n{"ms": 5}\n')
+    assert run.numbers("ms") == [None, 5]

@@ -428,3 +428,57 @@ def test_a_far_time_among_nanoseconds_is_refused(read, far):
 )
 def test_a_week_is_its_first_day(read, form, day):
     assert read(column("2025-W10"), f"--time-format {form}").columns["t"] == [day]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("times", "flags"),
+    [(["06:00", "12:00", "20:00"], ""), (["Jan 5", "Oct 1"], "--time-format '%b %d'")],
+)
+def test_groups_one_after_another_are_on_the_same_day_or_in_the_same_year(
+    cli, command, times, flags
+):
+    text = "t,g,x\n" + "".join(f"{time},{group},1\n" for group in "ab" for time in times)
+    found = cli(f"{command} data -w 1h -g g {flags}", text).columns["t"]
+    assert found[: len(times)] == found[len(times) :]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_a_long_pause_is_no_step_back(cli, command):
+    found = cli(f"{command} data -w 1h", column("00:10", "23:30", "23:45")).columns["t"]
+    assert found == ["00:10:00", "23:30:00", "23:45:00"]
+    line = f"{command} data -w 1d --time-format '%b %d' --first-year 2024"
+    found = cli(line, column("Jan 5", "Nov 25", "Dec 25")).columns["t"]
+    assert [day[:4] for day in found] == ["2024"] * 3
+
+
+def test_a_range_of_times_of_day_that_come_on_several_days_is_refused(cli):
+    text = column(*["06:00", "12:00", "20:00"] * 2)
+    assert "passes midnight" in cli("ranges data -r 11:00..13:00", text).refusal
+    assert cli("ranges data -r 11:00..13:00 --time-unit h:mm").numbers("count") == [2]
+
+
+@pytest.mark.parametrize("command", ["resample", "stream"])
+def test_hourly_times_repeat_where_the_clocks_go_back(cli, command):
+    text = column(*(f"2024-10-27 0{hour}:00" for hour in "1223"))
+    run = cli(f"{command} data -e 1h -s count --timezone Europe/Berlin", text)
+    assert run.numbers("count") == [1] * 4
+
+
+def test_a_step_back_that_may_be_a_late_line_does_not_settle_the_repeated_hour(cli):
+    text = column(*(f"2024-10-27 02:{minute}" for minute in ("10", "02", "20")))
+    assert "is there twice" in cli("rolling data -w 1h --timezone Europe/Berlin", text).refusal
+
+
+@pytest.mark.parametrize("command", ["resample", "stream"])
+@pytest.mark.parametrize("flags", ["-e 1w", "-e 1d --timezone Europe/Berlin"])
+def test_weeks_and_clock_changes_need_the_year(cli, command, flags):
+    line = f"{command} data {flags} -s count --time-format '%b %d'"
+    assert "add --first-year" in cli(line, column("Mar 10", "Mar 11")).refusal
+    assert cli(f"{line} --first-year 2024").numbers("count") == [1, 1]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_a_lone_date_has_its_year_last_if_that_is_the_later(cli, command):
+    found = cli(f"{command} data -w 2", column("14/03/24 10:00", "14/03/24 11:00")).columns["t"]
+    assert found[0] == "2024-03-14 10:00:00"

@@ -21,7 +21,7 @@ from ordstat._spans.timeline import Timeline
 from ordstat._values.column import Column
 from ordstat._values.reading import read_column
 
-_NEXT_DAY = "write 24:05:00 for 00:05 of the next day, or leave the start open"
+_NEXT_DAY = "write 24:05:00 for 00:05 of the next day, or add --time-unit h:mm for all days"
 
 
 @dataclass(frozen=True)
@@ -168,8 +168,9 @@ def _ticks(
         ahead = near - wall_clock(zone, near, SECOND).instants(near)
         edges[is_local] -= ahead.astype(object) * SECOND
     if data.passes_midnight:
-        start = cast("int", time.dt.total_nanoseconds().min()) - 3600 * SECOND
-        for i in chosen[((kinds == End.CLOCK) & (edges < start)).any(axis=0)][:1].tolist():
+        last_tick = cast("int", time.dt.total_nanoseconds().max())
+        comes_again = (kinds == End.CLOCK) & (edges < DAY) & (edges + DAY <= last_tick)
+        for i in chosen[comes_again.any(axis=0)][:1].tolist():
             raise bounds.one(i).refusal(f"column {time.name} passes midnight; {_NEXT_DAY}")
     unit = TIME_UNITS[dtype.time_unit][0] if isinstance(dtype, pl.Datetime | pl.Duration) else DAY
     outermost = np.array([[INT64.start + 1], [INT64.stop - 1]], object)

@@ -76,7 +76,9 @@ def parse_bounds(first: str, last: str, place: str, settings: Settings) -> Range
     else:
         raise found.refusal("one end is a time and the other a number")
     if backwards:
-        raise found.refusal(found.doubt or "it ends before it starts")
+        is_clock = isinstance(end, Moment) and not end.dated
+        hint = "; 00:10 of the next day is 24:10:00" * is_clock
+        raise found.refusal(found.doubt or f"it ends before it starts{hint}")
     return found
 
 

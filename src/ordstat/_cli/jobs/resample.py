@@ -20,6 +20,7 @@ from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.reading.moments import Moment
 from ordstat._cli.reading.several import in_natural_order
+from ordstat._cli.reading.time_reader import require_year
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import to_series, write_table
@@ -42,6 +43,8 @@ def run(
 ) -> None:
     refuse_rank(stats)
     _check_lengths(every, window)
+    if origin is None and any(length.is_in_weeks for length in every.lengths):
+        require_year(settings, "weeks depend")
     with progress("Reading") as stage:
         shows_time = settings.by or any(stat.at for stat in stats)
         need = TimeNeed.OPTIONAL if shows_time else TimeNeed.UNUSED

@@ -12,6 +12,7 @@ from ordstat._cli.questions import Window
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.live import LiveTable
 from ordstat._cli.reading.several import Files
+from ordstat._cli.reading.time_reader import require_year
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.live import live_writer
 from ordstat._cli.writing.signals import ending_cleanly, uninterrupted
@@ -36,6 +37,8 @@ def run(
     **flags: Any,
 ) -> None:
     window = _checked_window(window, every)
+    if every and every.lengths[0].is_in_weeks and not clock:
+        require_year(settings, "weeks depend")
     if clock and settings.by:
         raise InputError("--clock times lines by their arrival, so it cannot go with --by")
     if every and any(stat.method == "rank" for stat in stats):

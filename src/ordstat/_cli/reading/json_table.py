@@ -16,6 +16,7 @@ import numpy as np
 import polars as pl
 
 from ordstat._cli.messages import InputError
+from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.names import find_all
 from ordstat._cli.reading.number_column import is_surely_exact
@@ -40,16 +41,20 @@ def read_json(source: Source, settings: Settings, choose: Choose | None) -> Tabl
         lines = enumerate([] if is_array else source.lines(), 1)
         yield from array or (record for n, text in lines for record in parse_records(text, n))
 
-    def sampled(count: int | None) -> tuple[list[str], list[list[str]], set[int]]:
+    def sampled(count: int | None) -> tuple[list[str], list[list[str]], Choice | None]:
         keys, samples = map(list, zip(*samples_of(islice(records(), count)).items(), strict=True))
-        needed = choose(keys, samples.__getitem__).needed if choose else range(len(keys))
-        return keys, samples, set(needed)
+        return keys, samples, choose(keys, samples.__getitem__) if choose else None
 
-    try:
-        keys, samples, chosen = sampled(SAMPLE_ROWS if choose else None)
-        chosen.update(islice((i for i, cells in enumerate(samples) if is_blank(cells)), SAMPLE))
-    except InputError:  # the later records may settle it
-        keys, samples, chosen = sampled(None)
+    choice = None
+    with suppress(InputError):  # the later records may settle it
+        keys, samples, choice = sampled(SAMPLE_ROWS if choose else 1)
+    is_open = choice and (choice.is_chosen or not {*settings.columns, *settings.groups} <= {*keys})
+    if choice is None or (is_open and _has_other_keys(source, keys)):
+        keys, samples, choice = sampled(None)
+        blank = []
+    else:
+        blank = [i for i, cells in enumerate(samples) if is_blank(cells)][:SAMPLE]
+    chosen = {*blank, *(choice.needed if choice else range(len(keys)))}
     titles = {i: keys[i] for i in sorted({0} | chosen)}
     unread = {i: cells for i, cells in enumerate(samples) if i not in titles}
     table = Table(source.name, keys, unread=unread, is_typed=True, origin=Origin.RECORDS)
@@ -62,6 +67,17 @@ def read_json(source: Source, settings: Settings, choose: Choose | None) -> Tabl
         labels = find_all(settings.groups, keys)
     in_bulk = partial(read_block, titles, samples, labels)
     return gather(table, source, None, partial(record_rows, titles=titles), in_bulk)
+
+
+def _has_other_keys(source: Source, titles: list[str]) -> bool:
+    """Whether a key beyond these has a value that starts like a number, and so may be meant."""
+    known = [key for title in titles for key in (title, *title.split("."))]
+    for block in source.blocks():
+        found = pl.Series([block]).cast(pl.String).str.extract_all(r'"[^"\\]*" *: *"?-?[0-9]')[0]
+        keys = found.unique().str.extract('"([^"]*)"')
+        if not keys.is_in(known).all():
+            return True
+    return False
 
 
 def read_block(

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from ordstat._cli import messages
 from ordstat._cli.messages import NO_ROWS, InputError, NoData, Tally, name_of
-from ordstat._cli.reading import body, cells, numbers, placeholders, records, source
+from ordstat._cli.reading import body, cells, names, numbers, placeholders, records, source
 from ordstat._cli.reading.columns import Choice, TimeNeed
 from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.live_totals import LiveTotals
@@ -99,12 +99,19 @@ class LiveTable:
     def _open(self) -> tuple[list[str], list[list[str]]]:
         """The titles, and a sample of each column."""
         settings, blocks, seen, lines = self._settings, self._blocks, [], list[str]()
+        samples: dict[str, list[str]] = {}
         for block in blocks:
             seen.append(block)
             self._blocks, lines = chain(seen, blocks), lines + source.lines_of(block[0])
             if found := list(islice(self._records(lines), SAMPLE_ROWS)):
                 samples = records.samples_of(found)
-                return list(samples), list(samples.values())
+                if (
+                    settings.pattern
+                    or len(lines) >= SAMPLE_ROWS
+                    or self._has_columns(list(samples))
+                ):
+                    break
+                continue
             if settings.pattern:  # these lines are only counted
                 list(self._rows(zip(seen.pop()[1], lines, strict=True)))
                 lines.clear()
@@ -112,6 +119,8 @@ class LiveTable:
             has_text = any(map(str.strip, sample[settings.header_line or 0 :]))
             if len(sample) < len(lines) or (has_text and sniff(sample, settings).shape.is_settled):
                 break
+        if samples:
+            return list(samples), list(samples.values())
         self._left_out.refuse_all()
         _, shape = self._layout = sniff(sample_of(lines, settings), settings)
         shape.check()
@@ -122,6 +131,14 @@ class LiveTable:
             rows.extend(r.cells for r in top if not r.comment and r.cells not in shape.heading)
         rows = [row for row in rows if len(row) == width] or [row.cells for row in shape.body]
         return shape.names, [["".join(row[i : i + 1]) for row in rows] for i in range(width)]
+
+    def _has_columns(self, keys: list[str]) -> bool:
+        """A log's first records, such as one that says it has started, may lack them."""
+        flags = self._settings
+        with suppress(InputError):
+            names.find_all(filter(None, [*flags.columns, *flags.groups, flags.by]), keys)
+            return True
+        return False
 
     def _records(self, lines: list[str]) -> Iterator[dict[str, str]]:
         """Those of the lines that name their own cells: by --pattern, or as JSON."""

@@ -14,6 +14,8 @@ from ordstat._cli.reading.times import LEAP_YEAR
 
 _FIRST_YEAR = 1900  # of times that have none, as in strptime
 _LATEST_LINE = 300  # seconds; a smaller step back is no change of the clocks
+_LEAST_CHANGE = 900  # and one between these two may be either
+_MOST_GROUPS = 10_000  # that live input remembers having seen
 
 
 class Unsettled(InputError):
@@ -34,34 +36,45 @@ class Dial:
         self.period, self._slack = period, slack
         self._last: Ticks = np.zeros(0, np.int64)
         self._turn = 0
+        self._groups: set[Any] = set()
 
-    def next_turns(self, ticks: Ticks) -> Ticks:
+    def next_turns(self, ticks: Ticks, groups: list[Any]) -> Ticks:
         """For live input, which is oldest first. Any other step back stays one."""
-        turns = self._forwards(np.r_[self._last, ticks])[0][len(self._last) :] + self._turn
+        steps = np.diff(ticks, prepend=self._last if len(self._last) else ticks[:1])
+        firsts = dict(zip(groups[::-1], range(len(groups) - 1, -1, -1), strict=True))
+        for group in firsts.keys() - self._groups:  # after a long pause, it begins the day again
+            steps[firsts[group]] *= steps[firsts[group]] < self._slack - self.period
+        self._groups.update(firsts if len(self._groups) < _MOST_GROUPS else ())
+        turns = self._forwards(steps, self._turn)[0]
         self._last, self._turn = ticks[-1:], int(turns[-1])
         return turns
 
     def turns(self, ticks: Ticks, groups: Ticks | None, problem: str) -> Ticks:
         """For a file, which runs forwards or backwards, as a whole or within each group."""
-        turns, is_unclear = self._forwards(ticks)
-        steps = (np.diff(ticks) + self.period // 2) % self.period - self.period // 2
-        if is_unclear.any() and (steps < 0).sum() > (steps > 0).sum():
-            turns, is_unclear = (found[::-1] for found in self._forwards(ticks[::-1]))
-        if not is_unclear.any():
-            return turns - int(min(turns[0], turns[-1]))
-        if groups is None:
+        turns, is_unclear = self._either_way(ticks)
+        if groups is not None and (is_unclear.any() or _stand_apart(groups)):
+            for rows in _rows_by_group(groups):
+                turns[rows], is_unclear[rows] = self._either_way(ticks[rows])
+        if is_unclear.any():
             raise Unsettled(is_unclear.argmax(), problem)
-        for rows in _rows_by_group(groups):
-            try:
-                turns[rows] = self.turns(ticks[rows], None, problem)
-            except Unsettled as error:
-                raise Unsettled(rows[error.row], problem) from None
         return turns
 
-    def _forwards(self, ticks: Ticks) -> tuple[Ticks, Any]:
+    def _either_way(self, ticks: Ticks) -> tuple[Ticks, Any]:
         steps = np.diff(ticks, prepend=ticks[:1])
-        is_next, is_previous = steps < -self.period // 2, steps >= self.period - self._slack
-        return np.cumsum(is_next) - np.cumsum(is_previous), (steps < -self._slack) & ~is_next
+        turns, is_unclear = self._forwards(steps)
+        shortest = (steps + self.period // 2) % self.period - self.period // 2
+        if (steps < 0).any() and (shortest < 0).sum() > (shortest > 0).sum():
+            back_turns, is_also = self._forwards(np.diff(ticks[::-1], prepend=ticks[-1:]))
+            if not is_also.any():
+                return back_turns[::-1], is_also
+        return turns - int(min(0, turns[-1])), is_unclear
+
+    def _forwards(self, steps: Ticks, turn: int = 0) -> tuple[Ticks, Any]:
+        is_next = steps < -self.period // 2
+        turns = turn + np.cumsum(is_next)
+        # Before the first turn, a step of nearly a turn is more likely a pause than a late line.
+        is_previous = steps >= self.period - np.where(turns > 0, self._slack, self._slack // 6)
+        return turns - np.cumsum(is_previous), (steps < -self._slack) & ~is_next
 
 
 def days_dial(tick: int) -> Dial:
@@ -106,7 +119,7 @@ class LocalTimes:
         self._shown, self._again = shown, shown - clock.offsets[periods]
         self.instants = clock.instants(shown)
         self.is_skipped = clock.shows(self.instants) != shown
-        self._is_twice = self._again > self.instants
+        self._is_twice, self._is_near_change = self._again > self.instants, len(clock.changes) > 0
 
     def settle(self, groups: Ticks | None) -> int | None:
         """For a whole file. Returns a row that the order leaves open, if there is one."""
@@ -116,17 +129,20 @@ class LocalTimes:
         found = map(self._settle_group, everything if groups is None else _rows_by_group(groups))
         return min((row for row in found if row is not None), default=None)
 
-    def settle_next(self, groups: list[Any], newest: dict[Any, int]) -> None:
-        """For live input. `newest` has each group's last instant around the repeated hour."""
-        if not self._is_twice.any():
+    def settle_next(self, groups: list[Any], newest: dict[Any, tuple[int, bool]]) -> None:
+        """For live input. `newest` has each group's last instant, and if all were hours apart."""
+        if not self._is_near_change:
             newest.clear()
-        for row, group in enumerate(groups) if self._is_twice.any() else ():
-            if (
-                self._is_twice[row]
-                and self.instants[row] < newest.get(group, -np.inf) - _LATEST_LINE
-            ):
-                self.instants[row] = self._again[row]
-            newest[group] = self.instants[row]
+            return
+        instants = self.instants.tolist()
+        for row, (group, is_twice) in enumerate(zip(groups, self._is_twice.tolist(), strict=True)):
+            last, is_hourly = newest.get(group, (None, None))
+            if is_twice and last is not None:
+                step = instants[row] - last
+                if step < -_LATEST_LINE or (step == 0 and is_hourly):
+                    self.instants[row] = instants[row] = int(self._again[row])
+            is_hourly = not is_twice if last is None else is_hourly and instants[row] >= last + 3600
+            newest[group] = instants[row], bool(is_hourly)
 
     def _settle_group(self, rows: Ticks) -> int | None:
         instants, again, is_twice = self.instants, self._again, self._is_twice[rows]
@@ -135,7 +151,11 @@ class LocalTimes:
             row, limit = rows[at + 1], instants[rows[at]] - _LATEST_LINE
             if instants[row] < limit:
                 instants[row] = again[row]
-                unsettled = row if unsettled is None and again[row] < limit else unsettled
+                step_back = self._shown[rows[at]] - self._shown[row]
+                if unsettled is None and (
+                    again[row] < limit or _LATEST_LINE < step_back < _LEAST_CHANGE
+                ):
+                    unsettled = row
         if not len(twice) or (instants[twice] == again[twice]).any():
             return unsettled
         repeats = np.delete(twice, np.unique(self._shown[twice], return_index=True)[1])
@@ -146,6 +166,11 @@ class LocalTimes:
         elif len(twice) > 1.5 * usual * (len(twice) - len(repeats)):
             return int(repeats[0])
         return None
+
+
+def _stand_apart(groups: Ticks) -> bool:
+    """Whether each group's rows are one run."""
+    return np.count_nonzero(np.diff(groups)) + 1 == len(np.unique(groups))
 
 
 def _rows_by_group(groups: Ticks) -> Iterator[Ticks]:

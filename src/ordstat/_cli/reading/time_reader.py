@@ -13,6 +13,7 @@ from ordstat._cli.reading.columns import TimeColumns
 from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, Moment, Ticks
 from ordstat._cli.reading.numbers import parse_number
 from ordstat._cli.settings import Settings
+from ordstat._values.zones import changes_clocks, zone_named
 
 _WHICH_DAY = (
     "goes back, so its day is unclear: sort the rows, join a date with --by DATE,TIME, "
@@ -21,11 +22,23 @@ _WHICH_DAY = (
 _WHICH_YEAR = "goes back by months, so its year is unclear: sort the rows and the files by time"
 
 
+def require_year(settings: Settings, what: str) -> None:
+    if _lacks_year(settings) and not settings.first_year:
+        raise InputError(f"{what} on the year, which --time-format lacks; add --first-year")
+
+
+def _lacks_year(settings: Settings) -> bool:
+    form = settings.time_format
+    return bool(form and times.has_day(form) and not times.has_year(form))
+
+
 class TimeReader:
     """A column has one order of day and month. All its times have a date, or a zone, or none."""
 
     def __init__(self, time: TimeColumns, settings: Settings, is_data: bool = True):
         self.time, self.settings = time, settings
+        if changes_clocks(zone_named(settings.timezone)):
+            require_year(settings, "the clocks of --timezone depend")
         self._flags = "--time-format, --missing and --no-time" if is_data else "--time-format"
         self.order, self.unit = time.order or settings.date_order, settings.time_unit
         self.first: Moment | None = None
@@ -34,7 +47,7 @@ class TimeReader:
         self._may_have_year_first = False
         self._first_year = settings.first_year
         self._dial: sequence.Dial | None = None
-        self._newest: dict[Any, int] = {}
+        self._newest: dict[Any, tuple[int, bool]] = {}
 
     @property
     def knows_order(self) -> bool:
@@ -71,8 +84,7 @@ class TimeReader:
 
     @property
     def lacks_year(self) -> bool:
-        form = self.settings.time_format
-        return bool(form and times.has_day(form) and not times.has_year(form))
+        return _lacks_year(self.settings)
 
     def in_sequence(self, ticks: Ticks, tick: int, groups: Ticks | None) -> Ticks:
         """A file's times, gone on past midnight or into the next year if they lack those."""
@@ -96,24 +108,25 @@ class TimeReader:
         if not rows:
             return ticks
         shown = np.array([ticks[row] // SECOND for row in rows])
+        labelled = list(zip(*labels, strict=True)) or [()] * len(ticks)
+        groups = [labelled[row] for row in rows]
         try:
-            seconds = self._next_turned(shown)
+            seconds = self._next_turned(shown, groups)
         except sequence.Unsettled as error:
             raise sequence.Unsettled(rows[error.row], str(error)) from None
         if zone and is_local:
             local = sequence.LocalTimes(seconds, zone)
-            groups = list(zip(*labels, strict=True)) or [()] * len(ticks)
-            local.settle_next([groups[row] for row in rows], self._newest)
+            local.settle_next(groups, self._newest)
             seconds = local.instants
         moves = iter((seconds - shown).tolist())
         return [None if tick is None else tick + next(moves) * SECOND for tick in ticks]
 
-    def _next_turned(self, seconds: Ticks) -> Ticks:
+    def _next_turned(self, seconds: Ticks, groups: list[Any]) -> Ticks:
         if not (self.lacks_day or self.lacks_year):
             return seconds
         make = sequence.years_dial if self.lacks_year else sequence.days_dial
         self._dial = self._dial or make(SECOND)
-        turns = self._dial.next_turns(seconds)
+        turns = self._dial.next_turns(seconds, groups)
         if self.lacks_year:
             return self._in_years(seconds, turns, SECOND)
         return seconds + turns * self._dial.period

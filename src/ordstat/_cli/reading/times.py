@@ -156,8 +156,8 @@ def proven_order(texts: Iterable[str]) -> str | None:
 def may_have_year_first(dates: list[str], order: str) -> bool:
     """Whether dates such as 24/03/01, which fit this `order`, are as likely to begin with the year.
 
-    They are not if one of them is no date that way, or if they are past and closer together in
-    this order, as 14/03/24 and 15/03/24 are.
+    They are not if one is no date that way, or if only that way they lie in the future. Nor are
+    they if this order has them closer together, as 14/03/24 and 15/03/24, or a lone one later.
     """
     if not dates or not all(re.fullmatch("[0-9]{2}/[0-9]+/[0-9]{2}", text) for text in dates):
         return False
@@ -168,9 +168,12 @@ def may_have_year_first(dates: list[str], order: str) -> bool:
             return False
         readings.append([day.nanoseconds for day in days if day])
     first, last = readings
-    is_closer = max(last) - min(last) < (max(first) - min(first)) / 2
-    is_future = min(last) > time_ns() + 366 * DAY and max(first) < time_ns()
-    return first != last and (is_future or not is_closer)
+    is_first_future, is_last_future = (min(days) > time_ns() + 366 * DAY for days in readings)
+    if is_first_future != is_last_future:
+        return is_last_future
+    if len(dates) == 1:
+        return first > last
+    return first != last and max(last) - min(last) >= (max(first) - min(first)) / 2
 
 
 def _two_fields(match: re.Match[str], unit: str | None) -> Moment:
