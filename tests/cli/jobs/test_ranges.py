@@ -234,7 +234,14 @@ def test_a_column_that_may_hold_the_groups_of_the_ranges_is_refused(cli, name, o
     assert f"column {name} may hold their own chrom; if so, rename it to chrom" in refusal
 
 
-@pytest.mark.parametrize("bed", ["chr1\t0\t2\n", "#chrom\tchromStart\tchromEnd\nchr1\t0\t2\n"])
+@pytest.mark.parametrize(
+    "bed",
+    [
+        "chr1\t0\t2\n",
+        "chrom\tstart\tend\nchr1\t0\t2\n",
+        "#chrom\tchromStart\tchromEnd\nchr1\t0\t2\n",
+    ],
+)
 @pytest.mark.parametrize(
     ("flags", "named"),
     [
@@ -272,3 +279,10 @@ def test_decimals_count_as_they_are_written(cli):
     assert cli("resample data --by depth -e 0.1", tenths).numbers("count") == [1] * 9
     line = "ranges data -c x --weights w -s p50 --method inverted_cdf"
     assert cli(line, "x,w\n10,0.1\n20,0.2\n30,0.3\n").numbers("p50") == [20]
+
+
+def test_a_column_that_both_files_have_needs_group(cli):
+    run = cli(
+        "ranges data -c depth --by pos --ranges spans", DEPTHS, spans="chrom,start,end\nchr1,1,2\n"
+    )
+    assert "add --group chrom" in run.refusal

@@ -70,3 +70,10 @@ def test_the_times_of_a_race_are_not_its_time_axis(cli, name):
 
 def test_durations_beside_labels_alone_are_the_values(cli):
     assert cli("ranges data", "finish,runner\n19:40,a\n22:10,b\n").columns["min"] == ["19:40"]
+
+
+def test_a_time_after_names_may_be_their_result(cli):
+    assert cli("ranges data", "Name,Time\nA,19:40\nB,21:30\n").columns["max"] == ["21:30"]
+    for text in ("Name,Age,Time\nA,41,19:40\n", "Age,Time,Club\n41,45:30,x\n27,1:02:30,y\n"):
+        assert "choose with --column" in cli("ranges data", text).refusal
+    assert cli("resample data -e 1h", "host,ms,time\na,5,10:30\n").numbers("median") == [5]

@@ -186,7 +186,7 @@ def test_windows_text_keeps_its_labels(cli, command, encoding, words):
 @pytest.mark.parametrize(
     ("text", "values", "warning"),
     [
-        ("name,n\na,1\nb,2\nTotal,3\n", [1, 2], 'line 4 ("Total 3") is a total'),
+        ("name,n\na,1\nb,2\nTotal,3\n", [1, 2], 'line 4 ("Total 3") is left out as a total'),
         ("d,n\n2024-01-01,1\n\nSource: our buoy\n", [1], 'line 4 ("Source: our buoy")'),
         ("d,n\n2024-01-01,1\n2024-01-02\n2024-01-03,2\n", [1, None, 2], "line 3: fewer cells"),
         (
@@ -290,6 +290,8 @@ def test_a_row_that_a_mark_may_hide_needs_the_flag(cli, command, text, line, kep
         ("1,2,3\n4,5\n6,7\n8,9\n", "-c 2", "line 1: 3 cells where the table has 2"),
         ("1,5\n2,6\nid,n\n3,7\n", "-c n", 'line 1: "1,5" is ambiguous'),
         ("a,b\n<0.5,<0.5\n1,2\n3,4\n", "-c a", 'line 2: "<0.5" in column a is not a number'),
+        ("Power\nd,n\na,1\nb,2\n\nGas\nd,n\na,50\n", "", 'line 6: "Gas" may begin a table'),
+        ("d,n\na,1\nb,2\n\nd,2023\nc,50\n", "-c n", "line 5: another table starts here"),
         ("name,n\na,1\nb,2\nc,4\nLee, Ann,5\n", "", "line 5: 3 cells where the table has 2"),
     ],
 )
@@ -369,6 +371,7 @@ def test_a_bare_number_beside_named_ones_is_not_the_obvious_value(cli, command):
         "0,1,2\n0.5,0.25,0.75\n0.5,0.125,0.5\n",
         "0,1,2\n17,4,9\n3,12,40\n",
         "country,2018,2019\na,5,7\nb,12,9\n",
+        "name,0.25,0.5,0.75\na,10,20,30\nb,11,25,40\n",
         "site,1,2,3\na,0.5,1.5,2.25\nb,1.5,2.75,3.5\n",
         "sample,400,450,500\na,0.1,0.7,0.2\nb,0.3,0.4,0.2\n",
     ],

@@ -165,6 +165,8 @@ def test_one_placeholder_does_not_hide_another(read):
     text = column(5, -9999, -8888, 6)
     assert "--missing -" in read(text).refusal
     assert "--missing -8888" in read(text, "--missing -9999").refusal
+    for codes in [(-9999, -6999), (-999, -996), (-999.25,)]:
+        assert "--not-missing -" in read(column(5, *codes, 6)).refusal
 
 
 def test_a_placeholder_in_a_column_that_is_not_used_is_no_doubt(read):

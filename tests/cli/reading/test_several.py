@@ -173,3 +173,13 @@ def test_times_and_labels_of_different_types_are_joined(cli):
 
 def test_the_output_may_not_go_into_a_folder_that_is_read(cli):
     assert "write to another folder" in cli("ranges . -o out.csv", FIRST).refusal
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_decimal_point_says_nothing_of_a_file_with_semicolons(cli, command):
+    assert "--decimal" in cli(f"{command} a b -w 1", a="s,x\nq,1.5\n", b="s;x\nq;1.234\n").refusal
+
+
+@pytest.mark.parametrize("ending", [".bak", "~"])
+def test_a_folder_with_a_backup_is_refused(cli, ending):
+    assert "same rows" in cli("ranges .", **{"a.csv": "1\n", f"a.csv{ending}": "1\n"}).refusal

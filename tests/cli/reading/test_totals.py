@@ -37,7 +37,11 @@ def values(request, cli, monkeypatch):
         ("ms,day\n1,2024-01-01\n2,2024-01-02\n4,2024-01-03\n7,\n", [1, 2, 4]),
         ("host,ms\na,1\nb,2\nSubtotal,3\nTotal,6\n", [1, 2]),
         ("host,ms\nTotal,\na,1\nb,2\nTotal,3\n", [1, 2]),
-        (DAYS + ",3\n", [1, 2, 6]),
+        ("host,ms\na,12\nb,7\nAll,19\n", [12, 7]),
+        ("host,ms\na,12\nb,7\nc,2\nAll,7.0\n", [12, 7, 2]),
+        ("age,ms\nyoung,12040\nold,37180\nAll ages,49230\n", [12040, 37180]),
+        ("host,ms\na,12\nb,7\n合計,19\n", [12, 7]),
+        ("host,ms\na,12\nb,7\nMean,9.5\nSD,3.5\nN,2\n", [12, 7]),
         (DAYS + "Total,9\nMedian,2\nSource: our buoy,\n", [1, 2, 6]),
         (DAYS + "Subtotal,9\n2024-01-04,5\n", [1, 2, 6, 5]),
         ("day;ms\n1.1.2025;8,5\n2.1.2025;6,25\n3.1.2025;9,5\n1.1.2025;24,25\n", [8.5, 6.25, 9.5]),
@@ -58,10 +62,15 @@ def test_a_proven_total_is_left_out(values, text, data):
         ("host,ms\na,10\nb,20\nc,5\n,90\n", 5, [10, 20, 5]),
         ("host,ms\na,10\nb,20\nMedian,15\n", 4, [10, 20]),
         ("host,ms\na,10\nb,20\nSource: census,2020\n", 4, [10, 20]),
-        ("host,ms\na,1\nb,2\nc,4\nAll 3 hosts,7\n", 5, [1, 2, 4]),
+        ("host,ms\na,1\nb,2\nc,4\nWorld,7\n", 5, [1, 2, 4]),
         ("ms\n10.33\n10.33\n10.33\n31.00\n", 5, [10.33] * 3),
         (DAYS + "2024-01-01,9\n", 5, [1, 2, 6]),
         (DAYS + "Total,90\n", 5, [1, 2, 6]),
+        (DAYS + ",3\n", 5, [1, 2, 6]),
+        ("day,ms\n2024-01-01,120\n2024-01-02,31\n2024-01-03,6\n2024-01-04,157\n", 5, [120, 31, 6]),
+        ("rating,ms\nTop,12\nGood,31\nAverage,21\nPoor,8\n", 4, [12, 31, 8]),
+        ("host,ms\na,10\nb,20\nTotal (kWh),90\n", 4, [10, 20]),
+        ("host,ms\na,10\nb,20\nTotal use,90\n", 4, [10, 20]),
     ],
 )
 def test_a_row_that_may_be_a_total_needs_the_flag(values, text, line, data):
@@ -81,13 +90,15 @@ def test_a_row_that_may_be_a_total_needs_the_flag(values, text, line, data):
         ("ms\n1\n2\n4\n7\n8\n", ""),
         ("ms\n5\n-2\n4\n7\n", ""),
         ("host,ms\na,1\n,2\nc,4\n,8\n", ""),
-        ("host,ms\nShell,1\nTotal Energies,9\nMax,4\n", ""),
+        ("host,ms\nTotal Energies,9\nShell,1\nMax,4\n", ""),
         ("host,ms\nTotal,5\nTotal,6\n", ""),
         ("stat,ms\nmin,1\nmax,9\nmin,2\n", ""),
         ("site,kind,ms\nN,Part,1\nN,Total,9\nS,Total,4\n", ""),
         ("phase,ms\ndns,1\ntls,2\ntotal,3\ndns,2\ntls,2\ntotal,4\n", "-g phase"),
         ("a,ms\n1,5\n2,5\n3,5\n,5\n", "-c a"),
         (DAYS + "2024-01-04,9\n", ""),
+        ("ms\n1\n1\n2\n3\n5\n8\n13\n21\n34\n55\n89\n144\n233\n377\n610\n", ""),
+        ("state,ms\nNY,5\nSD,6\n", ""),
         ("wind,ms\n1.5,5\n2.5,6\n,70\n", ""),
     ],
 )
@@ -115,6 +126,36 @@ def test_a_total_above_its_parts_is_left_out_of_a_file_and_ends_a_stream(cli, te
 def test_a_subtotal_may_have_its_label_in_the_second_column(cli, command):
     text = "site,host,ms\nN,a,1\nN,b,2\nN,Total,3\nS,c,4\nS,Total,4\n"
     assert cli(f"{command} data -w 1", text).numbers("ms") == [1, 2, 4]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_subtotals_without_a_label_prove_each_other(cli, order):
+    rain = [120.4, 30.1, 150.5, 110.4, 33.1, 71.7, 215.2]
+    rows = [f"{month},{x}" for month, x in zip([1, 2, 13, 1, 2, 3, 13], rain, strict=True)][::order]
+    text = "\n".join(["month,ms", *rows, "Total,365.7"])
+    assert sorted(cli("rolling data -w 1 -c ms", text).numbers("ms")) == [
+        30.1,
+        33.1,
+        71.7,
+        110.4,
+        120.4,
+    ]
+    assert "was counted" in cli("stream data -w 1 -c ms", text.rpartition("\n")[0]).refusal
+
+
+def test_a_pivot_table_with_each_subtotal_above_its_group(cli):
+    text = "area,n\nNorth,4215\na,1204\nb,3011\nSouth,2637\nc,707\nd,1930\nGrand Total,6852\n"
+    assert cli("rolling data -w 1", text).numbers("n") == [1204, 3011, 707, 1930]
+
+
+def test_a_lone_subtotal_without_a_label_needs_the_flag(cli):
+    text = "month,ms\n" + "".join(f"{m},{m + 10}\n" for m in range(1, 13)) + "13,198\n1,5\n"
+    assert "line 14: " in cli("ranges data -c ms", text).refusal
+    assert cli("ranges data -c ms --doubtful-rows drop").numbers("max") == [22]
+
+
+def test_max_below_a_total_may_be_a_person(values):
+    assert "line 5: " in values("name,ms\nAnn,12\nBo,30\nTotal,42\nMax,55\n").refusal
 
 
 def test_another_column_may_prove_a_total(cli):

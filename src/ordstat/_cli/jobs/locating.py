@@ -56,6 +56,11 @@ def pair_with_groups(written: Written, data: Dataset) -> tuple[Pairs, list[pl.Se
     """
     count, labels = len(written.firsts), data.group_labels
     if not labels:
+        spare = [data.choice.titles[i] for i in data.choice.spare]
+        for name in (c.name for c in written.names if c.name.lower() != "id"):
+            if names.matches(name, spare) and not name.startswith("column_"):
+                ways = f"add --group {name} to match them, or rename one if they do not"
+                raise InputError(f"{data.name}: it has a column {name}, as the ranges do; {ways}")
         return Pairs(np.arange(count), np.zeros(count, np.int64), []), written.names
     keys = list(map(str, range(len(labels))))
     groups = pl.DataFrame(dict(zip(keys, labels, strict=True))).with_row_index("group")

@@ -14,7 +14,7 @@ from ordstat._cli.reading.formats import read_table
 from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.source import Source, load
 from ordstat._cli.reading.table import Table, without_marks
-from ordstat._cli.reading.totals import is_total_label
+from ordstat._cli.reading.total_labels import is_total_label
 from ordstat._cli.settings import Settings
 
 _START = re.compile(r"\b(start(ed|s)?|from|beginn?|first|since|von|lo)\b|^start")
@@ -111,10 +111,13 @@ def _from_table(source: Source, settings: Settings) -> Written:
 def _is_bed(source: Source, table: Table, has_groups: bool) -> bool:
     if [title.lower() for title in table.titles[1:3]] == ["chromstart", "chromend"]:
         return True
-    if table.titles[0] != "column_1" or source.form() != "text":
+    has_names = bool(re.fullmatch("(?i)chr(om(osome)?)?", table.titles[0]))
+    if not (has_names or table.titles[0] == "column_1") or source.form() != "text":
         return False
     is_named = bool(re.search(r"(?i)\.(bed|bedgraph|narrowpeak|broadpeak)(\.gz)?$", source.name))
-    is_genome = is_named or has_groups or all(map(_CHROMOSOME.fullmatch, table.sample(0)))
+    is_genome = (
+        is_named or has_names or has_groups or all(map(_CHROMOSOME.fullmatch, table.sample(0)))
+    )
     return is_genome and any(map(_BED_LINE.match, islice(source.lines(), SAMPLE_ROWS)))
 
 

@@ -20,7 +20,7 @@ from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.reading.moments import Moment
 from ordstat._cli.reading.several import in_natural_order
-from ordstat._cli.reading.time_reader import require_year
+from ordstat._cli.reading.time_formats import require_year
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import to_series, write_table

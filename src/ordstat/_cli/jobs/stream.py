@@ -12,7 +12,7 @@ from ordstat._cli.questions import Window
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.live import LiveTable
 from ordstat._cli.reading.several import Files
-from ordstat._cli.reading.time_reader import require_year
+from ordstat._cli.reading.time_formats import require_year
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.live import live_writer
 from ordstat._cli.writing.signals import ending_cleanly, uninterrupted

@@ -102,8 +102,12 @@ def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iter
         follows_gap = lines_since_row > 1 and lines_since_row > row.text.count("\n") + 1
         lines_since_row = 0
         if row.cells in known:
-            leave_out_held()
             is_header = shape.header is not None and row.cells == shape.header.cells
+            if is_header and held and shape.retitles(held[-1]) and rule is None:
+                other = f"{quoted(held[-1].text)} may begin a table of something else"
+                ways = "save it as a file of its own, or join the two with --doubtful-rows drop"
+                raise InputError(f"line {held[-1].line}: {other}; {ways}")
+            leave_out_held()
             is_other_table = not is_header and (is_other_table or row.cells in shape.other_headers)
         elif row.comment or is_other_table:
             continue

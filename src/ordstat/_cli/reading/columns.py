@@ -11,7 +11,8 @@ from typing import NamedTuple
 from ordstat._cli.messages import FOR_LOGS, InputError, listed, quoted, warn
 from ordstat._cli.reading import names
 from ordstat._cli.reading.cells import NUMERIC, Kind, column_kind, missing_marks
-from ordstat._cli.reading.times import COMPACT, parse_formatted, parse_time
+from ordstat._cli.reading.time_formats import parse_formatted
+from ordstat._cli.reading.times import COMPACT, parse_time
 from ordstat._cli.settings import Settings
 
 Sample = Callable[[int], list[str]]  # some cells of the column at a position
@@ -42,6 +43,7 @@ _UNIX_TIME = re.compile(r"[1-3][0-9]{9}(?:[0-9]{3}){0,3}(\.[0-9]*)?")
 _DAY_PARTS = (r"#?yy(yy)?|year|yr|jahr", r"mm|mo|mon|month|monat", r"dd|dy|day|tag")
 _CLOCK_PARTS = (r"hh|hr|hour|stunde", r"mm|mn|min|minute", r"ss|sec|second|sekunde")
 _NAMED_NUMBER = re.compile(r"\w+=-?[0-9]\S*")
+_OVER_A_DAY = re.compile("(2[5-9]|[3-9][0-9]|[0-9]{3,}):")
 _WHOLE = re.compile("[0-9]+")
 _HOUR = re.compile(r"[01]?[0-9]|2[0-4]")
 # How so many cells are joined.
@@ -69,8 +71,9 @@ class Choice:
     """Follows the flags, and fills in what they leave out from a `sample` of each column."""
 
     def __init__(self, titles: list[str], sample: Sample, settings: Settings, need: TimeNeed):
-        self._titles, self._sample, self._settings = titles, sample, settings
+        self.titles, self._sample, self._settings = titles, sample, settings
         self.missing = _declared_missing(titles, settings.missing)
+        self._needs_time = need is TimeNeed.REQUIRED
         self.kind = cache(self._kind)
         self._is_headless = all(title == f"column_{i}" for i, title in enumerate(titles, 1))
         self.values, self.groups = self._find(*settings.columns), self._find(*settings.groups)
@@ -102,17 +105,17 @@ class Choice:
     def spare_clocks(self) -> list[str]:
         """Columns that may be the time of day, where --by does not say."""
         clocks = (i for i in self.spare if self.kind(i) is Kind.CLOCK and not self._settings.by)
-        return [self._titles[i] for i in clocks if not self._is_named(_DURATION_NAME, i)]
+        return [self.titles[i] for i in clocks if not self._is_named(_DURATION_NAME, i)]
 
     def label_columns(self) -> list[int]:
         """Where a total would have its label: in the first column, and in a second of text."""
         if 0 in self.values:
             return (
                 [1]
-                if self._titles[1:] and self.kind(1) not in NUMERIC and 1 not in self.values
+                if self.titles[1:] and self.kind(1) not in NUMERIC and 1 not in self.values
                 else []
             )
-        is_text = len(self._titles) > 2 and 1 not in self.groups and self.kind(1) is Kind.TEXT
+        is_text = len(self.titles) > 2 and 1 not in self.groups and self.kind(1) is Kind.TEXT
         return [0, 1] if is_text and 1 not in self.values else [0]
 
     def sole_label(self, column: int) -> list[str]:
@@ -141,13 +144,13 @@ class Choice:
 
     def _find(self, *texts: str) -> list[int]:
         try:
-            return names.find_all(texts, self._titles)
+            return names.find_all(texts, self.titles)
         except InputError as error:
-            is_table = any(self.kind(i).is_data for i in range(len(self._titles)))
+            is_table = any(self.kind(i).is_data for i in range(len(self.titles)))
             raise InputError(f"{error}{FOR_LOGS * (self._is_headless or not is_table)}") from None
 
     def _obvious_value(self, free: list[int]) -> int:
-        titles, sample = self._titles, self._sample
+        titles, sample = self.titles, self._sample
         numeric = free if len(free) == 1 else list(filter(self._may_be_values, free))
         # In a log line such as ping's "64 bytes ... time=11.2 ms", 64 is not the obvious value.
         for i in reversed(free):
@@ -172,22 +175,26 @@ class Choice:
 
     def _is_time_of_day(self, column: int) -> bool:
         """Whether cells such as 00:05:10 are that, and no durations."""
-        dates = [i for i in range(len(self._titles)) if self.kind(i) is Kind.DATE]
+        dates = [i for i in range(len(self.titles)) if self.kind(i) is Kind.DATE]
         is_timed = any(":" in cell for i in dates for cell in self._sample(i))
         if is_timed or self._is_named(_DURATION_NAME, column):
             return False
-        numbers = [i for i in range(len(self._titles)) if self.kind(i) in NUMERIC]
-        are_places = all(self._is_named(_PLACE_NAME, i) for i in numbers)
-        if (
-            column and numbers and are_places and not (dates or self.values)
-        ):  # the results of a race
+        numbers = [i for i in range(len(self.titles)) if self.kind(i) in NUMERIC]
+        cells = [cell.strip() for cell in self._sample(column) if ":" in cell]
+        may_be_results = (  # of a race
+            (column == len(self.titles) - 1 and self.kind(0) is Kind.TEXT)
+            or (numbers and all(self._is_named(_PLACE_NAME, i) for i in numbers))
+            or any(map(_OVER_A_DAY.match, cells))
+            or len({cell.count(":") for cell in cells}) > 1
+        )
+        if column and may_be_results and not (dates or self.values or self._needs_time):
             return False
-        has_others = any(self.kind(i) is not Kind.TEXT for i in range(1, len(self._titles)))
+        has_others = any(self.kind(i) is not Kind.TEXT for i in range(1, len(self.titles)))
         if (column == 0 and (has_others or self.values)) or self._is_named(_CLOCK_NAME, column):
             return True
         if self._mostly(_UNDER_A_MINUTE, column):
             return False
-        times = [cell.strip().zfill(8) for cell in self._sample(column)]
+        times = [cell.zfill(8) for cell in cells]
         is_in_order = sorted(times) in (times, times[::-1])
         return column - 1 in dates if dates else is_in_order and bool(self.values)
 
@@ -205,7 +212,7 @@ class Choice:
 
     def _obvious_times(self, free: list[int]) -> list[TimeColumns]:
         if self._settings.time_format:
-            return [TimeColumns(self._titles[i], [i]) for i in free if self._fits_format(i)]
+            return [TimeColumns(self.titles[i], [i]) for i in free if self._fits_format(i)]
         kinds = Kind.DATE, Kind.CLOCK, Kind.NUMBER
         dates, clocks, numbers = ([i for i in free if self.kind(i) is kind] for kind in kinds)
         clocks = list(filter(self._is_time_of_day, clocks))
@@ -232,7 +239,7 @@ class Choice:
 
     def _single(self, column: int) -> TimeColumns:
         counted = self.kind(column) in NUMERIC and not self._mostly(COMPACT, column)
-        return TimeColumns(self._titles[column], [column], counted=counted)
+        return TimeColumns(self.titles[column], [column], counted=counted)
 
     def _joined(self, day: list[int], clock: list[int]) -> TimeColumns:
         """A day and a time of day, each in one column or as numbers in several."""
@@ -245,7 +252,7 @@ class Choice:
         """The columns named year, month and day, or hour, minute and second, as far as they go."""
         parts: list[int] = []
         for pattern in patterns:
-            named = (i for i in numbers if re.fullmatch(pattern, self._titles[i].lower()))
+            named = (i for i in numbers if re.fullmatch(pattern, self.titles[i].lower()))
             found = next((i for i in named if i not in parts), None)
             # "min" is the minute only beside the hour: elsewhere it is a minimum.
             if found is None or (patterns is _CLOCK_PARTS and parts and abs(found - parts[-1]) > 1):
@@ -260,11 +267,11 @@ class Choice:
         return False
 
     def _counts_time(self, column: int) -> bool:
-        is_named = self._titles[column] == "column_1" or self._is_named(_TIME_NAME, column)
+        is_named = self.titles[column] == "column_1" or self._is_named(_TIME_NAME, column)
         return is_named and (self._mostly(_UNIX_TIME, column) or self._mostly(COMPACT, column))
 
     def _is_named(self, pattern: re.Pattern[str], column: int) -> bool:
-        return bool(pattern.fullmatch(names.simplified(self._titles[column])))
+        return bool(pattern.fullmatch(names.simplified(self.titles[column])))
 
     def _mostly(self, pattern: re.Pattern[str], column: int) -> bool:
         filled = [cell.strip() for cell in self._sample(column) if cell.strip()]

@@ -136,8 +136,10 @@ def _as_one(name: str, parts: list[tuple[Table, Choice]], settings: Settings) ->
         found = [table.column(i) for table, i in own]
         marks = {proven_mark(table.sample(i)) for table, i in own}
         forms = {(t.suggests_commas, t.is_typed, t.column(i).dtype) for t, i in own}
-        # A decimal comma says nothing of a file that has points, or was saved in another way.
-        if COMMA in marks and (POINT in marks or len(forms) > 1) and column not in choice.groups:
+        # A decimal mark says nothing of a file that has the other, or was saved in another way.
+        is_mixed = COMMA in marks and (POINT in marks or len(forms) > 1)
+        is_mixed |= len({t.suggests_commas for t in tables}) > 1
+        if is_mixed and choice.kind(column) in cells.NUMERIC and column not in choice.groups:
             _refuse_other_units(own)
             found = [read_numbers(*at, choice.missing[column], settings.decimal) for at in own]
         columns[str(column)] = stacked(found, are_labels=column in choice.groups)

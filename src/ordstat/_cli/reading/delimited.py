@@ -13,8 +13,8 @@ import polars as pl
 from ordstat._cli.messages import Tally
 from ordstat._cli.reading.body import count_of, data_rows, matching_rows
 from ordstat._cli.reading.cells import has_data, has_text
-from ordstat._cli.reading.header import Shape
 from ordstat._cli.reading.rows import ALIGNED, UNSPLIT
+from ordstat._cli.reading.shape import Shape
 from ordstat._cli.reading.sniff import Layout, bare_list, sample_of, sniff
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Choose, Table, by_position, gather, is_empty
@@ -83,6 +83,8 @@ def read_block(layout: Layout, block: bytes, lines: range, names: list[str]) -> 
     cells = cells.with_row_index("line", lines.start)
     if _may_be_blank(cells.to_series(-1)):
         cells = cells.filter(~is_empty(width))
+        if len(cells) < len(lines) and (cells["0"].str.strip_chars() == shape.names[0]).any():
+            return None  # below a gap, that may be another header
         texts = cells.drop("line").get_columns() if has_quotes else []
         separators -= sum(int(c.str.count_matches(separator, literal=True).sum()) for c in texts)
         if separators < cells.height * (width - 1):  # a row is short

@@ -7,7 +7,6 @@ data, and the header is the row above it that names those columns best.
 import re
 from collections import Counter
 from itertools import islice, pairwise, takewhile
-from typing import NamedTuple
 
 from ordstat._cli.messages import Ambiguous, InputError
 from ordstat._cli.reading import names
@@ -21,9 +20,10 @@ from ordstat._cli.reading.cells import (
     kind_of,
     missing_marks,
 )
-from ordstat._cli.reading.numbered_header import are_positions, are_years, may_be_header
+from ordstat._cli.reading.numbered_header import may_be_header
 from ordstat._cli.reading.numbers import UNIT
 from ordstat._cli.reading.rows import Row
+from ordstat._cli.reading.shape import Shape, are_names
 from ordstat._cli.settings import Settings
 
 SAMPLE_ROWS = 300
@@ -36,62 +36,10 @@ _UNITS = re.compile(
 )
 
 
-class Shape(NamedTuple):
-    """Where a table stands in its file."""
-
-    header: Row | None
-    names: list[str]
-    first_line: int  # the data starts here or below
-    body: list[Row]  # some rows that are surely data
-    doubts: list[tuple[Row, Ambiguous]]  # rows at the top that may be data, or may not
-    heading: list[list[str]]  # the header and the lines around it, which a file may repeat
-    other_headers: list[list[str]]  # those of the heading that have rows of their own below them
-    is_header_odd: bool  # it looks like one line of a list
-    kinds: dict[int, Kind]  # of the columns that hold data
-    marks: frozenset[str]  # of missing values
-
-    @property
-    def is_settled(self) -> bool:
-        """Whether live input need not wait for another line. A lone 2023,2024 may be a header."""
-        if self.header or len(self.body) != 1 or len(self.names) == 1:
-            return bool(self.body)
-        numbers = [self.body[0].cells[i] for i in self.kinds]
-        return not (are_years(numbers) or are_positions(numbers))
-
-    def check(self, place_word: str = "line") -> None:
-        for row, doubt in self.doubts:
-            raise doubt.at(f"{place_word} {row.line}", row.text.strip() or " ".join(row.cells))
-
-    def is_words(self, cells: list[str], is_apart: bool) -> bool:
-        """Whether a row may be a note or a header. `is_apart` says that a gap sets it off."""
-        if cells[0] == self.names[0] and has_data(self.names):  # names such as land and 2020
-            return has_text(cells[:1])
-        data = [cells[i] for i in self.kinds if i < len(cells) and cells[i]]
-        if not self.kinds or (data and all(cell[0] in "0123456789-" for cell in data)):
-            return False
-        if len(cells) != len(self.names):
-            # A comma in a label makes a row too long, and is no reason to lose it.
-            last = [cells[i - len(self.names)] for i in self.kinds if len(cells) > len(self.names)]
-            if last and not is_apart and list(map(kind_of, last)) == list(self.kinds.values()):
-                return False
-            return has_text(data if has_data(data) else cells, self.marks)
-        may_name = _are_names(cells) and (len(data) > 1 or not set(cells).isdisjoint(self.names))
-        return (is_apart or may_name) and not has_data(data) and has_text(data, self.marks)
-
-    def starts_other_table(self, words: Row, below: Row) -> bool:
-        are_names = _are_names(words.cells) or words.cells[0] == self.names[0]
-        return are_names and len(words.cells) == len(below.cells) and has_data(below.cells)
-
-
 def _may_hold_number(cell: str) -> bool:
     """Whether it may be a value, such as ``<0.5``, ``12..5`` or ``5ms``, sooner than a name."""
     is_bare = re.fullmatch(r"[-+<>~. ]*[0-9][0-9Ol.,*+ -]*", cell)
     return bool(is_bare) or kind_of(cell) is Kind.QUANTITY
-
-
-def _are_names(cells: list[str]) -> bool:
-    words = [cell for cell in cells if cell]
-    return len(set(words)) == len(words) > 1 and all(kind_of(c) is Kind.TEXT for c in words)
 
 
 def find_header(rows: list[Row], settings: Settings) -> Shape:
@@ -112,7 +60,7 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
     worded = [row for row in above + between if header and has_text(row.cells, sample.marks)]
     heading = [row.cells for row in worded if not sample.is_clean(row)]
     pairs = pairwise(above if header else [])
-    others = [a.cells for a, b in pairs if _are_names(a.cells) and _is_row_below(a, b)]
+    others = [a.cells for a, b in pairs if are_names(a.cells) and _is_row_below(a, b)]
     if header and not all(kind_of(cell).is_data for cell in header.cells):
         heading.append(header.cells)
     is_header_odd = header is not None and sample.is_one_of_a_list(header, first_line)
@@ -221,7 +169,7 @@ class _Sample:
         if not above or above[-1].line + 1 < header.line:
             return []
         # Rows below a line of names are those of another table.
-        unheaded = takewhile(lambda row: not _are_names(row.cells), above)
+        unheaded = takewhile(lambda row: not are_names(row.cells), above)
         return [either(row, header.line, "no data") for row in unheaded if self._is_like_data(row)]
 
     def is_one_of_a_list(self, header: Row, first_line: int) -> bool:

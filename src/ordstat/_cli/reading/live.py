@@ -17,6 +17,7 @@ from ordstat._cli.messages import NO_ROWS, InputError, NoData, Tally, name_of
 from ordstat._cli.reading import body, cells, names, numbers, placeholders, records, source
 from ordstat._cli.reading.columns import Choice, TimeNeed
 from ordstat._cli.reading.header import SAMPLE_ROWS
+from ordstat._cli.reading.live_numbers import LiveNumbers
 from ordstat._cli.reading.live_totals import LiveTotals
 from ordstat._cli.reading.numbers import TYPED
 from ordstat._cli.reading.rows import Lines, split_rows
@@ -25,7 +26,6 @@ from ordstat._cli.reading.several import Files
 from ordstat._cli.reading.sniff import Layout, sample_of, sniff
 from ordstat._cli.reading.time_reader import TimeReader
 from ordstat._cli.reading.totals import Origin
-from ordstat._cli.settings import Settings
 
 FEWEST_IN_BULK = 500
 
@@ -69,17 +69,22 @@ class LiveTable:
         self.time, self.is_coordinate = (time := choice.time), choice.is_coordinate
         cells.warn_of_lists(settings.missing, lambda: "," in "".join(samples[choice.values[0]]))
         self._marks = {i: cells.missing_marks(choice.missing[i]) for i in self._needed}
+        self.form = origin, bool(self._layout and self._layout.separator == ";")
+        """A decimal mark holds for the next file only if that was saved in the same way."""
         borrow = partial(
             numbers.borrowed_mark,
             others=[] if self._is_typed else cells.numbers_among(samples),
-            suggests_commas=bool(self._layout and self._layout.separator == ";"),
+            suggests_commas=self.form[1],
         )
         self.numbers = [
-            _Numbers(i, [] if self._is_typed else samples[i], choice.missing[i], settings, borrow)
+            LiveNumbers(
+                i, [] if self._is_typed else samples[i], choice.missing[i], settings, borrow
+            )
             for i in choice.values + (time.columns if time and self.is_coordinate else [])
         ]
         for own, earlier in zip(self.numbers, before.numbers if before else [], strict=False):
-            own.mark, own.unit = own.mark or earlier.mark, earlier.unit
+            own.mark = own.mark or (earlier.mark if self.form == before.form else None)
+            own.unit = earlier.unit
             own.placeholders = earlier.placeholders
         self.times: TimeReader | None = None
         if time and not self.is_coordinate:
@@ -292,7 +297,7 @@ class LiveTable:
         self._send(batch.part(slice(-1)) if is_held else batch)
 
     def _refuse_placeholder(
-        self, batch: Batch, column: "_Numbers", found: list[Any], number: Any
+        self, batch: Batch, column: LiveNumbers, found: list[Any], number: Any
     ) -> NoReturn:
         """After the rows above it. One that came earlier shows only now to lie far out."""
         row = found.index(number) if number in found else 0
@@ -316,26 +321,3 @@ class LiveTable:
 
 def _are_many(lines: Sequence[object]) -> bool:
     return len(lines) >= FEWEST_IN_BULK and find_spec("polars") is not None
-
-
-class _Numbers(numbers.NumberReader):
-    """A live column. After its first float, all its numbers are floats."""
-
-    def __init__(
-        self,
-        position: int,
-        sample: list[str],
-        missing: list[str],
-        settings: Settings,
-        borrow: Callable[[str], str],
-    ) -> None:
-        super().__init__(settings.decimal or numbers.proven_mark(sample), borrow=borrow)
-        self.position, self.has_floats = position, False
-        self.placeholders = placeholders.Placeholders(settings.not_missing)
-        self._declared = numbers.declared_numbers(missing, self.mark)
-
-    def read(self, text: str) -> Any:
-        number = super().read(text)
-        self.has_floats |= isinstance(number, float)
-        number = float(number) if self.has_floats and float(number) == number else number
-        return None if number in self._declared else number

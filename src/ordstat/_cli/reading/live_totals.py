@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._cli.messages import InputError, quoted, warn_of_note
+from ordstat._cli.messages import InputError, warn_of_note
 from ordstat._cli.reading.columns import Choice
-from ordstat._cli.reading.numbers import parse_number
+from ordstat._cli.reading.numbers import TYPED, parse_number
+from ordstat._cli.reading.sums import LONGEST_RUN, Floats, subtotals
 from ordstat._cli.reading.totals import MOST_FOOTERS, Origin, Suspect, Totals, is_note
 
 Accept = Callable[[], None]  # answers a row that has waited
@@ -21,6 +22,8 @@ class LiveTotals:
         self._waiting: list[tuple[Callable[[bool], bool], Accept]] = []
         self._first: Suspect | None = None
         self._last_label = ""
+        self._top: list[Any] = []  # the first values
+        self._top_lines: list[int] = []
         self._is_releasing = False
 
     def is_suspect(self, cells: Any) -> bool:
@@ -36,9 +39,12 @@ class LiveTotals:
         place, label = f"line {line}", self.rules.label_in(cells)
         numbers = np.array([_number(cells[i], mark) for i in self._choice.values], np.float64)
 
+        shown = sorted({*self.rules.label_columns, *self._choice.values})
+        text = " ".join(cells[i].removesuffix(TYPED) for i in shown).strip()
+
         def is_left_out(is_last: bool) -> bool:
             if label:
-                return self.rules.is_total(Suspect(place, *label, numbers), is_last)
+                return self.rules.is_total(Suspect(place, text, *label, numbers), is_last)
             if is_last and self._has_notes and is_note(cells):
                 warn_of_note(self._file, place, cells)
                 return True
@@ -56,12 +62,12 @@ class LiveTotals:
         if not rules.is_active:
             return False
         numbers = np.array(values, np.float64).T
-        self._first = self._first or Suspect(f"line {lines[0]}", 0, labels[0], numbers[0])
+        self._first = self._first or _unlabelled(lines[0], labels[0], numbers[0])
         above = [self._first.label, labels[-2] if lines[1:] else self._last_label]
-        last, self._last_label = (
-            Suspect(f"line {lines[-1]}", 0, labels[-1], numbers[-1]),
-            labels[-1],
-        )
+        last, self._last_label = _unlabelled(lines[-1], labels[-1], numbers[-1]), labels[-1]
+        room = 2 * LONGEST_RUN - len(self._top) if rules.is_unlabelled_too else 0
+        self._top += values[0][:room]
+        self._top_lines += lines[:room]
 
         def is_left_out(is_last: bool) -> bool:
             is_total = is_last and rules.is_last_a_total(last, above)
@@ -84,10 +90,23 @@ class LiveTotals:
                 self._is_releasing = False
 
     def finish(self) -> None:
+        """Some totals show only now, when they have been answered."""
         self.release(is_last=True)
+        top, lines = np.array(self._top, np.float64), self._top_lines
+        places = [f"line {lines[row]}" for row in subtotals(top)[0]]
+        from_the_end, is_proven = subtotals(top[::-1])
+        if is_proven and len(top) < 2 * LONGEST_RUN:
+            places += [f"line {lines[-1 - row]}" for row in reversed(from_the_end)]
         if self._first and self.rules.is_first_a_total():
-            row = f"{self._first.place}: {quoted(self._first.text)} is the total of the rows below"
-            raise InputError(f"{row}, and was counted; remove it, or add --doubtful-rows keep")
+            places.append(self._first.place)
+        for place in places:
+            ways = "ordstat rolling leaves it out, and --doubtful-rows keep says that it is data"
+            raise InputError(f"{place}: this total of other rows was counted; {ways}")
+
+
+def _unlabelled(line: int, label: str, numbers: Floats) -> Suspect:
+    shown = (f"{number:.15g}" for number in numbers if number == number)
+    return Suspect(f"line {line}", " ".join([label, *shown]).strip(), 0, label, numbers)
 
 
 def _number(text: str, mark: str | None) -> float:

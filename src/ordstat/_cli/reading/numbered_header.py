@@ -16,7 +16,7 @@ def may_be_header(rows: list[list[str]], width: int) -> bool:
         return are_fractions and len(below) > 1 and (first == ["0"] or are_years(first))
     if any(test(first) and not any(map(test, below)) for test in (are_years, are_positions)):
         return True
-    has_form = _are_evenly_spaced(first) and not any(map(_are_evenly_spaced, below))
+    has_form = _are_evenly_spaced(first) and not all(map(_are_evenly_spaced, below))
     if has_form and are_fractions and _are_whole(first) and first[0] == "1":
         return True
     has_form = has_form or (len(first) > 1 and _are_whole(first) and are_fractions)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ordstat._cli.messages import InputError
 from ordstat._cli.reading.moments import DAY, SECOND, Ticks, wall_clock
-from ordstat._cli.reading.times import LEAP_YEAR
+from ordstat._cli.reading.time_formats import LEAP_YEAR
 
 _FIRST_YEAR = 1900  # of times that have none, as in strptime
 _LATEST_LINE = 300  # seconds; a smaller step back is no change of the clocks
@@ -170,7 +170,7 @@ class LocalTimes:
 
 def _stand_apart(groups: Ticks) -> bool:
     """Whether each group's rows are one run."""
-    return np.count_nonzero(np.diff(groups)) + 1 == len(np.unique(groups))
+    return len(np.flatnonzero(np.diff(groups))) + 1 == len(np.unique(groups))
 
 
 def _rows_by_group(groups: Ticks) -> Iterator[Ticks]:

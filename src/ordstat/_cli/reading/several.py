@@ -19,7 +19,9 @@ _LOGS = {
     ".hoodie": "a Hudi table",
     "_spark_metadata": "the output of a Spark stream",
 }
-_FORMAT_ENDING = re.compile(r"(?i)\.(csv|tsv|jsonl?|ndjson|parquet|xlsx|npy)(\.gz)?$")
+_FORMAT_ENDING = re.compile(
+    r"(?i)\.(csv|tsv|jsonl?|ndjson|parquet|xlsx|npy)(\.gz|\.bak|\.orig|\.old|~)?$"
+)
 
 
 class Files:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from ordstat._cli.messages import Ambiguous, InputError, NoData
 from ordstat._cli.reading import names
 from ordstat._cli.reading.cells import Kind, kind_of
-from ordstat._cli.reading.header import SAMPLE_ROWS, Shape, find_header
+from ordstat._cli.reading.header import SAMPLE_ROWS, find_header
 from ordstat._cli.reading.numbers import scan_number
 from ordstat._cli.reading.rows import ALIGNED, SPACES, UNSPLIT, Row, split_rows
+from ordstat._cli.reading.shape import Shape
 from ordstat._cli.settings import Settings
 
 _DELIMITERS = ("\t", ";", ",", "|")

@@ -15,7 +15,8 @@ from ordstat._cli.reading.columns import Choice, Sample
 from ordstat._cli.reading.numbers import TYPED
 from ordstat._cli.reading.rows import Lines
 from ordstat._cli.reading.source import Source
-from ordstat._cli.reading.totals import TOTAL_WORDS, Origin
+from ordstat._cli.reading.total_labels import WORDS
+from ordstat._cli.reading.totals import Origin
 
 SAMPLE = 40
 Choose = Callable[[list[str], Sample], Choice]
@@ -98,7 +99,7 @@ class Table:
 def has_total_words(cells: pl.Series | None) -> pl.Series:
     if cells is None or cells.dtype not in (pl.String, pl.Categorical):
         return pl.Series([False])
-    words = pl.first().cast(pl.String).str.contains_any(TOTAL_WORDS, ascii_case_insensitive=True)
+    words = pl.first().cast(pl.String).str.contains_any(WORDS, ascii_case_insensitive=True)
     return convert(cells, words)
 
 

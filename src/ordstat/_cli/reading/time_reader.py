@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ordstat._cli.messages import InputError
-from ordstat._cli.reading import sequence, times
+from ordstat._cli.reading import sequence, time_formats, times
 from ordstat._cli.reading.columns import TimeColumns
 from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, Moment, Ticks
 from ordstat._cli.reading.numbers import parse_number
@@ -22,23 +22,13 @@ _WHICH_DAY = (
 _WHICH_YEAR = "goes back by months, so its year is unclear: sort the rows and the files by time"
 
 
-def require_year(settings: Settings, what: str) -> None:
-    if _lacks_year(settings) and not settings.first_year:
-        raise InputError(f"{what} on the year, which --time-format lacks; add --first-year")
-
-
-def _lacks_year(settings: Settings) -> bool:
-    form = settings.time_format
-    return bool(form and times.has_day(form) and not times.has_year(form))
-
-
 class TimeReader:
     """A column has one order of day and month. All its times have a date, or a zone, or none."""
 
     def __init__(self, time: TimeColumns, settings: Settings, is_data: bool = True):
         self.time, self.settings = time, settings
         if changes_clocks(zone_named(settings.timezone)):
-            require_year(settings, "the clocks of --timezone depend")
+            time_formats.require_year(settings, "the clocks of --timezone depend")
         self._flags = "--time-format, --missing and --no-time" if is_data else "--time-format"
         self.order, self.unit = time.order or settings.date_order, settings.time_unit
         self.first: Moment | None = None
@@ -65,7 +55,7 @@ class TimeReader:
 
     def read(self, text: str) -> Moment:
         if self.settings.time_format:
-            moment = times.parse_formatted(text, self.settings)
+            moment = time_formats.parse_formatted(text, self.settings)
         else:
             moment = self._from_number(text) if self.time.counted else self._from_text(text)
         self.first = self.first or moment
@@ -79,12 +69,12 @@ class TimeReader:
     def lacks_day(self) -> bool:
         """Whether the times are times of day. With a unit, they are elapsed times."""
         form, first = self.settings.time_format, self.first
-        is_undated = not times.has_day(form) if form else bool(first and not first.dated)
+        is_undated = not time_formats.has_day(form) if form else bool(first and not first.dated)
         return is_undated and not self.settings.clock_unit
 
     @property
     def lacks_year(self) -> bool:
-        return _lacks_year(self.settings)
+        return time_formats.lacks_year(self.settings)
 
     def in_sequence(self, ticks: Ticks, tick: int, groups: Ticks | None) -> Ticks:
         """A file's times, gone on past midnight or into the next year if they lack those."""

@@ -4,7 +4,7 @@ import calendar
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import date
 from functools import lru_cache
 from itertools import takewhile
 from time import time_ns
@@ -18,13 +18,11 @@ from ordstat._cli.reading.moments import (
     Moment,
     is_name_in,
     named_offset,
-    nanoseconds_in,
     offset_in,
 )
 from ordstat._cli.settings import HOURS, MINUTES, Settings
 
 EARLIEST_YEAR = 1000
-LEAP_YEAR = 1904
 SHORT_YEARS = range(1970, 2040)  # what two digits mean without --first-year
 TWO_FIELDS = re.compile(r"(-?)([0-9]{1,6}):([0-5][0-9])([.,][0-9]+)?")
 EITHER_UNIT = {f"--time-unit {HOURS}": "hours", f"--time-unit {MINUTES}": "minutes"}
@@ -105,40 +103,6 @@ def parse_time(text: str, order: str | None = None, settings: Settings = _NO_FLA
         raise NotADate
     time = _clock(clock, day.nanoseconds, settings.timezone)
     return time._replace(dated=True, pattern=day.pattern.replace("\0", time.pattern))
-
-
-def parse_formatted(text: str, settings: Settings) -> Moment:
-    """Read a time with the user's own ``strptime`` format. Without a year, it is in LEAP_YEAR."""
-    text, form = text.strip(), settings.time_format or ""
-    if re.search("%[UWV]", form) and not re.search("%[aAuwdj]", form):  # or the week is ignored
-        text, form = f"{text} {int('%U' not in form)}", f"{form} %w"
-    form = form.replace("%Y", "%G") if "%V" in form else form
-    if not has_year(form):
-        text, form = f"{LEAP_YEAR} {text}", f"%Y {form}"
-    # strptime knows few names of zones, and ignores even those.
-    for name in re.findall("[A-Za-z]+", text) if "%Z" in form else [""]:
-        try:
-            time = datetime.strptime(text, form.replace("%Z", name))
-            if "%y" in form and (settings.first_year or time.year >= SHORT_YEARS.stop):
-                time = time.replace(_full_year(time.year % 100, settings.first_year))
-        except Ambiguous:
-            raise
-        except (ValueError, re.error):
-            continue
-        shown, ahead = nanoseconds_in(time.replace(tzinfo=None) - EPOCH), time.utcoffset()
-        if ahead is None and name:
-            ahead = timedelta(seconds=named_offset(name, settings.timezone, shown))
-        offset = nanoseconds_in(ahead or timedelta())
-        return Moment(shown - offset, zoned=ahead is not None, offset=offset // SECOND)
-    raise InputError(f"does not fit --time-format {settings.time_format}")
-
-
-def has_day(time_format: str) -> bool:
-    return has_year(time_format) or bool(re.search("%[bBmdjUWV]", time_format))
-
-
-def has_year(time_format: str) -> bool:
-    return bool(re.search("%[YyGcxFD]", time_format))
 
 
 def proven_order(texts: Iterable[str]) -> str | None:
@@ -242,7 +206,7 @@ def _date(text: str, order: str | None, first_year: int | None) -> Moment:
         elif digits and role == "y" and len(digits) == 4:
             parts[role], code = int(digits), "%Y"
         elif digits and role == "y" and len(digits) == 2:
-            parts[role], code = _full_year(int(digits), first_year), "%y"
+            parts[role], code = full_year(int(digits), first_year), "%y"
         elif digits and role != "y" and len(digits) <= 2:
             parts[role], code = int(digits), "%" + role
         else:
@@ -291,7 +255,7 @@ def doubt_of_order(text: str, orders: list[str]) -> Ambiguous:
     return Ambiguous({f"--date-order {order}": str(fits(text, order)) for order in orders})
 
 
-def _full_year(digits: int, first_year: int | None) -> int:
+def full_year(digits: int, first_year: int | None) -> int:
     start = first_year or SHORT_YEARS.start
     year = start + (digits - start) % 100
     if first_year is None and year not in SHORT_YEARS:

@@ -1,7 +1,8 @@
 """A whole table without its totals and notes. ``totals`` holds the rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,18 +11,11 @@ import polars as pl
 from ordstat._cli.messages import InputError, warn_of_note
 from ordstat._cli.reading.cells import NUMERIC, kind_of
 from ordstat._cli.reading.columns import Choice
-from ordstat._cli.reading.numbers import parse_number, scan_number
+from ordstat._cli.reading.numbers import TYPED, parse_number, scan_number
+from ordstat._cli.reading.sums import FEWEST_ADDED, LONGEST_RUN, Floats, subtotals, sums_of
 from ordstat._cli.reading.table import Table, has_total_words
-from ordstat._cli.reading.totals import (
-    FEWEST_ADDED,
-    MOST_FOOTERS,
-    Floats,
-    Sign,
-    Suspect,
-    Totals,
-    is_note,
-    sums_of,
-)
+from ordstat._cli.reading.total_labels import Sign
+from ordstat._cli.reading.totals import MOST_FOOTERS, Suspect, Totals, is_note
 
 Read = Callable[[Table, int], pl.Series]  # a column as numbers or times
 
@@ -41,15 +35,19 @@ def without_totals(table: Table, choice: Choice, rule: str | None, read: Read) -
     totals = Totals(table.name, choice, rule, table.origin)
     if not totals.is_active or any(table.column(i).dtype.is_temporal() for i in choice.values):
         return table
-    end = _end_of_values(table, choice)
     suspects = suspects_in(table, totals, choice)
+    if totals.is_unlabelled_too and (rows := _subtotals(table, totals, choice, suspects, read)):
+        table = table.without(rows)
+        suspects = suspects_in(table, totals, choice)
+    end = _end_of_values(table, choice)
     if not suspects and not (totals.is_unlabelled_too and _may_add_up(table, choice, end)):
         return table
     is_named = any(totals.sign_of(*label) is Sign.NAME for label in set(suspects.values()))
     numbers = _numbers(table, choice, list(suspects), read, is_named)
 
     def suspect(row: int) -> Suspect:
-        return Suspect(table.place(row), *suspects.get(row, (0, label_at(row))), numbers[row])
+        label = suspects.get(row, (0, label_at(row)))
+        return Suspect(table.place(row), _text_at(table, totals, choice, row), *label, numbers[row])
 
     def label_at(row: int) -> str:
         return "".join(_label_at(table, column, row) for column in totals.label_columns[:1])
@@ -81,6 +79,46 @@ def without_totals(table: Table, choice: Choice, rule: str | None, read: Read) -
     return table.without(left_out)
 
 
+def _subtotals(
+    table: Table, totals: Totals, choice: Choice, suspects: Collection[int], read: Read
+) -> list[int]:
+    """The rows without a label that add up their year, month or group, below or above it."""
+
+    def floats(some: Table) -> Floats:
+        labelled = [row for row in suspects if row < some.cells.height]
+        numbers = _floats(some, choice.values[0], labelled, read).copy()
+        numbers[labelled] = np.nan
+        return numbers
+
+    height = table.cells.height
+    if height <= FEWEST_ADDED:
+        return []
+    top = replace(
+        table, cells=table.cells[: 2 * LONGEST_RUN], places=table.places[: 2 * LONGEST_RUN]
+    )
+    try:
+        numbers = floats(top)
+    except InputError:  # the whole column may settle it, or else refuses it
+        return []
+    rows, is_proven = subtotals(numbers)
+    if rows and len(numbers) < height:
+        rows, is_proven = subtotals(numbers := floats(table))
+    if not rows and len(numbers) == height:
+        rows, is_proven = subtotals(numbers[::-1])
+        rows = [height - 1 - row for row in reversed(rows)] * is_proven
+    for row in rows[:1]:
+        first = Suspect(table.place(row), _text_at(table, totals, choice, row), 0, "", numbers[:1])
+        if not is_proven:
+            totals.is_kept(first, "the total of the rows above")
+        totals.announce(first)
+    return rows
+
+
+def _text_at(table: Table, totals: Totals, choice: Choice, row: int) -> str:
+    shown = (i for i in sorted({*totals.label_columns, *choice.values}) if str(i) in table.cells)
+    return " ".join(_label_at(table, i, row).removesuffix(TYPED) for i in shown).strip()
+
+
 def _label_at(table: Table, column: int, row: int) -> str:
     cell = table.cells.item(row, str(column))
     return "" if cell is None else str(cell).strip()
@@ -96,7 +134,7 @@ def _end_of_values(table: Table, choice: Choice) -> int:
 def suspects_in(table: Table, totals: Totals, choice: Choice) -> dict[int, tuple[int, str]]:
     """The column and the label of each row that may be a total, in order."""
     found: dict[int, tuple[int, str]] = {}
-    for column in reversed(totals.label_columns):
+    for column in totals.label_columns:
         if (cells := table.cells.get_column(str(column), default=None)) is None:
             continue
         if cells.dtype not in (pl.String, pl.Categorical):
@@ -111,20 +149,24 @@ def suspects_in(table: Table, totals: Totals, choice: Choice) -> dict[int, tuple
         signed = [label for label in labels.unique() if totals.sign_of(column, label)]
         is_signed = labels.is_in(signed)
         pairs = zip(rows.filter(is_signed), labels.filter(is_signed), strict=True)
-        found |= {row: (column, label) for row, label in pairs}
+        for row, label in pairs:
+            own = column, label
+            found[row] = totals.likeliest([found[row], own]) if row in found else own
     return dict(sorted(found.items()))
 
 
 def _rows_with_words(cells: pl.Series, is_time: bool) -> pl.Series:
     """Those that may have a `Sign`. Among times, they start with a letter or are near the end."""
     rows, first = pl.int_range(len(cells), dtype=pl.get_index_type(), eager=True), cells[0] or "A"
-    if not is_time or first >= "A":
-        return rows.filter((cells < "!").fill_null(True) | has_total_words(cells))
     footers = rows.tail(MOST_FOOTERS)
-    if len(first) > _LONGEST_LABEL:  # lengths are far quicker to compare
-        rows = (cells.str.len_bytes() != len(first)).fill_null(True).arg_true()
-        cells = cells.gather(rows)
-    words = rows.filter(((cells < "!") | (cells >= "A")).fill_null(True))
+    if not is_time or first >= "A":
+        is_worded = has_total_words(cells)
+    else:
+        if len(first) > _LONGEST_LABEL:  # lengths are far quicker to compare
+            rows = (cells.str.len_bytes() != len(first)).fill_null(True).arg_true()
+            cells = cells.gather(rows)
+        is_worded = cells >= "A"
+    words = rows.filter((is_worded | (cells < "!")).fill_null(True))
     return pl.concat([words, footers]).unique()
 
 
