@@ -122,3 +122,12 @@ def test_a_stream_that_is_not_refused_has_the_rows_of_the_file(cli, make):
             assert live_run.numbers(name) == whole.numbers(name), (seed, text)
             assert live_run.columns["g"] == whole.columns["g"], (seed, text)
     assert compared > len(SEEDS) / 3
+
+
+@pytest.mark.parametrize(("first", "later"), [("5", '"7ms"'), ('"5ms"', "7")])
+def test_a_block_that_begins_with_a_gap_has_the_unit_of_those_before(
+    cli, monkeypatch, first, later
+):
+    blocks = [f'{{"x": {first}}}\n', '{"x": null}\n' + f'{{"x": {later}}}\n' * 600]
+    monkeypatch.setattr(live.source, "arriving", lambda *_: map(str.encode, blocks))
+    assert "line 3: " in cli("stream -w 1").refusal

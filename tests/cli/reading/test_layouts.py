@@ -142,6 +142,7 @@ def test_a_bare_list_keeps_its_first_number(read, text):
         ("when size\n2024-01-01 10:00 5\n2024-01-01 11:00 6\n", "", "size", [5, 6]),
         ("host name\tload\nweb 1\t5\nweb 2\t6\n", "", "load", [5, 6]),
         ("room,n\n#general,5\n#random,6\n", "", "n", [5, 6]),
+        ("a\tb\tn\nx\ty\t5\n\t#z\t6\nx\tw\t7\n", "", "n", [5, 6, 7]),
         ("a,b\n#N/A,5\n1,6\n", "--column b", "b", [5, 6]),
         ("name,n\nTotal,5\nTotal,6\n", "", "n", [5, 6]),
         ("Ho\u0308he\n5\n", "--column H\u00f6he", "Ho\u0308he", [5]),

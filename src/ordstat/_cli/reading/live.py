@@ -264,6 +264,9 @@ class LiveTable:
                 is_new = column.unit is None or (series.dtype.is_float() and not column.has_floats)
                 if is_new and series.count():
                     return False
+                for row in series.is_not_null().arg_true().head(1):  # it shows the unit of all
+                    cell = frame.item(row, str(at))
+                    column.read(cell if isinstance(cell, str) else "0")
                 if column.has_floats and not series.dtype.is_float():
                     series *= 1.0
                     if not number_column.is_surely_exact(series):

@@ -49,7 +49,11 @@ def split_rows(lines: Lines, separator: str) -> Iterator[Row]:
     for number, text in lines:
         if (mark := _COMMENT.match(text)) and (label := _FIELDS.match(text)):
             mark, text = None, text[label.end() :]
-        if mark and not _starts_with_label(text, separator):
+        if (
+            mark
+            and separator not in mark[0].rstrip("#/`")
+            and not _starts_with_label(text, separator)
+        ):
             bare = _without_mark(text).replace('"', "")
             yield Row(number, _split([bare], separator, number, lines), True, text)
             continue

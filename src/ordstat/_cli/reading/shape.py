@@ -34,9 +34,9 @@ class Shape(NamedTuple):
 
     def is_words(self, cells: list[str], is_apart: bool) -> bool:
         """Whether a row may be a note or a header. `is_apart` says that a gap sets it off."""
-        if cells[0] == self.names[0] and (is_apart or has_data(self.names)):  # as in land,2020
-            return has_text(cells[:1])
         data = [cells[i] for i in self.kinds if i < len(cells) and cells[i]]
+        if cells[0] == self.names[0] and (has_data(self.names) or (is_apart and are_years(data))):
+            return has_text(cells[:1])  # names such as land and 2020
         if not self.kinds or (data and all(cell[0] in "0123456789-" for cell in data)):
             return False
         if len(cells) != len(self.names):

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from ordstat._cli.messages import InputError, warn_of_note
-from ordstat._cli.reading.cells import NUMERIC, kind_of
+from ordstat._cli.reading.cells import NUMERIC, Kind, kind_of
 from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.numbers import TYPED, parse_number, scan_number
 from ordstat._cli.reading.sums import FEWEST_ADDED, LONGEST_RUN, Floats, subtotals, sums_of
@@ -142,9 +142,7 @@ def suspects_in(table: Table, totals: Totals, choice: Choice) -> dict[int, tuple
                 continue
             rows = cells.is_null().arg_true()
         else:
-            # In a column of times, reading them refuses whatever is not found here.
-            is_time = choice.time is not None and choice.time.columns[0] == column
-            rows = _rows_with_words(cells.cast(pl.String), is_time and choice.kind(column).is_data)
+            rows = _rows_with_words(cells.cast(pl.String), choice.kind(column) is Kind.DATE)
         labels = cells.gather(rows).cast(pl.String).fill_null("").str.strip_chars()
         signed = [label for label in labels.unique() if totals.sign_of(column, label)]
         is_signed = labels.is_in(signed)
@@ -155,19 +153,19 @@ def suspects_in(table: Table, totals: Totals, choice: Choice) -> dict[int, tuple
     return dict(sorted(found.items()))
 
 
-def _rows_with_words(cells: pl.Series, is_time: bool) -> pl.Series:
-    """Those that may have a `Sign`. Among times, they start with a letter or are near the end."""
-    rows, first = pl.int_range(len(cells), dtype=pl.get_index_type(), eager=True), cells[0] or "A"
-    footers = rows.tail(MOST_FOOTERS)
-    if not is_time or first >= "A":
-        is_worded = has_total_words(cells)
-    else:
-        if len(first) > _LONGEST_LABEL:  # lengths are far quicker to compare
-            rows = (cells.str.len_bytes() != len(first)).fill_null(True).arg_true()
-            cells = cells.gather(rows)
-        is_worded = cells >= "A"
-    words = rows.filter((is_worded | (cells < "!")).fill_null(True))
-    return pl.concat([words, footers]).unique()
+def _rows_with_words(cells: pl.Series, has_dates: bool) -> pl.Series:
+    """Those that may have a `Sign`: the last ones, empty ones, and those with its words."""
+    height, usual = len(cells), len(cells[0] or "")
+    footers = pl.int_range(
+        max(0, height - MOST_FOOTERS), height, dtype=pl.get_index_type(), eager=True
+    )
+    rows = None
+    if has_dates and usual > _LONGEST_LABEL and kind_of(cells[0]).is_data:
+        # Lengths are far quicker to compare than texts are to search.
+        rows = (cells.str.len_bytes() != usual).fill_null(True).arg_true()
+        cells = cells.gather(rows)
+    found = (has_total_words(cells) | (cells < "!")).fill_null(True).arg_true()
+    return pl.concat([found if rows is None else rows.gather(found), footers]).unique()
 
 
 def _may_add_up(table: Table, choice: Choice, end: int) -> bool:

@@ -47,9 +47,12 @@ class ParquetFile(LiveWriter):
                 name: _type_for(parts)
                 for name, *parts in zip(self._names, *self._extremes, strict=True)
             }
-            scans = [pl.scan_ipc(part, glob=False).cast(types) for part in self._parts]
+            for part in self._parts:  # one at a time, since Polars would hold many in memory
+                if pl.read_ipc_schema(part) != types:
+                    self._save(pl.read_ipc(part.read_bytes()).cast(pl.Schema(types)), part)
             with replacing(self.path) as stream, as_system_error():
-                pl.concat(scans).sink_parquet(stream, row_group_size=ROWS_IN_PART * 5)
+                rows = pl.scan_ipc(self._parts, glob=False)
+                rows.sink_parquet(stream, row_group_size=ROWS_IN_PART * 5)
 
     def _begin(self) -> None:
         beside = None if is_special(self.path) else self.path.resolve().parent
@@ -61,10 +64,19 @@ class ParquetFile(LiveWriter):
         columns = ([columns[i] for columns in waiting] for i in range(len(self._names)))
         table = pl.DataFrame(list(map(_as_series, self._names, columns)))
         part = Path(self._folder.name if self._folder else "", str(len(self._parts)))
+        self._save(table, part)
+        self._parts.append(part)
+        self._extremes.append(list(map(_extremes, table)))
+
+    def _save(self, table: pl.DataFrame, part: Path) -> None:
         with naming_failure(self.path), as_system_error(), part.open("wb") as stream:
             table.write_ipc(stream, compression="lz4")
-        self._parts.append(part)
-        self._extremes.append([pl.concat([cells.top_k(1), cells.bottom_k(1)]) for cells in table])
+
+
+def _extremes(cells: pl.Series) -> pl.Series:
+    """A copy, since a slice would keep its whole column in memory."""
+    physical = cells.to_physical()
+    return pl.Series([physical.min(), physical.max()], dtype=physical.dtype).cast(cells.dtype)
 
 
 def _type_for(parts: list[pl.Series]) -> pl.DataType:
