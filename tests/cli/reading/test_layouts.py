@@ -300,7 +300,7 @@ def test_a_line_that_may_hold_a_value_is_never_passed_over(cli, command, text, f
     assert message in cli(f"{command} data -w 1 {flags}", text).refusal
 
 
-@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize("command", ["rolling", "stream", "stream --skip-bad-lines"])
 @pytest.mark.parametrize("block", [30, 2**22])
 def test_a_table_that_comes_in_turn_with_the_wanted_one_is_passed_over(
     cli, monkeypatch, command, block

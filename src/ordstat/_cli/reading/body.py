@@ -102,13 +102,12 @@ def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iter
         follows_gap = lines_since_row > 1 and lines_since_row > row.text.count("\n") + 1
         lines_since_row = 0
         if row.cells in known:
-            is_header = shape.header is not None and row.cells == shape.header.cells
-            if is_header and held and shape.retitles(held[-1]) and rule is None:
+            if shape.is_header(row.cells) and held and shape.retitles(held[-1]) and rule is None:
                 other = f"{quoted(held[-1].text)} may begin a table of something else"
                 ways = "save it as a file of its own, or join the two with --doubtful-rows drop"
                 raise InputError(f"line {held[-1].line}: {other}; {ways}")
             leave_out_held()
-            is_other_table = not is_header and (is_other_table or row.cells in shape.other_headers)
+            is_other_table = shape.is_other_table_below(row.cells, is_other_table)
         elif row.comment or is_other_table:
             continue
         elif held and shape.starts_other_table(held[-1], row):
@@ -122,14 +121,23 @@ def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iter
     leave_out_held()
 
 
-def lone_row(number: int, text: str, layout: Layout, rule: str | None) -> Iterator[Cells]:
-    """The row on one line of a log, which has to be whole by itself."""
+def lone_rows(
+    lines: Lines, layout: Layout, rule: str | None, refuse: Callable[[InputError], None]
+) -> Iterator[Cells]:
+    """The rows of a log in which each line has to be whole by itself, or goes to `refuse`."""
     shape, width = layout.shape, len(layout.shape.names)
-    for row in _settled_rows([(number, text)], layout, rule):
-        if not row.comment and row.cells not in shape.heading:
-            if len(row.cells) < width and layout.separator not in ALIGNED:
-                raise InputError(f"line {number}: fewer cells than the table's {width}")
-            yield number, fit(row, width, layout.separator, shape.header)
+    known, is_other_table = shape.heading + shape.other_headers, False
+    for line in lines:
+        try:
+            for row in _settled_rows([line], layout, rule):
+                if row.cells in known:
+                    is_other_table = shape.is_other_table_below(row.cells, is_other_table)
+                elif not (row.comment or is_other_table):
+                    if len(row.cells) < width and layout.separator not in ALIGNED:
+                        raise InputError(f"line {row.line}: fewer cells than the table's {width}")
+                    yield row.line, fit(row, width, layout.separator, shape.header)
+        except InputError as error:
+            refuse(error)
 
 
 def _settled_rows(lines: Lines, layout: Layout, rule: str | None) -> Iterator[Row]:

@@ -159,15 +159,14 @@ class LiveTable:
         rule = self._settings.doubtful_rows
         if self._settings.pattern:
             yield from body.matching_rows(lines, self._settings.pattern, self._left_out)
-        elif self._layout and not self._skips:
+        elif self._layout and self._skips:
+            yield from body.lone_rows(lines, self._layout, rule, self._refuse)
+        elif self._layout:
             yield from body.data_rows(lines, self._layout, self.name, rule)
         else:
             for line in lines:
                 try:
-                    if self._layout:
-                        yield from body.lone_row(*line, self._layout, rule)
-                    else:
-                        yield from records.record_rows([line], self._needed)
+                    yield from records.record_rows([line], self._needed)
                 except InputError as error:
                     self._refuse(error)
 

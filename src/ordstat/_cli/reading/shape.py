@@ -48,6 +48,13 @@ class Shape(NamedTuple):
         may_name = are_names(cells) and (len(data) > 1 or not set(cells).isdisjoint(self.names))
         return (is_apart or may_name) and not has_data(data) and has_text(data, self.marks)
 
+    def is_other_table_below(self, cells: list[str], was: bool) -> bool:
+        """Whether another table's rows follow a line of the heading, given whether one `was` on."""
+        return not self.is_header(cells) and (was or cells in self.other_headers)
+
+    def is_header(self, cells: list[str]) -> bool:
+        return self.header is not None and cells == self.header.cells
+
     def retitles(self, words: Row) -> bool:
         """Whether words above a repeated header stand in place of the title that it first had."""
         titles = [_letters(cells) for cells in self.heading[:-1] if sum(map(bool, cells)) == 1]
