@@ -432,3 +432,22 @@ def test_gzip_is_judged_by_its_start_before_it_is_unpacked(read, monkeypatch):
     monkeypatch.delattr(gzip, "GzipFile")
     packer = zlib.compressobj(wbits=31)
     assert "more than the limit" in read(packer.compress(b"1\n" * 2**20) + packer.flush()).refusal
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize("below", ["", "g,a,b,c\n"])
+@pytest.mark.parametrize("separator", [",", "    "])
+def test_a_short_last_row_with_a_bad_cell_is_not_taken_for_a_note(cli, command, below, separator):
+    text = f"g,a,b,c\np,1,2,3\nq,2,5,4\nr,3,9,5\ns,x,7\n{below}".replace(",", separator)
+    line = f"{command} data -w 1 -c b"
+    assert "line 5: " in cli(line, text).refusal
+    assert cli(f"{line} --doubtful-rows keep").numbers("b") == [2, 5, 9, 7]
+    assert cli(f"{line} --doubtful-rows drop").numbers("b") == [2, 5, 9]
+
+
+@pytest.mark.parametrize(
+    ("label", "note"), [("2024-01-1", "Source: the buoy, 2024"), ("p", "\nSource, as of, 2024")]
+)
+def test_a_note_with_a_number_needs_no_flag(cli, label, note):
+    text = "g,a,b,c\n" + "".join(f"{label}{i},1,{i},3\n" for i in (4, 6, 5)) + note
+    assert cli("rolling data -w 1 -c b", text).numbers("b") == [4, 6, 5]

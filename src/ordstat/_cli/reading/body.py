@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from ordstat._cli.messages import InputError, Tally, is_kept, listed, quoted, warn, warn_of_note
-from ordstat._cli.reading.cells import NUMERIC, has_data, kind_of
+from ordstat._cli.reading.cells import NUMERIC, Kind, has_data, kind_of
 from ordstat._cli.reading.rows import ALIGNED, Lines, Row, as_data, fit, split_rows
 from ordstat._cli.reading.sniff import Layout
 from ordstat._cli.reading.source import lines_of
@@ -74,18 +75,21 @@ def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iter
     """
     shape, separator, width = layout.shape, layout.separator, len(layout.shape.names)
     held: list[Row] = []
-    short_rows = lines_since_row = 0
+    lines_since_row, has_short_rows, is_held_apart = 0, False, False
 
     def fitted(row: Row) -> Cells:
-        nonlocal short_rows
-        if len(row.cells) < width and separator not in ALIGNED:
-            if not short_rows:
-                problem = f"fewer cells than the table's {width}, so the rest are missing"
-                warn(f"{file}, line {row.line}: {problem} (only the first such line is named)")
-            short_rows += 1
+        nonlocal has_short_rows
+        if len(row.cells) < width and separator not in ALIGNED and not has_short_rows:
+            problem = f"fewer cells than the table's {width}, so the rest are missing"
+            warn(f"{file}, line {row.line}: {problem} (only the first such line is named)")
+            has_short_rows = True
         return row.line, fit(row, width, separator, shape.header)
 
-    def leave_out_held() -> None:
+    def settle_held() -> Iterator[Cells]:
+        while held and not is_held_apart and _may_be_short_row(held[0], layout):
+            if not is_kept(rule, f"line {held[0].line}", held[0].text, "a note"):
+                break
+            yield fitted(held.pop(0))
         for row in held[:1]:
             more = f", with {len(held) - 1} more below it" if held[1:] else ""
             warn_of_note(file, f"line {row.line}", row.cells, more)
@@ -106,7 +110,7 @@ def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iter
                 other = f"{quoted(held[-1].text)} may begin a table of something else"
                 ways = "save it as a file of its own, or join the two with --doubtful-rows drop"
                 raise InputError(f"line {held[-1].line}: {other}; {ways}")
-            leave_out_held()
+            yield from settle_held()
             is_other_table = shape.is_other_table_below(row.cells, is_other_table)
         elif row.comment or is_other_table:
             continue
@@ -114,11 +118,12 @@ def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iter
             other = f"another table starts here, with other names ({listed(held[-1].cells)})"
             raise InputError(f"line {held[-1].line}: {other}; save it as a file of its own")
         elif shape.is_words(row.cells, is_apart=follows_gap or bool(held)):
+            is_held_apart = is_held_apart if held else follows_gap
             held.append(row)
         else:
             yield from map(fitted, [*held, row])
             held.clear()
-    leave_out_held()
+    yield from settle_held()
 
 
 def lone_rows(
@@ -169,6 +174,16 @@ def _may_be_row(row: Row, layout: Layout) -> bool:
     can_start = has_labels or (set(cells[0]) == {"#"} and len(cells[0]) > 2)
     numbers = (cells[i] for i, kind in shape.kinds.items() if i and kind in NUMERIC)
     return can_start and any(kind_of(cell) in NUMERIC for cell in numbers)
+
+
+def _may_be_short_row(words: Row, layout: Layout) -> bool:
+    """Whether a note is as likely a row with a bad cell, as ``pump,ERR,70`` is."""
+    shape, width = layout.shape, len(layout.shape.names)
+    with suppress(InputError):
+        found = [kind_of(c, shape.marks) for c in fit(words, width, layout.separator, shape.header)]
+        agree = {i: found[i] is k for i, k in shape.kinds.items() if found[i] is not Kind.MISSING}
+        return agree.get(0, True) and 2 * sum(agree.values()) >= len(agree) > 0
+    return False
 
 
 def _hidden_rows(row: Row, separator: str, width: int) -> list[Row]:
