@@ -167,3 +167,12 @@ def test_a_file_that_is_not_there(cli):
 )
 def test_a_refusal_by_the_library_names_the_flag(cli, flags, start):
     assert cli(f"rolling data {flags}", "1 2 3").refusal.startswith(start)
+
+
+def test_times_that_run_both_ways_leave_the_order_of_a_window_open(cli):
+    text = "born,seen,x\n" + "".join(f"199{9 - i}-01-01,2024-01-0{i},{i}\n" for i in (1, 2, 3))
+    line = "rolling data -w 2 -s max"
+    assert cli(line, text).refusal.endswith("with --by born, or oldest first with --by seen")
+    assert cli(f"{line} --by seen").numbers("max") == [None, 2, 3]
+    assert cli(f"{line} --by born").numbers("max") == [2, 3, None]
+    assert cli(line, text.replace("2024-01-01", "2024-01-04")).numbers("max") == [2, 3, None]

@@ -56,6 +56,10 @@ class Chronology:
                 "holds all the rows of a day; --by DATE,TIME joins two columns"
             )
         self.direction = -1 if _is_newest_first(data, flag, warn_of_disorder=not along) else 1
+        if time is not None and self.direction == -1 and not along:
+            for other in data.ascending_times[:1]:
+                ways = {f"--by {time.name}": "newest first", f"--by {other}": "oldest first"}
+                raise InputError(f"{data.name}: the order of the rows {Ambiguous(ways)}")
         self.height = data.height
         self.by = None
         if time is not None and along:  # days and months are counted in its zone

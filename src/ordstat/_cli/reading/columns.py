@@ -92,6 +92,7 @@ class Choice:
             problem = f"there are several ({self._found})" if self._times else "none was found"
             raise InputError(f"this needs a time column, and {problem}; name it with --by")
         self.time = time = next(iter(self._times), None)
+        self.other_times = self._times[1:]
         as_dates = need is TimeNeed.REQUIRED or settings.time_unit or settings.time_format
         self.is_coordinate = bool(time and time.counted and settings.by and not as_dates)
         in_time = time.columns if time else []
@@ -129,7 +130,7 @@ class Choice:
         return is_number and not self._mostly(_WHOLE, column)
 
     def warn_of_other_times(self, file: str) -> None:
-        if len(self._times) > 1:
+        if self.other_times:
             warn(f"{file}: the times shown are the first of {self._found}; --by names another")
 
     def _kind(self, column: int) -> Kind:

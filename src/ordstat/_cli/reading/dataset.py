@@ -1,6 +1,7 @@
 """The way in for files: the columns that a command works on, as the library takes them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -15,8 +16,9 @@ from ordstat._cli.reading.durations import Notation, notation_of
 from ordstat._cli.reading.formats import read_table
 from ordstat._cli.reading.number_column import read_numbers, refuse_placeholders
 from ordstat._cli.reading.numbers import COMMA, POINT, proven_mark, scan_number
-from ordstat._cli.reading.table import Table, convert, stacked
+from ordstat._cli.reading.table import Table, convert, is_blank, stacked
 from ordstat._cli.reading.time_column import Times, read_time_axis, read_times
+from ordstat._cli.reading.time_reader import TimeReader
 from ordstat._cli.reading.total_rows import without_totals
 from ordstat._cli.settings import MINUTES, Settings
 
@@ -33,6 +35,7 @@ class Dataset:
     notations: dict[str, Notation] = field(default_factory=dict)  # of values such as 5:50, by name
     offsets: frozenset[int] = frozenset()  # as in `Times`
     passes_midnight: bool = False
+    ascending_times: Sequence[str] = ()  # other columns of times, which run from old to new
 
     @property
     def chosen(self) -> str | None:
@@ -96,6 +99,8 @@ def read_dataset(paths: Sequence[str], settings: Settings, need: TimeNeed) -> Da
         if choice.time:
             axis, offsets, passes_midnight = _time(table, data, choice.time, settings, need)
             data = replace(data, time=axis, offsets=offsets, passes_midnight=passes_midnight)
+            ascending = [t.name for t in choice.other_times if _ascends(table, t, settings)]
+            data = replace(data, ascending_times=ascending)
     time = data.time
     is_along = time is not None and (need is TimeNeed.REQUIRED or time.dtype.is_numeric())
     keys = [key for key in (time if is_along else None, *labels, weights) if key is not None]
@@ -206,6 +211,16 @@ def _time(
     is_measured = need is TimeNeed.REQUIRED
     found = read_time_axis(table, time, missing, settings, lambda: data.groups, True, is_measured)
     return found._replace(cells=found.cells.alias(time.name))
+
+
+def _ascends(table: Table, time: TimeColumns, settings: Settings) -> bool:
+    """To judge by a sample, since the column may not have been read."""
+    texts = [text for text in table.sample(time.columns[0]) if not is_blank([text])]
+    with suppress(InputError):
+        (reader := TimeReader(time, settings)).settle_order(texts)
+        ticks = [reader.read(text).nanoseconds for text in texts]
+        return ticks == sorted(ticks) and ticks[:1] != ticks[-1:]
+    return False
 
 
 def _labels(table: Table, column: int, declared: list[str]) -> pl.Series:
