@@ -324,3 +324,23 @@ def test_a_stream_waits_for_the_first_record_with_its_column(cli, monkeypatch):
     monkeypatch.setattr(source, "BLOCK", 8)
     run = cli("stream -w 2 -c ms", stdin='{"msg": "start"}\n{"ms": 5}\n')
     assert run.numbers("ms") == [None, 5]
+
+
+@pytest.mark.parametrize(
+    ("zones", "day"),
+    [
+        (("+05:30", "+05:30"), "1970-01-01 00:00:00+05:30"),
+        (("Asia/Tokyo", "Asia/Tokyo"), "1970-01-01 00:00:00+09:00"),
+        (("Asia/Tokyo", "+09:00"), "1970-01-01 00:00:00+09:00"),
+        (("+05:30", "+09:30"), None),
+        (("+05:30", "UTC"), None),
+        (("Asia/Tokyo", "America/Lima"), None),
+    ],
+)
+def test_days_of_several_parquet_files_need_one_clock(cli, zones, day):
+    first, second = (pa.array([0], pa.timestamp("s", zone)) for zone in zones)
+    pq.write_table(pa.table({"t": first, "x": [1]}), "a")
+    pq.write_table(pa.table({"x": [2], "t": second}), "b")
+    run = cli("resample a b -e 1d")
+    assert run.columns["t"] == [day] if day else "--timezone" in run.refusal
+    assert cli("resample a b -e 1d --timezone UTC").numbers("count") == [2]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -136,6 +137,7 @@ def _open(path: str, files: several.Files, need: TimeNeed) -> tuple[Table, Choic
 def _as_one(name: str, parts: list[tuple[Table, Choice]], settings: Settings) -> Table:
     """The needed columns of all the files, in the places that they have in the first."""
     (first, choice), tables, columns = parts[0], [table for table, _ in parts], {}
+    offsets: dict[int, set[int]] = {}
     for role, column in enumerate(choice.needed):
         own = [(table, other.needed[role]) for table, other in parts]
         found = [table.column(i) for table, i in own]
@@ -148,9 +150,22 @@ def _as_one(name: str, parts: list[tuple[Table, Choice]], settings: Settings) ->
             _refuse_other_units(own)
             found = [read_numbers(*at, choice.missing[column], settings.decimal) for at in own]
         columns[str(column)] = stacked(found, are_labels=column in choice.groups)
+        offsets[column] = _offsets_among(own)
     unread = {i: first.sample(i) for i in range(len(first.titles)) if i not in choice.needed}
     whole = replace(first, name=name, cells=pl.DataFrame(columns), unread=unread, parts=tables)
-    return replace(whole, is_typed=any(table.is_typed for table in tables))
+    return replace(whole, offsets=offsets, is_typed=any(table.is_typed for table in tables))
+
+
+def _offsets_among(columns: list[tuple[Table, int]]) -> set[int]:
+    """Those from UTC that stored times have, unless all are in one zone, which they then keep."""
+    zones = [getattr(table.column(i).dtype, "time_zone", None) for table, i in columns]
+    is_mixed = len(set(zones)) > 1 or any(i in table.offsets for table, i in columns)
+    found: set[int] = set()
+    for table, i in compress(columns, zones) if is_mixed else ():
+        times = table.column(i).drop_nulls().dt
+        own = (times.base_utc_offset() + times.dst_offset()).unique().dt.total_seconds()
+        found.update(table.offsets.get(i, own))
+    return found
 
 
 def _refuse_other_units(columns: list[tuple[Table, int]]) -> None:

@@ -54,7 +54,9 @@ def _read_parquet(source: Source, settings: Settings, choose: Choose | None) -> 
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"it is not a readable Parquet file ({reason})") from None
-    offsets = {i: offset_in(zone) for i, t in enumerate(types.dtypes()) if (zone := _offset_of(t))}
+    offsets = {
+        i: {offset_in(zone)} for i, t in enumerate(types.dtypes()) if (zone := _offset_of(t))
+    }
     places = range(1, cells.height + 1)
     return replace(table, cells=cells, places=places, unread=unread, offsets=offsets)
 

@@ -36,7 +36,8 @@ class Table:
     counts_from_1904: bool = False  # as some workbooks do with their days
     is_typed: bool = False  # its format tells numbers from text, so cells may end in TYPED
     origin: Origin = Origin.SHEET
-    offsets: dict[int, int] = field(default_factory=dict)  # from UTC, of times that are shown in it
+    # For each column of times that are shown in UTC: the offsets that they were stored with.
+    offsets: dict[int, set[int]] = field(default_factory=dict)
     parts: Sequence["Table"] = ()  # if it is several files
 
     def place(self, row: int) -> str:

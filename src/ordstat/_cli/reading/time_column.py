@@ -72,8 +72,7 @@ def read_time_axis(
     except Unsettled as error:
         cell = " ".join(table.text(column)[error.row].strip() for column in time.columns)
         raise table.refusal(error.row, time.name, cell, str(error)) from None
-    parts = [part for part in table.parts or [table] if time.columns[0] in part.offsets]
-    offsets = reader.offsets | {part.offsets[time.columns[0]] for part in parts}
+    offsets = reader.offsets | table.offsets.get(time.columns[0], set())
     return Times(times, frozenset(() if settings.timezone else offsets), passes_midnight)
 
 
