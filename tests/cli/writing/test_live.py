@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import tracemalloc
 from pathlib import Path
 
@@ -134,3 +135,29 @@ def test_one_long_label_does_not_pad_the_others(cli):
         assert tracemalloc.get_traced_memory()[1] < 50 * 2**20
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("rows", [0, 2, 600])
+@pytest.mark.parametrize("infinity", ["inf", "-inf"])
+def test_json_ends_before_an_infinity_and_never_makes_it_a_gap(cli, rows, infinity):
+    log = "t,x\n" + "2024-01-01,1.5\n" * rows + f"2024-01-02,{infinity}\n2024-01-03,2\n"
+    assert "JSON has no infinity" in cli("stream data -w 2 -s max -o out.jsonl", log).refusal
+    assert Path("out.jsonl").read_text() == '{"t":"2024-01-01","x":1.5,"max":1.5}\n' * rows
+    assert "JSON has no infinity" in cli("rolling data -w 2 -o whole.jsonl").refusal
+    assert not Path("whole.jsonl").exists()
+    for command in ("stream", "rolling"):
+        assert cli(f"{command} data -w 1 -o gaps.jsonl --missing {infinity}").status == 0
+        assert pl.read_ndjson("gaps.jsonl")["x"].to_list()[-2:] == [None, 2]
+
+
+@pytest.mark.parametrize("later", [[], [b"5\n"]])
+def test_a_period_that_the_clock_could_not_write_ends_the_stream(cli, monkeypatch, later):
+    def arriving(*_):
+        before = set(threading.enumerate())
+        yield b"inf\n"
+        for watcher in set(threading.enumerate()) - before:
+            watcher.join(10)
+        yield from later
+
+    monkeypatch.setattr(live.source, "arriving", arriving)
+    assert "no infinity" in cli("stream --clock -e 1ms -s max -o out.jsonl").refusal

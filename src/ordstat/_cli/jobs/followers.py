@@ -3,7 +3,6 @@
 import threading
 import time
 from abc import ABC, abstractmethod
-from contextlib import suppress
 from itertools import cycle
 from typing import Any, NamedTuple
 
@@ -185,6 +184,7 @@ class EachPeriod(Follower):
         self._answered: list[Feed] = []
         self._answers: list[Any] = []
         self._is_over = threading.Event()
+        self._failure: Exception | None = None  # of the thread that watches the clock
 
     def follow(self, table: LiveTable) -> None:
         self._is_over.clear()
@@ -197,6 +197,8 @@ class EachPeriod(Follower):
                 self._is_over.set()
 
     def finish(self) -> None:
+        if self._failure:
+            raise self._failure
         with uninterrupted():
             period, self._period = self._period, None
             if period:
@@ -207,6 +209,8 @@ class EachPeriod(Follower):
         return [str(self._time_name), *self.table.groups]
 
     def _answer(self, batch: Batch) -> None:
+        if self._failure:
+            raise self._failure
         is_along, locates = self._question.is_along, self._question.locates
         self._zone = self._output.zone or own_zone(self._offsets, self._length)
         period, is_on_the_clock = self._period, self._is_on_the_clock
@@ -236,12 +240,14 @@ class EachPeriod(Follower):
             period = self._period
             return max(0.001, (period.end - time.time_ns()) / SECOND) if period else 0.05
 
-        with suppress(OSError, ValueError):  # the next line meets it again
-            while not self._is_over.wait(seconds_left()):
-                with self._lock:
+        while not self._failure and not self._is_over.wait(seconds_left()):
+            with self._lock:
+                try:
                     if self._period and not self._is_over.is_set():
                         self._move_to(self._clock())
                         self._flush()
+                except (OSError, ValueError) as error:
+                    self._failure = error
 
     def _move_to(self, at: int) -> Period:
         """Answer the periods before this time."""

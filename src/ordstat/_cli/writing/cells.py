@@ -16,7 +16,7 @@ _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _PLAIN_NUMBER = r"[+-]?([0-9]+(:[0-9]{2})*(\.[0-9]+)?)?"
 SPECIAL = rf'{_FORMULA}|[,\t"\r\n]|^$'
 """Any other text is its own `csv_field`."""
-NO_INFINITY = "JSON has no infinity, so it is written as null; CSV and Parquet keep it"
+NO_INFINITY = "JSON has no infinity: write CSV or Parquet, or make it a gap with --missing inf"
 
 
 class TimeCells(NamedTuple):
@@ -60,12 +60,16 @@ class TimeCells(NamedTuple):
 Cells = list[Any] | TimeCells
 
 
+def height_of(columns: list[Cells]) -> int:
+    return len(columns[0].times if isinstance(columns[0], TimeCells) else columns[0])
+
+
 def with_gaps(cells: list[Any]) -> list[Any]:
     """None for each of the library's gaps."""
     return [None if cell is np.ma.masked or cell != cell else cell for cell in cells]
 
 
-def inert(text: str) -> str:
+def _inert(text: str) -> str:
     """Text that stays text when a CSV file is opened in a spreadsheet."""
     is_formula = re.search(_FORMULA, text) and not re.fullmatch(_PLAIN_NUMBER, text)
     return "'" + text if is_formula else text
@@ -74,13 +78,13 @@ def inert(text: str) -> str:
 @lru_cache(maxsize=256)
 def csv_field(text: str, separator: str) -> str:
     """Text as every writer of CSV puts it between separators."""
-    text = inert(text)
+    text = _inert(text)
     is_plain = text and not re.search(f'[{separator}"\r\n]', text)
     return text if is_plain else '"' + text.replace('"', '""') + '"'
 
 
 def csv_header(names: Sequence[str], separator: str) -> bytes:
-    fields = (csv_field(name, separator) for name in distinct(list(map(inert, names))))
+    fields = (csv_field(name, separator) for name in distinct(list(map(_inert, names))))
     return (separator.join(fields) + "\n").encode(errors="replace")
 
 

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from ordstat._cli.messages import printable, warn
+from ordstat._cli.messages import printable
 from ordstat._cli.reading import live
 from ordstat._cli.reading.moments import DAY, is_offset
 from ordstat._cli.writing.cells import (
@@ -18,6 +18,7 @@ from ordstat._cli.writing.cells import (
     csv_field,
     csv_header,
     distinct,
+    height_of,
     shown,
     with_gaps,
 )
@@ -60,6 +61,9 @@ class LiveWriter:
 
     def write(self, columns: list[Cells]) -> None:
         """Some rows, column by column."""
+        if self._form not in SEPARATORS and (rows := _rows_before_infinity(columns)) is not None:
+            self.write([_head(cells, rows) for cells in columns])
+            raise ValueError(NO_INFINITY)
         self._put(self._in_bulk(columns) or self._by_line(columns).encode(errors="replace"))
 
     def close(self) -> None:
@@ -86,8 +90,7 @@ class LiveWriter:
 
     def _in_bulk(self, columns: list[Cells]) -> bytes | None:
         """Many rows through Polars, if that has read them and each column has one type."""
-        first = columns[0].times if isinstance(columns[0], TimeCells) else columns[0]
-        if len(first) < live.FEWEST_IN_BULK or "polars" not in sys.modules:
+        if height_of(columns) < live.FEWEST_IN_BULK or "polars" not in sys.modules:
             return None
         import polars as pl
 
@@ -125,9 +128,10 @@ class _TextFile(LiveWriter):
         super().__init__(format_of(path))
         self.path = path
         self._stream: IO[bytes] | None = None
+        self._is_terminal = False
 
     def write(self, columns: list[Cells]) -> None:
-        if self._stream and self._stream.isatty():
+        if self._is_terminal:
             columns = [c if isinstance(c, TimeCells) else list(map(_harmless, c)) for c in columns]
         super().write(columns)
 
@@ -141,7 +145,8 @@ class _TextFile(LiveWriter):
                 pass
         with naming_failure(self.path):
             self._stream = self.path.open("ab", buffering=0)
-        if self._stream.isatty():
+        self._is_terminal = self._stream.isatty()
+        if self._is_terminal:
             self._names = list(map(printable, self._names))
         super()._begin()
 
@@ -162,6 +167,18 @@ def _rows(columns: list[Cells]) -> Any:
     )
 
 
+def _rows_before_infinity(columns: list[Cells]) -> int | None:
+    lists = (cells for cells in columns if not isinstance(cells, TimeCells))
+    ends = -math.inf, math.inf
+    return min((cells.index(end) for cells in lists for end in ends if end in cells), default=None)
+
+
+def _head(cells: Cells, rows: int) -> Cells:
+    return (
+        cells._replace(times=cells.times[:rows]) if isinstance(cells, TimeCells) else cells[:rows]
+    )
+
+
 def _field(cell: Any, separator: str) -> str:
     return (
         csv_field(cell, separator) if isinstance(cell, str) else "" if cell is None else str(cell)
@@ -173,9 +190,6 @@ def _harmless(cell: Any) -> Any:
 
 
 def _in_json(cell: Any) -> Any:
-    if isinstance(cell, float) and math.isinf(cell):
-        warn(NO_INFINITY)
-        return None
     return cell.item() if isinstance(cell, np.generic) else cell
 
 

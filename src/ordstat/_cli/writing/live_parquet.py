@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from ordstat._cli.reading.table import stacked
-from ordstat._cli.writing.cells import Cells, TimeCells, with_gaps
+from ordstat._cli.writing.cells import Cells, TimeCells, height_of, with_gaps
 from ordstat._cli.writing.files import naming_failure, replacing
 from ordstat._cli.writing.live import LiveWriter
 from ordstat._cli.writing.tables import as_system_error, from_cells
@@ -33,7 +33,7 @@ class ParquetFile(LiveWriter):
 
     def write(self, columns: list[Cells]) -> None:
         self._waiting.append(columns)
-        self._rows += len(columns[0].times if isinstance(columns[0], TimeCells) else columns[0])
+        self._rows += height_of(columns)
         if self._rows >= ROWS_IN_PART:
             self._store()
 

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ordstat._cli.messages import printable, warn
+from ordstat._cli.messages import printable
 from ordstat._cli.reading.moments import TIME_UNITS
 from ordstat._cli.writing.cells import (
     NO_INFINITY,
@@ -120,7 +120,7 @@ def _write(table: pl.DataFrame, stream: IO[bytes], form: str, has_header: bool =
             _write_csv(table, stream, SEPARATORS[form], has_header)
         else:
             if any(column.is_infinite().any() for column in table if column.dtype.is_float()):
-                warn(NO_INFINITY)
+                raise ValueError(NO_INFINITY)
             pl.DataFrame([as_text(column) for column in table]).write_ndjson(stream)
 
 
