@@ -38,11 +38,16 @@ def walk(
             take(found)
 
     def declined() -> Iterator[tuple[int, str]]:
-        is_between_rows = True
+        is_between_rows, taken = True, b""
         for block, numbers in blocks:
             if (above := min(first_line - numbers.start, len(numbers))) > 0:
                 block, numbers = block.split(b"\n", above)[-1], numbers[above:]
-            if block and not (is_between_rows and in_bulk(block, numbers)):
+            if block and is_between_rows and in_bulk(block, numbers):
+                taken = block
+            elif block:
+                if taken and not taken[taken.rfind(b"\n", 0, -1) + 1 :].strip(b" ,;|\t\n"):
+                    yield numbers.start - 1, ""  # an empty row sets a note apart
+                taken = b""
                 yield from zip(numbers, lines_of(block), strict=True)
                 is_between_rows = bool(rows) and rows[-1][0] == numbers[-1]
                 hand_over()
