@@ -31,3 +31,9 @@ class Settings:
     has_worded_header: bool = False  # or none: a first row of numbers is data
     encoding: str | None = None
     sheet: str | None = None
+
+    @property
+    def typed_names(self) -> list[str]:
+        """What the flags may call columns. A text with commas is one name, or several."""
+        flags = filter(None, [*self.columns, *self.groups, self.by, self.weights])
+        return [name for text in flags for name in (text, *text.split(","))]

@@ -80,9 +80,7 @@ class _Sample:
         self.rows, self.plain = rows, [row for row in rows if not row.comment]
         self.marks, self.header_line = missing_marks(settings.missing), settings.header_line
         self._has_worded_header = settings.has_worded_header
-        singles = filter(None, [settings.by, settings.weights])
-        flags = [*settings.columns, *settings.groups, *singles]
-        self.typed = [name for text in flags for name in (text, *text.split(","))]
+        self.typed = settings.typed_names
         self.wanted = [name for name in self.typed if not names.is_position(name)]
         self.body = self._body()
         self.width = len(self.body[0].cells) if self.body else 0

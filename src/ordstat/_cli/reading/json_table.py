@@ -47,7 +47,8 @@ def read_json(source: Source, settings: Settings, choose: Choose | None) -> Tabl
 
     choice = None
     with suppress(InputError):  # the later records may settle it
-        keys, samples, choice = sampled(SAMPLE_ROWS if choose else 1)
+        if choose:
+            keys, samples, choice = sampled(SAMPLE_ROWS)
     is_open = choice and (choice.is_chosen or not {*settings.columns, *settings.groups} <= {*keys})
     if choice is None or (is_open and _has_other_keys(source, keys)):
         keys, samples, choice = sampled(None)

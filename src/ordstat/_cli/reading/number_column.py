@@ -58,9 +58,11 @@ def refuse_placeholders(table: Table, column: int, numbers: pl.Series, real: Ite
 def has_marks(table: Table, column: int) -> bool:
     """Whether a cell of text has a point or a comma, which may settle the decimal mark."""
     cells = table.column(column)
-    if cells.dtype != pl.String:
-        return False
-    return (cells.str.contains("[.,]") & ~cells.str.ends_with(grammar.TYPED)).any()
+    return cells.dtype == pl.String and _is_marked(cells).any()
+
+
+def _is_marked(cells: pl.Series) -> pl.Series:
+    return cells.str.contains("[.,]") & ~cells.str.ends_with(grammar.TYPED)
 
 
 def is_surely_exact(floats: pl.Series) -> bool:
@@ -114,8 +116,7 @@ class _Cells:
         """The cells that may hold a decimal mark. The first few nearly always settle it."""
         yield from self.cells.head(_FIRST_CELLS).drop_nulls()
         rest = self.cells.slice(_FIRST_CELLS)
-        is_marked = rest.str.contains("[.,]") & ~rest.str.ends_with(grammar.TYPED)
-        yield from rest.filter(is_marked).unique(maintain_order=True)
+        yield from rest.filter(_is_marked(rest)).unique(maintain_order=True)
 
     def _respelled(self, odd: pl.Series, mark: str) -> pl.Series:
         """The `odd` cells in plain spelling. They must agree with the rest on the unit."""

@@ -106,8 +106,9 @@ def _refuse_logged_table(folder: Path) -> None:
 
 
 def _refuse_packed_copies(paths: list[str]) -> None:
-    for plain in sorted({path.removesuffix(".gz") for path in paths if path.endswith(".gz")}):
-        if plain in paths and all(map(os.path.isfile, both := (plain, plain + ".gz"))):
+    unpacked = {path.removesuffix(".gz") for path in paths if path.endswith(".gz")}
+    for plain in sorted(unpacked.intersection(paths)):
+        if all(map(os.path.isfile, both := (plain, plain + ".gz"))):
             with blaming(name_of(both[1])):
                 starts = (next(Source(path, Path(path)).chunks(2**12), b"") for path in both)
                 shorter, longer = sorted(starts, key=len)

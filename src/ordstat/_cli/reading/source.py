@@ -175,11 +175,11 @@ def _in_utf8(chunks: Iterator[bytes], encoding: str | None) -> Iterable[bytes]:
         start += more
     if not start:
         return
-    import chardet
+    if encoding is None:
+        from chardet import detect
 
-    encoding = encoding or chardet.detect(
-        start.translate(_WITHOUT_CONTROLS), max_bytes=len(start), include_encodings=_ENCODINGS
-    )["encoding"]  # fmt: skip
+        sample = start.translate(_WITHOUT_CONTROLS)
+        encoding = detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError("it is not text, Parquet, xlsx, npy or gzip (for text, see --encoding)")
     try:

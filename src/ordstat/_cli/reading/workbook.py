@@ -129,9 +129,7 @@ def _choose_sheet(book: Book, settings: Settings, from_1904: bool) -> tuple[str,
 
 def _merit(shape: Shape, settings: Settings) -> tuple[int, ...]:
     """How well a sheet fits the flags. A list of codes has the names too, but not above values."""
-    flags = [*settings.columns, *settings.groups, settings.by or "", settings.weights or ""]
-    typed = {name for text in flags for name in (text, *text.split(","))}
-    named = {i for name in typed for i in names.matches(name, shape.names)}
+    named = {i for name in settings.typed_names for i in names.matches(name, shape.names)}
     is_table = bool(shape.header and not shape.is_header_odd) or len(shape.body) > 2
     has_values = is_table and any(k in (*NUMERIC, Kind.CLOCK) for k in shape.kinds.values())
     is_headed = bool(named) and not shape.is_header_odd
