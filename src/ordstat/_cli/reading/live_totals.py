@@ -100,8 +100,8 @@ class LiveTotals:
         if self._first and self.rules.is_first_a_total():
             places.append(self._first.place)
         for place in places:
-            ways = "ordstat rolling leaves it out, and --doubtful-rows keep says that it is data"
-            raise InputError(f"{place}: this total of other rows was counted; {ways}")
+            ways = "ordstat rolling can leave it out, and --doubtful-rows keep says it is data"
+            raise InputError(f"{place}: this row adds up others, and was counted; {ways}")
 
 
 def _unlabelled(line: int, label: str, numbers: Floats) -> Suspect:
