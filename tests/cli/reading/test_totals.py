@@ -33,6 +33,8 @@ def values(request, cli, monkeypatch):
         ("host,ms\na,1\nb,2\nNorth Total,3\nc,4\nSouth Total,4\n", [1, 2, 4]),
         ("host,ms\na,1\nb,2\nc,4\n,7\n", [1, 2, 4]),
         ("host,ms\na,12\nb,25\nc,94\nWorld,131\n", [12, 25, 94]),
+        ("host,ms\na,1204\nb,25310\nc,947\nEU,27461\n", [1204, 25310, 947]),
+        ("host,ms\na,120.5\nb,310.25\nc,90.75\nOverall,173.8\n", [120.5, 310.25, 90.75]),
         ("ms,host\n1,a\n2,b\n3,Total\n", [1, 2]),
         ("ms,day\n1,2024-01-01\n2,2024-01-02\n4,2024-01-03\n7,\n", [1, 2, 4]),
         ("host,ms\na,1\nb,2\nSubtotal,3\nTotal,6\n", [1, 2]),
@@ -62,7 +64,9 @@ def test_a_proven_total_is_left_out(values, text, data):
         ("host,ms\na,10\nb,20\nc,5\n,90\n", 5, [10, 20, 5]),
         ("host,ms\na,10\nb,20\nMedian,15\n", 4, [10, 20]),
         ("host,ms\na,10\nb,20\nSource: census,2020\n", 4, [10, 20]),
-        ("host,ms\na,1\nb,2\nc,4\nWorld,7\n", 5, [1, 2, 4]),
+        ("host,ms\na,1\nb,2\nc,4\nEU,7\n", 5, [1, 2, 4]),
+        ("day,ms\nMon,120\nTue,135\nWed,110\nThu,365\n", 5, [120, 135, 110]),
+        ("ms\n1200\n1500\n1350\n4050\n", 5, [1200, 1500, 1350]),
         ("ms\n10.33\n10.33\n10.33\n31.00\n", 5, [10.33] * 3),
         (DAYS + "2024-01-01,9\n", 5, [1, 2, 6]),
         (DAYS + "Total,90\n", 5, [1, 2, 6]),
@@ -184,3 +188,15 @@ def test_the_first_column_may_be_of_any_type(cli, cell):
     pl.DataFrame({"first": [cell] * 4, "n": [1, 2, 3, 4]}).write_parquet("data")
     run = cli("ranges data -c n")
     assert (run.numbers("max"), run.err) == ([4], "")
+
+
+def test_a_first_row_that_adds_up_a_few_others_needs_the_flag(cli):
+    text = "item,price\nLunch,10.50\nTea,2.50\nCoffee,3.50\nCake,4.50\n"
+    assert "line 2: " in cli("ranges data", text).refusal
+    counts = [cli(f"ranges data --doubtful-rows {r}").numbers("count") for r in ("keep", "drop")]
+    assert counts == [[4], [3]]
+
+
+def test_subtotals_are_found_in_a_region_named_like_a_statistic(cli):
+    text = "region,city,n\nN,a,120\nN,b,341\nN,c,17\nN,,478\nS,c,95\nS,d,210\nS,,305\n"
+    assert cli("rolling data -w 1", text).numbers("n") == [120, 341, 17, 95, 210]

@@ -97,7 +97,7 @@ class LiveTotals:
         from_the_end, is_proven = subtotals(top[::-1])
         if is_proven and len(top) < 2 * LONGEST_RUN:
             places += [f"line {lines[-1 - row]}" for row in reversed(from_the_end)]
-        if self._first and self.rules.is_first_a_total():
+        if self._first and self.rules.added_by_first():
             places.append(self._first.place)
         for place in places:
             ways = "ordstat rolling can leave it out, and --doubtful-rows keep says it is data"

@@ -48,6 +48,11 @@ def evidence(numbers: Floats, sums: Floats, largest: Floats) -> tuple[bool, int]
     return is_near, most
 
 
+def is_proof_alone(numbers: Floats, added: int) -> bool:
+    """Whether `evidence` of so many rows rules out chance, where no label hints at a total."""
+    return added >= MANY_ADDED or (added > 0 and min(map(_digits, np.nan_to_num(numbers))) >= 5)
+
+
 def subtotals(column: Floats) -> tuple[list[int], bool]:
     """The rows that each add up those since the last, and whether that is proof or only a doubt."""
     rows: list[int] = []

@@ -9,13 +9,14 @@ _NAME = (
     r"(grand |sub-? ?)?totals?|sum|summa|totaal|totale|somme|(gesamt|zwischen)?summe|(ins)?gesamt"
     rf"|gesamtergebnis|итого|всего|[合総總总小][計计]|합계|{_MEAN}"
 )
+_WHOLE = "all|overall|annual|summary|world"
 _MAY_BE_NAME = "max|n|sd|se|var|range|mode"  # of a person, or of a place
 _STATISTIC = "min(imum)?|maximum|median|count|variance|st(an)?d(ard)?[. ]*(dev(iation)?)?|stdev"
 
 WORDS = [
     "total", "sum", "totaal", "somme", "gesamt", "average", "avg", "mean", "moyenne", "mittelwert",
-    "durchschnitt", "all", "annual", "min", "max", "median", "count", "std", "source", "note",
-    "quelle", "計", "计", "합계",
+    "durchschnitt", "all", "annual", "world", "min", "max", "median", "count", "std", "source",
+    "note", "quelle", "計", "计", "합계",
     *(spell(word) for word in ("итого", "всего") for spell in (str.lower, str.title, str.upper)),
 ]  # fmt: skip
 """A label with a `Sign` is empty or holds one of these, unless it only counts at a table's end."""
@@ -25,7 +26,7 @@ class Sign(Enum):
     """What makes a row a suspect, and the pattern of its label."""
 
     NAME = rf"({_NAME})(:| ?\(.*| [0-9].*| for .*)?"
-    HINT = rf"({_NAME}|all|overall|annual|summary)([ :].*)?|.* ({_NAME}):?"  # as in Total Energies
+    HINT = rf"({_NAME}|{_WHOLE})([ :].*)?|.* ({_NAME}):?"  # as in Total Energies
     STATISTIC = rf"({_STATISTIC}|{_MAY_BE_NAME}):?|(sources?|notes?|quelle) ?:.*"
     EMPTY = ""
 
@@ -45,4 +46,4 @@ def may_be_name(label: str) -> bool:
 
 def may_be_mean(label: str) -> bool:
     """pandas calls the mean of a pivot table "All"."""
-    return bool(re.search(f"{_MEAN}|^all$", label.lower()))
+    return bool(re.search(f"{_MEAN}|^(over)?all$", label.lower()))

@@ -1,6 +1,7 @@
 """A whole table without its totals and notes. ``totals`` holds the rules."""
 
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -14,7 +15,7 @@ from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.numbers import TYPED, parse_number, scan_number
 from ordstat._cli.reading.sums import FEWEST_ADDED, LONGEST_RUN, Floats, subtotals, sums_of
 from ordstat._cli.reading.table import Table, has_total_words
-from ordstat._cli.reading.total_labels import Sign
+from ordstat._cli.reading.total_labels import Sign, may_be_name
 from ordstat._cli.reading.totals import MOST_FOOTERS, Suspect, Totals, is_note
 
 Read = Callable[[Table, int], pl.Series]  # a column as numbers or times
@@ -73,19 +74,22 @@ def without_totals(table: Table, choice: Choice, rule: str | None, read: Read) -
         if totals.adds_up(numbers[end - 1]) and totals.is_last_a_total(suspect(end - 1), above):
             return table.without([*left_out, end - 1])
         totals.add(numbers[end - 1 : end])
-    if not left_out and totals.is_first_a_total():
+    if not left_out and totals.is_first_a_total(suspect(0)):
         totals.leave_out(suspect(0))
         return table.without([0])
     return table.without(left_out)
 
 
 def _subtotals(
-    table: Table, totals: Totals, choice: Choice, suspects: Collection[int], read: Read
+    table: Table, totals: Totals, choice: Choice, suspects: dict[int, tuple[int, str]], read: Read
 ) -> list[int]:
     """The rows without a label that add up their year, month or group, below or above it."""
+    counts = Counter(label for _, label in suspects.values())
+    names = {label for label in counts if counts[label] > 1 and may_be_name(label)}  # such as N
+    summaries = [row for row, (_, label) in suspects.items() if label not in names]
 
     def floats(some: Table) -> Floats:
-        labelled = [row for row in suspects if row < some.cells.height]
+        labelled = [row for row in summaries if row < some.cells.height]
         numbers = _floats(some, choice.values[0], labelled, read).copy()
         numbers[labelled] = np.nan
         return numbers

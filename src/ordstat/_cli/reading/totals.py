@@ -13,9 +13,9 @@ from ordstat._cli.reading.cells import has_data, has_text, kind_of
 from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.sums import (
     FEWEST_ADDED,
-    MANY_ADDED,
     Floats,
     evidence,
+    is_proof_alone,
     most_added,
     sums_of,
 )
@@ -137,16 +137,23 @@ class Totals:
         added = 0 if self._sums is None else evidence(row.numbers, self._sums, self._largest)[1]
         is_axis = any(self._choice.kind(i).is_data for i in self.label_columns[:1])
         goes_on = is_axis and kind_of(row.label).is_data and row.label not in labels_above
-        if added >= (MANY_ADDED if goes_on else 1):
+        is_marked = not goes_on if is_axis else bool(self.label_columns) and not row.label
+        if added if is_marked else is_proof_alone(row.numbers[: len(self._largest)], added):
             self.leave_out(row)
             return True
         return bool(added or not goes_on) and not self.is_kept(row, "the total of the rows above")
 
-    def is_first_a_total(self) -> bool:
-        """Asked at the end. Only proof counts here, since lists often begin with their largest."""
+    def added_by_first(self) -> int:
+        """Asked at the end. Only an exact sum counts: lists often begin with their largest."""
         if not self.is_unlabelled_too or self._first is None or self._sums is None:
+            return 0
+        return evidence(self._first, self._sums - sums_of(self._first[None]), self._largest)[1]
+
+    def is_first_a_total(self, row: Suspect) -> bool:
+        if not (added := self.added_by_first()):
             return False
-        return evidence(self._first, self._sums - sums_of(self._first[None]), self._largest)[1] > 0
+        is_proven = is_proof_alone(row.numbers[: len(self._largest)], added)
+        return is_proven or not self.is_kept(row, "the total of the rows below")
 
     def is_kept(self, row: Suspect, otherwise: str) -> bool:
         return is_kept(self._rule, row.place, row.text, otherwise)
