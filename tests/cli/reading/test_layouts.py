@@ -123,6 +123,12 @@ def test_a_bare_list_keeps_its_first_number(read, text):
         ("2024-03-14 10:00:01,123\n2024-03-14 10:00:02,45\n", "", "column_2", [123, 45]),
         ("land,2023\nx,5\n", "--header-line 1", "2023", [5]),
         ("day\tflow\n20d\t14n\n2024-01-01\t7\n", "", "flow", [7]),
+        ("by\tday\tflow\tcd\n5s\t20d\t14n\t10s\nUS\t2024-01-01\t7\tA\n", "-c flow", "flow", [7]),
+        ("time,salt\nUTC,1e-3\n2024-01-01T00:00Z,35.5\n", "", "salt", [35.5]),
+        ("Time,Mach\n(s),(1)\n0,0.5\n1,0.6\n", "-c Mach", "Mach", [0.5, 0.6]),
+        ("a,b\n(2),(1)\n0,0.5\n", "-c b", "b", [-1, 0.5]),
+        ("site,mm\nA,12.5\nB,30.1\n", "", "mm", [12.5, 30.1]),
+        ("Rain by site, 2024\n\nsite,mm\nA,12.5\nB,30.1\n", "", "mm", [12.5, 30.1]),
         ("x,site\nNA,north\n7,south\n", "", "x", [None, 7]),
         ("a,b\n-,MM\n7,8\n", "--column a", "a", [None, 7]),
         ("a,b\n-,-\n7,8\n", "--column a", "a", [None, 7]),
@@ -451,3 +457,23 @@ def test_a_short_last_row_with_a_bad_cell_is_not_taken_for_a_note(cli, command, 
 def test_a_note_with_a_number_needs_no_flag(cli, label, note):
     text = "g,a,b,c\n" + "".join(f"{label}{i},1,{i},3\n" for i in (4, 6, 5)) + note
     assert cli("rolling data -w 1 -c b", text).numbers("b") == [4, 6, 5]
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("host,ms\nweb1,timeout\nweb2,3\nweb3,5\n", ""),
+        ("host,ms\nweb,timeout\ndb,3\nweb,5\n", ""),
+        ("host,ms,kb\nweb1,timeout,timeout\nweb2,3,4\nweb3,5,6\n", "-c ms"),
+    ],
+)
+def test_a_first_row_with_a_label_like_the_others_is_no_header(cli, command, text, flags):
+    assert 'line 2: "timeout" in column ms' in cli(f"{command} data -w 1 {flags}", text).refusal
+
+
+@pytest.mark.parametrize("name", ["mm", "rain"])
+def test_names_right_below_a_detail_may_be_the_header(read, name):
+    text = f"Serial,20481\nsite,{name}\nA,12.5\nB,30.1\n"
+    assert "the header with --header-line 2" in read(text).refusal
+    assert read(text, "--header-line 2").numbers(name) == [12.5, 30.1]

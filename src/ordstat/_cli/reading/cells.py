@@ -58,7 +58,7 @@ def warn_of_lists(declared: Iterable[str], has_commas: Callable[[], bool]) -> No
 def kind_of(cell: str, marks: frozenset[str] = MISSING_MARKS) -> Kind:
     if numeral := scan_number(cell):
         return Kind.QUANTITY if numeral.unit else Kind.NUMBER
-    if cell.strip().lower() in marks:
+    if cell.strip().lower() in marks and cell != "mm":  # NDBC's mark is MM, and this a unit
         return Kind.MISSING
     try:
         return Kind.DATE if parse_time(cell).dated else Kind.CLOCK

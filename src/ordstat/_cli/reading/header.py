@@ -34,6 +34,9 @@ _UNITS = re.compile(
     r"|units?|percent|count|(?:milli|micro)?seconds|met(?:er|re)s|celsius",
     re.IGNORECASE,
 )
+_TIME_UNITS = re.compile(r"[(\[]?(utc|gmt|(yyyy|dd|hh)\b.*)[)\]]?", re.IGNORECASE)
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_RDB_FORMAT = re.compile("[0-9]+[sdn]")  # USGS gives each column's width and type
 
 
 def _may_hold_number(cell: str) -> bool:
@@ -122,8 +125,11 @@ class _Sample:
         return 1
 
     def units_below(self, header: Row) -> list[Row]:
-        found = []
+        found: list[Row] = []
         for row in (row for row in self.plain if row.line > header.line):
+            if not found and self._is_surely_units(row):
+                found.append(row)
+                continue
             kinds = set(self._kinds_in(row))
             is_data = has_data(row.cells, self.marks) and not self._could_name(row)
             is_data = is_data or any(map(_may_hold_number, self._numeric_cells(row)))
@@ -131,7 +137,7 @@ class _Sample:
                 break
             # One word in the only column of data is more likely a bad cell than a second header.
             is_second_header = len(self.kinds) > 1 and kinds & {Kind.TEXT, Kind.QUANTITY}
-            if not (self.is_units(row) or is_second_header):
+            if not (self.is_units(row) or (is_second_header and not self._has_data_label(row))):
                 break
             found.append(row)
         return found
@@ -140,8 +146,27 @@ class _Sample:
         words = [cell for cell in row.cells if cell not in ("", "-")]
         if not words:  # a row of data would at least have its time
             return not set(TEMPORAL).isdisjoint(self.kinds.values())
-        has_gap = any(kind_of(w) is Kind.MISSING and w.strip("-") not in ("", "mm") for w in words)
+        has_gap = any(kind_of(w) is Kind.MISSING and w.strip("-") for w in words)
         return not has_gap and sum(bool(_UNITS.fullmatch(word)) for word in words) > len(words) / 2
+
+    def _is_surely_units(self, row: Row) -> bool:
+        """Even if some look like numbers, as in ``UTC,1e-3`` and ``(s),(1)``."""
+        times = [cell for i, cell in enumerate(row.cells) if self.kinds.get(i) in TEMPORAL]
+        if any(map(_TIME_UNITS.fullmatch, times)):
+            return True
+        if times and all(map(_RDB_FORMAT.fullmatch, row.cells)):
+            return True
+        return all(map(_BRACKETED.fullmatch, row.cells)) and Kind.TEXT in self._kinds_in(row)
+
+    def _has_data_label(self, row: Row) -> bool:
+        """Whether a row is labelled as those of the table are, as web1 is beside web2."""
+
+        def labels(some: Row) -> set[tuple[int, str]]:
+            cells = enumerate(some.cells)
+            return {(i, re.sub("[0-9]+", "0", c)) for i, c in cells if c and i not in self.kinds}
+
+        own = labels(row)
+        return bool(own) and own <= set().union(*map(labels, self.body))
 
     def doubts(self, header: Row | None, above: list[Row]) -> list[tuple[Row, Ambiguous]]:
         """Where another line as the header, or none, would give other figures."""
@@ -151,6 +176,9 @@ class _Sample:
 
         if header is None:
             rows = [row for row in self.plain if len(row.cells) == self.width][:_BODY_ROWS]
+            for row in rows:  # below details such as Depth,80
+                if are_names(row.cells) and 0 not in self.kinds and not self._has_data_label(row):
+                    return [either(row, row.line, "the header")]
             columns = [i for i, kind in self.kinds.items() if kind is Kind.NUMBER]
             if (
                 not columns
@@ -232,6 +260,7 @@ class _Sample:
         cells = [row.cells[i] for i in self.kinds if i < len(row.cells)]
         is_bad = len(cells) == 1 and _BAD_CELL.search(cells[0])
         is_doubtful = is_bad or self.is_units(row) or all(c[:1].isdigit() for c in row.cells)
+        is_doubtful = is_doubtful or self._has_data_label(row)
         return self._is_wanted(row), not row.comment, not is_doubtful, self._named(row), row.line
 
     def _header_below_details(self, start: int) -> Row | None:
