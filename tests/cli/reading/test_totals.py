@@ -67,6 +67,8 @@ def test_a_proven_total_is_left_out(values, text, data):
         ("host,ms\na,1\nb,2\nc,4\nEU,7\n", 5, [1, 2, 4]),
         ("day,ms\nMon,120\nTue,135\nWed,110\nThu,365\n", 5, [120, 135, 110]),
         ("ms\n1200\n1500\n1350\n4050\n", 5, [1200, 1500, 1350]),
+        ("host,ms\na,12.5\nb,30.1\n\nCopyright Met Office, 2024\n", 5, [12.5, 30.1]),
+        ("host,ms\na,12.5\nb,30.1\n,\nRecord count,2\n", 5, [12.5, 30.1]),
         ("ms\n10.33\n10.33\n10.33\n31.00\n", 5, [10.33] * 3),
         (DAYS + "2024-01-01,9\n", 5, [1, 2, 6]),
         (DAYS + "Total,90\n", 5, [1, 2, 6]),
@@ -200,3 +202,13 @@ def test_a_first_row_that_adds_up_a_few_others_needs_the_flag(cli):
 def test_subtotals_are_found_in_a_region_named_like_a_statistic(cli):
     text = "region,city,n\nN,a,120\nN,b,341\nN,c,17\nN,,478\nS,c,95\nS,d,210\nS,,305\n"
     assert cli("rolling data -w 1", text).numbers("n") == [120, 341, 17, 95, 210]
+
+
+def test_a_footer_below_dates_that_are_not_used_is_still_in_doubt(cli):
+    assert "line 6: " in cli("ranges data", DAYS + "\nBalance,1550.3\n").refusal
+    assert cli("ranges data", DAYS + "pending,1550\n").numbers("count") == [4]
+
+
+@pytest.mark.parametrize("rows", ["a,1\nb,5\n\nc,2\n", "a,1\n\nb,5\n\nNew York,2\n"])
+def test_an_empty_line_alone_makes_no_footer(values, rows):
+    assert values("host,ms\n" + rows).numbers("ms") == [1, 5, 2]

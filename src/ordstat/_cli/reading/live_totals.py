@@ -22,6 +22,7 @@ class LiveTotals:
         self._waiting: list[tuple[Callable[[bool], bool], Accept]] = []
         self._first: Suspect | None = None
         self._last_label = ""
+        self._last_lines: list[int] = []
         self._top: list[Any] = []  # the first values
         self._top_lines: list[int] = []
         self._is_releasing = False
@@ -65,17 +66,19 @@ class LiveTotals:
         self._first = self._first or _unlabelled(lines[0], labels[0], numbers[0])
         above = [self._first.label, labels[-2] if lines[1:] else self._last_label]
         last, self._last_label = _unlabelled(lines[-1], labels[-1], numbers[-1]), labels[-1]
+        self._last_lines = (self._last_lines + lines[-3:])[-3:]
+        is_apart = rules.is_set_apart(last.label, above, self._last_lines)
         room = 2 * LONGEST_RUN - len(self._top) if rules.is_unlabelled_too else 0
         self._top += values[0][:room]
         self._top_lines += lines[:room]
 
         def is_left_out(is_last: bool) -> bool:
-            is_total = is_last and rules.is_last_a_total(last, above)
+            is_total = is_last and rules.is_last_left_out(last, above, is_apart)
             rules.add(numbers[:0] if is_total else numbers[-1:])
             return is_total
 
         rules.add(numbers[:-1])
-        if self._is_releasing or not rules.adds_up(last.numbers):
+        if self._is_releasing or not (is_apart or rules.adds_up(last.numbers)):
             return is_left_out(False)
         self._waiting.append((is_left_out, accept))
         return True

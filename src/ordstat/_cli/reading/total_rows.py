@@ -41,7 +41,13 @@ def without_totals(table: Table, choice: Choice, rule: str | None, read: Read) -
         table = table.without(rows)
         suspects = suspects_in(table, totals, choice)
     end = _end_of_values(table, choice)
-    if not suspects and not (totals.is_unlabelled_too and _may_add_up(table, choice, end)):
+
+    def label_at(row: int) -> str:
+        return "".join(_label_at(table, column, row) for column in totals.label_columns[:1])
+
+    above = [label_at(0), label_at(max(0, end - 2))]
+    is_apart = totals.is_set_apart(label_at(end - 1), above, list(table.places[:end][-3:]))
+    if not (suspects or is_apart or (totals.is_unlabelled_too and _may_add_up(table, choice, end))):
         return table
     is_named = any(totals.sign_of(*label) is Sign.NAME for label in set(suspects.values()))
     numbers = _numbers(table, choice, list(suspects), read, is_named)
@@ -49,9 +55,6 @@ def without_totals(table: Table, choice: Choice, rule: str | None, read: Read) -
     def suspect(row: int) -> Suspect:
         label = suspects.get(row, (0, label_at(row)))
         return Suspect(table.place(row), _text_at(table, totals, choice, row), *label, numbers[row])
-
-    def label_at(row: int) -> str:
-        return "".join(_label_at(table, column, row) for column in totals.label_columns[:1])
 
     def below(number: int) -> list[Floats]:
         """Up to the next suspect; from the top, all the rows that are none."""
@@ -70,8 +73,7 @@ def without_totals(table: Table, choice: Choice, rule: str | None, read: Read) -
             left_out += [row] * is_total
     if start < end:
         totals.add(numbers[start : end - 1])
-        above = [label_at(0), label_at(max(0, end - 2))]
-        if totals.adds_up(numbers[end - 1]) and totals.is_last_a_total(suspect(end - 1), above):
+        if totals.is_last_left_out(suspect(end - 1), above, is_apart):
             return table.without([*left_out, end - 1])
         totals.add(numbers[end - 1 : end])
     if not left_out and totals.is_first_a_total(suspect(0)):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ordstat._cli.messages import is_kept, quoted, warn
 from ordstat._cli.reading import total_labels
-from ordstat._cli.reading.cells import has_data, has_text, kind_of
+from ordstat._cli.reading.cells import Kind, has_data, has_text, kind_of
 from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.sums import (
     FEWEST_ADDED,
@@ -132,8 +132,18 @@ class Totals:
             and evidence(numbers, sums, self._largest)[0]
         )
 
-    def is_last_a_total(self, row: Suspect, labels_above: list[str]) -> bool:
-        """For a last row that `adds_up`. Its label is compared with the first and the nearest."""
+    def is_set_apart(self, label: str, labels_above: list[str], lines: Sequence[int]) -> bool:
+        """Whether a gap and a wordier label set off the last of the `lines`, as with a footer."""
+        if not self.is_unlabelled_too or len(lines) < 3 or kind_of(label) is not Kind.TEXT:
+            return False
+        words = (len(above.split()) for above in labels_above if kind_of(above) is Kind.TEXT)
+        is_wordier = len(label.split()) > max(words, default=0)
+        return is_wordier and lines[-1] - lines[-2] > 1 == lines[-2] - lines[-3]
+
+    def is_last_left_out(self, row: Suspect, labels_above: list[str], is_set_apart: bool) -> bool:
+        """Its label is compared with the first and the nearest."""
+        if not self.adds_up(row.numbers):
+            return is_set_apart and not self.is_kept(row, "a note")
         added = 0 if self._sums is None else evidence(row.numbers, self._sums, self._largest)[1]
         is_axis = any(self._choice.kind(i).is_data for i in self.label_columns[:1])
         goes_on = is_axis and kind_of(row.label).is_data and row.label not in labels_above
