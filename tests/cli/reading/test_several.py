@@ -183,3 +183,12 @@ def test_a_decimal_point_says_nothing_of_a_file_with_semicolons(cli, command):
 @pytest.mark.parametrize("ending", [".bak", "~"])
 def test_a_folder_with_a_backup_is_refused(cli, ending):
     assert "same rows" in cli("ranges .", **{"a.csv": "1\n", f"a.csv{ending}": "1\n"}).refusal
+
+
+@pytest.mark.parametrize("command", ["rolling", "stream"])
+def test_rows_of_units_have_to_agree(cli, command):
+    line, text = f"{command} a b -w 1", "time,temp\n{}2024-01-01T00:00Z,20.5\n".format
+    refusal = cli(line, a=text("UTC,degC\n"), b=text("UTC,degF\n")).refusal
+    assert refusal == "b: column temp is in degF here, and in degC in a"
+    for units in ("", "UTC,[degC]\n"):
+        assert cli(line, b=text(units)).numbers("temp") == [20.5, 20.5]

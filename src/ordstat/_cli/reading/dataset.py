@@ -120,7 +120,7 @@ def _open(path: str, files: several.Files, need: TimeNeed) -> tuple[Table, Choic
     if table.unread.keys() & (choice := choose(table.titles, table.sample)).needed:
         table = read_table(file, settings)  # the later rows have changed the choice
         choice = choose(table.titles, table.sample)
-    files.agree(choice, table.titles, table.name)
+    files.agree(choice, table.units, table.name)
     cells.warn_of_lists(
         settings.missing, lambda: table.text(choice.values[0]).str.contains(",").any()
     )

@@ -32,7 +32,12 @@ def read_delimited(source: Source, settings: Settings, choose: Choose | None) ->
         return Table(source.name, ["value"], by_position([pl.Series(numbers)]), places, "item")
     layout = sniff(sample, settings)
     layout.shape.check()
-    table = Table(source.name, layout.shape.names, suggests_commas=layout.separator == ";")
+    table = Table(
+        source.name,
+        layout.shape.names,
+        units=layout.shape.units,
+        suggests_commas=layout.separator == ";",
+    )
     by_line = partial(data_rows, layout=layout, file=source.name, rule=settings.doubtful_rows)
     in_bulk = partial(read_block, layout)
     return without_notes(gather(table, source, choose, by_line, in_bulk, layout.shape.first_line))

@@ -67,8 +67,9 @@ def find_header(rows: list[Row], settings: Settings) -> Shape:
     if header and not all(kind_of(cell).is_data for cell in header.cells):
         heading.append(header.cells)
     is_header_odd = header is not None and sample.is_one_of_a_list(header, first_line)
+    units = between[0].cells if between else []
     return Shape(
-        header, titles, first_line, sample.body, doubts, heading, others, is_header_odd,
+        header, titles, units, first_line, sample.body, doubts, heading, others, is_header_odd,
         sample.kinds, sample.marks,
     )  # fmt: skip
 

@@ -56,7 +56,7 @@ class LiveTable:
         if not any(samples) and not settings.columns:
             raise NoData(NO_ROWS)
         self._choice = choice = Choice(titles, samples.__getitem__, settings, need)
-        files.agree(choice, titles, self.name)
+        files.agree(choice, self._layout.shape.units if self._layout else (), self.name)
         origin = (
             Origin.SHEET if self._layout else Origin.LOG if settings.pattern else Origin.RECORDS
         )

@@ -30,6 +30,7 @@ class Files:
     def __init__(self, paths: Sequence[str], settings: Settings) -> None:
         self.settings = settings
         self._first: tuple[str, str] | None = None  # its name, and its time column
+        self._units: dict[int, tuple[str, str]] = {}  # of each column of values, and who said so
         others = f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else ""
         self.name = name_of(paths[0]) + others
         once: dict[object, str] = {}
@@ -50,9 +51,16 @@ class Files:
                         raise
                     warn(f"{name_of(path)} is left out: {error}")
 
-    def agree(self, choice: Choice, titles: list[str], file: str) -> None:
+    def agree(self, choice: Choice, units: Sequence[str], file: str) -> None:
         """Hold a file's `choice` to that of the first."""
+        titles = choice.titles
         choice.warn_of_other_times(file)
+        for role, column in enumerate(choice.values):
+            if unit := "".join(units[column : column + 1]).strip("()[]-"):
+                known, other = self._units.setdefault(role, (unit, file))
+                if unit != known:
+                    both = f"is in {unit} here, and in {known} in {other}"
+                    raise InputError(f"column {titles[column]} {both}")
         own = ",".join(titles[i] for i in choice.time.columns) if choice.time else "missing"
         first_file, first = self._first = self._first or (file, own)
         if simplified(first) != simplified(own):

@@ -11,6 +11,7 @@ from ordstat._cli.reading.rows import Row
 class Shape(NamedTuple):
     header: Row | None
     names: list[str]
+    units: list[str]  # the cells of the row below the names, if it holds no data
     first_line: int  # the data starts here or below
     body: list[Row]  # some rows that are surely data
     doubts: list[tuple[Row, Ambiguous]]  # rows at the top that may be data, or may not

@@ -31,6 +31,7 @@ class Table:
     places: pl.Series | range = range(0)  # the number of each row's line
     place_word: str = "line"
     unread: dict[int, list[str]] = field(default_factory=dict)  # a sample of the other columns
+    units: Sequence[str] = ()  # as in `Shape`
     suggests_commas: bool = False  # decimal ones, as semicolons between the cells do
     is_data: bool = True  # and not an edit log, to which --missing does not apply
     counts_from_1904: bool = False  # as some workbooks do with their days

@@ -56,7 +56,8 @@ def read_workbook(file: source.Source, settings: Settings) -> Table:
         pairs = zip(cells, is_stored[lines - 1], strict=False)
         cells = by_position(marked_as_typed(c).zip_with(stored, c) for c, stored in pairs)
     table = Table(file.name, shape.names, cells, lines, f"sheet {quoted(sheet)}, row")
-    return without_notes(replace(table, is_typed=True, counts_from_1904=from_1904))
+    table = replace(table, units=shape.units, is_typed=True, counts_from_1904=from_1904)
+    return without_notes(table)
 
 
 def _stored_numbers(
