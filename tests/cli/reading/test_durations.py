@@ -74,6 +74,11 @@ def test_durations_beside_labels_alone_are_the_values(cli):
 
 def test_a_time_after_names_may_be_their_result(cli):
     assert cli("ranges data", "Name,Time\nA,19:40\nB,21:30\n").columns["max"] == ["21:30"]
-    for text in ("Name,Age,Time\nA,41,19:40\n", "Age,Time,Club\n41,45:30,x\n27,1:02:30,y\n"):
+    for text in (
+        "Name,Age,Time\nA,41,19:40\n",
+        "Age,Time,Club\n41,45:30,x\n27,1:02:30,y\n",
+        "Run,Time\n1,0:58\n2,1:10\n3,1:02\n",
+        "date,calories,Time\n2024-01-01,300,25:10\n2024-01-02,600,52:00\n",
+    ):
         assert "choose with --column" in cli("ranges data", text).refusal
     assert cli("resample data -e 1h", "host,ms,time\na,5,10:30\n").numbers("median") == [5]

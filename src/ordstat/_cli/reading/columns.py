@@ -37,13 +37,16 @@ _DURATION = re.compile(
 )
 _UNDER_A_MINUTE = re.compile(r"0+:00:[0-9.,]+")
 _INDEX_NAME = re.compile(r"id|index|idx|row|bib|no\.?|nr\.?|#|unnamed:0|indexlevel0|column1")
-_PLACE_NAME = re.compile(rf"{_INDEX_NAME.pattern}|place|pos(ition)?|rank|platz")
+_PLACE_NAME = re.compile(
+    rf"{_INDEX_NAME.pattern}|place|pos(ition)?|rank|platz|run|trial|attempt|heat"
+)
 _UNIX_TIME = re.compile(r"[1-3][0-9]{9}(?:[0-9]{3}){0,3}(\.[0-9]*)?")
 # The months are looked for before the minutes, so NDBC's "MM" and "mm" each find their part.
 _DAY_PARTS = (r"#?yy(yy)?|year|yr|jahr", r"mm|mo|mon|month|monat", r"dd|dy|day|tag")
 _CLOCK_PARTS = (r"hh|hr|hour|stunde", r"mm|mn|min|minute", r"ss|sec|second|sekunde")
 _NAMED_NUMBER = re.compile(r"\w+=-?[0-9]\S*")
 _OVER_A_DAY = re.compile("(2[5-9]|[3-9][0-9]|[0-9]{3,}):")
+_MINUTES_OVER_A_DAY = re.compile(_OVER_A_DAY.pattern + "[0-9]{2}")
 _WHOLE = re.compile("[0-9]+")
 _HOUR = re.compile(r"[01]?[0-9]|2[0-4]")
 # How so many cells are joined.
@@ -182,13 +185,16 @@ class Choice:
             return False
         numbers = [i for i in range(len(self.titles)) if self.kind(i) in NUMERIC]
         cells = [cell.strip() for cell in self._sample(column) if ":" in cell]
+        is_open = not (self.values or self._needs_time)
+        if column and is_open and any(_MINUTES_OVER_A_DAY.fullmatch(cell) for cell in cells):
+            return False
         may_be_results = (  # of a race
             (column == len(self.titles) - 1 and self.kind(0) is Kind.TEXT)
             or (numbers and all(self._is_named(_PLACE_NAME, i) for i in numbers))
             or any(map(_OVER_A_DAY.match, cells))
             or len({cell.count(":") for cell in cells}) > 1
         )
-        if column and may_be_results and not (dates or self.values or self._needs_time):
+        if column and may_be_results and is_open and not dates:
             return False
         has_others = any(self.kind(i) is not Kind.TEXT for i in range(1, len(self.titles)))
         if (column == 0 and (has_others or self.values)) or self._is_named(_CLOCK_NAME, column):
