@@ -477,3 +477,23 @@ def test_names_right_below_a_detail_may_be_the_header(read, name):
     text = f"Serial,20481\nsite,{name}\nA,12.5\nB,30.1\n"
     assert "the header with --header-line 2" in read(text).refusal
     assert read(text, "--header-line 2").numbers(name) == [12.5, 30.1]
+
+
+@pytest.mark.parametrize("rows", [3, 400, 30_000])
+@pytest.mark.parametrize(
+    ("encoding", "header", "labels"),
+    [
+        ("cp1252", "date,ville,pluie", "Orléans Besançon Sète"),
+        ("cp1252", "fecha,fase,año", "Niño Niña"),
+        ("cp1252", "date,level,n", "5°C 8°C"),
+        ("cp1252", "date,step,n", "2µs"),
+        ("cp949", "날짜,도시,매출", "a"),
+        ("gb18030", "日期,城市,销量", "北京m³ 上海"),
+        ("utf-8", "date,city,n", "東京 Köln"),
+    ],
+)
+def test_numbers_and_repeats_do_not_mislead_about_the_encoding(cli, rows, encoding, header, labels):
+    cells = (labels.split() * rows)[:rows]
+    text = header + "".join(f"\r\n2024-01-01,{cell},{i * 3.5}" for i, cell in enumerate(cells))
+    found = cli("ranges data -g 2 -c 3", text.encode(encoding)).columns
+    assert found[header.split(",")[1]] == labels.split()

@@ -34,6 +34,10 @@ _ENCODINGS = (  # given all that it knows, chardet misreads the sign of degrees 
 )  # fmt: skip
 # Logs have escape codes and DOS files end in Ctrl-Z, which chardet takes for signs of binary data.
 _WITHOUT_CONTROLS = bytes(32 if 0 < code < 9 or 13 < code < 32 else code for code in range(256))
+_WORD = re.compile(
+    rb"[@-\xff]+(?:[0-9][\x81-\xfe][0-9][@-\xff]*)*"
+)  # GB18030 has digits in letters
+_SAMPLE = 2**18  # bytes
 
 
 class Source(NamedTuple):
@@ -178,7 +182,7 @@ def _in_utf8(chunks: Iterator[bytes], encoding: str | None) -> Iterable[bytes]:
     if encoding is None:
         from chardet import detect
 
-        sample = start.translate(_WITHOUT_CONTROLS)
+        sample = _sample_of(start)
         encoding = detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError("it is not text, Parquet, xlsx, npy or gzip (for text, see --encoding)")
@@ -187,3 +191,11 @@ def _in_utf8(chunks: Iterator[bytes], encoding: str | None) -> Iterable[bytes]:
             yield text.replace("\ufeff", "").encode(errors="replace")
     except UnicodeError as error:
         raise InputError(f"it is not {encoding} text ({error})") from None
+
+
+def _sample_of(start: bytes) -> bytes:
+    """Each word once. chardet knows prose, and a table's digits and repeated labels mislead it."""
+    if b"\0" in start:  # UTF-16 and UTF-32 show in where these stand
+        return start.translate(_WITHOUT_CONTROLS)
+    first = len(start) - len(start.lstrip(bytes(range(128))))
+    return b",".join(dict.fromkeys(_WORD.findall(start, max(0, first - 2**10), first + _SAMPLE)))
