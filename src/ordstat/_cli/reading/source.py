@@ -198,4 +198,5 @@ def _sample_of(start: bytes) -> bytes:
     if b"\0" in start:  # UTF-16 and UTF-32 show in where these stand
         return start.translate(_WITHOUT_CONTROLS)
     first = len(start) - len(start.lstrip(bytes(range(128))))
-    return b",".join(dict.fromkeys(_WORD.findall(start, max(0, first - 2**10), first + _SAMPLE)))
+    stop = start.find(b"\n", first + _SAMPLE) + 1 or len(start)  # so that no letter is cut in two
+    return b",".join(dict.fromkeys(_WORD.findall(start, max(0, first - 2**10), stop)))
