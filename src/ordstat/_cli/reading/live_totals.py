@@ -51,6 +51,7 @@ class LiveTotals:
                 return True
             return False
 
+        self._pass([line])
         if len(self._waiting) == MOST_FOOTERS:
             self.release(is_last=False)
         self._waiting.append((is_left_out, accept))
@@ -66,7 +67,7 @@ class LiveTotals:
         self._first = self._first or _unlabelled(lines[0], labels[0], numbers[0])
         above = [self._first.label, labels[-2] if lines[1:] else self._last_label]
         last, self._last_label = _unlabelled(lines[-1], labels[-1], numbers[-1]), labels[-1]
-        self._last_lines = (self._last_lines + lines[-3:])[-3:]
+        self._pass(lines)
         is_apart = rules.is_set_apart(last.label, above, self._last_lines)
         room = 2 * LONGEST_RUN - len(self._top) if rules.is_unlabelled_too else 0
         self._top += values[0][:room]
@@ -105,6 +106,10 @@ class LiveTotals:
         for place in places:
             ways = "ordstat rolling can leave it out, and --doubtful-rows keep says it is data"
             raise InputError(f"{place}: this row adds up others, and was counted; {ways}")
+
+    def _pass(self, lines: list[int]) -> None:
+        """Keep the numbers of the last rows, totals included, to see a gap between them."""
+        self._last_lines = sorted({*self._last_lines, *lines[-3:]})[-3:]
 
 
 def _unlabelled(line: int, label: str, numbers: Floats) -> Suspect:
