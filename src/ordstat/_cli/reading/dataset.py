@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -161,10 +160,12 @@ def _offsets_among(columns: list[tuple[Table, int]]) -> set[int]:
     zones = [getattr(table.column(i).dtype, "time_zone", None) for table, i in columns]
     is_mixed = len(set(zones)) > 1 or any(i in table.offsets for table, i in columns)
     found: set[int] = set()
-    for table, i in compress(columns, zones) if is_mixed else ():
-        times = table.column(i).drop_nulls().dt
-        own = (times.base_utc_offset() + times.dst_offset()).unique().dt.total_seconds()
-        found.update(table.offsets.get(i, own))
+    for (table, i), zone in zip(columns, zones, strict=True):
+        if i in table.offsets:
+            found |= table.offsets[i]
+        elif zone and is_mixed:
+            times = table.column(i).drop_nulls().dt
+            found.update((times.base_utc_offset() + times.dst_offset()).unique().dt.total_seconds())
     return found
 
 

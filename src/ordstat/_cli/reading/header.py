@@ -6,6 +6,7 @@ data, and the header is the row above it that names those columns best.
 
 import re
 from collections import Counter
+from functools import cached_property
 from itertools import islice, pairwise, takewhile
 
 from ordstat._cli.messages import Ambiguous, InputError
@@ -29,13 +30,14 @@ from ordstat._cli.settings import Settings
 SAMPLE_ROWS = 300
 _BODY_ROWS = 30
 _BAD_CELL = re.compile(r"^#[A-Z]|: |\b(?!(?:19|20)[0-9]{2}\b)[0-9]")
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_TIME_UNIT = r"(?:yyyy|dd|hh)\b.*|utc|gmt"
 _UNITS = re.compile(
-    rf"[(\[].*[)\]]|:?[-=+_]+:?|(?:{UNIT})[23²³]?(?:/\w+)?|(?:yyyy|dd|hh)\b.*|utc|gmt|yr|mo|dy|mn"
+    rf"{_BRACKETED.pattern}|:?[-=+_]+:?|(?:{UNIT})[23²³]?(?:/\w+)?|{_TIME_UNIT}|yr|mo|dy|mn"
     r"|units?|percent|count|(?:milli|micro)?seconds|met(?:er|re)s|celsius",
     re.IGNORECASE,
 )
-_TIME_UNITS = re.compile(r"[(\[]?(utc|gmt|(yyyy|dd|hh)\b.*)[)\]]?", re.IGNORECASE)
-_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_TIME_UNITS = re.compile(rf"[(\[]?(?:{_TIME_UNIT})[)\]]?", re.IGNORECASE)
 _RDB_FORMAT = re.compile("[0-9]+[sdn]")  # USGS gives each column's width and type
 
 
@@ -161,13 +163,16 @@ class _Sample:
 
     def _has_data_label(self, row: Row) -> bool:
         """Whether a row is labelled as those of the table are, as web1 is beside web2."""
+        own = self._labels_in(row)
+        return bool(own) and own <= self._data_labels
 
-        def labels(some: Row) -> set[tuple[int, str]]:
-            cells = enumerate(some.cells)
-            return {(i, re.sub("[0-9]+", "0", c)) for i, c in cells if c and i not in self.kinds}
+    @cached_property
+    def _data_labels(self) -> set[tuple[int, str]]:
+        return set().union(*map(self._labels_in, self.body))
 
-        own = labels(row)
-        return bool(own) and own <= set().union(*map(labels, self.body))
+    def _labels_in(self, row: Row) -> set[tuple[int, str]]:
+        cells = enumerate(row.cells)
+        return {(i, re.sub("[0-9]+", "0", c)) for i, c in cells if c and i not in self.kinds}
 
     def doubts(self, header: Row | None, above: list[Row]) -> list[tuple[Row, Ambiguous]]:
         """Where another line as the header, or none, would give other figures."""

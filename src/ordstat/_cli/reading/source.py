@@ -34,9 +34,8 @@ _ENCODINGS = (  # given all that it knows, chardet misreads the sign of degrees 
 )  # fmt: skip
 # Logs have escape codes and DOS files end in Ctrl-Z, which chardet takes for signs of binary data.
 _WITHOUT_CONTROLS = bytes(32 if 0 < code < 9 or 13 < code < 32 else code for code in range(256))
-_WORD = re.compile(
-    rb"[@-\xff]+(?:[0-9][\x81-\xfe][0-9][@-\xff]*)*"
-)  # GB18030 has digits in letters
+# A word has no digits, but some letters of GB18030 have two among their four bytes.
+_WORD = re.compile(rb"[@-\xff]+(?:[0-9][\x81-\xfe][0-9][@-\xff]*)*")
 _SAMPLE = 2**18  # bytes
 
 

@@ -134,11 +134,11 @@ class Totals:
 
     def is_set_apart(self, label: str, labels_above: list[str], lines: Sequence[int]) -> bool:
         """Whether a gap and a wordier label set off the last of the `lines`, as with a footer."""
-        if not self.is_unlabelled_too or len(lines) < 3 or kind_of(label) is not Kind.TEXT:
+        has_gap = len(lines) >= 3 and lines[-1] - lines[-2] > 1 and lines[-2] - lines[-3] == 1
+        if not (has_gap and self.is_unlabelled_too and kind_of(label) is Kind.TEXT):
             return False
         words = (len(above.split()) for above in labels_above if kind_of(above) is Kind.TEXT)
-        is_wordier = len(label.split()) > max(words, default=0)
-        return is_wordier and lines[-1] - lines[-2] > 1 == lines[-2] - lines[-3]
+        return len(label.split()) > max(words, default=0)
 
     def is_last_left_out(self, row: Suspect, labels_above: list[str], is_set_apart: bool) -> bool:
         """Its label is compared with the first and the nearest."""
