@@ -36,6 +36,7 @@ def values(request, cli, monkeypatch):
         ("host,ms\na,1204\nb,25310\nc,947\nEU,27461\n", [1204, 25310, 947]),
         ("host,ms\na,120.5\nb,310.25\nc,90.75\nOverall,173.8\n", [120.5, 310.25, 90.75]),
         ("host,ms\na,1\nb,2\nTotal,3\nNew York,8\n", [1, 2, 8]),
+        ("host,ms\na,1\nb,2\nc,4\nWorld,7\n", [1, 2, 4]),
         ("ms,host\n1,a\n2,b\n3,Total\n", [1, 2]),
         ("ms,day\n1,2024-01-01\n2,2024-01-02\n4,2024-01-03\n7,\n", [1, 2, 4]),
         ("host,ms\na,1\nb,2\nSubtotal,3\nTotal,6\n", [1, 2]),
