@@ -16,7 +16,7 @@ _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _PLAIN_NUMBER = r"[+-]?([0-9]+(:[0-9]{2})*(\.[0-9]+)?)?"
 SPECIAL = rf'{_FORMULA}|[,\t"\r\n]|^$'
 """Any other text is its own `csv_field`."""
-NO_INFINITY = "JSON has no infinity: write CSV or Parquet, or make it a gap with --missing inf"
+NO_INFINITY = "JSON has no infinity: write CSV or Parquet, or make it a gap with --missing"
 
 
 class TimeCells(NamedTuple):
