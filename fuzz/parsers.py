@@ -24,7 +24,7 @@ with atheris.instrument_imports(include=["ordstat"]):
     from ordstat._cli.questions import parse_stats, parse_window
     from ordstat._cli.reading.numbers import parse_number
     from ordstat._cli.reading.times import parse_time
-    from ordstat._values.durations import seconds_in
+    from ordstat._time.durations import seconds_in
     from ordstat.problems._formats import answer_concert, answer_servers, answer_waves
     from ordstat.problems._reader import Reader
 

@@ -13,16 +13,16 @@ Arrow, xarray and Dask objects go in and come out as they are. `ordstat.compat` 
 functions of Bottleneck, SciPy and NumPy.
 """
 
-from ordstat._buckets import Buckets, along, grouped, resample
+from ordstat._api.buckets import Buckets, along, grouped, resample
+from ordstat._api.index import Index
+from ordstat._api.indexed import Slice
+from ordstat._api.methods import Spans
+from ordstat._api.mutable import MutableIndex
+from ordstat._api.ranges import Ranges, ranges
+from ordstat._api.rolling import Windows, expanding, rolling
+from ordstat._api.stream import Stream
+from ordstat._core.errors import AmbiguityWarning
 from ordstat._hampel import Filtered, hampel
-from ordstat._index import Index
-from ordstat._indexed import Slice
-from ordstat._methods import Spans
-from ordstat._mutable import MutableIndex
-from ordstat._ranges import Ranges, ranges
-from ordstat._rolling import Windows, expanding, rolling
-from ordstat._stream import Stream
-from ordstat._values.errors import AmbiguityWarning
 
 __all__ = [
     "AmbiguityWarning",

@@ -1,17 +1,16 @@
-"""The Hampel filter."""
+"""The Hampel filter. Pickles of its result name this module, so it stays outside `_api`."""
 
 from __future__ import annotations
 
 from typing import Any, Generic, NamedTuple
 
-from ordstat._rolling import filter_windows, rolling
-from ordstat._signatures import Values, gives_filtered
-from ordstat._spans.options import Length
+from ordstat._api.rolling import rolling
+from ordstat._api.signatures import Values, gives_filtered
+from ordstat._core.column import Array
+from ordstat._core.errors import bad_type
+from ordstat._inputs.arguments import LAST, explains_keywords
+from ordstat._spans.windows.options import Length
 from ordstat._statistics.outliers import Hampel
-from ordstat._values.arguments import LAST
-from ordstat._values.column import Array
-from ordstat._values.errors import about
-from ordstat._values.words import naming_our_words
 
 
 class Filtered(NamedTuple, Generic[Values]):
@@ -28,7 +27,7 @@ class Filtered(NamedTuple, Generic[Values]):
 
 
 @gives_filtered
-@naming_our_words
+@explains_keywords
 def hampel(
     values: Any,
     window: Length,
@@ -55,7 +54,7 @@ def hampel(
     test = Hampel(n_sigmas, min_mad)
     if isinstance(window, tuple | list):
         message = f"window={window!r} must be one length, which `center` places"
-        raise about(TypeError(message), "window")
+        raise bad_type(message, "window")
     windows = rolling(
         values,
         window,
@@ -67,4 +66,4 @@ def hampel(
         dim=dim,
         threads=threads,
     )
-    return Filtered(*filter_windows(windows, test))
+    return Filtered(*windows._answer(test.fields()))  # noqa: SLF001

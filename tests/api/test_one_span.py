@@ -10,8 +10,8 @@ import pytest
 from astropy import units
 
 import ordstat
-from ordstat._indexed import Slice
-from ordstat._methods import Spans
+from ordstat._api.indexed import Slice
+from ordstat._api.methods import Spans
 from tests import awkward
 from tests.awkward import pick, seeded
 from tests.reference import METHODS

@@ -16,7 +16,7 @@ import xarray as xr
 from astropy import units
 
 import ordstat
-from ordstat._values import stored
+from ordstat._storage import stored
 from tests.fixtures.make import examples
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

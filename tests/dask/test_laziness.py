@@ -11,7 +11,7 @@ from astropy import units
 from dask.callbacks import Callback
 
 import ordstat
-from ordstat._dask import radix_select
+from ordstat._adapters.dask.arrays import radix_select
 from ordstat._evaluate import evaluator
 from tests.api.checks import same
 from tests.dask.test_lazy_answers import never

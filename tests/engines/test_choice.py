@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from ordstat._engines.choice import RegularWork, Workload, choose_engine
 from ordstat._engines.tuning import Tuning
+from ordstat._evaluate.choice import RegularWork, Workload, choose_engine
 
 MILLION = 1_000_000
 AVX2, AVX512 = 32, 64

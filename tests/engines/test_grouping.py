@@ -3,9 +3,9 @@ import polars as pl
 import pytest
 
 import ordstat
+from ordstat._core.column import Column
 from ordstat._engines import grouping, native
 from ordstat._spans.row_order import order_rows
-from ordstat._values.column import Column
 from tests import awkward, reference
 from tests.api.checks import check, check_all, same
 from tests.awkward import seeded

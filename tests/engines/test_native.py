@@ -1,7 +1,7 @@
 import numpy as np
 
+from ordstat._core.column import Column
 from ordstat._engines import native
-from ordstat._values.column import Column
 
 
 def test_a_private_copy_of_several_pieces_is_whole_and_shares_nothing():

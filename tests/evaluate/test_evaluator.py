@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 
 import ordstat
+from ordstat._core.column import Column
+from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
-from ordstat._engines.choice import Engine
 from ordstat._engines.range_index import RangeIndex
-from ordstat._evaluate import plan, reordered
+from ordstat._evaluate import evaluator, plan, reordered
+from ordstat._evaluate.choice import Engine
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._spans.row_order import order_rows
 from ordstat._spans.span_set import Labels
-from ordstat._spans.windows import WindowSet
+from ordstat._spans.windows.window_set import WindowSet
 from ordstat._statistics.quantiles import Quantile
-from ordstat._values.column import Column
-from ordstat._values.missing import MissingPolicy
 from tests import awkward, reference
 from tests.api import trials
 from tests.api.checks import check_all
@@ -30,8 +30,11 @@ SCATTERED = seeded("scattered").integers(0, 1000, 200)
 @pytest.fixture
 def chosen(monkeypatch):
     """The engines that were chosen."""
-    engines, choose = [], plan.choose_engine
-    monkeypatch.setattr(plan, "choose_engine", lambda *a: engines.append(choose(*a)) or engines[-1])
+    engines, choose = [], evaluator.choose_engine
+    plan.cache.clear()
+    monkeypatch.setattr(
+        evaluator, "choose_engine", lambda *a: engines.append(choose(*a)) or engines[-1]
+    )
     return engines
 
 
@@ -86,8 +89,8 @@ def test_many_questions_of_one_range_build_one_index(monkeypatch, statistic, par
 
 
 def force(monkeypatch, engine):
-    monkeypatch.setattr(plan, "_plans", type(plan._plans)())
-    monkeypatch.setattr(plan, "choose_engine", engine)
+    monkeypatch.setattr(plan.cache, "items", {})
+    monkeypatch.setattr(evaluator, "choose_engine", engine)
 
 
 @pytest.mark.parametrize("kernel", ["sliding", "wavelet"])

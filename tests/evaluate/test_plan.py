@@ -11,7 +11,7 @@ import pytest
 
 import ordstat
 from ordstat._engines import tuning
-from ordstat._evaluate import kept, plan
+from ordstat._evaluate import evaluator, plan
 from tests import reference
 from tests.api.checks import check
 from tests.awkward import seeded
@@ -22,9 +22,9 @@ VALUES = seeded("plan").integers(0, 9, (6, 6))
 @pytest.fixture
 def made(monkeypatch):
     """The plans that were made, from an empty cache on."""
-    plans, make = [], plan._make_plan
-    monkeypatch.setattr(plan, "_plans", type(plan._plans)())
-    monkeypatch.setattr(plan, "_make_plan", lambda *a: plans.append(make(*a)) or plans[-1])
+    plans, make = [], evaluator._make_plan
+    plan.cache.clear()
+    monkeypatch.setattr(evaluator, "_make_plan", lambda *a: plans.append(make(*a)) or plans[-1])
     return plans
 
 
@@ -103,10 +103,11 @@ def test_no_cache_keeps_the_callers_data_alive():
 
 def test_the_cache_stays_small_however_many_plans_are_made(made):
     values = np.zeros(3000)
-    for width in range(2000, 2200):
+    for width in range(2000, 2400):
         ordstat.rolling(values, width, min_count=1).median()
-    assert sum(each.nbytes for each in made) > 2 * kept.MOST_BYTES
-    assert 0 < sum(each.nbytes for each in plan._plans.values()) <= kept.MOST_BYTES
+    assert sum(each.nbytes for each in made) > 2 * plan.MOST_BYTES
+    cached = [each for each in plan.cache.items.values() if isinstance(each, plan.Plan)]
+    assert 0 < sum(each.nbytes for each in cached) <= plan.MOST_BYTES
 
 
 @pytest.mark.parametrize(

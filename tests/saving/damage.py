@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 
 import ordstat
-from ordstat._saving import index_file
+from ordstat._storage import index_file
 from tests import awkward
 from tests.awkward import pick
 

@@ -21,7 +21,7 @@ import xarray as xr
 
 import ordstat
 from ordstat._engines import native
-from ordstat._saving import index_file
+from ordstat._storage import index_file
 from tests import awkward
 from tests.api.test_pickles import CHECKS, FIXTURES
 from tests.api.trials import check_index

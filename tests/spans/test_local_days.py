@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import ordstat
-from ordstat._values.zones import zone_named
+from ordstat._time.zones import zone_named
 from tests.api.checks import refusing, same
 from tests.awkward import CLOCK_CHANGES, seeded
 from tests.versions import needs

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 
-from ordstat._values.wall_clock import WallClock
+from ordstat._time.wall_clock import WallClock
 from tests.awkward import seeded
 
 

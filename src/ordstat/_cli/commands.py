@@ -9,10 +9,10 @@ import click
 
 from ordstat._cli import options
 from ordstat._cli.reading.numbers import parse_number
-from ordstat._spans.bins import Empty, Side
-from ordstat._spans.edges import Edges
-from ordstat._spans.options import Closed, Duplicates
-from ordstat._spans.trailing import Late
+from ordstat._spans.buckets.bins import Empty, Side
+from ordstat._spans.windows.edges import Edges
+from ordstat._spans.windows.options import Closed, Duplicates
+from ordstat._structures.trailing import Late
 
 
 @click.command()

@@ -23,10 +23,10 @@ from ordstat._cli.reading.numbers import COMMA, POINT
 from ordstat._cli.reading.rows import SPACES, UNSPLIT
 from ordstat._cli.settings import CLOCK_UNITS, Settings
 from ordstat._cli.writing.files import PLOT_FORMATS, TABLE_FORMATS, check_target
-from ordstat._spans.options import Closed
+from ordstat._core.missing import NanPolicy
+from ordstat._spans.windows.options import Closed
 from ordstat._statistics.names import VOCABULARY, Stat
 from ordstat._statistics.quantiles import Method
-from ordstat._values.missing import NanPolicy
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]

@@ -6,7 +6,7 @@ from typing import Any
 
 from ordstat._cli.messages import InputError, quoted, warn
 from ordstat._statistics.names import VOCABULARY, Stat, parse_stat
-from ordstat._values.durations import TimeLength, read_duration
+from ordstat._time.durations import TimeLength, read_duration
 
 
 def parse_stats(text: str) -> list[Stat]:

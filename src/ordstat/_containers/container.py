@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Mapping, Set
+from contextlib import suppress
 from datetime import tzinfo
-from functools import lru_cache
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from ordstat._containers.labelled import is_labelled, matching
-from ordstat._spans.span_set import Labels, as_key
+from ordstat._adapters import adapter_for, adapter_of, is_image, library_of
+from ordstat._core.column import FLOAT64, ORDERED_CHARS, Array, Column, Mask
+from ordstat._core.errors import bad_value
+from ordstat._core.units import Unit
+from ordstat._inputs.arguments import LAST, integer, require_one_a_row
+from ordstat._inputs.keys import Key
+from ordstat._inputs.reading import read_column, read_values
+from ordstat._inputs.weights import weighted
+from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Named, Result, Statistic
-from ordstat._values.arguments import LAST, integer, require_one_a_row
-from ordstat._values.column import FLOAT64, Array, Column, Mask
-from ordstat._values.errors import about
-from ordstat._values.foreign import MODULES, is_image, library_of
-from ordstat._values.keys import Key
-from ordstat._values.reading import read_column, read_values
-from ordstat._values.times import with_zone
-from ordstat._values.weights import weighted
+from ordstat._storage import stored
+from ordstat._time.times import with_zone
 
 Axes: TypeAlias = int | tuple[int, ...]
 """The axis that the spans lie along; several only for whole series."""
@@ -33,11 +33,8 @@ class Several(list[Any]):
 
 
 class Container:
-    is_lazy = False
-    holds_masks = True
-    """Whether lazy answers may be masked arrays."""
-    is_masked = False
-    """Whether lazy values say that their chunks are masked arrays."""
+    """Gives a call its columns and keys, and turns the results into the caller's kind of object."""
+
     is_frame = False
     """Whether it has named columns, of which some can be picked."""
     library: ClassVar[str] = "numpy"
@@ -83,7 +80,14 @@ class Container:
 
     def pick(self, names: Any) -> Container:
         """One column of a frame, or a frame of those in a list."""
-        raise NotImplementedError
+        raise nothing_to_pick(names)
+
+    def stacked(self, weights: Any, *, most_copied: int) -> Container | None:
+        """A frame with its columns of each type as one array, and with these weights, if it can.
+
+        It may copy the columns for that, if it has at most so many values.
+        """
+        return None
 
     def require_no_dates(self) -> None:
         """Refuse to roll a frame's dates, if they may be there to label its rows."""
@@ -94,14 +98,14 @@ class Container:
 
     def along_rows(self, given: Any, name: str, axis: int) -> Any:
         """A key, with its entries in the order of the rows' labels if both have labels."""
-        if not is_labelled(given):
+        matcher = adapter_for(given).matcher
+        if matcher is None:
             return given
-        is_foreign = self._is_foreign(given, axis)
-        return matching().matched(
-            given, self.row_labels(axis), name, "the values", is_foreign=is_foreign
-        )
+        rows, is_foreign = self.row_labels(axis), self.is_foreign(given, axis)
+        return matcher.matched(given, rows, name, "the values", is_foreign=is_foreign)
 
-    def _is_foreign(self, given: Any, axis: int) -> bool:
+    def is_foreign(self, given: Any, axis: int) -> bool:
+        """Whether a labelled argument is of another library or dimension than the values."""
         kind: type = type(given)
         return library_of(kind) != self.library
 
@@ -117,7 +121,7 @@ class Container:
                 f"{name}={length!r} is a duration, so it needs times, and "
                 f"axis={self.name_of_axis(axis)!r} has none: give them as `by`"
             )
-            raise about(ValueError(message), name, "by")
+            raise bad_value(message, name, "by")
         require_one_a_row(by.values.shape, "by", self.length(axis))
         return by
 
@@ -166,23 +170,24 @@ class Container:
         """The columns with the argument `weights`, which may be a name."""
         if given is None:
             return self.columns
-        given = self.look_up(given, "weights", None) if is_name(given) else given
-        each = self.for_each_column(given, "weights", None, axes[-1])
+        each = self._weights_for_each_column(given, axes[-1])
         return [weighted(*pair, axes) for pair in zip(self.columns, each, strict=True)]
 
-    def as_series_along(self, axis: Any, weights: Any) -> tuple[Container, list[Column], int]:
-        """For one axis, a tuple of them, or all: a container, its columns, and their one axis."""
+    def _weights_for_each_column(self, given: Any, axis: int) -> list[Any]:
+        given = self.look_up(given, "weights", None) if is_name(given) else given
+        return self.for_each_column(given, "weights", None, axis)
+
+    def as_series_along(self, axis: Any, weights: Any) -> tuple[Container, int]:
+        """For one axis, a tuple of them, or all: a container that has them as one, and that one."""
         if axis is not None and not isinstance(axis, tuple | list):
-            number = self.axis_of_keys(axis, {"weights": weights})
-            return self, self.weighted_columns(weights, (number,)), number
+            return self, self.axis_of_keys(axis, {"weights": weights})
         from ordstat._containers.merged import Merged
 
         every = range(self.axis_number(-1) + 1)
         axes = tuple(every if axis is None else map(self.axis_number, axis))
         if not axes or len(set(axes)) < len(axes):
             raise ValueError(f"axis={axis!r} must name at least one axis, and none twice")
-        merged = Merged(self, self.weighted_columns(weights, axes)[0], axes)
-        return merged, merged.columns, len(every) - len(axes)
+        return Merged(self, axes), len(every) - len(axes)
 
     def for_merging(self, column: Column, axes: tuple[int, ...]) -> Column:
         """The column, laid out so that these axes can be made one."""
@@ -208,37 +213,11 @@ class Container:
 
         Without labels, it is to broadcast against the values.
         """
-        if is_labelled(given):
-            given = self._along_spans(given, name, labels, axis)
-        return [given] * max(1, len(self.columns))
+        if matcher := adapter_for(given).matcher:
+            given = matcher.matched_to_spans(self, given, name, labels, axis)
+        return [given]
 
-    def span_labels(self, labels: Labels | None, axis: Axes) -> tuple[Any, str]:
-        """The pandas index of these spans, or of the rows, if they have one; and what it labels."""
-        if labels is None or labels.rows is not None:
-            index = self.row_labels(axis if isinstance(axis, int) else axis[0])
-            is_part = index is not None and labels and labels.shape != index.shape
-            return index[as_key(labels.rows)] if is_part else index, "the values"  # type: ignore[union-attr, arg-type]
-        if labels.keys:
-            return _module_for("pandas").index_of(labels), "the buckets"
-        return matching().labels_of(self.bounds), "the ranges"
-
-    def _along_spans(self, given: Any, name: str, labels: Labels | None, axis: Axes) -> Any:
-        """A labelled parameter, in the order of the spans' labels and along their axis."""
-        index, of = self.span_labels(labels, axis)
-        own = matching().labels_of(given)
-        if index is None or own is None:
-            return given
-        later = self._axes_after(axis)
-        if later and matching().lies_as_array(own, index if labels and labels.keys else None):
-            return given  # along the last axis
-        if labels and labels.keys:
-            rows = self.span_labels(None, axis)[0]
-            matching().require_not_of_rows(own, rows, index, name)
-        is_foreign = self._is_foreign(given, 0)
-        given = matching().matched(given, index, name, of, is_foreign=is_foreign)
-        return read_column(given, name).part((..., *[None] * later)) if later else given
-
-    def _axes_after(self, axis: Axes) -> int:
+    def axes_after(self, axis: Axes) -> int:
         """How many axes of the answers follow that of the spans."""
         dimensions = self.columns[0].values.ndim if self.columns else 1
         return dimensions - 1 - axis if isinstance(axis, int) else 0
@@ -246,7 +225,7 @@ class Container:
     def for_ranges(self, *bounds: Any) -> Container:
         """A container that keeps no data alive, for ranges whose bounds may carry labels."""
         container = self._without_data(*bounds)
-        labelled = [each for each in bounds if is_labelled(each) and np.ndim(each)]
+        labelled = [each for each in bounds if adapter_for(each).matcher and np.ndim(each)]
         if labelled and all(np.size(each) in (1, np.size(labelled[0])) for each in bounds):
             container.bounds = labelled[0]
         return container
@@ -264,7 +243,7 @@ class Container:
         return results[0].plain()
 
     def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
-        """The same for `agg`."""
+        """The results of several named statistics, as a dict or the caller's kind of table."""
         return {
             name: self.wrap(results, statistic, labels, axis)
             for name, (statistic, results) in named.items()
@@ -275,25 +254,31 @@ class Container:
         return value
 
 
-class ZonedTimes(Container):
-    """A list of zoned times. NumPy's type has no zone, so the answers are `datetime` objects."""
+class Measured(Container):
+    """Quantities, or a list of zoned times. Their answers get the unit, or the zone."""
 
-    def __init__(self, columns: list[Column], zone: tzinfo) -> None:
+    def __init__(self, columns: list[Column], measure: Unit | tzinfo) -> None:
         super().__init__(columns)
-        self._zone = zone
+        self._measure = measure
 
     @property
     def gives_plain_scalars(self) -> bool:
         return False
 
     def _without_data(self, *bounds: Any) -> Container:
-        return ZonedTimes([], self._zone)
+        return Measured([], self._measure)
+
+    def describe(self) -> dict[str, Any] | None:
+        return stored.store_measure(self._measure) if isinstance(self._measure, Unit) else None
 
     def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
+        if isinstance(self._measure, Unit):
+            return statistic.with_unit(results[0].plain(), self._measure)
         return self.wrap_value(results[0].plain())
 
     def wrap_value(self, value: Any) -> Any:
-        return with_zone(value, self._zone)
+        measure = self._measure
+        return measure.attach(value) if isinstance(measure, Unit) else with_zone(value, measure)
 
 
 def unwrap(values: Any, keys: dict[str, Any] | None = None) -> Container:
@@ -301,32 +286,33 @@ def unwrap(values: Any, keys: dict[str, Any] | None = None) -> Container:
 
     `keys` are the arguments that may name a frame's columns, which are then not its values.
     """
-    kind: type = type(values)
-    library = library_of(kind)
-    if library and (container := _module_for(library).contain(values, keys or {})):
-        return container  # type: ignore[no-any-return]
+    if type(values) is np.ndarray and values.dtype.char in ORDERED_CHARS:
+        return Container([Column(values)])
+    if container := adapter_for(values).contain(values, keys or {}):
+        return container
     column = read_values(values)
+    kind: type = type(values)
     are_images = isinstance(values, list | tuple) and values and is_image(values[0])
-    if column.unit and not library and not are_images:  # a list of quantities
+    if column.unit and not library_of(kind) and not are_images:  # a list of quantities
         return unwrap(column.unit.attach(column.plain()))
-    return ZonedTimes([column], column.zone) if column.zone else Container([column])
+    return Measured([column], column.zone) if column.zone else Container([column])
 
 
 def described(description: dict[str, Any] | None, zone: tzinfo | None) -> Container:
     """The container that `Container.describe` described, or NumPy's if its library is absent."""
-    try:
-        module = _module_for(description["library"]) if description else None
-    except ImportError:
-        module = None
-    if module:
-        return module.restore(description)  # type: ignore[no-any-return]
-    return ZonedTimes([], zone) if zone else Container([])
+    adapter = None
+    with suppress(ImportError):
+        adapter = adapter_of(description["library"]) if description else None
+    if adapter and description:
+        return adapter.restore(description)
+    return Measured([], zone) if zone else Container([])
 
 
-@lru_cache
-def _module_for(library: str) -> Any:
-    """It has `contain(values, keys)`, which gives None for what is no container, and `restore`."""
-    return importlib.import_module(f"{__package__}.{MODULES[library]}")
+def nothing_to_pick(names: Any) -> TypeError:
+    return TypeError(
+        f"[{names!r}] picks columns, which only the spans of a frame or a Dataset have; "
+        "call a statistic first, and index its answers"
+    )
 
 
 def axis_among(axis: Any, dimensions: int) -> int:
@@ -353,7 +339,8 @@ def _is_array(given: Any) -> bool:
 def name_of(labels: Any, given: Any) -> Any:
     """The name that some labels were looked up by, or have in their own library."""
     kind: type = type(labels)
-    own = getattr(labels, "name", None) if library_of(kind) else None
+    is_named = library_of(kind) not in (None, "dask")  # whose arrays are named for their tasks
+    own = getattr(labels, "name", None) if is_named else None
     return own if own not in (None, "") else None if given is labels else given
 
 

@@ -8,27 +8,31 @@ from typing import Any
 import numpy as np
 
 from ordstat._containers.container import Axes, Container
+from ordstat._core.column import Array, Column
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Named, Result, Statistic
-from ordstat._values.column import Array, Column
 
 
 class Merged(Container):
     """Its one column has those axes as its last. Answers go back through the inner container."""
 
-    def __init__(self, inner: Container, column: Column, axes: tuple[int, ...]) -> None:
-        self._inner, self._axes, self._last = inner, axes, range(-len(axes), 0)
-        self.is_lazy, self.holds_masks = inner.is_lazy, inner.holds_masks
-        self.is_masked = inner.is_masked
-        self._sizes = tuple(column.values.shape[axis] for axis in axes)
-        super().__init__([inner.for_merging(column, axes).map(self._merge)])
+    def __init__(self, inner: Container, axes: tuple[int, ...]) -> None:
+        self._inner, self._axes, self.is_frame = inner, axes, inner.is_frame
+        self._sizes = tuple(map(inner.length, axes))
 
-    def _merge(self, array: Array) -> Array:
-        array = np.moveaxis(array, self._axes, self._last)
-        return array.reshape(*array.shape[: -len(self._axes)], math.prod(self._sizes))
+    def length(self, axis: int) -> int:
+        return math.prod(self._sizes)
+
+    def pick(self, names: Any) -> Container:
+        return self._inner.pick(names)
+
+    def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
+        (column,) = self._inner.weighted_columns(given, self._axes)
+        return [self._inner.for_merging(column, self._axes).along_last(self._axes)]
 
     def _split(self, array: Array) -> Array:
-        return np.moveaxis(array.reshape(*array.shape[:-1], *self._sizes), self._last, self._axes)
+        last = range(-len(self._axes), 0)
+        return np.moveaxis(array.reshape(*array.shape[:-1], *self._sizes), last, self._axes)
 
     def for_each_column(
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0

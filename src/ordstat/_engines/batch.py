@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 
+from ordstat._core.column import FLOAT64, UINT64, Array, Column, Integers, Mask
+from ordstat._core.missing import MissingPolicy, missing_error
 from ordstat._engines import native
 from ordstat._engines.block import Block, IntOrArray, to_array
-from ordstat._values.column import FLOAT64, UINT64, Array, Column, Integers, Mask
-from ordstat._values.missing import MissingPolicy, missing_error
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import Means, _Structure, _WindowStructure

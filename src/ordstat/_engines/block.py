@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias, overload
 
 import numpy as np
 
-from ordstat._values.column import Integers
+from ordstat._core.column import Integers
 
 IntOrArray: TypeAlias = int | Integers
 """One integer for all the spans, or one for each."""

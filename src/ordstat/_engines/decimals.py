@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ordstat._core.column import FLOAT64, INT64, UINT64, Array, DType, Integers, Mask
 from ordstat._engines import native
-from ordstat._values.column import FLOAT64, INT64, UINT64, Array, DType, Integers, Mask
 
 _PRECISIONS = {2: 10, 4: 23, 8: 52}
 """The stored bits of the floats of each size."""

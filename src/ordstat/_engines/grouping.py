@@ -6,10 +6,10 @@ import math
 
 import numpy as np
 
+from ordstat._core.column import Array, Column, Integers, as_ticks
 from ordstat._engines import native
 from ordstat._engines.block import as_rows
 from ordstat._engines.sorting import in_pieces, stable_order
-from ordstat._values.column import Array, Column, Integers, as_ticks
 
 
 def count_groups(labels: Column) -> tuple[Array, Integers]:

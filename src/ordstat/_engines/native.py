@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ordstat._core.column import Array, Column, DType, kernel_type
+from ordstat._inputs.arguments import choice
 from ordstat._kernels import portable
-from ordstat._values.arguments import choice
-from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
 
 if TYPE_CHECKING:
     from ordstat._kernels import portable as kernels
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 __all__ = [
     "available",
     "for_kernels",
-    "kernel_type",
     "kernels",
     "private_copy",
     "require_length",
@@ -42,11 +41,6 @@ def use(name: str) -> None:
     globals()["kernels"] = importlib.import_module(f"ordstat._kernels.{name}")
 
 
-def kernel_type(dtype: DType) -> DType:
-    """The type in which the kernels read values of this type."""
-    return FLOAT64 if dtype.char == "e" else in_native_order(dtype)
-
-
 def for_kernels(column: Column) -> Column:
     """The column flat, contiguous, aligned and in a kernel's type; copied only if it is not yet."""
     values, mask, weights = column.values, column.mask, column.weights
@@ -64,7 +58,7 @@ def _flat(array: Array, dtype: DType) -> Array:
 
 
 def private_copy(column: Column) -> Column:
-    """The same as `for_kernels`, sharing no memory with the caller."""
+    """A copy of the column in the form of `for_kernels`, which shares no memory with the caller."""
     values, mask = column.values, column.mask
     mask = mask.copy() if mask is not None and mask.any() else None
     copy = np.empty(values.shape, kernel_type(values.dtype))
@@ -81,7 +75,7 @@ def series(values: Array, mask: Array | None = None) -> portable.Series:
 
 
 def series_of(column: Column) -> portable.Series:
-    """The same for any column."""
+    """A kernel's view of any column, which is copied if it has to be."""
     column = for_kernels(column)
     return series(column.values, column.mask)
 

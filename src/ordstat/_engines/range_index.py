@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
+from ordstat._core.column import Array, Column, DType, Integers, Measure
+from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import Block
 from ordstat._engines.weighing import Weighing
 from ordstat._engines.weighted import WeightedBatch
-from ordstat._values.column import Array, Column, DType, Integers, Measure
-from ordstat._values.missing import MissingPolicy
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import (

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ordstat._core.column import Array, Column, Integers, as_ticks
 from ordstat._engines import native, tuning
-from ordstat._values.column import Array, Column, Integers, as_ticks
 
 Positions: TypeAlias = Array
 """Of int32, which is enough for all that can be sorted."""

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ordstat._core.column import FLOAT64, INT64, UINT64, Array, Column, Integers, Mask
 from ordstat._engines import native
 from ordstat._engines.block import Block, IntSequence, to_array
 from ordstat._engines.decimals import in_billionths
-from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Column, Integers, Mask
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import Means, Series, _WeightedStructure

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ordstat._core.column import FLOAT64, INT64, UINT64, Array, Integers
 from ordstat._engines import native
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import Block, to_array
 from ordstat._engines.weighing import MOST_REPEATS, Reading, Totals, Weighing
-from ordstat._values.column import FLOAT64, INT64, UINT64, Array, Integers
 
 _Finder: TypeAlias = Callable[[Reading, Block, Any, Array], None]
 """By a reading, answers some spans, which a NumPy index picks from the batch's, into an array."""

@@ -12,17 +12,17 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from ordstat._core.column import Column
+from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
 from ordstat._engines.block import Block, concatenated_ranges, locate_in, to_array
-from ordstat._engines.choice import Engine
 from ordstat._engines.range_index import BatchMaker, RangeIndex
+from ordstat._evaluate.choice import Engine
 from ordstat._evaluate.lines import FIRST_LINE, Lines, batch_of, cells_of
 from ordstat._evaluate.output import Output
 from ordstat._evaluate.threads import building_threads, run_all
-from ordstat._spans.edges import PADDED
 from ordstat._spans.span_set import SpanSet
-from ordstat._values.column import Column
-from ordstat._values.missing import MissingPolicy
+from ordstat._spans.windows.edges import PADDED
 
 
 def run_on_index(

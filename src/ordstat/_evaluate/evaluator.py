@@ -1,26 +1,24 @@
-"""One statistic of one set of spans. Only short calls of drop-ins pass `evaluate` by."""
+"""Answers one statistic of one set of spans: it finds the plan, and runs that plan's engine."""
 
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from ordstat._engines import native
+from ordstat._core.column import Column, kernel_type
+from ordstat._core.missing import MissingPolicy
+from ordstat._engines import native, tuning
 from ordstat._engines.range_index import BatchMaker
 from ordstat._evaluate.blocks import run_blocks, run_on_index
-from ordstat._evaluate.lines import Lines
-from ordstat._evaluate.output import Output
-from ordstat._evaluate.plan import plan_for
+from ordstat._evaluate.choice import Engine, RegularWork, Workload, choose_engine
+from ordstat._evaluate.output import Output, OutputLayout
+from ordstat._evaluate.plan import BucketPlan, Plan, WindowPlan, cache, counts_in, tabled_layers
 from ordstat._evaluate.reordered import answer_reordered, reordering_for
 from ordstat._evaluate.separate import run_separate
 from ordstat._evaluate.threads import count_threads, run_all
 from ordstat._spans.span_set import SpanSet
 from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.column import Column
-from ordstat._values.missing import MissingPolicy
 
-if TYPE_CHECKING:
-    from ordstat._kernels import portable
+_ON_AN_INDEX = Engine("whole", "wavelet")  # or whichever structure the index has
 
 
 def evaluate(
@@ -40,9 +38,9 @@ def evaluate(
         statistic.check_weights(are_whole=values.weights.dtype.kind != "f")
     if statistic.mirror and isinstance(values, Column):
         statistic, values, pad = statistic.mirror, values.mirrored(), pad and pad.mirrored()
-    plan = plan_for(statistic, values, spans, policy, axis)
+    plan = _plan_for(statistic, values, spans, policy, axis)
     if (
-        plan.kernel is None
+        type(plan) is Plan
         and isinstance(values, Column)
         and (order := reordering_for(statistic, plan.layout, values, spans, policy))
     ):
@@ -52,36 +50,113 @@ def evaluate(
     output = Output(plan.layout, statistic)
     if not isinstance(values, Column):
         run_on_index(output, values, spans, policy, threads)
+    elif isinstance(plan, WindowPlan):
+        _run_windows(output, plan, values, policy, pad, threads)
     elif plan.engine.split == "separate":
-        run_separate(output, plan.engine, Lines(values, axis, pad), spans, policy, threads)
-    elif plan.kernel is None:
-        run_blocks(output, plan.engine, values, spans, policy, axis, threads, pad)
-    elif plan.kernel_blocks == 1 or (threads := count_threads(threads, plan.kernel_blocks)) == 1:
-        _run_regular(output, plan.kernel, values, policy, pad, 0, plan.kernel_blocks)
+        run_separate(output, plan, values, spans, policy, axis, threads)
     else:
-        run = partial(_run_regular, output, plan.kernel, values, policy, pad)
-        run_all(run, range(plan.kernel_blocks), threads)
+        run_blocks(output, plan.engine, values, spans, policy, axis, threads, pad)
     return output.result()
 
 
-def _run_regular(
+def _run_windows(
     output: Output,
-    kernel: portable.WindowKernel,
+    plan: WindowPlan,
     column: Column,
     policy: MissingPolicy,
     pad: Column | None,
-    first_block: int,
-    blocks: int = 1,
+    threads: int | None,
 ) -> None:
     """One thread gives the kernel the whole array at once. Several take its blocks in turn."""
     constant = None if pad is None else native.series_of(pad)
-    found = kernel.run(
-        column.values,
-        column.mask,
-        constant,
-        output.values,
-        output.gaps,
-        first_block,
-        first_block + blocks,
+    arrays = column.values, column.mask, constant, output.values, output.gaps
+    if plan.blocks == 1 or (threads := count_threads(threads, plan.blocks)) == 1:
+        output.note(policy, *plan.kernel.run(*arrays, 0, plan.blocks))
+    else:
+        run = plan.kernel.run
+        run_all(lambda i: output.note(policy, *run(*arrays, i, i + 1)), range(plan.blocks), threads)
+
+
+def _plan_for(
+    statistic: Statistic,
+    values: Column | BatchMaker,
+    spans: SpanSet,
+    policy: MissingPolicy,
+    axis: int,
+) -> Plan:
+    """The plan that an earlier call has left, or else a new one."""
+    if isinstance(values, Column):
+        dtype = values.values.dtype
+        work = values.values.shape, values.weights is None, axis, policy, spans.outline
+    else:
+        dtype, work = values.dtype, spans.labels.shape  # type: ignore[assignment]
+    # Types can be equal and still differ, as long and long long do, or in their metadata.
+    is_bare = dtype.metadata is None
+    key = statistic.key, dtype, dtype.num, is_bare, work
+    plan: Plan | None = cache.get(key)
+    if plan is None:
+        plan = _make_plan(statistic, values, spans, policy, axis)
+        if is_bare and statistic.key is not None:
+            cache.put(key, plan, plan.nbytes)
+    return plan
+
+
+def _make_plan(
+    statistic: Statistic,
+    values: Column | BatchMaker,
+    spans: SpanSet,
+    policy: MissingPolicy,
+    axis: int,
+) -> Plan:
+    each = spans.labels.shape
+    span_axes = range(axis, axis + len(each))
+    if not isinstance(values, Column):
+        layout = OutputLayout(statistic, values.dtype, values.measure, each, span_axes)
+        return Plan(layout, _ON_AN_INDEX)
+
+    array, sizes, (_, window, coverage, longest) = values.values, tuning.current, spans.outline
+    before, length, after = array.shape[:axis], array.shape[axis], array.shape[axis + 1 :]
+    layout = OutputLayout(statistic, array.dtype, values.measure, before + each + after, span_axes)
+    suits_kernel, regular = _suits_kernel(statistic, layout, values), None
+    tabled = tabled_layers(statistic, layout) if suits_kernel else 0
+    if window and suits_kernel:
+        counts = len(counts_in(window, length, policy)) if tabled else 0
+        compared = window.width * window.starts.step if statistic.gives == "ranks" else 0
+        regular = RegularWork(counts, compared, array.size // length)
+    layers, (extent, total, is_rising) = layout.axes.layers, coverage or (length, None, True)
+    work = Workload(
+        array.dtype,
+        spans.size,
+        extent,
+        total,
+        is_rising,
+        ranks=layers * statistic.needs.count("select"),
+        limits=layers * statistic.needs.count("count_at_most"),
+        sums=layers * statistic.needs.count("sums"),
+        regular=regular,
+        is_separate=longest is not None,
+        finds_positions=statistic.gives == "positions",
     )
-    output.note(policy, *found)
+    engine = choose_engine(work, sizes, native.kernels.vector_bytes)
+    if window and regular and engine.split == "regular":
+        return WindowPlan(statistic, layout, window, policy, array, axis)
+    if longest and engine.split == "separate":
+        native.require_width(longest)
+        takes_spans = statistic.gives == "values" and not (
+            layout.is_single and statistic.refuses_short
+        )
+        is_small = tabled * longest <= max(2 * sizes.short_series, array.size // 16)
+        if suits_kernel and takes_spans and is_small and longest <= sizes.window_batch:
+            return BucketPlan(statistic, layout, spans.size, longest, policy, array, axis)
+    return Plan(layout, engine)
+
+
+def _suits_kernel(statistic: Statistic, layout: OutputLayout, column: Column) -> bool:
+    """Whether all spans are asked for one place, of values that need no conversion or weights."""
+    return (
+        statistic.kernel_gives is not None
+        and column.weights is None
+        and not layout.axes.per_span
+        and layout.axes.layers * column.values.size > 0
+        and column.values.dtype == kernel_type(column.values.dtype)
+    )

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from ordstat._core.column import Column, DType, Integers, Measure, gap_mark
+from ordstat._core.errors import bad_type, bad_value
+from ordstat._core.units import Unit
+from ordstat._inputs.converting import fit, read_like
+from ordstat._inputs.reading import as_distance, in_unit, read_column
 from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.column import Column, DType, Integers, Measure, gap_mark
-from ordstat._values.converting import fit, read_like
-from ordstat._values.errors import about
-from ordstat._values.reading import as_distance, in_unit, read_column
-from ordstat._values.units import Unit
 
 
 def check_fill(fill_value: Any) -> None:
     if read_column(fill_value, "fill_value").values.ndim:
         message = f"fill_value must be one value, not {reprlib.repr(fill_value)}"
-        raise about(TypeError(message), "fill_value")
+        raise bad_type(message, "fill_value")
 
 
 def filled(result: Result, statistic: Statistic, fill_value: Any, measure: Measure) -> Result:
@@ -47,7 +47,7 @@ def filled(result: Result, statistic: Statistic, fill_value: Any, measure: Measu
             fill, values = np.array(fill, dtype), values.astype(dtype, copy=False)
     except (ArithmeticError, TypeError, ValueError):
         message = f"fill_value={fill_value!r} and answers of {values.dtype} fit in no one type"
-        raise about(ValueError(message), "fill_value") from None
+        raise bad_value(message, "fill_value") from None
     np.copyto(values, fill, where=gaps)
     return Result(values)
 

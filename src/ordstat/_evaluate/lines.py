@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
+from ordstat._core.column import Array, Column, Integers
+from ordstat._core.missing import MissingPolicy
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import PAD, Block, locate_in
-from ordstat._engines.choice import Engine
 from ordstat._engines.grouping import read_lines
 from ordstat._engines.range_index import RangeIndex
-from ordstat._values.column import Array, Column, Integers
-from ordstat._values.missing import MissingPolicy
+from ordstat._evaluate.choice import Engine
 
 FIRST_LINE = range(1)
 

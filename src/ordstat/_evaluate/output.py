@@ -8,11 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ordstat._engines import native
+from ordstat._core.column import (
+    Array,
+    DType,
+    Integers,
+    Measure,
+    gap_mark,
+    in_native_order,
+    kernel_type,
+)
+from ordstat._core.missing import MissingPolicy, missing_error
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.column import Array, DType, Integers, Measure, gap_mark, in_native_order
-from ordstat._values.missing import MissingPolicy, missing_error
 
 
 class Axes(NamedTuple):
@@ -42,7 +49,7 @@ class OutputLayout:
         """`shape` is that of one layer, and has the spans of a series along `span_axes`."""
         dtype = in_native_order(dtype)
         self.dtype = statistic.result_type(dtype)
-        self.kernel_dtype = statistic.result_type(native.kernel_type(dtype))
+        self.kernel_dtype = statistic.result_type(kernel_type(dtype))
         self.mark = -1 if statistic.gives == "positions" else gap_mark(self.dtype)
         """What stands in a gap; None for integers, which need a mask."""
         self.are_indices = statistic.gives in ("positions", "counts")

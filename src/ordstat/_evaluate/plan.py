@@ -1,122 +1,210 @@
-"""All that can be settled before a value is read. Plans are kept, so a repeated call skips this."""
+"""Plans: all that can be settled before a value is read, and the one cache that holds them.
+
+A kernel can take a statistic whole if each answer lies at a `Place`. The plan then has a *rank
+table*, with that place for each number of values that a span can have.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+import numpy as np
+
+from ordstat._core.column import Array
+from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
-from ordstat._engines.choice import Engine, Workload, choose_engine
-from ordstat._engines.range_index import BatchMaker
-from ordstat._evaluate.kept import BYTES_EACH, Kept
+from ordstat._evaluate.choice import Engine
 from ordstat._evaluate.output import OutputLayout
-from ordstat._evaluate.regular import RegularCall, can_take_whole
-from ordstat._spans.span_set import SpanSet
+from ordstat._spans.span_set import FixedWindow
+from ordstat._spans.windows.edges import PADDED, padding_of
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.column import Column
-from ordstat._values.missing import MissingPolicy
 
 if TYPE_CHECKING:
-    from ordstat._kernels import portable
+    from ordstat._kernels.portable import BucketKernel, WindowKernel
 
-_ON_AN_INDEX = Engine("whole", "wavelet")  # or whichever structure the index has
+Layer: TypeAlias = tuple[int, float, tuple[Array, Array, Array] | None]
+"""The fewest values for an answer, the share, and by count from there: two ranks and a fraction."""
+_Item = TypeVar("_Item")
+
+MOST_BYTES = 8 << 20
+_BYTES_EACH = 2048
+"""About what an item of the cache takes beside its arrays."""
+_ENTRY_BYTES = 24
+_TABLE_STEP = 256
+"""The tables of buckets grow in such steps, so that those of nearly one length share theirs."""
+
+
+class Cache:
+    """Plans and rank tables, up to `MOST_BYTES`. Once it is full, it starts again."""
+
+    def __init__(self) -> None:
+        self.items: dict[Hashable, Any] = {}
+        self._nbytes, self._tuning, self._kernels = 0, tuning.current, native.kernels
+
+    def get(self, key: Hashable) -> Any:
+        """The item, or None. Those made with other thresholds or kernels are dropped first."""
+        if self._tuning is not tuning.current or self._kernels is not native.kernels:
+            self.clear()
+        return self.items.get(key)
+
+    def put(self, key: Hashable, item: _Item, nbytes: int) -> _Item:
+        if nbytes <= MOST_BYTES // 16:
+            if self._nbytes + nbytes > MOST_BYTES:
+                self.clear()
+            self.items[key] = item
+            self._nbytes += nbytes + _BYTES_EACH
+        return item
+
+    def clear(self) -> None:
+        self.items.clear()
+        self._nbytes, self._tuning, self._kernels = 0, tuning.current, native.kernels
+
+
+cache = Cache()
 
 
 class Plan:
-    """How a call is answered. A regular window has its kernel here, with the table of places."""
+    """The type and shape of a call's answers, and its engine. It holds no data of the caller's."""
+
+    def __init__(self, layout: OutputLayout, engine: Engine, table_bytes: int = 0) -> None:
+        self.layout, self.engine = layout, engine
+        self.nbytes = table_bytes + (layout.parameters.nbytes if layout.axes.per_span else 0)
+
+
+class WindowPlan(Plan):
+    """For a fixed window, which one kernel takes whole."""
 
     def __init__(
         self,
+        statistic: Statistic,
         layout: OutputLayout,
-        engine: Engine,
-        kernel: portable.WindowKernel | None = None,
-        nbytes: int = 0,
+        window: FixedWindow,
+        policy: MissingPolicy,
+        values: Array,
+        axis: int,
+        interleaved: int = 1,
     ) -> None:
-        self.layout, self.engine, self.kernel = layout, engine, kernel
-        self.kernel_blocks = kernel.blocks if kernel else 0
-        self.nbytes = (
-            BYTES_EACH + nbytes + (layout.parameters.nbytes if layout.axes.per_span else 0)
+        """It suits arrays like `values`. So many lines have their answers `interleaved`."""
+        length, starts = values.shape[axis], window.starts
+        counts = counts_in(window, length, policy)
+        padding = padding_of(window, length) if window.edges in PADDED else ()
+        head, tail = padding or (None, None)
+        assert statistic.kernel_gives is not None
+        self.kernel: WindowKernel = native.kernels.WindowKernel(
+            kind=values.dtype.kind,
+            item_size=values.itemsize,
+            axis=axis,
+            lines=values.size // length,
+            length=length,
+            first_start=starts.start,
+            step=starts.step,
+            size=len(starts),
+            width=window.width,
+            own=window.own,
+            head=head,
+            tail=tail,
+            propagates=policy.nan_policy != "omit",
+            layers=_rank_table(statistic, layout, counts),
+            gives=statistic.kernel_gives,
+            tuning=tuning.current,
+            interleaved=interleaved,
         )
+        self.blocks = self.kernel.blocks
+        entries = tabled_layers(statistic, layout) * len(counts) + sum(map(len, padding))
+        super().__init__(layout, Engine("regular", "sliding"), _ENTRY_BYTES * entries)
 
 
-_plans = Kept[Plan]()
+class BucketPlan(Plan):
+    """For separate spans, whose blocks go straight to one kernel."""
+
+    def __init__(
+        self,
+        statistic: Statistic,
+        layout: OutputLayout,
+        size: int,
+        longest: int,
+        policy: MissingPolicy,
+        values: Array,
+        axis: int,
+    ) -> None:
+        """For so many spans in each line of arrays like `values`."""
+        counts = _counts_up_to(_TABLE_STEP * math.ceil(longest / _TABLE_STEP), policy)
+        layers: list[Layer] = []
+        for fewest, share, table in _rank_table(statistic, layout, counts):
+            used = slice(max(0, longest + 1 - fewest))
+            layers.append(
+                (fewest, share, table and (table[0][used], table[1][used], table[2][used]))
+            )
+        assert statistic.kernel_gives is not None
+        self.kernel: BucketKernel = native.kernels.BucketKernel(
+            kind=values.dtype.kind,
+            item_size=values.itemsize,
+            lines=values.size // values.shape[axis],
+            size=size,
+            longest=longest,
+            propagates=policy.nan_policy != "omit",
+            layers=layers,
+            gives=statistic.kernel_gives,
+            tuning=tuning.current,
+        )
+        entries = tabled_layers(statistic, layout) * longest
+        super().__init__(layout, Engine("separate", "sliding"), _ENTRY_BYTES * entries)
 
 
-def plan_for(
+def plan_in_c_order(
+    key: Hashable,
     statistic: Statistic,
-    values: Column | BatchMaker,
-    spans: SpanSet,
-    policy: MissingPolicy,
+    window: FixedWindow,
+    min_count: int,
+    values: Array,
     axis: int,
-) -> Plan:
-    """The plan that an earlier call has left, or else a new one.
+) -> WindowPlan:
+    """A plan whose answers lie in C order, as the drop-ins' do. It is cached under their own key.
 
-    A plan can be kept for a regular window, whose span set holds no data, and for an index, where
-    only the shape of the spans matters. For other spans the engine depends on their bounds.
+    The values must not be empty, and have to be of a kernel's type.
     """
-    key: Hashable
-    if isinstance(values, Column):
-        dtype, can_keep = values.values.dtype, spans.regular is not None
-        key = (
-            values.values.shape,
-            values.weights is None,
-            axis,
-            spans,
-            policy,
-            tuning.current,
-            native.kernels,
-        )
-    else:
-        dtype, can_keep = values.dtype, True
-        key = spans.labels.shape
-    # Types can be equal and still differ, as long and long long do, or in their metadata.
-    is_bare = dtype.metadata is None
-    key = statistic.key, dtype, dtype.num, is_bare, key
-    plan = _plans.get(key)
-    if plan is None:
-        plan = _make_plan(statistic, values, spans, policy, axis)
-        if can_keep and is_bare and statistic.key is not None:
-            _plans.keep(key, plan, plan.nbytes)
-    return plan
+    layout = OutputLayout(statistic, values.dtype, None, values.shape, range(values.ndim))
+    policy, interleaved = MissingPolicy(min_count), math.prod(values.shape[axis + 1 :])
+    plan = WindowPlan(statistic, layout, window, policy, values, axis, interleaved)
+    return cache.put(key, plan, plan.nbytes)
 
 
-def _make_plan(
-    statistic: Statistic,
-    values: Column | BatchMaker,
-    spans: SpanSet,
-    policy: MissingPolicy,
-    axis: int,
-) -> Plan:
-    each = spans.labels.shape
-    span_axes = range(axis, axis + len(each))
-    if not isinstance(values, Column):
-        return Plan(
-            OutputLayout(statistic, values.dtype, values.measure, each, span_axes), _ON_AN_INDEX
-        )
+def tabled_layers(statistic: Statistic, layout: OutputLayout) -> int:
+    """How many layers need a rank table. An extreme does not."""
+    return sum(map(statistic.needs_places, layout.parameters))
 
-    dtype, shape = values.values.dtype, values.values.shape
-    before, length, after = shape[:axis], shape[axis], shape[axis + 1 :]
-    layout = OutputLayout(statistic, dtype, values.measure, before + each + after, span_axes)
-    regular = None
-    if spans.regular and can_take_whole(statistic, layout, values):
-        regular = RegularCall(statistic, layout.parameters, spans.regular, policy, shape, axis)
 
-    selects, layers = statistic.needs.count("select"), layout.axes.layers
-    extent, total, is_rising = spans.coverage or (length, None, True)
-    work = Workload(
-        dtype,
-        spans.size,
-        extent,
-        total,
-        is_rising,
-        ranks=layers * selects,
-        limits=layers * statistic.needs.count("count_at_most"),
-        sums=layers * statistic.needs.count("sums"),
-        regular=regular.work() if regular else None,
-        is_separate=spans.is_separate,
-        finds_positions=statistic.gives == "positions",
-    )
-    engine = choose_engine(work, tuning.current, native.kernels.vector_bytes)
-    if regular and engine.split == "regular":
-        return Plan(layout, engine, *regular.kernel(dtype))
-    return Plan(layout, engine)
+def counts_in(window: FixedWindow, length: int, policy: MissingPolicy) -> range:
+    """The numbers of values at which this window has an answer, on so many rows."""
+    most = window.width if window.edges in PADDED else min(window.width, length)
+    return _counts_up_to(most, policy)
+
+
+def _counts_up_to(most: int, policy: MissingPolicy) -> range:
+    return range(max(1, min(policy.min_count, most + 1)), most + 1)
+
+
+def _rank_table(statistic: Statistic, layout: OutputLayout, counts: range) -> list[Layer]:
+    """It is cached apart from the plans, since series of different lengths share it."""
+    key = "rank table", statistic.key, counts.start, counts.stop
+    layers: list[Layer] | None = cache.get(key)
+    if layers is None:
+        layers = [_layer(statistic, parameter, counts) for parameter in layout.parameters]
+        if statistic.key is not None:
+            cache.put(key, layers, _ENTRY_BYTES * tabled_layers(statistic, layout) * len(counts))
+    return layers
+
+
+def _layer(statistic: Statistic, parameter: Any, counts: range) -> Layer:
+    share = statistic.share(parameter)
+    if not statistic.needs_places(parameter):
+        return counts.start, share, None
+    low, high = np.zeros((2, len(counts)), np.int64)
+    fractions, lacking = np.zeros(len(counts)), np.zeros(len(counts), bool)
+    if counts:
+        each = counts.start if len(counts) == 1 else np.arange(counts.start, counts.stop)
+        (low[:], high[:], fractions[:]), lacking[:] = statistic.place(each, parameter)
+    few = int(np.count_nonzero(lacking))  # more values never take an answer away
+    return counts.start + few, share, (low[few:], high[few:], fractions[few:])

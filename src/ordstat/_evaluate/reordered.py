@@ -10,13 +10,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ordstat._core.column import Column, Integers, gap_mark
+from ordstat._core.missing import MissingPolicy
 from ordstat._engines import tuning
 from ordstat._engines.grouping import put_rows, take_rows
 from ordstat._evaluate.output import OutputLayout
 from ordstat._spans.span_set import Reordered, SpanSet
 from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.column import Column, Integers, gap_mark
-from ordstat._values.missing import MissingPolicy
 
 # The answers are copied too, so many series or layers are reordered only if they are short.
 _FEW_ARRAYS = 4

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
-from ordstat._engines import native, tuning
+from ordstat._core.column import Column
+from ordstat._core.missing import MissingPolicy
+from ordstat._engines import tuning
 from ordstat._engines.block import Block, as_rows
-from ordstat._engines.choice import Engine
 from ordstat._evaluate.lines import Lines, batch_of, cells_of
 from ordstat._evaluate.output import Output
-from ordstat._evaluate.regular import bucket_kernel
+from ordstat._evaluate.plan import BucketPlan, Plan
 from ordstat._evaluate.threads import run_all
 from ordstat._spans.span_set import SpanSet
-from ordstat._values.missing import MissingPolicy
 
 _Task: TypeAlias = tuple[int, int, range]
 """The first and the stop of a block's spans, and some lines."""
@@ -25,22 +25,19 @@ _SIDE_BY_SIDE = 16
 
 def run_separate(
     output: Output,
-    engine: Engine,
-    lines: Lines,
+    plan: Plan,
+    column: Column,
     spans: SpanSet,
     policy: MissingPolicy,
+    axis: int,
     threads: int | None,
 ) -> None:
-    """Blocks go straight to a kernel if it can take the statistic, and are batches otherwise."""
-    native.require_width(spans.longest())
-    kernel = bucket_kernel(output.statistic, output.layout, lines.column, spans, policy)
-    block_of = lru_cache(maxsize=2)(lambda first, stop: spans.block(first, stop).trimmed())
+    """Blocks go straight to the plan's kernel if it has one, and are batches otherwise."""
+    lines, kernel = Lines(column, axis, None), plan.kernel if isinstance(plan, BucketPlan) else None
 
-    def fill(task: _Task) -> None:
-        first, stop, chosen = task
-        block = block_of(first, stop)
+    def fill(block: Block, first: int, chosen: range) -> None:
         if kernel is None:
-            batch = batch_of(engine, lines, chosen, block, policy)
+            batch = batch_of(plan.engine, lines, chosen, block, policy)
             output.fill(batch, cells_of(block, chosen, spans.size))
             return
         values = lines.column.values, lines.column.mask, chosen.start, len(chosen)
@@ -49,7 +46,11 @@ def run_separate(
 
     arrays_for_each_span = 1 if kernel else 4 * max(1, output.layout.axes.layers)
     most_spans = max(1, tuning.current.window_batch // arrays_for_each_span)
-    run_all(fill, list(_tasks(lines, spans, most_spans, block_of)), threads)
+    if spans.coverage and 0 < spans.size * lines.count <= column.values.size <= most_spans // 4:
+        return fill(spans.block(0, spans.size), 0, range(lines.count))  # not worth cutting up
+    block_of = lru_cache(maxsize=2)(lambda first, stop: spans.block(first, stop).trimmed())
+    tasks = list(_tasks(lines, spans, most_spans, block_of))
+    return run_all(lambda task: fill(block_of(*task[:2]), task[0], task[2]), tasks, threads)
 
 
 def _tasks(

@@ -10,9 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._engines.decimals import as_written
-from ordstat._values.calendars import ModelCalendar
-from ordstat._values.column import (
+from ordstat._core.column import (
     FLOAT64,
     INT64,
     UINT64,
@@ -23,17 +21,19 @@ from ordstat._values.column import (
     as_ticks,
     in_native_order,
 )
-from ordstat._values.converting import read_like, times_from_text
-from ordstat._values.durations import (
+from ordstat._core.errors import bad_type, bad_value
+from ordstat._engines.decimals import as_written
+from ordstat._inputs.converting import read_like, times_from_text
+from ordstat._inputs.reading import as_distance, require_exact
+from ordstat._time.calendars import ModelCalendar
+from ordstat._time.durations import (
     TimeLength,
     is_duration_type,
     read_duration,
     seconds_in,
     tick_of,
 )
-from ordstat._values.errors import about
-from ordstat._values.reading import as_distance, require_exact
-from ordstat._values.times import in_fixed_units
+from ordstat._time.times import in_fixed_units
 
 _LOWEST, _HIGHEST = -(2**63), 2**63 - 1
 _UNITS = ("D", "s", "ms", "us", "ns", "ps", "fs", "as")
@@ -69,13 +69,13 @@ def length_along(length: Any, by: Column, name: str = "window") -> TimeLength:
         if isinstance(length, Real) and length == 0:
             return TimeLength()
         message = f"{name}={length!r}: along times, give text such as '6h', or a timedelta"
-        raise about(TypeError(message), name)
+        raise bad_type(message, name)
     if is_duration or not isinstance(length, Real) or isinstance(length, bool):
         message = f"{name}={length!r} must be a number, since by holds {dtype} and not times"
-        raise about(TypeError(message), name)
+        raise bad_type(message, name)
     number: Any = length
     if not abs(number.item() if isinstance(number, np.generic) else number) <= sys.float_info.max:
-        raise about(ValueError(f"{name}={length!r} must be finite"), name)
+        raise bad_value(f"{name}={length!r} must be finite", name)
     return TimeLength(fixed=as_written(number))
 
 

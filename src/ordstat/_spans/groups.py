@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from ordstat._adapters import adapter_for
+from ordstat._core.column import INT64, Array, Column, Integers
 from ordstat._engines import native
 from ordstat._engines.grouping import count_groups, numbered
 from ordstat._engines.sorting import in_pieces
-from ordstat._values.column import INT64, Array, Column, Integers
-from ordstat._values.foreign import reader_for
-from ordstat._values.keys import Key
+from ordstat._inputs.keys import Key
 
 
 def group_numbers(keys: list[Key], *, in_order: bool = False) -> Column:
@@ -30,8 +30,8 @@ def group_numbers(keys: list[Key], *, in_order: bool = False) -> Column:
 def _numbers_of(key: Key, in_order: bool) -> Column:
     if not isinstance(key.labels, Column) or key.labels.values.dtype.kind not in "biufmM":
         native.require_length(key.shape[0], "groups that have to be numbered")
-    reader = reader_for(key.labels)
-    numbers = reader.read_groups(key.labels, numbered) if reader else None
+    own = adapter_for(key.labels).keys
+    numbers = own.number_labels(key.labels, numbered) if own else None
     if numbers is None:
         labels = key.column()
         if (numbers := as_numbers(labels)) is labels:

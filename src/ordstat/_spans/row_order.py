@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ordstat._core.column import Array, Column, Integers
 from ordstat._engines.block import IntOrArray, to_array
 from ordstat._engines.grouping import count_groups, deal, put_rows
 from ordstat._engines.sorting import (
@@ -22,7 +23,6 @@ from ordstat._engines.sorting import (
 )
 from ordstat._spans.groups import a_row_of_each, as_numbers
 from ordstat._spans.span_set import Rows
-from ordstat._values.column import Array, Column, Integers
 
 
 class RowOrder:

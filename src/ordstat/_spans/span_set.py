@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
+from ordstat._core.column import Column, Integers
 from ordstat._engines.block import Block
 from ordstat._engines.sorting import Runner
-from ordstat._values.column import Column, Integers
-from ordstat._values.keys import Key
+from ordstat._inputs.keys import Key
 
 Rows: TypeAlias = range | Integers
 """Row numbers that rise."""
@@ -76,8 +77,18 @@ class Coverage(NamedTuple):
     is_rising: bool
 
 
+class Outline(NamedTuple):
+    """All that a plan depends on of some spans. Spans with one outline can share a plan."""
+
+    shape: tuple[int, ...]
+    regular: FixedWindow | None
+    coverage: Coverage | None
+    longest: int | None
+    """Of separate spans only."""
+
+
 class Reordered(NamedTuple):
-    """The same spans on a copy of the rows, in which each one's rows are neighbours."""
+    """Spans on a copy of the rows, in which each one's rows are neighbours."""
 
     slots: Integers
     """Where in the copy each row goes, which is also where its answer is. The rest are missing."""
@@ -94,7 +105,7 @@ class SpanSet:
     size: int
     labels: Labels
     regular: FixedWindow | None = None
-    """The same spans in a form that one kernel call can take, if they have it."""
+    """These spans as a fixed window, which one kernel call can take, if they are one."""
     coverage: Coverage | None = None
     """Given only if `block(0, size)` is cheap: the evaluator may then pack or index all the spans.
 
@@ -102,6 +113,11 @@ class SpanSet:
     """
     is_separate = False
     """Whether the spans of a block follow one another closely, and share no rows of its source."""
+
+    @cached_property
+    def outline(self) -> Outline:
+        longest = self.longest() if self.is_separate else None
+        return Outline(self.labels.shape, self.regular, self.coverage, longest)
 
     def block(self, first: int, stop: int) -> Block:
         """The spans [first, stop), which `block_stop` allows."""

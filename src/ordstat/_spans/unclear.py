@@ -14,10 +14,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ordstat._spans.time_windows import TimeWindow
-from ordstat._values.calendars import calendar_of
-from ordstat._values.column import Array, Column, Integers, as_ticks
-from ordstat._values.durations import (
+from ordstat._core.column import Array, Column, Integers, as_ticks
+from ordstat._spans.windows.time_windows import TimeWindow
+from ordstat._time.calendars import calendar_of
+from ordstat._time.durations import (
     DAY,
     HOUR,
     TimeLength,
@@ -26,7 +26,7 @@ from ordstat._values.durations import (
     read_duration,
     tick_of,
 )
-from ordstat._values.wall_clock import WallClock, month_of
+from ordstat._time.wall_clock import WallClock, month_of
 
 FEWEST_DAILY = 3
 """Of only a part of the times, so many have to be whole days apart to look like daily data."""

@@ -6,14 +6,14 @@ import reprlib
 from collections.abc import Iterable
 from typing import Any
 
+from ordstat._inputs.arguments import choice
 from ordstat._statistics.counting import Count, Rank
 from ordstat._statistics.names import VOCABULARY, Stat, parse_stat
 from ordstat._statistics.quantiles import METHODS, PICKING, Median, Quantile
 from ordstat._statistics.selecting import FirstMaximum, Kth
 from ordstat._statistics.spread import InterquartileRange, MedianAbsoluteDeviation
-from ordstat._statistics.statistic import Named, Result, Statistic
+from ordstat._statistics.statistic import Field, Fields, Statistic
 from ordstat._statistics.sums import Mean, TrimmedMean
-from ordstat._values.arguments import choice
 
 _PLAIN = {
     "count": Count,
@@ -33,28 +33,23 @@ class _AtQuantile(Quantile):
             raise ValueError("with weights that are not whole, at: needs method='inverted_cdf'")
 
 
-class Aggregate:
-    def __init__(self, names: Any, method: str) -> None:
-        choice(method, "method", METHODS)
-        alike: dict[Any, dict[str, Stat]] = {}
-        self._names = _read_names(names)
-        for name in self._names:
-            stat = parse_stat(name.lower())
-            kind = (stat.method, stat.at) if stat.method == "quantile" else name
-            alike.setdefault(kind, {})[name] = stat
-        self.statistics = [_statistic(list(stats.values()), method) for stats in alike.values()]
-        self._layers = list(map(list, alike.values()))
-
-    def named(self, results: Iterable[list[Result]]) -> Named:
-        """From each statistic's results for each column."""
-        found = {
-            name: (statistic, [each.layer(i) if len(names) > 1 else each for each in columns])
-            for statistic, names, columns in zip(
-                self.statistics, self._layers, results, strict=True
-            )
-            for i, name in enumerate(names)
-        }
-        return {name: found[name] for name in self._names}
+def aggregation(names: Any, method: str) -> Fields:
+    """What `agg` asks: a field for each name."""
+    choice(method, "method", METHODS)
+    names = _read_names(names)
+    alike: dict[Any, dict[str, Stat]] = {}
+    for name in names:
+        stat = parse_stat(name.lower())
+        alike.setdefault((stat.method, stat.at) if stat.method == "quantile" else name, {})[
+            name
+        ] = stat
+    fields = {
+        name: Field(statistic, layer if len(stats) > 1 else None)
+        for stats in alike.values()
+        for statistic in [statistic_for(list(stats.values()), method)]
+        for layer, name in enumerate(stats)
+    }
+    return Fields({name: fields[name] for name in names}, is_table=True)
 
 
 def _read_names(given: Any) -> list[str]:
@@ -66,8 +61,8 @@ def _read_names(given: Any) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _statistic(stats: list[Stat], method: str) -> Statistic:
-    """One for them all, with a layer for each if there are several."""
+def statistic_for(stats: list[Stat], method: str) -> Statistic:
+    """The statistic that a name stands for. Several quantiles get one, with a layer for each."""
     name, kind, arguments, at = stats[0]
     if kind in _PLAIN:
         return _PLAIN[kind](*arguments)  # type: ignore[no-any-return]

@@ -6,11 +6,11 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from ordstat._core.column import FLOAT64, INT64, Array, DType, Measure, widest_type
 from ordstat._engines.batch import Batch, Gaps
+from ordstat._inputs.arguments import choice, flag
+from ordstat._inputs.converting import floors, read_like
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.arguments import choice, flag
-from ordstat._values.column import FLOAT64, INT64, Array, DType, Measure, widest_type
-from ordstat._values.converting import floors, read_like
 
 RankMethod: TypeAlias = Literal["average", "min", "max"]
 _TIE_SHARES = {"average": 0.5, "min": 0.0, "max": 1.0}

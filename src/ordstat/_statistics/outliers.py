@@ -6,30 +6,31 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._engines.batch import Batch, Gaps, interpolate
-from ordstat._statistics.quantiles import Median, place_of
-from ordstat._statistics.spread import NORMAL_MAD, MedianAbsoluteDeviation, as_mad
-from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.arguments import finite_number
-from ordstat._values.column import (
+from ordstat._adapters import is_quantity
+from ordstat._core.column import (
     FLOAT64,
     INT64,
     UINT64,
     Array,
     Column,
     DType,
+    Measure,
     difference_type,
     gap_mark,
     interpolated_type,
 )
-from ordstat._values.durations import is_duration_type, seconds_in, tick_of
-from ordstat._values.errors import about
-from ordstat._values.foreign import is_quantity
-from ordstat._values.reading import as_distance, read_values
-from ordstat._values.units import Unit
+from ordstat._core.errors import bad_type
+from ordstat._core.units import Unit
+from ordstat._engines.batch import Batch, Gaps, interpolate
+from ordstat._inputs.arguments import finite_number
+from ordstat._inputs.reading import as_distance, read_values
+from ordstat._statistics.quantiles import Median, place_of
+from ordstat._statistics.spread import NORMAL_MAD, MedianAbsoluteDeviation, as_mad
+from ordstat._statistics.statistic import Field, Fields, Statistic
+from ordstat._time.durations import is_duration_type, seconds_in, tick_of
 
-NORMAL_SCALE = 1.4826
-"""A normal distribution's standard deviation is this many times its MAD."""
+NORMAL_SCALE = round(1 / NORMAL_MAD, 4)
+"""Hampel's test takes a standard deviation to be so many MADs: 1.4826, as it was published."""
 
 
 class RobustZScore(Statistic):
@@ -59,52 +60,59 @@ class Hampel(Statistic):
 
     gives = "outliers"
     needs = ("deviations",)
-    parameters = np.arange(3)
     parameters_lead = True
 
     def __init__(self, n_sigmas: Any, min_mad: Any = 0) -> None:
-        self._n_sigmas, self.scale = n_sigmas, finite_number(n_sigmas, "n_sigmas") * NORMAL_SCALE
-        self._given, self._is_duration = min_mad, is_duration_type(min_mad)
-        self.min_mad = seconds_in(min_mad, "min_mad") if self._is_duration else min_mad
-        if is_quantity(min_mad):
-            self.min_mad = read_values(min_mad, "min_mad").values[()]
-        finite_number(self.min_mad, "min_mad")
-        self.key = "hampel", self._is_duration, not self.min_mad
+        self._scale, self._min_mad = finite_number(n_sigmas, "n_sigmas") * NORMAL_SCALE, min_mad
+        number: Any
+        if is_duration_type(min_mad):
+            number = seconds_in(min_mad, "min_mad")
+        else:
+            number = read_values(min_mad, "min_mad").values[()] if is_quantity(min_mad) else min_mad
+        self._is_zero = not finite_number(number, "min_mad")
+        self.key = "hampel" if self._is_zero and not is_quantity(min_mad) else None
 
-    def for_unit(self, unit: Unit | None) -> Hampel:
-        """The same test of values in this unit."""
-        return Hampel(self._n_sigmas, as_distance(self._given, unit, "min_mad"))
-
-    def fields(self) -> tuple[Statistic, ...]:
-        """For each result of `split_layers`, a statistic whose answers are of its kind."""
-        return Median(), self, Median(), MedianAbsoluteDeviation()
+    def fields(self) -> Fields:
+        median, mad = Median(), MedianAbsoluteDeviation()
+        fields = {
+            "cleaned": Field(self, derive=_cleaned, like=median),
+            "outliers": Field(self, derive=_outliers),
+            "median": Field(self, layer=0, like=median),
+            "mad": Field(self, derive=_mad, like=mad),
+        }
+        return Fields(fields, is_table=False)
 
     def result_type(self, dtype: DType) -> DType:
-        if self.min_mad and self._is_duration != (dtype.kind in "mM"):
-            wanted = "a number" if self._is_duration else "a duration"
-            message = f"min_mad={self._given!r} must be {wanted}, since the values are {dtype}"
-            raise about(TypeError(message), "min_mad")
         return interpolated_type(dtype)
 
+    def parameters_for(self, dtype: DType, measure: Measure) -> Array:
+        """For each layer, `min_mad` in the unit or the ticks of the values."""
+        least = as_distance(
+            self._min_mad, measure if isinstance(measure, Unit) else None, "min_mad"
+        )
+        if self._is_zero:
+            return np.zeros(3)
+        if (is_duration := is_duration_type(least)) != (dtype.kind in "mM"):
+            wanted = "a number" if is_duration else "a duration"
+            message = f"min_mad={self._min_mad!r} must be {wanted}, since the values are {dtype}"
+            raise bad_type(message, "min_mad")
+        least = seconds_in(least, "min_mad") / tick_of(dtype, "values") if is_duration else least
+        return np.full(3, float(least))
+
     def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        median, mad, verdict = outs
+        (median, mad, verdict), least = outs, parameters[0]
         low, high, fraction = _middle_values(batch)
         interpolate(low, high, fraction, median)
         own, deviations = batch.own_rows().values, batch.deviations()
-        least = (
-            self.min_mad / tick_of(batch.dtype, "values")
-            if self._is_duration and self.min_mad
-            else self.min_mad
-        )
         with np.errstate(over="ignore", invalid="ignore"):
             mad[:] = as_mad(deviations, batch.dtype)
             if batch.dtype.kind == "f":
                 distances = np.subtract(own, median, dtype=FLOAT64)
-                limits = np.maximum(mad, float(least), out=deviations, dtype=FLOAT64)
-                limits *= self.scale
+                limits = np.maximum(mad, least, out=deviations, dtype=FLOAT64)
+                limits *= self._scale
                 verdict[:] = np.abs(distances, out=distances) > limits
             else:
-                limits = self.scale * np.maximum(deviations, 2 * float(least))
+                limits = self._scale * np.maximum(deviations, 2 * least)
                 verdict[:] = _twice_the_distance(own, low, high) > limits
         return [False] * 3
 
@@ -127,15 +135,18 @@ def _twice_the_distance(own: Array, low: Array, high: Array) -> Array:
     return np.asarray(2.0 * np.where(is_under, low - own, own - high) + (high - low))
 
 
-def split_layers(column: Column, layers: Any) -> tuple[Result, Result, Result, Result]:
-    """The cleaned values, the outliers, the medians and the MADs, from `Hampel`'s answers."""
-    median, mad, verdict = layers
-    outliers = verdict == np.ones((), INT64).astype(verdict.dtype)
-    values = column.values.astype(median.dtype, copy=False)
+def _outliers(column: Column, layers: Array) -> Array:
+    outliers: Array = layers[2] == np.ones((), INT64).astype(layers.dtype)
+    return outliers & ~column.missing() if column.has_missing() else outliers
+
+
+def _cleaned(column: Column, layers: Array) -> Array:
+    values = column.values.astype(layers.dtype, copy=False)
     if column.mask is not None:
-        values = np.where(column.mask, gap_mark(median.dtype), values)
-    if column.has_missing():
-        outliers &= ~column.missing()
-    cleaned = np.where(outliers, median, values)
-    mad = mad.view(difference_type(mad.dtype))
-    return Result(cleaned), Result(outliers), Result(median), Result(mad)
+        values = np.where(column.mask, gap_mark(layers.dtype), values)
+    return np.where(_outliers(column, layers), layers[0], values)
+
+
+def _mad(column: Column, layers: Array) -> Array:
+    mad: Array = layers[1].view(difference_type(layers.dtype))
+    return mad

@@ -14,12 +14,12 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from ordstat._core.column import INT64, Array, DType, Integers, interpolated_type
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import IntOrArray
 from ordstat._engines.weighted import Share, WeightedBatch
+from ordstat._inputs.arguments import choice, flag, shares
 from ordstat._statistics.statistic import Place, Statistic
-from ordstat._values.arguments import choice, flag, shares
-from ordstat._values.column import INT64, Array, DType, Integers, interpolated_type
 
 PickingMethod: TypeAlias = Literal[
     "lower", "higher", "nearest", "inverted_cdf", "closest_observation"

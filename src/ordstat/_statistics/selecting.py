@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from ordstat._core.column import INT64, Array, DType, widest_type
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import IntOrArray
+from ordstat._inputs.arguments import as_given, integers
+from ordstat._inputs.converting import Floors
 from ordstat._statistics.quantiles import Quantile
 from ordstat._statistics.statistic import Place, Statistic
-from ordstat._values.arguments import as_given, integers
-from ordstat._values.column import INT64, Array, DType, widest_type
-from ordstat._values.converting import Floors
 
 
 class Kth(Statistic):
     name = "k"
     needs = ("select",)
+    refuses_short = True
 
     def __init__(self, k: Any, *, position: bool = False) -> None:
         self.k, self.title = k, "argkth" if position else "kth"

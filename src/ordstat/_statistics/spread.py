@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from ordstat._core.column import FLOAT64, INT64, UINT64, Array, DType, Mask, difference_type
 from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._engines.weighted import WeightedBatch
+from ordstat._inputs.arguments import choice, finite_number
 from ordstat._statistics.quantiles import place_among, place_in
 from ordstat._statistics.statistic import Place, Statistic
 from ordstat._statistics.sums import TooLargeError
-from ordstat._values.arguments import choice, finite_number
-from ordstat._values.column import FLOAT64, INT64, UINT64, Array, DType, Mask, difference_type
 
 NORMAL_MAD = 0.6744897501960817
 """The MAD of a normal distribution, in standard deviations."""

@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ordstat._core.column import Array, Column, DType, Mask, Measure
+from ordstat._core.units import Unit
 from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._engines.block import IntOrArray
-from ordstat._values.column import Array, DType, Mask, Measure
-from ordstat._values.units import Unit
 
 Primitive: TypeAlias = Literal[
     "select", "count_at_most", "rank_of_row", "deviations", "sums", "means"
@@ -55,6 +55,8 @@ class Statistic:
     It can if each answer lies at a `place`, which with `share` is then all that has to be written.
     """
     takes_weights = False
+    refuses_short = False
+    """Whether one single span with too few values is a mistake, which `check_single` raises."""
     is_distance = False
     """Whether its answers are distances between values."""
     mirror: Statistic | None = None
@@ -95,7 +97,7 @@ class Statistic:
         raise NotImplementedError
 
     def place_in(self, batch: Batch, parameter: Any) -> tuple[Place, Gaps]:
-        """The same in a batch, whose values may have weights."""
+        """The `place` of a layer in the spans of a batch, whose values may have weights."""
         return self.place(batch.counts, parameter)
 
     def share(self, parameter: Any) -> float:
@@ -183,5 +185,54 @@ class Result:
         return int(self.values) if self.are_indices else self.values[()]
 
 
+class PerSpan(NamedTuple):
+    """A statistic whose parameter may differ among spans and columns, so that it is made late.
+
+    The parameter may first have to be matched by label, computed, or cut into chunks.
+    """
+
+    make: Callable[[Any], Statistic]
+    parameter: Any
+    name: str
+    """What the caller calls the parameter."""
+
+
+class Field(NamedTuple):
+    """One named part of an answer: all that a statistic gives, or one layer of it."""
+
+    statistic: Statistic
+    layer: int | None = None
+    derive: Callable[[Column, Array], Array] | None = None
+    """Makes the field from the values and all the layers, for windows with an answer each row."""
+    like: Statistic | None = None
+    """A statistic whose unit and attributes it has, if not those of its own."""
+
+
+class Fields(NamedTuple):
+    """Several answers at once. A statistic that several fields share is evaluated only once."""
+
+    fields: dict[str, Field]
+    is_table: bool
+    """Whether they come back as one frame or dict, as from `agg`, or else as a tuple."""
+
+    @property
+    def statistics(self) -> list[Statistic]:
+        return list(dict.fromkeys(field.statistic for field in self.fields.values()))
+
+
+Question: TypeAlias = Statistic | PerSpan | Fields
+"""All that can be asked of spans."""
 Named: TypeAlias = dict[str, tuple[Statistic, list[Result]]]
-"""For each name that `agg` was given, the statistic behind it, and its result for each column."""
+"""For each field's name, a statistic of its kind, and its result for each column."""
+
+
+def statistics_in(question: Question) -> list[Statistic]:
+    """Those that a question needs. One that is made late has 0 for its parameter."""
+    if isinstance(question, PerSpan):
+        return [question.make(0)]
+    return question.statistics if isinstance(question, Fields) else [question]
+
+
+def is_of_own_row(question: Question) -> bool:
+    """Whether it asks where each row lies in its own span, as `rank` does."""
+    return isinstance(question, Statistic) and question.gives == "ranks"

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ordstat._core.column import FLOAT64, INT64, UINT64, Array, DType, interpolated_type
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import IntOrArray
+from ordstat._inputs.arguments import integers, shares
 from ordstat._statistics.statistic import Primitive, Statistic
-from ordstat._values.arguments import integers, shares
-from ordstat._values.column import FLOAT64, INT64, UINT64, Array, DType, interpolated_type
 
 
 class TooLargeError(OverflowError, ValueError):

@@ -8,21 +8,18 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordstat._engines import native
+from ordstat._core.column import Array, kernel_type
+from ordstat._evaluate.plan import WindowPlan, cache, plan_in_c_order
+from ordstat._inputs.arguments import integer
+from ordstat._inputs.reading import read_values
 from ordstat._spans.span_set import FixedWindow
 from ordstat._statistics.quantiles import Method, Quantile
 from ordstat._statistics.statistic import Statistic
-from ordstat._values.arguments import integer
-from ordstat._values.column import Array
-from ordstat._values.reading import read_values
-from ordstat.compat._moving import kept, prepare
 from ordstat.compat._statistics import Age, AveragedMedian, SignedRank
 
 _MIN, _MAX = Quantile(0.0, "linear"), Quantile(1.0, "linear")
 _ARGMIN, _ARGMAX = Age(highest=False), Age(highest=True)
 _MEDIAN, _RANK = AveragedMedian(), SignedRank()
-_MOST_REMEMBERED = 1 << 14
-"""Beside more answers Python's share is small, and their kernel may be too large to hold on to."""
 
 
 def move_median(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -34,7 +31,7 @@ def move_median(a: ArrayLike, window: int, min_count: int | None = None, axis: i
     >>> move_median([5, 1, 4, 2], 3, min_count=2)
     array([nan,  3.,  4.,  2.])
     """
-    return native.kernels.repeat(_move, _MEDIAN, a, window, min_count, axis)
+    return _move(_MEDIAN, a, window, min_count, axis)
 
 
 def move_min(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -43,7 +40,7 @@ def move_min(a: ArrayLike, window: int, min_count: int | None = None, axis: int 
     >>> move_min([5, 1, 4, 2], 2)
     array([nan,  1.,  1.,  2.])
     """
-    return native.kernels.repeat(_move, _MIN, a, window, min_count, axis)
+    return _move(_MIN, a, window, min_count, axis)
 
 
 def move_max(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -52,7 +49,7 @@ def move_max(a: ArrayLike, window: int, min_count: int | None = None, axis: int 
     >>> move_max([5, 1, 4, 2], 2)
     array([nan,  5.,  4.,  4.])
     """
-    return native.kernels.repeat(_move, _MAX, a, window, min_count, axis)
+    return _move(_MAX, a, window, min_count, axis)
 
 
 def move_argmin(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -63,16 +60,16 @@ def move_argmin(a: ArrayLike, window: int, min_count: int | None = None, axis: i
     >>> move_argmin([1, 1, 4, 2], 3)
     array([nan, nan,  1.,  2.])
     """
-    return native.kernels.repeat(_move, _ARGMIN, a, window, min_count, axis)
+    return _move(_ARGMIN, a, window, min_count, axis)
 
 
 def move_argmax(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
-    """The same as `move_argmin`, for the maximum.
+    """How many rows ago each window's maximum was, under the rules of `move_argmin`.
 
     >>> move_argmax([5, 1, 4, 4], 3)
     array([nan, nan,  2.,  0.])
     """
-    return native.kernels.repeat(_move, _ARGMAX, a, window, min_count, axis)
+    return _move(_ARGMAX, a, window, min_count, axis)
 
 
 def move_rank(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -84,7 +81,7 @@ def move_rank(a: ArrayLike, window: int, min_count: int | None = None, axis: int
     >>> move_rank([1, 2, 3, 2, 0], 3)
     array([ nan,  nan,  1. , -0.5, -1. ])
     """
-    return native.kernels.repeat(_move, _RANK, a, window, min_count, axis)
+    return _move(_RANK, a, window, min_count, axis)
 
 
 @overload
@@ -131,7 +128,7 @@ def move_quantile(
 def _move_quantile(
     statistic: Statistic, a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1
 ) -> Array:
-    return native.kernels.repeat(_move, statistic, a, window, min_count, axis)
+    return _move(statistic, a, window, min_count, axis)
 
 
 class _FloatQuantile(Quantile):
@@ -146,30 +143,27 @@ _known_quantile = lru_cache(maxsize=256)(_FloatQuantile)
 
 
 def _move(statistic: Statistic, a: Any, window: Any, min_count: Any, axis: Any) -> Array:
-    """A call that the kernels could not repeat. They remember a short one for the next time."""
+    """A plan in the cache shows that the same arguments have been checked before."""
     are_plain = type(window) is type(axis) is int and (min_count is None or type(min_count) is int)
     if type(a) is not np.ndarray or not are_plain:
         a, window, axis = np.asarray(a), integer(window, "window"), integer(axis, "axis")
         min_count = None if min_count is None else integer(min_count, "min_count")
-        return native.kernels.repeat(_move, statistic, a, window, min_count, axis)
-    key = statistic, a.dtype, a.shape, window, min_count, axis, native.kernels
-    moving = kept.get(key)
-    if moving is None:
+        return _move(statistic, a, window, min_count, axis)
+    key = statistic, a.dtype, a.shape, window, min_count, axis
+    plan: WindowPlan | None = cache.get(key)
+    if plan is None:
         fewest, along = _checked(a.shape, window, min_count, axis)
         layers = statistic.parameters
-        if a.dtype.kind not in "biuf" or a.dtype != native.kernel_type(a.dtype) or a.itemsize > 8:
+        if a.dtype.kind not in "biuf" or a.dtype != kernel_type(a.dtype) or a.itemsize > 8:
             return _move_converted(statistic, a, window, fewest, along)
         if not a.size * layers.size:
             return np.empty(layers.shape + a.shape, statistic.result_type(a.dtype))
         rows = FixedWindow(
             range(1 - window, a.shape[along] + 1 - window), window, "shrink", window - 1
         )
-        moving = prepare(key, statistic, a, rows, fewest, along)
-    kernel, blocks, shape, dtype = moving
-    out = np.empty(shape, dtype)
-    kernel.run(a, None, None, out, None, 0, blocks)
-    if out.size <= _MOST_REMEMBERED:
-        native.kernels.remember(statistic, a, window, min_count, axis, kernel, np.empty, out)
+        plan = plan_in_c_order(key, statistic, rows, fewest, a, along)
+    out = np.empty(plan.layout.shape, plan.layout.dtype)
+    plan.kernel.run(a, None, None, out, None, 0, plan.blocks)
     return out
 
 
@@ -196,7 +190,7 @@ def _move_converted(
     values = column.values
     if values.dtype.kind in "mM" or column.measure is not None:
         raise TypeError(f"a must be numbers, not {a.dtype}; ordstat.rolling takes times")
-    values = values.astype(native.kernel_type(values.dtype))
+    values = values.astype(kernel_type(values.dtype))
     if column.mask is not None:
         values = np.where(column.mask, np.nan, values)
     out = _move(statistic, values, window, min_count, axis)

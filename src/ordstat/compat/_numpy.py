@@ -12,21 +12,23 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import ArrayLike
 
+from ordstat._adapters import is_quantity
+from ordstat._core.column import FLOAT64, Array, Column, DType, in_native_order
+from ordstat._core.missing import MissingPolicy
+from ordstat._core.units import Unit
 from ordstat._engines.weighing import MOST_REPEATS
+from ordstat._evaluate.evaluator import evaluate
+from ordstat._inputs.arguments import choice
+from ordstat._inputs.reading import counting, read_column, read_values
+from ordstat._inputs.weights import weighted
+from ordstat._spans.buckets.bucket_set import whole_series
 from ordstat._statistics.quantiles import METHODS, Method, Quantile
 from ordstat._statistics.statistic import Result, Statistic
-from ordstat._values.arguments import choice
-from ordstat._values.column import FLOAT64, Array, Column, DType, in_native_order
-from ordstat._values.foreign import is_quantity
-from ordstat._values.reading import counting, read_column, read_values
-from ordstat._values.units import Unit
-from ordstat._values.weights import weighted
 from ordstat.compat._statistics import AveragedMedian, NumpyQuantile, WeightedQuantile
-from ordstat.compat._whole import along_last, answer_each
 
-_MEDIAN = AveragedMedian()
+_MEDIAN, _POLICY = AveragedMedian(), MissingPolicy()
 _NO_VALUE: Any = getattr(np, "_NoValue", False)
-_MOST_KEPT_SHARES = 128
+_MOST_CACHED_SHARES = 128
 
 
 def nanmedian(
@@ -164,13 +166,13 @@ def _quantile(
 def _made(make: Callable[..., Quantile], shares: Array, *options: Hashable) -> Quantile:
     """`make(q, *options)`, or what an earlier call got from it."""
     q = shares.astype(FLOAT64)
-    if q.size > _MOST_KEPT_SHARES:
+    if q.size > _MOST_CACHED_SHARES:
         return make(q, *options)
-    return _kept(make, q.tobytes(), q.shape, *options)
+    return _cached(make, q.tobytes(), q.shape, *options)
 
 
 @lru_cache(maxsize=256)
-def _kept(
+def _cached(
     make: Callable[..., Quantile], q: bytes, shape: tuple[int, ...], *options: Hashable
 ) -> Quantile:
     return make(np.frombuffer(q).reshape(shape), *options)
@@ -209,9 +211,10 @@ def _reduce(
     out: Array | None,
     keepdims: Any,
 ) -> Any:
-    lines = along_last(column, axes)
+    lines = column.along_last(tuple(range(column.values.ndim)) if axes is None else axes)
     if lines.values.size:
-        result = answer_each(statistic, lines)
+        spans, last = whole_series(lines.values.shape[-1]).spans, lines.values.ndim - 1
+        result = evaluate(statistic, lines, spans, _POLICY, last, threads=1)
         for _ in range(_count_empty(result, lines)):
             warnings.warn("All-NaN slice encountered", RuntimeWarning, stacklevel=3)
     else:

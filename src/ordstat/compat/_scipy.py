@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ordstat._core.column import ORDERED_CHARS, Array, Column, DType, in_native_order, kernel_type
 from ordstat._engines import native
-from ordstat._spans.edges import PADDED
-from ordstat._spans.options import read_options
-from ordstat._values.column import ORDERED_CHARS, Array, Column, DType, in_native_order
-from ordstat.compat._moving import kept, prepare
+from ordstat._evaluate.plan import WindowPlan, cache, plan_in_c_order
+from ordstat._spans.windows.edges import PADDED
+from ordstat._spans.windows.options import read_options
 from ordstat.compat._statistics import ScaledRank
 
 _EDGES = {edges: edges for edges in sorted(PADDED)} | {
@@ -160,19 +160,19 @@ def _fill(
     out: Array, values: Array, axis: int, rank: int, reach: tuple[int, int], edges: str, cval: Any
 ) -> None:
     pad = native.series_of(_read_pad(cval, values.dtype)) if edges == "constant" else None
-    values = values.astype(native.kernel_type(values.dtype), copy=False)
-    key = rank, values.dtype, values.shape, reach, edges, axis, native.kernels
-    moving = kept.get(key)
-    if moving is None:
+    values = values.astype(kernel_type(values.dtype), copy=False)
+    key = rank, values.dtype, values.shape, reach, edges, axis
+    plan: WindowPlan | None = cache.get(key)
+    if plan is None:
         options = read_options(reach, None, False, "right", "together", edges, 1, 1, "omit")
         window = options.bind(values.shape[axis]).regular
         assert window is not None
-        moving = prepare(key, ScaledRank(rank, window.width), values, window, 1, axis)
+        plan = plan_in_c_order(key, ScaledRank(rank, window.width), window, 1, values, axis)
     is_direct = (
         out.dtype == values.dtype and out.flags.carray and not np.may_share_memory(out, values)
     )
     found = out if is_direct else np.empty(values.shape, values.dtype)
-    moving.kernel.run(values, None, pad, found, None, 0, moving.blocks)
+    plan.kernel.run(values, None, pad, found, None, 0, plan.blocks)
     if not is_direct:
         out[...] = found
 

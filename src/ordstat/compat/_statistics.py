@@ -2,28 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ordstat._core.column import FLOAT64, INT64, Array, DType, interpolated_type
 from ordstat._engines import native
 from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._engines.block import IntOrArray
 from ordstat._engines.weighted import WeightedBatch
-from ordstat._evaluate.kept import BYTES_EACH, Kept
 from ordstat._statistics.counting import Rank
 from ordstat._statistics.quantiles import Median, Quantile, place_of
 from ordstat._statistics.statistic import Place, Statistic
-from ordstat._values.column import FLOAT64, INT64, Array, DType, interpolated_type
-
-if TYPE_CHECKING:
-    from ordstat._kernels.portable import Sliding
 
 _FEW_LAYERS = 6
 """Up to so many quantiles are quicker one by one."""
-_PLACES_AT_ONCE = 128
-"""So many take NumPy hardly longer than one."""
-_tables = Kept[tuple[Array, Array]]()
 
 
 def _float_type(dtype: DType) -> DType:
@@ -46,13 +39,6 @@ class AveragedMedian(Median):
         batch.values([place.low, place.high], [low, high])
         native.kernels.average(native.series(low), high, outs[0])
         return [gaps]
-
-    def answer_whole(self, series: Sliding, count: int, dtype: DType) -> Array:
-        """The answer for a series of this type with so many values, of which there are some."""
-        found, out = np.empty(2, dtype), np.empty(1, interpolated_type(dtype))
-        series.select_in_whole(np.array(self.place(count, 0.5)[0][:2], INT64), found)
-        native.kernels.average(native.series(found[:1]), found[1:], out)
-        return out
 
 
 class Age(Quantile):
@@ -114,7 +100,6 @@ class NumpyQuantile(Quantile):
         self._q_type, self._result = q_type, result
         self._gap_type = values if values.kind == "f" else result
         self._is_narrow = self.interpolates and self._gap_type.itemsize < 8
-        self._table_rows = 1 + _PLACES_AT_ONCE // (1 + self.parameters.size)
         self.key = self._key_of(method, q_type, values, result)
         if self._is_narrow or q_type != FLOAT64:
             self.kernel_gives = None
@@ -133,23 +118,6 @@ class NumpyQuantile(Quantile):
         for out, layer in zip(outs, self._from(found, fractions), strict=True):
             out[...] = layer
         return [batch.counts == 0] * len(outs)
-
-    def answer_whole(self, series: Sliding, count: int, dtype: DType) -> Array:
-        """The answers for a series of this type with so many values, of which there are some."""
-        row = count % self._table_rows
-        ranks, fractions = _tables.get((self, count - row)) or self._table_from(count - row)
-        found = np.empty(ranks.shape[1:], dtype)
-        series.select_in_whole(ranks[row], found)
-        return self._from(found, fractions[row])
-
-    def _table_from(self, count: int) -> tuple[Array, Array]:
-        """The places of this count and the next few, which it keeps for other series."""
-        ranks, each = self._places(np.arange(count, count + self._table_rows), self.parameters)
-        fractions = np.empty(ranks.shape[1:])
-        fractions[...] = each
-        table = ranks.transpose(2, 0, 1).copy(), fractions.T
-        _tables.keep((self, count), table, BYTES_EACH + ranks.nbytes + 2 * fractions.nbytes)
-        return table
 
     def _places(self, counts: IntOrArray, shares: Any) -> tuple[Array, Array]:
         """Ranks by side, layer and count, and fractions. A method that picks has one side."""

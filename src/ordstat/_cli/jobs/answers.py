@@ -8,9 +8,9 @@ from typing import Any, get_args
 import numpy as np
 
 from ordstat._cli.messages import InputError
+from ordstat._core.errors import arguments_of
 from ordstat._statistics.names import Stat
 from ordstat._statistics.quantiles import PickingMethod
-from ordstat._values.errors import arguments_of
 
 _ARGUMENTS_WITH_FLAGS = {
     "by", "center", "closed", "cval", "duplicates", "edges", "empty", "every", "label", "min_count",

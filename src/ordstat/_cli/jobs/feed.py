@@ -12,16 +12,16 @@ from typing import Any, cast
 import numpy as np
 
 import ordstat
+from ordstat._api.stream import push_in_nanoseconds, time_in
 from ordstat._cli.jobs.answers import asker
 from ordstat._cli.messages import InputError, Tally, warn
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.live import Batch
 from ordstat._cli.reading.moments import DAY
 from ordstat._cli.reading.numbers import INT64
-from ordstat._engines.ring import NANOSECOND
-from ordstat._spans.trailing import Trailing
 from ordstat._statistics.names import Stat
-from ordstat._stream import push_in_nanoseconds, time_in
+from ordstat._structures.ring import NANOSECOND
+from ordstat._structures.trailing import Trailing
 
 Labels = tuple[str | None, ...]
 

@@ -18,7 +18,7 @@ from ordstat._cli.reading.several import in_natural_order
 from ordstat._cli.writing.cells import Cells, TimeCells, answer_name, rounded
 from ordstat._cli.writing.live import LiveWriter
 from ordstat._cli.writing.signals import uninterrupted
-from ordstat._values.durations import read_duration
+from ordstat._time.durations import read_duration
 
 _SPARE_FEEDS = 5000
 """So many groups with empty windows are kept, since making a feed costs as much as 100 lines."""

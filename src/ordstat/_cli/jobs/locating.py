@@ -17,9 +17,9 @@ from ordstat._cli.reading.dataset import Dataset
 from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, wall_clock
 from ordstat._cli.reading.numbers import INT64
 from ordstat._cli.reading.time_column import ends_earlier
-from ordstat._spans.timeline import Timeline
-from ordstat._values.column import Column
-from ordstat._values.reading import read_column
+from ordstat._core.column import Column
+from ordstat._inputs.reading import read_column
+from ordstat._spans.ranges.timeline import Timeline
 
 _NEXT_DAY = "write 24:05:00 for 00:05 of the next day, or add --time-unit h:mm for all days"
 

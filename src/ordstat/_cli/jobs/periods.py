@@ -5,11 +5,11 @@ from bisect import bisect_right
 import numpy as np
 
 import ordstat
-from ordstat._buckets import label_columns
+from ordstat._api.buckets import label_columns
 from ordstat._cli.reading.moments import SECOND, wall_clock
-from ordstat._values.column import Column
-from ordstat._values.durations import read_duration
-from ordstat._values.zones import zone_named
+from ordstat._core.column import Column
+from ordstat._time.durations import read_duration
+from ordstat._time.zones import zone_named
 
 
 class Period:

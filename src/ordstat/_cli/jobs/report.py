@@ -16,12 +16,12 @@ from ordstat._cli.reading.dataset import Dataset
 from ordstat._cli.reading.moments import DAY, SECOND, own_zone
 from ordstat._cli.writing.cells import answer_name, rounded
 from ordstat._cli.writing.tables import to_series
+from ordstat._core.column import Column
+from ordstat._core.errors import arguments_of
+from ordstat._inputs.reading import read_column
 from ordstat._statistics.names import Stat
-from ordstat._values.column import Column
-from ordstat._values.durations import TimeLength
-from ordstat._values.errors import arguments_of
-from ordstat._values.reading import read_column
-from ordstat._values.zones import zone_named
+from ordstat._time.durations import TimeLength
+from ordstat._time.zones import zone_named
 
 Rows = NDArray[np.int64]
 

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 import ordstat
-from ordstat._buckets import label_columns
+from ordstat._api.buckets import label_columns
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask, given, in_flags
 from ordstat._cli.jobs.range_text import parse_bounds

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 import ordstat
+from ordstat._api.rolling import answered_rows
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import ask, given, in_flags
 from ordstat._cli.messages import InputError, warn
@@ -17,7 +18,6 @@ from ordstat._cli.settings import Settings
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import write_table
 from ordstat._engines.block import to_array
-from ordstat._rolling import answered_rows
 from ordstat._statistics.names import Stat
 
 _NOT_FOR_EXPANDING = ("center", "closed", "duplicates", "edges", "cval")

@@ -17,8 +17,8 @@ from ordstat._cli.settings import Settings
 from ordstat._cli.writing.live import live_writer
 from ordstat._cli.writing.signals import ending_cleanly, uninterrupted
 from ordstat._statistics.names import Stat
-from ordstat._values.durations import seconds_in
-from ordstat._values.zones import zone_named
+from ordstat._time.durations import seconds_in
+from ordstat._time.zones import zone_named
 
 
 def run(

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ordstat._cli.messages import Ambiguous, InputError
-from ordstat._values.durations import TimeLength
-from ordstat._values.times import LAST_SECOND
-from ordstat._values.wall_clock import WallClock
-from ordstat._values.zones import zone_named
+from ordstat._time.durations import TimeLength
+from ordstat._time.times import LAST_SECOND
+from ordstat._time.wall_clock import WallClock
+from ordstat._time.zones import zone_named
 
 Ticks = NDArray[np.int64]
 

@@ -13,7 +13,7 @@ from ordstat._cli.reading.columns import TimeColumns
 from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, Moment, Ticks
 from ordstat._cli.reading.numbers import parse_number
 from ordstat._cli.settings import Settings
-from ordstat._values.zones import changes_clocks, zone_named
+from ordstat._time.zones import changes_clocks, zone_named
 
 _WHICH_DAY = (
     "goes back, so its day is unclear: sort the rows, join a date with --by DATE,TIME, "

@@ -11,7 +11,7 @@ import click
 
 from ordstat._cli.messages import InputError, printable, quoted, say
 from ordstat._cli.writing.signals import ending_cleanly
-from ordstat._saving import replacing as whole
+from ordstat._storage import replacing as whole
 
 TABLE_FORMATS = ("csv", "tsv", "jsonl", "ndjson", "parquet")
 SEPARATORS = {"csv": ",", "tsv": "\t"}

@@ -30,7 +30,7 @@ from ordstat._cli.writing.files import (
     replacing,
     standard_output,
 )
-from ordstat._saving.replacing import is_special
+from ordstat._storage.replacing import is_special
 
 _NARROWEST = 10
 

@@ -14,7 +14,7 @@ from ordstat._cli.writing.cells import Cells, TimeCells, height_of, with_gaps
 from ordstat._cli.writing.files import naming_failure, replacing
 from ordstat._cli.writing.live import LiveWriter
 from ordstat._cli.writing.tables import as_system_error, from_cells
-from ordstat._saving.replacing import is_special
+from ordstat._storage.replacing import is_special
 
 ROWS_IN_PART = 20_000
 

@@ -1,0 +1,7 @@
+"""Arrow: arrays, chunked arrays, tables and record batches."""
+
+from ordstat._adapters import Adapter
+from ordstat._adapters.arrow import read
+from ordstat._adapters.arrow.table import ArrowTable, contain
+
+ADAPTER = Adapter(read.read, contain, ArrowTable.restored, keep_labels=read.keep_labels, keys=read)

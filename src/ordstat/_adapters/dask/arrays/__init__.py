@@ -1,0 +1,1 @@
+"""Dask arrays: each statistic is a graph whose tasks call the evaluator."""

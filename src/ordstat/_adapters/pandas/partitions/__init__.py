@@ -1,0 +1,1 @@
+"""What the tasks of a Dask frame do with its partitions, which are pandas frames."""

@@ -1,0 +1,167 @@
+"""A Series or a DataFrame as a container: its columns, its index, and what is matched to them."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordstat._adapters import adapter_module
+from ordstat._adapters.pandas.matching import are_equal, covers, is_numbered, matched, span_labels
+from ordstat._adapters.pandas.read import COLUMNS, is_masked, time_level, times_in
+from ordstat._adapters.pandas.wrap import PandasWriter
+from ordstat._containers.container import Axes, is_name
+from ordstat._containers.stacks import Stack
+from ordstat._containers.table import Table
+from ordstat._containers.table_writer import Heading
+from ordstat._core.column import ORDERED_CHARS, Column
+from ordstat._inputs.reading import read_values
+from ordstat._spans.span_set import Labels
+
+
+def contain(values: Any, keys: dict[str, Any]) -> PandasTable | None:
+    if isinstance(values, pd.DataFrame):
+        return PandasTable.of_frame(values, keys)
+    if not isinstance(values, COLUMNS):
+        return None
+    return PandasTable.of_series(values, _heading(getattr(values, "name", None), values.dtype))
+
+
+def _heading(name: Any, dtype: Any) -> Heading:
+    if isinstance(dtype, np.dtype):
+        return Heading(name, "numpy")
+    if isinstance(dtype, pd.ArrowDtype):
+        return adapter_module("arrow.wrap").heading_of(name, dtype.pyarrow_dtype, "arrow")  # type: ignore[no-any-return]
+    return Heading(name, "nullable" if is_masked(dtype) else "numpy", getattr(dtype, "tz", None))
+
+
+class PandasTable(Table):
+    library = "pandas"
+    writer = PandasWriter
+
+    @cached_property
+    def _types(self) -> list[Any]:
+        return list(self.original.dtypes.to_numpy().tolist())
+
+    def _names_in(self, frame: Any) -> Any:
+        return frame.columns.tolist()
+
+    def _known_names(self, frame: Any) -> Any:
+        return frame.columns  # which also has the first levels of a MultiIndex
+
+    def _column_at(self, number: int) -> Any:
+        return self.original.iloc[:, number]
+
+    def _heading_at(self, number: int) -> Heading:
+        return _heading(self.names[number], self._types[number])
+
+    def _read(self, part: Any, number: int, name: str) -> Column:
+        dtype = part.dtype
+        if isinstance(dtype, np.dtype) and dtype.kind != "O":
+            return read_values(part.to_numpy(), name)
+        if isinstance(dtype, pd.CategoricalDtype | pd.PeriodDtype):
+            raise TypeError(f"{name} must be numbers or times, not {dtype}: convert it first")
+        return super()._read(part, number, name)
+
+    def plain_stacks(self, *, may_copy: bool) -> list[Stack]:
+        alike: dict[Any, Any] = {self._types[0]: self.value_numbers}
+        if self._types.count(self._types[0]) < len(self._types):
+            alike = {}
+            for i in self.value_numbers:
+                alike.setdefault(self._types[i], []).append(i)
+        stacks = []
+        for dtype, numbers in alike.items():
+            if not isinstance(dtype, np.dtype) or dtype.char not in ORDERED_CHARS:
+                continue
+            is_run = numbers[-1] - numbers[0] + 1 == len(numbers)
+            chosen = slice(numbers[0], numbers[-1] + 1) if is_run else numbers
+            if may_copy or _is_one_block(self.original.iloc[:1], chosen):
+                values = self.original.iloc[:, chosen].to_numpy()
+                stacks.append(Stack(numbers, Column(values), is_plain=True))
+        return stacks
+
+    def row_labels(self, axis: int = 0) -> Any:
+        return self.original.index if isinstance(self.original, pd.Series | pd.DataFrame) else None
+
+    def column_labels(self) -> Any:
+        return self.original.columns.take(self.value_numbers)
+
+    def _is_level(self, given: Any) -> bool:
+        index = self.row_labels()
+        return is_name(given) and index is not None and given in index.names
+
+    def _column_equal_to(self, key: Any) -> int | None:
+        if not isinstance(key, pd.Series):
+            return None
+        named = self._numbers_by_name.get(key.name, ())
+        return next((i for i in named if self._column_at(i).equals(key)), None)
+
+    def has_name(self, given: Any) -> bool:
+        return self._is_level(given) or super().has_name(given)
+
+    def look_up(self, given: Any, name: str, axis: int | None) -> Any:
+        if self._is_level(given) and self._number_of(given) is None and not self._whole:
+            return self.row_labels().get_level_values(given)
+        return super().look_up(given, name, axis)
+
+    def name_of_by(self, given: Any, axis: int) -> Any:
+        index = self.row_labels()
+        return index.names[time_level(index)] if given is None else super().name_of_by(given, axis)
+
+    def for_each_column(
+        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
+    ) -> list[Any]:
+        """A Series that is labelled by a frame's columns, such as its medians, has one for each."""
+        if (
+            self.is_frame
+            and isinstance(given, pd.Series)
+            and self._is_by_column(given, name, labels)
+        ):
+            each = matched(given, self.column_labels(), name, "the columns")
+            return [each.iloc[i] for i in range(len(each))]
+        return super().for_each_column(given, name, labels, axis)
+
+    def _is_by_column(self, given: Any, name: str, labels: Labels | None) -> bool:
+        """Whether the labels of a Series are the columns', and not those of the rows or spans."""
+        own, (spans, of) = given.index, span_labels(self, labels, 0)
+        if (
+            spans is not None
+            and len(own) > len((self._whole or self).value_names())
+            and are_equal(own, spans)
+        ):
+            return False
+        columns = self.column_labels()
+        if spans is None:  # whole columns, which take a list of limits too; or ranges
+            if is_numbered(own) and labels and labels.shape == own.shape:
+                return False
+            return covers(own, columns) or (not is_numbered(own) and columns.isin(own).any())
+        if not covers(own, columns):
+            return False
+        has_others = not covers((self._whole or self).column_labels(), own)
+        if has_others and own.dtype.kind in "iu" and spans.dtype.kind in "iu":
+            return False  # it has the columns' numbers by chance
+        if not covers(own, spans) or not covers(spans, own):
+            return not (has_others and covers(own, spans))
+        if has_others or len(own) == 1:
+            return False
+        signs = [
+            own.is_(x) or (own.name is not None and own.name == x.name)
+            for x in (self.original.columns, spans)
+        ]
+        if signs[0] == signs[1] and not is_numbered(own):
+            raise ValueError(
+                f"{name} has the labels of both the columns and {of}: give a frame or an array "
+                "of the answers' shape"
+            )
+        return bool(signs[0] and not signs[1])
+
+    def own_times(self, axis: int) -> Column | None:
+        index = self.row_labels()
+        return None if index is None else times_in(index)
+
+
+def _is_one_block(frame: pd.DataFrame, columns: Any) -> bool:
+    """Whether pandas holds these columns as one array, and so gives them without a copy."""
+    return np.may_share_memory(*(frame.iloc[:, columns].to_numpy() for _ in range(2)))

@@ -1,0 +1,1 @@
+"""The public calls, and the statistics as their methods."""

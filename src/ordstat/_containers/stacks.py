@@ -1,0 +1,151 @@
+"""A frame's columns side by side in 2-D arrays, which the evaluator takes in one call each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ordstat._adapters import adapter_for
+from ordstat._containers.container import Axes, Container, axis_among, is_name
+from ordstat._core.column import Column
+from ordstat._inputs.converting import fit
+from ordstat._inputs.reading import read_values
+from ordstat._inputs.weights import weighted
+from ordstat._spans.span_set import Labels
+from ordstat._statistics.statistic import Named, Result, Statistic
+
+if TYPE_CHECKING:
+    from ordstat._containers.table import Table
+
+
+class Stack(NamedTuple):
+    """Some columns of a frame, by their rising numbers, as one array of rows by columns."""
+
+    numbers: Sequence[int]
+    column: Column
+    is_plain: bool = False
+    """Whether the frame holds them in one of NumPy's types, as it can then hold their answers."""
+
+
+def stack_alike(columns: dict[int, Column], *, may_copy: bool) -> list[Stack]:
+    """A stack for each type and zone among some numbered columns; without a copy, one for each."""
+    if not may_copy:
+        return [Stack([i], column.part((..., None))) for i, column in columns.items()]
+    alike: dict[Any, list[int]] = {}
+    for i, column in columns.items():
+        alike.setdefault((column.values.dtype, repr(column.measure)), []).append(i)
+    return [Stack(each, _side_by_side([columns[i] for i in each])) for each in alike.values()]
+
+
+class Stacked(Container):
+    """For spans down a frame's rows, where all its columns are asked the same."""
+
+    is_frame = True
+
+    def __init__(self, frame: Table, stacks: list[Stack]) -> None:
+        super().__init__([stack.column for stack in stacks])
+        self._frame, self._numbers = frame, [stack.numbers for stack in stacks]
+        self._are_plain = all(stack.is_plain for stack in stacks)
+
+    def require_no_dates(self) -> None:
+        self._frame.require_no_dates_in([each[0] for each in self._numbers], self.columns)
+
+    def for_each_column(
+        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
+    ) -> list[Any]:
+        return [given] * len(self.columns)
+
+    def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
+        writer = self._frame.writer(self._frame, labels)
+        whole = writer.write_stacks(self._numbers, results, statistic) if self._are_plain else None
+        return writer.write(self._by_column(results), statistic) if whole is None else whole
+
+    def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
+        named = {name: (kind, self._by_column(each)) for name, (kind, each) in named.items()}
+        return self._frame.wrap_named(named, labels, axis)
+
+    def _by_column(self, results: list[Result]) -> list[Result]:
+        found = {
+            number: by_column.layer(i)
+            for numbers, result in zip(self._numbers, results, strict=True)
+            for by_column in [result.map(lambda answers: np.moveaxis(answers, -1, 0))]
+            for i, number in enumerate(numbers)
+        }
+        return [found[number] for number in self._frame.value_numbers]
+
+
+class Across(Container):
+    """For statistics across a frame's rows, or of all its values: one stack, of one common type."""
+
+    is_frame = True
+
+    def __init__(self, frame: Table) -> None:
+        self._frame = frame
+        self._rows = Labels((frame.length(0),), range(frame.length(0)))
+
+    @cached_property
+    def _stack(self) -> Stack:
+        for stack in self._frame.plain_stacks(may_copy=True):
+            if len(stack.numbers) == self.length(1):
+                return stack
+        return Stack(self._frame.value_numbers, _in_one_type(self._frame.columns, "values"))
+
+    def length(self, axis: int) -> int:
+        return len(self._frame.value_numbers) if axis else self._frame.length(0)
+
+    def axis_number(self, axis: Any) -> int:
+        return axis_among({"index": 0, "rows": 0, "columns": 1}.get(axis, axis), 2)
+
+    def pick(self, names: Any) -> Container:
+        return self._frame.pick(names)
+
+    def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
+        """A name or a frame gives each value a weight. A series has one for each column."""
+        frame, column = self._frame, self._stack.column
+        given = frame.own_weights(given, dimensions=1)
+        if (matcher := adapter_for(given).matcher) and not frame.is_frame_like(given):
+            names, is_foreign = frame.column_labels(), frame.library != "pandas"
+            given = matcher.matched(given, names, "weights", "the columns", is_foreign=is_foreign)
+        if is_name(given) or frame.is_frame_like(given):
+            each = frame.for_each_column(frame.look_up(given, "weights", 0), "weights")
+            given = _in_one_type([read_values(part, "weights") for part in each], "weights")
+        return [column if given is None else weighted(column, given, axes)]
+
+    def for_each_column(
+        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
+    ) -> list[Any]:
+        given, series = self._frame.worked_out(given), self._frame.as_one_series()
+        return series.for_each_column(given, name, self._rows) if axis == 1 else [given]
+
+    def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
+        if labels.rows is None:
+            labels = self._rows if axis == 1 else labels
+            return self._frame.as_one_series().wrap(results, statistic, labels, 0)
+        return Stacked(self._frame, [self._stack]).wrap(results, statistic, self._rows, 0)
+
+    def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
+        labels = self._rows if axis == 1 else labels
+        return self._frame.as_one_series().wrap_named(named, labels, 0)
+
+
+def _in_one_type(columns: list[Column], name: str) -> Column:
+    dtypes = dict.fromkeys(column.values.dtype for column in columns)
+    if len({dtype.kind if dtype.kind in "mM" else "" for dtype in dtypes}) > 1:
+        raise TypeError(
+            f"{name} has columns of {', '.join(map(str, dtypes))}, which have no common order"
+        )
+    if len({column.zone is None for column in columns}) > 1:
+        raise TypeError(f"{name} has columns with and without a time zone, which cannot be mixed")
+    dtype, zone = np.result_type(*dtypes), columns[0].zone
+    return _side_by_side(
+        [each if each.values.dtype == dtype else fit(each, dtype, zone, name) for each in columns]
+    )
+
+
+def _side_by_side(columns: list[Column]) -> Column:
+    is_masked = any(each.mask is not None and each.mask.any() for each in columns)
+    mask = np.array([each.missing() for each in columns]).T if is_masked else None
+    return Column(np.array([each.values for each in columns]).T, mask, columns[0].measure)

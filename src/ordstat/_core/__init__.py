@@ -1,0 +1,1 @@
+"""What every other package is written in: columns, units, missing values and errors."""

@@ -1,1 +1,0 @@
-"""Windows and ranges on Dask arrays, as graphs. It is imported only when one is met."""

@@ -1,0 +1,272 @@
+"""A query: values together with a set of spans, waiting for a question."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ordstat._adapters import adapter_for, adapter_of
+from ordstat._containers.container import Container, nothing_to_pick, unwrap
+from ordstat._core.column import Array, Column, Integers
+from ordstat._core.missing import MissingPolicy, refuse_missing
+from ordstat._evaluate.evaluator import evaluate
+from ordstat._evaluate.gaps import filled, repeated
+from ordstat._evaluate.threads import run_all
+from ordstat._inputs.reading import is_lazy
+from ordstat._query.call import Call, GroupCall, Layout, WindowCall
+from ordstat._spans.buckets.bucket_set import BucketSet
+from ordstat._spans.span_set import Labels, SpanSet
+from ordstat._spans.windows.edges import read_pads
+from ordstat._statistics.statistic import (
+    Named,
+    PerSpan,
+    Question,
+    Result,
+    Statistic,
+    is_of_own_row,
+    statistics_in,
+)
+
+_MOST_STACKED_ROWS, _MOST_STACKED_VALUES = 1 << 15, 1 << 25
+"""A frame's columns are copied side by side only if they are short, and take little memory."""
+
+
+def query_on(values: Any, call: Call) -> Query:
+    """The query for a call on any object. Those that hold no data yet go to their adapter."""
+    if type(values) is not np.ndarray:
+        deferred = adapter_for(values).defer(call, values)
+        if deferred or (is_lazy(values) and (deferred := adapter_of("dask").defer(call, values))):
+            return deferred
+    return BoundQuery.in_memory(call, call.lay_out(unwrap(values, call.keys())))
+
+
+class Query:
+    """What the caller's `Windows`, `Buckets` or `Ranges` holds."""
+
+    settings: dict[str, Any]
+    """The arguments that say what the spans are, for `repr`."""
+    holds_own_row: bool
+
+    @property
+    def labels(self) -> Labels:
+        raise NotImplementedError
+
+    def run(self, question: Question) -> Any:
+        """The answers, as the caller's kind of object."""
+        raise NotImplementedError
+
+    def pick(self, names: Any) -> Query:
+        """The query on the column with one name, or on those with a list of names."""
+        raise nothing_to_pick(names)
+
+
+class BoundQuery(Query):
+    """A query whose spans are known, and whose values are at hand in a backend."""
+
+    def __init__(self, backend: Backend, settings: dict[str, Any], holds_own_row: bool) -> None:
+        self._backend, self.settings, self.holds_own_row = backend, settings, holds_own_row
+
+    @classmethod
+    def in_memory(cls, call: Call, layout: Layout) -> BoundQuery:
+        backend = Frame(call, layout) if layout.container.is_frame else InMemory.read(call, layout)
+        return cls(backend, layout.settings, layout.holds_own_row)
+
+    @property
+    def labels(self) -> Labels:
+        return self._backend.labels
+
+    def run(self, question: Question) -> Any:
+        return answer(self._backend.suiting(question), question)
+
+    def pick(self, names: Any) -> Query:
+        if not isinstance(frame := self._backend, Frame):
+            return super().pick(names)
+        return self.in_memory(frame.call, frame.call.lay_out_picked(frame.layout, names))
+
+
+def answer(backend: Backend, question: Question) -> Any:
+    """Has a backend find the results for a question, and its container wrap them."""
+    container, labels, axis = backend.container, backend.labels, backend.axis
+    if isinstance(question, Statistic):
+        return container.wrap(backend.results((question,))[0], question, labels, axis)
+    if isinstance(question, PerSpan):
+        statistic, results = backend.results_per_span(question)
+        return container.wrap(
+            results, statistic, labels._replace(parameter=question.parameter), axis
+        )
+    statistics = question.statistics
+    found = dict(zip(statistics, backend.results(statistics), strict=True))
+    named: Named = {}
+    for name, (statistic, layer, derive, like) in question.fields.items():
+        results = backend.derived(derive, found[statistic]) if derive else found[statistic]
+        named[name] = like or statistic, [x if layer is None else x.layer(layer) for x in results]
+    if question.is_table:
+        return container.wrap_named(named, labels, axis)
+    return tuple(container.wrap(results, kind, labels, axis) for kind, results in named.values())
+
+
+class Backend:
+    """Where the values of a query are: in memory, in an index, or in the chunks of a Dask array."""
+
+    __slots__ = ()
+    container: Container
+    """It wraps the results."""
+    labels: Labels
+    axis: int
+
+    def suiting(self, question: Question) -> Backend:
+        """The backend for one question, which may need other spans or columns."""
+        return self
+
+    def results(self, statistics: Sequence[Statistic]) -> list[list[Result]]:
+        """For each statistic, its result for each column."""
+        raise NotImplementedError
+
+    def results_per_span(self, question: PerSpan) -> tuple[Statistic, list[Result]]:
+        """The statistic that a question makes, and its result for each column."""
+        make, given, name = question
+        (own,) = self.container.for_each_column(given, name, self.labels, self.axis)
+        statistic = make(own)
+        return statistic, self.results([statistic])[0]
+
+    def derived(
+        self, derive: Callable[[Column, Array], Array], results: list[Result]
+    ) -> list[Result]:
+        """What a `Field` derives from each column and its result."""
+        raise NotImplementedError
+
+
+@dataclass(slots=True)
+class InStructure(Backend):
+    """The one series of an index or a stream, which answers from it as it is when it is asked."""
+
+    evaluate: Callable[[Statistic], Result]
+    container: Container
+    labels: Labels
+    axis: int = 0
+
+    def results(self, statistics: Sequence[Statistic]) -> list[list[Result]]:
+        return [[self.evaluate(each)] for each in statistics]
+
+
+@dataclass(slots=True)
+class InMemory(Backend):
+    """Spans along an axis of some columns."""
+
+    container: Container
+    columns: list[Column]
+    spans: SpanSet
+    labels: Labels
+    policy: MissingPolicy
+    axis: int
+    threads: int | None
+    buckets: BucketSet | None = None
+    per_row: bool = False
+    """Whether the answer of each bucket is repeated for each of its rows."""
+    pads: list[Column] | None = None
+    """For each column, the constant beyond its edges."""
+    fill_value: Any = None
+    positions: Integers | None = None
+    """Where each row lies among the caller's, if these are only some of them."""
+
+    @classmethod
+    def read(cls, call: Call, layout: Layout, stacked: Container | None = None) -> InMemory:
+        """Reads the layout's columns, or takes a frame's `stacked` ones with their weights."""
+        container, spans, axis, policy = layout.container, layout.spans, layout.axis, layout.policy
+        columns = stacked.columns if stacked else container.weighted_columns(call.weights, (axis,))
+        wrapper = stacked or (container.for_ranges(*layout.bounds) if layout.bounds else container)
+        self = cls(
+            wrapper, columns, spans, spans.labels, policy, axis, layout.threads, layout.buckets
+        )
+        if isinstance(call, WindowCall):
+            self.pads = read_pads(call.cval, columns) if call.edges == "constant" else None
+            self.fill_value = call.fill_value
+            if policy.nan_policy == "raise" and any(map(Column.has_missing, columns)):
+                for column in container.columns if stacked and call.weights is None else columns:
+                    refuse_missing(column)
+            if container.is_frame:
+                wrapper.require_no_dates()
+        self.per_row = isinstance(call, GroupCall) and call.per_row
+        return self
+
+    def suiting(self, question: Question) -> InMemory:
+        """A row's rank, or a parameter for each row, needs a span for each row: its bucket."""
+        if self.buckets is None:
+            return self
+        is_rank = is_of_own_row(question)
+        if not is_rank and not self.per_row:
+            return self
+        own = self.buckets.for_each_row
+        if is_rank or (isinstance(question, PerSpan) and not np.isscalar(question.parameter)):
+            return replace(self, spans=own, labels=own.labels, buckets=None, per_row=False)
+        return replace(self, labels=own.labels)
+
+    def results(self, statistics: Sequence[Statistic]) -> list[list[Result]]:
+        found: list[list[Result]] = [[] for _ in statistics]
+        for number in range(len(self.columns)):
+            self._evaluate(number, statistics, found)
+        return found
+
+    def results_per_span(self, question: PerSpan) -> tuple[Statistic, list[Result]]:
+        make, given, name = question
+        asked = list(map(make, self.container.for_each_column(given, name, self.labels, self.axis)))
+        results: list[Result] = []
+        for number, statistic in enumerate(asked):
+            self._evaluate(number, [statistic], [results])
+        return asked[0], results
+
+    def derived(
+        self, derive: Callable[[Column, Array], Array], results: list[Result]
+    ) -> list[Result]:
+        return [Result(derive(x, y.values)) for x, y in zip(self.columns, results, strict=True)]
+
+    def _evaluate(
+        self, number: int, statistics: Sequence[Statistic], found: list[list[Result]]
+    ) -> None:
+        """Adds one column's results. The statistics share a copy of it, if the spans want one."""
+        column, pad = self.columns[number], self.pads[number] if self.pads else None
+        arranged = (column, self.spans) if self.spans.regular else None
+        for statistic, results in zip(statistics, found, strict=True):
+            if statistic.gives == "positions":  # which have to be the caller's
+                rows = column, self.spans
+            else:
+                rows = arranged = arranged or self.spans.arranged(
+                    column, partial(run_all, threads=self.threads)
+                )
+            result = evaluate(statistic, *rows, self.policy, self.axis, self.threads, pad)
+            if self.positions is not None and statistic.gives == "positions":
+                result.values = np.append(self.positions, np.int64(-1))[result.values]
+            if self.fill_value is not None:
+                result = filled(result, statistic, self.fill_value, column.measure)
+            if self.per_row and self.buckets:
+                axis = self.axis + result.values.ndim - column.values.ndim  # layers come first
+                result = repeated(result, statistic, self.buckets.bucket_of_rows, axis)
+            results.append(result)
+
+
+class Frame(Backend):
+    """A frame in memory. It is read for each question, so unpicked columns may hold anything."""
+
+    def __init__(self, call: Call, layout: Layout) -> None:
+        self.call, self.layout, self.labels = call, layout, layout.spans.labels
+
+    def suiting(self, question: Question) -> InMemory:
+        return InMemory.read(self.call, self.layout, self._stacked(question)).suiting(question)
+
+    def _stacked(self, question: Question) -> Container | None:
+        """The columns of each type as one array, if all are asked the same and that is quicker."""
+        frame, spans, bounds = self.layout.container, self.layout.spans, self.layout.bounds
+        if isinstance(question, PerSpan) and not np.isscalar(question.parameter):
+            return None
+        if not spans.labels.shape and any(x.refuses_short for x in statistics_in(question)):
+            return None
+        rows = frame.length(0)
+        is_short = rows <= _MOST_STACKED_ROWS
+        if not is_short and not spans.regular and spans.labels.shape:
+            return None  # long columns are put in order more quickly one by one
+        frame = frame.for_ranges(*bounds) if bounds else frame
+        return frame.stacked(self.call.weights, most_copied=_MOST_STACKED_VALUES * is_short)

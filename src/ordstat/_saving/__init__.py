@@ -1,1 +1,0 @@
-"""Files that ordstat writes and reads back."""

@@ -1,0 +1,1 @@
+"""One span for each group, bin or whole series."""

@@ -1,0 +1,160 @@
+"""Buckets: one span for each group or bin of rows, and the same spans for each of their rows."""
+
+from __future__ import annotations
+
+import math
+from copy import copy
+from functools import cached_property, lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from ordstat._core.column import Column, Integers
+from ordstat._engines.block import Block, IntOrArray, concatenated_ranges
+from ordstat._engines.sorting import Runner
+from ordstat._inputs.keys import Key
+from ordstat._spans.groups import group_numbers
+from ordstat._spans.ranges.intervals import Intervals
+from ordstat._spans.row_order import RowOrder, order_rows
+from ordstat._spans.span_set import Coverage, Labels, Reordered, Rows, SpanSet
+from ordstat._spans.windows.window_set import RowWindow, WindowSet
+
+WHOLE_SERIES = Labels((), keys=())
+
+
+class OrderedIntervals(Intervals):
+    """Ranges of the sorted indices of a row order."""
+
+    def __init__(self, order: RowOrder, starts: Integers, stops: Integers, labels: Labels) -> None:
+        super().__init__(slice(0, order.grouped), starts, stops, labels)
+        self.order = order
+
+    def block(self, first: int, stop: int) -> Block:
+        slots = slice(first, stop)
+        return Block(
+            self.order.source(), self.starts[slots], self.stops[slots], stop - first, slots
+        )
+
+    def arranged(self, column: Column, run: Runner) -> tuple[Column, SpanSet]:
+        """Dealing rows out reads memory once. Picking them would fetch a cache line for each."""
+        if column.values.ndim > 1 or not self.order.is_dealt:
+            return column, self
+        spans = copy(self)
+        spans.order = RowOrder(self.order.grouped, self.order.offsets)
+        return column.map(partial(self.order.arranged, run=run)), spans
+
+
+class Partition(OrderedIntervals):
+    """Ranges that lie end to end between some cuts, from the first row on."""
+
+    def __init__(self, order: RowOrder, cuts: Integers, labels: Labels) -> None:
+        ends = cuts[: math.prod(labels.shape) + 1]
+        super().__init__(order, ends[:-1], ends[1:], labels)
+        self.coverage, self.is_separate = Coverage(int(ends[-1]), float(ends[-1]), True), True
+
+
+class BucketSet:
+    """The spans of some buckets. Unless they have a window, `cuts` are the indices between them."""
+
+    def __init__(self, order: RowOrder, spans: SpanSet, cuts: Integers | None) -> None:
+        self.order, self.spans, self._cuts = order, spans, cuts
+
+    @cached_property
+    def for_each_row(self) -> WindowSet:
+        """Each row's own bucket, as its window. Bins with a window have no such thing."""
+        if self._cuts is None:
+            return _RowPools(self.order, self.spans)
+        is_cut = len(self._cuts) > len(self.order.offsets)
+        return _RowBuckets(self.order.cut_at(self._cuts) if is_cut else self.order)
+
+    @cached_property
+    def bucket_of_rows(self) -> Integers:
+        """Each row's bucket, or -1 if it has none."""
+        order, groups = self.for_each_row.order, np.full(self.order.length, -1)
+        groups[order.source()] = np.repeat(
+            np.arange(len(order.offsets) - 1), np.diff(order.offsets)
+        )
+        return groups
+
+
+def whole_series(length: int) -> BucketSet:
+    spans = _whole_span(length)
+    return BucketSet(spans.order, spans, spans.order.offsets)
+
+
+@lru_cache(maxsize=256)
+def _whole_span(length: int) -> Partition:
+    """It holds no data, so calls on many short series can share it."""
+    order = order_rows(length)
+    return Partition(order, order.offsets, WHOLE_SERIES)
+
+
+def groups_of(length: int, keys: list[Key], window: RowWindow | None) -> BucketSet:
+    order = order_rows(length, None, group_numbers(keys, in_order=True))
+    rows = order.row_of_each_group()
+    labels = Labels((len(rows),), keys=tuple(key.take(rows) for key in keys))
+    if window is None:
+        return BucketSet(order, Partition(order, order.offsets, labels), order.offsets)
+    return BucketSet(order, _Pools(order, window.within(length), labels), None)
+
+
+class _Pools(SpanSet):
+    """For each group, the windows of all its rows. They are listed one block at a time."""
+
+    is_separate = True
+
+    def __init__(self, order: RowOrder, window: RowWindow, labels: Labels) -> None:
+        self._order, self._window, self._width = order, window, max(1, window.width())
+        self.size, self.labels = labels.shape[0], labels
+
+    def longest(self) -> int:
+        return int(np.diff(self._order.offsets).max()) * min(self._width, self._order.length)
+
+    def block(self, first: int, stop: int) -> Block:
+        order, (before, after) = self._order, self._window
+        ends = order.offsets[first : stop + 1]
+        rows = order.positions_at(np.arange(ends[0], ends[-1]))
+        starts, stops = (np.clip(rows + shift, 0, order.length) for shift in (-before, after + 1))
+        source, begins = concatenated_ranges(starts, stops - starts)
+        bounds = np.append(begins, len(source))[ends - ends[0]]
+        return Block(source, bounds[:-1], bounds[1:], stop - first, slice(first, stop))
+
+    def block_stop(self, first: int, rows: int) -> int:
+        offsets = self._order.offsets
+        return max(first + 1, self._order.group_of(int(offsets[first]) + rows // self._width))
+
+
+class _RowBuckets(WindowSet):
+    def __init__(self, order: RowOrder) -> None:
+        super().__init__(order, range(order.length), 1)
+
+    def bounds(self, indices: Rows, lows: IntOrArray, highs: IntOrArray) -> tuple[Rows, Rows]:
+        return np.broadcast_to(lows, len(indices)).copy(), np.broadcast_to(
+            highs, len(indices)
+        ).copy()
+
+    def _end_of_block(self, index: int, rows: int) -> int:
+        """Where a bucket ends, so that none is sorted twice."""
+        end = int(self.order.offsets[self.order.group_of(index + rows)])
+        return end if end > index else index + rows
+
+
+class _RowPools(_RowBuckets):
+    def __init__(self, order: RowOrder, pools: SpanSet) -> None:
+        super().__init__(order)
+        self._pools = pools
+
+    def _block_of(self, indices: Rows, slots: slice | Integers) -> Block:
+        first, last = map(self.order.group_of, (indices[0], indices[-1]))
+        pools = self._pools.block(first, last + 1)
+        rows: Any = np.diff(
+            np.clip(self.order.offsets[first : last + 2], indices[0], indices[-1] + 1)
+        )
+        starts, stops = (np.asarray(ends).repeat(rows) for ends in (pools.starts, pools.stops))
+        return Block(pools.source, starts, stops, len(indices), slots)
+
+    def _end_of_block(self, index: int, rows: int) -> int:
+        return int(self.order.offsets[self._pools.block_stop(self.order.group_of(index), rows)])
+
+    def reordered(self, *, spaced: bool) -> Reordered | None:
+        return None

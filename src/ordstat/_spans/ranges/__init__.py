@@ -1,0 +1,1 @@
+"""Spans whose bounds the caller gives, as positions or as times."""

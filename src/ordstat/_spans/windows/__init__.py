@@ -1,0 +1,1 @@
+"""One span for each row: windows of rows, and windows along times."""

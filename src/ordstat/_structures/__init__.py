@@ -1,0 +1,1 @@
+"""What indexes and streams keep between questions."""

@@ -1,0 +1,85 @@
+"""The times of a stream, as whole attoseconds: exact in every unit, and never out of range."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from datetime import UTC, datetime, timedelta, tzinfo
+from fractions import Fraction
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from ordstat._core.column import NOT_A_TIME, Column
+from ordstat._engines import native
+from ordstat._engines.decimals import all_as_written
+from ordstat._inputs.reading import counting, read_column
+from ordstat._spans.coordinates import as_coordinates
+from ordstat._structures.ring import NANOSECOND, PER_SECOND
+from ordstat._time.durations import tick_of
+
+_MICROSECOND = timedelta(microseconds=1)
+_EPOCH = datetime(1970, 1, 1)
+# Pickles hold these words.
+NUMBERS, _LENGTHS, _NAIVE, _ZONED = "numbers", "timedeltas", "naive times", "zoned times"
+
+
+def attoseconds(seconds: Fraction) -> int:
+    return math.ceil(seconds * PER_SECOND)
+
+
+_TICKS = {
+    dtype: attoseconds(tick_of(dtype, "at"))
+    for dtype in map(np.dtype, ("M8[s]", "M8[ms]", "M8[us]", "M8[ns]"))
+}
+"""The usual types of NumPy's times, which are read without an array."""
+
+
+class Times(NamedTuple):
+    kind: str
+    """What they were given as. Times of different kinds have no common zero."""
+    values: list[int]
+    zone: tzinfo | None = None
+
+
+def read_time(at: Any) -> Times:
+    """One time. A number is so many seconds, and a float is rounded to the nanosecond."""
+    if type(at) is int or (type(at) is float and math.isfinite(at)):
+        return Times(NUMBERS, [_from_seconds(at)])
+    if type(at) is datetime:
+        kind, epoch = (_ZONED, _EPOCH.replace(tzinfo=UTC)) if at.tzinfo else (_NAIVE, _EPOCH)
+        return Times(kind, [(at - epoch) // _MICROSECOND * 10**12], at.tzinfo)
+    if type(at) is timedelta:
+        return Times(_LENGTHS, [at // _MICROSECOND * 10**12])
+    is_of_pandas = isinstance(at, datetime) and hasattr(at, "to_datetime64")
+    time = at.to_datetime64() if is_of_pandas else at
+    if type(time) is np.datetime64 and (tick := _TICKS.get(time.dtype)):
+        (ticks,) = memoryview(cast("bytes", time)).cast("q")
+        if ticks != NOT_A_TIME:
+            zone = at.tzinfo if is_of_pandas else None
+            return Times(_ZONED if zone else _NAIVE, [ticks * tick], zone)
+    column = read_column(at, "at")
+    if column.values.ndim:
+        raise TypeError(f"at must be one time, not {reprlib.repr(at)}")
+    return read_times(column.part(None))
+
+
+def read_times(column: Column) -> Times:
+    """The same for a series of times."""
+    column = as_coordinates(counting(column, "s", "at"), "at")
+    values = column.values
+    if column.has_missing() or np.isinf(values).any():
+        raise ValueError("at is missing or infinite, and a stream needs a time for every value")
+    if values.dtype.kind not in "mM" or not values.size:
+        if values.dtype.char in "ef":
+            written = all_as_written(values)
+            values = np.where(np.isnan(written), values, written)
+        return Times(NUMBERS, list(map(_from_seconds, values.tolist())))
+    tick = attoseconds(tick_of(values.dtype, "at"))
+    kind = _LENGTHS if values.dtype.kind == "m" else _ZONED if column.zone else _NAIVE
+    return Times(kind, [ticks * tick for ticks in values.astype(np.int64).tolist()], column.zone)
+
+
+def _from_seconds(seconds: float) -> int:
+    rest = native.kernels.nanoseconds_in(seconds) if isinstance(seconds, float) else 0
+    return int(seconds) * PER_SECOND + rest * NANOSECOND

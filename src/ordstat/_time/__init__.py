@@ -1,0 +1,1 @@
+"""Durations, calendars, time zones and local clocks."""

@@ -1,1 +1,0 @@
-"""Values and arguments: their types, what is missing, and exact conversions between them."""
