@@ -26,6 +26,8 @@ SECTIONS = (
     windows.SHAPES,
     windows.STATISTICS,
     calls.SHORT,
+    calls.SMALL_BUCKETS,
+    calls.WIDE_FRAMES,
     drop_ins.DROP_INS,
     ranges.RANGES,
     calls.QUESTIONS,

@@ -19,8 +19,11 @@ from ordstat._core.errors import bad_type
 from ordstat._inputs.reading import are_python_numbers, in_unit, read_column
 from ordstat._time.calendars import ModelCalendar
 from ordstat._time.durations import tick_of
-from ordstat._time.times import TIME_TYPES, in_fixed_units, is_calendar, parse_length, parse_time
+from ordstat._time.iso import LONGEST_TEXT, parse_time, parse_times
+from ordstat._time.times import TIME_TYPES, in_fixed_units, is_calendar, parse_length
 from ordstat._time.wall_clock import local_to_utc
+
+_FEWEST_IN_BULK = 16
 
 
 class Floors(NamedTuple):
@@ -95,9 +98,27 @@ def times_from_text(column: Column, dtype: DType, name: str) -> Column:
     """Text as times or lengths, if `dtype` is of those, in the zone that it names itself."""
     if dtype.kind not in "mM" or column.values.dtype.kind not in "UO":
         return column
+    texts = (
+        _as_texts(column) if dtype.kind == "M" and column.values.size >= _FEWEST_IN_BULK else None
+    )
+    if texts is not None and (times := parse_times(texts, name)):
+        return times.map(lambda array: array.reshape(column.values.shape))
     items = [_as_time(item, dtype, name) for item in column.values.ravel().tolist()]
     objects = np.fromiter(items, object, len(items)).reshape(column.values.shape)
     return read_column(np.ma.array(objects, mask=column.missing()), name)
+
+
+def _as_texts(column: Column) -> Array | None:
+    """Short texts as one series of NumPy's, with empty ones for those that are missing."""
+    values = column.values if column.mask is None else np.where(column.mask, "", column.values)
+    if values.dtype == object:
+        items = values.ravel().tolist()
+        if set(map(type, items)) != {str} or "\0" in "".join(items):  # which NumPy would cut off
+            return None
+        longest = max(map(len, items))
+        values = np.array(items, f"U{longest}") if longest <= LONGEST_TEXT else values
+    is_short = values.dtype.kind == "U" and values.itemsize <= 4 * LONGEST_TEXT
+    return values.ravel() if is_short and values.dtype.isnative else None
 
 
 def _require_naive(column: Column, calendar: ModelCalendar | None, name: str) -> None:

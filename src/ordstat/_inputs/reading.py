@@ -307,6 +307,8 @@ def _unmasked(given: Any) -> Any:
 
 def _read_objects(column: Column) -> Column:
     items = column.values.ravel().tolist()
+    if column.mask is None and set(map(type, items)) == {str}:
+        return column
     absent = np.fromiter(map(_is_absent, items), bool, len(items)).reshape(column.values.shape)
     if column.mask is not None:
         absent |= column.mask

@@ -44,7 +44,8 @@ def as_coordinates(by: Column, name: str = "by") -> Column:
     if by.values.dtype.kind in "UO":
         present = by.values[~by.missing()]
         calendar = ModelCalendar.of(present[0]) if len(present) else None
-        if calendar or all(isinstance(x, str) for x in present):
+        kinds = set(map(type, present)) if present.dtype == object else ()
+        if calendar or all(issubclass(kind, str) for kind in kinds):
             by = (
                 read_like(by, np.dtype("M8[s]"), calendar, name)
                 if calendar or not len(present)

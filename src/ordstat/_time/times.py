@@ -1,8 +1,7 @@
-"""Times from text and from Python's objects as NumPy's types, and zoned ones back again."""
+"""Times from Python's objects as NumPy's types, and zoned ones back again."""
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any, NamedTuple, cast
@@ -14,19 +13,6 @@ from ordstat._core.column import Array, DType
 from ordstat._time.durations import seconds_in
 from ordstat._time.zones import shared_zone, shown_zone
 
-# Python's own reader takes any character for the "T", and any fraction for one of a second.
-_ISO = r"""(?ax)
-    (?P<year>\d{4})
-    (?: -(?P<month_alone>\d\d)
-      | (?P<dash>-?) (?: (?P<month>\d\d) (?P=dash) (?P<day>\d\d)
-                       | W(?P<week>\d\d) (?: (?P=dash) (?P<weekday>\d) )? )
-        (?: [Tt_ ] (?P<hour>\d\d)
-            (?: (?P<colon>:?) (?P<minute>\d\d)
-                (?: (?P=colon) (?P<second>\d\d) (?: [.,] (?P<fraction>\d{1,9}) 0* )? )? )?
-            [ ]? (?P<offset> Z | UTC | [+-]\d\d (?: :?[0-5]\d ){0,2} )?
-        )?
-    )?
-"""
 _EPOCH, _SECOND = datetime(1970, 1, 1), timedelta(seconds=1)
 FIRST_SECOND, LAST_SECOND = (  # that Python's times reach in any zone
     (day - _EPOCH) // _SECOND for day in (datetime(1, 1, 3), datetime(9999, 12, 29))
@@ -41,40 +27,6 @@ class Zoned(NamedTuple):
 
 
 TIME_TYPES = (date, timedelta, np.datetime64, np.timedelta64, Zoned)
-
-
-def parse_time(text: str, name: str) -> Any:
-    """ISO 8601 text, from a year alone down to nanoseconds. Empty text is a missing time."""
-    try:
-        if text.strip() in ("", "NaT"):
-            return None
-        if not (parts := re.fullmatch(_ISO, text.strip())):
-            raise ValueError
-        wall = _wall_time(parts)
-        if not parts["offset"]:
-            return wall
-        midnight = datetime.fromisoformat("2000-01-01T00" + parts["offset"].replace("UTC", "Z"))
-        seconds = (midnight.utcoffset() or timedelta()) // _SECOND
-        offset = np.array(seconds, "m8[s]").astype("m8[s]" if seconds % 60 else "m8[m]")
-        utc = in_utc(np.array(wall), offset, name)
-        return Zoned(utc.flat[0], midnight.tzinfo)
-    except (ValueError, OverflowError):
-        raise ValueError(f"{name}={text!r} is not a time such as '2024-03-01 12:00'") from None
-
-
-def _wall_time(parts: re.Match[str]) -> np.datetime64[Any]:
-    """What a match of `_ISO` says before its offset, in the unit of its last field."""
-    if parts["week"]:
-        weekday = int(parts["weekday"] or 1)
-        day = date.fromisocalendar(int(parts["year"]), int(parts["week"]), weekday).isoformat()
-    else:
-        day = "-".join(filter(None, parts.group("year", "month_alone", "month", "day")))
-    clock = ":".join(filter(None, parts.group("hour", "minute", "second")))
-    fraction = "." + parts["fraction"] if parts["fraction"] else ""
-    wall = np.datetime64(f"{day}T{clock}{fraction}" if clock else day)
-    if wall.astype("M8[Y]") != np.datetime64(day[:4]):
-        raise ValueError  # nanoseconds reach only so far
-    return wall
 
 
 def parse_length(text: str, name: str) -> Any:
