@@ -89,7 +89,7 @@ def test_many_questions_of_one_range_build_one_index(monkeypatch, statistic, par
 
 
 def force(monkeypatch, engine):
-    monkeypatch.setattr(plan.cache, "items", {})
+    monkeypatch.setattr(evaluator, "cache", plan.Cache())
     monkeypatch.setattr(evaluator, "choose_engine", engine)
 
 

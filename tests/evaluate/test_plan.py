@@ -106,7 +106,7 @@ def test_the_cache_stays_small_however_many_plans_are_made(made):
     for width in range(2000, 2400):
         ordstat.rolling(values, width, min_count=1).median()
     assert sum(each.nbytes for each in made) > 2 * plan.MOST_BYTES
-    cached = [each for each in plan.cache.items.values() if isinstance(each, plan.Plan)]
+    cached = [each for each in plan.cache.values() if isinstance(each, plan.Plan)]
     assert 0 < sum(each.nbytes for each in cached) <= plan.MOST_BYTES
 
 

@@ -68,6 +68,10 @@ class Container:
             raise ValueError("values must be a sequence, not a scalar")
         return axis_among(axis, dimensions)
 
+    def plain_shape(self, axis: Any) -> tuple[int, ...] | None:
+        """The shape of an array on which this axis has the same meaning and name, if any."""
+        return self.columns[0].values.shape
+
     def length(self, axis: int) -> int:
         return int(self.columns[0].values.shape[axis])
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -26,18 +27,6 @@ class Stack(NamedTuple):
 
     numbers: Sequence[int]
     column: Column
-    is_plain: bool = False
-    """Whether the frame holds them in one of NumPy's types, as it can then hold their answers."""
-
-
-def stack_alike(columns: dict[int, Column], *, may_copy: bool) -> list[Stack]:
-    """A stack for each type and zone among some numbered columns; without a copy, one for each."""
-    if not may_copy:
-        return [Stack([i], column.part((..., None))) for i, column in columns.items()]
-    alike: dict[Any, list[int]] = {}
-    for i, column in columns.items():
-        alike.setdefault((column.values.dtype, repr(column.measure)), []).append(i)
-    return [Stack(each, _side_by_side([columns[i] for i in each])) for each in alike.values()]
 
 
 class Stacked(Container):
@@ -48,7 +37,14 @@ class Stacked(Container):
     def __init__(self, frame: Table, stacks: list[Stack]) -> None:
         super().__init__([stack.column for stack in stacks])
         self._frame, self._numbers = frame, [stack.numbers for stack in stacks]
-        self._are_plain = all(stack.is_plain for stack in stacks)
+
+    def weighted_columns(self, given: Any, axes: tuple[int, ...]) -> list[Column]:
+        return self.columns  # which have their weights
+
+    def for_ranges(self, *bounds: Any) -> Container:
+        ranges = copy.copy(self)
+        ranges._frame = cast("Table", self._frame.for_ranges(*bounds))  # noqa: SLF001
+        return ranges
 
     def require_no_dates(self) -> None:
         self._frame.require_no_dates_in([each[0] for each in self._numbers], self.columns)
@@ -60,14 +56,14 @@ class Stacked(Container):
 
     def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
         writer = self._frame.writer(self._frame, labels)
-        whole = writer.write_stacks(self._numbers, results, statistic) if self._are_plain else None
-        return writer.write(self._by_column(results), statistic) if whole is None else whole
+        whole = writer.write_stacks(self._numbers, results, statistic)
+        return writer.write(self.by_column(results), statistic) if whole is None else whole
 
     def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
-        named = {name: (kind, self._by_column(each)) for name, (kind, each) in named.items()}
+        named = {name: (kind, self.by_column(each)) for name, (kind, each) in named.items()}
         return self._frame.wrap_named(named, labels, axis)
 
-    def _by_column(self, results: list[Result]) -> list[Result]:
+    def by_column(self, results: list[Result]) -> list[Result]:
         found = {
             number: by_column.layer(i)
             for numbers, result in zip(self._numbers, results, strict=True)
@@ -88,7 +84,7 @@ class Across(Container):
 
     @cached_property
     def _stack(self) -> Stack:
-        for stack in self._frame.plain_stacks(may_copy=True):
+        for stack in self._frame.whole_stacks(may_copy=True):
             if len(stack.numbers) == self.length(1):
                 return stack
         return Stack(self._frame.value_numbers, _in_one_type(self._frame.columns, "values"))
@@ -124,7 +120,8 @@ class Across(Container):
         if labels.rows is None:
             labels = self._rows if axis == 1 else labels
             return self._frame.as_one_series().wrap(results, statistic, labels, 0)
-        return Stacked(self._frame, [self._stack]).wrap(results, statistic, self._rows, 0)
+        by_column = Stacked(self._frame, [self._stack]).by_column(results)
+        return self._frame.wrap(by_column, statistic, self._rows, 0)
 
     def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
         labels = self._rows if axis == 1 else labels
@@ -140,12 +137,15 @@ def _in_one_type(columns: list[Column], name: str) -> Column:
     if len({column.zone is None for column in columns}) > 1:
         raise TypeError(f"{name} has columns with and without a time zone, which cannot be mixed")
     dtype, zone = np.result_type(*dtypes), columns[0].zone
-    return _side_by_side(
+    return side_by_side(
         [each if each.values.dtype == dtype else fit(each, dtype, zone, name) for each in columns]
     )
 
 
-def _side_by_side(columns: list[Column]) -> Column:
+def side_by_side(columns: list[Column]) -> Column:
+    """Columns of one type as rows by columns. Only a single one is not copied."""
+    if len(columns) == 1:
+        return columns[0].part((..., None))
     is_masked = any(each.mask is not None and each.mask.any() for each in columns)
     mask = np.array([each.missing() for each in columns]).T if is_masked else None
     return Column(np.array([each.values for each in columns]).T, mask, columns[0].measure)

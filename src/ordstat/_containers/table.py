@@ -12,9 +12,9 @@ import numpy as np
 
 from ordstat._adapters import adapter_for, library_of
 from ordstat._containers.container import Axes, Container, Several, axis_among, is_name, unwrap
-from ordstat._containers.stacks import Across, Stack, Stacked, stack_alike
+from ordstat._containers.stacks import Across, Stack, Stacked, side_by_side
 from ordstat._containers.table_writer import Heading, TableWriter
-from ordstat._core.column import Column, Integers
+from ordstat._core.column import Array, Column, Integers
 from ordstat._core.errors import unmatched
 from ordstat._inputs.arguments import DefaultAxis
 from ordstat._inputs.reading import read_column, read_values, shown
@@ -47,8 +47,8 @@ class Table(Container):
         """The numbers of the other columns."""
 
     @classmethod
-    def of_series(cls, series: Any, heading: Heading) -> Self:
-        table = cls(series, heading)
+    def of_series(cls, series: Any, name: Any, dtype: Any) -> Self:
+        table = cls(series, cls.heading_of(name, dtype, series))
         table.columns = [table._read(series, 0, "values")]
         return table
 
@@ -93,7 +93,9 @@ class Table(Container):
         """One of the frame's columns, as its library has it."""
         raise NotImplementedError
 
-    def _heading_at(self, number: int) -> Heading:
+    @staticmethod
+    def heading_of(name: Any, dtype: Any, original: Any) -> Heading:
+        """That of a column of this type, in a series or a frame."""
         raise NotImplementedError
 
     def _select(self, names: list[Any]) -> Any:
@@ -103,9 +105,14 @@ class Table(Container):
         """The frame's column that a key is, if it was given as a series and not by its name."""
         return None
 
-    def plain_stacks(self, *, may_copy: bool) -> list[Stack]:
-        """The columns of values that the library can give as 2-D arrays, without reading each."""
-        return []
+    @property
+    def _types(self) -> list[Any]:
+        """The library's type of each of the frame's columns."""
+        raise NotImplementedError
+
+    def _as_array(self, numbers: Sequence[int], dtype: Any, *, may_copy: bool) -> Array | None:
+        """Columns of one type as rows by columns, if the library can give them so in one step."""
+        return None
 
     @cached_property
     def names(self) -> list[Any]:
@@ -121,7 +128,9 @@ class Table(Container):
 
     def heading(self, number: int) -> Heading:
         if number not in self._headings:
-            self._headings[number] = self._heading_at(number)
+            self._headings[number] = self.heading_of(
+                self.names[number], self._types[number], self.original
+            )
         return self._headings[number]
 
     @property
@@ -142,13 +151,29 @@ class Table(Container):
             self._headings[number] = heading._replace(zone=self.writer.own_zone(column))
         return column
 
-    def stacks(self, *, may_copy: bool) -> list[Stack]:
+    def whole_stacks(self, *, may_copy: bool) -> list[Stack]:
+        """Those that the library gives without a step for each column."""
+        types, alike = self._types, dict[Any, Any]()
+        if types.count(types[0]) == len(types):
+            alike[types[0]] = self.value_numbers
+        else:
+            for i in self.value_numbers:
+                alike.setdefault(types[i], []).append(i)
+        return [
+            Stack(numbers, Column(values))
+            for dtype, numbers in alike.items()
+            if (values := self._as_array(numbers, dtype, may_copy=may_copy)) is not None
+        ]
+
+    def _stacks(self, *, may_copy: bool) -> list[Stack]:
         """All the columns of values, with those of one type side by side where that is possible."""
-        stacks = self.plain_stacks(may_copy=may_copy)
+        stacks, alike = self.whole_stacks(may_copy=may_copy), dict[Any, dict[int, Column]]()
         if sum(len(stack.numbers) for stack in stacks) < len(self.value_numbers):
-            taken = {number for stack in stacks for number in stack.numbers}
-            rest = {i: self._read_at(i) for i in self.value_numbers if i not in taken}
-            stacks += stack_alike(rest, may_copy=may_copy)
+            for i in sorted(set(self.value_numbers).difference(*(x.numbers for x in stacks))):
+                column = self._read_at(i)
+                kind = column.values.dtype, repr(column.measure), repr(self.heading(i)[1:])
+                alike.setdefault(kind if may_copy else i, {})[i] = column
+        stacks += [Stack(list(each), side_by_side(list(each.values()))) for each in alike.values()]
         return sorted(stacks, key=lambda stack: stack.numbers[0])
 
     def stacked(self, weights: Any, *, most_copied: int) -> Container | None:
@@ -161,12 +186,13 @@ class Table(Container):
             weights = read_values(weights, "weights")
             if weights.values.shape != (self.length(0),):
                 return None
-        stacks = self.stacks(may_copy=self.length(0) * len(self.value_numbers) <= most_copied)
-        if len(stacks) == len(self.value_numbers):
-            return None
+        stacks = self._stacks(may_copy=self.length(0) * len(self.value_numbers) <= most_copied)
         if weights is not None:
             stacks = [x._replace(column=weighted(x.column, weights, (0,))) for x in stacks]
         return Stacked(self, stacks)
+
+    def plain_shape(self, axis: Any) -> tuple[int, ...] | None:
+        return (len(self.original),) if isinstance(axis, DefaultAxis) else None
 
     def length(self, axis: int) -> int:
         return len(self.original)

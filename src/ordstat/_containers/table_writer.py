@@ -99,8 +99,15 @@ class TableWriter:
     def write_stacks(
         self, numbers: list[Sequence[int]], results: list[Result], statistic: Statistic
     ) -> Any:
-        """One statistic, from its result for each plain stack, or None if that takes `write`."""
-        return None
+        """One statistic, from its result for each stack, or None if that takes `write`."""
+        if results[0].values.ndim != len(self.labels.shape) + 1:
+            return None
+        arrays, rows = self._kept_keys(), math.prod(self.labels.shape)
+        for each, result in zip(numbers, results, strict=True):
+            end_to_end = self.array(result.map(lambda x: x.T.ravel()), self.table.heading(each[0]))
+            arrays |= {number: end_to_end.slice(i * rows, rows) for i, number in enumerate(each)}
+        order = sorted(arrays)
+        return self._frame([arrays[number] for number in order], self.names_of(order))
 
     def write_named(self, named: Named) -> Any:
         """Several statistics as one frame."""

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from datetime import tzinfo
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -61,7 +62,7 @@ class Column:
 
     def part(self, key: Any) -> Column:
         """The entries that a NumPy index picks."""
-        return self.map(lambda array: array[key])
+        return self.map(itemgetter(key))
 
     def map(self, move: Callable[[Array], Array]) -> Column:
         """With the values, the mask and the weights all moved in the same way."""

@@ -10,7 +10,7 @@ import numpy as np
 from ordstat._core.column import FLOAT64, UINT64, Array, Column, Integers, Mask
 from ordstat._core.missing import MissingPolicy, missing_error
 from ordstat._engines import native
-from ordstat._engines.block import Block, IntOrArray, to_array
+from ordstat._engines.block import Block, IntOrArray, first_of, to_array
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import Means, _Structure, _WindowStructure
@@ -89,6 +89,17 @@ class Batch:
     def values(self, ranks: list[Any], outs: list[Array]) -> None:
         """The values with these ranks."""
         self._select(ranks, outs, False)
+
+    def table_of_values(self, ranks: Integers) -> Array:
+        """For each row of ranks, with one for all spans or one for each, a row of their values."""
+        found = np.empty((len(ranks), self.size), self.dtype)
+        if self.size == 1 and len(ranks) > 16 + self.present // 64:  # so many pay for one sort
+            start, stop = first_of(self._block.starts), first_of(self._block.stops)
+            self._structure.select(start, stop, [ranks.ravel()], [found.ravel()], False)
+        else:
+            rows = list(map(found.__getitem__, range(len(found))))
+            self.values(ranks.ravel().tolist() if ranks.shape[1] == 1 else [*ranks], rows)
+        return found
 
     def _select(self, ranks: list[Any], outs: list[Array], positions: bool) -> None:
         self._structure.select(self._block.starts, self._block.stops, list(ranks), outs, positions)

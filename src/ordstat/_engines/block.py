@@ -39,8 +39,11 @@ class Block(NamedTuple):
         starts, stops = self.starts, self.stops
         if isinstance(starts, range) and isinstance(stops, range) and starts.step == stops.step:
             return stops.start - starts.start
-        lengths = to_array(stops) - to_array(starts)
-        return int(lengths[0]) if self.size == 1 and not isinstance(lengths, int) else lengths
+        return (
+            first_of(stops) - first_of(starts)
+            if self.size == 1
+            else to_array(stops) - to_array(starts)
+        )
 
     def trimmed(self) -> Block:
         """The same spans, on only the part of the source that they cover."""
@@ -123,6 +126,10 @@ def concatenated_ranges(starts: Integers, lengths: Integers) -> tuple[Integers, 
     ends = np.cumsum(lengths)
     begins = ends - lengths
     return np.arange(ends[-1]) + np.repeat(starts - begins, lengths), begins
+
+
+def first_of(numbers: IntSequence) -> int:
+    return numbers if isinstance(numbers, int) else int(numbers[0])
 
 
 def _lowest(numbers: IntSequence) -> int:

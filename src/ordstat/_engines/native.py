@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ordstat._core.column import Array, Column, DType, kernel_type
+from ordstat._engines import tuning
 from ordstat._inputs.arguments import choice
 from ordstat._kernels import portable
 
@@ -39,6 +40,7 @@ def use(name: str) -> None:
     """Switch instruction sets. Objects that were built before must not be used afterwards."""
     choice(name, "ORDSTAT_KERNELS", available())
     globals()["kernels"] = importlib.import_module(f"ordstat._kernels.{name}")
+    tuning.note_change()
 
 
 def for_kernels(column: Column) -> Column:
@@ -53,7 +55,7 @@ def for_kernels(column: Column) -> Column:
 
 
 def _flat(array: Array, dtype: DType) -> Array:
-    array = np.ascontiguousarray(array, dtype).ravel()
+    array = (array if array.dtype == dtype else array.astype(dtype)).ravel()
     return array if array.flags.aligned else array.copy()
 
 

@@ -47,7 +47,7 @@ class Image(NamedTuple):
 
 
 class RangeIndex:
-    """A wavelet tree, a grid, a ring window or tiles, with the column that it reads.
+    """A wavelet tree, a grid or a ring window, with the column that it reads.
 
     `dtype` is the type that the caller knows. The options are those of a `Batch`.
     """
@@ -112,35 +112,27 @@ class RangeIndex:
         index.parts = parts
         return index
 
-    @classmethod
-    def sliding(
-        cls, column: Column, locate: Callable[[Integers], object] | None = None
-    ) -> RangeIndex:
-        """For spans that mostly move forward, or share no rows, so that nothing has to be built."""
-        held = native.for_kernels(column)
-        series = native.series(held.values, held.mask)
-        sliding, weighing = native.kernels.Sliding(series, tuning.current), None
-        complete = not sliding.has_missing
-
-        def means(weights: Series | None = None) -> Means:
-            return native.kernels.Means(series, weights, False)
-
-        def tiles(weights: Series) -> WeightedTiles:
-            return native.kernels.WeightedTiles(series, weights, tuning.current)
-
-        if held.weights is not None:
-            weighing = Weighing(held, tiles, means, complete=complete)
-        return cls(
-            sliding,
-            held,
-            column.values.dtype,
-            held.measure,
-            weighing,
-            complete=complete,
-            locate=locate,
-            means=means,
-        )
-
     def batch(self, block: Block, policy: MissingPolicy) -> Batch:
         """The block's source has to be the whole column."""
         return self._batch(block, policy)
+
+
+def sliding_batch(
+    column: Column, block: Block, policy: MissingPolicy, locate: Callable[[Integers], object]
+) -> Batch:
+    """For spans that mostly move forward, or share no rows, so that nothing has to be built."""
+    held, kernels = native.for_kernels(column), native.kernels
+    series = native.series(held.values, held.mask)
+    sliding = kernels.Sliding(series, tuning.current)
+    complete = not sliding.has_missing
+
+    def means(weights: Series | None = None) -> Means:
+        return kernels.Means(series, weights, False)
+
+    def tiles(weights: Series) -> WeightedTiles:
+        return kernels.WeightedTiles(series, weights, tuning.current)
+
+    make: Callable[..., Batch] = Batch
+    if held.weights is not None:
+        make = partial(WeightedBatch, Weighing(held, tiles, means, complete=complete))
+    return make(sliding, held, block, policy, complete=complete, locate=locate, means=means)

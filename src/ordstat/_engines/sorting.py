@@ -24,6 +24,8 @@ _PARTS = 8
 def in_pieces(length: int, size: int | None = None) -> list[slice]:
     """Slices that cover so many rows, by default short enough to stay in cache."""
     size = size or 2 * tuning.current.cached_batch
+    if 0 < length <= size:
+        return [slice(0, length)]
     return [slice(start, min(length, start + size)) for start in range(0, length, size)]
 
 
@@ -93,5 +95,9 @@ def _run_in_turn(work: Callable[[Any], None], tasks: list[Any]) -> None:
 
 def is_sorted(values: Array) -> bool:
     """Whether no value is below the one before it, found in little memory. All must be present."""
-    earlier, later = as_ticks(values)[:-1], as_ticks(values)[1:]
-    return all((later[piece] >= earlier[piece]).all() for piece in in_pieces(len(later)))
+    values = as_ticks(values)
+    for piece in in_pieces(len(values) - 1):
+        rises = values[piece.start + 1 : piece.stop + 1] >= values[piece]
+        if np.count_nonzero(rises) < len(rises):
+            return False
+    return True

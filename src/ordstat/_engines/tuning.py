@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -67,6 +67,8 @@ class Tuning(NamedTuple):
 
 
 current = Tuning()
+on_change: list[Callable[[], None]] = []
+"""These drop what was made for other sizes, or for another instruction set."""
 
 SHRUNK = {
     "window_batch": 16,
@@ -95,6 +97,13 @@ def override(**sizes: int) -> Iterator[None]:
     global current
     before, current = current, current._replace(**sizes)
     try:
+        note_change()
         yield
     finally:
         current = before
+        note_change()
+
+
+def note_change() -> None:
+    for drop in on_change:
+        drop()

@@ -60,7 +60,7 @@ def run_blocks(
         _run_on_one_index(output, lines, spans, policy, threads)
         return
     if engine.split == "packed" and spans.size > 1:
-        spans = _Packed(spans.block(0, spans.size))
+        spans = _Packed(spans.whole_block)
 
     def block_of(first: int, stop: int) -> Block:
         return spans.block(first, stop).trimmed()
@@ -91,7 +91,7 @@ def _run_on_one_index(
     output: Output, lines: Lines, spans: SpanSet, policy: MissingPolicy, threads: int | None
 ) -> None:
     """For each line, an index of all the rows that its spans cover."""
-    whole = spans.block(0, spans.size).trimmed()
+    whole = spans.whole_block.trimmed()
     for line in lines.in_runs(1):
         index = RangeIndex.build(
             lines.read(line, whole.source),

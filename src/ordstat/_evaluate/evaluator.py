@@ -40,7 +40,7 @@ def evaluate(
         statistic, values, pad = statistic.mirror, values.mirrored(), pad and pad.mirrored()
     plan = _plan_for(statistic, values, spans, policy, axis)
     if (
-        type(plan) is Plan
+        plan.engine.split == "rising"
         and isinstance(values, Column)
         and (order := reordering_for(statistic, plan.layout, values, spans, policy))
     ):
@@ -51,7 +51,11 @@ def evaluate(
     if not isinstance(values, Column):
         run_on_index(output, values, spans, policy, threads)
     elif isinstance(plan, WindowPlan):
-        _run_windows(output, plan, values, policy, pad, threads)
+        run = partial(_run_window, output, plan, values, policy, pad)
+        if plan.blocks == 1 or (threads := count_threads(threads, plan.blocks)) == 1:
+            run(0, plan.blocks)
+        else:
+            run_all(run, range(plan.blocks), threads)
     elif plan.engine.split == "separate":
         run_separate(output, plan, values, spans, policy, axis, threads)
     else:
@@ -59,22 +63,19 @@ def evaluate(
     return output.result()
 
 
-def _run_windows(
+def _run_window(
     output: Output,
     plan: WindowPlan,
     column: Column,
     policy: MissingPolicy,
     pad: Column | None,
-    threads: int | None,
+    first: int,
+    blocks: int = 1,
 ) -> None:
     """One thread gives the kernel the whole array at once. Several take its blocks in turn."""
     constant = None if pad is None else native.series_of(pad)
     arrays = column.values, column.mask, constant, output.values, output.gaps
-    if plan.blocks == 1 or (threads := count_threads(threads, plan.blocks)) == 1:
-        output.note(policy, *plan.kernel.run(*arrays, 0, plan.blocks))
-    else:
-        run = plan.kernel.run
-        run_all(lambda i: output.note(policy, *run(*arrays, i, i + 1)), range(plan.blocks), threads)
+    output.note(policy, *plan.kernel.run(*arrays, first, first + blocks))
 
 
 def _plan_for(

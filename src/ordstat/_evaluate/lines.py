@@ -12,7 +12,7 @@ from ordstat._core.missing import MissingPolicy
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import PAD, Block, locate_in
 from ordstat._engines.grouping import read_lines
-from ordstat._engines.range_index import RangeIndex
+from ordstat._engines.range_index import RangeIndex, sliding_batch
 from ordstat._evaluate.choice import Engine
 
 FIRST_LINE = range(1)
@@ -25,10 +25,14 @@ class Lines:
         if axis != column.values.ndim - 1:
             column = column.map(lambda array: np.moveaxis(array, axis, -1))
         self.column, self._pad = column, pad
-        *others, self.length = column.values.shape
-        self.count = math.prod(others)
-        *strides, stride = map(abs, column.values.strides)
-        self.interleave = self.count > 1 and strides[-1] < stride
+        shape = column.values.shape
+        self.count, self.length = math.prod(shape[:-1]), shape[-1]
+
+    @property
+    def interleave(self) -> bool:
+        """Whether neighbouring lines lie closer in memory than the rows of one line."""
+        strides = self.column.values.strides
+        return self.count > 1 and abs(strides[-2]) < abs(strides[-1])
 
     def in_runs(self, size: int) -> list[range]:
         return [range(first, min(first + size, self.count)) for first in range(0, self.count, size)]
@@ -41,6 +45,8 @@ class Lines:
                 return read_lines(array, chosen, source)
             return array.reshape(self.count, self.length)[chosen.start : chosen.stop, source]
 
+        if self.column.values.ndim == 1 and isinstance(source, slice):
+            return self.column.part(source)
         column = self.column.map(read)
         if self._pad is None or isinstance(source, slice):
             return column
@@ -57,8 +63,9 @@ def batch_of(
     values, locate = lines.read(chosen, block.source), partial(locate_in, block.source)
     if len(chosen) > 1:
         block, locate = block.repeated(len(chosen)), partial(_locate_in_line, block)
-    make = RangeIndex.build if engine.kernel == "wavelet" else RangeIndex.sliding
-    return make(values, locate=locate).batch(block, policy)
+    if engine.kernel == "wavelet":
+        return RangeIndex.build(values, locate=locate).batch(block, policy)
+    return sliding_batch(values, block, policy, locate)
 
 
 def cells_of(block: Block, lines: range, per_line: int) -> slice | Integers:

@@ -134,22 +134,24 @@ class Output:
         table = self.values.reshape(axes.layers, axes.cells)
         is_direct = isinstance(cells, slice) and layout.dtype == layout.kernel_dtype
         if is_direct:
-            outs = [table[layer, cells] for layer in range(axes.layers)]
+            outs = table[:, cells]
         else:
-            outs = list(np.zeros((axes.layers, batch.size), layout.kernel_dtype))
+            outs = np.zeros((axes.layers, batch.size), layout.kernel_dtype)
         own_gaps: list[Gaps] = [False] * axes.layers
-        if shared is not True and outs:
+        if shared is not True and axes.layers:
             parameters = layout.parameters
             if axes.per_span:
                 parameters = list(np.ascontiguousarray(parameters[:, cells]))
             own_gaps = statistic.answer(batch, parameters, outs)
         for layer, own in enumerate(own_gaps):
+            if own is shared is False:
+                continue
             gaps = shared if own is False else own if shared is False else shared | own
             if gaps is True or (gaps is not False and np.count_nonzero(gaps)):
                 self._mark(gaps, outs[layer], layer, cells)
-            if not is_direct:
-                with np.errstate(over="ignore"):
-                    table[layer, cells] = outs[layer]
+        if not is_direct:
+            with np.errstate(over="ignore"):
+                table[:, cells] = outs
 
     def note(self, policy: MissingPolicy, has_gaps: bool, has_missing: bool, _kernels: int) -> None:
         """What a kernel found, which has filled some cells itself."""

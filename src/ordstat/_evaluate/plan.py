@@ -36,33 +36,26 @@ _TABLE_STEP = 256
 """The tables of buckets grow in such steps, so that those of nearly one length share theirs."""
 
 
-class Cache:
+class Cache(dict[Hashable, Any]):
     """Plans and rank tables, up to `MOST_BYTES`. Once it is full, it starts again."""
 
-    def __init__(self) -> None:
-        self.items: dict[Hashable, Any] = {}
-        self._nbytes, self._tuning, self._kernels = 0, tuning.current, native.kernels
-
-    def get(self, key: Hashable) -> Any:
-        """The item, or None. Those made with other thresholds or kernels are dropped first."""
-        if self._tuning is not tuning.current or self._kernels is not native.kernels:
-            self.clear()
-        return self.items.get(key)
+    nbytes = 0
 
     def put(self, key: Hashable, item: _Item, nbytes: int) -> _Item:
         if nbytes <= MOST_BYTES // 16:
-            if self._nbytes + nbytes > MOST_BYTES:
+            if self.nbytes + nbytes > MOST_BYTES:
                 self.clear()
-            self.items[key] = item
-            self._nbytes += nbytes + _BYTES_EACH
+            self[key] = item
+            self.nbytes += nbytes + _BYTES_EACH
         return item
 
     def clear(self) -> None:
-        self.items.clear()
-        self._nbytes, self._tuning, self._kernels = 0, tuning.current, native.kernels
+        super().clear()
+        self.nbytes = 0
 
 
 cache = Cache()
+tuning.on_change.append(cache.clear)
 
 
 class Plan:

@@ -46,8 +46,9 @@ def run_separate(
 
     arrays_for_each_span = 1 if kernel else 4 * max(1, output.layout.axes.layers)
     most_spans = max(1, tuning.current.window_batch // arrays_for_each_span)
-    if spans.coverage and 0 < spans.size * lines.count <= column.values.size <= most_spans // 4:
-        return fill(spans.block(0, spans.size), 0, range(lines.count))  # not worth cutting up
+    is_small = 0 < 4 * column.values.size <= tuning.current.window_batch
+    if is_small and spans.coverage and 0 < spans.size * lines.count <= most_spans:
+        return fill(spans.whole_block, 0, range(lines.count))  # not worth cutting up
     block_of = lru_cache(maxsize=2)(lambda first, stop: spans.block(first, stop).trimmed())
     tasks = list(_tasks(lines, spans, most_spans, block_of))
     return run_all(lambda task: fill(block_of(*task[:2]), task[0], task[2]), tasks, threads)

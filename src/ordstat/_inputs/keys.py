@@ -33,6 +33,8 @@ class Key(NamedTuple):
 
     @classmethod
     def read(cls, given: Any, name: Any = None) -> Key:
+        if type(given) is np.ndarray:
+            return cls(name, read_column(given, "groups"))
         refuse_lazy(given, "groups")
         if (
             callable(given)

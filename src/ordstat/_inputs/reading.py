@@ -31,6 +31,8 @@ def read_column(given: Any, name: str) -> Column:
     """Any array-like as a column. What no NumPy type holds exactly stays a Python object."""
     if isinstance(given, Column):
         return given
+    if type(given) is np.ndarray and given.dtype.kind not in "OT":
+        return Column(given)
     if isinstance(given, range) and max(abs(given.start), abs(given.stop)) < _EXACT_IN_FLOAT:
         return Column(np.arange(given.start, given.stop, given.step, dtype=np.int64))
     if type(given) is not np.ndarray:

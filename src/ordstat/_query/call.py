@@ -75,6 +75,10 @@ class Call:
     def lay_out(self, container: Container) -> Layout:
         raise NotImplementedError
 
+    def plain_arguments(self) -> tuple[Any, ...] | None:
+        """Arguments for an equal call, if its spans follow from the shape of the values alone."""
+        return None
+
     def lay_out_picked(self, layout: Layout, names: Any) -> Layout:
         """The layout for some of a frame's columns. The rows are not put in order again."""
         return replace(layout, container=layout.container.pick(names))
@@ -160,6 +164,24 @@ class WindowCall(Call):
             options.window.holds_own_row(),
         )
         return Layout(container, spans, axis, options.policy, threads, settings, own)
+
+    def plain_arguments(self) -> tuple[Any, ...] | None:
+        window = self.window  # a cache tells 1 from 1.0 and True, but not within a pair
+        is_rows = type(window) is int or (type(window) is tuple and {*map(type, window)} == {int})
+        if not (is_rows and self.by is None and self.groups is None and self.fill_value is None):
+            return None
+        common = None, None, None, self.axis, self.min_count, self.nan_policy, self.threads
+        return (
+            *common,
+            window,
+            self.center,
+            self.closed,
+            self.duplicates,
+            self.edges,
+            0,
+            self.step,
+            None,
+        )
 
     def read(self, container: Container) -> WindowRows:
         window, by, times = self.window, None, is_duration(self.window)
@@ -284,6 +306,10 @@ class AlongCall(Call):
         container, axis = container.as_series_along(self.axis, self.weights)
         buckets = whole_series(container.length(axis))
         return _layout_of_buckets(self, container, buckets, axis, {"axis": self.axis})
+
+    def plain_arguments(self) -> tuple[Any, ...] | None:
+        common = None, None, None, self.axis, self.min_count, self.nan_policy, self.threads
+        return common if isinstance(self.axis, int) else None
 
     def lay_out_picked(self, layout: Layout, names: Any) -> Layout:
         """A series across a frame is as long as it has columns."""

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
+from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from ordstat._adapters import adapter_for, adapter_of
 from ordstat._containers.container import Container, nothing_to_pick, unwrap
 from ordstat._core.column import Array, Column, Integers
 from ordstat._core.missing import MissingPolicy, refuse_missing
+from ordstat._engines import tuning
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._evaluate.gaps import filled, repeated
 from ordstat._evaluate.threads import run_all
@@ -33,6 +36,7 @@ from ordstat._statistics.statistic import (
 
 _MOST_STACKED_ROWS, _MOST_STACKED_VALUES = 1 << 15, 1 << 25
 """A frame's columns are copied side by side only if they are short, and take little memory."""
+_FIRST = itemgetter(0)
 
 
 def query_on(values: Any, call: Call) -> Query:
@@ -41,7 +45,23 @@ def query_on(values: Any, call: Call) -> Query:
         deferred = adapter_for(values).defer(call, values)
         if deferred or (is_lazy(values) and (deferred := adapter_of("dask").defer(call, values))):
             return deferred
-    return BoundQuery.in_memory(call, call.lay_out(unwrap(values, call.keys())))
+    container = unwrap(values, None if type(values) is np.ndarray else call.keys())
+    layout = None
+    if (arguments := call.plain_arguments()) and (shape := container.plain_shape(call.axis)):
+        try:  # noqa: SIM105  # `suppress` would take a twentieth of a short call
+            layout = _layout_on(shape, type(call), *arguments)
+        except (TypeError, ValueError):
+            pass  # an argument cannot be hashed, or is refused below in the container's words
+    if layout is None:
+        layout = call.lay_out(container)
+        container = layout.container
+    return BoundQuery(backend_for(call, layout, container), layout.settings, layout.holds_own_row)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _layout_on(shape: tuple[int, ...], kind: type[Call], *arguments: Any) -> Layout:
+    """It holds no data, so calls on many short series can share it."""
+    return kind(*arguments).lay_out(Container([Column(np.broadcast_to(0, shape))]))
 
 
 class Query:
@@ -70,11 +90,6 @@ class BoundQuery(Query):
     def __init__(self, backend: Backend, settings: dict[str, Any], holds_own_row: bool) -> None:
         self._backend, self.settings, self.holds_own_row = backend, settings, holds_own_row
 
-    @classmethod
-    def in_memory(cls, call: Call, layout: Layout) -> BoundQuery:
-        backend = Frame(call, layout) if layout.container.is_frame else InMemory.read(call, layout)
-        return cls(backend, layout.settings, layout.holds_own_row)
-
     @property
     def labels(self) -> Labels:
         return self._backend.labels
@@ -85,21 +100,33 @@ class BoundQuery(Query):
     def pick(self, names: Any) -> Query:
         if not isinstance(frame := self._backend, Frame):
             return super().pick(names)
-        return self.in_memory(frame.call, frame.call.lay_out_picked(frame.layout, names))
+        layout = frame.call.lay_out_picked(frame.layout, names)
+        backend = backend_for(frame.call, layout, layout.container)
+        return BoundQuery(backend, self.settings, self.holds_own_row)
+
+
+def backend_for(call: Call, layout: Layout, container: Container) -> InMemory | Frame:
+    if container.is_frame:
+        return Frame(call, replace(layout, container=container))
+    return InMemory.read(call, layout, container)
 
 
 def answer(backend: Backend, question: Question) -> Any:
     """Has a backend find the results for a question, and its container wrap them."""
     container, labels, axis = backend.container, backend.labels, backend.axis
     if isinstance(question, Statistic):
-        return container.wrap(backend.results((question,))[0], question, labels, axis)
+        return container.wrap(
+            list(map(_FIRST, backend.results((question,)))), question, labels, axis
+        )
     if isinstance(question, PerSpan):
         statistic, results = backend.results_per_span(question)
         return container.wrap(
             results, statistic, labels._replace(parameter=question.parameter), axis
         )
     statistics = question.statistics
-    found = dict(zip(statistics, backend.results(statistics), strict=True))
+    found = dict(
+        zip(statistics, map(list, zip(*backend.results(statistics), strict=True)), strict=True)
+    )
     named: Named = {}
     for name, (statistic, layer, derive, like) in question.fields.items():
         results = backend.derived(derive, found[statistic]) if derive else found[statistic]
@@ -123,7 +150,7 @@ class Backend:
         return self
 
     def results(self, statistics: Sequence[Statistic]) -> list[list[Result]]:
-        """For each statistic, its result for each column."""
+        """For each column, its result for each statistic."""
         raise NotImplementedError
 
     def results_per_span(self, question: PerSpan) -> tuple[Statistic, list[Result]]:
@@ -150,7 +177,7 @@ class InStructure(Backend):
     axis: int = 0
 
     def results(self, statistics: Sequence[Statistic]) -> list[list[Result]]:
-        return [[self.evaluate(each)] for each in statistics]
+        return [list(map(self.evaluate, statistics))]
 
 
 @dataclass(slots=True)
@@ -174,11 +201,11 @@ class InMemory(Backend):
     """Where each row lies among the caller's, if these are only some of them."""
 
     @classmethod
-    def read(cls, call: Call, layout: Layout, stacked: Container | None = None) -> InMemory:
-        """Reads the layout's columns, or takes a frame's `stacked` ones with their weights."""
-        container, spans, axis, policy = layout.container, layout.spans, layout.axis, layout.policy
-        columns = stacked.columns if stacked else container.weighted_columns(call.weights, (axis,))
-        wrapper = stacked or (container.for_ranges(*layout.bounds) if layout.bounds else container)
+    def read(cls, call: Call, layout: Layout, container: Container) -> InMemory:
+        """Reads the values of a container, for which the call has been laid out."""
+        spans, axis, policy, weights = layout.spans, layout.axis, layout.policy, call.weights
+        columns = container.weighted_columns(weights, (axis,))
+        wrapper = container.for_ranges(*layout.bounds) if layout.bounds else container
         self = cls(
             wrapper, columns, spans, spans.labels, policy, axis, layout.threads, layout.buckets
         )
@@ -186,11 +213,14 @@ class InMemory(Backend):
             self.pads = read_pads(call.cval, columns) if call.edges == "constant" else None
             self.fill_value = call.fill_value
             if policy.nan_policy == "raise" and any(map(Column.has_missing, columns)):
-                for column in container.columns if stacked and call.weights is None else columns:
+                if container.is_frame:  # whose stacks would give a position in two dimensions
+                    columns = layout.container.weighted_columns(weights, (axis,))
+                for column in columns:
                     refuse_missing(column)
             if container.is_frame:
-                wrapper.require_no_dates()
-        self.per_row = isinstance(call, GroupCall) and call.per_row
+                container.require_no_dates()
+        elif isinstance(call, GroupCall):
+            self.per_row = call.per_row
         return self
 
     def suiting(self, question: Question) -> InMemory:
@@ -206,31 +236,24 @@ class InMemory(Backend):
         return replace(self, labels=own.labels)
 
     def results(self, statistics: Sequence[Statistic]) -> list[list[Result]]:
-        found: list[list[Result]] = [[] for _ in statistics]
-        for number in range(len(self.columns)):
-            self._evaluate(number, statistics, found)
-        return found
+        return list(map(self._evaluate, range(len(self.columns)), repeat(statistics)))
 
     def results_per_span(self, question: PerSpan) -> tuple[Statistic, list[Result]]:
         make, given, name = question
         asked = list(map(make, self.container.for_each_column(given, name, self.labels, self.axis)))
-        results: list[Result] = []
-        for number, statistic in enumerate(asked):
-            self._evaluate(number, [statistic], [results])
-        return asked[0], results
+        return asked[0], [self._evaluate(i, [statistic])[0] for i, statistic in enumerate(asked)]
 
     def derived(
         self, derive: Callable[[Column, Array], Array], results: list[Result]
     ) -> list[Result]:
         return [Result(derive(x, y.values)) for x, y in zip(self.columns, results, strict=True)]
 
-    def _evaluate(
-        self, number: int, statistics: Sequence[Statistic], found: list[list[Result]]
-    ) -> None:
-        """Adds one column's results. The statistics share a copy of it, if the spans want one."""
+    def _evaluate(self, number: int, statistics: Sequence[Statistic]) -> list[Result]:
+        """One column's results. The statistics share a copy of it, if the spans want one."""
         column, pad = self.columns[number], self.pads[number] if self.pads else None
-        arranged = (column, self.spans) if self.spans.regular else None
-        for statistic, results in zip(statistics, found, strict=True):
+        is_short = column.values.size <= tuning.current.short_series
+        arranged, results = (column, self.spans) if is_short else None, []
+        for statistic in statistics:
             if statistic.gives == "positions":  # which have to be the caller's
                 rows = column, self.spans
             else:
@@ -246,6 +269,7 @@ class InMemory(Backend):
                 axis = self.axis + result.values.ndim - column.values.ndim  # layers come first
                 result = repeated(result, statistic, self.buckets.bucket_of_rows, axis)
             results.append(result)
+        return results
 
 
 class Frame(Backend):
@@ -255,11 +279,12 @@ class Frame(Backend):
         self.call, self.layout, self.labels = call, layout, layout.spans.labels
 
     def suiting(self, question: Question) -> InMemory:
-        return InMemory.read(self.call, self.layout, self._stacked(question)).suiting(question)
+        container = self._stacked(question) or self.layout.container
+        return InMemory.read(self.call, self.layout, container).suiting(question)
 
     def _stacked(self, question: Question) -> Container | None:
         """The columns of each type as one array, if all are asked the same and that is quicker."""
-        frame, spans, bounds = self.layout.container, self.layout.spans, self.layout.bounds
+        frame, spans = self.layout.container, self.layout.spans
         if isinstance(question, PerSpan) and not np.isscalar(question.parameter):
             return None
         if not spans.labels.shape and any(x.refuses_short for x in statistics_in(question)):
@@ -268,5 +293,4 @@ class Frame(Backend):
         is_short = rows <= _MOST_STACKED_ROWS
         if not is_short and not spans.regular and spans.labels.shape:
             return None  # long columns are put in order more quickly one by one
-        frame = frame.for_ranges(*bounds) if bounds else frame
         return frame.stacked(self.call.weights, most_copied=_MOST_STACKED_VALUES * is_short)

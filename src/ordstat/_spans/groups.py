@@ -49,11 +49,12 @@ def _numbers_of(key: Key, in_order: bool) -> Column:
 
 def a_row_of_each(groups: Array, count: int) -> Integers:
     """For the first so many groups. One more may have the rows that are in none."""
-    rows = np.full(count + 1, -1)
+    rows = np.empty(count + 1, INT64)
+    rows.fill(-1)
     for piece in in_pieces(len(groups)):
-        rows[groups[piece]] = np.arange(piece.start, piece.stop)
-        if count < piece.stop - piece.start and rows[:count].min(initial=0) >= 0:
+        if piece.start and count < piece.stop - piece.start and rows[:count].min(initial=0) >= 0:
             break
+        rows.put(groups[piece], np.arange(piece.start, piece.stop))
     return rows[:count]
 
 

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ordstat._core.column import Array, Column, Integers
+from ordstat._engines import tuning
 from ordstat._engines.block import IntOrArray, to_array
 from ordstat._engines.grouping import count_groups, deal, put_rows
 from ordstat._engines.sorting import (
@@ -45,13 +46,13 @@ class RowOrder:
         """How many rows are in a group. Those with no label or no coordinate come last."""
         self.is_as_given = positions is None and groups is None
         self._positions, self._groups = positions, groups
+        if groups is None:
+            self.positions = positions
 
     @cached_property
     def positions(self) -> Positions | None:
         """The position at each sorted index."""
-        return (
-            self._positions if self._groups is None else deal_rows(None, self._groups, self.offsets)
-        )
+        return None if self._groups is None else deal_rows(None, self._groups, self.offsets)
 
     def arrays(self) -> list[Array | None]:
         """Those that it holds so far."""
@@ -134,12 +135,16 @@ def order_rows(length: int, by: Column | None = None, groups: Column | None = No
         return RowOrder(length, np.array([0, grouped]), positions=order)
     labels = as_numbers(groups)
     labels = labels if order is None else labels.part(order[:grouped])
-    if _is_in_order(labels):
+    is_short = length <= tuning.current.short_series  # so that no step has to be saved
+    if not is_short and _is_in_order(labels):
         changes = np.flatnonzero(labels.values[1:] != labels.values[:-1]) + 1
         return RowOrder(length, np.concatenate([[0], changes, [grouped]]), positions=order)
     numbers, sizes = count_groups(labels)
     del labels
-    offsets = np.cumsum(np.r_[0, sizes[:-1] if len(sizes) > 1 else 0])
+    offsets = np.zeros(max(2, len(sizes)), np.int64)
+    np.add.accumulate(sizes[:-1], out=offsets[1 : len(sizes)])
+    if order is None and is_short:
+        return RowOrder(length, offsets, positions=deal_rows(None, numbers, offsets))
     if order is None:
         return RowOrder(length, offsets, groups=numbers)
     order[:grouped] = deal_rows(order[:grouped], numbers, offsets)
@@ -149,4 +154,4 @@ def order_rows(length: int, by: Column | None = None, groups: Column | None = No
 def _is_in_order(column: Column) -> bool:
     """And complete. Among values that are in order, only the first can be NaN or NaT."""
     is_masked = column.mask is not None and column.mask.any()
-    return not is_masked and not column.part(slice(1)).has_missing() and is_sorted(column.values)
+    return not is_masked and is_sorted(column.values) and not column.part(slice(1)).has_missing()

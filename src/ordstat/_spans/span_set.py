@@ -119,6 +119,11 @@ class SpanSet:
         longest = self.longest() if self.is_separate else None
         return Outline(self.labels.shape, self.regular, self.coverage, longest)
 
+    @cached_property
+    def whole_block(self) -> Block:
+        """All the spans, if they have a `coverage`."""
+        return self.block(0, self.size)
+
     def block(self, first: int, stop: int) -> Block:
         """The spans [first, stop), which `block_stop` allows."""
         raise NotImplementedError

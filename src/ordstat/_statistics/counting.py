@@ -25,7 +25,7 @@ class Count(Statistic):
     def result_type(self, dtype: DType) -> DType:
         return INT64
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         outs[0][:] = batch.present
         return [False]
 
@@ -56,14 +56,14 @@ class CountBelow(Statistic):
         parameters["missing"] = found.missing
         return parameters
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         gaps = []
-        for each, out in zip(parameters, outs, strict=True):
+        for layer, each in enumerate(parameters):
             limit, none, missing = (
                 each if isinstance(each, tuple) else (each["limit"], each["none"], each["missing"])
             )
-            batch.count_at_most(np.array(limit, widest_type(batch.dtype)), out)
-            np.copyto(out, 0, where=none)
+            batch.count_at_most(np.array(limit, widest_type(batch.dtype)), outs[layer])
+            np.copyto(outs[layer], 0, where=none)
             gaps.append(missing)
         return gaps
 
@@ -88,9 +88,9 @@ class Rank(Statistic):
     def needs_places(self, parameter: Any) -> bool:
         return False
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         below, through = batch.rank_of_row()
-        (out,) = outs
+        out = outs[0]
         below += 1
         np.multiply(through - below, self.tie_share, out=out)
         out += below

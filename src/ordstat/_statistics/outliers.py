@@ -41,9 +41,9 @@ class RobustZScore(Statistic):
     def result_type(self, dtype: DType) -> DType:
         return FLOAT64
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         low, high, fraction = _middle_values(batch)
-        own, deviations, (scores,) = batch.own_rows(), batch.deviations(), outs
+        own, deviations, scores = batch.own_rows(), batch.deviations(), outs[0]
         with np.errstate(all="ignore"):
             if batch.dtype.kind == "f":
                 interpolate(low.astype(FLOAT64), high.astype(FLOAT64), fraction, scores)
@@ -99,7 +99,7 @@ class Hampel(Statistic):
         least = seconds_in(least, "min_mad") / tick_of(dtype, "values") if is_duration else least
         return np.full(3, float(least))
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         (median, mad, verdict), least = outs, parameters[0]
         low, high, fraction = _middle_values(batch)
         interpolate(low, high, fraction, median)

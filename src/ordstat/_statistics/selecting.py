@@ -62,11 +62,11 @@ class FirstMaximum(Statistic):
     def result_type(self, dtype: DType) -> DType:
         return INT64
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         highest, below = np.empty(batch.size, batch.dtype), np.empty(batch.size, INT64)
         batch.values([batch.counts - 1], [highest])
         yes = np.ones(batch.size, bool)
         limits = Floors(highest.astype(widest_type(batch.dtype)), yes, ~yes, ~yes).strictly_below()
         batch.count_at_most(limits.values, below)
-        batch.positions([below * ~limits.none], outs)
+        batch.positions([below * ~limits.none], [outs[0]])
         return [batch.counts == 0]

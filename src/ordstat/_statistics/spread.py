@@ -36,7 +36,7 @@ class MedianAbsoluteDeviation(_Spread):
         if not self.scale:
             raise ValueError(f"scale must be above 0, not {scale!r}")
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         deviations, empty = batch.deviations(), batch.counts == 0
         with np.errstate(over="ignore", invalid="ignore"):
             if self.scale == 1:
@@ -66,8 +66,8 @@ class InterquartileRange(_Spread):
     needs = ("select",) * 4
     key = "iqr"
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        (out,) = outs
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
+        out = outs[0]
         self._find(batch, *(place_in(batch, q, "linear") for q in _QUARTILES), out=out)
         repeats = batch.repeats_where_whole() if isinstance(batch, WeightedBatch) else None
         if repeats is not None:  # a fractional weight in another span must not change these

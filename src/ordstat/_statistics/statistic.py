@@ -108,16 +108,16 @@ class Statistic:
         """False if the kernel can do with the share: that is so for a minimum or a maximum."""
         return True
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        """Fill one output for each layer, and say where each has gaps beyond the batch's.
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
+        """Fill a row of `outs` for each layer, and say where each has gaps beyond the batch's.
 
         A layer's parameter is one scalar for all the spans, or an array with one for each.
         """
         ranks: list[Any] = []
         found: list[Array] = []
         gaps, pending = [], []
-        for parameter, out in zip(parameters, outs, strict=True):
-            place, lacking = self.place_in(batch, parameter)
+        for layer, parameter in enumerate(parameters):
+            (place, lacking), out = self.place_in(batch, parameter), outs[layer]
             gaps.append(lacking)
             is_final = self.kernel_gives != "interpolated" or (
                 place.is_one_rank() and out.dtype == batch.dtype

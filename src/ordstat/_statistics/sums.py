@@ -37,12 +37,12 @@ class ExtremeSum(Statistic):
             raise TypeError(f"values of type {dtype} cannot be added; trimmed_mean averages them")
         return sum_type(dtype)
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        for k, out in zip(parameters, outs, strict=True):
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
+        for layer, k in enumerate(parameters):
             first, stop = (batch.counts - k, batch.counts) if self.largest else (0, k)
-            if not batch.sums(first, stop, out, mean=False):
+            if not batch.sums(first, stop, outs[layer], mean=False):
                 raise TooLargeError(
-                    f"a sum overflows {out.dtype}; convert the values to float to have it rounded"
+                    f"a sum overflows {outs.dtype}; convert the values to float to have it rounded"
                 )
         return [k > batch.counts for k in parameters]
 
@@ -55,8 +55,8 @@ class Mean(Statistic):
     def result_type(self, dtype: DType) -> DType:
         return interpolated_type(dtype)
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        (out,) = outs
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
+        out = outs[0]
         means = out if out.itemsize == 8 else np.empty(batch.size, FLOAT64)
         gaps = self._find(batch, means)
         if means is not out:

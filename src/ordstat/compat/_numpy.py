@@ -116,7 +116,8 @@ def _asked(
     axes, is_weak = _read_axes(axis, column), type(q) in (int, float)
     if shares.dtype.kind not in "biufO":
         raise TypeError(f"q must be real numbers, not {shares.dtype}")
-    if not all(0 <= share <= 1 for share in shares.ravel().tolist()):
+    each = shares.ravel().tolist()
+    if each and not (min(each) >= 0 and max(each) <= 1 and sum(each) >= 0):  # the sum finds NaN
         raise ValueError(f"{name} must be in the range [0, {1 if name == 'Quantiles' else 100}]")
     if shares.ndim > 2:
         raise ValueError(f"q must be a scalar or 1d, not of shape {shares.shape}")

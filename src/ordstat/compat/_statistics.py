@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ class AveragedMedian(Median):
     def place(self, counts: IntOrArray, parameter: Any) -> tuple[Place, Gaps]:
         return Place((counts - 1) // 2, counts // 2, (1 - counts % 2) / 2), counts == 0
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         place, gaps = self.place(batch.counts, 0.5)
         low, high = np.empty(batch.size, batch.dtype), np.empty(batch.size, batch.dtype)
         batch.values([place.low, place.high], [low, high])
@@ -107,41 +108,47 @@ class NumpyQuantile(Quantile):
     def result_type(self, dtype: DType) -> DType:
         return self._result if self.interpolates else dtype
 
-    def answer(self, batch: Batch, parameters: list[Any], outs: list[Array]) -> list[Gaps]:
-        if self.kernel_gives and len(outs) <= _FEW_LAYERS:
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
+        if self.kernel_gives and len(outs) <= _FEW_LAYERS and batch.size > 1:
             return super().answer(batch, parameters, outs)
-        ranks, fractions = self._places(batch.counts, parameters)
-        # Where all the spans have one count, a layer has one rank.
-        each = ranks.ravel().tolist() if ranks.shape[2] == 1 else ranks.reshape(-1, batch.size)
-        found = np.empty((*ranks.shape[:2], batch.size), batch.dtype)
-        batch.values(list(each), list(found.reshape(-1, batch.size)))
-        for out, layer in zip(outs, self._from(found, fractions), strict=True):
-            out[...] = layer
-        return [batch.counts == 0] * len(outs)
+        counts = batch.counts
+        find = _cached_places if isinstance(counts, int) and self.key else NumpyQuantile.places
+        ranks, *fractions = find(self, counts)
+        found = batch.table_of_values(ranks).reshape(-1, *outs.shape)
+        outs[...] = self._between(found[0], found[1], *fractions) if self.interpolates else found[0]
+        return [counts == 0] * len(outs)
 
-    def _places(self, counts: IntOrArray, shares: Any) -> tuple[Array, Array]:
-        """Ranks by side, layer and count, and fractions. A method that picks has one side."""
-        q = np.array(shares, self._q_type).reshape(-1, 1)
+    def places(self, counts: IntOrArray) -> tuple[Array, Array, Array, Array]:
+        """The ranks below each layer, then those above unless it picks; and its fractions.
+
+        NumPy goes from the nearer side, so also whether that is the upper, and the way from there.
+        """
+        q = self.parameters.astype(self._q_type).reshape(-1, 1)
         low, high, fraction = place_of(np.array(counts, self._q_type), q, self.method)
-        return np.array((low, high) if self.interpolates else (low,)), np.asarray(fraction)
+        ranks, fractions = (
+            np.concatenate((low, high)) if self.interpolates else low,
+            np.asarray(fraction),
+        )
+        is_upper = fractions >= 0.5
+        steps = (fractions - is_upper).astype(self._result) if self._is_narrow else fractions
+        return ranks, fractions, is_upper, steps
 
-    def _from(self, found: Array, fractions: Array) -> Array:
-        """The answers from the values at those ranks."""
-        if not self.interpolates:
-            picked: Array = found[0]
-            return picked
-        low, high = found[0], found[1]
+    def _between(
+        self, low: Array, high: Array, fractions: Array, is_upper: Array, steps: Array
+    ) -> Array:
         if not self._is_narrow:
             return _interpolated(low, high, fractions)
-        is_upper, result = fractions >= 0.5, self._result
         with np.errstate(all="ignore"):
             gap = np.subtract(high, low, dtype=self._gap_type, casting="unsafe")
-            nearer = np.where(is_upper, high, low).astype(result, copy=False)
-            answers: Array = nearer + gap * (fractions - is_upper).astype(result)
+            nearer = np.where(is_upper, high, low).astype(self._result, copy=False)
+            answers: Array = nearer + gap * steps
         if np.count_nonzero(is_finite := np.isfinite(answers)) < answers.size:
             careful = _interpolated(low.astype(FLOAT64), high.astype(FLOAT64), fractions)
             np.copyto(answers, careful, where=~is_finite)
         return answers
+
+
+_cached_places = lru_cache(maxsize=256)(NumpyQuantile.places)
 
 
 def _interpolated(low: Array, high: Array, fractions: Array) -> Array:

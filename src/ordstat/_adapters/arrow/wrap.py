@@ -1,13 +1,16 @@
-"""Answers as Arrow's arrays, chunked arrays, tables and record batches."""
+"""An array, a table or a record batch as a container, and answers as such objects."""
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
 
-from ordstat._adapters.arrow.read import takeable, zone_of
+from ordstat._adapters import PERIODS
+from ordstat._adapters.arrow.read import COLUMNS, FRAMES, takeable, zone_of
+from ordstat._containers.table import Table
 from ordstat._containers.table_writer import Heading, TableWriter, in_known_unit, with_nulls
 from ordstat._core.column import Array
 from ordstat._spans.span_set import Rows
@@ -58,3 +61,54 @@ class ArrowWriter(TableWriter):
         kind = pa.RecordBatch if isinstance(self.table.original, pa.RecordBatch) else pa.Table
         columns = list(self._with_keys(arrays, names))
         return kind.from_arrays([x for x, _ in columns], names=[name for _, name in columns])
+
+
+class ArrowTable(Table):
+    library = "pyarrow"
+    writer = ArrowWriter
+
+    def _names_in(self, frame: Any) -> Any:
+        return frame.column_names
+
+    def _column_at(self, number: int) -> Any:
+        return self.original.column(number)
+
+    @staticmethod
+    def heading_of(name: Any, dtype: Any, original: Any) -> Heading:
+        is_chunked = isinstance(original, pa.ChunkedArray | pa.Table)
+        return heading_of(name, dtype, "chunked" if is_chunked else "")
+
+    @cached_property
+    def _types(self) -> Any:
+        return self.original.schema.types
+
+    def _select(self, names: list[Any]) -> Any:
+        return self.original.select(names)
+
+
+def contain(values: Any, keys: dict[str, Any]) -> ArrowTable | None:
+    if isinstance(values, FRAMES):
+        return ArrowTable.of_frame(_with_periods_known(values), keys)
+    return ArrowTable.of_series(values, None, values.type) if isinstance(values, COLUMNS) else None
+
+
+def _with_periods_known(frame: Any) -> Any:
+    """Until pandas has told Arrow of its periods, they come as bare integers with a note."""
+    for i, field in enumerate(frame.schema):
+        if PERIODS.encode() in (field.metadata or {}).values() and field.type == pa.int64():
+            kind = _Periods(field.metadata.get(b"ARROW:extension:metadata", b""))
+            frame = frame.set_column(i, field.name, kind.wrap_array(frame.column(i)))
+    return frame
+
+
+class _Periods(pa.ExtensionType):  # type: ignore[misc]
+    def __init__(self, frequency: bytes) -> None:
+        self._frequency = frequency
+        super().__init__(pa.int64(), PERIODS)
+
+    def __arrow_ext_serialize__(self) -> bytes:
+        return self._frequency
+
+    @classmethod
+    def __arrow_ext_deserialize__(cls, storage_type: Any, serialized: bytes) -> _Periods:
+        return cls(serialized)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,6 @@ from ordstat._adapters.pandas.matching import are_equal, covers, is_numbered, ma
 from ordstat._adapters.pandas.read import COLUMNS, is_masked, time_level, times_in
 from ordstat._adapters.pandas.wrap import PandasWriter
 from ordstat._containers.container import Axes, is_name
-from ordstat._containers.stacks import Stack
 from ordstat._containers.table import Table
 from ordstat._containers.table_writer import Heading
 from ordstat._core.column import ORDERED_CHARS, Column
@@ -26,15 +26,7 @@ def contain(values: Any, keys: dict[str, Any]) -> PandasTable | None:
         return PandasTable.of_frame(values, keys)
     if not isinstance(values, COLUMNS):
         return None
-    return PandasTable.of_series(values, _heading(getattr(values, "name", None), values.dtype))
-
-
-def _heading(name: Any, dtype: Any) -> Heading:
-    if isinstance(dtype, np.dtype):
-        return Heading(name, "numpy")
-    if isinstance(dtype, pd.ArrowDtype):
-        return adapter_module("arrow.wrap").heading_of(name, dtype.pyarrow_dtype, "arrow")  # type: ignore[no-any-return]
-    return Heading(name, "nullable" if is_masked(dtype) else "numpy", getattr(dtype, "tz", None))
+    return PandasTable.of_series(values, getattr(values, "name", None), values.dtype)
 
 
 class PandasTable(Table):
@@ -42,8 +34,8 @@ class PandasTable(Table):
     writer = PandasWriter
 
     @cached_property
-    def _types(self) -> list[Any]:
-        return list(self.original.dtypes.to_numpy().tolist())
+    def _types(self) -> Any:
+        return self.original.dtypes.to_numpy().tolist()
 
     def _names_in(self, frame: Any) -> Any:
         return frame.columns.tolist()
@@ -54,8 +46,12 @@ class PandasTable(Table):
     def _column_at(self, number: int) -> Any:
         return self.original.iloc[:, number]
 
-    def _heading_at(self, number: int) -> Heading:
-        return _heading(self.names[number], self._types[number])
+    @staticmethod
+    def heading_of(name: Any, dtype: Any, original: Any) -> Heading:
+        if isinstance(dtype, pd.ArrowDtype):
+            return adapter_module("arrow.wrap").heading_of(name, dtype.pyarrow_dtype, "arrow")  # type: ignore[no-any-return]
+        is_nullable = not isinstance(dtype, np.dtype) and is_masked(dtype)
+        return Heading(name, "nullable" if is_nullable else "numpy", getattr(dtype, "tz", None))
 
     def _read(self, part: Any, number: int, name: str) -> Column:
         dtype = part.dtype
@@ -65,22 +61,18 @@ class PandasTable(Table):
             raise TypeError(f"{name} must be numbers or times, not {dtype}: convert it first")
         return super()._read(part, number, name)
 
-    def plain_stacks(self, *, may_copy: bool) -> list[Stack]:
-        alike: dict[Any, Any] = {self._types[0]: self.value_numbers}
-        if self._types.count(self._types[0]) < len(self._types):
-            alike = {}
-            for i in self.value_numbers:
-                alike.setdefault(self._types[i], []).append(i)
-        stacks = []
-        for dtype, numbers in alike.items():
-            if not isinstance(dtype, np.dtype) or dtype.char not in ORDERED_CHARS:
-                continue
-            is_run = numbers[-1] - numbers[0] + 1 == len(numbers)
-            chosen = slice(numbers[0], numbers[-1] + 1) if is_run else numbers
-            if may_copy or _is_one_block(self.original.iloc[:1], chosen):
-                values = self.original.iloc[:, chosen].to_numpy()
-                stacks.append(Stack(numbers, Column(values), is_plain=True))
-        return stacks
+    def _as_array(self, numbers: Sequence[int], dtype: Any, *, may_copy: bool) -> Any:
+        if not isinstance(dtype, np.dtype) or dtype.char not in ORDERED_CHARS:
+            return None
+        is_run = numbers[-1] - numbers[0] + 1 == len(numbers)
+        chosen = slice(numbers[0], numbers[-1] + 1) if is_run else numbers
+        if not may_copy:  # one row, taken twice, shows whether pandas holds them as one block
+            rows = (self.original.iloc[:1].iloc[:, chosen].to_numpy() for _ in range(2))
+            may_copy = np.may_share_memory(*rows)
+        frame = self.original
+        if not may_copy:
+            return None
+        return (frame if len(numbers) == frame.shape[1] else frame.iloc[:, chosen]).to_numpy()
 
     def row_labels(self, axis: int = 0) -> Any:
         return self.original.index if isinstance(self.original, pd.Series | pd.DataFrame) else None
@@ -160,8 +152,3 @@ class PandasTable(Table):
     def own_times(self, axis: int) -> Column | None:
         index = self.row_labels()
         return None if index is None else times_in(index)
-
-
-def _is_one_block(frame: pd.DataFrame, columns: Any) -> bool:
-    """Whether pandas holds these columns as one array, and so gives them without a copy."""
-    return np.may_share_memory(*(frame.iloc[:, columns].to_numpy() for _ in range(2)))

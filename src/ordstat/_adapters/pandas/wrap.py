@@ -143,9 +143,11 @@ class PandasWriter(TableWriter):
     def write_stacks(
         self, numbers: list[Sequence[int]], results: list[Result], statistic: Statistic
     ) -> Any:
-        """Arrays that need no mask become blocks of the frame as they are."""
+        """Arrays that need no mask or zone become blocks of the frame as they are."""
         table, dimensions = self.table, results[0].values.ndim
         if any(x.gaps is not None or (x.are_indices and (x.values < 0).any()) for x in results):
+            return None
+        if any(table.heading(each[0])[1:] != ("numpy", None) for each in numbers):
             return None
         if not self.labels.shape and dimensions == 1:
             parts: list[Any] = [pd.Series(each.values, copy=False) for each in results]

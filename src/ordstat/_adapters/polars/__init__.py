@@ -3,6 +3,6 @@
 from ordstat._adapters import Adapter
 from ordstat._adapters.polars import read
 from ordstat._adapters.polars.defer import defer
-from ordstat._adapters.polars.table import PolarsTable, contain
+from ordstat._adapters.polars.wrap import PolarsTable, contain
 
 ADAPTER = Adapter(read.read, contain, PolarsTable.restored, defer, read.keep_labels, keys=read)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ordstat._adapters.polars.table import without_literal
+from ordstat._adapters.polars.wrap import without_literal
 from ordstat._containers.table import picked_names
 from ordstat._core.errors import one_for_each_row
 from ordstat._inputs.reading import read_column

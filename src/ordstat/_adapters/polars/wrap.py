@@ -1,16 +1,22 @@
-"""Answers as Polars' Series and DataFrame."""
+"""A Series or a DataFrame as a container, and answers as such objects."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence, Sized
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from ordstat._adapters.polars.read import zone_of
+from ordstat._containers.container import Axes
+from ordstat._containers.table import Table
 from ordstat._containers.table_writer import Heading, TableWriter, in_known_unit, with_nulls
 from ordstat._core.column import Array
-from ordstat._spans.span_set import Rows, as_key
+from ordstat._core.errors import one_for_each_row
+from ordstat._spans.span_set import Labels, Rows, as_key
 from ordstat._statistics.statistic import Result
 from ordstat._time.times import with_zone
 from ordstat._time.zones import name_of
@@ -59,3 +65,74 @@ class PolarsWriter(TableWriter):
 
     def _frame(self, arrays: list[Any], names: list[Any]) -> Any:
         return pl.DataFrame([array.alias(name) for array, name in self._with_keys(arrays, names)])
+
+
+class PolarsTable(Table):
+    """A frame works out the expressions among the arguments."""
+
+    library = "polars"
+    writer = PolarsWriter
+
+    def _names_in(self, frame: Any) -> Any:
+        return frame.columns
+
+    def _column_at(self, number: int) -> Any:
+        return self.original.to_series(number)
+
+    @staticmethod
+    def heading_of(name: Any, dtype: Any, original: Any) -> Heading:
+        return Heading(name, zone=zone_of(dtype))
+
+    @cached_property
+    def _types(self) -> Any:
+        return self.original.dtypes
+
+    def _as_array(self, numbers: Sequence[int], dtype: Any, *, may_copy: bool) -> Any:
+        """Only floats keep their type beside nulls."""
+        if not may_copy or dtype not in (pl.Float64, pl.Float32):
+            return None
+        frame = self.original
+        return (frame if len(numbers) == frame.width else frame[:, list(numbers)]).to_numpy()
+
+    def _number_of(self, key: Any) -> int | None:
+        is_name = isinstance(key, pl.Expr) and key.meta.is_column()
+        return super()._number_of(key.meta.output_name() if is_name else key)
+
+    def several(self, given: Any, rows: int) -> list[Any]:
+        has_expression = isinstance(given, list | tuple) and pl.Expr in map(type, given)
+        return list(given) if has_expression else super().several(given, rows)
+
+    def look_up(self, given: Any, name: str, axis: int | None) -> Any:
+        """A frame works an expression out."""
+        if not (self.is_frame and isinstance(given, pl.Expr)) or self._whole:
+            return super().look_up(given, name, axis)
+        found = self.original.select(given)
+        return found.to_series() if found.width == 1 else found
+
+    def worked_out(self, given: Any) -> Any:
+        given = without_literal(given)
+        return self.look_up(given, "value", 0) if isinstance(given, pl.Expr) else given
+
+    def for_each_column(
+        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
+    ) -> list[Any]:
+        found = self.worked_out(given)
+        is_for_buckets = isinstance(given, pl.Expr) and labels and labels.keys
+        if is_for_buckets and isinstance(found, Sized) and len(found) == self.length(0) > 1:
+            raise one_for_each_row(name)
+        return super().for_each_column(found, name, labels, axis)
+
+
+def contain(values: Any, keys: dict[str, Any]) -> PolarsTable | None:
+    if isinstance(values, pl.Series):
+        return PolarsTable.of_series(values, values.name, values.dtype)
+    return PolarsTable.of_frame(values, keys) if isinstance(values, pl.DataFrame) else None
+
+
+def without_literal(given: Any) -> Any:
+    """The Python float in an expression such as `pl.lit(0.7)`, which has no width of its own."""
+    if not isinstance(given, pl.Expr) or not given.meta.is_literal():
+        return given
+    found = pl.select(given).to_series()
+    is_float = found.dtype == pl.Float64 and len(found) == 1
+    return found[0] if is_float and given.meta.eq(pl.lit(found[0])) else given

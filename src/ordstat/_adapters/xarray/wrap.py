@@ -80,6 +80,9 @@ class Xarray(Container):
             raise ValueError(f"axis={axis!r} is not one of the dimensions {dims}")
         return int(dims.index(axis))
 
+    def plain_shape(self, axis: Any) -> None:
+        return None
+
     def length(self, axis: int) -> int:
         return int(self._original.shape[axis])
 

@@ -16,7 +16,7 @@ from ordstat._inputs.keys import Key
 from ordstat._spans.groups import group_numbers
 from ordstat._spans.ranges.intervals import Intervals
 from ordstat._spans.row_order import RowOrder, order_rows
-from ordstat._spans.span_set import Coverage, Labels, Reordered, Rows, SpanSet
+from ordstat._spans.span_set import Coverage, Labels, Outline, Reordered, Rows, SpanSet
 from ordstat._spans.windows.window_set import RowWindow, WindowSet
 
 WHOLE_SERIES = Labels((), keys=())
@@ -40,17 +40,21 @@ class OrderedIntervals(Intervals):
         if column.values.ndim > 1 or not self.order.is_dealt:
             return column, self
         spans = copy(self)
+        vars(spans).pop("whole_block", None)
         spans.order = RowOrder(self.order.grouped, self.order.offsets)
         return column.map(partial(self.order.arranged, run=run)), spans
 
 
 class Partition(OrderedIntervals):
-    """Ranges that lie end to end between some cuts, from the first row on."""
+    """The groups of a row order, which lie end to end."""
 
-    def __init__(self, order: RowOrder, cuts: Integers, labels: Labels) -> None:
-        ends = cuts[: math.prod(labels.shape) + 1]
+    is_separate = True
+
+    def __init__(self, order: RowOrder, labels: Labels) -> None:
+        ends, rows = order.offsets[: math.prod(labels.shape) + 1], order.grouped
         super().__init__(order, ends[:-1], ends[1:], labels)
-        self.coverage, self.is_separate = Coverage(int(ends[-1]), float(ends[-1]), True), True
+        self.coverage = Coverage(rows, rows, True)
+        self.outline = Outline(labels.shape, None, self.coverage, self.longest())
 
 
 class BucketSet:
@@ -77,16 +81,11 @@ class BucketSet:
         return groups
 
 
-def whole_series(length: int) -> BucketSet:
-    spans = _whole_span(length)
-    return BucketSet(spans.order, spans, spans.order.offsets)
-
-
 @lru_cache(maxsize=256)
-def _whole_span(length: int) -> Partition:
+def whole_series(length: int) -> BucketSet:
     """It holds no data, so calls on many short series can share it."""
     order = order_rows(length)
-    return Partition(order, order.offsets, WHOLE_SERIES)
+    return BucketSet(order, Partition(order, WHOLE_SERIES), order.offsets)
 
 
 def groups_of(length: int, keys: list[Key], window: RowWindow | None) -> BucketSet:
@@ -94,7 +93,7 @@ def groups_of(length: int, keys: list[Key], window: RowWindow | None) -> BucketS
     rows = order.row_of_each_group()
     labels = Labels((len(rows),), keys=tuple(key.take(rows) for key in keys))
     if window is None:
-        return BucketSet(order, Partition(order, order.offsets, labels), order.offsets)
+        return BucketSet(order, Partition(order, labels), order.offsets)
     return BucketSet(order, _Pools(order, window.within(length), labels), None)
 
 

@@ -39,9 +39,11 @@ class Intervals(SpanSet):
         return self
 
     def longest(self) -> int:
-        return max(
-            (int((self.stops[i] - self.starts[i]).max()) for i in in_pieces(self.size)), default=0
-        )
+        longest = 0
+        for piece in in_pieces(self.size):
+            lengths = self.stops[piece] - self.starts[piece]
+            longest = max(longest, lengths.item(lengths.argmax()))
+        return longest
 
     @cached_property
     def coverage(self) -> Coverage:  # type: ignore[override]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
@@ -43,21 +42,16 @@ class WindowOptions(NamedTuple):
     policy: MissingPolicy
 
     def bind(
-        self, length: int, by: Column | None = None, groups: Column | None = None
-    ) -> WindowSet:
-        """The windows over so many rows. `by` comes from `read_coordinates`."""
-        if by is None and groups is None:
-            return _bind_plain_rows(self, length)
-        return self.bind_rows(None, length, by, groups)
-
-    def bind_rows(
         self,
-        rows: range | None,
         length: int,
         by: Column | None = None,
         groups: Column | None = None,
+        rows: range | None = None,
     ) -> WindowSet:
-        """The same for chosen `rows`, which then stand for what `step` and `edges` would keep."""
+        """The windows over so many rows. `by` comes from `read_coordinates`.
+
+        If only some `rows` have windows, these stand for what `step` and `edges` would keep.
+        """
         window, order = self.window, order_rows(length, by, groups)
         indices: Rows = range(length) if rows is None else rows
         step = self.step if rows is None else 1
@@ -69,12 +63,6 @@ class WindowOptions(NamedTuple):
         if self.edges == "valid" and rows is None:
             indices = window.uncut_rows(order)
         return RowWindows(window, order, indices, step)
-
-
-@lru_cache(maxsize=1024)
-def _bind_plain_rows(options: WindowOptions, length: int) -> WindowSet:
-    """These hold nothing of the data, so calls on many short series can share them."""
-    return options.bind_rows(None, length)
 
 
 def read_options(
@@ -89,28 +77,6 @@ def read_options(
     nan_policy: str,
 ) -> WindowOptions:
     """Check the arguments of `rolling`. Of `by`, only the type and the measure count."""
-    given = window, by, center, closed, duplicates, edges, step, min_count, nan_policy
-    # The cache tells 1 from 1.0 and True, which may be refused, but not within a pair.
-    is_plain = type(window) is int or (type(window) is tuple and set(map(type, window)) == {int})
-    if is_plain and by is None:
-        try:
-            return _read_known_options(*given)
-        except TypeError:
-            pass  # an option cannot be hashed, or is refused again below
-    return _read_options(*given)
-
-
-def _read_options(
-    window: Any,
-    by: Column | None,
-    center: bool,
-    closed: str,
-    duplicates: str,
-    edges: str,
-    step: int,
-    min_count: int | None,
-    nan_policy: str,
-) -> WindowOptions:
     choice(edges, "edges", EDGES)
     step = integer(step, "step", at_least=1)
     if by is None:
@@ -121,9 +87,6 @@ def _read_options(
         raise bad_value(message, "edges", "by")
     times = read_time_window(window, by, center, closed, duplicates)
     return WindowOptions(times, edges, step, read_policy(min_count, nan_policy))
-
-
-_read_known_options = lru_cache(maxsize=256, typed=True)(_read_options)
 
 
 def is_duration(window: Any, name: str = "window") -> bool:

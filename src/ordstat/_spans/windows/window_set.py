@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from copy import copy
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -155,12 +155,8 @@ class RowWindows(WindowSet):
         if 2 * space * (len(sizes) - 1) > order.length:
             return None
         length = order.length + space * (len(sizes) - 1)
-        return Reordered(order.spaced(space), _plain_windows(window, length))
-
-
-@lru_cache(maxsize=16)
-def _plain_windows(window: RowWindow, length: int) -> RowWindows:
-    return RowWindows(window, order_rows(length), range(length), 1)
+        plain = RowWindows(window, order_rows(length), range(length), 1)
+        return Reordered(order.spaced(space), plain)
 
 
 def moved_within(indices: Rows, shift: int, lows: IntOrArray, highs: IntOrArray) -> Rows:

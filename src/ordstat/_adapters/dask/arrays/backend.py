@@ -51,7 +51,7 @@ class LazyBackend(Backend):
         raise NotImplementedError
 
     def results(self, statistics: Sequence[Statistic]) -> list[list[Result]]:
-        return [[self._result(self.lazily(each), each)] for each in statistics]
+        return [[self._result(self.lazily(each), each) for each in statistics]]
 
     def _result(self, lazy: Any, statistic: Statistic) -> Result:
         """A lazy array has to know its type before it knows whether it has gaps."""

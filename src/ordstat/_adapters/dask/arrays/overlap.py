@@ -76,7 +76,7 @@ class RowOverlap(Overlap):
             assert isinstance(rows, range)
             held = Runs(self._runs_under(rows))
             length = self.offsets[-1]
-            windows = HeldWindows(self._options.bind_rows(rows, length), held, length)
+            windows = HeldWindows(self._options.bind(length, rows=rows), held, length)
             for found, line in zip(halos, lines, strict=True):
                 parts = self.fetch(graph, line, held)
                 found.append(graph.add(_halo, parts, windows=windows, held=held, axis=self.axis))

@@ -78,7 +78,7 @@ def _halo(
     own = range(rows.start - start, rows.stop - start, rows.step)
     return Halo.of(
         joined(parts, axis),
-        options.bind_rows(own, len(by), Column(by)),
+        options.bind(len(by), Column(by), rows=own),
         Runs([range(start, start + len(by))]),
     )
 
