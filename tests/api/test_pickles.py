@@ -93,6 +93,7 @@ CHECKS = {
 }
 
 
+VERSIONS = [1, *range(4, stored.VERSION + 1)]  # 2 and 3 were never released
 SINCE = {
     "index-of-groups": 2,
     "index-of-quantities": 3,
@@ -103,7 +104,7 @@ SINCE = {
 
 @pytest.mark.parametrize(
     ("name", "version"),
-    [(name, each) for name in CHECKS for each in range(SINCE.get(name, 1), stored.VERSION + 1)],
+    [(name, each) for name in CHECKS for each in VERSIONS if each >= SINCE.get(name, 1)],
 )
 def test_the_pickles_of_every_version_open(name, version):
     with (FIXTURES / f"{name}-v{version}.pickle").open("rb") as file:

@@ -121,10 +121,10 @@ def test_calls_that_come_again_in_any_order_and_thread_get_their_own_answers(eve
         list(pool.map(wander, range(3)))
 
 
-def test_a_repeated_call_leaves_python_at_once(monkeypatch):
+def test_a_repeated_call_finds_its_plan(monkeypatch):
     a = np.arange(400.0)
     first = compat.move_max(a, 300), compat.move_quantile(a, 300, 0.25)
-    monkeypatch.setattr(_bottleneck, "_move", lambda *_: pytest.fail("it was not repeated"))
+    monkeypatch.setattr(_bottleneck, "plan_in_c_order", lambda *_: pytest.fail("it was planned"))
     assert_same(compat.move_max(a + 1, 300), first[0] + 1)
     assert_same(compat.move_quantile(a + 1, 300, 0.25), first[1] + 1)
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from ordstat._evaluate import cores
+from ordstat._evaluate import threads
 from tests.processes import output_of
 
 
@@ -31,7 +31,7 @@ def test_the_lowest_quota_counts(tmp_path, groups, files, expected):
     for name, text in (files | ({"proc/self/cgroup": groups} if groups else {})).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    assert cores.quota(str(tmp_path)) == expected
+    assert threads.quota(str(tmp_path)) == expected
 
 
 @pytest.mark.parametrize(
@@ -39,9 +39,9 @@ def test_the_lowest_quota_counts(tmp_path, groups, files, expected):
 )
 def test_omp_num_threads_can_only_lower_the_count(monkeypatch, setting, expected):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
-    monkeypatch.setattr(cores, "quota", lambda: 6)
+    monkeypatch.setattr(threads, "quota", lambda: 6)
     monkeypatch.setenv("OMP_NUM_THREADS", setting)
-    assert cores.allowed_cores() == expected
+    assert threads.allowed_cores() == expected
 
 
 @pytest.mark.skipif(

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import ordstat
+from ordstat import compat
 from ordstat._engines import tuning
 from ordstat._evaluate import evaluator, plan
 from tests import reference
@@ -35,6 +36,26 @@ def test_series_of_one_shape_share_a_plan_until_the_tuning_changes(made):
     with tuning.override(lane_memory=0):
         ordstat.rolling(VALUES[0], 3).quantile(0.9)
     assert len(made) == 2
+
+
+def test_buckets_of_one_outline_share_a_plan_and_keep_their_own_answers(made):
+    for row in VALUES:
+        assert ordstat.along(row).median() == np.median(row)
+    assert len(made) == 1
+    for keys in ([0, 0, 0, 1, 1, 2], [2, 1, 0, 1, 0, 1], [0, 1, 2, 2, 2, 2]):
+        expected = [np.median(VALUES[0][np.equal(keys, key)]) for key in range(3)]
+        assert ordstat.grouped(VALUES[0], keys).median().tolist() == expected
+    assert len(made) == 3  # the last has a longer group
+
+
+def test_the_drop_ins_use_the_same_cache(made):
+    values = VALUES[0] * 1.0
+    for call in (compat.move_median, compat.median_filter, compat.nanpercentile):
+        before = sum(isinstance(each, plan.Plan) for each in plan.cache.values())
+        call(values, 3), call(values + 1, 3)
+        assert sum(isinstance(each, plan.Plan) for each in plan.cache.values()) == before + 1
+    with tuning.override(lane_memory=0):
+        assert not plan.cache
 
 
 def test_calls_that_differ_in_one_thing_do_not_share_an_answer():
@@ -95,6 +116,8 @@ def test_no_cache_keeps_the_callers_data_alive():
     ordstat.rolling(values, 3, by=by).median()
     ordstat.rolling(values, 3, groups=k).median()
     ordstat.ranges(values, k, by).median()
+    ordstat.grouped(values, k).median()
+    ordstat.along(values, weights=by).median()
     references = list(map(weakref.ref, (values, by, k)))
     del values, by, k
     gc.collect()

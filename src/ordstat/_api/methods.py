@@ -285,7 +285,7 @@ class Spans(Generic[Values, Positions, Layers]):
         >>> along([3, 1, 4, 1, 5]).agg(["count", "p50"])
         {'count': 5, 'p50': np.float64(3.0)}
         """
-        from ordstat._statistics.aggregate import aggregation  # its patterns are slow to import
+        from ordstat._statistics.names import aggregation  # its patterns are slow to import
 
         fields = aggregation(names, method)
         for statistic in fields.statistics:

@@ -1,6 +1,6 @@
 """The statistics of one single span, which people ask for in loops.
 
-Each first tries the quick route, one native call that takes plain numbers and gives the finished
+Each first tries the fast path, one native call that takes plain numbers and gives the finished
 scalar. Where that gives None, the general method answers, or says what is wrong.
 """
 
@@ -32,7 +32,7 @@ def _gap_in(array: Array | None) -> Any:
 
 
 class AnswerTypes(NamedTuple):
-    """What a route needs to know to give the answers of the general methods."""
+    """What the fast path needs to know to give the answers of the general methods."""
 
     values: Array | None
     """Those that the structure reads, or None if they cannot go to the caller as they are."""
@@ -61,7 +61,7 @@ def _quicker(general: _Method) -> Callable[[Callable[..., Any]], _Method]:
 
 
 class OneSpan(Spans[Any, int, Array]):
-    """The rows from `_start` to `_stop`. A stream's route knows its own, and ignores these."""
+    """The rows from `_start` to `_stop`. A stream's fast path knows its own, and ignores these."""
 
     __slots__ = ()
     _route: Route

@@ -90,7 +90,8 @@ def rolling(
     >>> rolling([5, 1, 4, 2], 2, by=[0, 1, 5, 6]).kth(-1)
     array([5, 5, 4, 4])
     """
-    common = by, groups, weights, axis_or_dim(axis, dim), min_count, nan_policy, threads
+    axis = axis if dim is None else axis_or_dim(axis, dim)
+    common = by, groups, weights, axis, min_count, nan_policy, threads
     call = WindowCall(*common, window, center, closed, duplicates, edges, cval, step, fill_value)
     return Windows(query_on(values, call))
 

@@ -6,7 +6,7 @@
 # derive from Any, and so fit them all: theirs comes first.
 
 from collections.abc import Callable, Generator, Sequence
-from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeAlias, overload
+from typing import Any, Concatenate, Generic, Never, ParamSpec, Protocol, TypeAlias, overload
 
 import pandas as pd
 import polars as pl
@@ -77,157 +77,42 @@ _Index: TypeAlias = pd.Index[Any]
 
 class BuiltFrom(Generic[Source_co]): ...
 
-class _GivesWindows(Protocol[_P]):
-    @overload
-    def __call__(
-        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[Any, Any, Any]: ...
-    @overload
-    def __call__(
-        self, values: _Plain, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[Array, Integers, Array]: ...
-    @overload
-    def __call__(
-        self, values: _PandasSeries, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[_Series, _Series, pd.DataFrame]: ...
-    @overload
-    def __call__(
-        self, values: _PandasFrame, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[pd.DataFrame, pd.DataFrame, pd.DataFrame]: ...
-    @overload
-    def __call__(
-        self, values: _PandasIndex, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[_Index, _Index, pd.DataFrame]: ...
-    @overload
-    def __call__(
-        self, values: _PolarsSeries, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[pl.Series, pl.Series, pl.DataFrame]: ...
-    @overload
-    def __call__(
-        self, values: _PolarsFrame, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[pl.DataFrame, pl.DataFrame, pl.DataFrame]: ...
-    @overload
-    def __call__(
-        self, values: _DataArray, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[xr.DataArray, xr.DataArray, xr.DataArray]: ...
-    @overload
-    def __call__(
-        self, values: _PolarsExpression, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[pl.Expr, pl.Expr, pl.Expr]: ...
-    @overload
-    def __call__(
-        self, values: _PolarsLazyFrame, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[pl.LazyFrame, pl.LazyFrame, pl.LazyFrame]: ...
-    @overload
-    def __call__(
-        self, values: _Dataset, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Windows[xr.Dataset, xr.Dataset, xr.Dataset]: ...
+# What a call gives for each kind of container, in the order of the overloads of `_Gives`.
+_A = TypeVar("_A", covariant=True)
+_B = TypeVar("_B", covariant=True)
+_C = TypeVar("_C", covariant=True)
+_D = TypeVar("_D", covariant=True)
+_E = TypeVar("_E", covariant=True)
+_F = TypeVar("_F", covariant=True)
+_G = TypeVar("_G", covariant=True)
+_H = TypeVar("_H", covariant=True)
+_I = TypeVar("_I", covariant=True)
+_J = TypeVar("_J", covariant=True)
+_K = TypeVar("_K", covariant=True)
 
-class _GivesFiltered(Protocol[_P]):
+class _Gives(Protocol[_P, _A, _B, _C, _D, _E, _F, _G, _H, _I, _J, _K]):
     @overload
-    def __call__(self, values: _Plain, *args: _P.args, **kwargs: _P.kwargs) -> Filtered[Array]: ...
+    def __call__(self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs) -> _A: ...
     @overload
-    def __call__(
-        self, values: _PandasSeries, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Filtered[_Series]: ...
+    def __call__(self, values: _Plain, *args: _P.args, **kwargs: _P.kwargs) -> _B: ...
     @overload
-    def __call__(
-        self, values: _PandasFrame, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Filtered[pd.DataFrame]: ...
+    def __call__(self, values: _PandasSeries, *args: _P.args, **kwargs: _P.kwargs) -> _C: ...
     @overload
-    def __call__(
-        self, values: _PandasIndex, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Filtered[_Index]: ...
+    def __call__(self, values: _PandasFrame, *args: _P.args, **kwargs: _P.kwargs) -> _D: ...
     @overload
-    def __call__(
-        self, values: _PolarsSeries, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Filtered[pl.Series]: ...
+    def __call__(self, values: _PandasIndex, *args: _P.args, **kwargs: _P.kwargs) -> _E: ...
     @overload
-    def __call__(
-        self, values: _PolarsFrame, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Filtered[pl.DataFrame]: ...
+    def __call__(self, values: _PolarsSeries, *args: _P.args, **kwargs: _P.kwargs) -> _F: ...
     @overload
-    def __call__(
-        self, values: _DataArray, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Filtered[xr.DataArray]: ...
+    def __call__(self, values: _PolarsFrame, *args: _P.args, **kwargs: _P.kwargs) -> _G: ...
     @overload
-    def __call__(self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs) -> Filtered[Any]: ...
+    def __call__(self, values: _DataArray, *args: _P.args, **kwargs: _P.kwargs) -> _H: ...
     @overload
-    def __call__(
-        self, values: _PolarsExpression, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Filtered[pl.Expr]: ...
+    def __call__(self, values: _PolarsExpression, *args: _P.args, **kwargs: _P.kwargs) -> _I: ...
     @overload
-    def __call__(
-        self, values: _PolarsLazyFrame, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Filtered[pl.LazyFrame]: ...
+    def __call__(self, values: _PolarsLazyFrame, *args: _P.args, **kwargs: _P.kwargs) -> _J: ...
     @overload
-    def __call__(
-        self, values: _Dataset, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Filtered[xr.Dataset]: ...
-
-class _GivesRanges(Protocol[_P]):
-    @overload
-    def __call__(
-        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Ranges[Any, Any, Any]: ...
-    @overload
-    def __call__(
-        self, values: _Plain, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Ranges[Array, Integers, Array]: ...
-    @overload
-    def __call__(
-        self, values: _Pandas, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Ranges[_Series, _Series, pd.DataFrame]: ...
-    @overload
-    def __call__(
-        self, values: _Polars, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Ranges[pl.Series, pl.Series, pl.DataFrame]: ...
-    @overload
-    def __call__(
-        self, values: _DataArray, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Ranges[xr.DataArray, xr.DataArray, xr.DataArray]: ...
-    @overload
-    def __call__(
-        self, values: _Dataset, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Ranges[xr.Dataset, xr.Dataset, xr.Dataset]: ...
-
-class _GivesBuckets(Protocol[_P]):
-    @overload
-    def __call__(
-        self, values: _Dask, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Buckets[Any, Any, Any]: ...
-    @overload
-    def __call__(
-        self, values: _Plain, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Buckets[Array, Integers, Array]: ...
-    @overload
-    def __call__(
-        self, values: _PandasSeries | _PandasIndex, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Buckets[_Series, _Series, pd.DataFrame]: ...
-    @overload
-    def __call__(
-        self, values: _Polars, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Buckets[Any, Any, pl.DataFrame]: ...
-    @overload
-    def __call__(
-        self, values: _DataArray, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Buckets[xr.DataArray, xr.DataArray, xr.DataArray]: ...
-    @overload
-    def __call__(
-        self, values: _PandasFrame, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Buckets[pd.DataFrame, pd.DataFrame, pd.DataFrame]: ...
-    @overload
-    def __call__(
-        self, values: _PolarsExpression, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Buckets[pl.Expr, pl.Expr, pl.Expr]: ...
-    @overload
-    def __call__(
-        self, values: _PolarsLazyFrame, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Buckets[pl.LazyFrame, pl.LazyFrame, pl.LazyFrame]: ...
-    @overload
-    def __call__(
-        self, values: _Dataset, *args: _P.args, **kwargs: _P.kwargs
-    ) -> Buckets[xr.Dataset, xr.Dataset, xr.Dataset]: ...
+    def __call__(self, values: _Dataset, *args: _P.args, **kwargs: _P.kwargs) -> _K: ...
 
 class _GivesOwnRanges(Protocol[_P]):
     @overload
@@ -247,8 +132,70 @@ class _GivesOwnRanges(Protocol[_P]):
         self, index: BuiltFrom[_DataArray], owner: Any
     ) -> Callable[_P, Ranges[xr.DataArray, xr.DataArray, xr.DataArray]]: ...
 
-def gives_windows(function: Callable[Concatenate[Any, _P], object]) -> _GivesWindows[_P]: ...
-def gives_buckets(function: Callable[Concatenate[Any, _P], object]) -> _GivesBuckets[_P]: ...
-def gives_filtered(function: Callable[Concatenate[Any, _P], object]) -> _GivesFiltered[_P]: ...
-def gives_ranges(function: Callable[Concatenate[Any, _P], object]) -> _GivesRanges[_P]: ...
-def gives_own_ranges(function: Callable[Concatenate[Any, _P], object]) -> _GivesOwnRanges[_P]: ...
+_Maker: TypeAlias = Callable[Concatenate[Any, _P], object]
+
+def gives_windows(
+    function: _Maker[_P],
+) -> _Gives[
+    _P,
+    Windows[Any, Any, Any],
+    Windows[Array, Integers, Array],
+    Windows[_Series, _Series, pd.DataFrame],
+    Windows[pd.DataFrame, pd.DataFrame, pd.DataFrame],
+    Windows[_Index, _Index, pd.DataFrame],
+    Windows[pl.Series, pl.Series, pl.DataFrame],
+    Windows[pl.DataFrame, pl.DataFrame, pl.DataFrame],
+    Windows[xr.DataArray, xr.DataArray, xr.DataArray],
+    Windows[pl.Expr, pl.Expr, pl.Expr],
+    Windows[pl.LazyFrame, pl.LazyFrame, pl.LazyFrame],
+    Windows[xr.Dataset, xr.Dataset, xr.Dataset],
+]: ...
+def gives_buckets(
+    function: _Maker[_P],
+) -> _Gives[
+    _P,
+    Buckets[Any, Any, Any],
+    Buckets[Array, Integers, Array],
+    Buckets[_Series, _Series, pd.DataFrame],
+    Buckets[pd.DataFrame, pd.DataFrame, pd.DataFrame],
+    Buckets[_Series, _Series, pd.DataFrame],
+    Buckets[Any, Any, pl.DataFrame],
+    Buckets[Any, Any, pl.DataFrame],
+    Buckets[xr.DataArray, xr.DataArray, xr.DataArray],
+    Buckets[pl.Expr, pl.Expr, pl.Expr],
+    Buckets[pl.LazyFrame, pl.LazyFrame, pl.LazyFrame],
+    Buckets[xr.Dataset, xr.Dataset, xr.Dataset],
+]: ...
+def gives_ranges(
+    function: _Maker[_P],
+) -> _Gives[
+    _P,
+    Ranges[Any, Any, Any],
+    Ranges[Array, Integers, Array],
+    Ranges[_Series, _Series, pd.DataFrame],
+    Ranges[_Series, _Series, pd.DataFrame],
+    Ranges[_Series, _Series, pd.DataFrame],
+    Ranges[pl.Series, pl.Series, pl.DataFrame],
+    Ranges[pl.Series, pl.Series, pl.DataFrame],
+    Ranges[xr.DataArray, xr.DataArray, xr.DataArray],
+    Never,
+    Never,
+    Ranges[xr.Dataset, xr.Dataset, xr.Dataset],
+]: ...
+def gives_filtered(
+    function: _Maker[_P],
+) -> _Gives[
+    _P,
+    Filtered[Any],
+    Filtered[Array],
+    Filtered[_Series],
+    Filtered[pd.DataFrame],
+    Filtered[_Index],
+    Filtered[pl.Series],
+    Filtered[pl.DataFrame],
+    Filtered[xr.DataArray],
+    Filtered[pl.Expr],
+    Filtered[pl.LazyFrame],
+    Filtered[xr.Dataset],
+]: ...
+def gives_own_ranges(function: _Maker[_P]) -> _GivesOwnRanges[_P]: ...

@@ -36,20 +36,20 @@ class Ambiguous(InputError):
         ways = (f"{reading} with {flag}" for flag, reading in readings.items())
         super().__init__("is ambiguous: " + ", or ".join(ways))
 
-    def at(self, place: str, text: str) -> InputError:
-        return InputError(f"{place}: {quoted(text)} {self}")
+    def at(self, location: str, text: str) -> InputError:
+        return InputError(f"{location}: {quoted(text)} {self}")
 
 
-def is_kept(rule: str | None, place: str, text: str, otherwise: str) -> bool:
+def is_kept(rule: str | None, location: str, text: str, otherwise: str) -> bool:
     """Whether a row that may be something else is data. Only --doubtful-rows, the `rule`, knows."""
     if rule is None:
         readings = {"--doubtful-rows keep": "data", "--doubtful-rows drop": otherwise}
-        raise Ambiguous(readings).at(place, text)
+        raise Ambiguous(readings).at(location, text)
     return rule == "keep"
 
 
-def bad_cell(place: str, column: str, text: str, problem: str) -> InputError:
-    return InputError(f"{place}: {quoted(text)} in column {column} {problem}")
+def bad_cell(location: str, column: str, text: str, problem: str) -> InputError:
+    return InputError(f"{location}: {quoted(text)} in column {column} {problem}")
 
 
 def name_of(path: str) -> str:
@@ -80,9 +80,9 @@ def warn(message: str) -> None:
         say("warning: " + message)
 
 
-def warn_of_note(file: str, place: str, cells: list[str], more: str = "") -> None:
+def warn_of_note(file: str, location: str, cells: list[str], more: str = "") -> None:
     text = quoted(" ".join(cells).strip())
-    warn(f"{file}, {place} ({text}) is no row of the table, and is left out{more}")
+    warn(f"{file}, {location} ({text}) is no row of the table, and is left out{more}")
 
 
 @dataclass

@@ -138,7 +138,8 @@ class Container:
         keys = []
         for each in self.several(given, self.length(axis)):
             labels = self.look_up(each, "groups", axis)
-            keys.append(Key.read(self.along_rows(labels, "groups", axis), name_of(labels, each)))
+            own = labels if is_name(each) else self.along_rows(labels, "groups", axis)
+            keys.append(Key.read(own, name_of(labels, each)))
             require_one_a_row(keys[-1].shape, "groups", self.length(axis))
         return keys
 

@@ -110,9 +110,13 @@ class Table(Container):
         """The library's type of each of the frame's columns."""
         raise NotImplementedError
 
-    def _as_array(self, numbers: Sequence[int], dtype: Any, *, may_copy: bool) -> Array | None:
-        """Columns of one type as rows by columns, if the library can give them so in one step."""
-        return None
+    def _has_array(self, dtype: Any) -> bool:
+        """Whether the library can give several columns of this type as one NumPy array."""
+        return False
+
+    def _as_array(self, numbers: Sequence[int], *, may_copy: bool) -> Array | None:
+        """Such columns as rows by columns, unless that takes a copy which is not allowed."""
+        raise NotImplementedError
 
     @cached_property
     def names(self) -> list[Any]:
@@ -153,17 +157,17 @@ class Table(Container):
 
     def whole_stacks(self, *, may_copy: bool) -> list[Stack]:
         """Those that the library gives without a step for each column."""
-        types, alike = self._types, dict[Any, Any]()
+        types, alike = self._types, list[Sequence[int]]()
         if types.count(types[0]) == len(types):
-            alike[types[0]] = self.value_numbers
+            alike = [self.value_numbers] if self._has_array(types[0]) else []
         else:
+            by_type: dict[Any, list[int]] = {}
             for i in self.value_numbers:
-                alike.setdefault(types[i], []).append(i)
-        return [
-            Stack(numbers, Column(values))
-            for dtype, numbers in alike.items()
-            if (values := self._as_array(numbers, dtype, may_copy=may_copy)) is not None
-        ]
+                if self._has_array(types[i]):
+                    by_type.setdefault(types[i], []).append(i)
+            alike += by_type.values()
+        arrays = ((numbers, self._as_array(numbers, may_copy=may_copy)) for numbers in alike)
+        return [Stack(numbers, Column(array)) for numbers, array in arrays if array is not None]
 
     def _stacks(self, *, may_copy: bool) -> list[Stack]:
         """All the columns of values, with those of one type side by side where that is possible."""

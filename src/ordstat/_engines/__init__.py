@@ -1,1 +1,1 @@
-"""Spans and ranks to positions or values: the kernels, and the choice among them."""
+"""Python's side of the kernels: blocks of spans, and the batches that ask a kernel about them."""

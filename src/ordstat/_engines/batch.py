@@ -51,7 +51,7 @@ class Batch:
         self.present: IntOrArray = block.lengths() if complete else self.count_present()
         """How many values each span has."""
         self.counts = self.present
-        """The same for the spans that have an answer, as one integer if they all agree."""
+        """How many values the spans with an answer have, as one integer if they all agree."""
         self.gaps: Gaps = False
         self._apply(policy, complete)
 

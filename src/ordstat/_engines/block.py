@@ -11,7 +11,7 @@ from ordstat._core.column import Integers
 IntOrArray: TypeAlias = int | Integers
 """One integer for all the spans, or one for each."""
 IntSequence: TypeAlias = int | range | Integers
-"""The same, or a rising progression."""
+"""One integer for all the spans, a rising progression, or one for each."""
 
 PAD = -1
 """In a block's source, an entry that is a constant and not part of the caller's array."""
@@ -46,7 +46,7 @@ class Block(NamedTuple):
         )
 
     def trimmed(self) -> Block:
-        """The same spans, on only the part of the source that they cover."""
+        """These spans, on only the part of the source that they cover."""
         source, starts, stops, size, slots, own, is_void = self
         low, high = _lowest(starts), _highest(stops)
         if isinstance(source, slice):
@@ -77,7 +77,7 @@ class Block(NamedTuple):
         return Block(self.source, starts, stops, stop - first, slots, own, self.is_void)
 
     def repeated(self, lines: int) -> Block:
-        """The same spans in each of several copies of the source that are laid end to end."""
+        """These spans in each of several copies of the source that are laid end to end."""
         offsets = np.arange(lines, dtype=np.int64)[:, None] * self.source_length()
         starts, stops, own = (
             np.ravel(np.broadcast_to(to_array(numbers), self.size) + offsets)

@@ -1,15 +1,107 @@
-"""Rows by their labels: numbering the groups, dealing rows out to them, and moving their values."""
+"""Puts rows in order: sorts them, numbers their groups, deals them out and moves their values."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from itertools import pairwise, product
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ordstat._core.column import Array, Column, Integers, as_ticks
-from ordstat._engines import native
+from ordstat._engines import native, tuning
 from ordstat._engines.block import as_rows
-from ordstat._engines.sorting import in_pieces, stable_order
+
+Positions: TypeAlias = Array
+"""Of int32, which is enough for all that can be sorted."""
+
+Runner: TypeAlias = Callable[[Callable[[Any], None], list[Any]], None]
+"""Does some work for each of some tasks, perhaps on several threads."""
+
+_PARTS = 8
+
+
+def in_pieces(length: int, size: int | None = None) -> list[slice]:
+    """Slices that cover so many rows, by default short enough to stay in cache."""
+    size = size or 2 * tuning.current.cached_batch
+    if 0 < length <= size:
+        return [slice(0, length)]
+    return [slice(start, min(length, start + size)) for start in range(0, length, size)]
+
+
+def stable_order(column: Column) -> tuple[Positions, int]:
+    """The positions by value, then by position, missing ones last; and how many are present.
+
+    Sorting takes three arrays, so a long series is first dealt out to a few parts by value.
+    """
+    values, missing = as_ticks(column.values), column.missing()
+    native.require_length(len(values), "an array that has to be sorted")
+    cuts = []
+    if len(values) > tuning.current.window_batch:
+        step = math.isqrt(len(values)) | 1
+        sample = np.sort(values[::step][~missing[::step]])
+        cuts = list(sample[:: len(sample) // _PARTS + 1][1:])
+    parts = np.zeros(len(values), np.uint8)
+    for piece, cut in product(in_pieces(len(values), tuning.current.window_batch), cuts):
+        parts[piece] += (values[piece] >= cut).view(np.uint8)
+    parts[missing] = len(cuts) + 1
+    ends = np.cumsum([0, *(np.count_nonzero(parts == part) for part in range(len(cuts) + 1))])
+    positions = deal_rows(None, parts.astype(np.uint32), ends)
+    del parts, missing
+    for start, stop in pairwise(ends):
+        rows, order = positions[start:stop], np.empty(stop - start, np.int64)
+        part = native.series_of(Column(pick_rows(values, rows)))
+        native.kernels.order(part, tuning.current.sort_piece, order)
+        rows[:] = pick_rows(rows, order)
+    return positions, int(ends[-1])
+
+
+def pick_rows(values: Array, rows: Array) -> Array:
+    """`values[rows]` of one series of numbers or times, at twice the speed. -1 is the last row."""
+    out = np.empty(len(rows), values.dtype)
+    for piece in in_pieces(len(rows)):
+        listed = np.ascontiguousarray(rows[piece], np.int64)
+        native.kernels.read_lines(values, values.itemsize, 0, 0, 1, listed, out[piece])
+    return out
+
+
+def deal_rows(
+    values: Array | None, groups: Array, firsts: Integers, run: Runner | None = None
+) -> Array:
+    """The rows' values, or else their positions, by group, given where each group begins.
+
+    With `run`, two threads take half of the rows each, and fill the groups from both ends.
+    """
+    rows, dtype = len(groups), np.dtype(np.int32) if values is None else values.dtype
+    out = np.empty(rows, dtype)
+    halves = [(0, rows, firsts, False)]
+    if run and rows > tuning.current.window_batch:
+        halves = [
+            (0, rows // 2, firsts, False),
+            (rows // 2, rows, np.append(firsts[1:], rows), True),
+        ]
+
+    def deal(half: tuple[int, int, Integers, bool]) -> None:
+        native.kernels.deal_rows(values, dtype.itemsize, groups, *half, out)
+
+    (run or _run_in_turn)(deal, halves)
+    return out
+
+
+def _run_in_turn(work: Callable[[Any], None], tasks: list[Any]) -> None:
+    for task in tasks:
+        work(task)
+
+
+def is_sorted(values: Array) -> bool:
+    """Whether no value is below the one before it, found in little memory. All must be present."""
+    values = as_ticks(values)
+    for piece in in_pieces(len(values) - 1):
+        rises = values[piece.start + 1 : piece.stop + 1] >= values[piece]
+        if np.count_nonzero(rises) < len(rises):
+            return False
+    return True
 
 
 def count_groups(labels: Column) -> tuple[Array, Integers]:

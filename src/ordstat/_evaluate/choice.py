@@ -44,7 +44,7 @@ class Workload(NamedTuple):
     limits: int = 0
     """How many limits each span is counted up to. On tiles, each limit sorts them anew."""
     sums: int = 0
-    """The same for sums."""
+    """How many sums are asked of each span. On tiles, each sum sorts them anew."""
     regular: RegularWork | None = None
     is_separate: bool = False
     """Whether the spans follow one another closely, and share no rows."""
@@ -55,7 +55,7 @@ class RegularWork(NamedTuple):
     """A fixed window, and a statistic that the kernel for such windows can take whole."""
 
     counts: int
-    """For how many different counts it needs a table of places."""
+    """For how many different counts it needs a rank table."""
     compared: int = 0
     """For a row's rank, the comparisons for each answer."""
     lines: int = 1
@@ -93,5 +93,5 @@ def _suits_one_call(work: Workload, sizes: Tuning, vector_bytes: int) -> bool:
     counts, compared, lines = work.regular
     if compared:
         return compared * max(4, work.dtype.itemsize) <= sizes.compared_vectors * vector_bytes
-    # The table of places must be small, at least beside the answers.
+    # The rank table must be small, at least beside the answers.
     return counts * work.ranks <= 2 * sizes.short_series or counts <= work.spans * lines // 2

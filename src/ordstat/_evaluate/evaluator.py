@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 from ordstat._core.column import Column, kernel_type
 from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
 from ordstat._engines.range_index import BatchMaker
-from ordstat._evaluate.blocks import run_blocks, run_on_index
+from ordstat._evaluate.blocks import Lines, Work, run_on_index, run_on_lines
 from ordstat._evaluate.choice import Engine, RegularWork, Workload, choose_engine
 from ordstat._evaluate.output import Output, OutputLayout
 from ordstat._evaluate.plan import BucketPlan, Plan, WindowPlan, cache, counts_in, tabled_layers
 from ordstat._evaluate.reordered import answer_reordered, reordering_for
-from ordstat._evaluate.separate import run_separate
 from ordstat._evaluate.threads import count_threads, run_all
 from ordstat._spans.span_set import SpanSet
 from ordstat._statistics.statistic import Result, Statistic
@@ -49,33 +49,23 @@ def evaluate(
         return answer_reordered(again, values, order, axis, gives_positions=positions)
     output = Output(plan.layout, statistic)
     if not isinstance(values, Column):
-        run_on_index(output, values, spans, policy, threads)
-    elif isinstance(plan, WindowPlan):
-        run = partial(_run_window, output, plan, values, policy, pad)
-        if plan.blocks == 1 or (threads := count_threads(threads, plan.blocks)) == 1:
-            run(0, plan.blocks)
-        else:
-            run_all(run, range(plan.blocks), threads)
-    elif plan.engine.split == "separate":
-        run_separate(output, plan, values, spans, policy, axis, threads)
+        run_on_index(Work(output, spans, policy, threads), values)
+    elif not isinstance(plan, WindowPlan):
+        run_on_lines(Work(output, spans, policy, threads), plan, Lines(values, axis, pad))
     else:
-        run_blocks(output, plan.engine, values, spans, policy, axis, threads, pad)
+        constant = None if pad is None else native.series_of(pad)
+        arrays = values.values, values.mask, constant, output.values, output.gaps
+        if plan.blocks == 1 or (threads := count_threads(threads, plan.blocks)) == 1:
+            output.note(policy, *plan.kernel.run(*arrays, 0, plan.blocks))
+        else:
+            run_all(partial(_run_block, output, plan, policy, arrays), range(plan.blocks), threads)
     return output.result()
 
 
-def _run_window(
-    output: Output,
-    plan: WindowPlan,
-    column: Column,
-    policy: MissingPolicy,
-    pad: Column | None,
-    first: int,
-    blocks: int = 1,
+def _run_block(
+    output: Output, plan: WindowPlan, policy: MissingPolicy, arrays: Any, i: int
 ) -> None:
-    """One thread gives the kernel the whole array at once. Several take its blocks in turn."""
-    constant = None if pad is None else native.series_of(pad)
-    arrays = column.values, column.mask, constant, output.values, output.gaps
-    output.note(policy, *plan.kernel.run(*arrays, first, first + blocks))
+    output.note(policy, *plan.kernel.run(*arrays, i, i + 1))  # type: ignore[call-arg]
 
 
 def _plan_for(

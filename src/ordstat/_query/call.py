@@ -21,8 +21,8 @@ from ordstat._inputs.reading import is_lazy, refuse_lazy
 from ordstat._spans.buckets.binning import read_binning
 from ordstat._spans.buckets.bins import BinOptions, Empty, Side, bins_of
 from ordstat._spans.buckets.bucket_set import BucketSet, groups_of, whole_series
-from ordstat._spans.groups import group_numbers
 from ordstat._spans.ranges.intervals import read_intervals
+from ordstat._spans.row_order import group_numbers
 from ordstat._spans.span_set import SpanSet
 from ordstat._spans.unclear import may_be_unclear, require_clear_months
 from ordstat._spans.windows.options import (

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ordstat._containers.container import unwrap
 from ordstat._query.call import Call, Layout
-from ordstat._query.query import InMemory, Query, answer, backend_for
+from ordstat._query.query import InMemory, Query, answer, in_memory
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Fields, PerSpan, Question
 from ordstat._time.durations import is_duration_type, read_duration
@@ -101,7 +101,7 @@ class Request(NamedTuple):
             lambda given: inputs[given.number] if isinstance(given, Input) else given
         )
         layout = reduce(call.lay_out_picked, picks, lay_out(call, inputs[0]))
-        backend = adjust(backend_for(call, layout, layout.container).suiting(question))
+        backend = adjust(in_memory(call, layout, question))
         answers = answer(backend, question)
         is_one_field = isinstance(question, Fields) and not question.is_table
         return answers[0] if is_one_field else answers, backend.labels

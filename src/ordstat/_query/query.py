@@ -1,4 +1,8 @@
-"""A query: values together with a set of spans, waiting for a question."""
+"""A query: values together with a set of spans, waiting for a question.
+
+`query_on` makes one from a `Call`. Its `run` hands the question to `answer`, which asks a *backend*
+for the results, and has the caller's container wrap them.
+"""
 
 from __future__ import annotations
 
@@ -49,13 +53,15 @@ def query_on(values: Any, call: Call) -> Query:
     layout = None
     if (arguments := call.plain_arguments()) and (shape := container.plain_shape(call.axis)):
         try:  # noqa: SIM105  # `suppress` would take a twentieth of a short call
-            layout = _layout_on(shape, type(call), *arguments)
+            layout = _layout_on(shape, type(call), *arguments)  # type: ignore[arg-type]
         except (TypeError, ValueError):
             pass  # an argument cannot be hashed, or is refused below in the container's words
     if layout is None:
         layout = call.lay_out(container)
         container = layout.container
-    return BoundQuery(backend_for(call, layout, container), layout.settings, layout.holds_own_row)
+    if container.is_frame:
+        return FrameQuery(call, replace(layout, container=container))
+    return BoundQuery(InMemory.read(call, layout, container), layout.settings, layout.holds_own_row)
 
 
 @lru_cache(maxsize=1024, typed=True)
@@ -97,39 +103,44 @@ class BoundQuery(Query):
     def run(self, question: Question) -> Any:
         return answer(self._backend.suiting(question), question)
 
+
+class FrameQuery(Query):
+    """On a frame in memory. It is read for each question, so unpicked columns may hold anything."""
+
+    def __init__(self, call: Call, layout: Layout) -> None:
+        self._call, self._layout = call, layout
+        self.settings, self.holds_own_row = layout.settings, layout.holds_own_row
+
+    @property
+    def labels(self) -> Labels:
+        return self._layout.spans.labels
+
+    def run(self, question: Question) -> Any:
+        return answer(in_memory(self._call, self._layout, question), question)
+
     def pick(self, names: Any) -> Query:
-        if not isinstance(frame := self._backend, Frame):
-            return super().pick(names)
-        layout = frame.call.lay_out_picked(frame.layout, names)
-        backend = backend_for(frame.call, layout, layout.container)
+        layout = self._call.lay_out_picked(self._layout, names)
+        if layout.container.is_frame:
+            return FrameQuery(self._call, layout)
+        backend = InMemory.read(self._call, layout, layout.container)
         return BoundQuery(backend, self.settings, self.holds_own_row)
-
-
-def backend_for(call: Call, layout: Layout, container: Container) -> InMemory | Frame:
-    if container.is_frame:
-        return Frame(call, replace(layout, container=container))
-    return InMemory.read(call, layout, container)
 
 
 def answer(backend: Backend, question: Question) -> Any:
     """Has a backend find the results for a question, and its container wrap them."""
     container, labels, axis = backend.container, backend.labels, backend.axis
     if isinstance(question, Statistic):
-        return container.wrap(
-            list(map(_FIRST, backend.results((question,)))), question, labels, axis
-        )
+        results = list(map(_FIRST, backend.results((question,))))
+        return container.wrap(results, question, labels, axis)
     if isinstance(question, PerSpan):
         statistic, results = backend.results_per_span(question)
-        return container.wrap(
-            results, statistic, labels._replace(parameter=question.parameter), axis
-        )
-    statistics = question.statistics
-    found = dict(
-        zip(statistics, map(list, zip(*backend.results(statistics), strict=True)), strict=True)
-    )
-    named: Named = {}
+        labels = labels._replace(parameter=question.parameter)
+        return container.wrap(results, statistic, labels, axis)
+    statistics, named = question.statistics, Named()
+    by_column = backend.results(statistics)
     for name, (statistic, layer, derive, like) in question.fields.items():
-        results = backend.derived(derive, found[statistic]) if derive else found[statistic]
+        results = [each[statistics.index(statistic)] for each in by_column]
+        results = backend.derived(derive, results) if derive else results
         named[name] = like or statistic, [x if layer is None else x.layer(layer) for x in results]
     if question.is_table:
         return container.wrap_named(named, labels, axis)
@@ -206,9 +217,7 @@ class InMemory(Backend):
         spans, axis, policy, weights = layout.spans, layout.axis, layout.policy, call.weights
         columns = container.weighted_columns(weights, (axis,))
         wrapper = container.for_ranges(*layout.bounds) if layout.bounds else container
-        self = cls(
-            wrapper, columns, spans, spans.labels, policy, axis, layout.threads, layout.buckets
-        )
+        self = cls(wrapper, columns, spans, spans.labels, policy, axis, layout.threads)
         if isinstance(call, WindowCall):
             self.pads = read_pads(call.cval, columns) if call.edges == "constant" else None
             self.fill_value = call.fill_value
@@ -219,8 +228,9 @@ class InMemory(Backend):
                     refuse_missing(column)
             if container.is_frame:
                 container.require_no_dates()
-        elif isinstance(call, GroupCall):
-            self.per_row = call.per_row
+        else:
+            self.buckets = layout.buckets
+            self.per_row = isinstance(call, GroupCall) and call.per_row
         return self
 
     def suiting(self, question: Question) -> InMemory:
@@ -251,8 +261,8 @@ class InMemory(Backend):
     def _evaluate(self, number: int, statistics: Sequence[Statistic]) -> list[Result]:
         """One column's results. The statistics share a copy of it, if the spans want one."""
         column, pad = self.columns[number], self.pads[number] if self.pads else None
-        is_short = column.values.size <= tuning.current.short_series
-        arranged, results = (column, self.spans) if is_short else None, []
+        needs_no_copy = self.buckets is None or column.values.size <= tuning.current.short_series
+        arranged, results = (column, self.spans) if needs_no_copy else None, []
         for statistic in statistics:
             if statistic.gives == "positions":  # which have to be the caller's
                 rows = column, self.spans
@@ -272,25 +282,20 @@ class InMemory(Backend):
         return results
 
 
-class Frame(Backend):
-    """A frame in memory. It is read for each question, so unpicked columns may hold anything."""
+def in_memory(call: Call, layout: Layout, question: Question) -> InMemory:
+    """Reads the layout's container for one question."""
+    container = _stacked(call, layout, question) if layout.container.is_frame else None
+    return InMemory.read(call, layout, container or layout.container).suiting(question)
 
-    def __init__(self, call: Call, layout: Layout) -> None:
-        self.call, self.layout, self.labels = call, layout, layout.spans.labels
 
-    def suiting(self, question: Question) -> InMemory:
-        container = self._stacked(question) or self.layout.container
-        return InMemory.read(self.call, self.layout, container).suiting(question)
-
-    def _stacked(self, question: Question) -> Container | None:
-        """The columns of each type as one array, if all are asked the same and that is quicker."""
-        frame, spans = self.layout.container, self.layout.spans
-        if isinstance(question, PerSpan) and not np.isscalar(question.parameter):
-            return None
-        if not spans.labels.shape and any(x.refuses_short for x in statistics_in(question)):
-            return None
-        rows = frame.length(0)
-        is_short = rows <= _MOST_STACKED_ROWS
-        if not is_short and not spans.regular and spans.labels.shape:
-            return None  # long columns are put in order more quickly one by one
-        return frame.stacked(self.call.weights, most_copied=_MOST_STACKED_VALUES * is_short)
+def _stacked(call: Call, layout: Layout, question: Question) -> Container | None:
+    """A frame's columns of each type as one array, if all are asked the same and that pays."""
+    frame, spans = layout.container, layout.spans
+    if isinstance(question, PerSpan) and not np.isscalar(question.parameter):
+        return None
+    if not spans.labels.shape and any(each.refuses_short for each in statistics_in(question)):
+        return None
+    is_short = frame.length(0) <= _MOST_STACKED_ROWS
+    if not is_short and not spans.regular and spans.labels.shape:
+        return None  # long columns are put in order more quickly one by one
+    return frame.stacked(call.weights, most_copied=_MOST_STACKED_VALUES * is_short)

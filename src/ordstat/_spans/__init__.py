@@ -1,1 +1,1 @@
-"""Sets of spans: windows, ranges and intervals, and the arguments that describe them."""
+"""Sets of spans, and the order in which they visit the rows."""

@@ -10,19 +10,24 @@ from functools import cached_property
 
 import numpy as np
 
-from ordstat._core.column import Array, Column, Integers
-from ordstat._engines import tuning
+from ordstat._adapters import adapter_for
+from ordstat._core.column import INT64, Array, Column, Integers
+from ordstat._engines import native, tuning
 from ordstat._engines.block import IntOrArray, to_array
-from ordstat._engines.grouping import count_groups, deal, put_rows
-from ordstat._engines.sorting import (
+from ordstat._engines.grouping import (
     Positions,
     Runner,
+    count_groups,
+    deal,
     deal_rows,
+    in_pieces,
     is_sorted,
+    numbered,
     pick_rows,
+    put_rows,
     stable_order,
 )
-from ordstat._spans.groups import a_row_of_each, as_numbers
+from ordstat._inputs.keys import Key
 from ordstat._spans.span_set import Rows
 
 
@@ -59,7 +64,7 @@ class RowOrder:
         return [self._positions, self._groups, vars(self).get("positions")]
 
     def cut_at(self, offsets: Integers) -> RowOrder:
-        """The same order in smaller groups."""
+        """This order in smaller groups."""
         return RowOrder(self.length, offsets, positions=self.positions)
 
     @property
@@ -82,7 +87,7 @@ class RowOrder:
         return self.spaced(0)
 
     def spaced(self, space: int) -> Integers:
-        """The same with so many indices left out after each group."""
+        """The sorted index of each position, with so many indices left out after each group."""
         shifts = space * np.arange(len(self.offsets))
         if self._groups is not None:
             return deal(self._groups, self.offsets + shifts)
@@ -155,3 +160,69 @@ def _is_in_order(column: Column) -> bool:
     """And complete. Among values that are in order, only the first can be NaN or NaT."""
     is_masked = column.mask is not None and column.mask.any()
     return not is_masked and is_sorted(column.values) and not column.part(slice(1)).has_missing()
+
+
+def group_numbers(keys: list[Key], *, in_order: bool = False) -> Column:
+    """A number for each row, which is equal where all its keys are, and missing where any is.
+
+    If `in_order`, the numbers are ordered by the first key, and so on.
+    """
+    numbers = _numbers_of(keys[0], in_order)
+    for key in keys[1:]:
+        (major, majors), (minor, minors) = map(count_groups, (numbers, _numbers_of(key, in_order)))
+        missing = None
+        if majors[-1] or minors[-1]:
+            missing = (major == len(majors) - 1) | (minor == len(minors) - 1)
+        both = major if len(majors) * len(minors) < 2**32 else major.astype(INT64)
+        both *= len(minors)
+        both += minor
+        numbers = Column(both, missing)
+    return numbers
+
+
+def _numbers_of(key: Key, in_order: bool) -> Column:
+    if not isinstance(key.labels, Column) or key.labels.values.dtype.kind not in "biufmM":
+        native.require_length(key.shape[0], "groups that have to be numbered")
+    own = adapter_for(key.labels).keys
+    numbers = own.number_labels(key.labels, numbered) if own else None
+    if numbers is None:
+        labels = key.column()
+        if (numbers := as_numbers(labels)) is labels:
+            return labels
+    if not in_order:
+        return numbers
+    mask = numbers.mask
+    groups, sizes = count_groups(numbers)
+    del numbers
+    ranks = np.append(key.take(a_row_of_each(groups, len(sizes) - 1)).ranks(), 0)
+    for piece in in_pieces(len(groups)):
+        groups[piece] = ranks.take(groups[piece])
+    return Column(groups, mask)
+
+
+def a_row_of_each(groups: Array, count: int) -> Integers:
+    """For the first so many groups. One more may have the rows that are in none."""
+    rows = np.empty(count + 1, INT64)
+    rows.fill(-1)
+    for piece in in_pieces(len(groups)):
+        if piece.start and count < piece.stop - piece.start and rows[:count].min(initial=0) >= 0:
+            break
+        rows.put(groups[piece], np.arange(piece.start, piece.stop))
+    return rows[:count]
+
+
+def as_numbers(labels: Column) -> Column:
+    """Numbers and times as they are, and other labels counted in order of first appearance."""
+    values = labels.values
+    if values.dtype.kind in "biufmM" and values.itemsize <= 8:
+        return labels
+    if values.dtype.kind in "SU" and values.itemsize:
+        return Column(numbered(values)[0], labels.mask)
+    heads = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]])[: len(values)])
+    names = values[heads].tolist()
+    try:
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    except TypeError as error:
+        raise TypeError(f"groups must be labels that can be hashed: {error}") from None
+    codes = np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))
+    return Column(np.repeat(codes, np.diff(heads, append=len(values))), labels.mask)

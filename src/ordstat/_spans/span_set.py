@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ordstat._core.column import Column, Integers
 from ordstat._engines.block import Block
-from ordstat._engines.sorting import Runner
+from ordstat._engines.grouping import Runner
 from ordstat._inputs.keys import Key
 
 Rows: TypeAlias = range | Integers
@@ -153,3 +153,14 @@ class SpanSet:
     def width_at(self, span: int) -> int:
         """The length of one span."""
         return int(self.block(span, span + 1).lengths())
+
+
+class ListedSpans(SpanSet):
+    """The spans of one block."""
+
+    def __init__(self, block: Block) -> None:
+        self.size, self.labels = block.size, Labels((block.size,))
+        self._whole = block
+
+    def block(self, first: int, stop: int) -> Block:
+        return self._whole.part(first, stop)

@@ -74,7 +74,7 @@ def _formulas(
 _INTERPOLATING, PICKING = _formulas(np.floor, np.ceil, np.around)
 METHODS = _INTERPOLATING | PICKING
 INTERPOLATING_IN_ONE, PICKING_IN_ONE = _formulas(math.floor, math.ceil, round)
-"""The same for one count and one q, where NumPy's functions would take most of the time."""
+"""The formulas for one count and one q, where NumPy's functions would take most of the time."""
 _SCALE_FREE = ("inverted_cdf", "averaged_inverted_cdf")
 """The methods whose answers stay the same if all weights are doubled."""
 

@@ -16,8 +16,8 @@ from ordstat._time.calendars import ModelCalendar
 from ordstat._time.zones import name_of, zone_named
 
 VERSION = 5
-"""Versions 1 and 4 were released. Version 4 adds the groups and weights of an `Index`, units and
-calendars, and a `Stream`'s clock and rule for late values. Version 5 adds a `Stream`'s local days."""
+"""Versions 2 and 3 were never released. Version 4 adds units, calendars, an `Index`'s groups and
+weights, and a `Stream`'s clock and rule for late values. Version 5 adds a `Stream`'s local days."""
 
 
 def stamped(**content: Any) -> dict[str, Any]:

@@ -65,7 +65,7 @@ def read_time(at: Any) -> Times:
 
 
 def read_times(column: Column) -> Times:
-    """The same for a series of times."""
+    """A series of times, each as `read_time` reads it."""
     column = as_coordinates(counting(column, "s", "at"), "at")
     values = column.values
     if column.has_missing() or np.isinf(values).any():

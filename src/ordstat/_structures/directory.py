@@ -12,7 +12,7 @@ from ordstat._inputs.arguments import shared_shape
 from ordstat._inputs.converting import convert, read_like, read_limits
 from ordstat._inputs.keys import Key
 from ordstat._inputs.reading import in_unit, read_column
-from ordstat._spans.groups import a_row_of_each, group_numbers
+from ordstat._spans.row_order import a_row_of_each, group_numbers
 from ordstat._storage import stored
 
 

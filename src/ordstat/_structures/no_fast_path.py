@@ -1,4 +1,4 @@
-"""Stand-ins for native entry points that an object does not have yet. They decline every call."""
+"""Stand-ins for the native fast paths that an object does not have yet. They decline every call."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from ordstat._kernels.portable import RingWriter, Route
 
 
-class _Closed:
+class _Declining:
     is_open = False
 
     def _decline(self, *arguments: object) -> None:
@@ -17,5 +17,5 @@ class _Closed:
     count = kth = argmax = quantile = count_below = mad = mean = sum = push = push_at = _decline
 
 
-NO_ROUTE = cast("Route", _Closed())
-NO_WRITER = cast("RingWriter", _Closed())
+NO_ROUTE = cast("Route", _Declining())
+NO_WRITER = cast("RingWriter", _Declining())

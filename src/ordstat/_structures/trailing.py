@@ -101,7 +101,7 @@ class Trailing:
             TimeLength(days=self.days).in_zone(shared, "window")
 
     def reach(self, now: int | None = None) -> int:
-        """As in `PushRules`, until `steady_until`. It is negative if the window never holds a row."""
+        """That of `PushRules`, until `steady_until`; negative if the window never holds a row."""
         if self.rows:
             return min(self.rows - 1, 2**64 - 1)
         back = self._furthest_back - self._season_of(now).correction
@@ -163,11 +163,7 @@ class Trailing:
                 f"{(earlier[i] - times[i]) / PER_SECOND:g} s before the latest so far; "
                 "a Stream with late='clamp' or late='drop' takes such times"
             )
-        clock = list(accumulate(times, max, initial=earlier[0]))[1:]
-        if self.late == "clamp":
-            return clock, slice(None)
-        punctual = [i for i, time in enumerate(times) if time == clock[i]]
-        return [times[i] for i in punctual], punctual
+        return counted_times(self.late, earlier[0], times)
 
     def first_row(self, ring: Ring, count: int, times: list[int] | None) -> int:
         """The first row to keep once `count` more rows have come, at these rising times.
@@ -186,6 +182,18 @@ class Trailing:
         """Where the window stops: before the clock's time, if that end is open."""
         now = None if self.holds_own_row else ring.now
         return ring.stop if now is None else _first_from(ring, now)
+
+
+def counted_times(late: str, clock: Any, times: list[Any]) -> tuple[list[Any], slice | list[int]]:
+    """The rule for late values, from this time on: when new rows count, and which of them do.
+
+    A late one counts at the latest time so far ("clamp"), or not at all ("drop").
+    """
+    latest = list(accumulate(times, max, initial=clock))[1:]
+    if late == "clamp":
+        return latest, slice(None)
+    punctual = [i for i, time in enumerate(times) if time == latest[i]]
+    return [times[i] for i in punctual], punctual
 
 
 def _first_from(ring: Ring, time: int) -> int:

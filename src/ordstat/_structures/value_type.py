@@ -1,4 +1,4 @@
-"""The type in which an object that takes new values keeps them."""
+"""The type in which a `MutableIndex` or a `Stream` holds its values."""
 
 from __future__ import annotations
 

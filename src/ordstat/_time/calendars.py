@@ -86,7 +86,7 @@ class ModelCalendar(Calendar, tzinfo):
         return Column(ticks, None, self)
 
     def dates(self, ticks: Array) -> Array:
-        """The other way round."""
+        """Ticks as dates of this calendar."""
         import cftime
 
         microseconds = ticks.astype("M8[us]").view(INT64)

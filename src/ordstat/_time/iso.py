@@ -36,7 +36,7 @@ def parse_time(text: str, name: str) -> Any:
         if not (parts := _match(text)):
             return None
         utc, zone = _at_offset(np.array(_wall_time(parts)), parts["offset"], name)
-        return Zoned(utc[()], zone) if zone else utc[()]
+        return Zoned(utc.flat[0], zone) if zone else utc.flat[0]
     except (ValueError, OverflowError):
         raise ValueError(f"{name}={text!r} is not a time such as '2024-03-01 12:00'") from None
 

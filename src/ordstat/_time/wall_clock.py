@@ -186,7 +186,7 @@ def month_of(times: Integers, per_day: int, calendar: Calendar) -> Integers:
 def add_months(
     times: Integers, months: int | Integers, per_day: int, calendar: Calendar
 ) -> Integers:
-    """The same time of day, on the same day of another month, or else on its last."""
+    """Times moved by whole months. A day that the new month lacks becomes its last."""
     first_day = calendar.first_days
 
     def days_moved(days: Integers) -> Integers:

@@ -112,8 +112,11 @@ class NumpyQuantile(Quantile):
         if self.kernel_gives and len(outs) <= _FEW_LAYERS and batch.size > 1:
             return super().answer(batch, parameters, outs)
         counts = batch.counts
-        find = _cached_places if isinstance(counts, int) and self.key else NumpyQuantile.places
-        ranks, *fractions = find(self, counts)
+        ranks, *fractions = (
+            _cached_places(self, counts)
+            if isinstance(counts, int) and self.key
+            else self.places(counts)
+        )
         found = batch.table_of_values(ranks).reshape(-1, *outs.shape)
         outs[...] = self._between(found[0], found[1], *fractions) if self.interpolates else found[0]
         return [counts == 0] * len(outs)

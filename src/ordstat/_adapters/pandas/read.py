@@ -136,5 +136,9 @@ def terms_of(offset: Any, name: str) -> list[tuple[Fraction, str]]:
     return [(offset.n * Fraction(str(amount)), word) for word, amount in amounts.items()]
 
 
+def is_series(given: Any) -> bool:
+    return isinstance(given, pd.Series)
+
+
 def is_masked(dtype: Any) -> bool:
     return dtype.construct_array_type() in MASKED.values()

@@ -61,9 +61,10 @@ class PandasTable(Table):
             raise TypeError(f"{name} must be numbers or times, not {dtype}: convert it first")
         return super()._read(part, number, name)
 
-    def _as_array(self, numbers: Sequence[int], dtype: Any, *, may_copy: bool) -> Any:
-        if not isinstance(dtype, np.dtype) or dtype.char not in ORDERED_CHARS:
-            return None
+    def _has_array(self, dtype: Any) -> bool:
+        return isinstance(dtype, np.dtype) and dtype.char in ORDERED_CHARS
+
+    def _as_array(self, numbers: Sequence[int], *, may_copy: bool) -> Any:
         is_run = numbers[-1] - numbers[0] + 1 == len(numbers)
         chosen = slice(numbers[0], numbers[-1] + 1) if is_run else numbers
         if not may_copy:  # one row, taken twice, shows whether pandas holds them as one block

@@ -87,9 +87,11 @@ class PolarsTable(Table):
     def _types(self) -> Any:
         return self.original.dtypes
 
-    def _as_array(self, numbers: Sequence[int], dtype: Any, *, may_copy: bool) -> Any:
-        """Only floats keep their type beside nulls."""
-        if not may_copy or dtype not in (pl.Float64, pl.Float32):
+    def _has_array(self, dtype: Any) -> bool:
+        return isinstance(dtype, pl.Float64 | pl.Float32)  # only these keep their type beside nulls
+
+    def _as_array(self, numbers: Sequence[int], *, may_copy: bool) -> Any:
+        if not may_copy:
             return None
         frame = self.original
         return (frame if len(numbers) == frame.width else frame[:, list(numbers)]).to_numpy()

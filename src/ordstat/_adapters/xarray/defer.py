@@ -9,9 +9,9 @@ from numbers import Number
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
+from ordstat._adapters.pandas.read import is_series
 from ordstat._adapters.xarray.wrap import Xarray
 from ordstat._containers.table import is_one_name, picked_names, require_no_dates
 from ordstat._inputs.arguments import DefaultAxis
@@ -145,7 +145,7 @@ class DatasetQuery(Query):
 
     def _own(self, given: Any, argument: str, name: Any) -> Any:
         """A Dataset of weights or limits has those of each variable, and so may a Series."""
-        is_by_name = isinstance(given, pd.Series) and given.index.isin(list(self._dataset)).any()
+        is_by_name = is_series(given) and given.index.isin(list(self._dataset)).any()
         if is_by_name or isinstance(given, xr.Dataset):
             if name not in given:
                 raise ValueError(

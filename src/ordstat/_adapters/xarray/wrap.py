@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from ordstat._adapters.pandas.matching import (
@@ -19,7 +18,7 @@ from ordstat._adapters.pandas.matching import (
     require_not_of_rows,
     span_labels,
 )
-from ordstat._adapters.pandas.read import time_level, times_in
+from ordstat._adapters.pandas.read import is_series, time_level, times_in
 from ordstat._adapters.pandas.wrap import index_of, timestamps, zoned_index
 from ordstat._adapters.units.read import unit_of
 from ordstat._adapters.xarray.matching import matched_by_dimension
@@ -114,7 +113,7 @@ class Xarray(Container):
     def _dimensions_of(self, arguments: list[Any]) -> set[Any]:
         """Those of the values that some of these name."""
         named = [x.dims for x in arguments if isinstance(x, xr.DataArray)]
-        named += [(x.index.name,) for x in arguments if isinstance(x, pd.Series)]
+        named += [(x.index.name,) for x in arguments if is_series(x)]
         return set(self._original.dims).intersection(dim for dims in named for dim in dims)
 
     def _has_times(self, dim: Any) -> bool:
@@ -158,7 +157,7 @@ class Xarray(Container):
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
         """A DataArray broadcasts by the names of its dimensions. Those of its own come first."""
-        if not isinstance(given, xr.DataArray | pd.Series) or not given.ndim:
+        if not (isinstance(given, xr.DataArray) or is_series(given)) or not given.ndim:
             return [given]
         dims, coords, along = self._labels_of(labels, axis)
         of = "the values" if labels is None or labels.rows is not None else "the answers"
@@ -176,7 +175,7 @@ class Xarray(Container):
                 )
         if not dims:
             return [given]
-        if isinstance(given, pd.Series) and given.index.name in dims:
+        if is_series(given) and given.index.name in dims:
             along = given.index.name
         elif along is None or (labels is not None and lies_as_array(given.index, keys)):
             along = dims[-1]
@@ -249,7 +248,7 @@ class Xarray(Container):
         if labels.keys:
             names = labels.key_names(taken)
             index = index_of(labels, names)
-            if not isinstance(index, pd.MultiIndex):
+            if not hasattr(index, "levels"):
                 return (names[0],), {names[0]: index}
             dim = _unused("group", {*taken, *names})
             return (dim,), xr.Coordinates.from_pandas_multiindex(index, dim)
@@ -277,7 +276,7 @@ class Xarray(Container):
     def _zoned(self, value: Any) -> Any:
         if self._zone is None or not isinstance(value, np.datetime64):
             return value
-        return pd.Timestamp(value, tz="UTC").tz_convert(self._zone)
+        return zoned_index(np.array([value]), self._zone)[0]
 
     def _array(self, result: Result) -> Any:
         values = result.values

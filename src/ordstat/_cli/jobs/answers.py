@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from ordstat._cli.messages import InputError
 from ordstat._core.errors import arguments_of
-from ordstat._statistics.names import Stat
-from ordstat._statistics.quantiles import PickingMethod
+from ordstat._statistics.names import Stat, statistic_for
+from ordstat._statistics.quantiles import Quantile
+from ordstat._statistics.selecting import Kth
 
 _ARGUMENTS_WITH_FLAGS = {
     "by", "center", "closed", "cval", "duplicates", "edges", "empty", "every", "label", "min_count",
@@ -48,7 +49,7 @@ def ask(spans: Any, stats: list[Stat], method: str) -> list[Any]:
 
 
 def ask_one(span: Any, stats: list[Stat], method: str) -> list[Any]:
-    """The same for a single span, with None where it has no answer."""
+    """The answer to each statistic of a single span, or None where it has none."""
     answers = [asker(span, stat, method)() for stat in stats]
     return [
         None if answer is np.ma.masked or answer != answer or (stat.at and answer == -1) else answer
@@ -57,16 +58,14 @@ def ask_one(span: Any, stats: list[Stat], method: str) -> list[Any]:
 
 
 def asker(span: Any, stat: Stat, method: str) -> Callable[[], Any]:
-    """A call that gives one statistic of a single span."""
-    if stat.method == "quantile":
-        if not stat.at:
-            return partial(span.quantile, *stat.arguments, method)
-        picking = method if method in get_args(PickingMethod) else "lower"
-        return partial(span.argquantile, *stat.arguments, picking)
-    if stat.name == "at:max":
-        return partial(span.argmax)
-    call = partial(getattr(span, "argkth" if stat.at else stat.method), *stat.arguments)
-    return partial(_if_enough, call) if stat.method == "kth" else call
+    """A call that gives one statistic of a single span, by a method that has a fast path."""
+    statistic = statistic_for([stat], method)
+    if isinstance(statistic, Quantile):
+        find = span.argquantile if stat.at else span.quantile
+        return partial(find, float(statistic.parameters), statistic.method)
+    if isinstance(statistic, Kth):
+        return partial(_if_enough, partial(span.argkth if stat.at else span.kth, statistic.k))
+    return partial(span.argmax) if stat.at else partial(getattr(span, stat.method), *stat.arguments)
 
 
 def _if_enough(kth: Callable[[], Any]) -> Any:

@@ -57,7 +57,7 @@ class Bounds:
 
     def one(self, row: int) -> Range:
         ends = self._written.firsts[row], self._written.lasts[row]
-        return parse_bounds(*ends, self._written.place(row), self._settings)
+        return parse_bounds(*ends, self._written.location(row), self._settings)
 
     def _read(self, texts: pl.Series) -> None:
         values, lengths, kinds = (a.reshape(-1) for a in (self.values, self.lengths, self.kinds))
@@ -75,13 +75,13 @@ class Bounds:
             decimals = texts.gather(rows).str.extract(r"^-?[0-9]{1,15}\.[0-9]+$", 0)
             rows = put(decimals.cast(pl.Float64), End.NUMBER)
         for attempt in count():
-            for place in rows.head(1) if attempt < ROUNDS else rows:
-                side, row = divmod(place, self.count)
+            for end_number in rows.head(1) if attempt < ROUNDS else rows:
+                side, row = divmod(end_number, self.count)
                 end = getattr(self.one(row), "last" if side else "first")
-                values[place], kinds[place] = end, End.NUMBER
+                values[end_number], kinds[end_number] = end, End.NUMBER
                 if isinstance(end, Moment):
-                    values[place], kinds[place] = end.nanoseconds, End.of(end)
-                    lengths[place] = end.length
+                    values[end_number], kinds[end_number] = end.nanoseconds, End.of(end)
+                    lengths[end_number] = end.length
             if rows.is_empty() or attempt == ROUNDS:
                 return
             example, rows = texts[rows[0]], rows[1:]

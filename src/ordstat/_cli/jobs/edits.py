@@ -65,22 +65,22 @@ def parse_edits(lines: Iterable[str]) -> list[Step]:
 
 
 def _parse_step(text: str, line: int) -> Step:
-    place = f"line {line}"
+    location = f"line {line}"
     word, *rest = re.split(_GAP, text, maxsplit=1)
     action = word.lower()
     if action not in FORMS:
         near = difflib.get_close_matches(action[:40], FORMS, n=1)
         hint = f"did you mean {near[0]}?" if near else f"choose from {', '.join(FORMS)}"
-        raise InputError(f"{place}: {quoted(word)} is not an edit or a question; {hint}")
+        raise InputError(f"{location}: {quoted(word)} is not an edit or a question; {hint}")
     match = _ARGUMENTS[action].fullmatch("".join(rest)) if len(text) <= _LONGEST else None
     if match is None:
-        raise InputError(f"{place}: {quoted(text)} is not of the form {FORMS[action]}")
+        raise InputError(f"{location}: {quoted(text)} is not of the form {FORMS[action]}")
     found = match.groupdict("")
     try:
         stats = parse_stats(found["stats"].replace(";", ",")) if found.get("stats") else []
         refuse_rank(stats)
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{location}: {error}") from None
     bounds = found.get("rows") or ".."
-    rows = parse_range(bounds if ".." in bounds else re.sub(_GAP, "..", bounds), place)
+    rows = parse_range(bounds if ".." in bounds else re.sub(_GAP, "..", bounds), location)
     return Step(line, action, rows, found.get("value", ""), tuple(stats))

@@ -21,7 +21,7 @@ from ordstat._cli.reading.moments import DAY
 from ordstat._cli.reading.numbers import INT64
 from ordstat._statistics.names import Stat
 from ordstat._structures.ring import NANOSECOND
-from ordstat._structures.trailing import Trailing
+from ordstat._structures.trailing import Trailing, counted_times
 
 Labels = tuple[str | None, ...]
 
@@ -75,23 +75,23 @@ class Feed:
         ]
         self.push = self._pushes[0] if len(self.streams) == 1 else self._push_each
         self.asks = [
-            partial(self._place_of, ask) if stat.at else ask
+            partial(self._location_of, ask) if stat.at else ask
             for stream in self.streams
             for stat in question.stats
             for ask in [asker(stream, stat, question.method)]
         ]
-        self._places: deque[tuple[Any, Any]] = deque()
+        self._locations: deque[tuple[Any, Any]] = deque()
         self._forgotten = 0
         self._question = question
 
-    def remember(self, place: Any, at: Any) -> None:
+    def remember(self, location: Any, at: Any) -> None:
         """Keep where a row stands for as long as it may be in the window."""
-        places, question = self._places, self._question
-        at = at if question.is_along else self._forgotten + len(places)
+        locations, question = self._locations, self._question
+        at = at if question.is_along else self._forgotten + len(locations)
         reach = self._longest / 10**9 + 1 if question.is_coordinate else self._longest
-        places.append((place, at))
-        while at - places[0][1] > max(reach, 0):
-            places.popleft()
+        locations.append((location, at))
+        while at - locations[0][1] > max(reach, 0):
+            locations.popleft()
             self._forgotten += 1
 
     def advance(self, end: int) -> bool:
@@ -106,11 +106,11 @@ class Feed:
         for push, value in zip(self._pushes, values, strict=True):
             push(value, at)
 
-    def _place_of(self, ask: Callable[[], Any]) -> Any:
+    def _location_of(self, ask: Callable[[], Any]) -> Any:
         position = ask()
         if position is None or position < 0:
             return None
-        return self._places[position - self._forgotten][0]
+        return self._locations[position - self._forgotten][0]
 
 
 Admitted = tuple[int, Feed | None, Any, Any]
@@ -174,12 +174,14 @@ class Feeds(dict[Labels, Feed | None]):
                 continue
             yield i, feed, value, at
 
-    def _late(self, place: str, at: Any, feed: Feed) -> Any:
+    def _late(self, location: str, at: Any, feed: Feed) -> Any:
         """The time at which a late row counts, if it does."""
         if self._question.window.is_duration and not abs(at) < self._ceiling:
             problem = "is outside 1678 to 2262, the years that a stream reaches"
-            raise InputError(f"{place}: {self._spell(at)} {problem}")
-        problem = f"{place}: the time goes back to {self._spell(at)}" if not self.late.count else ""
+            raise InputError(f"{location}: {self._spell(at)} {problem}")
+        problem = (
+            f"{location}: the time goes back to {self._spell(at)}" if not self.late.count else ""
+        )
         if self._rule == "error":
             raise InputError(f"{problem}; --late clamp or --late drop goes on")
         if self._rule is None:
@@ -187,9 +189,10 @@ class Feeds(dict[Labels, Feed | None]):
             feed.newest = at
             return at
         self.late.add(problem)
-        if self._rule == "drop":
+        counted, _ = counted_times(self._rule, max(feed.newest, self.floor), [at])
+        if not counted:
             return None
-        feed.newest = max(feed.newest, self.floor)
+        feed.newest = counted[0]
         return feed.newest
 
     def _doubt(self, message: str) -> None:

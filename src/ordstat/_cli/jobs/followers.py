@@ -89,7 +89,7 @@ class Follower(ABC):
         self._now = max(self._now, time.time_ns() // 10**6 * 10**6)
         return self._now
 
-    def _place(self, batch: Batch, i: int) -> tuple[int, Any]:
+    def _location(self, batch: Batch, i: int) -> tuple[int, Any]:
         return self._rows + i + 1, batch.times[i] if batch.times else None
 
     def _time_cells(self, times: list[Any]) -> Cells:
@@ -119,9 +119,9 @@ class Follower(ABC):
             if not stat.at:
                 columns.append(self._to_digits(found))
                 continue
-            columns.append([place and place[0] for place in found])
+            columns.append([location and location[0] for location in found])
             if self._time_name:
-                columns.append(self._time_cells([place and place[1] for place in found]))
+                columns.append(self._time_cells([location and location[1] for location in found]))
         if answers:
             self._output.writer.write(columns)
 
@@ -146,7 +146,7 @@ class EachLine(Follower):
                         except (ValueError, TypeError) as error:
                             raise _at_line(batch.lines[i], error) from None
                         if locates:
-                            feed.remember(self._place(batch, i), at)
+                            feed.remember(self._location(batch, i), at)
                         for ask in feed.asks:
                             answers.append(ask())
                     kept.append(i)
@@ -228,7 +228,7 @@ class EachPeriod(Follower):
                     except (ValueError, TypeError) as error:
                         raise _at_line(batch.lines[i], error) from None
                     if locates:
-                        feed.remember(self._place(batch, i), at)
+                        feed.remember(self._location(batch, i), at)
                     self._filled[feed], feed.pushed = None, at
         finally:
             self._flush()

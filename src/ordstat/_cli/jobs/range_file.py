@@ -30,7 +30,7 @@ class Written:
 
     firsts: pl.Series
     lasts: pl.Series
-    place: Callable[[int], str]
+    location: Callable[[int], str]
     others: list[pl.Series]  # the other columns of a table
     names: list[pl.Series]  # those of them that name the ranges in the output
     is_bed: bool = False  # the first of the others is the chromosome, and positions count from 0
@@ -45,9 +45,11 @@ def read_ranges(texts: tuple[str, ...], path: str | None, settings: Settings) ->
         source = load(path, settings.encoding)
         filed = _from_lines(source) if _is_list(source) else _from_table(source, settings)
 
-    def place(row: int) -> str:
+    def location(row: int) -> str:
         above = len(texts)
-        return typed.place(row) if row < above else f"{source.name}, {filed.place(row - above)}"
+        return (
+            typed.location(row) if row < above else f"{source.name}, {filed.location(row - above)}"
+        )
 
     others, names = (
         [c.clear(len(texts)).append(c) for c in cs] for cs in (filed.others, filed.names)
@@ -55,7 +57,7 @@ def read_ranges(texts: tuple[str, ...], path: str | None, settings: Settings) ->
     return Written(
         typed.firsts.append(filed.firsts),
         typed.lasts.append(filed.lasts),
-        place,
+        location,
         others,
         names,
         filed.is_bed,
@@ -63,11 +65,14 @@ def read_ranges(texts: tuple[str, ...], path: str | None, settings: Settings) ->
 
 
 def _from_texts(placed: list[tuple[str, str]]) -> Written:
-    places, ends = [place for place, _ in placed], [split_range(t, place) for place, t in placed]
+    locations, ends = (
+        [location for location, _ in placed],
+        [split_range(t, location) for location, t in placed],
+    )
     firsts, lasts = (
         pl.Series([pair[side].strip() for pair in ends], dtype=pl.String) for side in (0, 1)
     )
-    return Written(firsts, lasts, places.__getitem__, [], [])
+    return Written(firsts, lasts, locations.__getitem__, [], [])
 
 
 def _is_list(source: Source) -> bool:
@@ -97,7 +102,7 @@ def _from_table(source: Source, settings: Settings) -> Written:
     if is_total_label(label) and len(firsts) > 1 and {firsts[-1], lasts[-1]} <= {label, ""}:
         table, firsts, lasts = table.without([len(firsts) - 1]), firsts[:-1], lasts[:-1]
     for row in ((firsts == "") & (lasts == "")).arg_true().head(1):
-        raise InputError(f"{table.place(row)}: the range has neither a start nor an end")
+        raise InputError(f"{table.location(row)}: the range has neither a start nor an end")
     others = {
         i: table.text(i).str.strip_chars().alias(title)
         for i, title in enumerate(table.titles)
@@ -105,7 +110,7 @@ def _from_table(source: Source, settings: Settings) -> Written:
     }
     names = [c for i, c in others.items() if kinds[i] is Kind.TEXT or c.name.lower() == "id"]
     is_bed = ends == [1, 2] and _is_bed(source, table, bool(settings.groups))
-    return Written(firsts, lasts, table.place, list(others.values()), names, is_bed)
+    return Written(firsts, lasts, table.location, list(others.values()), names, is_bed)
 
 
 def _is_bed(source: Source, table: Table, has_groups: bool) -> bool:

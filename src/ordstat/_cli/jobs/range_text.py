@@ -21,11 +21,11 @@ class Range:
 
     first: Bound = None
     last: Bound = None
-    place: str = ""  # where it was written, for messages
+    location: str = ""  # where it was written, for messages
     doubt: str = ""  # why it is no range of rows: 1.000 may be a thousand
 
     def refusal(self, problem: str) -> InputError:
-        return InputError(f"{self.place}: {problem}")
+        return InputError(f"{self.location}: {problem}")
 
     def rows(self, count: int, closed: tuple[bool, bool] = (True, True)) -> tuple[int, int]:
         """The half-open positions of this range of rows, in a column of `count` rows.
@@ -46,26 +46,26 @@ class Range:
         return int(bound) + inwards
 
 
-def split_range(text: str, place: str) -> tuple[str, str]:
+def split_range(text: str, location: str) -> tuple[str, str]:
     """The texts of the two ends. A lone row or date is both."""
     first, dots, last = text.partition("..")
     if last.startswith(".") or not text.strip() or _OTHER_NOTATION.fullmatch(text.strip()):
-        raise InputError(f"{place}: write a range as FIRST..LAST, such as 100..900")
+        raise InputError(f"{location}: write a range as FIRST..LAST, such as 100..900")
     return (first, last) if dots else (first, first)
 
 
-def parse_range(text: str, place: str) -> Range:
+def parse_range(text: str, location: str) -> Range:
     """Read ``FIRST..LAST``, where either end may be left out.
 
     >>> parse_range("100..", "--range").rows(500)
     (99, 500)
     """
-    return parse_bounds(*split_range(text, place), place, Settings())
+    return parse_bounds(*split_range(text, location), location, Settings())
 
 
-def parse_bounds(first: str, last: str, place: str, settings: Settings) -> Range:
-    start, end = (_parse_bound(text.strip(), place, settings) for text in (first, last))
-    found = Range(start, end, place, "" if settings.decimal else _doubt(first) or _doubt(last))
+def parse_bounds(first: str, last: str, location: str, settings: Settings) -> Range:
+    start, end = (_parse_bound(text.strip(), location, settings) for text in (first, last))
+    found = Range(start, end, location, "" if settings.decimal else _doubt(first) or _doubt(last))
     if isinstance(start, Moment) and isinstance(end, Moment):
         comparable = start.zoned == end.zoned
         backwards = comparable and start.nanoseconds >= end.nanoseconds + end.length
@@ -87,7 +87,7 @@ def _doubt(text: str) -> str:
     return f"{quoted(text.strip())} {numeral.doubt()}" if numeral and numeral.ambiguous else ""
 
 
-def _parse_bound(text: str, place: str, settings: Settings) -> Bound:
+def _parse_bound(text: str, location: str, settings: Settings) -> Bound:
     if not text:
         return None
     try:
@@ -97,4 +97,4 @@ def _parse_bound(text: str, place: str, settings: Settings) -> Bound:
         return parse_time(text, settings.date_order, settings)
     except InputError as error:
         problem = str(error).replace("is not a date", "is not a row number or a date")
-        raise InputError(f"{place}: {quoted(text)} {problem}") from None
+        raise InputError(f"{location}: {quoted(text)} {problem}") from None

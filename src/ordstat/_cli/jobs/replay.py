@@ -79,13 +79,13 @@ def _common_type(
             settings = replace(settings, clock_unit=notation.unit)
             other = THREE_FIELDS if notation.unit == HOURS else "[a-zA-Z]"
             for row in cells["0"].str.contains(other).arg_true().head(1):
-                raise Ambiguous(EITHER_UNIT).at(log.place(row), steps[row].value)
+                raise Ambiguous(EITHER_UNIT).at(log.location(row), steps[row].value)
         operands = read_times(log, TimeColumns(column.name, [0]), [], settings)
     else:
         operands = read_numbers(log, 0, [], settings.decimal)
 
     def refusal(row: int, problem: str) -> InputError:
-        return InputError(f"{log.place(row)}: {quoted(steps[row].value)} {problem}")
+        return InputError(f"{log.location(row)}: {quoted(steps[row].value)} {problem}")
 
     for row in (operands.is_null() & cells["0"].is_not_null()).arg_true().head(1):
         raise refusal(row, "is no value; withdraw hides a row")

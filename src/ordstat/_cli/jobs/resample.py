@@ -113,7 +113,7 @@ class _Bins:
             **self._options | options,
         )  # fmt: skip
 
-    def places(self) -> pl.Series:
+    def locations(self) -> pl.Series:
         """Where each row stands along the bins. Rows are counted within their group."""
         if self._time is not None:
             return self._time
@@ -162,7 +162,7 @@ def _draw(
     groups, first = bins.keys(bins.of(data.values[0], label="left"), "left")
     _, last = bins.keys(bins.of(data.values[0], label="right"), "right")
     starts, ends = plots.coordinates(first), plots.coordinates(last)
-    axis = bins.places()
+    axis = bins.locations()
     x = plots.coordinates(axis)
     levels, quantiles, others = report.for_plotting(list(answers[0]))
     each = 1 + len(others)

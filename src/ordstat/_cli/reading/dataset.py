@@ -105,8 +105,11 @@ def read_dataset(paths: Sequence[str], settings: Settings, need: TimeNeed) -> Da
     is_along = time is not None and (need is TimeNeed.REQUIRED or time.dtype.is_numeric())
     keys = [key for key in (time if is_along else None, *labels, weights) if key is not None]
     for key in filter(pl.Series.has_nulls, keys):
-        place, rows = table.place(key.is_null().arg_true()[0]), counted(key.null_count(), "row")
-        warn(f"{table.name}, {place}: a row with no {key.name} counts nowhere ({rows} in all)")
+        location, rows = (
+            table.location(key.is_null().arg_true()[0]),
+            counted(key.null_count(), "row"),
+        )
+        warn(f"{table.name}, {location}: a row with no {key.name} counts nowhere ({rows} in all)")
     return data
 
 

@@ -28,8 +28,8 @@ _UNUSED_CHARACTER = "\x1f"
 def read_delimited(source: Source, settings: Settings, choose: Choose | None) -> Table:
     sample = sample_of(source.lines(), settings)
     if settings.columns in ((), ("value",)) and (numbers := bare_list(sample)):
-        places = range(1, len(numbers) + 1)
-        return Table(source.name, ["value"], by_position([pl.Series(numbers)]), places, "item")
+        locations = range(1, len(numbers) + 1)
+        return Table(source.name, ["value"], by_position([pl.Series(numbers)]), locations, "item")
     layout = sniff(sample, settings)
     layout.shape.check()
     table = Table(

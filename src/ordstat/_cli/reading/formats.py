@@ -48,7 +48,7 @@ def _read_parquet(source: Source, settings: Settings, choose: Choose | None) -> 
             labels = {i for name in settings.groups for i in matches(name, types.names())}
             columns = [_plain(i, dtype, i in labels) for i, dtype in enumerate(types.dtypes())]
             top = file.head(SAMPLE_ROWS).select(columns).collect()
-            table = Table(source.name, types.names(), top, place_word="row", is_typed=True)
+            table = Table(source.name, types.names(), top, location_word="row", is_typed=True)
             unread = table.unneeded(choose)
             cells = file.select(c for i, c in enumerate(columns) if i not in unread).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
@@ -57,8 +57,8 @@ def _read_parquet(source: Source, settings: Settings, choose: Choose | None) -> 
     offsets = {
         i: {offset_in(zone)} for i, t in enumerate(types.dtypes()) if (zone := _offset_of(t))
     }
-    places = range(1, cells.height + 1)
-    return replace(table, cells=cells, places=places, unread=unread, offsets=offsets)
+    locations = range(1, cells.height + 1)
+    return replace(table, cells=cells, locations=locations, unread=unread, offsets=offsets)
 
 
 def _offset_of(dtype: pl.DataType) -> str | None:

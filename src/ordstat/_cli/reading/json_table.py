@@ -62,7 +62,9 @@ def read_json(source: Source, settings: Settings, choose: Choose | None) -> Tabl
     if is_array:
         cells = {str(i): [record.get(title) for record in array] for i, title in titles.items()}
         frame = pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
-        return replace(table, cells=frame, places=range(1, len(array) + 1), place_word="record")
+        return replace(
+            table, cells=frame, locations=range(1, len(array) + 1), location_word="record"
+        )
     labels: list[int] = []
     with suppress(InputError):  # choosing the columns says so
         labels = find_all(settings.groups, keys)

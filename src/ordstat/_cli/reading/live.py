@@ -223,7 +223,7 @@ class LiveTable:
             if found:
                 self._hand_over(firsts, *map(list, zip(*found, strict=True)))
 
-    def _read_row(self, place: str, row: Any) -> list[Any]:
+    def _read_row(self, location: str, row: Any) -> list[Any]:
         """Its numbers, its time and its labels."""
         found: list[Any] = []
         missing = {i for i, marks in self._marks.items() if row[i].strip().lower() in marks}
@@ -237,7 +237,7 @@ class LiveTable:
                 is_there = missing.isdisjoint(time.columns)
                 found.append(self.times.read(text).nanoseconds if is_there else None)
         except InputError as error:
-            raise messages.bad_cell(place, title, text.removesuffix(TYPED), str(error)) from None
+            raise messages.bad_cell(location, title, text.removesuffix(TYPED), str(error)) from None
         return found + [row[column].removesuffix(TYPED) for column in self._choice.groups]
 
     def _take_frame(self, frame: Any, top: Any = None) -> bool:
@@ -254,7 +254,7 @@ class LiveTable:
         self._totals.release(is_last=False)
         try:
             top = top or {i: frame.item(0, str(i)) or "" for i in self._needed}
-            self._read_row(found.place(0), top)  # it has to agree with the rows before it
+            self._read_row(found.location(0), top)  # it has to agree with the rows before it
             for column in self.numbers:
                 at = column.position
                 if column.mark is None and number_column.has_marks(found, at):
@@ -304,10 +304,10 @@ class LiveTable:
         """After the rows above it. One that came earlier shows only now to lie far out."""
         row = found.index(number) if number in found else 0
         self._send(batch.part(slice(row)))
-        place = f"line {batch.lines[row]}" + ("" if number in found else " or above")
+        location = f"line {batch.lines[row]}" + ("" if number in found else " or above")
         doubt = str(placeholders.doubt_about(number))
         raise messages.bad_cell(
-            place, self.titles[column.position], placeholders.spelled(number), doubt
+            location, self.titles[column.position], placeholders.spelled(number), doubt
         )
 
     def _send(self, batch: Batch) -> None:

@@ -37,7 +37,7 @@ class LiveTotals:
 
     def hold(self, line: int, cells: Any, mark: str | None, accept: Accept) -> None:
         """Let a row wait. `mark` is the decimal mark."""
-        place, label = f"line {line}", self.rules.label_in(cells)
+        location, label = f"line {line}", self.rules.label_in(cells)
         numbers = np.array([_number(cells[i], mark) for i in self._choice.values], np.float64)
 
         shown = sorted({*self.rules.label_columns, *self._choice.values})
@@ -45,9 +45,9 @@ class LiveTotals:
 
         def is_left_out(is_last: bool) -> bool:
             if label:
-                return self.rules.is_total(Suspect(place, text, *label, numbers), is_last)
+                return self.rules.is_total(Suspect(location, text, *label, numbers), is_last)
             if is_last and self._has_notes and is_note(cells):
-                warn_of_note(self._file, place, cells)
+                warn_of_note(self._file, location, cells)
                 return True
             return False
 
@@ -97,15 +97,15 @@ class LiveTotals:
         """Some totals show only now, when they have been answered."""
         self.release(is_last=True)
         top, lines = np.array(self._top, np.float64), self._top_lines
-        places = [f"line {lines[row]}" for row in subtotals(top)[0]]
+        locations = [f"line {lines[row]}" for row in subtotals(top)[0]]
         from_the_end, is_proven = subtotals(top[::-1])
         if is_proven and len(top) < 2 * LONGEST_RUN:
-            places += [f"line {lines[-1 - row]}" for row in reversed(from_the_end)]
+            locations += [f"line {lines[-1 - row]}" for row in reversed(from_the_end)]
         if self._first and self.rules.added_by_first():
-            places.append(self._first.place)
-        for place in places:
+            locations.append(self._first.location)
+        for location in locations:
             ways = "ordstat rolling can leave it out, and --doubtful-rows keep says it is data"
-            raise InputError(f"{place}: this row adds up others, and was counted; {ways}")
+            raise InputError(f"{location}: this row adds up others, and was counted; {ways}")
 
     def _pass(self, lines: list[int]) -> None:
         """Keep the numbers of the last rows, totals included, to see a gap between them."""

@@ -39,8 +39,8 @@ def parse_records(text: str, line: int) -> list[dict[str, str]]:
         records = [_flat(item, "") for item in (value if isinstance(value, list) else [value])]
     except json.JSONDecodeError as error:
         found = quoted(text.split("\n")[error.lineno - 1].strip())
-        place = f"line {line + error.lineno - 1}"
-        raise InputError(f"{place}: {found} is not JSON ({error.msg})") from None
+        location = f"line {line + error.lineno - 1}"
+        raise InputError(f"{location}: {found} is not JSON ({error.msg})") from None
     except RecursionError:
         raise InputError(f"line {line}: the JSON is nested too deeply") from None
     if "\\u" in text:  # cutting a text short can leave half of a surrogate pair

@@ -73,7 +73,7 @@ class Files:
 
 
 def _identity(path: str) -> object:
-    """The same for all links to a file."""
+    """A value that all links to one file share."""
     if path == "-":
         return path
     found = os.stat(path)

@@ -29,9 +29,9 @@ class Shape(NamedTuple):
         numbers = [self.body[0].cells[i] for i in self.kinds]
         return not (are_years(numbers) or are_positions(numbers))
 
-    def check(self, place_word: str = "line") -> None:
+    def check(self, location_word: str = "line") -> None:
         for row, doubt in self.doubts:
-            raise doubt.at(f"{place_word} {row.line}", row.text.strip() or " ".join(row.cells))
+            raise doubt.at(f"{location_word} {row.line}", row.text.strip() or " ".join(row.cells))
 
     def is_words(self, cells: list[str], is_apart: bool) -> bool:
         """Whether a row may be a note or a header. `is_apart` says that a gap sets it off."""

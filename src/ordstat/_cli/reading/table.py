@@ -28,8 +28,8 @@ class Table:
     titles: list[str]
     # The columns that were read, named by their positions among the titles.
     cells: pl.DataFrame = field(default_factory=pl.DataFrame)
-    places: pl.Series | range = range(0)  # the number of each row's line
-    place_word: str = "line"
+    locations: pl.Series | range = range(0)  # the number of each row's line
+    location_word: str = "line"
     unread: dict[int, list[str]] = field(default_factory=dict)  # a sample of the other columns
     units: Sequence[str] = ()  # as in `Shape`
     suggests_commas: bool = False  # decimal ones, as semicolons between the cells do
@@ -41,14 +41,14 @@ class Table:
     offsets: dict[int, set[int]] = field(default_factory=dict)
     parts: Sequence["Table"] = ()  # if it is several files
 
-    def place(self, row: int) -> str:
+    def location(self, row: int) -> str:
         for part in self.parts:
             if (row := row - part.cells.height) < 0:
-                return f"{part.place(row)} of {part.name}"
-        return f"{self.place_word} {self.places[row]}"
+                return f"{part.location(row)} of {part.name}"
+        return f"{self.location_word} {self.locations[row]}"
 
     def refusal(self, row: int, title: str, text: str, problem: str) -> InputError:
-        return bad_cell(self.place(row), title, text, problem)
+        return bad_cell(self.location(row), title, text, problem)
 
     def column(self, column: int) -> pl.Series:
         cells = self.cells[str(column)]
@@ -69,8 +69,8 @@ class Table:
         if not rows:
             return self
         kept = pl.repeat(True, self.cells.height, eager=True).scatter(rows, False)
-        places = pl.Series(self.places).filter(kept)
-        return replace(self, cells=self.cells.filter(kept), places=places)
+        locations = pl.Series(self.locations).filter(kept)
+        return replace(self, cells=self.cells.filter(kept), locations=locations)
 
     def sample(self, column: int) -> list[str]:
         """Some cells from the top to the bottom of a column, filled ones if there are any."""
@@ -183,7 +183,7 @@ def gather(
     if not frames:
         return table
     cells = pl.DataFrame([stacked([f[name] for f in frames]) for name in frames[-1].columns])
-    return replace(table, cells=cells.drop("line"), places=cells["line"], unread=unread)
+    return replace(table, cells=cells.drop("line"), locations=cells["line"], unread=unread)
 
 
 def frame_of(rows: list[Cells], names: list[str]) -> pl.DataFrame:

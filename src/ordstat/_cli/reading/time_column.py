@@ -160,7 +160,7 @@ class BulkTimes:
             # Polars gives the last nanosecond that it has for an INT96 time beyond them.
             for row in (times.to_physical().cast(pl.Int64) == INT64.stop - 1).arg_true().head(1):
                 too_far = f"column {self.time.name} {_TOO_FAR}"
-                raise InputError(f"{self.table.place(row)}: {too_far} (see --no-time and --by)")
+                raise InputError(f"{self.table.location(row)}: {too_far} (see --no-time and --by)")
             return times.cast(pl.Duration("ns")) if times.dtype == pl.Time else times
         is_counted = self.time.counted and not self.reader.settings.time_format
         return self._from_numbers() if is_counted else self._from_text()

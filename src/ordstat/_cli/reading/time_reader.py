@@ -89,7 +89,7 @@ class TimeReader:
         return ticks + sequence.days_dial(tick).turns(ticks, groups, _WHICH_DAY) * (DAY // tick)
 
     def next_in_sequence(self, ticks: list[Any], labels: list[list[Any]]) -> list[Any]:
-        """The same for the next times of live input, in nanoseconds, and in --timezone."""
+        """Reads the next times of live input, in nanoseconds, and in --timezone."""
         first, zone = self.first, self.settings.timezone
         is_local = zone and first and first.dated and not first.zoned
         if not (is_local or self.lacks_day or self.lacks_year):

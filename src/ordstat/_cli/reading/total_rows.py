@@ -28,7 +28,7 @@ def without_notes(table: Table) -> Table:
     starts_with_data = end > 0 and kind_of(cells.item(0, 0) or "").is_data
     while starts_with_data and end > 1 and is_note(row := [c or "" for c in cells.row(end - 1)]):
         end -= 1
-        warn_of_note(table.name, table.place(end), row)
+        warn_of_note(table.name, table.location(end), row)
     return table.without(list(range(end, cells.height)))
 
 
@@ -46,7 +46,7 @@ def without_totals(table: Table, choice: Choice, rule: str | None, read: Read) -
         return "".join(_label_at(table, column, row) for column in totals.label_columns[:1])
 
     above = [label_at(0), label_at(max(0, end - 2))]
-    is_apart = totals.is_set_apart(label_at(end - 1), above, list(table.places[:end][-3:]))
+    is_apart = totals.is_set_apart(label_at(end - 1), above, list(table.locations[:end][-3:]))
     if not (suspects or is_apart or (totals.is_unlabelled_too and _may_add_up(table, choice, end))):
         return table
     is_named = any(totals.sign_of(*label) is Sign.NAME for label in set(suspects.values()))
@@ -54,7 +54,9 @@ def without_totals(table: Table, choice: Choice, rule: str | None, read: Read) -
 
     def suspect(row: int) -> Suspect:
         label = suspects.get(row, (0, label_at(row)))
-        return Suspect(table.place(row), _text_at(table, totals, choice, row), *label, numbers[row])
+        return Suspect(
+            table.location(row), _text_at(table, totals, choice, row), *label, numbers[row]
+        )
 
     def below(number: int) -> list[Floats]:
         """Up to the next suspect; from the top, all the rows that are none."""
@@ -100,7 +102,7 @@ def _subtotals(
     if height <= FEWEST_ADDED:
         return []
     top = replace(
-        table, cells=table.cells[: 2 * LONGEST_RUN], places=table.places[: 2 * LONGEST_RUN]
+        table, cells=table.cells[: 2 * LONGEST_RUN], locations=table.locations[: 2 * LONGEST_RUN]
     )
     try:
         numbers = floats(top)
@@ -113,7 +115,9 @@ def _subtotals(
         rows, is_proven = subtotals(numbers[::-1])
         rows = [height - 1 - row for row in reversed(rows)] * is_proven
     for row in rows[:1]:
-        first = Suspect(table.place(row), _text_at(table, totals, choice, row), 0, "", numbers[:1])
+        first = Suspect(
+            table.location(row), _text_at(table, totals, choice, row), 0, "", numbers[:1]
+        )
         if not is_proven:
             totals.is_kept(first, "the total of the rows above")
         totals.announce(first)

@@ -35,7 +35,7 @@ class Origin(Enum):
 
 
 class Suspect(NamedTuple):
-    place: str
+    location: str
     text: str  # to show
     column: int  # of its label
     label: str
@@ -166,7 +166,7 @@ class Totals:
         return is_proven or not self.is_kept(row, "the total of the rows below")
 
     def is_kept(self, row: Suspect, otherwise: str) -> bool:
-        return is_kept(self._rule, row.place, row.text, otherwise)
+        return is_kept(self._rule, row.location, row.text, otherwise)
 
     def leave_out(self, row: Suspect) -> None:
         self._earlier.extend([] if self._sums is None else [self._sums])
@@ -177,7 +177,7 @@ class Totals:
     def announce(self, row: Suspect) -> None:
         if not self._has_warned:
             fate = "is left out as a total or a summary (only the first such row is named)"
-            warn(f"{self._file}, {row.place} ({quoted(row.text)}) {fate}")
+            warn(f"{self._file}, {row.location} ({quoted(row.text)}) {fate}")
         self._has_warned = True
 
     def _is_on_axis(self, row: Suspect) -> bool:

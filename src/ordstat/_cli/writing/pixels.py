@@ -83,7 +83,7 @@ class Spans(NamedTuple):
         return np.insert(self.starts, gaps, self.ends[gaps - 1]), np.insert(self.y, gaps, np.nan)
 
     def as_steps(self) -> tuple[Floats, Floats]:
-        """The same along each span."""
+        """A path along each span from its start to its end, with NaN over each gap."""
         x, gaps = np.column_stack([self.starts, self.ends]).ravel(), 2 * self._gaps()
         return np.insert(x, gaps, x[gaps - 1]), np.insert(self.y.repeat(2), gaps, np.nan)
 

@@ -14,13 +14,12 @@ import numpy as np
 from ordstat._core.column import INT64, Array, Column, Integers
 from ordstat._engines import native, tuning
 from ordstat._engines.block import concatenated_ranges
-from ordstat._engines.sorting import in_pieces
+from ordstat._engines.grouping import in_pieces
 from ordstat._inputs.keys import Key
 from ordstat._spans.buckets.binning import Binning
 from ordstat._spans.buckets.bucket_set import BucketSet, OrderedIntervals
 from ordstat._spans.coordinates import keys_of, span_of
-from ordstat._spans.groups import group_numbers
-from ordstat._spans.row_order import RowOrder, order_rows
+from ordstat._spans.row_order import RowOrder, group_numbers, order_rows
 from ordstat._spans.span_set import Labels
 from ordstat._spans.unclear import require_clear_months_of_bins
 

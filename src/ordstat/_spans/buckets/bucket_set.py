@@ -11,11 +11,10 @@ import numpy as np
 
 from ordstat._core.column import Column, Integers
 from ordstat._engines.block import Block, IntOrArray, concatenated_ranges
-from ordstat._engines.sorting import Runner
+from ordstat._engines.grouping import Runner
 from ordstat._inputs.keys import Key
-from ordstat._spans.groups import group_numbers
 from ordstat._spans.ranges.intervals import Intervals
-from ordstat._spans.row_order import RowOrder, order_rows
+from ordstat._spans.row_order import RowOrder, group_numbers, order_rows
 from ordstat._spans.span_set import Coverage, Labels, Outline, Reordered, Rows, SpanSet
 from ordstat._spans.windows.window_set import RowWindow, WindowSet
 

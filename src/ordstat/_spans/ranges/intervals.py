@@ -9,7 +9,7 @@ import numpy as np
 
 from ordstat._core.column import Integers
 from ordstat._engines.block import Block
-from ordstat._engines.sorting import in_pieces, is_sorted
+from ordstat._engines.grouping import in_pieces, is_sorted
 from ordstat._inputs.arguments import as_given, integers, shared_shape
 from ordstat._spans.span_set import Coverage, Labels, SpanSet
 
@@ -33,7 +33,7 @@ class Intervals(SpanSet):
         return max(first + 1, int(self.stops.searchsorted(self.stops[first] + rows)))
 
     def within(self, length: int) -> Intervals:
-        """The same ranges, unless the sequence has since become too short for them."""
+        """These ranges, unless the sequence has since become too short for them."""
         if self.size and (stop := self.stops.max()) > length:
             raise BoundsError(f"a range stops at {stop}, and only {length} values are left")
         return self
@@ -120,7 +120,7 @@ def position_in(position: int, length: int) -> int:
 
 
 def positions_in(positions: Integers, length: int, keys: Any) -> Integers:
-    """The same for an array of positions, which were read from these keys."""
+    """Positions that were read from these keys, where negative ones count from the end."""
     outside = (positions < -length) | (positions >= length)
     if outside.any():
         position_in(int(as_given(keys, positions.shape, int(outside.argmax()))), length)

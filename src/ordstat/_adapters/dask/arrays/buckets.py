@@ -21,7 +21,7 @@ from ordstat._engines.block import Block, to_array
 from ordstat._inputs.reading import is_lazy, read_values
 from ordstat._query.call import Layout
 from ordstat._spans.ranges.intervals import Intervals, read_intervals
-from ordstat._spans.span_set import Labels, SpanSet
+from ordstat._spans.span_set import Labels, ListedSpans, SpanSet
 from ordstat._statistics.statistic import Question, Statistic, is_of_own_row
 
 
@@ -161,18 +161,13 @@ class _Picked(NamedTuple):
         return np.append(self.rows, np.int64(-1))[indices]
 
 
-class _OwnBuckets(SpanSet):
+class _OwnBuckets(ListedSpans):
     """The spans of one block, which give each row its bucket."""
 
     def __init__(self, block: Block) -> None:
-        self._block = block._replace(
-            source=slice(0, block.source_length()), slots=slice(0, block.size)
-        )
+        rows, slots = slice(0, block.source_length()), slice(0, block.size)
+        super().__init__(block._replace(source=rows, slots=slots))
         self._starts = np.broadcast_to(to_array(block.starts), block.size)
-        self.size, self.labels = block.size, Labels((block.size,))
-
-    def block(self, first: int, stop: int) -> Block:
-        return self._block.part(first, stop)
 
     def block_stop(self, first: int, rows: int) -> int:
         """Where a bucket ends, so that none is sorted twice."""

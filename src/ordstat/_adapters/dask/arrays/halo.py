@@ -38,7 +38,7 @@ class Runs:
         return _moved(positions, self._starts, self._indices)
 
     def positions(self, indices: Integers) -> Integers:
-        """The other way round."""
+        """The caller's positions of some rows among the runs."""
         return _moved(indices, self._indices, self._starts)
 
 

@@ -12,7 +12,6 @@ from typing import Any, TypeGuard, cast
 import numpy as np
 import pandas as pd
 
-from ordstat._adapters.pandas.partitions.hashing import hashes
 from ordstat._adapters.pandas.partitions.packing import (
     DESTINATION,
     INDEX,
@@ -20,6 +19,7 @@ from ordstat._adapters.pandas.partitions.packing import (
     ROW,
     as_one_frame,
     columns_of,
+    hashes,
     unpacked,
     with_columns,
 )
