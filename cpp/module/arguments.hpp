@@ -3,7 +3,6 @@
 
 #include <nanobind/nanobind.h>
 
-#include <span>
 #include <stdexcept>
 #include <utility>
 
@@ -57,8 +56,6 @@ struct Array : Table {
 // An array of any shape and strides.
 struct HeldLines : HeldMemory {
   HeldLines(nb::handle array, size_t item_size) : HeldMemory(array, item_size, PyBUF_STRIDES) {}
-
-  std::span<const Py_ssize_t> shape() const { return {view_.shape, size_t(view_.ndim)}; }
 
   Lines along(int axis) const {
     require(axis < view_.ndim, "the array has no such axis");

@@ -3,6 +3,8 @@
 
 #include <nanobind/ndarray.h>
 
+#include <span>
+
 #include "module/questions.hpp"
 #include "module/route.hpp"
 #include "structures/grid.hpp"

@@ -8,7 +8,6 @@
 #include "module/indexes.hpp"
 #include "module/loops.hpp"
 #include "module/processor.hpp"
-#include "module/recent.hpp"
 #include "module/slicer.hpp"
 #include "module/streams.hpp"
 #include "module/weights.hpp"
@@ -45,7 +44,6 @@ void bind_all(nb::module_& module) {
   module.def("has_room_for_thread", &has_room_for_thread);
   bind_sliding(module);
   bind_window_kernel(module);
-  bind_recent_calls(module);
   bind_bucket_kernel(module);
   bind_scalars(module);
   bind_slicer(module);

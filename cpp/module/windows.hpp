@@ -36,33 +36,6 @@ inline void deviations_of_each(ScannedSliding& self, const Spans& spans, uint64_
   self.with_selector([&](Selector& it) { it.deviations(self.series(), self.flags, spans, out); });
 }
 
-// The values of some ranks in the whole series. So many that it pays to sort it are so many spans.
-inline void select_in_whole(const ScannedSliding& self, nb::handle ranks, nb::handle out) {
-  const Series& series = self.series();
-  require(self.covers(0, series.size), "the series is too long");
-  const Table wanted(ranks, sizeof(int64_t), false), found(out, series.item_size(), true);
-  require(wanted.size() == found.size(), "each rank needs an output");
-  const int64_t* first = static_cast<const int64_t*>(wanted.data());
-  const std::vector<int64_t> frozen(first, first + wanted.size());
-  for (const int64_t rank : frozen) require(0 <= rank && rank < series.size, "no such rank");
-  if (frozen.empty()) return;
-
-  const int64_t count = wanted.size(), spans = count > 16 + series.size / 64 ? count : 1;
-  const Selection all{{frozen.data()}, found.data(), series.data, int(series.item_size())};
-  Selections selections;
-  for (int64_t i = 0; i < count; i += spans) selections.push_back(all.from(i));
-  const WithoutGil unlocked;
-  self.select({{nullptr, 0}, {nullptr, series.size}, spans}, selections);
-}
-
-inline int64_t count_in_whole(const ScannedSliding& self) {
-  int64_t count = self.series().size;
-  if (!self.flags.has_missing) return count;
-  const WithoutGil unlocked;
-  count_present(self.series(), {{nullptr, 0}, {nullptr, count}, 1}, &count);
-  return count;
-}
-
 inline void bind_sliding(nb::module_& module) {
   using Self = ScannedSliding;
   const auto count = [](const Self& self, nb::handle starts, nb::handle stops, nb::handle out) {
@@ -76,8 +49,6 @@ inline void bind_sliding(nb::module_& module) {
       .def_prop_ro("has_missing", [](const Self& self) { return self.flags.has_missing; })
       .def_prop_ro("kernels_used", [](const Self& self) { return self.kernels_used; })
       .def("count", count)
-      .def("count_in_whole", &count_in_whole)
-      .def("select_in_whole", &select_in_whole)
       .def("rank_of_row", &rank_of_row<Self>)
       .def_static("tile_size", [](int32_t width, nb::handle tuning) {
         return tile_size(width, tuning_of(tuning));
@@ -146,22 +117,15 @@ class WindowKernel {
   // Threads take the batches in so many equal shares.
   int64_t blocks() const { return blocks_; }
 
-  size_t item_size() const { return item_size_; }
-
   // Whether it left gaps, whether it met a missing value, and which kernels it used.
   using Found = std::tuple<bool, bool, unsigned>;
 
   Found run(nb::handle values, nb::handle mask, const HeldSeries* pad, nb::handle out,
             nb::handle gaps, int64_t first_block, int64_t stop_block) const {
-    return answer(HeldLines(values, item_size_), mask, pad, out, gaps, first_block, stop_block);
-  }
-
-  Found answer(const HeldLines& values, nb::handle mask, const HeldSeries* pad, nb::handle out,
-               nb::handle gaps, int64_t first_block, int64_t stop_block) const {
+    const HeldLines held_values(values, item_size_);
     require(0 <= first_block && first_block <= stop_block && stop_block <= blocks(),
             "no such block");
-    WindowArrays arrays{lines_for(plan_, values, axis_), {}};
-    require(size_t(arrays.values.item_size) == item_size_, "the values have another item size");
+    WindowArrays arrays{lines_for(plan_, held_values, axis_), {}};
     std::optional<HeldLines> held_mask;
     if (!mask.is_none()) arrays.mask = lines_for(plan_, held_mask.emplace(mask, 1), axis_);
     if (pad) {

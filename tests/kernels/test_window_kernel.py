@@ -6,7 +6,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ordstat._engines.tuning import Tuning
 from tests.awkward import LAYOUTS, extremes, seeded
-from tests.kernels.direct import blank, series, shaped
+from tests.engines.forced import KERNELS
+from tests.kernels.direct import SHAPES, blank, series, shaped
 from tests.kernels.test_safety import HUGE, REFUSALS, rewritten
 
 LINES, LENGTH, WIDTH = 3, 40, 5
@@ -204,3 +205,40 @@ def test_rewriting_the_input_during_a_call_spoils_only_answers(kernels, position
                 assert ((out >= -1) & (out < length)).all()
             else:
                 assert is_made_of(out[out == out], pool)
+
+
+@pytest.mark.parametrize(
+    ("fewest", "order", "expected"),
+    [(WIDTH, "C", "extremes"), (WIDTH, "F", "line extremes"), (1, "C", "line extremes")],
+)
+def test_narrow_full_windows_are_compared_where_their_rows_lie(kernels, fewest, order, expected):
+    values = np.asarray(shaped("noise", 9 * LENGTH).reshape(9, LENGTH), order=order)
+    window, out = minimum(kernels, lines=9, layers=[(fewest, 0.0, None)]), blank((9, LENGTH), float)
+    used = window.run(values, None, None, out, None, 0, window.blocks)[2]
+    assert used == 1 << KERNELS.index(expected)
+    padded = np.pad(values, [(0, 0), (WIDTH - 1, 0)], "edge")
+    minima = sliding_window_view(padded, WIDTH, axis=1).min(axis=2)
+    assert np.array_equal(out[:, fewest - 1 :], minima[:, fewest - 1 :])
+    assert np.isnan(out[:, : fewest - 1]).all()
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("windows", [1, 2, 3, 4, 5, 9])
+def test_few_windows_are_ranked_without_reading_beyond_the_line(kernels, shape, windows):
+    width = 21
+    values = shaped(shape, width + windows - 1)
+    sizes = {"axis": 0, "lines": 1, "length": len(values), "first_start": 0, "size": windows}
+    window = minimum(
+        kernels,
+        kind=values.dtype.kind,
+        item_size=values.itemsize,
+        width=width,
+        own=width - 1,
+        layers=[EXTREME],
+        gives="ranks",
+        **sizes,
+    )
+    out, own = blank(windows, float), values[width - 1 :]
+    window.run(values, None, None, out, None, 0, window.blocks)
+    below = (sliding_window_view(values, width) < own[:, None]).sum(axis=1)
+    assert np.array_equal(out, np.where(own == own, below + 1, np.nan), equal_nan=True)

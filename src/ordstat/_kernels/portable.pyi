@@ -4,7 +4,6 @@ Arrays are one-dimensional, contiguous, aligned and in native byte order. Result
 `out`, whose length is the number of spans. Every call checks its bounds.
 """
 
-from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -77,9 +76,6 @@ class Sliding(_WindowStructure):
     @property
     def kernels_used(self) -> int:
         """A bit for each kernel that the last `select` or `deviations` ran, for tests."""
-    def count_in_whole(self) -> int: ...
-    def select_in_whole(self, ranks: _Integers, out: _Array, /) -> None:
-        """The values of these ranks in the whole series. The arrays may have any shape."""
     @staticmethod
     def tile_size(width: int, tuning: Tuning, /) -> int: ...
 
@@ -122,36 +118,6 @@ class WindowKernel:
         /,
     ) -> tuple[bool, bool, int]:
         """Whether it left gaps, whether it met a missing value, and which kernels it used."""
-
-def remember(
-    statistic: object,
-    values: _Array,
-    window: int,
-    min_count: int | None,
-    axis: int,
-    kernel: WindowKernel,
-    empty: Callable[..., _Array],
-    out: _Array,
-    /,
-) -> None:
-    """Note that this kernel gave `out` for such a call. The last 16 calls are remembered."""
-
-def repeat(
-    otherwise: Callable[..., _Array],
-    statistic: object,
-    values: object,
-    window: object,
-    min_count: object,
-    axis: object,
-    /,
-) -> _Array:
-    """Run a remembered call's kernel into `empty(shape, dtype)`, or call `otherwise` with the rest.
-
-    A call fits if its arguments are the same, as are the class, type and shape of its values.
-    """
-
-def forget() -> None:
-    """Drop the remembered calls, for tests."""
 
 class BucketKernel:
     """It too reads any shape and strides. The lines lie along the last axis."""
