@@ -5,10 +5,10 @@
 
 #include <span>
 
+#include "index/grid.hpp"
+#include "index/wavelet.hpp"
 #include "module/questions.hpp"
 #include "module/route.hpp"
-#include "structures/grid.hpp"
-#include "structures/wavelet.hpp"
 
 namespace ordstat {
 

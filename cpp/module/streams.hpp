@@ -7,7 +7,7 @@
 #include "loops/decimals.hpp"
 #include "module/questions.hpp"
 #include "module/route.hpp"
-#include "structures/ring_window.hpp"
+#include "stream/ring_window.hpp"
 
 namespace ordstat {
 

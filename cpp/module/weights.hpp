@@ -3,7 +3,7 @@
 
 #include "module/plans.hpp"
 #include "module/questions.hpp"
-#include "structures/means.hpp"
+#include "weights/means.hpp"
 #include "weights/questions.hpp"
 #include "weights/tiles.hpp"
 #include "weights/wavelet.hpp"

@@ -7,7 +7,7 @@
 // Invariant: a mark's `below` is the weight of the window's ranks under its `rank`.
 #pragma once
 
-#include "structures/sliding.hpp"
+#include "sliding/sliding.hpp"
 #include "weights/amount.hpp"
 
 namespace ordstat {

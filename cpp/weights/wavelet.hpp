@@ -4,7 +4,7 @@
 // few places, so a level takes 10 bytes a value however wide the amounts are.
 #pragma once
 
-#include "structures/wavelet.hpp"
+#include "index/wavelet.hpp"
 #include "weights/amount.hpp"
 
 namespace ordstat {

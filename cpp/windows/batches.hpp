@@ -5,7 +5,7 @@
 // and also answer the windows that lie across two lines, which are thrown away.
 #pragma once
 
-#include "structures/sliding.hpp"
+#include "sliding/sliding.hpp"
 #include "windows/costs.hpp"
 #include "windows/plan.hpp"
 

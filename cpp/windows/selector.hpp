@@ -5,9 +5,9 @@
 
 #include "lanes/select.hpp"
 #include "lanes/sorted_windows.hpp"
-#include "structures/histogram.hpp"
-#include "structures/separate.hpp"
-#include "structures/sliding.hpp"
+#include "select/separate.hpp"
+#include "sliding/histogram.hpp"
+#include "sliding/sliding.hpp"
 #include "windows/costs.hpp"
 
 namespace ordstat {

@@ -4,7 +4,7 @@
 // as a leaf, and the leaves of many searches are sorted together, one in each lane.
 #pragma once
 
-#include "sort/leaves.hpp"
+#include "select/leaves.hpp"
 
 namespace ordstat {
 

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "structures/slots.hpp"
+#include "index/slots.hpp"
 
 namespace ordstat {
 

@@ -8,8 +8,8 @@
 #include <array>
 
 #include "base/spans.hpp"
-#include "structures/cursor.hpp"
-#include "structures/rank_set.hpp"
+#include "sliding/cursor.hpp"
+#include "sliding/rank_set.hpp"
 
 namespace ordstat {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "base/spans.hpp"
-#include "structures/counted_tree.hpp"
+#include "stream/counted_tree.hpp"
 
 namespace ordstat {
 

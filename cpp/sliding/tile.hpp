@@ -7,8 +7,8 @@
 #include "base/buffer.hpp"
 #include "base/search.hpp"
 #include "base/spans.hpp"
+#include "sliding/ranking.hpp"
 #include "sort/ranker.hpp"
-#include "structures/ranking.hpp"
 
 namespace ordstat {
 

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "base/tuning.hpp"
-#include "sort/quickselect.hpp"
+#include "select/quickselect.hpp"
 #include "sort/sample.hpp"
 
 namespace ordstat {

@@ -5,8 +5,8 @@
 // several words so that one step's write to the bitset need not wait for the last.
 #pragma once
 
-#include "structures/band.hpp"
-#include "structures/ranking.hpp"
+#include "sliding/band.hpp"
+#include "sliding/ranking.hpp"
 
 namespace ordstat {
 

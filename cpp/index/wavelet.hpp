@@ -20,8 +20,8 @@
 #include "base/bits.hpp"
 #include "base/int128.hpp"
 #include "base/spans.hpp"
+#include "index/rank_sums.hpp"
 #include "sort/ordering.hpp"
-#include "structures/rank_sums.hpp"
 
 namespace ordstat {
 

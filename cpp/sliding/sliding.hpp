@@ -5,10 +5,10 @@
 #pragma once
 
 #include "base/tuning.hpp"
-#include "structures/band_tile.hpp"
-#include "structures/follow.hpp"
-#include "structures/running_sums.hpp"
-#include "structures/tile_window.hpp"
+#include "sliding/band_tile.hpp"
+#include "sliding/follow.hpp"
+#include "sliding/running_sums.hpp"
+#include "sliding/tile_window.hpp"
 
 namespace ordstat {
 

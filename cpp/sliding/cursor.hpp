@@ -13,7 +13,7 @@
 #include "base/bits.hpp"
 #include "base/series.hpp"
 #include "base/spans.hpp"
-#include "structures/ranking.hpp"
+#include "sliding/ranking.hpp"
 
 namespace ordstat {
 

@@ -9,7 +9,7 @@
 #include <array>
 
 #include "base/buffer.hpp"
-#include "structures/follow.hpp"
+#include "sliding/follow.hpp"
 
 namespace ordstat {
 

@@ -18,8 +18,8 @@
 #include "base/bits.hpp"
 #include "base/int128.hpp"
 #include "base/spans.hpp"
+#include "index/block_table.hpp"
 #include "sort/ordering.hpp"
-#include "structures/block_table.hpp"
 
 namespace ordstat {
 

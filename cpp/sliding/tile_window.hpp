@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/int128.hpp"
-#include "structures/follow.hpp"
-#include "structures/tile.hpp"
+#include "sliding/follow.hpp"
+#include "sliding/tile.hpp"
 
 namespace ordstat {
 
