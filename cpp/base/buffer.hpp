@@ -10,6 +10,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "base/inlining.hpp"
+
 #if defined(__linux__)
 #include <sys/mman.h>
 #endif
@@ -39,7 +41,18 @@ class Buffer {
 
   // Makes room for `size` items. What was held before may be lost.
   T* reserve(int64_t size) {
-    if (size <= capacity_) return data();
+    if (size > capacity_) allocate(size);
+    return data();
+  }
+
+  int64_t bytes() const { return capacity_ * sizeof(T); }
+  T* data() const { return items_; }
+  T& operator[](int64_t i) const { return data()[i]; }
+
+ private:
+  static constexpr size_t huge_page = size_t(2) << 20;
+
+  ORDSTAT_APART void allocate(int64_t size) {
     *this = Buffer();
     size_t bytes = size_t(size) * sizeof(T);
     if (IsBrief && bytes % huge_page >= huge_page / 4) bytes += huge_page - bytes % huge_page;
@@ -53,15 +66,7 @@ class Buffer {
 #if defined(MADV_HUGEPAGE)
     if (bytes >= huge_page && wants_huge_pages) madvise(data(), bytes, MADV_HUGEPAGE);
 #endif
-    return data();
   }
-
-  int64_t bytes() const { return capacity_ * sizeof(T); }
-  T* data() const { return items_; }
-  T& operator[](int64_t i) const { return data()[i]; }
-
- private:
-  static constexpr size_t huge_page = size_t(2) << 20;
 
   std::unique_ptr<char[]> memory_;
   T* items_ = nullptr;

@@ -62,6 +62,11 @@ struct Spans {
   }
 };
 
+// So many lines lie end to end, and all have the same spans, which move on by at most one row.
+struct Repeats {
+  int64_t lines = 1, rows = 0, spans = 0;
+};
+
 constexpr int64_t spans_between_checkpoints = 1024;
 
 // Calls visit(i) for each span.

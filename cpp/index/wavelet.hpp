@@ -20,6 +20,7 @@
 #include "base/bits.hpp"
 #include "base/int128.hpp"
 #include "base/spans.hpp"
+#include "base/threads.hpp"
 #include "index/rank_sums.hpp"
 #include "sort/ordering.hpp"
 

@@ -122,16 +122,7 @@ class Extremes {
 
   // The spans have a fixed width, and cover the series.
   void select(const Series& series, Flags flags, const Spans& spans, bool is_max,
-              const Selection& selection, Form form) {
-    values_.read(series, flags,
-                 {.copy = series.size - spans.fixed_width() < fewest_windows,
-                  .ignores_nan = true,
-                  .narrowest = true});
-    values_.typed([&](auto* values) {
-      is_max ? find<true>(values, series, flags.has_missing, spans, selection, form)
-             : find<false>(values, series, flags.has_missing, spans, selection, form);
-    });
-  }
+              const Selection& selection, Form form);
 
  private:
   static constexpr int64_t fewest_windows = 16;
@@ -141,8 +132,8 @@ class Extremes {
             const Selection& selection, Form form) {
     constexpr L worst = Best<L, IsMax, false>::worst;
     if (IsMax && has_missing && values_.is_copy())
-      series.scan_values(0, series.size, [=](int64_t i, auto, bool absent) {
-        values[i] = absent ? worst : values[i];
+      series.scan_values(0, series.size, [=]<class T>(int64_t i, T, bool absent) {
+        if constexpr (LaneValues::can_hold<T, L>) values[i] = absent ? worst : values[i];
       });
     const int64_t width = spans.fixed_width(), step = spans.starts.step;
     const int64_t size = std::max(series.size, width - 1 + fewest_windows);

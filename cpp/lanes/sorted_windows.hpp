@@ -9,11 +9,6 @@
 
 namespace ordstat {
 
-// So many lines lie end to end, and all have the same spans, which move on by at most one row.
-struct Repeats {
-  int64_t lines = 1, rows = 0, spans = 0;
-};
-
 // `values` is a copy, with its slack. Writes each selection's answers after those of the one
 // before.
 template <class L>

@@ -3,15 +3,10 @@
 
 #include <chrono>
 
-#include "module/buckets.hpp"
-#include "module/decimals.hpp"
-#include "module/indexes.hpp"
-#include "module/loops.hpp"
-#include "module/processor.hpp"
+#include "base/threads.hpp"
+#include "module/bindings.hpp"
+#include "module/gil.hpp"
 #include "module/slicer.hpp"
-#include "module/streams.hpp"
-#include "module/weights.hpp"
-#include "module/windows.hpp"
 
 namespace ordstat {
 
@@ -43,21 +38,16 @@ void bind_all(nb::module_& module) {
       .def("give_up", &Job::give_up);
   module.def("has_room_for_thread", &has_room_for_thread);
   bind_sliding(module);
-  bind_window_kernel(module);
-  bind_bucket_kernel(module);
+  bind_windows(module);
   bind_scalars(module);
   bind_slicer(module);
-  bind_wavelet(module);
+  bind_indexes(module);
   bind_weights(module);
-  bind_slots(module);
-  bind_grid(module);
   bind_streams(module);
   python::bind_loops(module);
   python::bind_decimals(module);
   module.attr("max_length") = max_length;
   module.attr("vector_bytes") = sizeof(Vec<double>);
-  module.attr("can_run_avx2") = this_processor().avx2;
-  module.attr("can_run_avx512") = this_processor().avx512;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "lanes/extremes.hpp"
 #include "lanes/row_ranks.hpp"
+#include "sliding/sliding.hpp"
 #include "windows/selector.hpp"
 #include "windows/target.hpp"
 
@@ -58,7 +59,7 @@ class Answerer {
       if (has_two) selections_.push_back({highs, high, series.data, item_size, share, true});
       if (!is_final) to_interpolate_.push_back({number, low, high, counts && has_two});
     }
-    if (!selector_) selector_ = std::make_unique<Selector>(plan_.tuning);
+    if (!selector_) selector_ = Selector::make(plan_.tuning);
     if (!selections_.empty())
       selector_->select(series, flags, spans, selections_,
                         spans.starts.array ? repeats : Repeats{});

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
 import os
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ import numpy as np
 from ordstat._core.column import Array, Column, DType, kernel_type
 from ordstat._engines import tuning
 from ordstat._inputs.arguments import choice
-from ordstat._kernels import portable
+from ordstat._kernels import processor
 
 if TYPE_CHECKING:
     from ordstat._kernels import portable as kernels
@@ -32,8 +32,26 @@ _COPIED_AT_ONCE = 1 << 20  # Ctrl-C has to wait for one copy to end
 
 
 def available() -> list[str]:
-    """The instruction sets that can run here, slowest first."""
-    return ["portable"] + ["avx2"] * portable.can_run_avx2 + ["avx512"] * portable.can_run_avx512
+    """The instruction sets that have been built and can run here, slowest first."""
+    supported = {
+        "portable": True,
+        "avx2": processor.can_run_avx2,
+        "avx512": processor.can_run_avx512,
+    }
+    return [
+        name
+        for name, can_run in supported.items()
+        if can_run and importlib.util.find_spec(f"ordstat._kernels.{name}")
+    ]
+
+
+def _fastest() -> str:
+    if not (names := available()):
+        raise ImportError(
+            "ordstat was built only for an instruction set that this processor lacks "
+            "(install it again without the CMake option ORDSTAT_KERNELS)"
+        )
+    return names[-1]
 
 
 def use(name: str) -> None:
@@ -71,12 +89,12 @@ def private_copy(column: Column) -> Column:
     )
 
 
-def series(values: Array, mask: Array | None = None) -> portable.Series:
+def series(values: Array, mask: Array | None = None) -> kernels.Series:
     """A kernel's view of arrays from `for_kernels`."""
     return kernels.Series(values, values.dtype.kind, values.itemsize, mask)
 
 
-def series_of(column: Column) -> portable.Series:
+def series_of(column: Column) -> kernels.Series:
     """A kernel's view of any column, which is copied if it has to be."""
     column = for_kernels(column)
     return series(column.values, column.mask)
@@ -84,12 +102,12 @@ def series_of(column: Column) -> portable.Series:
 
 def require_length(length: int, what: str) -> None:
     """Refuse what a kernel's 32-bit ranks cannot count."""
-    if length > portable.max_length:
-        raise ValueError(f"{what} can hold at most {portable.max_length:,} values, not {length:,}")
+    if length > kernels.max_length:
+        raise ValueError(f"{what} can hold at most {kernels.max_length:,} values, not {length:,}")
 
 
 def require_width(width: int) -> None:
     require_length(width, "a window or range")
 
 
-use(os.environ.get("ORDSTAT_KERNELS") or available()[-1])
+use(os.environ.get("ORDSTAT_KERNELS") or _fastest())

@@ -17,8 +17,6 @@ _IntSequence: TypeAlias = int | range | _Integers  # one for all spans, a progre
 
 max_length: int
 vector_bytes: int
-can_run_avx2: bool
-can_run_avx512: bool
 
 def has_room_for_thread() -> bool: ...
 

@@ -1,17 +1,19 @@
-// Which builds of the kernels this processor and its operating system can run.
-#pragma once
+// Which builds of the kernels this processor and its operating system can run. It is a module of
+// its own, built without any instruction set's flags, so it is safe to load before the others.
+
+#include <nanobind/nanobind.h>
 
 #if defined(_MSC_VER) && defined(_M_X64)
 #include <intrin.h>
 #endif
 
-namespace ordstat {
+namespace {
 
 struct Processor {
   bool avx2 = false, avx512 = false;
 };
 
-inline Processor this_processor() {
+Processor this_processor() {
   Processor has;
 #if defined(_MSC_VER) && defined(_M_X64)
   int highest[4], basic[4], extended[4];
@@ -34,4 +36,10 @@ inline Processor this_processor() {
   return has;
 }
 
-}  // namespace ordstat
+}  // namespace
+
+NB_MODULE(processor, module) {
+  const Processor has = this_processor();
+  module.attr("can_run_avx2") = has.avx2;
+  module.attr("can_run_avx512") = has.avx512;
+}

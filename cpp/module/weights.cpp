@@ -1,6 +1,6 @@
 // The Python classes for weighted spans, and for means.
-#pragma once
 
+#include "module/bindings.hpp"
 #include "module/plans.hpp"
 #include "module/questions.hpp"
 #include "weights/means.hpp"
@@ -9,8 +9,9 @@
 #include "weights/wavelet.hpp"
 
 namespace ordstat {
+namespace {
 
-inline Weights weights_for(const Series& series, const HeldSeries& held) {
+Weights weights_for(const Series& series, const HeldSeries& held) {
   const Series& given = held.series;
   require(given.size == series.size && (given.type == Type::u64 || given.type == Type::f64),
           "each value needs a weight, of uint64 or float64");
@@ -66,7 +67,9 @@ nb::class_<Structure> bind_weighted(nb::module_& module, const char* name) {
       .def("deviations", &weighted_deviations<Structure>);
 }
 
-inline void bind_weights(nb::module_& module) {
+}  // namespace
+
+void bind_weights(nb::module_& module) {
   using KeepsWeights = nb::keep_alive<1, 3>;
   const auto tiles = [](WeightedTiles* self, const HeldSeries& values, const HeldSeries& weights,
                         nb::handle tuning) {

@@ -1,5 +1,4 @@
 // The Python functions around the loops that need no structure.
-#pragma once
 
 #include <nanobind/ndarray.h>
 
@@ -10,14 +9,15 @@
 #include "loops/search_sorted.hpp"
 #include "loops/text.hpp"
 #include "module/arguments.hpp"
+#include "module/bindings.hpp"
 #include "module/gil.hpp"
 #include "sort/ordering.hpp"
 #include "windows/lines.hpp"
 
 namespace ordstat::python {
+namespace {
 
-inline void interpolate(const HeldSeries& low, nb::handle high, nb::handle fractions,
-                        nb::handle out) {
+void interpolate(const HeldSeries& low, nb::handle high, nb::handle fractions, nb::handle out) {
   const int64_t size = low.series.size;
   Arrays arrays;
   const bool shared = PyFloat_Check(fractions.ptr());
@@ -32,7 +32,7 @@ inline void interpolate(const HeldSeries& low, nb::handle high, nb::handle fract
   });
 }
 
-inline void average(const HeldSeries& low, nb::handle high, nb::handle out) {
+void average(const HeldSeries& low, nb::handle high, nb::handle out) {
   const int64_t size = low.series.size;
   Arrays arrays;
   low.series.typed([&]<class T>(const T* lows) {
@@ -43,8 +43,8 @@ inline void average(const HeldSeries& low, nb::handle high, nb::handle out) {
   });
 }
 
-inline void search_sorted(nb::handle keys, nb::handle needles, nb::handle lows, nb::handle highs,
-                          nb::handle out) {
+void search_sorted(nb::handle keys, nb::handle needles, nb::handle lows, nb::handle highs,
+                   nb::handle out) {
   Arrays arrays;
   const int64_t size = nb::len(keys), count = nb::len(out);
   const Key* sorted = arrays.input<Key>(keys, size);
@@ -56,7 +56,7 @@ inline void search_sorted(nb::handle keys, nb::handle needles, nb::handle lows, 
   ordstat::search_sorted(sorted, size, wanted, limits, found);
 }
 
-inline int64_t order(const HeldSeries& held, int64_t sort_piece, nb::handle out) {
+int64_t order(const HeldSeries& held, int64_t sort_piece, nb::handle out) {
   const Series& series = sortable(held);
   Arrays arrays;
   int64_t* positions = arrays.output<int64_t>(out, series.size);
@@ -69,7 +69,7 @@ inline int64_t order(const HeldSeries& held, int64_t sort_piece, nb::handle out)
   return ordering.present();
 }
 
-inline void sum_both_ways(nb::handle words, nb::handle out) {
+void sum_both_ways(nb::handle words, nb::handle out) {
   Arrays arrays;
   const int64_t size = nb::len(words), rows = (size + checksum_columns - 1) / checksum_columns;
   const uint64_t* summed = arrays.input<uint64_t>(words, size);
@@ -78,7 +78,7 @@ inline void sum_both_ways(nb::handle words, nb::handle out) {
   ordstat::sum_both_ways(summed, size, sums);
 }
 
-inline nb::ndarray<nb::numpy, int64_t> as_array(std::vector<int64_t> numbers) {
+nb::ndarray<nb::numpy, int64_t> as_array(std::vector<int64_t> numbers) {
   using List = std::vector<int64_t>;
   auto list = std::make_unique<List>(std::move(numbers));
   const nb::capsule owner(list.get(), [](void* held) noexcept { delete static_cast<List*>(held); });
@@ -86,7 +86,7 @@ inline nb::ndarray<nb::numpy, int64_t> as_array(std::vector<int64_t> numbers) {
   return {owned.data(), {owned.size()}, owner};
 }
 
-inline auto number_items(nb::handle items, size_t item_size, nb::handle out) {
+auto number_items(nb::handle items, size_t item_size, nb::handle out) {
   const Table bytes(items, 1, false);
   Arrays arrays;
   require(item_size && bytes.size() % item_size == 0, "the bytes are no whole number of items");
@@ -96,14 +96,14 @@ inline auto number_items(nb::handle items, size_t item_size, nb::handle out) {
   return as_array(without_gil([&] { return numbering.number(size, numbers); }));
 }
 
-inline auto count_groups(const HeldSeries& held, nb::handle out) {
+auto count_groups(const HeldSeries& held, nb::handle out) {
   const Series& labels = sortable(held);
   Arrays arrays;
   uint32_t* groups = arrays.output<uint32_t>(out, labels.size);
   return as_array(without_gil([&] { return ordstat::count_groups(labels, groups); }));
 }
 
-inline void deal(nb::handle groups, nb::handle firsts, nb::handle out) {
+void deal(nb::handle groups, nb::handle firsts, nb::handle out) {
   Arrays arrays;
   const int64_t rows = nb::len(out), count = nb::len(firsts);
   require(count, "there are no groups");
@@ -115,8 +115,8 @@ inline void deal(nb::handle groups, nb::handle firsts, nb::handle out) {
 }
 
 // Deals out the values of the rows [first, stop), or without any their positions.
-inline void deal_rows(nb::handle values, size_t item_size, nb::handle groups, int64_t first,
-                      int64_t stop, nb::handle ends, bool backwards, nb::handle out) {
+void deal_rows(nb::handle values, size_t item_size, nb::handle groups, int64_t first, int64_t stop,
+               nb::handle ends, bool backwards, nb::handle out) {
   Arrays arrays;
   const int64_t rows = nb::len(groups), count = nb::len(ends);
   const Array into(out, item_size, true);
@@ -142,8 +142,8 @@ inline void deal_rows(nb::handle values, size_t item_size, nb::handle groups, in
 }
 
 // Both arrays are bytes, for `lines` series one after another.
-inline void move_rows(nb::handle source, nb::handle target, nb::handle slots, int64_t lines,
-                      bool to_slots) {
+void move_rows(nb::handle source, nb::handle target, nb::handle slots, int64_t lines,
+               bool to_slots) {
   const Table from(source, 1, false), to(target, 1, true);
   Arrays arrays;
   const int64_t rows = nb::len(slots);
@@ -163,8 +163,8 @@ inline void move_rows(nb::handle source, nb::handle target, nb::handle slots, in
 }
 
 // Copies some rows of neighbouring lines into `out`, which has one row for each line.
-inline void read_lines(nb::handle values, size_t item_size, uint8_t axis, int64_t first_line,
-                       int64_t lines, nb::handle rows, nb::handle out) {
+void read_lines(nb::handle values, size_t item_size, uint8_t axis, int64_t first_line,
+                int64_t lines, nb::handle rows, nb::handle out) {
   const HeldLines held(values, item_size);
   const Table into(out, item_size, true);
   if (!into.size()) return;
@@ -180,7 +180,7 @@ inline void read_lines(nb::handle values, size_t item_size, uint8_t axis, int64_
   gather_rows(array, first_line, lines, positions, count, into.data());
 }
 
-inline nb::tuple parse_integers(nb::bytes text) {
+nb::tuple parse_integers(nb::bytes text) {
   using List = Buffer<int64_t>;
   auto list = std::make_unique<List>(text.size() / 2 + 1);
   int64_t* numbers = list->data();
@@ -192,7 +192,7 @@ inline nb::tuple parse_integers(nb::bytes text) {
                         parsed.stopped);
 }
 
-inline nb::bytes format_integers(nb::handle values, nb::handle blank, nb::bytes word) {
+nb::bytes format_integers(nb::handle values, nb::handle blank, nb::bytes word) {
   Arrays arrays;
   const int64_t size = nb::len(values);
   const int64_t* numbers = arrays.input<int64_t>(values, size);
@@ -203,7 +203,9 @@ inline nb::bytes format_integers(nb::handle values, nb::handle blank, nb::bytes 
   return nb::bytes(text.data(), text.size());
 }
 
-inline void bind_loops(nb::module_& module) {
+}  // namespace
+
+void bind_loops(nb::module_& module) {
   module.def("interpolate", &interpolate)
       .def("average", &average)
       .def("search_sorted", &search_sorted)

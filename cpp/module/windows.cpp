@@ -1,61 +1,20 @@
-// The Python classes for spans that slide: `Sliding` for any, and `WindowKernel` for regular ones.
-#pragma once
+// The Python classes that take a statistic whole: `WindowKernel` for regular windows, and
+// `BucketKernel` for separate spans. They share a unit so that `Answerer` is compiled once.
 
 #include <nanobind/stl/tuple.h>
 
 #include <optional>
 
+#include "module/bindings.hpp"
+#include "module/gil.hpp"
 #include "module/plans.hpp"
-#include "module/questions.hpp"
+#include "windows/bucket_runner.hpp"
 #include "windows/runner.hpp"
 
 namespace ordstat {
+namespace {
 
-// Tiles, with quicker ways to values and MADs where the spans or the values allow them.
-struct ScannedSliding : Sliding {
-  ScannedSliding(const HeldSeries& held, nb::handle tuning)
-      : Sliding(held.series, tuning_of(tuning)),
-        flags(without_gil([&] { return scan_flags(held.series); })) {}
-
-  template <class Work>
-  void with_selector(Work work) const {
-    Selector selector(tuning());
-    work(selector);
-    kernels_used = selector.kernels_used;
-  }
-
-  void select(const Spans& spans, const Selections& selections) const {
-    with_selector([&](Selector& it) { it.select(series(), flags, spans, selections); });
-  }
-
-  Flags flags;
-  mutable unsigned kernels_used = 0;  // by the last call
-};
-
-inline void deviations_of_each(ScannedSliding& self, const Spans& spans, uint64_t* out) {
-  self.with_selector([&](Selector& it) { it.deviations(self.series(), self.flags, spans, out); });
-}
-
-inline void bind_sliding(nb::module_& module) {
-  using Self = ScannedSliding;
-  const auto count = [](const Self& self, nb::handle starts, nb::handle stops, nb::handle out) {
-    Call call(self, starts, stops, out);
-    int64_t* counts = call.output<int64_t>(out, call.size);
-    const WithoutGil unlocked;
-    count_present(self.series(), call.bounds, counts);
-  };
-  bind_structure<Self>(module, "Sliding")
-      .def(nb::init<const HeldSeries&, nb::handle>(), KeepsSeries())
-      .def_prop_ro("has_missing", [](const Self& self) { return self.flags.has_missing; })
-      .def_prop_ro("kernels_used", [](const Self& self) { return self.kernels_used; })
-      .def("count", count)
-      .def("rank_of_row", &rank_of_row<Self>)
-      .def_static("tile_size", [](int32_t width, nb::handle tuning) {
-        return tile_size(width, tuning_of(tuning));
-      });
-}
-
-inline Lines lines_for(const WindowPlan& window, const HeldLines& held, int axis) {
+Lines lines_for(const WindowPlan& window, const HeldLines& held, int axis) {
   const Lines lines = held.along(axis);
   require(lines.length() == window.length && held.size() == window.lines * window.length,
           "the array does not have the window's shape");
@@ -63,7 +22,7 @@ inline Lines lines_for(const WindowPlan& window, const HeldLines& held, int axis
 }
 
 // A mask of zeros for these lines.
-inline Lines nothing_masked(const Lines& lines) {
+Lines nothing_masked(const Lines& lines) {
   static constexpr char zero = 0;
   static constexpr std::ptrdiff_t stride = 0;
   return {&zero, &lines.shape[lines.axis], &stride, 1, 0, 1};
@@ -177,7 +136,80 @@ class WindowKernel {
   bool is_brief_;
 };
 
-inline void bind_window_kernel(nb::module_& module) {
+// For so many lines with `size` spans each, of which none is longer than `longest`.
+class BucketKernel {
+ public:
+  BucketKernel(char kind, size_t item_size, int64_t lines, int64_t size, int64_t longest,
+               bool propagates, nb::list layers, nb::str gives, nb::handle tuning)
+      : item_size_(item_size),
+        plan_{.type = HeldSeries::type_of(kind, item_size),
+              .lines = lines,
+              .length = longest,
+              .starts = {},
+              .size = size,
+              .width = longest,
+              .own = 0,
+              .padding = {},
+              .propagates = propagates,
+              .layers = {},
+              .gives = gives_of(gives.c_str()),
+              .tuning = tuning_of(tuning)} {
+    require(is_positive(size) && is_positive(lines, size) && is_positive(longest) &&
+                longest <= max_length,
+            "a size of the spans is out of range");
+    require(plan_.gives == Gives::values || plan_.interpolates(), "the kernel gives only values");
+    plan_.tuning.extreme_width = 0;  // that kernel is for windows
+    read_layers(layers, plan_);
+  }
+
+  // Answers the spans from `first` on, in some lines along the last axis. Their bounds count in
+  // `rows`.
+  nb::tuple run(nb::handle values, nb::handle mask, int64_t first_line, int64_t lines,
+                nb::handle rows, int64_t first, nb::handle starts, nb::handle stops, nb::handle out,
+                nb::handle gaps) const {
+    const HeldLines held_values(values, item_size_);
+    std::optional<HeldLines> held_mask;
+    Arrays arrays;
+    const int64_t listed = nb::len(rows), size = nb::len(starts);
+    int64_t reached = 0;
+    const auto follows = [&](int64_t start, int64_t stop) {
+      return start >= std::exchange(reached, stop) && stop <= listed && stop - start <= plan_.width;
+    };
+    const BucketBlock block{checked(held_values),
+                            mask.is_none() ? Lines{} : checked(held_mask.emplace(mask, 1)),
+                            arrays.sequence(rows, listed),
+                            arrays.spans(starts, stops, size, follows),
+                            first_line,
+                            lines,
+                            first};
+    const int64_t length = block.values.length();
+    require(block.spans.starts.array && (!held_mask || block.mask.length() == length) &&
+                (block.rows.array || !listed || block.rows[listed - 1] < length),
+            "the rows are outside the lines");
+    require(0 <= first_line && 0 < lines && lines <= plan_.lines - first_line && 0 <= first &&
+                size <= plan_.size - first,
+            "there are no such lines or spans");
+    const HeldTarget held_target(plan_, out, gaps);
+    BucketRunner runner(plan_, block, held_target.target);
+    without_gil([&] { runner.run(); });
+    return nb::make_tuple(runner.found_gaps, runner.found_missing, runner.kernels_used());
+  }
+
+ private:
+  Lines checked(const HeldLines& held) const {
+    const Lines array = held.along(held.along(0).dimensions - 1);
+    require(held.size() && held.size() / array.length() == plan_.lines,
+            "the array does not have the spans' lines");
+    return array;
+  }
+
+  size_t item_size_;
+  WindowPlan plan_;
+};
+
+}  // namespace
+
+void bind_windows(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<WindowKernel>(module, "WindowKernel")
       .def(
@@ -189,6 +221,12 @@ inline void bind_window_kernel(nb::module_& module) {
       .def_prop_ro("blocks", &WindowKernel::blocks)
       .def("run", &WindowKernel::run, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
            nb::arg().none(), nb::arg(), nb::arg());
+  nb::class_<BucketKernel>(module, "BucketKernel")
+      .def(nb::init<char, size_t, int64_t, int64_t, int64_t, bool, nb::list, nb::str, nb::handle>(),
+           "kind"_a, "item_size"_a, "lines"_a, "size"_a, "longest"_a, "propagates"_a, "layers"_a,
+           "gives"_a, "tuning"_a)
+      .def("run", &BucketKernel::run, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace ordstat

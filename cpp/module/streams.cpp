@@ -2,14 +2,15 @@
 //
 // Python's `Ring` owns the rows. Times are nanoseconds from its origin, and a ring that has to keep
 // them otherwise gets neither a route nor a writer.
-#pragma once
 
 #include "loops/decimals.hpp"
+#include "module/bindings.hpp"
 #include "module/questions.hpp"
 #include "module/route.hpp"
 #include "stream/ring_window.hpp"
 
 namespace ordstat {
+namespace {
 
 using StreamWindow = Exclusive<RingWindow>;
 
@@ -168,7 +169,9 @@ class RingWriter {
   uint8_t* mask_;
 };
 
-inline void bind_streams(nb::module_& module) {
+}  // namespace
+
+void bind_streams(nb::module_& module) {
   const auto create = [](StreamWindow* self, const HeldSeries& held, int64_t fanout) {
     new (self) StreamWindow(sortable(held), fanout);
   };

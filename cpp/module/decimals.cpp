@@ -1,18 +1,20 @@
 // The Python functions that read short decimals.
-#pragma once
 
 #include "loops/decimals.hpp"
+
 #include "module/arguments.hpp"
+#include "module/bindings.hpp"
 #include "module/gil.hpp"
 
 namespace ordstat::python {
+namespace {
 
-inline int checked_precision(int precision) {
+int checked_precision(int precision) {
   require(precision == 52 || precision == 23 || precision == 10, "no float has this precision");
   return precision;
 }
 
-inline void as_written(nb::handle values, int precision, nb::handle out) {
+void as_written(nb::handle values, int precision, nb::handle out) {
   Arrays arrays;
   const int64_t size = nb::len(out);
   const double* given = arrays.input<double>(values, size);
@@ -22,7 +24,7 @@ inline void as_written(nb::handle values, int precision, nb::handle out) {
   for (int64_t i = 0; i < size; ++i) written[i] = decimals.as_written(given[i]);
 }
 
-inline void shift_keys(nb::handle keys, double shift, int precision, bool strict, nb::handle out) {
+void shift_keys(nb::handle keys, double shift, int precision, bool strict, nb::handle out) {
   Arrays arrays;
   const int64_t size = nb::len(out);
   const Key* given = arrays.input<Key>(keys, size);
@@ -32,8 +34,8 @@ inline void shift_keys(nb::handle keys, double shift, int precision, bool strict
   ordstat::shift_keys(given, size, shift, decimals, strict, shifted);
 }
 
-inline bool count_billionths(nb::handle weights, int precision, nb::handle out, nb::handle long_out,
-                             nb::handle inexact_out) {
+bool count_billionths(nb::handle weights, int precision, nb::handle out, nb::handle long_out,
+                      nb::handle inexact_out) {
   Arrays arrays;
   const int64_t size = nb::len(out);
   const double* given = arrays.input<double>(weights, size);
@@ -45,7 +47,9 @@ inline bool count_billionths(nb::handle weights, int precision, nb::handle out, 
   return ordstat::count_billionths(given, size, precision, billionths, are_long, are_inexact);
 }
 
-inline void bind_decimals(nb::module_& module) {
+}  // namespace
+
+void bind_decimals(nb::module_& module) {
   module.def("as_written", &as_written)
       .def("shift_keys", &shift_keys)
       .def("count_billionths", &count_billionths)

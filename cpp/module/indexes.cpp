@@ -1,5 +1,4 @@
 // The Python classes behind `Index` and `MutableIndex`, each with its quick route.
-#pragma once
 
 #include <nanobind/ndarray.h>
 
@@ -7,10 +6,12 @@
 
 #include "index/grid.hpp"
 #include "index/wavelet.hpp"
+#include "module/bindings.hpp"
 #include "module/questions.hpp"
 #include "module/route.hpp"
 
 namespace ordstat {
+namespace {
 
 using EditedGrid = Exclusive<Grid>;
 
@@ -75,7 +76,7 @@ class GridRoute final : public Route {
   int64_t turns_ = 0;
 };
 
-inline void bind_wavelet(nb::module_& module) {
+void bind_wavelet(nb::module_& module) {
   const auto create = [](Wavelet* self, const HeldSeries& held, int64_t sort_piece,
                          int64_t threads) {
     require(threads >= 1, "a build needs a thread");
@@ -104,13 +105,13 @@ inline void bind_wavelet(nb::module_& module) {
 }
 
 // The slot of a position, which counts from the end if negative, or else -1.
-inline nb::object find_slot(const Slots& slots, nb::handle given) {
+nb::object find_slot(const Slots& slots, nb::handle given) {
   int64_t position = plain_integer(given).value_or(slots.length());
   position += position < 0 ? slots.length() : 0;
   return nb::int_(0 <= position && position < slots.length() ? slots.slot(position) : -1);
 }
 
-inline void bind_slots(nb::module_& module) {
+void bind_slots(nb::module_& module) {
   const auto to_slots = [](const Slots& slots, nb::handle positions) {
     const Table held(positions, sizeof(int64_t), true);
     for (int64_t& each : std::span(static_cast<int64_t*>(held.data()), held.size())) {
@@ -151,7 +152,7 @@ auto edit_grid(EditedGrid& grid, int64_t where) {
   return (grid.*Edit)(where);
 }
 
-inline void bind_grid(nb::module_& module) {
+void bind_grid(nb::module_& module) {
   const auto create = [](EditedGrid* self, const HeldSeries& held, Slots& slots,
                          int64_t bucket_size, int64_t sort_piece) {
     const WithoutGil unlocked;
@@ -167,6 +168,14 @@ inline void bind_grid(nb::module_& module) {
       .def("is_sound", &is_sound<EditedGrid>);
   bind_route<GridRoute>(module, "GridRoute")
       .def(nb::init<EditedGrid&, nb::handle, nb::handle>(), nb::keep_alive<1, 2>());
+}
+
+}  // namespace
+
+void bind_indexes(nb::module_& module) {
+  bind_wavelet(module);
+  bind_slots(module);
+  bind_grid(module);
 }
 
 }  // namespace ordstat

@@ -1,0 +1,91 @@
+# The slowest to compile come first, so that no core waits for them at the end.
+set(sources
+  windows/selector.cpp
+  module/windows.cpp
+  module/indexes.cpp
+  module/weights.cpp
+  lanes/select.cpp
+  sort/ordering.cpp
+  lanes/extremes.cpp
+  module/loops.cpp
+  module/streams.cpp
+  module/sliding.cpp
+  lanes/values.cpp
+  sort/ranker.cpp
+  loops/scan.cpp
+  module/module.cpp
+  module/decimals.cpp
+)
+
+# A wheel for all Pythons leaves the code that differs between them to the package nanobind-backend.
+if(SKBUILD_SABI_VERSION)
+  set(stable_abi BACKEND_MODULE nanobind_backend)
+endif()
+
+# A module of ordstat._kernels. The remaining arguments are its sources.
+function(add_module name)
+  # In a domain of its own, our settings of nanobind do not reach other extensions.
+  nanobind_add_module(${name} NOMINSIZE NB_DOMAIN ordstat_kernels ${stable_abi} ${ARGN})
+  if(MSVC)
+    # A mutex that is set up at compile time crashes in an older msvcp140.dll, which another
+    # package may have loaded first.
+    target_compile_definitions(${name} PRIVATE _DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR)
+  else()
+    # A fused multiply-add would round differently from NumPy, and from one processor to the next.
+    target_compile_options(${name} PRIVATE -ffp-contract=off -fno-trapping-math -Wall -Wextra)
+  endif()
+  if(ORDSTAT_WARNINGS_AS_ERRORS)
+    target_compile_options(${name} PRIVATE $<IF:$<BOOL:${MSVC}>,/WX,-Werror>)
+  endif()
+  if(ORDSTAT_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_compile_options(${name} PRIVATE ${sanitizers} -O1 -g1 -D_GLIBCXX_ASSERTIONS)
+    target_link_options(${name} PRIVATE ${sanitizers})
+  endif()
+  install(TARGETS ${name} LIBRARY DESTINATION ordstat/_kernels)
+endfunction()
+
+# One build of the kernels, if it is wanted. The remaining arguments are its instruction set's flags.
+function(add_kernels name)
+  if(NOT ORDSTAT_KERNELS MATCHES "^(all|${name})$")
+    return()
+  endif()
+  add_module(${name} ${sources})
+  string(TOUPPER ${name} upper)
+  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE Threads::Threads)
+  # A namespace for each build keeps their types apart when several are loaded together.
+  target_compile_definitions(${name} PRIVATE ORDSTAT_${upper} ordstat=ordstat_${name})
+  target_compile_options(${name} PRIVATE ${ARGN})
+  # GCC would write out each turn of the short loop that follows every vectorised one.
+  target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=max-peel-branches=2>)
+  target_precompile_headers(${name} PRIVATE module/precompiled.hpp)
+endfunction()
+
+add_module(processor module/processor.cpp)
+if(TARGET nanobind-static)
+  # As one unit, nanobind's library takes half the time to compile.
+  set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
+add_kernels(portable)
+
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("
+  #if !defined(__x86_64__) && !defined(_M_X64)
+  #error
+  #endif
+  int main() {}" TARGETS_X86_64)
+if(TARGETS_X86_64 AND MSVC)
+  add_kernels(avx2 /arch:AVX2)
+  add_kernels(avx512 /arch:AVX512)
+elseif(TARGETS_X86_64)
+  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
+  add_kernels(avx2 ${avx2_flags})
+  add_kernels(avx512 ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+endif()
+
+if(NOT ORDSTAT_KERNELS STREQUAL all AND NOT TARGET "${ORDSTAT_KERNELS}")
+  message(FATAL_ERROR "ORDSTAT_KERNELS must be all, portable, or on x86-64 avx2 or avx512, "
+                      "not '${ORDSTAT_KERNELS}'")
+endif()
