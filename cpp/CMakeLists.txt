@@ -11,10 +11,10 @@ set(sources
   module/streams.cpp
   module/sliding.cpp
   lanes/values.cpp
+  loops/interpolate.cpp
   sort/ranker.cpp
   loops/scan.cpp
   module/module.cpp
-  module/decimals.cpp
 )
 
 # A wheel for all Pythons leaves the code that differs between them to the package nanobind-backend.
@@ -57,8 +57,15 @@ function(add_kernels name)
   # A namespace for each build keeps their types apart when several are loaded together.
   target_compile_definitions(${name} PRIVATE ORDSTAT_${upper} ordstat=ordstat_${name})
   target_compile_options(${name} PRIVATE ${ARGN})
-  # GCC would write out each turn of the short loop that follows every vectorised one.
-  target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=max-peel-branches=2>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(${name} PRIVATE
+      # Writing out each turn of the short loop after a vectorised one only slows the build.
+      --param=max-peel-branches=2
+      # Units of this size reach the usual limit, which costs the indexes a tenth of their speed.
+      --param=inline-unit-growth=80
+      # Otherwise a loop's speed changes by as much with the length of the code before it.
+      -falign-functions=64 -falign-loops=32)
+  endif()
   target_precompile_headers(${name} PRIVATE module/precompiled.hpp)
 endfunction()
 

@@ -51,10 +51,13 @@ ORDSTAT_LOOP void select_in_sorted_windows(const L* values, const Repeats repeat
       L* out = answers + first * repeats.spans + i;
       for (const Selection& selection : selections) {
         const IntSequence ranks = selection.ranks.from(first * repeats.spans + i);
-        for (int64_t l = 0, at = 0; l < lines; ++l, at += repeats.spans)
+        unrolled<lanes>([&](int l) {
+          if (l >= lines) return;
+          const int64_t at = l * repeats.spans;
           std::memcpy(out + at,
                       reinterpret_cast<const L*>(sorted + lesser<uint64_t>(ranks[at], length)) + l,
                       sizeof(L));
+        });
         out += spans.size;
       }
     }

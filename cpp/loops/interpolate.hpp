@@ -8,7 +8,6 @@
 #include <cmath>
 #include <limits>
 
-#include "base/inlining.hpp"
 #include "base/series.hpp"
 
 namespace ordstat {
@@ -44,28 +43,6 @@ double between(T low, T high, double fraction) {
 template <class T>
 using Interpolated = std::conditional_t<std::is_integral_v<T>, double, T>;
 
-// `fractions` is one double for all, or points at one for each. They lie in [0, 1).
-template <class T, class Fractions>
-ORDSTAT_LOOP void interpolate(const T* low, const T* high, Fractions fractions,
-                              Interpolated<T>* out, int64_t size) {
-  const auto fraction = [=]([[maybe_unused]] int64_t i) {
-    if constexpr (std::is_pointer_v<Fractions>) return fractions[i];
-    else return fractions;
-  };
-  if constexpr (std::is_floating_point_v<T>) {
-    // Try the plain formula, which vectorises, before the careful one.
-    int64_t unusual = 0;
-    for (int64_t i = 0; i < size; ++i) {
-      const double gap = double(high[i]) - double(low[i]);
-      out[i] = T(across(low[i], high[i], gap, fraction(i)));
-      unusual += !(gap <= std::numeric_limits<double>::max());
-    }
-    if (!unusual) return;
-  }
-  for (int64_t i = 0; i < size; ++i)
-    out[i] = Interpolated<T>(between(low[i], high[i], fraction(i)));
-}
-
 // The mean of two values, rounded once; for times, towards zero. It too cannot overflow.
 template <class T>
 Interpolated<T> mean_of(T low, T high) {
@@ -84,9 +61,10 @@ Interpolated<T> mean_of(T low, T high) {
   }
 }
 
-template <class T>
-ORDSTAT_LOOP void average(const T* low, const T* high, Interpolated<T>* out, int64_t size) {
-  for (int64_t i = 0; i < size; ++i) out[i] = mean_of(low[i], high[i]);
-}
+// These write one `Interpolated` value for each pair. `high` has the type and size of `low`, and
+// the fractions lie in [0, 1).
+void interpolate(const Series& low, const void* high, double fraction, void* out);
+void interpolate(const Series& low, const void* high, const double* fractions, void* out);
+void average(const Series& low, const void* high, void* out);
 
 }  // namespace ordstat

@@ -13,7 +13,6 @@ void bind_streams(nanobind::module_& module);
 
 namespace python {
 void bind_loops(nanobind::module_& module);
-void bind_decimals(nanobind::module_& module);
 }  // namespace python
 
 }  // namespace ordstat

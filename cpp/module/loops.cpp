@@ -3,6 +3,7 @@
 #include <nanobind/ndarray.h>
 
 #include "loops/checksum.hpp"
+#include "loops/decimals.hpp"
 #include "loops/groups.hpp"
 #include "loops/interpolate.hpp"
 #include "loops/move_rows.hpp"
@@ -23,23 +24,23 @@ void interpolate(const HeldSeries& low, nb::handle high, nb::handle fractions, n
   const bool shared = PyFloat_Check(fractions.ptr());
   const double one = shared ? nb::cast<double>(fractions) : 0;
   const double* each = shared ? nullptr : arrays.input<double>(fractions, size);
-  low.series.typed([&]<class T>(const T* lows) {
+  low.series.typed([&]<class T>(const T*) {
     const T* highs = arrays.input<T>(high, size);
     auto* results = arrays.output<Interpolated<T>>(out, size);
     const WithoutGil unlocked;
-    if (shared) ordstat::interpolate(lows, highs, one, results, size);
-    else ordstat::interpolate(lows, highs, each, results, size);
+    if (shared) ordstat::interpolate(low.series, highs, one, results);
+    else ordstat::interpolate(low.series, highs, each, results);
   });
 }
 
 void average(const HeldSeries& low, nb::handle high, nb::handle out) {
   const int64_t size = low.series.size;
   Arrays arrays;
-  low.series.typed([&]<class T>(const T* lows) {
+  low.series.typed([&]<class T>(const T*) {
     const T* highs = arrays.input<T>(high, size);
     auto* results = arrays.output<Interpolated<T>>(out, size);
     const WithoutGil unlocked;
-    ordstat::average(lows, highs, results, size);
+    ordstat::average(low.series, highs, results);
   });
 }
 
@@ -203,6 +204,44 @@ nb::bytes format_integers(nb::handle values, nb::handle blank, nb::bytes word) {
   return nb::bytes(text.data(), text.size());
 }
 
+int checked_precision(int precision) {
+  require(precision == 52 || precision == 23 || precision == 10, "no float has this precision");
+  return precision;
+}
+
+void as_written(nb::handle values, int precision, nb::handle out) {
+  Arrays arrays;
+  const int64_t size = nb::len(out);
+  const double* given = arrays.input<double>(values, size);
+  double* written = arrays.output<double>(out, size);
+  const Decimals decimals(checked_precision(precision));
+  const WithoutGil unlocked;
+  for (int64_t i = 0; i < size; ++i) written[i] = decimals.as_written(given[i]);
+}
+
+void shift_keys(nb::handle keys, double shift, int precision, bool strict, nb::handle out) {
+  Arrays arrays;
+  const int64_t size = nb::len(out);
+  const Key* given = arrays.input<Key>(keys, size);
+  Key* shifted = arrays.output<Key>(out, size);
+  const Decimals decimals(checked_precision(precision));
+  const WithoutGil unlocked;
+  ordstat::shift_keys(given, size, shift, decimals, strict, shifted);
+}
+
+bool count_billionths(nb::handle weights, int precision, nb::handle out, nb::handle long_out,
+                      nb::handle inexact_out) {
+  Arrays arrays;
+  const int64_t size = nb::len(out);
+  const double* given = arrays.input<double>(weights, size);
+  uint64_t* billionths = arrays.output<uint64_t>(out, size);
+  uint8_t* are_long = arrays.output<uint8_t>(long_out, size);
+  uint8_t* are_inexact = arrays.output<uint8_t>(inexact_out, size);
+  checked_precision(precision);
+  const WithoutGil unlocked;
+  return ordstat::count_billionths(given, size, precision, billionths, are_long, are_inexact);
+}
+
 }  // namespace
 
 void bind_loops(nb::module_& module) {
@@ -221,6 +260,11 @@ void bind_loops(nb::module_& module) {
       .def("parse_integers", &parse_integers)
       .def("format_integers", &format_integers, nb::arg("values"),
            nb::arg("blank").none() = nb::none(), nb::arg("word") = nb::bytes(""));
+  module.def("as_written", &as_written)
+      .def("shift_keys", &shift_keys)
+      .def("count_billionths", &count_billionths)
+      .def("nanoseconds_in",
+           [](double seconds) { return std::abs(seconds) < 0x1p62 ? nanoseconds_in(seconds) : 0; });
 }
 
 }  // namespace ordstat::python

@@ -45,7 +45,6 @@ void bind_all(nb::module_& module) {
   bind_weights(module);
   bind_streams(module);
   python::bind_loops(module);
-  python::bind_decimals(module);
   module.attr("max_length") = max_length;
   module.attr("vector_bytes") = sizeof(Vec<double>);
 }

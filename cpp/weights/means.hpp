@@ -4,6 +4,7 @@
 // span to the next, or begin afresh, or begin from totals that were kept along the series.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "base/spans.hpp"

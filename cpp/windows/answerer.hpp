@@ -93,14 +93,13 @@ class Answerer {
   }
 
   void interpolate_pair(const Series& series, Pair pair, Target target) {
-    series.typed([&]<class T>(const T*) {
-      const T *low = static_cast<const T*>(pair.low), *high = static_cast<const T*>(pair.high);
-      auto* out = target.layer<Interpolated<T>>(pair.layer);
-      if (plan_.gives == Gives::averaged) return average(low, high, out, size_);
-      const double fraction = low == high ? 0 : plan_.layers[pair.layer].at(plan_.width).fraction;
-      if (!pair.fractions_vary) return interpolate(low, high, fraction, out, size_);
-      interpolate<T, const double*>(low, high, &fractions_[pair.layer * size_], out, size_);
-    });
+    const Series low{series.type, pair.low, nullptr, size_};
+    void* out = target.layer<void>(pair.layer);
+    if (plan_.gives == Gives::averaged) return average(low, pair.high, out);
+    if (pair.fractions_vary)
+      return interpolate(low, pair.high, &fractions_[pair.layer * size_], out);
+    const double fraction = plan_.layers[pair.layer].at(plan_.width).fraction;
+    interpolate(low, pair.high, pair.low == pair.high ? 0 : fraction, out);
   }
 
   void rank_rows(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
