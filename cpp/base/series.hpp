@@ -95,7 +95,7 @@ struct Series {
     });
   }
 
-  // The same with keys: visit(i, key, missing).
+  // Calls visit(i, key, missing) for each i in [begin, end), in a loop that can be vectorised.
   template <class Visit>
   void scan(int64_t begin, int64_t end, Visit visit) const {
     scan_values(begin, end,

@@ -137,7 +137,7 @@ inline bool is_pair(const Selections& selections, size_t j, int64_t span) {
   return low.ranks.steps_by(0) && high.ranks.steps_by(0) && apart == 1;
 }
 
-// The same selections for the spans from this one on.
+// What these selections ask of the spans from `first` on.
 inline Selections from(Selections selections, int64_t first) {
   for (Selection& selection : selections) selection = selection.from(first);
   return selections;

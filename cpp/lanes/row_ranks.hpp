@@ -70,7 +70,7 @@ ORDSTAT_LOOP inline void to_ranks(const int32_t* __restrict below,
   for (int64_t i = 0; as_percent && i < spans.size; ++i) out[i] /= counts ? counts[i] : width;
 }
 
-// The same for windows at every row, from -1 for the lowest value to 1 for the highest. Equal
+// Signed ranks of windows at every row, from -1 for the lowest value to 1 for the highest. Equal
 // values get their average, and a value that is alone gets 0.
 template <class Real>
 ORDSTAT_LOOP void to_signed_ranks(const int32_t* __restrict below,

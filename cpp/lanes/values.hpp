@@ -58,7 +58,7 @@ class LaneValues {
   // Writes every step-th answer to `out` in the series' own type.
   void write(const void* answers, int64_t step, int64_t count, void* out) const;
 
-  // The same for integers, as the nearest doubles.
+  // Writes every step-th answer of an integer series to `out` as the nearest double.
   void write_reals(const void* answers, int64_t step, int64_t count, double* __restrict out) const;
 
  private:

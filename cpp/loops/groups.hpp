@@ -139,7 +139,7 @@ inline void deal(const uint32_t* groups, int64_t rows, std::vector<uint64_t> fir
                 });
 }
 
-// The same, but each row's item goes straight to its slot. Going backwards it fills each group from
+// Moves each row's item straight to its group's next slot. Going backwards it fills each group from
 // its end, so two threads can share the rows with no more counting.
 struct Dealer {
   const uint32_t* groups;

@@ -26,7 +26,7 @@ const uint32_t* count_missing(const Series series, Buffer<uint32_t>& buffer);
 void count_present(const uint32_t* __restrict missing, const Spans spans,
                    int32_t* __restrict counts);
 
-// The same from the values, in no memory. Spans that move forward share the work.
+// Counts each span's present values, in no memory. Spans that move forward share the work.
 void count_present(const Series series, const Spans spans, int64_t* counts);
 
 }  // namespace ordstat

@@ -45,7 +45,7 @@ struct Table : HeldMemory {
   }
 };
 
-// The same with one dimension.
+// A contiguous, aligned array of one dimension.
 struct Array : Table {
   Array(nb::handle array, size_t item_size, bool writable = false)
       : Table(array, item_size, writable) {

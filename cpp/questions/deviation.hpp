@@ -85,9 +85,9 @@ void deviations_of_each(Structure& structure, const Spans& spans, uint64_t* out)
   else answer.template operator()<WholeDistances>();
 }
 
-// The same without a search, for N columns of a few sorted values each, from the first one on. The
-// n values nearest to the median are neighbours. So the n-th distance is the least, over all runs
-// of n, of the greater of the two at its ends.
+// Deviations without a search, for N columns of a few sorted values each, from the first one on.
+// The n values nearest to the median are neighbours. So the n-th distance is the least, over all
+// runs of n, of the greater of the two at its ends.
 template <class Distances, int N, int Rows, int Columns, class T>
 ORDSTAT_INLINE void deviations_of_few(const T (&sorted)[Rows][Columns], int first, int count,
                                       uint64_t* out) {

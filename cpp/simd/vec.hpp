@@ -86,7 +86,8 @@ ORDSTAT_INLINE void order(Vec<T>& low, Vec<T>& high) {
   low = smaller;
 }
 
-// The same for integers. Intel has one port for their minimum and maximum, and two for this logic.
+// A comparator for integers. Intel has one port for their minimum and maximum, and two for this
+// logic.
 template <class T>
 ORDSTAT_INLINE void order_integers(Vec<T>& low, Vec<T>& high) {
 #if defined(ORDSTAT_AVX512)

@@ -101,7 +101,7 @@ class Cursor {
     return true;
   }
 
-  // The same for a span that may want no answer.
+  // Looks up the wanted ranks in the word. A span that wants no answer gets -1, and succeeds too.
   template <class Ks>
   bool answer(const Ranking& ranking, int64_t span, Ks wanted, int32_t* found) const {
     const int64_t ks[2] = {wanted(span, 0), wanted(span, N - 1)};

@@ -148,7 +148,7 @@ class WeightedWindow {
     return word;
   }
 
-  // The same backwards. `below` follows to that word's end.
+  // From the start of a word, back to the word that holds the unit. `below` follows to its end.
   int64_t skip_back(int64_t word, A& below, A unit) const {
     for (int level = 0; level >= 0;) {
       const A before = below - node(level, word - 1);

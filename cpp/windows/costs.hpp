@@ -29,7 +29,7 @@ inline double cost_on_lanes(const Workload& work, int64_t rank, int ranks, const
   return cells * (blocks + 0.5) * 0.36 * (2 + ranks) * work.slowness() + 0.1 * ranks * work.rows;
 }
 
-// The same for ranks that fall by this share for each missing value.
+// On lanes, ranks that fall by this share for each missing value.
 inline double cost_of_varying_ranks(const Workload& work, double share, const Tuning& tuning) {
   const int ranks = share == 0 || share == 1 ? 1 : share == 0.5 ? 3 : 4;
   const int64_t rank = std::max<int64_t>(0, int64_t(share * work.length) - ranks / 2);

@@ -130,7 +130,7 @@ class StretchReader {
     });
   }
 
-  // The same for rows that are listed. The stretch counts in the list, from its start.
+  // Reads the rows that `positions` lists. The stretch counts in the list, from its start.
   const void* read(const Lines& array, Stretch stretch, IntSequence positions) {
     const int64_t rows = stretch.rows();
     if (positions.steps_by(1) && !array.interleave())
@@ -150,7 +150,7 @@ class StretchReader {
     return mask;
   }
 
-  // The same for floats that were last read, with no mask: those rows become NaN.
+  // Hides the rows outside the lines with no mask, by making them NaN in the floats last read.
   template <class T>
   void blank_padding(const Stretch& stretch, int64_t length) {
     fill_padding(reinterpret_cast<T*>(bytes_.data()), stretch, length, gap_mark<T>());
