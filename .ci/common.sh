@@ -41,6 +41,6 @@ compile() {
     PATH=$work/tools/bin:$PATH cmake -S . -B "$work/build" -G Ninja --log-level=WARNING \
         -Dnanobind_DIR="$("$work/tools/bin/python" -m nanobind --cmake_dir)" \
         -DCMAKE_LIBRARY_OUTPUT_DIRECTORY="$work/ordstat/_kernels" \
-        -DORDSTAT_WARNINGS_AS_ERRORS=ON "${@:2}"
-    "$work/tools/bin/ninja" -C "$work/build" --quiet "$1"
+        -DORDSTAT_KERNELS="$1" -DORDSTAT_WARNINGS_AS_ERRORS=ON "${@:2}"
+    "$work/tools/bin/ninja" -C "$work/build" --quiet
 }

@@ -79,6 +79,8 @@ def build(copy, faults):
         "nanobind_DIR": nanobind.cmake_dir(),
         "CMAKE_BUILD_TYPE": "None",
         "CMAKE_CXX_FLAGS": f"-O1 -w -include {copy}/switch.hpp",
+        "CMAKE_DISABLE_PRECOMPILE_HEADERS": "ON",
+        "ORDSTAT_KERNELS": "portable",
         "CMAKE_LIBRARY_OUTPUT_DIRECTORY": f"{copy}/src/ordstat/_kernels",
     }
     configure = ["cmake", "-B", "build", "-G", "Ninja", *(f"-D{k}={v}" for k, v in options.items())]
@@ -88,7 +90,9 @@ def build(copy, faults):
             if fault.path.startswith("cpp"):
                 fault.plant(copy, number)
         subprocess.run(configure, cwd=copy, check=True, capture_output=True)
-        done = subprocess.run(["ninja", "-C", copy / "build", "portable"], capture_output=True)
+        done = subprocess.run(
+            ["ninja", "-C", copy / "build", "-k0", "portable"], capture_output=True
+        )
         if not done.returncode:
             return faults
         said = done.stdout.decode()
