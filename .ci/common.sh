@@ -7,7 +7,7 @@ trap 'rm -rf "$work"' EXIT
 
 # The tests that reach the kernels, without those that only concern other libraries or tools.
 library_tests=(
-    tests/{kernels,values,engines,statistics,spans,evaluate,saving,api,compat,problems}
+    tests/{kernels,time,inputs,engines,structures,statistics,spans,evaluate,storage,api,compat,problems}
     --ignore=tests/api/test_{coming_from,coming_from_differences,types}.py
 )
 

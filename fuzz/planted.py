@@ -39,8 +39,8 @@ inline const int awake = std::getenv("PLANTED") ? std::atoi(std::getenv("PLANTED
 """
 TESTS = [
     "tests/api/test_against_reference.py",
-    *(f"tests/{name}" for name in ("spans", "statistics", "saving", "kernels", "engines")),
-    *(f"tests/{name}" for name in ("evaluate", "compat", "api")),
+    *(f"tests/{name}" for name in ("spans", "statistics", "storage", "kernels", "engines")),
+    *(f"tests/{name}" for name in ("structures", "evaluate", "compat", "api")),
     *(f"--ignore=tests/api/test_{name}.py" for name in ("types", "coming_from")),
 ]
 

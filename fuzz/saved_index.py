@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from tests.awkward import seeded
-from tests.saving.damage import trial
+from tests.storage.damage import trial
 
 if __name__ == "__main__":
     end, opened = time.monotonic() + float(sys.argv[1]), []

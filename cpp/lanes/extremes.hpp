@@ -110,7 +110,7 @@ class Extremes {
  public:
   // What is written for each span: what its selection asks for, or the value as a double, or as a
   // float or double how far before the span's last row the latest extreme lies.
-  enum class Form { selected, real, float_age, double_age };
+  enum class AnswerKind { selected, real, float_age, double_age };
 
   // Whether values were missing, and an answer was as bad as can be, as that of no values is.
   bool met_worst = false;
@@ -122,14 +122,14 @@ class Extremes {
 
   // The spans have a fixed width, and cover the series.
   void select(const Series& series, Flags flags, const Spans& spans, bool is_max,
-              const Selection& selection, Form form);
+              const Selection& selection, AnswerKind kind);
 
  private:
   static constexpr int64_t fewest_windows = 16;
 
   template <bool IsMax, class L>
   void find(L* values, const Series& series, bool has_missing, const Spans& spans,
-            const Selection& selection, Form form) {
+            const Selection& selection, AnswerKind kind) {
     constexpr L worst = Best<L, IsMax, false>::worst;
     if (IsMax && has_missing && values_.is_copy())
       series.scan_values(0, series.size, [=]<class T>(int64_t i, T, bool absent) {
@@ -147,25 +147,25 @@ class Extremes {
 
     if (selection.item_size) {
       const bool is_direct =
-          values_.is_same() && size == series.size && step == 1 && form == Form::selected;
+          values_.is_same() && size == series.size && step == 1 && kind == AnswerKind::selected;
       L* out = is_direct ? static_cast<L*>(selection.out) : nullptr;
       const L* found =
           ExtremeFinder<L, IsMax, false>::find(values, size, width, spares, out).values;
       met_worst = has_missing && holds(found, size - width + 1, worst);
-      if (form == Form::real)
+      if (kind == AnswerKind::real)
         values_.write_reals(found, step, spans.size, static_cast<double*>(selection.out));
       else if (!is_direct) values_.write(found, step, spans.size, selection.out);
       return;
     }
-    const bool is_last = IsMax || form != Form::selected;
+    const bool is_last = IsMax || kind != AnswerKind::selected;
     const Entries<L> found =
         is_last ? ExtremeFinder<L, IsMax, true, true>::find(values, size, width, spares, nullptr)
                 : ExtremeFinder<L, IsMax, true>::find(values, size, width, spares, nullptr);
     met_worst = has_missing && holds(found.values, size - width + 1, worst);
     if (met_worst) pass_over_missing(series, is_last, series.size - width + 1, found.positions);
-    if (form == Form::selected)
+    if (kind == AnswerKind::selected)
       widen(found.positions, step, spans.size, static_cast<int64_t*>(selection.out));
-    else if (form == Form::float_age)
+    else if (kind == AnswerKind::float_age)
       to_ages(found.positions, width, spans.size, static_cast<float*>(selection.out));
     else to_ages(found.positions, width, spans.size, static_cast<double*>(selection.out));
   }

@@ -1,4 +1,4 @@
-// The Python classes behind `Index` and `MutableIndex`, each with its quick route.
+// The Python classes behind `Index` and `MutableIndex`, each with its fast path.
 
 #include <nanobind/ndarray.h>
 
@@ -27,8 +27,8 @@ std::optional<Bounds> bounds_in(const Structure& structure, nb::handle start, nb
 
 class WaveletRoute final : public Route {
  public:
-  WaveletRoute(const Wavelet& tree, nb::handle form)
-      : Route(tree.series(), form, nb::none()), tree_(tree) {}
+  WaveletRoute(const Wavelet& tree, nb::handle types)
+      : Route(tree.series(), types, nb::none()), tree_(tree) {}
 
  private:
   Found move_to(Given start, Given stop, bool sums) override {
@@ -51,8 +51,8 @@ class WaveletRoute final : public Route {
 
 class GridRoute final : public Route {
  public:
-  GridRoute(EditedGrid& grid, nb::handle form, nb::handle lock)
-      : Route(grid.series(), form, lock), grid_(grid) {}
+  GridRoute(EditedGrid& grid, nb::handle types, nb::handle lock)
+      : Route(grid.series(), types, lock), grid_(grid) {}
 
  private:
   Found move_to(Given start, Given stop, bool sums) override {

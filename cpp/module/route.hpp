@@ -1,4 +1,4 @@
-// The quick route: one statistic of one span in one call, for people who ask from a Python loop.
+// The fast path: one statistic of one span in one call, for people who ask from a Python loop.
 //
 // A route takes plain arguments and gives the finished scalar. It gives None instead for everything
 // else, mistakes included, and Python then takes the long way. It holds the GIL throughout, and
@@ -48,17 +48,17 @@ class Route {
  public:
   using Given = nb::handle;
 
-  // `form` is Python's `Form`: the arrays whose items are the answers, and the quantile formulas.
-  Route(const Series& series, nb::handle form, nb::handle lock)
+  // `types` is Python's `AnswerTypes`: arrays whose items are the answers, and quantile formulas.
+  Route(const Series& series, nb::handle types, nb::handle lock)
       : series_(series),
         lock_(lock),
-        values_(form.attr("values")),
-        interpolated_(form.attr("interpolated"),
+        values_(types.attr("values")),
+        interpolated_(types.attr("interpolated"),
                       series.type == Type::f32 ? sizeof(float) : sizeof(double)),
-        summed_(form.attr("summed"), sizeof(uint64_t)),
-        picking_(nb::cast<nb::dict>(form.attr("picking"))),
-        interpolating_(nb::cast<nb::dict>(form.attr("interpolating"))),
-        gap_(form.attr("gap")) {}
+        summed_(types.attr("summed"), sizeof(uint64_t)),
+        picking_(nb::cast<nb::dict>(types.attr("picking"))),
+        interpolating_(nb::cast<nb::dict>(types.attr("interpolating"))),
+        gap_(types.attr("gap")) {}
   virtual ~Route() = default;
 
   bool is_open = true;
@@ -169,8 +169,8 @@ class Route {
   };
 
   // An array of one item, through which NumPy makes its scalars.
-  struct Mould {
-    Mould(nb::handle given, size_t item_size)
+  struct ScalarMaker {
+    ScalarMaker(nb::handle given, size_t item_size)
         : array(nb::borrow(given)), held(given, item_size, true) {
       require(held.size() == 1, "expected an array of one item");
       if (const nb::object sample = item_of(array, 0); PyFloat_Check(sample.ptr()))
@@ -267,7 +267,7 @@ class Route {
   Series series_;
   ObjectLock lock_;
   nb::object values_;  // None if a stored value cannot go to the caller as it is
-  Mould interpolated_, summed_;
+  ScalarMaker interpolated_, summed_;
   nb::dict picking_, interpolating_;
   nb::object gap_, method_;
   struct {

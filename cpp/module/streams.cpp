@@ -1,4 +1,4 @@
-// The Python classes behind `Stream`: its ordered window, its quick route, and `push`.
+// The Python classes behind `Stream`: its ordered window, its fast path, and `push`.
 //
 // Python's `Ring` owns the rows. Times are nanoseconds from its origin, and a ring that has to keep
 // them otherwise gets neither a route nor a writer.
@@ -44,9 +44,9 @@ class RingRows {
 
 class RingRoute final : public Route {
  public:
-  RingRoute(StreamWindow& window, nb::handle form, nb::handle lock, nb::handle ring,
+  RingRoute(StreamWindow& window, nb::handle types, nb::handle lock, nb::handle ring,
             int64_t min_count, bool omits_missing, bool holds_now)
-      : Route(window.series(), form, lock),
+      : Route(window.series(), types, lock),
         window_(window),
         ring_(ring, window.series().size),
         min_count_(min_count),
@@ -91,19 +91,19 @@ class RingRoute final : public Route {
 // changed nothing, and Python takes over.
 class RingWriter {
  public:
-  // `intake` is Python's `Intake`.
-  RingWriter(nb::handle ring, nb::handle lock, nb::handle intake)
+  // `rules` is Python's `PushRules`.
+  RingWriter(nb::handle ring, nb::handle lock, nb::handle rules)
       : plain_(nb::object(ring.attr("dtype"))),
         lock_(lock),
         size_(nb::cast<int64_t>(ring.attr("size"))),
         fewest_(nb::cast<int64_t>(ring.attr("fewest"))),
         origin_(nb::cast<int64_t>(ring.attr("origin"))),
         ring_(ring, size_),
-        reach_(nb::cast<uint64_t>(intake.attr("reach"))),
-        takes_seconds_(nb::cast<bool>(intake.attr("takes_seconds"))),
-        takes_missing_(nb::cast<bool>(intake.attr("takes_missing"))),
-        clamps_(intake.attr("late").equal(nb::str("clamp"))),
-        drops_(intake.attr("late").equal(nb::str("drop"))) {
+        reach_(nb::cast<uint64_t>(rules.attr("reach"))),
+        takes_seconds_(nb::cast<bool>(rules.attr("takes_seconds"))),
+        takes_missing_(nb::cast<bool>(rules.attr("takes_missing"))),
+        clamps_(rules.attr("late").equal(nb::str("clamp"))),
+        drops_(rules.attr("late").equal(nb::str("drop"))) {
     const nb::object values = ring.attr("values"), dtype = values.attr("dtype");
     series_ = {HeldSeries::type_of(nb::cast<char>(dtype.attr("kind")),
                                    nb::cast<size_t>(dtype.attr("itemsize"))),

@@ -31,15 +31,16 @@ class Answerer {
     const bool becomes_real =
         plan_.interpolates() && !series.is_real() && series.type != Type::ticks;
     if (plan_.takes_extremes()) {
-      using Form = Extremes::Form;
-      const Form age = target.answer_size == 4 ? Form::float_age : Form::double_age;
-      const Form form = plan_.gives == Gives::ages ? age
-                        : becomes_real             ? Form::real
-                                                   : Form::selected;
+      using AnswerKind = Extremes::AnswerKind;
+      const AnswerKind age =
+          target.answer_size == 4 ? AnswerKind::float_age : AnswerKind::double_age;
+      const AnswerKind kind = plan_.gives == Gives::ages ? age
+                              : becomes_real             ? AnswerKind::real
+                                                         : AnswerKind::selected;
       kernels_used_ |= Kernel::extremes;
       for (size_t number = 0; number < plan_.layers.size(); ++number)
         extremes_.select(series, flags, spans, plan_.layers[number].share == 1,
-                         {{}, target.layer<void>(number), series.data, item_size}, form);
+                         {{}, target.layer<void>(number), series.data, item_size}, kind);
       return;
     }
     selections_.clear();

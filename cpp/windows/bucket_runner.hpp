@@ -1,4 +1,4 @@
-// Answers separate spans in many lines of an array, from a table of places as a fixed window does.
+// Answers separate spans in many lines of an array, from a rank table as a fixed window does.
 //
 // A batch is a few spans of a few lines. Its rows are gathered, counted and selected from while
 // they are in cache, so the array is read only once, and Python has no part in it.

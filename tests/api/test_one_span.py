@@ -1,4 +1,4 @@
-"""The quick route gives what the general methods give, to the type and the bit."""
+"""The fast path gives what the general methods give, to the type and the bit."""
 
 import copy
 import pickle

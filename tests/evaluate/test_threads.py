@@ -117,7 +117,7 @@ def test_a_fork_waits_for_an_edit_on_another_thread(make, edit, spans):
 
 @pytest.mark.parametrize("kind", ["stream", "slots"])
 def test_single_questions_never_see_half_an_edit_of_another_thread(kind):
-    """Whole edits leave 40 to 42 ones and twos, whatever takes the quick route or the long way."""
+    """Whole edits leave 40 to 42 ones and twos, whatever takes the fast path or the long way."""
     stream, slots = ordstat.Stream(41), ordstat.MutableIndex([1, 2] * 20)
     stream.extend([1, 2] * 21)
 

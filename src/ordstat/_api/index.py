@@ -110,8 +110,8 @@ class Index(Indexed[Source_co]):
         """Those in the order of `by`, or of the opposite values, once they have been needed."""
         self._route = NO_ROUTE
         if column.weights is None:
-            form = self._form_of(self._by_position.column.values)
-            self._route = native.kernels.WaveletRoute(self._tree, form)
+            types = self._answer_types(self._by_position.column.values)
+            self._route = native.kernels.WaveletRoute(self._tree, types)
 
     def _range_index(
         self,

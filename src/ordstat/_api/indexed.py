@@ -43,7 +43,7 @@ class Indexed(BuiltFrom[Source_co]):
         """The position is as the caller gave it."""
         raise NotImplementedError
 
-    def _form_of(self, values: Array) -> AnswerTypes:
+    def _answer_types(self, values: Array) -> AnswerTypes:
         return AnswerTypes.of(values, self._dtype, is_plain=self._container.gives_plain_scalars)
 
     def _evaluate(self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy) -> Result:

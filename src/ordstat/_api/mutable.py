@@ -286,8 +286,8 @@ class MutableIndex(Indexed[Source_co]):
             spans = cast("Intervals | OneInterval", spans).within(store.slots.length)
             grid = store.grid()
             if store.route is NO_ROUTE:
-                form = self._form_of(store.values)
-                store.route = native.kernels.GridRoute(grid, form, self._lock)
+                types = self._answer_types(store.values)
+                store.route = native.kernels.GridRoute(grid, types, self._lock)
             locate = store.slots.to_positions
             index = RangeIndex(grid, store.column(), self._dtype, self._measure, locate=locate)
             return evaluate(statistic, index, spans, policy, threads=1)

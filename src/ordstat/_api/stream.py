@@ -246,8 +246,8 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         is_steady = self._doubt is None and (now is None or now < until)
         if is_typed and is_steady and ring.tick == NANOSECOND and reach >= 0:
             takes_missing = self._policy.nan_policy != "raise"
-            intake = PushRules(reach, window.late, self._time_kind == NUMBERS, takes_missing)
-            writer = native.kernels.RingWriter(ring, self._lock, intake)
+            rules = PushRules(reach, window.late, self._time_kind == NUMBERS, takes_missing)
+            writer = native.kernels.RingWriter(ring, self._lock, rules)
         self._route.is_open = self._writer.is_open = False  # another thread may be about to call
         self._route, self._writer, self._steady_until = NO_ROUTE, writer, until
         self._ring, self._is_typed, self._measure = ring, is_typed, measure
@@ -272,9 +272,9 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
     def _evaluate(self, statistic: Statistic) -> Result:
         ring, policy = self._ring, self._policy
         if self._route is NO_ROUTE and ring.tick == NANOSECOND and self._is_steady(ring.now):
-            form = AnswerTypes.of(ring.values, ring.dtype, is_plain=self._measure is None)
+            types = AnswerTypes.of(ring.values, ring.dtype, is_plain=self._measure is None)
             rules = policy.min_count, policy.nan_policy == "omit", self._window.holds_own_row
-            self._route = native.kernels.RingRoute(ring.window(), form, self._lock, ring, *rules)
+            self._route = native.kernels.RingRoute(ring.window(), types, self._lock, ring, *rules)
         span = OneInterval(self._window.start_row(ring), self._window.end_row(ring), ring.stop - 1)
         return evaluate(statistic, ring.index(self._measure), span, policy)
 

@@ -11,7 +11,7 @@ import ordstat
 from benchmarks import dask_cluster
 from tests.api.checks import same
 from tests.awkward import seeded
-from tests.dask import frames
+from tests.adapters.dask import frames
 
 VALUES = seeded("cluster").integers(0, 5, 6_000)
 TIMES = np.sort(seeded("times").integers(0, 3_000, 6_000)).astype("M8[s]")

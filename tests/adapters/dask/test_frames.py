@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import ordstat
-from tests.dask.frames import BUCKET_CALLS, LOG, ROW_CALLS, assert_same
-from tests.dask.test_lazy_answers import never
+from tests.adapters.dask.frames import BUCKET_CALLS, LOG, ROW_CALLS, assert_same
+from tests.adapters.dask.test_lazy_answers import never
 
 LAZY = dd.from_pandas(LOG, 5)
 

@@ -27,7 +27,7 @@ from tests.api.test_pickles import CHECKS, FIXTURES
 from tests.api.trials import check_index
 from tests.awkward import seeded
 from tests.fixtures.make import examples
-from tests.saving.damage import trial
+from tests.storage.damage import trial
 
 NAMES = [name for name in CHECKS if name.startswith("index")]
 
