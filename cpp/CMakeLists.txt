@@ -89,7 +89,11 @@ if(TARGETS_X86_64 AND MSVC)
 elseif(TARGETS_X86_64)
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
   add_kernels(avx2 ${avx2_flags})
-  add_kernels(avx512 ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+  # GCC 12 warns about a deliberately undefined vector inside its own header, and it forgets a
+  # pragma against that in a precompiled one.
+  add_kernels(avx512 ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl
+              $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>
+              $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
 
 if(NOT ORDSTAT_KERNELS STREQUAL all AND NOT TARGET "${ORDSTAT_KERNELS}")

@@ -1,16 +1,7 @@
 // The vector primitives on AVX-512. See vec.hpp for what each one means.
 #pragma once
 
-// GCC 12 warns about a deliberately undefined vector inside its own header.
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#pragma GCC diagnostic ignored "-Wuninitialized"
 #include <immintrin.h>
-#pragma GCC diagnostic pop
-#else
-#include <immintrin.h>
-#endif
 
 #include <bit>
 #include <cstdint>
