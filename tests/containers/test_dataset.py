@@ -8,8 +8,8 @@ import xarray as xr
 from xarray.testing import assert_identical
 
 import ordstat
-from tests.awkward import seeded
 from tests.adapters.dask.test_lazy_answers import never
+from tests.awkward import seeded
 
 RNG, DAYS = seeded("dataset"), pd.date_range("2024-01-29", periods=8)
 NUMBERS = xr.Dataset(

@@ -117,12 +117,25 @@ def test_a_missing_value_is_named_by_its_row():
         ordstat.rolling(frame, 2, nan_policy="raise").median()
 
 
-def test_spans_see_the_frame_as_it_is_when_they_are_asked():
-    frame = pd.DataFrame({"a": [1.0, 2], "b": [5, 6], "c": [3.0, 4]})
-    spans = ordstat.along(frame)
-    assert spans.max().tolist() == [2, 6, 4]
-    frame.iloc[0, 2] = 9
-    assert spans.max().tolist() == [2, 6, 9]
+@pytest.mark.parametrize(
+    ("convert", "change"),
+    [
+        (pd.DataFrame, lambda frame: frame.sort_values("a", inplace=True)),
+        (pd.DataFrame, lambda frame: frame.drop(index=[0, 1], inplace=True)),
+        (pd.DataFrame, lambda frame: frame.insert(1, "c", 7)),
+        (pd.DataFrame, lambda frame: frame.isetitem(1, frame["a"].astype("Float64"))),
+        (pl.DataFrame, lambda frame: frame.insert_column(1, pl.Series("c", [7] * 4))),
+    ],
+)
+@pytest.mark.parametrize("is_asked_before", [False, True])
+def test_spans_keep_the_rows_and_columns_that_their_frame_had(convert, change, is_asked_before):
+    frame = convert({"g": [0, 1, 0, 1], "a": [5.0, 1, 4, 2], "b": [10.0, 20, 30, 40]})
+    groups = ordstat.grouped(frame, "g")
+    if is_asked_before:
+        groups.max()
+    change(frame)
+    assert (list(groups.max()["a"]), list(groups.max()["b"])) == ([5, 2], [30, 40])
+    assert list(groups["b"].max().to_numpy().T.ravel()[-2:]) == [30, 40]
 
 
 def steps_of(call):

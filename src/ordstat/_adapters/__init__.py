@@ -1,6 +1,6 @@
 """The dispatcher, which finds the adapter for another library's object.
 
-Each library has a folder here. Nothing else imports the library, and the folder is loaded only
+Each library has a folder here. Outside it only the command imports the library, and it is loaded
 when one of its objects is met. In a folder, `read` turns the library's objects into columns, `wrap`
 turns answers into its objects, and `defer` takes those that hold no data yet.
 """
@@ -46,8 +46,9 @@ class Adapter(NamedTuple):
     defer: Callable[[Call, Any], Query | None] = _decline
     """The query for a call on a lazy object."""
     keep_labels: Callable[[Any], Any] = _decline
-    """A key as an object of some library that has `keys`, so that its labels keep their type."""
-    keys: KeyLabels | None = None
+    """A key as an object of a library that has `key_labels`, so that it keeps its type."""
+    key_labels: KeyLabels | None = None
+    """A module can serve as this, and as the matcher."""
     matcher: Matcher | None = None
     """Only a library whose objects have labels has one."""
 

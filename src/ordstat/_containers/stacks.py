@@ -113,7 +113,7 @@ class Across(Container):
     def for_each_column(
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
-        given, series = self._frame.worked_out(given), self._frame.as_one_series()
+        given, series = self._frame.evaluated(given), self._frame.as_one_series()
         return series.for_each_column(given, name, self._rows) if axis == 1 else [given]
 
     def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:

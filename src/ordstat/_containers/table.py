@@ -37,9 +37,9 @@ class Table(Container):
         """Only a series is given its heading. The answers of an index have no original."""
         self.original, self.is_frame = original, heading is None
         self._headings = {} if heading is None else {0: heading}
-        self._whole: Table | None = None
+        self._parent: Table | None = None
         """The frame that these columns were picked from."""
-        self.keys: dict[int, Any] = {}
+        self.key_columns: dict[int, Any] = {}
         """A frame's columns that label the rows, by number. They pass through to the answers."""
         self._unnamed_keys: set[int | None] = set()
         """Those of them that were given as series. They are values if they alone are picked."""
@@ -54,6 +54,7 @@ class Table(Container):
 
     @classmethod
     def of_frame(cls, frame: Any, keys: dict[str, Any]) -> Self:
+        """The columns are read later, so a frame that can be changed has to be a shallow copy."""
         table, every = cls(frame), range(frame.shape[1])
         if not every:
             raise ValueError("values is a frame without columns")
@@ -67,8 +68,12 @@ class Table(Container):
         given = {table._column_equal_to(key) for name, key in named if name != "weights"}
         if len((numbers | given) - {None}) < len(every):
             table._unnamed_keys, numbers = given - numbers, numbers | given
-        table.keys = {i: table._column_at(i) for i in sorted(x for x in numbers if x is not None)}
-        table.value_numbers = [i for i in every if i not in table.keys] if table.keys else every
+        table.key_columns = {
+            i: table._column_at(i) for i in sorted(x for x in numbers if x is not None)
+        }
+        table.value_numbers = (
+            [i for i in every if i not in table.key_columns] if table.key_columns else every
+        )
         for name, key in named:
             if is_name(key):
                 table.look_up(key, name, 0)  # a misspelt name is the first thing to say
@@ -115,12 +120,12 @@ class Table(Container):
         return False
 
     def _as_array(self, numbers: Sequence[int], *, may_copy: bool) -> Array | None:
-        """Such columns as rows by columns, unless that takes a copy which is not allowed."""
+        """Columns of such a type as one array, unless that takes a copy which is not allowed."""
         raise NotImplementedError
 
     @cached_property
     def names(self) -> list[Any]:
-        """Those of all the columns."""
+        """The names of all the columns."""
         return self._names_in(self.original) if self.is_frame else [self.heading(0).name]
 
     def value_names(self) -> list[Any]:
@@ -156,7 +161,7 @@ class Table(Container):
         return column
 
     def whole_stacks(self, *, may_copy: bool) -> list[Stack]:
-        """Those that the library gives without a step for each column."""
+        """The stacks that the library can give as one array each, with no step for each column."""
         types, alike = self._types, list[Sequence[int]]()
         if types.count(types[0]) == len(types):
             alike = [self.value_numbers] if self._has_array(types[0]) else []
@@ -208,17 +213,17 @@ class Table(Container):
         for name in wanted:
             if name not in known:
                 raise KeyError(f"{name!r} is not one of the columns {reprlib.repr(self.names)}")
-        keys = Several(name for name in wanted if self._number_of(name) in self.keys)
+        keys = Several(name for name in wanted if self._number_of(name) in self.key_columns)
         if len(keys) == len(wanted):
             keys = Several(x for x in keys if self._number_of(x) not in self._unnamed_keys)
         if len(keys) == len(wanted):
             raise ValueError(f"{names!r} picks no values, beside those named as keys or weights")
         part = self.original[names] if is_one_name(names) else self._select(wanted)
         picked: Any = unwrap(part, {"groups": keys})
-        return picked.as_picked(self._whole or self, names)  # type: ignore[no-any-return]
+        return picked.as_picked(self._parent or self, names)  # type: ignore[no-any-return]
 
-    def as_picked(self, whole: Table, names: Any) -> Self:
-        self._whole = whole
+    def as_picked(self, parent: Table, names: Any) -> Self:
+        self._parent = parent
         if not self.is_frame:
             self._headings[0] = self.heading(0)._replace(name=names)  # Arrow's columns have none
         return self
@@ -228,22 +233,22 @@ class Table(Container):
 
     def own_weights(self, given: Any, dimensions: int) -> Any:
         """The picked columns' weights, from a frame or an array of so many dimensions or more."""
-        if self._whole is None:
+        if self._parent is None:
             return given
-        names, own = self._whole.value_names(), self.value_names()
+        names, own = self._parent.value_names(), self.value_names()
         shape = np.shape(given) if isinstance(given, list | tuple | np.ndarray) else ()
         if len(shape) >= dimensions and shape[-1] == len(names):
             number_of = {name: number for number, name in enumerate(names)}
             numbers = [number_of[name] for name in own]
             return np.asanyarray(given)[..., numbers if self.is_frame else numbers[0]]
-        return given[own[0]] if self._whole.is_frame_like(given) and not self.is_frame else given
+        return given[own[0]] if self._parent.is_frame_like(given) and not self.is_frame else given
 
     def require_no_dates(self) -> None:
         self.require_no_dates_in(self.value_numbers, self.columns)
 
     def require_no_dates_in(self, numbers: Sequence[int], columns: list[Column]) -> None:
         """`require_no_dates` for columns that have been read. Picked ones are meant as values."""
-        if not self._whole and len(columns) > 1:
+        if not self._parent and len(columns) > 1:
             pairs = zip(numbers, columns, strict=True)
             require_no_dates({self.names[i]: column.values.dtype for i, column in pairs})
 
@@ -275,17 +280,17 @@ class Table(Container):
         return self.is_frame and isinstance(given, type(self.original))
 
     def look_up(self, given: Any, name: str, axis: int | None) -> Any:
-        if self._whole:
-            return self._whole.look_up(given, name, axis)
+        if self._parent:
+            return self._parent.look_up(given, name, axis)
         number = self._number_of(given)
         if number is not None:
-            return self.keys[number]
+            return self.key_columns[number]
         if self.is_frame and is_name(given):
             known = reprlib.repr(self.names)
             raise ValueError(f"{name}={given!r} is not one of the columns {known}")
         return super().look_up(given, name, axis)
 
-    def worked_out(self, given: Any) -> Any:
+    def evaluated(self, given: Any) -> Any:
         """A parameter as it is, or the values of an expression on the frame."""
         return given
 
@@ -305,7 +310,7 @@ class Table(Container):
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
         """A frame, or an array of the answers' shape, gives each column its own parameters."""
-        names, given = self.value_names(), self.worked_out(given)
+        names, given = self.value_names(), self.evaluated(given)
         if self.is_frame_like(given) or self._has_own_column(given):
             known = self._known_names(given)
             if absent := [each for each in names if each not in known]:
@@ -341,7 +346,7 @@ class Table(Container):
             return None
         keys = labels.key_names(self.value_names())
         if absent := [key for key in keys if key not in self._known_names(frame)]:
-            others = set(self._names_in(frame)).difference((self._whole or self).value_names())
+            others = set(self._names_in(frame)).difference((self._parent or self).value_names())
             if others and not adapter_for(frame).matcher:
                 raise ValueError(
                     f"{name} is a frame with other keys than the buckets, and lacks {absent[0]!r}: "

@@ -129,7 +129,7 @@ class TableWriter:
 
     def _kept_keys(self) -> dict[int, Any]:
         """The columns that pass through to answers which belong to rows."""
-        rows, keys = self.labels.rows, self.table.keys
+        rows, keys = self.labels.rows, self.table.key_columns
         return {} if rows is None else {i: self._take(part, rows) for i, part in keys.items()}
 
     def _tabulate(self, results: list[Result], statistic: Statistic) -> Any:
@@ -160,7 +160,7 @@ class TableWriter:
     def _layered(self, layers: list[dict[int, Any]], titles: list[Any], name: str) -> Any:
         """One frame for all the layers, each of which has an array for each column, by number."""
         first = layers[0] if layers else {}
-        parts = [(i, None, array) for i, array in first.items() if i in self.table.keys]
+        parts = [(i, None, array) for i, array in first.items() if i in self.table.key_columns]
         for title, layer in zip(titles, layers, strict=True):
             parts += [(i, title, layer[i]) for i in self.table.value_numbers]
         return self._titled(parts)

@@ -84,7 +84,7 @@ def _run_in_order(work: Work, engine: Engine, lines: Lines) -> None:
         )
         output.fill(batch, _cells_of(block, chosen, spans.size))
 
-    layers, tasks = output.layout.axes.layers, []
+    layers, tasks = output.spec.axes.layers, []
     wanted = _mark_short_ends(output, spans, policy, lines)
     for first, stop in _split(spans, wanted, lines.length, layers):
         together = _lines_per_block(stop - first, layers) if lines.count > 1 else 1
@@ -197,7 +197,7 @@ def _run_separate(work: Work, plan: Plan, lines: Lines) -> None:
         bounds = as_rows(block.source), first, block.starts, block.stops
         output.note(policy, *kernel.run(*values, *bounds, output.values, output.gaps))
 
-    arrays_for_each_span = 1 if kernel else 4 * max(1, output.layout.axes.layers)
+    arrays_for_each_span = 1 if kernel else 4 * max(1, output.spec.axes.layers)
     most_spans = max(1, tuning.current.window_batch // arrays_for_each_span)
     is_small = 4 * lines.column.values.size <= tuning.current.window_batch
     if is_small and spans.coverage and spans.size * lines.count <= most_spans:

@@ -11,7 +11,7 @@ from ordstat._engines import native, tuning
 from ordstat._engines.range_index import BatchMaker
 from ordstat._evaluate.blocks import Lines, Work, run_on_index, run_on_lines
 from ordstat._evaluate.choice import Engine, RegularWork, Workload, choose_engine
-from ordstat._evaluate.output import Output, OutputLayout
+from ordstat._evaluate.output import Output, OutputSpec
 from ordstat._evaluate.plan import BucketPlan, Plan, WindowPlan, cache, counts_in, tabled_layers
 from ordstat._evaluate.reordered import answer_reordered, reordering_for
 from ordstat._evaluate.threads import count_threads, run_all
@@ -42,12 +42,12 @@ def evaluate(
     if (
         plan.engine.split == "rising"
         and isinstance(values, Column)
-        and (order := reordering_for(statistic, plan.layout, values, spans, policy))
+        and (order := reordering_for(statistic, plan.spec, values, spans, policy))
     ):
         again = partial(evaluate, statistic, policy=policy, axis=axis, threads=threads, pad=pad)
         positions = statistic.gives == "positions"
         return answer_reordered(again, values, order, axis, gives_positions=positions)
-    output = Output(plan.layout, statistic)
+    output = Output(plan.spec, statistic)
     if not isinstance(values, Column):
         run_on_index(Work(output, spans, policy, threads), values)
     elif not isinstance(plan, WindowPlan):
@@ -83,11 +83,11 @@ def _plan_for(
         dtype, work = values.dtype, spans.labels.shape  # type: ignore[assignment]
     # Types can be equal and still differ, as long and long long do, or in their metadata.
     is_bare = dtype.metadata is None
-    key = statistic.key, dtype, dtype.num, is_bare, work
+    key = statistic.cache_key, dtype, dtype.num, is_bare, work
     plan: Plan | None = cache.get(key)
     if plan is None:
         plan = _make_plan(statistic, values, spans, policy, axis)
-        if is_bare and statistic.key is not None:
+        if is_bare and statistic.cache_key is not None:
             cache.put(key, plan, plan.nbytes)
     return plan
 
@@ -102,19 +102,19 @@ def _make_plan(
     each = spans.labels.shape
     span_axes = range(axis, axis + len(each))
     if not isinstance(values, Column):
-        layout = OutputLayout(statistic, values.dtype, values.measure, each, span_axes)
-        return Plan(layout, _ON_AN_INDEX)
+        spec = OutputSpec(statistic, values.dtype, values.measure, each, span_axes)
+        return Plan(spec, _ON_AN_INDEX)
 
     array, sizes, (_, window, coverage, longest) = values.values, tuning.current, spans.outline
     before, length, after = array.shape[:axis], array.shape[axis], array.shape[axis + 1 :]
-    layout = OutputLayout(statistic, array.dtype, values.measure, before + each + after, span_axes)
-    suits_kernel, regular = _suits_kernel(statistic, layout, values), None
-    tabled = tabled_layers(statistic, layout) if suits_kernel else 0
+    spec = OutputSpec(statistic, array.dtype, values.measure, before + each + after, span_axes)
+    suits_kernel, regular = _suits_kernel(statistic, spec, values), None
+    tabled = tabled_layers(statistic, spec) if suits_kernel else 0
     if window and suits_kernel:
         counts = len(counts_in(window, length, policy)) if tabled else 0
         compared = window.width * window.starts.step if statistic.gives == "ranks" else 0
         regular = RegularWork(counts, compared, array.size // length)
-    layers, (extent, total, is_rising) = layout.axes.layers, coverage or (length, None, True)
+    layers, (extent, total, is_rising) = spec.axes.layers, coverage or (length, None, True)
     work = Workload(
         array.dtype,
         spans.size,
@@ -130,24 +130,24 @@ def _make_plan(
     )
     engine = choose_engine(work, sizes, native.kernels.vector_bytes)
     if window and regular and engine.split == "regular":
-        return WindowPlan(statistic, layout, window, policy, array, axis)
+        return WindowPlan(statistic, spec, window, policy, array, axis)
     if longest and engine.split == "separate":
         native.require_width(longest)
         takes_spans = statistic.gives == "values" and not (
-            layout.is_single and statistic.refuses_short
+            spec.is_single and statistic.refuses_short
         )
         is_small = tabled * longest <= max(2 * sizes.short_series, array.size // 16)
         if suits_kernel and takes_spans and is_small and longest <= sizes.window_batch:
-            return BucketPlan(statistic, layout, spans.size, longest, policy, array, axis)
-    return Plan(layout, engine)
+            return BucketPlan(statistic, spec, spans.size, longest, policy, array, axis)
+    return Plan(spec, engine)
 
 
-def _suits_kernel(statistic: Statistic, layout: OutputLayout, column: Column) -> bool:
+def _suits_kernel(statistic: Statistic, spec: OutputSpec, column: Column) -> bool:
     """Whether all spans are asked for one place, of values that need no conversion or weights."""
     return (
         statistic.kernel_gives is not None
         and column.weights is None
-        and not layout.axes.per_span
-        and layout.axes.layers * column.values.size > 0
+        and not spec.axes.per_span
+        and spec.axes.layers * column.values.size > 0
         and column.values.dtype == kernel_type(column.values.dtype)
     )

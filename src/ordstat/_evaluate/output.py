@@ -22,7 +22,7 @@ from ordstat._engines.batch import Batch, Gaps
 from ordstat._statistics.statistic import Result, Statistic
 
 
-class Axes(NamedTuple):
+class TableAxes(NamedTuple):
     """The result's axes as the table has them: layers, then series, then the spans of a series."""
 
     order: tuple[int, ...]
@@ -35,7 +35,7 @@ class Axes(NamedTuple):
     """Whether the parameters differ from span to span."""
 
 
-class OutputLayout:
+class OutputSpec:
     """The types and the shape of a statistic's answers. Calls and threads can share it."""
 
     def __init__(
@@ -94,16 +94,16 @@ def result_shape(
 @lru_cache(maxsize=256)
 def _axes(
     parameters: tuple[int, ...], result: tuple[int, ...], spans: tuple[int, ...], span_axes: range
-) -> Axes:
+) -> TableAxes:
     if result == spans and span_axes.stop == len(spans):  # nothing has to move
         per_span = math.prod(parameters) != 1
-        return Axes(tuple(range(len(spans))), None, spans, 1, math.prod(spans), per_span)
+        return TableAxes(tuple(range(len(spans))), None, spans, 1, math.prod(spans), per_span)
     extra = len(result) - len(spans)
     layer_axes = [i for i, n in enumerate(result) if i < extra or n != spans[i - extra]]
     cell_axes = [i for i in range(len(result)) if i not in layer_axes]
     order = (*layer_axes, *sorted(cell_axes, key=lambda i: i - extra in span_axes))
     back = tuple(map(order.index, range(len(order))))
-    return Axes(
+    return TableAxes(
         order,
         back=None if back == tuple(range(len(order))) else back,
         shape=tuple(result[i] for i in order),
@@ -116,30 +116,30 @@ def _axes(
 class Output:
     """The answers of one call. Threads may fill different cells at once."""
 
-    __slots__ = ("gaps", "has_gaps", "layout", "statistic", "values")
+    __slots__ = ("gaps", "has_gaps", "spec", "statistic", "values")
 
-    def __init__(self, layout: OutputLayout, statistic: Statistic) -> None:
-        self.layout, self.statistic = layout, statistic
-        self.values = np.empty(layout.axes.shape, layout.dtype)
+    def __init__(self, spec: OutputSpec, statistic: Statistic) -> None:
+        self.spec, self.statistic = spec, statistic
+        self.values = np.empty(spec.axes.shape, spec.dtype)
         # Zeroed memory costs nothing until a gap is written to it.
-        self.gaps = np.zeros(layout.axes.shape, bool) if layout.mark is None else None
+        self.gaps = np.zeros(spec.axes.shape, bool) if spec.mark is None else None
         self.has_gaps = False
 
     def fill(self, batch: Batch, cells: slice | Integers) -> None:
         """Answer a batch, whose spans are those in the given cells."""
-        layout, statistic, axes = self.layout, self.statistic, self.layout.axes
-        if layout.is_single and not (batch.policy.is_filling and batch.gaps):
+        spec, statistic, axes = self.spec, self.statistic, self.spec.axes
+        if spec.is_single and not (batch.policy.is_filling and batch.gaps):
             statistic.check_single(int(batch.present))
         shared = False if statistic.ignores_gaps else batch.gaps
         table = self.values.reshape(axes.layers, axes.cells)
-        is_direct = isinstance(cells, slice) and layout.dtype == layout.kernel_dtype
+        is_direct = isinstance(cells, slice) and spec.dtype == spec.kernel_dtype
         if is_direct:
             outs = table[:, cells]
         else:
-            outs = np.zeros((axes.layers, batch.size), layout.kernel_dtype)
+            outs = np.zeros((axes.layers, batch.size), spec.kernel_dtype)
         own_gaps: list[Gaps] = [False] * axes.layers
         if shared is not True and axes.layers:
-            parameters = layout.parameters
+            parameters = spec.parameters
             if axes.per_span:
                 parameters = list(np.ascontiguousarray(parameters[:, cells]))
             own_gaps = statistic.answer(batch, parameters, outs)
@@ -163,22 +163,20 @@ class Output:
     def leave_blank(self, slots: slice, per_line: int) -> None:
         """Record that the spans in these slots have no answer, in any line."""
         if slots.start < slots.stop and self.values.size:
-            self.values.reshape(-1, per_line)[:, slots] = (
-                self.layout.mark if self.gaps is None else 0
-            )
+            self.values.reshape(-1, per_line)[:, slots] = self.spec.mark if self.gaps is None else 0
             if self.gaps is not None:
                 self.gaps.reshape(-1, per_line)[:, slots] = self.has_gaps = True
 
     def _mark(self, gaps: Gaps, out: Array, layer: int, cells: slice | Integers) -> None:
-        layout = self.layout
-        np.copyto(out, np.zeros((), out.dtype) if layout.mark is None else layout.mark, where=gaps)
+        spec = self.spec
+        np.copyto(out, np.zeros((), out.dtype) if spec.mark is None else spec.mark, where=gaps)
         if self.gaps is not None:
-            self.gaps.reshape(layout.axes.layers, -1)[layer, cells] = gaps
+            self.gaps.reshape(spec.axes.layers, -1)[layer, cells] = gaps
             self.has_gaps = True
 
     def result(self) -> Result:
         """The finished table, in the caller's shape."""
         values, gaps = self.values, self.gaps if self.has_gaps else None
-        if back := self.layout.axes.back:
+        if back := self.spec.axes.back:
             values, gaps = values.transpose(back), None if gaps is None else gaps.transpose(back)
-        return Result(values, gaps, self.layout.are_indices)
+        return Result(values, gaps, self.spec.are_indices)

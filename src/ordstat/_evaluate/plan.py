@@ -16,7 +16,7 @@ from ordstat._core.column import Array
 from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
 from ordstat._evaluate.choice import Engine
-from ordstat._evaluate.output import OutputLayout
+from ordstat._evaluate.output import OutputSpec
 from ordstat._spans.span_set import FixedWindow
 from ordstat._spans.windows.edges import PADDED, padding_of
 from ordstat._statistics.statistic import Statistic
@@ -61,9 +61,9 @@ tuning.on_change.append(cache.clear)
 class Plan:
     """The type and shape of a call's answers, and its engine. It holds no data of the caller's."""
 
-    def __init__(self, layout: OutputLayout, engine: Engine, table_bytes: int = 0) -> None:
-        self.layout, self.engine = layout, engine
-        self.nbytes = table_bytes + (layout.parameters.nbytes if layout.axes.per_span else 0)
+    def __init__(self, spec: OutputSpec, engine: Engine, table_bytes: int = 0) -> None:
+        self.spec, self.engine = spec, engine
+        self.nbytes = table_bytes + (spec.parameters.nbytes if spec.axes.per_span else 0)
 
 
 class WindowPlan(Plan):
@@ -72,7 +72,7 @@ class WindowPlan(Plan):
     def __init__(
         self,
         statistic: Statistic,
-        layout: OutputLayout,
+        spec: OutputSpec,
         window: FixedWindow,
         policy: MissingPolicy,
         values: Array,
@@ -99,14 +99,14 @@ class WindowPlan(Plan):
             head=head,
             tail=tail,
             propagates=policy.nan_policy != "omit",
-            layers=_rank_table(statistic, layout, counts),
+            layers=_rank_table(statistic, spec, counts),
             gives=statistic.kernel_gives,
             tuning=tuning.current,
             interleaved=interleaved,
         )
         self.blocks = self.kernel.blocks
-        entries = tabled_layers(statistic, layout) * len(counts) + sum(map(len, padding))
-        super().__init__(layout, Engine("regular", "sliding"), _ENTRY_BYTES * entries)
+        entries = tabled_layers(statistic, spec) * len(counts) + sum(map(len, padding))
+        super().__init__(spec, Engine("regular", "sliding"), _ENTRY_BYTES * entries)
 
 
 class BucketPlan(Plan):
@@ -115,7 +115,7 @@ class BucketPlan(Plan):
     def __init__(
         self,
         statistic: Statistic,
-        layout: OutputLayout,
+        spec: OutputSpec,
         size: int,
         longest: int,
         policy: MissingPolicy,
@@ -125,7 +125,7 @@ class BucketPlan(Plan):
         """For so many spans in each line of arrays like `values`."""
         counts = _counts_up_to(_TABLE_STEP * math.ceil(longest / _TABLE_STEP), policy)
         layers: list[Layer] = []
-        for fewest, share, table in _rank_table(statistic, layout, counts):
+        for fewest, share, table in _rank_table(statistic, spec, counts):
             used = slice(max(0, longest + 1 - fewest))
             layers.append(
                 (fewest, share, table and (table[0][used], table[1][used], table[2][used]))
@@ -142,8 +142,8 @@ class BucketPlan(Plan):
             gives=statistic.kernel_gives,
             tuning=tuning.current,
         )
-        entries = tabled_layers(statistic, layout) * longest
-        super().__init__(layout, Engine("separate", "sliding"), _ENTRY_BYTES * entries)
+        entries = tabled_layers(statistic, spec) * longest
+        super().__init__(spec, Engine("separate", "sliding"), _ENTRY_BYTES * entries)
 
 
 def plan_in_c_order(
@@ -158,15 +158,15 @@ def plan_in_c_order(
 
     The values must not be empty, and have to be of a kernel's type.
     """
-    layout = OutputLayout(statistic, values.dtype, None, values.shape, range(values.ndim))
+    spec = OutputSpec(statistic, values.dtype, None, values.shape, range(values.ndim))
     policy, interleaved = MissingPolicy(min_count), math.prod(values.shape[axis + 1 :])
-    plan = WindowPlan(statistic, layout, window, policy, values, axis, interleaved)
+    plan = WindowPlan(statistic, spec, window, policy, values, axis, interleaved)
     return cache.put(key, plan, plan.nbytes)
 
 
-def tabled_layers(statistic: Statistic, layout: OutputLayout) -> int:
+def tabled_layers(statistic: Statistic, spec: OutputSpec) -> int:
     """How many layers need a rank table. An extreme does not."""
-    return sum(map(statistic.needs_places, layout.parameters))
+    return sum(map(statistic.needs_places, spec.parameters))
 
 
 def counts_in(window: FixedWindow, length: int, policy: MissingPolicy) -> range:
@@ -179,14 +179,14 @@ def _counts_up_to(most: int, policy: MissingPolicy) -> range:
     return range(max(1, min(policy.min_count, most + 1)), most + 1)
 
 
-def _rank_table(statistic: Statistic, layout: OutputLayout, counts: range) -> list[Layer]:
-    """It is cached apart from the plans, since series of different lengths share it."""
-    key = "rank table", statistic.key, counts.start, counts.stop
+def _rank_table(statistic: Statistic, spec: OutputSpec, counts: range) -> list[Layer]:
+    """Each layer's places for these counts. Series of different lengths share it in the cache."""
+    key = "rank table", statistic.cache_key, counts.start, counts.stop
     layers: list[Layer] | None = cache.get(key)
     if layers is None:
-        layers = [_layer(statistic, parameter, counts) for parameter in layout.parameters]
-        if statistic.key is not None:
-            cache.put(key, layers, _ENTRY_BYTES * tabled_layers(statistic, layout) * len(counts))
+        layers = [_layer(statistic, parameter, counts) for parameter in spec.parameters]
+        if statistic.cache_key is not None:
+            cache.put(key, layers, _ENTRY_BYTES * tabled_layers(statistic, spec) * len(counts))
     return layers
 
 

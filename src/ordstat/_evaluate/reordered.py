@@ -14,7 +14,7 @@ from ordstat._core.column import Column, Integers, gap_mark
 from ordstat._core.missing import MissingPolicy
 from ordstat._engines import tuning
 from ordstat._engines.grouping import put_rows, take_rows
-from ordstat._evaluate.output import OutputLayout
+from ordstat._evaluate.output import OutputSpec
 from ordstat._spans.span_set import Reordered, SpanSet
 from ordstat._statistics.statistic import Result, Statistic
 
@@ -25,15 +25,15 @@ _FEW_ANSWERS = 1 << 24
 
 def reordering_for(
     statistic: Statistic,
-    layout: OutputLayout,
+    spec: OutputSpec,
     column: Column,
     spans: SpanSet,
     policy: MissingPolicy,
 ) -> Reordered | None:
     """The order to copy the values into, if that is worth it."""
-    rows, answers = spans.size, column.values.size * layout.axes.layers
+    rows, answers = spans.size, column.values.size * spec.axes.layers
     most = max(_FEW_ARRAYS * rows, _FEW_ANSWERS)
-    if layout.axes.per_span or not tuning.current.min_reordered <= rows <= answers <= most:
+    if spec.axes.per_span or not tuning.current.min_reordered <= rows <= answers <= most:
         return None
     spaced = (
         statistic.kernel_gives is not None

@@ -57,13 +57,13 @@ class Key(NamedTuple):
         return read_column(self.labels, "groups")
 
     def take(self, rows: Integers) -> Key:
-        own = adapter_for(self.labels).keys
+        own = adapter_for(self.labels).key_labels
         return Key(self.name, own.take_labels(self.labels, rows) if own else self.labels.part(rows))
 
     def ranks(self) -> Integers:
         """Numbers from 0 in the order of the labels, which have to be distinct and present."""
         try:
-            if own := adapter_for(self.labels).keys:
+            if own := adapter_for(self.labels).key_labels:
                 return own.rank_labels(self.labels)
             return np.argsort(np.argsort(self.labels.values))
         except TypeError as error:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
+from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple, Self, cast, get_args
 
 import numpy as np
@@ -63,7 +64,7 @@ class Call:
     """The arguments that all spans take, as the caller gave them. Each kind adds its own."""
 
     name: ClassVar[str]
-    """Of the public function, for messages."""
+    """The public function's name, for messages."""
     by: Any
     groups: Any
     weights: Any
@@ -73,10 +74,11 @@ class Call:
     threads: int | None
 
     def lay_out(self, container: Container) -> Layout:
+        """Checks the arguments, reads the keys, and finds the spans on the container's rows."""
         raise NotImplementedError
 
     def plain_arguments(self) -> tuple[Any, ...] | None:
-        """Arguments for an equal call, if its spans follow from the shape of the values alone."""
+        """Its fields in order, if they hold no data, and its spans follow from a shape alone."""
         return None
 
     def lay_out_picked(self, layout: Layout, names: Any) -> Layout:
@@ -89,19 +91,19 @@ class Call:
 
     @property
     def length(self) -> Any:
-        """That of a bin, or else of a window, where it may be a duration."""
+        """`every` for bins, `window` for windows, and otherwise None."""
         return None
 
     @property
     def lengths(self) -> list[Any]:
-        """All the lengths that may be durations."""
+        """The lengths of its bins and its windows, where those may be durations."""
         return []
 
     def with_lengths(self, change: Callable[[Any], Any]) -> Self:
         """With each of its `lengths` changed."""
         return self
 
-    def keys(self) -> dict[str, Any]:
+    def column_arguments(self) -> dict[str, Any]:
         """The arguments that may name a frame's columns."""
         return {"by": self.by, "groups": self.groups, "weights": self.weights}
 
@@ -111,20 +113,21 @@ class Call:
             name: Several(change(each, name) for each in given)
             if isinstance(given, Several)
             else change(given, name)
-            for name, given in self.keys().items()
+            for name, given in self.column_arguments().items()
             if given is not None
         }
         return replace(self, **changed)
 
     def each_key(self) -> list[Any]:
-        """All that `with_keys` would change."""
+        """`by`, each key of `groups`, and `weights`, where they are given."""
         groups = self.groups if isinstance(self.groups, Several) else [self.groups]
         return [key for key in (self.by, *groups, self.weights) if key is not None]
 
     def with_several_keys(self, is_name: Callable[[Any], bool]) -> Self:
         """With `groups` marked as several keys, if it is a list of distinct names, or of columns.
 
-        Any other list is one label for each row. Their number is not known yet, and cannot tell.
+        Any other list is one label for each row. `Container.several` decides this from the number
+        of rows too, which a lazy object does not know.
         """
         if not isinstance(self.groups, list | tuple):
             return self
@@ -134,7 +137,7 @@ class Call:
         return replace(self, groups=Several(self.groups)) if is_several else self
 
 
-class WindowRows(NamedTuple):
+class CheckedWindows(NamedTuple):
     """A call of `rolling` once it is checked and its keys are read, before the rows are ordered."""
 
     options: WindowOptions
@@ -168,24 +171,13 @@ class WindowCall(Call):
     def plain_arguments(self) -> tuple[Any, ...] | None:
         window = self.window  # a cache tells 1 from 1.0 and True, but not within a pair
         is_rows = type(window) is int or (type(window) is tuple and {*map(type, window)} == {int})
-        if not (is_rows and self.by is None and self.groups is None and self.fill_value is None):
-            return None
-        common = None, None, None, self.axis, self.min_count, self.nan_policy, self.threads
-        return (
-            *common,
-            window,
-            self.center,
-            self.closed,
-            self.duplicates,
-            self.edges,
-            0,
-            self.step,
-            None,
-        )
+        has_data = not (self.by is self.groups is self.weights is self.fill_value is None)
+        return _WINDOW_FIELDS(self) if is_rows and not has_data and type(self.cval) is int else None
 
-    def read(self, container: Container) -> WindowRows:
+    def read(self, container: Container) -> CheckedWindows:
+        """The first half of `lay_out`. A Dask array orders its rows only inside its tasks."""
         window, by, times = self.window, None, is_duration(self.window)
-        axis = container.axis_of_keys(self.axis, self.keys(), times=times)
+        axis = container.axis_of_keys(self.axis, self.column_arguments(), times=times)
         settings: dict[str, Any] = {
             "window": "expanding" if window is EVERYTHING_SO_FAR else window
         }
@@ -204,7 +196,7 @@ class WindowCall(Call):
         settings["axis"], settings["groups"] = container.name_of_axis(axis), keys and names_of(keys)
         settings["min_count"] = options.policy.min_count
         groups = group_numbers(keys) if keys else None
-        return WindowRows(options, axis, by, groups, check_threads(self.threads), settings)
+        return CheckedWindows(options, axis, by, groups, check_threads(self.threads), settings)
 
     def answers_rows(self, question: Question) -> bool:
         return True
@@ -236,7 +228,7 @@ class GroupCall(Call):
             raise bad_value("center=True needs a window", "center", "window")
         flag(self.per_row, "per_row")
         reach = None if self.window is None else read_row_window(self.window, self.center)
-        axis = container.axis_of_keys(self.axis, self.keys())
+        axis = container.axis_of_keys(self.axis, self.column_arguments())
         keys = container.read_groups(self.groups, axis)
         buckets = groups_of(container.length(axis), keys, reach)
         name = container.name_of_axis(axis)
@@ -269,7 +261,9 @@ class BinCall(Call):
             choice(self.label, "label", get_args(Side)),
             choice(self.empty, "empty", get_args(Empty)),
         )
-        axis = container.axis_of_keys(self.axis, self.keys(), times=not self.counts_rows)
+        axis = container.axis_of_keys(
+            self.axis, self.column_arguments(), times=not self.counts_rows
+        )
         if self.counts_rows:
             for name, rows in (("every", every), ("window", window), ("origin", origin)):
                 if rows is not None:
@@ -308,8 +302,7 @@ class AlongCall(Call):
         return _layout_of_buckets(self, container, buckets, axis, {"axis": self.axis})
 
     def plain_arguments(self) -> tuple[Any, ...] | None:
-        common = None, None, None, self.axis, self.min_count, self.nan_policy, self.threads
-        return common if isinstance(self.axis, int) else None
+        return _FIELDS(self) if isinstance(self.axis, int) and self.weights is None else None
 
     def lay_out_picked(self, layout: Layout, names: Any) -> Layout:
         """A series across a frame is as long as it has columns."""
@@ -331,7 +324,7 @@ class RangeCall(Call):
     stops: Any
 
     def lay_out(self, container: Container) -> Layout:
-        axis = container.axis_of_keys(self.axis, self.keys())
+        axis = container.axis_of_keys(self.axis, self.column_arguments())
         policy, threads = read_policy(self.min_count, self.nan_policy), check_threads(self.threads)
         starts, stops = matched_together(starts=self.starts, stops=self.stops)
         spans = read_intervals(starts, stops, container.length(axis))
@@ -341,3 +334,8 @@ class RangeCall(Call):
 
 def settings_of_ranges(spans: SpanSet, axis: Any, policy: MissingPolicy) -> dict[str, Any]:
     return {"shape": spans.labels.shape, "axis": axis, "min_count": policy.min_count}
+
+
+_FIELDS, _WINDOW_FIELDS = (
+    attrgetter(*(x.name for x in fields(kind))) for kind in (Call, WindowCall)
+)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ordstat._containers.container import unwrap
 from ordstat._query.call import Call, Layout
-from ordstat._query.query import InMemory, Query, answer, in_memory
+from ordstat._query.query import InMemory, Query, answer, backend_for
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Fields, PerSpan, Question
 from ordstat._time.durations import is_duration_type, read_duration
@@ -62,7 +62,7 @@ class Request(NamedTuple):
 
     @property
     def parameter(self) -> Any:
-        """That of the question, if it may differ from span to span."""
+        """The question's `k`, `q` or limits, if they may differ from span to span; else None."""
         return self.question.parameter if isinstance(self.question, PerSpan) else None
 
     @property
@@ -79,7 +79,7 @@ class Request(NamedTuple):
         return self._replace(question=self.question._replace(parameter=given))
 
     def split(self, values: Any, kind: type) -> tuple[Request, list[Any]]:
-        """With an `Input` for each lazy argument, and then the values and those arguments."""
+        """Replaces each lazy argument by an `Input`. Also returns the inputs, values first."""
         inputs = [values]
 
         def note(given: Any) -> Any:
@@ -90,8 +90,8 @@ class Request(NamedTuple):
 
         return self._with_arguments(note), inputs
 
-    def answer(
-        self, inputs: Sequence[Any], adjust: Callable[[InMemory], InMemory]
+    def run(
+        self, inputs: Sequence[Any], adjust: Callable[[InMemory], InMemory] | None
     ) -> tuple[Any, Labels]:
         """Makes the call on the data of those inputs. Returns the answers, and their labels.
 
@@ -100,8 +100,9 @@ class Request(NamedTuple):
         call, picks, question = self._with_arguments(
             lambda given: inputs[given.number] if isinstance(given, Input) else given
         )
-        layout = reduce(call.lay_out_picked, picks, lay_out(call, inputs[0]))
-        backend = adjust(in_memory(call, layout, question))
+        layout = reduce(call.lay_out_picked, picks, lay_out_on(call, inputs[0]))
+        backend = backend_for(call, layout, question)
+        backend = adjust(backend) if adjust else backend
         answers = answer(backend, question)
         is_one_field = isinstance(question, Fields) and not question.is_table
         return answers[0] if is_one_field else answers, backend.labels
@@ -111,11 +112,14 @@ class Request(NamedTuple):
         return request._replace(call=self.call.with_keys(lambda given, _: change(given)))
 
 
-def lay_out(call: Call, values: Any) -> Layout:
+def lay_out_on(call: Call, values: Any) -> Layout:
     """A call's spans on values in memory."""
-    return call.lay_out(unwrap(values, call.keys()))
+    return call.lay_out(unwrap(values, call.column_arguments()))
 
 
-def with_clear_lengths(call: _Call, chosen: Callable[[Any], bool] = is_duration_type) -> _Call:
-    """A call for a part of the times, which must not make the chosen durations seem unclear."""
+def with_parsed_lengths(call: _Call, chosen: Callable[[Any], bool] = is_duration_type) -> _Call:
+    """Parses the chosen durations now, so that they skip the checks of `_spans/unclear.py`.
+
+    A task sees too few of the times to tell whether "1m" is meant as a month, for example.
+    """
     return call.with_lengths(lambda x: read_duration(x, "window") if chosen(x) else x)

@@ -45,15 +45,16 @@ _FIRST = itemgetter(0)
 
 def query_on(values: Any, call: Call) -> Query:
     """The query for a call on any object. Those that hold no data yet go to their adapter."""
-    if type(values) is not np.ndarray:
-        deferred = adapter_for(values).defer(call, values)
-        if deferred or (is_lazy(values) and (deferred := adapter_of("dask").defer(call, values))):
-            return deferred
-    container = unwrap(values, None if type(values) is np.ndarray else call.keys())
+    if type(values) is np.ndarray:
+        container = unwrap(values)
+    elif deferred := _deferred(values, call):
+        return deferred
+    else:
+        container = unwrap(values, call.column_arguments())
     layout = None
     if (arguments := call.plain_arguments()) and (shape := container.plain_shape(call.axis)):
         try:  # noqa: SIM105  # `suppress` would take a twentieth of a short call
-            layout = _layout_on(shape, type(call), *arguments)  # type: ignore[arg-type]
+            layout = _cached_layout(shape, type(call), *arguments)  # type: ignore[arg-type]
         except (TypeError, ValueError):
             pass  # an argument cannot be hashed, or is refused below in the container's words
     if layout is None:
@@ -64,9 +65,15 @@ def query_on(values: Any, call: Call) -> Query:
     return BoundQuery(InMemory.read(call, layout, container), layout.settings, layout.holds_own_row)
 
 
+def _deferred(values: Any, call: Call) -> Query | None:
+    """The object's own adapter is asked first. A DataArray may hold a Dask array."""
+    own = adapter_for(values).defer(call, values)
+    return adapter_of("dask").defer(call, values) if not own and is_lazy(values) else own
+
+
 @lru_cache(maxsize=1024, typed=True)
-def _layout_on(shape: tuple[int, ...], kind: type[Call], *arguments: Any) -> Layout:
-    """It holds no data, so calls on many short series can share it."""
+def _cached_layout(shape: tuple[int, ...], kind: type[Call], *arguments: Any) -> Layout:
+    """A call's layout on any array of this shape, which calls on many short series share."""
     return kind(*arguments).lay_out(Container([Column(np.broadcast_to(0, shape))]))
 
 
@@ -101,7 +108,7 @@ class BoundQuery(Query):
         return self._backend.labels
 
     def run(self, question: Question) -> Any:
-        return answer(self._backend.suiting(question), question)
+        return answer(self._backend.for_question(question), question)
 
 
 class FrameQuery(Query):
@@ -116,7 +123,7 @@ class FrameQuery(Query):
         return self._layout.spans.labels
 
     def run(self, question: Question) -> Any:
-        return answer(in_memory(self._call, self._layout, question), question)
+        return answer(backend_for(self._call, self._layout, question), question)
 
     def pick(self, names: Any) -> Query:
         layout = self._call.lay_out_picked(self._layout, names)
@@ -156,7 +163,7 @@ class Backend:
     labels: Labels
     axis: int
 
-    def suiting(self, question: Question) -> Backend:
+    def for_question(self, question: Question) -> Backend:
         """The backend for one question, which may need other spans or columns."""
         return self
 
@@ -233,7 +240,7 @@ class InMemory(Backend):
             self.per_row = isinstance(call, GroupCall) and call.per_row
         return self
 
-    def suiting(self, question: Question) -> InMemory:
+    def for_question(self, question: Question) -> InMemory:
         """A row's rank, or a parameter for each row, needs a span for each row: its bucket."""
         if self.buckets is None:
             return self
@@ -282,10 +289,10 @@ class InMemory(Backend):
         return results
 
 
-def in_memory(call: Call, layout: Layout, question: Question) -> InMemory:
+def backend_for(call: Call, layout: Layout, question: Question) -> InMemory:
     """Reads the layout's container for one question."""
     container = _stacked(call, layout, question) if layout.container.is_frame else None
-    return InMemory.read(call, layout, container or layout.container).suiting(question)
+    return InMemory.read(call, layout, container or layout.container).for_question(question)
 
 
 def _stacked(call: Call, layout: Layout, question: Question) -> Container | None:

@@ -183,7 +183,7 @@ def group_numbers(keys: list[Key], *, in_order: bool = False) -> Column:
 def _numbers_of(key: Key, in_order: bool) -> Column:
     if not isinstance(key.labels, Column) or key.labels.values.dtype.kind not in "biufmM":
         native.require_length(key.shape[0], "groups that have to be numbered")
-    own = adapter_for(key.labels).keys
+    own = adapter_for(key.labels).key_labels
     numbers = own.number_labels(key.labels, numbered) if own else None
     if numbers is None:
         labels = key.column()

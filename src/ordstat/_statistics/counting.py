@@ -20,7 +20,7 @@ _TIE_SHARES = {"average": 0.5, "min": 0.0, "max": 1.0}
 class Count(Statistic):
     gives = "counts"
     ignores_gaps = takes_weights = True
-    key = "count"
+    cache_key = "count"
 
     def result_type(self, dtype: DType) -> DType:
         return INT64
@@ -77,7 +77,7 @@ class Rank(Statistic):
         self.tie_share = _TIE_SHARES[choice(method, "method", _TIE_SHARES)]
         self.pct = flag(pct, "pct")
         self.kernel_gives = "percent ranks" if self.pct else "ranks"
-        self.key = self.kernel_gives, self.tie_share
+        self.cache_key = self.kernel_gives, self.tie_share
 
     def result_type(self, dtype: DType) -> DType:
         return FLOAT64

@@ -34,7 +34,7 @@ NORMAL_SCALE = round(1 / NORMAL_MAD, 4)
 
 
 class RobustZScore(Statistic):
-    title = key = "robust_zscore"
+    title = cache_key = "robust_zscore"
     gives = "ranks"
     needs = ("deviations",)
 
@@ -70,7 +70,7 @@ class Hampel(Statistic):
         else:
             number = read_values(min_mad, "min_mad").values[()] if is_quantity(min_mad) else min_mad
         self._is_zero = not finite_number(number, "min_mad")
-        self.key = "hampel" if self._is_zero and not is_quantity(min_mad) else None
+        self.cache_key = "hampel" if self._is_zero and not is_quantity(min_mad) else None
 
     def fields(self) -> Fields:
         median, mad = Median(), MedianAbsoluteDeviation()

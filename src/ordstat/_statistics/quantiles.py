@@ -100,7 +100,7 @@ class Quantile(Statistic):
         self.gives = "positions" if position else "values"
         self.kernel_gives = "interpolated" if self.interpolates else self.gives
         self.needs = ("select", "select") if self.interpolates else ("select",)
-        self.key = self._key_of(method, position, per_span)
+        self.cache_key = self._cache_key_of(method, position, per_span)
 
     @staticmethod
     def extreme(highest: bool, *, position: bool = False) -> Quantile:

@@ -24,7 +24,7 @@ class Kth(Statistic):
         self.k, self.title = k, "argkth" if position else "kth"
         self.parameters = integers(k, "k")
         self.gives = self.kernel_gives = "positions" if position else "values"
-        self.key = self._key_of(position)
+        self.cache_key = self._cache_key_of(position)
 
     def result_type(self, dtype: DType) -> DType:
         return INT64 if self.gives == "positions" else dtype
@@ -57,7 +57,7 @@ class FirstMaximum(Statistic):
     needs = ("select", "count_at_most", "select")
     takes_weights = True
     mirror = Quantile.extreme(highest=False, position=True)
-    key = "argmax"
+    cache_key = "argmax"
 
     def result_type(self, dtype: DType) -> DType:
         return INT64

@@ -28,7 +28,7 @@ class _Spread(Statistic):
 
 class MedianAbsoluteDeviation(_Spread):
     needs = ("deviations",)
-    key = "mad"
+    cache_key = "mad"
 
     def __init__(self, scale: Any = 1.0) -> None:
         is_normal = isinstance(scale, str) and choice(scale, "scale", ["normal"])
@@ -64,7 +64,7 @@ def as_mad(deviations: Array, dtype: DType) -> Array:
 
 class InterquartileRange(_Spread):
     needs = ("select",) * 4
-    key = "iqr"
+    cache_key = "iqr"
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         out = outs[0]

@@ -61,7 +61,7 @@ class Statistic:
     """Whether its answers are distances between values."""
     mirror: Statistic | None = None
     """A quicker statistic that gives the same answers on values in the opposite order."""
-    key: Hashable = None
+    cache_key: Hashable = None
     """Statistics with one key have the same parameters, types and places, so they share a plan."""
 
     def result_type(self, dtype: DType) -> DType:
@@ -136,8 +136,8 @@ class Statistic:
             interpolate(low, high, fraction, out)
         return gaps
 
-    def _key_of(self, *options: Hashable) -> Hashable:
-        """A `key` from the class, the parameters and these options."""
+    def _cache_key_of(self, *options: Hashable) -> Hashable:
+        """A `cache_key` from the class, the parameters and these options."""
         parameters = self.parameters
         if parameters.size > _MOST_PARAMETERS_IN_KEY:
             return None

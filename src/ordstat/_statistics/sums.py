@@ -30,7 +30,7 @@ class ExtremeSum(Statistic):
         if (self.parameters < 0).any():
             raise ValueError(f"k is a number of values, and cannot be {self.parameters.min()}")
         self.largest, self.title = largest, "sum_largest" if largest else "sum_smallest"
-        self.key = self._key_of()
+        self.cache_key = self._cache_key_of()
 
     def result_type(self, dtype: DType) -> DType:
         if dtype.kind == "M":
@@ -50,7 +50,7 @@ class ExtremeSum(Statistic):
 class Mean(Statistic):
     needs: tuple[Primitive, ...] = ("means",)
     takes_weights = True
-    key = "mean"
+    cache_key = "mean"
 
     def result_type(self, dtype: DType) -> DType:
         return interpolated_type(dtype)
@@ -69,7 +69,7 @@ class Mean(Statistic):
 
 
 class TrimmedMean(Mean):
-    title = key = "trimmed_mean"
+    title = cache_key = "trimmed_mean"
     needs = ("sums",)
     takes_weights = False
 

@@ -122,13 +122,7 @@ def move_quantile(
         q, args = args[0], args[1:]
     is_plain = type(q) is float and type(method) is str
     statistic = (_known_quantile if is_plain else _FloatQuantile)(q, method)
-    return _move_quantile(statistic, a, window, *args, **kwargs)
-
-
-def _move_quantile(
-    statistic: Statistic, a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1
-) -> Array:
-    return _move(statistic, a, window, min_count, axis)
+    return _move(statistic, a, window, *args, **kwargs)
 
 
 class _FloatQuantile(Quantile):
@@ -142,7 +136,9 @@ class _FloatQuantile(Quantile):
 _known_quantile = lru_cache(maxsize=256)(_FloatQuantile)
 
 
-def _move(statistic: Statistic, a: Any, window: Any, min_count: Any, axis: Any) -> Array:
+def _move(
+    statistic: Statistic, a: Any, window: Any, min_count: Any = None, axis: Any = -1
+) -> Array:
     """A plan in the cache shows that the same arguments have been checked before."""
     are_plain = type(window) is type(axis) is int and (min_count is None or type(min_count) is int)
     if type(a) is not np.ndarray or not are_plain:
@@ -162,7 +158,7 @@ def _move(statistic: Statistic, a: Any, window: Any, min_count: Any, axis: Any) 
             range(1 - window, a.shape[along] + 1 - window), window, "shrink", window - 1
         )
         plan = plan_in_c_order(key, statistic, rows, fewest, a, along)
-    out = np.empty(plan.layout.shape, plan.layout.dtype)
+    out = np.empty(plan.spec.shape, plan.spec.dtype)
     plan.kernel.run(a, None, None, out, None, 0, plan.blocks)
     return out
 

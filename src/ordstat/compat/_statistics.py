@@ -58,7 +58,7 @@ class SignedRank(Rank):
 
     def __init__(self) -> None:
         super().__init__()
-        self.key = self.kernel_gives = "signed ranks"
+        self.cache_key = self.kernel_gives = "signed ranks"
 
     def result_type(self, dtype: DType) -> DType:
         return _float_type(dtype)
@@ -72,7 +72,7 @@ class ScaledRank(Statistic):
 
     def __init__(self, rank: int, width: int) -> None:
         self._rank, self._width = rank, width
-        self.key = self._key_of(rank, width)
+        self.cache_key = self._cache_key_of(rank, width)
 
     def result_type(self, dtype: DType) -> DType:
         return dtype
@@ -101,7 +101,7 @@ class NumpyQuantile(Quantile):
         self._q_type, self._result = q_type, result
         self._gap_type = values if values.kind == "f" else result
         self._is_narrow = self.interpolates and self._gap_type.itemsize < 8
-        self.key = self._key_of(method, q_type, values, result)
+        self.cache_key = self._cache_key_of(method, q_type, values, result)
         if self._is_narrow or q_type != FLOAT64:
             self.kernel_gives = None
 
@@ -114,7 +114,7 @@ class NumpyQuantile(Quantile):
         counts = batch.counts
         ranks, *fractions = (
             _cached_places(self, counts)
-            if isinstance(counts, int) and self.key
+            if isinstance(counts, int) and self.cache_key
             else self.places(counts)
         )
         found = batch.table_of_values(ranks).reshape(-1, *outs.shape)

@@ -9,9 +9,9 @@ import pytest
 
 import ordstat
 from benchmarks import dask_cluster
+from tests.adapters.dask import frames
 from tests.api.checks import same
 from tests.awkward import seeded
-from tests.adapters.dask import frames
 
 VALUES = seeded("cluster").integers(0, 5, 6_000)
 TIMES = np.sort(seeded("times").integers(0, 3_000, 6_000)).astype("M8[s]")

@@ -13,8 +13,8 @@ from dask.callbacks import Callback
 import ordstat
 from ordstat._adapters.dask.arrays import radix_select
 from ordstat._evaluate import evaluator
-from tests.api.checks import same
 from tests.adapters.dask.test_lazy_answers import never
+from tests.api.checks import same
 
 VALUES = np.array([5.0, 1, 4, 4, 8, 2, 7, 3, 9, 0, 6, 4])
 LAZY = da.from_array(VALUES, 4)

@@ -9,6 +9,6 @@ ADAPTER = Adapter(
     contain,
     PandasTable.restored,
     keep_labels=read.keep_labels,
-    keys=read,
+    key_labels=read,
     matcher=matching,
 )

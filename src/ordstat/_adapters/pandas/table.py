@@ -23,7 +23,7 @@ from ordstat._spans.span_set import Labels
 
 def contain(values: Any, keys: dict[str, Any]) -> PandasTable | None:
     if isinstance(values, pd.DataFrame):
-        return PandasTable.of_frame(values, keys)
+        return PandasTable.of_frame(values.copy(deep=False), keys)
     if not isinstance(values, COLUMNS):
         return None
     return PandasTable.of_series(values, getattr(values, "name", None), values.dtype)
@@ -95,7 +95,7 @@ class PandasTable(Table):
         return self._is_level(given) or super().has_name(given)
 
     def look_up(self, given: Any, name: str, axis: int | None) -> Any:
-        if self._is_level(given) and self._number_of(given) is None and not self._whole:
+        if self._is_level(given) and self._number_of(given) is None and not self._parent:
             return self.row_labels().get_level_values(given)
         return super().look_up(given, name, axis)
 
@@ -121,7 +121,7 @@ class PandasTable(Table):
         own, (spans, of) = given.index, span_labels(self, labels, 0)
         if (
             spans is not None
-            and len(own) > len((self._whole or self).value_names())
+            and len(own) > len((self._parent or self).value_names())
             and are_equal(own, spans)
         ):
             return False
@@ -132,7 +132,7 @@ class PandasTable(Table):
             return covers(own, columns) or (not is_numbered(own) and columns.isin(own).any())
         if not covers(own, columns):
             return False
-        has_others = not covers((self._whole or self).column_labels(), own)
+        has_others = not covers((self._parent or self).column_labels(), own)
         if has_others and own.dtype.kind in "iu" and spans.dtype.kind in "iu":
             return False  # it has the columns' numbers by chance
         if not covers(own, spans) or not covers(spans, own):

@@ -5,4 +5,6 @@ from ordstat._adapters.polars import read
 from ordstat._adapters.polars.defer import defer
 from ordstat._adapters.polars.wrap import PolarsTable, contain
 
-ADAPTER = Adapter(read.read, contain, PolarsTable.restored, defer, read.keep_labels, keys=read)
+ADAPTER = Adapter(
+    read.read, contain, PolarsTable.restored, defer, read.keep_labels, key_labels=read
+)

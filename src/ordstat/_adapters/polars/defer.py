@@ -19,7 +19,7 @@ from ordstat._containers.table import picked_names
 from ordstat._core.errors import one_for_each_row
 from ordstat._inputs.reading import read_column
 from ordstat._query.call import AlongCall, BinCall, Call, RangeCall
-from ordstat._query.deferred import DeferredQuery, Input, Request, lay_out, with_clear_lengths
+from ordstat._query.deferred import DeferredQuery, Input, Request, lay_out_on, with_parsed_lengths
 from ordstat._query.query import InMemory, Query
 from ordstat._spans.coordinates import as_coordinates
 from ordstat._spans.ranges.intervals import read_intervals
@@ -55,7 +55,7 @@ def _on_expression(call: Call, values: pl.Expr) -> Query:
     trial = call.with_keys(stand_in)
     if isinstance(trial, BinCall):
         trial = replace(trial, origin=None)  # which has to suit the real type of `by`
-    layout = lay_out(trial, stand_in(values, "values"))
+    layout = lay_out_on(trial, stand_in(values, "values"))
     return DeferredQuery(call, layout, partial(_expression_for, values))
 
 
@@ -80,16 +80,16 @@ def _answer_series(request: Request, inputs: Sequence[pl.Series]) -> Any:
             raise _layers_unknown(request.parameter_name)
         if size == len(inputs[0]) > 0 and not request.answers_rows:
             raise one_for_each_row(request.parameter_name)
-    answers, _ = request.answer(inputs, _in_one_row)
+    answers, _ = request.run(inputs, _in_one_row)
     return answers.to_struct(inputs[0].name) if isinstance(answers, pl.DataFrame) else answers
 
 
 def _for_one_group(call: Call, by: pl.Series) -> Call:
-    """Under `over` these are one group's times. That they are sparse says nothing of the others."""
+    """Under `over`, `by` is only one group's. Unless it is daily, "1m" is taken as a minute."""
     if not any(map(may_mean_months, call.lengths)):
         return call
     is_daily = looks_daily(as_coordinates(read_column(by, "by")))
-    return call if is_daily else with_clear_lengths(call, may_mean_months)
+    return call if is_daily else with_parsed_lengths(call, may_mean_months)
 
 
 def _layers_unknown(name: str) -> ValueError:
@@ -113,7 +113,7 @@ def _on_frame(call: Call, frame: pl.LazyFrame) -> Query:
     if isinstance(call.by, pl.Expr) or (isinstance(call.by, str) and call.by in schema):
         _refuse_bins_of_text(call, frame.select(call.by).collect_schema().dtypes()[0])
     return DeferredQuery(
-        call, lay_out(_on_no_rows(call), _empty(frame)), partial(_frame_for, frame)
+        call, lay_out_on(_on_no_rows(call), _empty(frame)), partial(_frame_for, frame)
     )
 
 
@@ -144,7 +144,7 @@ def _needed(frame: pl.LazyFrame, request: Request) -> pl.LazyFrame:
 
 
 def _answer_frame(request: Request, frame: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame(request.answer([frame], _in_one_row)[0])
+    return pl.DataFrame(request.run([frame], _in_one_row)[0])
 
 
 def _refuse_bins_of_text(call: Call, by: pl.DataType) -> None:

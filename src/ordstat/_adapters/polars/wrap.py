@@ -97,8 +97,8 @@ class PolarsTable(Table):
         return (frame if len(numbers) == frame.width else frame[:, list(numbers)]).to_numpy()
 
     def _number_of(self, key: Any) -> int | None:
-        is_name = isinstance(key, pl.Expr) and key.meta.is_column()
-        return super()._number_of(key.meta.output_name() if is_name else key)
+        is_column = isinstance(key, pl.Expr) and key.meta.is_column()
+        return super()._number_of(key.meta.output_name() if is_column else key)
 
     def several(self, given: Any, rows: int) -> list[Any]:
         has_expression = isinstance(given, list | tuple) and pl.Expr in map(type, given)
@@ -106,19 +106,19 @@ class PolarsTable(Table):
 
     def look_up(self, given: Any, name: str, axis: int | None) -> Any:
         """A frame works an expression out."""
-        if not (self.is_frame and isinstance(given, pl.Expr)) or self._whole:
+        if not (self.is_frame and isinstance(given, pl.Expr)) or self._parent:
             return super().look_up(given, name, axis)
         found = self.original.select(given)
         return found.to_series() if found.width == 1 else found
 
-    def worked_out(self, given: Any) -> Any:
+    def evaluated(self, given: Any) -> Any:
         given = without_literal(given)
         return self.look_up(given, "value", 0) if isinstance(given, pl.Expr) else given
 
     def for_each_column(
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
-        found = self.worked_out(given)
+        found = self.evaluated(given)
         is_for_buckets = isinstance(given, pl.Expr) and labels and labels.keys
         if is_for_buckets and isinstance(found, Sized) and len(found) == self.length(0) > 1:
             raise one_for_each_row(name)
@@ -128,7 +128,7 @@ class PolarsTable(Table):
 def contain(values: Any, keys: dict[str, Any]) -> PolarsTable | None:
     if isinstance(values, pl.Series):
         return PolarsTable.of_series(values, values.name, values.dtype)
-    return PolarsTable.of_frame(values, keys) if isinstance(values, pl.DataFrame) else None
+    return PolarsTable.of_frame(values.clone(), keys) if isinstance(values, pl.DataFrame) else None
 
 
 def without_literal(given: Any) -> Any:

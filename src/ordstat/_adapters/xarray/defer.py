@@ -51,7 +51,7 @@ def _dimensions(call: Call, whole: Xarray, dataset: xr.Dataset) -> tuple[Any, ..
     if isinstance(call, AlongCall) and (axis is None or isinstance(axis, tuple | list)):
         named = dims if axis is None else tuple(axis)
     elif isinstance(axis, DefaultAxis):
-        number = whole.axis_meant(call.keys(), times=is_duration(call.length))
+        number = whole.axis_meant(call.column_arguments(), times=is_duration(call.length))
         named = (axis if number is None else dims[number],)
     else:
         named = (axis,)

@@ -39,7 +39,7 @@ class LazyBuckets(Chunkwise):
         self.dtype = column.values.dtype
         self._array: Any = column.values
 
-    def suiting(self, question: Question) -> LazyBuckets:
+    def for_question(self, question: Question) -> LazyBuckets:
         if self._per_row or not is_of_own_row(question):
             return self
         return LazyBuckets(self.lazy, self._layout, self._column, per_row=True)

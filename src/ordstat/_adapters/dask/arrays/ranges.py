@@ -19,7 +19,7 @@ from ordstat._adapters.dask.arrays.radix_select import Search
 from ordstat._adapters.dask.arrays.replay import Job
 from ordstat._core.column import INT64, Array, Integers, Mask, in_native_order
 from ordstat._core.missing import MissingPolicy
-from ordstat._evaluate.output import OutputLayout
+from ordstat._evaluate.output import OutputSpec
 from ordstat._inputs.reading import read_values
 from ordstat._query.call import Layout
 from ordstat._spans.ranges.intervals import Intervals
@@ -61,14 +61,14 @@ def count_lazily(array: Any, spans: Intervals, statistic: Statistic, policy: Mis
     dtype, shape = in_native_order(array.dtype), spans.labels.shape
     if statistic.mirror:
         statistic, array = statistic.mirror, array.map_blocks(_mirrored, meta=np.empty(0, dtype))
-    layout = OutputLayout(statistic, dtype, None, shape, range(len(shape)))
-    if 0 in layout.shape:
-        return da.from_array(np.empty(layout.shape, layout.dtype), chunks=layout.shape)
+    spec = OutputSpec(statistic, dtype, None, shape, range(len(shape)))
+    if 0 in spec.shape:
+        return da.from_array(np.empty(spec.shape, spec.dtype), chunks=spec.shape)
     # The caller may change a parameter before it is computed.
     job = Job(copy.deepcopy(statistic), spans, policy, dtype)
     passes = _Passes(array, job, reads_all=policy.nan_policy == "raise")
-    chunks = tuple((size,) for size in layout.shape)
-    return passes.graph.array([passes.answer(layout.axes.layers)], chunks, layout.dtype)
+    chunks = tuple((size,) for size in spec.shape)
+    return passes.graph.array([passes.answer(spec.axes.layers)], chunks, spec.dtype)
 
 
 def _mirrored(chunk: Array) -> Array:

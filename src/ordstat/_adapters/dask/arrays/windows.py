@@ -16,7 +16,7 @@ from ordstat._adapters.dask.arrays.time_overlap import KnownTimeOverlap, LazyTim
 from ordstat._core.column import Array, Column
 from ordstat._inputs.arguments import FAR
 from ordstat._inputs.reading import is_lazy, read_values
-from ordstat._query.call import WindowCall, WindowRows
+from ordstat._query.call import CheckedWindows, WindowCall
 from ordstat._spans.span_set import Labels
 from ordstat._spans.unclear import may_be_unclear
 from ordstat._spans.windows.edges import read_pads
@@ -31,7 +31,7 @@ _UNCUT = "Rechunk the values so that this axis is one chunk, and cut the other a
 class LazyWindows(Chunkwise):
     """One window for each row of a Dask array."""
 
-    def __init__(self, lazy: LazyContainer, call: WindowCall, rows: WindowRows) -> None:
+    def __init__(self, lazy: LazyContainer, call: WindowCall, rows: CheckedWindows) -> None:
         options, axis, by, groups, threads, _ = rows
         if by is not None and is_lazy(by.values) and may_be_unclear(call.lengths):
             by = Column(vetted(by.values, call.lengths, cast("TimeWindow", options.window)))

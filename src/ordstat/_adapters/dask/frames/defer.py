@@ -16,12 +16,12 @@ from dask.dataframe.utils import make_meta, meta_nonempty
 
 from ordstat._adapters.dask.frames.graph import answers_of_buckets
 from ordstat._adapters.dask.frames.rows import answers_of_rows
-from ordstat._adapters.pandas.partitions.job import Job, has_own_bins, is_by_column
+from ordstat._adapters.pandas.partitions.job import Job, bins_need_no_other_rows, is_by_column
 from ordstat._containers.container import is_name
 from ordstat._containers.table import is_one_name, picked_names
 from ordstat._inputs.reading import refuse_lazy
 from ordstat._query.call import AlongCall, Call, GroupCall, RangeCall, WindowCall
-from ordstat._query.deferred import DeferredQuery, Input, Request, lay_out
+from ordstat._query.deferred import DeferredQuery, Input, Request, lay_out_on
 from ordstat._query.query import Query
 
 _COLUMN = "take a column as an array with .to_dask_array(lengths=True)"
@@ -44,7 +44,7 @@ def defer(call: Call, values: Any) -> Query:
             "convert it with dask.dataframe.to_datetime"
         )
     trial = call.with_keys(lambda key, _: key if is_name(key) else _one_row(key))
-    return DeferredQuery(call, lay_out(trial, _one_row(values)), partial(_answers_for, values))
+    return DeferredQuery(call, lay_out_on(trial, _one_row(values)), partial(_answers_for, values))
 
 
 def _by_name(values: Any, key: Any, name: str) -> Any:
@@ -65,7 +65,7 @@ def _refuse_what_needs_order(call: Call, values: Any) -> None:
         raise ValueError(f"step cannot go with {kind}, whose rows are answered group by group")
     if isinstance(call, GroupCall) and call.window is not None:
         raise ValueError(f"a window pools rows of other groups, which {kind} parts: {_COLUMN}")
-    if call.groups is None and not has_own_bins(call):
+    if call.groups is None and not bins_need_no_other_rows(call):
         raise ValueError(
             f"{call.name} on {kind} needs groups, unless it makes plain bins along `by` or times: "
             f"a span could otherwise reach into any partition. Give groups, or {_COLUMN}"

@@ -1,4 +1,4 @@
-"""The graph that answers a question of a Dask frame. `partitions` has what its tasks do."""
+"""The graph that answers a question of a Dask frame. `Job` has its tasks, and their order."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from dask.dataframe.utils import make_meta
 from ordstat._adapters.pandas.partitions.job import Job
 from ordstat._adapters.pandas.partitions.packing import DESTINATION, INDEX, PARTITION
 
-AS_THEY_COME = {"enforce_metadata": False, "clear_divisions": True}
+UNCHECKED = {"enforce_metadata": False, "clear_divisions": True}
 
 
 def answers_of_buckets(job: Job, inputs: list[Any]) -> Any:
     """One partition, in the order of the keys."""
-    packed = side_by_side(job.pack, *inputs, meta=job.packed_inputs)
+    packed = map_matching_partitions(job.pack, *inputs, meta=job.packed_inputs)
     answers = _shuffled_answers(job, packed).repartition(npartitions=1)
-    return answers.map_partitions(job.in_order_of_keys, meta=job.meta, **AS_THEY_COME)
+    return answers.map_partitions(job.in_order_of_keys, meta=job.meta, **UNCHECKED)
 
 
 def shuffled_back(job: Job, frame: Any) -> Any:
@@ -37,7 +37,7 @@ def shuffled_back(job: Job, frame: Any) -> Any:
     )
 
 
-def side_by_side(task: Callable[..., Any], *frames: Any, **options: Any) -> Any:
+def map_matching_partitions(task: Callable[..., Any], *frames: Any, **options: Any) -> Any:
     """A task on the partitions that have the same number."""
     return dd.map_partitions(
         task,
@@ -55,16 +55,16 @@ def _shuffled_answers(job: Job, frame: Any) -> Any:
     def gathered(parts: Any, task: Callable[[Any], Any]) -> Any:
         """What a task finds in each partition, as one. Dask may keep partitions around for it."""
         meta = task(make_meta(parts))
-        return parts.map_partitions(task, meta=meta, **AS_THEY_COME).repartition(npartitions=1)
+        return parts.map_partitions(task, meta=meta, **UNCHECKED).repartition(npartitions=1)
 
     earliest = None
     if job.surveys_times:
-        times = gathered(frame, job.telling_times)
-        earliest = times.map_partitions(job.vet_times, meta=make_meta(times), **AS_THEY_COME)
+        times = gathered(frame, job.sample_times)
+        earliest = times.map_partitions(job.check_lengths, meta=make_meta(times), **UNCHECKED)
     tagged = frame.map_partitions(
-        job.tag, earliest if job.needs_earliest else None, meta=job.tagged_meta, **AS_THEY_COME
+        job.tag, earliest if job.needs_earliest else None, meta=job.tagged_meta, **UNCHECKED
     )
-    facts = gathered(tagged, job.facts) if job.needs_facts else None
+    summary = gathered(tagged, job.summary) if job.needs_summary else None
     return tagged.shuffle(DESTINATION, ignore_index=True).map_partitions(
-        job.answer, facts, earliest, meta=job.packed_meta, **AS_THEY_COME
+        job.answer_partition, summary, earliest, meta=job.packed_meta, **UNCHECKED
     )

@@ -16,12 +16,16 @@ from dask.dataframe.dask_expr._cumulative import CumulativeAggregations
 from dask.dataframe.dask_expr._expr import Blockwise, Expr, Head, Partitions, Tail
 from dask.task_spec import Task, TaskRef
 
-from ordstat._adapters.dask.frames.graph import AS_THEY_COME, shuffled_back, side_by_side
+from ordstat._adapters.dask.frames.graph import UNCHECKED, map_matching_partitions, shuffled_back
 from ordstat._adapters.pandas.partitions import fingerprints
 from ordstat._adapters.pandas.partitions.job import Job
 
 
 def answers_of_rows(job: Job, inputs: list[Any]) -> Any:
+    """An answer for each row. Normally `_lower` turns this into `graph.shuffled_back`.
+
+    The rest of this module serves `head`, `tail`, `loc` and the choice of partitions.
+    """
     return new_collection(_AnswersOfRows(_Packed(job, *(each.expr for each in inputs)), job))
 
 
@@ -79,7 +83,7 @@ class _AnswersOfRows(_OwnExpr, CumulativeAggregations):
             _fingerprints(self.job, rows),
             is_tail,
             meta=self._meta,
-            **AS_THEY_COME,
+            **UNCHECKED,
         )
         return _Matched(rows, answers.repartition(npartitions=1).expr, self.job, is_tail)
 
@@ -145,12 +149,12 @@ def _never_merged(frame: Any) -> Any:
 
 def _fingerprints(job: Job, rows: Any) -> Any:
     return new_collection(rows).map_partitions(
-        job.fingerprints, meta=(None, np.uint64), **AS_THEY_COME
+        job.fingerprints, meta=(None, np.uint64), **UNCHECKED
     )
 
 
 def _by_fingerprint(job: Job, rows: Any, answers: Any) -> Any:
     labels = _fingerprints(job, rows)
-    return side_by_side(
+    return map_matching_partitions(
         fingerprints.labelled, new_collection(answers), labels, meta=job.meta, clear_divisions=True
     )

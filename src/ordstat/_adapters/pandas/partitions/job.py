@@ -32,7 +32,7 @@ from ordstat._inputs.arguments import FAR
 from ordstat._inputs.reading import read_column, read_values
 from ordstat._inputs.weights import weighted
 from ordstat._query.call import BinCall, Call
-from ordstat._query.deferred import Request, lay_out, with_clear_lengths
+from ordstat._query.deferred import Request, lay_out_on, with_parsed_lengths
 from ordstat._query.query import InMemory
 from ordstat._spans.buckets.binning import first_edge, starts_from_data
 from ordstat._spans.buckets.bucket_set import BucketSet, groups_of
@@ -43,7 +43,7 @@ from ordstat._spans.windows.options import is_duration
 from ordstat._statistics.statistic import statistics_in
 
 
-def has_own_bins(call: Call) -> TypeGuard[BinCall]:
+def bins_need_no_other_rows(call: Call) -> TypeGuard[BinCall]:
     """Whether each row lies in one bin, which it can tell without knowing the other rows."""
     return isinstance(call, BinCall) and call.window is None and not call.counts_rows
 
@@ -55,24 +55,34 @@ def is_by_column(given: Any, names: set[Any]) -> bool:
 
 
 class Job:
-    """The tasks for one request. Its `samples` are a row of the values, and of each other input."""
+    """The tasks for one request. Its `samples` are a row of the values, and of each other input.
+
+    In the graph they follow one another so:
+
+    1. `pack` joins a partition of each input into one frame.
+    2. If `surveys_times`, `sample_times` and `check_lengths` judge the durations on all times.
+    3. `tag` numbers the rows, and gives each the hash of its bucket.
+    4. If `needs_summary`, `summary` gives each partition's length and kind of weights to all.
+    5. Dask shuffles by the hash, and `answer_partition` makes the call on whole buckets.
+    6. `in_order_of_keys` or `in_order_of_rows` sorts the answers.
+    """
 
     def __init__(self, request: Request, samples: list[Any]) -> None:
         call = request.call
         self._request, self.samples, self._of_rows = request, samples, request.answers_rows
         keeps = isinstance(call, BinCall) and call.empty == "keep"
-        self._fills_bins = keeps and has_own_bins(call)
+        self._fills_bins = keeps and bins_need_no_other_rows(call)
         names = set(filter(is_name, call.each_key()))
         has_own_times = is_duration(call.length) and call.by is None
         self._is_index_key = has_own_times or not names <= set(getattr(samples[0], "columns", ()))
         self._needs_index = self._of_rows or self._is_index_key
-        has_weights, may_lack_limit = call.weights is not None, request.parameter_name == "value"
-        may_have_gaps = self._of_rows or keeps or has_weights or may_lack_limit
-        adjust = _without_answers if may_have_gaps else _without_values
-        trial, _ = request.answer(_as_inputs(samples), adjust)
+        has_weights, has_limit = call.weights is not None, request.parameter_name == "value"
+        may_have_gaps = self._of_rows or keeps or has_weights or has_limit
+        adjust = _all_gaps if may_have_gaps else _all_missing
+        trial, _ = request.run(_as_inputs(samples), adjust)
         self.meta = trial.iloc[:0]  # pandas 2 would slice an index of floats by label
         kinds = {statistic.gives for statistic in statistics_in(request.question)}
-        self.needs_facts = has_weights or "positions" in kinds
+        self.needs_summary = has_weights or "positions" in kinds
 
         times = self._times_in(samples) if is_duration(call.length) else None
         self.needs_earliest = (
@@ -86,11 +96,11 @@ class Job:
             times is not None and may_be_unclear(call.lengths)
         )
 
-        # A task sees only some of the times, so `vet_times` judges the lengths instead.
-        self._call = replace(with_clear_lengths(call), threads=call.threads or 1)
-        if keeps and has_own_bins(self._call):
+        # A task sees only some of the times, so `check_lengths` judges the lengths instead.
+        self._call = replace(with_parsed_lengths(call), threads=call.threads or 1)
+        if keeps and bins_need_no_other_rows(self._call):
             self._call = replace(self._call, empty="drop")
-            self._no_answer = request.answer(_as_inputs(samples), _without_rows)[0]
+            self._no_answer = request.run(_as_inputs(samples), _empty_spans)[0]
         packed = self.pack(*samples)
         self.packed_inputs, self.tagged_meta = packed.iloc[:0], self.tag(packed, None).iloc[:0]
         self.packed_meta = self._packed_answers(self.meta, self.tagged_meta)
@@ -110,17 +120,17 @@ class Job:
         names = [name for name in packed if self._is_index_key or not str(name).startswith(INDEX)]
         return pd.util.hash_pandas_object(packed[names], index=False)
 
-    def telling_times(self, packed: pd.DataFrame) -> pd.DataFrame:
+    def sample_times(self, packed: pd.DataFrame) -> pd.DataFrame:
         """A few times that stand for those of a partition."""
         times = self._times_in(unpacked(packed, self.samples))
         return pd.DataFrame({"by": times.array.take(telling_times(read_column(times, "by")))})
 
-    def vet_times(self, telling: pd.DataFrame) -> pd.DataFrame:
+    def check_lengths(self, telling: pd.DataFrame) -> pd.DataFrame:
         """The earliest of those of all partitions. It raises if they make a length unclear."""
         times = pd.Index(telling["by"])
         call = replace(self._request.call, by=times, groups=None, weights=None)
         call = replace(call, empty="drop") if isinstance(call, BinCall) else call
-        lay_out(call, np.zeros(len(times)))
+        lay_out_on(call, np.zeros(len(times)))
         return telling.sort_values("by").iloc[:1]
 
     def tag(
@@ -141,27 +151,32 @@ class Job:
             },
         )
 
-    def facts(self, tagged: pd.DataFrame) -> pd.DataFrame:
-        """What all tasks have to know of a partition."""
+    def summary(self, tagged: pd.DataFrame) -> pd.DataFrame:
+        """A partition's length, for positions, and whether its weights are whole."""
         given, is_whole = self._call.weights, True
         if given is not None:
             parts = unpacked(tagged, self.samples)
             weights = read_values(_key_in(parts, given), "weights")
             found = weighted(weights, weights, (0,)).weights
             is_whole = found is not None and found.dtype.kind != "f"
-        facts = {PARTITION: tagged[PARTITION].iloc[:1], "length": len(tagged), "is_whole": is_whole}
-        return pd.DataFrame(facts)
+        summary = {
+            PARTITION: tagged[PARTITION].iloc[:1],
+            "length": len(tagged),
+            "is_whole": is_whole,
+        }
+        return pd.DataFrame(summary)
 
-    def answer(
-        self, tagged: pd.DataFrame, facts: pd.DataFrame | None, earliest: pd.DataFrame | None
+    def answer_partition(
+        self, tagged: pd.DataFrame, summary: pd.DataFrame | None, earliest: pd.DataFrame | None
     ) -> pd.DataFrame:
+        """The packed answers for the rows that the shuffle has brought together."""
         if not len(tagged):
             return self.packed_meta
         tagged = _in_order(tagged)
-        adjust = _as_is if facts is None else partial(_as_part, tagged, facts)
+        adjust = None if summary is None else partial(_as_part, tagged, summary)
         request = self._request._replace(call=self._call_from(earliest))
         try:
-            answers, labels = request.answer(_as_inputs(unpacked(tagged, self.samples)), adjust)
+            answers, labels = request.run(_as_inputs(unpacked(tagged, self.samples)), adjust)
         except ValueError as error:  # whose position would be that in this partition
             raise missing_error() if arguments_of(error) == ("nan_policy",) else error from None
         rows = labels.rows
@@ -202,8 +217,8 @@ class Job:
         """The bins, or else the groups, whose rows have to meet."""
         call = call.with_keys(lambda key, _: _key_in(parts, key))
         blank = pd.Series(np.zeros(len(parts[0]), bool), parts[0].index)
-        if has_own_bins(call):
-            return cast("BucketSet", lay_out(call, blank).buckets)
+        if bins_need_no_other_rows(call):
+            return cast("BucketSet", lay_out_on(call, blank).buckets)
         return groups_of(len(blank), unwrap(blank).read_groups(call.groups, 0), None)
 
     def _packed_answers(self, answers: Any, tagged: pd.DataFrame) -> pd.DataFrame:
@@ -240,11 +255,11 @@ def _as_declared(column: Any, like: Any) -> Any:
     return column.convert_dtypes() if is_plain and not isinstance(like.dtype, np.dtype) else column
 
 
-def _as_part(tagged: pd.DataFrame, facts: pd.DataFrame, backend: InMemory) -> InMemory:
+def _as_part(tagged: pd.DataFrame, summary: pd.DataFrame, backend: InMemory) -> InMemory:
     """Positions count through all the partitions. Weights are repetitions if all are whole."""
-    lengths = np.bincount(facts[PARTITION], facts["length"]).astype(np.int64)
+    lengths = np.bincount(summary[PARTITION], summary["length"]).astype(np.int64)
     positions = (np.cumsum(lengths) - lengths)[tagged[PARTITION]] + tagged[ROW].to_numpy()
-    are_whole = facts["is_whole"].all()
+    are_whole = summary["is_whole"].all()
     columns = [
         Column(x.values, x.mask, x.measure, x.weights.astype(FLOAT64))
         if x.weights is not None and x.weights.dtype.kind != "f" and not are_whole
@@ -254,16 +269,12 @@ def _as_part(tagged: pd.DataFrame, facts: pd.DataFrame, backend: InMemory) -> In
     return replace(backend, columns=columns, positions=positions)
 
 
-def _as_is(backend: InMemory) -> InMemory:
-    return backend
-
-
-def _without_answers(backend: InMemory) -> InMemory:
+def _all_gaps(backend: InMemory) -> InMemory:
     """So that integers take the type that they have beside gaps."""
     return replace(backend, policy=backend.policy._replace(min_count=FAR))
 
 
-def _without_values(backend: InMemory) -> InMemory:
+def _all_missing(backend: InMemory) -> InMemory:
     """So that positions take the type that they have beside gaps, where values can be missing."""
     columns = [
         Column(x.values, np.ones(x.values.shape, bool), x.measure)
@@ -274,6 +285,6 @@ def _without_values(backend: InMemory) -> InMemory:
     return replace(backend, columns=columns, policy=backend.policy._replace(nan_policy="omit"))
 
 
-def _without_rows(backend: InMemory) -> InMemory:
+def _empty_spans(backend: InMemory) -> InMemory:
     nothing = np.zeros(backend.spans.size, np.int64)
     return replace(backend, spans=Intervals(slice(0, 0), nothing, nothing, backend.labels))
