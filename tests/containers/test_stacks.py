@@ -127,6 +127,7 @@ def test_a_missing_value_is_named_by_its_row():
         (pl.DataFrame, lambda frame: frame.insert_column(1, pl.Series("c", [7] * 4))),
     ],
 )
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
 @pytest.mark.parametrize("is_asked_before", [False, True])
 def test_spans_keep_the_rows_and_columns_that_their_frame_had(convert, change, is_asked_before):
     frame = convert({"g": [0, 1, 0, 1], "a": [5.0, 1, 4, 2], "b": [10.0, 20, 30, 40]})
