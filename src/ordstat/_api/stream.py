@@ -34,6 +34,8 @@ from ordstat._structures.trailing import Late, PushRules, Trailing
 from ordstat._structures.value_type import common_type, read_dtype
 from ordstat._time.durations import Duration, may_mean_months
 
+_PLAIN = Container([])
+
 
 class Stream(OneSpan, RowSpans[Any, int, Array]):
     """The window that ends at the newest value, with every statistic.
@@ -266,7 +268,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         if isinstance(question, PerSpan):
             question = question.make(question.parameter)
         with self._lock:
-            container = Measured([], self._measure) if self._measure else Container([])
+            container = Measured([], self._measure) if self._measure else _PLAIN
             return answer(InStructure(self._evaluate, container, OneInterval.labels), question)
 
     def _evaluate(self, statistic: Statistic) -> Result:

@@ -201,7 +201,9 @@ class Table(Container):
         return Stacked(self, stacks)
 
     def plain_shape(self, axis: Any) -> tuple[int, ...] | None:
-        return (len(self.original),) if isinstance(axis, DefaultAxis) else None
+        if not isinstance(axis, DefaultAxis):
+            return None
+        return (len(self.original),) if self.is_frame else self.columns[0].values.shape
 
     def length(self, axis: int) -> int:
         return len(self.original)

@@ -97,7 +97,7 @@ class Batch:
             start, stop = first_of(self._block.starts), first_of(self._block.stops)
             self._structure.select(start, stop, [ranks.ravel()], [found.ravel()], False)
         else:
-            rows = list(map(found.__getitem__, range(len(found))))
+            rows = [found[row] for row in range(len(found))]
             self.values(ranks.ravel().tolist() if ranks.shape[1] == 1 else [*ranks], rows)
         return found
 

@@ -37,13 +37,11 @@ class Block(NamedTuple):
 
     def lengths(self) -> IntOrArray:
         starts, stops = self.starts, self.stops
+        if self.size == 1:
+            return first_of(stops) - first_of(starts)
         if isinstance(starts, range) and isinstance(stops, range) and starts.step == stops.step:
             return stops.start - starts.start
-        return (
-            first_of(stops) - first_of(starts)
-            if self.size == 1
-            else to_array(stops) - to_array(starts)
-        )
+        return to_array(stops) - to_array(starts)
 
     def trimmed(self) -> Block:
         """These spans, on only the part of the source that they cover."""

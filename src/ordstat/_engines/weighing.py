@@ -28,7 +28,7 @@ class Totals:
     """Sums of whole numbers over spans. One above `MOST_REPEATS` is only known to be so."""
 
     def __init__(self, numbers: Array) -> None:
-        self.may_be_too_many = int(numbers.max(initial=0)) * len(numbers) > MOST_REPEATS
+        self.may_be_too_many = greatest(numbers) * len(numbers) > MOST_REPEATS
         self._running = _running_total(numbers)
         self._coarse = _running_total(numbers >> 32) if self.may_be_too_many else None
 
@@ -79,7 +79,7 @@ class Weighing:
         self.are_whole = column.weights.dtype == UINT64
         weights = column.weights if self.are_whole else column.weights.astype(FLOAT64, copy=False)
         self._column, self._weights, self._complete = column, weights, complete
-        self.zeros = np.count_nonzero(weights == 0)
+        self.zeros = len(weights) - np.count_nonzero(weights)
         self.as_floats = self.as_written = Reading(weights, select_by, average_by, may_round=True)
         self._decimals = None if self.are_whole else in_billionths(weights, column.weights.dtype)
         self._are_mixed = bool(self._decimals and self._decimals.are_long.any())
@@ -153,6 +153,11 @@ class Weighing:
 
     def _of_present(self, numbers: Array) -> Array:
         return numbers if self._complete else numbers * ~self._column.missing()
+
+
+def greatest(numbers: Array) -> int:
+    """The greatest of some whole numbers, or 0. Among few, `argmax` is quicker than `max`."""
+    return int(numbers.item(numbers.argmax())) if numbers.size else 0
 
 
 def _running_total(numbers: Array) -> Array:

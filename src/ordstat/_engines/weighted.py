@@ -98,15 +98,14 @@ class WeightedBatch(Batch):
 
         def select(reading: Reading, spans: Block, which: Any, out: Array) -> None:
             each = [(x.of(which), reading.may_round) if isinstance(x, Share) else x for x in wanted]
-            reading.structure.select(
-                spans.starts, spans.stops, each, list(out.reshape(-1, out.shape[-1]))
-            )
+            sides = [out[pair, side] for pair in range(len(wanted)) for side in (0, 1)]
+            reading.structure.select(spans.starts, spans.stops, each, sides)
 
         found = np.empty((len(wanted), 2, self.size), INT64)
         may_round = not self.are_whole and not all(map(_is_quarters, wanted))
         self._fill(found, select, rounding_counts=may_round)
         for (pair, is_upper), out in zip(sides, outs, strict=True):
-            low, high = found[pair]
+            low, high = found[pair, 0], found[pair, 1]
             at = (
                 high
                 if is_upper is True

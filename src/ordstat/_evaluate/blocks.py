@@ -45,12 +45,14 @@ class Work(NamedTuple):
 def run_on_index(work: Work, index: BatchMaker, line: range = _FIRST_LINE) -> None:
     """The spans have to count within the index's own rows."""
     (output, spans, policy, threads), size = work, index.spans_per_block
+    if spans.size == 1 and line is _FIRST_LINE:
+        return output.fill(index.batch(spans.block(0, 1), policy), slice(0, 1))
 
     def fill(first: int) -> None:
         block = spans.block(first, min(first + size, spans.size))
         output.fill(index.batch(block, policy), _cells_of(block, line, spans.size))
 
-    run_all(fill, range(0, spans.size, size), threads)
+    return run_all(fill, range(0, spans.size, size), threads)
 
 
 def run_on_lines(work: Work, plan: Plan, lines: Lines) -> None:
@@ -253,7 +255,8 @@ class Lines:
             return array.reshape(self.count, self.length)[chosen.start : chosen.stop, source]
 
         if self.column.values.ndim == 1 and isinstance(source, slice):
-            return self.column.part(source)
+            is_whole = source.stop - source.start == self.length
+            return self.column if is_whole else self.column.part(source)
         column = self.column.map(read)
         if self._pad is None or isinstance(source, slice):
             return column

@@ -25,7 +25,7 @@ class Engine(NamedTuple):
     whole: all the spans are asked of one structure over all their rows.
     """
     kernel: Literal["sliding", "wavelet"]
-    """Among the sliding kernels, cpp/windows/selector.hpp chooses once it has seen the values."""
+    """Among the sliding kernels, cpp/windows/selector.cpp chooses once it has seen the values."""
 
 
 class Workload(NamedTuple):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 NANOSECOND, PER_SECOND = 10**9, 10**18
 """In attoseconds, in which times come and go."""
 _START, _STOP, _HAS_CLOCK, _NOW = range(4)
-"""The marks of a ring, in the order in which cpp/module/streams.hpp reads them."""
+"""The marks of a ring, in the order in which cpp/module/streams.cpp reads them."""
 
 
 class Scale(NamedTuple):

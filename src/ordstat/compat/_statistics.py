@@ -117,9 +117,11 @@ class NumpyQuantile(Quantile):
             if isinstance(counts, int) and self.cache_key
             else self.places(counts)
         )
-        found = batch.table_of_values(ranks).reshape(-1, *outs.shape)
-        outs[...] = self._between(found[0], found[1], *fractions) if self.interpolates else found[0]
-        return [counts == 0] * len(outs)
+        found, layers = batch.table_of_values(ranks), len(outs)
+        if self.interpolates:
+            found = self._between(found[:layers], found[layers:], *fractions)
+        outs[...] = found
+        return [counts == 0] * layers
 
     def places(self, counts: IntOrArray) -> tuple[Array, Array, Array, Array]:
         """The ranks below each layer, then those above unless it picks; and its fractions.
@@ -143,8 +145,7 @@ class NumpyQuantile(Quantile):
             return _interpolated(low, high, fractions)
         with np.errstate(all="ignore"):
             gap = np.subtract(high, low, dtype=self._gap_type, casting="unsafe")
-            nearer = np.where(is_upper, high, low).astype(self._result, copy=False)
-            answers: Array = nearer + gap * steps
+            answers: Array = np.where(is_upper, high, low) + gap * steps
         if np.count_nonzero(is_finite := np.isfinite(answers)) < answers.size:
             careful = _interpolated(low.astype(FLOAT64), high.astype(FLOAT64), fractions)
             np.copyto(answers, careful, where=~is_finite)
@@ -173,7 +174,8 @@ class WeightedQuantile(Quantile):
             return super().place_in(batch, parameter)
         assert isinstance(batch, WeightedBatch)
         totals = np.maximum(batch.repeats(), 1.0)
+        totals = totals[0] if batch.size == 1 else totals  # a scalar's arithmetic is quicker
         repeats = np.rint(totals * parameter)
         is_enough = (repeats / totals).astype(self._q_type, copy=False) >= parameter
-        rank = np.maximum(repeats - is_enough, 0.0).astype(INT64)
+        rank = np.array(np.maximum(repeats - is_enough, 0.0), INT64, ndmin=1)
         return Place(rank, rank), batch.counts == 0
