@@ -68,9 +68,8 @@ class Table(Container):
         given = {table._column_equal_to(key) for name, key in named if name != "weights"}
         if len((numbers | given) - {None}) < len(every):
             table._unnamed_keys, numbers = given - numbers, numbers | given
-        table.key_columns = {
-            i: table._column_at(i) for i in sorted(x for x in numbers if x is not None)
-        }
+        chosen = sorted(number for number in numbers if number is not None)
+        table.key_columns = dict(zip(chosen, table._columns_at(chosen), strict=True))
         table.value_numbers = (
             [i for i in every if i not in table.key_columns] if table.key_columns else every
         )
@@ -94,8 +93,8 @@ class Table(Container):
         """The names by which a frame's columns can be picked, in a form that is quick to search."""
         return set(self._names_in(frame))
 
-    def _column_at(self, number: int) -> Any:
-        """One of the frame's columns, as its library has it."""
+    def _columns_at(self, numbers: Sequence[int]) -> list[Any]:
+        """Some of the frame's columns, as its library has them."""
         raise NotImplementedError
 
     @staticmethod
@@ -148,10 +147,11 @@ class Table(Container):
 
     @cached_property
     def columns(self) -> list[Column]:  # type: ignore[override]
-        return list(map(self._read_at, self.value_numbers))
+        return self._read_each(self.value_numbers)
 
-    def _read_at(self, number: int) -> Column:
-        return self._read(self._column_at(number), number, f"column {self.names[number]!r}")
+    def _read_each(self, numbers: Sequence[int]) -> list[Column]:
+        parts = zip(self._columns_at(numbers), numbers, strict=True)
+        return [self._read(part, i, f"column {self.names[i]!r}") for part, i in parts]
 
     def _read(self, part: Any, number: int, name: str) -> Column:
         """One column of values. Times held as objects show their zone only now."""
@@ -178,8 +178,8 @@ class Table(Container):
         """All the columns of values, with those of one type side by side where that is possible."""
         stacks, alike = self.whole_stacks(may_copy=may_copy), dict[Any, dict[int, Column]]()
         if sum(len(stack.numbers) for stack in stacks) < len(self.value_numbers):
-            for i in sorted(set(self.value_numbers).difference(*(x.numbers for x in stacks))):
-                column = self._read_at(i)
+            rest = sorted(set(self.value_numbers).difference(*(x.numbers for x in stacks)))
+            for i, column in zip(rest, self._read_each(rest), strict=True):
                 kind = column.values.dtype, repr(column.measure), repr(self.heading(i)[1:])
                 alike.setdefault(kind if may_copy else i, {})[i] = column
         stacks += [Stack(list(each), side_by_side(list(each.values()))) for each in alike.values()]

@@ -6,6 +6,7 @@ import dask
 import dask.array as da
 import numpy as np
 import pytest
+import xarray as xr
 
 import ordstat
 from tests import awkward, reference, reference_weights
@@ -176,3 +177,11 @@ def test_an_uncut_axis_takes_groups_unsorted_coordinates_and_expanding_windows()
         lambda x: ordstat.expanding(x).median(),
     ):
         checks.same(call(da.from_array(values, (1, -1))).compute(), call(values))
+
+
+def test_the_fields_of_hampel_have_the_attributes_that_they_have_in_memory():
+    heights = xr.DataArray(np.arange(9.0), dims="time", attrs={"units": "m"})
+    for lazy, eager in zip(
+        *(ordstat.hampel(x, 3) for x in (heights.chunk(3), heights)), strict=True
+    ):
+        xr.testing.assert_identical(lazy.compute(), eager)

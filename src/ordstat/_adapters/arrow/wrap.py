@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -70,8 +71,8 @@ class ArrowTable(Table):
     def _names_in(self, frame: Any) -> Any:
         return frame.column_names
 
-    def _column_at(self, number: int) -> Any:
-        return self.original.column(number)
+    def _columns_at(self, numbers: Sequence[int]) -> list[Any]:
+        return list(map(self.original.column, numbers))
 
     @staticmethod
     def heading_of(name: Any, dtype: Any, original: Any) -> Heading:

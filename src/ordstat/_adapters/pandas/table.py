@@ -43,8 +43,11 @@ class PandasTable(Table):
     def _known_names(self, frame: Any) -> Any:
         return frame.columns  # which also has the first levels of a MultiIndex
 
-    def _column_at(self, number: int) -> Any:
-        return self.original.iloc[:, number]
+    def _columns_at(self, numbers: Sequence[int]) -> list[Any]:
+        if 3 * len(numbers) < self.original.shape[1]:
+            return [self.original.iloc[:, i] for i in numbers]
+        every = [column for _, column in self.original.items()]  # three times as quick for each
+        return [every[i] for i in numbers]
 
     @staticmethod
     def heading_of(name: Any, dtype: Any, original: Any) -> Heading:
@@ -89,7 +92,7 @@ class PandasTable(Table):
         if not isinstance(key, pd.Series):
             return None
         named = self._numbers_by_name.get(key.name, ())
-        return next((i for i in named if self._column_at(i).equals(key)), None)
+        return next((i for i in named if self.original.iloc[:, i].equals(key)), None)
 
     def has_name(self, given: Any) -> bool:
         return self._is_level(given) or super().has_name(given)

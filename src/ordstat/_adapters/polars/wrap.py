@@ -76,8 +76,8 @@ class PolarsTable(Table):
     def _names_in(self, frame: Any) -> Any:
         return frame.columns
 
-    def _column_at(self, number: int) -> Any:
-        return self.original.to_series(number)
+    def _columns_at(self, numbers: Sequence[int]) -> list[Any]:
+        return list(map(self.original.to_series, numbers))
 
     @staticmethod
     def heading_of(name: Any, dtype: Any, original: Any) -> Heading:
