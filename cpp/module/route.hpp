@@ -18,27 +18,27 @@ namespace ordstat {
 class QuantilePlaces {
  public:
   static const double* find(nb::handle formula, int64_t count, double q) {
-    const Kept& kept = kept_for(formula, count, q);
+    const Entry& kept = kept_for(formula, count, q);
     return formula.is(kept.formula) && kept.count == count && kept.q == q ? &kept.place : nullptr;
   }
 
   // This runs Python, so another thread may come in.
   static void work_out(nb::handle formula, int64_t count, double q) {
     const double place = nb::cast<double>(formula(count, q));
-    Kept& kept = kept_for(formula, count, q);
+    Entry& kept = kept_for(formula, count, q);
     const nb::handle old = std::exchange(kept, {formula.inc_ref(), count, q, place}).formula;
     old.dec_ref();
   }
 
  private:
-  struct Kept {
+  struct Entry {
     nb::handle formula;
     int64_t count;
     double q, place;
   };
 
-  static Kept& kept_for(nb::handle formula, int64_t count, double q) {
-    static std::array<Kept, 1024> kept{};
+  static Entry& kept_for(nb::handle formula, int64_t count, double q) {
+    static std::array<Entry, 1024> kept{};
     const uint64_t mixed = std::bit_cast<uint64_t>(q) ^ uintptr_t(formula.ptr());
     return kept[((mixed * 0x9E3779B97F4A7C15 >> 54) + count) % kept.size()];
   }

@@ -29,8 +29,8 @@ class Means {
 
   const Series& series() const { return series_; }
   int64_t bytes() const {
-    int64_t total = kept_.capacity() * sizeof(Kept);
-    for (const Kept& kept : kept_) total += kept.sums[0].bytes() + kept.sums[1].bytes();
+    int64_t total = kept_.capacity() * sizeof(SavedSums);
+    for (const SavedSums& kept : kept_) total += kept.sums[0].bytes() + kept.sums[1].bytes();
     return total;
   }
 
@@ -73,14 +73,14 @@ class Means {
     void clear() { products.clear(), weights.clear(), infinities = {}; }
   };
 
-  struct Kept {
+  struct SavedSums {
     ExactSum::Saved sums[2];
     Infinities infinities;
   };
 
   // Adds the totals of the rows before one near this, and returns that.
   int64_t add_kept(Totals& totals, int64_t row, int sign) const {
-    const Kept& kept = kept_[row / rows_apart];
+    const SavedSums& kept = kept_[row / rows_apart];
     totals.products.add(kept.sums[0], sign);
     totals.weights.add(kept.sums[1], sign);
     for (const int side : {0, 1}) totals.infinities[side] += sign * kept.infinities[side];
@@ -169,7 +169,7 @@ class Means {
 
   Series series_;
   Weights weights_;
-  std::vector<Kept> kept_;
+  std::vector<SavedSums> kept_;
 };
 
 }  // namespace ordstat
