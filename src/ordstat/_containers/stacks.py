@@ -29,6 +29,35 @@ class Stack(NamedTuple):
     column: Column
 
 
+def stacks_of(frame: Table, *, may_copy: bool) -> list[Stack]:
+    """All the columns of values, with those of one type side by side where that is possible."""
+    stacks = [
+        Stack(numbers, Column(array))
+        for numbers in _alike_columns(frame)
+        if (array := frame.as_array(numbers, may_copy=may_copy)) is not None
+    ]
+    alike: dict[Any, dict[int, Column]] = {}
+    if sum(len(stack.numbers) for stack in stacks) < len(frame.value_numbers):
+        rest = sorted(set(frame.value_numbers).difference(*(x.numbers for x in stacks)))
+        for i, column in zip(rest, frame.read_each(rest), strict=True):
+            kind = column.values.dtype, repr(column.measure), repr(frame.heading(i)[1:])
+            alike.setdefault(kind if may_copy else i, {})[i] = column
+    stacks += [Stack(list(each), _side_by_side(list(each.values()))) for each in alike.values()]
+    return sorted(stacks, key=lambda stack: stack.numbers[0])
+
+
+def _alike_columns(frame: Table) -> list[Sequence[int]]:
+    """The numbers of the columns of each type that the library can give as one array."""
+    types = frame.types
+    if types.count(types[0]) == len(types):
+        return [frame.value_numbers] if frame.has_array(types[0]) else []
+    by_type: dict[Any, list[int]] = {}
+    for i in frame.value_numbers:
+        if frame.has_array(types[i]):
+            by_type.setdefault(types[i], []).append(i)
+    return list(by_type.values())
+
+
 class Stacked(Container):
     """For spans down a frame's rows, where all its columns are asked the same."""
 
@@ -84,10 +113,11 @@ class Across(Container):
 
     @cached_property
     def _stack(self) -> Stack:
-        for stack in self._frame.whole_stacks(may_copy=True):
-            if len(stack.numbers) == self.length(1):
-                return stack
-        return Stack(self._frame.value_numbers, _in_one_type(self._frame.columns, "values"))
+        frame, numbers = self._frame, self._frame.value_numbers
+        is_one_array = _alike_columns(frame) == [numbers]
+        array = frame.as_array(numbers, may_copy=True) if is_one_array else None
+        column = _in_one_type(frame.columns, "values") if array is None else Column(array)
+        return Stack(numbers, column)
 
     def length(self, axis: int) -> int:
         return len(self._frame.value_numbers) if axis else self._frame.length(0)
@@ -137,12 +167,12 @@ def _in_one_type(columns: list[Column], name: str) -> Column:
     if len({column.zone is None for column in columns}) > 1:
         raise TypeError(f"{name} has columns with and without a time zone, which cannot be mixed")
     dtype, zone = np.result_type(*dtypes), columns[0].zone
-    return side_by_side(
+    return _side_by_side(
         [each if each.values.dtype == dtype else fit(each, dtype, zone, name) for each in columns]
     )
 
 
-def side_by_side(columns: list[Column]) -> Column:
+def _side_by_side(columns: list[Column]) -> Column:
     """Columns of one type as rows by columns. Only a single one is not copied."""
     if len(columns) == 1:
         return columns[0].part((..., None))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ordstat._adapters import adapter_for, library_of
 from ordstat._containers.container import Axes, Container, Several, axis_among, is_name, unwrap
-from ordstat._containers.stacks import Across, Stack, Stacked, side_by_side
+from ordstat._containers.stacks import Across, Stacked, stacks_of
 from ordstat._containers.table_writer import Heading, TableWriter
 from ordstat._core.column import Array, Column, Integers
 from ordstat._core.errors import unmatched
@@ -110,15 +110,15 @@ class Table(Container):
         return None
 
     @property
-    def _types(self) -> list[Any]:
+    def types(self) -> list[Any]:
         """The library's type of each of the frame's columns."""
         raise NotImplementedError
 
-    def _has_array(self, dtype: Any) -> bool:
+    def has_array(self, dtype: Any) -> bool:
         """Whether the library can give several columns of this type as one NumPy array."""
         return False
 
-    def _as_array(self, numbers: Sequence[int], *, may_copy: bool) -> Array | None:
+    def as_array(self, numbers: Sequence[int], *, may_copy: bool) -> Array | None:
         """Columns of such a type as one array, unless that takes a copy which is not allowed."""
         raise NotImplementedError
 
@@ -137,7 +137,7 @@ class Table(Container):
     def heading(self, number: int) -> Heading:
         if number not in self._headings:
             self._headings[number] = self.heading_of(
-                self.names[number], self._types[number], self.original
+                self.names[number], self.types[number], self.original
             )
         return self._headings[number]
 
@@ -147,9 +147,9 @@ class Table(Container):
 
     @cached_property
     def columns(self) -> list[Column]:  # type: ignore[override]
-        return self._read_each(self.value_numbers)
+        return self.read_each(self.value_numbers)
 
-    def _read_each(self, numbers: Sequence[int]) -> list[Column]:
+    def read_each(self, numbers: Sequence[int]) -> list[Column]:
         parts = zip(self._columns_at(numbers), numbers, strict=True)
         return [self._read(part, i, f"column {self.names[i]!r}") for part, i in parts]
 
@@ -159,31 +159,6 @@ class Table(Container):
         if column.zone and not (heading := self.heading(number)).zone:
             self._headings[number] = heading._replace(zone=self.writer.own_zone(column))
         return column
-
-    def whole_stacks(self, *, may_copy: bool) -> list[Stack]:
-        """The stacks that the library can give as one array each, with no step for each column."""
-        types, alike = self._types, list[Sequence[int]]()
-        if types.count(types[0]) == len(types):
-            alike = [self.value_numbers] if self._has_array(types[0]) else []
-        else:
-            by_type: dict[Any, list[int]] = {}
-            for i in self.value_numbers:
-                if self._has_array(types[i]):
-                    by_type.setdefault(types[i], []).append(i)
-            alike += by_type.values()
-        arrays = ((numbers, self._as_array(numbers, may_copy=may_copy)) for numbers in alike)
-        return [Stack(numbers, Column(array)) for numbers, array in arrays if array is not None]
-
-    def _stacks(self, *, may_copy: bool) -> list[Stack]:
-        """All the columns of values, with those of one type side by side where that is possible."""
-        stacks, alike = self.whole_stacks(may_copy=may_copy), dict[Any, dict[int, Column]]()
-        if sum(len(stack.numbers) for stack in stacks) < len(self.value_numbers):
-            rest = sorted(set(self.value_numbers).difference(*(x.numbers for x in stacks)))
-            for i, column in zip(rest, self._read_each(rest), strict=True):
-                kind = column.values.dtype, repr(column.measure), repr(self.heading(i)[1:])
-                alike.setdefault(kind if may_copy else i, {})[i] = column
-        stacks += [Stack(list(each), side_by_side(list(each.values()))) for each in alike.values()]
-        return sorted(stacks, key=lambda stack: stack.numbers[0])
 
     def stacked(self, weights: Any, *, most_copied: int) -> Container | None:
         if len(self.value_numbers) == 1:
@@ -195,7 +170,7 @@ class Table(Container):
             weights = read_values(weights, "weights")
             if weights.values.shape != (self.length(0),):
                 return None
-        stacks = self._stacks(may_copy=self.length(0) * len(self.value_numbers) <= most_copied)
+        stacks = stacks_of(self, may_copy=self.length(0) * len(self.value_numbers) <= most_copied)
         if weights is not None:
             stacks = [x._replace(column=weighted(x.column, weights, (0,))) for x in stacks]
         return Stacked(self, stacks)
@@ -346,8 +321,8 @@ class Table(Container):
         """Each bucket's row in a frame of parameters, if that has the keys among its columns."""
         if labels is None or not labels.keys or not labels.shape[0]:
             return None
-        keys = labels.key_names(self.value_names())
-        if absent := [key for key in keys if key not in self._known_names(frame)]:
+        keys, known = labels.key_names(self.value_names()), self._known_names(frame)
+        if absent := [key for key in keys if key not in known]:
             others = set(self._names_in(frame)).difference((self._parent or self).value_names())
             if others and not adapter_for(frame).matcher:
                 raise ValueError(

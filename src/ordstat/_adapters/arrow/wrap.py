@@ -80,7 +80,7 @@ class ArrowTable(Table):
         return heading_of(name, dtype, "chunked" if is_chunked else "")
 
     @cached_property
-    def _types(self) -> Any:
+    def types(self) -> Any:
         return self.original.schema.types
 
     def _select(self, names: list[Any]) -> Any:

@@ -34,7 +34,7 @@ class PandasTable(Table):
     writer = PandasWriter
 
     @cached_property
-    def _types(self) -> Any:
+    def types(self) -> Any:
         return self.original.dtypes.to_numpy().tolist()
 
     def _names_in(self, frame: Any) -> Any:
@@ -64,18 +64,16 @@ class PandasTable(Table):
             raise TypeError(f"{name} must be numbers or times, not {dtype}: convert it first")
         return super()._read(part, number, name)
 
-    def _has_array(self, dtype: Any) -> bool:
+    def has_array(self, dtype: Any) -> bool:
         return isinstance(dtype, np.dtype) and dtype.char in ORDERED_CHARS
 
-    def _as_array(self, numbers: Sequence[int], *, may_copy: bool) -> Any:
-        is_run = numbers[-1] - numbers[0] + 1 == len(numbers)
+    def as_array(self, numbers: Sequence[int], *, may_copy: bool) -> Any:
+        frame, is_run = self.original, numbers[-1] - numbers[0] + 1 == len(numbers)
         chosen = slice(numbers[0], numbers[-1] + 1) if is_run else numbers
         if not may_copy:  # one row, taken twice, shows whether pandas holds them as one block
-            rows = (self.original.iloc[:1].iloc[:, chosen].to_numpy() for _ in range(2))
-            may_copy = np.may_share_memory(*rows)
-        frame = self.original
-        if not may_copy:
-            return None
+            rows = (frame.iloc[:1].iloc[:, chosen].to_numpy() for _ in range(2))
+            if not np.may_share_memory(*rows):
+                return None
         return (frame if len(numbers) == frame.shape[1] else frame.iloc[:, chosen]).to_numpy()
 
     def row_labels(self, axis: int = 0) -> Any:

@@ -84,13 +84,13 @@ class PolarsTable(Table):
         return Heading(name, zone=zone_of(dtype))
 
     @cached_property
-    def _types(self) -> Any:
+    def types(self) -> Any:
         return self.original.dtypes
 
-    def _has_array(self, dtype: Any) -> bool:
+    def has_array(self, dtype: Any) -> bool:
         return isinstance(dtype, pl.Float64 | pl.Float32)  # only these keep their type beside nulls
 
-    def _as_array(self, numbers: Sequence[int], *, may_copy: bool) -> Any:
+    def as_array(self, numbers: Sequence[int], *, may_copy: bool) -> Any:
         if not may_copy:
             return None
         frame = self.original
