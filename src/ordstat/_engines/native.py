@@ -73,7 +73,7 @@ def for_kernels(column: Column) -> Column:
 
 
 def _flat(array: Array, dtype: DType) -> Array:
-    array = (array if array.dtype == dtype else array.astype(dtype)).ravel()
+    array = (array if array.dtype == dtype else array.astype(dtype, order="C")).ravel()
     return array if array.flags.aligned else array.copy()
 
 
