@@ -162,10 +162,8 @@ class WindowCall(Call):
 
     def lay_out(self, container: Container) -> Layout:
         options, axis, by, groups, threads, settings = self.read(container)
-        spans, own = (
-            options.bind(container.length(axis), by, groups),
-            options.window.holds_own_row(),
-        )
+        spans = options.bind(container.length(axis), by, groups)
+        own = options.window.holds_own_row()
         return Layout(container, spans, axis, options.policy, threads, settings, own)
 
     def plain_arguments(self) -> tuple[Any, ...] | None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeGuard, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -43,7 +43,7 @@ from ordstat._spans.windows.options import is_duration
 from ordstat._statistics.statistic import statistics_in
 
 
-def bins_need_no_other_rows(call: Call) -> TypeGuard[BinCall]:
+def bins_need_no_other_rows(call: Call) -> bool:
     """Whether each row lies in one bin, which it can tell without knowing the other rows."""
     return isinstance(call, BinCall) and call.window is None and not call.counts_rows
 
@@ -98,8 +98,8 @@ class Job:
 
         # A task sees only some of the times, so `check_lengths` judges the lengths instead.
         self._call = replace(with_parsed_lengths(call), threads=call.threads or 1)
-        if keeps and bins_need_no_other_rows(self._call):
-            self._call = replace(self._call, empty="drop")
+        if self._fills_bins:
+            self._call = replace(cast("BinCall", self._call), empty="drop")
             self._no_answer = request.run(_as_inputs(samples), _empty_spans)[0]
         packed = self.pack(*samples)
         self.packed_inputs, self.tagged_meta = packed.iloc[:0], self.tag(packed, None).iloc[:0]
@@ -193,11 +193,10 @@ class Job:
     def _with_empty_bins(self, answers: Any) -> Any:
         """The bins are made again from their own labels, each of which is on its closed side."""
         *groups, by = map(answers.index.get_level_values, range(answers.index.nlevels))
-        call = replace(
-            cast("BinCall", self._call), by=by, groups=tuple(groups) or None, empty="keep"
-        )
-        call.closed, call.origin = call.label, by[0] if self.needs_earliest else call.origin
-        index = index_of(call.lay_out(unwrap(pd.Series(np.zeros(len(by))))).spans.labels)
+        call = cast("BinCall", self._call)
+        keys, origin = tuple(groups) or None, by[0] if self.needs_earliest else call.origin
+        call = replace(call, by=by, groups=keys, origin=origin, closed=call.label, empty="keep")
+        index = index_of(lay_out_on(call, pd.Series(np.zeros(len(by)))).spans.labels)
         rows = answers.index.get_indexer(index)
         return pd.concat([answers, self._no_answer], ignore_index=True).take(rows).set_axis(index)
 
