@@ -15,11 +15,12 @@ import numpy as np
 import ordstat
 from benchmarks.data import Array
 from benchmarks.measure import OURS, Call, Check, agree, as_floats
-from benchmarks.workloads import Workload
+from benchmarks.workloads import GAPS, LAYOUTS, Workload
 
 WIDEST_MOVE_RANK = 2_000  # Bottleneck's rank costs O(w) a value
 NARROWEST_PANDAS_RANK = 100  # below this, Bottleneck's is several times faster
 SHORTEST_COLUMN = 500  # for shorter series, Polars is faster on sorted groups than on columns
+WHOLE_WINDOWS_ONLY = ("SciPy", "TA-Lib")  # the one pads the other windows, and the other skips them
 # Libraries interpolate by different formulas, and some in the precision of the input.
 ROUNDING = {"float32": 1e-5, "float64": 1e-11, "int32": 1e-11, "int64": 1e-11}
 
@@ -35,7 +36,7 @@ class Entry(NamedTuple):
 def calls_and_check(workload: Workload) -> tuple[dict[str, Call], Check]:
     """The calls of ordstat and its peers, ready to time, and the check of their answers."""
     values = workload.values()
-    libraries = (_ordstat, _bottleneck, _polars, _scipy, _pandas)
+    libraries = (_ordstat, _bottleneck, _polars, _scipy, _pandas, _ta_lib)
     entries = [entry for library in libraries for entry in library(workload, values)]
 
     def check(answers: Mapping[str, Any]) -> None:
@@ -46,7 +47,7 @@ def calls_and_check(workload: Workload) -> tuple[dict[str, Call], Check]:
         for name, _, read in entries[1:]:
             agree(
                 {OURS: ours, name: read(answers[name])},
-                skip=workload.width - 1 if name == "SciPy" else 0,  # it pads the other windows
+                skip=workload.width - 1 if name in WHOLE_WINDOWS_ONLY else 0,
                 tolerance=absolute,
                 relative=relative,
                 may_be_empty=workload.gaps != "no gaps" and workload.min_count > 1,
@@ -64,7 +65,7 @@ def _by_series(workload: Workload, array: Array) -> Array:
     return np.atleast_2d(np.moveaxis(array, workload.axis, -1))
 
 
-def _values_at(rows: Array, positions: Array) -> Array:
+def values_at(rows: Array, positions: Array) -> Array:
     """Libraries break ties differently, so positions are compared by their values."""
     found = positions >= 0
     taken = np.take_along_axis(rows, np.where(found, positions, 0).astype(np.intp), axis=1)
@@ -93,7 +94,7 @@ def _ordstat(workload: Workload, values: Array) -> Iterator[Entry]:
     def read(answer: Array) -> Array:
         rows = _by_series(workload, as_floats(answer))
         if workload.statistic.startswith("argkth"):
-            return _values_at(_by_series(workload, values), rows)
+            return values_at(_by_series(workload, values), rows)
         return rows
 
     yield Entry(OURS, our_call(workload, values), read)
@@ -117,7 +118,7 @@ def _bottleneck(workload: Workload, values: Array) -> Iterator[Entry]:
     def read(answer: Array) -> Array:
         rows, inputs = _by_series(workload, answer), _by_series(workload, values)
         if statistic.startswith("argkth"):  # it counts back from the window's last row
-            return _values_at(inputs, np.arange(workload.length) - rows)
+            return values_at(inputs, np.arange(workload.length) - rows)
         if statistic == "rank":
             counts = np.cumsum(~np.isnan(inputs), axis=1)
             counts[:, width:] = counts[:, width:] - counts[:, :-width]
@@ -188,3 +189,16 @@ def _pandas(workload: Workload, values: Array) -> Iterator[Entry]:
             lambda: frame.rolling(workload.width, workload.min_count).rank(),
             lambda answer: answer.to_numpy().T,
         )
+
+
+def _ta_lib(workload: Workload, values: Array) -> Iterator[Entry]:
+    import talib
+
+    names = {"kth(0)": "MIN", "kth(-1)": "MAX", "argkth(0)": "MININDEX", "argkth(-1)": "MAXINDEX"}
+    is_plain = (workload.layout, workload.dtype, workload.gaps) == (LAYOUTS[0], "float64", GAPS[0])
+    if is_plain and (name := names.get(workload.statistic)):
+
+        def read(answer: Array) -> Array:
+            return values_at(values[None], answer[None]) if "INDEX" in name else answer[None]
+
+        yield Entry("TA-Lib", partial(getattr(talib, name), values, workload.width), read)

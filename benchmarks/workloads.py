@@ -1,11 +1,13 @@
 """Synthetic workloads drawn at random, so that nobody chooses the cases that get measured.
 
-Each property is drawn on its own, with even odds among its choices. Sizes, lengths and widths are
-log-uniform. No draw is rejected, not even one whose gaps leave no window with an answer.
+Each property is drawn on its own, with even odds among its choices, except that over half of the
+values are float64. Sizes, lengths and widths are log-uniform. No draw is rejected, not even one
+whose gaps leave no window with an answer.
 """
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +17,7 @@ SIZES = (30_000, 2_000_000)
 LENGTHS = (30, 5_000)
 WIDTHS = (3, 20_000)
 LAYOUTS = ("one series", "along rows", "down columns")
-DTYPES = ("float64", "float32", "int64", "int32")
+DTYPES = {"float64": 0.55, "float32": 0.15, "int64": 0.15, "int32": 0.15}
 SHAPES = ("noise", "walk", "seasons", "rounded", "skewed")
 GAPS = ("no gaps", "rare gaps", "5% gaps", "runs of gaps")
 QUANTILES = (0.1, 0.25, 0.75, 0.9, 0.99)
@@ -73,12 +75,7 @@ class Workload:
 
     def values(self) -> Array:
         """A C-ordered array whose series run along `axis`, the same on every call."""
-        rng = np.random.default_rng(self.seed)
-        rows = _rows(rng, self.shape, self.series, self.length)
-        if self.dtype.startswith("int") and self.shape != "rounded":
-            rows = np.round(rows * _log_uniform(rng, 100, 100_000))
-        if self.gaps != "no gaps":
-            rows[_missing(rng, self.gaps, self.size).reshape(rows.shape)] = np.nan
+        rows = rows_of(self)
         arranged = {"one series": rows[0], "along rows": rows, "down columns": rows.T}
         return np.ascontiguousarray(arranged[self.layout], self.dtype)
 
@@ -90,12 +87,11 @@ def draw(seed: int, kind: str, count: int) -> list[Workload]:
 
 
 def _workload(rng: np.random.Generator, kind: str) -> Workload:
-    statistic, layout, dtype, shape, gaps = (
-        str(rng.choice(choices)) for choices in (STATISTICS[kind], LAYOUTS, DTYPES, SHAPES, GAPS)
-    )
-    size = _log_uniform(rng, *SIZES)
-    length = size if layout == "one series" else _log_uniform(rng, *LENGTHS)
-    width = _log_uniform(rng, WIDTHS[0], min(WIDTHS[1], length))
+    statistic, layout = (str(rng.choice(choices)) for choices in (STATISTICS[kind], LAYOUTS))
+    dtype, shape, gaps = kind_of_values(rng)
+    size = log_uniform(rng, *SIZES)
+    length = size if layout == "one series" else log_uniform(rng, *LENGTHS)
+    width = log_uniform(rng, WIDTHS[0], min(WIDTHS[1], length))
     return Workload(
         statistic=statistic,
         q={"median": 0.5, "quantile": float(rng.choice(QUANTILES))}.get(statistic),
@@ -106,12 +102,30 @@ def _workload(rng: np.random.Generator, kind: str) -> Workload:
         length=length,
         dtype=dtype,
         shape=shape,
-        gaps=gaps if dtype.startswith("float") else "no gaps",
+        gaps=gaps,
         seed=int(rng.integers(2**32)),
     )
 
 
-def _log_uniform(rng: np.random.Generator, least: int, most: int) -> int:
+def kind_of_values(rng: np.random.Generator) -> tuple[str, str, str]:
+    """A type, a shape and a kind of gaps. Three in four of the floats have gaps."""
+    dtype = str(rng.choice(list(DTYPES), p=list(DTYPES.values())))
+    shape, gaps = str(rng.choice(SHAPES)), str(rng.choice(GAPS))
+    return dtype, shape, gaps if dtype.startswith("float") else "no gaps"
+
+
+def rows_of(work: Any) -> Array:
+    """The values of a workload or a cell as float64, with a row for each series."""
+    rng = np.random.default_rng(work.seed)
+    rows = _rows(rng, work.shape, work.series, work.length)
+    if work.dtype.startswith("int") and work.shape != "rounded":
+        rows = np.round(rows * log_uniform(rng, 100, 100_000))
+    if work.gaps != "no gaps":
+        rows[_missing(rng, work.gaps, work.size).reshape(rows.shape)] = np.nan
+    return rows
+
+
+def log_uniform(rng: np.random.Generator, least: int, most: int) -> int:
     return int(least * ((most + 1) / least) ** rng.random())
 
 
@@ -134,7 +148,7 @@ def _missing(rng: np.random.Generator, gaps: str, size: int) -> Array:
     """Where the gaps are: at least one, and for runs about 5% in stretches of 10 to 1,000."""
     missing = np.zeros(size, bool)
     if gaps == "runs of gaps":
-        run = min(_log_uniform(rng, 10, 1_000), size // 20)
+        run = min(log_uniform(rng, 10, 1_000), max(1, size // 20))
         for start in rng.integers(size, size=size // (20 * run)):
             missing[start : start + rng.integers(run // 2, run * 3 // 2 + 1)] = True
     else:
