@@ -13,7 +13,7 @@ from ordstat._core.missing import MissingPolicy
 from ordstat._inputs.arguments import choice, flag, integer, read_policy
 from ordstat._inputs.reading import is_lazy
 from ordstat._spans.coordinates import as_coordinates, in_unit_for, length_along
-from ordstat._spans.row_order import order_rows
+from ordstat._spans.row_order import RowOrder, order_rows
 from ordstat._spans.span_set import Rows
 from ordstat._spans.unclear import require_clear_minutes
 from ordstat._spans.windows.edges import EDGES, PADDED, PaddedWindows
@@ -52,8 +52,12 @@ class WindowOptions(NamedTuple):
 
         If only some `rows` have windows, these stand for what `step` and `edges` would keep.
         """
-        window, order = self.window, order_rows(length, by, groups)
-        indices: Rows = range(length) if rows is None else rows
+        return self.bind_to(order_rows(length, by, groups), by, rows)
+
+    def bind_to(self, order: RowOrder, by: Column | None, rows: Rows | None = None) -> WindowSet:
+        """The windows over rows whose order is known. `rows` are sorted indices."""
+        window = self.window
+        indices: Rows = range(order.length) if rows is None else rows
         step = self.step if rows is None else 1
         if isinstance(window, TimeWindow):
             assert by is not None
