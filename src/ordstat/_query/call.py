@@ -116,7 +116,7 @@ class Call:
             for name, given in self.column_arguments().items()
             if given is not None
         }
-        return replace(self, **changed)
+        return replace(self, **changed) if changed else self
 
     def each_key(self) -> list[Any]:
         """`by`, each key of `groups`, and `weights`, where they are given."""

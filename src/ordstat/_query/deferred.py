@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ordstat._containers.container import unwrap
 from ordstat._query.call import Call, Layout
-from ordstat._query.query import InMemory, Query, answer, backend_for
+from ordstat._query.query import Backend, InMemory, Query, answer, backend_for
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Fields, PerSpan, Question
 from ordstat._time.durations import is_duration_type, read_duration
@@ -97,19 +97,29 @@ class Request(NamedTuple):
 
         A task can `adjust` the backend first, since its rows may be only a part, or made up.
         """
-        call, picks, question = self._with_arguments(
-            lambda given: inputs[given.number] if isinstance(given, Input) else given
-        )
+        call, picks, question = self.with_inputs(inputs)
         layout = reduce(call.lay_out_picked, picks, lay_out_on(call, inputs[0]))
         backend = backend_for(call, layout, question)
         backend = adjust(backend) if adjust else backend
-        answers = answer(backend, question)
-        is_one_field = isinstance(question, Fields) and not question.is_table
-        return answers[0] if is_one_field else answers, backend.labels
+        return one_answer(backend, question), backend.labels
+
+    def with_inputs(self, inputs: Sequence[Any]) -> Request:
+        """Undoes `split`: each `Input` is replaced by its data."""
+        if len(inputs) == 1:
+            return self
+        return self._with_arguments(
+            lambda given: inputs[given.number] if isinstance(given, Input) else given
+        )
 
     def _with_arguments(self, change: Callable[[Any], Any]) -> Request:
         request = self.with_parameter(change(self.parameter))
         return request._replace(call=self.call.with_keys(lambda given, _: change(given)))
+
+
+def one_answer(backend: Backend, question: Question) -> Any:
+    """The answer to a request's question, which has only one field unless it is a table."""
+    answers = answer(backend, question)
+    return answers[0] if isinstance(question, Fields) and not question.is_table else answers
 
 
 def lay_out_on(call: Call, values: Any) -> Layout:
