@@ -10,13 +10,14 @@ import numpy as np
 import polars as pl
 
 from ordstat._adapters import PERIODS, Numbering
-from ordstat._core.column import Column, Integers
+from ordstat._core.column import NOT_A_TIME, Array, Column, Integers
 from ordstat._core.errors import refuse_frame, refuse_periods
 from ordstat._inputs.reading import read_column
 from ordstat._time.zones import changes_clocks, zone_named
 
 _WHOLE = (pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64)
 _TIMES = (pl.Date, pl.Datetime, pl.Duration)
+_LONG = 50_000
 
 
 def read(given: Any, name: str) -> Column | None:
@@ -32,8 +33,8 @@ def read(given: Any, name: str) -> Column | None:
     dtype = given.dtype
     if hasattr(dtype, "ext_name") and dtype.ext_name() == PERIODS:
         raise refuse_periods(name)
-    if dtype.is_float() or dtype in _TIMES:  # nulls become NaN and NaT
-        return Column(given.to_numpy(), None, zone_of(dtype))
+    if dtype.is_float() or dtype in _TIMES:
+        return Column(_with_nan_for_null(given), None, zone_of(dtype))
     if dtype.is_integer() and dtype not in _WHOLE:  # 128 bits, which a sum or a literal may have
         narrow = given.cast(pl.Int64, strict=False)
         if narrow.null_count() == given.null_count():
@@ -42,7 +43,18 @@ def read(given: Any, name: str) -> Column | None:
         return read_column(np.fromiter(given.to_list(), object, len(given)), name)
     if not given.null_count():
         return Column(given.to_numpy())
-    return Column(given.fill_null(strategy="zero").to_numpy(), given.is_null().to_numpy())
+    filled = given.fill_null(False if dtype == pl.Boolean else 0)
+    return Column(filled.to_numpy(), given.is_null().to_numpy())
+
+
+def _with_nan_for_null(given: pl.Series) -> Array:
+    """Floats or times. On a long series, `fill_null` is five times as quick as `to_numpy` alone."""
+    if len(given) < _LONG or not given.null_count() or given.dtype == pl.Date:
+        return given.to_numpy()
+    if given.dtype.is_float():
+        return given.fill_null(np.nan).to_numpy()
+    ticks = given.to_physical().fill_null(NOT_A_TIME).to_numpy()
+    return np.asarray(ticks.view(given.clear().to_numpy().dtype))
 
 
 def number_labels(labels: Any, numbered: Numbering) -> Column | None:
