@@ -11,6 +11,7 @@ import pytz
 from dateutil import tz
 
 from ordstat import Index, MutableIndex, Stream, hampel, resample, rolling
+from ordstat._time.times import alike_times, times_array
 
 X = np.array([5.0, 1, 4, 2, 8, 7])
 HOURS = pd.date_range("2024-03-31", periods=6, freq="h", unit="ns")
@@ -190,3 +191,35 @@ def test_a_stream_refuses_times_of_another_kind(first, second):
         stream.push(2, second)
     stream.extend([])
     assert stream.count() == 1
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [datetime.min, datetime.max],
+        [datetime(2024, 10, 27, 2, 30, fold=i, tzinfo=ZoneInfo("Europe/Oslo")) for i in (0, 1)],
+        [datetime(1, 1, 1, tzinfo=tz.tzoffset(None, 3600 * i)) for i in (1, 2)],
+        [timedelta(-(10**8), 0, 1), timedelta(5)],
+        list(HOURS.tz_localize("Asia/Tokyo")),
+        list(HOURS - HOURS[1]),
+    ],
+)
+def test_times_of_one_class_are_read_as_any_others(times):
+    (found, zone), (wanted, wanted_zone) = alike_times(times), times_array(times)
+    assert (found.dtype, found.tolist()) == (wanted.dtype, wanted.tolist())
+    assert repr(zone) == repr(wanted_zone)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [timedelta.max],
+        [timedelta(microseconds=-(2**63))],
+        [pd.NaT],
+        [HOURS[0], HOURS[0].as_unit("s")],
+        [HOURS[0], HOURS[0].tz_localize("UTC")],
+        [datetime.min, None],
+    ],
+)
+def test_times_that_need_care_are_not_read_the_quick_way(times):
+    assert alike_times(times) == (None, None)

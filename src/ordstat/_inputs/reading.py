@@ -16,7 +16,7 @@ import numpy as np
 from ordstat._adapters import adapter_for, is_quantity, library_of
 from ordstat._core.column import ORDERED_CHARS, Array, Column, Measure, require_ordered
 from ordstat._core.units import Unit
-from ordstat._time.times import TIME_TYPES, times_array
+from ordstat._time.times import TIME_TYPES, alike_times, times_array
 from ordstat._time.zones import shared_zone
 
 _EXACT_IN_FLOAT = 2**53
@@ -59,6 +59,9 @@ def read_column(given: Any, name: str) -> Column:
         given = list(given)
     if not isinstance(given, list | tuple):
         return read_column(np.asanyarray(given), name)  # a netCDF variable has a mask to give
+    times, zone = alike_times(given)
+    if times is not None:
+        return Column(times, None, zone)
     kinds = _kinds_in(given)
     return _stacked(given, name) if _CONTAINER in kinds else _read_list(given, name, kinds)
 
@@ -311,6 +314,9 @@ def _read_objects(column: Column) -> Column:
     items = column.values.ravel().tolist()
     if column.mask is None and set(map(type, items)) == {str}:
         return column
+    times, zone = alike_times(items if column.mask is None else ())
+    if times is not None:
+        return Column(times.reshape(column.values.shape), None, zone)
     absent = np.fromiter(map(_is_absent, items), bool, len(items)).reshape(column.values.shape)
     if column.mask is not None:
         absent |= column.mask

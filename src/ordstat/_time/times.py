@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any, NamedTuple, cast
@@ -13,7 +14,7 @@ from ordstat._core.column import Array, DType
 from ordstat._time.durations import seconds_in
 from ordstat._time.zones import shared_zone, shown_zone
 
-_EPOCH, _SECOND = datetime(1970, 1, 1), timedelta(seconds=1)
+_EPOCH, _SECOND, _MICROSECOND = datetime(1970, 1, 1), timedelta(seconds=1), timedelta(0, 0, 1)
 FIRST_SECOND, LAST_SECOND = (  # that Python's times reach in any zone
     (day - _EPOCH) // _SECOND for day in (datetime(1, 1, 3), datetime(9999, 12, 29))
 )
@@ -37,6 +38,29 @@ def parse_length(text: str, name: str) -> Any:
         if ticks.denominator == 1 and abs(ticks) < 2**63:
             return np.array(int(ticks), f"m8[{unit}]")[()]
     raise ValueError(f"{name}={text!r} does not fit in a timedelta64")
+
+
+def alike_times(items: Sequence[Any]) -> tuple[Array | None, tzinfo | None]:
+    """As `times_array`, but quick, and only for times of one class that cannot be missing."""
+    first = items[0] if items else None
+    is_time = isinstance(first, datetime | timedelta) and first == first
+    if not is_time or len(set(map(type, items))) > 1:
+        return None, None
+    zones: list[Any] = [item.tzinfo for item in items] if isinstance(first, datetime) else [None]
+    if any(zones) and not all(zones):
+        return None, None
+    values = None
+    with suppress(OverflowError, TypeError):
+        if type(first) is datetime:
+            epoch = _EPOCH.replace(tzinfo=UTC) if zones[0] else _EPOCH
+            values = np.array([(item - epoch) // _MICROSECOND for item in items], "M8[us]")
+        elif type(first) is timedelta:
+            values = np.array([item // _MICROSECOND for item in items], np.int64).view("m8[us]")
+        elif hasattr(first, "asm8") and len({item.unit for item in items}) == 1:  # of pandas
+            values = np.array([item.asm8 for item in items], cast("Any", first).asm8.dtype)
+    if values is None or np.isnat(values).any():
+        return None, None
+    return values, shared_zone(zones) if zones[0] else None
 
 
 def times_array(items: list[Any]) -> tuple[Array | None, tzinfo | None]:
