@@ -9,7 +9,7 @@ import pytest
 from astropy import units
 
 import ordstat
-from tests.awkward import seeded
+from tests.awkward import pick, seeded
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
 CLOCKS = {
@@ -21,6 +21,9 @@ CLOCKS = {
     "pandas' times": lambda s: pd.Timestamp(s * 10**9 + 1, tz="Asia/Tokyo"),
     "datetimes": lambda s: START + timedelta(seconds=s),
     "NumPy's times": lambda s: np.datetime64(s, "s"),
+    "naive datetimes": lambda s: datetime(2024, 3, 1) + timedelta(seconds=s),
+    "pandas' lengths": lambda s: pd.Timedelta(s * 10**9 + 1),
+    "NumPy's lengths": lambda s: np.timedelta64(s * 1000, "ms"),
     "picoseconds": lambda s: np.timedelta64(s * 10**12 + 1, "ps"),
 }
 
@@ -127,7 +130,7 @@ def test_push_rounds_seconds_as_extend_does(origin, closed):
     pushed, extended = (ordstat.Stream("1500ms", closed=closed) for _ in range(2))
     for value, at in zip(values, times, strict=True):
         pushed.push(value, at=at)
-        extended.extend([value], at=[at])
+        extended.extend(iter([value]), at=[at])  # a list would go to the native writer
         assert pushed.count() == extended.count()
     assert pushed.__getstate__()["times"] == extended.__getstate__()["times"]
 
@@ -163,3 +166,58 @@ def test_push_takes_a_value_as_extend_does(dtype, is_fixed):
     ):
         pushed = state_after(lambda stream, value=value: stream.push(value))
         assert pushed == state_after(lambda stream, value=value: stream.extend([value])), value
+        assert pushed == state_after(lambda stream, value=value: stream.extend(iter([value])))
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+@pytest.mark.parametrize("late", ["error", "clamp", "drop"])
+def test_extend_keeps_the_rows_that_a_plain_loop_would(clock, late):
+    rng, stream = seeded(clock, late), ordstat.Stream("50s", late=late)
+    kept, now = [], 0
+    for size in rng.choice([1, 3, 20, 45, 150], 14):
+        seconds = now + rng.integers(0, 3, size).cumsum()
+        seconds -= rng.integers(0, 9, size) * (late != "error") * (rng.random(size) < 0.3)
+        values = rng.random(size)
+        times = list(map(CLOCKS[clock], seconds.tolist()))
+        forms = [list, tuple, np.array] + [pd.Index] * ("pandas" in clock)
+        is_mixed = clock == "seconds that leave that range"
+        stream.extend(
+            pick(rng, forms[:3])(values), at=times if is_mixed else pick(rng, forms)(times)
+        )
+        for value, second in zip(values, seconds, strict=True):
+            now = max(now, second) if kept else second
+            kept += [(now, value)] * int(second == now or late == "clamp")
+        window = [value for second, value in kept if second > now - 50]
+        assert (stream.count(), stream.median()) == (len(window), np.median(window))
+        assert stream.argmax() == len(kept) - len(window) + np.argmax(window)
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+@pytest.mark.parametrize(
+    ("values", "seconds", "words"),
+    [([2.0, 3.0, 4.0], [6, 8, 7], "value 3 is 1 s before"), ([2.0, np.nan], [6, 7], "missing")],
+)
+def test_a_short_extend_adds_all_its_values_or_none(clock, values, seconds, words):
+    stream = ordstat.Stream("20s", nan_policy="raise")
+    stream.push(1.0, at=CLOCKS[clock](5))
+    with pytest.raises(ValueError, match=words):
+        stream.extend(values, at=list(map(CLOCKS[clock], seconds)))
+    stream.push(0.0, at=CLOCKS[clock](5))
+    assert (stream.count(), stream.max()) == (2, 1)
+
+
+@pytest.mark.parametrize("clock", [x for x in CLOCKS if "range" not in x and x != "picoseconds"])
+def test_a_short_extend_is_native(clock, monkeypatch):
+    stream = ordstat.Stream("20s")
+    stream.push(1.0, at=CLOCKS[clock](0))
+    monkeypatch.delattr(ordstat.Stream, "_add")
+    for first in range(1, 200, 10):
+        stream.extend(np.ones(10), at=list(map(CLOCKS[clock], range(first, first + 10))))
+        assert stream.count() == min(20, first + 10)
+
+
+def test_a_short_list_of_integers_widens_a_stream_as_a_long_one_does():
+    stream = ordstat.Stream(3)
+    stream.extend(np.ones(2, np.int8))
+    stream.extend([1, 2])
+    assert stream.dtype == np.int64

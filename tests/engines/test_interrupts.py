@@ -127,9 +127,10 @@ ACTIONS = {
     "push": (stream, lambda it: (it.push(6), it.iqr())),
     "push of another type": (stream, lambda it: it.push(np.int8(6))),
     "push that widens": (stream, lambda it: it.push(0.5)),
-    "extend": (stream, lambda it: it.extend([6, 0])),
+    "native extend": (stream, lambda it: (it.extend([6, 0]), it.iqr())),
+    "extend": (stream, lambda it: it.extend(iter([6, 0]))),
     "extend past the window": (stream, lambda it: it.extend(range(99))),
-    "timed extend": (timed_stream, lambda it: it.extend([6, 0], at=[9, 10])),
+    "timed extend": (timed_stream, lambda it: it.extend(iter([6, 0]), at=[9, 10])),
     "timed push": (
         timed_stream,
         lambda it: it.push(6, at=np.float32(9)),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from datetime import tzinfo
 from fractions import Fraction
 from itertools import pairwise
@@ -10,6 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from ordstat._adapters import library_of
 from ordstat._api.methods import RowSpans
 from ordstat._api.one_span import AnswerTypes, OneSpan
 from ordstat._containers.container import Container, Measured, unwrap
@@ -26,15 +28,18 @@ from ordstat._spans.unclear import FEWEST_DAILY, are_whole_days, minutes_error
 from ordstat._spans.windows.options import Closed
 from ordstat._statistics.statistic import PerSpan, Question, Result, Statistic
 from ordstat._storage import stored
-from ordstat._structures.clock import NUMBERS, Times, read_time, read_times
+from ordstat._structures.clock import NUMBERS, Times, is_plain_time, read_time, read_times
 from ordstat._structures.locks import new_lock
 from ordstat._structures.no_fast_path import NO_ROUTE, NO_WRITER
-from ordstat._structures.ring import NANOSECOND, PER_SECOND, Ring, Scale
+from ordstat._structures.ring import NANOSECOND, PER_SECOND, Instants, Ring, Scale
 from ordstat._structures.trailing import Late, PushRules, Trailing
 from ordstat._structures.value_type import common_type, read_dtype
-from ordstat._time.durations import Duration, may_mean_months
+from ordstat._time.durations import HOUR, Duration, may_mean_months
 
 _PLAIN = Container([])
+_FEW_NUMBERS, _FEW_TIMES = 1024, 48
+"""So many are read more quickly one by one than as an array."""
+_NO_TIMES = Instants.of([])
 
 
 class Stream(OneSpan, RowSpans[Any, int, Array]):
@@ -122,6 +127,8 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
 
         If one of them is refused, none is added.
         """
+        if self._writer.extend(values, at) or self._extend_natively(values, at):
+            return
         container = unwrap(values, {"at": at})
         column = container.series("extend")
         by = container.own_times(0) if at is None and self._window.rows is None else None
@@ -134,6 +141,32 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
             times = read_times(by)
         with self._lock:
             self._add(column, times)
+
+    def _extend_natively(self, values: Any, at: Any) -> bool:
+        """Add a few plain values, if the native writer takes them all once they are in lists."""
+        writer, are_numbers = self._writer, self._time_kind in (None, NUMBERS)
+        most = _FEW_NUMBERS if are_numbers else _FEW_TIMES
+        if writer is NO_WRITER or (values := _few(values, most)) is None:
+            return False
+        holder: type = type(at)
+        if not are_numbers and library_of(holder) == "pandas" and getattr(at, "ndim", 0) == 1:
+            at = [*at] if len(at) <= most // 2 else at
+        if at is not None and (at := _few(at, most)) is None:
+            return False
+        if are_numbers or at is None:
+            return writer.extend(values, at)
+        if len(set(map(type, at))) != 1 or not is_plain_time(at[0]):
+            return False
+        seconds, nanoseconds, window = [], [], self._window
+        for each in at:
+            kind, (time,), zone = read_time(each)
+            whole, rest = divmod(time, PER_SECOND)
+            is_usual = kind == self._time_kind and not (window.days and zone != window.zone)
+            if not is_usual or time >= self._steady_until or rest % NANOSECOND:
+                return False
+            seconds.append(whole)
+            nanoseconds.append(rest // NANOSECOND)
+        return writer.extend_at(values, seconds, nanoseconds)
 
     def advance(self, at: Any) -> None:
         """Move the clock without a value, so that old values leave a window of time.
@@ -157,10 +190,12 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         with self._lock:
             ring = self._ring
             self._note_kind(time)
-            clock, _ = self._window.in_order(ring, time.values, "the time to advance to")
+            clock = time.values
+            if (now := ring.now) is not None and clock[0] < now:
+                clock, _ = self._window.in_order(ring, clock, "the time to advance to")
             if clock:
                 start = self._window.first_row(ring, 0, clock)
-                ring = ring.with_room(0, start, ring.dtype, clock)
+                ring = ring.with_room(0, start, ring.dtype, [clock[0]])
                 ring = ring if self._is_steady(clock[0]) else ring.twin()
                 ring.add(Column(np.empty(0, ring.dtype)), None, start, clock[0])
                 self._adopt(ring, is_typed=self._is_typed, measure=self._measure)
@@ -184,6 +219,8 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         """What `_doubt` is with these times too. It raises once they look like daily data."""
         if self._doubt is None or times.kind == NUMBERS:
             return None
+        if any(0 < abs(b - a) < HOUR * PER_SECOND for a, b in pairwise(times.values)):
+            return None  # which spares sorting them all
         window, seen = self._doubt[0], sorted({*self._doubt[1], *times.values})
         if not are_whole_days([b - a for a, b in pairwise(seen)], Fraction(1, PER_SECOND)):
             return None
@@ -192,7 +229,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         return window, seen
 
     def _add(self, column: Column, given: Times | None) -> None:
-        ring, times, doubt = self._ring, list[int](), self._doubt
+        ring, times, doubt = self._ring, _NO_TIMES, self._doubt
         is_first = column.measure is not None and self._measure is None and self._has_no_values()
         measure = column.measure if is_first else self._measure
         if column.unit and not is_first:
@@ -216,11 +253,12 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
             column = fit(column.part(slice(skipped, None)), dtype, measure, "value")
         else:  # even one that leaves at once has to fit
             column = fit(column, dtype, measure, "value").part(slice(skipped, None))
-        ring = ring.with_room(count, start, dtype, times[skipped:] or times[-1:])
+        kept = times.part(slice(skipped, None))
+        ring = ring.with_room(count, start, dtype, kept.telling() or times.telling()[-1:])
         is_new = (has_type and not self._is_typed) or measure is not self._measure
         if is_new or not self._is_steady(now):
             ring = ring.twin()  # so that the values and all that goes with them arrive in one step
-        ring.add(column, times[skipped:], start, now)
+        ring.add(column, kept, start, now)
         self._doubt = doubt
         self._adopt(ring, is_typed=self._is_typed or has_type, measure=measure)
 
@@ -303,7 +341,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
                 type_is_known=self._is_typed,
                 first_position=ring.start,
                 values=stored.store(Column(column.values, column.mask, self._measure)),
-                times=None if self._window.rows else times,
+                times=None if self._window.rows else [*times],
                 clock=ring.now,
                 late=self._window.late,
                 days=self._window.days,
@@ -328,8 +366,15 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         now = state.get("clock", times[-1] if times else None)
         scale = None if times is None else Scale.of([*times, now or 0])
         ring = Ring(column.values.dtype, len(column.values), start, scale)
-        ring.add(column, times, start, now)
+        ring.add(column, Instants.of(times or []), start, now)
         self._begin(ring, is_typed=state["type_is_known"], measure=column.measure)
+
+
+def _few(given: Any, most: int) -> Sequence[Any] | None:
+    """The items of a short list or array, and None for anything else."""
+    if type(given) is np.ndarray and given.ndim == 1 and len(given) <= most:
+        return given.tolist() if given.dtype == FLOAT64 else [*given]
+    return given if type(given) in (list, tuple) and len(given) <= most else None
 
 
 def push_in_nanoseconds(stream: Stream, zone: tzinfo | None, value: Any, at: int) -> None:

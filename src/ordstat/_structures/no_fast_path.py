@@ -14,7 +14,8 @@ class _Declining:
     def _decline(self, *arguments: object) -> None:
         return None
 
-    count = kth = argmax = quantile = count_below = mad = mean = sum = push = push_at = _decline
+    count = kth = argmax = quantile = count_below = mad = mean = sum = _decline
+    push = push_at = extend = extend_at = _decline
 
 
 NO_ROUTE = cast("Route", _Declining())

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import copy
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ordstat._core.column import Column, DType, Integers, Measure, kernel_type
+from ordstat._core.column import INT64, Array, Column, DType, Integers, Measure, kernel_type
 from ordstat._engines import native, tuning
 from ordstat._engines.range_index import RangeIndex
 from ordstat._inputs.converting import fit
@@ -41,6 +42,67 @@ class Scale(NamedTuple):
         zero = self.origin * PER_SECOND
         furthest = max(zero - min(times), max(times) - zero)
         return furthest < 2**63 * NANOSECOND and not any(time % NANOSECOND for time in times)
+
+
+class Instants(Sequence[int]):
+    """Times in attoseconds, held as an array of ticks on a scale."""
+
+    def __init__(self, scale: Scale, ticks: Array) -> None:
+        self.scale, self.ticks, self._zero = scale, ticks, scale.origin * PER_SECOND
+
+    @classmethod
+    def of(cls, times: Sequence[int]) -> Instants:
+        if isinstance(times, Instants):
+            return times
+        scale = Scale.of([*times]) if times else Scale()
+        ticks = [(time - scale.origin * PER_SECOND) // scale.tick for time in times]
+        return cls(scale, np.array(ticks, object if scale.tick == 1 else INT64))
+
+    @classmethod
+    def counted(cls, counts: Array, tick: int, nanoseconds: Array | int = 0) -> Instants:
+        """So many ticks of this length each, plus up to a second's nanoseconds."""
+        low, high = int(counts.min()), int(counts.max())
+        if tick % NANOSECOND == 0:
+            scale = Scale(origin=low * tick // PER_SECOND)
+            if scale.holds([low * tick - tick, high * tick + PER_SECOND]):
+                first = low * tick % PER_SECOND // NANOSECOND
+                steps = (counts - counts.dtype.type(low)).astype(INT64, copy=False)
+                return cls(scale, steps * (tick // NANOSECOND) + (first + nanoseconds))
+        rests = np.broadcast_to(nanoseconds, counts.shape).tolist()
+        pairs = zip(counts.tolist(), rests, strict=True)
+        return cls.of([int(count) * tick + rest * NANOSECOND for count, rest in pairs])
+
+    def __len__(self) -> int:
+        return len(self.ticks)
+
+    def __getitem__(self, i: Any) -> Any:
+        return self._zero + self.ticks.item(i) * self.scale.tick
+
+    def __iter__(self) -> Iterator[int]:
+        return (self._zero + ticks * self.scale.tick for ticks in map(int, self.ticks))
+
+    def part(self, rows: Any) -> Instants:
+        return Instants(self.scale, self.ticks[rows])
+
+    def telling(self) -> list[int]:
+        """Of rising times, some that a scale holds only if it holds them all."""
+        return [self[0], self[-1]] if self and self.scale.tick != 1 else [*self]
+
+    def on(self, scale: Scale) -> Array:
+        """The ticks on another scale, which has to hold them."""
+        zero = scale.origin * PER_SECOND
+        if not self or scale == self.scale:
+            return self.ticks
+        if scale.tick == self.scale.tick == NANOSECOND:  # the difference may wrap around, and back
+            return np.asarray(self.ticks - self.ticks[0] + (self[0] - zero) // NANOSECOND)
+        since_zero = self.ticks.astype(object) * self.scale.tick + (self._zero - zero)
+        return np.asarray(since_zero // scale.tick)
+
+    def after(self, time: int) -> Instants:
+        """With this time in front."""
+        scale = self.scale if self.scale.holds([time]) else Scale(1)
+        first, ticks = (time - scale.origin * PER_SECOND) // scale.tick, self.on(scale)
+        return Instants(scale, np.concatenate([np.array([first], ticks.dtype), ticks]))
 
 
 class Ring:
@@ -97,7 +159,7 @@ class Ring:
             return self
         column, held = self.read(start)
         now = None if times else self.now  # which those times are about to replace
-        every = [*held, *([] if now is None else [now]), *(times or [])]
+        every = [*held.telling(), *([] if now is None else [now]), *(times or [])]
         ring = Ring(
             dtype, self.stop + count - start, start, Scale.of(every) if every else self._scale
         )
@@ -116,20 +178,20 @@ class Ring:
     def time_at(self, position: int) -> int:
         return self._zero + int(self.times.item(position & (self.size - 1))) * self.tick
 
-    def read(self, start: int) -> tuple[Column, list[int]]:
+    def read(self, start: int) -> tuple[Column, Instants]:
         """A copy of the rows from `start` on, and their times if they have any."""
         slots = self.slots(start, self.stop)
         column = Column(self.values[slots].astype(self.dtype, copy=False), self.mask[slots])
-        ticks = self.times[slots].tolist() if self._scale else []
-        return column, [self._zero + each * self.tick for each in ticks]
+        ticks = self.times[slots] if self._scale else self.times
+        return column, Instants(Scale(self.tick, self.origin), ticks)
 
-    def add(self, column: Column, times: list[int] | None, start: int, now: int | None) -> None:
+    def add(self, column: Column, times: Instants | None, start: int, now: int | None) -> None:
         """Add rows, drop those before `start`, and set the clock. Enough slots must be free."""
         stop = (first := self.stop) + len(column.values)
         slots = self.slots(first, stop)
         self.values[slots], self.mask[slots] = column.values, column.missing()
         if times:
-            self.times[slots] = [(time - self._zero) // self.tick for time in times]
+            self.times[slots] = times.on(Scale(self.tick, self.origin))
         clock = (False, 0) if now is None else (True, (now - self._zero) // self.tick)
         self.marks[:] = start, stop, *clock
 

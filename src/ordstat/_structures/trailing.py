@@ -5,20 +5,20 @@ from __future__ import annotations
 import math
 import operator
 from bisect import bisect_left
+from collections.abc import Sequence
 from datetime import tzinfo
 from fractions import Fraction
-from itertools import accumulate
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from ordstat._core.column import Column
+from ordstat._core.column import Array, Column, Mask
 from ordstat._core.errors import bad_value
 from ordstat._inputs.arguments import choice, integer
 from ordstat._spans.windows.options import read_time_window
 from ordstat._spans.windows.time_windows import TimeWindow
 from ordstat._structures.clock import attoseconds
-from ordstat._structures.ring import NANOSECOND, PER_SECOND, Ring
+from ordstat._structures.ring import NANOSECOND, PER_SECOND, Instants, Ring
 from ordstat._time.durations import DAY, TimeLength, is_duration_type, read_duration
 from ordstat._time.wall_clock import day_corrections
 from ordstat._time.zones import changes_clocks, is_mixed, shared_zone
@@ -146,26 +146,29 @@ class Trailing:
         return self.rows is None
 
     def in_order(
-        self, ring: Ring, times: list[int], what: str | None = None
-    ) -> tuple[list[int], slice | list[int]]:
+        self, ring: Ring, given: Sequence[int], what: str | None = None
+    ) -> tuple[Instants, slice | Mask]:
         """The times at which new rows count, by the rule for late ones, and which rows they are.
 
         `what` names a single time in the error.
         """
-        now = ring.now
-        earlier = [times[0] if now is None else now, *times[:-1]]
-        if not any(map(operator.lt, times, earlier)):
+        now, times = ring.now, Instants.of(given)
+        first = int(now is not None and times[0] < now)
+        times = times.after(now) if now is not None and first else times
+        goes_back = times.ticks[1:] < times.ticks[:-1]
+        if not np.count_nonzero(goes_back):
             return times, slice(None)
         if self.late == "error":
-            i = list(map(operator.lt, times, earlier)).index(True)
+            i = int(goes_back.argmax())
             raise ValueError(
-                f"at goes backwards: {what or f'the time of value {ring.stop + i}'} is "
-                f"{(earlier[i] - times[i]) / PER_SECOND:g} s before the latest so far; "
+                f"at goes backwards: {what or f'the time of value {ring.stop + i + 1 - first}'} is "
+                f"{(times[i] - times[i + 1]) / PER_SECOND:g} s before the latest so far; "
                 "a Stream with late='clamp' or late='drop' takes such times"
             )
-        return counted_times(self.late, earlier[0], times)
+        ticks, rows = counted_times(self.late, times.ticks[0], times.ticks[first:])
+        return Instants(times.scale, ticks), rows
 
-    def first_row(self, ring: Ring, count: int, times: list[int] | None) -> int:
+    def first_row(self, ring: Ring, count: int, times: Sequence[int]) -> int:
         """The first row to keep once `count` more rows have come, at these rising times.
 
         With no rows, the one time is that of the clock.
@@ -184,16 +187,16 @@ class Trailing:
         return ring.stop if now is None else _first_from(ring, now)
 
 
-def counted_times(late: str, clock: Any, times: list[Any]) -> tuple[list[Any], slice | list[int]]:
+def counted_times(late: str, clock: Any, times: Array) -> tuple[Array, slice | Mask]:
     """The rule for late values, from this time on: when new rows count, and which of them do.
 
     A late one counts at the latest time so far ("clamp"), or not at all ("drop").
     """
-    latest = list(accumulate(times, max, initial=clock))[1:]
+    latest = np.maximum.accumulate(np.concatenate([np.array([clock], times.dtype), times]))[1:]
     if late == "clamp":
         return latest, slice(None)
-    punctual = [i for i, time in enumerate(times) if time == latest[i]]
-    return [times[i] for i in punctual], punctual
+    punctual = times == latest
+    return times[punctual], punctual
 
 
 def _first_from(ring: Ring, time: int) -> int:

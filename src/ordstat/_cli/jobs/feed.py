@@ -189,8 +189,8 @@ class Feeds(dict[Labels, Feed | None]):
             feed.newest = at
             return at
         self.late.add(problem)
-        counted, _ = counted_times(self._rule, max(feed.newest, self.floor), [at])
-        if not counted:
+        counted, _ = counted_times(self._rule, max(feed.newest, self.floor), np.array([at], object))
+        if not len(counted):
             return None
         feed.newest = counted[0]
         return feed.newest
