@@ -3,7 +3,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
+import pytz
 
+from ordstat._adapters.polars.read import PolarsZone
 from ordstat._time.wall_clock import WallClock
 from tests.awkward import seeded
 
@@ -17,4 +19,18 @@ def test_a_clock_across_millennia_shows_what_its_zone_does(name, years):
     anywhere = seeded(name).integers(first, last, 2000)
     instants = np.r_[first, last, anywhere, clock.changes[::7], clock.changes[::7] - 1]
     wanted = [datetime.fromtimestamp(at, zone).utcoffset().total_seconds() for at in instants]
+    assert (clock.shows(instants) - instants).tolist() == wanted
+
+
+@pytest.mark.parametrize("name", ["America/Sao_Paulo", "Africa/Casablanca", "Africa/Monrovia"])
+@pytest.mark.parametrize("make", [ZoneInfo, pytz.timezone, PolarsZone])
+def test_every_change_is_found_to_the_second(name, make):
+    zone, first, last = make(name), -(2**31), 2**31
+    clock = WallClock(zone, first, last)
+    instants = np.r_[np.arange(first, last, 400_000), clock.changes, clock.changes - 1]
+    wanted = (
+        zone.offsets_at(instants).tolist()
+        if make is PolarsZone
+        else [datetime.fromtimestamp(at, zone).utcoffset().total_seconds() for at in instants]
+    )
     assert (clock.shows(instants) - instants).tolist() == wanted

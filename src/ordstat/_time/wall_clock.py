@@ -145,7 +145,8 @@ def _changes(zone: tzinfo, first: int, last: int) -> tuple[list[int], list[int]]
 
 def _known_changes(zone: tzinfo, first: int, last: int) -> tuple[list[int], list[int]]:
     """What `_search` would find, from the eras that it has searched already."""
-    eras = [_search_era(zone, era) for era in range(first // _ERA, last // _ERA + 1)]
+    length = 8 * _ERA if hasattr(zone, "offsets_at") else _ERA  # which is slow only to call
+    eras = [_search_era(zone, at, length) for at in range(first - first % length, last + 1, length)]
     changes = [at for found, _ in eras for at in found]
     offsets = [eras[0][1][0], *(offset for _, found in eras for offset in found[1:])]
     start, stop = bisect_right(changes, first), bisect_right(changes, last)
@@ -153,29 +154,43 @@ def _known_changes(zone: tzinfo, first: int, last: int) -> tuple[list[int], list
 
 
 @lru_cache(maxsize=1024)
-def _search_era(zone: tzinfo, era: int) -> tuple[list[int], list[int]]:
-    return _search(zone, max(era * _ERA, FIRST_SECOND), min((era + 1) * _ERA, LAST_SECOND))
+def _search_era(zone: tzinfo, start: int, length: int) -> tuple[list[int], list[int]]:
+    return _search(zone, max(start, FIRST_SECOND), min(start + length, LAST_SECOND))
 
 
 def _search(zone: tzinfo, first: int, last: int) -> tuple[list[int], list[int]]:
-    """Zones do not list their changes, so these are found by bisection between probes."""
-    probes = np.append(np.arange(first, last, _SHORTEST_OFFSET), last)
+    """Few zones list their changes, so these are narrowed down between probes."""
+    probes = np.concatenate([[first], _probes(zone, first, last), [last]])
     offsets = _offsets_at(zone, probes)
     changed = np.flatnonzero(np.diff(offsets)) + 1
-    before, after = probes[changed - 1], probes[changed]
-    while (after - before > 1).any():
-        middle = (before + after) // 2
-        is_after = _offsets_at(zone, middle) == offsets[changed]
-        before, after = np.where(is_after, before, middle), np.where(is_after, middle, after)
-    return after.tolist(), offsets[np.r_[0, changed]].tolist()
+    before, after, new = probes[changed - 1], probes[changed], offsets[changed, None]
+    parts = 64 if hasattr(zone, "offsets_at") else 3
+    step, cuts = int((after - before).max(initial=0)), np.arange(1, parts)
+    while step > 1:  # each change lies after `before`, by at most `step`
+        step = -(-step // parts)
+        inner = np.minimum(before[:, None] + step * cuts, after[:, None])
+        before += step * (_offsets_at(zone, inner.ravel()).reshape(inner.shape) != new).sum(1)
+    return (before + 1).tolist(), offsets[np.append(0, changed)].tolist()
+
+
+def _probes(zone: tzinfo, first: int, last: int) -> Integers:
+    """Seconds in between, with at most one change from each to the next."""
+    listed = getattr(zone, "_utc_transition_times", None)  # pytz
+    if listed is None:
+        return np.arange(first + _SHORTEST_OFFSET, last, _SHORTEST_OFFSET)
+    epoch = _EPOCH.replace(tzinfo=None)
+    start, stop = (bisect_right(listed, epoch + timedelta(0, end)) for end in (first, last))
+    changes = np.array([(time - epoch).total_seconds() for time in listed[start:stop]], INT64)
+    return np.ravel(changes[:, None] - [1, 0])
 
 
 def _offsets_at(zone: tzinfo, seconds: Integers) -> Integers:
     """A zone that has `offsets_at` is asked that, since its library has a table of its own."""
     if hasattr(zone, "offsets_at"):
         return np.asarray(zone.offsets_at(seconds))
-    times = ((_EPOCH + timedelta(0, second)).astimezone(zone) for second in seconds.tolist())
-    return np.array([(time.utcoffset() or timedelta()).total_seconds() for time in times], INT64)
+    times = map(_EPOCH.replace(tzinfo=zone).__add__, seconds.astype("m8[s]").tolist())
+    offsets = map(datetime.utcoffset, map(zone.fromutc, times))
+    return np.array([offset.total_seconds() if offset else 0 for offset in offsets]).astype(INT64)
 
 
 def month_of(times: Integers, per_day: int, calendar: Calendar) -> Integers:
