@@ -227,3 +227,17 @@ def test_a_lazy_by_is_handed_on_across_many_chunks(center):
         found.compute(scheduler="sync"), ordstat.rolling(values, 9, by=by, center=center).argkth(1)
     )
     assert sum(key[0].startswith("running_margins") for key in found.dask) <= 2 * 128
+
+
+@pytest.mark.parametrize("options", [{}, {"window": 5, "center": True}])
+def test_scattered_groups_take_few_tasks_and_respect_the_chunk_size(options):
+    cube, days, sizes = da.ones((3_600, 10), chunks=(30, 10)), np.arange(3_600) % 360, []
+    assert len(ordstat.grouped(cube, days, axis=0, **options).median().dask) < 150
+
+    def note(key, result, graph, state, worker):
+        sizes.append(getattr(getattr(getattr(result, "column", None), "values", result), "size", 0))
+
+    with dask.config.set({"array.chunk-size": 300 * 10 * 8}), Callback(posttask=note):
+        lazy = ordstat.grouped(cube, days, axis=0, **options).median()
+        lazy.persist(scheduler="sync", optimize_graph=False)
+    assert max(sizes) <= (300 + 50) * 10

@@ -185,3 +185,18 @@ def test_the_fields_of_hampel_have_the_attributes_that_they_have_in_memory():
         *(ordstat.hampel(x, 3) for x in (heights.chunk(3), heights)), strict=True
     ):
         xr.testing.assert_identical(lazy.compute(), eager)
+
+
+@pytest.mark.parametrize("chunk_size", ["128MiB", "1KiB", "100B"])
+@pytest.mark.parametrize("options", [{}, {"window": 5, "center": True}])
+def test_groups_that_are_scattered_over_many_chunks_match_the_reference(options, chunk_size):
+    rng = seeded("scattered", chunk_size, len(options))
+    values = np.ma.MaskedArray(rng.integers(0, 9, (2, 90, 3)), rng.random((2, 90, 3)) < 0.05)
+    days = np.arange(90) % 30
+    expected = checks.MAKERS["grouped"](values, days, axis=1, **options)
+    with dask.config.set({"array.chunk-size": chunk_size}):
+        lazy = da.from_array(values, (1, 4, 3), asarray=False)
+        spans = Computed(ordstat.grouped(lazy, days, axis=1, **options))
+        checks.check(spans, expected, "quantile", 0.9)
+        checks.check(spans, expected, "argkth", 1)
+        checks.check(spans, expected, "rank")

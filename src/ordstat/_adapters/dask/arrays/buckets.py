@@ -5,16 +5,19 @@ Dask gathers the rows of a few whole buckets into each chunk, and the evaluator 
 
 from __future__ import annotations
 
+import math
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
+import dask
 import dask.array as da
 import numpy as np
+from dask.utils import parse_bytes
 
 from ordstat._adapters.dask.arrays.backend import Chunkwise, Maker
 from ordstat._adapters.dask.arrays.container import LazyContainer, recut
-from ordstat._adapters.dask.arrays.graph import Graph
-from ordstat._adapters.dask.arrays.halo import Halo, Runs
+from ordstat._adapters.dask.arrays.graph import Graph, Key
+from ordstat._adapters.dask.arrays.halo import Halo, Runs, joined
 from ordstat._adapters.dask.arrays.ranges import can_count, count_lazily
 from ordstat._core.column import Array, Column, Integers
 from ordstat._engines.block import Block, to_array
@@ -23,6 +26,12 @@ from ordstat._query.call import Layout
 from ordstat._spans.ranges.intervals import Intervals, read_intervals
 from ordstat._spans.span_set import Labels, ListedSpans, SpanSet
 from ordstat._statistics.statistic import Question, Statistic, is_of_own_row
+
+_FEW_CHUNKS, _SMALL_CHUNK_BYTES = 16, 2**24
+"""Rows that are scattered over more chunks than that are gathered into blocks of this size.
+
+Each block may take a piece of each chunk, and each piece is a task.
+"""
 
 
 class LazyBuckets(Chunkwise):
@@ -70,7 +79,8 @@ class LazyBuckets(Chunkwise):
         answers = super().lazily(statistic, make, each)
         order = np.r_[*rows]
         if (np.diff(order) < 0).any():
-            answers = _gathered(answers, [np.argsort(order)], axis)
+            ends = np.cumsum(array.chunks[self.axis][:-1], dtype=int)
+            answers = _gathered(answers, [*np.split(np.argsort(order), ends)], axis)
         if answers.shape[axis:] != array.shape[axis:]:
             return answers
         return answers.rechunk({axis: array.chunks[self.axis]})
@@ -78,28 +88,42 @@ class LazyBuckets(Chunkwise):
     @cached_property
     def _blocks(self) -> list[Block]:
         """Each has about as many rows as a chunk, unless one bucket has more."""
-        spans, blocks, first = self._spans, [], 0
-        rows = max(1, *self._array.chunks[self.axis])
-        if self._per_row:  # whose blocks would otherwise end inside a bucket
-            rows = max(rows, self._layout.spans.longest())
+        array, spans, blocks, first = self._array, self._spans, [], 0
+        rows, longest = max(1, *array.chunks[self.axis]), self._layout.spans.longest()
+        lines = max(1, math.prod(array.chunksize) // rows)
+        if array.numblocks[self.axis] > _FEW_CHUNKS and spans.size and _is_scattered(spans):
+            most_bytes = min(_SMALL_CHUNK_BYTES, parse_bytes(dask.config.get("array.chunk-size")))
+            rows = max(rows, most_bytes // (lines * array.itemsize))
         while first < spans.size:
-            stop = spans.block_stop(first, rows)
-            blocks.append(spans.block(first, stop).trimmed())
-            first = stop
+            reach = max(rows, longest) if self._per_row else rows  # or it would end inside a bucket
+            block = spans.block(first, spans.block_stop(first, reach)).trimmed()
+            # Pools share rows, which are gathered once. Their list must not outgrow the values.
+            while first + block.size < spans.size and (reach := 2 * reach) <= rows * lines:
+                wider = spans.block(first, spans.block_stop(first, reach)).trimmed()
+                held = _length_of(_distinct(wider.source))
+                if held == wider.source_length() > rows or held > rows + longest:
+                    break
+                block = wider
+            blocks.append(block)
+            first += block.size
         return blocks
 
     @cached_property
     def _in_blocks(self) -> Column:
         """With the rows under each block as one chunk. Dask is kept from chunks without rows."""
-        if not self._array.shape[self.axis] or not self._blocks:
+        array, axis = self._array, self.axis
+        if not array.shape[axis] or not self._blocks:
             return self._column
-        blocks = [x if x.source_length() else x._replace(source=slice(0, 1)) for x in self._blocks]
-        column = self._column.map(
-            partial(_gathered, sources=[x.source for x in blocks], axis=self.axis)
-        )
-        sizes = tuple(block.source_length() for block in blocks)
-        chunks = recut(column.values, {self.axis: sizes}).chunks
-        return column.map(lambda array: array.rechunk(chunks))  # type: ignore[attr-defined]
+        sources = [_distinct(x.source) if x.source_length() else slice(0, 1) for x in self._blocks]
+        sizes = tuple(map(_length_of, sources))
+        shape = (*array.shape[:axis], sum(sizes), *array.shape[axis + 1 :])
+        like = da.empty(shape, dtype=array.dtype, chunks=array.chunksize)
+        chunks = recut(like.rechunk(_others(array.chunks, axis)), {axis: sizes}).chunks
+
+        def in_blocks(given: Any) -> Any:
+            return _gathered(given.rechunk(_others(chunks, axis)), sources, axis).rechunk(chunks)
+
+        return self._column.map(in_blocks)
 
     @cached_property
     def chunks(self) -> Any:  # type: ignore[override]
@@ -126,11 +150,31 @@ class LazyBuckets(Chunkwise):
         return halos if self.labels.shape else halos.squeeze(self.axis)
 
 
+def _is_scattered(spans: SpanSet) -> bool:
+    return not isinstance(spans.block(0, 1).source, slice)
+
+
+def _distinct(source: slice | Integers) -> slice | Integers:
+    """The rows of a source in their order, and each once."""
+    if isinstance(source, slice):
+        return source
+    rows = np.sort(source)
+    return rows[np.diff(rows, prepend=-1) > 0]
+
+
+def _length_of(source: slice | Integers) -> int:
+    return int(source.stop - source.start) if isinstance(source, slice) else len(source)
+
+
+def _others(chunks: Any, axis: int) -> dict[int, Any]:
+    return {other: sizes for other, sizes in enumerate(chunks) if other != axis}
+
+
 def _gathered(array: Any, sources: list[slice | Integers], axis: int) -> Any:
     """The rows of some sources, end to end. Runs of rows are sliced, which moves less."""
     slices = [source for source in sources if isinstance(source, slice)]
     if len(slices) < len(sources):
-        return _taken(array, np.r_[*sources], axis % array.ndim)
+        return _taken(array, [np.r_[source] for source in sources], axis % array.ndim)
     runs = slices[:1]
     for run in slices[1:]:
         touches = run.start == runs[-1].stop
@@ -139,21 +183,42 @@ def _gathered(array: Any, sources: list[slice | Integers], axis: int) -> Any:
     return np.concatenate([array[*before, run] for run in runs], axis)
 
 
-def _taken(array: Any, rows: Integers, axis: int) -> Any:
-    """Dask drops masks as it joins pieces, unless they all have one."""
+def _taken(array: Any, sources: list[Integers], axis: int) -> Any:
+    """With a chunk for each source. Dask's `take` would need more tasks, and drop masks."""
     if not is_lazy(array):
-        return array.take(rows, axis)
-    meta = np.empty((0,) * array.ndim, array.dtype)
-    taken = da.take(array.map_blocks(np.ma.asarray, meta=meta), rows, axis)
-    return taken.map_blocks(_masked_if_needed, meta=meta)
+        return array.take(np.concatenate(sources), axis)
+    graph, sizes = Graph(), array.chunks[axis]
+    given, starts = np.moveaxis(graph.read(array), axis, -1), np.cumsum((0, *sizes))
+    taken = np.empty((*given.shape[:-1], len(sources)), object)
+    for number, source in enumerate(sources):
+        is_sorted = (source[1:] > source[:-1]).all()
+        rows, order = (source, None) if is_sorted else np.unique(source, return_inverse=True)
+        cuts = rows.searchsorted(starts)
+        wanted = {i: rows[cuts[i] : cuts[i + 1]] - starts[i] for i in np.flatnonzero(np.diff(cuts))}
+        for index in np.ndindex(given.shape[:-1]):
+            pieces: list[Key] = [
+                given[*index, i]
+                if len(own) == sizes[i]
+                else graph.add(_piece, given[*index, i], rows=own, axis=axis)
+                for i, own in wanted.items()
+            ]
+            taken[*index, number] = graph.add(_in_order, pieces, order=order, axis=axis)
+    chunks = (*array.chunks[:axis], tuple(map(len, sources)), *array.chunks[axis + 1 :])
+    return graph.array([*np.moveaxis(taken, -1, axis).flat], chunks, array.dtype)
 
 
-def _masked_if_needed(chunk: Array) -> Array:
+def _piece(chunk: Array, rows: Integers, axis: int) -> Array:
+    return chunk.take(rows, axis)
+
+
+def _in_order(pieces: list[Array], order: Integers | None, axis: int) -> Array:
+    chunk = joined(pieces, axis)
+    chunk = chunk if order is None else chunk.take(order, axis)
     return chunk if np.ma.is_masked(chunk) else np.asarray(chunk)
 
 
 class _Picked(NamedTuple):
-    """The caller's rows that a task holds, in any order."""
+    """The caller's rows that a task holds."""
 
     rows: Integers
 
@@ -164,9 +229,8 @@ class _Picked(NamedTuple):
 class _OwnBuckets(ListedSpans):
     """The spans of one block, which give each row its bucket."""
 
-    def __init__(self, block: Block) -> None:
-        rows, slots = slice(0, block.source_length()), slice(0, block.size)
-        super().__init__(block._replace(source=rows, slots=slots))
+    def __init__(self, block: Block, source: slice | Integers) -> None:
+        super().__init__(block._replace(source=source, slots=slice(0, block.size)))
         self._starts = np.broadcast_to(to_array(block.starts), block.size)
 
     def block_stop(self, first: int, rows: int) -> int:
@@ -184,17 +248,20 @@ def _halo(
     column.weights = given.get("weights")
     if "mask" in given:
         column.mask = given["mask"] | column.missing()
-    source = block.source
+    rows = _distinct(block.source)
+    source = (
+        slice(0, block.source_length())
+        if isinstance(rows, slice)
+        else rows.searchsorted(block.source)  # type: ignore[arg-type]
+    )
     spans: SpanSet
     if per_row:
-        spans = _OwnBuckets(block)
+        spans = _OwnBuckets(block, source)
     else:
         starts, stops = (
             np.array(to_array(x), np.int64, ndmin=1) for x in (block.starts, block.stops)
         )
         labels = Labels(() if is_whole else (block.size,))
-        spans = Intervals(slice(0, block.source_length()), starts, stops, labels)
-    held = (
-        Runs([range(source.start, source.stop)]) if isinstance(source, slice) else _Picked(source)
-    )
+        spans = Intervals(source, starts, stops, labels)
+    held = Runs([range(rows.start, rows.stop)]) if isinstance(rows, slice) else _Picked(rows)
     return Halo(column, spans, held, np.ma.isMaskedArray(given["values"]))
