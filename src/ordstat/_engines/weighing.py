@@ -29,10 +29,25 @@ class Totals:
 
     def __init__(self, numbers: Array) -> None:
         self.may_be_too_many = greatest(numbers) * len(numbers) > MOST_REPEATS
-        self._running = _running_total(numbers)
-        self._coarse = _running_total(numbers >> 32) if self.may_be_too_many else None
+        self._numbers = numbers
+
+    @cached_property
+    def _running(self) -> Array:
+        return _running_total(self._numbers)
+
+    @cached_property
+    def _coarse(self) -> Array | None:
+        return _running_total(self._numbers >> 32) if self.may_be_too_many else None
+
+    @cached_property
+    def _of_all(self) -> int:
+        numbers = self._numbers
+        return int(np.count_nonzero(numbers) if numbers.dtype == bool else numbers.sum())
 
     def of(self, block: Block) -> Integers:
+        is_one = block.size == 1 or (type(block.starts) is type(block.stops) is int)
+        if is_one and not self.may_be_too_many and block.lengths() == len(self._numbers):
+            return np.full(block.size, self._of_all)
         starts, stops = _as_index(block.starts, block.size), _as_index(block.stops, block.size)
         totals: Array = self._running[stops] - self._running[starts]
         if (coarse := self._coarse) is not None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
@@ -10,9 +11,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ordstat._core.column import FLOAT64, INT64, UINT64, Array, Integers
-from ordstat._engines import native
+from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch
-from ordstat._engines.block import Block, to_array
+from ordstat._engines.block import Block, first_of, to_array
 from ordstat._engines.weighing import MOST_REPEATS, Reading, Totals, Weighing
 
 _Finder: TypeAlias = Callable[[Reading, Block, Any, Array], None]
@@ -35,12 +36,43 @@ class Share(NamedTuple):
 class WeightedBatch(Batch):
     """Its counts are still those of rows. A span whose weights are all 0 is a gap."""
 
+    _asks_quarters = False
+    """Whether it is `repeated` for shares that are all numbers of quarters."""
+
     def __init__(self, weighing: Weighing, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._weighing = weighing
         self.are_whole = weighing.are_whole
         if weighing.zeros and weighing.zeros >= np.min(self.present) and self.gaps is not True:
-            self.gaps = self.gaps | (self._totals == 0)
+            are_weightless = self._totals == 0
+            self.gaps = self.gaps | are_weightless if are_weightless.any() else self.gaps
+
+    def is_worth_repeating(self, times: int) -> bool:
+        """Whether `repeated` is quicker than so many passes. It never is if spans overlap much."""
+        lengths, rows = self._block.lengths(), len(self._column.values)
+        total = lengths * self.size if isinstance(lengths, int) else int(lengths.sum())
+        are_long = total >= max(tuning.current.short_series, 8 * self.size, rows // 2)
+        return total <= rows and (times > 4 or are_long)
+
+    def repeated(self, shares: Array) -> WeightedBatch:
+        """With each span once for each share, so that one pass over its rows answers them all."""
+        batch, block, times = copy(self), self._block, len(shares)
+
+        def each(given: Any) -> Any:
+            return given.repeat(times) if isinstance(given, np.ndarray) else given
+
+        starts, stops = (
+            first_of(ends) if self.size == 1 else each(to_array(ends))
+            for ends in (block.starts, block.stops)
+        )
+        vars(batch).pop("_totals", None)
+        vars(batch).update(
+            {name: each(getattr(self, name)) for name in ("present", "counts", "gaps")},
+            size=self.size * times,
+            _block=block._replace(starts=starts, stops=stops, size=self.size * times),
+            _asks_quarters=all(_is_quarters(Share(q)) for q in shares),
+        )
+        return batch
 
     @cached_property
     def _totals(self) -> Integers:
@@ -102,7 +134,7 @@ class WeightedBatch(Batch):
             reading.structure.select(spans.starts, spans.stops, each, sides)
 
         found = np.empty((len(wanted), 2, self.size), INT64)
-        may_round = not self.are_whole and not all(map(_is_quarters, wanted))
+        may_round = not (self.are_whole or self._asks_quarters or all(map(_is_quarters, wanted)))
         self._fill(found, select, rounding_counts=may_round)
         for (pair, is_upper), out in zip(sides, outs, strict=True):
             low, high = found[pair, 0], found[pair, 1]
