@@ -3,7 +3,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import ordstat
-from tests.api.checks import refusing, same
+from tests import reference_weights
+from tests.api.checks import MAKERS, check, refusing, same
 from tests.awkward import seeded
 from tests.reference import METHODS
 from tests.reference_weights import SCALE_FREE
@@ -151,3 +152,19 @@ def test_the_mad_of_wide_weighted_windows_is_that_of_the_repeats(width):
     for start in rng.integers(0, width, 12):
         repeats = np.repeat(values[start : start + width], weights[start : start + width])
         assert found[start] == np.median(np.abs(repeats - np.median(repeats)))
+
+
+@pytest.mark.parametrize("kind", ["whole", "tenths", "floats"])
+@pytest.mark.parametrize("function", ["along", "grouped"])
+def test_many_quantiles_at_once_match_the_reference(function, kind):
+    rng = seeded("many", function, kind)
+    values = np.where(rng.random(60) < 0.1, np.nan, rng.integers(0, 20, 60))
+    weights = rng.integers(0, 4, 60) * {"whole": 1, "tenths": 1, "floats": rng.random(60)}[kind]
+    weights = weights / 10 if kind == "tenths" else weights
+    keys = [rng.integers(0, 20, 60)] if function == "grouped" else []
+    spans = getattr(ordstat, function)(values, *keys, weights=weights)
+    expected = reference_weights.weighted(MAKERS[function], values, *keys, weights=weights)
+    for q in rng.permutation(Q), np.array([0.75, 0, 0.5, 1, 0.25]):
+        check(spans, expected, "argquantile", q, method="inverted_cdf")
+        for method in METHODS if kind == "whole" else SCALE_FREE:
+            check(spans, expected, "quantile", q, method=method)

@@ -124,6 +124,20 @@ class Quantile(Statistic):
     def place_in(self, batch: Batch, parameter: Any) -> tuple[Place, Gaps]:
         return place_in(batch, parameter, self.method), batch.counts == 0
 
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
+        """With weights, each layer would take a pass over the rows. So they are asked as one."""
+        layers = len(parameters)
+        has_layers = layers > 1 and isinstance(parameters[0], float)
+        if not (
+            has_layers and isinstance(batch, WeightedBatch) and batch.is_worth_repeating(layers)
+        ):
+            return super().answer(batch, parameters, outs)
+        q, found = self.parameters.ravel(), np.empty((1, outs.size), outs.dtype)
+        super().answer(batch.repeated(q), [np.tile(q, batch.size)], found)
+        outs[...] = found.reshape(batch.size, layers).T
+        gaps = batch.counts == 0
+        return [gaps if np.count_nonzero(gaps) else False] * layers
+
     def share(self, parameter: Any) -> float:
         return float(parameter)
 
