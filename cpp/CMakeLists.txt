@@ -3,6 +3,7 @@ set(sources
   windows/selector.cpp
   module/windows.cpp
   module/indexes.cpp
+  passes/pass.cpp
   module/weights.cpp
   lanes/select.cpp
   sort/ordering.cpp
@@ -10,6 +11,9 @@ set(sources
   module/loops.cpp
   module/streams.cpp
   module/sliding.cpp
+  select/buckets.cpp
+  module/separate.cpp
+  sliding/running.cpp
   lanes/values.cpp
   loops/interpolate.cpp
   sort/ranker.cpp

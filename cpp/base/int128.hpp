@@ -28,6 +28,10 @@ struct Int128 {
     const uint64_t flip = 0 - uint64_t(negates);
     return Int128{low ^ flip, high ^ flip} + Int128{negates, 0};
   }
+  Int128 times(int64_t count) const {  // which is below 2 ** 32
+    const uint64_t upper = (low >> 32) * count;
+    return Int128{upper << 32, high * count + (upper >> 32)} + Int128{uint64_t(uint32_t(low)) * count, 0};
+  }
   Int128& operator+=(Int128 other) { return *this = *this + other; }
   bool operator==(const Int128&) const = default;
 };

@@ -4,11 +4,13 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <functional>
 #include <future>
 #include <system_error>
 #include <vector>
 
 #include "base/interrupt.hpp"
+#include "base/tuning.hpp"
 
 #if __has_include(<sys/resource.h>)
 #include <sys/mman.h>
@@ -59,8 +61,7 @@ inline bool has_room_for_thread() {
 }
 
 // Calls work(task) for each task in [0, tasks), on this thread and up to `threads - 1` others.
-template <class Work>
-void share_out(int64_t threads, int64_t tasks, Work work) {
+inline void share_out(int64_t threads, int64_t tasks, const std::function<void(int64_t)>& work) {
   std::atomic<int64_t> next = 0;
   Job job;
   const auto drain = [&] {
@@ -99,6 +100,19 @@ void share_rows(int64_t threads, int64_t size, Work work,
   if (size <= piece) return work(0, size);
   share_out(threads, (size + piece - 1) / piece,
             [&](int64_t task) { work(task * piece, std::min(size, (task + 1) * piece)); });
+}
+
+// How many of some threads one pass over so many values is worth.
+inline int64_t threads_for(int64_t values, int64_t threads, const Tuning& tuning) {
+  return threads > 1 ? std::clamp<int64_t>(values / tuning.shared_values, 1, threads) : 1;
+}
+
+// Calls work(part, begin, end) for so many equal parts of [start, stop), each on a thread.
+template <class Work>
+void share_evenly(int64_t parts, int64_t start, int64_t stop, Work work) {
+  const auto edge = [=](int64_t part) { return start + (stop - start) * part / parts; };
+  if (parts == 1) return work(0, start, stop);
+  share_out(parts, parts, [&](int64_t part) { work(part, edge(part), edge(part + 1)); });
 }
 
 }  // namespace ordstat

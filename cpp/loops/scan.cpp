@@ -2,7 +2,7 @@
 
 namespace ordstat {
 
-static_assert(std::endian::native == std::endian::little, "count_missing reads bytes as words");
+static_assert(std::endian::native == std::endian::little, "count_marked reads bytes as words");
 
 template <bool MissingOnly>
 ORDSTAT_LOOP Flags scan_flags(const Series series) {
@@ -36,7 +36,9 @@ ORDSTAT_LOOP Flags scan_flags(const Series series) {
 template Flags scan_flags<false>(Series);
 template Flags scan_flags<true>(Series);
 
-ORDSTAT_LOOP const uint32_t* count_missing(const Series series, Buffer<uint32_t>& buffer) {
+// The running count of the values that mark(piece, bytes) gives a 1.
+template <class Mark>
+ORDSTAT_INLINE const uint32_t* count_marked(const Series series, Buffer<uint32_t>& buffer, Mark mark) {
   constexpr int64_t piece = 512;
   uint32_t* __restrict before = buffer.reserve(series.size + 1);
   uint32_t total = before[0] = 0;
@@ -44,9 +46,7 @@ ORDSTAT_LOOP const uint32_t* count_missing(const Series series, Buffer<uint32_t>
     const int64_t size = lesser(piece, series.size - first);
     uint8_t bytes[piece + 8], sums[piece];
     uint32_t totals[piece];
-    series.slice(first, first + size).scan_values(0, size, [&](int64_t i, auto, bool absent) {
-      bytes[i] = absent;
-    });
+    mark(series.slice(first, first + size), bytes);
     std::fill_n(bytes + size, 8, 0);
     for (int64_t i = 0; i < size; i += 8) {  // one product adds up the bytes of a word
       uint64_t word;
@@ -59,6 +59,22 @@ ORDSTAT_LOOP const uint32_t* count_missing(const Series series, Buffer<uint32_t>
     for (int64_t i = 0; i < size; ++i) before[first + i + 1] = totals[i] + sums[i];
   }
   return before;
+}
+
+ORDSTAT_LOOP const uint32_t* count_missing(const Series series, Buffer<uint32_t>& buffer) {
+  return count_marked(series, buffer, [](const Series piece, uint8_t* bytes) {
+    piece.scan_values(0, piece.size, [=](int64_t i, auto, bool absent) { bytes[i] = absent; });
+  });
+}
+
+ORDSTAT_LOOP const uint32_t* count_at_most(const Series series, Key limit,
+                                           Buffer<uint32_t>& buffer) {
+  return count_marked(series, buffer, [=, real = real_of(limit)](const Series piece, uint8_t* bytes) {
+    piece.scan_values(0, piece.size, [=]<class T>(int64_t i, T value, bool absent) {
+      if constexpr (std::is_floating_point_v<T>) bytes[i] = !absent & (value <= real);
+      else bytes[i] = !absent & (key_of(value) <= limit);
+    });
+  });
 }
 
 ORDSTAT_LOOP void count_present(const uint32_t* __restrict missing, const Spans spans,

@@ -22,6 +22,9 @@ Flags scan_flags(const Series series);
 // Gives, for each i up to the series' size, how many of the values before i are missing.
 const uint32_t* count_missing(const Series series, Buffer<uint32_t>& buffer);
 
+// Likewise, how many are not above a limit.
+const uint32_t* count_at_most(const Series series, Key limit, Buffer<uint32_t>& buffer);
+
 // How many values of each span are present, from what `count_missing` gave.
 void count_present(const uint32_t* __restrict missing, const Spans spans,
                    int32_t* __restrict counts);

@@ -6,6 +6,7 @@
 namespace ordstat {
 
 void bind_sliding(nanobind::module_& module);
+void bind_separate(nanobind::module_& module);
 void bind_windows(nanobind::module_& module);
 void bind_indexes(nanobind::module_& module);
 void bind_weights(nanobind::module_& module);

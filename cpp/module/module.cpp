@@ -38,6 +38,7 @@ void bind_all(nb::module_& module) {
       .def("give_up", &Job::give_up);
   module.def("has_room_for_thread", &has_room_for_thread);
   bind_sliding(module);
+  bind_separate(module);
   bind_windows(module);
   bind_scalars(module);
   bind_slicer(module);

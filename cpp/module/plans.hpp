@@ -37,7 +37,9 @@ inline Tuning read_tuning(nb::handle given) {
           .padded_width = field("padded_width"),
           .compared_vectors = field("compared_vectors"),
           .running_moves = field("running_moves"),
-          .copied_span = field("copied_span")};
+          .copied_span = field("copied_span"),
+          .folded_rows = std::clamp(field("folded_rows"), 1, most_folded_rows),
+          .shared_values = std::max(1, field("shared_values"))};
 }
 
 // Nearly every call brings the same tuple, and reading it takes as long as a short call's work.
@@ -52,7 +54,7 @@ inline Tuning tuning_of(nb::handle given) {
 
 inline Gives gives_of(std::string_view name) {
   constexpr std::string_view names[] = {"values", "interpolated", "averaged",      "positions",
-                                        "ages",   "ranks",        "percent ranks", "signed ranks"};
+                                        "ages", "counts", "means", "ranks",        "percent ranks", "signed ranks"};
   const auto found = std::ranges::find(names, name);
   require(found != std::end(names), "the kernel gives no such answers");
   return Gives(found - names);
@@ -77,12 +79,18 @@ inline void read_places(const nb::tuple& given, const WindowPlan& plan, Layer& l
 }
 
 inline Layer read_layer(const nb::tuple& given, const WindowPlan& plan) {
-  require(given.size() == 3, "a layer has its fewest values, a share and places");
+  require(given.size() == 3, "a layer has its fewest values, a share, and places or a limit");
   Layer layer{nb::cast<int64_t>(given[0]), nb::cast<double>(given[1]), {}};
   require(
       0 < layer.fewest && layer.fewest <= 2 * max_length && 0 <= layer.share && layer.share <= 1,
       "a layer needs a value, and a share from 0 to 1");
-  if (!nb::handle(given[2]).is_none()) read_places(nb::tuple(given[2]), plan, layer);
+  if (plan.gives == Gives::counts) {
+    const Series& limit = nb::cast<const HeldSeries&>(given[2]).series;
+    require(limit.size == 1, "give one limit");
+    layer.limit = limit.key(0);
+  } else if (!nb::handle(given[2]).is_none()) {
+    read_places(nb::tuple(given[2]), plan, layer);
+  }
   return layer;
 }
 

@@ -45,22 +45,29 @@ void count(Structure& structure, nb::handle starts, nb::handle stops, nb::handle
                        [](int64_t, const auto& span) { return span.count(); });
 }
 
+// Reads ranks for so many spans of a series, each with its output.
+inline Selections read_selections(Arrays& arrays, const Series& series, int64_t size,
+                                  const nb::tuple& ranks, const nb::tuple& outs, bool positions) {
+  require(ranks.size() && ranks.size() == outs.size(), "each rank needs an output");
+  Selections selections;
+  for (size_t j = 0; j < ranks.size(); ++j) {
+    const IntSequence wanted = arrays.sequence(ranks[j], size);
+    selections.push_back(series.typed([&]<class T>(const T* values) {
+      return positions ? Selection{wanted, arrays.output<int64_t>(outs[j], size)}
+                       : Selection{wanted, arrays.output<T>(outs[j], size), values, sizeof(T)};
+    }));
+  }
+  return selections;
+}
+
 // Reads the arguments of a selection, and calls work(spans, selections).
 template <class Structure, class Work>
 void with_selections(Structure& structure, nb::handle starts, nb::handle stops, nb::list rank_list,
                      nb::list out_list, bool positions, Work work) {
   const nb::tuple ranks(rank_list), outs(out_list);  // a list could shrink while it is read
-  require(ranks.size() && ranks.size() == outs.size(), "each rank needs an output");
+  require(outs.size(), "each rank needs an output");
   Call call(structure, starts, stops, outs[0]);
-  Selections selections;
-  for (size_t j = 0; j < ranks.size(); ++j) {
-    const IntSequence wanted = call.sequence(ranks[j], call.size);
-    selections.push_back(structure.series().typed([&]<class T>(const T* values) {
-      return positions ? Selection{wanted, call.output<int64_t>(outs[j], call.size)}
-                       : Selection{wanted, call.output<T>(outs[j], call.size), values, sizeof(T)};
-    }));
-  }
-  work(call.bounds, selections);
+  work(call.bounds, read_selections(call, structure.series(), call.size, ranks, outs, positions));
 }
 
 template <class Structure>

@@ -5,6 +5,7 @@
 #include "module/bindings.hpp"
 #include "module/plans.hpp"
 #include "module/questions.hpp"
+#include "sliding/running.hpp"
 #include "windows/selector.hpp"
 
 namespace ordstat {
@@ -35,6 +36,49 @@ void deviations_of_each(ScannedSliding& self, const Spans& spans, uint64_t* out)
   self.with_selector([&](Selector& it) { it.deviations(self.series(), self.flags, spans, out); });
 }
 
+// Calls work(running, rows, start, spans, first) for runs of spans whose rows stay in cache.
+template <class Work>
+void in_long_runs(const Sliding& self, const Spans& spans, Work work) {
+  const WithoutGil unlocked;
+  Tuning tuning = self.tuning();
+  tuning.min_tile = tuning.cached_batch / 4;
+  Running running;
+  each_run(spans, tuning, [&](int64_t first, int64_t last) {
+    work(running, under(self.series(), spans, first, last), spans.starts[first],
+         spans.part(first, last), first);
+  });
+}
+
+void running_counts(const ScannedSliding& self, nb::handle starts, nb::handle stops,
+                    const HeldSeries& limit, nb::handle out) {
+  require(limit.series.size == 1, "give one limit");
+  Call call(self, starts, stops, out);
+  int64_t* counts = call.output<int64_t>(out, call.size);
+  in_long_runs(self, call.bounds, [&](Running& running, auto rows, auto start, auto spans, auto i) {
+    running.count_at_most(rows, start, spans, limit.series.key(0), counts + i);
+  });
+}
+
+void running_means(const ScannedSliding& self, nb::handle starts, nb::handle stops,
+                   nb::handle out) {
+  Call call(self, starts, stops, out);
+  uint64_t* means = call.output<uint64_t>(out, call.size);
+  in_long_runs(self, call.bounds, [&](Running& running, auto rows, auto start, auto spans, auto i) {
+    running.means(rows, start, spans, means + i);
+  });
+}
+
+// An item size of 0 asks for positions.
+void find_extremes(const ScannedSliding& self, nb::handle starts, nb::handle stops, bool is_max,
+                      bool takes_last, int item_size, nb::handle out) {
+  Call call(self, starts, stops, out);
+  const Array answers(out, item_size ? item_size : 8, true);
+  const Selection selection{{}, answers.data(), self.series().data, item_size};
+  in_long_runs(self, call.bounds, [&](Running& running, auto rows, auto start, auto spans, auto i) {
+    running.extremes(rows, start, spans, is_max, takes_last, selection.from(i));
+  });
+}
+
 }  // namespace
 
 void bind_sliding(nb::module_& module) {
@@ -45,11 +89,23 @@ void bind_sliding(nb::module_& module) {
     const WithoutGil unlocked;
     count_present(self.series(), call.bounds, counts);
   };
+  const auto extremes = [](const Self& self, nb::handle starts, nb::handle stops, bool is_max,
+                           nb::handle out) {
+    find_extremes(self, starts, stops, is_max, is_max, self.series().item_size(), out);
+  };
+  const auto extremes_at = [](const Self& self, nb::handle starts, nb::handle stops, bool is_max,
+                              bool takes_last, nb::handle out) {
+    find_extremes(self, starts, stops, is_max, takes_last, 0, out);
+  };
   bind_structure<Self>(module, "Sliding")
       .def(nb::init<const HeldSeries&, nb::handle>(), KeepsSeries())
       .def_prop_ro("has_missing", [](const Self& self) { return self.flags.has_missing; })
       .def_prop_ro("kernels_used", [](const Self& self) { return self.kernels_used; })
       .def("count", count)
+      .def("running_counts", &running_counts)
+      .def("running_means", &running_means)
+      .def("running_extremes", extremes)
+      .def("running_extremes_at", extremes_at)
       .def("rank_of_row", &rank_of_row<Self>)
       .def_static("tile_size", [](int32_t width, nb::handle tuning) {
         return tile_size(width, tuning_of(tuning));

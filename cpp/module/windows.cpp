@@ -55,7 +55,7 @@ class WindowKernel {
                 -furthest < first_start && first_start < furthest,
             "a size of the window is out of range");
     if (!head.is_none()) read_padding(head, tail);
-    require(plan_.most() <= max_length, "the window is too wide");
+    require((plan_.keeps_totals() ? width : plan_.most()) <= max_length, "the window is too wide");
     read_layers(layers, plan_);
     require(!plan_.ranks_rows() ||
                 (0 <= own && own < width && width <= max_length && plan_.layers.size() == 1),
@@ -69,7 +69,8 @@ class WindowKernel {
     blocks_ = std::clamp<int64_t>(lines * length / std::max(1, plan_.tuning.window_batch), 1,
                                   batches_->count);
     side_by_side_.emplace(plan_, std::min<int64_t>(lines, 64 / item_size));
-    const int64_t steps = plan_.takes_extremes() ? 1 : plan_.ranks_rows() ? width / 2 + 1 : brief;
+    const bool is_one_step = plan_.takes_extremes() || plan_.keeps_totals();
+    const int64_t steps = is_one_step ? 1 : plan_.ranks_rows() ? width / 2 + 1 : brief;
     is_brief_ = std::max(length, size + width) < brief / steps / lines / std::ssize(plan_.layers);
   }
 

@@ -63,6 +63,17 @@ double sum_of_reals(Span& span, int64_t first, int64_t stop, bool mean) {
   return sum.rounded(tier_zero_exponent);
 }
 
+// The bits of an integer or a time, if it fits.
+template <class Span>
+std::optional<uint64_t> whole_sum_or_mean(Span& span, const Series& series, int64_t first,
+                                          int64_t stop, bool mean) {
+  uint64_t bits = 0;
+  const bool fits =
+      sum_of_integers(span, first, stop, mean).truncated(!series.is_unsigned(), bits) &&
+      !(series.type == Type::ticks && is_missing(Ticks(bits)));
+  return fits ? std::optional(bits) : std::nullopt;
+}
+
 // The bits of a double for floats and for the means of integers, and else of an integer if it fits.
 template <class Span>
 ORDSTAT_INLINE std::optional<uint64_t> sum_or_mean(Span& span, const Series& series, int64_t first,
@@ -70,11 +81,7 @@ ORDSTAT_INLINE std::optional<uint64_t> sum_or_mean(Span& span, const Series& ser
   if (series.is_real()) return std::bit_cast<uint64_t>(sum_of_reals(span, first, stop, mean));
   if (mean && series.type != Type::ticks)
     return std::bit_cast<uint64_t>(mean_of_integers(span, first, stop));
-  uint64_t bits = 0;
-  const bool fits =
-      sum_of_integers(span, first, stop, mean).truncated(!series.is_unsigned(), bits) &&
-      !(series.type == Type::ticks && is_missing(Ticks(bits)));
-  return fits ? std::optional(bits) : std::nullopt;
+  return whole_sum_or_mean(span, series, first, stop, mean);
 }
 
 }  // namespace ordstat

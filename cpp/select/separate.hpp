@@ -6,8 +6,12 @@
 #pragma once
 
 #include <cmath>
+#include <numeric>
+#include <optional>
 
+#include "base/threads.hpp"
 #include "base/tuning.hpp"
+#include "loops/scan.hpp"
 #include "select/quickselect.hpp"
 #include "sort/sample.hpp"
 
@@ -38,7 +42,9 @@ class SeparateSelector {
  public:
   explicit SeparateSelector(const Tuning& tuning) : tuning_(tuning) {}
 
-  void select(const Series& series, Flags flags, const Spans& spans, const Selections& selections) {
+  void select(const Series& series, std::optional<Flags> flags, const Spans& spans,
+              const Selections& selections, int64_t threads) {
+    threads_ = threads;
     const int64_t batch =
         std::max<int64_t>(1, lesser<int64_t>(spans.size, 4096 / selections.size()));
     std::vector<K> answers(selections.size() * batch);  // they stay in cache
@@ -65,6 +71,12 @@ class SeparateSelector {
     K low = bottom<K>, high = top<K>;
     RowRank of_low = {}, of_high = {};
     std::vector<K> inside = {};
+
+    void add(const Band& other) {
+      of_low = {of_low.below + other.of_low.below, of_low.through + other.of_low.through};
+      of_high = {of_high.below + other.of_high.below, of_high.through + other.of_high.through};
+      inside.insert(inside.end(), other.inside.begin(), other.inside.end());
+    }
   };
 
   void find(const Series& span, const Selections& selections, int64_t i, K* answers,
@@ -97,15 +109,13 @@ class SeparateSelector {
   bool find_in_bands(const Series& span) {
     std::vector<Band> bands = guess_bands(span);
     if (std::ssize(bands) > most_bands) return false;
-    K keys[piece + V::lanes], inside[piece + V::lanes];
-    for (int64_t first = 0; first < span.size; first += piece) {
-      const int64_t size = lesser(piece, span.size - first);
-      read(span, first, first + size, keys);
-      std::fill_n(keys + size, V::lanes, top<K>);
-      for (Band& band : bands)
-        band.inside.insert(band.inside.end(), inside, sift(keys, size, band, inside));
-      pacer_.spend(size);
-    }
+    const int64_t parts = threads_for(span.size, threads_, tuning_);
+    std::vector<std::vector<Band>> others(parts - 1, bands);
+    share_evenly(parts, 0, span.size, [&](int64_t part, int64_t begin, int64_t end) {
+      fill_bands(span.slice(begin, end), part ? others[part - 1] : bands);
+    });
+    for (const std::vector<Band>& other : others)
+      for (size_t b = 0; b < bands.size(); ++b) bands[b].add(other[b]);
     for (Band& band : bands) {
       std::span<const Wanted> rest = band.wanted;
       if (rest.front().rank < band.of_low.below || rest.back().rank >= band.of_high.through)
@@ -154,6 +164,54 @@ class SeparateSelector {
     return bands;
   }
 
+  // Values of a lane's type are first thinned out as they are, so that only a few become keys.
+  static void fill_bands(const Series& span, std::vector<Band>& bands) {
+    using Real = std::conditional_t<sizeof(K) == 8, double, float>;
+    const bool is_whole = span.type == (sizeof(K) == 8 ? Type::i64 : Type::i32);
+    const bool thins = !span.mask && (span.is_real() || is_whole);
+    K keys[piece + V::lanes], inside[piece + V::lanes], whole[piece + V::lanes];
+    Real reals[piece + V::lanes];
+    Pacer pacer;
+    for (int64_t first = 0; first < span.size; first += piece) {
+      const Series all = span.slice(first, lesser(span.size, first + piece));
+      for (Band& band : bands) {
+        const Series some = !thins     ? all
+                            : is_whole ? thinned(all, band, whole)
+                                       : thinned(all, band, reals);
+        if (thins || &band == bands.data()) read(some, 0, some.size, keys);
+        std::fill_n(keys + some.size, V::lanes, top<K>);
+        band.inside.insert(band.inside.end(), inside, sift(keys, some.size, band, inside));
+      }
+      pacer.spend(piece / 4);
+    }
+  }
+
+  // Counts the values that are under a band, and copies those that are neither under nor above it.
+  template <class T>
+  ORDSTAT_LOOP static Series thinned(const Series all, Band& band, T* kept) {
+    const auto limit = [](K key) {
+      return broadcast(value_with_key<T>(std::clamp(key, lane_key(bottom<T>), lane_key(top<T>))));
+    };
+    const Vec<T> low = limit(band.low), high = limit(band.high);
+    const T* values = static_cast<const T*>(all.data);
+    const int64_t whole = all.size - all.size % V::lanes;
+    V counts = broadcast(K(0));
+    T* end = kept;
+    for (int64_t i = 0; i < whole; i += V::lanes) {
+      const Vec<T> some = Vec<T>::load(values + i);
+      const uint32_t within = (less(some, low) | less(high, some)) ^ ((1u << V::lanes) - 1);
+      counts = count_less(counts, some, low);
+      marked_first(some, within).store(end);
+      end += std::popcount(within);
+    }
+    end = std::copy(values + whole, values + all.size, end);
+    K lanes[V::lanes];
+    counts.store(lanes);
+    const int64_t under = std::accumulate(lanes, lanes + V::lanes, int64_t(0));
+    band.add({{}, {}, {}, {under, under}, {under, under}});
+    return {all.type, kept, nullptr, end - kept};
+  }
+
   // Counts some keys, copies those inside the band, and returns the end of the copy.
   ORDSTAT_LOOP static K* sift(const K* keys, int64_t size, Band& band, K* inside) {
     const V low = broadcast(band.low), high = broadcast(band.high);
@@ -173,15 +231,17 @@ class SeparateSelector {
   }
 
   // A key does not say which zero it stands for, so that is looked up as a position is.
-  void write(const Series& series, Flags flags, const Spans& spans, const Selection& selection,
+  void write(const Series& series, std::optional<Flags>& flags, const Spans& spans, const Selection& selection,
              const K* keys) {
     series.typed([&]<class T>(const T*) {
       if constexpr (std::is_same_v<LaneIndex<T>, K>)
         for (int64_t i = 0; selection.item_size && i < spans.size; ++i)
           static_cast<T*>(selection.out)[i] = value_with_key<T>(keys[i]);
     });
-    for (int64_t i = 0; i < spans.size && (!selection.item_size || flags.has_negative_zero); ++i) {
+    for (int64_t i = 0; i < spans.size && (!selection.item_size || series.is_real()); ++i) {
       if (selection.item_size && keys[i]) continue;
+      if (selection.item_size && !(flags ? *flags : flags.emplace(scan_flags(series))).has_negative_zero)
+        return;
       const Series span = series.slice(spans.starts[i], spans.stops[i]);
       const int64_t at =
           selection.ranks[i] < 0 ? -1 : position_of(span, selection.ranks[i], keys[i]);
@@ -222,6 +282,7 @@ class SeparateSelector {
   }
 
   Tuning tuning_;
+  int64_t threads_ = 1;
   Quickselect<K> quickselect_;
   std::vector<Wanted> wanted_;
   Buffer<K> keys_, spare_;

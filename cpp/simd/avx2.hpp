@@ -38,6 +38,8 @@ inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_a
 inline Vec<int64_t> operator+(Vec<int64_t> a, Vec<int64_t> b) { return {_mm256_add_epi64(a.bits, b.bits)}; }
 inline uint32_t less(Vec<int32_t> a, Vec<int32_t> b) { return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(b.bits, a.bits))); }
 inline uint32_t less(Vec<int64_t> a, Vec<int64_t> b) { return _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpgt_epi64(b.bits, a.bits))); }
+inline uint32_t less(Vec<float> a, Vec<float> b) { return _mm256_movemask_ps(_mm256_cmp_ps(a.floats(), b.floats(), _CMP_LT_OQ)); }
+inline uint32_t less(Vec<double> a, Vec<double> b) { return _mm256_movemask_pd(_mm256_cmp_pd(a.doubles(), b.doubles(), _CMP_LT_OQ)); }
 inline __m256i where_less(Vec<double> a, Vec<double> b) { return _mm256_castpd_si256(_mm256_cmp_pd(a.doubles(), b.doubles(), _CMP_LT_OQ)); }
 inline __m256i where_less(Vec<float> a, Vec<float> b) { return _mm256_castps_si256(_mm256_cmp_ps(a.floats(), b.floats(), _CMP_LT_OQ)); }
 inline __m256i where_less(Vec<int64_t> a, Vec<int64_t> b) { return _mm256_cmpgt_epi64(b.bits, a.bits); }

@@ -3,6 +3,7 @@
 
 #include "lanes/extremes.hpp"
 #include "lanes/row_ranks.hpp"
+#include "sliding/running.hpp"
 #include "sliding/sliding.hpp"
 #include "windows/selector.hpp"
 #include "windows/target.hpp"
@@ -27,6 +28,7 @@ class Answerer {
               const Target target, const Repeats repeats = {}) {
     size_ = spans.size;
     if (plan_.ranks_rows()) return rank_rows(series, flags, spans, counts, repeats, target);
+    if (plan_.keeps_totals()) return take_totals(series, spans, target);
     const int item_size = plan_.finds_positions() ? 0 : series.item_size();
     const bool becomes_real =
         plan_.interpolates() && !series.is_real() && series.type != Type::ticks;
@@ -103,6 +105,23 @@ class Answerer {
     interpolate(low, pair.high, pair.low == pair.high ? 0 : fraction, out);
   }
 
+  void take_totals(const Series& series, const Spans spans, const Target target) {
+    kernels_used_ |= Kernel::running_totals;
+    for (size_t number = 0; number < plan_.layers.size(); ++number) {
+      if (plan_.gives == Gives::counts) {
+        running_.count_at_most(series, 0, spans, plan_.layers[number].limit,
+                               target.layer<int64_t>(number));
+      } else if (target.answer_size == 8) {
+        running_.means(series, 0, spans, target.layer<uint64_t>(number));
+      } else {
+        uint64_t* means = wide_means_.reserve(spans.size);
+        running_.means(series, 0, spans, means);
+        std::transform(means, means + spans.size, target.layer<float>(number),
+                       [](uint64_t bits) { return float(std::bit_cast<double>(bits)); });
+      }
+    }
+  }
+
   void rank_rows(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
                  Repeats repeats, const Target target) {
     if (repeats.lines == 1 || (repeats.rows - repeats.spans) * plan_.width < 200)
@@ -158,10 +177,12 @@ class Answerer {
   unsigned kernels_used_ = 0;
   std::unique_ptr<Selector> selector_;  // extremes and ranks would only pay for setting it up
   Extremes extremes_;
+  Running running_;
   LaneValues values_;
   Selections selections_;
   std::vector<Pair> to_interpolate_;
   Buffer<int64_t> ranks_;
+  Buffer<uint64_t> wide_means_;
   Buffer<int32_t> compared_;
   Buffer<double> fractions_;
   Buffer<char> neighbours_;

@@ -35,7 +35,7 @@ struct Batches {
     find_windows(plan);
 
     const int64_t each = std::max<int64_t>(1, stop - first), rows = (each - 1) * step + plan.width;
-    const bool needs_width = plan.ranks_rows() || plan.takes_extremes();
+    const bool needs_width = plan.ranks_rows() || plan.keeps_totals() || plan.takes_extremes();
     suits_lanes = !needs_width && lanes_may_win(plan, each, rows);
     const int64_t wanted = rows_per_batch(plan, needs_width, suits_lanes);
     const bool are_short = 4 * (each - 1) * step < wanted;

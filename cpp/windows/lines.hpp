@@ -42,6 +42,17 @@ struct Lines {
     }
     return at;
   }
+
+  // How many lines from this one on follow each other item by item, up to `most`.
+  int64_t side_by_side(int64_t number, int64_t most) const {
+    int64_t run = 1;
+    for (int d = dimensions - 1; d >= 0 && run < number + most; --d) {
+      if (d == axis || shape[d] == 1) continue;
+      if (strides[d] != run * item_size) break;
+      run *= shape[d];
+    }
+    return std::min(most, run - number % run);
+  }
 };
 
 // Calls work(item) with an integer of this size.

@@ -25,6 +25,7 @@ struct Layer {
   double share;               // by about how much its rank grows with each value
   std::vector<Place> places;  // for the counts from `fewest - 1` up; an extreme has none
   bool has_fractions = false;
+  Key limit = 0;
 
   bool is_extreme() const { return places.empty(); }
 
@@ -64,6 +65,8 @@ enum class Gives {
   averaged,  // the mean of the values at a place's two ranks, whatever its fraction
   positions,
   ages,  // how many rows before a window's last row the latest of its extremes lies
+  counts,  // of the values that are not above a layer's limit
+  means,
   ranks,
   percent_ranks,
   signed_ranks,  // from -1 to 1
@@ -84,11 +87,12 @@ struct WindowPlan {
   int64_t interleaved = 1;  // so many lines have their answers side by side, window by window
 
   bool ranks_rows() const { return gives >= Gives::ranks; }
+  bool keeps_totals() const { return gives == Gives::counts || gives == Gives::means; }
   bool interpolates() const { return gives == Gives::interpolated || gives == Gives::averaged; }
   bool finds_positions() const { return gives == Gives::positions || gives == Gives::ages; }
 
   bool takes_extremes() const {
-    return !ranks_rows() && width <= tuning.extreme_width &&
+    return !ranks_rows() && !keeps_totals() && width <= tuning.extreme_width &&
            std::ranges::all_of(layers, &Layer::is_extreme);
   }
 
@@ -108,7 +112,7 @@ struct WindowPlan {
   int64_t answer_size() const {
     if (gives == Gives::values) return no_values().item_size();
     const bool stays_narrow =
-        interpolates() || gives == Gives::ages || gives == Gives::signed_ranks;
+        interpolates() || gives == Gives::means || gives == Gives::ages || gives == Gives::signed_ranks;
     return stays_narrow && type == Type::f32 ? 4 : 8;
   }
 

@@ -91,7 +91,7 @@ class WindowRunner {
                stretch.lines * stretch.rows()};
     const bool takes_extremes = plan_.takes_extremes();
     const bool needs_all_flags = takes_extremes ? Extremes::gains_from_narrowing(series_)
-                                                : !(plan_.ranks_rows() && series_.is_real());
+                                                : !plan_.keeps_totals() && !(plan_.ranks_rows() && series_.is_real());
     flags_ = needs_all_flags ? scan_flags(series_) : scan_flags<true>(series_);
     found_missing |= has_holes_ = flags_.has_missing;
     // The padding that keeps windows wide repeats their own values, which changes no extreme.
@@ -119,13 +119,14 @@ class WindowRunner {
     const Spans spans =
         is_regular ? Spans{{nullptr, 0, step}, {nullptr, plan_.width, step}, windows.spans()}
                    : listed(windows, start, end);
-    // An extreme needs counts only to find its gaps. If one value will do, its answers show whether
-    // there can be any.
+    // Extremes and totals need counts only to find their gaps. If one value will do, the extremes
+    // themselves show whether there can be any.
     const bool takes_extremes = plan_.takes_extremes();
+    const bool only_for_gaps = takes_extremes || plan_.keeps_totals();
     const bool counts_later = takes_extremes && has_holes_ && plan_.needs_one_value();
     const bool ignores_holes =
-        counts_later || (takes_extremes && has_holes_ && Counts::are_all_enough(plan_, series));
-    if (takes_extremes ? has_holes_ && !ignores_holes : has_holes_ || is_cut)
+        counts_later || (only_for_gaps && has_holes_ && Counts::are_all_enough(plan_, series));
+    if (only_for_gaps ? has_holes_ && !ignores_holes : has_holes_ || is_cut)
       counts_.count(plan_, series, has_holes_, spans, windows);
     else counts_.take_as_full(plan_);
     if (counts_.most < plan_.fewest()) return leave_blank(first_line, windows);

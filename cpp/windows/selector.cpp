@@ -49,6 +49,18 @@ class CheapestKernel final : public Selector {
     });
   }
 
+  // Quickselect takes all but short spans, and has no use for a look at the values beforehand.
+  void select_separately(const Series& series, const Spans& spans, const Selections& selections,
+                         int64_t threads) override {
+    if (!spans.size) return;
+    const int64_t rows = spans.stops[spans.size - 1] - spans.starts[0];
+    const bool are_many = selections.size() > 8 && !selections[0].item_size;
+    if (!tuning_.copied_span || rows <= 2 * tuning_.short_span * spans.size || are_many)
+      return select(series, scan_flags(series), spans, selections, {});
+    kernels_used |= Kernel::quickselect;
+    separately(series, std::nullopt, spans, selections, threads);
+  }
+
   void deviations(const Series& series, Flags flags, const Spans& spans, uint64_t* out) override {
     const uint32_t* missing = nullptr;
     bool is_read = false;
@@ -151,14 +163,16 @@ class CheapestKernel final : public Selector {
     }
     kernels_used |= suits_tiles() ? Kernel::tiles : Kernel::quickselect;
     if (suits_tiles()) tiles_.select(series, spans, selections);
-    else if (series.item_size() == 8) separately<int64_t>(series, flags, spans, selections);
-    else separately<int32_t>(series, flags, spans, selections);
+    else separately(series, flags, spans, selections, 1);
   }
 
-  template <class K>
-  void separately(const Series& series, Flags flags, const Spans& spans,
-                  const Selections& selections) const {
-    std::make_unique<SeparateSelector<K>>(tuning_)->select(series, flags, spans, selections);
+  void separately(const Series& series, std::optional<Flags> flags, const Spans& spans,
+                  const Selections& selections, int64_t threads) {
+    const auto run = [&]<class Kernel>(std::unique_ptr<Kernel>& kernel) {
+      if (!kernel) kernel = std::make_unique<Kernel>(tuning_);
+      kernel->select(series, flags, spans, selections, threads);
+    };
+    series.item_size() == 8 ? run(wide_) : run(narrow_);
   }
 
   bool on_lanes(const Series& series, Flags flags, const Spans& spans,
@@ -217,6 +231,8 @@ class CheapestKernel final : public Selector {
   Tuning tuning_;
   TileSelector tiles_;
   LaneSelector lanes_;
+  std::unique_ptr<SeparateSelector<int64_t>> wide_;
+  std::unique_ptr<SeparateSelector<int32_t>> narrow_;
   Histogram histogram_;
   Tries histogram_tries_;
   LaneValues values_;

@@ -23,6 +23,7 @@ enum Kernel : unsigned {
   line_extremes = 256,
   running_extremes = 512,
   quickselect = 1024,
+  running_totals = 2048,
 };
 
 // It has one implementation, in selector.cpp, so that no other unit depends on those kernels.
@@ -36,6 +37,10 @@ class Selector {
   // The selections all ask for values, or all for positions. A rank that a span lacks gives any.
   virtual void select(const Series& series, Flags flags, const Spans& spans,
                       const Selections& selections, Repeats repeats = {}) = 0;
+
+  // For spans that follow one another. Threads share each that is long.
+  virtual void select_separately(const Series& series, const Spans& spans,
+                                 const Selections& selections, int64_t threads) = 0;
 
   // Writes as `deviations_of_each` does.
   virtual void deviations(const Series& series, Flags flags, const Spans& spans, uint64_t* out) = 0;

@@ -83,6 +83,7 @@ ORDSTAT_LOOP inline void mark_gaps(const WindowPlan& plan, const Target first_li
   };
   if (first_line.gaps) put(first_line.gaps + layer * first_line.layer_stride, uint8_t(1));
   if (plan.gives == Gives::positions) return put(first_line.layer<int64_t>(layer), int64_t(-1));
+  if (plan.gives == Gives::counts) return put(first_line.layer<int64_t>(layer), int64_t(0));
   if (plan.ranks_rows() || plan.gives == Gives::ages)
     return plan.with_real([&]<class R>(R) { put(first_line.layer<R>(layer), gap_mark<R>()); });
   plan.no_values().typed([&]<class T>(const T*) {

@@ -17,6 +17,7 @@ KERNELS = [
     "line extremes",
     "running extremes",
     "quickselect",
+    "running totals",
 ]
 _ONLY_TILES = {
     "lane_memory": 0,
@@ -50,6 +51,7 @@ def kernels_that_run():
     watched = [
         (native.kernels.WindowKernel, "run", lambda self, result: result[2]),
         (native.kernels.BucketKernel, "run", lambda self, result: result[2]),
+        (native.kernels.Buckets, "select", lambda self, result: result),
         (native.kernels.Sliding, "select", lambda self, result: self.kernels_used),
         (native.kernels.Sliding, "deviations", lambda self, result: self.kernels_used),
     ]

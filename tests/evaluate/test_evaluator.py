@@ -70,7 +70,8 @@ def test_ranges_pick_the_cheapest_way_and_each_is_right(every_path, chosen, bloc
 @pytest.mark.parametrize(
     ("statistic", "parameters", "builds"),
     [
-        ("count_below", np.linspace(-2, 2, 100), 1),
+        ("count_below", np.linspace(-2, 2, 200), 1),
+        ("count_below", np.linspace(-2, 2, 100), 0),  # each takes one pass
         ("argkth", np.arange(30) * 3000, 1),
         ("argquantile", np.linspace(0, 1, 200), 1),
         ("quantile", np.linspace(0, 1, 200), 0),  # quickselect shares the work among them

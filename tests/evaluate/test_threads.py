@@ -88,7 +88,7 @@ def test_a_fork_after_threaded_work_can_work_on_threads():
     [
         ("ordstat.MutableIndex([1, 2])", "target.append(9)", "target[:]"),
         ("ordstat.MutableIndex([1, 2]); target[:].max()", "target.insert(1, 9)", "target[:]"),
-        ("ordstat.Stream(3); target.extend([1, 2])", "target.extend([9])", "target"),
+        ("ordstat.Stream(3); target.extend([1, 2])", "target.extend(iter([9]))", "target"),
     ],
 )
 def test_a_fork_waits_for_an_edit_on_another_thread(make, edit, spans):

@@ -25,6 +25,10 @@ class Batch:
     Answers for the spans in `gaps` may be anything.
     """
 
+    finds_extremes = False
+    """Whether it has `extremes` and `positions_of_extremes`, which are quicker than selecting."""
+    _middles: tuple[Array, Array] | None = None
+
     def __init__(
         self,
         structure: _Structure,
@@ -46,38 +50,53 @@ class Batch:
         self._block = block
         self._locate, self._means = locate, means
         self.policy = policy
-        self.size = block.size
+        self.size = self.cells = block.size
+        """How many spans it has, and how many answers in each layer."""
         self.dtype = column.values.dtype
-        self.present: IntOrArray = block.lengths() if complete else self.count_present()
-        """How many values each span has."""
-        self.counts = self.present
-        """How many values the spans with an answer have, as one integer if they all agree."""
-        self.gaps: Gaps = False
-        self._apply(policy, complete)
+        self._note_counts(block.lengths() if complete else self.count_present(), complete=complete)
 
     def count_present(self) -> IntOrArray:
         counts = np.empty(self.size, np.int64)
         self._structure.count(self._block.starts, self._block.stops, counts)
         return int(counts[0]) if self.size == 1 else counts
 
-    def _apply(self, policy: MissingPolicy, complete: bool) -> None:
-        present = self.present
+    def _lengths(self) -> IntOrArray:
+        return self._block.lengths()
+
+    def _note_counts(self, present: IntOrArray, *, complete: bool) -> None:
+        policy = self.policy
+        self.present = present
+        """How many values each span has."""
+        self.counts = present
+        """How many values the spans with an answer have, as one integer if they all agree."""
+        self.gaps: Gaps = False
         fewest, most = (
             (present, present)
             if isinstance(present, int)
-            else (int(present.min()), int(present.max()))
+            else (present.item(present.argmin()), present.item(present.argmax()))
         )
         if most < policy.min_count:
             self.gaps = True
         elif fewest < policy.min_count:
             self.gaps = present < policy.min_count
         if policy.nan_policy != "omit" and not complete:
-            has_holes = present < self._block.lengths()
+            has_holes = present < self._lengths()
             if policy.nan_policy == "raise" and np.any(has_holes):
                 raise missing_error()
             self.gaps = True if self.gaps is True else self.gaps | has_holes
         if most <= max(fewest, policy.min_count):
             self.counts = most
+
+    def count(self, out: Integers) -> None:
+        out[:] = self.present
+
+    def extremes(self, out: Array, *, highest: bool) -> None:
+        """The value of the lowest rank, or of the highest."""
+        raise NotImplementedError
+
+    def positions_of_extremes(self, out: Integers, *, highest: bool, last: bool) -> None:
+        """The caller's position of the first, or the last, of the values that equal an extreme."""
+        raise NotImplementedError
 
     def positions(self, ranks: list[Any], outs: list[Integers]) -> None:
         """The caller's positions of the values with these ranks."""
@@ -94,8 +113,7 @@ class Batch:
         """For each row of ranks, with one for all spans or one for each, a row of their values."""
         found = np.empty((len(ranks), self.size), self.dtype)
         if self.size == 1 and len(ranks) > 16 + self.present // 64:  # so many pay for one sort
-            start, stop = first_of(self._block.starts), first_of(self._block.stops)
-            self._structure.select(start, stop, [ranks.ravel()], [found.ravel()], False)
+            self._select_each(ranks.ravel(), found.ravel())
         else:
             rows = [found[row] for row in range(len(found))]
             self.values(ranks.ravel().tolist() if ranks.shape[1] == 1 else [*ranks], rows)
@@ -103,6 +121,26 @@ class Batch:
 
     def _select(self, ranks: list[Any], outs: list[Array], positions: bool) -> None:
         self._structure.select(self._block.starts, self._block.stops, list(ranks), outs, positions)
+
+    def _select_each(self, ranks: Integers, out: Array) -> None:
+        start, stop = first_of(self._block.starts), first_of(self._block.stops)
+        self._structure.select(start, stop, [ranks], [out], False)
+
+    def middles(self) -> tuple[Array, Array]:
+        """The values on either side of each median. For an odd count they are the same."""
+        if self._middles is None:
+            low, counts = np.empty(self.size, self.dtype), self.counts
+            if isinstance(counts, int) and counts % 2:
+                self.values([counts // 2], [high := low])
+            else:
+                ranks = [(counts - (counts > 0)) // 2, counts // 2]
+                self.values(ranks, [low, high := np.empty_like(low)])
+            self._middles = low, high
+        return self._middles
+
+    def for_rows(self, answers: Any) -> Any:
+        """Something of each span, for each of the `own_rows`."""
+        return answers
 
     def own_rows(self) -> Column:
         """Each window's own row. A stream's rows wrap around in its column."""
@@ -118,15 +156,18 @@ class Batch:
             self._block.starts, self._block.stops, native.series(limits), out
         )
 
-    def rank_of_row(self) -> tuple[Integers, Integers]:
-        """How many values are below each window's own, and how many are not above it.
+    def ranks(self, tie_share: float, out: Array) -> None:
+        """The rank from 1 of each of the `own_rows`, or NaN if it is missing.
 
-        Both are 0 where its own is missing.
+        Equal values get this share of the way from the rank of the first to that of the last.
         """
         below, through = np.empty(self.size, np.int64), np.empty(self.size, np.int64)
         starts, stops, own = self._block.starts, self._block.stops, self._block.own
         cast("_WindowStructure", self._structure).rank_of_row(starts, stops, own, below, through)
-        return below, through
+        below += 1
+        np.multiply(through - below, tie_share, out=out)
+        out += below
+        np.copyto(out, np.nan, where=through == 0)
 
     def deviations(self) -> Array:
         """The median absolute deviation of floats; twice that, exactly, of integers and times."""
@@ -149,6 +190,9 @@ class Batch:
         """Sums, or means, of the ranks [first, stop). Returns whether they all fit their type."""
         if self.gaps is not False:
             first = np.where(self.gaps, -1, np.broadcast_to(first, self.size))  # asks for nothing
+        return self._find_sums(first, stop, out, mean)
+
+    def _find_sums(self, first: IntOrArray, stop: IntOrArray, out: Array, mean: bool) -> bool:
         starts, stops = self._block.starts, self._block.stops
         return self._structure.sums(starts, stops, first, stop, mean, out) < 0
 

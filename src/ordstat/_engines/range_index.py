@@ -19,7 +19,6 @@ if TYPE_CHECKING:
         Means,
         Series,
         Wavelet,
-        WeightedTiles,
         WeightedWavelet,
         _Structure,
     )
@@ -115,24 +114,3 @@ class RangeIndex:
     def batch(self, block: Block, policy: MissingPolicy) -> Batch:
         """The block's source has to be the whole column."""
         return self._batch(block, policy)
-
-
-def sliding_batch(
-    column: Column, block: Block, policy: MissingPolicy, locate: Callable[[Integers], object]
-) -> Batch:
-    """For spans that mostly move forward, or share no rows, so that nothing has to be built."""
-    held, kernels = native.for_kernels(column), native.kernels
-    series = native.series(held.values, held.mask)
-    sliding = kernels.Sliding(series, tuning.current)
-    complete = not sliding.has_missing
-
-    def means(weights: Series | None = None) -> Means:
-        return kernels.Means(series, weights, False)
-
-    def tiles(weights: Series) -> WeightedTiles:
-        return kernels.WeightedTiles(series, weights, tuning.current)
-
-    make: Callable[..., Batch] = Batch
-    if held.weights is not None:
-        make = partial(WeightedBatch, Weighing(held, tiles, means, complete=complete))
-    return make(sliding, held, block, policy, complete=complete, locate=locate, means=means)

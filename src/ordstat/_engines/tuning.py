@@ -54,6 +54,14 @@ class Tuning(NamedTuple):
     """How many values for each row may cross the ends of a running sum before it is given up."""
     copied_span: int = 1 << 15
     """Longest span that quickselect copies whole, and not only in bands. 0 switches it off."""
+    most_passes: int = 100
+    """Most limits that are counted in a pass each. With 0, extremes and means are sorted too."""
+    folded_rows: int = 1 << 15
+    """Most rows that a pass adds up in single words, before it carries."""
+    scattered_groups: int = 1 << 17
+    """Most groups that a pass keeps a state for, so that their rows need no order."""
+    shared_values: int = 1 << 18
+    """Fewest values of one pass that are worth a thread."""
     min_reordered: int = 2
     """Fewest rows that are copied into the order of their groups."""
     direct_rounds: int = 3
@@ -83,6 +91,9 @@ SHRUNK = {
     "min_counted": 2,
     "padded_width": 8,
     "copied_span": 40,
+    "folded_rows": 5,
+    "scattered_groups": 6,
+    "shared_values": 7,
     "direct_rounds": 1,
     "min_block": 1,
     "min_ring": 1,

@@ -9,8 +9,9 @@ from ordstat._core.column import Column, kernel_type
 from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
 from ordstat._engines.range_index import BatchMaker
-from ordstat._evaluate.blocks import Lines, Work, run_on_index, run_on_lines
+from ordstat._evaluate.blocks import run_on_index, run_on_lines
 from ordstat._evaluate.choice import Engine, RegularWork, Workload, choose_engine
+from ordstat._evaluate.lines import Lines, Work
 from ordstat._evaluate.output import Output, OutputSpec
 from ordstat._evaluate.plan import BucketPlan, Plan, WindowPlan, cache, counts_in, tabled_layers
 from ordstat._evaluate.reordered import answer_reordered, reordering_for
@@ -36,11 +37,15 @@ def evaluate(
     """
     if values.weights is not None:
         statistic.check_weights(are_whole=values.weights.dtype.kind != "f")
-    if statistic.mirror and isinstance(values, Column):
+    if (
+        statistic.mirror
+        and isinstance(values, Column)
+        and (values.weights is not None or not spans.is_separate)  # a pass needs no mirror
+    ):
         statistic, values, pad = statistic.mirror, values.mirrored(), pad and pad.mirrored()
     plan = _plan_for(statistic, values, spans, policy, axis)
     if (
-        plan.engine.split == "rising"
+        plan.engine.split in ("rising", "own buckets")
         and isinstance(values, Column)
         and (order := reordering_for(statistic, plan.spec, values, spans, policy))
     ):
@@ -83,6 +88,7 @@ def _plan_for(
         dtype, work = values.dtype, spans.labels.shape  # type: ignore[assignment]
     # Types can be equal and still differ, as long and long long do, or in their metadata.
     is_bare = dtype.metadata is None
+    is_bare = is_bare and not (statistic.converts_parameters and values.measure is not None)
     key = statistic.cache_key, dtype, dtype.num, is_bare, work
     plan: Plan | None = cache.get(key)
     if plan is None:
@@ -105,10 +111,11 @@ def _make_plan(
         spec = OutputSpec(statistic, values.dtype, values.measure, each, span_axes)
         return Plan(spec, _ON_AN_INDEX)
 
-    array, sizes, (_, window, coverage, longest) = values.values, tuning.current, spans.outline
+    array, sizes = values.values, tuning.current
+    _, window, coverage, longest, are_own_buckets = spans.outline
     before, length, after = array.shape[:axis], array.shape[axis], array.shape[axis + 1 :]
     spec = OutputSpec(statistic, array.dtype, values.measure, before + each + after, span_axes)
-    suits_kernel, regular = _suits_kernel(statistic, spec, values), None
+    suits_kernel, regular = _suits_kernel(statistic, spec, values, policy), None
     tabled = tabled_layers(statistic, spec) if suits_kernel else 0
     if window and suits_kernel:
         counts = len(counts_in(window, length, policy)) if tabled else 0
@@ -127,14 +134,21 @@ def _make_plan(
         regular=regular,
         is_separate=longest is not None,
         finds_positions=statistic.gives == "positions",
+        is_one_pass=statistic.is_one_pass and layers > 0,
+        shares_limits=not spec.axes.per_span,
+        has_weights=values.weights is not None,
+        are_own_buckets=are_own_buckets and statistic.gives == "ranks",
     )
     engine = choose_engine(work, sizes, native.kernels.vector_bytes)
     if window and regular and engine.split == "regular":
         return WindowPlan(statistic, spec, window, policy, array, axis)
     if longest and engine.split == "separate":
         native.require_width(longest)
-        takes_spans = statistic.gives == "values" and not (
-            spec.is_single and statistic.refuses_short
+        takes_spans = (
+            statistic.gives == "values"
+            and "select" in statistic.needs
+            and not (spec.is_single and statistic.refuses_short)
+            and (engine.kernel != "pass" or array.size <= sizes.short_series)
         )
         is_small = tabled * longest <= max(2 * sizes.short_series, array.size // 16)
         if suits_kernel and takes_spans and is_small and longest <= sizes.window_batch:
@@ -142,12 +156,21 @@ def _make_plan(
     return Plan(spec, engine)
 
 
-def _suits_kernel(statistic: Statistic, spec: OutputSpec, column: Column) -> bool:
-    """Whether all spans are asked for one place, of values that need no conversion or weights."""
+def _suits_kernel(statistic: Statistic, spec: OutputSpec, column: Column, policy: MissingPolicy) -> bool:
+    """Whether all spans are asked the same, of values that need no conversion or weights."""
     return (
         statistic.kernel_gives is not None
         and column.weights is None
         and not spec.axes.per_span
         and spec.axes.layers * column.values.size > 0
         and column.values.dtype == kernel_type(column.values.dtype)
+        and (statistic.kernel_gives != "counts" or _has_limits(statistic, spec, column, policy))
     )
+
+
+def _has_limits(
+    statistic: Statistic, spec: OutputSpec, column: Column, policy: MissingPolicy
+) -> bool:
+    """The kernel counts only up to a value of the column's type, and takes no values for a gap."""
+    limits = (statistic.limit(each, column.values.dtype) for each in spec.parameters)
+    return (policy.min_count > 0 or statistic.ignores_gaps) and all(x is not None for x in limits)

@@ -50,7 +50,8 @@ class OutputSpec:
         dtype = in_native_order(dtype)
         self.dtype = statistic.result_type(dtype)
         self.kernel_dtype = statistic.result_type(kernel_type(dtype))
-        self.mark = -1 if statistic.gives == "positions" else gap_mark(self.dtype)
+        mark = -1 if statistic.gives == "positions" else gap_mark(self.dtype)
+        self.mark = 0 if statistic.ignores_gaps else mark
         """What stands in a gap; None for integers, which need a mask."""
         self.are_indices = statistic.gives in ("positions", "counts")
         self.is_single = not shape
@@ -128,21 +129,21 @@ class Output:
     def fill(self, batch: Batch, cells: slice | Integers) -> None:
         """Answer a batch, whose spans are those in the given cells."""
         spec, statistic, axes = self.spec, self.statistic, self.spec.axes
-        if spec.is_single and not (batch.policy.is_filling and batch.gaps):
-            statistic.check_single(int(batch.present))
-        shared = False if statistic.ignores_gaps else batch.gaps
         table = self.values.reshape(axes.layers, axes.cells)
         is_direct = isinstance(cells, slice) and spec.dtype == spec.kernel_dtype
         if is_direct:
             outs = table[:, cells]
         else:
-            outs = np.zeros((axes.layers, batch.size), spec.kernel_dtype)
+            outs = np.zeros((axes.layers, batch.cells), spec.kernel_dtype)
         own_gaps: list[Gaps] = [False] * axes.layers
-        if shared is not True and axes.layers:
+        if axes.layers and (batch.gaps is not True or statistic.ignores_gaps):
             parameters = spec.parameters
             if axes.per_span:
                 parameters = list(np.ascontiguousarray(parameters[:, cells]))
             own_gaps = statistic.answer(batch, parameters, outs)
+        if spec.is_single and not (batch.policy.is_filling and batch.gaps):
+            statistic.check_single(int(batch.present))
+        shared = False if statistic.ignores_gaps else batch.for_rows(batch.gaps)
         for layer, own in enumerate(own_gaps):
             if own is shared is False:
                 continue

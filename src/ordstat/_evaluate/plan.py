@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
-from ordstat._core.column import Array
+from ordstat._core.column import Array, DType
 from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
 from ordstat._evaluate.choice import Engine
@@ -22,10 +22,13 @@ from ordstat._spans.windows.edges import PADDED, padding_of
 from ordstat._statistics.statistic import Statistic
 
 if TYPE_CHECKING:
-    from ordstat._kernels.portable import BucketKernel, WindowKernel
+    from ordstat._kernels.portable import BucketKernel, Series, WindowKernel
 
-Layer: TypeAlias = tuple[int, float, tuple[Array, Array, Array] | None]
-"""The fewest values for an answer, the share, and by count from there: two ranks and a fraction."""
+Layer: TypeAlias = tuple[int, float, "tuple[Array, Array, Array] | Series | None"]
+"""The fewest values for an answer, the share, and by count from there: two ranks and a fraction.
+
+A layer of counts has its limit instead.
+"""
 _Item = TypeVar("_Item")
 
 MOST_BYTES = 8 << 20
@@ -81,6 +84,7 @@ class WindowPlan(Plan):
     ) -> None:
         """It suits arrays like `values`. So many lines have their answers `interleaved`."""
         length, starts = values.shape[axis], window.starts
+        policy = MissingPolicy() if statistic.ignores_gaps else policy
         counts = counts_in(window, length, policy)
         padding = padding_of(window, length) if window.edges in PADDED else ()
         head, tail = padding or (None, None)
@@ -99,7 +103,9 @@ class WindowPlan(Plan):
             head=head,
             tail=tail,
             propagates=policy.nan_policy != "omit",
-            layers=_rank_table(statistic, spec, counts),
+            layers=_limits(statistic, spec, counts, values.dtype)
+            if statistic.kernel_gives == "counts"
+            else _rank_table(statistic, spec, counts),
             gives=statistic.kernel_gives,
             tuning=tuning.current,
             interleaved=interleaved,
@@ -127,9 +133,12 @@ class BucketPlan(Plan):
         layers: list[Layer] = []
         for fewest, share, table in _rank_table(statistic, spec, counts):
             used = slice(max(0, longest + 1 - fewest))
-            layers.append(
-                (fewest, share, table and (table[0][used], table[1][used], table[2][used]))
+            places = (
+                (table[0][used], table[1][used], table[2][used])
+                if isinstance(table, tuple)
+                else None
             )
+            layers.append((fewest, share, places))
         assert statistic.kernel_gives is not None
         self.kernel: BucketKernel = native.kernels.BucketKernel(
             kind=values.dtype.kind,
@@ -177,6 +186,11 @@ def counts_in(window: FixedWindow, length: int, policy: MissingPolicy) -> range:
 
 def _counts_up_to(most: int, policy: MissingPolicy) -> range:
     return range(max(1, min(policy.min_count, most + 1)), most + 1)
+
+
+def _limits(statistic: Statistic, spec: OutputSpec, counts: range, dtype: DType) -> list[Layer]:
+    limits = (statistic.limit(parameter, dtype) for parameter in spec.parameters)
+    return [(counts.start, 0, native.series(cast("Array", limit))) for limit in limits]
 
 
 def _rank_table(statistic: Statistic, spec: OutputSpec, counts: range) -> list[Layer]:

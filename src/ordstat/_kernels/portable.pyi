@@ -74,8 +74,76 @@ class Sliding(_WindowStructure):
     @property
     def kernels_used(self) -> int:
         """A bit for each kernel that the last `select` or `deviations` ran, for tests."""
+    def running_counts(
+        self, starts: _IntSequence, stops: _IntSequence, limit: Series, out: _Integers, /
+    ) -> None: ...
+    def running_means(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
+    def running_extremes(
+        self, starts: _IntSequence, stops: _IntSequence, is_max: bool, out: _Array, /
+    ) -> None: ...
+    def running_extremes_at(
+        self, starts: _IntSequence, stops: _IntSequence, is_max: bool, last: bool, out: _Integers, /
+    ) -> None: ...
     @staticmethod
     def tile_size(width: int, tuning: Tuning, /) -> int: ...
+
+class Pass:
+    """Separate spans in some lines along the last axis of any array. Each call also counts."""
+
+    def __init__(
+        self,
+        values: _Array,
+        kind: str,
+        item_size: int,
+        mask: _Array | None,
+        first_line: int,
+        lines: int,
+        rows: range | _Integers,
+        starts: _IntSequence,
+        stops: _IntSequence,
+        size: int,
+        groups: _Array | None,
+        threads: int,
+        tuning: Tuning,
+        /,
+    ) -> None: ...
+    def count_at_most(self, limits: Series, out: _Integers, counts: _Integers, /) -> None: ...
+    def extremes(self, is_max: bool, out: _Array, counts: _Integers, /) -> None: ...
+    def rows_of_extremes(
+        self, is_max: bool, last: bool, out: _Integers, counts: _Integers, /
+    ) -> None: ...
+    def means(self, out: _Array, counts: _Integers, /) -> None: ...
+
+class Buckets:
+    """Separate spans of a series."""
+
+    def __init__(
+        self,
+        series: Series,
+        starts: _IntSequence,
+        stops: _IntSequence,
+        size: int,
+        threads: int,
+        tuning: Tuning,
+        /,
+    ) -> None: ...
+    def select(self, ranks: list[_IntSequence], outs: list[_Array], positions: bool, /) -> int:
+        """Returns a bit for each kernel that it ran, for tests."""
+    def deviations(
+        self, counts: _IntSequence, lows: Series, highs: Series, out: _Array, /
+    ) -> None: ...
+    def sums(
+        self,
+        counts: _IntSequence,
+        first_ranks: _IntSequence,
+        stop_ranks: _IntSequence,
+        mean: bool,
+        out: _Array,
+        /,
+    ) -> bool:
+        """Returns False if some do not fit their type, or need the wide sums of `Sliding`."""
+    def ranks(self, tie_share: float, out: _Array, /) -> None:
+        """`out` has an entry for each row of the series."""
 
 class WindowKernel:
     """Unlike the rest, it reads values and a mask of any shape and strides."""
@@ -96,7 +164,7 @@ class WindowKernel:
         head: _Integers | None,
         tail: _Integers | None,
         propagates: bool,
-        layers: list[tuple[int, float, tuple[_Array, _Array, _Array] | None]],
+        layers: list[tuple[int, float, tuple[_Array, _Array, _Array] | Series | None]],
         gives: str,
         tuning: Tuning,
         interleaved: int = 1,
@@ -129,7 +197,7 @@ class BucketKernel:
         size: int,
         longest: int,
         propagates: bool,
-        layers: list[tuple[int, float, tuple[_Array, _Array, _Array] | None]],
+        layers: list[tuple[int, float, tuple[_Array, _Array, _Array] | Series | None]],
         gives: str,
         tuning: Tuning,
     ) -> None: ...

@@ -22,6 +22,7 @@ from ordstat._core.missing import MissingPolicy, refuse_missing
 from ordstat._engines import tuning
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._evaluate.gaps import filled, repeated
+from ordstat._evaluate.separate import reads_in_place
 from ordstat._evaluate.threads import run_all
 from ordstat._inputs.reading import is_lazy
 from ordstat._query.call import Call, GroupCall, Layout, WindowCall
@@ -271,7 +272,10 @@ class InMemory(Backend):
         needs_no_copy = self.buckets is None or column.values.size <= tuning.current.short_series
         arranged, results = (column, self.spans) if needs_no_copy else None, []
         for statistic in statistics:
-            if statistic.gives == "positions":  # which have to be the caller's
+            is_in_place = (
+                statistic.is_one_pass and not arranged and reads_in_place(column, self.spans)
+            )
+            if is_in_place or statistic.gives == "positions":  # which have to be the caller's
                 rows = column, self.spans
             else:
                 rows = arranged = arranged or self.spans.arranged(

@@ -68,9 +68,9 @@ class RowOrder:
         return RowOrder(self.length, offsets, positions=self.positions)
 
     @property
-    def is_dealt(self) -> bool:
-        """Whether the rows only have to be dealt out to their groups."""
-        return self._groups is not None
+    def group_numbers(self) -> Array | None:
+        """Each row's group, if the rows only have to be dealt out to those."""
+        return self._groups
 
     def row_of_each_group(self) -> Integers:
         count = len(self.offsets) - 1 if self.grouped else 0

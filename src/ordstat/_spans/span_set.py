@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
-from ordstat._core.column import Column, Integers
+from ordstat._core.column import Array, Column, Integers
 from ordstat._engines.block import Block
 from ordstat._engines.grouping import Runner
 from ordstat._inputs.keys import Key
@@ -85,6 +85,7 @@ class Outline(NamedTuple):
     coverage: Coverage | None
     longest: int | None
     """Of separate spans only."""
+    are_own_buckets: bool = False
 
 
 class Reordered(NamedTuple):
@@ -113,11 +114,15 @@ class SpanSet:
     """
     is_separate = False
     """Whether the spans of a block follow one another closely, and share no rows of its source."""
+    group_numbers: Array | None = None
+    """Each row's span, if they are groups whose rows have not been put in order."""
 
     @cached_property
     def outline(self) -> Outline:
         longest = self.longest() if self.is_separate else None
-        return Outline(self.labels.shape, self.regular, self.coverage, longest)
+        return Outline(
+            self.labels.shape, self.regular, self.coverage, longest, bool(self.own_buckets())
+        )
 
     @cached_property
     def whole_block(self) -> Block:
@@ -145,6 +150,10 @@ class SpanSet:
     def arranged(self, column: Column, run: Runner) -> tuple[Column, SpanSet]:
         """A copy of the rows in the spans' order, if that is quicker, and the spans on it."""
         return column, self
+
+    def own_buckets(self) -> SpanSet | None:
+        """If each row has its bucket for its span, those buckets."""
+        return None
 
     def longest(self) -> int:
         """For separate spans, a length that none of them exceeds."""

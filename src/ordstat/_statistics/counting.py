@@ -19,26 +19,34 @@ _TIE_SHARES = {"average": 0.5, "min": 0.0, "max": 1.0}
 
 class Count(Statistic):
     gives = "counts"
-    ignores_gaps = takes_weights = True
+    ignores_gaps = takes_weights = is_one_pass = True
     cache_key = "count"
+    kernel_gives = "counts"
 
     def result_type(self, dtype: DType) -> DType:
         return INT64
 
+    def limit(self, parameter: Any, dtype: DType) -> Array:
+        widest = widest_type(dtype)
+        return np.array([np.inf if widest == FLOAT64 else np.iinfo(widest).max], widest)
+
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
-        outs[0][:] = batch.present
+        batch.count(outs[0])
         return [False]
 
 
 class CountBelow(Statistic):
     title = "count_below"
     name = "value"
-    gives = "counts"
+    gives = kernel_gives = "counts"
     needs = ("count_at_most",)
+    is_one_pass = converts_parameters = True
 
     def __init__(self, value: Any, inclusive: bool) -> None:
         self.value = value
         self.inclusive = flag(inclusive, "inclusive")
+        if type(value) in (int, float) or isinstance(value, np.integer | np.floating):
+            self.cache_key = "count_below", type(value).__name__, value, self.inclusive
 
     def result_type(self, dtype: DType) -> DType:
         return INT64
@@ -56,6 +64,10 @@ class CountBelow(Statistic):
         parameters["missing"] = found.missing
         return parameters
 
+    def limit(self, parameter: Any, dtype: DType) -> Array | None:
+        limit, none, missing = parameter
+        return None if none or missing else np.array([limit], widest_type(dtype))
+
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         gaps = []
         for layer, each in enumerate(parameters):
@@ -63,7 +75,8 @@ class CountBelow(Statistic):
                 each if isinstance(each, tuple) else (each["limit"], each["none"], each["missing"])
             )
             batch.count_at_most(np.array(limit, widest_type(batch.dtype)), outs[layer])
-            np.copyto(outs[layer], 0, where=none)
+            if none is not False:
+                np.copyto(outs[layer], 0, where=none)
             gaps.append(missing)
         return gaps
 
@@ -71,7 +84,7 @@ class CountBelow(Statistic):
 class Rank(Statistic):
     title = "rank"
     gives = "ranks"
-    needs = ("rank_of_row",)
+    needs = ("ranks",)
 
     def __init__(self, method: str = "average", pct: bool = False) -> None:
         self.tie_share = _TIE_SHARES[choice(method, "method", _TIE_SHARES)]
@@ -85,15 +98,8 @@ class Rank(Statistic):
     def share(self, parameter: Any) -> float:
         return self.tie_share
 
-    def needs_places(self, parameter: Any) -> bool:
-        return False
-
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
-        below, through = batch.rank_of_row()
-        out = outs[0]
-        below += 1
-        np.multiply(through - below, self.tie_share, out=out)
-        out += below
+        batch.ranks(self.tie_share, outs[0])
         if self.pct:
-            out /= np.maximum(batch.counts, 1)
-        return [through == 0]
+            outs[0] /= batch.for_rows(np.maximum(batch.counts, 1))
+        return [False]

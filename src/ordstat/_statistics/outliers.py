@@ -24,13 +24,15 @@ from ordstat._core.units import Unit
 from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._inputs.arguments import finite_number
 from ordstat._inputs.reading import as_distance, read_values
-from ordstat._statistics.quantiles import Median, place_of
+from ordstat._statistics.quantiles import Median
 from ordstat._statistics.spread import NORMAL_MAD, MedianAbsoluteDeviation, as_mad
 from ordstat._statistics.statistic import Field, Fields, Statistic
 from ordstat._time.durations import is_duration_type, seconds_in, tick_of
 
 NORMAL_SCALE = round(1 / NORMAL_MAD, 4)
 """Hampel's test takes a standard deviation to be so many MADs: 1.4826, as it was published."""
+_EXACT = 2**51
+"""Up to this size, floats hold twice the difference of two integers."""
 
 
 class RobustZScore(Statistic):
@@ -42,17 +44,21 @@ class RobustZScore(Statistic):
         return FLOAT64
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
-        low, high, fraction = _middle_values(batch)
-        own, deviations, scores = batch.own_rows(), batch.deviations(), outs[0]
+        (low, high), own, scores = batch.middles(), batch.own_rows(), outs[0]
         with np.errstate(all="ignore"):
             if batch.dtype.kind == "f":
-                interpolate(low.astype(FLOAT64), high.astype(FLOAT64), fraction, scores)
-                distances = np.where(own.values == scores, 0, own.values - scores)
+                medians = _medians(batch, low.astype(FLOAT64), high.astype(FLOAT64), FLOAT64)
+                # Less -0.0, either zero is 0.0. An infinity is also 0 from itself.
+                rows = batch.for_rows(np.where(medians == 0, -0.0, medians))
+                np.subtract(own.values, rows, out=scores)
+                if np.isinf(medians).any():
+                    scores[own.values == rows] = 0
             else:
-                distances = _twice_the_distance(own.values, low, high)
-                distances[(own.values <= low) & (distances > 0)] *= -1
-            np.divide(distances, deviations / NORMAL_MAD, out=scores)
-        return [own.missing()]
+                _twice_the_difference(batch, own.values, out=scores)
+            scores /= batch.for_rows(batch.deviations() / NORMAL_MAD)
+        if own.mask is not None or batch.dtype.kind in "mM":
+            np.copyto(scores, np.nan, where=own.missing())
+        return [False]
 
 
 class Hampel(Statistic):
@@ -101,8 +107,7 @@ class Hampel(Statistic):
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         (median, mad, verdict), least = outs, parameters[0]
-        low, high, fraction = _middle_values(batch)
-        interpolate(low, high, fraction, median)
+        median[:] = _medians(batch, *batch.middles(), median.dtype)
         own, deviations = batch.own_rows().values, batch.deviations()
         with np.errstate(over="ignore", invalid="ignore"):
             mad[:] = as_mad(deviations, batch.dtype)
@@ -113,26 +118,31 @@ class Hampel(Statistic):
                 verdict[:] = np.abs(distances, out=distances) > limits
             else:
                 limits = self._scale * np.maximum(deviations, 2 * least)
-                verdict[:] = _twice_the_distance(own, low, high) > limits
+                distances = _twice_the_difference(batch, own, out=np.empty(batch.size))
+                verdict[:] = np.abs(distances, out=distances) > limits
         return [False] * 3
 
 
-def _middle_values(batch: Batch) -> tuple[Array, Array, float | Array]:
-    """The values on either side of each median, and how far it lies from one to the other."""
-    place = place_of(batch.counts, 0.5, "linear")
-    low, high = (np.empty(batch.size, batch.dtype) for _ in range(2))
-    if place.is_one_rank():
-        batch.values([place.low], [high := low])
-    else:
-        batch.values([place.low, place.high], [low, high])
-    return low, high, place.fraction
+def _medians(batch: Batch, low: Array, high: Array, dtype: DType) -> Array:
+    medians = np.empty(batch.size, dtype)
+    interpolate(low, high, 0.5 * (batch.counts % 2 == 0), medians)
+    return medians
 
 
-def _twice_the_distance(own: Array, low: Array, high: Array) -> Array:
-    """From the median of whole numbers. They are subtracted before anything is rounded."""
+def _twice_the_difference(batch: Batch, own: Array, *, out: Array) -> Array:
+    """Of whole numbers from their median. They are subtracted before anything is rounded."""
+    low, high = batch.middles()
+    if own.dtype.kind in "biu" and all(
+        int(x.min()) > -_EXACT and int(x.max()) < _EXACT for x in (own, low, high)
+    ):
+        np.multiply(own, 2.0, out=out)
+        out -= batch.for_rows(np.add(low, high, dtype=FLOAT64))
+        return out
+    low, high = batch.for_rows(low), batch.for_rows(high)
     is_under = own <= low
     own, low, high = (x.astype(INT64, copy=False).view(UINT64) for x in (own, low, high))
-    return np.asarray(2.0 * np.where(is_under, low - own, own - high) + (high - low))
+    np.add(2.0 * np.where(is_under, low - own, own - high), high - low, out=out)
+    return np.negative(out, out=out, where=is_under & (out > 0))
 
 
 def _outliers(column: Column, layers: Array) -> Array:

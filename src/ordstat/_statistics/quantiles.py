@@ -101,6 +101,8 @@ class Quantile(Statistic):
         self.kernel_gives = "interpolated" if self.interpolates else self.gives
         self.needs = ("select", "select") if self.interpolates else ("select",)
         self.cache_key = self._cache_key_of(method, position, per_span)
+        is_few = 0 < self.parameters.size <= 1 + self.parameters_lead
+        self.is_one_pass = is_few and {*self.parameters.ravel().tolist()} <= {0, 1}
 
     @staticmethod
     def extreme(highest: bool, *, position: bool = False) -> Quantile:

@@ -25,6 +25,7 @@ class Kth(Statistic):
         self.parameters = integers(k, "k")
         self.gives = self.kernel_gives = "positions" if position else "values"
         self.cache_key = self._cache_key_of(position)
+        self.is_one_pass = self.parameters.size == 1 and self.parameters.item() in (0, -1)
 
     def result_type(self, dtype: DType) -> DType:
         return INT64 if self.gives == "positions" else dtype
@@ -55,7 +56,7 @@ class FirstMaximum(Statistic):
 
     gives = "positions"
     needs = ("select", "count_at_most", "select")
-    takes_weights = True
+    takes_weights = is_one_pass = True
     mirror = Quantile.extreme(highest=False, position=True)
     cache_key = "argmax"
 
@@ -63,6 +64,9 @@ class FirstMaximum(Statistic):
         return INT64
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
+        if batch.finds_extremes:
+            batch.positions_of_extremes(outs[0], highest=True, last=False)
+            return [batch.counts == 0]
         highest, below = np.empty(batch.size, batch.dtype), np.empty(batch.size, INT64)
         batch.values([batch.counts - 1], [highest])
         yes = np.ones(batch.size, bool)

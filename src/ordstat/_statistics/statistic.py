@@ -12,9 +12,7 @@ from ordstat._core.units import Unit
 from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._engines.block import IntOrArray
 
-Primitive: TypeAlias = Literal[
-    "select", "count_at_most", "rank_of_row", "deviations", "sums", "means"
-]
+Primitive: TypeAlias = Literal["select", "count_at_most", "ranks", "deviations", "sums", "means"]
 """The questions that a `Batch` answers. `select` stands for `values` and `positions`."""
 KernelGives: TypeAlias = Literal[
     "values",
@@ -22,6 +20,8 @@ KernelGives: TypeAlias = Literal[
     "averaged",
     "positions",
     "ages",
+    "counts",
+    "means",
     "ranks",
     "percent ranks",
     "signed ranks",
@@ -49,10 +49,13 @@ class Statistic:
     """What the caller calls the parameters."""
     ignores_gaps = False
     """Whether even a span with too few values has an answer."""
+    is_one_pass = False
+    """Whether a layer is a count, a mean or an extreme, so that nothing has to be put in order."""
     kernel_gives: KernelGives | None = None
     """What the kernel for regular windows gives, if it can take the statistic whole.
 
     It can if each answer lies at a `place`, which with `share` is then all that has to be written.
+    It also has counts up to a `limit`, means, and the ranks of rows.
     """
     takes_weights = False
     refuses_short = False
@@ -60,9 +63,11 @@ class Statistic:
     is_distance = False
     """Whether its answers are distances between values."""
     mirror: Statistic | None = None
-    """A quicker statistic that gives the same answers on values in the opposite order."""
+    """One that gives the same answers on values in the opposite order, and suits more kernels."""
     cache_key: Hashable = None
     """Statistics with one key have the same parameters, types and places, so they share a plan."""
+    converts_parameters = False
+    """Whether its parameters take the zone or the unit of the values."""
 
     def result_type(self, dtype: DType) -> DType:
         """The type of the answers for values of this type. Raises if there are none."""
@@ -102,17 +107,23 @@ class Statistic:
 
     def share(self, parameter: Any) -> float:
         """By about how much that place rises with each further value, from 0 to 1."""
-        raise NotImplementedError
+        return 0
 
     def needs_places(self, parameter: Any) -> bool:
         """False if the kernel can do with the share: that is so for a minimum or a maximum."""
-        return True
+        return "select" in self.needs
+
+    def limit(self, parameter: Any, dtype: DType) -> Array | None:
+        """For a kernel that gives counts: the highest value that counts, if there is one."""
+        return None
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         """Fill a row of `outs` for each layer, and say where each has gaps beyond the batch's.
 
         A layer's parameter is one scalar for all the spans, or an array with one for each.
         """
+        if self.is_one_pass and batch.finds_extremes:
+            return self._answer_extremes(batch, parameters, outs)
         ranks: list[Any] = []
         found: list[Array] = []
         gaps, pending = [], []
@@ -135,6 +146,18 @@ class Statistic:
         for low, high, fraction, out in pending:
             interpolate(low, high, fraction, out)
         return gaps
+
+    def _answer_extremes(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
+        for parameter, out in zip(parameters, outs, strict=True):
+            highest = self.share(parameter) == 1
+            if self.gives == "positions":
+                batch.positions_of_extremes(out, highest=highest, last=highest)
+            elif out.dtype == batch.dtype:
+                batch.extremes(out, highest=highest)
+            else:
+                batch.extremes(found := np.empty(batch.size, batch.dtype), highest=highest)
+                out[:] = found
+        return [batch.counts == 0] * len(outs)
 
     def _cache_key_of(self, *options: Hashable) -> Hashable:
         """A `cache_key` from the class, the parameters and these options."""

@@ -10,7 +10,7 @@ from ordstat._core.column import FLOAT64, INT64, UINT64, Array, DType, interpola
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import IntOrArray
 from ordstat._inputs.arguments import integers, shares
-from ordstat._statistics.statistic import Primitive, Statistic
+from ordstat._statistics.statistic import KernelGives, Primitive, Statistic
 
 
 class TooLargeError(OverflowError, ValueError):
@@ -49,8 +49,9 @@ class ExtremeSum(Statistic):
 
 class Mean(Statistic):
     needs: tuple[Primitive, ...] = ("means",)
-    takes_weights = True
+    takes_weights = is_one_pass = True
     cache_key = "mean"
+    kernel_gives: KernelGives | None = "means"
 
     def result_type(self, dtype: DType) -> DType:
         return interpolated_type(dtype)
@@ -71,7 +72,8 @@ class Mean(Statistic):
 class TrimmedMean(Mean):
     title = cache_key = "trimmed_mean"
     needs = ("sums",)
-    takes_weights = False
+    takes_weights = is_one_pass = False
+    kernel_gives = None
 
     def __init__(self, lower: Any, upper: Any) -> None:
         self.lower = _share(lower, "lower")

@@ -98,7 +98,7 @@ class NumpyQuantile(Quantile):
 
     def __init__(self, q: Any, method: str, q_type: DType, values: DType, result: DType) -> None:
         super().__init__(q, method)
-        self._q_type, self._result = q_type, result
+        self._q_type, self._result, self.is_one_pass = q_type, result, False
         self._gap_type = values if values.kind == "f" else result
         self._is_narrow = self.interpolates and self._gap_type.itemsize < 8
         self.cache_key = self._cache_key_of(method, q_type, values, result)

@@ -36,11 +36,11 @@ class OrderedIntervals(Intervals):
 
     def arranged(self, column: Column, run: Runner) -> tuple[Column, SpanSet]:
         """Dealing rows out reads memory once. Picking them would fetch a cache line for each."""
-        if column.values.ndim > 1 or not self.order.is_dealt:
+        if column.values.ndim > 1 or self.order.group_numbers is None:
             return column, self
         spans = copy(self)
         vars(spans).pop("whole_block", None)
-        spans.order = RowOrder(self.order.grouped, self.order.offsets)
+        spans.order, spans.group_numbers = RowOrder(self.order.grouped, self.order.offsets), None
         return column.map(partial(self.order.arranged, run=run)), spans
 
 
@@ -52,7 +52,7 @@ class Partition(OrderedIntervals):
     def __init__(self, order: RowOrder, labels: Labels) -> None:
         ends, rows = order.offsets[: math.prod(labels.shape) + 1], order.grouped
         super().__init__(order, ends[:-1], ends[1:], labels)
-        self.coverage = Coverage(rows, rows, True)
+        self.coverage, self.group_numbers = Coverage(rows, rows, True), order.group_numbers
         self.outline = Outline(labels.shape, None, self.coverage, self.longest())
 
 
@@ -131,6 +131,9 @@ class _RowBuckets(WindowSet):
             highs, len(indices)
         ).copy()
 
+    def own_buckets(self) -> SpanSet | None:
+        return Partition(self.order, Labels((len(self.order.offsets) - 1,)))
+
     def _end_of_block(self, index: int, rows: int) -> int:
         """Where a bucket ends, so that none is sorted twice."""
         end = int(self.order.offsets[self.order.group_of(index + rows)])
@@ -153,6 +156,9 @@ class _RowPools(_RowBuckets):
 
     def _end_of_block(self, index: int, rows: int) -> int:
         return int(self.order.offsets[self._pools.block_stop(self.order.group_of(index), rows)])
+
+    def own_buckets(self) -> SpanSet | None:
+        return None
 
     def reordered(self, *, spaced: bool) -> Reordered | None:
         return None

@@ -1,0 +1,229 @@
+#include "select/buckets.hpp"
+
+#include "base/threads.hpp"
+#include "passes/summing.hpp"
+#include "questions/deviation.hpp"
+#include "sort/ranker.hpp"
+#include "windows/selector.hpp"
+
+namespace ordstat {
+namespace {
+
+// Calls work(first, stop) for runs of spans whose rows stay in cache, or for one longer span.
+template <class Work>
+void in_batches(const Spans& spans, const Tuning& tuning, Work work) {
+  Pacer pacer;
+  for (int64_t first = 0, stop; first < spans.size; first = stop) {
+    const int64_t start = spans.starts[first];
+    stop = first_where(first + 1, std::min(spans.size, first + 1 + tuning.cached_batch / 4),
+                       [&](int64_t i) { return spans.stops[i] - start > tuning.cached_batch; });
+    work(first, stop);
+    pacer.spend(spans.stops[stop - 1] - start + stop - first);
+  }
+}
+
+// A missing value is further away than any other.
+template <class Distance, class Distances>
+ORDSTAT_LOOP void measure(const Series values, const Distances distances,
+                          Distance* __restrict out) {
+  values.scan_values(0, values.size, [=]<class T>(int64_t i, T value, bool absent) {
+    if constexpr (!std::is_same_v<DistancesOf<T>, Distances>) return;
+    else if constexpr (std::is_floating_point_v<T>)
+      out[i] = absent ? top<double> : distances.to(value);
+    else if constexpr ((sizeof(T) == 8) == (sizeof(Distance) == 8))
+      out[i] = absent ? top<Distance> : Distance(distances.to(key_of(value)));
+  });
+}
+
+template <class Distance, class Distances>
+void find_deviations(const Buckets& self, Type type, const Spans& spans, IntSequence counts,
+                     const Series& lows, const Series& highs, uint64_t* out) {
+  const auto selector = Selector::make(self.tuning);
+  const auto around = [&](int64_t i) {
+    return Distances::around(Distances::value_of(lows.key(i)), Distances::value_of(highs.key(i)));
+  };
+  Scratch<Distance> copy;
+  Buffer<Distance> found;
+  Buffer<int64_t> numbers;
+  in_batches(spans, self.tuning, [&](int64_t first, int64_t stop) {
+    const int64_t size = stop - first, start = spans.starts[first];
+    const int64_t rows = spans.stops[stop - 1] - start;
+    Distance *distances = copy.reserve(rows), *near = found.reserve(2 * size), *far = near + size;
+    int64_t *starts = numbers.reserve(4 * size), *stops = starts + size;
+    int64_t *lower = stops + size, *upper = lower + size;
+    for (int64_t j = 0, reached = 0; j < size; reached = stops[j++]) {
+      const int64_t i = first + j, length = spans.stops[i] - spans.starts[i];
+      starts[j] = reached, stops[j] = reached + length;
+      lower[j] = counts[i] > 0 ? (counts[i] - 1) / 2 : 0, upper[j] = counts[i] / 2;
+      const auto piece = [&](int64_t begin, int64_t end) {
+        measure(self.series.slice(spans.starts[i] + begin, spans.starts[i] + end), around(i),
+                distances + reached + begin);
+      };
+      if (length < self.tuning.shared_values) piece(0, length);
+      else share_rows(self.threads, length, piece);
+    }
+    selector->select_separately({type, distances, nullptr, stops[size - 1]},
+                                {{starts}, {stops}, size},
+                                {{{lower}, near, distances, sizeof(Distance)},
+                                 {{upper}, far, distances, sizeof(Distance)}},
+                                self.threads);
+    for (int64_t j = 0; j < size; ++j) {
+      const Distances middle = around(first + j);
+      auto deviation = middle.middle(near[j], far[j]);
+      if constexpr (std::is_floating_point_v<Distance>)
+        if (is_missing(middle.median)) deviation = middle.median;
+      out[first + j] = counts[first + j] ? std::bit_cast<uint64_t>(deviation) : 0;
+    }
+  });
+}
+
+// A missing value counts as the highest.
+template <class Lane>
+ORDSTAT_LOOP auto clamped_total(const Summing<Lane> fold, const Series span, Lane low, Lane high) {
+  constexpr int64_t piece = 1024;
+  Lane lanes[piece];
+  typename Summing<Lane>::Total total{};
+  for (int64_t first = 0; first < span.size; first += piece) {
+    const int64_t size = lesser(piece, span.size - first);
+    span.scan_values(first, first + size, [&]<class T>(int64_t i, T value, bool absent) {
+      if constexpr (std::is_same_v<PassLane<T>, Lane>)
+        lanes[i - first] = absent ? high : lesser(high, greater(low, in_pass_lane(value)));
+    });
+    total = fold.join(total, fold.total(fold.along({}, lanes, size, 0)));
+    if ((first + piece) % work_between_checkpoints == 0) checkpoint();
+  }
+  return total;
+}
+
+template <class Lane>
+std::optional<uint64_t> sum_between(const Buckets& self, const Series& span, Lane low, Lane high,
+                                    int64_t first, int64_t stop, bool mean) {
+  const double largest = greater(std::abs(double(low)), std::abs(double(high)));
+  const Summing<Lane> fold{span.type, FixedPoint(largest)};
+  typename Summing<Lane>::Total total{};
+  if (const int64_t parts = threads_for(span.size, self.threads, self.tuning); parts > 1) {
+    std::vector totals(parts, total);
+    share_evenly(parts, 0, span.size, [&](int64_t part, int64_t begin, int64_t end) {
+      totals[part] = clamped_total(fold, span.slice(begin, end), low, high);
+    });
+    for (const auto& part : totals) total = fold.join(total, part);
+  } else {
+    total = clamped_total(fold, span, low, high);
+  }
+  const auto term = [&](Lane value) { return fold.total(fold.step({}, value, 0)).sum; };
+  total.sum = total.sum - term(low).times(first) - term(high).times(span.size - stop);
+  total.count = stop - first;
+  return fold.answer(total, mean);
+}
+
+// Writes the ranks of the rows that have the ranks [begin, end), which cut no run of equal values.
+template <class Positions>
+ORDSTAT_LOOP void share_ties(const Series span, const Positions positions, int64_t begin,
+                             int64_t end, double tie_share, int32_t* __restrict firsts,
+                             double* __restrict out) {
+  span.typed([&](auto* values) {
+    auto before = values[positions[begin]];
+    for (int32_t r = int32_t(begin), first = r; r < end; ++r) {
+      const auto value = values[positions[r]];
+      firsts[r] = first = greater(first, r & -int32_t(std::exchange(before, value) != value));
+    }
+  });
+  for (int32_t r = int32_t(end) - 1, last = r; r >= begin; --r) {
+    out[positions[r]] = firsts[r] + 1 + (last - firsts[r]) * tie_share;
+    last ^= (last ^ (r - 1)) & -int32_t(firsts[r] == r);
+  }
+}
+
+template <class Positions>
+void write_ranks(const Buckets& self, const Series& span, Positions positions, int64_t present,
+                 double tie_share, int32_t* firsts, double* out) {
+  const auto end_of_ties = [&](int64_t rank) {
+    if (!rank || rank == present) return rank;
+    const Key key = span.key(positions[rank - 1]);
+    return first_near(rank, rank, present, [&](int64_t r) { return span.key(positions[r]) > key; });
+  };
+  const auto piece = [&](int64_t begin, int64_t end) {
+    begin = end_of_ties(begin), end = end_of_ties(end);
+    if (begin < end) share_ties(span, positions, begin, end, tie_share, firsts, out);
+  };
+  share_rows(self.threads, present, piece, self.tuning.shared_values);
+  for (int64_t r = present; r < span.size; ++r) out[positions[r]] = gap_mark<double>();
+}
+
+}  // namespace
+
+unsigned Buckets::select(const Spans& spans, const Selections& selections) const {
+  const auto selector = Selector::make(tuning);
+  selector->select_separately(series, spans, selections, threads);
+  return selector->kernels_used;
+}
+
+void Buckets::deviations(const Spans& spans, IntSequence counts, const Series& lows,
+                         const Series& highs, uint64_t* out) const {
+  const auto find = [&]<class Distance, class Distances>(Type type) {
+    find_deviations<Distance, Distances>(*this, type, spans, counts, lows, highs, out);
+  };
+  if (series.is_real()) find.template operator()<double, RealDistances>(Type::f64);
+  else if (series.item_size() == 8) find.template operator()<uint64_t, WholeDistances>(Type::u64);
+  else find.template operator()<uint32_t, WholeDistances>(Type::u32);
+}
+
+bool Buckets::sums(const Spans& spans, IntSequence counts, IntSequence firsts, IntSequence stops,
+                   bool mean, uint64_t* out) const {
+  const auto selector = Selector::make(tuning);
+  const int item_size = series.item_size();
+  Buffer<int64_t> numbers;
+  bool is_done = true;
+  in_batches(spans, tuning, [&](int64_t first, int64_t stop) {
+    const int64_t size = stop - first, start = spans.starts[first];
+    int64_t *starts = numbers.reserve(6 * size), *ends = starts + size, *lowest = ends + size;
+    int64_t *highest = lowest + size, *lows = highest + size, *highs = lows + size;
+    for (int64_t j = 0, i = first; j < size; ++j, ++i) {
+      starts[j] = spans.starts[i] - start, ends[j] = spans.stops[i] - start;
+      const int64_t from = firsts[i], to = stops[i];
+      const bool has_ranks = 0 <= from && from < to && to <= lesser(counts[i], ends[j] - starts[j]);
+      lowest[j] = has_ranks ? from : -1, highest[j] = has_ranks ? to - 1 : -1;
+    }
+    const Series some = series.slice(start, spans.stops[stop - 1]);
+    selector->select_separately(
+        some, {{starts}, {ends}, size},
+        {{{lowest}, lows, some.data, item_size}, {{highest}, highs, some.data, item_size}}, threads);
+    some.typed([&]<class T>(const T*) {
+      const auto lane = [](const int64_t* found, int64_t j) {
+        T value;
+        std::memcpy(&value, reinterpret_cast<const char*>(found) + j * sizeof(T), sizeof(T));
+        return in_pass_lane(value);
+      };
+      for (int64_t j = 0; j < size; ++j) {
+        const std::optional<uint64_t> sum =
+            lowest[j] < 0 ? 0
+                          : sum_between(*this, some.slice(starts[j], ends[j]), lane(lows, j),
+                                        lane(highs, j), lowest[j], highest[j] + 1, mean);
+        out[first + j] = sum.value_or(0), is_done &= sum.has_value();
+      }
+    });
+  });
+  return is_done;
+}
+
+void Buckets::ranks(const Spans& spans, double tie_share, double* out) const {
+  Ranker ranker(tuning.sort_piece, tuning.min_counted);
+  Ordering ordering(tuning.sort_piece);
+  Scratch<int32_t> buffer;
+  Pacer pacer;
+  for (int64_t i = 0; i < spans.size; ++i) {
+    const Series span = series.slice(spans.starts[i], spans.stops[i]);
+    int32_t* firsts = buffer.reserve(span.size);
+    double* own = out + spans.starts[i];
+    if (span.size >= tuning.min_counted && span.size <= tuning.sort_piece / 4) {
+      ranker.rank(span);
+      write_ranks(*this, span, ranker.positions(), ranker.present(), tie_share, firsts, own);
+    } else if (span.size) {
+      ordering.sort(span, threads);
+      write_ranks(*this, span, ordering.positions(), ordering.present(), tie_share, firsts, own);
+    }
+    pacer.spend(4 * span.size + 1);
+  }
+}
+
+}  // namespace ordstat

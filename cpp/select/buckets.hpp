@@ -1,0 +1,35 @@
+// MADs, sums of ranks and the ranks of rows, in spans that share no rows.
+//
+// A MAD is the median of a copy that holds the distances. A sum of the ranks [first, stop) needs
+// only the values at its two ends: it is the sum of all values clamped to those, less as many of
+// each as lie beyond it. Only the ranks of rows need a sort.
+#pragma once
+
+#include "base/spans.hpp"
+#include "base/series.hpp"
+#include "base/tuning.hpp"
+
+namespace ordstat {
+
+struct Buckets {
+  Series series;
+  Tuning tuning;
+  int64_t threads;  // which share each long span
+
+  // Returns the kernels that it used.
+  unsigned select(const Spans& spans, const Selections& selections) const;
+
+  // Given each span's count and its two middle values. Writes as `deviations_of_each` does.
+  void deviations(const Spans& spans, IntSequence counts, const Series& lows, const Series& highs,
+                  uint64_t* out) const;
+
+  // Writes as `sum_or_mean` gives them, and 0 where a span lacks the ranks. Returns false if one
+  // does not fit its type, or if floats are infinite or of too different sizes.
+  bool sums(const Spans& spans, IntSequence counts, IntSequence firsts, IntSequence stops,
+            bool mean, uint64_t* out) const;
+
+  // For each row of the series that is in a span, as `to_ranks` does.
+  void ranks(const Spans& spans, double tie_share, double* out) const;
+};
+
+}  // namespace ordstat

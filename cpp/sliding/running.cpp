@@ -1,0 +1,197 @@
+#include "sliding/running.hpp"
+
+#include "loops/scan.hpp"
+#include "questions/fixed_point.hpp"
+#include "weights/means.hpp"
+
+namespace ordstat {
+namespace {
+
+// For each row, the sums over the rows before it. They wrap around, and their differences do not.
+struct Totals {
+  uint64_t *upper, *lower, *count;
+  int bits;         // a value is (upper - offset) * 2 ** bits + lower
+  uint64_t offset;  // for each that is present
+  double unit;
+
+  struct Sum {
+    int64_t upper, lower, count;
+  };
+
+  ORDSTAT_INLINE Sum of(int64_t start, int64_t stop) const {
+    const uint64_t values = count[stop] - count[start];
+    return {int64_t(upper[stop] - upper[start] - (offset ? values << (bits - 1) : 0)),
+            int64_t(lower[stop] - lower[start]), int64_t(values)};
+  }
+
+  ORDSTAT_INLINE uint64_t mean(Sum sum) const {
+    const int64_t high = int64_t(uint64_t(sum.upper) + uint64_t(sum.lower >> bits)) >> (51 - bits);
+    const uint64_t low = ((uint64_t(sum.upper) << bits) + uint64_t(sum.lower)) << 13 >> 13;
+    return std::bit_cast<uint64_t>(quick_quotient(high, low, greater(exactly(sum.count), 1.0)) * unit);
+  }
+
+  ORDSTAT_LOOP void accumulate(int64_t rows) const {
+    uint64_t *__restrict uppers = upper, *__restrict lowers = lower, *__restrict counts = count;
+    uint64_t a = uppers[0] = 0, b = lowers[0] = 0, c = counts[0] = 0;
+    for (int64_t i = 1; i <= rows; ++i)
+      uppers[i] = a += uppers[i], lowers[i] = b += lowers[i], counts[i] = c += counts[i];
+  }
+};
+
+ORDSTAT_LOOP void read_reals(const Series series, double* __restrict out) {
+  series.scan_values(0, series.size, [=]<class T>(int64_t i, T value, bool absent) {
+    if constexpr (std::is_floating_point_v<T>) out[i] = absent ? gap_mark<T>() : value;
+  });
+}
+
+// Returns whether all fit the unit exactly.
+ORDSTAT_LOOP bool split_reals(const double* __restrict values, int64_t size, const FixedPoint unit,
+                              uint64_t* __restrict upper, uint64_t* __restrict lower,
+                              uint64_t* __restrict count) {
+  uint64_t misfits = 0;
+  for (int64_t i = 0; i < size; ++i) {
+    const FixedPoint::Halves halves = unit.split(values[i]);
+    upper[i] = halves.upper, lower[i] = halves.lower, count[i] = values[i] == values[i];
+    misfits |= halves.upper | halves.is_inexact;
+  }
+  return !(misfits >> unit.bits);
+}
+
+ORDSTAT_LOOP void split_integers(const Series series, uint64_t* __restrict upper,
+                                 uint64_t* __restrict lower, uint64_t* __restrict count) {
+  series.scan_values(0, series.size, [=]<class T>(int64_t i, T value, bool absent) {
+    if constexpr (!std::is_floating_point_v<T>) {
+      using Wide = std::conditional_t<std::is_unsigned_v<T>, uint64_t, int64_t>;
+      const Wide wide = absent ? 0 : Wide(value);
+      upper[i] = wide >> 32, lower[i] = uint32_t(wide), count[i] = !absent;
+    }
+  });
+}
+
+ORDSTAT_LOOP void divide(const Totals totals, const Spans spans, int64_t start,
+                         uint64_t* __restrict out) {
+  constexpr int64_t piece = 256;
+  int64_t upper[piece], lower[piece], count[piece];
+  for (int64_t first = 0; first < spans.size; first += piece) {
+    const Spans some = spans.part(first, lesser(spans.size, first + piece));
+    some.each([&](int64_t i, int64_t begin, int64_t end) {
+      const Totals::Sum sum = totals.of(begin - start, end - start);
+      upper[i] = sum.upper, lower[i] = sum.lower, count[i] = sum.count;
+    });
+    for (int64_t i = 0; i < some.size; ++i)
+      out[first + i] = totals.mean({upper[i], lower[i], count[i]});
+  }
+}
+
+// Long division in two steps, which ends toward zero.
+ORDSTAT_LOOP void divide_ticks(const Totals totals, const Spans spans, int64_t start,
+                               uint64_t* out) {
+  for (int64_t i = 0; i < spans.size; ++i) {
+    const Totals::Sum sum = totals.of(spans.starts[i] - start, spans.stops[i] - start);
+    const int64_t count = greater<int64_t>(1, sum.count);
+    const int64_t upper = sum.upper / count - (sum.upper % count < 0);
+    const int64_t rest = ((sum.upper - upper * count) << 32) + sum.lower;
+    const uint64_t floor = (uint64_t(upper) << 32) + rest / count;
+    out[i] = floor + (int64_t(floor) < 0 && rest % count);
+  }
+}
+
+// Each inexact value leaves a sum in doubt by less than a unit, which seldom changes its mean.
+// The spans in which it may, and those with a value that does not fit, take the slow way.
+void settle_doubts(const Series& values, const FixedPoint unit, const Totals totals,
+                   const Spans& spans, int64_t start, uint64_t* out) {
+  std::vector<uint64_t> doubts{0};
+  for (int64_t i = 0; i < values.size; ++i) {
+    const FixedPoint::Halves halves = unit.split(static_cast<const double*>(values.data)[i]);
+    doubts.push_back(doubts[i] + (halves.upper >> unit.bits ? 1ull << 32 : halves.is_inexact & 1));
+  }
+  std::vector<int64_t> numbers, starts, stops;
+  for (int64_t i = 0; i < spans.size; ++i) {
+    const int64_t begin = spans.starts[i] - start, end = spans.stops[i] - start;
+    const int64_t doubt = doubts[end] - doubts[begin];
+    const auto [upper, lower, count] = totals.of(begin, end);
+    if (doubt >> 32 || (doubt && totals.mean({upper, lower - doubt, count}) !=
+                                     totals.mean({upper, lower + doubt, count})))
+      numbers.push_back(i), starts.push_back(begin), stops.push_back(end);
+  }
+  std::vector<uint64_t> means(numbers.size());
+  Means(values, {}, false).find({{starts.data()}, {stops.data()}, std::ssize(means)}, means.data());
+  for (size_t j = 0; j < means.size(); ++j) out[numbers[j]] = means[j];
+}
+
+// A value in the order of a search for the least. `tie` is higher for a missing one than for any.
+struct Candidate {
+  Key key;
+  int64_t tie;
+
+  ORDSTAT_INLINE Candidate or_better(Candidate other) const {
+    const int64_t wins = -int64_t((other.key < key) | ((other.key == key) & (other.tie < tie)));
+    return {key ^ ((key ^ other.key) & wins), tie ^ ((tie ^ other.tie) & wins)};
+  }
+};
+
+}  // namespace
+
+ORDSTAT_LOOP void Running::count_at_most(const Series& series, int64_t start, const Spans& spans,
+                                         Key limit, int64_t* __restrict out) {
+  const uint32_t* __restrict before = ordstat::count_at_most(series, limit, counts_);
+  spans.each([=](int64_t i, int64_t begin, int64_t end) {
+    out[i] = uint32_t(before[end - start] - before[begin - start]);
+  });
+}
+
+void Running::means(const Series& series, int64_t start, const Spans& spans, uint64_t* out) {
+  const int64_t rows = series.size, room = rows + 9;
+  const int count_bits = std::bit_width(uint64_t(spans.fixed_width() ? spans.fixed_width() : rows));
+  if (count_bits > max_quick_count_bits) {
+    std::vector<int64_t> starts(spans.size), stops(spans.size);
+    spans.each([&](int64_t i, int64_t a, int64_t b) { starts[i] = a - start, stops[i] = b - start; });
+    return Means(series, {}, false).find({{starts.data()}, {stops.data()}, spans.size}, out);
+  }
+  uint64_t* words = words_.reserve(3 * room);
+  Totals totals{words, words + room, words + 2 * room, 32, 0, 1};
+  if (!series.is_real()) {
+    split_integers(series, totals.upper + 1, totals.lower + 1, totals.count + 1);
+    totals.accumulate(rows);
+    return (series.type == Type::ticks ? divide_ticks : divide)(totals, spans, start, out);
+  }
+  const bool is_plain = series.type == Type::f64 && !series.mask;
+  if (!is_plain) read_reals(series, reals_.reserve(rows));
+  const double* values = is_plain ? static_cast<const double*>(series.data) : reals_.data();
+  const int bits = std::min(
+      {FixedPoint::most_bits, 62 - count_bits, (max_quick_total_bits - count_bits) / 2});
+  const FixedPoint unit(largest_finite(values, rows), bits);
+  totals.bits = bits, totals.offset = unit.offset(), totals.unit = power_of_two(unit.exponent);
+  const bool are_exact =
+      split_reals(values, rows, unit, totals.upper + 1, totals.lower + 1, totals.count + 1);
+  totals.accumulate(rows);
+  divide(totals, spans, start, out);
+  if (!are_exact) settle_doubts({Type::f64, values, nullptr, rows}, unit, totals, spans, start, out);
+}
+
+ORDSTAT_LOOP void Running::extremes(const Series& series, int64_t start, const Spans& spans,
+                                    bool is_max, bool takes_last, const Selection& given) {
+  constexpr Candidate none{highest_key, highest_key};
+  const int64_t rows = series.size, flip = -int64_t(is_max), turn = -int64_t(takes_last);
+  int64_t* __restrict keys = reinterpret_cast<int64_t*>(words_.reserve(2 * rows + 2));
+  int64_t* __restrict ties = keys + rows + 1;
+  series.scan(0, rows, [=](int64_t i, Key key, bool absent) {
+    keys[i] = absent ? none.key : key ^ flip, ties[i] = absent ? none.tie : i ^ turn;
+  });
+  const Selection selection = given;
+  Candidate later = none;
+  for (int64_t i = 0, pivot = 0, reached = 0; i < spans.size; ++i) {
+    const int64_t begin = spans.starts[i] - start, end = spans.stops[i] - start;
+    if (begin >= pivot) {
+      Candidate best = later = none;
+      for (int64_t at = (pivot = reached = end) - 1; at >= begin; --at)
+        best = best.or_better({keys[at], ties[at]}), keys[at] = best.key, ties[at] = best.tie;
+    }
+    for (; reached < end; ++reached) later = later.or_better({keys[reached], ties[reached]});
+    const int64_t tie = begin < end ? later.or_better({keys[begin], ties[begin]}).tie : none.tie;
+    if (tie == none.tie) selection.lacking(i);
+    else selection.found(i, start + (tie ^ turn));
+  }
+}
+
+}  // namespace ordstat

@@ -1,0 +1,33 @@
+// Counts, means and extremes of spans that slide, with no sort and a few steps a row.
+#pragma once
+
+#include "base/buffer.hpp"
+#include "base/series.hpp"
+#include "base/spans.hpp"
+
+namespace ordstat {
+
+// Each call takes a series that its spans cover, and whose first row they call `start`.
+class Running {
+ public:
+  // The difference of two running counts.
+  void count_at_most(const Series& series, int64_t start, const Spans& spans, Key limit,
+                     int64_t* out);
+
+  // The difference of two running sums in fixed point. Writes as `Means::find` does.
+  void means(const Series& series, int64_t start, const Spans& spans, uint64_t* out);
+
+  // Finds the first or the last of the extremes, in spans whose starts and stops only rise.
+  //
+  // A span is the rows before a pivot, whose best from each row on is kept, and those after it,
+  // whose best so far is. Once the start passes the pivot, that moves to the stop.
+  void extremes(const Series& series, int64_t start, const Spans& spans, bool is_max,
+                bool takes_last, const Selection& selection);
+
+ private:
+  Buffer<uint32_t> counts_;
+  Scratch<uint64_t> words_;
+  Scratch<double> reals_;
+};
+
+}  // namespace ordstat

@@ -1,0 +1,110 @@
+"""The series of a column, and the batches that their blocks become."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ordstat._core.column import Array, Column, Integers, kernel_type
+from ordstat._core.missing import MissingPolicy
+from ordstat._engines.batch import Batch
+from ordstat._engines.block import PAD, Block, locate_in
+from ordstat._engines.grouping import read_lines
+from ordstat._engines.range_index import RangeIndex
+from ordstat._engines.separate import PassBatch, RowsBatch, SeparateBatch
+from ordstat._engines.sliding import sliding_batch
+from ordstat._evaluate.choice import Engine
+from ordstat._evaluate.output import Output
+from ordstat._spans.span_set import SpanSet
+
+FIRST_LINE = range(1)
+
+
+class Work(NamedTuple):
+    """What all the blocks of one call share."""
+
+    output: Output
+    spans: SpanSet
+    policy: MissingPolicy
+    threads: int | None
+
+
+class Lines:
+    """The series along one axis of a column, which it holds with that axis last."""
+
+    def __init__(self, column: Column, axis: int, pad: Column | None) -> None:
+        if axis != column.values.ndim - 1:
+            column = column.map(lambda array: np.moveaxis(array, axis, -1))
+        self.column, self._pad = column, pad
+        shape = column.values.shape
+        self.count, self.length = math.prod(shape[:-1]), shape[-1]
+        self.suit_kernels = column.values.dtype == kernel_type(column.values.dtype)
+
+    @property
+    def interleave(self) -> bool:
+        """Whether neighbouring lines lie closer in memory than the rows of one line."""
+        strides = self.column.values.strides
+        return self.count > 1 and abs(strides[-2]) < abs(strides[-1])
+
+    def in_runs(self, size: int) -> list[range]:
+        return [range(first, min(first + size, self.count)) for first in range(0, self.count, size)]
+
+    def read(self, chosen: range, source: slice | Integers) -> Column:
+        """The values under a block in each chosen line; a view, where one is possible."""
+
+        def read(array: Array) -> Array:
+            if not (isinstance(source, slice) and array.flags.c_contiguous):
+                return read_lines(array, chosen, source)
+            return array.reshape(self.count, self.length)[chosen.start : chosen.stop, source]
+
+        if self.column.values.ndim == 1 and isinstance(source, slice):
+            is_whole = source.stop - source.start == self.length
+            return self.column if is_whole else self.column.part(source)
+        column = self.column.map(read)
+        if self._pad is None or isinstance(source, slice):
+            return column
+        pads = source == PAD
+        mask = np.zeros(column.values.shape, bool) if column.mask is None else column.mask
+        column.values[..., pads], mask[..., pads] = self._pad.values, self._pad.missing()
+        return Column(column.values, mask, column.measure)
+
+
+def batch_of(
+    engine: Engine,
+    lines: Lines,
+    chosen: range,
+    block: Block,
+    policy: MissingPolicy,
+    threads: int = 1,
+) -> Batch:
+    """A block's spans in each of the chosen lines. Threads may share each long span."""
+    has_rows = block.source_length() > 0
+    if engine.kernel == "pass" and lines.suit_kernels and has_rows:
+        return PassBatch(lines.column, chosen, block, policy, threads)
+    values, locate = lines.read(chosen, block.source), partial(locate_in, block.source)
+    if len(chosen) > 1:
+        block, locate = block.repeated(len(chosen)), partial(_locate_in_line, block)
+    if engine.kernel == "wavelet":
+        return RangeIndex.build(values, locate=locate).batch(block, policy)
+    if engine.kernel == "sliding" or not has_rows:
+        return sliding_batch(values, block, policy, locate)
+    make = RowsBatch if engine.split == "own buckets" else SeparateBatch
+    return make(values, block, policy, locate, threads)
+
+
+def cells_of(block: Block, lines: range, per_line: int) -> slice | Integers:
+    """Where a block's answers in some lines go, among those of all the lines."""
+    slots = block.slots
+    if isinstance(slots, slice) and (len(lines) == 1 or block.size == per_line):
+        return slice(lines[0] * per_line + slots.start, lines[-1] * per_line + slots.stop)
+    if lines == FIRST_LINE:
+        return slots
+    return np.ravel(np.array(lines)[:, None] * per_line + np.r_[slots])
+
+
+def _locate_in_line(block: Block, positions: Integers) -> None:
+    positions %= max(1, block.source_length())
+    locate_in(block.source, positions)
