@@ -51,6 +51,8 @@ struct Spans {
     const int64_t count = size;
     if (from.array && to.array)
       for (int64_t i = 0; i < count; ++i) visit(i, from.array[i], to.array[i]);
+    else if (from.array && to.steps_by(1))
+      for (int64_t i = 0; i < count; ++i) visit(i, from.array[i], to.first + i);
     else if (is_regular())
       for (int64_t i = 0; i < count; ++i) visit(i, from.first + i, to.first + i);
     else

@@ -108,25 +108,40 @@ inline std::vector<int64_t> count_groups(const Series& labels, uint32_t* groups)
 
   std::vector<uint32_t> cells;
   make_blank(cells, last + 2);
-  const auto each_row = [&](auto step) {
-    interruptibly(labels.size, [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i)
-        step(groups[i], cells[lesser<uint64_t>(groups[i], last + 1)]);
-    });
+  const auto count_some = [&, counts = cells.data()](int64_t begin, int64_t end) {
+    uint32_t* __restrict numbers = groups;
+    for (int64_t first = begin; first < end; first += 2048) {  // which stay in cache
+      const int64_t stop = std::min(end, first + 2048);
+      labels.scan(first, stop, [=](int64_t i, Key key, bool absent) {
+        numbers[i] = uint32_t(absent ? last + 1 : distance(range.lowest, key));
+      });
+      for (int64_t i = first; i < stop; ++i) ++counts[lesser<uint64_t>(numbers[i], last + 1)];
+    }
   };
-  interruptibly(labels.size, [&](int64_t begin, int64_t end) {
-    labels.scan(begin, end, [=](int64_t i, Key key, bool absent) {
-      groups[i] = uint32_t(absent ? last + 1 : distance(range.lowest, key));
-    });
-  });
-  each_row([](uint32_t, uint32_t& count) { ++count; });
+  interruptibly(labels.size, count_some);
   std::vector<int64_t> sizes;
   for (uint32_t& cell : cells)
     if (cell || &cell == &cells.back())
       sizes.push_back(std::exchange(cell, uint32_t(sizes.size())));
   if (sizes.size() < cells.size())
-    each_row([](uint32_t& group, uint32_t number) { group = number; });
+    interruptibly(labels.size, [=, numbers = cells.data()](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) groups[i] = numbers[lesser<uint64_t>(groups[i], last + 1)];
+    });
   return sizes;
+}
+
+// The first row of each of so many groups, or -1. It stops once all have been seen.
+inline void first_rows(const uint32_t* groups, int64_t rows, int64_t count, int64_t* out) {
+  constexpr uint32_t unseen = top<uint32_t>;
+  std::vector<uint32_t> firsts(count + 1, unseen);
+  firsts[count] = 0;
+  Pacer pacer;
+  for (int64_t first = 0, left = count; first < rows && left; first += 256, pacer.spend(256))
+    for (int64_t i = first; i < std::min(rows, first + 256); ++i) {
+      uint32_t& row = firsts[lesser<int64_t>(groups[i], count)];
+      left -= row == unseen, row = lesser(row, uint32_t(i));
+    }
+  for (int64_t i = 0; i < count; ++i) out[i] = int32_t(firsts[i]);
 }
 
 // Gives the rows of each group consecutive slots, from that group's first on.

@@ -36,6 +36,19 @@ ORDSTAT_LOOP Flags scan_flags(const Series series) {
 template Flags scan_flags<false>(Series);
 template Flags scan_flags<true>(Series);
 
+ORDSTAT_LOOP bool is_sorted(const Series series) {
+  constexpr int64_t piece = 4096;
+  return series.typed([size = series.size]<class T>(const T* values) {
+    for (int64_t first = 1; first < size; first += piece) {
+      LaneIndex<T> falls = 0;
+      for (int64_t i = first, stop = lesser(size, first + piece); i < stop; ++i)
+        falls |= -LaneIndex<T>(!(values[i] >= values[i - 1]));
+      if (falls) return false;
+    }
+    return true;
+  });
+}
+
 // The running count of the values that mark(piece, bytes) gives a 1.
 template <class Mark>
 ORDSTAT_INLINE const uint32_t* count_marked(const Series series, Buffer<uint32_t>& buffer, Mark mark) {

@@ -19,6 +19,9 @@ struct Flags {
 template <bool MissingOnly = false>
 Flags scan_flags(const Series series);
 
+// Whether each value is at least the one before. NaN is not, and NaT counts as the lowest.
+bool is_sorted(const Series series);
+
 // Gives, for each i up to the series' size, how many of the values before i are missing.
 const uint32_t* count_missing(const Series series, Buffer<uint32_t>& buffer);
 

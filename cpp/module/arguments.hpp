@@ -102,10 +102,12 @@ class Arrays {
                       size};
     const bool linear = !spans.starts.array && !spans.stops.array;
     bool valid = true;
-    for (int64_t i = 0; i < size; i += linear ? std::max<int64_t>(1, size - 1) : 1) {
-      const int64_t start = spans.starts[i], stop = spans.stops[i];
+    const auto check = [&](int64_t, int64_t start, int64_t stop) {
       valid &= 0 <= start && start <= stop && covers(start, stop);
-    }
+    };
+    if (!linear) spans.each(check);
+    else if (size)
+      for (const int64_t i : {int64_t(0), size - 1}) check(i, spans.starts[i], spans.stops[i]);
     if (!valid) throw std::out_of_range("a span is reversed, too long or outside the series");
     return spans;
   }

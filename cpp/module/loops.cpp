@@ -7,6 +7,7 @@
 #include "loops/groups.hpp"
 #include "loops/interpolate.hpp"
 #include "loops/move_rows.hpp"
+#include "loops/scan.hpp"
 #include "loops/search_sorted.hpp"
 #include "loops/text.hpp"
 #include "module/arguments.hpp"
@@ -102,6 +103,19 @@ auto count_groups(const HeldSeries& held, nb::handle out) {
   Arrays arrays;
   uint32_t* groups = arrays.output<uint32_t>(out, labels.size);
   return as_array(without_gil([&] { return ordstat::count_groups(labels, groups); }));
+}
+
+bool is_sorted(const HeldSeries& held) {
+  return without_gil([&] { return ordstat::is_sorted(held.series); });
+}
+
+void first_rows(nb::handle groups, nb::handle out) {
+  Arrays arrays;
+  const int64_t rows = nb::len(groups), count = nb::len(out);
+  const uint32_t* numbers = arrays.input<uint32_t>(groups, rows);
+  int64_t* firsts = arrays.output<int64_t>(out, count);
+  const WithoutGil unlocked;
+  ordstat::first_rows(numbers, rows, count, firsts);
 }
 
 void deal(nb::handle groups, nb::handle firsts, nb::handle out) {
@@ -252,6 +266,8 @@ void bind_loops(nb::module_& module) {
       .def("order", &order)
       .def("number_items", &number_items)
       .def("count_groups", &count_groups)
+      .def("is_sorted", &is_sorted)
+      .def("first_rows", &first_rows)
       .def("deal", &deal)
       .def("deal_rows", &deal_rows, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
            nb::arg(), nb::arg(), nb::arg())

@@ -1,4 +1,4 @@
-// The Python classes for spans that share no rows: `Pass` reads them in place, and `Buckets` selects.
+// The Python classes for spans that share no rows: `PassKernel` reads them in place, and `Buckets` selects.
 
 #include "module/bindings.hpp"
 #include "module/plans.hpp"
@@ -21,78 +21,93 @@ Spans separate_spans(Arrays& arrays, nb::handle starts, nb::handle stops, int64_
   return spans;
 }
 
-// A pass over some lines along the last axis, with the arrays that it reads.
-class HeldPass {
+// One pass over arrays of one type, in so many lines with `size` spans each.
+class PassKernel {
  public:
-  HeldPass(nb::handle values, char kind, size_t item_size, nb::handle mask, int64_t first_line,
-           int64_t lines, nb::handle rows, nb::handle starts, nb::handle stops, int64_t size,
-           nb::handle groups, int64_t threads, nb::handle tuning)
-      : values_(values, item_size) {
-    const Lines array = last_axis(values_);
-    const int64_t listed = nb::len(rows), length = array.length();
-    require(values_.size() && 0 <= first_line && is_positive(size) && is_positive(lines, size) &&
-                lines <= values_.size() / length - first_line && listed <= max_length,
+  // `mark` is what stands in a gap, in the type of the answers.
+  PassKernel(char kind, size_t item_size, int64_t lines, int64_t size, nb::str question,
+             const HeldSeries& mark, int64_t fewest, bool propagates, nb::handle tuning)
+      : item_size_(item_size), lines_(lines) {
+    constexpr std::string_view names[] = {"count",         "count at most", "mean",
+                                          "min",           "max",           "first min",
+                                          "first max",     "last max"};
+    const auto found = std::ranges::find(names, question.c_str());
+    require(found != std::end(names), "a pass answers no such question");
+    question_ = Question(found - names);
+    require(is_positive(size) && is_positive(lines, size) && mark.series.size == 1,
+            "a size of the spans is out of range");
+    pass_.type = HeldSeries::type_of(kind, item_size), pass_.tuning = tuning_of(tuning);
+    const bool keeps_type = question_ == min || question_ == max ||
+                            (question_ == mean && pass_.type == Type::f32);
+    pass_.answer_size = keeps_type ? item_size : 8, pass_.cells_apart = size;
+    pass_.fewest = fewest, pass_.propagates = propagates;
+    std::memcpy(&pass_.mark, mark.series.data, mark.series.item_size());
+  }
+
+  // Answers the spans from `first` on, in some lines along the last axis. Their bounds count in
+  // `rows`. Returns whether it left gaps, and whether it met a missing value.
+  nb::tuple run(nb::handle values, nb::handle mask, int64_t first_line, int64_t lines,
+                nb::handle rows, int64_t first, nb::handle starts, nb::handle stops,
+                nb::handle groups, const HeldSeries* limits, int64_t threads, nb::handle out,
+                nb::handle gaps) const {
+    Arrays arrays;
+    const HeldLines held_values(values, item_size_);
+    std::optional<HeldLines> held_mask;
+    Pass pass = pass_;
+    pass.values = checked(held_values);
+    if (!mask.is_none()) pass.mask = checked(held_mask.emplace(mask, 1));
+    const int64_t listed = nb::len(rows), size = nb::len(starts), length = pass.values.length();
+    require(0 <= first_line && 0 < lines && lines <= lines_ - first_line && 0 <= first && 0 < size &&
+                size <= pass.cells_apart - first,
             "there are no such lines or spans");
-    pass_ = {HeldSeries::type_of(kind, item_size),
-             array,
-             mask.is_none() ? Lines{} : last_axis(mask_.emplace(mask, 1)),
-             first_line,
-             lines,
-             arrays_.sequence(rows, listed),
-             separate_spans(arrays_, starts, stops, size, listed),
-             groups.is_none() ? nullptr : arrays_.input<uint32_t>(groups, length),
-             threads,
-             tuning_of(tuning),
-             nullptr};
-    require(!mask_ || (mask_->size() == values_.size() && pass_.mask.length() == length),
-            "the mask has another shape");
-    require(pass_.rows.array ? !pass_.groups
-                             : !listed || (pass_.rows.step == 1 && pass_.rows[listed - 1] < length),
+    pass.first_line = first_line, pass.lines = lines, pass.threads = threads;
+    pass.rows = arrays.sequence(rows, listed);
+    pass.spans = separate_spans(arrays, starts, stops, size, listed);
+    require((!held_mask || pass.mask.length() == length) && listed <= max_length &&
+                (pass.rows.array || !listed || (pass.rows.step == 1 && pass.rows[listed - 1] < length)),
             "the rows are outside the lines");
-    require(!pass_.groups || listed == length, "groups need all the rows");
-  }
+    if (!groups.is_none()) {
+      require(!pass.rows.array && listed == length, "groups need all the rows as they come");
+      pass.groups = arrays.input<uint32_t>(groups, length);
+    }
 
-  void count_at_most(const HeldSeries& limits, nb::handle out, nb::handle counts) const {
-    require(limits.series.size == 1 || limits.series.size == cells(),
+    const int64_t cells = lines_ * pass.cells_apart, cell = first_line * pass.cells_apart + first;
+    const Table answers(out, pass.answer_size, true);
+    std::optional<Table> marks;
+    if (!gaps.is_none()) pass.gaps = static_cast<uint8_t*>(marks.emplace(gaps, 1, true).data());
+    require(answers.size() == cells && (!marks || marks->size() == cells),
+            "an output has the wrong size");
+    pass.answers = static_cast<char*>(answers.data()) + cell * pass.answer_size;
+    if (marks) pass.gaps += cell;
+    Series each = limits ? limits->series : Series{};
+    require(question_ != count_at_most || each.size == 1 || each.size == cells,
             "give one limit, or one for each span");
-    run(out, 8, counts, [&](const Pass& pass, void* to) {
-      pass.count_at_most(limits.series, static_cast<int64_t*>(to));
-    });
-  }
-
-  void extremes(bool is_max, nb::handle out, nb::handle counts) const {
-    run(out, pass_.values.item_size, counts,
-        [&](const Pass& pass, void* to) { pass.extremes(is_max, to); });
-  }
-
-  void rows_of_extremes(bool is_max, bool takes_last, nb::handle out, nb::handle counts) const {
-    run(out, 8, counts, [&](const Pass& pass, void* to) {
-      pass.rows_of_extremes(is_max, takes_last, static_cast<int64_t*>(to));
-    });
-  }
-
-  void means(nb::handle out, nb::handle counts) const {
-    run(out, 8, counts, [](const Pass& pass, void* to) { pass.means(static_cast<uint64_t*>(to)); });
+    if (each.size > 1 && question_ == count_at_most) each = each.slice(cell, cells);
+    const Pass::Found found = without_gil([&] { return answer(pass, each); });
+    return nb::make_tuple(found.gaps, found.missing);
   }
 
  private:
-  static Lines last_axis(const HeldLines& held) { return held.along(held.along(0).dimensions - 1); }
+  enum Question { count, count_at_most, mean, min, max, first_min, first_max, last_max };
 
-  int64_t cells() const { return pass_.lines * pass_.spans.size; }
-
-  template <class Work>
-  void run(nb::handle out, size_t item_size, nb::handle counts, Work work) const {
-    const Array answers(out, item_size, true), present(counts, 8, true);
-    require(answers.size() == cells() && present.size() == cells(), "an output has the wrong size");
-    Pass pass = pass_;
-    pass.counts = static_cast<int64_t*>(present.data());
-    const WithoutGil unlocked;
-    work(pass, answers.data());
+  Lines checked(const HeldLines& held) const {
+    const Lines array = held.along(held.along(0).dimensions - 1);
+    require(held.size() && held.size() / array.length() == lines_,
+            "the array does not have the spans' lines");
+    return array;
   }
 
-  HeldLines values_;
-  std::optional<HeldLines> mask_;
-  Arrays arrays_;
+  Pass::Found answer(const Pass& pass, const Series& limits) const {
+    if (question_ == count) return pass.count();
+    if (question_ == count_at_most) return pass.count_at_most(limits);
+    if (question_ == mean) return pass.means();
+    if (question_ <= max) return pass.extremes(question_ == max);
+    return pass.positions_of_extremes(question_ != first_min, question_ == last_max);
+  }
+
+  size_t item_size_;
+  int64_t lines_;
+  Question question_;
   Pass pass_{};
 };
 
@@ -102,6 +117,13 @@ struct HeldBuckets : Arrays {
               int64_t threads, nb::handle tuning)
       : buckets{held.series, tuning_of(tuning), threads},
         bounds(separate_spans(*this, starts, stops, size, held.series.size)) {}
+
+  void count(nb::handle out) const {
+    Arrays arrays;
+    int64_t* counts = arrays.output<int64_t>(out, bounds.size);
+    const WithoutGil unlocked;
+    buckets.count(bounds, counts);
+  }
 
   unsigned select(nb::list ranks, nb::list outs, bool positions) const {
     Arrays arrays;
@@ -147,17 +169,15 @@ struct HeldBuckets : Arrays {
 
 void bind_separate(nb::module_& module) {
   using Any = nb::handle;
-  nb::class_<HeldPass>(module, "Pass")
-      .def(nb::init<Any, char, size_t, Any, int64_t, int64_t, Any, Any, Any, int64_t, Any, int64_t,
-                    Any>(),
-           nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
-      .def("count_at_most", &HeldPass::count_at_most)
-      .def("extremes", &HeldPass::extremes)
-      .def("rows_of_extremes", &HeldPass::rows_of_extremes)
-      .def("means", &HeldPass::means);
+  const auto given = nb::arg();
+  const auto optional = nb::arg().none();
+  nb::class_<PassKernel>(module, "PassKernel")
+      .def(nb::init<char, size_t, int64_t, int64_t, nb::str, const HeldSeries&, int64_t, bool, Any>())
+      .def("run", &PassKernel::run, given, optional, given, given, given, given, given, given,
+           optional, optional, given, given, optional);
   nb::class_<HeldBuckets>(module, "Buckets")
       .def(nb::init<const HeldSeries&, Any, Any, int64_t, int64_t, Any>(), KeepsSeries())
+      .def("count", &HeldBuckets::count)
       .def("select", &HeldBuckets::select)
       .def("deviations", &HeldBuckets::deviations)
       .def("sums", &HeldBuckets::sums)

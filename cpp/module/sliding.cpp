@@ -68,14 +68,14 @@ void running_means(const ScannedSliding& self, nb::handle starts, nb::handle sto
   });
 }
 
-// An item size of 0 asks for positions.
 void find_extremes(const ScannedSliding& self, nb::handle starts, nb::handle stops, bool is_max,
-                      bool takes_last, int item_size, nb::handle out) {
+                      bool positions, nb::handle out) {
   Call call(self, starts, stops, out);
+  const int item_size = positions ? 0 : self.series().item_size();
   const Array answers(out, item_size ? item_size : 8, true);
   const Selection selection{{}, answers.data(), self.series().data, item_size};
   in_long_runs(self, call.bounds, [&](Running& running, auto rows, auto start, auto spans, auto i) {
-    running.extremes(rows, start, spans, is_max, takes_last, selection.from(i));
+    running.extremes(rows, start, spans, is_max, selection.from(i));
   });
 }
 
@@ -87,15 +87,13 @@ void bind_sliding(nb::module_& module) {
     Call call(self, starts, stops, out);
     int64_t* counts = call.output<int64_t>(out, call.size);
     const WithoutGil unlocked;
-    count_present(self.series(), call.bounds, counts);
-  };
-  const auto extremes = [](const Self& self, nb::handle starts, nb::handle stops, bool is_max,
-                           nb::handle out) {
-    find_extremes(self, starts, stops, is_max, is_max, self.series().item_size(), out);
-  };
-  const auto extremes_at = [](const Self& self, nb::handle starts, nb::handle stops, bool is_max,
-                              bool takes_last, nb::handle out) {
-    find_extremes(self, starts, stops, is_max, takes_last, 0, out);
+    if (call.bounds.is_regular() || self.series().size > 16 * call.size)
+      return count_present(self.series(), call.bounds, counts);
+    Buffer<uint32_t> buffer;
+    const uint32_t* missing = count_missing(self.series(), buffer);
+    call.bounds.each([=](int64_t i, int64_t start, int64_t stop) {
+      counts[i] = stop - start - uint32_t(missing[stop] - missing[start]);
+    });
   };
   bind_structure<Self>(module, "Sliding")
       .def(nb::init<const HeldSeries&, nb::handle>(), KeepsSeries())
@@ -104,8 +102,7 @@ void bind_sliding(nb::module_& module) {
       .def("count", count)
       .def("running_counts", &running_counts)
       .def("running_means", &running_means)
-      .def("running_extremes", extremes)
-      .def("running_extremes_at", extremes_at)
+      .def("running_extremes", &find_extremes)
       .def("rank_of_row", &rank_of_row<Self>)
       .def_static("tile_size", [](int32_t width, nb::handle tuning) {
         return tile_size(width, tuning_of(tuning));

@@ -7,7 +7,7 @@
 //   along(state, values, size, row)   with that many neighbours
 //   Total, total(state)      what a state has found, with room for any number of rows
 //   join(earlier, later)     the total of both
-//   finish(cell, total)      writes the answer, or returns false if `repair` needs the values
+//   answer(cell, total, bits)   returns false for a gap, or if `from_values` has to find it
 #pragma once
 
 #include "questions/fixed_point.hpp"
@@ -44,8 +44,11 @@ struct Counting {
   using Total = State;
 
   // There is one limit for all the cells, or one for each.
-  Counting(const Series& limits, int64_t* out)
-      : limits_(limits), first_(limits.key(0)), shared_(at_most(first_)), out_(out) {}
+  explicit Counting(const Series& limits)
+      : limits_(limits),
+        first_(limits.key(0)),
+        shared_(at_most(first_)),
+        is_shared_(limits.size == 1 && !limits.missing(0)) {}
 
   State start(int64_t cell) const {
     return {limits_.size == 1 ? shared_ : at_most(limits_.key(cell)), 0, 0};
@@ -62,10 +65,11 @@ struct Counting {
   static Total total(State state) { return state; }
   static Total join(Total a, Total b) { return {a.limit, a.count + b.count, a.at_most + b.at_most}; }
 
-  bool finish(int64_t cell, Total found) const {
-    const bool is_under_all = std::is_same_v<T, int32_t> &&
-                              (limits_.size == 1 ? first_ : limits_.key(cell)) < bottom<int32_t>;
-    return out_[cell] = is_under_all ? 0 : found.at_most, true;
+  bool answer(int64_t cell, Total found, uint64_t& bits) const {
+    const int64_t at = limits_.size == 1 ? 0 : cell;
+    if (!is_shared_ && limits_.missing(at)) return false;
+    const Key limit = is_shared_ ? first_ : limits_.key(at);
+    return bits = std::is_same_v<T, int32_t> && limit < bottom<int32_t> ? 0 : found.at_most, true;
   }
 
  private:
@@ -82,7 +86,7 @@ struct Counting {
   Series limits_;
   Key first_;
   T shared_;
-  int64_t* out_;
+  bool is_shared_;
 };
 
 // The best of some neighbours, with either sign if it is 0. Adds their number to `count`.
@@ -136,8 +140,6 @@ struct Extreme {
   using Total = State;
 
   Type type;
-  size_t item_size;
-  char* out;
 
   static State start(int64_t) { return {IsMax ? bottom<T> : top<T>, 0}; }
 
@@ -156,11 +158,8 @@ struct Extreme {
   static Total join(Total a, Total b) { return {better(a.best, b.best), a.count + b.count}; }
 
   // A narrower integer is the low bytes of its key.
-  bool finish(int64_t cell, Total found) const {
-    if constexpr (std::is_same_v<T, int64_t>) found.best ^= type == Type::u64 ? lowest_key : 0;
-    if (item_size == sizeof(T)) std::memcpy(out + cell * sizeof(T), &found.best, sizeof(T));
-    else std::memcpy(out + cell * item_size, &found.best, lesser(item_size, sizeof(T)));
-    return true;
+  bool answer(int64_t, Total found, uint64_t& bits) const {
+    return bits = std::bit_cast<LaneIndex<T>>(found.best) ^ (type == Type::u64 ? lowest_key : 0), true;
   }
 
  private:
@@ -170,7 +169,7 @@ struct Extreme {
   }
 };
 
-// The row of the first or the last of the extremes, or -1. States hold maxima in reverse order.
+// The position of the first or the last of the extremes, or -1. States hold maxima in reverse order.
 template <class T>
 struct ExtremeRow {
   using Word = LaneIndex<T>;
@@ -181,12 +180,14 @@ struct ExtremeRow {
   using Total = State;
 
   Word reverses, takes_last;  // all bits set, or none
-  int64_t* out;
+  IntSequence positions;      // of the rows
 
   static State start(int64_t) { return {top<T>, 0, -1}; }
 
   State step(State state, T value, int64_t row) const {
-    return join(state, {turned(value), !is_missing(value), Word(row)});
+    const Word is_later = wins(turned(value), state);
+    return {is_later ? turned(value) : state.least, state.count + !is_missing(value),
+            state.row ^ ((state.row ^ Word(row)) & is_later)};
   }
 
   State along(State state, const T* values, int64_t size, int64_t row) const {
@@ -199,11 +200,13 @@ struct ExtremeRow {
   static Total total(State state) { return state; }
 
   Total join(Total a, Total b) const {
-    const bool is_later = wins(b.least, a) & (b.row >= 0);
+    const bool is_later = wins(b.least, a) && b.row >= 0;
     return {is_later ? b.least : a.least, a.count + b.count, is_later ? b.row : a.row};
   }
 
-  bool finish(int64_t cell, Total found) const { return out[cell] = found.row, true; }
+  bool answer(int64_t, Total found, uint64_t& bits) const {
+    return bits = found.row < 0 ? -1 : positions[found.row], true;
+  }
 
  private:
   T turned(T value) const {
@@ -211,8 +214,10 @@ struct ExtremeRow {
     return std::bit_cast<T>(std::bit_cast<Word>(value) ^ flips);
   }
 
-  bool wins(T later, State earlier) const {
-    return (later < earlier.least) | ((later == earlier.least) & ((earlier.row | takes_last) < 0));
+  // All bits set, or none.
+  Word wins(T later, State earlier) const {
+    const Word takes_ties = -Word((earlier.row | takes_last) < 0);
+    return -Word(later < earlier.least) | (-Word(later == earlier.least) & takes_ties);
   }
 };
 

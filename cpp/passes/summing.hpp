@@ -7,7 +7,9 @@
 
 namespace ordstat {
 
-template <class T>
+// Unless it `Checks`, it takes every value to be inexact. That is quicker, and leaves a long span in
+// doubt only if its mean is 0 or lies on a tie.
+template <class T, bool Checks = true>
 struct Summing {
   static constexpr bool is_real = std::is_floating_point_v<T>;
   struct State {
@@ -17,24 +19,24 @@ struct Summing {
   struct Total {
     Int128 sum;
     int64_t count;
-    bool is_inexact, is_too_large;
+    uint32_t is_inexact, is_too_large;
 
-    // So that `sum_or_mean` can take it as a span.
+    // So that `whole_sum_or_mean` can take it as a span.
     Int128 sum_of_lowest(int64_t values) const { return values ? sum : Int128{}; }
   };
 
   Type type;
   FixedPoint unit;
-  uint64_t* out = nullptr;
 
   static State start(int64_t) { return {}; }
 
   State step(State state, T value, int64_t) const {
     if constexpr (is_real) {
-      const FixedPoint::Halves halves = unit.split(value);
+      const double wide = value;
+      const FixedPoint::Halves halves = unit.split(wide);
       return {state.upper + halves.upper, state.lower + halves.lower,
-              state.count + (double(value) == double(value)), state.upper_bits | halves.upper,
-              state.is_inexact | halves.is_inexact};
+              state.count + (wide == wide), state.upper_bits | halves.upper,
+              Checks ? state.is_inexact | halves.is_inexact : 0};
     } else {  // the sum wraps around, and that of the upper halves tells how often
       const uint64_t upper = sizeof(T) == 8 ? uint64_t(value ^ lowest_key) >> 32 : 0;
       return {state.upper + upper, state.lower + uint64_t(value), state.count + 1, 0, 0};
@@ -52,7 +54,7 @@ struct Summing {
     const int64_t count = state.count;
     if (is_real)
       return {wide(state.upper - count * unit.offset(), unit.bits) + wide(state.lower, 0), count,
-              state.is_inexact != 0, state.upper_bits >> unit.bits != 0};
+              !Checks || state.is_inexact, state.upper_bits >> unit.bits != 0};
     if (sizeof(T) == 4) return {wide(state.lower, 0), count, false, false};
     const uint64_t signs = state.count << 31, upper = state.upper - signs;
     const Int128 lower = wide(state.lower - (upper << 32), 0);
@@ -60,49 +62,60 @@ struct Summing {
   }
 
   static Total join(Total a, Total b) {
-    return {a.sum + b.sum, a.count + b.count, a.is_inexact || b.is_inexact,
-            a.is_too_large || b.is_too_large};
+    return {a.sum + b.sum, a.count + b.count, a.is_inexact | b.is_inexact,
+            a.is_too_large | b.is_too_large};
   }
 
-  // As `sum_or_mean` gives it. A float is lacking if values that did not fit leave it in doubt.
-  ORDSTAT_INLINE std::optional<uint64_t> answer(Total found, bool mean) const {
-    if (!found.count) return 0;
-    const auto rounded = [&](Int128 sum) {
-      return std::bit_cast<uint64_t>(
-          quotient(sum, is_real ? unit.exponent : 0, mean ? found.count : 1));
-    };
-    if (!is_real && (!mean || type == Type::ticks)) return whole(found, mean);
-    if (found.is_too_large) return std::nullopt;
-    return found.is_inexact ? beyond_doubt(found, rounded) : rounded(found.sum);
+  // As `sum_or_mean` gives it. Returns false if an integer does not fit, or if floats that did not
+  // fit the unit leave it in doubt.
+  ORDSTAT_INLINE bool sum_or_mean(Total found, bool mean, uint64_t& bits) const {
+    bits = 0;
+    if (!found.count) return true;
+    if (!is_real && !mean && !found.sum.high && int64_t(found.sum.low) >= 0)
+      return bits = found.sum.low, true;
+    if (!is_real && (!mean || type == Type::ticks)) return whole(found, mean, bits);
+    if (found.is_too_large) return false;
+    const Int128 doubt{found.is_inexact ? uint64_t(found.count) : 0, 0};
+    bits = rounded(found.sum - doubt, mean ? found.count : 1);
+    if (!found.is_inexact) return true;
+    const uint64_t other = rounded(found.sum + doubt, mean ? found.count : 1);
+    return mean ? in_own_type(bits) == in_own_type(other) : bits == other;
   }
 
-  bool finish(int64_t cell, Total found) const {
-    const std::optional<uint64_t> mean = answer(found, true);
-    return out[cell] = mean.value_or(0), mean.has_value();
+  ORDSTAT_INLINE bool answer(int64_t, Total found, uint64_t& bits) const {
+    const bool is_settled = sum_or_mean(found, true, bits);
+    return bits = in_own_type(bits), is_settled;
   }
 
   // Tries a unit that suits these values alone, and then takes the slow way.
-  ORDSTAT_APART void repair(int64_t cell, const T* values, int64_t size) const {
-    const Summing own{type, FixedPoint(largest_finite(values, size)), out};
-    Total found{};
+  ORDSTAT_APART uint64_t from_values(const T* values, int64_t size) const
+    requires is_real
+  {
+    const Summing<T> own{type, FixedPoint(largest_finite(values, size))};
+    typename Summing<T>::Total found{};
     const auto add = [&](int64_t begin, int64_t end) {
-      found = join(found, own.total(own.along({}, values + begin, end - begin, 0)));
+      found = own.join(found, own.total(own.along({}, values + begin, end - begin, 0)));
     };
     interruptibly(size, add, most_folded_rows);
-    if (own.finish(cell, found)) return;
-    Means({type, values, nullptr, size}, {}, false).find({{}, {nullptr, size}, 1}, out + cell);
+    uint64_t mean = 0;
+    if (own.answer(0, found, mean)) return mean;
+    Means({type, values, nullptr, size}, {}, false).find({{}, {nullptr, size}, 1}, &mean);
+    return in_own_type(mean);
   }
 
  private:
-  ORDSTAT_APART std::optional<uint64_t> whole(Total found, bool mean) const {
-    return whole_sum_or_mean(found, Series{type, nullptr, nullptr, 0}, 0, found.count, mean);
+  static uint64_t in_own_type(uint64_t mean) {
+    if (!std::is_same_v<T, float>) return mean;
+    return std::bit_cast<uint32_t>(float(std::bit_cast<double>(mean)));
   }
 
-  template <class Rounded>
-  ORDSTAT_APART static std::optional<uint64_t> beyond_doubt(Total found, Rounded rounded) {
-    const Int128 doubt{uint64_t(found.count), 0};
-    const uint64_t bits = rounded(found.sum - doubt);
-    return bits == rounded(found.sum + doubt) ? std::optional(bits) : std::nullopt;
+  ORDSTAT_INLINE uint64_t rounded(Int128 sum, int64_t divisor) const {
+    return std::bit_cast<uint64_t>(quotient(sum, is_real ? unit.exponent : 0, divisor));
+  }
+
+  ORDSTAT_APART bool whole(Total found, bool mean, uint64_t& bits) const {
+    const auto fitting = whole_sum_or_mean(found, Series{type, nullptr, nullptr, 0}, 0, found.count, mean);
+    return bits = fitting.value_or(0), fitting.has_value();
   }
 };
 

@@ -14,20 +14,26 @@
 
 namespace ordstat {
 
+// The cells that one walker takes, and the threads among which it may share a span's rows.
+struct Share {
+  int64_t first_line, stop_line, first_span, stop_span, threads;
+};
+
 template <class T, class Fold>
 class Walker {
  public:
-  Walker(const Pass& pass, const Fold& fold) : pass_(pass), fold_(fold) {}
+  Walker(const Pass& pass, const Fold& fold, Share share) : pass_(pass), fold_(fold), share_(share) {}
 
-  void run() {
+  Pass::Found run() {
     Room room(pass_);
-    for (int64_t line = 0; line < pass_.lines;) {
+    for (int64_t line = share_.first_line; line < share_.stop_line;) {
       const int64_t lines = pass_.groups ? 1 : side_by_side(line);
       if (pass_.groups) answer_groups(room, line);
       else if (lines > 1) answer_lines(room, line, lines);
       else answer_line(room, line);
       line += lines;
     }
+    return room.found;
   }
 
  private:
@@ -37,6 +43,8 @@ class Walker {
   using Word = std::conditional_t<alignof(State) == 8, int64_t, int32_t>;
   using Words = std::array<Word, sizeof(State) / sizeof(Word)>;
   static constexpr int64_t strip = 512, together = 4;  // lines, and rows of them, at a time
+
+  static constexpr bool may_fail = requires(Fold fold, T* values) { fold.from_values(values, 0); };
 
   // What one thread needs.
   struct Room {
@@ -48,9 +56,10 @@ class Walker {
     Buffer<State> states;
     Buffer<Total> totals;
     Pacer pacer;
+    Pass::Found found;
   };
 
-  int64_t cell(int64_t line, int64_t span) const { return line * pass_.spans.size + span; }
+  int64_t cell(int64_t line, int64_t span) const { return line * pass_.cells_apart + span; }
   const char* line_of(const Lines& array, int64_t line) const {
     return array.data ? array.line(pass_.first_line + line) : nullptr;
   }
@@ -61,37 +70,47 @@ class Walker {
     const auto run = [&](const Lines& array, int64_t most) {
       return array.data ? array.side_by_side(pass_.first_line + line, most) : most;
     };
-    return run(pass_.mask, run(pass_.values, lesser(strip, pass_.lines - line)));
+    return run(pass_.mask, run(pass_.values, lesser(strip, share_.stop_line - line)));
   }
 
-  ORDSTAT_INLINE bool finish(int64_t at, const Total& total) const {
-    pass_.counts[at] = total.count;
-    return fold_.finish(at, total);
+  // Returns false if the cell has to be repaired.
+  ORDSTAT_INLINE bool finish(Room& room, int64_t at, const Total& total, int64_t rows) const {
+    const bool is_short = total.count < rows;
+    room.found.missing |= is_short;
+    if (total.count >= pass_.fewest && !(is_short && pass_.propagates)) {
+      if (uint64_t bits; fold_.answer(at, total, bits)) return pass_.write(at, bits), true;
+      if (may_fail) return false;
+    }
+    pass_.write(at, pass_.mark);
+    if (pass_.gaps) pass_.gaps[at] = true;
+    return room.found.gaps = true;
   }
 
-  void answer_line(Room& room, int64_t line) const {
+  ORDSTAT_APART void answer_line(Room& room, int64_t line) const {
     const char* values = line_of(pass_.values, line);
-    for (int64_t i = 0; i < pass_.spans.size; ++i) {
+    for (int64_t i = share_.first_span; i < share_.stop_span; ++i) {
       const int64_t start = pass_.spans.starts[i], stop = pass_.spans.stops[i], at = cell(line, i);
       const auto walk = [&](Room& own, int64_t begin, int64_t end, Total* totals) {
         *totals = along(own, line, values, at, begin, end);
       };
-      const Total total = stop - start < pass_.tuning.shared_values
-                              ? along(room, line, values, at, start, stop)
+      const Total total = stop - start <= piece_
+                              ? fold_.total(step_along(room, line, values, fold_.start(at), start, stop))
                               : *shared(room, start, stop, 1, 1, walk);
-      if (!finish(at, total)) repair(room, line, i);
+      room.pacer.spend(stop - start + 8);
+      if (!finish(room, at, total, stop - start)) repair(room, line, i);
     }
   }
 
   void answer_lines(Room& room, int64_t line, int64_t lines) const {
-    for (int64_t i = 0; i < pass_.spans.size; ++i) {
+    for (int64_t i = share_.first_span; i < share_.stop_span; ++i) {
+      const int64_t start = pass_.spans.starts[i], stop = pass_.spans.stops[i];
       const auto walk = [&](Room& own, int64_t begin, int64_t end, Total* totals) {
         across(own, line, lines, i, begin, end, totals);
       };
       const Total* totals =
-          shared(room, pass_.spans.starts[i], pass_.spans.stops[i], lines, lines, walk);
+          shared(room, start, stop, lines, lines, walk);
       for (int64_t l = 0; l < lines; ++l)
-        if (!finish(cell(line + l, i), totals[l])) repair(room, line + l, i);
+        if (!finish(room, cell(line + l, i), totals[l], stop - start)) repair(room, line + l, i);
     }
   }
 
@@ -103,7 +122,7 @@ class Walker {
     const Total* totals = shared(room, 0, pass_.values.length(), 1, count, walk);
     std::vector<bool> failed;
     for (int64_t i = 0; i < count; ++i)
-      if (!finish(cell(line, i), totals[i])) failed.resize(count + 1), failed[i] = true;
+      if (!finish(room, cell(line, i), totals[i], pass_.spans.stops[i] - pass_.spans.starts[i])) failed.resize(count + 1), failed[i] = true;
     if (!failed.empty()) repair_groups(room, line, failed);
   }
 
@@ -111,7 +130,7 @@ class Walker {
   template <class Walk>
   const Total* shared(Room& room, int64_t start, int64_t stop, int64_t width, int64_t count,
                       Walk walk) const {
-    const int64_t parts = threads_for((stop - start) * width, pass_.threads, pass_.tuning);
+    const int64_t parts = threads_for((stop - start) * width, share_.threads, pass_.tuning);
     Total* totals = room.totals.reserve(parts * count);
     if (parts == 1) return walk(room, start, stop, totals), totals;
     share_evenly(parts, start, stop, [&](int64_t part, int64_t begin, int64_t end) {
@@ -123,21 +142,27 @@ class Walker {
     return totals;
   }
 
-  ORDSTAT_LOOP Total along(Room& room, int64_t line, const char* values, int64_t at, int64_t start,
-                           int64_t stop) const {
-    const Fold fold = fold_;
-    const int64_t piece = lesser<int64_t>(Reader::most, pass_.tuning.folded_rows);
-    State state = fold.start(at);
-    Total total = fold.total(state);
-    for (int64_t row = start; row < stop; row += piece) {
-      const int64_t size = lesser(piece, stop - row);
-      const auto [some, absent] = room.readers[0].rows(pass_.first_line + line, values, row, size);
-      if (!absent) state = fold.along(state, some, size, row);
-      for (int64_t i = 0; absent && i < size; ++i)
-        if (!absent[i]) state = fold.step(state, some[i], row + i);
+  // Takes at most a piece.
+  ORDSTAT_INLINE State step_along(Room& room, int64_t line, const char* values, State state,
+                                int64_t start, int64_t stop) const {
+    if (start == stop) return state;
+    const auto [some, absent] =
+        room.readers[0].rows(pass_.first_line + line, values, start, stop - start);
+    if (!absent) return fold_.along(state, some, stop - start, start);
+    for (int64_t i = 0; i < stop - start; ++i)
+      if (!absent[i]) state = fold_.step(state, some[i], start + i);
+    return state;
+  }
+
+  Total along(Room& room, int64_t line, const char* values, int64_t at, int64_t start,
+              int64_t stop) const {
+    State state = fold_.start(at);
+    Total total = fold_.total(state);
+    for (int64_t row = start; row < stop; row += piece_) {
+      state = step_along(room, line, values, state, row, lesser(stop, row + piece_));
       if constexpr (!std::is_same_v<State, Total>)
-        total = fold.join(total, fold.total(std::exchange(state, fold.start(at))));
-      room.pacer.spend(size / 4 + 1);
+        total = fold_.join(total, fold_.total(std::exchange(state, fold_.start(at))));
+      room.pacer.spend(piece_ / 4 + 1);
     }
     if constexpr (std::is_same_v<State, Total>) return state;
     return total;
@@ -243,9 +268,7 @@ class Walker {
     for (int64_t i = 0; i < count; ++i) empty(i);
   }
 
-  // Only the sums of floats can fail. They then get a copy of that cell's values.
-  static constexpr bool may_fail = std::is_floating_point_v<T> && !std::is_same_v<State, Total>;
-
+  // A cell whose answer the fold could not settle gets a copy of its values.
   ORDSTAT_APART void repair([[maybe_unused]] Room& room, [[maybe_unused]] int64_t line,
                             [[maybe_unused]] int64_t span) const {
     if constexpr (may_fail) {
@@ -258,7 +281,7 @@ class Walker {
         std::copy_n(piece.values, some, copy.data() + done);
         room.pacer.spend(some);
       }
-      fold_.repair(cell(line, span), copy.data(), size);
+      pass_.write(cell(line, span), fold_.from_values(copy.data(), size));
     }
   }
 
@@ -270,12 +293,14 @@ class Walker {
         if (failed[i]) copies[i].push_back(value);
       });
       for (int64_t i = 0; i < pass_.spans.size; ++i)
-        if (failed[i]) fold_.repair(cell(line, i), copies[i].data(), copies[i].size());
+        if (failed[i]) pass_.write(cell(line, i), fold_.from_values(copies[i].data(), copies[i].size()));
     }
   }
 
-  const Pass& pass_;
+  const Pass pass_;
   const Fold fold_;
+  const Share share_;
+  const int64_t piece_ = lesser<int64_t>(Reader::most, pass_.tuning.folded_rows);
   const bool interleaves_ = pass_.values.interleave();
 };
 

@@ -1,6 +1,7 @@
 #include "select/buckets.hpp"
 
 #include "base/threads.hpp"
+#include "passes/pass.hpp"
 #include "passes/summing.hpp"
 #include "questions/deviation.hpp"
 #include "sort/ranker.hpp"
@@ -77,43 +78,78 @@ void find_deviations(const Buckets& self, Type type, const Spans& spans, IntSequ
   });
 }
 
-// A missing value counts as the highest.
+// Of a span's values: the total of those strictly between two, and how many are above the lower.
 template <class Lane>
-ORDSTAT_LOOP auto clamped_total(const Summing<Lane> fold, const Series span, Lane low, Lane high) {
-  constexpr int64_t piece = 1024;
-  Lane lanes[piece];
+struct Between {
   typename Summing<Lane>::Total total{};
-  for (int64_t first = 0; first < span.size; first += piece) {
-    const int64_t size = lesser(piece, span.size - first);
-    span.scan_values(first, first + size, [&]<class T>(int64_t i, T value, bool absent) {
-      if constexpr (std::is_same_v<PassLane<T>, Lane>)
-        lanes[i - first] = absent ? high : lesser(high, greater(low, in_pass_lane(value)));
-    });
-    total = fold.join(total, fold.total(fold.along({}, lanes, size, 0)));
-    if ((first + piece) % work_between_checkpoints == 0) checkpoint();
+  int64_t above = 0;
+
+  void add(const Between& other) {
+    total = Summing<Lane>::join(total, other.total), above += other.above;
   }
-  return total;
+};
+
+// A missing value counts as the lower.
+template <class Lane>
+ORDSTAT_APART void read_lanes(const Series values, Lane low, Lane* __restrict out) {
+  values.scan_values(0, values.size, [=]<class T>(int64_t i, T value, bool absent) {
+    if constexpr (std::is_same_v<PassLane<T>, Lane>) out[i] = absent ? low : in_pass_lane(value);
+  });
 }
 
 template <class Lane>
-std::optional<uint64_t> sum_between(const Buckets& self, const Series& span, Lane low, Lane high,
-                                    int64_t first, int64_t stop, bool mean) {
+ORDSTAT_LOOP Between<Lane> between(const Summing<Lane> fold, const Series span, Lane low, Lane high) {
+  using V = Vec<Lane>;
+  constexpr int64_t piece = 1024;
+  const bool is_native = !span.mask && (span.is_real() || span.type == Type::i32 || span.type == Type::i64);
+  const V lows = broadcast(low), highs = broadcast(high);
+  Lane copy[piece], kept[piece + V::lanes];
+  Between<Lane> found;
+  for (int64_t first = 0; first < span.size; first += piece) {
+    const int64_t size = lesser(piece, span.size - first);
+    if (!is_native) read_lanes(span.slice(first, first + size), low, copy);
+    const Lane* values = is_native ? static_cast<const Lane*>(span.data) + first : copy;
+    Lane* end = kept;
+    int64_t above = 0, i = 0;
+    for (; i + V::lanes <= size; i += V::lanes) {
+      const V some = V::load(values + i);
+      const uint32_t over = less(lows, some), inside = over & less(some, highs);
+      marked_first(some, inside).store(end);
+      above += std::popcount(over), end += std::popcount(inside);
+    }
+    for (; i < size; ++i)
+      *end = values[i], above += low < values[i], end += (low < values[i]) & (values[i] < high);
+    found.add({fold.total(fold.along({}, kept, end - kept, 0)), above});
+    if ((first + piece) % work_between_checkpoints == 0) checkpoint();
+  }
+  return found;
+}
+
+// `low` and `high` are the values of the ranks `first` and `stop - 1`, among `count`.
+template <class Lane>
+ORDSTAT_APART bool sum_of_ranks(const Buckets& self, const Series& span, Lane low,
+                                                   Lane high, int64_t first, int64_t stop,
+                                                   int64_t count, bool mean, uint64_t& out) {
   const double largest = greater(std::abs(double(low)), std::abs(double(high)));
   const Summing<Lane> fold{span.type, FixedPoint(largest)};
-  typename Summing<Lane>::Total total{};
+  Between<Lane> found;
   if (const int64_t parts = threads_for(span.size, self.threads, self.tuning); parts > 1) {
-    std::vector totals(parts, total);
+    std::vector<Between<Lane>> each(parts);
     share_evenly(parts, 0, span.size, [&](int64_t part, int64_t begin, int64_t end) {
-      totals[part] = clamped_total(fold, span.slice(begin, end), low, high);
+      each[part] = between(fold, span.slice(begin, end), low, high);
     });
-    for (const auto& part : totals) total = fold.join(total, part);
+    for (const Between<Lane>& part : each) found.add(part);
   } else {
-    total = clamped_total(fold, span, low, high);
+    found = between(fold, span, low, high);
   }
-  const auto term = [&](Lane value) { return fold.total(fold.step({}, value, 0)).sum; };
-  total.sum = total.sum - term(low).times(first) - term(high).times(span.size - stop);
-  total.count = stop - first;
-  return fold.answer(total, mean);
+  const auto add = [&](Lane value, int64_t times) {
+    auto total = fold.total(fold.step({}, value, 0));
+    total.sum = total.sum.times(times), total.count = times;
+    found.total = fold.join(found.total, total);
+  };
+  add(low, std::clamp<int64_t>(count - found.above - first, 0, stop - first));
+  add(high, greater<int64_t>(0, stop - first - found.total.count));
+  return fold.sum_or_mean(found.total, mean, out);
 }
 
 // Writes the ranks of the rows that have the ranks [begin, end), which cut no run of equal values.
@@ -151,6 +187,15 @@ void write_ranks(const Buckets& self, const Series& span, Positions positions, i
 }
 
 }  // namespace
+
+void Buckets::count(const Spans& spans, int64_t* out) const {
+  const std::ptrdiff_t length = series.size, stride = series.item_size(), one = 1;
+  const Lines values{static_cast<const char*>(series.data), &length, &stride, 1, 0, stride};
+  const Lines mask{reinterpret_cast<const char*>(series.mask), &length, &one, 1, 0, 1};
+  const Pass pass{series.type, values, mask, 0, 1, {nullptr, 0, 1}, spans, nullptr, threads, tuning,
+                  reinterpret_cast<char*>(out), 8, spans.size};
+  if (spans.size) pass.count();
+}
 
 unsigned Buckets::select(const Spans& spans, const Selections& selections) const {
   const auto selector = Selector::make(tuning);
@@ -195,11 +240,10 @@ bool Buckets::sums(const Spans& spans, IntSequence counts, IntSequence firsts, I
         return in_pass_lane(value);
       };
       for (int64_t j = 0; j < size; ++j) {
-        const std::optional<uint64_t> sum =
-            lowest[j] < 0 ? 0
-                          : sum_between(*this, some.slice(starts[j], ends[j]), lane(lows, j),
-                                        lane(highs, j), lowest[j], highest[j] + 1, mean);
-        out[first + j] = sum.value_or(0), is_done &= sum.has_value();
+        out[first + j] = 0;
+        if (lowest[j] < 0) continue;
+        is_done &= sum_of_ranks(*this, some.slice(starts[j], ends[j]), lane(lows, j), lane(highs, j),
+                                lowest[j], highest[j] + 1, counts[first + j], mean, out[first + j]);
       }
     });
   });

@@ -1,8 +1,8 @@
 // MADs, sums of ranks and the ranks of rows, in spans that share no rows.
 //
 // A MAD is the median of a copy that holds the distances. A sum of the ranks [first, stop) needs
-// only the values at its two ends: it is the sum of all values clamped to those, less as many of
-// each as lie beyond it. Only the ranks of rows need a sort.
+// only the values at its two ends: it is the sum of the values strictly between those, and of as
+// many copies of each as the run has. Only the ranks of rows need a sort.
 #pragma once
 
 #include "base/spans.hpp"
@@ -15,6 +15,8 @@ struct Buckets {
   Series series;
   Tuning tuning;
   int64_t threads;  // which share each long span
+
+  void count(const Spans& spans, int64_t* out) const;
 
   // Returns the kernels that it used.
   unsigned select(const Spans& spans, const Selections& selections) const;

@@ -119,16 +119,52 @@ void settle_doubts(const Series& values, const FixedPoint unit, const Totals tot
   for (size_t j = 0; j < means.size(); ++j) out[numbers[j]] = means[j];
 }
 
-// A value in the order of a search for the least. `tie` is higher for a missing one than for any.
-struct Candidate {
+// The least key of some rows, and its row.
+template <bool TakesLast>
+struct Least {
   Key key;
-  int64_t tie;
+  int64_t row;
 
-  ORDSTAT_INLINE Candidate or_better(Candidate other) const {
-    const int64_t wins = -int64_t((other.key < key) | ((other.key == key) & (other.tie < tie)));
-    return {key ^ ((key ^ other.key) & wins), tie ^ ((tie ^ other.tie) & wins)};
+  ORDSTAT_INLINE static Least of(Least earlier, Least later) {
+    const int64_t wins = -int64_t(TakesLast ? later.key <= earlier.key : later.key < earlier.key);
+    return {lesser(earlier.key, later.key), earlier.row ^ ((earlier.row ^ later.row) & wins)};
   }
 };
+
+// Overwrites the keys. An empty span gets the row -1.
+template <bool TakesLast>
+ORDSTAT_LOOP void find_least(Key* __restrict keys, int64_t* __restrict rows, const Spans spans,
+                             int64_t start, int64_t* __restrict out) {
+  using Best = Least<TakesLast>;
+  Best later{};
+  int64_t pivot = 0, reached = 0;
+  for (int64_t i = 0; i < spans.size; ++i) {
+    const int64_t begin = spans.starts[i] - start, end = spans.stops[i] - start;
+    if (begin >= pivot) [[unlikely]] {
+      out[i] = -1;
+      if (begin == end) continue;
+      pivot = reached = end;
+      Best best = later = {keys[end - 1], end - 1};
+      for (int64_t at = end - 1; at >= begin; --at)
+        best = Best::of({keys[at], at}, best), keys[at] = best.key, rows[at] = best.row;
+    }
+    for (; reached < end; ++reached) later = Best::of(later, {keys[reached], reached});
+    out[i] = Best::of({keys[begin], rows[begin]}, later).row;
+  }
+}
+
+// A missing value has the highest key, and so can win a tie. The answer is then the next in line.
+void pass_over_missing(const Series& series, const Spans& spans, int64_t start, bool takes_last,
+                       int64_t* rows) {
+  for (int64_t n = 0, at = takes_last ? series.size : 0; n < spans.size; ++n) {
+    const int64_t i = takes_last ? spans.size - 1 - n : n;
+    const int64_t begin = spans.starts[i] - start, end = spans.stops[i] - start;
+    if (rows[i] < 0 || !series.missing(rows[i])) continue;
+    at = takes_last ? lesser(at, rows[i]) : greater(at, rows[i]);
+    while (begin <= at && at < end && series.missing(at)) at += takes_last ? -1 : 1;
+    rows[i] = begin <= at && at < end ? at : -1;
+  }
+}
 
 }  // namespace
 
@@ -170,28 +206,20 @@ void Running::means(const Series& series, int64_t start, const Spans& spans, uin
 }
 
 ORDSTAT_LOOP void Running::extremes(const Series& series, int64_t start, const Spans& spans,
-                                    bool is_max, bool takes_last, const Selection& given) {
-  constexpr Candidate none{highest_key, highest_key};
-  const int64_t rows = series.size, flip = -int64_t(is_max), turn = -int64_t(takes_last);
-  int64_t* __restrict keys = reinterpret_cast<int64_t*>(words_.reserve(2 * rows + 2));
-  int64_t* __restrict ties = keys + rows + 1;
-  series.scan(0, rows, [=](int64_t i, Key key, bool absent) {
-    keys[i] = absent ? none.key : key ^ flip, ties[i] = absent ? none.tie : i ^ turn;
+                                    bool is_max, const Selection& given) {
+  const int64_t size = series.size, flip = -int64_t(is_max);
+  Key* __restrict keys = reinterpret_cast<Key*>(words_.reserve(2 * size + spans.size));
+  int64_t* rows = keys + 2 * size;
+  int64_t has_highest = 0;
+  series.scan(0, size, [&](int64_t i, Key key, bool absent) {
+    keys[i] = absent ? highest_key : key ^ flip;
+    has_highest |= -int64_t((key ^ flip) == highest_key) & (int64_t(absent) - 1);
   });
+  (is_max ? find_least<true> : find_least<false>)(keys, keys + size, spans, start, rows);
+  if (has_highest) pass_over_missing(series, spans, start, is_max, rows);
   const Selection selection = given;
-  Candidate later = none;
-  for (int64_t i = 0, pivot = 0, reached = 0; i < spans.size; ++i) {
-    const int64_t begin = spans.starts[i] - start, end = spans.stops[i] - start;
-    if (begin >= pivot) {
-      Candidate best = later = none;
-      for (int64_t at = (pivot = reached = end) - 1; at >= begin; --at)
-        best = best.or_better({keys[at], ties[at]}), keys[at] = best.key, ties[at] = best.tie;
-    }
-    for (; reached < end; ++reached) later = later.or_better({keys[reached], ties[reached]});
-    const int64_t tie = begin < end ? later.or_better({keys[begin], ties[begin]}).tie : none.tie;
-    if (tie == none.tie) selection.lacking(i);
-    else selection.found(i, start + (tie ^ turn));
-  }
+  for (int64_t i = 0, count = spans.size; i < count; ++i)
+    rows[i] < 0 ? selection.lacking(i) : selection.found(i, start + rows[i]);
 }
 
 }  // namespace ordstat

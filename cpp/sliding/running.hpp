@@ -17,12 +17,13 @@ class Running {
   // The difference of two running sums in fixed point. Writes as `Means::find` does.
   void means(const Series& series, int64_t start, const Spans& spans, uint64_t* out);
 
-  // Finds the first or the last of the extremes, in spans whose starts and stops only rise.
+  // Finds the first minimum or the last maximum, in spans whose starts and stops only rise.
   //
   // A span is the rows before a pivot, whose best from each row on is kept, and those after it,
-  // whose best so far is. Once the start passes the pivot, that moves to the stop.
+  // whose best so far is. Once the start passes the pivot, that moves to the stop. A span without
+  // a value may get one of its missing ones.
   void extremes(const Series& series, int64_t start, const Spans& spans, bool is_max,
-                bool takes_last, const Selection& selection);
+                const Selection& selection);
 
  private:
   Buffer<uint32_t> counts_;

@@ -26,12 +26,12 @@ class Batch:
     """
 
     finds_extremes = False
-    """Whether it has `extremes` and `positions_of_extremes`, which are quicker than selecting."""
+    """Whether it has `extremes`, which is quicker than selecting them."""
     _middles: tuple[Array, Array] | None = None
 
     def __init__(
         self,
-        structure: _Structure,
+        structure: _Structure | None,
         column: Column,
         block: Block,
         policy: MissingPolicy,
@@ -45,7 +45,8 @@ class Batch:
         `locate` turns positions in the column into the caller's, in place. `means` gives a
         structure that finds those without sorting.
         """
-        self._structure = structure
+        if structure is not None:  # or else a subclass answers in its own way
+            self._structure = structure
         self._column = column
         self._block = block
         self._locate, self._means = locate, means
@@ -53,23 +54,20 @@ class Batch:
         self.size = self.cells = block.size
         """How many spans it has, and how many answers in each layer."""
         self.dtype = column.values.dtype
-        self._note_counts(block.lengths() if complete else self.count_present(), complete=complete)
+        self.present: IntOrArray = block.lengths() if complete else self.count_present()
+        """How many values each span has."""
+        self.counts = self.present
+        """How many values the spans with an answer have, as one integer if they all agree."""
+        self.gaps: Gaps = False
+        self._apply(policy, complete)
 
     def count_present(self) -> IntOrArray:
         counts = np.empty(self.size, np.int64)
         self._structure.count(self._block.starts, self._block.stops, counts)
         return int(counts[0]) if self.size == 1 else counts
 
-    def _lengths(self) -> IntOrArray:
-        return self._block.lengths()
-
-    def _note_counts(self, present: IntOrArray, *, complete: bool) -> None:
-        policy = self.policy
-        self.present = present
-        """How many values each span has."""
-        self.counts = present
-        """How many values the spans with an answer have, as one integer if they all agree."""
-        self.gaps: Gaps = False
+    def _apply(self, policy: MissingPolicy, complete: bool) -> None:
+        present = self.present
         fewest, most = (
             (present, present)
             if isinstance(present, int)
@@ -80,22 +78,15 @@ class Batch:
         elif fewest < policy.min_count:
             self.gaps = present < policy.min_count
         if policy.nan_policy != "omit" and not complete:
-            has_holes = present < self._lengths()
+            has_holes = present < self._block.lengths()
             if policy.nan_policy == "raise" and np.any(has_holes):
                 raise missing_error()
             self.gaps = True if self.gaps is True else self.gaps | has_holes
         if most <= max(fewest, policy.min_count):
             self.counts = most
 
-    def count(self, out: Integers) -> None:
-        out[:] = self.present
-
-    def extremes(self, out: Array, *, highest: bool) -> None:
-        """The value of the lowest rank, or of the highest."""
-        raise NotImplementedError
-
-    def positions_of_extremes(self, out: Integers, *, highest: bool, last: bool) -> None:
-        """The caller's position of the first, or the last, of the values that equal an extreme."""
+    def extremes(self, out: Array, *, highest: bool, positions: bool) -> None:
+        """The value of the lowest or the highest rank, or the caller's position of that."""
         raise NotImplementedError
 
     def positions(self, ranks: list[Any], outs: list[Integers]) -> None:

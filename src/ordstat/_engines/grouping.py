@@ -96,10 +96,9 @@ def _run_in_turn(work: Callable[[Any], None], tasks: list[Any]) -> None:
 
 def is_sorted(values: Array) -> bool:
     """Whether no value is below the one before it, found in little memory. All must be present."""
-    values = as_ticks(values)
-    for piece in in_pieces(len(values) - 1):
-        rises = values[piece.start + 1 : piece.stop + 1] >= values[piece]
-        if np.count_nonzero(rises) < len(rises):
+    for piece in in_pieces(len(values) - 1, 4 * tuning.current.window_batch):
+        some = native.series_of(Column(values[piece.start : piece.stop + 1]))
+        if not native.kernels.is_sorted(some):
             return False
     return True
 
@@ -124,6 +123,12 @@ def count_groups(labels: Column) -> tuple[Array, Integers]:
         missing = labels.missing() if labels.has_missing() else None
         sizes = native.kernels.count_groups(native.series(numbers, missing), groups)
     return groups, sizes
+
+
+def first_rows(groups: Array, count: int) -> Integers:
+    """The first row of each of so many groups. Higher numbers are of rows that are in none."""
+    native.kernels.first_rows(groups, rows := np.empty(count, np.int64))
+    return rows
 
 
 def numbered(items: Array) -> tuple[Integers, Integers]:

@@ -33,13 +33,10 @@ class RunningBatch(Batch):
     def means(self, out: Array) -> None:
         self._structure.running_means(self._block.starts, self._block.stops, out)
 
-    def extremes(self, out: Array, *, highest: bool) -> None:
-        self._structure.running_extremes(self._block.starts, self._block.stops, highest, out)
-
-    def positions_of_extremes(self, out: Integers, *, highest: bool, last: bool) -> None:
+    def extremes(self, out: Array, *, highest: bool, positions: bool) -> None:
         block = self._block
-        self._structure.running_extremes_at(block.starts, block.stops, highest, last, out)
-        if self._locate:
+        self._structure.running_extremes(block.starts, block.stops, highest, positions, out)
+        if positions and self._locate:
             self._locate(out)
 
 

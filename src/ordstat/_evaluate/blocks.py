@@ -17,10 +17,10 @@ from ordstat._engines import native, tuning
 from ordstat._engines.block import Block, concatenated_ranges, locate_in, to_array
 from ordstat._engines.range_index import BatchMaker, RangeIndex
 from ordstat._evaluate.choice import Engine
-from ordstat._evaluate.lines import FIRST_LINE, Lines, Work, batch_of, cells_of
+from ordstat._evaluate.lines import FIRST_LINE, SIDE_BY_SIDE, Lines, Work, batch_of, cells_of
 from ordstat._evaluate.output import Output
-from ordstat._evaluate.plan import Plan
-from ordstat._evaluate.separate import run_separate
+from ordstat._evaluate.plan import PassPlan, Plan
+from ordstat._evaluate.separate import run_passes, run_separate
 from ordstat._evaluate.threads import building_threads, run_all
 from ordstat._spans.span_set import ListedSpans, SpanSet
 from ordstat._spans.windows.edges import PADDED
@@ -42,7 +42,12 @@ def run_on_index(work: Work, index: BatchMaker, line: range = FIRST_LINE) -> Non
 def run_on_lines(work: Work, plan: Plan, lines: Lines) -> None:
     if not work.spans.size * lines.count:
         return
-    if plan.engine.split == "whole":
+    if isinstance(plan, PassPlan):
+        is_packed = plan.engine.split == "packed"
+        run_passes(
+            work._replace(spans=_Packed(work.spans.whole_block)) if is_packed else work, plan, lines
+        )
+    elif plan.engine.split == "whole":
         _run_on_one_index(work, lines)
     elif plan.engine.split in ("separate", "own buckets"):
         run_separate(work, plan, lines)
@@ -70,7 +75,8 @@ def _run_in_order(work: Work, engine: Engine, lines: Lines) -> None:
 
     layers, tasks = output.spec.axes.layers, []
     wanted = _mark_short_ends(output, spans, policy, lines)
-    for first, stop in _split(spans, wanted, lines.length, layers):
+    side_by_side = min(lines.count, SIDE_BY_SIDE) if lines.interleave else 1
+    for first, stop in _split(spans, wanted, lines.length, layers * side_by_side):
         together = _lines_per_block(stop - first, layers) if lines.count > 1 else 1
         if together > 1:  # then the rows under the spans must fit too
             together = min(

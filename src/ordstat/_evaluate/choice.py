@@ -62,6 +62,8 @@ class Workload(NamedTuple):
     finds_positions: bool = False
     is_one_pass: bool = False
     """Whether each layer is a count, a mean or an extreme."""
+    suits_pass: bool = False
+    """Whether the kernel for one pass can also take these values and parameters."""
     shares_limits: bool = False
     """Whether all spans have the same limits, so that a running count serves."""
     has_weights: bool = False
@@ -98,10 +100,10 @@ def choose_engine(work: Workload, sizes: Tuning, vector_bytes: int) -> Engine:
         return "sliding" if rows * passes <= index_cost(rows) else "wavelet"
 
     def kernel_for_separate(rows: float) -> Kernel:
-        if work.has_weights:
+        if work.suits_pass and max(1, work.limits) <= sizes.most_passes:
+            return "pass"
+        if work.has_weights or (work.is_one_pass and not work.ranks):
             return kernel_for(rows)
-        if work.is_one_pass:
-            return "pass" if max(1, work.limits) <= sizes.most_passes else kernel_for(rows)
         is_cheap = rows * (_SELECTED_SUM * work.sums + _WALK * walks) <= index_cost(rows)
         return "select" if is_cheap and sizes.copied_span else kernel_for(rows)
 

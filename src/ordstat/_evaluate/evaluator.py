@@ -13,7 +13,16 @@ from ordstat._evaluate.blocks import run_on_index, run_on_lines
 from ordstat._evaluate.choice import Engine, RegularWork, Workload, choose_engine
 from ordstat._evaluate.lines import Lines, Work
 from ordstat._evaluate.output import Output, OutputSpec
-from ordstat._evaluate.plan import BucketPlan, Plan, WindowPlan, cache, counts_in, tabled_layers
+from ordstat._evaluate.plan import (
+    BucketPlan,
+    PassPlan,
+    Plan,
+    WindowPlan,
+    cache,
+    counts_in,
+    limits_of,
+    tabled_layers,
+)
 from ordstat._evaluate.reordered import answer_reordered, reordering_for
 from ordstat._evaluate.threads import count_threads, run_all
 from ordstat._spans.span_set import SpanSet
@@ -37,13 +46,10 @@ def evaluate(
     """
     if values.weights is not None:
         statistic.check_weights(are_whole=values.weights.dtype.kind != "f")
-    if (
-        statistic.mirror
-        and isinstance(values, Column)
-        and (values.weights is not None or not spans.is_separate)  # a pass needs no mirror
-    ):
-        statistic, values, pad = statistic.mirror, values.mirrored(), pad and pad.mirrored()
     plan = _plan_for(statistic, values, spans, policy, axis)
+    if statistic.mirror and isinstance(values, Column) and not isinstance(plan, PassPlan):
+        statistic, values, pad = statistic.mirror, values.mirrored(), pad and pad.mirrored()
+        plan = _plan_for(statistic, values, spans, policy, axis)
     if (
         plan.engine.split in ("rising", "own buckets")
         and isinstance(values, Column)
@@ -134,7 +140,8 @@ def _make_plan(
         regular=regular,
         is_separate=longest is not None,
         finds_positions=statistic.gives == "positions",
-        is_one_pass=statistic.is_one_pass and layers > 0,
+        is_one_pass=statistic.is_one_pass,
+        suits_pass=bool(longest or coverage) and _suits_pass(statistic, spec, values),
         shares_limits=not spec.axes.per_span,
         has_weights=values.weights is not None,
         are_own_buckets=are_own_buckets and statistic.gives == "ranks",
@@ -142,13 +149,14 @@ def _make_plan(
     engine = choose_engine(work, sizes, native.kernels.vector_bytes)
     if window and regular and engine.split == "regular":
         return WindowPlan(statistic, spec, window, policy, array, axis)
+    native.require_width(longest or 0)
+    if engine.kernel == "pass":
+        return PassPlan(statistic, spec, engine, spans.size, policy, array, axis)
     if longest and engine.split == "separate":
-        native.require_width(longest)
         takes_spans = (
             statistic.gives == "values"
             and "select" in statistic.needs
             and not (spec.is_single and statistic.refuses_short)
-            and (engine.kernel != "pass" or array.size <= sizes.short_series)
         )
         is_small = tabled * longest <= max(2 * sizes.short_series, array.size // 16)
         if suits_kernel and takes_spans and is_small and longest <= sizes.window_batch:
@@ -156,7 +164,9 @@ def _make_plan(
     return Plan(spec, engine)
 
 
-def _suits_kernel(statistic: Statistic, spec: OutputSpec, column: Column, policy: MissingPolicy) -> bool:
+def _suits_kernel(
+    statistic: Statistic, spec: OutputSpec, column: Column, policy: MissingPolicy
+) -> bool:
     """Whether all spans are asked the same, of values that need no conversion or weights."""
     return (
         statistic.kernel_gives is not None
@@ -171,6 +181,22 @@ def _suits_kernel(statistic: Statistic, spec: OutputSpec, column: Column, policy
 def _has_limits(
     statistic: Statistic, spec: OutputSpec, column: Column, policy: MissingPolicy
 ) -> bool:
-    """The kernel counts only up to a value of the column's type, and takes no values for a gap."""
-    limits = (statistic.limit(each, column.values.dtype) for each in spec.parameters)
-    return (policy.min_count > 0 or statistic.ignores_gaps) and all(x is not None for x in limits)
+    """The kernel for windows needs each limit, and leaves a gap where there are no values."""
+    limits = limits_of(statistic, spec, column.values.dtype)
+    is_complete = limits is not None and all(each.mask is None for each in limits)
+    return is_complete and (policy.min_count > 0 or statistic.ignores_gaps)
+
+
+def _suits_pass(statistic: Statistic, spec: OutputSpec, column: Column) -> bool:
+    """Whether a pass can read the values as they are, and gives the answers in their type."""
+    dtype = column.values.dtype
+    is_extreme = "select" in statistic.needs and statistic.gives == "values"
+    return (
+        statistic.is_one_pass
+        and column.weights is None
+        and spec.axes.layers * spec.axes.cells * column.values.size > 0
+        and dtype == kernel_type(dtype)
+        and not (is_extreme and spec.dtype != dtype)
+        and not (spec.is_single and statistic.refuses_short)
+        and (statistic.gives != "counts" or limits_of(statistic, spec, dtype) is not None)
+    )

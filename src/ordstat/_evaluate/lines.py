@@ -8,19 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordstat._core.column import Array, Column, Integers, kernel_type
+from ordstat._core.column import Array, Column, Integers
 from ordstat._core.missing import MissingPolicy
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import PAD, Block, locate_in
 from ordstat._engines.grouping import read_lines
 from ordstat._engines.range_index import RangeIndex
-from ordstat._engines.separate import PassBatch, RowsBatch, SeparateBatch
+from ordstat._engines.separate import RowsBatch, SeparateBatch
 from ordstat._engines.sliding import sliding_batch
 from ordstat._evaluate.choice import Engine
 from ordstat._evaluate.output import Output
 from ordstat._spans.span_set import SpanSet
 
 FIRST_LINE = range(1)
+SIDE_BY_SIDE = 16
+"""Lines that interleave are read so many at a time, which fill a cache line and a vector."""
 
 
 class Work(NamedTuple):
@@ -37,11 +39,11 @@ class Lines:
 
     def __init__(self, column: Column, axis: int, pad: Column | None) -> None:
         if axis != column.values.ndim - 1:
-            column = column.map(lambda array: np.moveaxis(array, axis, -1))
+            order = *range(axis), *range(axis + 1, column.values.ndim), axis
+            column = column.map(lambda array: array.transpose(order))
         self.column, self._pad = column, pad
         shape = column.values.shape
         self.count, self.length = math.prod(shape[:-1]), shape[-1]
-        self.suit_kernels = column.values.dtype == kernel_type(column.values.dtype)
 
     @property
     def interleave(self) -> bool:
@@ -81,15 +83,12 @@ def batch_of(
     threads: int = 1,
 ) -> Batch:
     """A block's spans in each of the chosen lines. Threads may share each long span."""
-    has_rows = block.source_length() > 0
-    if engine.kernel == "pass" and lines.suit_kernels and has_rows:
-        return PassBatch(lines.column, chosen, block, policy, threads)
     values, locate = lines.read(chosen, block.source), partial(locate_in, block.source)
     if len(chosen) > 1:
         block, locate = block.repeated(len(chosen)), partial(_locate_in_line, block)
     if engine.kernel == "wavelet":
         return RangeIndex.build(values, locate=locate).batch(block, policy)
-    if engine.kernel == "sliding" or not has_rows:
+    if engine.kernel == "sliding" or not block.source_length():
         return sliding_batch(values, block, policy, locate)
     make = RowsBatch if engine.split == "own buckets" else SeparateBatch
     return make(values, block, policy, locate, threads)

@@ -12,6 +12,7 @@ from ordstat._core.column import (
     Array,
     DType,
     Integers,
+    Mask,
     Measure,
     gap_mark,
     in_native_order,
@@ -129,6 +130,9 @@ class Output:
     def fill(self, batch: Batch, cells: slice | Integers) -> None:
         """Answer a batch, whose spans are those in the given cells."""
         spec, statistic, axes = self.spec, self.statistic, self.spec.axes
+        if spec.is_single and not (batch.policy.is_filling and batch.gaps):
+            statistic.check_single(int(batch.present))
+        shared = False if statistic.ignores_gaps else batch.for_rows(batch.gaps)
         table = self.values.reshape(axes.layers, axes.cells)
         is_direct = isinstance(cells, slice) and spec.dtype == spec.kernel_dtype
         if is_direct:
@@ -136,14 +140,11 @@ class Output:
         else:
             outs = np.zeros((axes.layers, batch.cells), spec.kernel_dtype)
         own_gaps: list[Gaps] = [False] * axes.layers
-        if axes.layers and (batch.gaps is not True or statistic.ignores_gaps):
+        if shared is not True and axes.layers:
             parameters = spec.parameters
             if axes.per_span:
                 parameters = list(np.ascontiguousarray(parameters[:, cells]))
             own_gaps = statistic.answer(batch, parameters, outs)
-        if spec.is_single and not (batch.policy.is_filling and batch.gaps):
-            statistic.check_single(int(batch.present))
-        shared = False if statistic.ignores_gaps else batch.for_rows(batch.gaps)
         for layer, own in enumerate(own_gaps):
             if own is shared is False:
                 continue
@@ -154,12 +155,23 @@ class Output:
             with np.errstate(over="ignore"):
                 table[:, cells] = outs
 
-    def note(self, policy: MissingPolicy, has_gaps: bool, has_missing: bool, _kernels: int) -> None:
+    def note(
+        self, policy: MissingPolicy, has_gaps: bool, has_missing: bool, _kernels: int = 0
+    ) -> None:
         """What a kernel found, which has filled some cells itself."""
         if has_gaps:
             self.has_gaps = True
         if has_missing and policy.nan_policy == "raise":
             raise missing_error()
+
+    def layer(self, number: int) -> tuple[Array, Mask | None]:
+        """The cells of one layer, and their gaps if those need an array."""
+        values, gaps, layers = self.values, self.gaps, self.spec.axes.layers
+        if layers == 1:
+            return values, gaps
+        return values.reshape(layers, -1)[number], None if gaps is None else gaps.reshape(
+            layers, -1
+        )[number]
 
     def leave_blank(self, slots: slice, per_line: int) -> None:
         """Record that the spans in these slots have no answer, in any line."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
-from ordstat._core.column import Array, DType
+from ordstat._core.column import Array, Column, DType
 from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
 from ordstat._evaluate.choice import Engine
@@ -22,7 +22,7 @@ from ordstat._spans.windows.edges import PADDED, padding_of
 from ordstat._statistics.statistic import Statistic
 
 if TYPE_CHECKING:
-    from ordstat._kernels.portable import BucketKernel, Series, WindowKernel
+    from ordstat._kernels.portable import BucketKernel, PassKernel, Series, WindowKernel
 
 Layer: TypeAlias = tuple[int, float, "tuple[Array, Array, Array] | Series | None"]
 """The fewest values for an answer, the share, and by count from there: two ranks and a fraction.
@@ -103,7 +103,7 @@ class WindowPlan(Plan):
             head=head,
             tail=tail,
             propagates=policy.nan_policy != "omit",
-            layers=_limits(statistic, spec, counts, values.dtype)
+            layers=_counting_layers(statistic, spec, counts, values.dtype)
             if statistic.kernel_gives == "counts"
             else _rank_table(statistic, spec, counts),
             gives=statistic.kernel_gives,
@@ -155,6 +155,38 @@ class BucketPlan(Plan):
         super().__init__(spec, Engine("separate", "sliding"), _ENTRY_BYTES * entries)
 
 
+class PassPlan(Plan):
+    """For separate spans, and a statistic that one pass finds for each layer."""
+
+    def __init__(
+        self,
+        statistic: Statistic,
+        spec: OutputSpec,
+        engine: Engine,
+        size: int,
+        policy: MissingPolicy,
+        values: Array,
+        axis: int,
+    ) -> None:
+        """For so many spans in each line of arrays like `values`."""
+        fewest = max(policy.min_count, statistic.gives != "counts") * (not statistic.ignores_gaps)
+        propagates = policy.nan_policy != "omit" and not statistic.ignores_gaps
+        mark = native.series(np.array([0 if spec.mark is None else spec.mark], spec.dtype))
+        shape = values.dtype.kind, values.itemsize, values.size // values.shape[axis], size
+        limits = limits_of(statistic, spec, values.dtype)
+        self.layers: list[tuple[PassKernel, Series | None]] = [
+            (
+                native.kernels.PassKernel(
+                    *shape, statistic.pass_for(each), mark, fewest, propagates, tuning.current
+                ),
+                native.series_of(limits[layer]) if limits else None,
+            )
+            for layer, each in enumerate(spec.parameters)
+        ]
+        """A kernel for each layer, and its limits if it counts."""
+        super().__init__(spec, engine)
+
+
 def plan_in_c_order(
     key: Hashable,
     statistic: Statistic,
@@ -188,9 +220,16 @@ def _counts_up_to(most: int, policy: MissingPolicy) -> range:
     return range(max(1, min(policy.min_count, most + 1)), most + 1)
 
 
-def _limits(statistic: Statistic, spec: OutputSpec, counts: range, dtype: DType) -> list[Layer]:
-    limits = (statistic.limit(parameter, dtype) for parameter in spec.parameters)
-    return [(counts.start, 0, native.series(cast("Array", limit))) for limit in limits]
+def limits_of(statistic: Statistic, spec: OutputSpec, dtype: DType) -> list[Column] | None:
+    """Each layer's limits, if a kernel can count up to them."""
+    limits = [statistic.limits(parameter, dtype) for parameter in spec.parameters]
+    return None if None in limits else cast("list[Column]", limits)
+
+
+def _counting_layers(
+    statistic: Statistic, spec: OutputSpec, counts: range, dtype: DType
+) -> list[Layer]:
+    return [(counts.start, 0, native.series_of(x)) for x in limits_of(statistic, spec, dtype) or ()]
 
 
 def _rank_table(statistic: Statistic, spec: OutputSpec, counts: range) -> list[Layer]:

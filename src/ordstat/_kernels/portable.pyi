@@ -79,40 +79,51 @@ class Sliding(_WindowStructure):
     ) -> None: ...
     def running_means(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
     def running_extremes(
-        self, starts: _IntSequence, stops: _IntSequence, is_max: bool, out: _Array, /
-    ) -> None: ...
-    def running_extremes_at(
-        self, starts: _IntSequence, stops: _IntSequence, is_max: bool, last: bool, out: _Integers, /
+        self,
+        starts: _IntSequence,
+        stops: _IntSequence,
+        is_max: bool,
+        positions: bool,
+        out: _Array,
+        /,
     ) -> None: ...
     @staticmethod
     def tile_size(width: int, tuning: Tuning, /) -> int: ...
 
-class Pass:
-    """Separate spans in some lines along the last axis of any array. Each call also counts."""
+class PassKernel:
+    """It reads any shape and strides, where they lie. The lines lie along the last axis."""
 
     def __init__(
         self,
-        values: _Array,
         kind: str,
         item_size: int,
+        lines: int,
+        size: int,
+        question: str,
+        mark: Series,
+        fewest: int,
+        propagates: bool,
+        tuning: Tuning,
+        /,
+    ) -> None: ...
+    def run(
+        self,
+        values: _Array,
         mask: _Array | None,
         first_line: int,
         lines: int,
         rows: range | _Integers,
+        first: int,
         starts: _IntSequence,
         stops: _IntSequence,
-        size: int,
         groups: _Array | None,
+        limits: Series | None,
         threads: int,
-        tuning: Tuning,
+        out: _Array,
+        gaps: _Array | None,
         /,
-    ) -> None: ...
-    def count_at_most(self, limits: Series, out: _Integers, counts: _Integers, /) -> None: ...
-    def extremes(self, is_max: bool, out: _Array, counts: _Integers, /) -> None: ...
-    def rows_of_extremes(
-        self, is_max: bool, last: bool, out: _Integers, counts: _Integers, /
-    ) -> None: ...
-    def means(self, out: _Array, counts: _Integers, /) -> None: ...
+    ) -> tuple[bool, bool]:
+        """Whether it left gaps, and whether it met a missing value."""
 
 class Buckets:
     """Separate spans of a series."""
@@ -127,6 +138,7 @@ class Buckets:
         tuning: Tuning,
         /,
     ) -> None: ...
+    def count(self, out: _Integers, /) -> None: ...
     def select(self, ranks: list[_IntSequence], outs: list[_Array], positions: bool, /) -> int:
         """Returns a bit for each kernel that it ran, for tests."""
     def deviations(
@@ -360,6 +372,8 @@ def count_billionths(
 def order(series: Series, sort_piece: int, out: _Integers, /) -> int: ...
 def number_items(items: _Array, item_size: int, out: _Integers, /) -> _Integers: ...
 def count_groups(labels: Series, out: NDArray[np.uint32], /) -> _Integers: ...
+def is_sorted(series: Series, /) -> bool: ...
+def first_rows(groups: _Array, out: _Integers, /) -> None: ...
 def deal(groups: NDArray[np.uint32], firsts: _Integers, out: _Integers, /) -> None: ...
 def deal_rows(
     values: _Array | None,

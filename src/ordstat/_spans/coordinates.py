@@ -93,13 +93,13 @@ def in_unit_for(by: Column, lengths: list[Fraction]) -> Column:
     dtype = by.values.dtype
     lengths = [*lengths, tick := tick_of(dtype, "by"), Fraction(by.zone is not None)]
     for finer in (dtype, *(np.dtype(f"{dtype.kind}8[{unit}]") for unit in _UNITS)):
-        if all(length % tick_of(finer, "by") == 0 for length in lengths):
+        step = tick_of(finer, "by")
+        if all(
+            x.numerator * step.denominator % (x.denominator * step.numerator) == 0 for x in lengths
+        ):
             if finer == dtype:
                 return by
-            if (
-                max(map(abs, keys_of(span_of(by)).tolist())) * tick / tick_of(finer, "by")
-                > _HIGHEST
-            ):
+            if max(map(abs, keys_of(span_of(by)).tolist())) * tick / step > _HIGHEST:
                 raise ValueError(
                     f"these lengths need times in {finer}, and `by` does not fit in that"
                 )

@@ -20,6 +20,7 @@ from ordstat._engines.grouping import (
     count_groups,
     deal,
     deal_rows,
+    first_rows,
     in_pieces,
     is_sorted,
     numbered,
@@ -76,7 +77,7 @@ class RowOrder:
         count = len(self.offsets) - 1 if self.grouped else 0
         if self._groups is None:
             return self.positions_at(self.offsets[:count])
-        return a_row_of_each(self._groups, count)
+        return first_rows(self._groups, count)
 
     def positions_at(self, indices: Integers) -> Integers:
         return indices if self.positions is None else self.positions[indices].astype(np.int64)
@@ -194,21 +195,10 @@ def _numbers_of(key: Key, in_order: bool) -> Column:
     mask = numbers.mask
     groups, sizes = count_groups(numbers)
     del numbers
-    ranks = np.append(key.take(a_row_of_each(groups, len(sizes) - 1)).ranks(), 0)
+    ranks = np.append(key.take(first_rows(groups, len(sizes) - 1)).ranks(), 0)
     for piece in in_pieces(len(groups)):
         groups[piece] = ranks.take(groups[piece])
     return Column(groups, mask)
-
-
-def a_row_of_each(groups: Array, count: int) -> Integers:
-    """For the first so many groups. One more may have the rows that are in none."""
-    rows = np.empty(count + 1, INT64)
-    rows.fill(-1)
-    for piece in in_pieces(len(groups)):
-        if piece.start and count < piece.stop - piece.start and rows[:count].min(initial=0) >= 0:
-            break
-        rows.put(groups[piece], np.arange(piece.start, piece.stop))
-    return rows[:count]
 
 
 def as_numbers(labels: Column) -> Column:

@@ -6,11 +6,11 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ordstat._core.column import FLOAT64, INT64, Array, DType, Measure, widest_type
+from ordstat._core.column import FLOAT64, INT64, Array, Column, DType, Measure, widest_type
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._inputs.arguments import choice, flag
 from ordstat._inputs.converting import floors, read_like
-from ordstat._statistics.statistic import Statistic
+from ordstat._statistics.statistic import PassQuestion, Statistic
 
 RankMethod: TypeAlias = Literal["average", "min", "max"]
 _TIE_SHARES = {"average": 0.5, "min": 0.0, "max": 1.0}
@@ -26,12 +26,15 @@ class Count(Statistic):
     def result_type(self, dtype: DType) -> DType:
         return INT64
 
-    def limit(self, parameter: Any, dtype: DType) -> Array:
+    def limits(self, parameter: Any, dtype: DType) -> Column:
         widest = widest_type(dtype)
-        return np.array([np.inf if widest == FLOAT64 else np.iinfo(widest).max], widest)
+        return Column(np.array([np.inf if widest == FLOAT64 else np.iinfo(widest).max], widest))
+
+    def pass_for(self, parameter: Any) -> PassQuestion:
+        return "count"
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
-        batch.count(outs[0])
+        outs[0][:] = batch.present
         return [False]
 
 
@@ -64,21 +67,29 @@ class CountBelow(Statistic):
         parameters["missing"] = found.missing
         return parameters
 
-    def limit(self, parameter: Any, dtype: DType) -> Array | None:
-        limit, none, missing = parameter
-        return None if none or missing else np.array([limit], widest_type(dtype))
+    def limits(self, parameter: Any, dtype: DType) -> Column | None:
+        limit, none, missing = _parts_of(parameter)
+        mask = np.array(missing, ndmin=1)
+        if (none & ~mask).any():
+            return None
+        return Column(np.array(limit, widest_type(dtype), ndmin=1), mask if mask.any() else None)
+
+    def pass_for(self, parameter: Any) -> PassQuestion:
+        return "count at most"
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         gaps = []
-        for layer, each in enumerate(parameters):
-            limit, none, missing = (
-                each if isinstance(each, tuple) else (each["limit"], each["none"], each["missing"])
-            )
+        for layer, (limit, none, missing) in enumerate(map(_parts_of, parameters)):
             batch.count_at_most(np.array(limit, widest_type(batch.dtype)), outs[layer])
             if none is not False:
                 np.copyto(outs[layer], 0, where=none)
             gaps.append(missing)
         return gaps
+
+
+def _parts_of(given: Any) -> tuple[Any, Any, Any]:
+    """One layer of `CountBelow`'s parameters, which is a tuple if all spans share it."""
+    return given if isinstance(given, tuple) else (given["limit"], given["none"], given["missing"])
 
 
 class Rank(Statistic):

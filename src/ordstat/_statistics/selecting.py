@@ -12,7 +12,7 @@ from ordstat._engines.block import IntOrArray
 from ordstat._inputs.arguments import as_given, integers
 from ordstat._inputs.converting import Floors
 from ordstat._statistics.quantiles import Quantile
-from ordstat._statistics.statistic import Place, Statistic
+from ordstat._statistics.statistic import PassQuestion, Place, Statistic
 
 
 class Kth(Statistic):
@@ -63,10 +63,10 @@ class FirstMaximum(Statistic):
     def result_type(self, dtype: DType) -> DType:
         return INT64
 
+    def pass_for(self, parameter: Any) -> PassQuestion:
+        return "first max"
+
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
-        if batch.finds_extremes:
-            batch.positions_of_extremes(outs[0], highest=True, last=False)
-            return [batch.counts == 0]
         highest, below = np.empty(batch.size, batch.dtype), np.empty(batch.size, INT64)
         batch.values([batch.counts - 1], [highest])
         yes = np.ones(batch.size, bool)

@@ -26,6 +26,9 @@ KernelGives: TypeAlias = Literal[
     "percent ranks",
     "signed ranks",
 ]
+PassQuestion: TypeAlias = Literal[
+    "count", "count at most", "mean", "min", "max", "first min", "first max", "last max"
+]
 
 _MOST_PARAMETERS_IN_KEY = 128
 
@@ -55,7 +58,7 @@ class Statistic:
     """What the kernel for regular windows gives, if it can take the statistic whole.
 
     It can if each answer lies at a `place`, which with `share` is then all that has to be written.
-    It also has counts up to a `limit`, means, and the ranks of rows.
+    It also has counts up to `limits`, means, and the ranks of rows.
     """
     takes_weights = False
     refuses_short = False
@@ -113,9 +116,16 @@ class Statistic:
         """False if the kernel can do with the share: that is so for a minimum or a maximum."""
         return "select" in self.needs
 
-    def limit(self, parameter: Any, dtype: DType) -> Array | None:
-        """For a kernel that gives counts: the highest value that counts, if there is one."""
+    def limits(self, parameter: Any, dtype: DType) -> Column | None:
+        """For a kernel that gives counts: the highest values that count, if there always is one."""
         return None
+
+    def pass_for(self, parameter: Any) -> PassQuestion:
+        """What `is_one_pass` asks of a pass for one layer."""
+        is_highest = self.share(parameter) == 1
+        if self.gives == "positions":
+            return "last max" if is_highest else "first min"
+        return "max" if is_highest else "min"
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         """Fill a row of `outs` for each layer, and say where each has gaps beyond the batch's.
@@ -148,14 +158,13 @@ class Statistic:
         return gaps
 
     def _answer_extremes(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
+        positions = self.gives == "positions"
         for parameter, out in zip(parameters, outs, strict=True):
-            highest = self.share(parameter) == 1
-            if self.gives == "positions":
-                batch.positions_of_extremes(out, highest=highest, last=highest)
-            elif out.dtype == batch.dtype:
-                batch.extremes(out, highest=highest)
-            else:
-                batch.extremes(found := np.empty(batch.size, batch.dtype), highest=highest)
+            found = (
+                out if positions or out.dtype == batch.dtype else np.empty(len(out), batch.dtype)
+            )
+            batch.extremes(found, highest=self.share(parameter) == 1, positions=positions)
+            if found is not out:
                 out[:] = found
         return [batch.counts == 0] * len(outs)
 

@@ -10,7 +10,7 @@ from ordstat._core.column import FLOAT64, INT64, UINT64, Array, DType, interpola
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import IntOrArray
 from ordstat._inputs.arguments import integers, shares
-from ordstat._statistics.statistic import KernelGives, Primitive, Statistic
+from ordstat._statistics.statistic import KernelGives, PassQuestion, Primitive, Statistic
 
 
 class TooLargeError(OverflowError, ValueError):
@@ -55,6 +55,9 @@ class Mean(Statistic):
 
     def result_type(self, dtype: DType) -> DType:
         return interpolated_type(dtype)
+
+    def pass_for(self, parameter: Any) -> PassQuestion:
+        return "mean"
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         out = outs[0]

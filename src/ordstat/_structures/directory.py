@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ordstat._core.column import INT64, Array, Column, Integers
-from ordstat._engines.grouping import count_groups
+from ordstat._engines.grouping import count_groups, first_rows
 from ordstat._inputs.arguments import shared_shape
 from ordstat._inputs.converting import convert, read_like, read_limits
 from ordstat._inputs.keys import Key
 from ordstat._inputs.reading import in_unit, read_column
-from ordstat._spans.row_order import a_row_of_each, group_numbers
+from ordstat._spans.row_order import group_numbers
 from ordstat._storage import stored
 
 
@@ -28,7 +28,7 @@ class Directory:
     @classmethod
     def of(cls, keys: list[Key]) -> Directory:
         groups, sizes = count_groups(group_numbers(keys))
-        rows = a_row_of_each(groups, len(sizes) - 1)
+        rows = first_rows(groups, len(sizes) - 1)
         return cls(Column(groups, groups == len(rows)), [key.take(rows).column() for key in keys])
 
     def find(self, given: Any) -> Integers:

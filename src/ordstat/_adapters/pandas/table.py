@@ -16,9 +16,18 @@ from ordstat._adapters.pandas.wrap import PandasWriter
 from ordstat._containers.container import Axes, is_name
 from ordstat._containers.table import Table
 from ordstat._containers.table_writer import Heading
-from ordstat._core.column import ORDERED_CHARS, Column
+from ordstat._core.column import ORDERED_CHARS, Array, Column
 from ordstat._inputs.reading import read_values
 from ordstat._spans.span_set import Labels
+
+_MANY_COLUMNS = 100
+"""For more, it is worth a look whether all are of one type, before asking for each."""
+
+
+def _row_of_one_block(row: pd.DataFrame) -> Array | None:
+    """A frame's one row, if taking it twice shows that pandas holds its columns as one array."""
+    first = row.to_numpy()
+    return first if np.may_share_memory(first, row.to_numpy()) else None
 
 
 def contain(values: Any, keys: dict[str, Any]) -> PandasTable | None:
@@ -35,6 +44,9 @@ class PandasTable(Table):
 
     @cached_property
     def types(self) -> Any:
+        width = self.original.shape[1]
+        if width > _MANY_COLUMNS and (row := _row_of_one_block(self.original.iloc[:1])) is not None:
+            return [row.dtype] * width
         return self.original.dtypes.to_numpy().tolist()
 
     def _names_in(self, frame: Any) -> Any:
@@ -70,10 +82,8 @@ class PandasTable(Table):
     def as_array(self, numbers: Sequence[int], *, may_copy: bool) -> Any:
         frame, is_run = self.original, numbers[-1] - numbers[0] + 1 == len(numbers)
         chosen = slice(numbers[0], numbers[-1] + 1) if is_run else numbers
-        if not may_copy:  # one row, taken twice, shows whether pandas holds them as one block
-            rows = (frame.iloc[:1].iloc[:, chosen].to_numpy() for _ in range(2))
-            if not np.may_share_memory(*rows):
-                return None
+        if not may_copy and _row_of_one_block(frame.iloc[:1].iloc[:, chosen]) is None:
+            return None
         return (frame if len(numbers) == frame.shape[1] else frame.iloc[:, chosen]).to_numpy()
 
     def row_labels(self, axis: int = 0) -> Any:

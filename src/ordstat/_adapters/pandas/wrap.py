@@ -147,8 +147,10 @@ class PandasWriter(TableWriter):
         table, dimensions = self.table, results[0].values.ndim
         if any(x.gaps is not None or (x.are_indices and (x.values < 0).any()) for x in results):
             return None
-        if any(table.heading(each[0])[1:] != ("numpy", None) for each in numbers):
+        if not all(table.has_array(table.types[each[0]]) for each in numbers):
             return None
+        if not self.labels.shape and dimensions == 1 and len(results) == 1:
+            return pd.Series(results[0].values, self.names_of(numbers[0]), copy=False)
         if not self.labels.shape and dimensions == 1:
             parts: list[Any] = [pd.Series(each.values, copy=False) for each in results]
             joined = _joined(parts).take(np.argsort(np.concatenate(numbers)))
@@ -156,12 +158,13 @@ class PandasWriter(TableWriter):
         if dimensions != 2:
             return None
         kept = self._kept_keys()
+        first = results[0].values
+        index = self._index() if self.labels.shape else _layer_index(statistic, len(first))
+        if len(results) == 1 and not kept:
+            return pd.DataFrame(first, index, self.names_of(numbers[0]), copy=False)
         parts = [*(pd.DataFrame(each.values, copy=False) for each in results), *kept.values()]
-        frame, order = parts[0], numbers[0]
-        if len(parts) > 1:
-            order = [*(i for each in numbers for i in each), *kept]
-            frame = pd.concat(parts, axis=1, ignore_index=True).iloc[:, np.argsort(order)]
-        index = self._index() if self.labels.shape else _layer_index(statistic, len(frame))
+        order = [*(i for each in numbers for i in each), *kept]
+        frame = pd.concat(parts, axis=1, ignore_index=True).iloc[:, np.argsort(order)]
         return _labelled(frame, self.names_of(sorted(order)), index)
 
     def write_named(self, named: Named) -> Any:

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ordstat._adapters.polars.lists import answer_lists
+from ordstat._adapters.polars.lists import answer_lists, answer_lists_of_any_type
 from ordstat._adapters.polars.requests import answer_series, is_one_span, trial_answer
 from ordstat._adapters.polars.wrap import without_literal
 from ordstat._containers.container import Several
@@ -95,7 +95,10 @@ def _expression_for(values: pl.Expr, request: Request) -> pl.Expr:
     if dtype is not None and not is_scalar:
         dtype = dtype.wrap_in_list()
     lists = [each.implode() for each in inputs]
-    found = pl.map_batches(lists, partial(answer_lists, request), dtype, is_elementwise=True)
+    answer = partial(answer_lists, request)
+    if dtype is None:
+        answer = partial(answer_lists_of_any_type, request, {})
+    found = pl.map_batches(lists, answer, dtype, is_elementwise=True)
     return found if is_scalar else found.explode(empty_as_null=False)
 
 

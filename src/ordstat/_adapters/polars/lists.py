@@ -26,6 +26,7 @@ from ordstat._spans.unclear import FEWEST_DAILY, looks_daily, may_be_unclear
 from ordstat._spans.windows.edges import MAX_PADDING, PADDED
 from ordstat._time.durations import may_mean_months
 
+_MOST_KNOWN = 32
 _SHORTEST_DAY = np.timedelta64(23, "h")
 
 
@@ -52,6 +53,23 @@ def answer_lists(
         each = [_answer_group(request, lists, group) for group in range(max(counts))]
         found = pl.concat(each, rechunk=True), np.array([0, *accumulate(map(len, each))])
     return found[0] if is_scalar else _as_lists(*found)
+
+
+def answer_lists_of_any_type(
+    request: Request, known: dict[Any, pl.Series], lists: Sequence[pl.Series], **options: Any
+) -> pl.Series:
+    """For an expression of several columns, whose types Polars finds by a call for each.
+
+    It makes up the same two rows for all the columns of a type, so their answers are kept.
+    """
+    if len(lists) > 1 or len(lists[0]) != 2 or (len(lists[0][0]), len(lists[0][1])) != (1, 1):
+        return answer_lists(request, lists, **options)
+    key = lists[0].dtype, repr(lists[0].to_physical().to_list())
+    if (found := known.get(key)) is None:
+        found = answer_lists(request, lists, **options)
+        if len(known) < _MOST_KNOWN:
+            known[key] = found
+    return found.alias(lists[0].name)
 
 
 def _answer_group(request: Request, lists: Sequence[pl.Series], group: int) -> pl.Series:

@@ -213,14 +213,20 @@ class Xarray(Container):
     def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
         if self._original is None:
             return self._label_ranges(results[0], statistic, labels)
-        data, (dims, coords, shape) = self._array(results[0]), self._frame_of(labels, axis)
+        original, data = self._original, self._array(results[0])
+        is_alike = labels.rows is not None and data.shape == original.shape
+        if is_alike and type(data) is np.ndarray and self._unit is None:
+            result = original.copy(deep=False, data=data)
+            result.variable.attrs, result.variable.encoding = _attributes(original, statistic), {}
+            return result
+        dims, coords, shape = self._frame_of(labels, axis)
         if data.shape[data.ndim - len(dims) :] != shape:
             raise ValueError(
                 f"{statistic.name} would stretch a dimension of the answers, of shape {shape}, "
                 f"to {data.shape}; give it a leading axis of its own"
             )
         result = self._label(data, statistic, labels, dims, coords)
-        result.attrs = _attributes(self._original, statistic)
+        result.variable.attrs = _attributes(original, statistic)
         return result
 
     def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
@@ -237,11 +243,11 @@ class Xarray(Container):
             return like.dims, like.coords, like.shape
         gone = {original.dims[i] for i in axes}
         others = [dim for dim in original.dims if dim not in gone]
-        kept = original.coords.to_dataset().drop_dims(gone, errors="ignore").coords
+        kept = {name: x for name, x in original.coords.variables.items() if gone.isdisjoint(x.dims)}
         own_dims, own = self._coordinates_of(labels, {*others, *kept})
         dims = (*others[: min(axes)], *own_dims, *others[min(axes) :])
         sizes = dict(original.sizes) | dict(zip(own_dims, labels.shape, strict=True))
-        return dims, kept.assign(own), tuple(sizes[dim] for dim in dims)
+        return dims, _together(original, kept, own), tuple(sizes[dim] for dim in dims)
 
     def _coordinates_of(self, labels: Labels, taken: set[Any]) -> tuple[tuple[Any, ...], Any]:
         """The dimensions of the spans of one series, and their coordinates."""
@@ -249,7 +255,8 @@ class Xarray(Container):
             names = labels.key_names(taken)
             index = index_of(labels, names)
             if not hasattr(index, "levels"):
-                return (names[0],), {names[0]: index}
+                own = xr.indexes.PandasIndex(index, names[0])
+                return (names[0],), xr.Coordinates(own.create_variables(), {names[0]: own})
             dim = _unused("group", {*taken, *names})
             return (dim,), xr.Coordinates.from_pandas_multiindex(index, dim)
         if isinstance(like := self.bounds, xr.DataArray):
@@ -302,7 +309,7 @@ class Xarray(Container):
         leading = own if len(own) == count else _numbered(title, count)
         result = xr.DataArray(
             xr.Variable(leading + dims, statistic.with_unit(data, self._unit)),
-            coords,
+            coords or None,
             leading + dims,
         )
         result.name = self._name
@@ -316,6 +323,14 @@ class Xarray(Container):
         if len(leading) == 1:
             result.coords[title] = layer_labels(statistic, data.shape[0], len(dims))
         return result
+
+
+def _together(original: xr.DataArray, kept: dict[Any, Any], own: Any) -> xr.Coordinates:
+    """Some of an array's coordinates, and those of the spans. Nothing has to be aligned."""
+    indexes = {name: x for name, x in original.xindexes.items() if name in kept} if kept else {}
+    if isinstance(own, xr.Coordinates) and own:
+        kept, indexes = kept | dict(own.variables), indexes | dict(own.xindexes)
+    return xr.Coordinates(kept, indexes)
 
 
 def _coordinate(array: xr.DataArray, name: str) -> xr.DataArray:

@@ -22,6 +22,7 @@ from ordstat._time.durations import (
     HOUR,
     LONGEST_MONTH,
     TimeLength,
+    in_ticks,
     is_duration_type,
     tick_of,
 )
@@ -122,17 +123,18 @@ class TimeBinning(Binning):
             ends, [every.seconds, window.seconds, origin, Fraction(has_months * DAY)]
         )
         tick = tick_of(ends.values.dtype, "by")
-        self._per_day, self._per_second = DAY // tick, max(1, 1 // tick)
-        self._window, self._window_ticks = window, window.seconds // tick
-        slack = 2 * DAY * bool(ends.zone)
-        self.longest_window = (window.months * LONGEST_MONTH + window.seconds + slack) // tick
-        room = (every.months * LONGEST_MONTH + every.seconds) // tick + self.longest_window
+        self._per_day, self._per_second = in_ticks(DAY, tick), max(1, in_ticks(1, tick))
+        self._window, self._window_ticks = window, in_ticks(window.seconds, tick)
+        step, first = in_ticks(every.seconds, tick), in_ticks(origin, tick)
+        slack = window.months * LONGEST_MONTH + 2 * DAY * bool(ends.zone)
+        self.longest_window = self._window_ticks + in_ticks(slack, tick)
+        room = step + in_ticks(every.months * LONGEST_MONTH, tick) + self.longest_window
         self._clock = WallClock(ends.zone, *self._require_room(room), self._per_second)
         self._calendar = calendar_of(ends.zone)
         self._wall: BinEdges = (
-            MonthEdges(every.months, origin // tick, self._per_day, self._calendar)
+            MonthEdges(every.months, first, self._per_day, self._calendar)
             if every.months
-            else EvenEdges(every.seconds // tick, origin % every.seconds // tick)
+            else EvenEdges(step, first % step)
         )
         is_on_clock = ends.zone is not None and follows_clock(every)
         self._of_days = is_on_clock and every.seconds % DAY == 0
@@ -226,7 +228,9 @@ def _origin_in_time(given: Any, ends: Column, every: TimeLength) -> Fraction:
     if given is None:
         is_weekly = dtype.kind == "M" and every.is_in_weeks
         start = Fraction(calendar_of(zone).first_monday() * DAY if is_weekly else 0)
-        return start if is_on_clock else start - _offset_at(_seconds_of(ends.values[0]), zone)
+        if is_on_clock or zone is None:
+            return start
+        return start - _offset_at(_seconds_of(ends.values[0]), zone)
     if is_on_clock and changes_clocks(zone):
         given = times_from_text(read_column(given, "origin"), dtype, "origin")
         if given.zone is None:  # it is what the clock shows already, even if that skips it

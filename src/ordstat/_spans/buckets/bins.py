@@ -17,7 +17,7 @@ from ordstat._engines.block import concatenated_ranges
 from ordstat._engines.grouping import in_pieces
 from ordstat._inputs.keys import Key
 from ordstat._spans.buckets.binning import Binning
-from ordstat._spans.buckets.bucket_set import BucketSet, OrderedIntervals
+from ordstat._spans.buckets.bucket_set import BucketSet, OrderedIntervals, Partition
 from ordstat._spans.coordinates import keys_of, span_of
 from ordstat._spans.row_order import RowOrder, group_numbers, order_rows
 from ordstat._spans.span_set import Labels
@@ -82,13 +82,14 @@ class _Cutter(NamedTuple):
         for piece in in_pieces(len(numbers)):
             numbers[piece] = self.binning.edges.number(self._coordinates(cuts[piece]))
         starts, stops = cuts[:-1], cuts[1:]
-        if order.grouped and (options.window is not None or options.empty == "keep"):
-            groups, numbers = self._with_empty_bins(self._groups_at(starts), numbers)
-            starts, stops = self._bounds(groups, numbers)
-            kept = starts < stops if options.empty == "drop" else slice(None)
-            groups, numbers, starts, stops = (x[kept] for x in (groups, numbers, starts, stops))
-        else:
-            groups = self._groups_at(starts if self.keys else starts[:0])
+        if not order.grouped or (options.window is None and options.empty == "drop"):
+            labels = self._labels(self._groups_at(starts if self.keys else starts[:0]), numbers)
+            partition = Partition(order, labels, cuts)
+            return BucketSet(order, partition, cuts if options.window is None else None)
+        groups, numbers = self._with_empty_bins(self._groups_at(starts), numbers)
+        starts, stops = self._bounds(groups, numbers)
+        kept = starts < stops if options.empty == "drop" else slice(None)
+        groups, numbers, starts, stops = (x[kept] for x in (groups, numbers, starts, stops))
         spans = OrderedIntervals(order, starts, stops, self._labels(groups, numbers))
         return BucketSet(order, spans, cuts if options.window is None else None)
 
@@ -104,8 +105,14 @@ class _Cutter(NamedTuple):
     def _cuts(self) -> Integers:
         """The sorted index at which each bin that has rows begins, and where the last ends."""
         rows = self.order.grouped
-        cuts = map(self._cuts_after, in_pieces(rows - 1, tuning.current.window_batch))
+        cuts = map(self._cuts_after, in_pieces(rows - 1, self._rows_at_once()))
         return np.concatenate([[0], *cuts, np.full(min(rows, 1), rows)])
+
+    def _rows_at_once(self) -> int:
+        """More if nothing will be copied for them: one series in order, along whole numbers."""
+        order, size = self.order, tuning.current.window_batch
+        is_view = order.is_as_given and len(order.offsets) == 2 and self.options.closed == "left"
+        return 8 * size if is_view else size
 
     def _cuts_after(self, piece: slice) -> Array:
         """Those that follow one of these rows."""

@@ -45,14 +45,15 @@ class OrderedIntervals(Intervals):
 
 
 class Partition(OrderedIntervals):
-    """The groups of a row order, which lie end to end."""
+    """The groups of a row order, which lie end to end; or the parts that some cuts make of them."""
 
     is_separate = True
 
-    def __init__(self, order: RowOrder, labels: Labels) -> None:
-        ends, rows = order.offsets[: math.prod(labels.shape) + 1], order.grouped
+    def __init__(self, order: RowOrder, labels: Labels, cuts: Integers | None = None) -> None:
+        ends = order.offsets[: math.prod(labels.shape) + 1] if cuts is None else cuts
         super().__init__(order, ends[:-1], ends[1:], labels)
-        self.coverage, self.group_numbers = Coverage(rows, rows, True), order.group_numbers
+        self.group_numbers = order.group_numbers if cuts is None else None
+        self.coverage = Coverage(order.grouped, order.grouped, True)
         self.outline = Outline(labels.shape, None, self.coverage, self.longest())
 
 

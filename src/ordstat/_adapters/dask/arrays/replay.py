@@ -6,7 +6,7 @@ and the second run is given those answers, in the same order.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -67,7 +67,7 @@ class _ReplayedBatch(Batch):
     def __init__(self, replay: _Replay, block: Block, policy: MissingPolicy) -> None:
         self._replay = replay
         no_values = Column(np.empty(0, kernel_type(replay.dtype)))
-        super().__init__(cast("Any", None), no_values, block, policy)
+        super().__init__(None, no_values, block, policy)
 
     def count_present(self) -> IntOrArray:
         return int(self._replay.counts[0]) if self.size == 1 else self._replay.counts
