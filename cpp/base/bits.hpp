@@ -28,6 +28,24 @@ inline int select_bit(uint64_t word, int k) {
 #endif
 }
 
+// A word with the bit `index - base`, or 0 if it has no such bit.
+inline uint64_t bit_at(int32_t index, int64_t base) {
+  const uint64_t offset = uint32_t(index) - uint32_t(base);
+  return uint64_t(offset < 64) << (offset & 63);
+}
+
+// The same for four indices.
+ORDSTAT_INLINE void bits_at(const int32_t* indices, int32_t base, uint64_t* words) {
+#if defined(ORDSTAT_AVX2) || defined(ORDSTAT_AVX512)
+  const __m128i given = _mm_loadu_si128(reinterpret_cast<const __m128i*>(indices));
+  const __m256i offsets = _mm256_cvtepu32_epi64(_mm_sub_epi32(given, _mm_set1_epi32(base)));
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(words),
+                      _mm256_sllv_epi64(_mm256_set1_epi64x(1), offsets));
+#else
+  for (int i = 0; i < 4; ++i) words[i] = bit_at(indices[i], base);
+#endif
+}
+
 // Calls visit(index) for each set bit, lowest first.
 template <class Visit>
 void each_bit(uint64_t word, Visit visit) {

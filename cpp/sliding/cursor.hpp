@@ -35,7 +35,7 @@ class Cursor {
 
   template <int Change>
   void update(int32_t rank) {
-    word_ ^= bit(rank, base_);
+    word_ ^= bit_at(rank, base_);
     below_ += Change * (rank < base_);
   }
 
@@ -84,11 +84,6 @@ class Cursor {
     return ranks;
   }();
 
-  static uint64_t bit(int32_t rank, int64_t base) {
-    const uint64_t offset = uint32_t(rank) - uint32_t(base);
-    return uint64_t(offset < 64) << (offset & 63);
-  }
-
   bool holds(int64_t k) const { return uint64_t(k) - below_ < uint64_t(std::popcount(word_)); }
 
   int32_t position(const Ranking& ranking, int64_t k) const {
@@ -131,14 +126,17 @@ class Cursor {
 
   ORDSTAT_LOOP static int64_t end_of_even_steps(const Spans& spans, int64_t first, int64_t last,
                                                 int64_t enters, int64_t leaves) {
-    int64_t end = last - first;
-    spans.part(first, last)
-        .each([&, start = spans.starts[first], stop = spans.stops[first]](int64_t j, int64_t from,
-                                                                          int64_t to) {
-          const bool is_even = (from == start + (j & -leaves)) & (to == stop + (j & -enters));
-          end = lesser(end, is_even ? last : j);
-        });
-    return first + end;
+    const int64_t start = spans.starts[first], stop = spans.stops[first];
+    const auto unevenness = [=](int64_t j, int64_t from, int64_t to) {
+      return (from ^ (start + (j & -leaves))) | (to ^ (stop + (j & -enters)));
+    };
+    int64_t any = 0;
+    const Spans some = spans.part(first, last);
+    some.each([&](int64_t j, int64_t from, int64_t to) { any |= unevenness(j, from, to); });
+    if (!any) return last;
+    int64_t j = 0;
+    while (!unevenness(j, some.starts[j], some.stops[j])) ++j;
+    return first + j;
   }
 
   // Each step takes one row in, lets one go, or both.
@@ -148,18 +146,17 @@ class Cursor {
     Cursor at = *this;  // in registers
     const int32_t base = int32_t(base_);
     for (bool is_stuck = false; i < last && !is_stuck;) {
-      alignas(64) uint64_t toggles[ahead];
-      alignas(64) int64_t changes[ahead];
+      alignas(64) uint64_t entering[ahead], leaving[ahead];
+      alignas(64) int32_t changes[ahead];
       const int32_t* in = enters ? ranking.ranks + at.stop : above_all.data();
       const int32_t* out = leaves ? ranking.ranks + at.start : above_all.data();
-      for (int j = 0; j < ahead; ++j) {
-        toggles[j] = bit(in[j], base) ^ bit(out[j], base);
-        changes[j] = int32_t(in[j] < base) - int32_t(out[j] < base);
-      }
+      for (int j = 0; j < ahead; j += 4)
+        bits_at(in + j, base, entering + j), bits_at(out + j, base, leaving + j);
+      for (int j = 0; j < ahead; ++j) changes[j] = int32_t(in[j] < base) - int32_t(out[j] < base);
       const int64_t steps = lesser<int64_t>(ahead, last - i);
       int64_t j = 0;
       for (; j < steps; ++j) {
-        at.word_ ^= toggles[j], at.below_ += changes[j];
+        at.word_ ^= entering[j] ^ leaving[j], at.below_ += changes[j];
         if (!at.answer(ranking, i + j, wanted, found + N * j)) break;
       }
       is_stuck = j < steps;
@@ -176,7 +173,8 @@ class Cursor {
     alignas(64) int32_t below[ahead + 16];
 
     Totals(const int32_t* ranks, int32_t base) {
-      for (int j = 0; j < ahead; ++j) toggles[j] = bit(ranks[j], base), below[j] = ranks[j] < base;
+      for (int j = 0; j < ahead; j += 4) bits_at(ranks + j, base, toggles + j);
+      for (int j = 0; j < ahead; ++j) below[j] = ranks[j] < base;
       uint64_t word = 0;
       int32_t count = 0;
       unrolled<ahead>([&](int j) {

@@ -18,6 +18,24 @@ inline int64_t tile_size(int64_t width, const Tuning& tuning) {
   return std::min<int64_t>(max_length, std::bit_ceil(uint64_t(wanted)));
 }
 
+// Whether so many spans from the i-th on overlap the one before, move forward, and end by a limit.
+template <int N>
+ORDSTAT_INLINE bool all_follow(const Spans& spans, int64_t i, int64_t limit) {
+  const int64_t *starts = spans.starts.array, *stops = spans.stops.array;
+  if (!starts || spans.stops[i + N - 1] > limit) return false;
+  int64_t signs = 0;
+  if (stops) {
+    ORDSTAT_KEEP_LOOP
+    for (int64_t j = i; j < i + N; ++j)
+      signs |= (starts[j] - starts[j - 1]) | (stops[j] - stops[j - 1]) | (stops[j - 1] - starts[j] - 1);
+  } else {
+    ORDSTAT_KEEP_LOOP
+    for (int64_t j = i, stop = spans.stops[i - 1]; j < i + N; ++j, stop += spans.stops.step)
+      signs |= (starts[j] - starts[j - 1]) | (stop - starts[j] - 1);
+  }
+  return signs >= 0;
+}
+
 // Where the run of spans that share a tile with the first one ends.
 ORDSTAT_LOOP inline int64_t end_of_run(const Spans spans, int64_t first, const Tuning& tuning) {
   constexpr int64_t max_skip = 16;  // a longer gap between spans is not worth sorting
@@ -26,6 +44,8 @@ ORDSTAT_LOOP inline int64_t end_of_run(const Spans spans, int64_t first, const T
   int64_t start = begin, stop = spans.stops[first], limit = begin + tile_size(stop - start, tuning);
   if (spans.is_regular()) return std::min(spans.size, first + limit - stop + 1);
   for (int64_t i = first + 1; i < spans.size; ++i) {
+    while ((i - first) % 16 == 1 && spans.size - i > 16 && all_follow<16>(spans, i, limit))
+      i += 16, start = spans.starts[i - 1], stop = spans.stops[i - 1];
     const int64_t next_start = spans.starts[i], next_stop = spans.stops[i];
     if (next_start < start || next_stop < stop) return i;
     if (next_start >= stop && (next_start > stop + max_skip || stop - begin >= enough)) return i;
