@@ -25,10 +25,10 @@ from benchmarks.sections import SECTIONS
     type=click.IntRange(min=0),
     default=PUBLISHED_SEED,
     show_default=True,
-    help="Draw the workloads of the quantiles and extremes sections from this seed.",
+    help="Draw the workloads of the sweeps from this seed.",
 )
 @click.option("--verbose", is_flag=True, help="Print each result as soon as it is measured.")
-@click.option("--write", is_flag=True, help="Rewrite the figures in docs/performance.md.")
+@click.option("--write", is_flag=True, help="Rewrite the figures in the README and the manual.")
 def main(only: tuple[str, ...], quick: bool, seed: int, verbose: bool, write: bool) -> None:
     """Time ordstat against its peers, and check that all give the same answers.
 
@@ -62,6 +62,7 @@ def main(only: tuple[str, ...], quick: bool, seed: int, verbose: bool, write: bo
         click.echo("\n" + tables.headline(run))
     if write:
         page.write(run, seed)
+        page.write_readme(run)
 
 
 if __name__ == "__main__":

@@ -12,17 +12,16 @@ from benchmarks.results import Run, Spread, ratios
 from benchmarks.tables import times
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = ("#0072b2", "#d55e00")
-LINES = ("-", "--")
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")
+LINES = ("-", "-", "--", "--")
 
 
 def draw(sweeps: Run, path: Path) -> None:
     """Plot a line for each sweep, with a level line where ordstat and the peer are as fast."""
-    figure = Figure(figsize=(8, 4.2), layout="constrained")
+    figure = Figure(figsize=(9, 5.2), layout="constrained")
     axes = figure.subplots()
-    for (section, results), colour, line in zip(sweeps.items(), COLOURS, LINES, strict=True):
-        typical, tenth, worst = map(times, Spread.of(results))
-        label = f"{section.title}: typically {typical}, lowest tenth {tenth}, worst {worst}"
+    for (section, results), colour, line in zip(sweeps.items(), COLOURS, LINES, strict=False):
+        label = f"{section.title}: typically {times(Spread.of(results).typical)}"
         found = ratios(results)
         shares = np.arange(1, len(found) + 1) / len(found)
         axes.plot(shares, found, label=label, color=colour, ls=line, lw=2)
@@ -31,9 +30,9 @@ def draw(sweeps: Run, path: Path) -> None:
     axes.set(xlim=(0, 1), xticks=[0, 0.1, 0.25, 0.5, 0.75, 0.9, 1], yscale="log")
     axes.set_xlabel("workloads, from ordstat's worst to its best")
     axes.set_ylabel("the fastest peer's time over ordstat's")
-    axes.set_title("Rolling statistics on workloads drawn at random: one thread", loc="left")
+    axes.set_title("Workloads drawn at random, on one thread", loc="left")
     axes.xaxis.set_major_formatter("{x:.0%}")
-    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.yaxis.set_major_formatter("{x:g}x")
     axes.yaxis.set_minor_formatter(NullFormatter())
     axes.grid(color="0.9")

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 OURS = "ordstat"
 NS_A_VALUE = "ns a value"
-PUBLISHED_SEED = 20261226
+PUBLISHED_SEED = 20261231
 PATIENCE_SECONDS = 3.0
 OUTCLASSED = 3.0
 TURN_SECONDS, MOST_REPEATS = 0.04, 10

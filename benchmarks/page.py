@@ -1,4 +1,4 @@
-"""Writing a run into the performance page."""
+"""Writing a run into the performance page and the README."""
 
 import os
 import platform
@@ -14,6 +14,7 @@ from benchmarks.results import Run, sweeps
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "performance.md"
+README = ROOT / "README.md"
 CHART_NAME = "performance.svg"
 HEADLINE_START = "<!-- The headline is written by `python -m benchmarks --write`. -->"
 HEADLINE_END = "<!-- End of the headline. -->"
@@ -27,6 +28,8 @@ PACKAGES = (
     "duckdb",
     "wavelet-matrix",
     "screamer",
+    "xarray",
+    "ta-lib",
     "dask",
 )
 
@@ -55,6 +58,20 @@ def write(run: Run, seed: int, page: Path = PAGE) -> None:
     ]
     chart.draw(drawn, page.with_name(CHART_NAME))
     page.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+
+
+def write_readme(run: Run, readme: Path = README) -> None:
+    """Replace its headline by the sweeps' figures, the chart, and a table of the whole API."""
+    before, rest = _split(readme.read_text(encoding="utf-8"), HEADLINE_START, readme)
+    parts = [
+        before + HEADLINE_START,
+        tables.headline(run),
+        f"![The ratio of every workload, from the worst to the best](docs/{CHART_NAME})",
+        "The typical ratio of each statistic, and then of each container, on each kind of span:",
+        tables.by_statistic_and_container(run),
+        HEADLINE_END + _split(rest, HEADLINE_END, readme)[1],
+    ]
+    readme.write_text("\n\n".join(parts), encoding="utf-8")
 
 
 def _split(text: str, marker: str, page: Path) -> tuple[str, str]:

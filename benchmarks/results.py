@@ -76,12 +76,16 @@ class Spread(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
-    """A table of the performance page. ``name`` is what ``--only`` takes."""
+    """A table of the performance page. ``name`` is what ``--only`` takes.
+
+    A matrix has a result for each statistic, span and container, which are its ``traits``.
+    """
 
     name: str
     title: str
     note: str
     run: Callable[[Scale], Iterable[Result]]
+    is_matrix: bool = False
 
 
 Run: TypeAlias = Mapping[Section, Sequence[Result]]

@@ -33,30 +33,42 @@ SWITCHES = {
     "running sums": {"running_moves": 0},
     "reordered copy": {"min_reordered": NEVER},
     "quickselect": {"copied_span": 0},
+    "passes and running totals": {"most_passes": 0},
+    "a state for each group": {"scattered_groups": 0},
 }
 
 
-def other_work(size: int) -> dict[str, tuple[str, Call]]:
-    """For some strategies, a case outside the sweeps."""
+def other_work(size: int) -> dict[str, dict[str, Call]]:
+    """For some strategies, cases outside the sweeps."""
     roll = partial(ordstat.rolling, threads=1)
     noise, walk = data.series("noise", size), data.series("random walk", size)
+    along, times = partial(ordstat.along, threads=1), data.arrivals(size)
     small, groups = data.integers(size, 256).astype(np.uint8), data.integers(size, 2_000)
+    wide = min(100_001, size // 2)
     return {
-        "their shortlist": ("median, w = 5", roll(noise, 5).median),
-        "short spans": ("MAD, w = 7", roll(noise, 7).mad),
-        "histogram": ("uint8, w = 2,001", roll(small, 2_001).median),
-        "running extremes": (
-            "expanding maximum",
-            partial(ordstat.expanding(walk, threads=1).kth, -1),
-        ),
-        "bands": ("noise, w = 100,001", roll(noise, min(100_001, size // 2)).median),
-        "counting sort": ("a walk, w = 100,001", roll(walk, min(100_001, size // 2)).median),
-        "running sums": ("trimmed mean, w = 250", partial(roll(noise, 250).trimmed_mean, 0.1)),
-        "reordered copy": ("2,000 groups", lambda: roll(noise, 5, groups=groups).median()),
-        "quickselect": (
-            "medians of 2,000 groups",
-            ordstat.grouped(noise, groups, threads=1).median,
-        ),
+        "their shortlist": {"median, w = 5": roll(noise, 5).median},
+        "short spans": {"MAD, w = 7": roll(noise, 7).mad},
+        "histogram": {"uint8, w = 2,001": roll(small, 2_001).median},
+        "running extremes": {"expanding maximum": ordstat.expanding(walk, threads=1).max},
+        "bands": {"noise, w = 100,001": roll(noise, wide).median},
+        "counting sort": {"a walk, w = 100,001": roll(walk, wide).median},
+        "running sums": {"trimmed mean, w = 250": partial(roll(noise, 250).trimmed_mean, 0.1)},
+        "reordered copy": {"2,000 groups": lambda: roll(noise, 5, groups=groups).median()},
+        "quickselect": {
+            "medians of 2,000 groups": ordstat.grouped(noise, groups, threads=1).median,
+            "MAD of a series": along(noise).mad,
+            "its trimmed mean": partial(along(noise).trimmed_mean, 0.1),
+            "its ranks": along(noise).rank,
+        },
+        "passes and running totals": {
+            "maxima down 1,000 columns": along(noise.reshape(-1, 1_000), 0).max,
+            "mean, w = 250": roll(noise, 250).mean,
+            "`count_below`, w = 250": partial(roll(noise, 250).count_below, 0),
+            "maximum over 5 minutes": roll(noise, "5min", by=times).max,
+        },
+        "a state for each group": {
+            "maxima of 2,000 groups": lambda: ordstat.grouped(noise, groups, threads=1).max()
+        },
     }
 
 
@@ -89,10 +101,11 @@ def main(seed: int = 1, count: int = 100, size: int = data.MILLION) -> None:
     print("|---|---|---|---|")
     others = other_work(size)
     for name, losses in noticed.items():
-        worst, other = f"{max(losses):.1f}x" if losses else "", ""
-        if name in others:
-            case, call = others[name]
-            other = f"{case}: {slowdown(call, SWITCHES[name], 3 * FULL.rounds):.1f}x"
+        worst = f"{max(losses):.1f}x" if losses else ""
+        other = "; ".join(
+            f"{case}: {slowdown(call, SWITCHES[name], 3 * FULL.rounds):.1f}x"
+            for case, call in others.get(name, {}).items()
+        )
         print(f"| {name} | {len(losses)} | {worst} | {other} |")
 
 

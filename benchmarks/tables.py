@@ -1,7 +1,7 @@
 """Results as Markdown."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from benchmarks.results import Result, Run, Section, Spread, ratios, sweeps
 from benchmarks.sections.sweeps import TRAITS
@@ -21,8 +21,15 @@ def headline(run: Run) -> str:
     return _table([*header, "typical", "lowest tenth", "worst"], rows)
 
 
+def by_statistic_and_container(run: Run) -> str:
+    """The typical ratio of each statistic, and then of each container, on each kind of span."""
+    results = [result for section in run if section.is_matrix for result in run[section]]
+    containers = _matrix(results, _typical, by=2).splitlines()[2:]
+    return "\n".join([_matrix(results, _typical), *containers])
+
+
 def overview(run: Run) -> str:
-    """The range of each section's ratios, then every loss."""
+    """The range of each section's ratios, then every loss that no matrix shows."""
     rows = [
         [
             section.title,
@@ -37,13 +44,13 @@ def overview(run: Run) -> str:
         [section.name, *row(result)]
         for section, results in run.items()
         for result in results
-        if result.behind
+        if result.behind and not section.is_matrix
     ]
     return "\n\n".join(
         [
             "### Summary",
             _table(header, rows),
-            "### Every ratio below 1",
+            "### Every other ratio below 1",
             _table(["section", *_HEADER], losses) if losses else "None.",
         ]
     )
@@ -52,6 +59,8 @@ def overview(run: Run) -> str:
 def section_text(section: Section, results: Sequence[Result]) -> str:
     if not results:
         body = "Not measured on this system."
+    elif section.is_matrix:
+        body = f"{_matrix(results, _each_ratio)}\n\n{_worst(results)}"
     elif results[0].traits:
         body = _breakdown(results)
     elif all(result.width for result in results):
@@ -96,13 +105,40 @@ def _breakdown(results: Sequence[Result]) -> str:
             if members
         ]
         rows.append([trait, "; ".join(cells)])
+    return f"{_table(['by', 'typical ratio (workloads)'], rows)}\n\n{_worst(results)}"
+
+
+def _worst(results: Sequence[Result]) -> str:
     worst = sorted(results, key=lambda result: result.ratio or 0)[:WORST_SHOWN]
-    return "\n\n".join(
+    return _table(["the worst workloads", *_HEADER[1:]], map(row, worst))
+
+
+def _matrix(results: Sequence[Result], cell: Callable[[list[Result]], str], by: int = 0) -> str:
+    """A column for each kind of span, and a row for each value of one other trait."""
+    spans = dict.fromkeys(result.traits[1] for result in results)
+    rows = [
         [
-            _table(["by", "typical ratio (workloads)"], rows),
-            _table(["the worst workloads", *_HEADER[1:]], map(row, worst)),
+            f"`{name}`" if by == 0 else name,
+            *(
+                cell([x for x in results if (x.traits[by], x.traits[1]) == (name, span)])
+                for span in spans
+            ),
         ]
-    )
+        for name in dict.fromkeys(result.traits[by] for result in results)
+    ]
+    return _table(["", *spans], rows)
+
+
+def _each_ratio(results: list[Result]) -> str:
+    return " / ".join(_brief(result.ratio or 0) for result in results)
+
+
+def _typical(results: list[Result]) -> str:
+    return f"{_brief(Spread.of(results).typical)}x" if results else ""
+
+
+def _brief(ratio: float) -> str:
+    return f"{ratio:.{0 if ratio >= 9.95 else 1 if ratio >= 0.995 else 2}f}"
 
 
 def _grid(results: Sequence[Result]) -> str:

@@ -14,10 +14,13 @@ from benchmarks.sections import (
     ranges,
     streams,
     sweeps,
+    whole_api,
     windows,
 )
 
 SECTIONS = (
+    whole_api.ORDER,
+    whole_api.PLAIN,
     sweeps.QUANTILES,
     sweeps.EXTREMES,
     windows.ROLLING,

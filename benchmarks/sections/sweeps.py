@@ -31,7 +31,7 @@ def _sweep(kind: str, scale: Scale) -> Iterator[Result]:
 
 QUANTILES = Section(
     "quantiles",
-    "Medians and quantiles",
+    "Rolling medians and quantiles of arrays",
     f"{COUNT} synthetic workloads drawn at random, on one thread: about half medians, and the "
     "rest linear quantiles from 0.1 to 0.99. Each is held against the fastest of Bottleneck, "
     "Polars and SciPy that can do it.",
@@ -39,8 +39,8 @@ QUANTILES = Section(
 )
 EXTREMES = Section(
     "extremes",
-    "Extremes, their positions, and rank",
+    "Rolling extremes, their positions, and rank, of arrays",
     f"{COUNT} synthetic workloads drawn at random, on one thread. Each is held against the "
-    "fastest of Bottleneck, Polars, SciPy and pandas that can do it.",
+    "fastest of Bottleneck, Polars, SciPy, pandas and TA-Lib that can do it.",
     partial(_sweep, "extremes"),
 )

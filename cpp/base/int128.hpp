@@ -30,7 +30,8 @@ struct Int128 {
   }
   Int128 times(int64_t count) const {  // which is below 2 ** 32
     const uint64_t upper = (low >> 32) * count;
-    return Int128{upper << 32, high * count + (upper >> 32)} + Int128{uint64_t(uint32_t(low)) * count, 0};
+    return Int128{upper << 32, high * count + (upper >> 32)} +
+           Int128{uint64_t(uint32_t(low)) * count, 0};
   }
   Int128& operator+=(Int128 other) { return *this = *this + other; }
   bool operator==(const Int128&) const = default;

@@ -125,7 +125,8 @@ inline std::vector<int64_t> count_groups(const Series& labels, uint32_t* groups)
       sizes.push_back(std::exchange(cell, uint32_t(sizes.size())));
   if (sizes.size() < cells.size())
     interruptibly(labels.size, [=, numbers = cells.data()](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) groups[i] = numbers[lesser<uint64_t>(groups[i], last + 1)];
+      for (int64_t i = begin; i < end; ++i)
+        groups[i] = numbers[lesser<uint64_t>(groups[i], last + 1)];
     });
   return sizes;
 }

@@ -51,7 +51,8 @@ ORDSTAT_LOOP bool is_sorted(const Series series) {
 
 // The running count of the values that mark(piece, bytes) gives a 1.
 template <class Mark>
-ORDSTAT_INLINE const uint32_t* count_marked(const Series series, Buffer<uint32_t>& buffer, Mark mark) {
+ORDSTAT_INLINE const uint32_t* count_marked(const Series series, Buffer<uint32_t>& buffer,
+                                            Mark mark) {
   constexpr int64_t piece = 512;
   uint32_t* __restrict before = buffer.reserve(series.size + 1);
   uint32_t total = before[0] = 0;
@@ -82,12 +83,13 @@ ORDSTAT_LOOP const uint32_t* count_missing(const Series series, Buffer<uint32_t>
 
 ORDSTAT_LOOP const uint32_t* count_at_most(const Series series, Key limit,
                                            Buffer<uint32_t>& buffer) {
-  return count_marked(series, buffer, [=, real = real_of(limit)](const Series piece, uint8_t* bytes) {
-    piece.scan_values(0, piece.size, [=]<class T>(int64_t i, T value, bool absent) {
-      if constexpr (std::is_floating_point_v<T>) bytes[i] = !absent & (value <= real);
-      else bytes[i] = !absent & (key_of(value) <= limit);
-    });
-  });
+  return count_marked(
+      series, buffer, [=, real = real_of(limit)](const Series piece, uint8_t* bytes) {
+        piece.scan_values(0, piece.size, [=]<class T>(int64_t i, T value, bool absent) {
+          if constexpr (std::is_floating_point_v<T>) bytes[i] = !absent & (value <= real);
+          else bytes[i] = !absent & (key_of(value) <= limit);
+        });
+      });
 }
 
 ORDSTAT_LOOP void count_present(const uint32_t* __restrict missing, const Spans spans,

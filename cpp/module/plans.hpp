@@ -53,8 +53,9 @@ inline Tuning tuning_of(nb::handle given) {
 }
 
 inline Gives gives_of(std::string_view name) {
-  constexpr std::string_view names[] = {"values", "interpolated", "averaged",      "positions",
-                                        "ages", "counts", "means", "ranks",        "percent ranks", "signed ranks"};
+  constexpr std::string_view names[] = {"values",        "interpolated", "averaged", "positions",
+                                        "ages",          "counts",       "means",    "ranks",
+                                        "percent ranks", "signed ranks"};
   const auto found = std::ranges::find(names, name);
   require(found != std::end(names), "the kernel gives no such answers");
   return Gives(found - names);

@@ -1,4 +1,5 @@
-// The Python classes for spans that share no rows: `PassKernel` reads them in place, and `Buckets` selects.
+// The Python classes for spans that share no rows: `PassKernel` reads them in place, and `Buckets`
+// selects.
 
 #include "module/bindings.hpp"
 #include "module/plans.hpp"
@@ -28,17 +29,16 @@ class PassKernel {
   PassKernel(char kind, size_t item_size, int64_t lines, int64_t size, nb::str question,
              const HeldSeries& mark, int64_t fewest, bool propagates, nb::handle tuning)
       : item_size_(item_size), lines_(lines) {
-    constexpr std::string_view names[] = {"count",         "count at most", "mean",
-                                          "min",           "max",           "first min",
-                                          "first max",     "last max"};
+    constexpr std::string_view names[] = {"count", "count at most", "mean",      "min",
+                                          "max",   "first min",     "first max", "last max"};
     const auto found = std::ranges::find(names, question.c_str());
     require(found != std::end(names), "a pass answers no such question");
     question_ = Question(found - names);
     require(is_positive(size) && is_positive(lines, size) && mark.series.size == 1,
             "a size of the spans is out of range");
     pass_.type = HeldSeries::type_of(kind, item_size), pass_.tuning = tuning_of(tuning);
-    const bool keeps_type = question_ == min || question_ == max ||
-                            (question_ == mean && pass_.type == Type::f32);
+    const bool keeps_type =
+        question_ == min || question_ == max || (question_ == mean && pass_.type == Type::f32);
     pass_.answer_size = keeps_type ? item_size : 8, pass_.cells_apart = size;
     pass_.fewest = fewest, pass_.propagates = propagates;
     std::memcpy(&pass_.mark, mark.series.data, mark.series.item_size());
@@ -57,15 +57,16 @@ class PassKernel {
     pass.values = checked(held_values);
     if (!mask.is_none()) pass.mask = checked(held_mask.emplace(mask, 1));
     const int64_t listed = nb::len(rows), size = nb::len(starts), length = pass.values.length();
-    require(0 <= first_line && 0 < lines && lines <= lines_ - first_line && 0 <= first && 0 < size &&
-                size <= pass.cells_apart - first,
+    require(0 <= first_line && 0 < lines && lines <= lines_ - first_line && 0 <= first &&
+                0 < size && size <= pass.cells_apart - first,
             "there are no such lines or spans");
     pass.first_line = first_line, pass.lines = lines, pass.threads = threads;
     pass.rows = arrays.sequence(rows, listed);
     pass.spans = separate_spans(arrays, starts, stops, size, listed);
-    require((!held_mask || pass.mask.length() == length) && listed <= max_length &&
-                (pass.rows.array || !listed || (pass.rows.step == 1 && pass.rows[listed - 1] < length)),
-            "the rows are outside the lines");
+    require(
+        (!held_mask || pass.mask.length() == length) && listed <= max_length &&
+            (pass.rows.array || !listed || (pass.rows.step == 1 && pass.rows[listed - 1] < length)),
+        "the rows are outside the lines");
     if (!groups.is_none()) {
       require(!pass.rows.array && listed == length, "groups need all the rows as they come");
       pass.groups = arrays.input<uint32_t>(groups, length);
@@ -127,8 +128,8 @@ struct HeldBuckets : Arrays {
 
   unsigned select(nb::list ranks, nb::list outs, bool positions) const {
     Arrays arrays;
-    const Selections selections =
-        read_selections(arrays, buckets.series, bounds.size, nb::tuple(ranks), nb::tuple(outs), positions);
+    const Selections selections = read_selections(arrays, buckets.series, bounds.size,
+                                                  nb::tuple(ranks), nb::tuple(outs), positions);
     const WithoutGil unlocked;
     return buckets.select(bounds, selections);
   }
@@ -172,7 +173,8 @@ void bind_separate(nb::module_& module) {
   const auto given = nb::arg();
   const auto optional = nb::arg().none();
   nb::class_<PassKernel>(module, "PassKernel")
-      .def(nb::init<char, size_t, int64_t, int64_t, nb::str, const HeldSeries&, int64_t, bool, Any>())
+      .def(nb::init<char, size_t, int64_t, int64_t, nb::str, const HeldSeries&, int64_t, bool,
+                    Any>())
       .def("run", &PassKernel::run, given, optional, given, given, given, given, given, given,
            optional, optional, given, given, optional);
   nb::class_<HeldBuckets>(module, "Buckets")

@@ -69,7 +69,7 @@ void running_means(const ScannedSliding& self, nb::handle starts, nb::handle sto
 }
 
 void find_extremes(const ScannedSliding& self, nb::handle starts, nb::handle stops, bool is_max,
-                      bool positions, nb::handle out) {
+                   bool positions, nb::handle out) {
   Call call(self, starts, stops, out);
   const int item_size = positions ? 0 : self.series().item_size();
   const Array answers(out, item_size ? item_size : 8, true);

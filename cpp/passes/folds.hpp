@@ -26,6 +26,13 @@ PassLane<T> in_pass_lane(T value) {
   else return PassLane<T>(key_of(value));
 }
 
+// `then` where the mask has all its bits set. Unlike a condition, this never becomes a branch.
+template <class T>
+ORDSTAT_INLINE T where(LaneIndex<T> mask, T then, T otherwise) {
+  const auto bits = std::bit_cast<LaneIndex<T>>(otherwise);
+  return std::bit_cast<T>(bits ^ ((bits ^ std::bit_cast<LaneIndex<T>>(then)) & mask));
+}
+
 template <class Fold, class T>
 ORDSTAT_INLINE auto step_through(const Fold fold, typename Fold::State state, const T* values,
                                  int64_t size) {
@@ -63,7 +70,9 @@ struct Counting {
   }
 
   static Total total(State state) { return state; }
-  static Total join(Total a, Total b) { return {a.limit, a.count + b.count, a.at_most + b.at_most}; }
+  static Total join(Total a, Total b) {
+    return {a.limit, a.count + b.count, a.at_most + b.at_most};
+  }
 
   bool answer(int64_t cell, Total found, uint64_t& bits) const {
     const int64_t at = limits_.size == 1 ? 0 : cell;
@@ -112,7 +121,9 @@ ORDSTAT_INLINE T best_of(const T* values, int64_t size, LaneIndex<T>& count) {
   T lanes[V::lanes], found = worst;
   Word present[V::lanes];
   better(better(best[0], best[1]), better(best[2], best[3])).store(lanes), counts.store(present);
-  const auto settle = [&](T value) { found = IsMax ? greater(found, value) : lesser(found, value); };
+  const auto settle = [&](T value) {
+    found = IsMax ? greater(found, value) : lesser(found, value);
+  };
   unrolled<V::lanes>([&](int lane) { settle(lanes[lane]), count += present[lane]; });
   if (!is_real) count += Word(i);
   ORDSTAT_KEEP_LOOP
@@ -159,17 +170,21 @@ struct Extreme {
 
   // A narrower integer is the low bytes of its key.
   bool answer(int64_t, Total found, uint64_t& bits) const {
-    return bits = std::bit_cast<LaneIndex<T>>(found.best) ^ (type == Type::u64 ? lowest_key : 0), true;
+    return bits = std::bit_cast<LaneIndex<T>>(found.best) ^ (type == Type::u64 ? lowest_key : 0),
+           true;
   }
 
  private:
   static bool is_worse(T later, T earlier) { return IsMax ? later < earlier : later >= earlier; }
   static T better(T earlier, T later) {
-    return (IsMax ? later >= earlier : later < earlier) ? later : earlier;
+    if constexpr (!IsMax) return lesser(earlier, later);
+    else if constexpr (std::is_integral_v<T>) return greater(earlier, later);
+    else return where(-LaneIndex<T>(later >= earlier), later, earlier);
   }
 };
 
-// The position of the first or the last of the extremes, or -1. States hold maxima in reverse order.
+// The position of the first or the last of the extremes, or -1. States hold maxima in reverse
+// order.
 template <class T>
 struct ExtremeRow {
   using Word = LaneIndex<T>;
@@ -186,8 +201,8 @@ struct ExtremeRow {
 
   State step(State state, T value, int64_t row) const {
     const Word is_later = wins(turned(value), state);
-    return {is_later ? turned(value) : state.least, state.count + !is_missing(value),
-            state.row ^ ((state.row ^ Word(row)) & is_later)};
+    return {lesser(state.least, turned(value)), state.count + !is_missing(value),
+            where(is_later, Word(row), state.row)};
   }
 
   State along(State state, const T* values, int64_t size, int64_t row) const {

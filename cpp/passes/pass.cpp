@@ -26,21 +26,24 @@ Pass::Found shared_out(const Pass& pass, const std::function<Pass::Found(const S
     return walk({0, pass.lines, 0, spans, parts});
   const auto span_at = [&](int64_t row) {
     const int64_t start = pass.spans.starts[0] + row;
-    return row == rows ? spans
-                       : first_where(0, spans, [&](int64_t i) { return pass.spans.starts[i] >= start; });
+    return row == rows
+               ? spans
+               : first_where(0, spans, [&](int64_t i) { return pass.spans.starts[i] >= start; });
   };
   std::vector<Pass::Found> each(parts);
-  share_evenly(parts, 0, by_lines ? pass.lines : rows, [&](int64_t part, int64_t begin, int64_t end) {
-    each[part] = walk(by_lines ? Share{begin, end, 0, spans, 1}
-                               : Share{0, pass.lines, span_at(begin), span_at(end), 1});
-  });
+  share_evenly(
+      parts, 0, by_lines ? pass.lines : rows, [&](int64_t part, int64_t begin, int64_t end) {
+        each[part] = walk(by_lines ? Share{begin, end, 0, spans, 1}
+                                   : Share{0, pass.lines, span_at(begin), span_at(end), 1});
+      });
   return {std::ranges::any_of(each, &Pass::Found::gaps),
           std::ranges::any_of(each, &Pass::Found::missing)};
 }
 
 template <class T, class Fold>
 Pass::Found walk(const Pass& pass, const Fold& fold) {
-  return shared_out(pass, [&](const Share& share) { return Walker<T, Fold>(pass, fold, share).run(); });
+  return shared_out(pass,
+                    [&](const Share& share) { return Walker<T, Fold>(pass, fold, share).run(); });
 }
 
 // A unit with room for values far above those of a sample. A wrong guess costs only time.
@@ -83,7 +86,8 @@ Pass::Found Pass::count() const {
 
 Pass::Found Pass::extremes(bool is_max) const {
   return in_lanes(*this, [&]<class T>(T) {
-    return is_max ? walk<T>(*this, Extreme<T, true>{type}) : walk<T>(*this, Extreme<T, false>{type});
+    return is_max ? walk<T>(*this, Extreme<T, true>{type})
+                  : walk<T>(*this, Extreme<T, false>{type});
   });
 }
 
@@ -96,7 +100,8 @@ Pass::Found Pass::positions_of_extremes(bool is_max, bool takes_last) const {
 Pass::Found Pass::means() const {
   const bool are_long = rows_under(spans) / spans.size >= tuning.folded_rows / 128 && !groups;
   return in_lanes(*this, [&]<class T>(T) {
-    if constexpr (!std::is_floating_point_v<T>) return walk<T>(*this, Summing<T>{type, FixedPoint(1)});
+    if constexpr (!std::is_floating_point_v<T>)
+      return walk<T>(*this, Summing<T>{type, FixedPoint(1)});
     else if (are_long) return walk<T>(*this, Summing<T, false>{type, guessed_unit<T>(*this)});
     else return walk<T>(*this, Summing<T>{type, guessed_unit<T>(*this)});
   });

@@ -40,7 +40,8 @@ class PassReader {
  private:
   ORDSTAT_APART Piece gathered(int64_t line, int64_t first, int64_t size) {
     const auto read = [&](StretchReader& reader, const Lines& array) {
-      return static_cast<const char*>(reader.read(array, {line, 1, 0, size}, pass_.rows.from(first)));
+      return static_cast<const char*>(
+          reader.read(array, {line, 1, 0, size}, pass_.rows.from(first)));
     };
     return neighbours(read(values_, pass_.values),
                       pass_.mask.data ? read(mask_, pass_.mask) : nullptr, size);

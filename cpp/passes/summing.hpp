@@ -7,8 +7,8 @@
 
 namespace ordstat {
 
-// Unless it `Checks`, it takes every value to be inexact. That is quicker, and leaves a long span in
-// doubt only if its mean is 0 or lies on a tie.
+// Unless it `Checks`, it takes every value to be inexact. That is quicker, and leaves a long span
+// in doubt only if its mean is 0 or lies on a tie.
 template <class T, bool Checks = true>
 struct Summing {
   static constexpr bool is_real = std::is_floating_point_v<T>;
@@ -34,9 +34,8 @@ struct Summing {
     if constexpr (is_real) {
       const double wide = value;
       const FixedPoint::Halves halves = unit.split(wide);
-      return {state.upper + halves.upper, state.lower + halves.lower,
-              state.count + (wide == wide), state.upper_bits | halves.upper,
-              Checks ? state.is_inexact | halves.is_inexact : 0};
+      return {state.upper + halves.upper, state.lower + halves.lower, state.count + (wide == wide),
+              state.upper_bits | halves.upper, Checks ? state.is_inexact | halves.is_inexact : 0};
     } else {  // the sum wraps around, and that of the upper halves tells how often
       const uint64_t upper = sizeof(T) == 8 ? uint64_t(value ^ lowest_key) >> 32 : 0;
       return {state.upper + upper, state.lower + uint64_t(value), state.count + 1, 0, 0};
@@ -114,7 +113,8 @@ struct Summing {
   }
 
   ORDSTAT_APART bool whole(Total found, bool mean, uint64_t& bits) const {
-    const auto fitting = whole_sum_or_mean(found, Series{type, nullptr, nullptr, 0}, 0, found.count, mean);
+    const auto fitting =
+        whole_sum_or_mean(found, Series{type, nullptr, nullptr, 0}, 0, found.count, mean);
     return bits = fitting.value_or(0), fitting.has_value();
   }
 };

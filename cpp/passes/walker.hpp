@@ -22,7 +22,8 @@ struct Share {
 template <class T, class Fold>
 class Walker {
  public:
-  Walker(const Pass& pass, const Fold& fold, Share share) : pass_(pass), fold_(fold), share_(share) {}
+  Walker(const Pass& pass, const Fold& fold, Share share)
+      : pass_(pass), fold_(fold), share_(share) {}
 
   Pass::Found run() {
     Room room(pass_);
@@ -93,9 +94,10 @@ class Walker {
       const auto walk = [&](Room& own, int64_t begin, int64_t end, Total* totals) {
         *totals = along(own, line, values, at, begin, end);
       };
-      const Total total = stop - start <= piece_
-                              ? fold_.total(step_along(room, line, values, fold_.start(at), start, stop))
-                              : *shared(room, start, stop, 1, 1, walk);
+      const Total total =
+          stop - start <= piece_
+              ? fold_.total(step_along(room, line, values, fold_.start(at), start, stop))
+              : *shared(room, start, stop, 1, 1, walk);
       room.pacer.spend(stop - start + 8);
       if (!finish(room, at, total, stop - start)) repair(room, line, i);
     }
@@ -107,8 +109,7 @@ class Walker {
       const auto walk = [&](Room& own, int64_t begin, int64_t end, Total* totals) {
         across(own, line, lines, i, begin, end, totals);
       };
-      const Total* totals =
-          shared(room, start, stop, lines, lines, walk);
+      const Total* totals = shared(room, start, stop, lines, lines, walk);
       for (int64_t l = 0; l < lines; ++l)
         if (!finish(room, cell(line + l, i), totals[l], stop - start)) repair(room, line + l, i);
     }
@@ -122,7 +123,8 @@ class Walker {
     const Total* totals = shared(room, 0, pass_.values.length(), 1, count, walk);
     std::vector<bool> failed;
     for (int64_t i = 0; i < count; ++i)
-      if (!finish(room, cell(line, i), totals[i], pass_.spans.stops[i] - pass_.spans.starts[i])) failed.resize(count + 1), failed[i] = true;
+      if (!finish(room, cell(line, i), totals[i], pass_.spans.stops[i] - pass_.spans.starts[i]))
+        failed.resize(count + 1), failed[i] = true;
     if (!failed.empty()) repair_groups(room, line, failed);
   }
 
@@ -144,7 +146,7 @@ class Walker {
 
   // Takes at most a piece.
   ORDSTAT_INLINE State step_along(Room& room, int64_t line, const char* values, State state,
-                                int64_t start, int64_t stop) const {
+                                  int64_t start, int64_t stop) const {
     if (start == stop) return state;
     const auto [some, absent] =
         room.readers[0].rows(pass_.first_line + line, values, start, stop - start);
@@ -238,8 +240,10 @@ class Walker {
     for (int64_t row = start; row < stop; row += Reader::most) {
       const int64_t size = lesser(Reader::most, stop - row);
       const auto [some, absent] = room.readers[0].rows(pass_.first_line + line, values, row, size);
-      for (int64_t i = 0; i < size; ++i)
-        visit(absent && absent[i] ? none : lesser(groups[row + i], none), some[i], row + i);
+      for (int64_t i = 0; !absent && i < size; ++i)
+        visit(lesser(groups[row + i], none), some[i], row + i);
+      for (int64_t i = 0; absent && i < size; ++i)
+        visit(absent[i] ? none : lesser(groups[row + i], none), some[i], row + i);
       room.pacer.spend(size);
     }
   }
@@ -261,8 +265,9 @@ class Walker {
     };
     for (int64_t first = start; first < stop; first += piece) {
       states[count] = states[0];
-      each_row(room, line, first, lesser(stop, first + piece),
-               [=](uint32_t i, T value, int64_t row) { states[i] = fold.step(states[i], value, row); });
+      each_row(
+          room, line, first, lesser(stop, first + piece),
+          [=](uint32_t i, T value, int64_t row) { states[i] = fold.step(states[i], value, row); });
       for (const int64_t i : long_groups) empty(i);
     }
     for (int64_t i = 0; i < count; ++i) empty(i);
@@ -277,7 +282,8 @@ class Walker {
       Buffer<T> copy(size);
       for (int64_t done = 0; done < size; done += Reader::most) {
         const int64_t some = lesser(Reader::most, size - done);
-        const auto piece = room.readers[0].rows(pass_.first_line + line, values, start + done, some);
+        const auto piece =
+            room.readers[0].rows(pass_.first_line + line, values, start + done, some);
         std::copy_n(piece.values, some, copy.data() + done);
         room.pacer.spend(some);
       }
@@ -293,7 +299,8 @@ class Walker {
         if (failed[i]) copies[i].push_back(value);
       });
       for (int64_t i = 0; i < pass_.spans.size; ++i)
-        if (failed[i]) pass_.write(cell(line, i), fold_.from_values(copies[i].data(), copies[i].size()));
+        if (failed[i])
+          pass_.write(cell(line, i), fold_.from_values(copies[i].data(), copies[i].size()));
     }
   }
 

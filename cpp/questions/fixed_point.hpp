@@ -90,8 +90,8 @@ ORDSTAT_INLINE double quotient(Int128 total, int exponent, int64_t count) {
   constexpr uint64_t reach = uint64_t(1) << (max_quick_total_bits - 64);
   if (total.high + reach >= 2 * reach || count >> max_quick_count_bits)
     return rounded_quotient(total, exponent, count);
-  return quick_quotient(int64_t(total.high << 13 | total.low >> 51),
-                        int64_t(total.low << 13 >> 13), double(count)) *
+  return quick_quotient(int64_t(total.high << 13 | total.low >> 51), int64_t(total.low << 13 >> 13),
+                        double(count)) *
          power_of_two(exponent);
 }
 

@@ -63,11 +63,10 @@ void find_deviations(const Buckets& self, Type type, const Spans& spans, IntSequ
       if (length < self.tuning.shared_values) piece(0, length);
       else share_rows(self.threads, length, piece);
     }
-    selector->select_separately({type, distances, nullptr, stops[size - 1]},
-                                {{starts}, {stops}, size},
-                                {{{lower}, near, distances, sizeof(Distance)},
-                                 {{upper}, far, distances, sizeof(Distance)}},
-                                self.threads);
+    selector->select_separately(
+        {type, distances, nullptr, stops[size - 1]}, {{starts}, {stops}, size},
+        {{{lower}, near, distances, sizeof(Distance)}, {{upper}, far, distances, sizeof(Distance)}},
+        self.threads);
     for (int64_t j = 0; j < size; ++j) {
       const Distances middle = around(first + j);
       auto deviation = middle.middle(near[j], far[j]);
@@ -98,10 +97,12 @@ ORDSTAT_APART void read_lanes(const Series values, Lane low, Lane* __restrict ou
 }
 
 template <class Lane>
-ORDSTAT_LOOP Between<Lane> between(const Summing<Lane> fold, const Series span, Lane low, Lane high) {
+ORDSTAT_LOOP Between<Lane> between(const Summing<Lane> fold, const Series span, Lane low,
+                                   Lane high) {
   using V = Vec<Lane>;
   constexpr int64_t piece = 1024;
-  const bool is_native = !span.mask && (span.is_real() || span.type == Type::i32 || span.type == Type::i64);
+  const bool is_native =
+      !span.mask && (span.is_real() || span.type == Type::i32 || span.type == Type::i64);
   const V lows = broadcast(low), highs = broadcast(high);
   Lane copy[piece], kept[piece + V::lanes];
   Between<Lane> found;
@@ -127,9 +128,9 @@ ORDSTAT_LOOP Between<Lane> between(const Summing<Lane> fold, const Series span, 
 
 // `low` and `high` are the values of the ranks `first` and `stop - 1`, among `count`.
 template <class Lane>
-ORDSTAT_APART bool sum_of_ranks(const Buckets& self, const Series& span, Lane low,
-                                                   Lane high, int64_t first, int64_t stop,
-                                                   int64_t count, bool mean, uint64_t& out) {
+ORDSTAT_APART bool sum_of_ranks(const Buckets& self, const Series& span, Lane low, Lane high,
+                                int64_t first, int64_t stop, int64_t count, bool mean,
+                                uint64_t& out) {
   const double largest = greater(std::abs(double(low)), std::abs(double(high)));
   const Summing<Lane> fold{span.type, FixedPoint(largest)};
   Between<Lane> found;
@@ -192,8 +193,19 @@ void Buckets::count(const Spans& spans, int64_t* out) const {
   const std::ptrdiff_t length = series.size, stride = series.item_size(), one = 1;
   const Lines values{static_cast<const char*>(series.data), &length, &stride, 1, 0, stride};
   const Lines mask{reinterpret_cast<const char*>(series.mask), &length, &one, 1, 0, 1};
-  const Pass pass{series.type, values, mask, 0, 1, {nullptr, 0, 1}, spans, nullptr, threads, tuning,
-                  reinterpret_cast<char*>(out), 8, spans.size};
+  const Pass pass{series.type,
+                  values,
+                  mask,
+                  0,
+                  1,
+                  {nullptr, 0, 1},
+                  spans,
+                  nullptr,
+                  threads,
+                  tuning,
+                  reinterpret_cast<char*>(out),
+                  8,
+                  spans.size};
   if (spans.size) pass.count();
 }
 
@@ -232,7 +244,8 @@ bool Buckets::sums(const Spans& spans, IntSequence counts, IntSequence firsts, I
     const Series some = series.slice(start, spans.stops[stop - 1]);
     selector->select_separately(
         some, {{starts}, {ends}, size},
-        {{{lowest}, lows, some.data, item_size}, {{highest}, highs, some.data, item_size}}, threads);
+        {{{lowest}, lows, some.data, item_size}, {{highest}, highs, some.data, item_size}},
+        threads);
     some.typed([&]<class T>(const T*) {
       const auto lane = [](const int64_t* found, int64_t j) {
         T value;
@@ -242,8 +255,9 @@ bool Buckets::sums(const Spans& spans, IntSequence counts, IntSequence firsts, I
       for (int64_t j = 0; j < size; ++j) {
         out[first + j] = 0;
         if (lowest[j] < 0) continue;
-        is_done &= sum_of_ranks(*this, some.slice(starts[j], ends[j]), lane(lows, j), lane(highs, j),
-                                lowest[j], highest[j] + 1, counts[first + j], mean, out[first + j]);
+        is_done &=
+            sum_of_ranks(*this, some.slice(starts[j], ends[j]), lane(lows, j), lane(highs, j),
+                         lowest[j], highest[j] + 1, counts[first + j], mean, out[first + j]);
       }
     });
   });

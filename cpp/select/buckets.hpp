@@ -5,8 +5,8 @@
 // many copies of each as the run has. Only the ranks of rows need a sort.
 #pragma once
 
-#include "base/spans.hpp"
 #include "base/series.hpp"
+#include "base/spans.hpp"
 #include "base/tuning.hpp"
 
 namespace ordstat {

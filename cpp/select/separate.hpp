@@ -9,6 +9,7 @@
 #include <numeric>
 #include <optional>
 
+#include "base/bits.hpp"
 #include "base/threads.hpp"
 #include "base/tuning.hpp"
 #include "loops/scan.hpp"
@@ -231,8 +232,8 @@ class SeparateSelector {
   }
 
   // A key does not say which zero it stands for, so that is looked up as a position is.
-  void write(const Series& series, std::optional<Flags>& flags, const Spans& spans, const Selection& selection,
-             const K* keys) {
+  void write(const Series& series, std::optional<Flags>& flags, const Spans& spans,
+             const Selection& selection, const K* keys) {
     series.typed([&]<class T>(const T*) {
       if constexpr (std::is_same_v<LaneIndex<T>, K>)
         for (int64_t i = 0; selection.item_size && i < spans.size; ++i)
@@ -240,11 +241,14 @@ class SeparateSelector {
     });
     for (int64_t i = 0; i < spans.size && (!selection.item_size || series.is_real()); ++i) {
       if (selection.item_size && keys[i]) continue;
-      if (selection.item_size && !(flags ? *flags : flags.emplace(scan_flags(series))).has_negative_zero)
+      if (selection.item_size &&
+          !(flags ? *flags : flags.emplace(scan_flags(series))).has_negative_zero)
         return;
       const Series span = series.slice(spans.starts[i], spans.stops[i]);
-      const int64_t at =
-          selection.ranks[i] < 0 ? -1 : position_of(span, selection.ranks[i], keys[i]);
+      const int64_t rank = selection.ranks[i];
+      const int64_t at = rank < 0                            ? -1
+                         : selection.item_size && !span.mask ? position_of_zero(span, rank)
+                                                             : position_of(span, rank, keys[i]);
       if (at < 0) selection.lacking(i);
       else selection.found(i, spans.starts[i] + at);
     }
@@ -272,13 +276,34 @@ class SeparateSelector {
     int64_t found = -1;
     each_word(span, [&](int64_t first, const K* keys) {
       const uint64_t at_most = key == top<K> ? ~uint64_t(0) : mask_below<64>(keys, K(key + 1));
-      each_bit(at_most & ~mask_below<64>(keys, key), [&](int i) {
-        if (key == top<K> && (first + i >= span.size || span.missing(first + i))) return;
-        if (!rank--) found = first + i;
-      });
-      return rank < 0;
+      uint64_t equal = at_most & ~mask_below<64>(keys, key);
+      if (key == top<K>)
+        each_bit(equal, [&](int i) {
+          equal ^= uint64_t(first + i >= span.size || span.missing(first + i)) << i;
+        });
+      if (rank >= 0 && rank < std::popcount(equal)) found = first + select_bit(equal, int(rank));
+      return (rank -= std::popcount(equal)) < 0;
     });
     return found;
+  }
+
+  // The same for a float that is 0, with no need for keys.
+  ORDSTAT_LOOP static int64_t position_of_zero(const Series& span, int64_t rank) {
+    using Real = std::conditional_t<sizeof(K) == 8, double, float>;
+    const Real* values = static_cast<const Real*>(span.data);
+    const auto count = [=](int64_t begin, int64_t end, auto is_counted) {
+      K found = 0;
+      for (int64_t i = begin; i < end; ++i) found += is_counted(values[i], Real(0));
+      return found;
+    };
+    rank -= count(0, span.size, std::less());
+    int64_t at = 0;
+    for (const int64_t step : {256, 16})
+      for (K zeros;
+           at + step <= span.size && (zeros = count(at, at + step, std::equal_to())) <= rank;)
+        rank -= zeros, at += step;
+    for (; at < span.size && rank >= 0; ++at) rank -= values[at] == 0;
+    return rank == -1 ? at - 1 : -1;
   }
 
   Tuning tuning_;

@@ -27,11 +27,12 @@ struct Totals {
   ORDSTAT_INLINE uint64_t mean(Sum sum) const {
     const int64_t high = int64_t(uint64_t(sum.upper) + uint64_t(sum.lower >> bits)) >> (51 - bits);
     const uint64_t low = ((uint64_t(sum.upper) << bits) + uint64_t(sum.lower)) << 13 >> 13;
-    return std::bit_cast<uint64_t>(quick_quotient(high, low, greater(exactly(sum.count), 1.0)) * unit);
+    return std::bit_cast<uint64_t>(quick_quotient(high, low, greater(exactly(sum.count), 1.0)) *
+                                   unit);
   }
 
   ORDSTAT_LOOP void accumulate(int64_t rows) const {
-    uint64_t *__restrict uppers = upper, *__restrict lowers = lower, *__restrict counts = count;
+    uint64_t* __restrict uppers = upper, * __restrict lowers = lower, * __restrict counts = count;
     uint64_t a = uppers[0] = 0, b = lowers[0] = 0, c = counts[0] = 0;
     for (int64_t i = 1; i <= rows; ++i)
       uppers[i] = a += uppers[i], lowers[i] = b += lowers[i], counts[i] = c += counts[i];
@@ -181,7 +182,8 @@ void Running::means(const Series& series, int64_t start, const Spans& spans, uin
   const int count_bits = std::bit_width(uint64_t(spans.fixed_width() ? spans.fixed_width() : rows));
   if (count_bits > max_quick_count_bits) {
     std::vector<int64_t> starts(spans.size), stops(spans.size);
-    spans.each([&](int64_t i, int64_t a, int64_t b) { starts[i] = a - start, stops[i] = b - start; });
+    spans.each(
+        [&](int64_t i, int64_t a, int64_t b) { starts[i] = a - start, stops[i] = b - start; });
     return Means(series, {}, false).find({{starts.data()}, {stops.data()}, spans.size}, out);
   }
   uint64_t* words = words_.reserve(3 * room);
@@ -194,15 +196,16 @@ void Running::means(const Series& series, int64_t start, const Spans& spans, uin
   const bool is_plain = series.type == Type::f64 && !series.mask;
   if (!is_plain) read_reals(series, reals_.reserve(rows));
   const double* values = is_plain ? static_cast<const double*>(series.data) : reals_.data();
-  const int bits = std::min(
-      {FixedPoint::most_bits, 62 - count_bits, (max_quick_total_bits - count_bits) / 2});
+  const int bits =
+      std::min({FixedPoint::most_bits, 62 - count_bits, (max_quick_total_bits - count_bits) / 2});
   const FixedPoint unit(largest_finite(values, rows), bits);
   totals.bits = bits, totals.offset = unit.offset(), totals.unit = power_of_two(unit.exponent);
   const bool are_exact =
       split_reals(values, rows, unit, totals.upper + 1, totals.lower + 1, totals.count + 1);
   totals.accumulate(rows);
   divide(totals, spans, start, out);
-  if (!are_exact) settle_doubts({Type::f64, values, nullptr, rows}, unit, totals, spans, start, out);
+  if (!are_exact)
+    settle_doubts({Type::f64, values, nullptr, rows}, unit, totals, spans, start, out);
 }
 
 ORDSTAT_LOOP void Running::extremes(const Series& series, int64_t start, const Spans& spans,

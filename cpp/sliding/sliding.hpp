@@ -27,7 +27,8 @@ ORDSTAT_INLINE bool all_follow(const Spans& spans, int64_t i, int64_t limit) {
   if (stops) {
     ORDSTAT_KEEP_LOOP
     for (int64_t j = i; j < i + N; ++j)
-      signs |= (starts[j] - starts[j - 1]) | (stops[j] - stops[j - 1]) | (stops[j - 1] - starts[j] - 1);
+      signs |=
+          (starts[j] - starts[j - 1]) | (stops[j] - stops[j - 1]) | (stops[j - 1] - starts[j] - 1);
   } else {
     ORDSTAT_KEEP_LOOP
     for (int64_t j = i, stop = spans.stops[i - 1]; j < i + N; ++j, stop += spans.stops.step)

@@ -64,7 +64,7 @@ enum class Gives {
   interpolated,
   averaged,  // the mean of the values at a place's two ranks, whatever its fraction
   positions,
-  ages,  // how many rows before a window's last row the latest of its extremes lies
+  ages,    // how many rows before a window's last row the latest of its extremes lies
   counts,  // of the values that are not above a layer's limit
   means,
   ranks,
@@ -111,8 +111,8 @@ struct WindowPlan {
 
   int64_t answer_size() const {
     if (gives == Gives::values) return no_values().item_size();
-    const bool stays_narrow =
-        interpolates() || gives == Gives::means || gives == Gives::ages || gives == Gives::signed_ranks;
+    const bool stays_narrow = interpolates() || gives == Gives::means || gives == Gives::ages ||
+                              gives == Gives::signed_ranks;
     return stays_narrow && type == Type::f32 ? 4 : 8;
   }
 

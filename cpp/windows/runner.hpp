@@ -90,8 +90,9 @@ class WindowRunner {
     series_ = {plan_.type, values, static_cast<const uint8_t*>(mask),
                stretch.lines * stretch.rows()};
     const bool takes_extremes = plan_.takes_extremes();
-    const bool needs_all_flags = takes_extremes ? Extremes::gains_from_narrowing(series_)
-                                                : !plan_.keeps_totals() && !(plan_.ranks_rows() && series_.is_real());
+    const bool needs_all_flags =
+        takes_extremes ? Extremes::gains_from_narrowing(series_)
+                       : !plan_.keeps_totals() && !(plan_.ranks_rows() && series_.is_real());
     flags_ = needs_all_flags ? scan_flags(series_) : scan_flags<true>(series_);
     found_missing |= has_holes_ = flags_.has_missing;
     // The padding that keeps windows wide repeats their own values, which changes no extreme.

@@ -11,7 +11,7 @@ from benchmarks import data, measure, page, rivals, tables
 from benchmarks.__main__ import main
 from benchmarks.measure import OURS, WrongAnswer, agree, race
 from benchmarks.results import Result, Spread
-from benchmarks.sections import SECTIONS, everyday, sweeps, windows
+from benchmarks.sections import SECTIONS, everyday, sweeps, whole_api, windows
 from ordstat._engines import native
 from tests.versions import needs
 
@@ -143,7 +143,7 @@ MIXED = [
 
 def test_every_ratio_below_one_is_listed_and_nothing_else():
     run = {sweeps.EXTREMES: sweep_of([0.9, 2]), windows.STATISTICS: MIXED}
-    summary, losses = tables.overview(run).split("Every ratio below 1")
+    summary, losses = tables.overview(run).split("Every other ratio below 1")
     assert "| 0.500x to 9.00x | 3.00x |" in summary
     assert losses.splitlines()[4:] == [
         "| extremes | case 0.9 | ns | 1.00 | Other: 0.900 | 0.900x |",
@@ -173,7 +173,7 @@ def test_writing_replaces_the_headline_and_the_results_and_keeps_the_prose(tmp_p
     text = path.read_text(encoding="utf-8")
     headline, results = text.split(end)
     assert headline.startswith(start)
-    assert "| Medians and quantiles | 100 | 50.5x | 10.0x | 1.00x |" in headline
+    assert "| Rolling medians and quantiles of arrays | 100 | 50.5x | 10.0x | 1.00x |" in headline
     assert "seed 77" in headline
     assert f"]({page.CHART_NAME})" in headline
     assert "| median | 10.0x (2.00) | 2.00x (10.0) |" in results
@@ -185,6 +185,28 @@ def test_writing_replaces_the_headline_and_the_results_and_keeps_the_prose(tmp_p
 
     page.write(RUN, 77, path)
     assert path.read_text(encoding="utf-8") == text
+
+
+CELLS = [
+    Result(f"{name} in {box}", "ns", 1, {"Other": ratio}, traits=(name, span, box))
+    for name, span, ratios in [("max", "groups", (0.25, 2)), ("max", "bins", (3, 21))]
+    for box, ratio in zip(("NumPy", "Polars"), ratios, strict=True)
+]
+
+
+def test_a_matrix_shows_every_cell_and_so_its_own_losses():
+    assert "| `max` | 0.25 / 2.0 | 3.0 / 21 |" in tables.section_text(whole_api.PLAIN, CELLS)
+    assert tables.overview({whole_api.PLAIN: CELLS}).endswith("None.")
+
+
+def test_writing_replaces_the_figures_of_the_readme(tmp_path):
+    path = tmp_path / "README.md"
+    path.write_text(f"Top\n{page.HEADLINE_START}\nstale\n{page.HEADLINE_END}\nEnd\n", "utf-8")
+    page.write_readme({whole_api.PLAIN: CELLS}, path)
+    text = path.read_text("utf-8")
+    assert re.fullmatch(rf"Top\n.*{page.HEADLINE_END}\nEnd\n", text, re.DOTALL)
+    assert "stale" not in text
+    assert "| `max` | 1.1x | 12x |\n| NumPy | 0.25x | 3.0x |\n| Polars | 2.0x | 21x |" in text
 
 
 def test_the_page_has_its_markers_in_order():

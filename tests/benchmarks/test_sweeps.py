@@ -29,11 +29,13 @@ def test_the_draw_covers_every_range_and_stays_inside_it(kind):
     for field, choices in [
         ("statistic", STATISTICS[kind]),
         ("layout", LAYOUTS),
-        ("dtype", DTYPES),
         ("shape", SHAPES),
     ]:
         counts = Counter(getattr(workload, field) for workload in drawn)
         assert counts == pytest.approx(dict.fromkeys(choices, 2_000 / len(choices)), rel=0.15)
+    types = {dtype: 2_000 * share for dtype, share in DTYPES.items()}
+    assert Counter(w.dtype for w in drawn) == pytest.approx(types, rel=0.15)
+    assert types["float64"] > 1_000
     assert {w.gaps for w in drawn if w.dtype.startswith("float")} == set(GAPS)
     assert {w.gaps for w in drawn if w.dtype.startswith("int")} == {"no gaps"}
     assert {w.width % 2 for w in drawn} == {0, 1}
@@ -84,7 +86,7 @@ def test_rounded_floats_have_few_values_and_both_zeros():
         ({"gaps": "5% gaps"}, {"Bottleneck", "Polars"}),
         ({"statistic": "quantile", "q": 0.9, "dtype": "float32"}, {"Polars", "SciPy"}),
         ({"statistic": "quantile", "q": 0.25}, {"Polars"}),
-        ({"statistic": "argkth(0)", "q": None, "shape": "rounded"}, {"Bottleneck"}),
+        ({"statistic": "argkth(0)", "q": None, "shape": "rounded"}, {"Bottleneck", "TA-Lib"}),
         ({"statistic": "rank", "q": None, "width": 200}, {"Bottleneck", "Polars", "pandas"}),
         (
             {"statistic": "kth(0)", "q": None, "layout": "down columns", "series": 9, "length": 40},

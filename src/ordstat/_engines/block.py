@@ -77,10 +77,13 @@ class Block(NamedTuple):
     def repeated(self, lines: int) -> Block:
         """These spans in each of several copies of the source that are laid end to end."""
         offsets = np.arange(lines, dtype=np.int64)[:, None] * self.source_length()
-        starts, stops, own = (
-            np.ravel(np.broadcast_to(to_array(numbers), self.size) + offsets)
-            for numbers in (self.starts, self.stops, self.own)
-        )
+
+        def each(numbers: IntSequence) -> Integers:
+            return np.add(
+                to_array(numbers), offsets, out=np.empty((lines, self.size), np.int64)
+            ).ravel()
+
+        starts, stops, own = each(self.starts), each(self.stops), each(self.own)
         return self._replace(starts=starts, stops=stops, size=self.size * lines, own=own)
 
 

@@ -146,21 +146,29 @@ def deal(groups: Array, firsts: Integers) -> Integers:
 
 def put_rows(values: Array, slots: Integers, out: Array, axis: int = 0) -> Array:
     """`out`, a fresh array, with each row along an axis of the values in its slot."""
-    if values.size:
-        lines = math.prod(values.shape[:axis])
-        native.kernels.move_rows(_bytes_of(values), _bytes_of(out), slots, lines, True)
+    order = _memory_order(out)
+    _move_rows(values.transpose(order), out.transpose(order), slots, order.index(axis), True)
     return out
 
 
 def take_rows(values: Array, slots: Integers, axis: int) -> Array:
     """The rows in these slots."""
-    order = np.argsort(values.strides, kind="stable")[::-1]  # as they lie in memory
-    values, axis = values.transpose(order), order.tolist().index(axis)
+    order = _memory_order(values)
+    values, axis = values.transpose(order), order.index(axis)
     out = np.empty((*values.shape[:axis], len(slots), *values.shape[axis + 1 :]), values.dtype)
-    if out.size:
-        lines = math.prod(values.shape[:axis])
-        native.kernels.move_rows(_bytes_of(values), _bytes_of(out), slots, lines, False)
+    _move_rows(values, out, slots, axis, False)
     return out.transpose(np.argsort(order))
+
+
+def _memory_order(array: Array) -> list[int]:
+    """The axes, from the one with the longest stride."""
+    return sorted(range(array.ndim), key=lambda axis: -array.strides[axis])
+
+
+def _move_rows(source: Array, target: Array, slots: Integers, axis: int, to_slots: bool) -> None:
+    if source.size and target.size:
+        lines = math.prod(source.shape[:axis])
+        native.kernels.move_rows(_bytes_of(source), _bytes_of(target), slots, lines, to_slots)
 
 
 def read_lines(array: Array, chosen: range, rows: slice | Integers) -> Array:

@@ -17,7 +17,7 @@ from ordstat._engines.range_index import RangeIndex
 from ordstat._engines.separate import RowsBatch, SeparateBatch
 from ordstat._engines.sliding import sliding_batch
 from ordstat._evaluate.choice import Engine
-from ordstat._evaluate.output import Output
+from ordstat._evaluate.output import Cells, Output, Rectangle
 from ordstat._spans.span_set import SpanSet
 
 FIRST_LINE = range(1)
@@ -85,7 +85,10 @@ def batch_of(
     """A block's spans in each of the chosen lines. Threads may share each long span."""
     values, locate = lines.read(chosen, block.source), partial(locate_in, block.source)
     if len(chosen) > 1:
-        block, locate = block.repeated(len(chosen)), partial(_locate_in_line, block)
+        block, locate = (
+            block.repeated(len(chosen)),
+            partial(_locate_in_line, block),
+        )
     if engine.kernel == "wavelet":
         return RangeIndex.build(values, locate=locate).batch(block, policy)
     if engine.kernel == "sliding" or not block.source_length():
@@ -94,14 +97,16 @@ def batch_of(
     return make(values, block, policy, locate, threads)
 
 
-def cells_of(block: Block, lines: range, per_line: int) -> slice | Integers:
+def cells_of(block: Block, lines: range, per_line: int) -> Cells:
     """Where a block's answers in some lines go, among those of all the lines."""
     slots = block.slots
     if isinstance(slots, slice) and (len(lines) == 1 or block.size == per_line):
         return slice(lines[0] * per_line + slots.start, lines[-1] * per_line + slots.stop)
+    if isinstance(slots, slice):
+        return Rectangle(slice(lines.start, lines.stop), slots, per_line)
     if lines == FIRST_LINE:
         return slots
-    return np.ravel(np.array(lines)[:, None] * per_line + np.r_[slots])
+    return np.ravel(np.array(lines)[:, None] * per_line + slots)
 
 
 def _locate_in_line(block: Block, positions: Integers) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -115,6 +115,32 @@ def _axes(
     )
 
 
+class Rectangle(NamedTuple):
+    """The same slots in each of some lines."""
+
+    lines: slice
+    slots: slice
+    per_line: int
+
+
+Cells: TypeAlias = slice | Rectangle | Integers
+
+
+def _put(table: Array, cells: Cells, answers: Any) -> None:
+    """Along the last axis of a table, which has all the cells."""
+    if isinstance(cells, Rectangle):
+        part = _part(table, cells)
+        part[...] = answers.reshape(part.shape) if np.ndim(answers) else answers
+    else:
+        table[..., cells] = answers
+
+
+def _part(table: Array, cells: Cells) -> Array:
+    if isinstance(cells, Rectangle):
+        return table.reshape(*table.shape[:-1], -1, cells.per_line)[..., cells.lines, cells.slots]
+    return table[..., cells]
+
+
 class Output:
     """The answers of one call. Threads may fill different cells at once."""
 
@@ -127,7 +153,7 @@ class Output:
         self.gaps = np.zeros(spec.axes.shape, bool) if spec.mark is None else None
         self.has_gaps = False
 
-    def fill(self, batch: Batch, cells: slice | Integers) -> None:
+    def fill(self, batch: Batch, cells: Cells) -> None:
         """Answer a batch, whose spans are those in the given cells."""
         spec, statistic, axes = self.spec, self.statistic, self.spec.axes
         if spec.is_single and not (batch.policy.is_filling and batch.gaps):
@@ -136,14 +162,16 @@ class Output:
         table = self.values.reshape(axes.layers, axes.cells)
         is_direct = isinstance(cells, slice) and spec.dtype == spec.kernel_dtype
         if is_direct:
-            outs = table[:, cells]
+            outs = _part(table, cells)
         else:
             outs = np.zeros((axes.layers, batch.cells), spec.kernel_dtype)
         own_gaps: list[Gaps] = [False] * axes.layers
         if shared is not True and axes.layers:
             parameters = spec.parameters
             if axes.per_span:
-                parameters = list(np.ascontiguousarray(parameters[:, cells]))
+                parameters = list(
+                    np.ascontiguousarray(_part(parameters, cells)).reshape(axes.layers, -1)
+                )
             own_gaps = statistic.answer(batch, parameters, outs)
         for layer, own in enumerate(own_gaps):
             if own is shared is False:
@@ -151,9 +179,9 @@ class Output:
             gaps = shared if own is False else own if shared is False else shared | own
             if gaps is True or (gaps is not False and np.count_nonzero(gaps)):
                 self._mark(gaps, outs[layer], layer, cells)
-        if not is_direct:
+        if not is_direct and axes.layers:
             with np.errstate(over="ignore"):
-                table[:, cells] = outs
+                _put(table, cells, outs)
 
     def note(
         self, policy: MissingPolicy, has_gaps: bool, has_missing: bool, _kernels: int = 0
@@ -180,11 +208,11 @@ class Output:
             if self.gaps is not None:
                 self.gaps.reshape(-1, per_line)[:, slots] = self.has_gaps = True
 
-    def _mark(self, gaps: Gaps, out: Array, layer: int, cells: slice | Integers) -> None:
+    def _mark(self, gaps: Gaps, out: Array, layer: int, cells: Cells) -> None:
         spec = self.spec
         np.copyto(out, np.zeros((), out.dtype) if spec.mark is None else spec.mark, where=gaps)
         if self.gaps is not None:
-            self.gaps.reshape(spec.axes.layers, -1)[layer, cells] = gaps
+            _put(self.gaps.reshape(spec.axes.layers, -1)[layer], cells, gaps)
             self.has_gaps = True
 
     def result(self) -> Result:

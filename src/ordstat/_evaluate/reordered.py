@@ -64,13 +64,13 @@ def answer_reordered(
 def _moved(column: Column, slots: Integers, length: int, axis: int) -> Column:
     shape = (*column.values.shape[:axis], length, *column.values.shape[axis + 1 :])
     has_spaces, mark = length > len(slots), gap_mark(column.values.dtype)
-    values = np.empty(shape, column.values.dtype)
+    values = np.empty_like(column.values, shape=shape)
     if has_spaces:  # what lies under a mask should not widen the range of integers
         values[...] = column.values.flat[0] if mark is None else mark
     mask = None
     if column.mask is not None or (has_spaces and mark is None):
-        mask = put_rows(column.missing(), slots, np.ones(shape, bool), axis)
+        mask = put_rows(column.missing(), slots, np.ones_like(values, bool), axis)
     weights = column.weights
     if weights is not None:
-        weights = put_rows(weights, slots, np.empty(shape, weights.dtype), axis)
+        weights = put_rows(weights, slots, np.empty_like(values, weights.dtype), axis)
     return Column(put_rows(column.values, slots, values, axis), mask, column.measure, weights)

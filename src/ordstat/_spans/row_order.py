@@ -160,7 +160,8 @@ def order_rows(length: int, by: Column | None = None, groups: Column | None = No
 def _is_in_order(column: Column) -> bool:
     """And complete. Among values that are in order, only the first can be NaN or NaT."""
     is_masked = column.mask is not None and column.mask.any()
-    return not is_masked and is_sorted(column.values) and not column.part(slice(1)).has_missing()
+    first = column.values[:1]
+    return not is_masked and is_sorted(column.values) and not np.count_nonzero(first != first)
 
 
 def group_numbers(keys: list[Key], *, in_order: bool = False) -> Column:

@@ -20,9 +20,6 @@ from ordstat._core.column import ORDERED_CHARS, Array, Column
 from ordstat._inputs.reading import read_values
 from ordstat._spans.span_set import Labels
 
-_MANY_COLUMNS = 100
-"""For more, it is worth a look whether all are of one type, before asking for each."""
-
 
 def _row_of_one_block(row: pd.DataFrame) -> Array | None:
     """A frame's one row, if taking it twice shows that pandas holds its columns as one array."""
@@ -44,8 +41,9 @@ class PandasTable(Table):
 
     @cached_property
     def types(self) -> Any:
+        """Asking a frame for them takes several times as long as a look at one row."""
         width = self.original.shape[1]
-        if width > _MANY_COLUMNS and (row := _row_of_one_block(self.original.iloc[:1])) is not None:
+        if width > 1 and (row := _row_of_one_block(self.original.iloc[:1])) is not None:
             return [row.dtype] * width
         return self.original.dtypes.to_numpy().tolist()
 

@@ -31,10 +31,17 @@ def index_of(labels: Labels, names: list[Any] | None = None) -> Any:
     """The keys of buckets as an index with a level for each, by default under their own names."""
     keys = labels.keys or ()
     names = names or [key.name for key in keys]
-    levels = [pd.Index(PandasWriter.own_labels(key), tupleize_cols=False) for key in keys]
-    if len(levels) > 1:
-        return pd.MultiIndex.from_arrays(levels, names=names)
-    return levels[0] if isinstance(levels[0], pd.MultiIndex) else levels[0].rename(names[0])
+    levels = list(map(_level_of, map(PandasWriter.own_labels, keys), names))
+    return pd.MultiIndex.from_arrays(levels, names=names) if len(levels) > 1 else levels[0]
+
+
+def _level_of(labels: Any, name: Any) -> Any:
+    if type(labels) is np.ndarray and labels.dtype.kind == "M":
+        return pd.DatetimeIndex(labels, copy=False, name=name)
+    if type(labels) is np.ndarray:
+        return pd.Index(labels, name=name, tupleize_cols=False)
+    index = pd.Index(labels, tupleize_cols=False)
+    return index if isinstance(index, pd.MultiIndex) else index.rename(name)
 
 
 def zoned_index(times: Array, zone: tzinfo) -> pd.DatetimeIndex:

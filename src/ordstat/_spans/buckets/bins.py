@@ -128,7 +128,7 @@ class _Cutter(NamedTuple):
         edges = keys_of(bins.edge(np.arange(first, last) + 1))  # few, so look for them
         found = np.empty(len(edges), INT64)
         native.kernels.search_sorted(keys_of(coordinates), edges, 0, len(coordinates), found)
-        return found[np.diff(found, prepend=0) > 0] + int(piece.start)
+        return found[found > np.concatenate([[0], found[:-1]])] + int(piece.start)
 
     def _with_empty_bins(self, groups: Integers, numbers: Integers) -> tuple[Integers, Integers]:
         """Each bin is followed by the empty ones that are kept, or whose window may reach it."""
