@@ -9,6 +9,7 @@
 #include <system_error>
 #include <vector>
 
+#include "base/inlining.hpp"
 #include "base/interrupt.hpp"
 #include "base/tuning.hpp"
 
@@ -108,8 +109,8 @@ inline int64_t threads_for(int64_t values, int64_t threads, const Tuning& tuning
 }
 
 // Calls work(part, begin, end) for so many equal parts of [start, stop), each on a thread.
-template <class Work>
-void share_evenly(int64_t parts, int64_t start, int64_t stop, Work work) {
+ORDSTAT_APART inline void share_evenly(int64_t parts, int64_t start, int64_t stop,
+                                       const std::function<void(int64_t, int64_t, int64_t)>& work) {
   const auto edge = [=](int64_t part) { return start + (stop - start) * part / parts; };
   if (parts == 1) return work(0, start, stop);
   share_out(parts, parts, [&](int64_t part) { work(part, edge(part), edge(part + 1)); });

@@ -30,11 +30,10 @@ struct Summing {
 
   static State start(int64_t) { return {}; }
 
-  State step(State state, T value, int64_t) const {
+  State step(State state, std::conditional_t<is_real, double, T> value, int64_t) const {
     if constexpr (is_real) {
-      const double wide = value;
-      const FixedPoint::Halves halves = unit.split(wide);
-      return {state.upper + halves.upper, state.lower + halves.lower, state.count + (wide == wide),
+      const FixedPoint::Halves halves = unit.split(value);
+      return {state.upper + halves.upper, state.lower + halves.lower, state.count + (value == value),
               state.upper_bits | halves.upper, Checks ? state.is_inexact | halves.is_inexact : 0};
     } else {  // the sum wraps around, and that of the upper halves tells how often
       const uint64_t upper = sizeof(T) == 8 ? uint64_t(value ^ lowest_key) >> 32 : 0;
@@ -43,7 +42,16 @@ struct Summing {
   }
 
   State along(State state, const T* values, int64_t size, int64_t) const {
-    return step_through(*this, state, values, size);
+    if constexpr (std::is_same_v<T, float>) {  // a loop of two widths runs out of registers
+      constexpr int64_t piece = 256;
+      for (double wide[piece]; size > 0; values += lesser(piece, size), size -= piece) {
+        std::copy_n(values, lesser(piece, size), wide);
+        state = step_through(*this, state, wide, lesser(piece, size));
+      }
+      return state;
+    } else {
+      return step_through(*this, state, values, size);
+    }
   }
 
   Total total(State state) const {

@@ -19,6 +19,26 @@ struct Share {
   int64_t first_line, stop_line, first_span, stop_span, threads;
 };
 
+// What one thread needs. It does not depend on the fold, which shortens the build.
+template <class T>
+struct PassRoom {
+  static constexpr int64_t together = 4;  // rows that are read at a time
+
+  ORDSTAT_APART explicit PassRoom(const Pass& pass)
+      : readers{PassReader<T>(pass), PassReader<T>(pass), PassReader<T>(pass), PassReader<T>(pass)} {}
+  ORDSTAT_APART ~PassRoom() {}
+
+  PassReader<T> readers[together];
+  Buffer<char> states, totals;
+  Pacer pacer;
+  Pass::Found found;
+};
+
+template <class Item>
+Item* room_for(Buffer<char>& buffer, int64_t count) {
+  return reinterpret_cast<Item*>(buffer.reserve(count * sizeof(Item)));
+}
+
 template <class T, class Fold>
 class Walker {
  public:
@@ -40,25 +60,13 @@ class Walker {
  private:
   using State = typename Fold::State;
   using Total = typename Fold::Total;
+  using Room = PassRoom<T>;
   using Reader = PassReader<T>;
   using Word = std::conditional_t<alignof(State) == 8, int64_t, int32_t>;
   using Words = std::array<Word, sizeof(State) / sizeof(Word)>;
-  static constexpr int64_t strip = 512, together = 4;  // lines, and rows of them, at a time
+  static constexpr int64_t strip = 512, together = Room::together;  // lines, and their rows
 
   static constexpr bool may_fail = requires(Fold fold, T* values) { fold.from_values(values, 0); };
-
-  // What one thread needs.
-  struct Room {
-    explicit Room(const Pass& pass)
-        : readers{Reader(pass), Reader(pass), Reader(pass), Reader(pass)} {}
-
-    Reader readers[together];
-    Buffer<Word> lanes;
-    Buffer<State> states;
-    Buffer<Total> totals;
-    Pacer pacer;
-    Pass::Found found;
-  };
 
   int64_t cell(int64_t line, int64_t span) const { return line * pass_.cells_apart + span; }
   const char* line_of(const Lines& array, int64_t line) const {
@@ -66,7 +74,7 @@ class Walker {
   }
 
   // How many lines from this one on follow each other item by item.
-  int64_t side_by_side(int64_t line) const {
+  ORDSTAT_APART int64_t side_by_side(int64_t line) const {
     if (!interleaves_) return 1;
     const auto run = [&](const Lines& array, int64_t most) {
       return array.data ? array.side_by_side(pass_.first_line + line, most) : most;
@@ -97,30 +105,30 @@ class Walker {
       const Total total =
           stop - start <= piece_
               ? fold_.total(step_along(room, line, values, fold_.start(at), start, stop))
-              : *shared(room, start, stop, 1, 1, walk);
+              : *shared(room, start, stop, 1, 1, std::ref(walk));
       room.pacer.spend(stop - start + 8);
       if (!finish(room, at, total, stop - start)) repair(room, line, i);
     }
   }
 
-  void answer_lines(Room& room, int64_t line, int64_t lines) const {
+  ORDSTAT_APART void answer_lines(Room& room, int64_t line, int64_t lines) const {
     for (int64_t i = share_.first_span; i < share_.stop_span; ++i) {
       const int64_t start = pass_.spans.starts[i], stop = pass_.spans.stops[i];
       const auto walk = [&](Room& own, int64_t begin, int64_t end, Total* totals) {
         across(own, line, lines, i, begin, end, totals);
       };
-      const Total* totals = shared(room, start, stop, lines, lines, walk);
+      const Total* totals = shared(room, start, stop, lines, lines, std::ref(walk));
       for (int64_t l = 0; l < lines; ++l)
         if (!finish(room, cell(line + l, i), totals[l], stop - start)) repair(room, line + l, i);
     }
   }
 
-  void answer_groups(Room& room, int64_t line) const {
+  ORDSTAT_APART void answer_groups(Room& room, int64_t line) const {
     const int64_t count = pass_.spans.size;
     const auto walk = [&](Room& own, int64_t begin, int64_t end, Total* totals) {
       scattered(own, line, begin, end, totals);
     };
-    const Total* totals = shared(room, 0, pass_.values.length(), 1, count, walk);
+    const Total* totals = shared(room, 0, pass_.values.length(), 1, count, std::ref(walk));
     std::vector<bool> failed;
     for (int64_t i = 0; i < count; ++i)
       if (!finish(room, cell(line, i), totals[i], pass_.spans.stops[i] - pass_.spans.starts[i]))
@@ -128,12 +136,13 @@ class Walker {
     if (!failed.empty()) repair_groups(room, line, failed);
   }
 
-  // Has walk(room, begin, end, totals) fill in so many totals, for rows of `width` values each.
-  template <class Walk>
-  const Total* shared(Room& room, int64_t start, int64_t stop, int64_t width, int64_t count,
-                      Walk walk) const {
+  using Walk = std::function<void(Room&, int64_t begin, int64_t end, Total*)>;
+
+  // Has a walk fill in so many totals, for rows of `width` values each.
+  ORDSTAT_APART const Total* shared(Room& room, int64_t start, int64_t stop, int64_t width,
+                                    int64_t count, const Walk& walk) const {
     const int64_t parts = threads_for((stop - start) * width, share_.threads, pass_.tuning);
-    Total* totals = room.totals.reserve(parts * count);
+    Total* totals = room_for<Total>(room.totals, parts * count);
     if (parts == 1) return walk(room, start, stop, totals), totals;
     share_evenly(parts, start, stop, [&](int64_t part, int64_t begin, int64_t end) {
       Room own(pass_);
@@ -145,7 +154,7 @@ class Walker {
   }
 
   // Takes at most a piece.
-  ORDSTAT_INLINE State step_along(Room& room, int64_t line, const char* values, State state,
+  ORDSTAT_LOOP State step_along(Room& room, int64_t line, const char* values, State state,
                                   int64_t start, int64_t stop) const {
     if (start == stop) return state;
     const auto [some, absent] =
@@ -156,7 +165,7 @@ class Walker {
     return state;
   }
 
-  Total along(Room& room, int64_t line, const char* values, int64_t at, int64_t start,
+  ORDSTAT_APART Total along(Room& room, int64_t line, const char* values, int64_t at, int64_t start,
               int64_t stop) const {
     State state = fold_.start(at);
     Total total = fold_.total(state);
@@ -203,7 +212,7 @@ class Walker {
     const char *values = line_of(pass_.values, line), *mask = line_of(pass_.mask, line);
     const int64_t stride = pass_.values.stride(), mask_stride = mask ? pass_.mask.stride() : 0;
     const uint64_t last = pass_.values.length() - 1;
-    Word* lanes = room.lanes.reserve(std::tuple_size_v<Words> * strip);
+    Word* lanes = room_for<Word>(room.states, std::tuple_size_v<Words> * strip);
     for (int64_t first = start; first == start || first < stop; first += pass_.tuning.folded_rows) {
       const int64_t end = lesser(stop, first + pass_.tuning.folded_rows);
       for (int64_t l = 0; l < lines; ++l) store(lanes, l, fold_.start(cell(line + l, span)));
@@ -233,27 +242,25 @@ class Walker {
 
   // Calls visit(group, value, row). The rows that are in no group have the number after the last.
   template <class Visit>
-  ORDSTAT_INLINE void each_row(Room& room, int64_t line, int64_t start, int64_t stop,
+  ORDSTAT_LOOP void each_row(Room& room, int64_t line, int64_t start, int64_t stop,
                                Visit visit) const {
     const char* values = line_of(pass_.values, line);
     const uint32_t *groups = pass_.groups, none = uint32_t(pass_.spans.size);
     for (int64_t row = start; row < stop; row += Reader::most) {
       const int64_t size = lesser(Reader::most, stop - row);
       const auto [some, absent] = room.readers[0].rows(pass_.first_line + line, values, row, size);
-      for (int64_t i = 0; !absent && i < size; ++i)
-        visit(lesser(groups[row + i], none), some[i], row + i);
-      for (int64_t i = 0; absent && i < size; ++i)
-        visit(absent[i] ? none : lesser(groups[row + i], none), some[i], row + i);
+      for (int64_t i = 0; i < size; ++i)
+        visit(absent && absent[i] ? none : lesser(groups[row + i], none), some[i], row + i);
       room.pacer.spend(size);
     }
   }
 
   // Only the states of long groups have to be emptied into their totals on the way.
-  ORDSTAT_LOOP void scattered(Room& room, int64_t line, int64_t start, int64_t stop,
+  ORDSTAT_APART void scattered(Room& room, int64_t line, int64_t start, int64_t stop,
                               Total* totals) const {
     const Fold fold = fold_;
     const int64_t count = pass_.spans.size, piece = pass_.tuning.folded_rows;
-    State* __restrict states = room.states.reserve(count + 1);
+    State* __restrict states = room_for<State>(room.states, count + 1);
     std::vector<int64_t> long_groups;
     for (int64_t i = 0; i < count; ++i) {
       totals[i] = fold.total(states[i] = fold.start(cell(line, i)));
