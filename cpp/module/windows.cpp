@@ -159,7 +159,7 @@ class BucketKernel {
                 longest <= max_length,
             "a size of the spans is out of range");
     require(plan_.gives == Gives::values || plan_.interpolates(), "the kernel gives only values");
-    plan_.tuning.extreme_width = 0;  // that kernel is for windows
+    plan_.are_separate = true;
     read_layers(layers, plan_);
   }
 

@@ -2,7 +2,8 @@
 //
 // A MAD is the median of a copy that holds the distances. A sum of the ranks [first, stop) needs
 // only the values at its two ends: it is the sum of the values strictly between those, and of as
-// many copies of each as the run has. Only the ranks of rows need a sort.
+// many copies of each as the run has. Only the ranks of rows need a sort, unless the values can be
+// counted.
 #pragma once
 
 #include "base/series.hpp"

@@ -137,7 +137,8 @@ class SeparateSelector {
 
   // Ranks whose bands would overlap share one. A band that reaches an end of the sample is open.
   std::vector<Band> guess_bands(const Series& span) {
-    const int64_t size = std::clamp<int64_t>(span.size / 32, 1, 8192);
+    const int64_t size =
+        std::clamp<int64_t>(std::min(span.size / 32, 5 * int64_t(std::sqrt(span.size))), 1, 16384);
     const auto end_of_band = [&](int64_t rank, int side) {
       const double share = double(rank) / double(span.size);
       const double margin = tuning_.band_sigmas * (2 * std::sqrt(size * share * (1 - share)) + 2);
@@ -154,12 +155,19 @@ class SeparateSelector {
       if (const int64_t low = end_of_band(wanted_[first].rank, -1); low >= 0)
         ends.push_back({low, &band.low});
       if (high < size) ends.push_back({high, &band.high});
+      const int64_t low = std::max<int64_t>(0, end_of_band(wanted_[first].rank, -1));
+      band.inside.reserve((std::min(high, size) - std::min(low, high) + 8) * (span.size / size) *
+                          5 / 4);
     }
     K* sample = keys_.reserve(size + slack);
-    for (int64_t i = 0; i < size; ++i) {
-      const int64_t at = sampled_position(i, size, span.size);
-      read(span, at, at + 1, sample + i);
-    }
+    span.typed([&]<class T>(const T* values) {
+      if constexpr (std::is_same_v<LaneIndex<T>, K>)
+        for (int64_t i = 0; i < size; ++i) {
+          const int64_t at = sampled_position(i, size, span.size);
+          const bool absent = is_missing(values[at]) | (span.mask && span.mask[at]);
+          sample[i] = absent ? top<K> : lane_key(values[at]);
+        }
+    });
     if (!ends.empty()) quickselect_.find(sample, spare_.reserve(size + slack), size, ends);
     quickselect_.finish();
     return bands;

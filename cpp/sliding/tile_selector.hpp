@@ -1,24 +1,12 @@
 // Selects values or positions in spans that slide, one sorted tile after another.
 #pragma once
 
+#include "base/tries.hpp"
 #include "sliding/band_tile.hpp"
 #include "sliding/follow.hpp"
 #include "sliding/sliding.hpp"
 
 namespace ordstat {
-
-// Keeps a guess that goes on failing from costing much: it gets a try only at each power of two.
-class Tries {
- public:
-  bool is_due() { return std::has_single_bit(++since_success_); }
-  bool note(bool succeeded) {
-    if (succeeded) since_success_ = 0;
-    return succeeded;
-  }
-
- private:
-  uint64_t since_success_ = 0;
-};
 
 // It keeps its working memory from one call to the next.
 class TileSelector {

@@ -23,7 +23,7 @@ class Answerer {
 
   // The spans cover the series. Without `counts`, they are answered as if all were full, and the
   // caller blanks the others or asks for them again. If they are regular, only those of `repeats`
-  // need an answer.
+  // need an answer. Separate spans need no flags.
   void answer(const Series& series, Flags flags, const Spans spans, const int32_t* counts,
               const Target target, const Repeats repeats = {}) {
     size_ = spans.size;
@@ -63,7 +63,8 @@ class Answerer {
       if (!is_final) to_interpolate_.push_back({number, low, high, counts && has_two});
     }
     if (!selector_) selector_ = Selector::make(plan_.tuning);
-    if (!selections_.empty())
+    if (plan_.are_separate) selector_->select_separately(series, spans, selections_, 1);
+    else if (!selections_.empty())
       selector_->select(series, flags, spans, selections_,
                         spans.starts.array ? repeats : Repeats{});
     for (const Pair& pair : to_interpolate_) interpolate_pair(series, pair, target);

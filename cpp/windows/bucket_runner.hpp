@@ -53,15 +53,14 @@ class BucketRunner {
     const Series series{plan_.type, values_.read(block_.values, stretch, positions),
                         static_cast<const uint8_t*>(mask), windows.lines * rows};
     const Spans spans = listed(windows, start, rows);
-    const Flags flags = scan_flags(series);
     int32_t* counts = counts_.reserve(spans.size);
-    const int32_t fewest = count(series, flags.has_missing, spans, counts);
+    const int32_t fewest = count(series, spans, counts);
 
     const Target cells = target_.from(line * plan_.size + block_.first);
     const bool is_direct = windows.lines == 1 || windows.each() == plan_.size;
     const Target target =
         is_direct ? cells.from(windows.first) : spare_target(plan_, spare_, spans.size);
-    answerer_.answer(series, flags, spans, counts, target);
+    answerer_.answer(series, {}, spans, counts, target);
     if (!is_direct) copy_back(plan_, windows, target, cells.from(windows.first));
     for (size_t layer = 0; layer < plan_.layers.size(); ++layer) {
       if (fewest >= plan_.layers[layer].fewest) continue;
@@ -84,8 +83,16 @@ class BucketRunner {
   }
 
   // Returns the lowest count. A span that a missing value spoils counts as empty.
-  int32_t count(const Series& series, bool has_missing, const Spans& spans, int32_t* counts) {
-    if (has_missing) count_present(count_missing(series, missing_), spans, counts);
+  int32_t count(const Series& series, const Spans& spans, int32_t* counts) {
+    const bool may_miss = series.mask || series.is_real() || series.type == Type::ticks;
+    const bool are_long = series.size > 48 * spans.size;
+    const bool has_missing = may_miss && (are_long || scan_flags<true>(series).has_missing);
+    if (has_missing && are_long) {
+      count_present(series, spans, present_.reserve(spans.size));
+      std::copy_n(present_.data(), spans.size, counts);
+    } else if (has_missing) {
+      count_present(count_missing(series, missing_), spans, counts);
+    }
     int32_t fewest = top<int32_t>;
     spans.each([&](int64_t i, int64_t start, int64_t stop) {
       if (!has_missing) counts[i] = int32_t(stop - start);
@@ -100,7 +107,7 @@ class BucketRunner {
   Target target_;
   Answerer answerer_;
   StretchReader values_, mask_;
-  Buffer<int64_t> bounds_;
+  Buffer<int64_t> bounds_, present_;
   Buffer<int32_t> counts_;
   Buffer<uint32_t> missing_;
   Buffer<char> spare_;

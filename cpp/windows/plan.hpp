@@ -84,7 +84,8 @@ struct WindowPlan {
   std::vector<Layer> layers;  // for a row's rank there is one, whose share is that of the ties
   Gives gives;
   Tuning tuning;
-  int64_t interleaved = 1;  // so many lines have their answers side by side, window by window
+  int64_t interleaved = 1;    // so many lines have their answers side by side, window by window
+  bool are_separate = false;  // whether they are no windows, but buckets of at most that width
 
   bool ranks_rows() const { return gives >= Gives::ranks; }
   bool keeps_totals() const { return gives == Gives::counts || gives == Gives::means; }
@@ -92,7 +93,7 @@ struct WindowPlan {
   bool finds_positions() const { return gives == Gives::positions || gives == Gives::ages; }
 
   bool takes_extremes() const {
-    return !ranks_rows() && !keeps_totals() && width <= tuning.extreme_width &&
+    return !ranks_rows() && !keeps_totals() && !are_separate && width <= tuning.extreme_width &&
            std::ranges::all_of(layers, &Layer::is_extreme);
   }
 
