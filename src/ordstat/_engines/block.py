@@ -96,15 +96,6 @@ def locate_in(source: slice | Integers, positions: Integers) -> None:
         positions[:] = source.take(positions, mode="clip")
 
 
-def as_rows(source: slice | Integers) -> range | Integers:
-    """A source as the kernels take it."""
-    return (
-        range(source.start, source.stop)
-        if isinstance(source, slice)
-        else np.ascontiguousarray(source, np.int64)
-    )
-
-
 def to_array(numbers: IntSequence) -> IntOrArray:
     """A progression as an array."""
     if isinstance(numbers, range):

@@ -11,7 +11,6 @@ import numpy as np
 
 from ordstat._core.column import Array, Column, Integers, as_ticks
 from ordstat._engines import native, tuning
-from ordstat._engines.block import as_rows
 
 Positions: TypeAlias = Array
 """Of int32, which is enough for all that can be sorted."""
@@ -173,7 +172,7 @@ def _move_rows(source: Array, target: Array, slots: Integers, axis: int, to_slot
 
 def read_lines(array: Array, chosen: range, rows: slice | Integers) -> Array:
     """A copy of some rows of some of the series along the last axis, which count as in C."""
-    each = as_rows(rows)
+    each = native.as_rows(rows)
     out = np.empty((len(chosen), len(each)), array.dtype)
     native.kernels.read_lines(
         array, array.itemsize, array.ndim - 1, chosen.start, len(chosen), each, out

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ordstat._core.column import Array, Column, DType, kernel_type
+from ordstat._core.column import Array, Column, DType, Integers, kernel_type
 from ordstat._engines import tuning
 from ordstat._inputs.arguments import choice
 from ordstat._kernels import processor
@@ -111,3 +111,12 @@ def require_width(width: int) -> None:
 
 
 use(os.environ.get("ORDSTAT_KERNELS") or _fastest())
+
+
+def as_rows(source: slice | Integers) -> range | Integers:
+    """A source as the kernels take it."""
+    return (
+        range(source.start, source.stop)
+        if isinstance(source, slice)
+        else np.ascontiguousarray(source, np.int64)
+    )

@@ -19,8 +19,6 @@ from ordstat._engines.range_index import BatchMaker, RangeIndex
 from ordstat._evaluate.choice import Engine
 from ordstat._evaluate.lines import FIRST_LINE, SIDE_BY_SIDE, Lines, Work, batch_of, cells_of
 from ordstat._evaluate.output import Output
-from ordstat._evaluate.plan import PassPlan, Plan
-from ordstat._evaluate.separate import run_passes, run_separate
 from ordstat._evaluate.threads import building_threads, run_all
 from ordstat._spans.span_set import ListedSpans, SpanSet
 from ordstat._spans.windows.edges import PADDED
@@ -39,27 +37,11 @@ def run_on_index(work: Work, index: BatchMaker, line: range = FIRST_LINE) -> Non
     return run_all(fill, range(0, spans.size, size), threads)
 
 
-def run_on_lines(work: Work, plan: Plan, lines: Lines) -> None:
-    if not work.spans.size * lines.count:
-        return
-    if isinstance(plan, PassPlan):
-        is_packed = plan.engine.split == "packed"
-        run_passes(
-            work._replace(spans=_Packed(work.spans.whole_block)) if is_packed else work, plan, lines
-        )
-    elif plan.engine.split == "whole":
-        _run_on_one_index(work, lines)
-    elif plan.engine.split in ("separate", "own buckets"):
-        run_separate(work, plan, lines)
-    else:
-        _run_in_order(work, plan.engine, lines)
-
-
-def _run_in_order(work: Work, engine: Engine, lines: Lines) -> None:
+def run_in_order(work: Work, engine: Engine, lines: Lines) -> None:
     """For spans that move forward, or are packed so that they do."""
     output, spans, policy, threads = work
     if engine.split == "packed" and spans.size > 1:
-        spans = _Packed(spans.whole_block)
+        spans = Packed(spans.whole_block)
 
     def block_of(first: int, stop: int) -> Block:
         return spans.block(first, stop).trimmed()
@@ -87,7 +69,7 @@ def _run_in_order(work: Work, engine: Engine, lines: Lines) -> None:
     run_all(fill, tasks, threads if is_large else 1)
 
 
-def _run_on_one_index(work: Work, lines: Lines) -> None:
+def run_on_one_index(work: Work, lines: Lines) -> None:
     """For each line, an index of all the rows that its spans cover."""
     whole = work.spans.whole_block.trimmed()
     for line in lines.in_runs(1):
@@ -147,7 +129,7 @@ def _lines_per_block(rows: int, layers: int) -> int:
     return max(1, tuning.current.window_batch // max(1, layers) // max(1, rows))
 
 
-class _Packed(ListedSpans):
+class Packed(ListedSpans):
     """Spans whose rows are laid end to end, so that nothing between them is read."""
 
     def __init__(self, block: Block) -> None:

@@ -9,7 +9,7 @@ from ordstat._core.column import Column, kernel_type
 from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
 from ordstat._engines.range_index import BatchMaker
-from ordstat._evaluate.blocks import run_on_index, run_on_lines
+from ordstat._evaluate.blocks import Packed, run_in_order, run_on_index, run_on_one_index
 from ordstat._evaluate.choice import Engine, RegularWork, Workload, choose_engine
 from ordstat._evaluate.lines import Lines, Work
 from ordstat._evaluate.output import Output, OutputSpec
@@ -24,6 +24,7 @@ from ordstat._evaluate.plan import (
     tabled_layers,
 )
 from ordstat._evaluate.reordered import answer_reordered, reordering_for
+from ordstat._evaluate.separate import run_passes, run_separate
 from ordstat._evaluate.threads import count_threads, run_all
 from ordstat._spans.span_set import SpanSet
 from ordstat._statistics.statistic import Result, Statistic
@@ -62,7 +63,7 @@ def evaluate(
     if not isinstance(values, Column):
         run_on_index(Work(output, spans, policy, threads), values)
     elif not isinstance(plan, WindowPlan):
-        run_on_lines(Work(output, spans, policy, threads), plan, Lines(values, axis, pad))
+        _run_on_lines(Work(output, spans, policy, threads), plan, Lines(values, axis, pad))
     else:
         constant = None if pad is None else native.series_of(pad)
         arrays = values.values, values.mask, constant, output.values, output.gaps
@@ -71,6 +72,21 @@ def evaluate(
         else:
             run_all(partial(_run_block, output, plan, policy, arrays), range(plan.blocks), threads)
     return output.result()
+
+
+def _run_on_lines(work: Work, plan: Plan, lines: Lines) -> None:
+    spans, split = work.spans, plan.engine.split
+    if not spans.size * lines.count:
+        return
+    if isinstance(plan, PassPlan):
+        passed = work._replace(spans=Packed(spans.whole_block)) if split == "packed" else work
+        run_passes(passed, plan, lines)
+    elif split == "whole":
+        run_on_one_index(work, lines)
+    elif split in ("separate", "own buckets"):
+        run_separate(work, plan, lines)
+    else:
+        run_in_order(work, plan.engine, lines)
 
 
 def _run_block(

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from ordstat._core.column import Column, kernel_type
 from ordstat._engines import tuning
-from ordstat._engines.block import Block, as_rows
+from ordstat._engines.block import Block
+from ordstat._engines.native import as_rows
 from ordstat._evaluate.lines import SIDE_BY_SIDE, Lines, Work, batch_of, cells_of
 from ordstat._evaluate.plan import BucketPlan, PassPlan, Plan
 from ordstat._evaluate.threads import count_threads, run_all
@@ -66,33 +67,33 @@ def run_separate(work: Work, plan: Plan, lines: Lines) -> None:
     """Blocks go straight to the plan's kernel if it has one."""
     output, spans, policy, threads = work
     kernel, sizes = plan.kernel if isinstance(plan, BucketPlan) else None, tuning.current
-    per_line, answers_rows = spans.size, plan.engine.split == "own buckets"
+    size, per_line = lines.column.values.size, spans.size
+    answers_rows = plan.engine.split == "own buckets"
     if answers_rows and (buckets := spans.own_buckets()):
         spans = buckets
         if spans.coverage and spans.coverage.total < per_line:  # some rows are in no bucket
             output.leave_blank(slice(0, per_line), per_line)
 
-    def fill(block: Block, first: int, chosen: range, helpers: int = 1) -> None:
+    def fill(block: Block, first: int, chosen: range, blocks: int) -> None:
         if kernel is not None:
             values = lines.column.values, lines.column.mask, chosen.start, len(chosen)
             bounds = as_rows(block.source), first, block.starts, block.stops
             output.note(policy, *kernel.run(*values, *bounds, output.values, output.gaps))
         elif not answers_rows or block.source_length():
+            helpers = count_threads(threads, size // sizes.shared_values) // blocks or 1
             batch = batch_of(plan.engine, lines, chosen, block, policy, helpers)
             if answers_rows:
                 block = block._replace(slots=block.source, size=block.source_length())
             output.fill(batch, cells_of(block, chosen, per_line))
 
     arrays_for_each_span = 1 if kernel else 4 * max(1, output.spec.axes.layers)
-    most_spans, size = max(1, sizes.window_batch // arrays_for_each_span), lines.column.values.size
+    most_spans = max(1, sizes.window_batch // arrays_for_each_span)
     is_small = size <= sizes.window_batch // 4 or lines.count == spans.size == 1
     if is_small and spans.coverage and spans.size * lines.count <= most_spans:
-        helpers = count_threads(threads, size // sizes.shared_values)
-        return fill(spans.whole_block, 0, range(lines.count), helpers)  # not worth cutting up
+        return fill(spans.whole_block, 0, range(lines.count), 1)  # not worth cutting up
     block_of = lru_cache(maxsize=2)(lambda first, stop: spans.block(first, stop).trimmed())
     tasks = list(_tasks(lines, spans, most_spans, block_of))
-    helpers = count_threads(threads, size // sizes.shared_values) // len(tasks) or 1
-    return run_all(lambda x: fill(block_of(*x[:2]), x[0], x[2], helpers), tasks, threads)
+    return run_all(lambda x: fill(block_of(*x[:2]), x[0], x[2], len(tasks)), tasks, threads)
 
 
 def _tasks(

@@ -307,6 +307,7 @@ def _stacked(call: Call, layout: Layout, question: Question) -> Container | None
     if not spans.labels.shape and any(each.refuses_short for each in statistics_in(question)):
         return None
     is_short = frame.length(0) <= _MOST_STACKED_ROWS
-    if not is_short and not spans.regular and spans.labels.shape:
+    is_in_order = spans.regular or (layout.buckets and layout.buckets.order.is_as_given)
+    if not is_short and not is_in_order and spans.labels.shape:
         return None  # long columns are put in order more quickly one by one
     return frame.stacked(call.weights, most_copied=_MOST_STACKED_VALUES * is_short)

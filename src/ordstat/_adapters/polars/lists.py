@@ -62,14 +62,16 @@ def answer_lists_of_any_type(
 
     It makes up the same two rows for all the columns of a type, so their answers are kept.
     """
-    if len(lists) > 1 or len(lists[0]) != 2 or (len(lists[0][0]), len(lists[0][1])) != (1, 1):
+    first, *others = lists
+    rows = [first[0], first[1]] if len(first) == 2 and not others else []
+    if list(map(len, rows)) != [1, 1] or not rows[0].dtype.is_numeric():
         return answer_lists(request, lists, **options)
-    key = lists[0].dtype, repr(lists[0].to_physical().to_list())
+    key = rows[0].dtype, repr(rows[0][0]), repr(rows[1][0])
     if (found := known.get(key)) is None:
         found = answer_lists(request, lists, **options)
         if len(known) < _MOST_KNOWN:
             known[key] = found
-    return found.alias(lists[0].name)
+    return found.alias(first.name)
 
 
 def _answer_group(request: Request, lists: Sequence[pl.Series], group: int) -> pl.Series:
