@@ -95,11 +95,11 @@ def agree(
     Gaps must match too. ``tolerance`` is absolute; it and ``relative`` are only for answers that
     are computed, not selected. Nothing but gaps is refused, unless the answer ``may_be_empty``.
     """
-    ours = as_floats(answers[OURS])[..., skip:]
+    ours = np.atleast_1d(as_floats(answers[OURS]))[..., skip:]
     if not may_be_empty and np.isnan(ours).all():
         raise WrongAnswer("ordstat gave no answers to compare")
     for name in answers.keys() - {OURS}:
-        theirs = as_floats(answers[name])[..., skip:]
+        theirs = np.atleast_1d(as_floats(answers[name]))[..., skip:]
         if ours.shape != theirs.shape:
             raise WrongAnswer(f"ordstat gave {ours.shape} answers, and {name} {theirs.shape}")
         if ((ours == theirs) | (np.isnan(ours) & np.isnan(theirs))).all():

@@ -134,6 +134,17 @@ def _weights(scale: Scale, noise: Array) -> Iterator[Case]:
             len(noise),
             partial(_check_weighted, noise, weights),
         )
+    for shares in [0.5], np.arange(1, 1_000) / 1_000:
+        yield Case(
+            f"weighted quantiles of one series, {len(shares)} of them",
+            partial(_weighted_quantiles, noise, sizes, shares),
+            {"NumPy": partial(np.quantile, noise, shares, method="inverted_cdf", weights=sizes)},
+            len(noise),
+        )
+
+
+def _weighted_quantiles(values: Array, weights: Array, shares: Any, threads: int) -> Any:
+    return ordstat.along(values, weights=weights, threads=threads).quantile(shares, "inverted_cdf")
 
 
 def _weighted_median(values: Array, weights: Array, threads: int) -> Any:

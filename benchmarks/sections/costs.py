@@ -25,6 +25,13 @@ def _threads(scale: Scale) -> Iterator[Result]:
         # Both cores must be quiet at once, which is rare: 27 rounds in full, and one when quick.
         times = race(calls, agree, rounds=scale.rounds**3, per=len(values))
         yield Result.of(f"median, w = {width:,}", NS_A_VALUE, times)
+    for name in "median", "mad", "rank", "max", "mean":
+        calls = {
+            label: getattr(ordstat.along(values, threads=threads), name)
+            for label, threads in [(OURS, 2), ("one thread", 1)]
+        }
+        times = race(calls, agree, rounds=scale.rounds**2, per=len(values))
+        yield Result.of(f"`{name}` of the whole series", NS_A_VALUE, times)
 
 
 def _positions(scale: Scale) -> Iterator[Result]:

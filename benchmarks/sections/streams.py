@@ -2,7 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
+import numpy as np
+
+import ordstat
 from benchmarks import data
 from benchmarks.loop_rivals import pushes, timed_pushes
 from benchmarks.measure import OURS, Scale, agree, race
@@ -23,6 +27,26 @@ def _streams(scale: Scale) -> Iterator[Result]:
         times = time({OURS: timed_pushes(values, width), "rows": pushes(values, width, 0.5)[OURS]})
         case = f"`push` with a time, `median()`, {width:,} values in the window"
         yield Result.of(case, UNIT, times, baseline=True)
+    seconds = (1.7e9 + np.arange(len(values)) / 8).tolist()
+    calls = {
+        OURS: partial(_extended, values, seconds),
+        "a loop of `push`": partial(_pushed, values, seconds),
+    }
+    times = race(calls, agree, rounds=2 * scale.rounds, per=len(values))
+    yield Result.of("`extend` with times, and one `median()`", UNIT, times)
+
+
+def _extended(values: list[float], seconds: list[float]) -> Any:
+    stream = ordstat.Stream("5min")
+    stream.extend(values, at=seconds)
+    return [stream.median()]
+
+
+def _pushed(values: list[float], seconds: list[float]) -> Any:
+    stream = ordstat.Stream("5min")
+    for value, time in zip(values, seconds, strict=True):
+        stream.push(value, at=time)
+    return [stream.median()]
 
 
 STREAMS = Section(

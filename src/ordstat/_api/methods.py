@@ -37,8 +37,8 @@ class Spans(Generic[Values, Positions, Layers]):
     NaT, a masked integer, or the position -1.
 
     Costs are for each span, with n its length: a selection takes O(log n) in an `Index` or a
-    `Stream`, and the square root of the whole length in a `MutableIndex`. For windows, see
-    `rolling`.
+    `Stream`, and the square root of the whole length in a `MutableIndex`. In a bucket it takes
+    O(n). For windows, see `rolling`.
 
     The type arguments are what a call returns: values, positions or counts, and several layers.
     """
@@ -111,7 +111,7 @@ class Spans(Generic[Values, Positions, Layers]):
         return self._answer_with(partial(Kth, position=True), k, "k")
 
     def min(self) -> Values:
-        """The smallest value. Cost: one selection, and O(1) in a window of rows.
+        """The smallest value. Cost: one selection, and O(1) in a window that slides.
 
         >>> rolling([3, 1, 4, 5], 2, min_count=1).min()
         array([3, 1, 1, 4])
@@ -137,7 +137,7 @@ class Spans(Generic[Values, Positions, Layers]):
     def argmax(self) -> Positions:
         """The position of the largest value; of equal ones, the first. `argkth(-1)` is the last.
 
-        Cost: that of `argmin` and a copy of the values, or in an index three selections.
+        Cost: that of `argmin`, or in an index three selections.
 
         >>> along([4, 1, 4]).argmax()
         0
@@ -228,7 +228,7 @@ class Spans(Generic[Values, Positions, Layers]):
         """The median of the absolute deviations from the span's own median, divided by `scale`.
 
         As in SciPy, "normal" makes it estimate the standard deviation of a normal distribution.
-        Cost: O(log n) selections, and usually about six in a sliding window.
+        Cost: O(log n) selections; two in a bucket, and usually about six in a sliding window.
 
         >>> Index([1, 2, 3, 4, 100])[:].mad()
         np.float64(1.0)
@@ -236,7 +236,7 @@ class Spans(Generic[Values, Positions, Layers]):
         return cast("Values", self._answer(MedianAbsoluteDeviation(scale)))
 
     def mean(self) -> Values:
-        """The exact mean, rounded once. Cost: at most a few selections.
+        """The exact mean, rounded once. Cost: one pass, or in an index a few selections.
 
         >>> along([1e300, 3.0, -1e300]).mean()
         np.float64(1.0)
@@ -345,7 +345,7 @@ class RowSpans(Spans[Values, Positions, Layers]):
 
         Equal values share their `average`, `min` or `max` rank, and `pct` divides it by the count.
         A missing value has no rank. The row has to be inside its window.
-        Cost: about one selection.
+        Cost: about one selection, or one sort for all the rows of a bucket.
 
         >>> rolling([3, 1, 4, 4], 3, min_count=1).rank()
         array([1. , 1. , 3. , 2.5])
