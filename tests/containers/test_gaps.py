@@ -97,6 +97,13 @@ def test_they_do_so_even_if_dask_was_not_told_of_the_masks():
     assert found.compute(scheduler="sync").tolist() == [3, None]
 
 
+@pytest.mark.parametrize("chunks", [12, 13, 200])
+@pytest.mark.parametrize("k", [1, 28])
+def test_the_type_of_lazy_answers_does_not_depend_on_their_chunks(chunks, k):
+    found = ordstat.grouped(da.arange(200, chunks=chunks), np.arange(200) % 7).kth(k)
+    assert type(found._meta) is type(found.compute(scheduler="sync")) is np.ma.MaskedArray
+
+
 def test_integers_that_can_have_no_gap_get_no_mask_on_dask():
     found = ordstat.rolling(da.arange(6, chunks=2), 2, min_count=1).max()
     assert type(found.compute(scheduler="sync")) is np.ndarray

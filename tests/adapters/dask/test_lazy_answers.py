@@ -43,10 +43,8 @@ class Computed:
             found = lazy.compute(scheduler="sync")
             assert lazy.shape == np.shape(found)
             assert found is np.ma.masked or lazy.dtype == found.dtype
-            if np.ma.isMaskedArray(found) and not found.mask.any() and lazy.npartitions > 1:
-                return (
-                    found.data
-                )  # short spans put a mask on every chunk, though `step` may skip them
+            if np.ma.isMaskedArray(lazy._meta) and not found.mask.any():
+                return found.data  # answers that could have gaps are masked in every chunk
             return found
 
         return ask

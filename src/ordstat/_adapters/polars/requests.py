@@ -38,7 +38,13 @@ def answer_series(request: Request, inputs: Sequence[pl.Series]) -> pl.Series:
             raise layers_unknown(request.parameter_name)
         if size == len(inputs[0]) > 0 and not request.answers_rows:
             raise one_for_each_row(request.parameter_name)
-    return as_series(request.run(inputs, in_one_row)[0], inputs[0].name)
+    answers, labels = request.run(inputs, in_one_row)
+    if isinstance(given, Input) and isinstance(answers, pl.DataFrame) and labels.rows is not None:
+        raise ValueError(
+            f"{request.parameter_name} has {len(inputs[given.number])} entries for one window: "
+            "an expression has to give one for each window, or one for all"
+        )
+    return as_series(answers, inputs[0].name)
 
 
 def as_series(answers: pl.Series | pl.DataFrame, name: str) -> pl.Series:

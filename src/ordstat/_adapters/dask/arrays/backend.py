@@ -59,7 +59,7 @@ class LazyBackend(Backend):
             shape = (0,) * lazy.ndim
             if not self.lazy.holds_masks:
                 lazy = lazy.map_blocks(_as_floats, meta=np.empty(shape))
-            elif lazy.npartitions > 1:  # indexing by a list drops masks, unless all chunks have one
+            elif lazy.ndim:  # indexing by a list drops masks, unless all chunks have one
                 lazy = lazy.map_blocks(np.ma.asarray, meta=np.ma.empty(shape, lazy.dtype))
         return Result(lazy)
 
