@@ -238,12 +238,12 @@ def test_a_long_column_keeps_its_type_and_its_nulls(dtype):
 
 def test_several_limits_for_a_single_window_are_refused_by_name():
     frame = pl.DataFrame({"g": [0, 0, 0, 1, 1], "x": [1, 2, 3, 4, 5]})
-    counts = ordstat.rolling(pl.col("x"), 2, step=3).count_below(pl.col("x"))
+    counts = rolling(pl.col("x"), 2, step=3).count_below(pl.col("x"))
     with pytest.raises(ValueError, match=r"value has \d entries for one window"):
         frame.select(counts.over("g"))
 
 
 def test_several_columns_share_a_limit_that_is_an_expression():
     frame = pl.DataFrame({"g": [0, 1, 0, 1, 0], "x": [1, 5, 3, 2, 4], "y": [9, 1, 2, 8, 0]})
-    counts = ordstat.along(pl.col("x", "y")).count_below(pl.col("g").first() + 3)
+    counts = along(pl.col("x", "y")).count_below(pl.col("g").first() + 3)
     assert frame.group_by("g").agg(counts).sort("g").rows() == [(0, 1, 2), (1, 1, 1)]
