@@ -72,8 +72,9 @@ nb::class_<Structure> bind_weighted(nb::module_& module, const char* name) {
 void bind_weights(nb::module_& module) {
   using KeepsWeights = nb::keep_alive<1, 3>;
   const auto tiles = [](WeightedTiles* self, const HeldSeries& values, const HeldSeries& weights,
-                        nb::handle tuning) {
-    new (self) WeightedTiles(values.series, weights_for(values.series, weights), tuning_of(tuning));
+                        nb::handle tuning, int64_t threads) {
+    new (self) WeightedTiles(values.series, weights_for(values.series, weights), tuning_of(tuning),
+                             threads);
   };
   bind_weighted<WeightedTiles>(module, "WeightedTiles")
       .def("__init__", tiles, KeepsSeries(), KeepsWeights());

@@ -17,11 +17,11 @@ class Tile {
   Tile(int64_t sort_piece, int64_t min_counted) : ranker_(sort_piece, min_counted) {}
 
   // `values` is the stretch that begins at position `start` of the series.
-  void sort(const Series& values, int64_t start) {
+  void sort(const Series& values, int64_t start, int64_t threads = 1) {
     values_ = values;
     start_ = start;
     ties_known_ = false;
-    ranker_.rank(values);
+    ranker_.rank(values, threads);
   }
 
   const Series& values() const { return values_; }

@@ -1,18 +1,21 @@
 #include "sort/ranker.hpp"
 
+#include "base/threads.hpp"
+
 namespace ordstat {
 
-void Ranker::rank(const Series& values) {
+void Ranker::rank(const Series& values, int64_t threads) {
   int32_t* positions = positions_.reserve(values.size + CountingSort::spare);
   int32_t* ranks = ranks_.reserve(values.size + CountingSort::spare);
-  if (const auto scale = scale_for_counting(values)) {
+  if (const auto scale = threads > 1 ? std::nullopt : scale_for_counting(values)) {
     present_ = counting_.sort(values, *scale, positions, ranks);
   } else {
-    ordering_.sort(values);
-    interruptibly(values.size, [=, order = ordering_.positions()](int64_t begin, int64_t end) {
-      for (int64_t r = begin; r < end; ++r) positions[r] = int32_t(order[r]);
-      for (int64_t r = begin; r < end; ++r) ranks[positions[r]] = int32_t(r);
-    });
+    ordering_.sort(values, threads);
+    share_rows(threads, values.size,
+               [=, order = ordering_.positions()](int64_t begin, int64_t end) {
+                 for (int64_t r = begin; r < end; ++r) positions[r] = int32_t(order[r]);
+                 for (int64_t r = begin; r < end; ++r) ranks[positions[r]] = int32_t(r);
+               });
     present_ = ordering_.present();
   }
   std::fill_n(positions + values.size, 64, -1);

@@ -20,7 +20,8 @@ class Ranker {
         counting_(sort_piece),
         ordering_(sort_piece) {}
 
-  void rank(const Series& values);
+  // Only the network can share its work among threads.
+  void rank(const Series& values, int64_t threads = 1);
 
   // Ranks go by value, then by position, and missing values rank from `present` on. The
   // positions end with 64 of -1.

@@ -7,6 +7,7 @@
 // Invariant: a mark's `below` is the weight of the window's ranks under its `rank`.
 #pragma once
 
+#include "base/threads.hpp"
 #include "sliding/sliding.hpp"
 #include "weights/amount.hpp"
 
@@ -31,6 +32,19 @@ class WeightedWindow {
     for (int64_t rank = 0; keeps_amounts && rank < tile.size(); ++rank)
       amounts_[rank] = scale.amount_of<A>(weights[rank]);
     start_ = stop_ = tile.start();
+  }
+
+  // Lets an empty window take the whole tile. By rank, that reads and writes memory in order.
+  ORDSTAT_APART void take_all() {
+    Pacer pacer;
+    for (int64_t word = 0; 64 * word < tile_.size(); ++word, pacer.spend(64)) {
+      A sum{};
+      for (int64_t rank = 64 * word; rank < lesser(tile_.size(), 64 * word + 64); ++rank)
+        sum = sum + amount(rank), members_[word] |= uint64_t(1) << rank % 64;
+      for (int level = 0; level < levels_; ++level) node(level, word) = node(level, word) + sum;
+      total_ = total_ + sum;
+    }
+    stop_ += tile_.size();
   }
 
   ORDSTAT_INLINE void move_to(int64_t start, int64_t stop) {
@@ -173,8 +187,9 @@ class WeightedWindow {
 
 class WeightedTiles : public Sliding {
  public:
-  WeightedTiles(const Series& series, Weights weights, const Tuning& tuning)
-      : Sliding(series, tuning), weights_(weights) {}
+  // So many threads may share the sorting of a long tile.
+  WeightedTiles(const Series& series, Weights weights, const Tuning& tuning, int64_t threads)
+      : Sliding(series, tuning), weights_(weights), threads_(threads) {}
 
   // Calls visit(pass, i, span) for each span in each pass. The passes share the sorting.
   template <int Marks, class Visit>
@@ -183,16 +198,18 @@ class WeightedTiles : public Sliding {
     Buffer<uint64_t> by_rank, memory;
     Pacer pacer;
     each_run(spans, tuning(), [&](int64_t first, int64_t last) {
-      tile.sort(under(series(), spans, first, last), spans.starts[first]);
+      const Series values = under(series(), spans, first, last);
+      const int64_t threads = values.size > tuning().sort_piece ? threads_ : 1;
+      tile.sort(values, spans.starts[first], threads);
       uint64_t* weights = by_rank.reserve(tile.size());
-      for (int64_t rank = 0; rank < tile.size(); ++rank)
-        weights[rank] = rank < tile.present() ? weights_.bits[tile.position(rank)] : 0;
+      gather_weights(tile, threads, weights);
       const WeightScale scale({weights, weights_.are_real}, tile.size());
       for (int64_t pass = 0; pass < passes; ++pass) {
         int64_t next = first;
         const auto one = [&](int64_t i, auto& window) { visit(pass, i, window); };
         const auto go_on = [&]<class A>(A, WeightScale used) {
           WeightedWindow<A, Marks> window(tile, weights, used, memory);
+          if (spans.stops[next] - spans.starts[next] == tile.size()) window.take_all();
           // Inlining a MAD, or wide amounts, would gain little and take long to compile.
           if constexpr (Marks == 1 && sizeof(A) <= 16)
             next = visit_run(window, spans, next, last, one);
@@ -207,7 +224,16 @@ class WeightedTiles : public Sliding {
   }
 
  private:
+  ORDSTAT_APART void gather_weights(const Tile& tile, int64_t threads, uint64_t* by_rank) const {
+    share_rows(threads, tile.present(),
+               [=, ranking = tile.ranking(), given = weights_.bits](int64_t begin, int64_t end) {
+                 for (int64_t r = begin; r < end; ++r) by_rank[r] = given[ranking.position(r)];
+               });
+    std::fill(by_rank + tile.present(), by_rank + tile.size(), 0);
+  }
+
   Weights weights_;
+  int64_t threads_;
 };
 
 }  // namespace ordstat

@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from scipy.stats import rankdata
 
 import ordstat
 from ordstat._engines import native, tuning
@@ -144,6 +145,30 @@ def test_threads_share_one_long_series_and_change_no_bit(monkeypatch, dtype):
             shared = getattr(ordstat.along(values, threads=3), name)(*arguments)
         assert np.asarray(shared).tobytes() == np.asarray(sorting).tobytes(), name
     assert asked == [3] * len(questions)
+
+
+@pytest.mark.parametrize("length", [64, 2_049, 70_000])
+def test_threads_share_one_long_series_with_weights(length):
+    rng = seeded("one long weighted series", length)
+    values, weights = rng.normal(size=length).round(2), rng.integers(0, 4, length)
+    values[rng.random(length) < 0.1] = np.nan
+    written_out, shares = values.repeat(weights), [0, 0.01, 0.5, 0.75, 1]
+    middle = np.nanquantile(written_out, shares, method="inverted_cdf")
+    with tuning.override(shared_values=20, sort_piece=1 << 5 if length < 100 else 1 << 10):
+        for threads in 1, 3:
+            spans = ordstat.along(values, weights=weights, threads=threads)
+            assert spans.quantile(shares, "inverted_cdf").tolist() == middle.tolist()
+            assert spans.mad() == ordstat.along(written_out).mad()
+
+
+@pytest.mark.parametrize("method", ["average", "min", "max"])
+@pytest.mark.parametrize("dtype", ["u1", "i4", "i8", "f4", "f8"])
+def test_the_ranks_of_few_distinct_values_are_those_of_scipy(dtype, method):
+    rng = seeded("counted ranks", dtype, method)
+    values = np.ma.array(rng.integers(0, 40, (12, 300)), dtype, mask=rng.random((12, 300)) < 0.1)
+    values[3:7, 0] = 250 if dtype == "u1" else 2**24  # too far from the rest to be counted
+    wanted = rankdata(values.astype(float).filled(np.nan), method, axis=1, nan_policy="omit")
+    np.testing.assert_array_equal(ordstat.along(values).rank(method), wanted)
 
 
 @pytest.mark.parametrize("dtype", ["i8", "u8", "m8[ns]"])

@@ -162,9 +162,9 @@ def test_wrong_rows_spans_and_weights_are_refused(kernels):
         lambda: kernels.deal_rows(np.zeros(5), 8, groups, 0, 6, blank(1), False, blank(6)),
         lambda: kernels.deal_rows(None, 8, groups, 0, 7, blank(1), False, blank(6)),
         lambda: kernels.deal_rows(None, 8, groups, 0, 6, blank(0), True, blank(6)),
-        lambda: kernels.WeightedTiles(held, series(kernels, np.zeros(5)), tuning.current),
-        lambda: kernels.WeightedTiles(held, series(kernels, np.zeros(6, "f4")), tuning.current),
-        lambda: kernels.WeightedTiles(held, held, tuning.current).select(0, 3, [0], [blank(1)]),
+        lambda: kernels.WeightedTiles(held, series(kernels, np.zeros(5)), tuning.current, 1),
+        lambda: kernels.WeightedTiles(held, series(kernels, np.zeros(6, "f4")), tuning.current, 1),
+        lambda: kernels.WeightedTiles(held, held, tuning.current, 1).select(0, 3, [0], [blank(1)]),
         lambda: kernels.Means(held, held, True).find(0, 7, blank(1)),
     ]:
         with pytest.raises(REFUSALS):
@@ -177,7 +177,7 @@ def test_no_bits_of_a_weight_share_or_repeat_lead_out_of_bounds(kernels):
     for weights in noise.copy(), noise.view("f8").copy(), np.r_[np.nan, -np.inf, -np.ones(298)]:
         held = series(kernels, weights)
         tree = kernels.WeightedWavelet(kernels.Wavelet(values, 16), held)
-        for structure in kernels.WeightedTiles(values, held, tuning.current), tree:
+        for structure in kernels.WeightedTiles(values, held, tuning.current, 1), tree:
             wanted = [noise[:100].view("i8").copy(), (noise[:100].view("f8").copy(), True)]
             structure.select(range(100), range(200, 300), wanted, list(found := blank((4, 100))))
             assert ((found >= np.arange(100)) & (found < np.arange(200, 300))).all()

@@ -41,8 +41,13 @@ class RunningBatch(Batch):
 
 
 def sliding_batch(
-    column: Column, block: Block, policy: MissingPolicy, locate: Callable[[Integers], object]
+    column: Column,
+    block: Block,
+    policy: MissingPolicy,
+    locate: Callable[[Integers], object],
+    threads: int,
 ) -> Batch:
+    """So many threads may share a long span that has weights."""
     held, kernels = native.for_kernels(column), native.kernels
     series = native.series(held.values, held.mask)
     sliding = kernels.Sliding(series, tuning.current)
@@ -52,7 +57,7 @@ def sliding_batch(
         return kernels.Means(series, weights, False)
 
     def tiles(weights: Series) -> WeightedTiles:
-        return kernels.WeightedTiles(series, weights, tuning.current)
+        return kernels.WeightedTiles(series, weights, tuning.current, threads)
 
     make: Callable[..., Batch] = RunningBatch if tuning.current.most_passes else Batch
     if held.weights is not None:

@@ -92,7 +92,7 @@ def batch_of(
     if engine.kernel == "wavelet":
         return RangeIndex.build(values, locate=locate).batch(block, policy)
     if engine.kernel == "sliding" or not block.source_length():
-        return sliding_batch(values, block, policy, locate)
+        return sliding_batch(values, block, policy, locate, threads)
     make = RowsBatch if engine.split == "own buckets" else SeparateBatch
     return make(values, block, policy, locate, threads)
 

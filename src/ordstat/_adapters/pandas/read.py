@@ -39,7 +39,8 @@ def read(given: Any, name: str) -> Column | None:
         return None
     dtype: Any = given.dtype
     if isinstance(dtype, np.dtype):
-        return read_column(given.to_numpy(), name)
+        is_index = isinstance(given, pd.Index)  # whose `to_numpy` is slow for times
+        return read_column(np.asarray(given) if is_index else given.to_numpy(), name)
     array: Any = getattr(given, "array", given)
     if isinstance(dtype, pd.ArrowDtype):
         return read_column(_in_arrow(given), name)

@@ -52,7 +52,7 @@ def bins_of(
         at, ends = partial(_row_numbers, order), Column(np.array([0, length]))
     else:
         at = order.reader_of(column.values)
-        outer = np.r_[order.offsets[:-1], order.offsets[1:] - 1] if order.grouped else slice(0)
+        outer = np.append(order.offsets[:-1], order.offsets[1:] - 1) if order.grouped else slice(0)
         ends = Column(span_of(Column(at(outer))), None, column.measure)
     binning = read_binning(ends)
     if column is not None:
