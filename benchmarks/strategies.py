@@ -67,7 +67,8 @@ def other_work(size: int) -> dict[str, dict[str, Call]]:
             "maximum over 5 minutes": roll(noise, "5min", by=times).max,
         },
         "a state for each group": {
-            "maxima of 2,000 groups": lambda: ordstat.grouped(noise, groups, threads=1).max()
+            "maxima of 2,000 groups": lambda: ordstat.grouped(noise, groups, threads=1).max(),
+            "their positions": lambda: ordstat.grouped(noise, groups, threads=1).argmax(),
         },
     }
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import tzinfo
 from functools import lru_cache
 from numbers import Number
+from operator import countOf
 from typing import Any
 
 import numpy as np
@@ -241,6 +242,8 @@ def _as_they_are(given: list[Any] | tuple[Any, ...], kinds: set[Any]) -> Array |
     """NumPy's array of a list, unless it may have dropped a mask, or rounded or recast an item."""
     if _MASKED in kinds:
         return None
+    if kinds == {float} and type(given[0]) is float:
+        return np.fromiter(given, np.float64, len(given))
     try:
         values = np.asarray(given)
     except OverflowError:  # times of several units
@@ -269,6 +272,8 @@ def _keeps_text(given: Any, kinds: set[Any], values: Array) -> bool:
 
 def _kinds_in(given: list[Any] | tuple[Any, ...]) -> set[Any]:
     """The types in nested lists. Arrays and NumPy's times count as their dtypes."""
+    if given and type(given[0]) is float and countOf(map(type, given), float) == len(given):
+        return {float}  # in half the time of a set
     kinds: set[Any] = set(map(type, given))
     if kinds <= {int, float, bool, str}:
         return kinds
