@@ -47,6 +47,9 @@ def other_work(size: int) -> dict[str, dict[str, Call]]:
     wide = min(100_001, size // 2)
     return {
         "their shortlist": {"median, w = 5": roll(noise, 5).median},
+        "sorted windows": {
+            "series of 40, w = 30": roll(noise.reshape(-1, 40), 30, min_count=1).median
+        },
         "short spans": {"MAD, w = 7": roll(noise, 7).mad},
         "histogram": {"uint8, w = 2,001": roll(small, 2_001).median},
         "running extremes": {"expanding maximum": ordstat.expanding(walk, threads=1).max},
