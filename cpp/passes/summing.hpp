@@ -33,8 +33,9 @@ struct Summing {
   State step(State state, std::conditional_t<is_real, double, T> value, int64_t) const {
     if constexpr (is_real) {
       const FixedPoint::Halves halves = unit.split(value);
-      return {state.upper + halves.upper, state.lower + halves.lower, state.count + (value == value),
-              state.upper_bits | halves.upper, Checks ? state.is_inexact | halves.is_inexact : 0};
+      return {state.upper + halves.upper, state.lower + halves.lower,
+              state.count + (value == value), state.upper_bits | halves.upper,
+              Checks ? state.is_inexact | halves.is_inexact : 0};
     } else {  // the sum wraps around, and that of the upper halves tells how often
       const uint64_t upper = sizeof(T) == 8 ? uint64_t(value ^ lowest_key) >> 32 : 0;
       return {state.upper + upper, state.lower + uint64_t(value), state.count + 1, 0, 0};

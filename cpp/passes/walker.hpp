@@ -25,7 +25,8 @@ struct PassRoom {
   static constexpr int64_t together = 4;  // rows that are read at a time
 
   ORDSTAT_APART explicit PassRoom(const Pass& pass)
-      : readers{PassReader<T>(pass), PassReader<T>(pass), PassReader<T>(pass), PassReader<T>(pass)} {}
+      : readers{PassReader<T>(pass), PassReader<T>(pass), PassReader<T>(pass),
+                PassReader<T>(pass)} {}
   ORDSTAT_APART ~PassRoom() {}
 
   PassReader<T> readers[together];
@@ -155,7 +156,7 @@ class Walker {
 
   // Takes at most a piece.
   ORDSTAT_LOOP State step_along(Room& room, int64_t line, const char* values, State state,
-                                  int64_t start, int64_t stop) const {
+                                int64_t start, int64_t stop) const {
     if (start == stop) return state;
     const auto [some, absent] =
         room.readers[0].rows(pass_.first_line + line, values, start, stop - start);
@@ -166,7 +167,7 @@ class Walker {
   }
 
   ORDSTAT_APART Total along(Room& room, int64_t line, const char* values, int64_t at, int64_t start,
-              int64_t stop) const {
+                            int64_t stop) const {
     State state = fold_.start(at);
     Total total = fold_.total(state);
     for (int64_t row = start; row < stop; row += piece_) {
@@ -243,7 +244,7 @@ class Walker {
   // Calls visit(group, value, row). The rows that are in no group have the number after the last.
   template <class Visit>
   ORDSTAT_LOOP void each_row(Room& room, int64_t line, int64_t start, int64_t stop,
-                               Visit visit) const {
+                             Visit visit) const {
     const char* values = line_of(pass_.values, line);
     const uint32_t *groups = pass_.groups, none = uint32_t(pass_.spans.size);
     for (int64_t row = start; row < stop; row += Reader::most) {
@@ -257,7 +258,7 @@ class Walker {
 
   // Only the states of long groups have to be emptied into their totals on the way.
   ORDSTAT_APART void scattered(Room& room, int64_t line, int64_t start, int64_t stop,
-                              Total* totals) const {
+                               Total* totals) const {
     const Fold fold = fold_;
     const int64_t count = pass_.spans.size, piece = pass_.tuning.folded_rows;
     State* __restrict states = room_for<State>(room.states, count + 1);
