@@ -147,11 +147,11 @@ class RingWriter {
 
   static int64_t length_of(nb::handle list) {
     const bool is_list = PyList_CheckExact(list.ptr()) || PyTuple_CheckExact(list.ptr());
-    return is_list ? PySequence_Fast_GET_SIZE(list.ptr()) : 0;
+    return is_list ? PyObject_Size(list.ptr()) : 0;
   }
   static bool are_alike(nb::handle a, nb::handle b) { return length_of(a) == length_of(b); }
   static nb::handle item(nb::handle list, int64_t i) {
-    return PySequence_Fast_GET_ITEM(list.ptr(), i);
+    return (PyList_CheckExact(list.ptr()) ? PyList_GetItem : PyTuple_GetItem)(list.ptr(), i);
   }
 
   Time time_of(nb::handle at) const {
