@@ -12,6 +12,7 @@ set(sources
   module/streams.cpp
   module/sliding.cpp
   select/buckets.cpp
+  select/bucket_ranks.cpp
   module/separate.cpp
   sliding/running.cpp
   lanes/values.cpp

@@ -20,6 +20,11 @@ using PassLane = std::conditional_t<
     std::is_floating_point_v<T>, T,
     std::conditional_t<sizeof(T) < 4 || std::is_same_v<T, int32_t>, int32_t, int64_t>>;
 
+// Whether values of a type are their own lanes, and so can be read where they lie.
+constexpr bool is_pass_lane(Type type) {
+  return type == Type::f32 || type == Type::f64 || type == Type::i32 || type == Type::i64;
+}
+
 template <class T>
 PassLane<T> in_pass_lane(T value) {
   if constexpr (std::is_floating_point_v<T>) return value;

@@ -19,9 +19,7 @@ class PassReader {
   };
 
   explicit PassReader(const Pass& pass)
-      : pass_(pass),
-        is_native_(!pass.mask.data && (std::is_floating_point_v<T> || pass.type == Type::i32 ||
-                                       pass.type == Type::i64)) {}
+      : pass_(pass), is_native_(!pass.mask.data && is_pass_lane(pass.type)) {}
 
   // Some neighbours in memory, and the bytes of their mask.
   ORDSTAT_INLINE Piece neighbours(const char* values, const char* mask, int64_t size) {

@@ -1,12 +1,9 @@
 #include "select/buckets.hpp"
 
 #include "base/threads.hpp"
-#include "base/tries.hpp"
-#include "loops/groups.hpp"
 #include "passes/pass.hpp"
 #include "passes/summing.hpp"
 #include "questions/deviation.hpp"
-#include "sort/ranker.hpp"
 #include "windows/selector.hpp"
 
 namespace ordstat {
@@ -103,8 +100,7 @@ ORDSTAT_LOOP Between<Lane> between(const Summing<Lane> fold, const Series span, 
                                    Lane high) {
   using V = Vec<Lane>;
   constexpr int64_t piece = 1024;
-  const bool is_native =
-      !span.mask && (span.is_real() || span.type == Type::i32 || span.type == Type::i64);
+  const bool is_native = !span.mask && is_pass_lane(span.type);
   const V lows = broadcast(low), highs = broadcast(high);
   Lane copy[piece], kept[piece + V::lanes];
   Between<Lane> found;
@@ -153,100 +149,6 @@ ORDSTAT_APART bool sum_of_ranks(const Buckets& self, const Series& span, Lane lo
   add(low, std::clamp<int64_t>(count - found.above - first, 0, stop - first));
   add(high, greater<int64_t>(0, stop - first - found.total.count));
   return fold.sum_or_mean(found.total, mean, out);
-}
-
-// Writes the ranks of the rows that have the ranks [begin, end), which cut no run of equal values.
-// Each is first taken to be alone, and the runs are found meanwhile, 64 ranks at a time.
-template <class Positions>
-ORDSTAT_LOOP void share_ties(const Series span, const Positions positions, int64_t begin,
-                             int64_t end, double tie_share, double* __restrict out) {
-  int64_t run = begin;  // where the latest began
-  const auto end_run = [&](int64_t stop) {
-    const double rank = double(run + 1) + double(stop - 1 - run) * tie_share;
-    for (int64_t r = run; r < stop; ++r) out[positions[r]] = rank;
-  };
-  uint64_t was_tied = 0;
-  for (int64_t first = begin; first < end; first += 64) {
-    const int size = int(lesser<int64_t>(64, end - first));
-    uint64_t ties = 0;  // with the rank before
-    span.typed([&](auto* values) {
-      auto before = values[positions[first - (first > begin)]];
-      for (int i = 0; i < size; ++i) {
-        const auto value = values[positions[first + i]];
-        ties |= uint64_t(std::exchange(before, value) == value) << i;
-      }
-    });
-    ties &= ~uint64_t(first == begin);
-    for (int i = 0; i < size && ~ties; ++i) out[positions[first + i]] = double(first + i + 1);
-    each_bit(ties ^ (ties << 1 | was_tied), [&](int i) {
-      if (ties >> i & 1) run = first + i - 1;
-      else end_run(first + i);
-    });
-    was_tied = ties >> 63;
-  }
-  if (was_tied) end_run(end);
-}
-
-// Floats as int32, and which are missing. Returns whether all the others are such whole numbers.
-ORDSTAT_LOOP bool read_whole(const Series reals, int32_t* __restrict whole,
-                             uint8_t* __restrict absent) {
-  int32_t are_whole = 1;
-  reals.scan_values(0, reals.size, [&]<class T>(int64_t i, T value, bool is_absent) {
-    if constexpr (std::is_floating_point_v<T>) {
-      whole[i] = int32_t(std::abs(value) < T(0x1p30) ? value : T(0)), absent[i] = is_absent;
-      are_whole &= is_absent | (T(whole[i]) == value);
-    }
-  });
-  return are_whole;
-}
-
-// Whole numbers that lie closer together than there are of them are counted, and not sorted.
-class CountedRanks {
- public:
-  // Returns false for any other values.
-  bool write(Series span, double tie_share, double* out) {
-    if (span.is_real()) {
-      int32_t* whole = whole_.reserve(span.size);
-      uint8_t* absent = absent_.reserve(span.size);
-      for (int64_t first = 0, size = 16; first < span.size; first += size, size = 2048)
-        if (!read_whole(span.slice(first, lesser(span.size, first + size)), whole + first,
-                        absent + first))
-          return false;
-      span = {Type::i32, whole, absent, span.size};
-    }
-    uint32_t* groups = groups_.reserve(span.size);
-    const std::vector<int64_t> sizes = count_groups(span, groups);
-    if (sizes.empty()) return false;
-    double* ranks = ranks_.reserve(sizes.size());
-    for (int64_t i = 0, below = 0; i < std::ssize(sizes); below += sizes[i++])
-      ranks[i] = double(below + 1) + double(sizes[i] - 1) * tie_share;
-    const uint32_t last = uint32_t(sizes.size() - 1);
-    ranks[last] = gap_mark<double>();
-    for (int64_t i = 0; i < span.size; ++i) out[i] = ranks[lesser(groups[i], last)];
-    return true;
-  }
-
- private:
-  Scratch<int32_t> whole_;
-  Scratch<uint8_t> absent_;
-  Scratch<uint32_t> groups_;
-  Buffer<double> ranks_;
-};
-
-template <class Positions>
-void write_ranks(const Buckets& self, const Series& span, Positions positions, int64_t present,
-                 double tie_share, double* out) {
-  const auto end_of_ties = [&](int64_t rank) {
-    if (!rank || rank == present) return rank;
-    const Key key = span.key(positions[rank - 1]);
-    return first_near(rank, rank, present, [&](int64_t r) { return span.key(positions[r]) > key; });
-  };
-  const auto piece = [&](int64_t begin, int64_t end) {
-    begin = end_of_ties(begin), end = end_of_ties(end);
-    if (begin < end) share_ties(span, positions, begin, end, tie_share, out);
-  };
-  share_rows(self.threads, present, piece, self.tuning.shared_values);
-  for (int64_t r = present; r < span.size; ++r) out[positions[r]] = gap_mark<double>();
 }
 
 }  // namespace
@@ -324,29 +226,6 @@ bool Buckets::sums(const Spans& spans, IntSequence counts, IntSequence firsts, I
     });
   });
   return is_done;
-}
-
-void Buckets::ranks(const Spans& spans, double tie_share, double* out) const {
-  Ranker ranker(tuning.sort_piece, tuning.min_counted);
-  Ordering ordering(tuning.sort_piece);
-  CountedRanks counted;
-  Tries tries;
-  Pacer pacer;
-  for (int64_t i = 0; i < spans.size; ++i) {
-    const Series span = series.slice(spans.starts[i], spans.stops[i]);
-    pacer.spend(4 * span.size + 1);
-    double* own = out + spans.starts[i];
-    const bool may_count =
-        span.size > tuning.short_span && tuning.histogram_cells && tries.is_due();
-    if (may_count && tries.note(counted.write(span, tie_share, own))) continue;
-    if (span.size >= tuning.min_counted && span.size <= tuning.sort_piece / 4) {
-      ranker.rank(span);
-      write_ranks(*this, span, ranker.positions(), ranker.present(), tie_share, own);
-    } else if (span.size) {
-      ordering.sort(span, threads);
-      write_ranks(*this, span, ordering.positions(), ordering.present(), tie_share, own);
-    }
-  }
 }
 
 }  // namespace ordstat

@@ -104,7 +104,8 @@ class Batch:
         """For each row of ranks, with one for all spans or one for each, a row of their values."""
         found = np.empty((len(ranks), self.size), self.dtype)
         if self.size == 1 and len(ranks) > 16 + self.present // 64:  # so many pay for one sort
-            self._select_each(ranks.ravel(), found.ravel())
+            start, stop = first_of(self._block.starts), first_of(self._block.stops)
+            self._structure.select(start, stop, [ranks.ravel()], [found.ravel()], False)
         else:
             rows = [found[row] for row in range(len(found))]
             self.values(ranks.ravel().tolist() if ranks.shape[1] == 1 else [*ranks], rows)
@@ -112,10 +113,6 @@ class Batch:
 
     def _select(self, ranks: list[Any], outs: list[Array], positions: bool) -> None:
         self._structure.select(self._block.starts, self._block.stops, list(ranks), outs, positions)
-
-    def _select_each(self, ranks: Integers, out: Array) -> None:
-        start, stop = first_of(self._block.starts), first_of(self._block.stops)
-        self._structure.select(start, stop, [ranks], [out], False)
 
     def middles(self) -> tuple[Array, Array]:
         """The values on either side of each median. For an odd count they are the same."""

@@ -72,6 +72,15 @@ def for_kernels(column: Column) -> Column:
     )
 
 
+def as_rows(source: slice | Integers) -> range | Integers:
+    """A source as the kernels take it."""
+    return (
+        range(source.start, source.stop)
+        if isinstance(source, slice)
+        else np.ascontiguousarray(source, np.int64)
+    )
+
+
 def _flat(array: Array, dtype: DType) -> Array:
     array = (array if array.dtype == dtype else array.astype(dtype, order="C")).ravel()
     return array if array.flags.aligned else array.copy()
@@ -111,12 +120,3 @@ def require_width(width: int) -> None:
 
 
 use(os.environ.get("ORDSTAT_KERNELS") or _fastest())
-
-
-def as_rows(source: slice | Integers) -> range | Integers:
-    """A source as the kernels take it."""
-    return (
-        range(source.start, source.stop)
-        if isinstance(source, slice)
-        else np.ascontiguousarray(source, np.int64)
-    )

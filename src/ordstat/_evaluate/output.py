@@ -197,9 +197,8 @@ class Output:
         values, gaps, layers = self.values, self.gaps, self.spec.axes.layers
         if layers == 1:
             return values, gaps
-        return values.reshape(layers, -1)[number], None if gaps is None else gaps.reshape(
-            layers, -1
-        )[number]
+        gaps = None if gaps is None else gaps.reshape(layers, -1)[number]
+        return values.reshape(layers, -1)[number], gaps
 
     def leave_blank(self, slots: slice, per_line: int) -> None:
         """Record that the spans in these slots have no answer, in any line."""

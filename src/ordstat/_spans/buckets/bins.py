@@ -109,7 +109,7 @@ class _Cutter(NamedTuple):
         return np.concatenate([[0], *cuts, np.full(min(rows, 1), rows)])
 
     def _rows_at_once(self) -> int:
-        """More if nothing will be copied for them: one series in order, along whole numbers."""
+        """More if they are read where they lie: one series in order, in bins closed on the left."""
         order, size = self.order, tuning.current.window_batch
         is_view = order.is_as_given and len(order.offsets) == 2 and self.options.closed == "left"
         return 8 * size if is_view else size

@@ -21,6 +21,7 @@ from ordstat._adapters.dask.arrays.halo import Halo, Runs, joined
 from ordstat._adapters.dask.arrays.ranges import can_count, count_lazily
 from ordstat._core.column import Array, Column, Integers
 from ordstat._engines.block import Block, to_array
+from ordstat._engines.native import as_rows
 from ordstat._inputs.reading import is_lazy, read_values
 from ordstat._query.call import Layout
 from ordstat._spans.ranges.intervals import Intervals, read_intervals
@@ -100,7 +101,7 @@ class LazyBuckets(Chunkwise):
             # Pools share rows, which are gathered once. Their list must not outgrow the values.
             while first + block.size < spans.size and (reach := 2 * reach) <= rows * lines:
                 wider = spans.block(first, spans.block_stop(first, reach)).trimmed()
-                held = _length_of(_distinct(wider.source))
+                held = len(as_rows(_distinct(wider.source)))
                 if held == wider.source_length() > rows or held > rows + longest:
                     break
                 block = wider
@@ -115,7 +116,7 @@ class LazyBuckets(Chunkwise):
         if not array.shape[axis] or not self._blocks:
             return self._column
         sources = [_distinct(x.source) if x.source_length() else slice(0, 1) for x in self._blocks]
-        sizes = tuple(map(_length_of, sources))
+        sizes = tuple(len(as_rows(source)) for source in sources)
         shape = (*array.shape[:axis], sum(sizes), *array.shape[axis + 1 :])
         like = da.empty(shape, dtype=array.dtype, chunks=array.chunksize)
         chunks = recut(like.rechunk(_others(array.chunks, axis)), {axis: sizes}).chunks
@@ -160,10 +161,6 @@ def _distinct(source: slice | Integers) -> slice | Integers:
         return source
     rows = np.sort(source)
     return rows[np.diff(rows, prepend=-1) > 0]
-
-
-def _length_of(source: slice | Integers) -> int:
-    return int(source.stop - source.start) if isinstance(source, slice) else len(source)
 
 
 def _others(chunks: Any, axis: int) -> dict[int, Any]:
