@@ -2,6 +2,8 @@
 set(sources
   windows/selector.cpp
   passes/pass.cpp
+  local/networks.cpp
+  local/select.cpp
   module/windows.cpp
   module/indexes.cpp
   module/weights.cpp
@@ -16,6 +18,9 @@ set(sources
   module/separate.cpp
   sliding/running.cpp
   lanes/values.cpp
+  local/walk.cpp
+  local/count.cpp
+  module/local.cpp
   loops/interpolate.cpp
   sort/ranker.cpp
   loops/scan.cpp

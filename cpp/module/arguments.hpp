@@ -55,7 +55,8 @@ struct Array : Table {
 
 // An array of any shape and strides.
 struct HeldLines : HeldMemory {
-  HeldLines(nb::handle array, size_t item_size) : HeldMemory(array, item_size, PyBUF_STRIDES) {}
+  HeldLines(nb::handle array, size_t item_size, bool writable = false)
+      : HeldMemory(array, item_size, PyBUF_STRIDES | (writable ? PyBUF_WRITABLE : 0)) {}
 
   Lines along(int axis) const {
     require(axis < view_.ndim, "the array has no such axis");

@@ -8,6 +8,7 @@ namespace ordstat {
 void bind_sliding(nanobind::module_& module);
 void bind_separate(nanobind::module_& module);
 void bind_windows(nanobind::module_& module);
+void bind_local(nanobind::module_& module);
 void bind_indexes(nanobind::module_& module);
 void bind_weights(nanobind::module_& module);
 void bind_streams(nanobind::module_& module);

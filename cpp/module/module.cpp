@@ -40,6 +40,7 @@ void bind_all(nb::module_& module) {
   bind_sliding(module);
   bind_separate(module);
   bind_windows(module);
+  bind_local(module);
   bind_scalars(module);
   bind_slicer(module);
   bind_indexes(module);

@@ -61,10 +61,10 @@ inline Gives gives_of(std::string_view name) {
   return Gives(found - names);
 }
 
-inline void read_places(const nb::tuple& given, const WindowPlan& plan, Layer& layer) {
+inline void read_places(const nb::tuple& given, int64_t most, Gives gives, Layer& layer) {
   require(given.size() == 3, "places are low ranks, high ranks and fractions");
   Arrays arrays;
-  const int64_t size = std::max<int64_t>(0, plan.most() - layer.fewest + 1);
+  const int64_t size = std::max<int64_t>(0, most - layer.fewest + 1);
   const int64_t *low = arrays.input<int64_t>(given[0], size),
                 *high = arrays.input<int64_t>(given[1], size);
   const double* fraction = arrays.input<double>(given[2], size);
@@ -75,29 +75,30 @@ inline void read_places(const nb::tuple& given, const WindowPlan& plan, Layer& l
             "a rank is beyond the window");
     layer.has_fractions |= place.fraction != 0;
   }
-  require(!layer.has_fractions || plan.interpolates(),
+  require(!layer.has_fractions || interpolates(gives),
           "only interpolated answers lie between two ranks");
 }
 
-inline Layer read_layer(const nb::tuple& given, const WindowPlan& plan) {
+// For spans of at most so many values.
+inline Layer read_layer(const nb::tuple& given, int64_t most, Gives gives) {
   require(given.size() == 3, "a layer has its fewest values, a share, and places or a limit");
   Layer layer{nb::cast<int64_t>(given[0]), nb::cast<double>(given[1]), {}};
   require(
       0 < layer.fewest && layer.fewest <= 2 * max_length && 0 <= layer.share && layer.share <= 1,
       "a layer needs a value, and a share from 0 to 1");
-  if (plan.gives == Gives::counts) {
+  if (gives == Gives::counts) {
     const Series& limit = nb::cast<const HeldSeries&>(given[2]).series;
     require(limit.size == 1, "give one limit");
     layer.limit = limit.key(0);
   } else if (!nb::handle(given[2]).is_none()) {
-    read_places(nb::tuple(given[2]), plan, layer);
+    read_places(nb::tuple(given[2]), most, gives, layer);
   }
   return layer;
 }
 
 inline void read_layers(nb::list layers, WindowPlan& plan) {
   for (nb::handle layer : nb::tuple(layers))
-    plan.layers.push_back(read_layer(nb::tuple(layer), plan));
+    plan.layers.push_back(read_layer(nb::tuple(layer), plan.most(), plan.gives));
   require(is_positive(plan.layers.size(), plan.lines * plan.size), "too few or too many layers");
 }
 

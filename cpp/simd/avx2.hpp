@@ -36,6 +36,18 @@ inline Vec<int32_t> min(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_min_epi
 inline Vec<int32_t> max(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_max_epi32(a.bits, b.bits)}; }
 inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_add_epi32(a.bits, b.bits)}; }
 inline Vec<int64_t> operator+(Vec<int64_t> a, Vec<int64_t> b) { return {_mm256_add_epi64(a.bits, b.bits)}; }
+inline Vec<uint16_t> min(Vec<uint16_t> a, Vec<uint16_t> b) { return {_mm256_min_epu16(a.bits, b.bits)}; }
+inline Vec<uint16_t> max(Vec<uint16_t> a, Vec<uint16_t> b) { return {_mm256_max_epu16(a.bits, b.bits)}; }
+inline Vec<uint16_t> excess(Vec<uint16_t> a, Vec<uint16_t> b) { return {_mm256_subs_epu16(a.bits, b.bits)}; }
+inline Vec<uint16_t> operator-(Vec<uint16_t> a, Vec<uint16_t> b) { return {_mm256_sub_epi16(a.bits, b.bits)}; }
+inline Vec<uint8_t> min(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm256_min_epu8(a.bits, b.bits)}; }
+inline Vec<uint8_t> max(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm256_max_epu8(a.bits, b.bits)}; }
+inline Vec<uint8_t> excess(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm256_subs_epu8(a.bits, b.bits)}; }
+inline Vec<uint8_t> operator-(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm256_sub_epi8(a.bits, b.bits)}; }
+inline Vec<uint32_t> operator+(Vec<uint32_t> a, Vec<uint32_t> b) { return {_mm256_add_epi32(a.bits, b.bits)}; }
+inline Vec<int16_t> operator-(Vec<int16_t> a, Vec<int16_t> b) { return {_mm256_sub_epi16(a.bits, b.bits)}; }
+inline Vec<int32_t> operator-(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_sub_epi32(a.bits, b.bits)}; }
+inline uint64_t zero_bytes(Vec<uint8_t> v) { return uint32_t(_mm256_movemask_epi8(_mm256_cmpeq_epi8(v.bits, _mm256_setzero_si256()))); }
 inline uint32_t less(Vec<int32_t> a, Vec<int32_t> b) { return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(b.bits, a.bits))); }
 inline uint32_t less(Vec<int64_t> a, Vec<int64_t> b) { return _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpgt_epi64(b.bits, a.bits))); }
 inline uint32_t less(Vec<float> a, Vec<float> b) { return _mm256_movemask_ps(_mm256_cmp_ps(a.floats(), b.floats(), _CMP_LT_OQ)); }
@@ -44,12 +56,18 @@ inline __m256i where_less(Vec<double> a, Vec<double> b) { return _mm256_castpd_s
 inline __m256i where_less(Vec<float> a, Vec<float> b) { return _mm256_castps_si256(_mm256_cmp_ps(a.floats(), b.floats(), _CMP_LT_OQ)); }
 inline __m256i where_less(Vec<int64_t> a, Vec<int64_t> b) { return _mm256_cmpgt_epi64(b.bits, a.bits); }
 inline __m256i where_less(Vec<int32_t> a, Vec<int32_t> b) { return _mm256_cmpgt_epi32(b.bits, a.bits); }
+inline __m256i where_less(Vec<int16_t> a, Vec<int16_t> b) { return _mm256_cmpgt_epi16(b.bits, a.bits); }
 // clang-format on
 
 template <class T, class N>
 Vec<N> count_less(Vec<N> count, Vec<T> a, Vec<T> b) {
   if constexpr (sizeof(T) == 8) return {_mm256_sub_epi64(count.bits, where_less(a, b))};
-  else return {_mm256_sub_epi32(count.bits, where_less(a, b))};
+  else if constexpr (sizeof(T) == 4) return {_mm256_sub_epi32(count.bits, where_less(a, b))};
+  else return {_mm256_sub_epi16(count.bits, where_less(a, b))};
+}
+
+inline Vec<uint8_t> to_bytes(Vec<uint16_t> a, Vec<uint16_t> b) {
+  return {_mm256_permute4x64_epi64(_mm256_packs_epi16(a.bits, b.bits), 0xD8)};
 }
 
 template <class T, class N>

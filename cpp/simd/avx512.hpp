@@ -35,6 +35,19 @@ inline Vec<int32_t> min(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_min_epi
 inline Vec<int32_t> max(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_max_epi32(a.bits, b.bits)}; }
 inline Vec<int32_t> operator+(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_add_epi32(a.bits, b.bits)}; }
 inline Vec<int64_t> operator+(Vec<int64_t> a, Vec<int64_t> b) { return {_mm512_add_epi64(a.bits, b.bits)}; }
+inline Vec<uint16_t> min(Vec<uint16_t> a, Vec<uint16_t> b) { return {_mm512_min_epu16(a.bits, b.bits)}; }
+inline Vec<uint16_t> max(Vec<uint16_t> a, Vec<uint16_t> b) { return {_mm512_max_epu16(a.bits, b.bits)}; }
+inline Vec<uint16_t> excess(Vec<uint16_t> a, Vec<uint16_t> b) { return {_mm512_subs_epu16(a.bits, b.bits)}; }
+inline Vec<uint16_t> operator-(Vec<uint16_t> a, Vec<uint16_t> b) { return {_mm512_sub_epi16(a.bits, b.bits)}; }
+inline Vec<uint8_t> min(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_min_epu8(a.bits, b.bits)}; }
+inline Vec<uint8_t> max(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_max_epu8(a.bits, b.bits)}; }
+inline Vec<uint8_t> excess(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_subs_epu8(a.bits, b.bits)}; }
+inline Vec<uint8_t> operator-(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_sub_epi8(a.bits, b.bits)}; }
+inline Vec<uint32_t> operator+(Vec<uint32_t> a, Vec<uint32_t> b) { return {_mm512_add_epi32(a.bits, b.bits)}; }
+inline Vec<int16_t> operator-(Vec<int16_t> a, Vec<int16_t> b) { return {_mm512_sub_epi16(a.bits, b.bits)}; }
+inline Vec<int32_t> operator-(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_sub_epi32(a.bits, b.bits)}; }
+inline uint64_t zero_bytes(Vec<uint8_t> v) { return _mm512_testn_epi8_mask(v.bits, v.bits); }
+inline uint32_t less(Vec<int16_t> a, Vec<int16_t> b) { return _mm512_cmplt_epi16_mask(a.bits, b.bits); }
 inline uint32_t less(Vec<int32_t> a, Vec<int32_t> b) { return _mm512_cmplt_epi32_mask(a.bits, b.bits); }
 inline uint32_t less(Vec<int64_t> a, Vec<int64_t> b) { return _mm512_cmplt_epi64_mask(a.bits, b.bits); }
 inline uint32_t less(Vec<float> a, Vec<float> b) { return _mm512_cmp_ps_mask(a.floats(), b.floats(), _CMP_LT_OQ); }
@@ -45,7 +58,14 @@ template <class T, class N>
 Vec<N> count_less(Vec<N> count, Vec<T> a, Vec<T> b) {
   if constexpr (sizeof(T) == 8)
     return {_mm512_mask_add_epi64(count.bits, less(a, b), count.bits, _mm512_set1_epi64(1))};
-  else return {_mm512_mask_add_epi32(count.bits, less(a, b), count.bits, _mm512_set1_epi32(1))};
+  else if constexpr (sizeof(T) == 4)
+    return {_mm512_mask_add_epi32(count.bits, less(a, b), count.bits, _mm512_set1_epi32(1))};
+  else return {_mm512_mask_add_epi16(count.bits, less(a, b), count.bits, _mm512_set1_epi16(1))};
+}
+
+inline Vec<uint8_t> to_bytes(Vec<uint16_t> a, Vec<uint16_t> b) {
+  const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
+  return {_mm512_permutexvar_epi64(order, _mm512_packs_epi16(a.bits, b.bits))};
 }
 
 template <class T, class N>

@@ -56,6 +56,37 @@ Vec<T> operator+(Vec<T> a, Vec<T> b) {
   return lane_by_lane<T>([&](int i) { return a.lane[i] + b.lane[i]; });
 }
 
+template <class T>
+Vec<T> operator-(Vec<T> a, Vec<T> b) {
+#if defined(__GNUC__)
+  return {a.lane - b.lane};
+#else
+  return lane_by_lane<T>([&](int i) { return T(a.lane[i] - b.lane[i]); });
+#endif
+}
+
+template <class T>
+Vec<T> excess(Vec<T> a, Vec<T> b) {
+  return a - min(a, b);
+}
+
+inline Vec<uint8_t> to_bytes(Vec<uint16_t> a, Vec<uint16_t> b) {
+  uint16_t words[16];
+  uint8_t bytes[16];
+  a.store(words), b.store(words + 8);
+  for (int i = 0; i < 16; ++i) bytes[i] = uint8_t(words[i] | words[i] >> 8);
+  return Vec<uint8_t>::load(bytes);
+}
+
+// One product gathers a bit from each byte of a word.
+inline uint64_t zero_bytes(Vec<uint8_t> v) {
+  const Vec<uint8_t> ones = lane_by_lane<uint8_t>([](int) { return uint8_t(1); });
+  uint64_t words[2];
+  (ones - min(v, ones)).store(words);
+  constexpr uint64_t gather = 0x0102040810204080;
+  return words[0] * gather >> 56 | words[1] * gather >> 56 << 8;
+}
+
 template <class T, class N>
 Vec<N> count_less(Vec<N> count, Vec<T> a, Vec<T> b) {
 #if defined(__GNUC__)

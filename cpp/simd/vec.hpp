@@ -1,7 +1,7 @@
 // The few vector operations that the kernels need, for the instruction set being built.
 //
 // Each instruction set supplies `Vec<T>`, a register of `lanes` values, and:
-//   min, max, +             lane by lane; min and max give their second argument for a tie or NaN
+//   min, max, +, -          lane by lane; min and max give their second argument for a tie or NaN
 //   less(a, b)              a mask with bit i set where a[i] < b[i]
 //   count_less(n, a, b)     n, with one added in each lane where a[i] < b[i]
 //   if_less(a, b, x, y)     x in each lane where a[i] < b[i], and else y
@@ -9,6 +9,9 @@
 //   marked_first(v, mask)   the lanes whose bit is set, and then the others
 //   swap_lanes<F>(v)        lane i takes the value of lane i ^ F
 //   blend_lanes<B>(x, y)    lane i comes from y where i & B, else from x
+//   excess(a, b)            for unsigned lanes of 8 or 16 bits: a - b, or 0 where b is greater
+//   zero_bytes(v)           a mask with bit i set where v[i] is 0, for lanes of 8 bits
+//   to_bytes(a, b)          a byte for each 16-bit lane of a and then of b, 0 only where that is
 //   SortLane                the 64-bit type with the fastest min and max
 // Everything else is written once, in terms of these.
 #pragma once

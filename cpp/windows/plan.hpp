@@ -72,6 +72,17 @@ enum class Gives {
   signed_ranks,  // from -1 to 1
 };
 
+inline bool interpolates(Gives gives) {
+  return gives == Gives::interpolated || gives == Gives::averaged;
+}
+
+inline int64_t answer_size(Gives gives, Type type) {
+  if (gives == Gives::values) return Series{type, nullptr, nullptr, 0}.item_size();
+  const bool stays_narrow = interpolates(gives) || gives == Gives::means || gives == Gives::ages ||
+                            gives == Gives::signed_ranks;
+  return stays_narrow && type == Type::f32 ? 4 : 8;
+}
+
 // What is asked. It holds nothing of the data, so calls and threads can share it.
 struct WindowPlan {
   Type type;
@@ -89,7 +100,7 @@ struct WindowPlan {
 
   bool ranks_rows() const { return gives >= Gives::ranks; }
   bool keeps_totals() const { return gives == Gives::counts || gives == Gives::means; }
-  bool interpolates() const { return gives == Gives::interpolated || gives == Gives::averaged; }
+  bool interpolates() const { return ordstat::interpolates(gives); }
   bool finds_positions() const { return gives == Gives::positions || gives == Gives::ages; }
 
   bool takes_extremes() const {
@@ -110,12 +121,7 @@ struct WindowPlan {
 
   Series no_values() const { return {type, nullptr, nullptr, 0}; }  // for questions about the type
 
-  int64_t answer_size() const {
-    if (gives == Gives::values) return no_values().item_size();
-    const bool stays_narrow = interpolates() || gives == Gives::means || gives == Gives::ages ||
-                              gives == Gives::signed_ranks;
-    return stays_narrow && type == Type::f32 ? 4 : 8;
-  }
+  int64_t answer_size() const { return ordstat::answer_size(gives, type); }
 
   // Calls work(real) with the float type of ages or ranks.
   template <class Work>

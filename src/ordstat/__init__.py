@@ -1,4 +1,4 @@
-"""Exact order statistics over sliding windows, groups, time bins, ranges and edited sequences.
+"""Exact order statistics over windows, images, groups, time bins, ranges and edited sequences.
 
 >>> import ordstat
 >>> latency = [5.0, 1.0, 4.0, 2.0, 8.0, 7.0]
@@ -7,15 +7,16 @@ array([nan, nan,  4.,  2.,  4.,  7.])
 >>> ordstat.grouped(latency, ["a", "b", "a", "b", "a", "b"]).agg(["count", "p50"])
 {'count': array([3, 3]), 'p50': array([5., 2.])}
 
-First say which stretches you mean: `rolling`, `expanding`, `grouped`, `resample`, `along`,
-`ranges`, or a slice of an `Index`. Then call one of the statistics of `Spans`. pandas, Polars,
-Arrow, xarray and Dask objects go in and come out as they are. `ordstat.compat` has drop-ins for
-functions of Bottleneck, SciPy and NumPy.
+First say which stretches you mean: `rolling`, `expanding`, `local`, `grouped`, `resample`,
+`along`, `ranges`, or a slice of an `Index`. Then call one of the statistics of `Spans`. pandas,
+Polars, Arrow, xarray and Dask objects go in and come out as they are. `ordstat.compat` has drop-ins
+for functions of Bottleneck, SciPy and NumPy.
 """
 
 from ordstat._api.buckets import Buckets, along, grouped, resample
 from ordstat._api.index import Index
 from ordstat._api.indexed import Slice
+from ordstat._api.local import local
 from ordstat._api.methods import Spans
 from ordstat._api.mutable import MutableIndex
 from ordstat._api.ranges import Ranges, ranges
@@ -39,6 +40,7 @@ __all__ = [
     "expanding",
     "grouped",
     "hampel",
+    "local",
     "ranges",
     "resample",
     "rolling",

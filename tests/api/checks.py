@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ordstat
-from tests import awkward, reference, reference_buckets, reference_weights
+from tests import awkward, reference, reference_buckets, reference_local, reference_weights
 from tests.awkward import pick
 from tests.reference import plain
 
@@ -34,6 +34,7 @@ NAMES = {
 MAKERS = {
     "rolling": reference.rolling,
     "expanding": reference.expanding,
+    "local": reference_local.local,
     "ranges": reference.ranges,
     "grouped": reference_buckets.grouped,
     "resample": reference_buckets.resample,

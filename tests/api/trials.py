@@ -33,6 +33,7 @@ from tests.api.arguments import (
     weights,
 )
 from tests.api.checks import check_agg, check_all, check_call
+from tests.api.local_trials import local_windows
 from tests.awkward import pick
 
 
@@ -297,6 +298,7 @@ BASIC_TRIALS = [
     row_windows,
     coordinate_windows,
     expanding_windows,
+    local_windows,
     one_shot_ranges,
     indexed_ranges,
     indexed_coordinates,

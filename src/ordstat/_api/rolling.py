@@ -17,7 +17,7 @@ from ordstat._spans.windows.options import Closed, Duplicates, Window
 
 
 class Windows(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions, Layers]):
-    """One window for each row, from `rolling` or `expanding`.
+    """One window for each row, from `rolling` or `expanding`; or for each cell, from `local`.
 
     Nothing is computed until a statistic is called.
     """

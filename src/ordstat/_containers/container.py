@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from datetime import tzinfo
 from typing import Any, ClassVar, TypeAlias
@@ -74,6 +74,17 @@ class Container:
 
     def length(self, axis: int) -> int:
         return int(self.columns[0].values.shape[axis])
+
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(self.length, range(self.axis_number(-1) + 1)))
+
+    def as_grid(self) -> Container:
+        """For windows of several dimensions: a container that has all its values in one array."""
+        return self
+
+    def cropped(self, kept: Sequence[range]) -> Container:
+        """For answers that belong to only these rows of each axis. `Labels` crop the first."""
+        return self
 
     def axis_of_keys(self, axis: Any, keys: dict[str, Any], *, times: bool = False) -> int:
         """The `axis_number`, where keys or a need for `times` may say which axis is meant."""

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
-from ordstat._adapters import adapter_for
+from ordstat._adapters import adapter_for, is_quantity, library_of
 from ordstat._containers.container import Axes, Container, axis_among, is_name
 from ordstat._core.column import Column
 from ordstat._inputs.converting import fit
-from ordstat._inputs.reading import read_values
+from ordstat._inputs.reading import read_column, read_values
 from ordstat._inputs.weights import weighted
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import Named, Result, Statistic
@@ -156,6 +156,38 @@ class Across(Container):
     def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
         labels = self._rows if axis == 1 else labels
         return self._frame.as_one_series().wrap_named(named, labels, 0)
+
+
+class Grid(Across):
+    """A frame as an array of rows by columns, with an answer for each of its cells."""
+
+    def cropped(self, kept: Sequence[range]) -> Container:
+        names = self._frame.value_names()
+        if len(kept[1]) == len(names):
+            return self
+        if not kept[1]:
+            raise ValueError(f"no window is whole in a frame of {len(names)} columns")
+        return Grid(cast("Table", self._frame.pick(names[kept[1].start : kept[1].stop])))
+
+    def for_each_column(
+        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
+    ) -> list[Any]:
+        """A frame or a series is matched by its labels, and anything else broadcast."""
+        if not library_of(type(given)) or is_quantity(given):
+            return [given]
+        each = self._frame.for_each_column(given, name, labels)
+        return [_in_one_type([read_column(part, name) for part in each], name)]
+
+    def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
+        return self._frame.wrap(self._by_column(results[0]), statistic, labels, 0)
+
+    def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
+        named = {name: (kind, self._by_column(*each)) for name, (kind, each) in named.items()}
+        return self._frame.wrap_named(named, labels, 0)
+
+    def _by_column(self, result: Result) -> list[Result]:
+        by_column = result.map(lambda answers: np.moveaxis(answers, -1, 0))
+        return list(map(by_column.layer, range(self.length(1))))
 
 
 def _in_one_type(columns: list[Column], name: str) -> Column:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ordstat._adapters import adapter_for, library_of
 from ordstat._containers.container import Axes, Container, Several, axis_among, is_name, unwrap
-from ordstat._containers.stacks import Across, Stacked, stacks_of
+from ordstat._containers.stacks import Across, Grid, Stacked, stacks_of
 from ordstat._containers.table_writer import Heading, TableWriter
 from ordstat._core.column import Array, Column, Integers
 from ordstat._core.errors import unmatched
@@ -349,6 +349,9 @@ class Table(Container):
         if self.is_frame and (axis in (None, 1, "columns") or isinstance(axis, tuple | list)):
             return Across(self).as_series_along(axis, weights)
         return super().as_series_along(axis, weights)
+
+    def as_grid(self) -> Container:
+        return Grid(self) if self.is_frame else self
 
     def as_one_series(self) -> Self:
         """For answers that belong to the frame's rows, but to no one of its columns."""

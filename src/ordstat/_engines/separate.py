@@ -26,7 +26,7 @@ class SeparateBatch(Batch):
         column: Column,
         block: Block,
         policy: MissingPolicy,
-        locate: Callable[[Integers], object],
+        locate: Callable[[Integers], object] | None,
         threads: int,
     ) -> None:
         """So many threads may share each long span."""

@@ -62,6 +62,12 @@ class Tuning(NamedTuple):
     """Most groups that a pass keeps a state for, so that their rows need no order."""
     shared_values: int = 1 << 18
     """Fewest values of one pass that are worth a thread."""
+    network_cells: int = 49
+    """Most cells of a window of several dimensions for a network. There is none for more."""
+    flat_tile: int = 1 << 16
+    """About the bytes of a tile for a network or a fold, which should stay in cache."""
+    walked_tile: int = 400
+    """About the cells of a tile for a walk, over the square root of those of a window."""
     min_reordered: int = 2
     """Fewest rows that are copied into the order of their groups."""
     direct_rounds: int = 3
@@ -94,6 +100,9 @@ SHRUNK = {
     "folded_rows": 5,
     "scattered_groups": 6,
     "shared_values": 7,
+    "network_cells": 12,
+    "flat_tile": 1,
+    "walked_tile": 1,
     "direct_rounds": 1,
     "min_block": 1,
     "min_ring": 1,

@@ -12,6 +12,7 @@ from ordstat._engines.range_index import BatchMaker
 from ordstat._evaluate.blocks import Packed, run_in_order, run_on_index, run_on_one_index
 from ordstat._evaluate.choice import Engine, RegularWork, Workload, choose_engine
 from ordstat._evaluate.lines import Lines, Work
+from ordstat._evaluate.local import evaluate_local
 from ordstat._evaluate.output import Output, OutputSpec
 from ordstat._evaluate.plan import (
     BucketPlan,
@@ -26,6 +27,7 @@ from ordstat._evaluate.plan import (
 from ordstat._evaluate.reordered import answer_reordered, reordering_for
 from ordstat._evaluate.separate import run_passes, run_separate
 from ordstat._evaluate.threads import count_threads, run_all
+from ordstat._spans.local.windows import LocalWindows
 from ordstat._spans.span_set import SpanSet
 from ordstat._statistics.statistic import Result, Statistic
 
@@ -45,6 +47,9 @@ def evaluate(
 
     `pad` is the value that spans find where their source says `PAD`, in the column's type.
     """
+    if type(spans) is LocalWindows:
+        assert isinstance(values, Column)
+        return evaluate_local(statistic, values, spans, policy, threads, pad, evaluate)
     if values.weights is not None:
         statistic.check_weights(are_whole=values.weights.dtype.kind != "f")
     plan = _plan_for(statistic, values, spans, policy, axis)

@@ -34,7 +34,7 @@ _Item = TypeVar("_Item")
 MOST_BYTES = 8 << 20
 _BYTES_EACH = 2048
 """About what an item of the cache takes beside its arrays."""
-_ENTRY_BYTES = 24
+ENTRY_BYTES = 24
 _TABLE_STEP = 256
 """The tables of buckets grow in such steps, so that those of nearly one length share theirs."""
 
@@ -105,14 +105,14 @@ class WindowPlan(Plan):
             propagates=policy.nan_policy != "omit",
             layers=_counting_layers(statistic, spec, counts, values.dtype)
             if statistic.kernel_gives == "counts"
-            else _rank_table(statistic, spec, counts),
+            else rank_table(statistic, spec, counts),
             gives=statistic.kernel_gives,
             tuning=tuning.current,
             interleaved=interleaved,
         )
         self.blocks = self.kernel.blocks
         entries = tabled_layers(statistic, spec) * len(counts) + sum(map(len, padding))
-        super().__init__(spec, Engine("regular", "sliding"), _ENTRY_BYTES * entries)
+        super().__init__(spec, Engine("regular", "sliding"), ENTRY_BYTES * entries)
 
 
 class BucketPlan(Plan):
@@ -129,9 +129,9 @@ class BucketPlan(Plan):
         axis: int,
     ) -> None:
         """For so many spans in each line of arrays like `values`."""
-        counts = _counts_up_to(_TABLE_STEP * math.ceil(longest / _TABLE_STEP), policy)
+        counts = counts_up_to(_TABLE_STEP * math.ceil(longest / _TABLE_STEP), policy)
         layers: list[Layer] = []
-        for fewest, share, table in _rank_table(statistic, spec, counts):
+        for fewest, share, table in rank_table(statistic, spec, counts):
             used = slice(max(0, longest + 1 - fewest))
             places = (
                 (table[0][used], table[1][used], table[2][used])
@@ -152,7 +152,7 @@ class BucketPlan(Plan):
             tuning=tuning.current,
         )
         entries = tabled_layers(statistic, spec) * longest
-        super().__init__(spec, Engine("separate", "sliding"), _ENTRY_BYTES * entries)
+        super().__init__(spec, Engine("separate", "sliding"), ENTRY_BYTES * entries)
 
 
 class PassPlan(Plan):
@@ -213,10 +213,10 @@ def tabled_layers(statistic: Statistic, spec: OutputSpec) -> int:
 def counts_in(window: FixedWindow, length: int, policy: MissingPolicy) -> range:
     """The numbers of values at which this window has an answer, on so many rows."""
     most = window.width if window.edges in PADDED else min(window.width, length)
-    return _counts_up_to(most, policy)
+    return counts_up_to(most, policy)
 
 
-def _counts_up_to(most: int, policy: MissingPolicy) -> range:
+def counts_up_to(most: int, policy: MissingPolicy) -> range:
     return range(max(1, min(policy.min_count, most + 1)), most + 1)
 
 
@@ -232,14 +232,14 @@ def _counting_layers(
     return [(counts.start, 0, native.series_of(x)) for x in limits_of(statistic, spec, dtype) or ()]
 
 
-def _rank_table(statistic: Statistic, spec: OutputSpec, counts: range) -> list[Layer]:
+def rank_table(statistic: Statistic, spec: OutputSpec, counts: range) -> list[Layer]:
     """Each layer's places for these counts. Series of different lengths share it in the cache."""
     key = "rank table", statistic.cache_key, counts.start, counts.stop
     layers: list[Layer] | None = cache.get(key)
     if layers is None:
         layers = [_layer(statistic, parameter, counts) for parameter in spec.parameters]
         if statistic.cache_key is not None:
-            cache.put(key, layers, _ENTRY_BYTES * tabled_layers(statistic, spec) * len(counts))
+            cache.put(key, layers, ENTRY_BYTES * tabled_layers(statistic, spec) * len(counts))
     return layers
 
 

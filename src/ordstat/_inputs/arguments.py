@@ -40,9 +40,9 @@ class DefaultAxis(int):
 LAST = DefaultAxis(-1)
 
 
-def axis_or_dim(axis: Any, dim: Any) -> Any:
+def axis_or_dim(axis: Any, dim: Any, default: int | None = -1) -> Any:
     """The axis, by whichever of its two names the caller gave it."""
-    if dim is not None and axis != -1:
+    if dim is not None and axis != default:
         raise ValueError(f"axis={axis!r} and dim={dim!r} are the same option, so give only one")
     return axis if dim is None else dim
 

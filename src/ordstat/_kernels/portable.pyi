@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ordstat._engines.local.tiles import Layer, Reach
 from ordstat._engines.tuning import Tuning
 
 _Array: TypeAlias = NDArray[Any]
@@ -196,6 +197,55 @@ class WindowKernel:
         /,
     ) -> tuple[bool, bool, int]:
         """Whether it left gaps, whether it met a missing value, and which kernels it used."""
+
+class RankTable:
+    """One layer's places, for windows of `most` cells."""
+
+    def __init__(
+        self,
+        layer: tuple[int, float, tuple[_Array, _Array, _Array] | Series | None],
+        most: int,
+        gives: str,
+        /,
+    ) -> None: ...
+
+class LocalKernel:
+    """Windows of several dimensions. Their arrays may have any strides."""
+
+    def __init__(
+        self,
+        kind: str,
+        item_size: int,
+        is_swapped: bool,
+        axes: list[tuple[Reach, _Integers, int]],
+        footprint: _Array | None,
+        tuning: Tuning,
+        /,
+    ) -> None:
+        """Each axis comes with the cuts between its tiles, and its step for positions."""
+    def select(
+        self,
+        values: _Array,
+        mask: _Array | None,
+        pad: Series | None,
+        layers: list[Layer],
+        gives: str,
+        propagates: bool,
+        by_network: bool,
+        gap_mark: Series,
+        threads: int,
+        /,
+    ) -> bool:
+        """Whether it left gaps."""
+    def count(
+        self,
+        values: _Array,
+        mask: _Array | None,
+        pad: Series | None,
+        limits: _Array | None,
+        out: _Array,
+        /,
+    ) -> None: ...
 
 class BucketKernel:
     """It too reads any shape and strides. The lines lie along the last axis."""

@@ -26,7 +26,9 @@ from ordstat._evaluate.separate import reads_in_place
 from ordstat._evaluate.threads import run_all
 from ordstat._inputs.reading import is_lazy
 from ordstat._query.call import Call, GroupCall, Layout, WindowCall
+from ordstat._query.local_call import LocalCall
 from ordstat._spans.buckets.bucket_set import BucketSet
+from ordstat._spans.local.windows import LocalWindows
 from ordstat._spans.span_set import Labels, SpanSet
 from ordstat._spans.windows.edges import read_pads
 from ordstat._statistics.statistic import (
@@ -226,7 +228,14 @@ class InMemory(Backend):
         columns = container.weighted_columns(weights, (axis,))
         wrapper = container.for_ranges(*layout.bounds) if layout.bounds else container
         self = cls(wrapper, columns, spans, spans.labels, policy, axis, layout.threads)
-        if isinstance(call, WindowCall):
+        if isinstance(call, LocalCall):
+            assert isinstance(spans, LocalWindows)
+            self.container = container.cropped([each.rows for each in spans.axes])
+            self.pads = read_pads(call.cval, columns) if spans.has_constant else None
+            self.fill_value = call.fill_value
+            if policy.nan_policy == "raise":
+                refuse_missing(columns[0])
+        elif isinstance(call, WindowCall):
             self.pads = read_pads(call.cval, columns) if call.edges == "constant" else None
             self.fill_value = call.fill_value
             if policy.nan_policy == "raise" and any(map(Column.has_missing, columns)):

@@ -25,12 +25,18 @@ from ordstat._adapters.polars.wrap import without_literal
 from ordstat._containers.table import picked_names
 from ordstat._query.call import Call, RangeCall
 from ordstat._query.deferred import DeferredQuery, Request, lay_out_on
+from ordstat._query.local_call import LocalCall
 from ordstat._query.query import Query
 
 
 def defer(call: Call, values: Any) -> Query | None:
     if not isinstance(values, pl.Expr | pl.LazyFrame):
         return None
+    if isinstance(call, LocalCall):
+        raise TypeError(
+            f"local needs the shape of its values, and a Polars {type(values).__name__} has none "
+            "yet: collect the frame, or use rolling(..., center=True) down its columns"
+        )
     if isinstance(call, RangeCall):
         raise TypeError(
             f"ranges checks its bounds against the rows, and a Polars {type(values).__name__} "

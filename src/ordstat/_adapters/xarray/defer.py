@@ -6,7 +6,7 @@ import reprlib
 from dataclasses import replace
 from functools import partial
 from numbers import Number
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import xarray as xr
@@ -16,7 +16,9 @@ from ordstat._adapters.xarray.wrap import Xarray
 from ordstat._containers.table import is_one_name, picked_names, require_no_dates
 from ordstat._inputs.arguments import DefaultAxis
 from ordstat._query.call import AlongCall, Call, WindowCall
+from ordstat._query.local_call import LocalCall
 from ordstat._query.query import Query, query_on
+from ordstat._spans.local.windows import LocalWindows
 from ordstat._spans.span_set import Labels, as_key
 from ordstat._spans.windows.options import is_duration
 from ordstat._statistics.statistic import Fields, PerSpan, Question
@@ -48,7 +50,11 @@ def _by_name(dataset: xr.Dataset, key: Any, name: str) -> Any:
 def _dimensions(call: Call, whole: Xarray, dataset: xr.Dataset) -> tuple[Any, ...]:
     """Those that the spans lie along."""
     axis, dims = call.axis, tuple(dataset.sizes)
-    if isinstance(call, AlongCall) and (axis is None or isinstance(axis, tuple | list)):
+    if isinstance(call, LocalCall):
+        named = call.named_axes() or dims
+        if call.named_axes() is None and call.depends_on_order():
+            named = tuple(range(len(dims)))
+    elif isinstance(call, AlongCall) and (axis is None or isinstance(axis, tuple | list)):
         named = dims if axis is None else tuple(axis)
     elif isinstance(axis, DefaultAxis):
         number = whole.axis_meant(call.column_arguments(), times=is_duration(call.length))
@@ -98,7 +104,9 @@ class DatasetQuery(Query):
         zeros = np.broadcast_to(0.0, first.shape)
         blank = xr.zeros_like(first, float) if first.chunks else first.copy(False, zeros)
         call = replace(self._along(first), weights=None, nan_policy="omit")
-        return query_on(blank, replace(call, cval=0) if isinstance(call, WindowCall) else call)
+        return query_on(
+            blank, replace(call, cval=0) if isinstance(call, WindowCall | LocalCall) else call
+        )
 
     def pick(self, names: Any) -> Query:
         for name in picked_names(names):
@@ -112,7 +120,7 @@ class DatasetQuery(Query):
         return self._query_for(names) if is_one_name(names) else picked
 
     def run(self, question: Question) -> Any:
-        if isinstance(self._call, WindowCall) and not self._is_picked:
+        if isinstance(self._call, WindowCall | LocalCall) and not self._is_picked:
             require_no_dates({name: self._dataset[name].dtype for name in self._names})
         found = {}
         for name in self._names:
@@ -127,6 +135,8 @@ class DatasetQuery(Query):
 
     def _along(self, variable: xr.DataArray) -> Call:
         dims = tuple(dim for dim in self._dims if dim in variable.dims)
+        if isinstance(self._call, LocalCall):
+            return self._call.along(self._dims, dims)
         return replace(self._call, axis=dims if len(dims) > 1 else dims[0])
 
     def _query_for(self, name: Any) -> Query:
@@ -159,6 +169,13 @@ class DatasetQuery(Query):
             )
         return given
 
+    def _cells_kept(self, call: LocalCall) -> dict[Any, Any]:
+        """Along each dimension, the rows that get an answer."""
+        stand_in = np.broadcast_to(0, [self._sizes[dim] for dim in self._dims])
+        whole = Xarray(xr.DataArray(stand_in, dims=self._dims), None, None)
+        spans = cast("LocalWindows", call.along(self._dims, self._dims).lay_out(whole).spans)
+        return {dim: as_key(axis.rows) for dim, axis in zip(self._dims, spans.axes, strict=True)}
+
     def _assemble(self, found: dict[Any, Any], question: Question) -> xr.Dataset:
         """Each variable's answers, with what lacks the dimension and what follows the rows."""
         answers: dict[Any, Any] = {}
@@ -170,6 +187,8 @@ class DatasetQuery(Query):
         rest, rows = self._dataset.drop_vars(self._names), self.labels.rows
         if not self._call.answers_rows(question):
             rest = rest.drop_dims(self._dims, errors="ignore")
+        elif isinstance(self._call, LocalCall):
+            rest = rest.isel(self._cells_kept(self._call), missing_dims="ignore")
         elif rows is not None:
             rest = rest.isel({self._dims[0]: as_key(rows)}, missing_dims="ignore")
         if keys := [name for name in answers if any(name in x.coords for x in answers.values())]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
 from datetime import tzinfo
 from functools import cached_property
 from typing import Any
@@ -84,6 +84,12 @@ class Xarray(Container):
 
     def length(self, axis: int) -> int:
         return int(self._original.shape[axis])
+
+    def cropped(self, kept: Sequence[range]) -> Xarray:
+        if tuple(map(len, kept))[1:] == self._original.shape[1:]:
+            return self
+        part = self._original[(slice(None), *map(as_key, kept[1:]))]
+        return Xarray(part, self._name, self._zone or self._unit)
 
     def name_of_axis(self, axis: int) -> Any:
         return self._original.dims[axis]

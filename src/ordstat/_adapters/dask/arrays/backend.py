@@ -93,6 +93,9 @@ class Chunkwise(LazyBackend):
         threads = threads or 1  # Dask already runs a task on each core
         self._arguments = {"policy": policy, "axis": axis, "threads": threads, "pad": pad}
 
+    def may_have_gaps(self, statistic: Statistic) -> bool:
+        return self.fill_value is None and super().may_have_gaps(statistic)
+
     def halos(self, graph: Graph) -> Array:
         """The keys of the halos, in a grid like that of the answers' chunks."""
         raise NotImplementedError

@@ -17,7 +17,7 @@ from dask.utils import parse_bytes
 from ordstat._adapters.dask.arrays.backend import Chunkwise, Maker
 from ordstat._adapters.dask.arrays.container import LazyContainer, recut
 from ordstat._adapters.dask.arrays.graph import Graph, Key
-from ordstat._adapters.dask.arrays.halo import Halo, Runs, joined
+from ordstat._adapters.dask.arrays.halo import Halo, joined
 from ordstat._adapters.dask.arrays.ranges import can_count, count_lazily
 from ordstat._core.column import Array, Column, Integers
 from ordstat._engines.block import Block, to_array
@@ -26,6 +26,7 @@ from ordstat._inputs.reading import is_lazy, read_values
 from ordstat._query.call import Layout
 from ordstat._spans.ranges.intervals import Intervals, read_intervals
 from ordstat._spans.span_set import Labels, ListedSpans, SpanSet
+from ordstat._spans.windows.held import Runs
 from ordstat._statistics.statistic import Question, Statistic, is_of_own_row
 
 _FEW_CHUNKS, _SMALL_CHUNK_BYTES = 16, 2**24

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import dask
@@ -79,6 +80,7 @@ class LazyContainer(Container):
         if nan_policy == "raise":
             array = array.map_blocks(_complete, meta=meta_from_array(array))
         super().__init__([Column(array)])
+        self.array = array
         self.is_masked = np.ma.isMaskedArray(meta_from_array(array))
         """Whether the values say that their chunks are masked arrays."""
         self.holds_masks = not _is_labelled(values)
@@ -134,6 +136,9 @@ class LazyContainer(Container):
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
         return self._inner.for_each_column(given, name, labels, axis)
+
+    def cropped(self, kept: Sequence[range]) -> Container:
+        return self._inner.cropped(kept)
 
     def for_ranges(self, *bounds: Any) -> LazyContainer:
         container = copy.copy(self)

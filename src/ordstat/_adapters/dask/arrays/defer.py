@@ -6,9 +6,11 @@ from typing import Any
 
 from ordstat._adapters.dask.arrays.buckets import LazyBuckets
 from ordstat._adapters.dask.arrays.container import LazyContainer
+from ordstat._adapters.dask.arrays.local import LazyLocal
 from ordstat._adapters.dask.arrays.ranges import LazyRanges
 from ordstat._adapters.dask.arrays.windows import LazyWindows
 from ordstat._query.call import Call, GroupCall, RangeCall, WindowCall
+from ordstat._query.local_call import LocalCall
 from ordstat._query.query import BoundQuery, Query
 
 
@@ -19,6 +21,8 @@ def defer(call: Call, values: Any) -> Query:
         own = rows.options.window.holds_own_row()
         return BoundQuery(LazyWindows(lazy, call, rows), rows.settings, own)
     layout = call.lay_out(lazy)
+    if isinstance(call, LocalCall):
+        return BoundQuery(LazyLocal(lazy, call, layout), layout.settings, layout.holds_own_row)
     if isinstance(call, RangeCall):
         return BoundQuery(LazyRanges(lazy, layout, call.weights), layout.settings, False)
     (column,) = layout.container.weighted_columns(call.weights, (layout.axis,))

@@ -8,13 +8,14 @@ import dask.array as da
 import numpy as np
 
 from ordstat._adapters.dask.arrays.graph import Graph, Key
-from ordstat._adapters.dask.arrays.halo import Halo, Runs, joined, rows_of
+from ordstat._adapters.dask.arrays.halo import Halo, joined, rows_of
 from ordstat._adapters.dask.arrays.overlap import Overlap
 from ordstat._core.column import Array, Column
 from ordstat._engines.grouping import is_sorted
 from ordstat._inputs.reading import read_column
 from ordstat._spans.coordinates import as_coordinates
 from ordstat._spans.unclear import require_clear_minutes, require_clear_months, telling_times
+from ordstat._spans.windows.held import Runs
 from ordstat._spans.windows.options import WindowOptions
 from ordstat._spans.windows.time_windows import TimeWindow
 from ordstat._spans.windows.window_set import WindowSet

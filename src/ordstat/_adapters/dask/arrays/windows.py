@@ -23,7 +23,7 @@ from ordstat._spans.windows.edges import read_pads
 from ordstat._spans.windows.options import WindowOptions
 from ordstat._spans.windows.time_windows import TimeWindow
 from ordstat._spans.windows.window_set import RowWindow
-from ordstat._statistics.statistic import Result, Statistic
+from ordstat._statistics.statistic import Result
 
 _UNCUT = "Rechunk the values so that this axis is one chunk, and cut the other axes instead"
 
@@ -49,9 +49,6 @@ class LazyWindows(Chunkwise):
             array.dtype,
             (*array.chunks[:axis], sizes, *array.chunks[axis + 1 :]),
         )
-
-    def may_have_gaps(self, statistic: Statistic) -> bool:
-        return self.fill_value is None and super().may_have_gaps(statistic)
 
     def may_have_short_spans(self) -> bool:
         window, edges, _, policy = self._options

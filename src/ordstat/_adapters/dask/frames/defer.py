@@ -22,12 +22,18 @@ from ordstat._containers.table import is_one_name, picked_names
 from ordstat._inputs.reading import refuse_lazy
 from ordstat._query.call import AlongCall, Call, GroupCall, RangeCall, WindowCall
 from ordstat._query.deferred import DeferredQuery, Input, Request, lay_out_on
+from ordstat._query.local_call import LocalCall
 from ordstat._query.query import Query
 
 _COLUMN = "take a column as an array with .to_dask_array(lengths=True)"
 
 
 def defer(call: Call, values: Any) -> Query:
+    if isinstance(call, LocalCall):
+        raise TypeError(
+            "local takes a Dask array, and not a frame or a series, whose partitions have no known "
+            "sizes: convert it with .to_dask_array(lengths=True)"
+        )
     _refuse_what_needs_order(call, values)
     call = call.with_several_keys(is_name).with_keys(partial(_by_name, values))
     for key in call.each_key():

@@ -1,0 +1,115 @@
+// Which of a block of 64 consecutive ranks lie in a window, as one bit each.
+//
+// `enter_row` is given the place of a row's first window along each axis, and its corner. The call
+// operator is then asked about the windows of that row, by their column.
+#pragma once
+
+#include "local/footprint.hpp"
+
+namespace ordstat::local {
+
+constexpr int block_size = 64;
+
+// For a box. Each rank's coordinates are laid out by block, and compared with its sides in vectors.
+// It is made for so many axes, or with 0 for any number up to `most_axes`.
+template <class Coordinate, int Axes>
+class BoxMembers {
+  using Lanes = Vec<Coordinate>;
+
+ public:
+  static constexpr int most_axes = Axes ? Axes : 5;
+
+  // The last axis comes first. Of the others, those along which the tile is one window are left out.
+  static std::vector<int> axes_of(const Tile& tile) {
+    std::vector<int> axes{tile.last()};
+    for (int d = 0; d < tile.last(); ++d)
+      if (tile.sides[d].windows > 1) axes.push_back(d);
+    return axes;
+  }
+
+  BoxMembers(const Tile& tile, const int32_t* positions, Cells& memory) {
+    const std::vector<int> axes = axes_of(tile);
+    count_ = int(axes.size());
+    const int64_t blocks = tile.size / block_size + 1;
+    Coordinate* coordinates = memory.reserve<Coordinate>(blocks * count_ * block_size);
+    for (int a = 0; a < count_; ++a) {
+      const int d = axes_[a] = axes[a];
+      reaches_[a] = broadcast(Coordinate(tile.axes[d].width - 1));
+      lay_out(positions, blocks, tile.sides[d], coordinates + a * block_size);
+    }
+    coordinates_ = coordinates;
+  }
+
+  void enter_row(const int64_t* place, int64_t) {
+    for (int a = 1; a < count(); ++a) starts_[a] = broadcast(Coordinate(place[axes_[a]]));
+  }
+
+  ORDSTAT_INLINE uint64_t operator()(int64_t block, int32_t column) const {
+    const Coordinate* coordinates = coordinates_ + block * count() * block_size;
+    const Lanes start = broadcast(Coordinate(column));
+    const auto outside = [&](int i) {
+      Lanes by = excess(Lanes::load(coordinates + i) - start, reaches_[0]);
+      for (int a = 1; a < count(); ++a)
+        by = max(by, excess(Lanes::load(coordinates + a * block_size + i) - starts_[a], reaches_[a]));
+      return by;
+    };
+    constexpr int bytes = Vec<uint8_t>::lanes;
+    uint64_t members = 0;
+    unrolled<block_size / bytes>([&](int j) {
+      const int i = j * bytes;
+      if constexpr (sizeof(Coordinate) == 1) members |= zero_bytes(outside(i)) << i;
+      else members |= zero_bytes(to_bytes(outside(i), outside(i + bytes / 2))) << i;
+    });
+    return members;
+  }
+
+ private:
+  int count() const { return Axes ? Axes : count_; }
+
+  // Floats divide exactly here, since a half keeps each quotient away from the whole numbers.
+  ORDSTAT_LOOP void lay_out(const int32_t* positions, int64_t blocks, const Tile::Side side,
+                            Coordinate* __restrict out) const {
+    const auto lay_out_in = [&]<class Real>(Real) {
+      const Real by_step = Real(1) / side.step, by_line = Real(1) / (side.step * side.cells);
+      const int32_t cells = int32_t(side.cells);
+      for (int64_t block = 0; block < blocks; ++block)
+        for (int i = 0; i < block_size; ++i) {
+          const Real at = Real(positions[block * block_size + i]) + Real(0.5);
+          out[block * count_ * block_size + i] =
+              Coordinate(int32_t(at * by_step) - int32_t(at * by_line) * cells);
+        }
+    };
+    blocks * block_size <= 1 << 20 ? lay_out_in(float()) : lay_out_in(double());
+  }
+
+  Lanes starts_[most_axes], reaches_[most_axes];
+  int axes_[most_axes], count_;
+  const Coordinate* coordinates_;
+};
+
+// For any footprint. Each rank's offset from the corner is looked up.
+class ListedMembers {
+ public:
+  ListedMembers(Footprint& footprint, const int32_t* positions)
+      : members_(footprint.members()), positions_(positions) {}
+
+  void enter_row(const int64_t*, int64_t corner) { row_ = members_ - corner; }
+
+  ORDSTAT_INLINE uint64_t operator()(int64_t block, int32_t column) const {
+    const int32_t* positions = positions_ + block * block_size;
+    const uint8_t* is_member = row_ - column;
+    uint64_t members = 0;
+    unrolled<block_size / 16>([&](int part) {
+      uint64_t bits = 0;
+      unrolled<16>([&](int i) { bits = 2 * bits + is_member[positions[16 * part + 15 - i]]; });
+      members |= bits << 16 * part;
+    });
+    return members;
+  }
+
+ private:
+  const uint8_t *members_, *row_ = nullptr;
+  const int32_t* positions_;
+};
+
+}  // namespace ordstat::local

@@ -1,0 +1,35 @@
+// What can be asked of the windows of a grid. Threads share out its tiles.
+#pragma once
+
+#include <atomic>
+
+#include "base/threads.hpp"
+#include "local/tile_values.hpp"
+#include "windows/plan.hpp"
+
+namespace ordstat::local {
+
+// One answer for every window.
+struct Wanted {
+  const Layer* table;  // its place for each count, or else:
+  Strided ranks;       // an int64 for each window
+  Strided out, gaps;
+};
+
+struct Selection {
+  std::vector<Wanted> layers;
+  Gives gives;
+  bool propagates;
+  bool by_network;  // or else by a walk; extremes are folded
+  int answer_size;
+  uint64_t gap_mark;
+};
+
+// Returns whether it left gaps.
+bool select(const Grid& grid, const Input& input, const Selection& selection, int64_t threads);
+
+// Writes an int64 for each window: how many values it has that are not above its limit, if there
+// are limits. Those have the values' type in this machine's byte order, and are never -0.0.
+void count(const Grid& grid, const Input& input, Strided limits, Strided out);
+
+}  // namespace ordstat::local

@@ -1,0 +1,194 @@
+#include "local/walk.hpp"
+
+#include "base/bits.hpp"
+#include "local/members.hpp"
+
+namespace ordstat::local {
+namespace {
+
+// A window's search: the member that it wants has `rest` members before it from this block on.
+struct Search {
+  int32_t column, block, rest;
+};
+
+// Looks at one block for each search, and returns how many have to go on. It has no branch, so the
+// searches overlap. The last look of each stays in `ended` and `found`.
+template <class Members>
+ORDSTAT_LOOP int64_t look(const Members& given, Search* __restrict searches, int64_t count,
+                          Search* __restrict ended, uint64_t* __restrict found) {
+  const Members members = given;
+  Search* kept = searches;
+  for (const Search* search = searches; search < searches + count; ++search) {
+    auto [column, block, rest] = *search;
+    const int32_t down = rest >> 31;
+    block += down;
+    const uint64_t bits = members(block, column);
+    const int32_t inside = std::popcount(bits);
+    rest += inside & down;
+    const int32_t up = -int32_t(rest >= inside);
+    block -= up, rest -= inside & up;
+    ended[column].block = block, ended[column].rest = rest, found[column] = bits;
+    *kept = {column, block, rest};
+    kept += uint32_t(up | rest) >> 31;
+  }
+  return kept - searches;
+}
+
+// Moves a row of windows on from the row before.
+template <class Count>
+ORDSTAT_LOOP void step(const Count* ranks, const Border& border, int64_t columns,
+                       const Count* pivots, Count* counts) {
+  using Lanes = Vec<Count>;
+  const int32_t *entering = border.entering.data(), *leaving = border.leaving.data();
+  const int64_t size = std::ssize(border.entering);
+  for (int64_t x = 0; x < columns; x += Lanes::lanes) {
+    const Lanes pivot = Lanes::load(pivots + x);
+    Lanes gained = Lanes::load(counts + x), lost = broadcast(Count(0));
+    for (int64_t i = 0; i < size; ++i) {
+      gained = count_less(gained, Lanes::load(ranks + x + entering[i]), pivot);
+      lost = count_less(lost, Lanes::load(ranks + x + leaving[i]), pivot);
+    }
+    (gained - lost).store(counts + x);
+  }
+}
+
+template <class Rank, class Members>
+class Walk {
+  using Count = std::make_signed_t<Rank>;
+
+ public:
+  Walk(const Tile& tile, Footprint& footprint, const Rank* ranks, Members members,
+       WalkMemory& memory)
+      : tile_(tile),
+        footprint_(footprint),
+        ranks_(reinterpret_cast<const Count*>(ranks)),
+        members_(members),
+        columns_(tile.sides.back().windows),
+        pitch_((columns_ + 63) / 64 * 64),
+        pivots_(memory.pivots.reserve<Count>(pitch_ * (tile.last() + 1))),
+        counts_(memory.counts.reserve<Count>(pitch_ * (tile.last() + 1))),
+        searches_(memory.waiting.reserve<Search>(2 * columns_)),
+        ended_(searches_ + columns_),
+        found_(memory.members.reserve<uint64_t>(columns_)) {}
+
+  void run(const Pick<Rank>& pick) {
+    std::fill_n(pick.found_low, tile_.corners, Rank(0));
+    if (pick.is_pair()) std::fill_n(pick.found_high, tile_.corners, Rank(0));
+    const int last = tile_.last();
+    std::vector<int64_t> place(last + 1);
+    members_.enter_row(place.data(), 0);
+    walk_first_row(pick);
+    // The state of the row comes first. After it, for each axis, is that of the last row that began
+    // a run of the later axes, since the next step along that axis starts from there.
+    for (int64_t corner = 0, moved = 0;;) {
+      for (int64_t d = moved; d < last - 1; ++d) copy_state(0, d + 1);
+      for (moved = last - 1; moved >= 0 && place[moved] + 1 == tile_.sides[moved].windows; --moved)
+        corner -= std::exchange(place[moved], 0) * tile_.sides[moved].step;
+      if (moved < 0) return;
+      ++place[moved], corner += tile_.sides[moved].step;
+      if (moved < last - 1) copy_state(moved + 1, 0);
+      const Border& border = footprint_.border(int(moved));
+      step(ranks_ + corner, border, columns_, pivots_, counts_);
+      pacer_.spend(columns_ * std::ssize(border.entering) / 8);
+      members_.enter_row(place.data(), corner);
+      answer(pick, corner, 0, columns_);
+    }
+  }
+
+ private:
+  void copy_state(int64_t from, int64_t to) {
+    std::copy_n(pivots_ + from * pitch_, pitch_, pivots_ + to * pitch_);
+    std::copy_n(counts_ + from * pitch_, pitch_, counts_ + to * pitch_);
+  }
+
+  // Each window of this row starts from the one to its left.
+  void walk_first_row(const Pick<Rank>& pick) {
+    std::fill_n(pivots_, pitch_, Count(0)), std::fill_n(counts_, pitch_, Count(0));
+    answer(pick, 0, 0, 1);
+    if (columns_ == 1) return;
+    const Border& border = footprint_.border(tile_.last());
+    for (int64_t x = 1; x < columns_; ++x) {
+      const Count pivot = pivots_[x] = pivots_[x - 1], *ranks = ranks_ + x;
+      int32_t count = counts_[x - 1];
+      for (const int32_t offset : border.entering) count += ranks[offset] < pivot;
+      for (const int32_t offset : border.leaving) count -= ranks[offset] < pivot;
+      counts_[x] = Count(count);
+      pacer_.spend(std::ssize(border.entering));
+      answer(pick, 0, x, x + 1);
+    }
+  }
+
+  void answer(const Pick<Rank>& pick, int64_t corner, int64_t first, int64_t stop) {
+    const auto own = [=](const int32_t* ranks) { return ranks ? ranks + corner : nullptr; };
+    find(pick.place.low, own(pick.low), first, stop, pick.found_low + corner);
+    if (pick.is_pair()) find(pick.place.high, own(pick.high), first, stop, pick.found_high + corner);
+  }
+
+  ORDSTAT_APART void find(int32_t shared, const int32_t* own, int64_t first, int64_t stop,
+                          Rank* __restrict out) {
+    Count *__restrict pivots = pivots_, *__restrict counts = counts_;
+    Search* __restrict searches = searches_;
+    int64_t waiting = 0;
+    for (int64_t x = first; x < stop; ++x) {
+      const int32_t wanted = own ? own[x] : shared;
+      searches[waiting] = {int32_t(x), Rank(pivots[x]) >> 6, wanted - counts[x]};
+      waiting += wanted >= 0;
+    }
+    while (waiting) {
+      pacer_.spend(waiting);
+      waiting = look(members_, searches, waiting, ended_, found_);
+    }
+    const int64_t last_pivot = tile_.size - block_size;
+    const Search* ended = ended_;
+    const uint64_t* found = found_;
+    for (int64_t x = first; x < stop; ++x) {
+      const int32_t wanted = own ? own[x] : shared;
+      if (wanted < 0) continue;
+      const int32_t pivot = ended[x].block * block_size, rest = ended[x].rest;
+      const int32_t bit = select_bit(found[x], rest);
+      out[x] = Rank(pivot + bit);
+      // The nearer end of the block is the better pivot, unless it lies beyond the last rank.
+      const int32_t is_upper = -(bit >> 5 & (pivot <= last_pivot));
+      pivots[x] = Count(pivot + (block_size & is_upper));
+      counts[x] = Count(wanted - rest + (std::popcount(found[x]) & is_upper));
+    }
+  }
+
+  const Tile& tile_;
+  Footprint& footprint_;
+  const Count* ranks_;
+  Members members_;
+  const int64_t columns_, pitch_;
+  Count *const pivots_, *const counts_;
+  Search *const searches_, *const ended_;
+  uint64_t* const found_;
+  Pacer pacer_;
+};
+
+}  // namespace
+
+template <class Rank>
+void select_by_walk(const Tile& tile, Footprint& footprint, const Rank* ranks,
+                    const int32_t* positions, const Pick<Rank>& pick,
+                    WalkMemory& memory) {
+  const auto walk_with = [&](auto members) {
+    Walk(tile, footprint, ranks, members, memory).run(pick);
+  };
+  const auto walk_box = [&]<class Coordinate, int Axes>() {
+    walk_with(BoxMembers<Coordinate, Axes>(tile, positions, memory.coordinates));
+  };
+  const std::vector<int> axes = BoxMembers<uint8_t, 0>::axes_of(tile);
+  int64_t longest = 0;
+  for (const int d : axes) longest = greater(longest, tile.sides[d].cells);
+  if (!footprint.is_box() || longest > 1 << 16 || axes.size() > BoxMembers<uint8_t, 0>::most_axes) walk_with(ListedMembers(footprint, positions));
+  else if (longest > 1 << 8) walk_box.template operator()<uint16_t, 0>();
+  else if (axes.size() == 2) walk_box.template operator()<uint8_t, 2>();
+  else walk_box.template operator()<uint8_t, 0>();
+}
+
+template void select_by_walk(const Tile&, Footprint&, const uint16_t*, const int32_t*,
+                             const Pick<uint16_t>&, WalkMemory&);
+template void select_by_walk(const Tile&, Footprint&, const int32_t*, const int32_t*,
+                             const Pick<int32_t>&, WalkMemory&);
+
+}  // namespace ordstat::local

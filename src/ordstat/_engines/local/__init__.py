@@ -1,0 +1,1 @@
+"""The engine for windows of several dimensions."""

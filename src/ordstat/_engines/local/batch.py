@@ -1,0 +1,162 @@
+"""A box of windows of several dimensions as a batch, on which any statistic can be asked."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ordstat._core.column import Array, Column, DType, Integers, Mask, gap_mark, widest_type
+from ordstat._core.missing import MissingPolicy
+from ordstat._engines import native, tuning
+from ordstat._engines.batch import Batch
+from ordstat._engines.block import PAD, Block, IntOrArray
+from ordstat._engines.local.shapes import Method, method_for
+from ordstat._engines.local.tiles import NO_CELL, Layer, Reach, Tiles, flat_indices, steps_of
+from ordstat._engines.separate import SeparateBatch
+
+
+class LocalBatch(Batch):
+    """Selections and counts go to the kernels. For the rest, each window's values are listed."""
+
+    finds_extremes = True
+
+    def __init__(
+        self,
+        column: Column,
+        pad: Column | None,
+        reaches: Sequence[Reach],
+        footprint: Mask | None,
+        steps: Sequence[int],
+        policy: MissingPolicy,
+        locate: Callable[[Integers], object],
+    ) -> None:
+        """The values have to be of a kernel's type. `steps` are as for `Tiles`."""
+        self._pad, self._reaches, self._footprint, self._steps = pad, reaches, footprint, steps
+        self._shape, self._widths = zip(*((x.windows, x.width) for x in reaches), strict=True)
+        self._cells = math.prod(self._widths) if footprint is None else int(footprint.sum())
+        self._is_cut = any(any(reach.short()) for reach in reaches)
+        self._complete = not (column.has_missing() or (pad and pad.has_missing()))
+        lengths: IntOrArray = self._cells
+        if self._is_cut and (self._complete or policy.nan_policy != "omit"):
+            lengths = self._count(Column(np.broadcast_to(np.uint8(0), column.values.shape)), None)
+        size = math.prod(self._shape)
+        block = Block(slice(0, 0), 0, lengths, size, slice(0, size))  # which has only their lengths
+        super().__init__(None, column, block, policy, complete=self._complete, locate=locate)
+
+    def _tiles(self, column: Column, method: Method, *, positions: bool = False) -> Tiles:
+        windows = self._reaches, self._footprint, self._steps
+        return Tiles(column.values, *windows, method, finds_positions=positions)
+
+    def _count(
+        self, column: Column, pad: Column | None, limits: Array | None = None, out: Any = None
+    ) -> Integers:
+        counts: Integers = np.empty(math.prod(self._shape), np.int64) if out is None else out
+        tiles = self._tiles(column, "fold", positions=True)  # counts are as wide
+        tiles.count_values(column, pad, limits, counts.reshape(self._shape))
+        return counts
+
+    def _each(self, given: Any) -> Array:
+        """One number for all the windows, or one for each, in their shape."""
+        given = np.asarray(given)
+        return np.broadcast_to(given.reshape(self._shape if given.size > 1 else ()), self._shape)
+
+    def count_present(self) -> IntOrArray:
+        return self._count(self._column, self._pad)
+
+    def count_at_most(self, limits: Array, out: Integers) -> None:
+        floors, are_too_low = _floors_in(limits, self.dtype)
+        self._count(self._column, self._pad, self._each(floors), out)
+        if np.any(are_too_low):
+            np.copyto(out, 0, where=are_too_low)
+
+    def _select(self, ranks: list[Any], outs: list[Array], positions: bool) -> None:
+        wanted = [self._each(np.asarray(each, np.int64)) for each in ranks]
+        self._find(method_for(self._cells, tuning.current), wanted, outs, positions)
+
+    def extremes(self, out: Array, *, highest: bool, positions: bool) -> None:
+        table = native.kernels.RankTable((1, float(highest), None), self._cells, "values")
+        self._find("fold", [table], [out], positions)
+        if positions and self._locate:
+            self._locate(out)
+
+    def _find(self, method: Method, wanted: list[Any], outs: list[Array], positions: bool) -> None:
+        layers = [Layer(x, out.reshape(self._shape)) for x, out in zip(wanted, outs, strict=True)]
+        gives, mark = "positions" if positions else "values", np.zeros(1, outs[0].dtype)
+        tiles = self._tiles(self._column, method, positions=positions)
+        tiles.select(self._column, self._pad, layers, gives, native.series(mark))
+
+    def own_rows(self) -> Column:
+        return self._column.part(tuple(map(Reach.own_cells, self._reaches))).map(np.ravel)
+
+    def ranks(self, tie_share: float, out: Array) -> None:
+        own = self.own_rows()
+        values = own.values.astype(widest_type(self.dtype))
+        below, through = np.empty((2, self.size), np.int64)
+        self.count_at_most(values, through)
+        if values.dtype.kind == "f":
+            lowest, previous = -np.inf, np.nextafter(values, -np.inf)
+        else:
+            lowest, previous = np.iinfo(values.dtype).min, values - 1
+        self.count_at_most(previous, below)
+        below[values == lowest] = 0
+        np.add(below + 1, (through - below - 1) * tie_share, out=out)
+        if not self._complete:
+            np.copyto(out, np.nan, where=own.missing())
+
+    def _find_deviations(self, out: Array) -> None:
+        for part, batch in self._listed():
+            out[part] = batch.deviations()
+
+    def _find_sums(self, first: IntOrArray, stop: IntOrArray, out: Array, mean: bool) -> bool:
+        first, stop = np.broadcast_to(first, self.size), np.broadcast_to(stop, self.size)
+        return all(
+            batch.sums(first[part].copy(), stop[part].copy(), out[part], mean=mean)
+            for part, batch in self._listed()
+        )
+
+    def _listed(self) -> Iterator[tuple[slice, Batch]]:
+        """Some windows at a time, with their values laid end to end."""
+        padded, cells = self._padded, self._cells
+        steps = steps_of(padded.values.shape)
+        corners, offsets = (flat_indices(shape, steps) for shape in (self._shape, self._widths))
+        offsets = offsets if self._footprint is None else offsets[self._footprint.ravel()]
+        together = max(1, tuning.current.window_batch // cells)
+        for first in range(0, self.size, together):
+            part = slice(first, first + together)
+            size, index = len(corners[part]), (corners[part, None] + offsets).ravel()
+            listed = padded.map(lambda array, index=index: array.take(index, mode="wrap"))  # type: ignore[misc]
+            starts, stops = range(0, len(index), cells), range(cells, len(index) + 1, cells)
+            block = Block(slice(0, len(index)), starts, stops, size, slice(0, size))
+            yield part, SeparateBatch(listed, block, MissingPolicy(0), None, 1)
+
+    @cached_property
+    def _padded(self) -> Column:
+        """The cells under the windows. Where there is none, the value is missing."""
+        sources = [np.r_[x.head, x.start : x.stop, x.tail] for x in self._reaches]
+        index = np.ix_(*(np.maximum(each, 0) for each in sources))
+        values, absent = self._column.values[index], self._column.missing()[index]
+        for kind, filling in ((PAD, self._pad), (NO_CELL, Column(values.flat[0], np.True_))):  # type: ignore[arg-type]
+            for axis, each in enumerate(sources if filling else ()):
+                assert filling
+                beyond = (slice(None),) * axis + (each == kind,)
+                values[beyond], absent[beyond] = filling.values, filling.missing()
+        if (mark := gap_mark(self.dtype)) is not None:
+            return Column(np.where(absent, mark, values))
+        return Column(values, absent if absent.any() else None)
+
+
+def _floors_in(limits: Array, dtype: DType) -> tuple[Array, Any]:
+    """The greatest values of a type that are not above 64-bit limits, and where there is none."""
+    if dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            nearest = limits.astype(dtype)
+            floors = np.where(nearest > limits, np.nextafter(nearest, -np.inf), nearest)
+        return floors + 0.0, False  # which makes -0.0 the higher of the kernels' two zeros
+    if dtype.itemsize == 8:
+        return limits, False
+    low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return np.clip(limits, low, high).astype(dtype), limits < low

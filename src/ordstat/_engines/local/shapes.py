@@ -1,0 +1,96 @@
+"""How windows of several dimensions are cut into tiles. This sees sizes, and no values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+from ordstat._engines.tuning import Tuning
+
+Method: TypeAlias = Literal["fold", "network", "walk"]
+"""The kernel in cpp/local/ that a tile is shaped for."""
+
+_ROW_BYTES = 256
+"""Starting a row costs about as much as working on so many bytes more."""
+_WALKED_COLUMNS = 16
+"""A walk takes so many windows of a row in one vector."""
+_LARGE_TILE = 1 << 24
+
+
+def method_for(cells: int, sizes: Tuning) -> Method:
+    """The quicker way to select in windows of so many cells."""
+    return "network" if cells <= sizes.network_cells else "walk"
+
+
+def tile_shape(
+    method: Method, windows: Sequence[int], widths: Sequence[int], item_size: int, sizes: Tuning
+) -> list[int]:
+    """How many windows a tile takes along each axis, of so many. Its items have that size."""
+    halos = [width - 1 for width in widths]
+    if method != "walk":
+        row = _ROW_BYTES // item_size
+        budget = max(sizes.flat_tile // item_size, _least_budget(widths))
+        halos[-1] += row * (budget > 16 * row)
+        return best_shape(windows, halos, budget)
+    box = math.prod(widths)
+    budget = max(min(sizes.walked_tile * math.sqrt(box), 64 * box), _least_budget(widths))
+    shape = best_shape(windows, halos, budget)
+    shape = [size if halo else 1 for size, halo in zip(shape, halos, strict=True)]
+    if _WALKED_COLUMNS // 2 < shape[-1] < windows[-1]:
+        shape[-1] = _WALKED_COLUMNS * round(shape[-1] / _WALKED_COLUMNS)
+    return shape
+
+
+def block_shape(windows: Sequence[int], widths: Sequence[int], sizes: Tuning) -> list[int]:
+    """Likewise for a block, whose arrays of answers and counts Python sees."""
+    halos = [width - 1 for width in widths]
+    halos[-1] += _ROW_BYTES * (sizes.window_batch > 16 * _ROW_BYTES)
+    return best_shape(windows, halos, max(sizes.window_batch, _least_budget(widths)))
+
+
+def _least_budget(widths: Sequence[int]) -> int:
+    """Enough cells for about as many windows along each axis as one is wide, if memory allows."""
+    box, wide = math.prod(widths), sum(width > 1 for width in widths)
+    return max(2 * box, min(box << min(max(wide, 2), 3), _LARGE_TILE))
+
+
+def best_shape(windows: Sequence[int], halos: Sequence[int], budget: float) -> list[int]:
+    """The box of windows that covers about so many cells, with the least of them in its halos.
+
+    Its sides are in proportion to the halos. Axes without one take what is left, the last first.
+    """
+    shape = [1] * len(windows)
+    waiting = sorted(
+        (i for i, halo in enumerate(halos) if halo), key=lambda i: windows[i] / halos[i]
+    )
+    for done, i in enumerate(waiting):
+        rest = waiting[done:]
+        growth = (budget / math.prod(halos[j] for j in rest)) ** (1 / len(rest)) - 1
+        shape[i] = max(1, min(windows[i], round(growth * halos[i])))
+        budget /= shape[i] + halos[i]
+    for i in reversed(range(len(windows))):
+        if not halos[i]:
+            shape[i] = max(1, min(windows[i], int(budget)))
+            budget /= shape[i]
+    return shape
+
+
+def even_cuts(start: int, stop: int, most: int, unit: int = 1) -> list[int]:
+    """The starts of parts of nearly one length, at most `most` and a multiple of `unit`."""
+    parts = max(1, math.ceil((stop - start) / most))
+    length = math.ceil((stop - start) / parts / unit) * unit
+    return list(range(start, stop, max(1, min(most, length))))
+
+
+def cuts_along(
+    method: Method, windows: int, most: int, short: tuple[int, int], *, is_last: bool
+) -> list[int]:
+    """The first window of each tile, and then their number. So many are `short` at either end.
+
+    Tiles of a few short windows are cheap, and spare the others any counting.
+    """
+    if method == "walk":
+        return [*even_cuts(0, windows, most, _WALKED_COLUMNS if is_last else 1), windows]
+    head, tail = short if 8 * sum(short) < windows and max(short) <= most else (0, 0)
+    return sorted({0, *even_cuts(head, windows - tail, most), windows - tail, windows})

@@ -1,0 +1,1 @@
+"""Windows of several dimensions: one for each cell of an array."""
