@@ -6,30 +6,33 @@
 namespace ordstat::local {
 namespace {
 
+// Takes one from each lane of `counts` whose key is above its limit, or for signed keys adds one.
 template <class K>
-ORDSTAT_LOOP void count_above(const K* keys, std::span<const int32_t> offsets, const K* limits,
-                              int64_t corners, int64_t* __restrict out) {
-  using Count = std::make_unsigned_t<K>;
-  constexpr int held = slack / sizeof(K), together = 4;
-  constexpr int64_t most = 255 / together * together;  // which fits any lane
+ORDSTAT_INLINE Vec<K> tally(Vec<K> counts, Vec<K> keys, Vec<K> limits) {
+  if constexpr (std::is_signed_v<K>) return count_less(counts, limits, keys);
+  else return counts - min(excess(keys, limits), broadcast(K(1)));
+}
+
+template <class K>
+ORDSTAT_LOOP void count_at_most(const K* keys, std::span<const int32_t> offsets, const K* limits,
+                                int64_t corners, int64_t* __restrict out) {
+  constexpr int lanes = Vec<K>::lanes, held = 4;
+  constexpr size_t most = 255;  // which fits any lane
   Pacer pacer;
-  for (int64_t at = 0; at < corners; at += held) {
-    std::fill_n(out + at, held, 0);
-    for (int64_t first = 0; first < std::ssize(offsets); first += most) {
-      Count above[held]{};
-      const auto add = [&]<int N>(int64_t i) {
-        const K* cells[N];
-        unrolled<N>([&](int n) { cells[n] = keys + at + offsets[i + n]; });
-        ORDSTAT_KEEP_LOOP
-        for (int j = 0; j < held; ++j)
-          unrolled<N>([&](int n) { above[j] += cells[n][j] > limits[at + j]; });
-      };
-      const int64_t stop = lesser<int64_t>(std::ssize(offsets), first + most);
-      int64_t i = first;
-      for (; i + together <= stop; i += together) add.template operator()<together>(i);
-      for (; i < stop; ++i) add.template operator()<1>(i);
-      for (int j = 0; j < held; ++j) out[at + j] += above[j];
-      pacer.spend(stop - first);
+  for (int64_t at = 0; at < corners; at += held * lanes) {
+    std::fill_n(out + at, held * lanes, offsets.size());
+    Vec<K> own[held], tallies[held];
+    unrolled<held>([&](int j) { own[j] = Vec<K>::load(limits + at + j * lanes); });
+    for (size_t first = 0; first < offsets.size(); first += most) {
+      unrolled<held>([&](int j) { tallies[j] = broadcast(K(0)); });
+      for (const int32_t offset : offsets.subspan(first, lesser(most, offsets.size() - first)))
+        unrolled<held>([&](int j) {
+          tallies[j] = tally(tallies[j], Vec<K>::load(keys + at + offset + j * lanes), own[j]);
+        });
+      K above[held * lanes];
+      unrolled<held>([&](int j) { tallies[j].store(above + j * lanes); });
+      for (int i = 0; i < held * lanes; ++i) out[at + i] -= std::is_signed_v<K> ? above[i] : K(-above[i]);
+      pacer.spend(most);
     }
   }
 }
@@ -64,8 +67,7 @@ class Counter {
       const auto passes = [=, limit = *limits](int64_t i) { return keys[i] <= limit; };
       std::copy_n(held_.count_where(passes), tile.corners, counts);
     } else {
-      count_above(keys, held_.footprint.offsets(), limits, tile.corners, counts);
-      for (int64_t i = 0, size = tile.corners; i < size; ++i) counts[i] = grid_.cells - counts[i];
+      count_at_most(keys, held_.footprint.offsets(), limits, tile.corners, counts);
     }
     if (const int32_t* present = held_.counts)
       for (int64_t i = 0, size = tile.corners; i < size; ++i)

@@ -38,7 +38,7 @@ class Footprint {
     const auto is_same = [](const Tile::Side& a, const Tile::Side& b) { return a.step == b.step; };
     if (tile_.size <= size_ && std::ranges::equal(tile_.sides, sides_, is_same)) return;
     sides_ = tile_.sides, size_ = tile_.size;
-    offsets_.clear(), members_.clear(), stages_.clear(), borders_.clear();
+    offsets_.clear(), members_.clear(), patch_members_.clear(), stages_.clear(), borders_.clear();
   }
 
   // They rise.
@@ -57,6 +57,23 @@ class Footprint {
     uint8_t* const origin = members_.data() + size_ + 1;
     if (!is_known)
       for (const int32_t offset : offsets()) origin[offset] = 1;
+    return origin;
+  }
+
+  // The same for a patch of windows, from its first corner: a byte for each row, a bit a column.
+  static constexpr int patch_columns = 8, patch_rows = 4;
+  const uint32_t* patch_members() {
+    const bool is_known = !patch_members_.empty();
+    if (!is_known) make_blank(patch_members_, 2 * size_ + 1 + patch_columns);
+    uint32_t* const origin = patch_members_.data() + size_ + 1;
+    const int64_t step = tile_.last() ? sides_[tile_.last() - 1].step : size_;
+    for (int row = 0; row < patch_rows && !is_known; ++row)
+      for (const int32_t offset : offsets()) {
+        if (offset + row * step >= size_) break;
+        for (int column = 0; column < patch_columns; ++column)
+          origin[offset + row * step + column] |= uint32_t(1) << (row * patch_columns + column);
+        pacer_.spend(1);
+      }
     return origin;
   }
 
@@ -111,6 +128,7 @@ class Footprint {
   int64_t size_ = 0;
   std::vector<int32_t> offsets_;
   std::vector<uint8_t> members_;
+  std::vector<uint32_t> patch_members_;
   std::vector<Stage> stages_;
   std::vector<Border> borders_;
   Pacer pacer_;

@@ -87,29 +87,67 @@ class BoxMembers {
   const Coordinate* coordinates_;
 };
 
-// For any footprint. Each rank's offset from the corner is looked up.
-class ListedMembers {
+// For any footprint. Each rank's offset is looked up, at once for a patch of 8 by 4 windows. They
+// mostly ask about the same few blocks, so each group of 8 columns keeps those in a small cache.
+class PatchMembers {
+  static constexpr int columns = Footprint::patch_columns, rows = Footprint::patch_rows;
+  static constexpr int slots = 32;  // for each group
+  using Bytes = Vec<uint8_t>;
+
+  // For each row of the patch and each rank of the block, a bit for each column.
+  struct Entry {
+    uint8_t bits[rows][block_size];
+  };
+
  public:
-  ListedMembers(Footprint& footprint, const int32_t* positions)
-      : members_(footprint.members()), positions_(positions) {}
+  PatchMembers(const Tile& tile, Footprint& footprint, const int32_t* positions, Cells& memory)
+      : table_(footprint.patch_members()),
+        positions_(positions),
+        row_axis_(tile.last() - 1),
+        row_step_(tile.last() ? tile.sides[row_axis_].step : 0),
+        size_((tile.sides.back().windows + columns - 1) / columns * slots) {
+    char* const bytes = memory.reserve<char>(size_ * (sizeof(Entry) + sizeof(int32_t)));
+    entries_ = reinterpret_cast<Entry*>(bytes);
+    blocks_ = reinterpret_cast<int32_t*>(entries_ + size_);
+  }
 
-  void enter_row(const int64_t*, int64_t corner) { row_ = members_ - corner; }
+  void enter_row(const int64_t* place, int64_t corner) {
+    row_ = row_axis_ < 0 ? 0 : place[row_axis_] % rows;
+    first_corner_ = corner - row_ * row_step_;
+    if (!row_) std::fill_n(blocks_, size_, -1);
+  }
 
-  ORDSTAT_INLINE uint64_t operator()(int64_t block, int32_t column) const {
-    const int32_t* positions = positions_ + block * block_size;
-    const uint8_t* is_member = row_ - column;
-    uint64_t members = 0;
-    unrolled<block_size / 16>([&](int part) {
-      uint64_t bits = 0;
-      unrolled<16>([&](int i) { bits = 2 * bits + is_member[positions[16 * part + 15 - i]]; });
-      members |= bits << 16 * part;
+  ORDSTAT_INLINE uint64_t operator()(int32_t block, uint32_t column) const {
+    const uint32_t group = column / columns, slot = group * slots + uint32_t(block) % slots;
+    if (blocks_[slot] != block) [[unlikely]] {
+      blocks_[slot] = block;
+      look_up(table_ - first_corner_ - group * columns, positions_ + int64_t(block) * block_size,
+              entries_[slot]);
+    }
+    const uint8_t* bits = entries_[slot].bits[row_];
+    const Bytes own = broadcast(uint8_t(1 << column % columns));
+    uint64_t others = 0;
+    unrolled<block_size / Bytes::lanes>([&](int j) {
+      others |= zero_bytes(Bytes::load(bits + j * Bytes::lanes) & own) << j * Bytes::lanes;
     });
-    return members;
+    return ~others;
   }
 
  private:
-  const uint8_t *members_, *row_ = nullptr;
+  ORDSTAT_INLINE static void look_up(const uint32_t* table, const int32_t* positions, Entry& entry) {
+    uint32_t found[block_size];
+    volatile uint32_t* const each = found;  // or compilers fill vectors lane by lane, and spill
+    unrolled<block_size>([&](int i) { each[i] = table[positions[i]]; });
+    ORDSTAT_KEEP_LOOP
+    for (int i = 0; i < block_size; ++i)
+      unrolled<rows>([&](int row) { entry.bits[row][i] = uint8_t(found[i] >> row * columns); });
+  }
+
+  const uint32_t* table_;
   const int32_t* positions_;
+  int64_t row_axis_, row_step_, size_, row_ = 0, first_corner_ = 0;
+  Entry* entries_;
+  int32_t* blocks_;  // that each entry is of
 };
 
 }  // namespace ordstat::local

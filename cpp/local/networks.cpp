@@ -7,34 +7,45 @@ namespace {
 
 constexpr std::array sizes{9, 16, 25, 27, 36, 49};
 
+// To spare registers, an input is loaded only once it is needed, and stored as soon as it is final.
 struct Comparator {
   int low, high;
-  bool loads_low, loads_high;  // each input is loaded only once it is needed, to spare registers
+  bool loads_low, loads_high, ends_low = false, ends_high = false;
 };
 
-// The comparators for N inputs. The wires of the next power of two that these leave over count as
-// infinities, a few of them negative, so their comparators do nothing.
+// The comparators for N inputs. The wires that these leave over of a power of two count as
+// infinities, so their comparators do nothing.
 template <int N>
 struct Network {
-  static constexpr int wires = std::bit_ceil(unsigned(N)), first_wire = N == 9 || N == 25;
-
   std::array<Comparator, N * N> comparators{};
   int size = 0;
   bool is_loaded[N]{};
 
-  constexpr Network() { sort(0, 1, wires); }
+  constexpr Network() {
+    sort(0, std::bit_ceil(unsigned(N)));
+    bool is_used_later[N]{};
+    for (int i = size - 1; i >= 0; --i) {
+      comparators[i].ends_low = !std::exchange(is_used_later[comparators[i].low], true);
+      comparators[i].ends_high = !std::exchange(is_used_later[comparators[i].high], true);
+    }
+  }
 
-  constexpr void sort(int first, int step, int count) {
+  constexpr void sort(int first, int count) {
     if (count < 2) return;
-    for (int i = 0; i < count; i += 2) add(first + i * step, first + (i + 1) * step);
-    sort(first, 2 * step, count / 2);
-    sort(first + step, 2 * step, count / 2);
-    for (int gap = count / 2; gap > 1; gap /= 2)
-      for (int i = 1; i + gap <= count; i += 2) add(first + i * step, first + (i + gap - 1) * step);
+    sort(first, count / 2);
+    sort(first + count / 2, count / 2);
+    merge(first, count, 1);
+  }
+
+  constexpr void merge(int first, int count, int step) {
+    if (2 * step == count) return add(first, first + step);
+    merge(first, count, 2 * step);
+    merge(first + step, count, 2 * step);
+    for (int i = step; i + step < count; i += 2 * step) add(first + i, first + i + step);
   }
 
   constexpr void add(int low, int high) {
-    if ((low -= first_wire) < 0 || (high -= first_wire) >= N) return;
+    if (high >= N) return;
     comparators[size++] = {low, high, !std::exchange(is_loaded[low], true),
                            !std::exchange(is_loaded[high], true)};
   }
@@ -43,38 +54,39 @@ struct Network {
 template <int N>
 constexpr Network<N> network;
 
-template <Comparator C, class K>
-ORDSTAT_INLINE void compare(const K* const* inputs, int64_t at, Vec<K>* wires) {
+template <Comparator C, class K, class Take>
+ORDSTAT_INLINE bool compare(const K* const* inputs, int64_t at, Vec<K>* wires, Take take) {
   if constexpr (C.loads_low) wires[C.low] = Vec<K>::load(inputs[C.low] + at);
   if constexpr (C.loads_high) wires[C.high] = Vec<K>::load(inputs[C.high] + at);
   order(wires[C.low], wires[C.high]);
+  if constexpr (C.ends_low) take(C.low, wires[C.low]);
+  if constexpr (C.ends_high) take(C.high, wires[C.high]);
+  return true;
 }
 
-// The compiler drops the steps that lead to no wire that is read afterwards.
-template <int N, class K>
-ORDSTAT_INLINE void sort(const K* const* inputs, int64_t at, Vec<K>* wires) {
-  [&]<size_t... I>(std::index_sequence<I...>) {
-    [[maybe_unused]] const bool steps[] = {
-        (compare<network<N>.comparators[I]>(inputs, at, wires), true)...};
-  }(std::make_index_sequence<network<N>.size>{});
-}
-
-template <int N, class K>
-ORDSTAT_LOOP void find_medians(const K* const* inputs, int64_t corners, K* __restrict out) {
-  const K* held[N];
-  std::copy_n(inputs, N, held);
-  for (int64_t at = 0; at < corners; at += Vec<K>::lanes) {
-    Vec<K> wires[N];
-    sort<N>(held, at, wires);
-    wires[N / 2].store(out + at);
-  }
-}
-
-template <int N, class K>
-ORDSTAT_LOOP void sort_lanes(const K* const* inputs, int64_t at, K* __restrict sorted) {
+template <int N, class K, class Take, size_t... I>
+ORDSTAT_INLINE void sort(const K* const* inputs, int64_t at, Take take, std::index_sequence<I...>) {
   Vec<K> wires[N];
-  sort<N>(inputs, at, wires);
-  unrolled<N>([&](int i) { wires[i].store(sorted + i * Vec<K>::lanes); });
+  [[maybe_unused]] const bool steps[]{compare<network<N>.comparators[I]>(inputs, at, wires, take)...};
+}
+
+// Calls take(rank, keys) for each rank. The compiler drops the steps that lead to none it uses.
+template <int N, class K, class Take>
+ORDSTAT_INLINE void sort(const K* const* inputs, int64_t at, Take take) {
+  sort<N>(inputs, at, take, std::make_index_sequence<network<N>.size>{});
+}
+
+template <int N, class K>
+ORDSTAT_LOOP void find_medians(const K* const* inputs, int64_t corners, K* out) {
+  for (int64_t at = 0; at < corners; at += Vec<K>::lanes)
+    sort<N>(inputs, at, [=](int rank, Vec<K> keys) {
+      if (rank == N / 2) keys.store(out + at);
+    });
+}
+
+template <int N, class K>
+ORDSTAT_LOOP void sort_lanes(const K* const* inputs, int64_t at, K* sorted) {
+  sort<N>(inputs, at, [=](int rank, Vec<K> keys) { keys.store(sorted + rank * Vec<K>::lanes); });
 }
 
 template <class K, size_t I = 0>
@@ -109,11 +121,10 @@ void select_by_network(const K* keys, std::span<const int32_t> offsets, const K*
   const K* inputs[network_cells<K>];
   for (int i = 0; i < network_cells<K>; ++i) inputs[i] = i < cells ? keys + offsets[i] : tops;
 
-  const Pick<K>& first = picks[0];
-  if (picks.size() == 1 && !first.low && !first.is_pair() && first.place.low == cells / 2) {
-    if (cells == 9) return find_medians<9>(inputs, corners, first.found_low);
-    if constexpr (network_cells<K> >= 25)
-      if (cells == 25) return find_medians<25>(inputs, corners, first.found_low);
+  if constexpr (network_cells<K> >= 25) {  // the median of 5x5 takes a quarter fewer steps
+    const Pick<K>& only = picks[0];
+    if (cells == 25 && picks.size() == 1 && !only.low && !only.is_pair() && only.place.low == 12)
+      return find_medians<25>(inputs, corners, only.found_low);
   }
   const auto sort = sorter_for<K>(cells);
   alignas(64) K sorted[network_cells<K> * Vec<K>::lanes];

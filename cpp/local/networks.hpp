@@ -1,6 +1,6 @@
 // Selects in small windows by sorting each one on its own, a window a lane.
 //
-// The networks are plain ones, fixed at compile time: Parberry's pairwise sort (1992), cut down to
+// The networks are plain ones, fixed at compile time: Batcher's odd-even merge sort, cut down to
 // a few sizes. Windows share no work. One with fewer cells is filled up with the highest key.
 #pragma once
 

@@ -14,6 +14,8 @@ struct Wanted {
   const Layer* table;  // its place for each count, or else:
   Strided ranks;       // an int64 for each window
   Strided out, gaps;
+
+  bool is_extreme() const { return table && table->is_extreme(); }
 };
 
 struct Selection {

@@ -3,6 +3,7 @@
 // Folds and networks work on the values' keys. The tile is ranked first for a walk, for positions,
 // for keys too wide for the network, and where the two zeros have to be told apart by their place.
 
+#include "local/median_3x3.hpp"
 #include "local/networks.hpp"
 #include "local/questions.hpp"
 #include "local/tile_ranks.hpp"
@@ -20,7 +21,6 @@ struct Slot {
   const double* fractions;
   Cells lows, highs, all_fractions, found[2], answers[2];
 
-  bool is_extreme() const { return wanted->table && wanted->table->is_extreme(); }
   bool is_pair() const { return low ? low != high : place.low != place.high; }
 };
 
@@ -31,17 +31,25 @@ class Selector {
         selection_(selection),
         held_(grid, input),
         tile_(held_.tile),
-        ranks_(grid.tuning.sort_piece, grid.tuning.min_counted) {}
+        ranks_(grid.tuning.sort_piece, grid.tuning.min_counted / 4) {}
 
   void select(int64_t number) {
     held_.load(number);
     if (selection_.propagates) held_.spoil_windows_with_holes();
-    if (!needs_ranks())
-      with_key_type(grid_.item_size(), [&]<class K>(K) { select_on<false>(held_.keys<K>()); });
-    else if (tile_.size <= lesser<int64_t>(most_short_ranks, grid_.tuning.cached_tile))
-      select_on<true>(ranks_.rank<uint16_t>(held_.values));
-    else select_on<true>(ranks_.rank<int32_t>(held_.values));
     pacer_.spend(tile_.size);
+    if (is_plain_3x3_median() && find_3x3_medians()) return;
+    const bool are_extremes = std::ranges::all_of(selection_.layers, &Wanted::is_extreme);
+    if (needs_ranks(are_extremes)) {
+      if (tile_.size <= lesser<int64_t>(most_short_ranks, grid_.tuning.cached_tile))
+        select_on<true>(ranks_.rank<uint16_t>(held_.values));
+      else select_on<true>(ranks_.rank<int32_t>(held_.values));
+    } else if (are_extremes && grid_.type == Type::f32) {  // a fold is too short to repay recoding
+      select_on<false>(static_cast<const float*>(held_.values.data));
+    } else if (are_extremes && grid_.type == Type::f64) {
+      select_on<false>(static_cast<const double*>(held_.values.data));
+    } else {
+      with_key_type(grid_.item_size(), [&]<class K>(K) { select_on<false>(held_.keys<K>()); });
+    }
   }
 
   bool found_gaps = false;
@@ -49,12 +57,39 @@ class Selector {
  private:
   static constexpr int together = 4;  // layers that share one sort by the network
 
-  bool needs_ranks() const {
+  bool needs_ranks(bool are_extremes) const {
     if (selection_.gives == Gives::positions || held_.contents.has_both_zeros) return true;
-    const auto is_extreme = [](const Wanted& it) { return it.table && it.table->is_extreme(); };
-    if (std::ranges::all_of(selection_.layers, is_extreme)) return false;
-    return !selection_.by_network ||
-           (grid_.item_size() == 8 && grid_.cells > network_cells<int64_t>);
+    const bool is_too_wide = grid_.item_size() == 8 && grid_.cells > network_cells<int64_t>;
+    return !are_extremes && (!selection_.by_network || is_too_wide);
+  }
+
+  bool is_plain_3x3_median() {
+    const Layer* table = selection_.layers[0].table;
+    return grid_.cells == 9 && selection_.layers.size() == 1 && table && table->at(9).low == 4 &&
+           table->at(9).high == 4 && selection_.by_network && selection_.gives != Gives::positions &&
+           !held_.counts && !held_.contents.has_both_zeros && is_3x3(held_.footprint.offsets());
+  }
+
+  // Returns false for a type that has no such kernel.
+  bool find_3x3_medians() {
+    Series values = held_.values;
+    if (held_.contents.are_keys && values.type == Type::f32) values.type = Type::i32;  // quicker
+    return values.typed([&]<class T>(const T* cells) {
+      if constexpr (has_median_3x3<T>) {
+        const Wanted& wanted = selection_.layers[0];
+        const bool is_direct =
+            (selection_.gives == Gives::values || held_.values.is_real()) && wanted.out.strides[tile_.last()] == sizeof(T);
+        T* const found = slots_[0].found[0].reserve<T>(tile_.corners);
+        if (!is_direct) std::fill_n(found, tile_.corners, T(0));
+        Median3x3<T> medians(cells, held_.footprint.offsets());
+        tile_.each_row(wanted.out, [&](char* out, int64_t, int64_t corner, int64_t windows) {
+          medians.add_row(corner, windows, is_direct ? static_cast<void*>(out) : found + corner);
+        });
+        medians.finish();
+        if (!is_direct) find_places(slots_[0], wanted), write(slots_[0], found, found);
+      }
+      return has_median_3x3<T>;
+    });
   }
 
   template <bool AreRanks, class K>
@@ -63,6 +98,7 @@ class Selector {
     const auto finish = [&](Slot& slot, const K* low, const K* high) {
       const auto decoded = [&](const K* found, Cells& memory) -> const void* {
         if constexpr (AreRanks) return look_up(found, answers, memory);
+        else if constexpr (std::is_floating_point_v<K>) return found;
         else return as_values(found, memory);
       };
       const void* lows = decoded(low, slot.answers[0]);
@@ -77,7 +113,7 @@ class Selector {
       find_places(slot, wanted);
       if (!slot.low && slot.place.low < 0) {
         mark_gaps(slot);
-      } else if (slot.is_extreme()) {
+      } else if (wanted.is_extreme()) {
         const K* found = wanted.table->share
                              ? held_.fold<Fold::max>(held_.filled(keys, AreRanks ? K(0) : bottom<K>))
                              : held_.fold<Fold::min>(with_tops());
@@ -89,9 +125,11 @@ class Selector {
       }
       const size_t most = selection_.by_network ? together : 1;
       if (size == most || (size && &wanted == &selection_.layers.back())) {
-        if (selection_.by_network) sort_windows(with_tops(), std::span<const Pick<K>>(picks, size));
-        else if constexpr (AreRanks)
+        if (selection_.by_network) {
+          if constexpr (std::is_integral_v<K>) sort_windows<K>(with_tops(), {picks, size});
+        } else if constexpr (AreRanks) {
           select_by_walk(tile_, held_.footprint, keys, ranks_.positions(), picks[0], walk_memory_);
+        }
         for (size_t i = 0; i < size; ++i) finish(slots_[i], picks[i].found_low, picks[i].found_high);
         size = 0;
       }
@@ -119,7 +157,7 @@ class Selector {
       tile_.fetch(wanted.ranks, ranks);
       for (int64_t i = 0; i < corners; ++i)
         low[i] = uint64_t(ranks[i]) < uint64_t(counts ? counts[i] : cells) ? int32_t(ranks[i]) : -1;
-    } else if (slot.is_extreme()) {
+    } else if (wanted.is_extreme()) {
       const int32_t fewest = int32_t(lesser(wanted.table->fewest, cells + 1));
       for (int64_t i = 0; i < corners; ++i) low[i] = -(counts[i] < fewest);
     } else if (!wanted.table->has_fractions) {

@@ -51,35 +51,50 @@ class TileRanks {
       for (int64_t i = 0; i < size; ++i) digits[i] = absent[i] ? beyond : digits[i];
 
     int32_t* __restrict positions = counted_.reserve(size + 64);
-    const auto same = [](int64_t i) { return int32_t(i); };
-    const auto put = [=](int32_t rank, int32_t at) { positions[rank] = at, ranks[at] = Rank(rank); };
     if (beyond <= 2 * size) {
-      deal(size, beyond + 1, [=](int32_t at) { return digits[at]; }, same, put);
+      place(digits, size, beyond + 1, ranks);
+      scatter(ranks, size, positions, [](int64_t i) { return int32_t(i); });
     } else {
-      int32_t* __restrict dealt = dealt_.reserve(size);
-      deal(
-          size, 256, [=](int32_t at) { return digits[at] & 255; }, same,
-          [=](int32_t place, int32_t at) { dealt[place] = at; });
-      deal(
-          size, 257, [=](int32_t at) { return digits[at] >> 8; },
-          [=](int64_t i) { return dealt[i]; }, put);
+      int32_t *__restrict part = dealt_.reserve(2 * size), *__restrict dealt = part + size;
+      for (int64_t i = 0; i < size; ++i) part[i] = digits[i] & 255;
+      place(part, size, 256, ranks);
+      scatter(ranks, size, dealt, [](int64_t i) { return int32_t(i); });
+      scatter(ranks, size, part, [=](int64_t i) { return digits[i] >> 8; });
+      place(part, size, 257, ranks);
+      scatter(ranks, size, positions, [=](int64_t i) { return dealt[i]; });
+      scatter(positions, size, ranks, [](int64_t i) { return Rank(i); });
     }
     std::fill_n(positions + size, 64, -1);
     positions_ = positions;
   }
 
-  // Calls put(place, cell) for the cells in_turn(0), in_turn(1) and so on, placed by their digit.
-  template <class Digit, class InTurn, class Put>
-  void deal(int64_t size, int32_t digits, Digit digit, InTurn in_turn, Put put) {
-    int32_t* __restrict next = next_.reserve(digits);
-    std::fill_n(next, digits, 0);
-    for (int32_t at = 0; at < size; ++at) ++next[digit(at)];
-    for (int32_t i = 0, total = 0; i < digits; ++i) total += std::exchange(next[i], total);
-    interruptibly(size, [=](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) {
-        const int32_t at = in_turn(i);
-        put(next[digit(at)]++, at);
+  // Gives each digit its place in their order.
+  template <class Place>
+  void place(const int32_t* digits, int64_t size, int32_t beyond, Place* places) {
+    int32_t* __restrict next = next_.reserve(beyond);
+    std::fill_n(next, beyond, 0);
+    each_in(digits, size, [=](int64_t, int32_t digit) { ++next[digit]; });
+    for (int32_t i = 0, total = 0; i < beyond; ++i) total += std::exchange(next[i], total);
+    each_in(digits, size, [=](int64_t i, int32_t digit) { places[i] = Place(next[digit]++); });
+  }
+
+  template <class Place, class T, class Item>
+  static void scatter(const Place* places, int64_t size, T* out, Item item) {
+    each_in(places, size, [=](int64_t i, Place place) { out[place] = item(i); });
+  }
+
+  // Calls visit(i, indices[i]). Several are read before any is used: on some processors, a read
+  // waits until the addresses of all earlier writes are known.
+  template <class Index, class Visit>
+  static void each_in(const Index* indices, int64_t size, Visit visit) {
+    constexpr int together = 8;
+    interruptibly(size, [=](int64_t i, int64_t end) {
+      for (; i + together <= end; i += together) {
+        Index read[together];
+        unrolled<together>([&](int j) { read[j] = static_cast<const volatile Index*>(indices)[i + j]; });
+        unrolled<together>([&](int j) { visit(i + j, read[j]); });
       }
+      for (; i < end; ++i) visit(i, indices[i]);
     });
   }
 

@@ -6,32 +6,34 @@
 namespace ordstat::local {
 namespace {
 
-// A window's search: the member that it wants has `rest` members before it from this block on.
-struct Search {
-  int32_t column, block, rest;
+// The searches of up to 64 windows of a row. Each wants the member that has `rest` members before
+// it from the start of its block on. Once it has ended, `members` are those of that block.
+struct Searches {
+  static constexpr int most = 64;
+  int32_t blocks[most], rests[most];
+  uint64_t members[most];
 };
 
-// Looks at one block for each search, and returns how many have to go on. It has no branch, so the
-// searches overlap. The last look of each stays in `ended` and `found`.
+// Looks at one block for each waiting search in turn, until all have ended. No branch or address
+// depends on what is found, so the looks overlap.
 template <class Members>
-ORDSTAT_LOOP int64_t look(const Members& given, Search* __restrict searches, int64_t count,
-                          Search* __restrict ended, uint64_t* __restrict found) {
+ORDSTAT_LOOP void search(const Members& given, int32_t first_column, uint64_t waiting,
+                         Searches& __restrict searches, Pacer& pacer) {
   const Members members = given;
-  Search* kept = searches;
-  for (const Search* search = searches; search < searches + count; ++search) {
-    auto [column, block, rest] = *search;
-    const int32_t down = rest >> 31;
-    block += down;
-    const uint64_t bits = members(block, column);
-    const int32_t inside = std::popcount(bits);
-    rest += inside & down;
-    const int32_t up = -int32_t(rest >= inside);
-    block -= up, rest -= inside & up;
-    ended[column].block = block, ended[column].rest = rest, found[column] = bits;
-    *kept = {column, block, rest};
-    kept += uint32_t(up | rest) >> 31;
+  for (int rounds = 1; waiting; ++rounds) {
+    each_bit(std::exchange(waiting, 0), [&](int i) {
+      int32_t rest = searches.rests[i];
+      const int32_t down = rest >> 31, block = searches.blocks[i] + down;
+      const uint64_t found = members(block, first_column + i);
+      const int32_t inside = std::popcount(found);
+      rest += inside & down;
+      const int32_t up = -int32_t(rest >= inside);
+      searches.blocks[i] = block - up, searches.rests[i] = rest - (inside & up);
+      searches.members[i] = found;
+      waiting |= uint64_t(uint32_t(up | rest) >> 31) << i;
+    });
+    if (rounds % 1024 == 0) pacer.spend(1024 * Searches::most);
   }
-  return kept - searches;
 }
 
 // Moves a row of windows on from the row before.
@@ -66,10 +68,7 @@ class Walk {
         columns_(tile.sides.back().windows),
         pitch_((columns_ + 63) / 64 * 64),
         pivots_(memory.pivots.reserve<Count>(pitch_ * (tile.last() + 1))),
-        counts_(memory.counts.reserve<Count>(pitch_ * (tile.last() + 1))),
-        searches_(memory.waiting.reserve<Search>(2 * columns_)),
-        ended_(searches_ + columns_),
-        found_(memory.members.reserve<uint64_t>(columns_)) {}
+        counts_(memory.counts.reserve<Count>(pitch_ * (tile.last() + 1))) {}
 
   void run(const Pick<Rank>& pick) {
     std::fill_n(pick.found_low, tile_.corners, Rank(0));
@@ -124,34 +123,39 @@ class Walk {
     if (pick.is_pair()) find(pick.place.high, own(pick.high), first, stop, pick.found_high + corner);
   }
 
-  ORDSTAT_APART void find(int32_t shared, const int32_t* own, int64_t first, int64_t stop,
-                          Rank* __restrict out) {
-    Count *__restrict pivots = pivots_, *__restrict counts = counts_;
-    Search* __restrict searches = searches_;
-    int64_t waiting = 0;
-    for (int64_t x = first; x < stop; ++x) {
-      const int32_t wanted = own ? own[x] : shared;
-      searches[waiting] = {int32_t(x), Rank(pivots[x]) >> 6, wanted - counts[x]};
-      waiting += wanted >= 0;
+  void find(int32_t shared, const int32_t* own, int64_t first, int64_t stop, Rank* out) {
+    for (; first < stop; first += Searches::most) {
+      const int count = int(lesser<int64_t>(Searches::most, stop - first));
+      if (own) find([=](int i) { return own[first + i]; }, int32_t(first), count, out + first);
+      else find([=](int) { return shared; }, int32_t(first), count, out + first);
+      pacer_.spend(8 * count);
     }
-    while (waiting) {
-      pacer_.spend(waiting);
-      waiting = look(members_, searches, waiting, ended_, found_);
+  }
+
+  template <class Wanted>
+  ORDSTAT_APART void find(Wanted wanted, int32_t first, int count, Rank* __restrict out) {
+    Count *__restrict pivots = pivots_ + first, *__restrict counts = counts_ + first;
+    Searches searches;
+    int32_t signs = 0;
+    for (int i = 0; i < count; ++i) {
+      searches.blocks[i] = Rank(pivots[i]) >> 6, searches.rests[i] = wanted(i) - counts[i];
+      signs |= wanted(i);
     }
-    const int64_t last_pivot = tile_.size - block_size;
-    const Search* ended = ended_;
-    const uint64_t* found = found_;
-    for (int64_t x = first; x < stop; ++x) {
-      const int32_t wanted = own ? own[x] : shared;
-      if (wanted < 0) continue;
-      const int32_t pivot = ended[x].block * block_size, rest = ended[x].rest;
-      const int32_t bit = select_bit(found[x], rest);
-      out[x] = Rank(pivot + bit);
+    uint64_t asked = ~uint64_t(0) >> (Searches::most - count);
+    for (int i = 0; signs < 0 && i < count; ++i) asked ^= uint64_t(wanted(i) < 0) << i;
+    search(members_, first, asked, searches, pacer_);
+
+    const int32_t last_pivot = int32_t(tile_.size) - block_size;
+    each_bit(asked, [&](int i) {
+      const uint64_t members = searches.members[i];
+      const int32_t pivot = searches.blocks[i] * block_size, rest = searches.rests[i];
+      const int32_t bit = select_bit(members, rest);
+      out[i] = Rank(pivot + bit);
       // The nearer end of the block is the better pivot, unless it lies beyond the last rank.
       const int32_t is_upper = -(bit >> 5 & (pivot <= last_pivot));
-      pivots[x] = Count(pivot + (block_size & is_upper));
-      counts[x] = Count(wanted - rest + (std::popcount(found[x]) & is_upper));
-    }
+      pivots[i] = Count(pivot + (block_size & is_upper));
+      counts[i] = Count(wanted(i) - rest + (std::popcount(members) & is_upper));
+    });
   }
 
   const Tile& tile_;
@@ -160,8 +164,6 @@ class Walk {
   Members members_;
   const int64_t columns_, pitch_;
   Count *const pivots_, *const counts_;
-  Search *const searches_, *const ended_;
-  uint64_t* const found_;
   Pacer pacer_;
 };
 
@@ -180,7 +182,7 @@ void select_by_walk(const Tile& tile, Footprint& footprint, const Rank* ranks,
   const std::vector<int> axes = BoxMembers<uint8_t, 0>::axes_of(tile);
   int64_t longest = 0;
   for (const int d : axes) longest = greater(longest, tile.sides[d].cells);
-  if (!footprint.is_box() || longest > 1 << 16 || axes.size() > BoxMembers<uint8_t, 0>::most_axes) walk_with(ListedMembers(footprint, positions));
+  if (!footprint.is_box() || longest > 1 << 16 || axes.size() > BoxMembers<uint8_t, 0>::most_axes) walk_with(PatchMembers(tile, footprint, positions, memory.coordinates));
   else if (longest > 1 << 8) walk_box.template operator()<uint16_t, 0>();
   else if (axes.size() == 2) walk_box.template operator()<uint8_t, 2>();
   else walk_box.template operator()<uint8_t, 0>();

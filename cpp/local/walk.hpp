@@ -14,7 +14,7 @@ namespace ordstat::local {
 
 // A walk's working memory.
 struct WalkMemory {
-  Cells coordinates, pivots, counts, waiting, members;
+  Cells coordinates, pivots, counts;
 };
 
 // Finds ranks. Those of windows that have no answer, and of other corners, are 0.

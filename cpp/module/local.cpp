@@ -88,6 +88,7 @@ class LocalKernel {
     require(!by_network || grid_.cells <= local::network_cells<int32_t>, "there is no such network");
     std::memcpy(&selection.gap_mark, gap_mark.series.data, selection.answer_size);
     const nb::tuple kept(layers);
+    require(kept.size() > 0, "give a layer");
     for (nb::handle layer : kept) {
       require(PyTuple_Check(layer.ptr()) && nb::len(layer) == 3, "a layer has three parts");
       const nb::object asked = layer[0];
@@ -139,9 +140,32 @@ class LocalKernel {
   std::vector<int64_t> lengths_, windows_;
 };
 
+// Lays the windows at these corners of an array end to end.
+void list_windows(nb::handle values, nb::handle given_corners, nb::handle given_offsets,
+                  nb::handle out, size_t item_size) {
+  const Table cells(values, item_size, false), listed(out, item_size, true);
+  const std::vector<int64_t> corners = integers_in(given_corners), offsets = integers_in(given_offsets);
+  const auto is_cell = [&](int64_t i) { return 0 <= i && i < cells.size(); };
+  require(!corners.empty() && !offsets.empty() && std::ranges::all_of(corners, is_cell) &&
+              std::ranges::all_of(offsets, is_cell) &&
+              is_cell(std::ranges::max(corners) + std::ranges::max(offsets)) &&
+              size_t(listed.size()) == corners.size() * offsets.size() &&
+              std::has_single_bit(item_size) && item_size <= 8,
+          "the windows do not fit the arrays");
+  const WithoutGil unlocked;
+  with_item_type(item_size, [&]<class Item>(Item) {
+    Item* __restrict to = static_cast<Item*>(listed.data());
+    for (const int64_t corner : corners) {
+      const Item* window = static_cast<const Item*>(cells.data()) + corner;
+      for (const int64_t offset : offsets) *to++ = window[offset];
+    }
+  });
+}
+
 }  // namespace
 
 void bind_local(nb::module_& module) {
+  module.def("list_windows", &list_windows);
   nb::class_<HeldLayer>(module, "RankTable").def(nb::init<const nb::tuple&, int64_t, nb::str>());
   nb::class_<LocalKernel>(module, "LocalKernel")
       .def(nb::init<char, size_t, bool, nb::list, nb::handle, nb::handle>(), nb::arg(), nb::arg(),

@@ -3,6 +3,7 @@
 
 #include <immintrin.h>
 
+#include <bit>
 #include <cstdint>
 
 #include "simd/lane_orders.hpp"
@@ -25,6 +26,14 @@ struct Vec {
   __m256 floats() const { return _mm256_castsi256_ps(bits); }
 };
 
+template <class T>
+Vec<T> broadcast(T value) {
+  if constexpr (sizeof(T) == 1) return {_mm256_set1_epi8(std::bit_cast<char>(value))};
+  else if constexpr (sizeof(T) == 2) return {_mm256_set1_epi16(std::bit_cast<int16_t>(value))};
+  else if constexpr (sizeof(T) == 4) return {_mm256_set1_epi32(std::bit_cast<int32_t>(value))};
+  else return {_mm256_set1_epi64x(std::bit_cast<int64_t>(value))};
+}
+
 // clang-format off
 inline Vec<double> min(Vec<double> a, Vec<double> b) { return {_mm256_castpd_si256(_mm256_min_pd(a.doubles(), b.doubles()))}; }
 inline Vec<double> max(Vec<double> a, Vec<double> b) { return {_mm256_castpd_si256(_mm256_max_pd(a.doubles(), b.doubles()))}; }
@@ -45,8 +54,11 @@ inline Vec<uint8_t> max(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm256_max_epu
 inline Vec<uint8_t> excess(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm256_subs_epu8(a.bits, b.bits)}; }
 inline Vec<uint8_t> operator-(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm256_sub_epi8(a.bits, b.bits)}; }
 inline Vec<uint32_t> operator+(Vec<uint32_t> a, Vec<uint32_t> b) { return {_mm256_add_epi32(a.bits, b.bits)}; }
+inline Vec<int16_t> min(Vec<int16_t> a, Vec<int16_t> b) { return {_mm256_min_epi16(a.bits, b.bits)}; }
+inline Vec<int16_t> max(Vec<int16_t> a, Vec<int16_t> b) { return {_mm256_max_epi16(a.bits, b.bits)}; }
 inline Vec<int16_t> operator-(Vec<int16_t> a, Vec<int16_t> b) { return {_mm256_sub_epi16(a.bits, b.bits)}; }
 inline Vec<int32_t> operator-(Vec<int32_t> a, Vec<int32_t> b) { return {_mm256_sub_epi32(a.bits, b.bits)}; }
+inline Vec<uint8_t> operator&(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm256_and_si256(a.bits, b.bits)}; }
 inline uint64_t zero_bytes(Vec<uint8_t> v) { return uint32_t(_mm256_movemask_epi8(_mm256_cmpeq_epi8(v.bits, _mm256_setzero_si256()))); }
 inline uint32_t less(Vec<int32_t> a, Vec<int32_t> b) { return _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(b.bits, a.bits))); }
 inline uint32_t less(Vec<int64_t> a, Vec<int64_t> b) { return _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpgt_epi64(b.bits, a.bits))); }

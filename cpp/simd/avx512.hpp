@@ -24,6 +24,14 @@ struct Vec {
   __m512 floats() const { return _mm512_castsi512_ps(bits); }
 };
 
+template <class T>
+Vec<T> broadcast(T value) {
+  if constexpr (sizeof(T) == 1) return {_mm512_set1_epi8(std::bit_cast<char>(value))};
+  else if constexpr (sizeof(T) == 2) return {_mm512_set1_epi16(std::bit_cast<int16_t>(value))};
+  else if constexpr (sizeof(T) == 4) return {_mm512_set1_epi32(std::bit_cast<int32_t>(value))};
+  else return {_mm512_set1_epi64(std::bit_cast<int64_t>(value))};
+}
+
 // clang-format off
 inline Vec<double> min(Vec<double> a, Vec<double> b) { return {_mm512_castpd_si512(_mm512_min_pd(a.doubles(), b.doubles()))}; }
 inline Vec<double> max(Vec<double> a, Vec<double> b) { return {_mm512_castpd_si512(_mm512_max_pd(a.doubles(), b.doubles()))}; }
@@ -44,8 +52,11 @@ inline Vec<uint8_t> max(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_max_epu
 inline Vec<uint8_t> excess(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_subs_epu8(a.bits, b.bits)}; }
 inline Vec<uint8_t> operator-(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_sub_epi8(a.bits, b.bits)}; }
 inline Vec<uint32_t> operator+(Vec<uint32_t> a, Vec<uint32_t> b) { return {_mm512_add_epi32(a.bits, b.bits)}; }
+inline Vec<int16_t> min(Vec<int16_t> a, Vec<int16_t> b) { return {_mm512_min_epi16(a.bits, b.bits)}; }
+inline Vec<int16_t> max(Vec<int16_t> a, Vec<int16_t> b) { return {_mm512_max_epi16(a.bits, b.bits)}; }
 inline Vec<int16_t> operator-(Vec<int16_t> a, Vec<int16_t> b) { return {_mm512_sub_epi16(a.bits, b.bits)}; }
 inline Vec<int32_t> operator-(Vec<int32_t> a, Vec<int32_t> b) { return {_mm512_sub_epi32(a.bits, b.bits)}; }
+inline Vec<uint8_t> operator&(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_and_si512(a.bits, b.bits)}; }
 inline uint64_t zero_bytes(Vec<uint8_t> v) { return _mm512_testn_epi8_mask(v.bits, v.bits); }
 inline uint32_t less(Vec<int16_t> a, Vec<int16_t> b) { return _mm512_cmplt_epi16_mask(a.bits, b.bits); }
 inline uint32_t less(Vec<int32_t> a, Vec<int32_t> b) { return _mm512_cmplt_epi32_mask(a.bits, b.bits); }

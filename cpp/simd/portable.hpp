@@ -34,6 +34,13 @@ Vec<T> lane_by_lane(Rule rule) {
 }
 
 template <class T>
+Vec<T> broadcast(T value) {
+  T lanes[Vec<T>::lanes];
+  for (T& lane : lanes) lane = value;
+  return Vec<T>::load(lanes);
+}
+
+template <class T>
 Vec<T> min(Vec<T> a, Vec<T> b) {
 #if defined(__GNUC__)
   return {a.lane < b.lane ? a.lane : b.lane};
@@ -66,6 +73,15 @@ Vec<T> operator-(Vec<T> a, Vec<T> b) {
 }
 
 template <class T>
+Vec<T> operator&(Vec<T> a, Vec<T> b) {
+#if defined(__GNUC__)
+  return {a.lane & b.lane};
+#else
+  return lane_by_lane<T>([&](int i) { return T(a.lane[i] & b.lane[i]); });
+#endif
+}
+
+template <class T>
 Vec<T> excess(Vec<T> a, Vec<T> b) {
   return a - min(a, b);
 }
@@ -80,7 +96,7 @@ inline Vec<uint8_t> to_bytes(Vec<uint16_t> a, Vec<uint16_t> b) {
 
 // One product gathers a bit from each byte of a word.
 inline uint64_t zero_bytes(Vec<uint8_t> v) {
-  const Vec<uint8_t> ones = lane_by_lane<uint8_t>([](int) { return uint8_t(1); });
+  const Vec<uint8_t> ones = broadcast(uint8_t(1));
   uint64_t words[2];
   (ones - min(v, ones)).store(words);
   constexpr uint64_t gather = 0x0102040810204080;

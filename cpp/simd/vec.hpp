@@ -1,7 +1,8 @@
 // The few vector operations that the kernels need, for the instruction set being built.
 //
 // Each instruction set supplies `Vec<T>`, a register of `lanes` values, and:
-//   min, max, +, -          lane by lane; min and max give their second argument for a tie or NaN
+//   broadcast(x)            x in every lane
+//   min, max, +, -, &       lane by lane; min and max give their second argument for a tie or NaN
 //   less(a, b)              a mask with bit i set where a[i] < b[i]
 //   count_less(n, a, b)     n, with one added in each lane where a[i] < b[i]
 //   if_less(a, b, x, y)     x in each lane where a[i] < b[i], and else y
@@ -64,13 +65,6 @@ inline void prefetch(const void* near, int bytes_further = 0) {
 #elif defined(ORDSTAT_AVX2) || defined(ORDSTAT_AVX512)
   _mm_prefetch(address, _MM_HINT_T0);
 #endif
-}
-
-template <class T>
-Vec<T> broadcast(T value) {
-  T lanes[Vec<T>::lanes];
-  std::fill_n(lanes, Vec<T>::lanes, value);
-  return Vec<T>::load(lanes);
 }
 
 // first, first + 1, ...

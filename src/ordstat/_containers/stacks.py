@@ -173,7 +173,8 @@ class Grid(Across):
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
         """A frame or a series is matched by its labels, and anything else broadcast."""
-        if not library_of(type(given)) or is_quantity(given):
+        kind: type = type(given)
+        if not library_of(kind) or is_quantity(given):
             return [given]
         each = self._frame.for_each_column(given, name, labels)
         return [_in_one_type([read_column(part, name) for part in each], name)]

@@ -26,7 +26,7 @@ class SeparateBatch(Batch):
         column: Column,
         block: Block,
         policy: MissingPolicy,
-        locate: Callable[[Integers], object] | None,
+        locate: Callable[[Integers], object],
         threads: int,
     ) -> None:
         """So many threads may share each long span."""

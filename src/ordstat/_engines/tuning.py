@@ -64,10 +64,10 @@ class Tuning(NamedTuple):
     """Fewest values of one pass that are worth a thread."""
     network_cells: int = 49
     """Most cells of a window of several dimensions for a network. There is none for more."""
-    flat_tile: int = 1 << 16
+    flat_tile: int = 1 << 17
     """About the bytes of a tile for a network or a fold, which should stay in cache."""
-    walked_tile: int = 400
-    """About the cells of a tile for a walk, over the square root of those of a window."""
+    walked_tile: int = 15
+    """About how many windows a side of a walk's tile has, over the square root of their width."""
     min_reordered: int = 2
     """Fewest rows that are copied into the order of their groups."""
     direct_rounds: int = 3

@@ -17,7 +17,7 @@ from ordstat._core.column import Array, Column, in_native_order, kernel_type
 from ordstat._core.missing import MissingPolicy, missing_error
 from ordstat._engines import native, tuning
 from ordstat._engines.local.batch import LocalBatch
-from ordstat._engines.local.shapes import Method, block_shape, even_cuts, method_for
+from ordstat._engines.local.shapes import Method, even_cuts, flat_shape, method_for
 from ordstat._engines.local.tiles import Layer, Tiles, flat_indices, is_packed, steps_of
 from ordstat._evaluate.output import Cells, Output, OutputSpec
 from ordstat._evaluate.plan import ENTRY_BYTES, cache, counts_up_to, rank_table, tabled_layers
@@ -27,6 +27,8 @@ from ordstat._statistics.statistic import Result, Statistic
 
 _STEPS_A_VALUE = 32
 """A window's byte takes a kernel about this part of the time that a pass takes for one value."""
+_BLOCK_ROW = 256
+"""Blocks get long rows, as if each cost so many cells more. Whole rows are written in place."""
 
 
 class LocalPlan:
@@ -43,10 +45,9 @@ class LocalPlan:
         """It suits arrays like `values`."""
         assert statistic.kernel_gives is not None
         self.spec, self.gives, tabled = spec, statistic.kernel_gives, tabled_layers(statistic, spec)
-        self.tables = [
-            native.kernels.RankTable(layer, spans.cells, self.gives)
-            for layer in rank_table(statistic, spec, counts_up_to(spans.cells, policy))
-        ]
+        layers = rank_table(statistic, spec, counts_up_to(spans.cells, policy))
+        self.tables = [native.kernels.RankTable(each, spans.cells, self.gives) for each in layers]
+        self.has_short_windows = spans.fewest_values() < max(each[0] for each in layers)
         method: Method = method_for(spans.cells, tuning.current) if tabled else "fold"
         windows = [axis.reach() for axis in spans.axes], spans.footprint, spans.steps
         self.tiles = Tiles(values, *windows, method, finds_positions=self.gives == "positions")
@@ -67,9 +68,9 @@ def evaluate_local(
     pad: Column | None,
     evaluate: Callable[..., Result],
 ) -> Result:
-    """`evaluate` answers windows that lie along one axis, and are too wide for a network."""
+    """`evaluate` answers windows that lie along one axis, where that is quicker."""
     values = column.values
-    if spans.only_axis is not None and spans.size and not _suits_network(statistic, spans):
+    if spans.only_axis is not None and goes_as_rows(statistic, values, spans):
         rows = spans.axes[spans.only_axis].as_windows_of_rows()
         result = evaluate(statistic, column, rows, policy, spans.only_axis, threads, pad)
         if statistic.gives == "positions":
@@ -90,7 +91,8 @@ def evaluate_local(
         if is_cached:
             cache.put(key, plan, plan.nbytes)
 
-    output = Output(plan.spec, statistic)
+    is_masked = column.mask is not None or (pad is not None and pad.mask is not None)
+    output = Output(plan.spec, statistic, plan.has_short_windows or is_masked)
     layers = [
         Layer(table, out.reshape(spans.shape), None if gaps is None else gaps.reshape(spans.shape))
         for i, table in enumerate(plan.tables)
@@ -106,9 +108,13 @@ def evaluate_local(
     return output.result()
 
 
-def _suits_network(statistic: Statistic, spans: LocalWindows) -> bool:
+def goes_as_rows(statistic: Statistic, values: Array, spans: LocalWindows) -> bool:
+    """Whether these are windows of rows, for which the kernels of `rolling` are the quicker."""
+    if spans.only_axis is None or not spans.size:
+        return False
+    has_narrow_lanes = values.itemsize <= 2 and values.dtype.kind != "f" and values.ndim > 1
     is_selection = statistic.kernel_gives in ("values", "interpolated")
-    return is_selection and method_for(spans.cells, tuning.current) == "network"
+    return not (has_narrow_lanes and is_selection and spans.cells <= tuning.current.network_cells)
 
 
 def _suits_kernel(
@@ -155,14 +161,13 @@ def _in_batches(
         output.fill(batch, _cells_of(box, spans.shape))
 
     if output.values.size:
-        cuts = (
-            [slice(*ends) for ends in pairwise([*even_cuts(0, windows, most), windows])]
-            for windows, most in zip(
-                spans.shape, block_shape(spans.shape, spans.widths, tuning.current), strict=True
-            )
-        )
-        run_all(fill, list(product(*cuts)), threads)
+        shape = flat_shape(spans.shape, spans.widths, tuning.current.window_batch, _BLOCK_ROW)
+        run_all(fill, list(product(*map(_slices, spans.shape, shape))), threads)
     return output.result()
+
+
+def _slices(length: int, most: int) -> list[slice]:
+    return [slice(*ends) for ends in pairwise([*even_cuts(0, length, most), length])]
 
 
 def _cells_of(box: tuple[slice, ...], shape: tuple[int, ...]) -> Cells:

@@ -146,11 +146,11 @@ class Output:
 
     __slots__ = ("gaps", "has_gaps", "spec", "statistic", "values")
 
-    def __init__(self, spec: OutputSpec, statistic: Statistic) -> None:
+    def __init__(self, spec: OutputSpec, statistic: Statistic, may_have_gaps: bool = True) -> None:
         self.spec, self.statistic = spec, statistic
         self.values = np.empty(spec.axes.shape, spec.dtype)
-        # Zeroed memory costs nothing until a gap is written to it.
-        self.gaps = np.zeros(spec.axes.shape, bool) if spec.mark is None else None
+        # Zeroed memory costs little until a gap is written to it.
+        self.gaps = np.zeros(spec.axes.shape, bool) if spec.mark is None and may_have_gaps else None
         self.has_gaps = False
 
     def fill(self, batch: Batch, cells: Cells) -> None:

@@ -450,6 +450,9 @@ def read_lines(
 ) -> None:
     """The values may have any shape and strides."""
 
+def list_windows(
+    values: _Array, corners: _Integers, offsets: _Integers, out: _Array, item_size: int, /
+) -> None: ...
 def move_rows(
     source: _Array, target: _Array, slots: _Integers, lines: int, to_slots: bool, /
 ) -> None: ...

@@ -71,7 +71,9 @@ class LocalCall(Call):
             widths = read_widths(size, len(axes))
             cells, settings = math.prod(widths), {"size": tuple(widths)}
         else:
-            footprint = footprint.transpose(*named) if self._footprint_dimensions() else footprint
+            footprint = (
+                footprint.transpose(*named or ()) if self._footprint_dimensions() else footprint
+            )
             footprint = read_footprint(footprint, len(axes))
             widths, cells = list(footprint.shape), int(footprint.sum())
             settings = {"footprint": footprint.shape}

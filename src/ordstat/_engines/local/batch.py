@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from ordstat._engines.block import PAD, Block, IntOrArray
 from ordstat._engines.local.shapes import Method, method_for
 from ordstat._engines.local.tiles import NO_CELL, Layer, Reach, Tiles, flat_indices, steps_of
 from ordstat._engines.separate import SeparateBatch
+from ordstat._engines.sliding import sliding_batch
 
 
 class LocalBatch(Batch):
@@ -108,18 +109,22 @@ class LocalBatch(Batch):
             np.copyto(out, np.nan, where=own.missing())
 
     def _find_deviations(self, out: Array) -> None:
-        for part, batch in self._listed():
+        for part, batch in self._listed(SeparateBatch):
             out[part] = batch.deviations()
 
+    def means(self, out: Array) -> None:
+        for part, batch in self._listed(sliding_batch):
+            batch.means(out[part])
+
     def _find_sums(self, first: IntOrArray, stop: IntOrArray, out: Array, mean: bool) -> bool:
-        first, stop = np.broadcast_to(first, self.size), np.broadcast_to(stop, self.size)
+        firsts, stops = np.full(self.size, first), np.full(self.size, stop)
         return all(
-            batch.sums(first[part].copy(), stop[part].copy(), out[part], mean=mean)
-            for part, batch in self._listed()
+            batch.sums(firsts[part], stops[part], out[part], mean=mean)
+            for part, batch in self._listed(SeparateBatch)
         )
 
-    def _listed(self) -> Iterator[tuple[slice, Batch]]:
-        """Some windows at a time, with their values laid end to end."""
+    def _listed(self, make: Callable[..., Batch]) -> Iterator[tuple[slice, Batch]]:
+        """Some windows at a time, as a batch that is made on their values laid end to end."""
         padded, cells = self._padded, self._cells
         steps = steps_of(padded.values.shape)
         corners, offsets = (flat_indices(shape, steps) for shape in (self._shape, self._widths))
@@ -127,11 +132,11 @@ class LocalBatch(Batch):
         together = max(1, tuning.current.window_batch // cells)
         for first in range(0, self.size, together):
             part = slice(first, first + together)
-            size, index = len(corners[part]), (corners[part, None] + offsets).ravel()
-            listed = padded.map(lambda array, index=index: array.take(index, mode="wrap"))  # type: ignore[misc]
-            starts, stops = range(0, len(index), cells), range(cells, len(index) + 1, cells)
-            block = Block(slice(0, len(index)), starts, stops, size, slice(0, size))
-            yield part, SeparateBatch(listed, block, MissingPolicy(0), None, 1)
+            listed = padded.map(partial(_cells_at, corners[part], offsets))
+            size, length = len(corners[part]), len(listed.values)
+            starts, stops = range(0, length, cells), range(cells, length + 1, cells)
+            block = Block(slice(0, length), starts, stops, size, slice(0, size))
+            yield part, make(listed, block, MissingPolicy(0), None, 1)
 
     @cached_property
     def _padded(self) -> Column:
@@ -145,8 +150,14 @@ class LocalBatch(Batch):
                 beyond = (slice(None),) * axis + (each == kind,)
                 values[beyond], absent[beyond] = filling.values, filling.missing()
         if (mark := gap_mark(self.dtype)) is not None:
-            return Column(np.where(absent, mark, values))
-        return Column(values, absent if absent.any() else None)
+            values, absent = np.where(absent, mark, values), absent[:0]
+        return Column(values, absent if absent.any() else None).map(np.ascontiguousarray)
+
+
+def _cells_at(corners: Integers, offsets: Integers, array: Array) -> Array:
+    listed = np.empty(len(corners) * len(offsets), array.dtype)
+    native.kernels.list_windows(array, corners, offsets, listed, array.itemsize)
+    return listed
 
 
 def _floors_in(limits: Array, dtype: DType) -> tuple[Array, Any]:

@@ -24,35 +24,38 @@ def method_for(cells: int, sizes: Tuning) -> Method:
 
 
 def tile_shape(
-    method: Method, windows: Sequence[int], widths: Sequence[int], item_size: int, sizes: Tuning
+    method: Method,
+    windows: Sequence[int],
+    widths: Sequence[int],
+    item_size: int,
+    is_box: bool,
+    sizes: Tuning,
 ) -> list[int]:
     """How many windows a tile takes along each axis, of so many. Its items have that size."""
-    halos = [width - 1 for width in widths]
     if method != "walk":
-        row = _ROW_BYTES // item_size
-        budget = max(sizes.flat_tile // item_size, _least_budget(widths))
-        halos[-1] += row * (budget > 16 * row)
-        return best_shape(windows, halos, budget)
-    box = math.prod(widths)
-    budget = max(min(sizes.walked_tile * math.sqrt(box), 64 * box), _least_budget(widths))
-    shape = best_shape(windows, halos, budget)
+        return flat_shape(windows, widths, sizes.flat_tile // item_size, _ROW_BYTES // item_size)
+    # A larger tile ranks fewer cells twice, and its walks are longer. Narrow values are quick to
+    # rank, and a footprint is slow to walk.
+    box, halos = math.prod(widths), [width - 1 for width in widths]
+    side = sizes.walked_tile * (0.85 if item_size <= 2 else 1.1) * (1 if is_box else 0.58)
+    shape = best_shape(windows, halos, box * max(2, (1 + side / box**0.25) ** 2))
     shape = [size if halo else 1 for size, halo in zip(shape, halos, strict=True)]
     if _WALKED_COLUMNS // 2 < shape[-1] < windows[-1]:
         shape[-1] = _WALKED_COLUMNS * round(shape[-1] / _WALKED_COLUMNS)
     return shape
 
 
-def block_shape(windows: Sequence[int], widths: Sequence[int], sizes: Tuning) -> list[int]:
-    """Likewise for a block, whose arrays of answers and counts Python sees."""
-    halos = [width - 1 for width in widths]
-    halos[-1] += _ROW_BYTES * (sizes.window_batch > 16 * _ROW_BYTES)
-    return best_shape(windows, halos, max(sizes.window_batch, _least_budget(widths)))
+def flat_shape(windows: Sequence[int], widths: Sequence[int], cached: int, row: int) -> list[int]:
+    """A box of `cached` cells, or more if its halos would be most of it.
 
-
-def _least_budget(widths: Sequence[int]) -> int:
-    """Enough cells for about as many windows along each axis as one is wide, if memory allows."""
-    box, wide = math.prod(widths), sum(width > 1 for width in widths)
-    return max(2 * box, min(box << min(max(wide, 2), 3), _LARGE_TILE))
+    Starting a row costs as much as `row` cells do.
+    """
+    box, halos = math.prod(widths), [width - 1 for width in widths]
+    growth = max(2, sum(map(bool, halos)))
+    larger = min(box * 5**growth, 16 * cached), min(box * 2**growth, _LARGE_TILE), 2 * box
+    budget = max(cached, *larger)
+    halos[-1] += row * (budget > 16 * row)
+    return best_shape(windows, halos, budget)
 
 
 def best_shape(windows: Sequence[int], halos: Sequence[int], budget: float) -> list[int]:

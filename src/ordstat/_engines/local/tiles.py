@@ -92,7 +92,7 @@ class Tiles:
         reaches = [reaches[i] for i in order]
         windows, widths = [x.windows for x in reaches], [x.width for x in reaches]
         item_size = 8 if finds_positions else values.itemsize
-        shape = tile_shape(method, windows, widths, item_size, sizes)
+        shape = tile_shape(method, windows, widths, item_size, footprint is None, sizes)
         cuts = [
             cuts_along(method, reach.windows, most, reach.short(), is_last=i == order[-1])
             for i, reach, most in zip(order, reaches, shape, strict=True)

@@ -104,6 +104,11 @@ class LocalWindows(SpanSet):
         own = tuple(axis.window.before for axis in self.axes)
         return self.footprint is None or bool(self.footprint[own])
 
+    def fewest_values(self) -> int:
+        """So many values are in every window at least, if no value or constant is missing."""
+        is_cut = any(axis.edges == "shrink" and any(axis.window) for axis in self.axes)
+        return int(self.holds_own_cell()) if is_cut else self.cells
+
     def require_limits(self) -> None:
         """Refuse windows that would take too much memory."""
         if self.only_axis is not None:

@@ -39,12 +39,8 @@ class LazyLocal(Chunkwise):
         self.chunks = tuple(tuple(x.stop - x.start for x in each) for each in self._shares)
 
     def may_have_short_spans(self) -> bool:
-        if self._pad and self._pad.has_missing():
-            return True
-        is_cut = any(axis.edges == "shrink" and any(axis.window) for axis in self._spans.axes)
-        return self.policy.min_count > (
-            self._spans.holds_own_cell() if is_cut else self._spans.cells
-        )
+        is_short = self._spans.fewest_values() < max(1, self.policy.min_count)
+        return is_short or (self._pad is not None and self._pad.has_missing())
 
     def halos(self, graph: Graph) -> Array:
         chunks = graph.read(self.lazy.array)
@@ -62,7 +58,7 @@ class LazyLocal(Chunkwise):
         for piece in product(*pieces):
             number, index = zip(*piece, strict=True)
             is_whole = index.count(slice(None)) == len(index)
-            chunk = chunks[number]
+            chunk: Key = chunks.item(number)
             parts.append(chunk if is_whole else graph.add(part_of, chunk, index=index))
         return graph.add(_halo, parts, counts=tuple(map(len, pieces)), windows=windows)
 
