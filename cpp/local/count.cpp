@@ -65,7 +65,7 @@ class Counter {
     const K* keys = held_.filled(held_.keys<K>(), top<K>);
     if (is_shared) {
       const auto passes = [=, limit = *limits](int64_t i) { return keys[i] <= limit; };
-      std::copy_n(held_.count_where(passes), tile.corners, counts);
+      held_.count_where(passes, counts);
     } else {
       count_at_most(keys, held_.footprint.offsets(), limits, tile.corners, counts);
     }

@@ -84,16 +84,19 @@ class TileValues {
   }
 
   template <Fold Kind, class T>
-  const T* fold(const T* cells) {
+  ORDSTAT_APART const T* fold(const T* cells) {
     return folder_.fold<Kind>(cells, tile.size, footprint.stages());
   }
 
-  // For each corner, how many cells pass a test. The counts last until the next fold.
-  template <class Test>
-  ORDSTAT_LOOP const uint32_t* count_where(Test test) {
-    uint32_t* __restrict passes = passes_.reserve<uint32_t>(tile.size);
-    for (int64_t i = 0, size = tile.size; i < size; ++i) passes[i] = test(i);
-    return fold<Fold::sum>(passes);
+  // Writes for each corner how many of its cells pass a test.
+  template <class Test, class Count>
+  ORDSTAT_LOOP void count_where(Test test, Count* out) {
+    const auto count_in = [&]<class Lane>(Lane) {
+      Lane* __restrict passes = passes_.reserve<Lane>(tile.size);
+      for (int64_t i = 0, size = tile.size; i < size; ++i) passes[i] = test(i);
+      std::copy_n(fold<Fold::sum>(passes), tile.corners, out);
+    };
+    grid_.cells <= top<uint16_t> ? count_in(uint16_t()) : count_in(uint32_t());
   }
 
   Tile tile;
@@ -133,7 +136,7 @@ class TileValues {
   int32_t* count_present() {
     int32_t* const present = counts_.reserve<int32_t>(tile.corners);
     const auto is_present = [absent = values.mask](int64_t i) { return !absent[i]; };
-    std::copy_n(count_where(is_present), tile.corners, present);
+    count_where(is_present, present);
     return present;
   }
 

@@ -1,5 +1,7 @@
 #include "local/walk.hpp"
 
+#include <array>
+
 #include "base/bits.hpp"
 #include "local/members.hpp"
 
@@ -36,21 +38,39 @@ ORDSTAT_LOOP void search(const Members& given, int32_t first_column, uint64_t wa
   }
 }
 
-// Moves a row of windows on from the row before.
-template <class Count>
-ORDSTAT_LOOP void step(const Count* ranks, const Border& border, int64_t columns,
-                       const Count* pivots, Count* counts) {
+// Corrects the counts of up to `Held` vectors of windows for the cells that enter and leave.
+template <int Held, class Count>
+ORDSTAT_LOOP void recount_some(const Count* ranks, std::span<const int32_t> entering,
+                               std::span<const int32_t> leaving, const Count* pivots,
+                               Count* counts) {
   using Lanes = Vec<Count>;
-  const int32_t *entering = border.entering.data(), *leaving = border.leaving.data();
-  const int64_t size = std::ssize(border.entering);
-  for (int64_t x = 0; x < columns; x += Lanes::lanes) {
-    const Lanes pivot = Lanes::load(pivots + x);
-    Lanes gained = Lanes::load(counts + x), lost = broadcast(Count(0));
-    for (int64_t i = 0; i < size; ++i) {
-      gained = count_less(gained, Lanes::load(ranks + x + entering[i]), pivot);
-      lost = count_less(lost, Lanes::load(ranks + x + leaving[i]), pivot);
-    }
-    (gained - lost).store(counts + x);
+  Lanes pivot[Held], below[Held];
+  const auto add = [&](std::span<const int32_t> offsets) {
+    for (const int32_t offset : offsets)
+      unrolled<Held>([&](int j) {
+        below[j] = count_less(below[j], Lanes::load(ranks + offset + j * Lanes::lanes), pivot[j]);
+      });
+  };
+  unrolled<Held>([&](int j) {
+    pivot[j] = Lanes::load(pivots + j * Lanes::lanes), below[j] = broadcast(Count(0));
+  });
+  add(leaving);
+  unrolled<Held>([&](int j) { below[j] = Lanes::load(counts + j * Lanes::lanes) - below[j]; });
+  add(entering);
+  unrolled<Held>([&](int j) { below[j].store(counts + j * Lanes::lanes); });
+}
+
+template <class Count>
+ORDSTAT_APART void recount(const Count* ranks, std::span<const int32_t> entering,
+                           std::span<const int32_t> leaving, int64_t columns, const Count* pivots,
+                           Count* counts, Pacer& pacer) {
+  constexpr int lanes = Vec<Count>::lanes;
+  constexpr std::array some{recount_some<1, Count>, recount_some<2, Count>, recount_some<3, Count>,
+                            recount_some<4, Count>};
+  for (int64_t x = 0; x < columns; x += some.size() * lanes) {
+    const int64_t last = lesser<int64_t>((columns - x - 1) / lanes, some.size() - 1);
+    some[last](ranks + x, entering, leaving, pivots + x, counts + x);
+    pacer.spend(std::ssize(entering));
   }
 }
 
@@ -66,13 +86,15 @@ class Walk {
         ranks_(reinterpret_cast<const Count*>(ranks)),
         members_(members),
         columns_(tile.sides.back().windows),
-        pitch_((columns_ + 63) / 64 * 64),
+        pitch_((columns_ + 63) / 64 * 64 + 64),
         pivots_(memory.pivots.reserve<Count>(pitch_ * (tile.last() + 1))),
         counts_(memory.counts.reserve<Count>(pitch_ * (tile.last() + 1))) {}
 
   void run(const Pick<Rank>& pick) {
     std::fill_n(pick.found_low, tile_.corners, Rank(0));
     if (pick.is_pair()) std::fill_n(pick.found_high, tile_.corners, Rank(0));
+    std::fill_n(lows_, Searches::most, pick.place.low);
+    std::fill_n(highs_, Searches::most, pick.place.high);
     const int last = tile_.last();
     std::vector<int64_t> place(last + 1);
     members_.enter_row(place.data(), 0);
@@ -87,8 +109,7 @@ class Walk {
       ++place[moved], corner += tile_.sides[moved].step;
       if (moved < last - 1) copy_state(moved + 1, 0);
       const Border& border = footprint_.border(int(moved));
-      step(ranks_ + corner, border, columns_, pivots_, counts_);
-      pacer_.spend(columns_ * std::ssize(border.entering) / 8);
+      recount(ranks_ + corner, border.entering, border.leaving, columns_, pivots_, counts_, pacer_);
       members_.enter_row(place.data(), corner);
       answer(pick, corner, 0, columns_);
     }
@@ -100,12 +121,23 @@ class Walk {
     std::copy_n(counts_ + from * pitch_, pitch_, counts_ + to * pitch_);
   }
 
-  // Each window of this row starts from the one to its left.
+  // Each window of this row takes the pivot of the one to its left. If its border is a large part
+  // of it, a vector of them share that pivot instead, and count all their cells.
   void walk_first_row(const Pick<Rank>& pick) {
+    constexpr int lanes = Vec<Count>::lanes;
     std::fill_n(pivots_, pitch_, Count(0)), std::fill_n(counts_, pitch_, Count(0));
     answer(pick, 0, 0, 1);
     if (columns_ == 1) return;
     const Border& border = footprint_.border(tile_.last());
+    const std::vector<int32_t>& cells = footprint_.offsets();
+    if (cells.size() <= lanes * border.entering.size()) {
+      for (int64_t x = 1; x < columns_; x += lanes) {
+        std::fill_n(pivots_ + x, lanes, pivots_[x - 1]);
+        recount(ranks_ + x, cells, {}, lanes, pivots_ + x, counts_ + x, pacer_);
+        answer(pick, 0, x, lesser(columns_, x + lanes));
+      }
+      return;
+    }
     for (int64_t x = 1; x < columns_; ++x) {
       const Count pivot = pivots_[x] = pivots_[x - 1], *ranks = ranks_ + x;
       int32_t count = counts_[x - 1];
@@ -118,43 +150,56 @@ class Walk {
   }
 
   void answer(const Pick<Rank>& pick, int64_t corner, int64_t first, int64_t stop) {
-    const auto own = [=](const int32_t* ranks) { return ranks ? ranks + corner : nullptr; };
-    find(pick.place.low, own(pick.low), first, stop, pick.found_low + corner);
-    if (pick.is_pair()) find(pick.place.high, own(pick.high), first, stop, pick.found_high + corner);
-  }
-
-  void find(int32_t shared, const int32_t* own, int64_t first, int64_t stop, Rank* out) {
     for (; first < stop; first += Searches::most) {
       const int count = int(lesser<int64_t>(Searches::most, stop - first));
-      if (own) find([=](int i) { return own[first + i]; }, int32_t(first), count, out + first);
-      else find([=](int) { return shared; }, int32_t(first), count, out + first);
+      const auto own = [at = corner + first](const int32_t* ranks, const int32_t* shared) {
+        return ranks ? ranks + at : shared;
+      };
+      Rank* const found_high = pick.is_pair() ? pick.found_high + corner + first : nullptr;
+      find(own(pick.low, lows_), own(pick.high, highs_), int32_t(first), count,
+           pick.found_low + corner + first, found_high);
       pacer_.spend(8 * count);
     }
   }
 
-  template <class Wanted>
-  ORDSTAT_APART void find(Wanted wanted, int32_t first, int count, Rank* __restrict out) {
+  ORDSTAT_APART void find(const int32_t* low, const int32_t* high, int32_t first, int count,
+                         Rank* __restrict found_low, Rank* __restrict found_high) {
     Count *__restrict pivots = pivots_ + first, *__restrict counts = counts_ + first;
     Searches searches;
     int32_t signs = 0;
     for (int i = 0; i < count; ++i) {
-      searches.blocks[i] = Rank(pivots[i]) >> 6, searches.rests[i] = wanted(i) - counts[i];
-      signs |= wanted(i);
+      searches.blocks[i] = Rank(pivots[i]) >> 6, searches.rests[i] = low[i] - counts[i];
+      signs |= low[i];
     }
     uint64_t asked = ~uint64_t(0) >> (Searches::most - count);
-    for (int i = 0; signs < 0 && i < count; ++i) asked ^= uint64_t(wanted(i) < 0) << i;
+    for (int i = 0; signs < 0 && i < count; ++i) asked ^= uint64_t(low[i] < 0) << i;
     search(members_, first, asked, searches, pacer_);
 
+    if (found_high) {  // which mostly lies in the same block
+      uint64_t waiting = 0;
+      each_bit(asked, [&](int i) {
+        const uint64_t members = searches.members[i];
+        const int32_t block = searches.blocks[i], rest = searches.rests[i] + high[i] - low[i];
+        found_low[i] = Rank(block * block_size + select_bit(members, searches.rests[i]));
+        const int32_t inside = std::popcount(members), up = rest >= inside;
+        searches.blocks[i] = block + up, searches.rests[i] = rest - (inside & -up);
+        waiting |= uint64_t(up) << i;
+      });
+      search(members_, first, waiting, searches, pacer_);
+    }
+
+    const int32_t* wanted = found_high ? high : low;
+    Rank* const found = found_high ? found_high : found_low;
     const int32_t last_pivot = int32_t(tile_.size) - block_size;
     each_bit(asked, [&](int i) {
       const uint64_t members = searches.members[i];
       const int32_t pivot = searches.blocks[i] * block_size, rest = searches.rests[i];
       const int32_t bit = select_bit(members, rest);
-      out[i] = Rank(pivot + bit);
+      found[i] = Rank(pivot + bit);
       // The nearer end of the block is the better pivot, unless it lies beyond the last rank.
       const int32_t is_upper = -(bit >> 5 & (pivot <= last_pivot));
       pivots[i] = Count(pivot + (block_size & is_upper));
-      counts[i] = Count(wanted(i) - rest + (std::popcount(members) & is_upper));
+      counts[i] = Count(wanted[i] - rest + (std::popcount(members) & is_upper));
     });
   }
 
@@ -164,6 +209,7 @@ class Walk {
   Members members_;
   const int64_t columns_, pitch_;
   Count *const pivots_, *const counts_;
+  int32_t lows_[Searches::most], highs_[Searches::most];  // if all windows have one place
   Pacer pacer_;
 };
 

@@ -51,6 +51,7 @@ inline Vec<uint8_t> min(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_min_epu
 inline Vec<uint8_t> max(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_max_epu8(a.bits, b.bits)}; }
 inline Vec<uint8_t> excess(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_subs_epu8(a.bits, b.bits)}; }
 inline Vec<uint8_t> operator-(Vec<uint8_t> a, Vec<uint8_t> b) { return {_mm512_sub_epi8(a.bits, b.bits)}; }
+inline Vec<uint16_t> operator+(Vec<uint16_t> a, Vec<uint16_t> b) { return {_mm512_add_epi16(a.bits, b.bits)}; }
 inline Vec<uint32_t> operator+(Vec<uint32_t> a, Vec<uint32_t> b) { return {_mm512_add_epi32(a.bits, b.bits)}; }
 inline Vec<int16_t> min(Vec<int16_t> a, Vec<int16_t> b) { return {_mm512_min_epi16(a.bits, b.bits)}; }
 inline Vec<int16_t> max(Vec<int16_t> a, Vec<int16_t> b) { return {_mm512_max_epi16(a.bits, b.bits)}; }

@@ -60,7 +60,11 @@ Vec<T> max(Vec<T> a, Vec<T> b) {
 
 template <class T>
 Vec<T> operator+(Vec<T> a, Vec<T> b) {
-  return lane_by_lane<T>([&](int i) { return a.lane[i] + b.lane[i]; });
+#if defined(__GNUC__)
+  return {a.lane + b.lane};
+#else
+  return lane_by_lane<T>([&](int i) { return T(a.lane[i] + b.lane[i]); });
+#endif
 }
 
 template <class T>

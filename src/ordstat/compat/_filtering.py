@@ -39,7 +39,8 @@ _EDGES = {edges: edges for edges in sorted(PADDED)} | {
     "grid-wrap": "wrap",
 }
 _ANY_VALUE = MissingPolicy()
-_boxes_on, _scaled_rank = lru_cache(maxsize=256)(windows_on), lru_cache(maxsize=256)(ScaledRank)
+_MOST_CACHED_MARKS = 1 << 12
+_scaled_rank = lru_cache(maxsize=256)(ScaledRank)
 
 
 class Window(NamedTuple):
@@ -107,13 +108,29 @@ def filtered(values: Array, window: Window, rank: int, output: Any, mode: Any, c
         found = values.astype(in_native_order(values.dtype), order="C")
     else:
         box = values.shape, axes, reaches, modes
-        windows = _boxes_on(*box, None) if footprint is None else windows_on(*box, footprint)
+        if footprint is not None and footprint.size > _MOST_CACHED_MARKS:
+            windows = windows_on(*box, footprint)
+        else:
+            windows = _cached_windows(*box, None if footprint is None else footprint.tobytes())
         pad = _read_pad(cval, values.dtype) if windows.has_constant else None
         found = _select(values, windows, _scaled_rank(rank % cells, cells), pad)
     if out is None:
         return found
     out[...] = found
     return out
+
+
+@lru_cache(maxsize=256)
+def _cached_windows(
+    shape: tuple[int, ...],
+    axes: tuple[int, ...],
+    reaches: tuple[RowWindow, ...],
+    modes: tuple[str, ...],
+    marks: bytes | None,
+) -> LocalWindows:
+    widths = [each.width() for each in reaches]
+    footprint = None if marks is None else np.frombuffer(marks, bool).reshape(widths)
+    return windows_on(shape, axes, reaches, modes, footprint)
 
 
 def _select(values: Array, windows: LocalWindows, rank: ScaledRank, pad: Column | None) -> Array:
