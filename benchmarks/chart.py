@@ -12,8 +12,8 @@ from benchmarks.results import Run, Spread, ratios
 from benchmarks.tables import times
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")
-LINES = ("-", "-", "--", "--")
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
+LINES = ("-", "-", "--", "--", "-.")
 
 
 def draw(sweeps: Run, path: Path) -> None:

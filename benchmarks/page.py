@@ -4,7 +4,7 @@ import os
 import platform
 import re
 import tomllib
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 
 import psutil
@@ -31,6 +31,9 @@ PACKAGES = (
     "xarray",
     "ta-lib",
     "dask",
+    "opencv-python-headless",
+    "diplib",
+    "scikit-image",
 )
 
 
@@ -84,7 +87,8 @@ def _split(text: str, marker: str, page: Path) -> tuple[str, str]:
 def _setting() -> str:
     memory = psutil.virtual_memory().total / 2**30
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    versions = ", ".join(f"{package} {version(package)}" for package in PACKAGES)
+    installed = [found for package in PACKAGES for found in distributions(name=package)]
+    versions = ", ".join(dict.fromkeys(f"{x.name.lower()} {x.version}" for x in installed))
     return (
         f"Measured on {_processor()}, {os.cpu_count()} logical cores and {memory:.0f} GiB, under "
         f"{platform.system()} on {platform.machine()}.\n"

@@ -86,6 +86,8 @@ class Section:
     note: str
     run: Callable[[Scale], Iterable[Result]]
     is_matrix: bool = False
+    classes: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)
+    """What any other sweep is broken down by, in the order of its table."""
 
 
 Run: TypeAlias = Mapping[Section, Sequence[Result]]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 
 from benchmarks.results import Result, Run, Section, Spread, ratios, sweeps
-from benchmarks.sections.sweeps import TRAITS
 
 WORST_SHOWN = 5
 _LEAD = "A ratio is the best rival's figure over ordstat's, so higher is better."
@@ -62,7 +61,7 @@ def section_text(section: Section, results: Sequence[Result]) -> str:
     elif section.is_matrix:
         body = f"{_matrix(results, _each_ratio)}\n\n{_worst(results)}"
     elif results[0].traits:
-        body = _breakdown(results)
+        body = _breakdown(section, results)
     elif all(result.width for result in results):
         body = _grid(results)
     else:
@@ -94,10 +93,10 @@ def _lists(results: Sequence[Result]) -> str:
     return "\n\n".join(_table(header, rows) for header, rows in both if rows)
 
 
-def _breakdown(results: Sequence[Result]) -> str:
+def _breakdown(section: Section, results: Sequence[Result]) -> str:
     """The typical ratio of each class of a sweep's workloads, then the worst of them."""
     rows = []
-    for trait, names in TRAITS.items():
+    for trait, names in section.classes.items():
         classes = {name: [result for result in results if name in result.traits] for name in names}
         cells = [
             f"{name}: **{times(Spread.of(members).typical)}** ({len(members)})"

@@ -14,6 +14,7 @@ from examples import (
     buoy_waves,
     calcium_baseline,
     endpoint_latency,
+    hot_pixels,
     market_risk,
     request_latency,
     warm_days,
@@ -117,3 +118,18 @@ def test_warm_days_are_those_above_the_pooled_percentile_of_their_day(capsys):
     first = np.quantile(yearly, 0.5, method="inverted_cdf", weights=area)
     warm_days.main(6, 3)
     assert f"{first:.1%} in the first year" in capsys.readouterr().out
+
+
+def test_hot_pixels_take_the_median_of_their_neighbours_and_holes_do_not_spread(capsys, tmp_path):
+    image, planted = hot_pixels.exposure(240, 320)
+    cleaned, found = hot_pixels.repaired(image)
+    assert np.array_equal(found, planted)
+    for y, x in np.argwhere(found[2:-2, 2:-2]) + 2:
+        neighbours = image[y - 2 : y + 3, x - 2 : x + 3][hot_pixels.NEIGHBOURS]
+        assert cleaned[y, x] == np.nanmedian(neighbours)
+    assert np.array_equal(cleaned[~found & (image == image)], image[~found & (image == image)])
+    assert 0 < np.isnan(cleaned).sum() < np.isnan(image).sum() / 2
+
+    hot_pixels.main(path=tmp_path / "galaxy.png")
+    assert f"found {planted.sum()} of {planted.sum()} hot pixels" in capsys.readouterr().out
+    assert (tmp_path / "galaxy.png").read_bytes().startswith(b"\x89PNG")

@@ -61,6 +61,12 @@ def _median_job(n: int, library: str, width: int) -> Iterator[object]:
     yield call()
 
 
+def _image_job(n: int, width: int) -> Iterator[object]:
+    image = data.series("noise", n - n % 2560).reshape(-1, 2560)
+    yield None
+    yield ordstat.local(image, width, threads=2).median()
+
+
 def _index_job(n: int, library: str) -> Iterator[object]:
     build = RIVALS["build"][library](data.integers(n))
     yield None
@@ -118,6 +124,12 @@ def _memory(scale: Scale) -> Iterator[Result]:
         (usage,) = watch(_median_job, 10 * n, OURS, width)
         case = f"rolling median of 20M, w = {width:,}: peak beyond the output"
         yield Result(case, UNIT, max(usage.peak - VALUE_BYTES, 0))
+
+    pixels = scale.size(2048 * 2560)
+    for width in 15, 513:
+        beyond = max(watch(_image_job, pixels, width)[0].peak - VALUE_BYTES, 0) * pixels / 1e6
+        case = f"median of {width}x{width} on 2048x2560, two threads: peak beyond the output"
+        yield Result(case, "MB", beyond)
 
     for kind, rows, in_groups in [
         ("2 shuffled groups", n // 2, True),

@@ -10,7 +10,6 @@ from benchmarks.sweep_rivals import calls_and_check
 
 COUNT = 100
 WIDTH_CLASSES = {21: "3 to 21", 100: "22 to 100", 1_000: "101 to 1,000", 20_000: "over 1,000"}
-# What a sweep is broken down by, in the order of its table.
 TRAITS = {
     "width": tuple(WIDTH_CLASSES.values()),
     "layout": workloads.LAYOUTS,
@@ -36,6 +35,7 @@ QUANTILES = Section(
     "rest linear quantiles from 0.1 to 0.99. Each is held against the fastest of Bottleneck, "
     "Polars and SciPy that can do it.",
     partial(_sweep, "quantiles"),
+    classes=TRAITS,
 )
 EXTREMES = Section(
     "extremes",
@@ -43,4 +43,5 @@ EXTREMES = Section(
     f"{COUNT} synthetic workloads drawn at random, on one thread. Each is held against the "
     "fastest of Bottleneck, Polars, SciPy, pandas and TA-Lib that can do it.",
     partial(_sweep, "extremes"),
+    classes=TRAITS,
 )

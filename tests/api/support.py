@@ -64,7 +64,13 @@ def ranges(**options):
 
 
 KINDS = {
-    "windows, also on Dask; `Stream`": [*windows(), ordstat.expanding(X), *windows(LAZY), stream()],
+    "windows and `local`, also on Dask; `Stream`": [
+        *windows(),
+        ordstat.expanding(X),
+        *windows(LAZY),
+        *(ordstat.local(each.reshape(2, 2), 3) for each in (X, LAZY)),
+        stream(),
+    ],
     "buckets, also on Dask": [*buckets(), *buckets(LAZY)],
     "buckets with a `window`": overlapping(),
     "ranges; `Index`, `MutableIndex`": [*ranges(), ordstat.MutableIndex(X)[1:]],

@@ -19,6 +19,8 @@ LAZY = da.from_array(X, 2)
         (ordstat.Windows, lambda: ordstat.rolling(X, 2)),
         (ordstat.Windows, lambda: ordstat.expanding(X)),
         (ordstat.Windows, lambda: ordstat.rolling(LAZY, 2)),
+        (ordstat.Windows, lambda: ordstat.local([X, X], 3)),
+        (ordstat.Windows, lambda: ordstat.local(LAZY, footprint=[1, 0, 1])),
         (ordstat.Ranges, lambda: ordstat.ranges(X, [0], [2])),
         (ordstat.Ranges, lambda: ordstat.ranges(LAZY, [0], [2])),
         (ordstat.Ranges, lambda: ordstat.Index(X, by=X).between([0], [2])),

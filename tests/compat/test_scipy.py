@@ -19,6 +19,8 @@ PADS = {"reflect": "symmetric", "mirror": "reflect", "nearest": "edge", "wrap": 
 PADS |= {"constant": "constant", "grid-constant": "constant"}
 PADS |= {"grid-mirror": "symmetric", "grid-wrap": "wrap"}
 FILTERS = ["median_filter", "percentile_filter", "rank_filter"]
+EXTREMES = ["minimum_filter", "maximum_filter"]
+EXTREMES += ["grey_erosion", "grey_dilation", "grey_opening", "grey_closing"]
 X = np.array([5.0, 1, 4, 2, 8, 7, 3])
 nan = np.nan
 
@@ -156,7 +158,7 @@ def test_odd_calls_have_scipys_answers_and_warnings(a, options):
     + [{"rank": rank} for rank in (3, -4, 1.0)]
     + [{"origin": origin} for origin in (2, -2, (0, 0), 0.5)]
     + [{"axes": axes} for axes in ((1,), (-2,), (0, 0), 0.5, object())]
-    + [{"mode": mode} for mode in ("shrink", "valid", ["wrap"], None)]
+    + [{"mode": mode} for mode in ("shrink", "valid", ["wrap", "wrap"], None)]
     + [{"output": output} for output in (np.empty(3), "U3")]
     + [{"input": X[None], "output": np.broadcast_to(0.0, (1, 7)), "axes": 1}]
     + [{"input": X.astype(dtype)} for dtype in ("c16", "m8[s]", "O")]
@@ -173,15 +175,97 @@ def test_a_wrong_percentile_raises_what_scipy_raises(percentile):
     assert_same_error(compat.percentile_filter, ndimage.percentile_filter, X, percentile, 3)
 
 
-def test_windows_that_are_not_a_line_are_refused_with_scipys_name():
-    for call in (
-        lambda: compat.median_filter(np.ones((4, 4)), 3),
-        lambda: compat.rank_filter(np.ones((4, 4, 4)), 0, footprint=np.ones((2, 2)), axes=(0, 2)),
-        lambda: compat.percentile_filter(X, 10, footprint=[1, 0, 1]),
-        lambda: compat.medfilt(np.ones((4, 4))),
-    ):
-        with pytest.raises(NotImplementedError, match="needs SciPy"):
-            call()
+def draw_any_window(rng, shape):
+    """A size or a footprint, with an origin, on some axes."""
+    axes = sorted(rng.permutation(len(shape))[: rng.integers(1, len(shape) + 1)].tolist())
+    widths = [int(rng.integers(1, min(shape[axis], pick(rng, [3, 9])) + 1)) for axis in axes]
+    footprint = rng.random(widths) < 0.7
+    footprint.flat[rng.integers(footprint.size)] = True
+    if len(shape) == 1:  # where SciPy's rank filters ignore holes
+        footprint[:] = True
+    origins = [int(rng.integers(-(width // 2), (width + 1) // 2)) for width in widths]
+    window = pick(rng, [{"size": widths}, {"footprint": footprint}])
+    return window | {"origin": pick(rng, [0, origins]), "axes": axes}
+
+
+@pytest.mark.parametrize("name", FILTERS + EXTREMES)
+def test_answers_are_scipys_for_any_window(name, every_path):
+    rng = seeded("any window", name, every_path)
+    for _ in range(25):
+        shape = tuple(rng.integers(1, pick(rng, [5, 20]), pick(rng, [1, 2, 2, 2, 3])).tolist())
+        dtype = pick(rng, ["f8", "f4", *(each for each in NUMBERS if each != "float16")])
+        a = draw(rng, shape, dtype, gaps=False)
+        first = {"percentile_filter": (rng.uniform(-100, 100),), "rank_filter": (-1,)}.get(name, ())
+        options = draw_any_window(rng, shape)
+        options |= {"mode": pick(rng, list(PADS)), "cval": 1 if dtype == "bool" else 2}
+        theirs = getattr(ndimage, name)(a.astype(dtype), *first, **options)
+        ours = getattr(compat, name)(a, *first, **options)
+        assert_same(ours, theirs, (shape, dtype, first, options))
+        assert ours.flags.c_contiguous
+
+
+@pytest.mark.parametrize("name", ["minimum_filter1d", "maximum_filter1d"])
+def test_extremes_along_one_axis_are_scipys(name):
+    a = seeded(name).integers(0, 99, (9, 30))
+    for arguments in (1,), (4, 0), (7, -1, float, "constant", 50, -2), (40, 1, None, "wrap"):
+        assert_same(getattr(compat, name)(a, *arguments), getattr(ndimage, name)(a, *arguments))
+    for arguments in (0,), (3, 2), (3, 0, None, "reflect", 0, 2), (3, 0, None, "valid"):
+        assert_same_error(getattr(compat, name), getattr(ndimage, name), a, *arguments)
+
+
+def test_each_axis_may_have_its_own_mode():
+    a, modes = seeded("modes").random((6, 7)), ["wrap", "constant"]
+    assert_same(compat.minimum_filter(a, 3, mode=modes), ndimage.minimum_filter(a, 3, mode=modes))
+    padded = np.pad(np.pad(a, [(1, 1), (0, 0)], "wrap"), [(0, 0), (1, 1)])
+    assert_same(
+        compat.median_filter(a, 3, mode=modes), ndimage.median_filter(padded, 3)[1:-1, 1:-1]
+    )
+
+
+def test_holes_count_in_one_dimension_too():
+    assert_same(
+        compat.median_filter(X, footprint=[1, 1, 0, 0, 1]), np.array([4.0, 5, 5, 4, 3, 3, 7])
+    )
+
+
+def test_nan_is_skipped_in_an_image():
+    a = np.array([[1, nan, 7], [nan, nan, nan], [nan, nan, nan]])
+    wanted = np.array([[1, 7, 7], [1, 7, 7], [nan, nan, nan]])
+    assert_same(compat.median_filter(a, 3, mode="constant", cval=nan), wanted)
+    assert_same(compat.grey_dilation(a, 3), wanted)
+    with pytest.raises(ValueError, match="has no NaN"):
+        compat.median_filter(np.eye(2, dtype=int), footprint=[[1, 0, 0]], mode="constant", cval=nan)
+
+
+@pytest.mark.parametrize("size", [0, 2.5, (3.0, 1)])
+def test_the_size_of_an_extreme_may_be_any_number(size):
+    a = seeded("sizes").random((5, 6))
+    assert_same(compat.maximum_filter(a, size), ndimage.maximum_filter(a, size))
+
+
+@pytest.mark.parametrize("name", EXTREMES[2:])
+def test_a_structure_has_to_be_flat(name):
+    a, ours, theirs = seeded(name).random((5, 6)), getattr(compat, name), getattr(ndimage, name)
+    assert_same(ours(a, structure=np.zeros((2, 3))), theirs(a, structure=np.zeros((2, 3))))
+    with pytest.raises(NotImplementedError, match="needs SciPy"):
+        ours(a, structure=np.eye(3))
+    assert_same_error(ours, theirs, a)
+    assert_same_error(ours, theirs, a, footprint=np.zeros((3, 3)))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8"])
+@pytest.mark.parametrize("size", [None, 5, (3, 7), 21])
+def test_medfilt2d_and_medfilt_have_scipys_answers_on_images(size, dtype):
+    a = draw(seeded(size, dtype), (12, 40), dtype, gaps=False).astype(dtype)
+    for name in "medfilt", "medfilt2d":
+        ours, theirs = (with_warnings(getattr(x, name), a, size) for x in (compat, signal))
+        assert_same(ours[0], theirs[0])
+        assert ours[1] == theirs[1]
+
+
+@pytest.mark.parametrize("arguments", [(X,), (np.eye(3), 2), (np.eye(3), [3]), (np.eye(3) > 0,)])
+def test_medfilt2d_raises_what_scipy_raises(arguments):
+    assert_same_error(compat.medfilt2d, signal.medfilt2d, *arguments)
 
 
 def test_medfilt_has_scipys_answers_and_warnings():
@@ -205,7 +289,9 @@ def test_medfilt_raises_what_scipy_raises(arguments):
     assert_same_error(compat.medfilt, signal.medfilt, *arguments)
 
 
-@pytest.mark.parametrize("name", [*FILTERS, "medfilt"])
+@pytest.mark.parametrize(
+    "name", [*FILTERS, *EXTREMES, "minimum_filter1d", "maximum_filter1d", "medfilt", "medfilt2d"]
+)
 def test_signatures_are_scipys(name):
-    original = getattr(signal if name == "medfilt" else ndimage, name)
+    original = getattr(signal if name.startswith("medfilt") else ndimage, name)
     assert parameters_of(getattr(compat, name)) == parameters_of(original)

@@ -53,6 +53,24 @@ def test_a_signal_stops_the_one_call_of_a_regular_window(monkeypatch):
     assert not ended
 
 
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="this system has no interval timer")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_signal_stops_the_one_call_of_local(threads, monkeypatch):
+    values = np.broadcast_to(seeded("local").integers(0, 255, 20_000, np.uint8), (20_000, 20_000))
+    ended, select = [], native.kernels.LocalKernel.select
+    monkeypatch.setattr(
+        native.kernels.LocalKernel, "select", lambda *a: ended.extend(map(select, *zip(a)))
+    )
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            ordstat.local(values, 51, threads=threads).kth(500)
+    finally:
+        signal.signal(signal.SIGALRM, before)
+    assert not ended
+
+
 def fails_at(moment, error, action, target):
     """Raise at one of the calls and returns in the action. False if it has not so many."""
     moments = itertools.count()

@@ -9,8 +9,8 @@ import pytest
 import xarray as xr
 
 import ordstat
-from tests import awkward, reference, reference_weights
-from tests.api import bucket_trials, checks, trials
+from tests import awkward, reference, reference_local, reference_weights
+from tests.api import bucket_trials, checks, local_trials, trials
 from tests.awkward import pick, seeded
 
 NOT_ON_RANGES = ("mad", "mean", "sum_smallest", "sum_largest", "trimmed_mean")
@@ -198,3 +198,14 @@ def test_groups_that_are_scattered_over_many_chunks_match_the_reference(options,
         checks.check(spans, expected, "quantile", 0.9)
         checks.check(spans, expected, "argkth", 1)
         checks.check(spans, expected, "rank")
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_local_windows_are_exact_at_any_chunking(seed):
+    rng = seeded("lazy local", seed)
+    values = awkward.array(rng, local_trials.grid(rng, 30))
+    options, rank = local_trials.window_options(rng, values)
+    with dask.config.set(scheduler=never):
+        spans = ordstat.local(chunked(rng, values), **options)
+    expected = reference_local.local(values, **options)
+    checks.check_all(rng, Computed(spans, partial(sometimes_lazy, rng)), expected, rank=rank)
