@@ -213,6 +213,13 @@ def test_extremes_along_one_axis_are_scipys(name):
         assert_same_error(getattr(compat, name), getattr(ndimage, name), a, *arguments)
 
 
+@pytest.mark.parametrize("axes", [(2, 0), (1, 2, 0)])
+def test_a_footprint_with_holes_has_its_axes_in_rising_order(axes):
+    rng = seeded("rising", axes)
+    a, options = rng.random((6, 7, 8)), {"footprint": rng.random((2, 5, 3)[: len(axes)]) < 0.6}
+    assert_same(*(x.median_filter(a, **options, axes=axes) for x in (compat, ndimage)))
+
+
 def test_each_axis_may_have_its_own_mode():
     a, modes = seeded("modes").random((6, 7)), ["wrap", "constant"]
     assert_same(compat.minimum_filter(a, 3, mode=modes), ndimage.minimum_filter(a, 3, mode=modes))

@@ -69,9 +69,7 @@ def read_window(
         raise TypeError("Complex type not supported")
     axes = _read_axes(axes, values.ndim)
     if footprint is not None:
-        footprint = _read_footprint(
-            footprint, len(axes), ValueError if is_extreme else RuntimeError
-        )
+        footprint = _read_footprint(footprint, axes, is_extreme)
         size, footprint = footprint.shape, None if footprint.all() else footprint
     elif size is None:
         raise RuntimeError("no footprint or filter size provided")
@@ -181,13 +179,15 @@ def _read_axes(given: Any, ndim: int) -> list[int]:
     return axes
 
 
-def _read_footprint(given: Any, axes: int, if_empty: type[Exception]) -> Mask:
+def _read_footprint(given: Any, axes: list[int], is_extreme: bool) -> Mask:
+    """With a dimension for each of the axes in turn. Given with holes, it has them rising."""
     footprint = np.asarray(given, bool)
     if not footprint.any():
-        raise if_empty("All-zero footprint is not supported.")
-    if footprint.ndim != axes:
-        raise RuntimeError(f"footprint.ndim ({footprint.ndim}) must match len(axes) ({axes})")
-    return footprint
+        raise (ValueError if is_extreme else RuntimeError)("All-zero footprint is not supported.")
+    is_box = footprint.all()
+    if footprint.ndim != len(axes) and not (is_extreme and is_box):  # whose size is then refused
+        raise RuntimeError(f"footprint.ndim ({footprint.ndim}) must match len(axes) ({len(axes)})")
+    return footprint if is_box else footprint.transpose(list(map(sorted(axes).index, axes)))
 
 
 def _reach(size: int, origin: Any) -> RowWindow:
