@@ -35,6 +35,7 @@ SWITCHES = {
     "quickselect": {"copied_span": 0},
     "passes and running totals": {"most_passes": 0},
     "a state for each group": {"scattered_groups": 0},
+    "networks for images": {"network_cells": 0},
 }
 
 
@@ -44,6 +45,7 @@ def other_work(size: int) -> dict[str, dict[str, Call]]:
     noise, walk = data.series("noise", size), data.series("random walk", size)
     along, times = partial(ordstat.along, threads=1), data.arrivals(size)
     small, groups = data.integers(size, 256).astype(np.uint8), data.integers(size, 2_000)
+    image = noise.astype(np.float32).reshape(-1, 1_000)
     wide = min(100_001, size // 2)
     return {
         "their shortlist": {"median, w = 5": roll(noise, 5).median},
@@ -68,6 +70,10 @@ def other_work(size: int) -> dict[str, dict[str, Call]]:
             "mean, w = 250": roll(noise, 250).mean,
             "`count_below`, w = 250": partial(roll(noise, 250).count_below, 0),
             "maximum over 5 minutes": roll(noise, "5min", by=times).max,
+        },
+        "networks for images": {
+            f"median of {width}x{width}": ordstat.local(image, width, threads=1).median
+            for width in (3, 7)
         },
         "a state for each group": {
             "maxima of 2,000 groups": lambda: ordstat.grouped(noise, groups, threads=1).max(),

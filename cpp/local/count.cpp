@@ -31,7 +31,8 @@ ORDSTAT_LOOP void count_at_most(const K* keys, std::span<const int32_t> offsets,
         });
       K above[held * lanes];
       unrolled<held>([&](int j) { tallies[j].store(above + j * lanes); });
-      for (int i = 0; i < held * lanes; ++i) out[at + i] -= std::is_signed_v<K> ? above[i] : K(-above[i]);
+      for (int i = 0; i < held * lanes; ++i)
+        out[at + i] -= std::is_signed_v<K> ? above[i] : K(-above[i]);
       pacer.spend(most);
     }
   }
@@ -45,7 +46,8 @@ class Counter {
     held_.load(number);
     const int64_t corners = held_.tile.corners;
     int64_t* const counts = counts_.reserve<int64_t>(corners);
-    if (limits.data) with_key_type(grid_.item_size(), [&]<class K>(K) { at_most<K>(limits, counts); });
+    if (limits.data)
+      with_key_type(grid_.item_size(), [&]<class K>(K) { at_most<K>(limits, counts); });
     else if (held_.counts) std::copy_n(held_.counts, corners, counts);
     else std::fill_n(counts, corners, grid_.cells);
     held_.tile.store(counts, out);
@@ -55,7 +57,8 @@ class Counter {
   template <class K>
   void at_most(Strided given, int64_t* counts) {
     const Tile& tile = held_.tile;
-    const bool is_shared = std::count(given.strides, given.strides + tile.last() + 1, 0) > tile.last();
+    const bool is_shared =
+        std::count(given.strides, given.strides + tile.last() + 1, 0) > tile.last();
     K* const limits = limits_.reserve<K>(tile.corners);
     if (is_shared) std::memcpy(limits, given.data, sizeof(K));
     else tile.fetch(given, limits);

@@ -1,6 +1,6 @@
-// The classic 3x3 median: with each row of a window sorted, it is the middle one of the highest low,
-// the middle middle and the lowest high. It is so quick that a pass over the tile would show, so it
-// compares values as they are, and writes each row where it belongs.
+// The classic 3x3 median: with each row of a window sorted, it is the middle one of the highest
+// low, the middle middle and the lowest high. It is so quick that a pass over the tile would show,
+// so it compares values as they are, and writes each row where it belongs.
 #pragma once
 
 #include <span>
@@ -64,7 +64,8 @@ class Median3x3 {
       });
     };
     if (windows < lanes)
-      return find(0, [=](int i, Vec<T> found) { std::memcpy(outs[i], &found, windows * sizeof(T)); });
+      return find(0,
+                  [=](int i, Vec<T> found) { std::memcpy(outs[i], &found, windows * sizeof(T)); });
     for (int64_t next = 0; next < windows; next += lanes) {
       const int64_t at = lesser(next, windows - lanes);
       find(at, [=](int i, Vec<T> found) { found.store(outs[i] + at * sizeof(T)); });

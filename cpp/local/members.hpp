@@ -19,7 +19,8 @@ class BoxMembers {
  public:
   static constexpr int most_axes = Axes ? Axes : 5;
 
-  // The last axis comes first. Of the others, those along which the tile is one window are left out.
+  // The last axis comes first. Of the others, those along which the tile is one window are left
+  // out.
   static std::vector<int> axes_of(const Tile& tile) {
     std::vector<int> axes{tile.last()};
     for (int d = 0; d < tile.last(); ++d)
@@ -50,7 +51,8 @@ class BoxMembers {
     const auto outside = [&](int i) {
       Lanes by = excess(Lanes::load(coordinates + i) - start, reaches_[0]);
       for (int a = 1; a < count(); ++a)
-        by = max(by, excess(Lanes::load(coordinates + a * block_size + i) - starts_[a], reaches_[a]));
+        by = max(by,
+                 excess(Lanes::load(coordinates + a * block_size + i) - starts_[a], reaches_[a]));
       return by;
     };
     constexpr int bytes = Vec<uint8_t>::lanes;
@@ -79,7 +81,7 @@ class BoxMembers {
               Coordinate(int32_t(at * by_step) - int32_t(at * by_line) * cells);
         }
     };
-    blocks * block_size <= 1 << 20 ? lay_out_in(float()) : lay_out_in(double());
+    blocks* block_size <= 1 << 20 ? lay_out_in(float()) : lay_out_in(double());
   }
 
   Lanes starts_[most_axes], reaches_[most_axes];
@@ -134,7 +136,8 @@ class PatchMembers {
   }
 
  private:
-  ORDSTAT_INLINE static void look_up(const uint32_t* table, const int32_t* positions, Entry& entry) {
+  ORDSTAT_INLINE static void look_up(const uint32_t* table, const int32_t* positions,
+                                     Entry& entry) {
     uint32_t found[block_size];
     volatile uint32_t* const each = found;  // or compilers fill vectors lane by lane, and spill
     unrolled<block_size>([&](int i) { each[i] = table[positions[i]]; });

@@ -67,7 +67,8 @@ ORDSTAT_INLINE bool compare(const K* const* inputs, int64_t at, Vec<K>* wires, T
 template <int N, class K, class Take, size_t... I>
 ORDSTAT_INLINE void sort(const K* const* inputs, int64_t at, Take take, std::index_sequence<I...>) {
   Vec<K> wires[N];
-  [[maybe_unused]] const bool steps[]{compare<network<N>.comparators[I]>(inputs, at, wires, take)...};
+  [[maybe_unused]] const bool steps[]{
+      compare<network<N>.comparators[I]>(inputs, at, wires, take)...};
 }
 
 // Calls take(rank, keys) for each rank. The compiler drops the steps that lead to none it uses.

@@ -18,11 +18,14 @@ struct Wanted {
   bool is_extreme() const { return table && table->is_extreme(); }
 };
 
+// The kernel for the layers that are no extremes, which are folded.
+enum class Method { network, walk, bisection };
+
 struct Selection {
   std::vector<Wanted> layers;
   Gives gives;
   bool propagates;
-  bool by_network;  // or else by a walk; extremes are folded
+  Method method;
   int answer_size;
   uint64_t gap_mark;
 };

@@ -1,8 +1,10 @@
 // Answers a selection tile by tile.
 //
-// Folds and networks work on the values' keys. The tile is ranked first for a walk, for positions,
-// for keys too wide for the network, and where the two zeros have to be told apart by their place.
+// Folds and networks work on the values' keys. The tile is ranked first for the other kernels, for
+// positions, for keys too wide for the network, and where the two zeros have to be told apart by
+// their place.
 
+#include "local/bisection.hpp"
 #include "local/median_3x3.hpp"
 #include "local/networks.hpp"
 #include "local/questions.hpp"
@@ -57,16 +59,18 @@ class Selector {
  private:
   static constexpr int together = 4;  // layers that share one sort by the network
 
+  bool by_network() const { return selection_.method == Method::network; }
+
   bool needs_ranks(bool are_extremes) const {
     if (selection_.gives == Gives::positions || held_.contents.has_both_zeros) return true;
     const bool is_too_wide = grid_.item_size() == 8 && grid_.cells > network_cells<int64_t>;
-    return !are_extremes && (!selection_.by_network || is_too_wide);
+    return !are_extremes && (!by_network() || is_too_wide);
   }
 
   bool is_plain_3x3_median() {
     const Layer* table = selection_.layers[0].table;
     return grid_.cells == 9 && selection_.layers.size() == 1 && table && table->at(9).low == 4 &&
-           table->at(9).high == 4 && selection_.by_network && selection_.gives != Gives::positions &&
+           table->at(9).high == 4 && by_network() && selection_.gives != Gives::positions &&
            !held_.counts && !held_.contents.has_both_zeros && is_3x3(held_.footprint.offsets());
   }
 
@@ -77,8 +81,8 @@ class Selector {
     return values.typed([&]<class T>(const T* cells) {
       if constexpr (has_median_3x3<T>) {
         const Wanted& wanted = selection_.layers[0];
-        const bool is_direct =
-            (selection_.gives == Gives::values || held_.values.is_real()) && wanted.out.strides[tile_.last()] == sizeof(T);
+        const bool is_direct = (selection_.gives == Gives::values || held_.values.is_real()) &&
+                               wanted.out.strides[tile_.last()] == sizeof(T);
         T* const found = slots_[0].found[0].reserve<T>(tile_.corners);
         if (!is_direct) std::fill_n(found, tile_.corners, T(0));
         Median3x3<T> medians(cells, held_.footprint.offsets());
@@ -114,33 +118,37 @@ class Selector {
       if (!slot.low && slot.place.low < 0) {
         mark_gaps(slot);
       } else if (wanted.is_extreme()) {
-        const K* found = wanted.table->share
-                             ? held_.fold<Fold::max>(held_.filled(keys, AreRanks ? K(0) : bottom<K>))
-                             : held_.fold<Fold::min>(with_tops());
+        const K* found =
+            wanted.table->share
+                ? held_.fold<Fold::max>(held_.filled(keys, AreRanks ? K(0) : bottom<K>))
+                : held_.fold<Fold::min>(with_tops());
         finish(slot, found, found);
       } else {
         K* const low = slot.found[0].reserve<K>(tile_.corners);
         K* const high = slot.is_pair() ? slot.found[1].reserve<K>(tile_.corners) : low;
         picks[size++] = {slot.place, slot.low, slot.high, low, high};
       }
-      const size_t most = selection_.by_network ? together : 1;
+      const size_t most = by_network() ? together : 1;
       if (size == most || (size && &wanted == &selection_.layers.back())) {
-        if (selection_.by_network) {
-          if constexpr (std::is_integral_v<K>) sort_windows<K>(with_tops(), {picks, size});
-        } else if constexpr (AreRanks) {
-          select_by_walk(tile_, held_.footprint, keys, ranks_.positions(), picks[0], walk_memory_);
-        }
-        for (size_t i = 0; i < size; ++i) finish(slots_[i], picks[i].found_low, picks[i].found_high);
+        if constexpr (std::is_integral_v<K>) find<AreRanks, K>(with_tops(), {picks, size});
+        for (size_t i = 0; i < size; ++i)
+          finish(slots_[i], picks[i].found_low, picks[i].found_high);
         size = 0;
       }
     }
   }
 
-  template <class K>
-  void sort_windows(const K* keys, std::span<const Pick<K>> picks) {
-    K* const tops = tops_.reserve<K>(tile_.corners);
-    if (needs_filling(grid_.cells)) std::fill_n(tops, tile_.corners, top<K>);
-    select_by_network<K>(keys, held_.footprint.offsets(), tops, tile_.corners, picks);
+  template <bool AreRanks, class K>
+  void find(const K* keys, std::span<const Pick<K>> picks) {
+    if (by_network()) {
+      K* const tops = tops_.reserve<K>(tile_.corners);
+      if (needs_filling(grid_.cells)) std::fill_n(tops, tile_.corners, top<K>);
+      select_by_network<K>(keys, held_.footprint.offsets(), tops, tile_.corners, picks);
+    } else if constexpr (AreRanks) {
+      if (selection_.method == Method::bisection)
+        select_by_bisection(tile_, held_.footprint, keys, picks[0]);
+      else select_by_walk(tile_, held_.footprint, keys, ranks_.positions(), picks[0], walk_memory_);
+    }
   }
 
   ORDSTAT_LOOP void find_places(Slot& slot, const Wanted& wanted) {
@@ -153,7 +161,7 @@ class Selector {
     int32_t* __restrict low = slot.lows.reserve<int32_t>(corners);
     slot.low = slot.high = low, slot.place.fraction = 0;
     if (!wanted.table) {
-      int64_t* ranks = slot.all_fractions.reserve<int64_t>(corners);
+      int64_t* ranks = given_ranks_.reserve<int64_t>(corners);
       tile_.fetch(wanted.ranks, ranks);
       for (int64_t i = 0; i < corners; ++i)
         low[i] = uint64_t(ranks[i]) < uint64_t(counts ? counts[i] : cells) ? int32_t(ranks[i]) : -1;
@@ -184,12 +192,13 @@ class Selector {
   ORDSTAT_LOOP const void* look_up(const Rank* found, const void* answers, Cells& memory) {
     const int32_t* cell_of = ranks_.positions();
     const void* done = nullptr;
-    with_key_type(selection_.gives == Gives::positions ? 8 : grid_.item_size(), [&]<class Item>(Item) {
-      Item* __restrict out = memory.reserve<Item>(tile_.corners);
-      for (int64_t i = 0, size = tile_.corners; i < size; ++i)
-        out[i] = static_cast<const Item*>(answers)[cell_of[found[i]]];
-      done = out;
-    });
+    with_key_type(selection_.gives == Gives::positions ? 8 : grid_.item_size(),
+                  [&]<class Item>(Item) {
+                    Item* __restrict out = memory.reserve<Item>(tile_.corners);
+                    for (int64_t i = 0, size = tile_.corners; i < size; ++i)
+                      out[i] = static_cast<const Item*>(answers)[cell_of[found[i]]];
+                    done = out;
+                  });
     return done;
   }
 
@@ -238,7 +247,7 @@ class Selector {
   TileRanks ranks_;
   WalkMemory walk_memory_;
   Slot slots_[together];
-  Cells tops_, positions_, interpolated_;
+  Cells given_ranks_, tops_, positions_, interpolated_;
   Pacer pacer_;
 };
 

@@ -29,7 +29,7 @@ struct Axis {
   std::vector<int64_t> tail;
   int64_t width;
   std::vector<int64_t> cuts;  // the first window of each tile, and then the number of windows
-  int64_t position_step;  // what a step along it adds to a position
+  int64_t position_step;      // what a step along it adds to a position
 
   int64_t inner_stop() const { return std::ssize(head) + stop - start; }
   int64_t windows() const { return inner_stop() + std::ssize(tail) - width + 1; }
@@ -45,6 +45,11 @@ struct Strided {
   char* data = nullptr;
   const std::ptrdiff_t* strides = nullptr;
 };
+
+// An array of bytes of any shape, all 0.
+inline char zero_byte = 0;
+inline constexpr std::ptrdiff_t no_strides[most_dimensions]{};
+inline constexpr Strided zeros{&zero_byte, no_strides};
 
 // Vector loops may read and write so many items beyond the last that matters.
 constexpr int64_t slack = 256;
@@ -143,6 +148,13 @@ class Tile {
     };
     if (dense) rows(rows, 0, array.data, 0);
     else visit(array.data, int64_t(array.strides[last()]), int64_t(0), row);
+  }
+
+  // Calls visit(corner, windows) for each row of windows.
+  template <class Visit>
+  void each_row(Visit visit) const {
+    each_row(zeros,
+             [&](char*, int64_t, int64_t corner, int64_t windows) { visit(corner, windows); });
   }
 
   // These copy between such an array and one with an item for each corner.

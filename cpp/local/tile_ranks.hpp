@@ -6,7 +6,8 @@
 
 namespace ordstat::local {
 
-// Up to this size a tile's ranks, and the end of their last block of 64, are positive 16-bit numbers.
+// Up to this size a tile's ranks, and the end of their last block of 64, are positive 16-bit
+// numbers.
 constexpr int64_t most_short_ranks = (1 << 15) - 128;
 
 class TileRanks {
@@ -55,7 +56,7 @@ class TileRanks {
       place(digits, size, beyond + 1, ranks);
       scatter(ranks, size, positions, [](int64_t i) { return int32_t(i); });
     } else {
-      int32_t *__restrict part = dealt_.reserve(2 * size), *__restrict dealt = part + size;
+      int32_t* __restrict part = dealt_.reserve(2 * size), * __restrict dealt = part + size;
       for (int64_t i = 0; i < size; ++i) part[i] = digits[i] & 255;
       place(part, size, 256, ranks);
       scatter(ranks, size, dealt, [](int64_t i) { return int32_t(i); });
@@ -91,7 +92,8 @@ class TileRanks {
     interruptibly(size, [=](int64_t i, int64_t end) {
       for (; i + together <= end; i += together) {
         Index read[together];
-        unrolled<together>([&](int j) { read[j] = static_cast<const volatile Index*>(indices)[i + j]; });
+        unrolled<together>(
+            [&](int j) { read[j] = static_cast<const volatile Index*>(indices)[i + j]; });
         unrolled<together>([&](int j) { visit(i + j, read[j]); });
       }
       for (; i < end; ++i) visit(i, indices[i]);

@@ -120,10 +120,8 @@ class TileValues {
     if (!has_edge && !input_.mask.data && !contents.has_missing) return nullptr;
     const int64_t size = tile.size;
     uint8_t* __restrict absent = memory.reserve<uint8_t>(size);
-    static constexpr std::ptrdiff_t no_strides[most_dimensions]{};
-    static char zero = 0;
-    tile.load<uint8_t>(input_.mask.data ? input_.mask : Strided{&zero, no_strides},
-                       input_.constant_is_missing, marks_no_cell, absent);
+    tile.load<uint8_t>(input_.mask.data ? input_.mask : zeros, input_.constant_is_missing,
+                       marks_no_cell, absent);
     if (contents.has_missing)
       values.typed([=](auto* items) {
         for (int64_t i = 0; i < size; ++i) absent[i] |= is_missing(items[i]);

@@ -1,9 +1,8 @@
 #include "local/walk.hpp"
 
-#include <array>
-
 #include "base/bits.hpp"
 #include "local/members.hpp"
+#include "local/recount.hpp"
 
 namespace ordstat::local {
 namespace {
@@ -35,42 +34,6 @@ ORDSTAT_LOOP void search(const Members& given, int32_t first_column, uint64_t wa
       waiting |= uint64_t(uint32_t(up | rest) >> 31) << i;
     });
     if (rounds % 1024 == 0) pacer.spend(1024 * Searches::most);
-  }
-}
-
-// Corrects the counts of up to `Held` vectors of windows for the cells that enter and leave.
-template <int Held, class Count>
-ORDSTAT_LOOP void recount_some(const Count* ranks, std::span<const int32_t> entering,
-                               std::span<const int32_t> leaving, const Count* pivots,
-                               Count* counts) {
-  using Lanes = Vec<Count>;
-  Lanes pivot[Held], below[Held];
-  const auto add = [&](std::span<const int32_t> offsets) {
-    for (const int32_t offset : offsets)
-      unrolled<Held>([&](int j) {
-        below[j] = count_less(below[j], Lanes::load(ranks + offset + j * Lanes::lanes), pivot[j]);
-      });
-  };
-  unrolled<Held>([&](int j) {
-    pivot[j] = Lanes::load(pivots + j * Lanes::lanes), below[j] = broadcast(Count(0));
-  });
-  add(leaving);
-  unrolled<Held>([&](int j) { below[j] = Lanes::load(counts + j * Lanes::lanes) - below[j]; });
-  add(entering);
-  unrolled<Held>([&](int j) { below[j].store(counts + j * Lanes::lanes); });
-}
-
-template <class Count>
-ORDSTAT_APART void recount(const Count* ranks, std::span<const int32_t> entering,
-                           std::span<const int32_t> leaving, int64_t columns, const Count* pivots,
-                           Count* counts, Pacer& pacer) {
-  constexpr int lanes = Vec<Count>::lanes;
-  constexpr std::array some{recount_some<1, Count>, recount_some<2, Count>, recount_some<3, Count>,
-                            recount_some<4, Count>};
-  for (int64_t x = 0; x < columns; x += some.size() * lanes) {
-    const int64_t last = lesser<int64_t>((columns - x - 1) / lanes, some.size() - 1);
-    some[last](ranks + x, entering, leaving, pivots + x, counts + x);
-    pacer.spend(std::ssize(entering));
   }
 }
 
@@ -163,8 +126,8 @@ class Walk {
   }
 
   ORDSTAT_APART void find(const int32_t* low, const int32_t* high, int32_t first, int count,
-                         Rank* __restrict found_low, Rank* __restrict found_high) {
-    Count *__restrict pivots = pivots_ + first, *__restrict counts = counts_ + first;
+                          Rank* __restrict found_low, Rank* __restrict found_high) {
+    Count* __restrict pivots = pivots_ + first, * __restrict counts = counts_ + first;
     Searches searches;
     int32_t signs = 0;
     for (int i = 0; i < count; ++i) {
@@ -217,8 +180,7 @@ class Walk {
 
 template <class Rank>
 void select_by_walk(const Tile& tile, Footprint& footprint, const Rank* ranks,
-                    const int32_t* positions, const Pick<Rank>& pick,
-                    WalkMemory& memory) {
+                    const int32_t* positions, const Pick<Rank>& pick, WalkMemory& memory) {
   const auto walk_with = [&](auto members) {
     Walk(tile, footprint, ranks, members, memory).run(pick);
   };
@@ -228,7 +190,8 @@ void select_by_walk(const Tile& tile, Footprint& footprint, const Rank* ranks,
   const std::vector<int> axes = BoxMembers<uint8_t, 0>::axes_of(tile);
   int64_t longest = 0;
   for (const int d : axes) longest = greater(longest, tile.sides[d].cells);
-  if (!footprint.is_box() || longest > 1 << 16 || axes.size() > BoxMembers<uint8_t, 0>::most_axes) walk_with(PatchMembers(tile, footprint, positions, memory.coordinates));
+  if (!footprint.is_box() || longest > 1 << 16 || axes.size() > BoxMembers<uint8_t, 0>::most_axes)
+    walk_with(PatchMembers(tile, footprint, positions, memory.coordinates));
   else if (longest > 1 << 8) walk_box.template operator()<uint16_t, 0>();
   else if (axes.size() == 2) walk_box.template operator()<uint8_t, 2>();
   else walk_box.template operator()<uint8_t, 0>();

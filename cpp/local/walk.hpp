@@ -20,7 +20,6 @@ struct WalkMemory {
 // Finds ranks. Those of windows that have no answer, and of other corners, are 0.
 template <class Rank>
 void select_by_walk(const Tile& tile, Footprint& footprint, const Rank* ranks,
-                    const int32_t* positions, const Pick<Rank>& pick,
-                    WalkMemory& memory);
+                    const int32_t* positions, const Pick<Rank>& pick, WalkMemory& memory);
 
 }  // namespace ordstat::local

@@ -22,17 +22,29 @@ std::vector<int64_t> integers_in(nb::handle given) {
 // `given` is a `Reach` of _engines/local/tiles.py.
 Axis read_axis(nb::handle given, int64_t length, nb::handle cuts, int64_t position_step) {
   const auto number = [&](const char* name) { return nb::cast<int64_t>(given.attr(name)); };
-  Axis axis{integers_in(given.attr("head")), number("start"), number("stop"),
-            integers_in(given.attr("tail")), number("width"), integers_in(cuts), position_step};
+  Axis axis{integers_in(given.attr("head")),
+            number("start"),
+            number("stop"),
+            integers_in(given.attr("tail")),
+            number("width"),
+            integers_in(cuts),
+            position_step};
   const auto is_source = [=](int64_t i) { return local::no_cell <= i && i < length; };
   require(0 <= axis.start && axis.start <= axis.stop && axis.stop <= length &&
-              std::ranges::all_of(axis.head, is_source) && std::ranges::all_of(axis.tail, is_source),
+              std::ranges::all_of(axis.head, is_source) &&
+              std::ranges::all_of(axis.tail, is_source),
           "a window reaches beyond the array");
   require(is_positive(axis.width) && is_positive(axis.position_step, length) &&
               axis.cuts.size() > 1 && !axis.cuts[0] && axis.cuts.back() == axis.windows() &&
               std::ranges::adjacent_find(axis.cuts, std::greater_equal()) == axis.cuts.end(),
           "the tiles do not cover the windows");
   return axis;
+}
+
+// A fold has only extremes, and needs no method.
+local::Method method_of(std::string_view name) {
+  if (name == "network") return local::Method::network;
+  return name == "bisection" ? local::Method::bisection : local::Method::walk;
 }
 
 // A layer's places for each count, which are read once for many calls.
@@ -54,10 +66,12 @@ class LocalKernel {
       const nb::object given = parts[0];
       lengths_.push_back(nb::cast<int64_t>(given.attr("length")));
       require(is_positive(lengths_.back()), "an axis is empty");
-      const Axis& axis = grid_.axes.emplace_back(read_axis(given, lengths_.back(), parts[1], nb::cast<int64_t>(parts[2])));
+      const Axis& axis = grid_.axes.emplace_back(
+          read_axis(given, lengths_.back(), parts[1], nb::cast<int64_t>(parts[2])));
       windows_.push_back(axis.windows());
       int64_t most = 0;
-      for (size_t i = 1; i < axis.cuts.size(); ++i) most = greater(most, axis.cuts[i] - axis.cuts[i - 1]);
+      for (size_t i = 1; i < axis.cuts.size(); ++i)
+        most = greater(most, axis.cuts[i] - axis.cuts[i - 1]);
       require(most + axis.width - 1 <= max_length / 4 / largest_tile &&
                   is_positive(axis.cuts.size(), grid_.tiles),
               "the tiles are too large or too many");
@@ -75,17 +89,23 @@ class LocalKernel {
   }
 
   bool select(nb::handle values, nb::handle mask, const HeldSeries* pad, nb::list layers,
-              nb::str gives, bool propagates, bool by_network, const HeldSeries& gap_mark,
+              nb::str gives, bool propagates, nb::str method, const HeldSeries& gap_mark,
               int64_t threads) const {
     std::deque<HeldLines> held;
     const local::Input input = read_input(held, values, mask, pad);
-    local::Selection selection{{}, gives_of(gives.c_str()), propagates, by_network,
-                               gap_mark.series.item_size(), 0};
+    local::Selection selection{.layers = {},
+                               .gives = gives_of(gives.c_str()),
+                               .propagates = propagates,
+                               .method = method_of(method.c_str()),
+                               .answer_size = gap_mark.series.item_size(),
+                               .gap_mark = 0};
     require(selection.gives <= Gives::positions && selection.gives != Gives::averaged &&
                 selection.answer_size == answer_size(selection.gives, grid_.type),
             "the kernel gives no such answers");
     require(gap_mark.series.size == 1 && threads > 0, "give one mark, and some threads");
-    require(!by_network || grid_.cells <= local::network_cells<int32_t>, "there is no such network");
+    require(
+        selection.method != local::Method::network || grid_.cells <= local::network_cells<int32_t>,
+        "there is no such network");
     std::memcpy(&selection.gap_mark, gap_mark.series.data, selection.answer_size);
     const nb::tuple kept(layers);
     require(kept.size() > 0, "give a layer");
@@ -93,14 +113,16 @@ class LocalKernel {
       require(PyTuple_Check(layer.ptr()) && nb::len(layer) == 3, "a layer has three parts");
       const nb::object asked = layer[0];
       const bool is_table = nb::isinstance<HeldLayer>(asked);
-      selection.layers.push_back({is_table ? &nb::cast<const HeldLayer&>(asked).layer : nullptr,
-                                  is_table ? Strided{} : hold(held, asked, 8, windows_),
-                                  hold(held, layer[1], selection.answer_size, windows_, true),
-                                  nb::object(layer[2]).is_none() ? Strided{} : hold(held, layer[2], 1, windows_, true)});
+      selection.layers.push_back(
+          {is_table ? &nb::cast<const HeldLayer&>(asked).layer : nullptr,
+           is_table ? Strided{} : hold(held, asked, 8, windows_),
+           hold(held, layer[1], selection.answer_size, windows_, true),
+           nb::object(layer[2]).is_none() ? Strided{} : hold(held, layer[2], 1, windows_, true)});
       const Layer* table = selection.layers.back().table;
-      require(!table || table->is_extreme() || table->places.size() == 1 ||
-                  table->fewest + std::ssize(table->places) - 2 == grid_.cells,
-              "the table is for other windows");
+      require(
+          !table || table->is_extreme() ||
+              std::ssize(table->places) == 1 + greater<int64_t>(0, grid_.cells - table->fewest + 1),
+          "the table is for other windows");
     }
     return without_gil([&] { return local::select(grid_, input, selection, threads); });
   }
@@ -109,7 +131,8 @@ class LocalKernel {
              nb::handle out) const {
     std::deque<HeldLines> held;
     const local::Input input = read_input(held, values, mask, pad);
-    const Strided each = limits.is_none() ? Strided{} : hold(held, limits, grid_.item_size(), windows_);
+    const Strided each =
+        limits.is_none() ? Strided{} : hold(held, limits, grid_.item_size(), windows_);
     const Strided counts = hold(held, out, 8, windows_, true);
     without_gil([&] { local::count(grid_, input, each, counts); });
   }
@@ -144,7 +167,8 @@ class LocalKernel {
 void list_windows(nb::handle values, nb::handle given_corners, nb::handle given_offsets,
                   nb::handle out, size_t item_size) {
   const Table cells(values, item_size, false), listed(out, item_size, true);
-  const std::vector<int64_t> corners = integers_in(given_corners), offsets = integers_in(given_offsets);
+  const std::vector<int64_t> corners = integers_in(given_corners),
+                             offsets = integers_in(given_offsets);
   const auto is_cell = [&](int64_t i) { return 0 <= i && i < cells.size(); };
   require(!corners.empty() && !offsets.empty() && std::ranges::all_of(corners, is_cell) &&
               std::ranges::all_of(offsets, is_cell) &&

@@ -217,6 +217,7 @@ def test_extremes_along_one_axis_are_scipys(name):
 def test_a_footprint_with_holes_has_its_axes_in_rising_order(axes):
     rng = seeded("rising", axes)
     a, options = rng.random((6, 7, 8)), {"footprint": rng.random((2, 5, 3)[: len(axes)]) < 0.6}
+    options["origin"] = (0, 1, -1)[: len(axes)] if len(axes) == 3 else (1, 0)
     assert_same(*(x.median_filter(a, **options, axes=axes) for x in (compat, ndimage)))
 
 

@@ -77,7 +77,7 @@ def test_a_dataset_needs_names_for_what_differs_among_its_dimensions():
     ocean = xr.Dataset({"sst": SST, "zonal": SST[0, :, 0]})
     with refusing("no order"):
         ordstat.local(ocean, (1, 3, 3))
-    with refusing("footprint lies along", "pick the others"):
+    with refusing("footprint lies along", "zonal"):
         ordstat.local(ocean, footprint=np.eye(3), dim=("lat", "lon")).max()
 
 
@@ -98,8 +98,23 @@ def test_a_frame_keeps_the_labels_of_whole_windows_and_matches_limits_by_them():
     wanted = ordstat.local(CUBE[0], 3, edges="valid").count_below(inner.to_numpy())
     pd.testing.assert_frame_equal(found, pd.DataFrame(wanted, inner.index, inner.columns))
     assert_array_equal(windows.agg(["min", "max"])["b", "max"], windows.max()["b"])
-    picked = ordstat.local(FRAME, 3)[["c", "a"]].max()
-    assert_array_equal(picked, ordstat.local(CUBE[0][:, [2, 0]], 3).max())
+
+
+def test_columns_can_be_picked_only_if_no_window_crosses_them():
+    down = ordstat.local(FRAME, 3, axis=0)
+    pd.testing.assert_frame_equal(down[["c", "a"]].max(), down.max()[["c", "a"]])
+    pd.testing.assert_series_equal(down["c"].max(), down.max()["c"])
+    with refusing("across columns", "of the answers"):
+        ordstat.local(FRAME, 3)["c"]
+    with refusing("unclear"):
+        ordstat.local(FRAME, 3, axis=-1)
+
+
+def test_a_dataset_copies_its_footprint():
+    footprint = np.eye(3, dtype=bool)
+    windows = ordstat.local(SST.to_dataset(), footprint=footprint, dim=("lat", "lon"))
+    wanted, footprint[0] = windows.max(), True
+    xr.testing.assert_identical(windows.max(), wanted)
 
 
 def test_a_series_keeps_its_labels():

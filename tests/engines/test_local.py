@@ -6,7 +6,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import ordstat
 from ordstat._engines import native, tuning
-from ordstat._engines.local import tiles
+from ordstat._engines.local import shapes, tiles
+from ordstat._spans.local.windows import LocalWindows
 from tests import awkward
 from tests.awkward import pick, seeded
 from tests.processes import caps_memory, output_of
@@ -119,6 +120,29 @@ def test_walks_cross_their_tiles(shape, widths, gaps):
         check(
             values, footprint, pick(rng, ["shrink", "valid", *PADS]), (0.5, pick(rng, [0, 0.03, 1]))
         )
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize("widths", [(61, 61), (41, 230), (900,), (9, 21, 15)])
+def test_sparse_footprints_are_bisected(widths, gaps):
+    rng = seeded("sparse", widths, gaps)
+    footprint = (rng.permutation(np.prod(widths)) < 60 + gaps).reshape(widths)
+    assert shapes.method_for(60 + gaps, footprint.size, tuning.current) == "bisection"
+    shape = [(500,), (30, 150), (6, 20, 35)][len(widths) - 1]
+    values = draw(rng, shape, pick(rng, DTYPES), gaps=gaps)
+    check(values, footprint, pick(rng, ["shrink", *PADS]), (0.5, 0.99))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f4", "i8"])
+@pytest.mark.parametrize("window_batch", [1, 1000])
+def test_the_extremes_of_wide_boxes_go_axis_by_axis(dtype, window_batch, monkeypatch):
+    rng, passes, along = seeded("axes", dtype, window_batch), [], LocalWindows.along
+    monkeypatch.setattr(LocalWindows, "along", lambda *a: passes.append(a) or along(*a))
+    zeros = awkward.signed_zeros(rng, 2160, np.dtype(dtype)).reshape(9, 12, 20)
+    with tuning.override(flat_tile=1, window_batch=window_batch):
+        for values in zeros, draw(rng, zeros.shape, dtype, gaps=True):
+            check(values, np.ones((4, 5, 3), bool), pick(rng, ["shrink", *PADS]), (0, 1))
+    assert passes
 
 
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])

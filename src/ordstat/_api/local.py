@@ -55,7 +55,8 @@ def local(
 
     Cost: for each cell, a selection takes its share of sorting a tile, and a vector step for
     every 16 cells that enter the window. An extreme or a count of a box takes O(log w) vector
-    steps. The other statistics read the whole window. Memory beyond the answers follows the window.
+    steps for each axis. The other statistics read the whole window. Memory beyond the answers
+    follows the window.
 
     >>> image = [[1, 2, 3], [4, 99, 6], [7, 8, 9]]
     >>> local(image, 3, edges="nearest").quantile(0.5, "lower")
@@ -63,5 +64,7 @@ def local(
            [4, 6, 6],
            [7, 8, 9]])
     """
-    common = None, None, None, axis_or_dim(axis, dim, default=None), min_count, nan_policy, threads
+    by = groups = weights = None
+    axis = axis_or_dim(axis, dim, default=None)
+    common = by, groups, weights, axis, min_count, nan_policy, threads
     return Windows(query_on(values, LocalCall(*common, size, footprint, edges, cval, fill_value)))

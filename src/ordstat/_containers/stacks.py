@@ -161,6 +161,16 @@ class Across(Container):
 class Grid(Across):
     """A frame as an array of rows by columns, with an answer for each of its cells."""
 
+    def axis_number(self, axis: Any) -> int:
+        if axis == -1:
+            raise ValueError(
+                "axis=-1 is unclear for a frame: give 0 for its rows, or 1 for its columns"
+            )
+        return super().axis_number(axis)
+
+    def shape(self) -> tuple[int, ...]:
+        return self.length(0), self.length(1)
+
     def cropped(self, kept: Sequence[range]) -> Container:
         names = self._frame.value_names()
         if len(kept[1]) == len(names):

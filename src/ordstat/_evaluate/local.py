@@ -1,7 +1,6 @@
 """Answers a statistic on windows of several dimensions.
 
-The kernel takes it whole if it has a rank table. Otherwise the windows are cut into boxes, and each
-box is a batch.
+The kernel takes it whole if it has a rank table. Otherwise it goes in batches.
 """
 
 from __future__ import annotations
@@ -9,26 +8,33 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise, product
 
 import numpy as np
 
 from ordstat._core.column import Array, Column, in_native_order, kernel_type
 from ordstat._core.missing import MissingPolicy, missing_error
 from ordstat._engines import native, tuning
-from ordstat._engines.local.batch import LocalBatch
-from ordstat._engines.local.shapes import Method, even_cuts, flat_shape, method_for
-from ordstat._engines.local.tiles import Layer, Tiles, flat_indices, is_packed, steps_of
-from ordstat._evaluate.output import Cells, Output, OutputSpec
+from ordstat._engines.local.shapes import (
+    Method,
+    best_shape,
+    flat_shape,
+    halo_factor,
+    method_for,
+)
+from ordstat._engines.local.tiles import Layer, Tiles, flat_indices, is_packed
+from ordstat._evaluate.local_batches import boxes_of, in_batches
+from ordstat._evaluate.output import Output, OutputSpec
 from ordstat._evaluate.plan import ENTRY_BYTES, cache, counts_up_to, rank_table, tabled_layers
-from ordstat._evaluate.threads import count_threads, run_all
+from ordstat._evaluate.threads import count_threads
 from ordstat._spans.local.windows import LocalWindows
 from ordstat._statistics.statistic import Result, Statistic
 
 _STEPS_A_VALUE = 32
 """A window's byte takes a kernel about this part of the time that a pass takes for one value."""
-_BLOCK_ROW = 256
-"""Blocks get long rows, as if each cost so many cells more. Whole rows are written in place."""
+_MOST_HALO = 3
+"""With more cells for each of its windows, a tile's fold is slower than a pass for each axis."""
+_PASSED_BLOCKS = 32
+"""Those passes take so many blocks at once."""
 
 
 class LocalPlan:
@@ -48,9 +54,12 @@ class LocalPlan:
         layers = rank_table(statistic, spec, counts_up_to(spans.cells, policy))
         self.tables = [native.kernels.RankTable(each, spans.cells, self.gives) for each in layers]
         self.has_short_windows = spans.fewest_values() < max(each[0] for each in layers)
-        method: Method = method_for(spans.cells, tuning.current) if tabled else "fold"
+        box = math.prod(spans.widths)
+        method: Method = method_for(spans.cells, box, tuning.current) if tabled else "fold"
         windows = [axis.reach() for axis in spans.axes], spans.footprint, spans.steps
-        self.tiles = Tiles(values, *windows, method, finds_positions=self.gives == "positions")
+        self.tiles = Tiles(
+            values, *windows, method, 8 if self.gives == "positions" else values.itemsize
+        )
         self.mark = native.series(np.array([0 if spec.mark is None else spec.mark], spec.dtype))
         work = spans.size * min(spans.cells, 64) * values.itemsize * len(self.tables)
         self.tasks = min(self.tiles.count, work // _STEPS_A_VALUE // tuning.current.shared_values)
@@ -78,15 +87,28 @@ def evaluate_local(
         return result
     if policy.nan_policy == "raise" and spans.size and pad and pad.has_missing():
         raise missing_error()
+    return _on_tiles(statistic, column, spans, policy, threads, pad)
 
+
+def _on_tiles(
+    statistic: Statistic,
+    column: Column,
+    spans: LocalWindows,
+    policy: MissingPolicy,
+    threads: int | None,
+    pad: Column | None,
+) -> Result:
+    values = column.values
     kind = values.dtype, values.dtype.num, is_packed(values)
     key = statistic.cache_key, *kind, spans.cache_key, policy
     is_cached = statistic.cache_key and spans.cache_key and values.dtype.metadata is None
     plan: LocalPlan | None = cache.get(key) if is_cached else None
     if plan is None:
         spec = OutputSpec(statistic, values.dtype, column.measure, spans.shape, range(values.ndim))
+        if _goes_axis_by_axis(statistic, spec, spans, policy):
+            return _axis_by_axis(Output(spec, statistic), column, spans, threads, pad)
         if not _suits_kernel(statistic, spec, values, spans):
-            return _in_batches(Output(spec, statistic), column, spans, policy, threads, pad)
+            return in_batches(Output(spec, statistic), column, spans, policy, threads, pad)
         plan = LocalPlan(statistic, spec, values, spans, policy)
         if is_cached:
             cache.put(key, plan, plan.nbytes)
@@ -131,6 +153,45 @@ def _suits_kernel(
     )
 
 
+def _goes_axis_by_axis(
+    statistic: Statistic, spec: OutputSpec, spans: LocalWindows, policy: MissingPolicy
+) -> bool:
+    """Whether it is the extreme of a box whose tiles would be mostly halo."""
+    is_selection = statistic.kernel_gives == "values" and not spec.axes.per_span
+    is_extreme = is_selection and not tabled_layers(statistic, spec)
+    needs_no_count = policy.min_count <= 1 and policy.nan_policy != "propagate"
+    if not (is_extreme and needs_no_count and spans.size and spec.shape == spans.shape):
+        return False
+    if spans.footprint is not None or spans.only_axis is not None:
+        return False
+    tile = flat_shape(spans.shape, spans.widths, tuning.current.flat_tile // spec.dtype.itemsize, 0)
+    return halo_factor(spans.widths, tile) > _MOST_HALO
+
+
+def _axis_by_axis(
+    output: Output,
+    column: Column,
+    spans: LocalWindows,
+    threads: int | None,
+    pad: Column | None,
+) -> Result:
+    """The last axis goes first, which keeps equal values in the window's order."""
+    halos = [width - 1 for width in spans.widths]
+    wide = [axis for axis, halo in enumerate(halos) if halo]
+    budget = max(_PASSED_BLOCKS * tuning.current.window_batch, math.prod(spans.widths) << len(wide))
+    for box in boxes_of(spans.shape, best_shape(spans.shape, halos, budget)):
+        part = spans.part(box)
+        found = column.map(partial(spans.cells_for, part))
+        for axis in reversed(wide):
+            windows = part.along(axis, found.values.shape)
+            result = _on_tiles(output.statistic, found, windows, MissingPolicy(), threads, pad)
+            found = Column(result.values, result.gaps)
+        output.values[box] = found.values
+        if output.gaps is not None and found.mask is not None:
+            output.gaps[box], output.has_gaps = found.mask, True
+    return output.result()
+
+
 def _flatten(positions: Array, spans: LocalWindows, axis: int) -> None:
     """Turn positions along one axis into the caller's flat ones, in place."""
     shape = [1 if i == axis else size for i, size in enumerate(spans.shape)]
@@ -138,41 +199,3 @@ def _flatten(positions: Array, spans: LocalWindows, axis: int) -> None:
     np.multiply(positions, spans.steps[axis], out=positions, where=is_found)
     np.add(positions, lines, out=positions, where=is_found)
     spans.locate(positions)
-
-
-def _in_batches(
-    output: Output,
-    column: Column,
-    spans: LocalWindows,
-    policy: MissingPolicy,
-    threads: int | None,
-    pad: Column | None,
-) -> Result:
-    dtype, mirror = kernel_type(column.values.dtype), output.statistic.mirror
-    if mirror:  # which has the same type of answers, and one parameter
-        output.statistic, pad = mirror, pad and pad.mirrored()
-
-    def fill(box: tuple[slice, ...]) -> None:
-        part = spans.part(box)
-        held = column.map(partial(spans.cells_for, part))
-        held = Column(held.values.astype(dtype, copy=False), held.mask)
-        windows = [axis.reach() for axis in part.axes], part.footprint, part.steps
-        batch = LocalBatch(held.mirrored() if mirror else held, pad, *windows, policy, part.locate)
-        output.fill(batch, _cells_of(box, spans.shape))
-
-    if output.values.size:
-        shape = flat_shape(spans.shape, spans.widths, tuning.current.window_batch, _BLOCK_ROW)
-        run_all(fill, list(product(*map(_slices, spans.shape, shape))), threads)
-    return output.result()
-
-
-def _slices(length: int, most: int) -> list[slice]:
-    return [slice(*ends) for ends in pairwise([*even_cuts(0, length, most), length])]
-
-
-def _cells_of(box: tuple[slice, ...], shape: tuple[int, ...]) -> Cells:
-    steps, sizes = steps_of(shape), [each.stop - each.start for each in box]
-    first = sum(each.start * step for each, step in zip(box, steps, strict=True))
-    last = sum((each.stop - 1) * step for each, step in zip(box, steps, strict=True))
-    is_run = last + 1 - first == math.prod(sizes)
-    return slice(first, last + 1) if is_run else first + flat_indices(sizes, steps)

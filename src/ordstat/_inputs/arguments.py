@@ -28,6 +28,8 @@ _FOREIGN_KEYWORDS = {
     "min_periods": "it is called min_count here",
     "min_samples": "it is called min_count here",
     "on": "it is called by here, as in rolling(frame, '6h', by='time'), or for labels groups",
+    "mode": "it is called edges here, as in local(image, 3, edges='reflect')",
+    "axes": "it is called axis here",
     "interpolation": "it is called method here, as in .quantile(0.9, method='lower')",
 }
 """Other libraries' names for our arguments, each with the advice that its error gives."""

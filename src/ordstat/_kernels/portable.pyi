@@ -231,7 +231,7 @@ class LocalKernel:
         layers: list[Layer],
         gives: str,
         propagates: bool,
-        by_network: bool,
+        method: str,
         gap_mark: Series,
         threads: int,
         /,

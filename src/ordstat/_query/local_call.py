@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from operator import attrgetter
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from ordstat._containers.container import Container
 from ordstat._core.errors import bad_type, bad_value
+from ordstat._engines.local.tiles import count_cells
 from ordstat._evaluate.gaps import check_fill
 from ordstat._inputs.arguments import check_threads, read_policy
 from ordstat._query.call import Call, Layout
@@ -22,6 +22,7 @@ from ordstat._spans.local.options import (
     read_widths,
     windows_on,
 )
+from ordstat._spans.local.windows import LocalWindows
 from ordstat._statistics.statistic import Question
 
 
@@ -42,7 +43,7 @@ class LocalCall(Call):
         implied = tuple(self.size) if is_dict else self._footprint_dimensions()
         if self.axis is None:
             return implied
-        given = tuple(self.axis) if isinstance(self.axis, tuple | list | range) else (self.axis,)
+        given = tuple(self.axis) if is_sequence(self.axis) else (self.axis,)
         if implied is not None and set(implied) != set(given):
             name = "size" if is_dict else "footprint"
             message = f"{name} names the axes {implied}, so leave out axis={self.axis!r}"
@@ -69,13 +70,13 @@ class LocalCall(Call):
         if footprint is None:
             size = [size[each] for each in named or ()] if isinstance(size, Mapping) else size
             widths = read_widths(size, len(axes))
-            cells, settings = math.prod(widths), {"size": tuple(widths)}
+            settings = {"size": tuple(widths)}
         else:
             footprint = (
                 footprint.transpose(*named or ()) if self._footprint_dimensions() else footprint
             )
             footprint = read_footprint(footprint, len(axes))
-            widths, cells = list(footprint.shape), int(footprint.sum())
+            widths = list(footprint.shape)
             settings = {"footprint": footprint.shape}
         if isinstance(edges, Mapping):
             by_number = {container.axis_number(axis): word for axis, word in edges.items()}
@@ -85,7 +86,7 @@ class LocalCall(Call):
             edges = [by_number.get(axis, "shrink") for axis in axes]
 
         policy = read_policy(1 if self.min_count is None else self.min_count, self.nan_policy)
-        if policy.min_count > cells:
+        if policy.min_count > (cells := count_cells(widths, footprint)):
             message = f"min_count={self.min_count} can never be met by a window of {cells} cells"
             raise bad_value(message, "min_count")
         if self.fill_value is not None:
@@ -108,9 +109,7 @@ class LocalCall(Call):
             return [given.get(dim, default) for dim in own]
 
         if self.footprint is not None and own != dims:
-            raise ValueError(
-                f"the footprint lies along {dims}, and a variable only along {own}: pick the others"
-            )
+            raise ValueError(f"the footprint lies along {dims}, and the values only along {own}")
         size = None if self.size is None else for_own(self.size, "size", 1)
         return replace(self, axis=own, size=size, edges=for_own(self.edges, "edges", "shrink"))
 
@@ -125,6 +124,11 @@ class LocalCall(Call):
         return None if has_data else _FIELDS(self)
 
     def lay_out_picked(self, layout: Layout, names: Any) -> Layout:
+        if any(each > 1 for each in cast("LocalWindows", layout.spans).widths[1:]):
+            raise ValueError(
+                f"these windows reach across columns, so [{names!r}] is unclear: pick the columns "
+                "of the frame, to filter only those, or else of the answers"
+            )
         return self.lay_out(layout.container.pick(names))
 
     def answers_rows(self, question: Question) -> bool:

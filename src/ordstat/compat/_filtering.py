@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import operator
 import warnings
 from collections.abc import Iterable
@@ -24,6 +23,7 @@ from ordstat._core.column import (
 )
 from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native
+from ordstat._engines.local.tiles import count_cells
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._evaluate.local import goes_as_rows
 from ordstat._evaluate.plan import WindowPlan, cache, plan_in_c_order
@@ -69,6 +69,9 @@ def read_window(
         raise TypeError("Complex type not supported")
     axes = _read_axes(axes, values.ndim)
     if footprint is not None:
+        footprint = np.asarray(footprint, bool)
+        if len(axes) == values.ndim and not footprint.all():  # SciPy then ignores their order
+            axes.sort()
         footprint = _read_footprint(footprint, axes, is_extreme)
         size, footprint = footprint.shape, None if footprint.all() else footprint
     elif size is None:
@@ -80,7 +83,7 @@ def read_window(
     sizes = list(map(operator.index, sizes))
     if (least := min(sizes, default=1)) < 1:
         raise (ValueError if least else RuntimeError)(f"size must be at least 1, not {size!r}")
-    cells = math.prod(sizes) if footprint is None else int(footprint.sum())
+    cells = count_cells(sizes, footprint)
     return values, Window(tuple(axes), tuple(map(_reach, sizes, origins)), footprint, cells)
 
 
@@ -179,9 +182,8 @@ def _read_axes(given: Any, ndim: int) -> list[int]:
     return axes
 
 
-def _read_footprint(given: Any, axes: list[int], is_extreme: bool) -> Mask:
+def _read_footprint(footprint: Mask, axes: list[int], is_extreme: bool) -> Mask:
     """With a dimension for each of the axes in turn. Given with holes, it has them rising."""
-    footprint = np.asarray(given, bool)
     if not footprint.any():
         raise (ValueError if is_extreme else RuntimeError)("All-zero footprint is not supported.")
     is_box = footprint.all()

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import reprlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from numbers import Number
@@ -27,6 +30,8 @@ from ordstat._statistics.statistic import Fields, PerSpan, Question
 def defer(call: Call, dataset: Any) -> Query | None:
     if not isinstance(dataset, xr.Dataset):
         return None
+    if isinstance(call, LocalCall):  # each variable reads the footprint only when it is asked
+        call = replace(call, footprint=deepcopy(call.footprint))
     call = call.with_several_keys(lambda key: str(key).partition(".")[0] in dataset.variables)
     call = call.with_keys(partial(_by_name, dataset))
     key_names = [
@@ -53,7 +58,7 @@ def _dimensions(call: Call, whole: Xarray, dataset: xr.Dataset) -> tuple[Any, ..
     if isinstance(call, LocalCall):
         named = call.named_axes() or dims
         if call.named_axes() is None and call.depends_on_order():
-            named = tuple(range(len(dims)))
+            named = tuple(range(len(dims)))  # by number, which is refused below
     elif isinstance(call, AlongCall) and (axis is None or isinstance(axis, tuple | list)):
         named = dims if axis is None else tuple(axis)
     elif isinstance(axis, DefaultAxis):
@@ -64,6 +69,15 @@ def _dimensions(call: Call, whole: Xarray, dataset: xr.Dataset) -> tuple[Any, ..
     if len(dims) > 1 and not all(isinstance(each, str) for each in named):
         raise ValueError(f"a Dataset's dimensions have no order: choose among {dims} with `dim`")
     return tuple(dims[whole.axis_number(each)] for each in named)
+
+
+@contextmanager
+def _naming(variable: Any) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        error.add_note(f"in the variable {variable!r}; to leave it out, pick the others")
+        raise
 
 
 class DatasetQuery(Query):
@@ -99,8 +113,9 @@ class DatasetQuery(Query):
         return self._labels
 
     def _trial(self) -> Query:
-        """The call on zeros in the place of the first variable, which may yet be left out."""
-        first = self._dataset[self._names[0]]
+        """The call on zeros in the place of a variable, which may yet be left out."""
+        variables = [self._dataset[name] for name in self._names]
+        first = max(variables, key=lambda each: len(set(each.dims) & set(self._dims)))
         zeros = np.broadcast_to(0.0, first.shape)
         blank = xr.zeros_like(first, float) if first.chunks else first.copy(False, zeros)
         call = replace(self._along(first), weights=None, nan_policy="omit")
@@ -143,12 +158,9 @@ class DatasetQuery(Query):
         variable, weights = self._dataset[name], self._call.weights
         if isinstance(weights, xr.DataArray) and set(weights.dims) <= self._lacked_by(name):
             weights = None  # they are the same for all its values
-        call = replace(self._along(variable), weights=self._own(weights, "weights", name))
-        try:
-            return query_on(variable, call)
-        except (TypeError, ValueError) as error:
-            error.add_note(f"in the variable {name!r}; to leave it out, pick the others")
-            raise
+        weights = self._own(weights, "weights", name)
+        with _naming(name):
+            return query_on(variable, replace(self._along(variable), weights=weights))
 
     def _lacked_by(self, name: Any) -> set[Any]:
         return set(self._sizes) - set(self._dataset[name].dims)

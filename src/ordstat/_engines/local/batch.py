@@ -15,9 +15,18 @@ from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch
 from ordstat._engines.block import PAD, Block, IntOrArray
 from ordstat._engines.local.shapes import Method, method_for
-from ordstat._engines.local.tiles import NO_CELL, Layer, Reach, Tiles, flat_indices, steps_of
+from ordstat._engines.local.tiles import (
+    NO_CELL,
+    Layer,
+    Reach,
+    Tiles,
+    count_cells,
+    flat_indices,
+    steps_of,
+)
 from ordstat._engines.separate import SeparateBatch
 from ordstat._engines.sliding import sliding_batch
+from ordstat._inputs.converting import Floors
 
 
 class LocalBatch(Batch):
@@ -38,7 +47,7 @@ class LocalBatch(Batch):
         """The values have to be of a kernel's type. `steps` are as for `Tiles`."""
         self._pad, self._reaches, self._footprint, self._steps = pad, reaches, footprint, steps
         self._shape, self._widths = zip(*((x.windows, x.width) for x in reaches), strict=True)
-        self._cells = math.prod(self._widths) if footprint is None else int(footprint.sum())
+        self._cells = count_cells(self._widths, footprint)
         self._is_cut = any(any(reach.short()) for reach in reaches)
         self._complete = not (column.has_missing() or (pad and pad.has_missing()))
         lengths: IntOrArray = self._cells
@@ -48,15 +57,14 @@ class LocalBatch(Batch):
         block = Block(slice(0, 0), 0, lengths, size, slice(0, size))  # which has only their lengths
         super().__init__(None, column, block, policy, complete=self._complete, locate=locate)
 
-    def _tiles(self, column: Column, method: Method, *, positions: bool = False) -> Tiles:
-        windows = self._reaches, self._footprint, self._steps
-        return Tiles(column.values, *windows, method, finds_positions=positions)
+    def _tiles(self, column: Column, method: Method, item_size: int) -> Tiles:
+        return Tiles(column.values, self._reaches, self._footprint, self._steps, method, item_size)
 
     def _count(
         self, column: Column, pad: Column | None, limits: Array | None = None, out: Any = None
     ) -> Integers:
         counts: Integers = np.empty(math.prod(self._shape), np.int64) if out is None else out
-        tiles = self._tiles(column, "fold", positions=True)  # counts are as wide
+        tiles = self._tiles(column, "fold", counts.itemsize)
         tiles.count_values(column, pad, limits, counts.reshape(self._shape))
         return counts
 
@@ -76,7 +84,8 @@ class LocalBatch(Batch):
 
     def _select(self, ranks: list[Any], outs: list[Array], positions: bool) -> None:
         wanted = [self._each(np.asarray(each, np.int64)) for each in ranks]
-        self._find(method_for(self._cells, tuning.current), wanted, outs, positions)
+        method = method_for(self._cells, math.prod(self._widths), tuning.current)
+        self._find(method, wanted, outs, positions)
 
     def extremes(self, out: Array, *, highest: bool, positions: bool) -> None:
         table = native.kernels.RankTable((1, float(highest), None), self._cells, "values")
@@ -87,7 +96,7 @@ class LocalBatch(Batch):
     def _find(self, method: Method, wanted: list[Any], outs: list[Array], positions: bool) -> None:
         layers = [Layer(x, out.reshape(self._shape)) for x, out in zip(wanted, outs, strict=True)]
         gives, mark = "positions" if positions else "values", np.zeros(1, outs[0].dtype)
-        tiles = self._tiles(self._column, method, positions=positions)
+        tiles = self._tiles(self._column, method, mark.itemsize)
         tiles.select(self._column, self._pad, layers, gives, native.series(mark))
 
     def own_rows(self) -> Column:
@@ -98,12 +107,10 @@ class LocalBatch(Batch):
         values = own.values.astype(widest_type(self.dtype))
         below, through = np.empty((2, self.size), np.int64)
         self.count_at_most(values, through)
-        if values.dtype.kind == "f":
-            lowest, previous = -np.inf, np.nextafter(values, -np.inf)
-        else:
-            lowest, previous = np.iinfo(values.dtype).min, values - 1
-        self.count_at_most(previous, below)
-        below[values == lowest] = 0
+        yes = np.ones(self.size, bool)
+        previous = Floors(values, yes, ~yes, ~yes).strictly_below()
+        self.count_at_most(previous.values, below)
+        below[previous.none] = 0
         np.add(below + 1, (through - below - 1) * tie_share, out=out)
         if not self._complete:
             np.copyto(out, np.nan, where=own.missing())
@@ -144,14 +151,16 @@ class LocalBatch(Batch):
         sources = [np.r_[x.head, x.start : x.stop, x.tail] for x in self._reaches]
         index = np.ix_(*(np.maximum(each, 0) for each in sources))
         values, absent = self._column.values[index], self._column.missing()[index]
-        for kind, filling in ((PAD, self._pad), (NO_CELL, Column(values.flat[0], np.True_))):  # type: ignore[arg-type]
-            for axis, each in enumerate(sources if filling else ()):
-                assert filling
-                beyond = (slice(None),) * axis + (each == kind,)
-                values[beyond], absent[beyond] = filling.values, filling.missing()
-        if (mark := gap_mark(self.dtype)) is not None:
-            values, absent = np.where(absent, mark, values), absent[:0]
-        return Column(values, absent if absent.any() else None).map(np.ascontiguousarray)
+        if self._pad is not None:
+            for axis, each in enumerate(sources):
+                beyond = (slice(None),) * axis + (each == PAD,)
+                values[beyond], absent[beyond] = self._pad.values, self._pad.missing()
+        for axis, each in enumerate(sources):
+            absent[(slice(None),) * axis + (each == NO_CELL,)] = True
+        if (mark := gap_mark(self.dtype)) is None:
+            return Column(values, absent if absent.any() else None).map(np.ascontiguousarray)
+        np.copyto(values, mark, where=absent)
+        return Column(np.ascontiguousarray(values))
 
 
 def _cells_at(corners: Integers, offsets: Integers, array: Array) -> Array:

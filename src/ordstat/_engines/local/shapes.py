@@ -8,19 +8,27 @@ from typing import Literal, TypeAlias
 
 from ordstat._engines.tuning import Tuning
 
-Method: TypeAlias = Literal["fold", "network", "walk"]
+Method: TypeAlias = Literal["fold", "network", "walk", "bisection"]
 """The kernel in cpp/local/ that a tile is shaped for."""
 
 _ROW_BYTES = 256
 """Starting a row costs about as much as working on so many bytes more."""
 _WALKED_COLUMNS = 16
 """A walk takes so many windows of a row in one vector."""
+_SHORT_RANKS = 30_000
+"""In a tile of up to about so many cells, ranks take 16 bits."""
 _LARGE_TILE = 1 << 24
 
 
-def method_for(cells: int, sizes: Tuning) -> Method:
-    """The quicker way to select in windows of so many cells."""
-    return "network" if cells <= sizes.network_cells else "walk"
+def method_for(cells: int, box: int, sizes: Tuning) -> Method:
+    """The quickest way to select in windows of so many cells, within a box of so many."""
+    if cells <= sizes.network_cells:
+        return "network"
+    # About the nanoseconds for each window, beside ranking. The fewer ranks are members, the
+    # longer is a walk.
+    walk = 0.6 * box / math.sqrt(cells)
+    bisection = cells * (0.35 if 4 * box <= _SHORT_RANKS else 1.1)
+    return "bisection" if cells < box and bisection < walk else "walk"
 
 
 def tile_shape(
@@ -32,11 +40,13 @@ def tile_shape(
     sizes: Tuning,
 ) -> list[int]:
     """How many windows a tile takes along each axis, of so many. Its items have that size."""
+    box, halos = math.prod(widths), [width - 1 for width in widths]
+    if method == "bisection":
+        return best_shape(windows, halos, max(min(sizes.flat_tile, _SHORT_RANKS), 4 * box))
     if method != "walk":
         return flat_shape(windows, widths, sizes.flat_tile // item_size, _ROW_BYTES // item_size)
     # A larger tile ranks fewer cells twice, and its walks are longer. Narrow values are quick to
     # rank, and a footprint is slow to walk.
-    box, halos = math.prod(widths), [width - 1 for width in widths]
     side = sizes.walked_tile * (0.85 if item_size <= 2 else 1.1) * (1 if is_box else 0.58)
     shape = best_shape(windows, halos, box * max(2, (1 + side / box**0.25) ** 2))
     shape = [size if halo else 1 for size, halo in zip(shape, halos, strict=True)]
@@ -50,12 +60,13 @@ def flat_shape(windows: Sequence[int], widths: Sequence[int], cached: int, row: 
 
     Starting a row costs as much as `row` cells do.
     """
-    box, halos = math.prod(widths), [width - 1 for width in widths]
-    growth = max(2, sum(map(bool, halos)))
-    larger = min(box * 5**growth, 16 * cached), min(box * 2**growth, _LARGE_TILE), 2 * box
-    budget = max(cached, *larger)
-    halos[-1] += row * (budget > 16 * row)
-    return best_shape(windows, halos, budget)
+    halos = [width - 1 for width in widths]
+    halos[-1] = max(halos[-1], min(row, windows[-1] // 2) if cached > 16 * row else 0)
+    box, axes = math.prod(halo + 1 for halo in halos), max(2, sum(map(bool, halos)))
+    # Five windows wide while that stays in some cache, and two while memory allows.
+    roomy = min(box * 5**axes, 16 * cached)
+    least = max(min(box * 2**axes, _LARGE_TILE), 2 * math.prod(widths))
+    return best_shape(windows, halos, max(cached, roomy, least))
 
 
 def best_shape(windows: Sequence[int], halos: Sequence[int], budget: float) -> list[int]:
@@ -93,7 +104,12 @@ def cuts_along(
 
     Tiles of a few short windows are cheap, and spare the others any counting.
     """
-    if method == "walk":
+    if method in ("walk", "bisection"):
         return [*even_cuts(0, windows, most, _WALKED_COLUMNS if is_last else 1), windows]
     head, tail = short if 8 * sum(short) < windows and max(short) <= most else (0, 0)
     return sorted({0, *even_cuts(head, windows - tail, most), windows - tail, windows})
+
+
+def halo_factor(widths: Sequence[int], shape: Sequence[int]) -> float:
+    """How many cells tiles of this shape hold for each of their windows."""
+    return math.prod((size + width - 1) / size for size, width in zip(shape, widths, strict=True))

@@ -50,6 +50,11 @@ class Reach(NamedTuple):
         return slice(first, first + self.windows)
 
 
+def count_cells(widths: Sequence[int], footprint: Mask | None) -> int:
+    """How many cells a window has where no edge cuts it. A box has no footprint."""
+    return math.prod(widths) if footprint is None else int(np.count_nonzero(footprint))
+
+
 def steps_of(shape: Sequence[int]) -> tuple[int, ...]:
     """What a step along each axis adds to a flat index in C order."""
     return tuple(accumulate(shape[:0:-1], operator.mul, initial=1))[::-1]
@@ -81,17 +86,20 @@ class Tiles:
         footprint: Mask | None,
         steps: Sequence[int],
         method: Method,
-        *,
-        finds_positions: bool = False,
+        item_size: int,
     ) -> None:
-        """A position is the sum of a cell's indices, each times its axis' step."""
+        """A position is the sum of a cell's indices, each times its axis' step.
+
+        Tiles are shaped for items of this size: that of the values, or 8 for positions and counts.
+        """
         order, sizes = list(range(values.ndim)), tuning.current
-        if method == "walk" or not is_packed(values):  # rows then lie along the windows
+        if method in ("walk", "bisection") or not is_packed(
+            values
+        ):  # rows then lie along the windows
             order.sort(key=lambda i: reaches[i].width > 1)
         self._order = None if order == sorted(order) else order
         reaches = [reaches[i] for i in order]
         windows, widths = [x.windows for x in reaches], [x.width for x in reaches]
-        item_size = 8 if finds_positions else values.itemsize
         shape = tile_shape(method, windows, widths, item_size, footprint is None, sizes)
         cuts = [
             cuts_along(method, reach.windows, most, reach.short(), is_last=i == order[-1])
@@ -99,7 +107,7 @@ class Tiles:
         ]
         self.count = math.prod(len(each) - 1 for each in cuts)
         self.nbytes = sum(8 * (2 * x.width + len(y)) for x, y in zip(reaches, cuts, strict=True))
-        self._by_network = method == "network"
+        self._method = method
         self._kernel = native.kernels.LocalKernel(
             values.dtype.kind,
             values.itemsize,
@@ -129,7 +137,7 @@ class Tiles:
                 Layer(*(x.transpose(order) if isinstance(x, np.ndarray) else x for x in layer))  # type: ignore[arg-type]
                 for layer in layers
             ]
-        inputs, options = self._inputs(column, pad), (propagates, self._by_network)
+        inputs, options = self._inputs(column, pad), (propagates, self._method)
         return self._kernel.select(*inputs, layers, gives, *options, gap_mark, threads)
 
     def count_values(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from ordstat._core.column import Mask
 from ordstat._core.errors import bad_type, bad_value
 from ordstat._inputs.arguments import choice, integer
-from ordstat._inputs.reading import read_column
+from ordstat._inputs.reading import read_column, shown
 from ordstat._spans.local.windows import LocalAxis, LocalWindows
 from ordstat._spans.windows.edges import EDGES
 from ordstat._spans.windows.window_set import RowWindow
@@ -23,7 +23,8 @@ def read_footprint(given: Any, axes: int) -> Mask:
     column = read_column(given, "footprint")
     values = column.values
     if values.dtype.kind not in "biuf" or column.has_missing() or (values != (values != 0)).any():
-        raise bad_type("footprint must hold only True and False, or 1 and 0", "footprint")
+        message = f"footprint must hold only True and False, or 1 and 0, not {shown(column)}"
+        raise bad_type(message, "footprint")
     if values.ndim != axes:
         raise bad_value(
             f"footprint has the shape {values.shape}, and the windows lie along {axes} axes: "
@@ -36,7 +37,7 @@ def read_footprint(given: Any, axes: int) -> Mask:
 
 
 def is_sequence(given: Any) -> bool:
-    return not isinstance(given, int | str | Mapping) and bool(np.iterable(given))
+    return not isinstance(given, int | str | Mapping | Set) and bool(np.iterable(given))
 
 
 def one_for_each(given: Any, name: str, axes: int) -> list[Any]:
@@ -54,6 +55,9 @@ def one_for_each(given: Any, name: str, axes: int) -> list[Any]:
 
 
 def read_widths(size: Any, axes: int) -> list[int]:
+    size = list(size) if is_sequence(size) else size
+    if isinstance(size, list) and any(map(is_sequence, size)):
+        raise bad_type("size must be widths; give a window's shape as footprint=...", "size")
     return [integer(each, "size", at_least=1) for each in one_for_each(size, "size", axes)]
 
 
@@ -74,7 +78,7 @@ def windows_on(
 ) -> LocalWindows:
     """The windows on an array. The other arguments follow the order of the chosen `axes`."""
     is_box = footprint is None or bool(footprint.all())
-    every = [LocalAxis.whole(length, RowWindow(0, 0), "shrink") for length in shape]
+    every = list(map(LocalAxis.unchosen, shape))
     for axis, window, word in zip(axes, windows, edges, strict=True):
         if is_box and word in ("shrink", "valid"):  # no more than this can matter
             window = window.within(max(0, shape[axis] - (word == "shrink")))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ordstat._core.column import Array, Integers, Mask
 from ordstat._core.missing import MissingPolicy
-from ordstat._engines.local.tiles import NO_CELL, Reach, steps_of
+from ordstat._engines.local.tiles import NO_CELL, Reach, count_cells, steps_of
 from ordstat._spans.span_set import Labels, SpanSet
 from ordstat._spans.windows.edges import PADDED, fold
 from ordstat._spans.windows.held import HeldWindows, Runs, runs_under
@@ -40,6 +40,10 @@ class LocalAxis(NamedTuple):
         if edges == "valid":
             rows = rows[window.before : max(0, length - window.after)]
         return cls(length, window, edges, rows)
+
+    @classmethod
+    def unchosen(cls, length: int) -> LocalAxis:
+        return cls.whole(length, RowWindow(0, 0), "shrink")
 
     def part(self, chosen: slice) -> LocalAxis:
         """Some of the windows, on only the rows that they need."""
@@ -84,8 +88,7 @@ class LocalWindows(SpanSet):
         self.shape = tuple(len(axis.rows) for axis in axes)
         self.widths = tuple(axis.window.width() for axis in axes)
         self.size = math.prod(self.shape)
-        self.cells = math.prod(self.widths) if footprint is None else int(footprint.sum())
-        """How many cells a window has where no edge cuts it."""
+        self.cells = count_cells(self.widths, footprint)
         self.labels = Labels(self.shape[:1], axes[0].rows)
         self.has_constant = any(x.edges == "constant" and any(x.window) for x in axes)
         wide = [i for i, width in enumerate(self.widths) if width > 1]
@@ -116,12 +119,18 @@ class LocalWindows(SpanSet):
         elif self.size and (cells := math.prod(self.widths)) > MAX_CELLS:
             raise ValueError(
                 f"a window of several dimensions can span at most {MAX_CELLS:,} cells, not the "
-                f"{cells:,} of {' x '.join(map(str, self.widths))}"
+                f"{cells:,} of {' x '.join(map(str, self.widths))} that it reaches on these values"
             )
 
     def part(self, box: Sequence[slice]) -> LocalWindows:
         """The windows of a box of the answers. They count in the cells that `cells_for` gives."""
         return LocalWindows(list(map(LocalAxis.part, self.axes, box)), self.footprint)
+
+    def along(self, number: int, shape: Sequence[int]) -> LocalWindows:
+        """Their run along one axis, on an array that has this shape along the others."""
+        axes = list(map(LocalAxis.unchosen, shape))
+        axes[number] = self.axes[number]
+        return LocalWindows(axes, None)
 
     def cells_for(self, part: LocalWindows, array: Array) -> Array:
         """The cells that a part holds, from those that these windows count in."""
