@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from importlib.util import find_spec
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -127,8 +128,10 @@ def calls_and_check(work: Filter) -> tuple[dict[str, Call], Check]:
     """Ours, and those of the peers that have this filter. All repeat the edge, if they can."""
     values, footprint, rank = work.values(), work.footprint(), work.rank()
     window = {"size": work.widths} if footprint.all() else {"footprint": footprint}
+    extremes = {"minimum": methodcaller("min"), "maximum": methodcaller("max")}
+    ask = extremes.get(work.statistic, methodcaller("kth", rank))
     calls = {
-        OURS: lambda: ordstat.local(values, **window, edges="nearest", threads=1).kth(rank),
+        OURS: lambda: ask(ordstat.local(values, **window, edges="nearest", threads=1)),
         "SciPy": partial(ndimage.rank_filter, values, rank, **window, mode="nearest"),
         "OpenCV": _opencv(work, values, footprint),
         "DIPlib": _diplib(work, values, footprint) if find_spec("diplib") else None,
