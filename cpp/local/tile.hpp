@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <tuple>
 #include <vector>
 
 #include "base/buffer.hpp"
@@ -114,7 +115,7 @@ class Tile {
            array.strides[dense - 1] == sides[dense - 1].step * int64_t(sizeof(Item)) &&
            axes[dense].source(sides[dense].first) == 0)
       --dense;
-    Loader<Item>{*this, array.strides, dense, constant, nothing}.load(0, array.data, to);
+    Loader<Item>(*this, array.strides, dense, constant, nothing).load(0, array.data, to);
   }
 
   // Each cell's position in the array, or a negative number if it has none.
@@ -197,40 +198,59 @@ class Tile {
     return {within(std::ssize(axes[d].head)), within(axes[d].inner_stop())};
   }
 
+  // A *row* is the dense axis with all those after it. A null `from` stands for the constant.
   template <class Item>
-  struct Loader {
-    const Tile& tile;
-    const std::ptrdiff_t* strides;
-    int dense;
-    Item constant, nothing;
+  class Loader {
+    static constexpr int64_t size = sizeof(Item);
 
-    // A null `from` stands for the constant.
-    void load(int d, const char* from, Item* to) const {
-      const auto [first, windows, cells, step] = tile.sides[d];
-      const auto [begin, end] = tile.inner(d);
-      for (int64_t i = 0; i < cells; ++i) {
-        const int64_t source = tile.axes[d].source(first + i);
-        const char* at = from && source >= 0 ? from + source * strides[d] : nullptr;
-        Item* const cell = to + i * step;
-        if (source == no_cell) {
-          std::fill_n(cell, step, nothing);
-        } else if (d < dense) {
-          load(d + 1, at, cell);
-        } else if (i == begin && begin < end && (step == 1 || strides[d] == step * size)) {
-          load_run(at, step == 1 ? strides[d] : size, cell, (end - begin) * step);
-          i = end - 1;
-        } else {
-          load_run(at, size, cell, step);
-        }
+   public:
+    Loader(const Tile& tile, const std::ptrdiff_t* strides, int dense, Item constant, Item nothing)
+        : tile_(tile), strides_(strides), dense_(dense), constant_(constant), nothing_(nothing) {
+      std::tie(begin_, end_) = tile.inner(dense);
+    }
+
+    ORDSTAT_APART void load(int d, const char* from, Item* to) const {
+      if (d == dense_) return load_row(from, to);
+      const auto [first, windows, cells, step] = tile_.sides[d];
+      for (int64_t i = 0; i < cells; ++i, to += step) {
+        const int64_t source = tile_.axes[d].source(first + i);
+        if (source == no_cell) std::fill_n(to, step, nothing_);
+        else if (d + 1 == dense_) load_row(at(from, source, d), to);
+        else load(d + 1, at(from, source, d), to);
       }
     }
 
-    void load_run(const char* from, int64_t stride, Item* to, int64_t count) const {
-      if (from) copy<Item>(from, stride, reinterpret_cast<char*>(to), size, count);
-      else std::fill_n(to, count, constant);
+   private:
+    const char* at(const char* from, int64_t source, int d) const {
+      return from && source >= 0 ? from + source * strides_[d] : nullptr;
     }
 
-    static constexpr int64_t size = sizeof(Item);
+    ORDSTAT_INLINE void load_row(const char* from, Item* to) const {
+      const Axis& axis = tile_.axes[dense_];
+      const int64_t first = tile_.sides[dense_].first, step = tile_.sides[dense_].step;
+      const auto load_edge = [&](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i) {
+          const int64_t source = axis.source(first + i);
+          const char* cell = at(from, source, dense_);
+          if (!cell) std::fill_n(to + i * step, step, source == no_cell ? nothing_ : constant_);
+          else if (step == 1) std::memcpy(to + i, cell, size);
+          else std::memcpy(to + i * step, cell, step * size);
+        }
+      };
+      load_edge(0, begin_);
+      Item* const run = to + begin_ * step;
+      if (const int64_t count = (end_ - begin_) * step; count && from)
+        copy<Item>(at(from, axis.source(first + begin_), dense_),
+                   step == 1 ? strides_[dense_] : size, reinterpret_cast<char*>(run), size, count);
+      else std::fill_n(run, count, constant_);
+      load_edge(end_, tile_.sides[dense_].cells);
+    }
+
+    const Tile& tile_;
+    const std::ptrdiff_t* strides_;
+    int dense_;
+    Item constant_, nothing_;
+    int64_t begin_, end_;  // of the row's cells that follow one another in the array
   };
 };
 

@@ -115,11 +115,12 @@ def _on_tiles(
 
     is_masked = column.mask is not None or (pad is not None and pad.mask is not None)
     output = Output(plan.spec, statistic, plan.has_short_windows or is_masked)
-    layers = [
-        Layer(table, out.reshape(spans.shape), None if gaps is None else gaps.reshape(spans.shape))
-        for i, table in enumerate(plan.tables)
-        for out, gaps in [output.layer(i)]
-    ]
+    layers, shape = [], spans.shape
+    for number, table in enumerate(plan.tables):
+        out, gaps = output.layer(number)
+        layers.append(
+            Layer(table, out.reshape(shape), None if gaps is None else gaps.reshape(shape))
+        )
     output.has_gaps = plan.tiles.select(
         *(column, pad, layers, plan.gives, plan.mark),
         propagates=policy.nan_policy == "propagate",

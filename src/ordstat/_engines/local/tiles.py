@@ -158,5 +158,5 @@ class Tiles:
 
 def is_packed(values: Array) -> bool:
     """Whether the rows along the last axis are long, or follow one another without a break."""
-    *_, stride, last = 0, *values.strides
-    return values.shape[-1] >= 16 or (last == values.itemsize and stride == last * values.shape[-1])
+    length, size = values.shape[-1], values.itemsize
+    return length >= 16 or values.strides[-2:] == (length * size, size)

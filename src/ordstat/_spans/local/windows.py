@@ -101,7 +101,7 @@ class LocalWindows(SpanSet):
         if any(axis.held for axis in self.axes):
             return None
         marks = None if self.footprint is None else np.packbits(self.footprint).tobytes()
-        return self.axes, marks
+        return repr(self.axes), marks  # a string keeps its hash
 
     def holds_own_cell(self) -> bool:
         own = tuple(axis.window.before for axis in self.axes)
