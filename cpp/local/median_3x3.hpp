@@ -3,6 +3,7 @@
 // so it compares values as they are, and writes each row where it belongs.
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "local/tile.hpp"
@@ -27,49 +28,61 @@ class Median3x3 {
   Median3x3(const T* cells, std::span<const int32_t> offsets)
       : cells_(cells), across_(offsets[1]), down_(offsets[3]) {}
 
-  // Takes the next row of windows. It waits, in case the one after it lies just below.
+  // Takes the next row of windows. It waits, in case those after it lie just below.
   void add_row(int64_t corner, int64_t windows, void* out) {
-    if (outs_[0] && corner == corner_ + down_) {
-      outs_[1] = static_cast<char*>(out);
-      return answer<2>();
-    }
-    finish();
-    corner_ = corner, windows_ = windows, outs_[0] = static_cast<char*>(out);
+    if (rows_ == most_rows || corner != corner_ + rows_ * down_) finish();
+    if (!rows_) corner_ = corner, windows_ = windows;
+    outs_[rows_++] = static_cast<char*>(out);
   }
 
   void finish() {
-    if (outs_[0]) answer<1>();
+    if (rows_) answer(std::exchange(rows_, 0));
   }
 
  private:
   static constexpr int lanes = Vec<T>::lanes;
+  // A row is loaded and sorted once for so many. More of them evict one another from the cache.
+  static constexpr int most_rows = 6;
 
-  template <int Rows>
-  ORDSTAT_LOOP void answer() {
+  struct Sorted {
+    Vec<T> low, middle, high;
+  };
+
+  ORDSTAT_LOOP void answer(int rows) const {
     const T* const cells = cells_ + corner_;
     const int64_t across = across_, down = down_, windows = windows_;
-    char* const outs[]{std::exchange(outs_[0], nullptr), outs_[1]};
-    const auto find = [=](int64_t at, auto put) {
-      Vec<T> low[Rows + 2], middle[Rows + 2], high[Rows + 2];
-      unrolled<Rows + 2>([&](int i) {
-        const T* row = cells + at + i * down;
-        low[i] = Vec<T>::load(row), middle[i] = Vec<T>::load(row + across);
-        high[i] = Vec<T>::load(row + 2 * across);
-        order(low[i], middle[i]), order(middle[i], high[i]), order(low[i], middle[i]);
-      });
-      unrolled<Rows>([&](int i) {
-        put(i, middle_of(max(max(low[1], low[2]), low[3 * i]),
-                         middle_of(middle[1], middle[2], middle[3 * i]),
-                         min(min(high[1], high[2]), high[3 * i])));
-      });
+    const auto outs = outs_;
+    const auto go_down = [=](int64_t at, auto put) {
+      const auto sorted = [=](int row) { return sort(cells + at + row * down, across); };
+      Sorted above = sorted(0), upper = sorted(1);
+      for (int row = 0; row < rows; row += 2) {
+        const Sorted lower = sorted(row + 2);
+        put(outs[row], median(upper, lower, above));
+        if (row + 1 == rows) break;
+        const Sorted below = sorted(row + 3);
+        put(outs[row + 1], median(upper, lower, below));
+        above = lower, upper = below;
+      }
     };
     if (windows < lanes)
-      return find(0,
-                  [=](int i, Vec<T> found) { std::memcpy(outs[i], &found, windows * sizeof(T)); });
+      return go_down(
+          0, [=](char* out, Vec<T> found) { std::memcpy(out, &found, windows * sizeof(T)); });
     for (int64_t next = 0; next < windows; next += lanes) {
       const int64_t at = lesser(next, windows - lanes);
-      find(at, [=](int i, Vec<T> found) { found.store(outs[i] + at * sizeof(T)); });
+      go_down(at, [=](char* out, Vec<T> found) { found.store(out + at * sizeof(T)); });
     }
+  }
+
+  ORDSTAT_INLINE static Sorted sort(const T* cells, int64_t step) {
+    Sorted row{load_once(cells), load_once(cells + step), load_once(cells + 2 * step)};
+    order(row.low, row.middle), order(row.middle, row.high), order(row.low, row.middle);
+    return row;
+  }
+
+  // Two windows share the steps that take only their first two rows.
+  ORDSTAT_INLINE static Vec<T> median(const Sorted& a, const Sorted& b, const Sorted& c) {
+    return middle_of(max(max(a.low, b.low), c.low), middle_of(a.middle, b.middle, c.middle),
+                     min(min(a.high, b.high), c.high));
   }
 
   static Vec<T> middle_of(Vec<T> a, Vec<T> b, Vec<T> c) {
@@ -79,7 +92,8 @@ class Median3x3 {
 
   const T* cells_;
   int64_t across_, down_, corner_ = 0, windows_ = 0;
-  char* outs_[2]{};  // of the rows that wait
+  int rows_ = 0;  // that wait
+  std::array<char*, most_rows> outs_{};
 };
 
 }  // namespace ordstat::local

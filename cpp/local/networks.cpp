@@ -56,8 +56,8 @@ constexpr Network<N> network;
 
 template <Comparator C, class K, class Take>
 ORDSTAT_INLINE bool compare(const K* const* inputs, int64_t at, Vec<K>* wires, Take take) {
-  if constexpr (C.loads_low) wires[C.low] = Vec<K>::load(inputs[C.low] + at);
-  if constexpr (C.loads_high) wires[C.high] = Vec<K>::load(inputs[C.high] + at);
+  if constexpr (C.loads_low) wires[C.low] = load_once(inputs[C.low] + at);
+  if constexpr (C.loads_high) wires[C.high] = load_once(inputs[C.high] + at);
   order(wires[C.low], wires[C.high]);
   if constexpr (C.ends_low) take(C.low, wires[C.low]);
   if constexpr (C.ends_high) take(C.high, wires[C.high]);

@@ -75,6 +75,16 @@ Vec<T> counting_from(T first) {
   return Vec<T>::load(lanes) + broadcast(first);
 }
 
+// For an unaligned vector that goes into a comparator. GCC would load it again for each use.
+template <class T>
+ORDSTAT_INLINE Vec<T> load_once(const T* from) {
+  Vec<T> loaded = Vec<T>::load(from);
+#if defined(__GNUC__) && (defined(ORDSTAT_AVX2) || defined(ORDSTAT_AVX512))
+  asm("" : "+v"(loaded.bits));
+#endif
+  return loaded;
+}
+
 // A comparator of a sorting network.
 template <class T>
 ORDSTAT_INLINE void order(Vec<T>& low, Vec<T>& high) {
