@@ -55,14 +55,16 @@ class Median3x3 {
     const auto go_down = [=](int64_t at, auto put) {
       const auto sorted = [=](int row) { return sort(cells + at + row * down, across); };
       Sorted above = sorted(0), upper = sorted(1);
-      for (int row = 0; row < rows; row += 2) {
+      unrolled<most_rows / 2>([&](int pair) {  // as a loop, it takes a third longer
+        const int row = 2 * pair;
+        if (row >= rows) return;
         const Sorted lower = sorted(row + 2);
         put(outs[row], median(upper, lower, above));
-        if (row + 1 == rows) break;
+        if (row + 1 == rows) return;
         const Sorted below = sorted(row + 3);
         put(outs[row + 1], median(upper, lower, below));
         above = lower, upper = below;
-      }
+      });
     };
     if (windows < lanes)
       return go_down(
