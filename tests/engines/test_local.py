@@ -93,8 +93,10 @@ def test_each_network_selects_every_rank(widths, dtype):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("shape", [(1, 70), (2, 5), (9, 3), (11, 131), (3, 8, 67), (7, 40, 3)])
-def test_the_median_of_3x3_pairs_up_any_rows(shape, dtype):
+@pytest.mark.parametrize(
+    "shape", [(1, 70), (2, 5), (9, 3), (11, 131), (16, 64), (3, 8, 67), (3, 6, 9), (7, 40, 3)]
+)
+def test_the_median_of_3x3_shares_any_number_of_rows(shape, dtype):
     rng = seeded("3x3", shape, dtype)
     box = np.ones([1 if shape[i] == 3 == len(shape) else 3 for i in range(len(shape))], bool)
     for values in draw(rng, shape, dtype, gaps=False), abs(rng.normal(9, 30, shape)).astype(dtype):
@@ -131,6 +133,24 @@ def test_sparse_footprints_are_bisected(widths, gaps):
     shape = [(500,), (30, 150), (6, 20, 35)][len(widths) - 1]
     values = draw(rng, shape, pick(rng, DTYPES), gaps=gaps)
     check(values, footprint, pick(rng, ["shrink", *PADS]), (0.5, 0.99))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "i4", "f4", "f8"])
+@pytest.mark.parametrize("rows", [1, 17, 18, 34, 41])
+def test_long_runs_across_rows_are_folded_in_blocks(rows, dtype):
+    rng = seeded("blocks", rows, dtype)
+    column = np.zeros((20, 3), bool)
+    column[2:19, 2] = True
+    for footprint, gaps in (np.ones((17, 2), bool), False), (column, True):
+        values = draw(rng, (rows, 270), dtype, gaps=gaps)
+        check(values, footprint, pick(rng, ["shrink", *PADS]), (0, 1))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f8"])
+def test_runs_along_rows_are_folded_piece_by_piece(dtype):
+    rng = seeded("pieces", dtype)
+    for gaps in False, True:
+        check(draw(rng, (70, 300), dtype, gaps=gaps), np.ones((2, 19), bool), "reflect", (0, 1))
 
 
 @pytest.mark.parametrize("dtype", ["u1", "f4", "i8"])
