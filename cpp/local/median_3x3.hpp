@@ -41,7 +41,7 @@ class Median3x3 {
 
  private:
   static constexpr int lanes = Vec<T>::lanes;
-  // A row is loaded and sorted once for so many. More of them evict one another from the cache.
+  // A row is loaded and sorted once for so many. Eight are no quicker.
   static constexpr int most_rows = 6;
 
   struct Sorted {

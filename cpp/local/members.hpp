@@ -81,7 +81,8 @@ class BoxMembers {
               Coordinate(int32_t(at * by_step) - int32_t(at * by_line) * cells);
         }
     };
-    blocks* block_size <= 1 << 20 ? lay_out_in(float()) : lay_out_in(double());
+    if (blocks * block_size <= 1 << 20) lay_out_in(float());
+    else lay_out_in(double());
   }
 
   Lanes starts_[most_axes], reaches_[most_axes];

@@ -1,9 +1,6 @@
-// What can be asked of the windows of a grid. Threads share out its tiles.
+// What can be asked of the windows of a grid.
 #pragma once
 
-#include <atomic>
-
-#include "base/threads.hpp"
 #include "local/tile_values.hpp"
 #include "windows/plan.hpp"
 
@@ -30,7 +27,7 @@ struct Selection {
   uint64_t gap_mark;
 };
 
-// Returns whether it left gaps.
+// Threads share out the tiles. Returns whether it left gaps.
 bool select(const Grid& grid, const Input& input, const Selection& selection, int64_t threads);
 
 // Writes an int64 for each window: how many values it has that are not above its limit, if there

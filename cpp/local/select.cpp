@@ -4,6 +4,9 @@
 // positions, for keys too wide for the network, and where the two zeros have to be told apart by
 // their place.
 
+#include <atomic>
+
+#include "base/threads.hpp"
 #include "local/bisection.hpp"
 #include "local/median_3x3.hpp"
 #include "local/networks.hpp"

@@ -2,6 +2,7 @@ import inspect
 import itertools
 import signal
 import sys
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -15,7 +16,20 @@ from tests.processes import caps_memory, output_of
 VALUES = [5, 3, 8, 1, 9, 2, 7, 4]
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="this system has no interval timer")
+@contextmanager
+def interrupted_after(seconds):
+    """The block has to end in the KeyboardInterrupt of a signal."""
+    if not hasattr(signal, "setitimer"):
+        pytest.skip("this system has no interval timer")
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            yield
+    finally:
+        signal.signal(signal.SIGALRM, before)
+
+
 @pytest.mark.parametrize("name", STRUCTURES)
 def test_a_signal_stops_a_kernel_midway_and_leaves_it_usable(name):
     """The last answer is never written, so the call was stopped and did not merely end."""
@@ -23,19 +37,13 @@ def test_a_signal_stops_a_kernel_midway_and_leaves_it_usable(name):
     values = seeded(name).random(size) * 2.0 ** (np.arange(size) % 2000 - 1000)
     structure = STRUCTURES[name](native.kernels, series(native.kernels, values))
     out = blank(spans, float)
-    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.05)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            structure.sums(0, size, 0, size, False, out)
-    finally:
-        signal.signal(signal.SIGALRM, before)
+    with interrupted_after(0.05):
+        structure.sums(0, size, 0, size, False, out)
     assert out[-1] == 99
     structure.sums(0, size, size - 1, size, False, out[:1])
     assert out[0] == values.max()
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="this system has no interval timer")
 def test_a_signal_stops_the_one_call_of_a_regular_window(monkeypatch):
     """The interrupt comes out of the kernel, which so was stopped and did not merely end."""
     values = np.broadcast_to(seeded("regular").random(100_000), (3000, 100_000))
@@ -43,17 +51,11 @@ def test_a_signal_stops_the_one_call_of_a_regular_window(monkeypatch):
     monkeypatch.setattr(
         native.kernels.WindowKernel, "run", lambda *a: ended.extend(map(run, *zip(a)))
     )
-    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.1)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            ordstat.rolling(values, 1001, step=1000, threads=1).kth(500)
-    finally:
-        signal.signal(signal.SIGALRM, before)
+    with interrupted_after(0.1):
+        ordstat.rolling(values, 1001, step=1000, threads=1).kth(500)
     assert not ended
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="this system has no interval timer")
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_signal_stops_the_one_call_of_local(threads, monkeypatch):
     values = np.broadcast_to(seeded("local").integers(0, 255, 20_000, np.uint8), (20_000, 20_000))
@@ -61,13 +63,8 @@ def test_a_signal_stops_the_one_call_of_local(threads, monkeypatch):
     monkeypatch.setattr(
         native.kernels.LocalKernel, "select", lambda *a: ended.extend(map(select, *zip(a)))
     )
-    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.1)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            ordstat.local(values, 51, threads=threads).kth(500)
-    finally:
-        signal.signal(signal.SIGALRM, before)
+    with interrupted_after(0.1):
+        ordstat.local(values, 51, threads=threads).kth(500)
     assert not ended
 
 

@@ -14,7 +14,6 @@ from ordstat._evaluate.gaps import check_fill
 from ordstat._inputs.arguments import check_threads, read_policy
 from ordstat._query.call import Call, Layout
 from ordstat._spans.local.options import (
-    centred,
     is_sequence,
     one_for_each,
     read_edges,
@@ -23,6 +22,7 @@ from ordstat._spans.local.options import (
     windows_on,
 )
 from ordstat._spans.local.windows import LocalWindows
+from ordstat._spans.windows.window_set import RowWindow
 from ordstat._statistics.statistic import Question
 
 
@@ -92,7 +92,7 @@ class LocalCall(Call):
         if self.fill_value is not None:
             check_fill(self.fill_value)
         words, threads = read_edges(edges, len(axes)), check_threads(self.threads)
-        spans = windows_on(shape, axes, list(map(centred, widths)), words, footprint)
+        spans = windows_on(shape, axes, list(map(RowWindow.centred, widths)), words, footprint)
         shown = {"axis": tuple(map(container.name_of_axis, axes)), "min_count": policy.min_count}
         return Layout(
             container, spans, 0, policy, threads, settings | shown, spans.holds_own_cell()

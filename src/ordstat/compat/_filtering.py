@@ -69,11 +69,12 @@ def read_window(
         raise TypeError("Complex type not supported")
     axes = _read_axes(axes, values.ndim)
     if footprint is not None:
-        footprint = np.asarray(footprint, bool)
-        if len(axes) == values.ndim and not footprint.all():  # SciPy then ignores their order
-            axes.sort()
-        footprint = _read_footprint(footprint, axes, is_extreme)
-        size, footprint = footprint.shape, None if footprint.all() else footprint
+        size, footprint = _read_footprint(footprint, len(axes), is_extreme)
+        if footprint is not None:  # which SciPy takes to have its axes in rising order
+            if len(axes) == values.ndim:  # and the other arguments too
+                axes.sort()
+            footprint = footprint.transpose(list(map(sorted(axes).index, axes)))
+            size = footprint.shape
     elif size is None:
         raise RuntimeError("no footprint or filter size provided")
     sizes, origins = for_each(size, len(axes), "size"), for_each(origin, len(axes), "origin")
@@ -182,14 +183,15 @@ def _read_axes(given: Any, ndim: int) -> list[int]:
     return axes
 
 
-def _read_footprint(footprint: Mask, axes: list[int], is_extreme: bool) -> Mask:
-    """With a dimension for each of the axes in turn. Given with holes, it has them rising."""
+def _read_footprint(given: Any, axes: int, is_extreme: bool) -> tuple[tuple[int, ...], Mask | None]:
+    """Its shape, and itself unless it is a box."""
+    footprint = np.asarray(given, bool)
     if not footprint.any():
         raise (ValueError if is_extreme else RuntimeError)("All-zero footprint is not supported.")
     is_box = footprint.all()
-    if footprint.ndim != len(axes) and not (is_extreme and is_box):  # whose size is then refused
-        raise RuntimeError(f"footprint.ndim ({footprint.ndim}) must match len(axes) ({len(axes)})")
-    return footprint if is_box else footprint.transpose(list(map(sorted(axes).index, axes)))
+    if footprint.ndim != axes and not (is_extreme and is_box):  # whose size is then refused
+        raise RuntimeError(f"footprint.ndim ({footprint.ndim}) must match len(axes) ({axes})")
+    return footprint.shape, None if is_box else footprint
 
 
 def _reach(size: int, origin: Any) -> RowWindow:

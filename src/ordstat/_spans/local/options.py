@@ -65,10 +65,6 @@ def read_edges(edges: Any, axes: int) -> list[str]:
     return [choice(each, "edges", EDGES) for each in one_for_each(edges, "edges", axes)]
 
 
-def centred(width: int) -> RowWindow:
-    return RowWindow(width // 2, (width - 1) // 2)
-
-
 def windows_on(
     shape: tuple[int, ...],
     axes: Sequence[int],

@@ -138,7 +138,7 @@ def read_row_window(
             raise bad_value(message, name, "by")
     if not _is_pair(window):
         width = integer(window, "window", at_least=1)
-        return RowWindow(width // 2, (width - 1) // 2) if center else RowWindow(width - 1, 0)
+        return RowWindow.centred(width) if center else RowWindow(width - 1, 0)
     rows = RowWindow(*(integer(length, "window") for length in window))
     if rows.width() < 1:
         raise _reversed(window)

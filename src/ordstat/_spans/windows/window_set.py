@@ -95,6 +95,10 @@ class RowWindow(NamedTuple):
     before: int
     after: int
 
+    @classmethod
+    def centred(cls, width: int) -> RowWindow:
+        return cls(width // 2, (width - 1) // 2)
+
     def width(self) -> int:
         return self.before + self.after + 1
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ordstat._adapters.dask.arrays.graph import Graph, Key
 from ordstat._core.column import Array, Column, Integers
 from ordstat._inputs.reading import read_values
 from ordstat._spans.span_set import SpanSet
@@ -44,14 +45,20 @@ def pieces_of(held: Runs, offsets: list[int]) -> Iterator[tuple[int, slice]]:
             yield i, slice(None) if stop - start == high - low else slice(start, stop)
 
 
-def part_of(chunk: Array, index: tuple[slice, ...]) -> Array:
+def cut_out(graph: Graph, chunk: Key, index: tuple[slice, ...]) -> Key:
+    """A chunk, or a task for a part of it, which is so cut out before it travels."""
+    is_whole = index.count(slice(None)) == len(index)
+    return chunk if is_whole else graph.add(_part_of, chunk, index=index)
+
+
+def _part_of(chunk: Array, index: tuple[slice, ...]) -> Array:
     """A part of a chunk, copied so that it does not keep the chunk alive."""
     return chunk[index].copy()
 
 
 def rows_of(chunk: Array, axis: int, start: int, stop: int) -> Array:
     """Such a part along one axis."""
-    return part_of(chunk, (slice(None),) * axis + (slice(start, stop),))
+    return _part_of(chunk, (slice(None),) * axis + (slice(start, stop),))
 
 
 def joined(chunks: list[Array], axis: int) -> Array:

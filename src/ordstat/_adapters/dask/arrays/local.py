@@ -10,7 +10,7 @@ import numpy as np
 from ordstat._adapters.dask.arrays.backend import Chunkwise
 from ordstat._adapters.dask.arrays.container import LazyContainer
 from ordstat._adapters.dask.arrays.graph import Graph, Key
-from ordstat._adapters.dask.arrays.halo import Halo, joined, part_of, pieces_of
+from ordstat._adapters.dask.arrays.halo import Halo, cut_out, joined, pieces_of
 from ordstat._core.column import Array
 from ordstat._query.call import Layout
 from ordstat._query.local_call import LocalCall
@@ -48,7 +48,6 @@ class LazyLocal(Chunkwise):
         return np.fromiter(halos, object).reshape(tuple(map(len, self._shares)))
 
     def _halo(self, graph: Graph, chunks: Array, box: tuple[slice, ...]) -> Key:
-        """A part of a chunk is cut out before it travels."""
         windows, parts = self._spans.part(box), []
         pieces = [
             list(pieces_of(axis.held, offsets))
@@ -57,9 +56,7 @@ class LazyLocal(Chunkwise):
         ]
         for piece in product(*pieces):
             number, index = zip(*piece, strict=True)
-            is_whole = index.count(slice(None)) == len(index)
-            chunk: Key = chunks.item(number)
-            parts.append(chunk if is_whole else graph.add(part_of, chunk, index=index))
+            parts.append(cut_out(graph, chunks.item(number), index))
         return graph.add(_halo, parts, counts=tuple(map(len, pieces)), windows=windows)
 
 

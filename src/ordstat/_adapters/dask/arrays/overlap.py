@@ -6,7 +6,7 @@ from bisect import bisect_left
 from itertools import accumulate, pairwise
 
 from ordstat._adapters.dask.arrays.graph import Graph, Key
-from ordstat._adapters.dask.arrays.halo import Halo, joined, pieces_of, rows_of
+from ordstat._adapters.dask.arrays.halo import Halo, cut_out, joined, pieces_of
 from ordstat._core.column import Array
 from ordstat._spans.span_set import Rows, SpanSet
 from ordstat._spans.windows.held import HeldWindows, Runs, runs_under
@@ -31,13 +31,9 @@ class Overlap:
         raise NotImplementedError
 
     def fetch(self, graph: Graph, line: list[Key], held: Runs) -> list[Key]:
-        """The rows of some runs. A part of a chunk is cut out before it travels."""
-        return [
-            line[i]
-            if part == slice(None)
-            else graph.add(rows_of, line[i], axis=self.axis, start=part.start, stop=part.stop)
-            for i, part in pieces_of(held, self.offsets)
-        ]
+        """The rows of some runs."""
+        before, pieces = (slice(None),) * self.axis, pieces_of(held, self.offsets)
+        return [cut_out(graph, line[i], (*before, part)) for i, part in pieces]
 
 
 class NoOverlap(Overlap):
