@@ -15,6 +15,7 @@ set(sources
   module/sliding.cpp
   select/buckets.cpp
   select/bucket_ranks.cpp
+  select/sigma_clip.cpp
   module/separate.cpp
   sliding/running.cpp
   lanes/values.cpp

@@ -36,7 +36,9 @@ INTERPOLATING = {
 }
 METHODS = SELECTING | INTERPOLATING
 NORMAL = 0.6744897501960817
-OF_A_ROW = ("rank", "robust_zscore")
+OF_A_ROW = ("rank", "robust_zscore", "winsorize", "qcut")
+OUTERMOST = ("smallest", "largest", "argsmallest", "arglargest")
+SUMS = ("sum", "sum_smallest", "sum_largest")
 
 
 class Refused(Exception):
@@ -114,6 +116,8 @@ class Span:
     min_count: int = 1
     nan_policy: str = "omit"
     own: object = None
+    own_place: int | None = None
+    """Where the row is among the entries, or would be if the window went on to it."""
 
     @cached_property
     def ordered(self):
@@ -129,7 +133,7 @@ class Span:
         return spoiled or self.count() < self.min_count
 
     def answer(self, name, *args, **options):
-        needs_values = name not in ("count_below", "sum_smallest", "sum_largest")
+        needs_values = name not in ("count_below", *SUMS)
         if name != "count" and (self.is_gap() or (needs_values and not self.values)):
             return -1 if name.startswith("arg") else None
         return getattr(self, name)(*args, **options)
@@ -152,11 +156,30 @@ class Span:
     def max(self):
         return self.values[-1]
 
-    def argmin(self):
-        return self.ordered[0][1]
+    def argmin(self, ago=False):
+        return self.where_first(self.min(), ago)
 
-    def argmax(self):
-        return self.ordered[self.values.index(self.max())][1]
+    def argmax(self, ago=False):
+        return self.where_first(self.max(), ago)
+
+    def where_first(self, value, ago):
+        if ago and len(self.entries) > self.own_place + 1:
+            raise Refused("ago", "arrival")
+        entry = self.ordered[self.values.index(value)]
+        return self.own_place - self.entries.index(entry) if ago else entry[1]
+
+    def smallest(self, j):
+        """The layer j, as for the next three."""
+        return self.kth(j)
+
+    def largest(self, j):
+        return self.kth(~j)
+
+    def argsmallest(self, j):
+        return self.argkth(j)
+
+    def arglargest(self, j):
+        return sorted(self.ordered, key=lambda entry: -entry[0])[j][1] if self.has(j) else -1
 
     def place(self, q, method):
         """Where a quantile lies among the ordered values; between two of them, if not whole."""
@@ -177,6 +200,12 @@ class Span:
 
     def count_below(self, value, inclusive=False):
         return sum(each < value or (inclusive and each == value) for each in self.values)
+
+    def share_below(self, value, inclusive=False):
+        return Fraction(self.count_below(value, inclusive), self.count())
+
+    def share_above(self, value, inclusive=False):
+        return 1 - self.share_below(value, not inclusive)
 
     def iqr(self, method="linear"):
         """Integers are first moved near to zero, where floats hold them best."""
@@ -207,6 +236,9 @@ class Span:
     def mean(self):
         return exact_sum(self.values) / len(self.values)
 
+    def sum(self):
+        return exact_sum(self.values)
+
     def sum_smallest(self, k):
         return exact_sum(self.values[:k]) if k <= self.count() else None
 
@@ -222,6 +254,12 @@ class Span:
         if self.own is None:
             return None
         first, last = self.count_below(self.own) + 1, self.count_below(self.own, inclusive=True)
+        if method == "dense":
+            distinct = sorted(set(self.values))
+            return (distinct.index(self.own) + 1) / (len(distinct) if pct else 1)
+        if method == "ordinal":
+            first = last = first + sum(x[0] == self.own for x in self.entries[: self.own_place])
+            method = "min"
         rank = {"min": first, "max": last, "average": (first + last) / 2}[method]
         return rank / self.count() if pct else rank
 
@@ -234,17 +272,68 @@ class Span:
         is_open = self.dtype.kind != "f" and abs(2 * away) > 2**53 and math.isfinite(score)
         return Nearly(score) if is_open else score
 
+    def winsorize(self, lower, upper=None, method="linear"):
+        low, high = (
+            self.quantile(q, method) for q in (lower, 1 - (lower if upper is None else upper))
+        )
+        return (
+            None
+            if self.own is None or low != low or high != high
+            else min(max(self.own, low), high)
+        )
+
+    def qcut(self, n, method="linear"):
+        """The quantiles are not rounded, and nor are their places."""
+        if self.own is None:
+            return None
+        edges = (self.unrounded_quantile(i / n, method, 24 * n) for i in range(1, n))
+        return sum(edge < self.own for edge in edges)
+
+    def unrounded_quantile(self, q, method, denominator):
+        place = Fraction(round(Fraction(self.place(q, method)) * denominator), denominator)
+        low, high = self.values[math.floor(place)], self.values[math.ceil(place)]
+        if math.isinf(low) or math.isinf(high):
+            return low if low == high else low + high
+        return Fraction(low) + place % 1 * (Fraction(high) - Fraction(low))
+
+    def sigma_clip(self, sigma=3.0, maxiters=5, spread="std"):
+        """Count, mean, median, std, lower and upper, of the values as floats."""
+        finite = kept = [] if self.is_gap() else [float(x) for x in self.values if math.isfinite(x)]
+        lower = upper = None
+        for _ in range(maxiters or len(finite) + 1):
+            if kept:
+                _, median, std, mad = describe(kept)
+                reach = (mad * (1 / NORMAL) if spread == "mad" else std) * sigma
+                lower, upper = median - reach, median + reach
+                kept = [value for value in kept if lower <= value <= upper]
+        kept = [value for value in finite if lower <= value <= upper]
+        return len(kept), *(describe(kept)[:3] if kept else [None] * 3), lower, upper
+
+
+def describe(values):
+    """The mean, median, std and MAD of some sorted floats. Each squared deviation is rounded."""
+    span, largest = Span([(x, 0) for x in values], np.dtype(float)), max(map(abs, values))
+    mean, scale = (
+        float(span.mean()),
+        2.0 ** (-600 if largest >= 2**401 else 600 * (largest < 2**-400)),
+    )
+    squares = [(value * scale - mean * scale) * (value * scale - mean * scale) for value in values]
+    std = math.sqrt(exact_sum(squares) / len(values)) / scale
+    return mean, span.median(), std, span.mad()
+
 
 def result_type(name, dtype, method="linear", **_):
     """The type of a statistic's answers, for values of `dtype`."""
     dtype = dtype.newbyteorder("=")
-    if name.startswith(("count", "arg")):
+    if name.startswith(("count", "arg", "qcut")):
         return np.dtype(np.int64)
-    if name in ("kth", "min", "max") or (name == "quantile" and method in SELECTING):
+    if name in ("kth", "min", "max", "smallest", "largest"):
         return dtype
-    if name in ("sum_smallest", "sum_largest"):
+    if name in ("quantile", "winsorize") and method in SELECTING:
+        return dtype
+    if name in SUMS:
         return np.dtype({"b": "i8", "i": "i8", "u": "u8", "f": "f8"}.get(dtype.kind, dtype))
-    if name in OF_A_ROW or dtype.kind in "biu":
+    if name.startswith(("rank", "robust_zscore", "share")) or dtype.kind in "biu":
         return np.dtype(np.float64)
     return np.dtype(dtype.str.replace("M", "m")) if name in ("iqr", "mad") else dtype
 
@@ -271,7 +360,10 @@ class Spans:
         return self.fill_value is not None and name != "count" and not name.startswith("arg")
 
     def refusal(self, name, **options):
-        method = options.get("method", {"quantile": "linear", "argquantile": "lower"}.get(name))
+        linear = dict.fromkeys(["quantile", "winsorize", "qcut"], "linear")
+        method = options.get("method", (linear | {"argquantile": "lower"}).get(name))
+        if options.get("ago"):
+            return self.refused.get("ago")
         return self.refused.get(name) or self.refused.get(method)
 
     def answers(self, name, *args, per_span=False, **options):
@@ -279,7 +371,9 @@ class Spans:
         if words := self.refusal(name, **options):
             raise Refused(*words)
         if name in OF_A_ROW and self.by_row:
-            return self.by_row.answers(name, **options)
+            return self.by_row.answers(name, *args, **options)
+        if name in OUTERMOST:
+            args = [np.arange(args[0]).reshape(-1, *[1] * self.each.ndim)]
         if name.endswith("quantile") and np.ndim(args[0]) and not per_span:
             return [self.answers(name, q, **options) for q in args[0]]
         dtype, common = result_type(name, self.dtype, **options), self.result_type(name, **options)
@@ -294,6 +388,22 @@ class Spans:
         with np.errstate(all="ignore"):
             answers = np.frompyfunc(answer, 1 + len(args), 1)(self.each, *args)
         return np.array(answers, object).tolist()
+
+    def sigma_clipped(self, *rules):
+        """Each field of `sigma_clip` as nested lists, with its type."""
+        dtype = self.dtype.newbyteorder("=") if self.dtype.kind == "m" else np.dtype(float)
+        longest = math.nextafter(2.0**63, 0) if dtype.kind == "m" else math.inf
+
+        def fields(span):
+            count, *rest = span.sigma_clip(*rules)
+            rest = [rounded(x and max(-longest, min(longest, x)), dtype) for x in rest]
+            if self.fill_value is not None:
+                rest = [rounded(plain(self.fill_value), dtype) if x is None else x for x in rest]
+            return count, *rest
+
+        with np.errstate(all="ignore"):
+            found = [np.array(x, object).tolist() for x in np.frompyfunc(fields, 1, 6)(self.each)]
+        return zip(found, [np.dtype(np.int64), *[dtype] * 5], strict=True)
 
 
 def gather(values, members, axis=-1, **rules):
@@ -443,6 +553,16 @@ def windows(size, window, by, groups, **options):
             yield row, rows
 
 
+def own_places(size, answered, window, by, groups, center=False, edges="shrink", **_):
+    """For each answered row, how many of its group's rows after its window's first it comes."""
+    at = [0] * size if by is None else coordinates(by)
+    in_order = (sorted(peers, key=at.__getitem__) for peers in members_of(groups, at).values())
+    number = {row: place for peers in in_order for place, row in enumerate(peers)}
+    if edges not in ("shrink", "valid"):
+        return [row_reach(window, center)[0]] * len(answered)
+    return [number[row] - number[rows[0]] if rows else 0 for row, rows in answered]
+
+
 def rolling(
     values,
     window,
@@ -462,13 +582,22 @@ def rolling(
         min_count = sum(row_reach(window)) + 1 if by is None else 1
     answered = list(windows(lines.shape[-1], window, by, groups, **options))[::step]
     spans = np.empty((*lines.shape[:-1], len(answered)), object)
+    places = own_places(lines.shape[-1], answered, window, by, groups, **options)
     for line in np.ndindex(lines.shape[:-1]):
         items = [*plain(lines[line]), plain(cval)]
         for place, (row, rows) in enumerate(answered):
             entries = [(items[position], position) for position in rows]
             needed = 1 if rows is NO_WINDOW else min_count
-            spans[*line, place] = Span(entries, lines.dtype, needed, nan_policy, items[row])
-    return Spans(np.moveaxis(spans, -1, axis), lines.dtype, fill_value)
+            spans[*line, place] = Span(
+                entries, lines.dtype, needed, nan_policy, items[row], places[place]
+            )
+    if by is None:
+        looks_ahead = row_reach(window, options.get("center"))[1] > 0
+    else:
+        after = length_of(window[1]) if isinstance(window, tuple) else Length(0, 0)
+        looks_ahead = options.get("center") or after.months > 0 or after.fixed > 0
+    refused = {"ago": ("ago",)} if looks_ahead else {}
+    return Spans(np.moveaxis(spans, -1, axis), lines.dtype, fill_value, refused)
 
 
 def expanding(values, *, min_count=1, **options):

@@ -17,12 +17,13 @@ MONDAY = 4 * DAY  # the first of 1970
 CLOCK_STEP = 5 * MINUTE  # divides every offset, origin and length of the zoned bins that are tried
 
 
-def as_seen_by(span, value):
+def as_seen_by(span, value, row):
     """The span with a row's own value. The rows of one span share its order, median and MAD."""
     if span.values:
         _ = span.centre_and_mad
     seen = copy.copy(span)
-    seen.own = value
+    rows = [entry[1] for entry in span.entries]
+    seen.own, seen.own_place = value, rows.index(row) if row in rows else None
     return seen
 
 
@@ -33,7 +34,7 @@ def for_each_row(values, buckets, homes, axis):
     for line in np.ndindex(lines.shape[:-1]):
         for row, value in enumerate(plain(lines[line])):
             span = each[*line, homes[row]] if row in homes else Span([], values.dtype)
-            spans[*line, row] = as_seen_by(span, value)
+            spans[*line, row] = as_seen_by(span, value, row)
     return Spans(np.moveaxis(spans, -1, axis), values.dtype)
 
 

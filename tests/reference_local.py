@@ -48,8 +48,9 @@ def local(
     items, spans = plain(values.ravel()), []
     position_of = {cell: i for i, cell in enumerate(np.ndindex(values.shape))}
     for own in itertools.product(*answered):
-        entries = []
+        entries, own_place = [], None
         for move in sorted(moves):
+            own_place = own_place if any(move) else len(entries)
             cell = tuple(
                 source_of(own[each] + move[each], length, words.get(each, "shrink"))
                 for each, length in enumerate(values.shape)
@@ -57,6 +58,7 @@ def local(
             if "none" not in cell:
                 at = -1 if "constant" in cell else position_of[cell]
                 entries.append((plain(cval) if at < 0 else items[at], at))
-        spans.append(Span(entries, values.dtype, min_count, nan_policy, items[position_of[own]]))
+        value = items[position_of[own]]
+        spans.append(Span(entries, values.dtype, min_count, nan_policy, value, own_place))
     each = np.fromiter(spans, object).reshape([len(rows) for rows in answered])
-    return Spans(each, values.dtype, fill_value)
+    return Spans(each, values.dtype, fill_value, {"ago": ("ago",)})

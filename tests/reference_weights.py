@@ -9,10 +9,21 @@ from itertools import accumulate
 
 import numpy as np
 
-from tests.reference import METHODS, OF_A_ROW, Span, exact_sum, plain
+from tests.reference import METHODS, OUTERMOST, Span, exact_sum, plain
 
 SCALE_FREE = ("inverted_cdf", "averaged_inverted_cdf")
-UNWEIGHTED = ("kth", "argkth", "count_below", "sum_smallest", "sum_largest", "trimmed_mean")
+UNWEIGHTED = (
+    "kth",
+    "argkth",
+    "count_below",
+    "sum_smallest",
+    "sum_largest",
+    "trimmed_mean",
+    "rank",
+    "robust_zscore",
+    "sigma_clip",
+    *OUTERMOST,
+)
 
 
 def is_whole(weight):
@@ -100,11 +111,19 @@ class WeightedSpan(Span):
         low, high = reached(list(accumulate(weights)), 0.5)
         return self.halfway(numbers[low], numbers[high])
 
-    def mean(self):
+    def share_below(self, value, inclusive=False):
+        return sum(self.weights[: self.count_below(value, inclusive)]) / self.totals[-1]
+
+    def sum(self):
+        if not self.values:
+            return None if self.count() else 0
         if math.isinf(self.min()) or math.isinf(self.max()):
             return exact_sum(self.values)
         pairs = zip(self.values, self.weights, strict=True)
-        return sum(Fraction(value) * weight for value, weight in pairs) / self.totals[-1]
+        return sum(Fraction(value) * weight for value, weight in pairs)
+
+    def mean(self):
+        return self.sum() / self.totals[-1]
 
 
 def weighted(make, values, *args, weights=None, **options):
@@ -123,11 +142,19 @@ def weighted(make, values, *args, weights=None, **options):
             (None if weight is None else value, position, weight)
             for (value, position), (weight, _) in zip(span.entries, of_weights.entries, strict=True)
         ]
-        return WeightedSpan(entries, span.dtype, span.min_count, span.nan_policy, weight_type=kind)
+        own = None if of_weights.own is None else span.own
+        rules = span.min_count, span.nan_policy
+        return WeightedSpan(entries, span.dtype, *rules, own, span.own_place, kind)
 
-    each = np.frompyfunc(paired, 2, 1)(spans.each, make(weights, *args, **options).each)
-    refused = {name: (name, "weights") for name in UNWEIGHTED + OF_A_ROW}
+    def with_weights(spans, of_weights):
+        each = np.array(np.frompyfunc(paired, 2, 1)(spans.each, of_weights.each), object)
+        by_row = spans.by_row and with_weights(spans.by_row, of_weights.by_row)
+        return replace(spans, each=each, by_row=by_row)
+
+    refused = {name: (name, "weights") for name in UNWEIGHTED}
     if not whole:
         refused |= {method: ("inverted_cdf",) for method in METHODS if method not in SCALE_FREE}
+        if spans.dtype.kind != "f":
+            refused["sum"] = ("float",)
     refused |= {name: (name,) for name in spans.refused}  # either reason will do
-    return replace(spans, each=np.array(each, object), refused=refused, by_row=None)
+    return replace(with_weights(spans, make(weights, *args, **options)), refused=refused)

@@ -1,11 +1,13 @@
 // The Python classes for spans that share no rows: `PassKernel` reads them in place, and `Buckets`
 // selects.
 
+#include "loops/cut.hpp"
 #include "module/bindings.hpp"
 #include "module/plans.hpp"
 #include "module/questions.hpp"
 #include "passes/pass.hpp"
 #include "select/buckets.hpp"
+#include "select/sigma_clip.hpp"
 
 namespace ordstat {
 namespace {
@@ -29,8 +31,9 @@ class PassKernel {
   PassKernel(char kind, size_t item_size, int64_t lines, int64_t size, nb::str question,
              const HeldSeries& mark, int64_t fewest, bool propagates, nb::handle tuning)
       : item_size_(item_size), lines_(lines) {
-    constexpr std::string_view names[] = {"count", "count at most", "mean",      "min",
-                                          "max",   "first min",     "first max", "last max"};
+    constexpr std::string_view names[] = {
+        "count", "count at most", "share at most", "share above", "sum",     "mean",
+        "min",   "max",           "first min",     "first max",   "last max"};
     const auto found = std::ranges::find(names, question.c_str());
     require(found != std::end(names), "a pass answers no such question");
     question_ = Question(found - names);
@@ -81,15 +84,28 @@ class PassKernel {
     pass.answers = static_cast<char*>(answers.data()) + cell * pass.answer_size;
     if (marks) pass.gaps += cell;
     Series each = limits ? limits->series : Series{};
-    require(question_ != count_at_most || each.size == 1 || each.size == cells,
+    const bool has_limits = count_at_most <= question_ && question_ <= share_above;
+    require(!has_limits || each.size == 1 || each.size == cells,
             "give one limit, or one for each span");
-    if (each.size > 1 && question_ == count_at_most) each = each.slice(cell, cells);
+    if (each.size > 1 && has_limits) each = each.slice(cell, cells);
     const Pass::Found found = without_gil([&] { return answer(pass, each); });
     return nb::make_tuple(found.gaps, found.missing);
   }
 
  private:
-  enum Question { count, count_at_most, mean, min, max, first_min, first_max, last_max };
+  enum Question {
+    count,
+    count_at_most,
+    share_at_most,
+    share_above,
+    sum,
+    mean,
+    min,
+    max,
+    first_min,
+    first_max,
+    last_max
+  };
 
   Lines checked(const HeldLines& held) const {
     const Lines array = held.along(held.along(0).dimensions - 1);
@@ -101,7 +117,8 @@ class PassKernel {
   Pass::Found answer(const Pass& pass, const Series& limits) const {
     if (question_ == count) return pass.count();
     if (question_ == count_at_most) return pass.count_at_most(limits);
-    if (question_ == mean) return pass.means();
+    if (question_ <= share_above) return pass.shares(limits, question_ == share_above);
+    if (question_ <= mean) return pass.sums(question_ == mean);
     if (question_ <= max) return pass.extremes(question_ == max);
     return pass.positions_of_extremes(question_ != first_min, question_ == last_max);
   }
@@ -155,16 +172,49 @@ struct HeldBuckets : Arrays {
     return buckets.sums(bounds, present, from, to, mean, answers);
   }
 
-  void ranks(double tie_share, nb::handle out) const {
+  // `ties` is a share, "ordinal" or "dense".
+  void ranks(nb::handle ties, nb::handle out) const {
+    const bool is_named = nb::isinstance<nb::str>(ties);
+    const Ties rule = !is_named                      ? Ties{Ties::shared, nb::cast<double>(ties)}
+                      : ties.equal(nb::str("dense")) ? Ties{Ties::dense}
+                                                     : Ties{Ties::ordinal};
     Arrays arrays;
     double* answers = arrays.output<double>(out, buckets.series.size);
     const WithoutGil unlocked;
-    buckets.ranks(bounds, tie_share, answers);
+    buckets.ranks(bounds, rule, answers);
   }
 
   Buckets buckets;
   Spans bounds;
 };
+
+// `out` has the six numbers of one span after another.
+void sigma_clip(const HeldSeries& held, nb::handle starts, nb::handle stops, double sigma,
+                int64_t rounds, double per_mad, nb::handle tuning, int64_t threads,
+                nb::handle out) {
+  const Table answers(out, sizeof(double), true);
+  constexpr int64_t each = sizeof(SigmaClip::Found) / sizeof(double);
+  require(answers.size() % each == 0, "an output has the wrong size");
+  Arrays arrays;
+  const Spans spans = arrays.spans(starts, stops, answers.size() / each, [&](int64_t a, int64_t b) {
+    return b <= held.series.size && b - a <= max_length;
+  });
+  const Tuning sizes = tuning_of(tuning);
+  const WithoutGil unlocked;
+  SigmaClip{sigma, rounds, per_mad}.run(held.series, spans, sizes, threads,
+                                        static_cast<SigmaClip::Found*>(answers.data()));
+}
+
+void cut(const HeldSeries& rows, nb::handle lengths, int64_t spans, const HeldSeries& edges,
+         nb::handle out) {
+  require(0 < spans && spans <= edges.series.size && edges.series.type == rows.series.type,
+          "each span needs an edge of the rows' type");
+  Arrays arrays;
+  const IntSequence each = arrays.sequence(lengths, spans);
+  int64_t* counts = arrays.output<int64_t>(out, rows.series.size);
+  const WithoutGil unlocked;
+  count_edges_below(rows.series, each, spans, edges.series, counts);
+}
 
 }  // namespace
 
@@ -184,6 +234,8 @@ void bind_separate(nb::module_& module) {
       .def("deviations", &HeldBuckets::deviations)
       .def("sums", &HeldBuckets::sums)
       .def("ranks", &HeldBuckets::ranks);
+  module.def("sigma_clip", &sigma_clip);
+  module.def("count_edges_below", &cut);
 }
 
 }  // namespace ordstat

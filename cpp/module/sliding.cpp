@@ -68,6 +68,16 @@ void running_means(const ScannedSliding& self, nb::handle starts, nb::handle sto
   });
 }
 
+bool running_sums(const ScannedSliding& self, nb::handle starts, nb::handle stops, nb::handle out) {
+  Call call(self, starts, stops, out);
+  uint64_t* sums = call.output<uint64_t>(out, call.size);
+  bool is_done = true;
+  in_long_runs(self, call.bounds, [&](Running& running, auto rows, auto start, auto spans, auto i) {
+    is_done = is_done && running.sums(rows, start, spans, sums + i);
+  });
+  return is_done;
+}
+
 void find_extremes(const ScannedSliding& self, nb::handle starts, nb::handle stops, bool is_max,
                    bool positions, nb::handle out) {
   Call call(self, starts, stops, out);
@@ -102,6 +112,7 @@ void bind_sliding(nb::module_& module) {
       .def("count", count)
       .def("running_counts", &running_counts)
       .def("running_means", &running_means)
+      .def("running_sums", &running_sums)
       .def("running_extremes", &find_extremes)
       .def("rank_of_row", &rank_of_row<Self>)
       .def_static("tile_size", [](int32_t width, nb::handle tuning) {

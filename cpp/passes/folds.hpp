@@ -45,7 +45,9 @@ ORDSTAT_INLINE auto step_through(const Fold fold, typename Fold::State state, co
   return state;
 }
 
-// How many values are not above a limit.
+enum class Counted { at_most, share_at_most, share_above };
+
+// How many values are not above a limit, or the share of them on one side of it.
 template <class T>
 struct Counting {
   using Word = LaneIndex<T>;
@@ -56,8 +58,9 @@ struct Counting {
   using Total = State;
 
   // There is one limit for all the cells, or one for each.
-  explicit Counting(const Series& limits)
-      : limits_(limits),
+  Counting(const Series& limits, Counted what)
+      : what_(what),
+        limits_(limits),
         first_(limits.key(0)),
         shared_(at_most(first_)),
         is_shared_(limits.size == 1 && !limits.missing(0)) {}
@@ -83,7 +86,10 @@ struct Counting {
     const int64_t at = limits_.size == 1 ? 0 : cell;
     if (!is_shared_ && limits_.missing(at)) return false;
     const Key limit = is_shared_ ? first_ : limits_.key(at);
-    return bits = std::is_same_v<T, int32_t> && limit < bottom<int32_t> ? 0 : found.at_most, true;
+    const int64_t under = std::is_same_v<T, int32_t> && limit < bottom<int32_t> ? 0 : found.at_most;
+    if (what_ == Counted::at_most) return bits = under, true;
+    const int64_t part = what_ == Counted::share_above ? found.count - under : under;
+    return bits = std::bit_cast<uint64_t>(double(part) / double(found.count)), true;
   }
 
  private:
@@ -97,6 +103,7 @@ struct Counting {
     }
   }
 
+  Counted what_;
   Series limits_;
   Key first_;
   T shared_;

@@ -65,10 +65,18 @@ FixedPoint guessed_unit(const Pass& pass) {
   return FixedPoint(room * (largest ? largest : 1));
 }
 
+Pass::Found counted(const Pass& pass, const Series& limits, Counted what) {
+  return in_lanes(pass, [&]<class T>(T) { return walk<T>(pass, Counting<T>(limits, what)); });
+}
+
 }  // namespace
 
 Pass::Found Pass::count_at_most(const Series& limits) const {
-  return in_lanes(*this, [&]<class T>(T) { return walk<T>(*this, Counting<T>(limits)); });
+  return counted(*this, limits, Counted::at_most);
+}
+
+Pass::Found Pass::shares(const Series& limits, bool above) const {
+  return counted(*this, limits, above ? Counted::share_above : Counted::share_at_most);
 }
 
 Pass::Found Pass::count() const {
@@ -97,13 +105,14 @@ Pass::Found Pass::positions_of_extremes(bool is_max, bool takes_last) const {
   });
 }
 
-Pass::Found Pass::means() const {
+Pass::Found Pass::sums(bool mean) const {
   const bool are_long = rows_under(spans) / spans.size >= tuning.folded_rows / 128 && !groups;
   return in_lanes(*this, [&]<class T>(T) {
     if constexpr (!std::is_floating_point_v<T>)
-      return walk<T>(*this, Summing<T>{type, FixedPoint(1)});
-    else if (are_long) return walk<T>(*this, Summing<T, false>{type, guessed_unit<T>(*this)});
-    else return walk<T>(*this, Summing<T>{type, guessed_unit<T>(*this)});
+      return walk<T>(*this, Summing<T>{type, FixedPoint(1), mean});
+    else if (are_long && mean)
+      return walk<T>(*this, Summing<T, false>{type, guessed_unit<T>(*this)});
+    else return walk<T>(*this, Summing<T>{type, guessed_unit<T>(*this), mean});
   });
 }
 

@@ -30,10 +30,11 @@ struct Pass {
 
   // There is one limit for all the cells, or one for each. A missing limit leaves a gap.
   Found count_at_most(const Series& limits) const;
+  Found shares(const Series& limits, bool above) const;
   Found count() const;
   Found extremes(bool is_max) const;
   Found positions_of_extremes(bool is_max, bool takes_last) const;
-  Found means() const;
+  Found sums(bool mean) const;  // throws overflow_error if a sum of integers does not fit
 
   // The low bytes of some bits.
   ORDSTAT_INLINE void write(int64_t cell, uint64_t bits) const {

@@ -1,11 +1,31 @@
 // The exact sum or mean as a fold (see folds.hpp). Floats are added in one fixed-point unit.
 #pragma once
 
+#include <stdexcept>
+
 #include "base/tuning.hpp"
 #include "passes/folds.hpp"
 #include "weights/means.hpp"
 
 namespace ordstat {
+
+// The sum of floats of any sizes, without those that are NaN.
+template <class T>
+double exact_total(const T* values, int64_t size) {
+  constexpr int least_exponent = -1074;
+  ExactSum sum;
+  double infinite = 0;
+  interruptibly(size, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      const Binary part = Binary::of_double(std::bit_cast<uint64_t>(double(values[i])));
+      if (std::isinf(values[i])) infinite += values[i];
+      else if (!is_missing(values[i]) && part.mantissa)
+        sum.add_bits(part.mantissa, part.exponent - least_exponent, values[i] < 0 ? -1 : 1);
+    }
+  });
+  sum.finish(1);
+  return infinite != 0 ? infinite : sum.rounded(least_exponent);
+}
 
 // Unless it `Checks`, it takes every value to be inexact. That is quicker, and leaves a long span
 // in doubt only if its mean is 0 or lies on a tie.
@@ -27,6 +47,7 @@ struct Summing {
 
   Type type;
   FixedPoint unit;
+  bool gives_mean = true;
 
   static State start(int64_t) { return {}; }
 
@@ -91,7 +112,8 @@ struct Summing {
   }
 
   ORDSTAT_INLINE bool answer(int64_t, Total found, uint64_t& bits) const {
-    const bool is_settled = sum_or_mean(found, true, bits);
+    const bool is_settled = sum_or_mean(found, gives_mean, bits);
+    if (!is_real && !is_settled) throw std::overflow_error("a sum does not fit its type");
     return bits = in_own_type(bits), is_settled;
   }
 
@@ -99,22 +121,24 @@ struct Summing {
   ORDSTAT_APART uint64_t from_values(const T* values, int64_t size) const
     requires is_real
   {
-    const Summing<T> own{type, FixedPoint(largest_finite(values, size))};
+    const Summing<T> own{type, FixedPoint(largest_finite(values, size)), gives_mean};
     typename Summing<T>::Total found{};
     const auto add = [&](int64_t begin, int64_t end) {
       found = own.join(found, own.total(own.along({}, values + begin, end - begin, 0)));
     };
     interruptibly(size, add, most_folded_rows);
-    uint64_t mean = 0;
-    if (own.answer(0, found, mean)) return mean;
-    Means({type, values, nullptr, size}, {}, false).find({{}, {nullptr, size}, 1}, &mean);
-    return in_own_type(mean);
+    uint64_t bits = 0;
+    if (own.answer(0, found, bits)) return bits;
+    if (!gives_mean) return std::bit_cast<uint64_t>(exact_total(values, size));
+    Means({type, values, nullptr, size}, {}, false).find({{}, {nullptr, size}, 1}, &bits);
+    return in_own_type(bits);
   }
 
  private:
-  static uint64_t in_own_type(uint64_t mean) {
-    if (!std::is_same_v<T, float>) return mean;
-    return std::bit_cast<uint32_t>(float(std::bit_cast<double>(mean)));
+  // A mean has the type of the values, and a sum is a double.
+  uint64_t in_own_type(uint64_t bits) const {
+    if (!std::is_same_v<T, float> || !gives_mean) return bits;
+    return std::bit_cast<uint32_t>(float(std::bit_cast<double>(bits)));
   }
 
   ORDSTAT_INLINE uint64_t rounded(Int128 sum, int64_t divisor) const {

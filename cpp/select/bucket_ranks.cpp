@@ -42,6 +42,21 @@ ORDSTAT_LOOP void share_ties(const Series span, const Positions positions, int64
   if (was_tied) end_run(end);
 }
 
+// Each rank is one more than the last, unless it is `dense` and the values are equal.
+template <class Positions>
+ORDSTAT_LOOP void count_up(const Series span, const Positions positions, int64_t present,
+                           bool dense, double* __restrict out) {
+  span.typed([&](auto* values) {
+    int64_t rank = 0;
+    interruptibly(present, [&](int64_t begin, int64_t end) {
+      for (int64_t r = begin; r < end; ++r) {
+        rank += !dense || !r || values[positions[r]] != values[positions[r - 1]];
+        out[positions[r]] = double(rank);
+      }
+    });
+  });
+}
+
 // Floats as int32, and which are missing. Returns whether all the others are such whole numbers.
 ORDSTAT_LOOP bool read_whole(const Series reals, int32_t* __restrict whole,
                              uint8_t* __restrict absent) {
@@ -59,7 +74,7 @@ ORDSTAT_LOOP bool read_whole(const Series reals, int32_t* __restrict whole,
 class CountedRanks {
  public:
   // Returns false for any other values.
-  bool write(Series span, double tie_share, double* out) {
+  bool write(Series span, Ties ties, double* out) {
     if (span.is_real()) {
       int32_t* whole = whole_.reserve(span.size);
       uint8_t* absent = absent_.reserve(span.size);
@@ -73,11 +88,16 @@ class CountedRanks {
     const std::vector<int64_t> sizes = count_groups(span, groups);
     if (sizes.empty()) return false;
     double* ranks = ranks_.reserve(sizes.size());
-    for (int64_t i = 0, below = 0; i < std::ssize(sizes); below += sizes[i++])
-      ranks[i] = double(below + 1) + double(sizes[i] - 1) * tie_share;
+    for (int64_t i = 0, below = 0; i < std::ssize(sizes); ++i) {
+      ranks[i] = double(below + 1) + double(sizes[i] - 1) * ties.share;
+      below += ties.kind == Ties::dense ? sizes[i] > 0 : sizes[i];
+    }
     const uint32_t last = uint32_t(sizes.size() - 1);
     ranks[last] = gap_mark<double>();
-    for (int64_t i = 0; i < span.size; ++i) out[i] = ranks[lesser(groups[i], last)];
+    if (ties.kind == Ties::ordinal)
+      for (int64_t i = 0; i < span.size; ++i) out[i] = ranks[lesser(groups[i], last)]++;
+    else
+      for (int64_t i = 0; i < span.size; ++i) out[i] = ranks[lesser(groups[i], last)];
     return true;
   }
 
@@ -90,7 +110,7 @@ class CountedRanks {
 
 template <class Positions>
 void write_ranks(const Buckets& self, const Series& span, Positions positions, int64_t present,
-                 double tie_share, double* out) {
+                 Ties ties, double* out) {
   const auto end_of_ties = [&](int64_t rank) {
     if (!rank || rank == present) return rank;
     const Key key = span.key(positions[rank - 1]);
@@ -98,15 +118,17 @@ void write_ranks(const Buckets& self, const Series& span, Positions positions, i
   };
   const auto piece = [&](int64_t begin, int64_t end) {
     begin = end_of_ties(begin), end = end_of_ties(end);
-    if (begin < end) share_ties(span, positions, begin, end, tie_share, out);
+    if (begin < end) share_ties(span, positions, begin, end, ties.share, out);
   };
-  share_rows(self.threads, present, piece, self.tuning.shared_values);
+  if (ties.kind == Ties::shared)
+    share_rows(self.threads, present, piece, self.tuning.shared_values);
+  else count_up(span, positions, present, ties.kind == Ties::dense, out);
   for (int64_t r = present; r < span.size; ++r) out[positions[r]] = gap_mark<double>();
 }
 
 }  // namespace
 
-void Buckets::ranks(const Spans& spans, double tie_share, double* out) const {
+void Buckets::ranks(const Spans& spans, Ties ties, double* out) const {
   Ranker ranker(tuning.sort_piece, tuning.min_counted);
   Ordering ordering(tuning.sort_piece);
   CountedRanks counted;
@@ -118,13 +140,13 @@ void Buckets::ranks(const Spans& spans, double tie_share, double* out) const {
     double* own = out + spans.starts[i];
     const bool may_count =
         span.size > tuning.short_span && tuning.histogram_cells && tries.is_due();
-    if (may_count && tries.note(counted.write(span, tie_share, own))) continue;
+    if (may_count && tries.note(counted.write(span, ties, own))) continue;
     if (span.size >= tuning.min_counted && span.size <= tuning.sort_piece / 4) {
       ranker.rank(span);
-      write_ranks(*this, span, ranker.positions(), ranker.present(), tie_share, own);
+      write_ranks(*this, span, ranker.positions(), ranker.present(), ties, own);
     } else if (span.size) {
       ordering.sort(span, threads);
-      write_ranks(*this, span, ordering.positions(), ordering.present(), tie_share, own);
+      write_ranks(*this, span, ordering.positions(), ordering.present(), ties, own);
     }
   }
 }

@@ -12,6 +12,12 @@
 
 namespace ordstat {
 
+// How equal values rank.
+struct Ties {
+  enum Kind { shared, ordinal, dense } kind;
+  double share = 0;  // of the way from the rank of the first to that of the last, if they share one
+};
+
 struct Buckets {
   Series series;
   Tuning tuning;
@@ -31,8 +37,8 @@ struct Buckets {
   bool sums(const Spans& spans, IntSequence counts, IntSequence firsts, IntSequence stops,
             bool mean, uint64_t* out) const;
 
-  // For each row of the series that is in a span, as `to_ranks` does.
-  void ranks(const Spans& spans, double tie_share, double* out) const;
+  // For each row of the series that is in a span, its rank from 1, or NaN if it is missing.
+  void ranks(const Spans& spans, Ties ties, double* out) const;
 };
 
 }  // namespace ordstat

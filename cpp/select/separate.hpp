@@ -46,6 +46,8 @@ class SeparateSelector {
   void select(const Series& series, std::optional<Flags> flags, const Spans& spans,
               const Selections& selections, int64_t threads) {
     threads_ = threads;
+    if (const int64_t count = count_lowest(selections))
+      return select_lowest(series, spans, selections, count);
     const int64_t batch =
         std::max<int64_t>(1, lesser<int64_t>(spans.size, 4096 / selections.size()));
     std::vector<K> answers(selections.size() * batch);  // they stay in cache
@@ -58,6 +60,16 @@ class SeparateSelector {
       for (size_t j = 0; j < theirs.size(); ++j)
         write(series, flags, some, theirs[j], &answers[j * batch]);
     }
+  }
+
+  // If the selections ask all spans for the positions of their few lowest values: how many.
+  static int64_t count_lowest(const Selections& selections) {
+    int64_t count = 0;
+    for (const Selection& each : selections) {
+      if (each.item_size || !each.ranks.steps_by(0) || each.ranks.first < 0) return 0;
+      count = greater(count, lesser(each.ranks.first, max_length) + 1);
+    }
+    return selections.size() > 2 && count <= 4 * std::ssize(selections) ? count : 0;
   }
 
  private:
@@ -97,6 +109,41 @@ class SeparateSelector {
                   [&](int64_t begin, int64_t end) { read(span, begin, end, keys + begin); });
     quickselect_.find(keys, spare_.reserve(span.size + slack), span.size, wanted_);
     pacer_.spend(span.size);
+  }
+
+  // Only the highest rank is selected. One pass then collects the values up to it, for a sort.
+  void select_lowest(const Series& series, const Spans& spans, const Selections& selections,
+                     int64_t count) {
+    std::vector<K> limits(spans.size, top<K>);
+    const Selections highest{{{nullptr, count - 1}, nullptr}};
+    for (int64_t i = 0; i < spans.size; ++i)
+      find(series.slice(spans.starts[i], spans.stops[i]), highest, i, &limits[i], 0);
+    quickselect_.finish();
+    std::vector<std::pair<K, int64_t>> lowest;
+    for (int64_t i = 0; i < spans.size; ++i) {
+      const Series span = series.slice(spans.starts[i], spans.stops[i]);
+      const K limit = limits[i];
+      int64_t ties = 0;
+      lowest.clear();
+      each_word(span, [&](int64_t first, const K* keys) {
+        const uint64_t at_most = ties >= count ? mask_below<64>(keys, limit) : up_to(keys, limit);
+        each_bit(at_most, [&](int bit) {
+          if (first + bit >= span.size || span.missing(first + bit)) return;
+          lowest.emplace_back(keys[bit], first + bit), ties += keys[bit] == limit;
+        });
+        return false;
+      });
+      std::ranges::sort(lowest);
+      for (const Selection& each : selections) {
+        if (each.ranks.first >= std::ssize(lowest)) each.lacking(i);
+        else each.found(i, spans.starts[i] + lowest[each.ranks.first].second);
+      }
+    }
+  }
+
+  // A mask of those among 64 keys that are not above a limit.
+  ORDSTAT_INLINE static uint64_t up_to(const K* keys, K limit) {
+    return limit == top<K> ? ~uint64_t(0) : mask_below<64>(keys, K(limit + 1));
   }
 
   ORDSTAT_LOOP static void read(const Series span, int64_t begin, int64_t end, K* __restrict keys) {
@@ -283,8 +330,7 @@ class SeparateSelector {
     });
     int64_t found = -1;
     each_word(span, [&](int64_t first, const K* keys) {
-      const uint64_t at_most = key == top<K> ? ~uint64_t(0) : mask_below<64>(keys, K(key + 1));
-      uint64_t equal = at_most & ~mask_below<64>(keys, key);
+      uint64_t equal = up_to(keys, key) & ~mask_below<64>(keys, key);
       if (key == top<K>)
         each_bit(equal, [&](int i) {
           equal ^= uint64_t(first + i >= span.size || span.missing(first + i)) << i;

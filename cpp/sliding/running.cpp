@@ -69,6 +69,8 @@ ORDSTAT_LOOP void split_integers(const Series series, uint64_t* __restrict upper
   });
 }
 
+// By the counts, or else by 1.
+template <bool ByCount>
 ORDSTAT_LOOP void divide(const Totals totals, const Spans spans, int64_t start,
                          uint64_t* __restrict out) {
   constexpr int64_t piece = 256;
@@ -80,8 +82,23 @@ ORDSTAT_LOOP void divide(const Totals totals, const Spans spans, int64_t start,
       upper[i] = sum.upper, lower[i] = sum.lower, count[i] = sum.count;
     });
     for (int64_t i = 0; i < some.size; ++i)
-      out[first + i] = totals.mean({upper[i], lower[i], count[i]});
+      out[first + i] = totals.mean({upper[i], lower[i], ByCount ? count[i] : 1});
   }
+}
+
+// Sums of integers. Returns false if one may not fit, or may be the ticks of NaT.
+ORDSTAT_LOOP bool join_halves(const Totals totals, const Spans spans, int64_t start,
+                              bool is_unsigned, uint64_t* __restrict out) {
+  const int64_t lowest = is_unsigned ? 0 : bottom<int32_t> + 1;
+  const int64_t highest = is_unsigned ? top<uint32_t> : top<int32_t>;
+  int64_t misfits = 0;
+  spans.each([&](int64_t i, int64_t begin, int64_t end) {
+    const Totals::Sum sum = totals.of(begin - start, end - start);
+    const int64_t upper = sum.upper + (sum.lower >> 32);
+    out[i] = (uint64_t(sum.upper) << 32) + uint64_t(sum.lower);
+    misfits |= (upper - lowest) | (highest - upper);
+  });
+  return misfits >= 0;
 }
 
 // Long division in two steps, which ends toward zero.
@@ -177,21 +194,22 @@ ORDSTAT_LOOP void Running::count_at_most(const Series& series, int64_t start, co
   });
 }
 
-void Running::means(const Series& series, int64_t start, const Spans& spans, uint64_t* out) {
+struct Running::Added {
+  Totals totals;
+  FixedPoint unit;
+  const double* inexact;  // floats, if some of them do not fit the unit exactly
+};
+
+std::optional<Running::Added> Running::add_up(const Series& series, const Spans& spans) {
   const int64_t rows = series.size, room = rows + 9;
   const int count_bits = std::bit_width(uint64_t(spans.fixed_width() ? spans.fixed_width() : rows));
-  if (count_bits > max_quick_count_bits) {
-    std::vector<int64_t> starts(spans.size), stops(spans.size);
-    spans.each(
-        [&](int64_t i, int64_t a, int64_t b) { starts[i] = a - start, stops[i] = b - start; });
-    return Means(series, {}, false).find({{starts.data()}, {stops.data()}, spans.size}, out);
-  }
+  if (count_bits > max_quick_count_bits) return std::nullopt;
   uint64_t* words = words_.reserve(3 * room);
   Totals totals{words, words + room, words + 2 * room, 32, 0, 1};
   if (!series.is_real()) {
     split_integers(series, totals.upper + 1, totals.lower + 1, totals.count + 1);
     totals.accumulate(rows);
-    return (series.type == Type::ticks ? divide_ticks : divide)(totals, spans, start, out);
+    return Added{totals, FixedPoint(1), nullptr};
   }
   const bool is_plain = series.type == Type::f64 && !series.mask;
   if (!is_plain) read_reals(series, reals_.reserve(rows));
@@ -203,9 +221,28 @@ void Running::means(const Series& series, int64_t start, const Spans& spans, uin
   const bool are_exact =
       split_reals(values, rows, unit, totals.upper + 1, totals.lower + 1, totals.count + 1);
   totals.accumulate(rows);
-  divide(totals, spans, start, out);
-  if (!are_exact)
-    settle_doubts({Type::f64, values, nullptr, rows}, unit, totals, spans, start, out);
+  return Added{totals, unit, are_exact ? nullptr : values};
+}
+
+void Running::means(const Series& series, int64_t start, const Spans& spans, uint64_t* out) {
+  const std::optional<Added> added = add_up(series, spans);
+  if (!added) {
+    std::vector<int64_t> starts(spans.size), stops(spans.size);
+    spans.each(
+        [&](int64_t i, int64_t a, int64_t b) { starts[i] = a - start, stops[i] = b - start; });
+    return Means(series, {}, false).find({{starts.data()}, {stops.data()}, spans.size}, out);
+  }
+  const auto [totals, unit, inexact] = *added;
+  (series.type == Type::ticks ? divide_ticks : divide<true>)(totals, spans, start, out);
+  if (inexact)
+    settle_doubts({Type::f64, inexact, nullptr, series.size}, unit, totals, spans, start, out);
+}
+
+bool Running::sums(const Series& series, int64_t start, const Spans& spans, uint64_t* out) {
+  const std::optional<Added> added = add_up(series, spans);
+  if (!added || added->inexact) return false;
+  if (!series.is_real()) return join_halves(added->totals, spans, start, series.is_unsigned(), out);
+  return divide<false>(added->totals, spans, start, out), true;
 }
 
 ORDSTAT_LOOP void Running::extremes(const Series& series, int64_t start, const Spans& spans,

@@ -17,6 +17,10 @@ class Running {
   // The difference of two running sums in fixed point. Writes as `Means::find` does.
   void means(const Series& series, int64_t start, const Spans& spans, uint64_t* out);
 
+  // Such a difference undivided, written as `sum_or_mean` gives it. Returns false if an integer
+  // does not fit, or if floats are infinite or of too different sizes.
+  bool sums(const Series& series, int64_t start, const Spans& spans, uint64_t* out);
+
   // Finds the first minimum or the last maximum, in spans whose starts and stops only rise.
   //
   // A span is the rows before a pivot, whose best from each row on is kept, and those after it,
@@ -26,6 +30,10 @@ class Running {
                 const Selection& selection);
 
  private:
+  struct Added;
+  // Nothing, if the spans are too long for the running sums.
+  std::optional<Added> add_up(const Series& series, const Spans& spans);
+
   Buffer<uint32_t> counts_;
   Scratch<uint64_t> words_;
   Scratch<double> reals_;

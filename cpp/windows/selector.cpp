@@ -54,7 +54,8 @@ class CheapestKernel final : public Selector {
                          int64_t threads) override {
     if (!spans.size) return;
     const int64_t rows = spans.stops[spans.size - 1] - spans.starts[0];
-    const bool are_many = selections.size() > 8 && !selections[0].item_size;
+    const bool are_many = selections.size() > 8 && !selections[0].item_size &&
+                          !SeparateSelector<int64_t>::count_lowest(selections);
     if (!tuning_.copied_span || rows <= 2 * tuning_.short_span * spans.size || are_many)
       return select(series, scan_flags(series), spans, selections, {});
     kernels_used |= Kernel::quickselect;

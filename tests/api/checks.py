@@ -18,6 +18,10 @@ NAMES = {
     "median": ("quantile", 0.5),
     "mean": ("mean",),
     "iqr": ("iqr",),
+    "lt:1": ("share_below", 1),
+    "le:0": ("share_below", 0, True),
+    "gt:-2.5": ("share_above", -2.5),
+    "ge:2": ("share_above", 2, True),
     "mad": ("mad",),
     "p0": ("quantile", 0.0),
     "p25": ("quantile", 0.25),
@@ -78,7 +82,7 @@ def check_answers(got, wanted, dtype, question):
         assert np.ma.isMaskedArray(got) == masked, f"{question} gave {got!r}"
 
 
-def questions(rng, expected, *, rank=False):
+def questions(rng, expected, *, rank=False, trails=False):
     """One (name, args, options) for each kind of statistic that suits the spans, at random."""
     spans, dtype = expected.each, expected.dtype.newbyteorder("=")
     most = max((span.count() for span in spans.flat), default=0)
@@ -116,22 +120,45 @@ def questions(rng, expected, *, rank=False):
         yield "quantile", *quantiles(["averaged_inverted_cdf"])
         yield "argquantile", *quantiles(["inverted_cdf"])
     yield "count_below", (rng.choice(thresholds, shape()),), {"inclusive": pick(rng, [False, True])}
+    yield "share_below", (rng.choice(thresholds, shape()),), {"inclusive": pick(rng, [False, True])}
+    yield pick(rng, reference.OUTERMOST), (pick(rng, [1, 2, 3, 5, 11, most + 2]),), {}
     yield "iqr", (), {}
     yield "mad", (), pick(rng, [{}, {"scale": pick(rng, SCALES)}])
     if dtype.kind != "M":
+        yield "sum", (), {}
         yield "sum_smallest", (k(0),), {}
         yield "sum_largest", (k(0),), {}
     yield "trimmed_mean", pick(rng, SHARES), {}
     if rank:
-        method = pick(rng, ["average", "min", "max"])
+        method = pick(rng, ["average", "min", "max", "ordinal"] + ["dense"] * bool(expected.by_row))
         yield "rank", (), {"method": method, "pct": pick(rng, [False, True])}
         yield "robust_zscore", (), {}
+        methods = [x for x in reference.METHODS if x not in expected.refused]
+        yield "winsorize", pick(rng, SHARES), {"method": pick(rng, methods)}
+        yield "qcut", (pick(rng, [1, 2, 3, 4, 7, 10, 30]),), {"method": pick(rng, methods)}
+    if trails:
+        yield pick(rng, ["argmin", "argmax"]), (), {"ago": True}
 
 
 def check_all(rng, actual, expected, *, rank=False):
     """Check every statistic."""
-    for name, args, options in questions(rng, expected, rank=rank):
+    trails = isinstance(actual, ordstat.Windows | ordstat.Stream)
+    for name, args, options in questions(rng, expected, rank=rank, trails=trails):
         check(actual, expected, name, *args, **options)
+    if isinstance(actual, ordstat.Buckets) and expected.dtype.kind != "M":
+        check_sigma_clip(rng, actual, expected)
+
+
+def check_sigma_clip(rng, actual, expected):
+    rules = pick(rng, [3.0, 2, 1.5, 1, 0.3]), pick(rng, [1, 2, 5, None]), pick(rng, ["std", "mad"])
+    if words := expected.refusal("sigma_clip"):
+        with refusing(*words):
+            actual.sigma_clip(*rules)
+        return
+    found, dtype = actual.sigma_clip(*rules), expected.dtype.newbyteorder("=")
+    assert list(found) == ["count", "mean", "median", "std", "lower", "upper"]
+    for name, (wanted, kind) in zip(found, expected.sigma_clipped(*rules), strict=True):
+        check_answers(found[name], wanted, kind, f"{name} of sigma_clip{rules} of {dtype}")
 
 
 def check_agg(rng, actual, expected):
@@ -145,7 +172,9 @@ def check_agg(rng, actual, expected):
     usable = [
         label
         for label, (name, *_) in NAMES.items()
-        if name not in expected.refused and (expected.each.ndim or "kth" not in name)
+        if name not in expected.refused
+        and (expected.each.ndim or "kth" not in name)
+        and (expected.dtype.kind not in "mM" or "share" not in name)
     ]
     labels = rng.choice(usable, 4, replace=False).tolist()
     found = actual.agg(labels, method=method)

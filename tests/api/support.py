@@ -22,6 +22,9 @@ ARGUMENTS = {
     "quantile": 0.3,
     "argquantile": 0.3,
     "count_below": 2,
+    "share_below": 2,
+    **dict.fromkeys(["largest", "smallest", "arglargest", "argsmallest", "qcut"], 2),
+    "winsorize": 0.1,
     "sum_smallest": 1,
     "sum_largest": 1,
     "trimmed_mean": 0.1,
@@ -82,7 +85,8 @@ KINDS = {
 
 
 def statistics():
-    return [name for name in dir(ordstat.Windows) if not name.startswith("_")]
+    names = {*dir(ordstat.Windows), *dir(ordstat.Buckets)} - {"labels"}
+    return sorted(name for name in names if not name.startswith("_"))
 
 
 def works(spans, name):

@@ -13,6 +13,7 @@ from ordstat._query.call import AlongCall, BinCall, GroupCall
 from ordstat._query.query import query_on
 from ordstat._spans.buckets.bins import Empty, Side
 from ordstat._spans.windows.options import Length
+from ordstat._statistics.clipping import SigmaClip, Spread
 from ordstat._statistics.statistic import Statistic
 from ordstat._time.times import with_zone
 
@@ -26,6 +27,7 @@ class Buckets(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions,
     """
 
     __slots__ = ()
+    _are_buckets = True
 
     @property
     def labels(self) -> Any:
@@ -41,6 +43,21 @@ class Buckets(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions,
             for x in label_columns(self)
         )
         return arrays[0] if len(arrays) == 1 else arrays
+
+    def sigma_clip(
+        self, sigma: float = 3.0, maxiters: int | None = 5, spread: Spread = "std"
+    ) -> Any:
+        """The count, mean, median and std of the values that sigma clipping keeps, and its bounds.
+
+        Each of up to `maxiters` rounds drops what lies over `sigma` spreads from the median of the
+        rest. The spread is the standard deviation, or `mad("normal")`. The values from `lower` to
+        `upper`, the last round's bounds, are kept. The answers come as those of `agg` do.
+        Cost: a selection and a few passes for each round.
+
+        >>> along([9, 10, 11, 10, 500]).sigma_clip(2)["mean"]
+        np.float64(10.0)
+        """
+        return self._answer(SigmaClip(sigma, maxiters, spread).fields())
 
     def _require_own_row(self, statistic: Statistic) -> None:
         raise ValueError(f"agg has one answer for each bucket; call {statistic.title}() itself")

@@ -12,15 +12,16 @@ from numpy.typing import ArrayLike
 from ordstat._api.signatures import Layers, Positions, Values
 from ordstat._core.column import Array
 from ordstat._core.errors import warn_of
-from ordstat._inputs.arguments import explains_keywords
+from ordstat._inputs.arguments import explains_keywords, flag
 from ordstat._query.query import Query
-from ordstat._statistics.counting import Count, CountBelow, Rank, RankMethod
+from ordstat._statistics.counting import Count, CountBelow, Rank, RankMethod, ShareBelow
 from ordstat._statistics.outliers import RobustZScore
 from ordstat._statistics.quantiles import Median, Method, PickingMethod, Quantile
-from ordstat._statistics.selecting import FirstMaximum, Kth
+from ordstat._statistics.rows import Qcut, Winsorize
+from ordstat._statistics.selecting import FirstMaximum, FirstOfLargest, Kth, Outermost, RowsAgo
 from ordstat._statistics.spread import InterquartileRange, MedianAbsoluteDeviation
 from ordstat._statistics.statistic import PerSpan, Question, Statistic
-from ordstat._statistics.sums import ExtremeSum, Mean, TrimmedMean
+from ordstat._statistics.sums import ExtremeSum, Mean, Sum, TrimmedMean
 
 _OneK: TypeAlias = "int | np.integer[Any]"
 _ManyK: TypeAlias = Sequence[Any] | Array
@@ -54,7 +55,16 @@ class Spans(Generic[Values, Positions, Layers]):
         return self._answer(PerSpan(make, lasting, name))
 
     def _require_own_row(self, statistic: Statistic) -> None:
-        raise ValueError(f"{statistic.title} is a row's place in its own span, so a range has none")
+        raise ValueError(f"{statistic.title} compares a row with its own span, so a range has none")
+
+    def _require_trailing(self, statistic: Statistic) -> None:
+        raise ValueError(f"{statistic.title} needs a window that trails its row, as from `rolling`")
+
+    def _extreme_at(self, ago: bool, *, highest: bool) -> Any:
+        if not flag(ago, "ago"):
+            return self._answer(FirstMaximum() if highest else FirstMaximum.mirror)
+        self._require_trailing(statistic := RowsAgo(highest=highest))
+        return self._answer(statistic)
 
     def _quantiles(self, q: Any, method: str, per_span: bool, *, position: bool) -> Any:
         if per_span is not False:
@@ -126,23 +136,65 @@ class Spans(Generic[Values, Positions, Layers]):
         """
         return cast("Values", self._answer(_MAX))
 
-    def argmin(self) -> Positions:
+    def argmin(self, *, ago: bool = False) -> Positions:
         """The position of the smallest value; of equal ones, the first.
+
+        On trailing windows, `ago` gives how many of its group's rows back that value lies.
 
         >>> along([3, 1, 4, 1]).argmin()
         1
         """
-        return cast("Positions", self._answer(Quantile.extreme(highest=False, position=True)))
+        return cast("Positions", self._extreme_at(ago, highest=False))
 
-    def argmax(self) -> Positions:
+    def argmax(self, *, ago: bool = False) -> Positions:
         """The position of the largest value; of equal ones, the first. `argkth(-1)` is the last.
 
+        On trailing windows, `ago` gives how many of its group's rows back that value lies.
         Cost: that of `argmin`, or in an index three selections.
 
         >>> along([4, 1, 4]).argmax()
         0
+        >>> expanding([4, 1, 2, 5, 3]).argmax(ago=True)
+        array([0, 1, 2, 0, 1])
         """
-        return cast("Positions", self._answer(FirstMaximum()))
+        return cast("Positions", self._extreme_at(ago, highest=True))
+
+    def smallest(self, n: int) -> Layers:
+        """The n smallest values, rising along a leading axis. A span with fewer has gaps.
+
+        Cost: n selections, or in a bucket about one.
+
+        >>> along([3, 1, 4, 1, 5]).smallest(3)
+        array([1, 1, 3])
+        """
+        return cast("Layers", self._answer(Outermost(n)))
+
+    def largest(self, n: int) -> Layers:
+        """The n largest values, falling along a leading axis. A span with fewer has gaps.
+
+        Cost: n selections, or in a bucket about one.
+
+        >>> grouped([5.0, 1, 4, 2], list("aaab")).largest(2)
+        array([[ 5.,  2.],
+               [ 4., nan]])
+        """
+        return cast("Layers", self._answer(Outermost(n, largest=True)))
+
+    def argsmallest(self, n: int) -> Layers:
+        """The positions of the `smallest`. The earliest of equal values comes first.
+
+        >>> along([3, 1, 4, 1, 5]).argsmallest(3)
+        array([1, 3, 0])
+        """
+        return cast("Layers", self._answer(Outermost(n, position=True)))
+
+    def arglargest(self, n: int) -> Layers:
+        """The positions of the `largest`. The earliest of equal values comes first.
+
+        >>> along([4, 9, 4, 1]).arglargest(5)
+        array([ 1,  0,  2,  3, -1])
+        """
+        return cast("Layers", self._answer(FirstOfLargest(n)))
 
     @overload
     def quantile(self, q: _OneQ, method: Method = ..., per_span: bool = ...) -> Values: ...
@@ -214,6 +266,18 @@ class Spans(Generic[Values, Positions, Layers]):
         make = partial(CountBelow, inclusive=inclusive)
         return cast("Positions", self._answer_with(make, value, "value"))
 
+    def share_below(self, value: ArrayLike, inclusive: bool = False) -> Values:
+        """The share of the values that `count_below` counts, or with weights of the weight.
+
+        For the share above a limit, `agg` has the names "gt:300" and "ge:300".
+        Cost: that of `count_below`.
+
+        >>> along([120, 450, 300, 80]).share_below(300)
+        np.float64(0.5)
+        """
+        make = partial(ShareBelow, inclusive=inclusive)
+        return cast("Values", self._answer_with(make, value, "value"))
+
     def iqr(self) -> Values:
         """The distance from the first quartile to the third, both by the linear method.
 
@@ -242,6 +306,16 @@ class Spans(Generic[Values, Positions, Layers]):
         np.float64(1.0)
         """
         return cast("Values", self._answer(Mean()))
+
+    def sum(self) -> Values:
+        """The exact sum, under the rules of `sum_smallest`. Weights multiply their values.
+
+        Cost: that of `mean`.
+
+        >>> along([1e300, 3.0, -1e300]).sum()
+        np.float64(3.0)
+        """
+        return cast("Values", self._answer(Sum()))
 
     def sum_smallest(self, k: ArrayLike) -> Values:
         """The sum of the k smallest values. A span with fewer has no answer.
@@ -277,7 +351,7 @@ class Spans(Generic[Values, Positions, Layers]):
 
     @explains_keywords
     def agg(self, names: str | Iterable[str], method: Method = "linear") -> Any:
-        """Several statistics by the command's names, such as "count", "p99", "mad" or "at:max".
+        """Several statistics by the command's names, such as "count", "p99", "gt:300" or "at:max".
 
         Arrays give a dict, xarray a Dataset, and the other containers a frame. `method` is that of
         the percentiles, which are found in one pass.
@@ -289,7 +363,7 @@ class Spans(Generic[Values, Positions, Layers]):
 
         fields = aggregation(names, method)
         for statistic in fields.statistics:
-            if statistic.gives == "ranks":
+            if statistic.is_of_row:
                 self._require_own_row(statistic)
         return self._answer(fields)
 
@@ -325,6 +399,7 @@ class RowSpans(Spans[Values, Positions, Layers]):
     """Spans in which each row has its own: its window, or its bucket."""
 
     __slots__ = ()
+    _are_buckets = False
 
     def _holds_own_row(self) -> bool:
         raise NotImplementedError
@@ -343,14 +418,21 @@ class RowSpans(Spans[Values, Positions, Layers]):
     def rank(self, method: RankMethod = "average", pct: bool = False) -> Values:
         """The rank of each row's own value in its window or bucket, from 1, as in pandas.
 
-        Equal values share their `average`, `min` or `max` rank, and `pct` divides it by the count.
-        A missing value has no rank. The row has to be inside its window.
+        Equal values share their `average`, `min` or `max` rank, or take `ordinal` ranks in their
+        order. In a bucket, `dense` ranks count the distinct values. `pct` divides by the count, or
+        dense ranks by the highest. A missing value has no rank. The row has to be in its window.
         Cost: about one selection, or one sort for all the rows of a bucket.
 
         >>> rolling([3, 1, 4, 4], 3, min_count=1).rank()
         array([1. , 1. , 3. , 2.5])
         """
-        return cast("Values", self._answer_own_row(Rank(method, pct)))
+        statistic = Rank(method, pct)
+        if statistic.ties == "dense" and not self._are_buckets:
+            raise ValueError(
+                "rank with method='dense' counts distinct values, and works on the buckets of "
+                "grouped, resample and along; windows take average, min, max or ordinal"
+            )
+        return cast("Values", self._answer_own_row(statistic))
 
     def robust_zscore(self) -> Values:
         """Each row's distance from the median of its window or bucket, over `mad("normal")`.
@@ -362,3 +444,29 @@ class RowSpans(Spans[Values, Positions, Layers]):
         array([-1.35, -0.67,  0.  ,  0.67, 65.43])
         """
         return cast("Values", self._answer_own_row(RobustZScore()))
+
+    @explains_keywords
+    def winsorize(
+        self, lower: float, upper: float | None = None, method: Method = "linear"
+    ) -> Values:
+        """Each row's value, clipped to the quantiles `lower` and `1 - upper` of its own span.
+
+        `upper` defaults to `lower`. The answers have the type of those quantiles.
+        Cost: that of the two quantiles.
+
+        >>> along([1, 2, 3, 4, 100]).winsorize(0.25)
+        array([2., 2., 3., 4., 4.])
+        """
+        return cast("Values", self._answer_own_row(Winsorize(lower, upper, method)))
+
+    @explains_keywords
+    def qcut(self, n: int, method: Method = "linear") -> Positions:
+        """Each row's quantile bucket: how many of its span's n - 1 inner quantiles lie below it.
+
+        This is pandas' `qcut(labels=False)`, but quantiles that coincide are no error.
+        Cost: n - 1 selections.
+
+        >>> along([10, 40, 20, 30, 50, 60]).qcut(3)
+        array([0, 1, 0, 1, 2, 2])
+        """
+        return cast("Positions", self._answer_own_row(Qcut(n, method)))

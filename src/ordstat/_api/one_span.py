@@ -94,14 +94,14 @@ class OneSpan(Spans[Any, int, Array]):
         return super().max() if found is None else found
 
     @_quicker(Spans[Any, int, Array].argmin)
-    def argmin(self) -> Any:
-        found = self._route.kth(self._start, self._stop, 0, _POSITION)
-        return super().argmin() if found is None else found
+    def argmin(self, *, ago: bool = False) -> Any:
+        found = self._route.kth(self._start, self._stop, 0, _POSITION) if ago is False else None
+        return super().argmin(ago=ago) if found is None else found
 
     @_quicker(Spans[Any, int, Array].argmax)
-    def argmax(self) -> Any:
-        found = self._route.argmax(self._start, self._stop)
-        return super().argmax() if found is None else found
+    def argmax(self, *, ago: bool = False) -> Any:
+        found = self._route.argmax(self._start, self._stop) if ago is False else None
+        return super().argmax(ago=ago) if found is None else found
 
     @_quicker(Spans[Any, int, Array].quantile)
     def quantile(

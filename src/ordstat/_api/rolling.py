@@ -14,6 +14,7 @@ from ordstat._query.query import query_on
 from ordstat._spans.span_set import Rows
 from ordstat._spans.windows.edges import Edges
 from ordstat._spans.windows.options import Closed, Duplicates, Window
+from ordstat._statistics.statistic import Statistic
 
 
 class Windows(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions, Layers]):
@@ -26,6 +27,13 @@ class Windows(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions,
 
     def _holds_own_row(self) -> bool:
         return self._query.holds_own_row
+
+    def _require_trailing(self, statistic: Statistic) -> None:
+        if not self._query.is_trailing:
+            raise ValueError(
+                f"{statistic.title} counts rows back, so it needs windows of `rolling` that do not "
+                "reach ahead of their row; without ago, it gives the position"
+            )
 
 
 def answered_rows(windows: Windows) -> Rows:

@@ -302,6 +302,9 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
     def _holds_own_row(self) -> bool:
         return self._window.holds_own_row
 
+    def _require_trailing(self, statistic: Statistic) -> None:
+        pass
+
     def _answer(self, question: Question) -> Any:
         if isinstance(question, PerSpan):
             question = question.make(question.parameter)

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from copy import copy
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
 
 import numpy as np
 
 from ordstat._core.column import FLOAT64, UINT64, Array, Column, Integers, Mask
 from ordstat._core.missing import MissingPolicy, missing_error
-from ordstat._engines import native
-from ordstat._engines.block import Block, IntOrArray, first_of, to_array
+from ordstat._engines import native, tuning
+from ordstat._engines.block import Block, IntOrArray, first_of, shifted, to_array
 
 if TYPE_CHECKING:
     from ordstat._kernels.portable import Means, _Structure, _WindowStructure
 
 Gaps: TypeAlias = bool | Mask
 """Which spans have no answer: all, none, or those marked."""
+Ties: TypeAlias = float | Literal["ordinal", "dense"]
+"""How equal values rank. A number is the share of the way from the first of them to the last."""
 
 
 class Batch:
@@ -28,6 +31,9 @@ class Batch:
     finds_extremes = False
     """Whether it has `extremes`, which is quicker than selecting them."""
     _middles: tuple[Array, Array] | None = None
+    _answers_rows = False
+    _threads = 1
+    """So many may share each long span."""
 
     def __init__(
         self,
@@ -126,12 +132,24 @@ class Batch:
             self._middles = low, high
         return self._middles
 
+    def answer_each_row(self) -> None:
+        """Takes its spans as buckets that lie end to end, with a cell for each of their rows."""
+        self._answers_rows, self.cells = True, len(self._column.values)
+
     def for_rows(self, answers: Any) -> Any:
         """Something of each span, for each of the `own_rows`."""
-        return answers
+        is_as_it_is = not self._answers_rows or self.size == 1 or not np.ndim(answers)
+        return answers if is_as_it_is else answers.repeat(self._block.lengths())
+
+    def highest_of_rows(self, numbers: Array) -> Array:
+        """For each bucket, the highest of its rows' numbers that is not NaN."""
+        starts = np.broadcast_to(to_array(self._block.starts), self.size)
+        return np.fmax.reduceat(np.append(numbers, np.nan), starts)
 
     def own_rows(self) -> Column:
-        """Each window's own row. A stream's rows wrap around in its column."""
+        """Each window's own row, or each row of the buckets. A stream's wrap around its column."""
+        if self._answers_rows:
+            return self._column
         own, length = self._block.own, len(self._column.values)
         if isinstance(own, range) and own.start >= 0 and own[-1] < length:
             return self._column.part(slice(own.start, own.stop, own.step))
@@ -144,18 +162,64 @@ class Batch:
             self._block.starts, self._block.stops, native.series(limits), out
         )
 
-    def ranks(self, tie_share: float, out: Array) -> None:
+    def shares(self, limits: Array, out: Array, *, above: bool) -> None:
+        """The share of the values that are not above such a limit, or else that are `above` it."""
+        self.count_at_most(limits, counts := np.empty(self.size, np.int64))
+        part = np.subtract(self.counts, counts, out=counts) if above else counts
+        with np.errstate(invalid="ignore", divide="ignore"):
+            np.divide(part, self.counts, out=out)
+
+    def count_edges_below(self, edges: Array, out: Integers) -> None:
+        """Adds how many edges lie below each of the `own_rows`. Span i's rise along `[:, i]`."""
+        rows, lengths = self.own_rows(), self._block.lengths() if self._answers_rows else 1
+        own = native.series_of(Column(rows.values))
+        native.kernels.count_edges_below(own, lengths, self.size, native.series(edges.ravel()), out)
+
+    def ranks(self, ties: Ties, out: Array) -> None:
         """The rank from 1 of each of the `own_rows`, or NaN if it is missing.
 
-        Equal values get this share of the way from the rank of the first to that of the last.
+        Only buckets have dense ranks.
         """
-        below, through = np.empty(self.size, np.int64), np.empty(self.size, np.int64)
-        starts, stops, own = self._block.starts, self._block.stops, self._block.own
-        cast("_WindowStructure", self._structure).rank_of_row(starts, stops, own, below, through)
-        below += 1
-        np.multiply(through - below, tie_share, out=out)
-        out += below
+        below, through = self._around_own()
+        if isinstance(ties, str):  # the row is the last of the equal values up to it
+            lower, equal = self._around_own(up_to_own=True)
+            np.add(below, equal - lower, out=out)
+        else:
+            below += 1
+            np.multiply(through - below, ties, out=out)
+            out += below
         np.copyto(out, np.nan, where=through == 0)
+
+    def _around_own(self, *, up_to_own: bool = False) -> Integers:
+        """How many values are below each own row's, and how many not above: 0 if it is missing."""
+        stops = shifted(self._block.own, 1) if up_to_own else self._block.stops
+        found, starts, own = np.empty((2, self.size), np.int64), self._block.starts, self._block.own
+        cast("_WindowStructure", self._structure).rank_of_row(starts, stops, own, *found)
+        return found
+
+    def ages(self, find_positions: Callable[[Batch], list[Gaps]], out: Integers) -> list[Gaps]:
+        """How many rows before each window's own those lie whose positions are put in `out`."""
+        block, unlocated = self._block, copy(self)
+        own, starts = to_array(block.own), to_array(block.starts)
+        has_later = np.asarray(to_array(block.stops) - own > 1)
+        if has_later.any() and (has_later & np.logical_not(self.gaps) & (self.present > 0)).any():
+            raise ValueError(
+                "ago=True counts rows back, but these windows also hold later rows that have the "
+                "same time: give duplicates='arrival', which ends each window at its own row"
+            )
+        unlocated._locate = None  # noqa: SLF001
+        gaps = find_positions(unlocated)
+        if np.any(own >= len(self._column.values)):
+            out[:] = starts + (out - starts) % max(1, len(self._column.values))  # as in a ring
+        np.subtract(own, out, out=out)
+        return gaps
+
+    def sigma_clipped(self, sigma: float, rounds: int, per_mad: float) -> Array:
+        """For each span, the count, mean, median and std of what is kept, and the two bounds."""
+        block, found = self._block, np.empty((self.size, 6))
+        series, rules = native.series_of(self._column), (sigma, rounds, per_mad, tuning.current)
+        native.kernels.sigma_clip(series, block.starts, block.stops, *rules, self._threads, found)
+        return found
 
     def deviations(self) -> Array:
         """The median absolute deviation of floats; twice that, exactly, of integers and times."""
@@ -173,6 +237,10 @@ class Batch:
             self.sums(0, self.counts, out, mean=True)
         else:
             self._means().find(self._block.starts, self._block.stops, out)
+
+    def totals(self, out: Array) -> bool:
+        """The sum of each span. Returns whether they all fit their type."""
+        return self.sums(0, self.counts, out, mean=False)
 
     def sums(self, first: IntOrArray, stop: IntOrArray, out: Array, *, mean: bool) -> bool:
         """Sums, or means, of the ranks [first, stop). Returns whether they all fit their type."""

@@ -11,7 +11,7 @@ import numpy as np
 from ordstat._core.column import Array, Column, Integers
 from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
-from ordstat._engines.batch import Batch
+from ordstat._engines.batch import Batch, Ties
 from ordstat._engines.block import Block, IntOrArray
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class SeparateBatch(Batch):
         threads: int,
     ) -> None:
         """So many threads may share each long span."""
-        column = native.for_kernels(column)
+        column, self._threads = native.for_kernels(column), threads
         self._series = native.series(column.values, column.mask)
         self._buckets = native.kernels.Buckets(
             self._series, block.starts, block.stops, block.size, threads, tuning.current
@@ -56,25 +56,10 @@ class SeparateBatch(Batch):
         is_done = self._buckets.sums(self.counts, first, stop, mean, out)
         return is_done or super()._find_sums(first, stop, out, mean)
 
+    def ranks(self, ties: Ties, out: Array) -> None:
+        self._buckets.ranks(ties, out)
+
     @cached_property
     def _structure(self) -> Sliding:  # type: ignore[override]
         """For the few questions that are answered better by sorting each span."""
         return native.kernels.Sliding(self._series, tuning.current)
-
-
-class RowsBatch(SeparateBatch):
-    """Buckets that lie end to end, with a cell for each of their rows."""
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.cells = len(self._column.values)
-
-    def for_rows(self, answers: Any) -> Any:
-        is_shared = self.size == 1 or not np.ndim(answers)
-        return answers if is_shared else answers.repeat(self._block.lengths())
-
-    def own_rows(self) -> Column:
-        return self._column
-
-    def ranks(self, tie_share: float, out: Array) -> None:
-        self._buckets.ranks(tie_share, out)

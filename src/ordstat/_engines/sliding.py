@@ -33,6 +33,10 @@ class RunningBatch(Batch):
     def means(self, out: Array) -> None:
         self._structure.running_means(self._block.starts, self._block.stops, out)
 
+    def totals(self, out: Array) -> bool:
+        block = self._block
+        return self._structure.running_sums(block.starts, block.stops, out) or super().totals(out)
+
     def extremes(self, out: Array, *, highest: bool, positions: bool) -> None:
         block = self._block
         self._structure.running_extremes(block.starts, block.stops, highest, positions, out)

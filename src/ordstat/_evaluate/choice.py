@@ -61,7 +61,7 @@ class Workload(NamedTuple):
     """Whether the spans follow one another closely, and share no rows."""
     finds_positions: bool = False
     is_one_pass: bool = False
-    """Whether each layer is a count, a mean or an extreme."""
+    """Whether each layer is a count, a sum, a mean or an extreme."""
     suits_pass: bool = False
     """Whether the kernel for one pass can also take these values and parameters."""
     shares_limits: bool = False
@@ -85,8 +85,8 @@ def choose_engine(work: Workload, sizes: Tuning, vector_bytes: int) -> Engine:
     """The engine that should be quickest."""
     if _suits_one_call(work, sizes, vector_bytes):
         return Engine("regular", "sliding")
-    if work.are_own_buckets and sizes.copied_span:
-        return Engine("own buckets", "select")
+    if work.are_own_buckets:
+        return Engine("own buckets", "sliding" if work.has_weights else "select")
 
     limits = work.limits * (_PASS if work.shares_limits and sizes.most_passes else _LIMIT)
     walks = 0 if work.is_separate and not work.finds_positions else max(0, (work.ranks - 1) // 2)

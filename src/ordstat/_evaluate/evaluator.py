@@ -160,12 +160,12 @@ def _make_plan(
         sums=layers * statistic.needs.count("sums"),
         regular=regular,
         is_separate=longest is not None,
-        finds_positions=statistic.gives == "positions",
+        finds_positions=statistic.gives == "positions" and not statistic.takes_lowest,
         is_one_pass=statistic.is_one_pass,
         suits_pass=bool(longest or coverage) and _suits_pass(statistic, spec, values),
         shares_limits=not spec.axes.per_span,
         has_weights=values.weights is not None,
-        are_own_buckets=are_own_buckets and statistic.gives == "ranks",
+        are_own_buckets=are_own_buckets and statistic.is_of_row,
     )
     engine = choose_engine(work, sizes, native.kernels.vector_bytes)
     if window and regular and engine.split == "regular":
@@ -219,5 +219,5 @@ def _suits_pass(statistic: Statistic, spec: OutputSpec, column: Column) -> bool:
         and dtype == kernel_type(dtype)
         and not (is_extreme and spec.dtype != dtype)
         and not (spec.is_single and statistic.refuses_short)
-        and (statistic.gives != "counts" or limits_of(statistic, spec, dtype) is not None)
+        and (statistic.gives not in ("counts", "shares") or bool(limits_of(statistic, spec, dtype)))
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ordstat._core.column import Column, DType, Integers, Measure, gap_mark
+from ordstat._core.column import Column, DType, Integers, Measure
 from ordstat._core.errors import bad_type, bad_value
 from ordstat._core.units import Unit
 from ordstat._inputs.converting import fit, read_like
@@ -23,7 +23,7 @@ def check_fill(fill_value: Any) -> None:
 
 def filled(result: Result, statistic: Statistic, fill_value: Any, measure: Measure) -> Result:
     """In the type that NumPy gives the answers together with that value."""
-    if fill_value is None or statistic.gives == "positions" or statistic.ignores_gaps:
+    if fill_value is None or statistic.gives in ("positions", "ages") or statistic.ignores_gaps:
         return result
     values = result.values
     if isinstance(measure, Unit):
@@ -38,7 +38,9 @@ def filled(result: Result, statistic: Statistic, fill_value: Any, measure: Measu
         fill = fill_value  # Python's numbers do not widen a type of their kind, unless they must
         if type(fill) is int and values.dtype.kind in "iu":
             values = values.astype(_holding(values.dtype, fill), copy=False)
-    gaps = Column(values, result.gaps).missing()
+    gaps = np.asarray(Column(values, result.gaps).missing())
+    if statistic.counting_layers:
+        gaps[: statistic.counting_layers] = False
     try:
         dtype = np.result_type(values, fill)
         if dtype.kind in "mM":  # NumPy would wrap around
@@ -65,7 +67,7 @@ def repeated(result: Result, statistic: Statistic, spans: Integers, axis: int) -
     """For each row, the answer of its span along an axis; or for the span -1, none."""
     values, gaps = result.values, result.gaps
     if (spans < 0).any():
-        mark = -1 if statistic.gives == "positions" else gap_mark(values.dtype)
+        mark = statistic.gap_in(values.dtype)
         widths = [(0, int(i == axis)) for i in range(values.ndim)]
         if mark is None and not statistic.ignores_gaps:
             gaps = np.pad(

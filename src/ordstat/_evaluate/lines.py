@@ -14,7 +14,7 @@ from ordstat._engines.batch import Batch
 from ordstat._engines.block import PAD, Block, locate_in
 from ordstat._engines.grouping import read_lines
 from ordstat._engines.range_index import RangeIndex
-from ordstat._engines.separate import RowsBatch, SeparateBatch
+from ordstat._engines.separate import SeparateBatch
 from ordstat._engines.sliding import sliding_batch
 from ordstat._evaluate.choice import Engine
 from ordstat._evaluate.output import Cells, Output, Rectangle
@@ -91,10 +91,11 @@ def batch_of(
         )
     if engine.kernel == "wavelet":
         return RangeIndex.build(values, locate=locate).batch(block, policy)
-    if engine.kernel == "sliding" or not block.source_length():
-        return sliding_batch(values, block, policy, locate, threads)
-    make = RowsBatch if engine.split == "own buckets" else SeparateBatch
-    return make(values, block, policy, locate, threads)
+    slides = engine.kernel == "sliding" or not block.source_length()
+    batch = (sliding_batch if slides else SeparateBatch)(values, block, policy, locate, threads)
+    if engine.split == "own buckets":
+        batch.answer_each_row()
+    return batch
 
 
 def cells_of(block: Block, lines: range, per_line: int) -> Cells:

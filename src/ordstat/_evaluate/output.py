@@ -14,7 +14,6 @@ from ordstat._core.column import (
     Integers,
     Mask,
     Measure,
-    gap_mark,
     in_native_order,
     kernel_type,
 )
@@ -51,10 +50,9 @@ class OutputSpec:
         dtype = in_native_order(dtype)
         self.dtype = statistic.result_type(dtype)
         self.kernel_dtype = statistic.result_type(kernel_type(dtype))
-        mark = -1 if statistic.gives == "positions" else gap_mark(self.dtype)
-        self.mark = 0 if statistic.ignores_gaps else mark
+        self.mark = 0 if statistic.ignores_gaps else statistic.gap_in(self.dtype)
         """What stands in a gap; None for integers, which need a mask."""
-        self.are_indices = statistic.gives in ("positions", "counts")
+        self.are_indices = statistic.gives in ("positions", "ages", "counts")
         self.is_single = not shape
 
         given = statistic.parameters_for(dtype, measure)
@@ -200,9 +198,9 @@ class Output:
         gaps = None if gaps is None else gaps.reshape(layers, -1)[number]
         return values.reshape(layers, -1)[number], gaps
 
-    def leave_blank(self, slots: slice, per_line: int) -> None:
+    def leave_blank(self, slots: slice | Mask, per_line: int) -> None:
         """Record that the spans in these slots have no answer, in any line."""
-        if slots.start < slots.stop and self.values.size:
+        if (not isinstance(slots, slice) or slots.start < slots.stop) and self.values.size:
             self.values.reshape(-1, per_line)[:, slots] = self.spec.mark if self.gaps is None else 0
             if self.gaps is not None:
                 self.gaps.reshape(-1, per_line)[:, slots] = self.has_gaps = True

@@ -169,7 +169,7 @@ class PassPlan(Plan):
         axis: int,
     ) -> None:
         """For so many spans in each line of arrays like `values`."""
-        fewest = max(policy.min_count, statistic.gives != "counts") * (not statistic.ignores_gaps)
+        fewest = max(policy.min_count, not statistic.answers_empty) * (not statistic.ignores_gaps)
         propagates = policy.nan_policy != "omit" and not statistic.ignores_gaps
         mark = native.series(np.array([0 if spec.mark is None else spec.mark], spec.dtype))
         shape = values.dtype.kind, values.itemsize, values.size // values.shape[axis], size

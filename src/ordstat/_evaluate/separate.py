@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
+import numpy as np
+
 from ordstat._core.column import Column, kernel_type
 from ordstat._engines import tuning
 from ordstat._engines.block import Block
@@ -14,6 +16,7 @@ from ordstat._evaluate.plan import BucketPlan, PassPlan, Plan
 from ordstat._evaluate.threads import count_threads, run_all
 from ordstat._spans.ranges.intervals import Intervals
 from ordstat._spans.span_set import SpanSet
+from ordstat._statistics.sums import too_large_sum
 
 _PASSED_TOGETHER = 32
 """A pass takes so many times the rows of another block."""
@@ -52,7 +55,10 @@ def run_passes(work: Work, plan: PassPlan, lines: Lines) -> None:
         arrays = column.values, column.mask, 0, lines.count, as_rows(block.source), first
         for layer, (kernel, limits) in enumerate(plan.layers):
             where = block.starts, block.stops, groups, limits, threads
-            output.note(policy, *kernel.run(*arrays, *where, *output.layer(layer)))
+            try:
+                output.note(policy, *kernel.run(*arrays, *where, *output.layer(layer)))
+            except OverflowError:
+                raise too_large_sum(output.spec.dtype) from None
 
 
 def _blocks_for_passes(spans: SpanSet) -> Iterator[tuple[int, Block]]:
@@ -72,7 +78,9 @@ def run_separate(work: Work, plan: Plan, lines: Lines) -> None:
     if answers_rows and (buckets := spans.own_buckets()):
         spans = buckets
         if spans.coverage and spans.coverage.total < per_line:  # some rows are in no bucket
-            output.leave_blank(slice(0, per_line), per_line)
+            outside = np.ones(per_line, bool)
+            outside[spans.whole_block.source] = False
+            output.leave_blank(outside, per_line)
 
     def fill(block: Block, first: int, chosen: range, blocks: int) -> None:
         if kernel is not None:

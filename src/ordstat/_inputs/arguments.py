@@ -112,6 +112,14 @@ def shares(given: Any, name: str) -> Array:
     return values
 
 
+def one_share(given: Any, name: str) -> float:
+    """One number from 0 to 1."""
+    share = shares(given, name)
+    if share.ndim:
+        raise TypeError(f"{name} must be one number, not {given!r}")
+    return float(share)
+
+
 def _refused(column: Column) -> str:
     missing = column.missing()
     if not (missing.ndim and missing.any()):

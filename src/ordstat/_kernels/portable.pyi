@@ -79,6 +79,8 @@ class Sliding(_WindowStructure):
         self, starts: _IntSequence, stops: _IntSequence, limit: Series, out: _Integers, /
     ) -> None: ...
     def running_means(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
+    def running_sums(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> bool:
+        """Returns False if some may not fit their type, or need the wide sums of `sums`."""
     def running_extremes(
         self,
         starts: _IntSequence,
@@ -155,8 +157,8 @@ class Buckets:
         /,
     ) -> bool:
         """Returns False if some do not fit their type, or need the wide sums of `Sliding`."""
-    def ranks(self, tie_share: float, out: _Array, /) -> None:
-        """`out` has an entry for each row of the series."""
+    def ranks(self, ties: float | str, out: _Array, /) -> None:
+        """`ties` is a share, "ordinal" or "dense". `out` has an entry for each row."""
 
 class WindowKernel:
     """Unlike the rest, it reads values and a mask of any shape and strides."""
@@ -405,6 +407,25 @@ class RingWriter:
     def push_at(self, value: object, seconds: int, nanoseconds: int, /) -> bool: ...
     def extend(self, values: object, at: object, /) -> bool: ...
     def extend_at(self, values: object, seconds: object, nanoseconds: object, /) -> bool: ...
+
+def sigma_clip(
+    series: Series,
+    starts: _IntSequence,
+    stops: _IntSequence,
+    sigma: float,
+    rounds: int,
+    per_mad: float,
+    tuning: Tuning,
+    threads: int,
+    out: _Array,
+    /,
+) -> None:
+    """`out` has a row for each span: count, mean, median, std, lower and upper."""
+
+def count_edges_below(
+    rows: Series, lengths: _IntSequence, spans: int, edges: Series, out: _Integers, /
+) -> None:
+    """Adds to `out`. The first edge of every span comes first, then the second, and so on."""
 
 def sum_both_ways(words: NDArray[np.uint64], out: NDArray[np.uint64], /) -> None: ...
 def interpolate(low: Series, high: _Array, fractions: float | _Array, out: _Array, /) -> None: ...

@@ -57,6 +57,8 @@ class Layout:
     buckets: BucketSet | None = None
     bounds: tuple[Any, ...] | None = None
     """For ranges, their starts and stops as they were given, which may label the answers."""
+    is_trailing: bool = False
+    """Whether the spans are windows that reach no further than their row."""
 
 
 @dataclass(slots=True)
@@ -163,8 +165,10 @@ class WindowCall(Call):
     def lay_out(self, container: Container) -> Layout:
         options, axis, by, groups, threads, settings = self.read(container)
         spans = options.bind(container.length(axis), by, groups)
-        own = options.window.holds_own_row()
-        return Layout(container, spans, axis, options.policy, threads, settings, own)
+        own, trails = options.window.holds_own_row(), options.window.is_trailing()
+        return Layout(
+            container, spans, axis, options.policy, threads, settings, own, is_trailing=trails
+        )
 
     def plain_arguments(self) -> tuple[Any, ...] | None:
         window = self.window  # a cache tells 1 from 1.0 and True, but not within a pair

@@ -31,6 +31,7 @@ class DeferredQuery(Query):
     ) -> None:
         self._call, self._trial, self._build, self._picks = call, trial, build, picks
         self.settings, self.holds_own_row = trial.settings, trial.holds_own_row
+        self.is_trailing = trial.is_trailing
 
     @property
     def labels(self) -> Labels:

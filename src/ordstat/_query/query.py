@@ -65,7 +65,8 @@ def query_on(values: Any, call: Call) -> Query:
         container = layout.container
     if container.is_frame:
         return FrameQuery(call, replace(layout, container=container))
-    return BoundQuery(InMemory.read(call, layout, container), layout.settings, layout.holds_own_row)
+    backend = InMemory.read(call, layout, container)
+    return BoundQuery(backend, layout.settings, layout.holds_own_row, layout.is_trailing)
 
 
 def _deferred(values: Any, call: Call) -> Query | None:
@@ -86,6 +87,7 @@ class Query:
     settings: dict[str, Any]
     """The arguments that say what the spans are, for `repr`."""
     holds_own_row: bool
+    is_trailing: bool
 
     @property
     def labels(self) -> Labels:
@@ -103,8 +105,15 @@ class Query:
 class BoundQuery(Query):
     """A query whose spans are known, and whose values are at hand in a backend."""
 
-    def __init__(self, backend: Backend, settings: dict[str, Any], holds_own_row: bool) -> None:
-        self._backend, self.settings, self.holds_own_row = backend, settings, holds_own_row
+    def __init__(
+        self,
+        backend: Backend,
+        settings: dict[str, Any],
+        holds_own_row: bool,
+        is_trailing: bool = False,
+    ) -> None:
+        self._backend, self.settings = backend, settings
+        self.holds_own_row, self.is_trailing = holds_own_row, is_trailing
 
     @property
     def labels(self) -> Labels:
@@ -120,6 +129,7 @@ class FrameQuery(Query):
     def __init__(self, call: Call, layout: Layout) -> None:
         self._call, self._layout = call, layout
         self.settings, self.holds_own_row = layout.settings, layout.holds_own_row
+        self.is_trailing = layout.is_trailing
 
     @property
     def labels(self) -> Labels:
@@ -133,7 +143,7 @@ class FrameQuery(Query):
         if layout.container.is_frame:
             return FrameQuery(self._call, layout)
         backend = InMemory.read(self._call, layout, layout.container)
-        return BoundQuery(backend, self.settings, self.holds_own_row)
+        return BoundQuery(backend, self.settings, self.holds_own_row, self.is_trailing)
 
 
 def answer(backend: Backend, question: Question) -> Any:
@@ -148,10 +158,13 @@ def answer(backend: Backend, question: Question) -> Any:
         return container.wrap(results, statistic, labels, axis)
     statistics, named = question.statistics, Named()
     by_column = backend.results(statistics)
-    for name, (statistic, layer, derive, like) in question.fields.items():
+    for name, (statistic, layer, derive, like, convert) in question.fields.items():
         results = [each[statistics.index(statistic)] for each in by_column]
         results = backend.derived(derive, results) if derive else results
-        named[name] = like or statistic, [x if layer is None else x.layer(layer) for x in results]
+        results = [x if layer is None else x.layer(layer) for x in results]
+        if convert:
+            results = [Result(convert(x.values), are_indices=True) for x in results]
+        named[name] = like or statistic, results
     if question.is_table:
         return container.wrap_named(named, labels, axis)
     return tuple(container.wrap(results, kind, labels, axis) for kind, results in named.values())

@@ -7,14 +7,19 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from ordstat._core.column import FLOAT64, INT64, Array, Column, DType, Measure, widest_type
-from ordstat._engines.batch import Batch, Gaps
+from ordstat._engines.batch import Batch, Gaps, Ties
 from ordstat._inputs.arguments import choice, flag
 from ordstat._inputs.converting import floors, read_like
-from ordstat._statistics.statistic import PassQuestion, Statistic
+from ordstat._statistics.statistic import Gives, KernelGives, PassQuestion, Statistic
 
-RankMethod: TypeAlias = Literal["average", "min", "max"]
-_TIE_SHARES = {"average": 0.5, "min": 0.0, "max": 1.0}
-"""Where equal values rank, on the way from the first of them to the last."""
+RankMethod: TypeAlias = Literal["average", "min", "max", "ordinal", "dense"]
+_TIES: dict[str, Ties] = {
+    "average": 0.5,
+    "min": 0.0,
+    "max": 1.0,
+    "ordinal": "ordinal",
+    "dense": "dense",
+}
 
 
 class Count(Statistic):
@@ -41,15 +46,16 @@ class Count(Statistic):
 class CountBelow(Statistic):
     title = "count_below"
     name = "value"
-    gives = kernel_gives = "counts"
+    gives: Gives = "counts"
+    kernel_gives: KernelGives | None = "counts"
     needs = ("count_at_most",)
-    is_one_pass = converts_parameters = True
+    is_one_pass = converts_parameters = answers_empty = has_own_gaps = True
 
     def __init__(self, value: Any, inclusive: bool) -> None:
         self.value = value
         self.inclusive = flag(inclusive, "inclusive")
         if type(value) in (int, float) or isinstance(value, np.integer | np.floating):
-            self.cache_key = "count_below", type(value).__name__, value, self.inclusive
+            self.cache_key = self.title, type(value).__name__, value, self.inclusive
 
     def result_type(self, dtype: DType) -> DType:
         return INT64
@@ -87,6 +93,37 @@ class CountBelow(Statistic):
         return gaps
 
 
+class ShareBelow(CountBelow):
+    """The share of the values, or of their weight, that `CountBelow` counts."""
+
+    title = "share_below"
+    gives, kernel_gives = "shares", None
+    takes_weights, answers_empty = True, False
+    is_of_the_rest = False
+
+    def result_type(self, dtype: DType) -> DType:
+        return FLOAT64
+
+    def pass_for(self, parameter: Any) -> PassQuestion:
+        return "share above" if self.is_of_the_rest else "share at most"
+
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
+        gaps, above = [], self.is_of_the_rest
+        for out, (limit, none, missing) in zip(outs, map(_parts_of, parameters), strict=True):
+            batch.shares(np.array(limit, widest_type(batch.dtype)), out, above=above)
+            if none is not False:
+                np.copyto(out, float(above), where=none)
+            gaps.append(missing | (batch.counts == 0))
+        return gaps
+
+
+class ShareOfTheRest(ShareBelow):
+    """One less that share, rounded once."""
+
+    title = "share above"
+    is_of_the_rest = True
+
+
 def _parts_of(given: Any) -> tuple[Any, Any, Any]:
     """One layer of `CountBelow`'s parameters, which is a tuple if all spans share it."""
     return given if isinstance(given, tuple) else (given["limit"], given["none"], given["missing"])
@@ -94,23 +131,24 @@ def _parts_of(given: Any) -> tuple[Any, Any, Any]:
 
 class Rank(Statistic):
     title = "rank"
-    gives = "ranks"
+    gives, is_of_row = "ranks", True
     needs = ("ranks",)
 
     def __init__(self, method: str = "average", pct: bool = False) -> None:
-        self.tie_share = _TIE_SHARES[choice(method, "method", _TIE_SHARES)]
-        self.pct = flag(pct, "pct")
-        self.kernel_gives = "percent ranks" if self.pct else "ranks"
-        self.cache_key = self.kernel_gives, self.tie_share
+        self.ties, self.pct = _TIES[choice(method, "method", _TIES)], flag(pct, "pct")
+        if not isinstance(self.ties, str):
+            self.kernel_gives = "percent ranks" if self.pct else "ranks"
+        self.cache_key = self.title, self.pct, self.ties
 
     def result_type(self, dtype: DType) -> DType:
         return FLOAT64
 
     def share(self, parameter: Any) -> float:
-        return self.tie_share
+        return float(self.ties)
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
-        batch.ranks(self.tie_share, outs[0])
+        batch.ranks(self.ties, outs[0])
         if self.pct:
-            outs[0] /= batch.for_rows(np.maximum(batch.counts, 1))
+            highest = batch.highest_of_rows(outs[0]) if self.ties == "dense" else batch.counts
+            outs[0] /= batch.for_rows(np.maximum(highest, 1))
         return [False]

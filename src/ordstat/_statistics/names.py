@@ -7,38 +7,47 @@ import re
 import reprlib
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from ordstat._inputs.arguments import choice
-from ordstat._statistics.counting import Count, Rank
+from ordstat._statistics.counting import Count, Rank, ShareBelow, ShareOfTheRest
+from ordstat._statistics.outliers import RobustZScore
 from ordstat._statistics.quantiles import METHODS, PICKING, Median, Quantile
 from ordstat._statistics.selecting import FirstMaximum, Kth
 from ordstat._statistics.spread import InterquartileRange, MedianAbsoluteDeviation
 from ordstat._statistics.statistic import Field, Fields, Statistic
-from ordstat._statistics.sums import Mean, TrimmedMean
+from ordstat._statistics.sums import Mean, Sum, TrimmedMean
 
 VOCABULARY = (
-    "count, min, max, median, mean, iqr, mad, rank, p99.9, k3, k-3, trim10, trim5:20, at:STAT"
+    "count, min, max, median, mean, sum, iqr, mad, rank, robust_zscore, p99.9, k3, k-3, trim10, "
+    "trim5:20, lt:300, le:300, gt:300, ge:300, at:STAT"
 )
 _NUMBER = r"[0-9]{1,20}(?:\.[0-9]{1,20})?|\.[0-9]{1,20}"
 _SHARE = rf"[0-9]{{1,9}}/[1-9][0-9]{{0,8}}|{_NUMBER}"
 _TRIMMED = re.compile(rf"(?:trim(?:med)?(?:[-_]?mean)?|tmean)[-_:=]?({_SHARE})%?(?::({_SHARE})%?)?")
-_PLAIN = {
+_PLAIN: dict[str, Callable[..., Statistic]] = {
     "count": Count,
     "mean": Mean,
+    "sum": Sum,
     "iqr": InterquartileRange,
     "mad": MedianAbsoluteDeviation,
     "rank": Rank,
+    "robust_zscore": RobustZScore,
+    "lt": partial(ShareBelow, inclusive=False),
+    "le": partial(ShareBelow, inclusive=True),
+    "gt": partial(ShareOfTheRest, inclusive=True),
+    "ge": partial(ShareOfTheRest, inclusive=False),
     "trimmed_mean": TrimmedMean,
 }
 
 
 class Stat(NamedTuple):
-    """One statistic, as a method of spans and its arguments."""
+    """One statistic, as a method of spans or a comparison such as "gt", and its arguments."""
 
     name: str
     method: str
-    arguments: tuple[float, ...] = ()
+    arguments: tuple[Any, ...] = ()
     at: bool = False  # wants the element's row, not its value
 
     @property
@@ -62,6 +71,8 @@ _NAMED = {
     "iqr": Stat("iqr", "iqr"),
     "mad": Stat("mad", "mad"),
     "rank": Stat("rank", "rank"),
+    "robust_zscore": Stat("robust_zscore", "robust_zscore"),
+    "sum": Stat("sum", "sum"),
 }
 
 
@@ -90,6 +101,8 @@ def _parse_value(word: str, quoted: Callable[[str], str]) -> Stat:
         if k == 0:
             raise ValueError(f"{quoted(word)}: k1 is the smallest value and k-1 the largest")
         return Stat(word, "kth", (k - 1 if k > 0 else k,))
+    if match := re.fullmatch(r"([lg][te]):(.+)", word):
+        return Stat(word, match[1], (_limit(match[2]),))
     if match := _TRIMMED.fullmatch(word):
         lower, upper = _share(match[1]), _share(match[2] or match[1])
         if lower + upper >= 1:
@@ -103,6 +116,15 @@ def _parse_value(word: str, quoted: Callable[[str], str]) -> Stat:
     near = difflib.get_close_matches(word[:40], _NAMED, n=1)
     hint = f"did you mean {near[0]}? Choose" if near else "choose"
     raise ValueError(f"{quoted(word)} is not a statistic; {hint} from {VOCABULARY}")
+
+
+def _limit(text: str) -> float | str:
+    """A number, or else text that has to suit the values, such as "300ms" or an ISO time."""
+    if re.fullmatch(r"[-+]?[0-9]{1,40}", text):
+        return int(text)
+    if re.fullmatch(r"[-+]?(?:inf|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)", text):
+        return float(text)
+    return text.upper() if re.match(r"[0-9]{4}-", text) else text
 
 
 def _share(text: str) -> float:
@@ -150,7 +172,7 @@ def statistic_for(stats: list[Stat], method: str) -> Statistic:
     """The statistic that a name stands for. Several quantiles get one, with a layer for each."""
     name, kind, arguments, at = stats[0]
     if kind in _PLAIN:
-        return _PLAIN[kind](*arguments)  # type: ignore[no-any-return]
+        return _PLAIN[kind](*arguments)
     if name == "at:max":
         return FirstMaximum()
     if name in ("min", "max", "at:min"):

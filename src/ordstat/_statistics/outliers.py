@@ -37,7 +37,7 @@ _EXACT = 2**51
 
 class RobustZScore(Statistic):
     title = cache_key = "robust_zscore"
-    gives = "ranks"
+    gives, is_of_row = "ranks", True
     needs = ("deviations",)
 
     def result_type(self, dtype: DType) -> DType:

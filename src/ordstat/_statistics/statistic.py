@@ -7,13 +7,18 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ordstat._core.column import Array, Column, DType, Mask, Measure
+from ordstat._core.column import Array, Column, DType, Mask, Measure, gap_mark
 from ordstat._core.units import Unit
 from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._engines.block import IntOrArray
+from ordstat._inputs.arguments import integer
 
-Primitive: TypeAlias = Literal["select", "count_at_most", "ranks", "deviations", "sums", "means"]
-"""The questions that a `Batch` answers. `select` stands for `values` and `positions`."""
+Primitive: TypeAlias = Literal[
+    "select", "count_at_most", "ranks", "deviations", "sums", "totals", "means", "clipping"
+]
+"""The questions that a `Batch` answers. `select` stands for `values` and `positions`, and
+`count_at_most` for `shares` too."""
+Gives: TypeAlias = Literal["values", "positions", "ages", "counts", "shares", "ranks", "outliers"]
 KernelGives: TypeAlias = Literal[
     "values",
     "interpolated",
@@ -27,10 +32,21 @@ KernelGives: TypeAlias = Literal[
     "signed ranks",
 ]
 PassQuestion: TypeAlias = Literal[
-    "count", "count at most", "mean", "min", "max", "first min", "first max", "last max"
+    "count",
+    "count at most",
+    "share at most",
+    "share above",
+    "sum",
+    "mean",
+    "min",
+    "max",
+    "first min",
+    "first max",
+    "last max",
 ]
 
 _MOST_PARAMETERS_IN_KEY = 128
+MOST_LAYERS = 1_000_000
 
 
 class Statistic:
@@ -42,7 +58,9 @@ class Statistic:
 
     title = ""
     """What the caller calls it."""
-    gives: Literal["values", "positions", "counts", "ranks", "outliers"] = "values"
+    gives: Gives = "values"
+    is_of_row = False
+    """Whether it compares a row with its own span, so that a bucket has an answer for each."""
     needs: tuple[Primitive, ...] = ()
     """The questions that `answer` asks for one layer, with `select` once for each rank."""
     parameters: Array = np.zeros(())
@@ -52,8 +70,16 @@ class Statistic:
     """What the caller calls the parameters."""
     ignores_gaps = False
     """Whether even a span with too few values has an answer."""
+    answers_empty = False
+    """Whether a span of no values has one, if `min_count` allows it."""
+    has_own_gaps = False
+    """Whether a span with enough values can lack one, or floats can give integers with gaps."""
+    counting_layers = 0
+    """So many of its first layers hold counts, which take no `fill_value`."""
+    takes_lowest = False
+    """Whether its layers are the positions of the lowest ranks, which one pass can collect."""
     is_one_pass = False
-    """Whether a layer is a count, a mean or an extreme, so that nothing has to be put in order."""
+    """Whether a layer is a count, a sum or an extreme, so that nothing has to be put in order."""
     kernel_gives: KernelGives | None = None
     """What the kernel for regular windows gives, if it can take the statistic whole.
 
@@ -76,6 +102,10 @@ class Statistic:
         """The type of the answers for values of this type. Raises if there are none."""
         raise NotImplementedError
 
+    def gap_in(self, dtype: DType) -> Any:
+        """What stands in a gap among answers of this type; None for integers, which need a mask."""
+        return -1 if self.gives in ("positions", "ages") else gap_mark(dtype)
+
     def with_unit(self, answers: Any, unit: Unit | None) -> Any:
         """Answers as quantities, unless they are of a kind that has no unit."""
         if unit is None or self.gives != "values":
@@ -94,7 +124,7 @@ class Statistic:
         if not self.takes_weights:
             raise ValueError(
                 f"{self.title} has no meaning with weights, which serve quantile, argquantile, "
-                "median, iqr, mad, mean, count and the extremes"
+                "median, iqr, mad, mean, sum, count, share_below, winsorize, qcut and the extremes"
             )
 
     def check_single(self, count: int) -> None:
@@ -176,6 +206,14 @@ class Statistic:
         return type(self).__name__, parameters.shape, parameters.tobytes(), *options
 
 
+def count_of_layers(given: Any, name: str, *, at_least: int) -> int:
+    """An argument that says how many ranks are asked of each span."""
+    count = integer(given, name, at_least=at_least)
+    if count > MOST_LAYERS:
+        raise ValueError(f"{name} can be at most {MOST_LAYERS:,}, not {count:,}")
+    return count
+
+
 class Place(NamedTuple):
     """An answer lies `fraction` of the way from the value of rank `low` to that of `high`."""
 
@@ -238,6 +276,8 @@ class Field(NamedTuple):
     """Makes the field from the values and all the layers, for windows with an answer each row."""
     like: Statistic | None = None
     """A statistic whose unit and attributes it has, if not those of its own."""
+    convert: Callable[[Array], Array] | None = None
+    """Gives the layer another type, entry by entry. The array may be lazy."""
 
 
 class Fields(NamedTuple):
@@ -267,4 +307,4 @@ def statistics_in(question: Question) -> list[Statistic]:
 
 def is_of_own_row(question: Question) -> bool:
     """Whether it asks where each row lies in its own span, as `rank` does."""
-    return isinstance(question, Statistic) and question.gives == "ranks"
+    return isinstance(question, Statistic) and question.is_of_row

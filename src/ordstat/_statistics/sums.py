@@ -9,7 +9,7 @@ import numpy as np
 from ordstat._core.column import FLOAT64, INT64, UINT64, Array, DType, interpolated_type
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import IntOrArray
-from ordstat._inputs.arguments import integers, shares
+from ordstat._inputs.arguments import integers, one_share
 from ordstat._statistics.statistic import KernelGives, PassQuestion, Primitive, Statistic
 
 
@@ -21,9 +21,37 @@ def sum_type(dtype: DType) -> DType:
     return {"f": FLOAT64, "u": UINT64, "m": dtype}.get(dtype.kind, INT64)
 
 
-class ExtremeSum(Statistic):
+def too_large_sum(dtype: DType) -> TooLargeError:
+    return TooLargeError(f"a sum overflows {dtype}; convert the values to float to have it rounded")
+
+
+class _Adding(Statistic):
+    answers_empty = True
+
+    def result_type(self, dtype: DType) -> DType:
+        if dtype.kind == "M":
+            raise TypeError(f"values of type {dtype} cannot be added; trimmed_mean averages them")
+        return sum_type(dtype)
+
+
+class Sum(_Adding):
+    title = cache_key = "sum"
+    needs = ("totals",)
+    takes_weights = is_one_pass = True
+
+    def pass_for(self, parameter: Any) -> PassQuestion:
+        return "sum"
+
+    def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
+        if not batch.totals(outs[0]):
+            raise too_large_sum(outs.dtype)
+        return [False]
+
+
+class ExtremeSum(_Adding):
     name = "k"
     needs = ("sums",)
+    has_own_gaps = True
 
     def __init__(self, k: Any, *, largest: bool) -> None:
         self.parameters = integers(k, "k")
@@ -32,18 +60,11 @@ class ExtremeSum(Statistic):
         self.largest, self.title = largest, "sum_largest" if largest else "sum_smallest"
         self.cache_key = self._cache_key_of()
 
-    def result_type(self, dtype: DType) -> DType:
-        if dtype.kind == "M":
-            raise TypeError(f"values of type {dtype} cannot be added; trimmed_mean averages them")
-        return sum_type(dtype)
-
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         for layer, k in enumerate(parameters):
             first, stop = (batch.counts - k, batch.counts) if self.largest else (0, k)
             if not batch.sums(first, stop, outs[layer], mean=False):
-                raise TooLargeError(
-                    f"a sum overflows {outs.dtype}; convert the values to float to have it rounded"
-                )
+                raise too_large_sum(outs.dtype)
         return [k > batch.counts for k in parameters]
 
 
@@ -79,8 +100,8 @@ class TrimmedMean(Mean):
     kernel_gives = None
 
     def __init__(self, lower: Any, upper: Any) -> None:
-        self.lower = _share(lower, "lower")
-        self.upper = self.lower if upper is None else _share(upper, "upper")
+        self.lower = one_share(lower, "lower")
+        self.upper = self.lower if upper is None else one_share(upper, "upper")
         if self.lower + self.upper >= 1:
             raise ValueError(
                 f"lower={self.lower} and upper={self.upper} must add up to less than 1"
@@ -91,13 +112,6 @@ class TrimmedMean(Mean):
         stop = batch.counts - _floor(self.upper * batch.counts)
         batch.sums(first, stop, means, mean=True)
         return first >= stop
-
-
-def _share(given: Any, name: str) -> float:
-    share = shares(given, name)
-    if share.ndim:
-        raise TypeError(f"{name} must be one number, not {given!r}")
-    return float(share)
 
 
 def _floor(amount: float | Array) -> IntOrArray:

@@ -106,7 +106,7 @@ class DatasetQuery(Query):
             raise ValueError(f"none of the variables {known} has numbers or times along {dims}")
         trial = self._trial()
         self._labels, self.settings = trial.labels, trial.settings
-        self.holds_own_row = trial.holds_own_row
+        self.holds_own_row, self.is_trailing = trial.holds_own_row, trial.is_trailing
 
     @property
     def labels(self) -> Labels:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ordstat._cli.messages import InputError
 from ordstat._core.errors import arguments_of
+from ordstat._statistics.counting import ShareBelow
 from ordstat._statistics.names import Stat, statistic_for
 from ordstat._statistics.quantiles import Quantile
 from ordstat._statistics.selecting import Kth
@@ -65,6 +66,8 @@ def asker(span: Any, stat: Stat, method: str) -> Callable[[], Any]:
         return partial(find, float(statistic.parameters), statistic.method)
     if isinstance(statistic, Kth):
         return partial(_if_enough, partial(span.argkth if stat.at else span.kth, statistic.k))
+    if isinstance(statistic, ShareBelow):
+        return lambda: span.agg(stat.name)[stat.name]
     return partial(span.argmax) if stat.at else partial(getattr(span, stat.method), *stat.arguments)
 
 

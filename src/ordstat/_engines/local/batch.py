@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cached_property, partial
 from typing import Any
 
@@ -102,18 +103,22 @@ class LocalBatch(Batch):
     def own_rows(self) -> Column:
         return self._column.part(tuple(map(Reach.own_cells, self._reaches))).map(np.ravel)
 
-    def ranks(self, tie_share: float, out: Array) -> None:
-        own = self.own_rows()
-        values = own.values.astype(widest_type(self.dtype))
-        below, through = np.empty((2, self.size), np.int64)
-        self.count_at_most(values, through)
-        yes = np.ones(self.size, bool)
+    def _around_own(self, *, up_to_own: bool = False) -> Integers:
+        own, found, window = self.own_rows(), np.empty((2, self.size), np.int64), self
+        if up_to_own:
+            cells = np.ones(self._widths, bool) if self._footprint is None else self._footprint
+            centre = np.ravel_multi_index([width // 2 for width in self._widths], self._widths)
+            earlier = cells & (np.arange(cells.size) <= centre).reshape(cells.shape)
+            window = copy(self)
+            window._footprint = earlier  # noqa: SLF001
+        values, yes = own.values.astype(widest_type(self.dtype)), np.ones(self.size, bool)
         previous = Floors(values, yes, ~yes, ~yes).strictly_below()
-        self.count_at_most(previous.values, below)
-        below[previous.none] = 0
-        np.add(below + 1, (through - below - 1) * tie_share, out=out)
+        window.count_at_most(previous.values, found[0])
+        window.count_at_most(values, found[1])
+        found[0, previous.none] = 0
         if not self._complete:
-            np.copyto(out, np.nan, where=own.missing())
+            found[1, own.missing()] = 0
+        return found
 
     def _find_deviations(self, out: Array) -> None:
         for part, batch in self._listed(SeparateBatch):
@@ -122,6 +127,10 @@ class LocalBatch(Batch):
     def means(self, out: Array) -> None:
         for part, batch in self._listed(sliding_batch):
             batch.means(out[part])
+
+    def totals(self, out: Array) -> bool:
+        fit = all(batch.totals(out[part]) for part, batch in self._listed(sliding_batch))
+        return fit or super().totals(out)  # which leaves out the windows that have no answer
 
     def _find_sums(self, first: IntOrArray, stop: IntOrArray, out: Array, mean: bool) -> bool:
         firsts, stops = np.full(self.size, first), np.full(self.size, stop)

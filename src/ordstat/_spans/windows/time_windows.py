@@ -94,6 +94,10 @@ class TimeWindow(NamedTuple):
         before = self.reach()[0]
         return (before > 0 or (before == 0 and self.closed_left)) and self._ends_late()
 
+    def is_trailing(self) -> bool:
+        """Whether it reaches no further than the row's coordinate, which later rows may share."""
+        return self.reach()[1] <= 0
+
     def looks_ahead(self) -> bool:
         """Whether it can hold later rows, if only because they share the row's coordinate."""
         return self._ends_late() and not (self.ends_at_row and self.holds_own_row())

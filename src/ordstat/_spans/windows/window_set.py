@@ -105,6 +105,9 @@ class RowWindow(NamedTuple):
     def holds_own_row(self) -> bool:
         return self.before >= 0 and self.after >= 0
 
+    def is_trailing(self) -> bool:
+        return self.after <= 0
+
     def within(self, length: int) -> RowWindow:
         """One that covers the same of so many rows, and reaches no further than their number."""
         return RowWindow(*(max(-length, min(length, side)) for side in self))

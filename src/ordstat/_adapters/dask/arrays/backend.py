@@ -43,8 +43,7 @@ class LazyBackend(Backend):
 
     def may_have_gaps(self, statistic: Statistic) -> bool:
         """Of its integer answers. Integers without a mask are never missing."""
-        has_own_gaps = statistic.name not in ("", "q")  # too large a `k`, or a missing limit
-        return has_own_gaps or self.lazy.is_masked or self.may_have_short_spans()
+        return statistic.has_own_gaps or self.lazy.is_masked or self.may_have_short_spans()
 
     def may_have_short_spans(self) -> bool:
         """False if every span is known to have enough rows, and some weight, for an answer."""

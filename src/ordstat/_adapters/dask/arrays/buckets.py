@@ -17,13 +17,14 @@ from dask.utils import parse_bytes
 from ordstat._adapters.dask.arrays.backend import Chunkwise, Maker
 from ordstat._adapters.dask.arrays.container import LazyContainer, recut
 from ordstat._adapters.dask.arrays.graph import Graph, Key
-from ordstat._adapters.dask.arrays.halo import Halo, joined
+from ordstat._adapters.dask.arrays.halo import Halo, Held, joined
 from ordstat._adapters.dask.arrays.ranges import can_count, count_lazily
 from ordstat._core.column import Array, Column, Integers
 from ordstat._engines.block import Block, to_array
 from ordstat._engines.native import as_rows
 from ordstat._inputs.reading import is_lazy, read_values
 from ordstat._query.call import Layout
+from ordstat._query.end_to_end import buckets_between
 from ordstat._spans.ranges.intervals import Intervals, read_intervals
 from ordstat._spans.span_set import Labels, ListedSpans, SpanSet
 from ordstat._spans.windows.held import Runs
@@ -147,6 +148,7 @@ class LazyBuckets(Chunkwise):
                 blocks[index[self.axis]],
                 names=list(parts),
                 per_row=self._per_row,
+                own_axis=self.axis if self._spans.own_buckets() else None,
                 is_whole=not self.labels.shape,
             )
         return halos if self.labels.shape else halos.squeeze(self.axis)
@@ -224,8 +226,8 @@ class _Picked(NamedTuple):
         return np.append(self.rows, np.int64(-1))[indices]
 
 
-class _OwnBuckets(ListedSpans):
-    """The spans of one block, which give each row its bucket."""
+class _OwnPools(ListedSpans):
+    """The spans of one block, which give each row its pool, or nothing if it is in no bucket."""
 
     def __init__(self, block: Block, source: slice | Integers) -> None:
         super().__init__(block._replace(source=source, slots=slice(0, block.size)))
@@ -239,8 +241,14 @@ class _OwnBuckets(ListedSpans):
 
 
 def _halo(
-    parts: list[Array], block: Block, names: list[str], per_row: bool, is_whole: bool
+    parts: list[Array],
+    block: Block,
+    names: list[str],
+    per_row: bool,
+    own_axis: int | None,
+    is_whole: bool,
 ) -> Halo:
+    """If the block gives each row its own bucket, the rows lie along `own_axis`."""
     given = dict(zip(names, parts, strict=True))
     column = read_values(given["values"])
     column.weights = given.get("weights")
@@ -252,14 +260,18 @@ def _halo(
         if isinstance(rows, slice)
         else rows.searchsorted(block.source)  # type: ignore[arg-type]
     )
+    held: Held = Runs([range(rows.start, rows.stop)]) if isinstance(rows, slice) else _Picked(rows)
     spans: SpanSet
-    if per_row:
-        spans = _OwnBuckets(block, source)
+    if own_axis is not None and not block.is_void:
+        if not isinstance(block.source, slice):  # the rows are put in the order of their answers
+            column, held = column.part((slice(None),) * own_axis + (source,)), _Picked(block.source)
+        spans = buckets_between(np.append(np.unique(block.starts), block.size)).for_each_row
+    elif per_row:
+        spans = _OwnPools(block, source)
     else:
         starts, stops = (
             np.array(to_array(x), np.int64, ndmin=1) for x in (block.starts, block.stops)
         )
         labels = Labels(() if is_whole else (block.size,))
         spans = Intervals(source, starts, stops, labels)
-    held = Runs([range(rows.start, rows.stop)]) if isinstance(rows, slice) else _Picked(rows)
     return Halo(column, spans, held, np.ma.isMaskedArray(given["values"]))

@@ -18,8 +18,8 @@ def defer(call: Call, values: Any) -> Query:
     lazy = LazyContainer(values, call.nan_policy)
     if isinstance(call, WindowCall):  # whose rows may be ordered only inside the tasks
         rows = call.read(lazy)
-        own = rows.options.window.holds_own_row()
-        return BoundQuery(LazyWindows(lazy, call, rows), rows.settings, own)
+        own = rows.options.window.holds_own_row(), rows.options.window.is_trailing()
+        return BoundQuery(LazyWindows(lazy, call, rows), rows.settings, *own)
     layout = call.lay_out(lazy)
     if isinstance(call, LocalCall):
         return BoundQuery(LazyLocal(lazy, call, layout), layout.settings, layout.holds_own_row)

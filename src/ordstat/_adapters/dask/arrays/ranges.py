@@ -45,9 +45,9 @@ class LazyRanges(LazyBackend):
     def lazily(self, statistic: Statistic) -> Any:
         if not can_count(statistic):
             raise ValueError(
-                "mad, mean, sum_smallest, sum_largest and trimmed_mean cannot be lazy on ranges "
-                "of a Dask array: they need more of the values than counts can tell. Compute the "
-                "slices that fit in memory, or use kth, quantile, iqr or count_below"
+                "mad, mean, sum, sum_smallest, sum_largest and trimmed_mean cannot be lazy on "
+                "ranges of a Dask array: they need more of the values than counts can tell. "
+                "Compute the slices that fit in memory, or use kth, quantile, iqr or count_below"
             )
         return count_lazily(self._array, self._spans, statistic, self._policy)
 
