@@ -406,7 +406,7 @@ class Spans:
         return zip(found, [np.dtype(np.int64), *[dtype] * 5], strict=True)
 
 
-def gather(values, members, axis=-1, **rules):
+def gather(values, members, axis=-1, fill_value=None, **rules):
     """A span for each list of rows in `members`, an array whose shape replaces `axis`."""
     lines = np.moveaxis(np.asanyarray(values), axis, -1)
     spans = np.empty(lines.shape[:-1] + members.shape, object)
@@ -416,7 +416,8 @@ def gather(values, members, axis=-1, **rules):
             entries = [(items[row], row) for row in members[place]]
             spans[line + place] = Span(entries, lines.dtype, **rules)
     new = np.arange(members.ndim)
-    return Spans(np.moveaxis(spans, new - members.ndim, new + axis % lines.ndim), lines.dtype)
+    spans = np.moveaxis(spans, new - members.ndim, new + axis % lines.ndim)
+    return Spans(spans, lines.dtype, fill_value)
 
 
 def objects(items):

@@ -35,53 +35,75 @@ def for_each_row(values, buckets, homes, axis):
         for row, value in enumerate(plain(lines[line])):
             span = each[*line, homes[row]] if row in homes else Span([], values.dtype)
             spans[*line, row] = as_seen_by(span, value, row)
-    return Spans(np.moveaxis(spans, -1, axis), values.dtype)
+    return Spans(np.moveaxis(spans, -1, axis), values.dtype, buckets.fill_value)
 
 
-def buckets(values, members, key_count, overlap, axis=-1, **rules):
-    """A span for each of the `members`, which are pairs of a tuple of keys and a list of rows."""
+def buckets(values, members, key_count, overlap, axis=-1, homes=None, **rules):
+    """A span for each of the `members`, which are pairs of a tuple of keys and a list of rows.
+
+    With `homes`, each row instead has the span with that number.
+    """
     spans = gather(values, objects(rows for _, rows in members), axis, **rules)
     spans.labels = tuple([key[place] for key, _ in members] for place in range(key_count))
     if overlap:
         spans.refused = {name: (name, "window") for name in OF_A_ROW}
     else:
-        homes = {row: home for home, (_, rows) in enumerate(members) for row in rows}
-        spans.by_row = for_each_row(values, spans, homes, axis)
-    return spans
+        spans.by_row = for_each_row(values, spans, homes_of(members), axis)
+    if homes is None:
+        return spans
+    return replace(for_each_row(values, spans, homes, axis), refused=spans.refused)
+
+
+def homes_of(members):
+    return {row: home for home, (_, rows) in enumerate(members) for row in rows}
 
 
 def count_keys(groups):
     return 0 if groups is None else len(groups) if isinstance(groups, tuple) else 1
 
 
-def along(values, axis=-1, **rules):
+def on_merged_axes(values, axis, make):
+    """The spans that `make` gives along the last axis, once some axes have been made that one."""
     values = np.asanyarray(values)
     axes = np.arange(values.ndim) if axis is None else np.atleast_1d(axis) % values.ndim
     last = np.arange(-len(axes), 0)
     turned = np.moveaxis(values, axes, last)
     size = math.prod(turned.shape[-len(axes) :])
-    lines = turned.reshape(*turned.shape[: -len(axes)], size)
-    spans = buckets(lines, [((), range(size))], 0, False, **rules)
-    by_row = np.moveaxis(spans.by_row.each.reshape(turned.shape), last, axes)
-    return Spans(spans.each[..., 0], values.dtype, by_row=Spans(by_row, values.dtype))
+    spans = make(turned.reshape(*turned.shape[: -len(axes)], size))
+
+    def in_shape(rows):
+        return replace(rows, each=np.moveaxis(rows.each.reshape(turned.shape), last, axes))
+
+    if spans.by_row is None:
+        return in_shape(spans)
+    return replace(
+        spans, each=np.moveaxis(spans.each, -1, min(axes)), by_row=in_shape(spans.by_row)
+    )
 
 
-def grouped(values, groups, *, window=None, center=False, per_row=False, axis=-1, **rules):
-    values = np.asanyarray(values)
-    every_row = list(range(values.shape[axis]))
-    members = sorted(reference.members_of(groups, every_row).items())
-    pooled = [
-        (
-            key,
-            [x for row in rows for x in reference.row_window(row, every_row, window or 1, center)],
+def along(values, axis=-1, *, per_row=False, **rules):
+    def whole(lines):
+        members = [((), range(lines.shape[-1]))]
+        return buckets(
+            lines, members, 0, False, homes=homes_of(members) if per_row else None, **rules
         )
-        for key, rows in members
-    ]
-    spans = buckets(values, pooled, count_keys(groups), window is not None, axis, **rules)
-    if not per_row:
-        return spans
-    homes = {row: home for home, (_, rows) in enumerate(members) for row in rows}
-    return replace(for_each_row(values, spans, homes, axis), refused=spans.refused)
+
+    spans = on_merged_axes(values, axis, whole)
+    first = 0 if axis is None else min(np.atleast_1d(axis) % np.ndim(values))
+    return spans if per_row else replace(spans, each=spans.each.squeeze(first))
+
+
+def grouped(values, groups, *, window=None, by=None, center=False, per_row=False, axis=-1, **rules):
+    if axis is None or isinstance(axis, tuple):
+        flat = tuple(map(np.ravel, groups)) if isinstance(groups, tuple) else groups.ravel()
+        return on_merged_axes(values, axis, lambda x: grouped(x, flat, per_row=per_row, **rules))
+    values = np.asanyarray(values)
+    size = values.shape[axis]
+    members = sorted(reference.members_of(groups, range(size)).items())
+    around = dict(reference.windows(size, 1 if window is None else window, by, None, center=center))
+    pooled = [(key, [x for row in rows for x in around[row]]) for key, rows in members]
+    homes = homes_of(members) if per_row else None
+    return buckets(values, pooled, count_keys(groups), window is not None, axis, homes, **rules)
 
 
 class Edge(NamedTuple):
@@ -179,6 +201,7 @@ def resample(
     closed="left",
     label="left",
     empty="drop",
+    per_row=False,
     axis=-1,
     **rules,
 ):
@@ -199,7 +222,7 @@ def resample(
     def holds(start, stop, place):
         return start <= place < stop if closed == "left" else start < place <= stop
 
-    members = []
+    members, homes = [], {}
     for key, rows in sorted(reference.members_of(groups, at).items()):
         places = range(len(rows)) if by is None else [at[row] for row in rows]
         placed = sorted(zip(places, rows, strict=True))
@@ -216,7 +239,11 @@ def resample(
                 else window_start(right, reference.length_of(window), zone, every, origin, closed)
             )
             inside = [row for place, row in placed if holds(start, right.at, place)]
-            if inside or empty == "keep":
+            if inside or empty == "keep" or per_row:
+                homes |= {row: len(members) for x, row in placed if holds(left.at, right.at, x)}
                 edge = left if label == "left" else right
                 members.append(((*key, edge.at if edge.label is None else edge.label), inside))
-    return buckets(values, members, count_keys(groups) + 1, window is not None, axis, **rules)
+    homes = homes if per_row else None
+    return buckets(
+        values, members, count_keys(groups) + 1, window is not None, axis, homes, **rules
+    )

@@ -11,28 +11,32 @@ from tests.awkward import pick
 SIDES = ["left", "right"]
 
 
-def bucket_rules(rng, shape, axis=None):
+def bucket_rules(rng, values, axis=None):
     """The options that all buckets have, but for `axis`."""
     options = some(
         rng, min_count=number(rng, 0, 4), nan_policy=pick(rng, POLICIES), threads=pick(rng, THREADS)
     )
     if rng.random() < 0.3:
-        options["weights"] = arguments.weights(rng, shape, axis)
+        options["weights"] = arguments.weights(rng, values.shape, axis)
+    if rng.random() < 0.25:
+        options["per_row"] = True
+    if values.dtype.kind not in "mM" and rng.random() < 0.15:
+        options["fill_value"] = arguments.fill_value(rng)
     return options
 
 
 def whole_series(rng, longest):
     values, _, axis = shaped(rng, longest)
-    options = bucket_rules(rng, values.shape, axis)
+    options = bucket_rules(rng, values, axis)
     if rng.random() < 0.4:
         axes = np.flatnonzero(rng.random(values.ndim) < 0.7) - pick(rng, [0, values.ndim])
-        axis, options = tuple(axes.tolist()) or None, bucket_rules(rng, values.shape)
+        axis, options = tuple(axes.tolist()) or None, bucket_rules(rng, values)
     check_call(rng, "along", values, axis=axis, rank=True, **options)
 
 
 def groups(rng, longest):
     values, size, axis = shaped(rng, longest)
-    options = bucket_rules(rng, values.shape, axis) | some(rng, per_row=True)
+    options = bucket_rules(rng, values, axis)
     if rng.random() < 0.3:
         width, before = number(rng, 1, 7), number(rng, -3, 7)
         centred = {"window": width} | some(rng, center=True)
@@ -40,9 +44,27 @@ def groups(rng, longest):
     check_call(rng, "grouped", values, keys(rng, size), axis=axis, rank=True, **options)
 
 
+def pools_by_time(rng, longest):
+    (values, size, axis), (place, length) = shaped(rng, longest), arguments.scale(rng)
+    halves, before = number(rng, 1, pick(rng, [4, 20])), number(rng, -3, 9)
+    centred = {"window": length(halves)} | some(rng, center=True)
+    options = pick(rng, [centred, centred, {"window": (length(before), length(halves - before))}])
+    options |= bucket_rules(rng, values, axis) | {"by": arguments.coordinates(rng, size, place)}
+    check_call(rng, "grouped", values, keys(rng, size), axis=axis, rank=True, **options)
+
+
+def regions(rng, longest):
+    values = awkward.array(rng, rng.integers(1, 2 + longest // 12, number(rng, 2, 3)).tolist())
+    axes = tuple(rng.permutation(values.ndim)[: number(rng, 2, values.ndim)].tolist())
+    shape = tuple(values.shape[axis] for axis in axes)
+    columns = tuple(x.reshape(shape) for x in keys(rng, np.prod(shape), always_a_tuple=True))
+    zones = columns if len(columns) > 1 else columns[0]
+    check_call(rng, "grouped", values, zones, axis=axes, rank=True, **bucket_rules(rng, values))
+
+
 def check_bins(rng, drawn, every, **options):
     values, size, axis = drawn
-    options |= bucket_rules(rng, values.shape, axis) | some(
+    options |= bucket_rules(rng, values, axis) | some(
         rng, groups=keys(rng, size), closed=pick(rng, SIDES), label=pick(rng, SIDES), empty="keep"
     )
     check_call(rng, "resample", values, every, axis=axis, rank=True, **options)
@@ -134,7 +156,7 @@ def large_buckets(rng, longest):
     rows, count = number(rng, 33, pick(rng, [40, 70, 140, 300])), number(rng, 1, 3)
     kind = pick(rng, ["along", "grouped", "resample"])
     values = crowded(rng, (rows, count) if kind == "along" else (rows * count,))
-    options = bucket_rules(rng, values.shape, 0) | {"axis": 0}
+    options = bucket_rules(rng, values, 0) | {"axis": 0}
     homes = rng.permutation(np.arange(rows * count) % count)
     if kind == "resample":
         options |= some(rng, by=homes * rows + rng.integers(0, 5, len(homes)))
@@ -145,6 +167,8 @@ def large_buckets(rng, longest):
 TRIALS = [
     whole_series,
     groups,
+    pools_by_time,
+    regions,
     bins_of_rows,
     bins_of_coordinates,
     bins_of_the_clock,

@@ -137,6 +137,8 @@ def ranges_along_an_axis(rng, longest):
     options = range_rules(rng) | some(rng, threads=pick(rng, THREADS))
     if rng.random() < 0.6:
         options["weights"] = weights(rng, values.shape, axis)
+    if values.dtype.kind not in "mM" and rng.random() < 0.2:
+        options["fill_value"] = fill_value(rng)
     check_call(rng, "ranges", values, starts, stops, axis=axis, **options)
 
 

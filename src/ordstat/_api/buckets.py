@@ -9,15 +9,16 @@ from ordstat._api.signatures import Layers, Positions, Values, gives_buckets
 from ordstat._core.column import Array, Column, Integers
 from ordstat._core.missing import NanPolicy
 from ordstat._inputs.arguments import LAST, axis_or_dim, explains_keywords
-from ordstat._query.call import AlongCall, BinCall, GroupCall
+from ordstat._query.bucket_calls import AlongCall, BinCall, GroupCall
 from ordstat._query.query import query_on
 from ordstat._spans.buckets.bins import Empty, Side
-from ordstat._spans.windows.options import Length
+from ordstat._spans.windows.options import Length, Window
 from ordstat._statistics.clipping import SigmaClip, Spread
 from ordstat._statistics.statistic import Statistic
 from ordstat._time.times import with_zone
 
 Axis: TypeAlias = int | str
+Axes: TypeAlias = Axis | tuple[Axis, ...] | None
 
 
 class Buckets(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions, Layers]):
@@ -60,14 +61,18 @@ class Buckets(QuerySpans[Values, Positions, Layers], RowSpans[Values, Positions,
         return self._answer(SigmaClip(sigma, maxiters, spread).fields())
 
     def _require_own_row(self, statistic: Statistic) -> None:
-        raise ValueError(f"agg has one answer for each bucket; call {statistic.title}() itself")
-
-    def _answer_own_row(self, statistic: Statistic) -> Any:
         if not self._query.holds_own_row:
             raise ValueError(
                 f"{statistic.title} needs one span for each row, and a window makes them overlap"
             )
-        return self._answer(statistic)
+
+    def _require_own_row_in_agg(self, statistic: Statistic) -> None:
+        if not self._query.settings.get("per_row"):
+            raise ValueError(
+                f"agg has one answer for each bucket; call {statistic.title}() itself, or give "
+                "per_row=True"
+            )
+        self._require_own_row(statistic)
 
 
 def label_columns(buckets: Buckets[Any, Any, Any]) -> list[Column]:
@@ -81,13 +86,15 @@ def grouped(
     values: Any,
     groups: Any,
     *,
-    window: int | tuple[int, int] | None = None,
+    window: Window | None = None,
+    by: Any = None,
     center: bool = False,
     per_row: bool = False,
     weights: Any = None,
     min_count: int = 1,
-    axis: Axis = LAST,
-    dim: Axis | None = None,
+    fill_value: Any = None,
+    axis: Axes = LAST,
+    dim: Axes = None,
     nan_policy: NanPolicy = "omit",
     threads: int | None = None,
 ) -> Buckets[Array, Integers, Array]:
@@ -97,9 +104,13 @@ def grouped(
         values: A list, an array or a container of numbers or times. It is not copied.
         groups: A label for each row, or a name; or for several keys, a tuple of arrays or a list
             of names. A row with a missing key is in no group.
-        window: With this, a group pools the windows of all its rows, as `rolling` has them.
+        window: With this, a group pools the windows of all its rows, as `rolling` has them: so
+            many rows, or a length such as "5d" along `by` or the object's own times.
+        by: Times or numbers for the window, in any order.
         center: Put each row in the middle of its window.
         per_row: Give each row its group's answer.
+        axis: The axis that the groups lie along. For the regions of a map, it is a tuple of axes,
+            and `groups` has their shape.
         dim: Another name for `axis`. Its other options are as in `rolling`.
 
     Cost: O(n) to put the rows in order, and O(1) for each value for a quantile.
@@ -109,8 +120,8 @@ def grouped(
     >>> grouped([5, 1, 4, 2], ["b", "a", "b", "a"]).rank()
     array([2., 1., 1., 2.])
     """
-    common = None, groups, weights, axis_or_dim(axis, dim), min_count, nan_policy, threads
-    return Buckets(query_on(values, GroupCall(*common, window, center, per_row)))
+    common = by, groups, weights, axis_or_dim(axis, dim), min_count, nan_policy, threads
+    return Buckets(query_on(values, GroupCall(*common, fill_value, per_row, window, center)))
 
 
 @gives_buckets
@@ -126,8 +137,10 @@ def resample(
     closed: Side = "left",
     label: Side = "left",
     empty: Empty = "drop",
+    per_row: bool = False,
     weights: Any = None,
     min_count: int = 1,
+    fill_value: Any = None,
     axis: Axis = LAST,
     dim: Axis | None = None,
     nan_policy: NanPolicy = "omit",
@@ -146,6 +159,7 @@ def resample(
         closed: The edge that belongs to a bin, "left" or "right".
         label: The edge that labels it.
         empty: "drop" or "keep" the spans that have no rows.
+        per_row: Give each row its bin's answer.
         dim: Another name for `axis`. Its other options are as in `rolling`.
 
     Cost: O(n) if `by` is in order, and O(1) for each value for a quantile. Empty bins cost
@@ -156,28 +170,32 @@ def resample(
     (array([ 0, 30]), array([5, 4]))
     """
     common = by, groups, weights, axis_or_dim(axis, dim), min_count, nan_policy, threads
-    return Buckets(query_on(values, BinCall(*common, every, window, origin, closed, label, empty)))
+    call = BinCall(*common, fill_value, per_row, every, window, origin, closed, label, empty)
+    return Buckets(query_on(values, call))
 
 
 @explains_keywords
 def along(
     values: Any,
-    axis: Axis | tuple[Axis, ...] | None = LAST,
+    axis: Axes = LAST,
     *,
+    per_row: bool = False,
     weights: Any = None,
     min_count: int = 1,
-    dim: Axis | tuple[Axis, ...] | None = None,
+    fill_value: Any = None,
+    dim: Axes = None,
     nan_policy: NanPolicy = "omit",
     threads: int | None = None,
 ) -> Buckets[Any, Any, Any]:
     """Each whole series along an axis, a tuple of axes, or all of them (None), as one span.
 
     This is the job of `numpy.nanquantile`. Along several axes, a position counts as
-    `numpy.ravel` would. `dim` is another name for `axis`; its other options are as in `rolling`.
+    `numpy.ravel` would. `per_row` gives each value the answer of its series. `dim` is another name
+    for `axis`; its other options are as in `rolling`.
     Cost: O(1) for each value for a quantile.
 
     >>> along([[5, 1, 4], [2, np.nan, 8]], axis=1).median()
     array([4., 5.])
     """
-    call = AlongCall(None, None, weights, axis_or_dim(axis, dim), min_count, nan_policy, threads)
-    return Buckets(query_on(values, call))
+    common = None, None, weights, axis_or_dim(axis, dim), min_count, nan_policy, threads
+    return Buckets(query_on(values, AlongCall(*common, fill_value, per_row)))

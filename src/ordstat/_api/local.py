@@ -66,5 +66,5 @@ def local(
     """
     by = groups = weights = None
     axis = axis_or_dim(axis, dim, default=None)
-    common = by, groups, weights, axis, min_count, nan_policy, threads
-    return Windows(query_on(values, LocalCall(*common, size, footprint, edges, cval, fill_value)))
+    common = by, groups, weights, axis, min_count, nan_policy, threads, fill_value
+    return Windows(query_on(values, LocalCall(*common, size, footprint, edges, cval)))

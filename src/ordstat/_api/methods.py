@@ -57,6 +57,9 @@ class Spans(Generic[Values, Positions, Layers]):
     def _require_own_row(self, statistic: Statistic) -> None:
         raise ValueError(f"{statistic.title} compares a row with its own span, so a range has none")
 
+    def _require_own_row_in_agg(self, statistic: Statistic) -> None:
+        self._require_own_row(statistic)
+
     def _require_trailing(self, statistic: Statistic) -> None:
         raise ValueError(f"{statistic.title} needs a window that trails its row, as from `rolling`")
 
@@ -364,7 +367,7 @@ class Spans(Generic[Values, Positions, Layers]):
         fields = aggregation(names, method)
         for statistic in fields.statistics:
             if statistic.is_of_row:
-                self._require_own_row(statistic)
+                self._require_own_row_in_agg(statistic)
         return self._answer(fields)
 
 

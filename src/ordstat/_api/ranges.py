@@ -31,6 +31,7 @@ def ranges(
     *,
     weights: Any = None,
     min_count: int = 1,
+    fill_value: Any = None,
     axis: int | str = LAST,
     dim: str | None = None,
     nan_policy: NanPolicy = "omit",
@@ -49,4 +50,4 @@ def ranges(
     array([5. , 4. , 4.5])
     """
     common = None, None, weights, axis_or_dim(axis, dim), min_count, nan_policy, threads
-    return Ranges(query_on(values, RangeCall(*common, starts, stops)))
+    return Ranges(query_on(values, RangeCall(*common, fill_value, starts, stops)))

@@ -99,8 +99,8 @@ def rolling(
     array([5, 5, 4, 4])
     """
     axis = axis if dim is None else axis_or_dim(axis, dim)
-    common = by, groups, weights, axis, min_count, nan_policy, threads
-    call = WindowCall(*common, window, center, closed, duplicates, edges, cval, step, fill_value)
+    common = by, groups, weights, axis, min_count, nan_policy, threads, fill_value
+    call = WindowCall(*common, window, center, closed, duplicates, edges, cval, step)
     return Windows(query_on(values, call))
 
 

@@ -13,7 +13,7 @@ from ordstat._adapters import adapter_for, adapter_of, is_image, library_of
 from ordstat._core.column import FLOAT64, ORDERED_CHARS, Array, Column, Mask
 from ordstat._core.errors import bad_value
 from ordstat._core.units import Unit
-from ordstat._inputs.arguments import LAST, integer, require_one_a_row
+from ordstat._inputs.arguments import LAST, DefaultAxis, integer, require_one_a_row
 from ordstat._inputs.keys import Key
 from ordstat._inputs.reading import read_column, read_values
 from ordstat._inputs.weights import weighted
@@ -23,7 +23,7 @@ from ordstat._storage import stored
 from ordstat._time.times import with_zone
 
 Axes: TypeAlias = int | tuple[int, ...]
-"""The axis that the spans lie along; several only for whole series."""
+"""The axis that the spans lie along; several for whole series, and for regions."""
 _MOST_KEYS = 1000
 """A longer list is not searched for names: it is labels."""
 
@@ -203,7 +203,18 @@ class Container:
         axes = tuple(every if axis is None else map(self.axis_number, axis))
         if not axes or len(set(axes)) < len(axes):
             raise ValueError(f"axis={axis!r} must name at least one axis, and none twice")
-        return Merged(self, axes), len(every) - len(axes)
+        return Merged(self, axes), min(axes)
+
+    def axes_of_groups(self, axis: Any, groups: Any) -> Any:
+        """`axis`, or if that was left out and the keys have several dimensions, their axes."""
+        if not isinstance(axis, DefaultAxis) or (dimensions := len(self.shape())) == 1:
+            return axis
+        most = max(getattr(key, "ndim", 1) for key in self.several(groups, self.length(-1)))
+        return tuple(range(-most, 0)) if 1 < most <= dimensions else axis
+
+    def along_axes(self, given: Any, name: str, axes: tuple[int, ...]) -> Any:
+        """A key on several axes, with them in this order and matched by label if both have any."""
+        return given
 
     def for_merging(self, column: Column, axes: tuple[int, ...]) -> Column:
         """The column, laid out so that these axes can be made one."""

@@ -140,22 +140,45 @@ class Across(Container):
             given = _in_one_type([read_values(part, "weights") for part in each], "weights")
         return [column if given is None else weighted(column, given, axes)]
 
+    def shape(self) -> tuple[int, ...]:
+        return self.length(0), self.length(1)
+
+    def _labels_of_cells(self, labels: Labels | None, axis: Axes) -> Labels | None:
+        """If each cell has an answer, the labels of their rows."""
+        if labels is None or labels.rows is None:
+            return None
+        return self._rows._replace(parameter=labels.parameter) if axis else labels
+
     def for_each_column(
         self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
     ) -> list[Any]:
-        given, series = self._frame.evaluated(given), self._frame.as_one_series()
-        return series.for_each_column(given, name, self._rows) if axis == 1 else [given]
+        """For cells, a frame or a series is matched by its labels, and anything else broadcast."""
+        kind: type = type(given)
+        if (rows := self._labels_of_cells(labels, axis)) is None:
+            given, series = self._frame.evaluated(given), self._frame.as_one_series()
+            own = self._rows if axis == 1 else labels
+            return series.for_each_column(given, name, own) if own and own.shape else [given]
+        if not library_of(kind) or is_quantity(given):
+            return [given]
+        each = self._frame.for_each_column(given, name, rows)
+        return [_in_one_type([read_column(part, name) for part in each], name)]
 
     def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
-        if labels.rows is None:
-            labels = self._rows if axis == 1 else labels
-            return self._frame.as_one_series().wrap(results, statistic, labels, 0)
-        by_column = Stacked(self._frame, [self._stack]).by_column(results)
-        return self._frame.wrap(by_column, statistic, self._rows, 0)
+        if rows := self._labels_of_cells(labels, axis):
+            return self._frame.wrap(self._by_column(results[0]), statistic, rows, 0)
+        labels = self._rows if axis == 1 else labels
+        return self._frame.as_one_series().wrap(results, statistic, labels, 0)
 
     def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
+        if rows := self._labels_of_cells(labels, axis):
+            named = {name: (kind, self._by_column(*each)) for name, (kind, each) in named.items()}
+            return self._frame.wrap_named(named, rows, 0)
         labels = self._rows if axis == 1 else labels
         return self._frame.as_one_series().wrap_named(named, labels, 0)
+
+    def _by_column(self, result: Result) -> list[Result]:
+        by_column = result.map(lambda answers: np.moveaxis(answers, -1, 0))
+        return list(map(by_column.layer, range(self.length(1))))
 
 
 class Grid(Across):
@@ -168,9 +191,6 @@ class Grid(Across):
             )
         return super().axis_number(axis)
 
-    def shape(self) -> tuple[int, ...]:
-        return self.length(0), self.length(1)
-
     def cropped(self, kept: Sequence[range]) -> Container:
         names = self._frame.value_names()
         if len(kept[1]) == len(names):
@@ -178,27 +198,6 @@ class Grid(Across):
         if not kept[1]:
             raise ValueError(f"no window is whole in a frame of {len(names)} columns")
         return Grid(cast("Table", self._frame.pick(names[kept[1].start : kept[1].stop])))
-
-    def for_each_column(
-        self, given: Any, name: str, labels: Labels | None = None, axis: Axes = 0
-    ) -> list[Any]:
-        """A frame or a series is matched by its labels, and anything else broadcast."""
-        kind: type = type(given)
-        if not library_of(kind) or is_quantity(given):
-            return [given]
-        each = self._frame.for_each_column(given, name, labels)
-        return [_in_one_type([read_column(part, name) for part in each], name)]
-
-    def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
-        return self._frame.wrap(self._by_column(results[0]), statistic, labels, 0)
-
-    def wrap_named(self, named: Named, labels: Labels, axis: Axes) -> Any:
-        named = {name: (kind, self._by_column(*each)) for name, (kind, each) in named.items()}
-        return self._frame.wrap_named(named, labels, 0)
-
-    def _by_column(self, result: Result) -> list[Result]:
-        by_column = result.map(lambda answers: np.moveaxis(answers, -1, 0))
-        return list(map(by_column.layer, range(self.length(1))))
 
 
 def _in_one_type(columns: list[Column], name: str) -> Column:

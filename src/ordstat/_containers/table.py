@@ -350,6 +350,9 @@ class Table(Container):
             return Across(self).as_series_along(axis, weights)
         return super().as_series_along(axis, weights)
 
+    def axes_of_groups(self, axis: Any, groups: Any) -> Any:
+        return axis
+
     def as_grid(self) -> Container:
         return Grid(self) if self.is_frame else self
 

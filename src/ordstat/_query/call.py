@@ -4,24 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
-from functools import partial
 from operator import attrgetter
-from typing import Any, ClassVar, NamedTuple, Self, cast, get_args
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 
 from ordstat._adapters import matched_together
 from ordstat._containers.container import Container, Several
 from ordstat._core.column import Column
-from ordstat._core.errors import bad_value
 from ordstat._core.missing import MissingPolicy
 from ordstat._evaluate.gaps import check_fill
-from ordstat._inputs.arguments import FAR, check_threads, choice, flag, integer, read_policy
+from ordstat._inputs.arguments import FAR, check_threads, read_policy
 from ordstat._inputs.keys import Key, names_of
-from ordstat._inputs.reading import is_lazy, refuse_lazy
-from ordstat._spans.buckets.binning import read_binning
-from ordstat._spans.buckets.bins import BinOptions, Empty, Side, bins_of
-from ordstat._spans.buckets.bucket_set import BucketSet, groups_of, whole_series
+from ordstat._inputs.reading import is_lazy
+from ordstat._spans.buckets.bucket_set import BucketSet
 from ordstat._spans.ranges.intervals import read_intervals
 from ordstat._spans.row_order import group_numbers
 from ordstat._spans.span_set import SpanSet
@@ -32,10 +28,9 @@ from ordstat._spans.windows.options import (
     lengths_in,
     read_coordinates,
     read_options,
-    read_row_window,
 )
 from ordstat._spans.windows.time_windows import TimeWindow
-from ordstat._statistics.statistic import Question, is_of_own_row
+from ordstat._statistics.statistic import Question
 
 EVERYTHING_SO_FAR = (FAR, 0)
 """The window of `expanding`."""
@@ -74,6 +69,11 @@ class Call:
     min_count: int | None
     nan_policy: str
     threads: int | None
+    fill_value: Any
+
+    def __post_init__(self) -> None:
+        if self.fill_value is not None:
+            check_fill(self.fill_value)
 
     def lay_out(self, container: Container) -> Layout:
         """Checks the arguments, reads the keys, and finds the spans on the container's rows."""
@@ -89,7 +89,7 @@ class Call:
 
     def answers_rows(self, question: Question) -> bool:
         """Whether each answer belongs to a row, and not to a bucket or a range."""
-        return is_of_own_row(question)
+        return False
 
     @property
     def length(self) -> Any:
@@ -160,7 +160,6 @@ class WindowCall(Call):
     edges: str
     cval: Any
     step: int
-    fill_value: Any
 
     def lay_out(self, container: Container) -> Layout:
         options, axis, by, groups, threads, settings = self.read(container)
@@ -193,8 +192,6 @@ class WindowCall(Call):
         options = read_options(window, by, *shape, self.min_count, self.nan_policy)
         if by is not None and may_be_unclear(self.lengths) and not is_lazy(by.values):
             require_clear_months(self.lengths, by, cast("TimeWindow", options.window))
-        if self.fill_value is not None:
-            check_fill(self.fill_value)
         settings["axis"], settings["groups"] = container.name_of_axis(axis), keys and names_of(keys)
         settings["min_count"] = options.policy.min_count
         groups = group_numbers(keys) if keys else None
@@ -217,109 +214,6 @@ class WindowCall(Call):
 
 
 @dataclass(slots=True)
-class GroupCall(Call):
-    name = "grouped"
-    window: Any
-    center: bool
-    per_row: bool
-
-    def lay_out(self, container: Container) -> Layout:
-        if self.groups is None:
-            raise TypeError("groups must be labels or names, not None; `along` takes whole series")
-        if flag(self.center, "center") and self.window is None:
-            raise bad_value("center=True needs a window", "center", "window")
-        flag(self.per_row, "per_row")
-        reach = None if self.window is None else read_row_window(self.window, self.center)
-        axis = container.axis_of_keys(self.axis, self.column_arguments())
-        keys = container.read_groups(self.groups, axis)
-        buckets = groups_of(container.length(axis), keys, reach)
-        name = container.name_of_axis(axis)
-        settings = {"window": self.window, "axis": name, "groups": names_of(keys)}
-        return _layout_of_buckets(self, container, buckets, axis, settings)
-
-    def answers_rows(self, question: Question) -> bool:
-        return bool(self.per_row) or is_of_own_row(question)
-
-
-@dataclass(slots=True)
-class BinCall(Call):
-    name = "resample"
-    every: Any
-    window: Any
-    origin: Any
-    closed: str
-    label: str
-    empty: str
-
-    @property
-    def counts_rows(self) -> bool:
-        return not is_duration(self.every, "every") and self.by is None
-
-    def lay_out(self, container: Container) -> Layout:
-        every, window, origin, by = self.every, self.window, self.origin, None
-        options = BinOptions(
-            window,
-            choice(self.closed, "closed", get_args(Side)),
-            choice(self.label, "label", get_args(Side)),
-            choice(self.empty, "empty", get_args(Empty)),
-        )
-        axis = container.axis_of_keys(
-            self.axis, self.column_arguments(), times=not self.counts_rows
-        )
-        if self.counts_rows:
-            for name, rows in (("every", every), ("window", window), ("origin", origin)):
-                if rows is not None:
-                    integer(rows, name)
-        else:
-            times = container.read_by(self.by, every, "every", axis)
-            refuse_lazy(times.values, "by")
-            times = read_coordinates(times, (every, every if window is None else window))
-            by = Key(container.name_of_by(self.by, axis), times)
-        keys = [] if self.groups is None else container.read_groups(self.groups, axis)
-        read = partial(read_binning, every=every, window=window, origin=origin, closed=self.closed)
-        buckets = bins_of(container.length(axis), by, keys, read, options)
-        settings = {"every": every, "window": window, "by": by and names_of([by])}
-        settings |= {"axis": container.name_of_axis(axis), "groups": names_of(keys)}
-        return _layout_of_buckets(self, container, buckets, axis, settings)
-
-    @property
-    def length(self) -> Any:
-        return self.every
-
-    @property
-    def lengths(self) -> list[Any]:
-        return [self.every] if self.window is None else [self.every, self.window]
-
-    def with_lengths(self, change: Callable[[Any], Any]) -> Self:
-        return replace(self, every=change(self.every), window=change(self.window))
-
-
-class AlongCall(Call):
-    name = "along"
-    __slots__ = ()
-
-    def lay_out(self, container: Container) -> Layout:
-        container, axis = container.as_series_along(self.axis, self.weights)
-        buckets = whole_series(container.length(axis))
-        return _layout_of_buckets(self, container, buckets, axis, {"axis": self.axis})
-
-    def plain_arguments(self) -> tuple[Any, ...] | None:
-        return _FIELDS(self) if isinstance(self.axis, int) and self.weights is None else None
-
-    def lay_out_picked(self, layout: Layout, names: Any) -> Layout:
-        """A series across a frame is as long as it has columns."""
-        return self.lay_out(layout.container.pick(names))
-
-
-def _layout_of_buckets(
-    call: Call, container: Container, buckets: BucketSet, axis: int, settings: dict[str, Any]
-) -> Layout:
-    policy, threads = read_policy(call.min_count, call.nan_policy), check_threads(call.threads)
-    settings["min_count"], own = policy.min_count, settings.get("window") is None
-    return Layout(container, buckets.spans, axis, policy, threads, settings, own, buckets)
-
-
-@dataclass(slots=True)
 class RangeCall(Call):
     name = "ranges"
     starts: Any
@@ -338,6 +232,4 @@ def settings_of_ranges(spans: SpanSet, axis: Any, policy: MissingPolicy) -> dict
     return {"shape": spans.labels.shape, "axis": axis, "min_count": policy.min_count}
 
 
-_FIELDS, _WINDOW_FIELDS = (
-    attrgetter(*(x.name for x in fields(kind))) for kind in (Call, WindowCall)
-)
+_WINDOW_FIELDS = attrgetter(*(field.name for field in fields(WindowCall)))

@@ -17,7 +17,7 @@ from ordstat._engines.block import to_array
 from ordstat._inputs.keys import Key
 from ordstat._query.call import Call, Layout, WindowCall
 from ordstat._query.query import Backend
-from ordstat._spans.buckets.bucket_set import BucketSet, Partition
+from ordstat._spans.buckets.bucket_set import buckets_between
 from ordstat._spans.row_order import RowOrder, group_numbers, order_rows
 from ordstat._spans.span_set import Labels
 from ordstat._statistics.statistic import PerSpan, Result, Statistic
@@ -29,12 +29,6 @@ def lay_out_each(call: Call, container: Container, offsets: Integers) -> Layout:
         return _windows_of_each(call, container, offsets)
     buckets = buckets_between(offsets)
     return replace(call.lay_out(container), spans=buckets.spans, buckets=buckets)
-
-
-def buckets_between(offsets: Integers) -> BucketSet:
-    """Buckets without keys, on the rows as they come."""
-    order = RowOrder(int(offsets[-1]), offsets)
-    return BucketSet(order, Partition(order, Labels((len(offsets) - 1,), keys=())), offsets)
 
 
 def offsets_of_answers(labels: Labels, offsets: Integers) -> Integers:

@@ -10,7 +10,6 @@ from typing import Any, Self, cast
 from ordstat._containers.container import Container
 from ordstat._core.errors import bad_type, bad_value
 from ordstat._engines.local.tiles import count_cells
-from ordstat._evaluate.gaps import check_fill
 from ordstat._inputs.arguments import check_threads, read_policy
 from ordstat._query.call import Call, Layout
 from ordstat._spans.local.options import (
@@ -33,7 +32,6 @@ class LocalCall(Call):
     footprint: Any
     edges: Any
     cval: Any
-    fill_value: Any
 
     def named_axes(self) -> tuple[Any, ...] | None:
         """The axes as the caller named them, by `axis` or by the size or footprint; else None."""
@@ -89,8 +87,6 @@ class LocalCall(Call):
         if policy.min_count > (cells := count_cells(widths, footprint)):
             message = f"min_count={self.min_count} can never be met by a window of {cells} cells"
             raise bad_value(message, "min_count")
-        if self.fill_value is not None:
-            check_fill(self.fill_value)
         words, threads = read_edges(edges, len(axes)), check_threads(self.threads)
         spans = windows_on(shape, axes, list(map(RowWindow.centred, widths)), words, footprint)
         shown = {"axis": tuple(map(container.name_of_axis, axes)), "min_count": policy.min_count}

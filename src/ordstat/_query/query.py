@@ -25,7 +25,8 @@ from ordstat._evaluate.gaps import filled, repeated
 from ordstat._evaluate.separate import reads_in_place
 from ordstat._evaluate.threads import run_all
 from ordstat._inputs.reading import is_lazy
-from ordstat._query.call import Call, GroupCall, Layout, WindowCall
+from ordstat._query.bucket_calls import BucketCall
+from ordstat._query.call import Call, Layout, WindowCall
 from ordstat._query.local_call import LocalCall
 from ordstat._spans.buckets.bucket_set import BucketSet
 from ordstat._spans.local.windows import LocalWindows
@@ -241,16 +242,15 @@ class InMemory(Backend):
         columns = container.weighted_columns(weights, (axis,))
         wrapper = container.for_ranges(*layout.bounds) if layout.bounds else container
         self = cls(wrapper, columns, spans, spans.labels, policy, axis, layout.threads)
+        self.fill_value = call.fill_value
         if isinstance(call, LocalCall):
             assert isinstance(spans, LocalWindows)
             self.container = container.cropped([each.rows for each in spans.axes])
             self.pads = read_pads(call.cval, columns) if spans.has_constant else None
-            self.fill_value = call.fill_value
             if policy.nan_policy == "raise":
                 refuse_missing(columns[0])
         elif isinstance(call, WindowCall):
             self.pads = read_pads(call.cval, columns) if call.edges == "constant" else None
-            self.fill_value = call.fill_value
             if policy.nan_policy == "raise" and any(map(Column.has_missing, columns)):
                 if container.is_frame:  # whose stacks would give a position in two dimensions
                     columns = layout.container.weighted_columns(weights, (axis,))
@@ -260,7 +260,7 @@ class InMemory(Backend):
                 container.require_no_dates()
         else:
             self.buckets = layout.buckets
-            self.per_row = isinstance(call, GroupCall) and call.per_row
+            self.per_row = isinstance(call, BucketCall) and call.per_row
         return self
 
     def for_question(self, question: Question) -> InMemory:
@@ -306,11 +306,11 @@ class InMemory(Backend):
             result = evaluate(statistic, *rows, self.policy, self.axis, self.threads, pad)
             if self.positions is not None and statistic.gives == "positions":
                 result.values = np.append(self.positions, np.int64(-1))[result.values]
-            if self.fill_value is not None:
-                result = filled(result, statistic, self.fill_value, column.measure)
             if self.per_row and self.buckets:
                 axis = self.axis + result.values.ndim - column.values.ndim  # layers come first
                 result = repeated(result, statistic, self.buckets.bucket_of_rows, axis)
+            if self.fill_value is not None:
+                result = filled(result, statistic, self.fill_value, column.measure)
             results.append(result)
         return results
 

@@ -307,4 +307,6 @@ def statistics_in(question: Question) -> list[Statistic]:
 
 def is_of_own_row(question: Question) -> bool:
     """Whether it asks where each row lies in its own span, as `rank` does."""
+    if isinstance(question, Fields):
+        return any(field.statistic.is_of_row for field in question.fields.values())
     return isinstance(question, Statistic) and question.is_of_row

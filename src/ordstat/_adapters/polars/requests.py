@@ -5,20 +5,18 @@ from __future__ import annotations
 import pickle
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from ordstat._core.errors import one_for_each_row
 from ordstat._inputs.reading import read_column
-from ordstat._query.call import AlongCall, BinCall, Call
+from ordstat._query.bucket_calls import AlongCall, BinCall
+from ordstat._query.call import Call
 from ordstat._query.deferred import Input, Request, with_parsed_lengths
-from ordstat._query.end_to_end import buckets_between
 from ordstat._query.query import InMemory
+from ordstat._spans.buckets.bucket_set import one_bucket
 from ordstat._spans.coordinates import as_coordinates
-from ordstat._spans.span_set import SpanSet
 from ordstat._spans.unclear import looks_daily
 from ordstat._time.durations import may_mean_months
 
@@ -126,10 +124,5 @@ def in_one_row(backend: InMemory) -> InMemory:
     """One whole series would give a NumPy scalar, so ask for a row of one bucket instead."""
     if backend.labels.shape or backend.axis:
         return backend
-    spans = _one_bucket(len(backend.columns[0].values))
+    spans = one_bucket(len(backend.columns[0].values)).spans
     return replace(backend, spans=spans, labels=spans.labels)
-
-
-@lru_cache(maxsize=256)
-def _one_bucket(length: int) -> SpanSet:
-    return buckets_between(np.array([0, length])).spans

@@ -18,7 +18,8 @@ from ordstat._adapters.pandas.read import is_series
 from ordstat._adapters.xarray.wrap import Xarray
 from ordstat._containers.table import is_one_name, picked_names, require_no_dates
 from ordstat._inputs.arguments import DefaultAxis
-from ordstat._query.call import AlongCall, Call, WindowCall
+from ordstat._query.bucket_calls import AlongCall, GroupCall
+from ordstat._query.call import Call, WindowCall
 from ordstat._query.local_call import LocalCall
 from ordstat._query.query import Query, query_on
 from ordstat._spans.local.windows import LocalWindows
@@ -55,11 +56,14 @@ def _by_name(dataset: xr.Dataset, key: Any, name: str) -> Any:
 def _dimensions(call: Call, whole: Xarray, dataset: xr.Dataset) -> tuple[Any, ...]:
     """Those that the spans lie along."""
     axis, dims = call.axis, tuple(dataset.sizes)
+    axis = whole.axes_of_groups(axis, call.groups) if isinstance(call, GroupCall) else axis
     if isinstance(call, LocalCall):
         named = call.named_axes() or dims
         if call.named_axes() is None and call.depends_on_order():
             named = tuple(range(len(dims)))  # by number, which is refused below
-    elif isinstance(call, AlongCall) and (axis is None or isinstance(axis, tuple | list)):
+    elif isinstance(call, AlongCall | GroupCall) and (
+        axis is None or isinstance(axis, tuple | list)
+    ):
         named = dims if axis is None else tuple(axis)
     elif isinstance(axis, DefaultAxis):
         number = whole.axis_meant(call.column_arguments(), times=is_duration(call.length))

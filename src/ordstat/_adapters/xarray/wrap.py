@@ -98,6 +98,25 @@ class Xarray(Container):
         meant = self.axis_meant(keys, times=times) if isinstance(axis, DefaultAxis) else None
         return self.axis_number(axis if meant is None else meant)
 
+    def axes_of_groups(self, axis: Any, groups: Any) -> Any:
+        if not isinstance(axis, DefaultAxis):
+            return axis
+        keys = self.several(groups, self.length(self.axis_number(-1)))
+        found = self._dimensions_of([self.look_up(key, "groups", None) for key in keys])
+        named = tuple(dim for dim in self._original.dims if dim in found)
+        return named if len(named) > 1 else axis
+
+    def along_axes(self, given: Any, name: str, axes: tuple[int, ...]) -> Any:
+        dims = tuple(map(self.name_of_axis, axes))
+        if not isinstance(given, xr.DataArray):
+            return given
+        if not set(given.dims) <= set(dims):
+            raise ValueError(
+                f"{name}={given.name!r} lies along {given.dims}, but the spans lie along {dims}; "
+                "choose those with `dim`"
+            )
+        return _broadcast(given, dims, self._original.coords, name, "the values")
+
     def axis_meant(self, keys: dict[str, Any], *, times: bool) -> int | None:
         """The one that the keys lie along or fit, or else that has the times or the weights."""
         sizes, rows = self._original.sizes, self.length(self.axis_number(-1))

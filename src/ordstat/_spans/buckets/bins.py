@@ -35,6 +35,8 @@ class BinOptions(NamedTuple):
     closed: str
     label: str
     empty: str
+    per_row: bool
+    """Whether the answers go to the rows, so that just the bins which have rows are wanted."""
 
 
 def bins_of(
@@ -82,16 +84,21 @@ class _Cutter(NamedTuple):
         for piece in in_pieces(len(numbers)):
             numbers[piece] = self.binning.edges.number(self._coordinates(cuts[piece]))
         starts, stops = cuts[:-1], cuts[1:]
-        if not order.grouped or (options.window is None and options.empty == "drop"):
+        have_window, adds_none = (
+            options.window is not None,
+            options.per_row or options.empty == "drop",
+        )
+        if not order.grouped or (adds_none and not have_window):
             labels = self._labels(self._groups_at(starts if self.keys else starts[:0]), numbers)
-            partition = Partition(order, labels, cuts)
-            return BucketSet(order, partition, cuts if options.window is None else None)
-        groups, numbers = self._with_empty_bins(self._groups_at(starts), numbers)
+            return BucketSet(order, Partition(order, labels, cuts), cuts, have_window=have_window)
+        groups = self._groups_at(starts)
+        if not options.per_row:
+            groups, numbers = self._with_empty_bins(groups, numbers)
         starts, stops = self._bounds(groups, numbers)
-        kept = starts < stops if options.empty == "drop" else slice(None)
+        kept = slice(None) if options.per_row or options.empty == "keep" else starts < stops
         groups, numbers, starts, stops = (x[kept] for x in (groups, numbers, starts, stops))
         spans = OrderedIntervals(order, starts, stops, self._labels(groups, numbers))
-        return BucketSet(order, spans, cuts if options.window is None else None)
+        return BucketSet(order, spans, cuts, have_window=have_window)
 
     def _groups_at(self, indices: Integers) -> Integers:
         return self.order.offsets[1:].searchsorted(indices, "right")

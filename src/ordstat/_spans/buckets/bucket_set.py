@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from ordstat._core.column import Column, Integers
-from ordstat._engines.block import Block, IntOrArray, concatenated_ranges
+from ordstat._engines.block import Block, IntOrArray, concatenated_ranges, to_array
 from ordstat._engines.grouping import Runner
 from ordstat._inputs.keys import Key
 from ordstat._spans.ranges.intervals import Intervals
 from ordstat._spans.row_order import RowOrder, group_numbers, order_rows
 from ordstat._spans.span_set import Coverage, Labels, Outline, Reordered, Rows, SpanSet
-from ordstat._spans.windows.window_set import RowWindow, WindowSet
+from ordstat._spans.windows.window_set import WindowSet
 
 WHOLE_SERIES = Labels((), keys=())
 
@@ -58,18 +58,19 @@ class Partition(OrderedIntervals):
 
 
 class BucketSet:
-    """The spans of some buckets. Unless they have a window, `cuts` are the indices between them."""
+    """The spans of some buckets. `cuts` are the sorted indices between the rows of their own."""
 
-    def __init__(self, order: RowOrder, spans: SpanSet, cuts: Integers | None) -> None:
-        self.order, self.spans, self._cuts = order, spans, cuts
+    def __init__(
+        self, order: RowOrder, spans: SpanSet, cuts: Integers, *, have_window: bool = False
+    ) -> None:
+        self.order, self.spans, self._cuts, self._have_window = order, spans, cuts, have_window
 
     @cached_property
     def for_each_row(self) -> WindowSet:
-        """Each row's own bucket, as its window. Bins with a window have no such thing."""
-        if self._cuts is None:
-            return _RowPools(self.order, self.spans)
+        """Each row's own bucket, as its window. Bins with a window must have no empty ones."""
         is_cut = len(self._cuts) > len(self.order.offsets)
-        return _RowBuckets(self.order.cut_at(self._cuts) if is_cut else self.order)
+        order = self.order.cut_at(self._cuts) if is_cut else self.order
+        return _RowPools(order, self.spans) if self._have_window else _RowBuckets(order)
 
     @cached_property
     def bucket_of_rows(self) -> Integers:
@@ -88,13 +89,25 @@ def whole_series(length: int) -> BucketSet:
     return BucketSet(order, Partition(order, WHOLE_SERIES), order.offsets)
 
 
-def groups_of(length: int, keys: list[Key], window: RowWindow | None) -> BucketSet:
+def buckets_between(offsets: Integers) -> BucketSet:
+    """Buckets without keys, on the rows as they come."""
+    order = RowOrder(int(offsets[-1]), offsets)
+    return BucketSet(order, Partition(order, Labels((len(offsets) - 1,), keys=())), offsets)
+
+
+@lru_cache(maxsize=256)
+def one_bucket(length: int) -> BucketSet:
+    """As `whole_series`, but its answers have an axis of one entry."""
+    return buckets_between(np.array([0, length]))
+
+
+def groups_of(length: int, keys: list[Key], windows: WindowSet | None) -> BucketSet:
+    """With `windows`, each group pools those of its rows."""
     order = order_rows(length, None, group_numbers(keys, in_order=True))
     rows = order.row_of_each_group()
     labels = Labels((len(rows),), keys=tuple(key.take(rows) for key in keys))
-    if window is None:
-        return BucketSet(order, Partition(order, labels), order.offsets)
-    return BucketSet(order, _Pools(order, window.within(length), labels), None)
+    spans = Partition(order, labels) if windows is None else _Pools(order, windows, labels)
+    return BucketSet(order, spans, order.offsets, have_window=windows is not None)
 
 
 class _Pools(SpanSet):
@@ -102,25 +115,31 @@ class _Pools(SpanSet):
 
     is_separate = True
 
-    def __init__(self, order: RowOrder, window: RowWindow, labels: Labels) -> None:
-        self._order, self._window, self._width = order, window, max(1, window.width())
+    def __init__(self, order: RowOrder, windows: WindowSet, labels: Labels) -> None:
+        self._offsets, self._along = order.offsets, windows.order
         self.size, self.labels = labels.shape[0], labels
+        bounds = np.zeros((2, order.length), np.int64)  # a row without a time has no window
+        if placed := windows.order.grouped:
+            found = map(to_array, windows.bounds(range(placed), 0, placed))
+            bounds[:, windows.order.source()] = list(found)
+        self._starts, stops = bounds[:, order.source()]
+        self._lengths = stops - self._starts
+        self._ends = np.append(0, self._lengths.cumsum())[order.offsets]
+        """Where each pool would begin if all were listed, and where the last would end."""
 
     def longest(self) -> int:
-        return int(np.diff(self._order.offsets).max()) * min(self._width, self._order.length)
+        return int(np.diff(self._ends).max())
 
     def block(self, first: int, stop: int) -> Block:
-        order, (before, after) = self._order, self._window
-        ends = order.offsets[first : stop + 1]
-        rows = order.positions_at(np.arange(ends[0], ends[-1]))
-        starts, stops = (np.clip(rows + shift, 0, order.length) for shift in (-before, after + 1))
-        source, begins = concatenated_ranges(starts, stops - starts)
-        bounds = np.append(begins, len(source))[ends - ends[0]]
-        return Block(source, bounds[:-1], bounds[1:], stop - first, slice(first, stop))
+        rows = slice(self._offsets[first], self._offsets[stop])
+        indices, _ = concatenated_ranges(self._starts[rows], self._lengths[rows])
+        source, ends = self._along.positions_at(indices), self._ends[first : stop + 1]
+        return Block(
+            source, ends[:-1] - ends[0], ends[1:] - ends[0], stop - first, slice(first, stop)
+        )
 
     def block_stop(self, first: int, rows: int) -> int:
-        offsets = self._order.offsets
-        return max(first + 1, self._order.group_of(int(offsets[first]) + rows // self._width))
+        return max(first + 1, int(self._ends.searchsorted(self._ends[first] + rows, "right")) - 1)
 
 
 class _RowBuckets(WindowSet):

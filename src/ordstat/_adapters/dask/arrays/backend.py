@@ -33,16 +33,19 @@ class LazyBackend(Backend):
     """Every statistic gives a lazy array, which a subclass makes in `lazily`."""
 
     def __init__(
-        self, lazy: LazyContainer, container: Container, labels: Labels, axis: int
+        self, lazy: LazyContainer, container: Container, labels: Labels, axis: int, fill_value: Any
     ) -> None:
         """The container is the lazy one, or a view of it for whole series or ranges."""
         self.lazy, self.container, self.labels, self.axis = lazy, container, labels, axis
+        self.fill_value = fill_value
 
     def lazily(self, statistic: Statistic) -> Any:
         raise NotImplementedError
 
     def may_have_gaps(self, statistic: Statistic) -> bool:
         """Of its integer answers. Integers without a mask are never missing."""
+        if self.fill_value is not None:
+            return False
         return statistic.has_own_gaps or self.lazy.is_masked or self.may_have_short_spans()
 
     def may_have_short_spans(self) -> bool:
@@ -61,6 +64,12 @@ class LazyBackend(Backend):
             elif lazy.ndim:  # indexing by a list drops masks, unless all chunks have one
                 lazy = lazy.map_blocks(np.ma.asarray, meta=np.ma.empty(shape, lazy.dtype))
         return Result(lazy)
+
+
+def filled_type(statistic: Statistic, dtype: DType, fill_value: Any) -> DType:
+    """The type of the answers for values of this type, once their gaps are filled."""
+    nothing = Result(np.empty(0, statistic.result_type(dtype)))
+    return filled(nothing, statistic, fill_value, None).values.dtype
 
 
 def _takes_mask(dtype: DType, statistic: Statistic) -> bool:
@@ -87,13 +96,10 @@ class Chunkwise(LazyBackend):
         pad: Column | None = None,
         fill_value: Any = None,
     ) -> None:
-        super().__init__(lazy, container, labels, axis)
-        self.policy, self.fill_value = policy, fill_value
+        super().__init__(lazy, container, labels, axis, fill_value)
+        self.policy = policy
         threads = threads or 1  # Dask already runs a task on each core
         self._arguments = {"policy": policy, "axis": axis, "threads": threads, "pad": pad}
-
-    def may_have_gaps(self, statistic: Statistic) -> bool:
-        return self.fill_value is None and super().may_have_gaps(statistic)
 
     def halos(self, graph: Graph) -> Array:
         """The keys of the halos, in a grid like that of the answers' chunks."""
@@ -122,8 +128,7 @@ class Chunkwise(LazyBackend):
     ) -> Any:
         """The answers, for one statistic or else for one made from each part of `each`."""
         dtype, spans = in_native_order(self.dtype), self.chunks
-        nothing = Result(np.empty(0, statistic.result_type(dtype)))
-        result_type = filled(nothing, statistic, self.fill_value, None).values.dtype
+        result_type = filled_type(statistic, dtype, self.fill_value)
         given = statistic.parameters_for(dtype, None) if each is None else each.values
         sizes = tuple(map(sum, spans))
         _, shape = result_shape(statistic.name, given.shape, statistic.parameters_lead, sizes)

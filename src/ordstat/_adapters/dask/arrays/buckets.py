@@ -24,7 +24,7 @@ from ordstat._engines.block import Block, to_array
 from ordstat._engines.native import as_rows
 from ordstat._inputs.reading import is_lazy, read_values
 from ordstat._query.call import Layout
-from ordstat._query.end_to_end import buckets_between
+from ordstat._spans.buckets.bucket_set import buckets_between
 from ordstat._spans.ranges.intervals import Intervals, read_intervals
 from ordstat._spans.span_set import Labels, ListedSpans, SpanSet
 from ordstat._spans.windows.held import Runs
@@ -41,12 +41,13 @@ class LazyBuckets(Chunkwise):
     """The column holds Dask arrays. With `per_row`, each row has its bucket as its span."""
 
     def __init__(
-        self, lazy: LazyContainer, layout: Layout, column: Column, *, per_row: bool
+        self, lazy: LazyContainer, layout: Layout, column: Column, fill_value: Any, *, per_row: bool
     ) -> None:
         assert layout.buckets is not None
         self._spans = layout.buckets.for_each_row if per_row else layout.spans
         labels = self._spans.labels._replace(keys=layout.spans.labels.keys)
-        super().__init__(lazy, layout.container, labels, layout.policy, layout.axis, layout.threads)
+        options = layout.policy, layout.axis, layout.threads, None, fill_value
+        super().__init__(lazy, layout.container, labels, *options)
         self._layout, self._column, self._per_row = layout, column, per_row
         self.dtype = column.values.dtype
         self._array: Any = column.values
@@ -54,7 +55,7 @@ class LazyBuckets(Chunkwise):
     def for_question(self, question: Question) -> LazyBuckets:
         if self._per_row or not is_of_own_row(question):
             return self
-        return LazyBuckets(self.lazy, self._layout, self._column, per_row=True)
+        return LazyBuckets(self.lazy, self._layout, self._column, self.fill_value, per_row=True)
 
     def may_have_short_spans(self) -> bool:
         fewest = min((np.min(block.lengths()) for block in self._blocks), default=1)
@@ -69,9 +70,8 @@ class LazyBuckets(Chunkwise):
         is_one_series = array.ndim == 1 and not self.labels.shape and array.npartitions > 1
         is_known = weights is None and not (each and is_lazy(each.values))
         if is_one_series and is_known and can_count(statistic):
-            return count_lazily(
-                array, read_intervals(0, len(array), len(array)), statistic, self.policy
-            )
+            whole = read_intervals(0, len(array), len(array))
+            return count_lazily(array, whole, statistic, self.policy, self.fill_value)
         if not self._per_row or not array.size:
             return super().lazily(statistic, make, each)
 

@@ -93,6 +93,15 @@ class LazyContainer(Container):
     def axis_of_keys(self, axis: Any, keys: dict[str, Any], *, times: bool = False) -> int:
         return self._inner.axis_of_keys(axis, keys, times=times)
 
+    def axes_of_groups(self, axis: Any, groups: Any) -> Any:
+        return self._inner.axes_of_groups(axis, groups)
+
+    def along_axes(self, given: Any, name: str, axes: tuple[int, ...]) -> Any:
+        return self._inner.along_axes(given, name, axes)
+
+    def several(self, given: Any, rows: int) -> list[Any]:
+        return self._inner.several(given, rows)
+
     def name_of_axis(self, axis: int) -> Any:
         return self._inner.name_of_axis(axis)
 

@@ -9,7 +9,8 @@ from ordstat._adapters.dask.arrays.container import LazyContainer
 from ordstat._adapters.dask.arrays.local import LazyLocal
 from ordstat._adapters.dask.arrays.ranges import LazyRanges
 from ordstat._adapters.dask.arrays.windows import LazyWindows
-from ordstat._query.call import Call, GroupCall, RangeCall, WindowCall
+from ordstat._query.bucket_calls import BucketCall
+from ordstat._query.call import Call, RangeCall, WindowCall
 from ordstat._query.local_call import LocalCall
 from ordstat._query.query import BoundQuery, Query
 
@@ -24,9 +25,8 @@ def defer(call: Call, values: Any) -> Query:
     if isinstance(call, LocalCall):
         return BoundQuery(LazyLocal(lazy, call, layout), layout.settings, layout.holds_own_row)
     if isinstance(call, RangeCall):
-        return BoundQuery(LazyRanges(lazy, layout, call.weights), layout.settings, False)
+        return BoundQuery(LazyRanges(lazy, layout, call), layout.settings, False)
     (column,) = layout.container.weighted_columns(call.weights, (layout.axis,))
-    backend = LazyBuckets(
-        lazy, layout, column, per_row=isinstance(call, GroupCall) and call.per_row
-    )
+    per_row = isinstance(call, BucketCall) and call.per_row
+    backend = LazyBuckets(lazy, layout, column, call.fill_value, per_row=per_row)
     return BoundQuery(backend, layout.settings, layout.holds_own_row)

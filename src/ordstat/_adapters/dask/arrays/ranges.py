@@ -11,7 +11,7 @@ import dask.array as da
 import numpy as np
 
 from ordstat._adapters.dask.arrays import radix_select
-from ordstat._adapters.dask.arrays.backend import LazyBackend
+from ordstat._adapters.dask.arrays.backend import LazyBackend, filled_type
 from ordstat._adapters.dask.arrays.container import LazyContainer, as_chunk, unweighted
 from ordstat._adapters.dask.arrays.counts import Counts, Parts, add_up, count_at_most, count_present
 from ordstat._adapters.dask.arrays.graph import Graph, Key
@@ -21,7 +21,7 @@ from ordstat._core.column import INT64, Array, Integers, Mask, in_native_order
 from ordstat._core.missing import MissingPolicy
 from ordstat._evaluate.output import OutputSpec
 from ordstat._inputs.reading import read_values
-from ordstat._query.call import Layout
+from ordstat._query.call import Call, Layout
 from ordstat._spans.ranges.intervals import Intervals
 from ordstat._statistics.statistic import Statistic
 
@@ -33,10 +33,11 @@ _Picked: TypeAlias = list[tuple[Integers, Array]]
 class LazyRanges(LazyBackend):
     """Ranges of a Dask array. Every statistic gives a Dask array of one chunk."""
 
-    def __init__(self, lazy: LazyContainer, layout: Layout, weights: Any) -> None:
-        super().__init__(lazy, lazy.for_ranges(*layout.bounds or ()), layout.spans.labels, 0)
+    def __init__(self, lazy: LazyContainer, layout: Layout, call: Call) -> None:
+        container = lazy.for_ranges(*layout.bounds or ())
+        super().__init__(lazy, container, layout.spans.labels, 0, call.fill_value)
         lazy.series("ranges on Dask")
-        self._array = unweighted(lazy, weights, "ranges")
+        self._array = unweighted(lazy, call.weights, "ranges")
         self._spans, self._policy = cast("Intervals", layout.spans), layout.policy
 
     def may_have_short_spans(self) -> bool:
@@ -49,7 +50,7 @@ class LazyRanges(LazyBackend):
                 "ranges of a Dask array: they need more of the values than counts can tell. "
                 "Compute the slices that fit in memory, or use kth, quantile, iqr or count_below"
             )
-        return count_lazily(self._array, self._spans, statistic, self._policy)
+        return count_lazily(self._array, self._spans, statistic, self._policy, self.fill_value)
 
 
 def can_count(statistic: Statistic) -> bool:
@@ -57,18 +58,21 @@ def can_count(statistic: Statistic) -> bool:
     return set(statistic.needs) <= {"select", "count_at_most"}
 
 
-def count_lazily(array: Any, spans: Intervals, statistic: Statistic, policy: MissingPolicy) -> Any:
+def count_lazily(
+    array: Any, spans: Intervals, statistic: Statistic, policy: MissingPolicy, fill_value: Any
+) -> Any:
     dtype, shape = in_native_order(array.dtype), spans.labels.shape
     if statistic.mirror:
         statistic, array = statistic.mirror, array.map_blocks(_mirrored, meta=np.empty(0, dtype))
     spec = OutputSpec(statistic, dtype, None, shape, range(len(shape)))
+    result_type = filled_type(statistic, dtype, fill_value)
     if 0 in spec.shape:
-        return da.from_array(np.empty(spec.shape, spec.dtype), chunks=spec.shape)
+        return da.from_array(np.empty(spec.shape, result_type), chunks=spec.shape)
     # The caller may change a parameter before it is computed.
-    job = Job(copy.deepcopy(statistic), spans, policy, dtype)
+    job = Job(copy.deepcopy(statistic), spans, policy, dtype, fill_value)
     passes = _Passes(array, job, reads_all=policy.nan_policy == "raise")
     chunks = tuple((size,) for size in spec.shape)
-    return passes.graph.array([passes.answer(spec.axes.layers)], chunks, spec.dtype)
+    return passes.graph.array([passes.answer(spec.axes.layers)], chunks, result_type)
 
 
 def _mirrored(chunk: Array) -> Array:

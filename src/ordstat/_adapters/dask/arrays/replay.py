@@ -15,6 +15,7 @@ from ordstat._core.missing import MissingPolicy
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import Block, IntOrArray
 from ordstat._evaluate.evaluator import evaluate
+from ordstat._evaluate.gaps import filled
 from ordstat._spans.ranges.intervals import Intervals
 from ordstat._statistics.statistic import Result, Statistic
 
@@ -24,6 +25,7 @@ class Job(NamedTuple):
     ranges: Intervals
     policy: MissingPolicy
     dtype: DType
+    fill_value: Any
 
     def record(self, counts: Integers) -> tuple[Array, Gaps]:
         """The ranks or limits that are asked of ranges with so many values, and their gaps."""
@@ -36,9 +38,9 @@ class Job(NamedTuple):
 
     def finish(self, counts: Integers, replies: Array | None) -> Result:
         """The result, from a row of replies for each row of questions."""
-        return evaluate(
-            self.statistic, _Replay(self.dtype, counts, replies), self.ranges, self.policy
-        )
+        replay = _Replay(self.dtype, counts, replies)
+        result = evaluate(self.statistic, replay, self.ranges, self.policy)
+        return filled(result, self.statistic, self.fill_value, None)
 
 
 class _Replay:

@@ -31,7 +31,8 @@ from ordstat._core.missing import missing_error
 from ordstat._inputs.arguments import FAR
 from ordstat._inputs.reading import read_column, read_values
 from ordstat._inputs.weights import weighted
-from ordstat._query.call import BinCall, Call
+from ordstat._query.bucket_calls import BinCall
+from ordstat._query.call import Call
 from ordstat._query.deferred import Request, lay_out_on, with_parsed_lengths
 from ordstat._query.query import InMemory
 from ordstat._spans.buckets.binning import first_edge, starts_from_data
@@ -70,7 +71,7 @@ class Job:
     def __init__(self, request: Request, samples: list[Any]) -> None:
         call = request.call
         self._request, self.samples, self._of_rows = request, samples, request.answers_rows
-        keeps = isinstance(call, BinCall) and call.empty == "keep"
+        keeps = isinstance(call, BinCall) and call.empty == "keep" and not self._of_rows
         self._fills_bins = keeps and bins_need_no_other_rows(call)
         names = set(filter(is_name, call.each_key()))
         has_own_times = is_duration(call.length) and call.by is None
