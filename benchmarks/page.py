@@ -29,6 +29,7 @@ PACKAGES = (
     "wavelet-matrix",
     "screamer",
     "xarray",
+    "astropy",
     "ta-lib",
     "dask",
     "opencv-python-headless",

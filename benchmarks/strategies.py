@@ -63,7 +63,6 @@ def other_work(size: int) -> dict[str, dict[str, Call]]:
             "medians of 2,000 groups": ordstat.grouped(noise, groups, threads=1).median,
             "MAD of a series": along(noise).mad,
             "its trimmed mean": partial(along(noise).trimmed_mean, 0.1),
-            "its ranks": along(noise).rank,
         },
         "passes and running totals": {
             "maxima down 1,000 columns": along(noise.reshape(-1, 1_000), 0).max,

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import bottleneck as bn
 import numpy as np
+from astropy.stats import sigma_clipped_stats
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage, stats
 
@@ -38,9 +39,14 @@ def _along(cell: Cell, axis: int) -> Iterator[tuple[str, Function]]:
         yield "Bottleneck", partial(getattr(bn, f"nan{name}"), axis=axis)
     elif name == "count":
         yield "NumPy", lambda x: np.count_nonzero(x == x, None if x.ndim == 1 else axis)
-    elif name == "count_below":
-        limit = np.dtype(cell.dtype).type(cell.limit)
-        yield "NumPy", lambda x: np.count_nonzero(x < limit, None if x.ndim == 1 else axis)
+    elif name in ("count_below", "share_below"):
+        yield "NumPy", partial(_below, cell, axis=axis)
+    elif name == "sum":
+        yield "NumPy", partial(np.nansum if gaps else np.sum, axis=axis, dtype=_sum_type(cell))
+    elif name == "winsorize":
+        yield "NumPy", lambda x: np.clip(x, *quantile(x, [TRIMMED, 1 - TRIMMED], keepdims=True))
+    elif name == "sigma_clip":
+        yield "astropy", lambda x: sigma_clipped_stats(x, axis=axis if x.ndim > 1 else None)[1]
     elif name == "quantile":
         yield "NumPy", partial(quantile, q=cell.q)
     elif name == "iqr":
@@ -54,9 +60,23 @@ def _along(cell: Cell, axis: int) -> Iterator[tuple[str, Function]]:
         yield "Bottleneck", partial(bn.nanrankdata, axis=axis)
     elif name == "trimmed_mean" and not gaps:
         yield "SciPy", partial(stats.trim_mean, proportiontocut=TRIMMED, axis=axis)
-    elif name == "sum_largest":
-        yield "NumPy", partial(_sum_largest, np.partition, axis=axis, gaps=gaps)
-        yield "Bottleneck", partial(_sum_largest, bn.partition, axis=axis, gaps=gaps)
+    elif name in ("sum_largest", "largest"):
+        reduce = _sum_largest if name == "sum_largest" else _last_of_largest
+        yield "NumPy", partial(reduce, np.partition, axis=axis, gaps=gaps)
+        yield "Bottleneck", partial(reduce, bn.partition, axis=axis, gaps=gaps)
+
+
+def _sum_type(cell: Cell) -> type:
+    """That of ordstat's sums. A narrower one would lose their last digits."""
+    return np.float64 if cell.dtype.startswith("float") else np.int64
+
+
+def _below(cell: Cell, x: Array, axis: int) -> Array:
+    count = partial(np.count_nonzero, axis=None if x.ndim == 1 else axis)
+    below: Array = count(x < np.dtype(cell.dtype).type(cell.limit))
+    if cell.statistic == "count_below":
+        return below
+    return np.divide(below, count(x == x) if cell.has_gaps else x.shape[axis])
 
 
 def _mad(median: Callable[..., Array], x: Array, axis: int) -> Array:
@@ -70,14 +90,22 @@ def _zscore(median: Callable[..., Array], x: Array, axis: int) -> Array:
     )
 
 
-def _sum_largest(partition: Callable[..., Array], x: Array, axis: int, gaps: bool) -> Array:
+def _largest(partition: Callable[..., Array], x: Array, axis: int, gaps: bool) -> Array:
     first = x.shape[axis] - LARGEST
     parted = partition(np.where(np.isnan(x), -np.inf, x) if gaps else x, first, axis)
-    return np.asarray(np.moveaxis(parted, axis, 0)[first:].sum(0, dtype=float))
+    return np.moveaxis(parted, axis, 0)[first:]
+
+
+def _sum_largest(partition: Callable[..., Array], x: Array, axis: int, gaps: bool) -> Array:
+    return np.asarray(_largest(partition, x, axis, gaps).sum(0, dtype=float))
+
+
+def _last_of_largest(partition: Callable[..., Array], x: Array, axis: int, gaps: bool) -> Array:
+    return np.asarray(np.sort(_largest(partition, x, axis, gaps), axis=0)[0])
 
 
 def _moving(cell: Cell) -> Iterator[tuple[str, Function]]:
-    """Bottleneck's `move_mean` is left out, since its running sum drifts."""
+    """Bottleneck's `move_mean` and `move_sum` are left out of means and sums, since they drift."""
     name, width = cell.statistic, cell.rows
     if name in ("median", "min", "max", "argmin", "argmax", "rank"):
         yield "Bottleneck", partial(getattr(bn, f"move_{name}"), window=width, min_count=1, axis=0)
@@ -111,6 +139,10 @@ def _by_codes(cell: Cell) -> Iterator[tuple[str, Function]]:
         yield "NumPy", present
     elif name == "count_below":
         yield "NumPy", lambda x, limit=cell.limit: np.bincount(codes, x < limit)  # type: ignore[misc]
+    elif name == "share_below":
+        yield "NumPy", lambda x, limit=cell.limit: np.bincount(codes, x < limit) / present(x)  # type: ignore[misc]
+    elif name == "sum":
+        yield "NumPy", lambda x: np.bincount(codes, np.nan_to_num(x) if cell.has_gaps else x)
     elif name == "mean" and cell.has_gaps:
         yield "NumPy", lambda x: np.bincount(codes, np.nan_to_num(x)) / present(x)
     elif name == "mean":

@@ -14,8 +14,19 @@ STATISTICS = {
     "order": (
         *("median", "quantile", "iqr", "mad"),
         *("rank", "robust_zscore", "trimmed_mean", "sum_largest"),
+        *("largest", "winsorize", "qcut", "sigma_clip"),
     ),
-    "plain": ("min", "max", "argmin", "argmax", "count", "count_below", "mean"),
+    "plain": (
+        "min",
+        "max",
+        "argmin",
+        "argmax",
+        "count",
+        "count_below",
+        "share_below",
+        "mean",
+        "sum",
+    ),
 }
 WINDOWS = ("windows of rows", "windows of time", "windows in groups")
 AXES = ("one series", "along rows", "down columns")
@@ -26,8 +37,9 @@ SIZES = (100_000, 2_000_000)
 COLUMNS = (4, 200)
 MOST_EXPRESSIONS = 20
 WIDTHS, BUCKETS = (10, 2_000), (20, 10_000)
-TRIMMED, LARGEST = 0.1, 10
-NO_MOVING_PEER = ("mad", "robust_zscore", "trimmed_mean", "sum_largest")
+TRIMMED, LARGEST, BINS = 0.1, 10, 10
+OF_A_ROW = ("rank", "robust_zscore", "winsorize", "qcut")
+NO_MOVING_PEER = ("mad", "robust_zscore", "trimmed_mean", "sum_largest", "largest")
 """Peers work each window of these out afresh. So their windows and inputs are kept small."""
 NARROW, SMALLER = 100, 10
 
@@ -119,13 +131,15 @@ def draw(seed: int, kind: str) -> list[Cell]:
     return [
         _cell(rng, statistic, span, container)
         for statistic, span, container in product(STATISTICS[kind], SPANS, CONTAINERS)
-        if span != "windows in groups" or _rolls_in_groups(statistic)
+        if _has_peer(statistic, span)
     ]
 
 
-def _rolls_in_groups(statistic: str) -> bool:
-    """Whether any peer has such a window."""
-    return statistic not in NO_MOVING_PEER and not statistic.startswith("arg")
+def _has_peer(statistic: str, span: str) -> bool:
+    if statistic == "sigma_clip":
+        return span in AXES
+    rolls_in_groups = statistic not in NO_MOVING_PEER and not statistic.startswith("arg")
+    return span != "windows in groups" or rolls_in_groups
 
 
 def _cell(rng: np.random.Generator, statistic: str, span: str, container: str) -> Cell:

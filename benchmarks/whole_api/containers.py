@@ -12,7 +12,7 @@ import xarray as xr
 from benchmarks.data import Array
 from benchmarks.measure import Call, as_floats
 from benchmarks.sweep_rivals import SHORTEST_COLUMN, values_at
-from benchmarks.whole_api.cells import AXES, WINDOWS, Cell
+from benchmarks.whole_api.cells import AXES, OF_A_ROW, WINDOWS, Cell
 
 KEYS = ("t", "g", "row")
 VALUES = pl.exclude(KEYS)
@@ -25,7 +25,7 @@ class Inputs:
         self.cell = cell
         self.has_times = cell.span in ("windows of time", "time bins")
         self.has_groups = cell.span in ("windows in groups", "groups")
-        self.answers_rows = cell.span in WINDOWS or cell.statistic in ("rank", "robust_zscore")
+        self.answers_rows = cell.span in WINDOWS or cell.statistic in OF_A_ROW
         is_short = cell.length < SHORTEST_COLUMN and cell.container != "Polars"
         self.is_long = cell.span == "along rows" or (cell.span == "down columns" and is_short)
         """Whether Polars has the series end to end in one column, as sorted groups."""

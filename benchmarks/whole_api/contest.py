@@ -14,11 +14,26 @@ from benchmarks.data import Array
 from benchmarks.measure import OURS, OUTCLASSED, Call, Check, agree
 from benchmarks.sweep_rivals import bottleneck_ranks
 from benchmarks.whole_api import array_peers, frame_peers
-from benchmarks.whole_api.cells import AXES, LARGEST, TRIMMED, WINDOWS, Cell
+from benchmarks.whole_api.cells import AXES, BINS, LARGEST, TRIMMED, WINDOWS, Cell
 from benchmarks.whole_api.containers import VALUES, Inputs
 
 TRIAL_DIVISOR, TRIAL_SECONDS = 20, 0.003
-COMPUTED = ("median", "quantile", "iqr", "mad", "robust_zscore", "trimmed_mean", "sum_largest")
+COMPUTED = (
+    "median",
+    "quantile",
+    "iqr",
+    "mad",
+    "robust_zscore",
+    "trimmed_mean",
+    "sum_largest",
+    "mean",
+    "sum",
+    "share_below",
+    "winsorize",
+    "sigma_clip",
+)
+PARTS = {"largest": LARGEST - 1, "sigma_clip": "median"}
+"""Of these statistics all parts are worked out, and one is compared."""
 # Peers interpolate by other formulas, round their sums, and work in the precision of the input.
 ROUNDING = {"float32": 1e-3, "float64": 1e-9, "int32": 1e-9, "int64": 1e-9}
 
@@ -30,8 +45,13 @@ def our_call(inputs: Inputs, threads: int = 1) -> Call:
         "trimmed_mean": [TRIMMED],
         "sum_largest": [LARGEST],
         "count_below": [cell.limit],
+        "share_below": [cell.limit],
+        "largest": [LARGEST],
+        "winsorize": [TRIMMED],
+        "qcut": [BINS],
     }
-    statistic = methodcaller(cell.statistic, *arguments.get(cell.statistic, []))
+    ask = methodcaller(cell.statistic, *arguments.get(cell.statistic, []))
+    statistic = (lambda x: _compared_part(cell, ask(x))) if cell.statistic in PARTS else ask
     if cell.container == "Polars":
         return _in_expression(inputs, statistic, threads)
     values = {"NumPy": lambda: cell.values, "pandas": lambda: inputs.pandas}.get(
@@ -50,6 +70,14 @@ def our_call(inputs: Inputs, threads: int = 1) -> Call:
     rows = partial(ordstat.rolling, window=cell.rows, min_count=1)
     spans = ordstat.along if cell.span in AXES else makers.get(cell.span, rows)
     return lambda: statistic(spans(values, threads=threads, **options))
+
+
+def _compared_part(cell: Cell, answers: Any) -> Any:
+    part = PARTS[cell.statistic]
+    if isinstance(answers, pl.Expr):
+        return answers.struct.field(str(part)).name.keep()
+    is_by_row = cell.container == "pandas" and cell.span == "down columns"
+    return answers.loc[part] if is_by_row else answers[part]
 
 
 def _in_expression(inputs: Inputs, statistic: Callable[[Any], Any], threads: int) -> Call:
@@ -89,13 +117,18 @@ def calls_and_check(cell: Cell, left_out: set[str]) -> tuple[dict[str, Call], Ch
     calls = {OURS: our_call(inputs), **peers_of(inputs, lambda name: name not in left_out)}
 
     def check(answers: Mapping[str, Any]) -> None:
-        relative = ROUNDING[cell.dtype] if cell.statistic in (*COMPUTED, "mean") else 0.0
+        relative = ROUNDING[cell.dtype] if cell.statistic in COMPUTED else 0.0
         usual = 1.0 if cell.statistic == "robust_zscore" else np.nanmean(np.abs(cell.by_series))
         ours = _read(inputs, OURS, answers[OURS])
         for name in answers.keys() - {OURS}:
             theirs = _read(inputs, name, answers[name])
             mine = ours[:, -theirs.shape[1] :] if cell.span == "windows of rows" else ours
-            if cell.statistic in ("sum_largest", "count_below"):  # peers add up what there is
+            if cell.statistic in (
+                "sum_largest",
+                "largest",
+                "sum",
+                "count_below",
+            ):  # of what there is
                 theirs = np.where(np.isnan(mine), np.nan, theirs)
             elif cell.statistic == "count":
                 theirs = np.nan_to_num(theirs)

@@ -9,11 +9,11 @@ import polars as pl
 
 from benchmarks.measure import Call
 from benchmarks.whole_api.array_peers import NORMAL_MAD
-from benchmarks.whole_api.cells import AXES, LARGEST, TRIMMED, WINDOWS, Cell
+from benchmarks.whole_api.cells import AXES, BINS, LARGEST, TRIMMED, WINDOWS, Cell
 from benchmarks.whole_api.containers import VALUES, Inputs
 
 MOST_XARRAY_BUCKETS = 200  # it loops over them in Python
-_ALIKE = ("median", "min", "max", "count", "mean")
+_ALIKE = ("median", "min", "max", "count", "mean", "sum")
 
 
 def pandas_call(inputs: Inputs) -> Call | None:
@@ -35,6 +35,8 @@ def pandas_call(inputs: Inputs) -> Call | None:
         return lambda: (x := spans(frame)).quantile(0.75, **axis) - x.quantile(0.25, **axis)
     if name == "count_below":
         return lambda: spans(frame < cell.limit).sum(**axis)
+    if name == "share_below":
+        return lambda: spans(frame < cell.limit).sum(**axis) / spans(frame).count(**axis)
     if name.startswith("arg") and cell.span == "groups" and not cell.has_gaps:
         return lambda: getattr(spans(frame), f"idx{name[3:]}")()
     if name == "mad" and cell.span in ("groups", "time bins"):
@@ -55,8 +57,10 @@ def xarray_call(inputs: Inputs) -> Call | None:
     return lambda: getattr(array.resample(time=cell.seconds, origin="epoch"), name)()
 
 
-def polars_call(inputs: Inputs) -> Call:
+def polars_call(inputs: Inputs) -> Call | None:
     cell, frame = inputs.cell, inputs.polars
+    if cell.statistic == "sigma_clip":
+        return None
     if cell.span not in WINDOWS:
         return in_buckets(inputs, _of_a_span(cell))
     if (moving := _moving(cell)) is not None:
@@ -94,6 +98,11 @@ def _of_a_span(cell: Cell) -> pl.Expr:
         "argmin": x.arg_min(),
         "argmax": x.arg_max(),
         "count_below": (x < _limit(cell)).sum(),
+        "share_below": (x < _limit(cell)).mean(),
+        "sum": _wide(cell).sum(),
+        "largest": x.top_k(LARGEST).min(),
+        "winsorize": _clipped(cell, partial(x.quantile, interpolation="linear")),
+        "qcut": _bin_of(x.rank("min"), x.count()),
     }
     return expressions[name] if name in expressions else getattr(x, name)()
 
@@ -111,9 +120,29 @@ def _moving(cell: Cell) -> pl.Expr | None:
         "iqr": lambda: quantile(quantile=0.75) - quantile(quantile=0.25),
         "count": lambda: roll(x.is_not_null().cast(pl.UInt32), "sum"),
         "count_below": lambda: roll((x < _limit(cell)).cast(pl.UInt32), "sum"),
+        "share_below": lambda: roll((x < _limit(cell)).cast(pl.Float64), "mean"),
+        "sum": lambda: roll(_wide(cell), "sum"),
+        "winsorize": lambda: _clipped(cell, quantile),
+        "qcut": lambda: _bin_of(roll(x, "rank", method="min"), makers["count"]()),
     }
     makers |= {each: partial(roll, x, each) for each in ("median", "min", "max", "mean", "rank")}
     return makers[name]() if name in makers else None
+
+
+def _wide(cell: Cell) -> pl.Expr:
+    return VALUES.cast(pl.Float64 if cell.dtype.startswith("float") else pl.Int64)
+
+
+def _clipped(cell: Cell, quantile: Callable[..., pl.Expr]) -> pl.Expr:
+    """Polars would round the limits to the type of integers."""
+    x = VALUES if cell.dtype.startswith("float") else VALUES.cast(pl.Float64)
+    return x.clip(quantile(quantile=TRIMMED), quantile(quantile=1 - TRIMMED))
+
+
+def _bin_of(rank: pl.Expr, count: pl.Expr) -> pl.Expr:
+    """By ranks, which is quicker than Polars' `qcut`, and allows edges that coincide."""
+    below, last = rank.cast(pl.Int64) - 1, count.cast(pl.Int64) - 1
+    return ((below * BINS - 1) // last.clip(1)).clip(0)
 
 
 def _limit(cell: Cell) -> float:

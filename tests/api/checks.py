@@ -142,7 +142,7 @@ def questions(rng, expected, *, rank=False, trails=False):
 
 def check_all(rng, actual, expected, *, rank=False):
     """Check every statistic."""
-    trails = isinstance(actual, ordstat.Windows | ordstat.Stream)
+    trails = isinstance(getattr(actual, "spans", actual), ordstat.Windows | ordstat.Stream)
     for name, args, options in questions(rng, expected, rank=rank, trails=trails):
         check(actual, expected, name, *args, **options)
     if isinstance(actual, ordstat.Buckets) and expected.dtype.kind != "M":

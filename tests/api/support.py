@@ -78,10 +78,9 @@ KINDS = {
     "buckets with a `window`": overlapping(),
     "ranges; `Index`, `MutableIndex`": [*ranges(), ordstat.MutableIndex(X)[1:]],
     "ranges on Dask": [ordstat.ranges(LAZY, [0], [3])],
-    "spans with weights": [
-        spans for make in (windows, buckets, overlapping, ranges) for spans in make(weights=WEIGHTS)
-    ],
 }
+MAKERS = (windows, buckets, overlapping, ranges)
+WEIGHTED = [pair for make in MAKERS for pair in zip(make(), make(weights=WEIGHTS), strict=True)]
 
 
 def statistics():
@@ -106,12 +105,16 @@ def table():
     rows = {}
     for name in statistics():
         verdicts = [{works(spans, name) for spans in kind} for kind in KINDS.values()]
+        verdicts.append({works(spans, name) for plain, spans in WEIGHTED if works(plain, name)})
         assert all(len(each) == 1 for each in verdicts), f"spans of one kind disagree on {name}"
         cells = tuple("yes" if each.pop() else "no" for each in verdicts)
         rows.setdefault(cells, []).append(f"`{name}`")
     body = [(", ".join(names), *cells) for cells, names in sorted(rows.items(), reverse=True)]
-    lines = [f"| {' | '.join(cells)} |\n" for cells in [("statistic", *KINDS), *body]]
-    return "\n" + lines[0] + "|---" * (len(KINDS) + 1) + "|\n" + "".join(lines[1:]) + "\n"
+    lines = [
+        f"| {' | '.join(cells)} |\n"
+        for cells in [("statistic", *KINDS, "those with weights"), *body]
+    ]
+    return "\n" + lines[0] + "|---" * (len(KINDS) + 2) + "|\n" + "".join(lines[1:]) + "\n"
 
 
 if __name__ == "__main__":

@@ -11,13 +11,13 @@ PLAIN = Cell("max", "groups", "NumPy", 1, 900, 30, 0.9, "float64", "noise", "no 
 
 
 @pytest.mark.parametrize("kind", STATISTICS)
-def test_every_cell_is_drawn_but_the_windows_in_groups_that_no_peer_has(kind):
+def test_every_cell_is_drawn_but_those_that_no_peer_has(kind):
     drawn = cells.draw(1, kind)
     assert drawn == cells.draw(1, kind) != cells.draw(2, kind)
     found = {(cell.statistic, cell.span, cell.container) for cell in drawn}
     lacking = set(product(STATISTICS[kind], SPANS, CONTAINERS)) - found
     assert len(found) == len(drawn)
-    assert {span for _, span, _ in lacking} == {"windows in groups"}
+    assert {span for name, span, _ in lacking if name != "sigma_clip"} == {"windows in groups"}
 
 
 @pytest.mark.parametrize(

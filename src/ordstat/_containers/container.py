@@ -388,7 +388,7 @@ def as_floats(values: Array, gaps: Mask) -> Array:
         if rounded := [x for x in values[large].tolist() if float(x) != x]:
             raise ValueError(
                 f"xarray holds integers beside gaps as float64, which would round {rounded[0]}: "
-                "give windows a fill_value, or avoid the gaps, or pass the values' .data"
+                "give a fill_value, or avoid the gaps, or pass the values' .data"
             )
     np.copyto(floats, np.nan, where=gaps)
     return floats

@@ -44,6 +44,13 @@ BUCKET_CALLS = [
     lambda f: ordstat.grouped(f.ms, "line").count_below(3),
     lambda f: ordstat.grouped(f, "ms", min_count=18)["size"].max(),
     lambda f: ordstat.grouped(f, "endpoint")["t"].median(),
+    lambda f: ordstat.grouped(f, "endpoint")["ms"].agg(["sum", "gt:10", "le:3"]),
+    lambda f: ordstat.grouped(f, "zone", weights="share")["ms"].share_below(7),
+    lambda f: ordstat.resample(f, "1h", by="t")[BOTH].largest(3).convert_dtypes(),
+    lambda f: ordstat.resample(f, "1h", by="t")["ms"].arglargest(2).astype("Int64"),
+    lambda f: ordstat.grouped(f, "endpoint")["ms"].sigma_clip(1.2),
+    lambda f: ordstat.resample(f, "2h", by="t", empty="keep")["ms"].sigma_clip(),
+    lambda f: ordstat.resample(f, "2h", by="t", empty="keep", fill_value=-1)[BOTH].max(),
 ]
 ROW_CALLS = [
     lambda f: ordstat.rolling(f, 5, groups="endpoint")["ms"].quantile(0.05),
@@ -55,6 +62,13 @@ ROW_CALLS = [
     lambda f: ordstat.hampel(f[["endpoint", "ms"]], 5, 1, groups="endpoint").outliers,
     lambda f: ordstat.grouped(f, "endpoint", per_row=True)["size"].kth(1),
     lambda f: ordstat.resample(f, "1d", by="t")["ms"].robust_zscore(),
+    lambda f: ordstat.grouped(f, "endpoint")[BOTH].winsorize(0.1, method="lower"),
+    lambda f: ordstat.resample(f, "1d", by="t")["ms"].qcut(4),
+    lambda f: ordstat.grouped(f, "zone")["ms"].rank("dense"),
+    lambda f: ordstat.rolling(f, 5, groups="endpoint")["ms"].argmax(ago=True),
+    lambda f: ordstat.resample(f, "2h", by="t", empty="keep", per_row=True)["ms"].median(),
+    lambda f: ordstat.resample(f, 4, groups="zone", window=9, per_row=True)["ms"].sum(),
+    lambda f: ordstat.grouped(f, "zone", per_row=True)["ms"].agg(["rank", "count"]),
 ]
 
 

@@ -13,7 +13,7 @@ from tests import awkward, reference, reference_local, reference_weights
 from tests.api import bucket_trials, checks, local_trials, trials
 from tests.awkward import pick, seeded
 
-NOT_ON_RANGES = ("mad", "mean", "sum_smallest", "sum_largest", "trimmed_mean")
+NOT_ON_RANGES = ("mad", "mean", "sum", "sum_smallest", "sum_largest", "trimmed_mean")
 
 
 def chunked(rng, array):
@@ -40,14 +40,20 @@ class Computed:
         def ask(*args, **options):
             with dask.config.set(scheduler=never):
                 lazy = getattr(self.spans, name)(*map(self.prepare, args), **options)
-            found = lazy.compute(scheduler="sync")
-            assert lazy.shape == np.shape(found)
-            assert found is np.ma.masked or lazy.dtype == found.dtype
-            if np.ma.isMaskedArray(lazy._meta) and not found.mask.any():
-                return found.data  # answers that could have gaps are masked in every chunk
-            return found
+            if isinstance(lazy, dict):
+                return {field: computed(each) for field, each in lazy.items()}
+            return computed(lazy)
 
         return ask
+
+
+def computed(lazy):
+    found = lazy.compute(scheduler="sync")
+    assert lazy.shape == np.shape(found)
+    assert found is np.ma.masked or lazy.dtype == found.dtype
+    if np.ma.isMaskedArray(lazy._meta) and not found.mask.any():
+        return found.data  # answers that could have gaps are masked in every chunk
+    return found
 
 
 def check_windows(rng, function, values, window, *, rank, **options):
@@ -80,6 +86,8 @@ def check_buckets(rng, function, values, *args, rank, threads=None, **options):
         name, given, settings = questions[i]
         lazy = Computed(spans, partial(sometimes_lazy, rng) if "quantile" not in name else np.copy)
         checks.check(lazy, expected, name, *given, **settings)
+    if values.dtype.kind != "M" and rng.random() < 0.3:
+        checks.check_sigma_clip(rng, Computed(spans), expected)
 
 
 @pytest.mark.parametrize("trial", bucket_trials.TRIALS, ids=lambda trial: trial.__name__)
@@ -131,6 +139,8 @@ def test_ranges_match_the_reference_for_any_chunking(dtype):
         values = awkward.array(rng, awkward.length(rng, 40), dtype)
         bounds = trials.bounds(rng, len(values)) if attempt else (0, len(values))
         rules = trials.range_rules(rng)
+        if values.dtype.kind not in "mM" and attempt == 2:
+            rules["fill_value"] = trials.fill_value(rng)
         expected = reference.ranges(values, *bounds, **rules)
         spans = Computed(ordstat.ranges(chunked(rng, values), *bounds, **rules))
         for name, args, options in checks.questions(rng, expected):
