@@ -205,15 +205,20 @@ void sigma_clip(const HeldSeries& held, nb::handle starts, nb::handle stops, dou
                                         static_cast<SigmaClip::Found*>(answers.data()));
 }
 
+// Counts the edges below each row, or else `Clips` it to two of them.
+template <bool Clips>
 void cut(const HeldSeries& rows, nb::handle lengths, int64_t spans, const HeldSeries& edges,
          nb::handle out) {
-  require(0 < spans && spans <= edges.series.size && edges.series.type == rows.series.type,
-          "each span needs an edge of the rows' type");
+  require(0 < spans && spans <= edges.series.size / (1 + Clips) &&
+              edges.series.type == rows.series.type,
+          "each span needs its edges, in the rows' type");
   Arrays arrays;
-  const IntSequence each = arrays.sequence(lengths, spans);
-  int64_t* counts = arrays.output<int64_t>(out, rows.series.size);
+  const Cut by_edges{rows.series, edges.series, arrays.sequence(lengths, spans), spans};
+  const Array answers(out, Clips ? rows.series.item_size() : 8, true);
+  require(answers.size() == rows.series.size, "an output has the wrong size");
   const WithoutGil unlocked;
-  count_edges_below(rows.series, each, spans, edges.series, counts);
+  Clips ? by_edges.clip(answers.data())
+        : by_edges.count_below(static_cast<int64_t*>(answers.data()));
 }
 
 }  // namespace
@@ -235,7 +240,8 @@ void bind_separate(nb::module_& module) {
       .def("sums", &HeldBuckets::sums)
       .def("ranks", &HeldBuckets::ranks);
   module.def("sigma_clip", &sigma_clip);
-  module.def("count_edges_below", &cut);
+  module.def("count_edges_below", &cut<false>);
+  module.def("clip_to_edges", &cut<true>);
 }
 
 }  // namespace ordstat

@@ -203,6 +203,7 @@ class ArrivingValues(RuleBasedStateMachine):
             rules = {"min_count": 1, "nan_policy": self.options["nan_policy"]}
             start = np.searchsorted(self.times, earliest)
             windows = reference.ranges(np.array(values), [start], [len(values)], **rules)
+            windows.each[0].own_place = len(values) - 1 - start
         rank = self.options.get("closed") not in ("left", "neither") and not is_advanced
         check_newest(seeded(seed), self.stream, windows, -1, rank=rank)
 

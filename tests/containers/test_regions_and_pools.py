@@ -85,11 +85,11 @@ def test_keys_that_do_not_fit_are_refused(call, words):
 
 def test_a_pool_by_time_does_not_join_february_to_december():
     times = WINTERS.index
-    frame = pl.DataFrame({"t": times.to_numpy(), "day": times.dayofyear, "month": times.month})
+    frame = pl.DataFrame({"t": times.to_numpy(), "day": times.day_of_year, "month": times.month})
     labelled = xr.DataArray(times.month, {"time": times})
     rules = {"window": "5d", "center": True}
     for found in (
-        ordstat.grouped(WINTERS.dt.month, times.dayofyear, **rules).max()[59],
+        ordstat.grouped(WINTERS.dt.month, times.day_of_year, **rules).max()[59],
         ordstat.grouped(labelled, "time.dayofyear", **rules).max().sel(dayofyear=59),
         ordstat.grouped(labelled.chunk(40), "time.dayofyear", **rules).max().sel(dayofyear=59),
         ordstat.grouped(frame, "day", by="t", **rules).max()["month"][58],
@@ -99,7 +99,9 @@ def test_a_pool_by_time_does_not_join_february_to_december():
         ],
     ):
         assert found == 2
-    assert ordstat.grouped(WINTERS.dt.month, times.dayofyear, window=5, center=True).max()[59] == 12
+    assert (
+        ordstat.grouped(WINTERS.dt.month, times.day_of_year, window=5, center=True).max()[59] == 12
+    )
 
 
 def test_the_rows_of_a_frame_can_each_get_their_answer_in_every_cell():

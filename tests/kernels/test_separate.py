@@ -76,3 +76,21 @@ def test_buckets_refuse_spans_that_overlap_and_outputs_of_another_size(kernels):
         buckets.ranks(0.5, blank(9, float))
     assert buckets.sums(99, 0, 50, False, sums := blank(2, float))
     assert sums.tolist() == [0, 0]  # no span has so many ranks, whatever its count is said to be
+
+
+def test_edges_and_clipping_refuse_arrays_that_do_not_fit(kernels):
+    rows, edges = series(kernels, np.arange(4.0)), series(kernels, np.array([0.5, 2, 0.75, 2.5]))
+    kernels.clip_to_edges(rows, np.array([2, 10**18]), 2, edges, out := blank(4, float))
+    assert out.tolist() == [0.5, 0.75, 2, 2.5]  # a length is cut to the rows that are left
+    rules = 3.0, 5, 0.0, tuning.current, 1
+    for call in [
+        lambda: kernels.clip_to_edges(rows, 1, 3, edges, out),
+        lambda: kernels.clip_to_edges(rows, 2, 2, edges, out[:3]),
+        lambda: kernels.count_edges_below(rows, 2, 0, edges, blank(4, np.int64)),
+        lambda: kernels.count_edges_below(rows, 2, 2, series(kernels, np.arange(4)), out),
+        lambda: kernels.sigma_clip(rows, 0, 4, *rules, blank(5, float)),
+    ]:
+        with pytest.raises(ValueError, match=r"edges|size"):
+            call()
+    with pytest.raises(IndexError):
+        kernels.sigma_clip(rows, 0, 5, *rules, blank(6, float))

@@ -9,7 +9,7 @@ from ordstat._api.signatures import Layers, Positions, Values, gives_buckets
 from ordstat._core.column import Array, Column, Integers
 from ordstat._core.missing import NanPolicy
 from ordstat._inputs.arguments import LAST, axis_or_dim, explains_keywords
-from ordstat._query.bucket_calls import AlongCall, BinCall, GroupCall
+from ordstat._query.call import AlongCall, BinCall, GroupCall
 from ordstat._query.query import query_on
 from ordstat._spans.buckets.bins import Empty, Side
 from ordstat._spans.windows.options import Length, Window

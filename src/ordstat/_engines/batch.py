@@ -14,7 +14,7 @@ from ordstat._engines import native, tuning
 from ordstat._engines.block import Block, IntOrArray, first_of, shifted, to_array
 
 if TYPE_CHECKING:
-    from ordstat._kernels.portable import Means, _Structure, _WindowStructure
+    from ordstat._kernels.portable import Means, Series, _Structure, _WindowStructure
 
 Gaps: TypeAlias = bool | Mask
 """Which spans have no answer: all, none, or those marked."""
@@ -171,9 +171,16 @@ class Batch:
 
     def count_edges_below(self, edges: Array, out: Integers) -> None:
         """Adds how many edges lie below each of the `own_rows`. Span i's rise along `[:, i]`."""
-        rows, lengths = self.own_rows(), self._block.lengths() if self._answers_rows else 1
-        own = native.series_of(Column(rows.values))
-        native.kernels.count_edges_below(own, lengths, self.size, native.series(edges.ravel()), out)
+        native.kernels.count_edges_below(*self._with_own_rows(edges), out)
+
+    def clip_to_edges(self, edges: Array, out: Array) -> None:
+        """Each of the `own_rows`, held between two such edges, in their type."""
+        native.kernels.clip_to_edges(*self._with_own_rows(edges), out)
+
+    def _with_own_rows(self, edges: Array) -> tuple[Series, IntOrArray, int, Series]:
+        own = native.series_of(Column(self.own_rows().values.astype(edges.dtype, copy=False)))
+        lengths = self._block.lengths() if self._answers_rows else 1
+        return own, lengths, self.size, native.series(edges.ravel())
 
     def ranks(self, ties: Ties, out: Array) -> None:
         """The rank from 1 of each of the `own_rows`, or NaN if it is missing.

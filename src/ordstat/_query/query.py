@@ -25,8 +25,7 @@ from ordstat._evaluate.gaps import filled, repeated
 from ordstat._evaluate.separate import reads_in_place
 from ordstat._evaluate.threads import run_all
 from ordstat._inputs.reading import is_lazy
-from ordstat._query.bucket_calls import BucketCall
-from ordstat._query.call import Call, Layout, WindowCall
+from ordstat._query.call import BucketCall, Call, Layout, WindowCall
 from ordstat._query.local_call import LocalCall
 from ordstat._spans.buckets.bucket_set import BucketSet
 from ordstat._spans.local.windows import LocalWindows

@@ -48,9 +48,8 @@ class Winsorize(_ByQuantiles):
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         limits, own = np.empty((2, batch.size), outs.dtype), batch.own_rows()
         self._quantiles.answer(batch, self._quantiles.parameters.tolist(), limits)
-        (low, high), out = map(batch.for_rows, as_ticks(limits)), as_ticks(outs[0])
-        np.minimum(np.maximum(as_ticks(own.values), low, out=out), high, out=out)
-        return [_missing(own)]
+        batch.clip_to_edges(limits, outs[0])
+        return [own.mask is not None and _missing(own)]
 
 
 class Qcut(_ByQuantiles):

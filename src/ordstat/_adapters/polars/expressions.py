@@ -21,8 +21,7 @@ from ordstat._adapters.polars.requests import answer_series, is_one_span, trial_
 from ordstat._adapters.polars.wrap import without_literal
 from ordstat._containers.container import Several
 from ordstat._inputs.reading import read_column
-from ordstat._query.bucket_calls import AlongCall, BinCall
-from ordstat._query.call import Call, Layout, WindowCall
+from ordstat._query.call import AlongCall, BinCall, Call, Layout, WindowCall
 from ordstat._query.deferred import DeferredQuery, Request, lay_out_on
 from ordstat._query.query import Query
 from ordstat._spans.windows.options import is_duration

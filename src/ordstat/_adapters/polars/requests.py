@@ -11,8 +11,7 @@ import polars as pl
 
 from ordstat._core.errors import one_for_each_row
 from ordstat._inputs.reading import read_column
-from ordstat._query.bucket_calls import AlongCall, BinCall
-from ordstat._query.call import Call
+from ordstat._query.call import AlongCall, BinCall, Call
 from ordstat._query.deferred import Input, Request, with_parsed_lengths
 from ordstat._query.query import InMemory
 from ordstat._spans.buckets.bucket_set import one_bucket

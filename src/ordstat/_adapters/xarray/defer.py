@@ -18,8 +18,7 @@ from ordstat._adapters.pandas.read import is_series
 from ordstat._adapters.xarray.wrap import Xarray
 from ordstat._containers.table import is_one_name, picked_names, require_no_dates
 from ordstat._inputs.arguments import DefaultAxis
-from ordstat._query.bucket_calls import AlongCall, GroupCall
-from ordstat._query.call import Call, WindowCall
+from ordstat._query.call import AlongCall, Call, GroupCall, WindowCall
 from ordstat._query.local_call import LocalCall
 from ordstat._query.query import Query, query_on
 from ordstat._spans.local.windows import LocalWindows

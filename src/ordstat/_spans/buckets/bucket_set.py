@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ordstat._core.column import Column, Integers
-from ordstat._engines.block import Block, IntOrArray, concatenated_ranges, to_array
-from ordstat._engines.grouping import Runner
+from ordstat._engines.block import Block, IntOrArray, concatenated_ranges
+from ordstat._engines.grouping import Runner, in_pieces
 from ordstat._inputs.keys import Key
 from ordstat._spans.ranges.intervals import Intervals
 from ordstat._spans.row_order import RowOrder, group_numbers, order_rows
@@ -116,27 +116,28 @@ class _Pools(SpanSet):
     is_separate = True
 
     def __init__(self, order: RowOrder, windows: WindowSet, labels: Labels) -> None:
-        self._offsets, self._along = order.offsets, windows.order
+        self._order, self._windows = order, windows
         self.size, self.labels = labels.shape[0], labels
-        bounds = np.zeros((2, order.length), np.int64)  # a row without a time has no window
-        if placed := windows.order.grouped:
-            found = map(to_array, windows.bounds(range(placed), 0, placed))
-            bounds[:, windows.order.source()] = list(found)
-        self._starts, stops = bounds[:, order.source()]
-        self._lengths = stops - self._starts
-        self._ends = np.append(0, self._lengths.cumsum())[order.offsets]
+        self._ends, listed = np.zeros(len(order.offsets), np.int64), 0
         """Where each pool would begin if all were listed, and where the last would end."""
+        for piece in in_pieces(order.grouped):
+            ends = listed + self._windows_at(piece.start, piece.stop)[1].cumsum()
+            groups = slice(*order.offsets.searchsorted([piece.start, piece.stop], "right"))
+            self._ends[groups], listed = ends[order.offsets[groups] - piece.start - 1], ends[-1]
+
+    def _windows_at(self, start: int, stop: int) -> tuple[Integers, Integers]:
+        """The starts and the lengths of the windows of the rows with these sorted indices."""
+        starts, stops = self._windows.bounds_of(self._order.positions_at(np.arange(start, stop)))
+        return starts, stops - starts
 
     def longest(self) -> int:
         return int(np.diff(self._ends).max())
 
     def block(self, first: int, stop: int) -> Block:
-        rows = slice(self._offsets[first], self._offsets[stop])
-        indices, _ = concatenated_ranges(self._starts[rows], self._lengths[rows])
-        source, ends = self._along.positions_at(indices), self._ends[first : stop + 1]
-        return Block(
-            source, ends[:-1] - ends[0], ends[1:] - ends[0], stop - first, slice(first, stop)
-        )
+        indices, _ = concatenated_ranges(*self._windows_at(*self._order.offsets[[first, stop]]))
+        source = self._windows.order.positions_at(indices)
+        ends = self._ends[first : stop + 1] - self._ends[first]
+        return Block(source, ends[:-1], ends[1:], stop - first, slice(first, stop))
 
     def block_stop(self, first: int, rows: int) -> int:
         return max(first + 1, int(self._ends.searchsorted(self._ends[first] + rows, "right")) - 1)

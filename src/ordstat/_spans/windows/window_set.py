@@ -5,13 +5,14 @@ from __future__ import annotations
 from bisect import bisect_left
 from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from ordstat._core.column import Integers
 from ordstat._engines import native, tuning
 from ordstat._engines.block import Block, IntOrArray, to_array
+from ordstat._engines.grouping import in_pieces
 from ordstat._inputs.arguments import FAR
 from ordstat._spans.row_order import RowOrder, order_rows
 from ordstat._spans.span_set import FixedWindow, Labels, Reordered, Rows, SpanSet
@@ -59,6 +60,20 @@ class WindowSet(SpanSet):
     def bounds(self, indices: Rows, lows: IntOrArray, highs: IntOrArray) -> tuple[Rows, Rows]:
         """The starts and stops of these rows' windows, within the limits of each row's group."""
         raise NotImplementedError
+
+    def bounds_of(self, positions: Integers) -> tuple[Integers, Integers]:
+        """Without groups, the `bounds` of rows in any order. One without a coordinate has none."""
+        starts, stops = self._bounds_by_position[:, positions]
+        return starts, stops
+
+    @cached_property
+    def _bounds_by_position(self) -> Integers:
+        bounds = np.zeros((2, self.order.length), np.int64)
+        for piece in in_pieces(self.order.grouped):
+            indices = range(piece.start, piece.stop)
+            found = map(to_array, self.bounds(indices, 0, self.order.grouped))
+            bounds[:, self.order.positions_at(np.r_[piece])] = list(found)
+        return bounds
 
     def block(self, first: int, stop: int) -> Block:
         indices = self._indices[first:stop]
@@ -144,6 +159,9 @@ class RowWindows(WindowSet):
         return moved_within(indices, -before, lows, highs), moved_within(
             indices, after + 1, lows, highs
         )
+
+    def bounds_of(self, positions: Integers) -> tuple[Integers, Integers]:
+        return cast("tuple[Integers, Integers]", self.bounds(positions, 0, self.order.length))
 
     def reordered(self, *, spaced: bool) -> Reordered | None:
         return (self._spaced if spaced else None) or super().reordered(spaced=False)

@@ -9,8 +9,7 @@ from ordstat._adapters.dask.arrays.container import LazyContainer
 from ordstat._adapters.dask.arrays.local import LazyLocal
 from ordstat._adapters.dask.arrays.ranges import LazyRanges
 from ordstat._adapters.dask.arrays.windows import LazyWindows
-from ordstat._query.bucket_calls import BucketCall
-from ordstat._query.call import Call, RangeCall, WindowCall
+from ordstat._query.call import BucketCall, Call, RangeCall, WindowCall
 from ordstat._query.local_call import LocalCall
 from ordstat._query.query import BoundQuery, Query
 

@@ -20,8 +20,7 @@ from ordstat._adapters.pandas.partitions.job import Job, bins_need_no_other_rows
 from ordstat._containers.container import is_name
 from ordstat._containers.table import is_one_name, picked_names
 from ordstat._inputs.reading import refuse_lazy
-from ordstat._query.bucket_calls import AlongCall, GroupCall
-from ordstat._query.call import Call, RangeCall, WindowCall
+from ordstat._query.call import AlongCall, Call, GroupCall, RangeCall, WindowCall
 from ordstat._query.deferred import DeferredQuery, Input, Request, lay_out_on
 from ordstat._query.local_call import LocalCall
 from ordstat._query.query import Query

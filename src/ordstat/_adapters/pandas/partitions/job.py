@@ -31,8 +31,7 @@ from ordstat._core.missing import missing_error
 from ordstat._inputs.arguments import FAR
 from ordstat._inputs.reading import read_column, read_values
 from ordstat._inputs.weights import weighted
-from ordstat._query.bucket_calls import BinCall
-from ordstat._query.call import Call
+from ordstat._query.call import BinCall, Call
 from ordstat._query.deferred import Request, lay_out_on, with_parsed_lengths
 from ordstat._query.query import InMemory
 from ordstat._spans.buckets.binning import first_edge, starts_from_data
