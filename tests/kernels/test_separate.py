@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from ordstat._engines import tuning
 from ordstat._engines.tuning import Tuning
 from tests.kernels.direct import blank, series
 from tests.kernels.test_safety import REFUSALS

@@ -96,7 +96,7 @@ def _timezone(name: str) -> str:
 def _complete_stat(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
     done, comma, started = typed.rpartition(",")
     words = ["count", "min", "max", "median", "mean", "iqr", "mad", "rank", "p50", "p95", "p99"]
-    words += ["at:min", "at:max", "at:median"]
+    words += ["sum", "robust_zscore", "at:min", "at:max", "at:median"]
     return [CompletionItem(done + comma + word) for word in words if word.startswith(started)]
 
 

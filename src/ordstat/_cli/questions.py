@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ordstat._cli.messages import InputError, quoted, warn
-from ordstat._statistics.names import VOCABULARY, Stat, parse_stat
+from ordstat._statistics.names import VOCABULARY, Stat, parse_stat, statistic_for
 from ordstat._time.durations import TimeLength, read_duration
 
 
@@ -28,9 +28,11 @@ def parse_stats(text: str) -> list[Stat]:
     return stats
 
 
-def refuse_rank(stats: list[Stat]) -> None:
-    if any(stat.method == "rank" for stat in stats):
-        raise InputError("rank is a row's place in its own window, so a bin or a range has none")
+def refuse_rank(stats: list[Stat], spans: str = "a bin or a range") -> None:
+    """Refuse `rank`, and any other statistic of a row."""
+    for stat in stats:
+        if statistic_for([stat], "linear").is_of_row:
+            raise InputError(f"{stat.name} is a row's place in its own window, so {spans} has none")
 
 
 @dataclass(frozen=True)

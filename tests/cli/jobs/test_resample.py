@@ -174,3 +174,14 @@ def test_more_groups_than_a_byte_can_number(cli):
         "resample data -e 9 -g g -s max", "g,x\n" + "".join(f"g{i},{i}\n" for i in range(300))
     )
     assert run.numbers("max") == list(range(300))
+
+
+@pytest.mark.parametrize("command", ["resample", "stream"])
+def test_bins_have_sums_and_shares_but_no_statistic_of_a_row(cli, command):
+    line, rows = (
+        f"{command} data -c x --every 1min --stat",
+        [(START, "a", x, 1) for x in (1, 5, 9, 9)],
+    )
+    found = cli(f"{line} sum,gt:5,le:1", table(rows))
+    assert [found.numbers(name) for name in ("sum", "gt:5", "le:1")] == [[24], [0.5], [0.25]]
+    assert cli(f"{line} robust_zscore").refusal.startswith("robust_zscore is a row's place")

@@ -8,7 +8,7 @@ from ordstat._cli.jobs.answers import given, in_flags
 from ordstat._cli.jobs.feed import Question
 from ordstat._cli.jobs.followers import EachLine, EachPeriod, Follower, Output
 from ordstat._cli.messages import InputError
-from ordstat._cli.questions import Window
+from ordstat._cli.questions import Window, refuse_rank
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.live import LiveTable
 from ordstat._cli.reading.several import Files
@@ -41,8 +41,8 @@ def run(
         require_year(settings, "weeks depend")
     if clock and settings.by:
         raise InputError("--clock times lines by their arrival, so it cannot go with --by")
-    if every and any(stat.method == "rank" for stat in stats):
-        raise InputError("rank is a row's place in its own window, so a period has none")
+    if every:
+        refuse_rank(stats, "a period")
     options = given(min_count=1 if min_count is None else min_count, **flags)
     if every and window.is_duration:
         options.setdefault("closed", "left")
