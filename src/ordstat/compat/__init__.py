@@ -1,7 +1,9 @@
 """Functions of Bottleneck, SciPy and NumPy, with their signatures and ordstat's kernels.
 
->>> import ordstat.compat as bn
->>> bn.move_median([5, 1, 4, 2], 3)
+Its modules `bottleneck` and `ndimage` replace Bottleneck and `scipy.ndimage` whole.
+
+>>> from ordstat import compat
+>>> compat.move_median([5, 1, 4, 2], 3)
 array([nan, nan,  4.,  2.])
 """
 
@@ -15,7 +17,14 @@ from ordstat.compat._bottleneck import (
     move_rank,
 )
 from ordstat.compat._morphology import grey_closing, grey_dilation, grey_erosion, grey_opening
-from ordstat.compat._numpy import nanmedian, nanpercentile, nanquantile
+from ordstat.compat._numpy import (
+    median,
+    nanmedian,
+    nanpercentile,
+    nanquantile,
+    percentile,
+    quantile,
+)
 from ordstat.compat._scipy import (
     maximum_filter,
     maximum_filter1d,
@@ -27,16 +36,20 @@ from ordstat.compat._scipy import (
     percentile_filter,
     rank_filter,
 )
+from ordstat.compat._stats import iqr, median_abs_deviation, rankdata, trim_mean
 
 __all__ = [
     "grey_closing",
     "grey_dilation",
     "grey_erosion",
     "grey_opening",
+    "iqr",
     "maximum_filter",
     "maximum_filter1d",
     "medfilt",
     "medfilt2d",
+    "median",
+    "median_abs_deviation",
     "median_filter",
     "minimum_filter",
     "minimum_filter1d",
@@ -50,6 +63,10 @@ __all__ = [
     "nanmedian",
     "nanpercentile",
     "nanquantile",
+    "percentile",
     "percentile_filter",
+    "quantile",
     "rank_filter",
+    "rankdata",
+    "trim_mean",
 ]

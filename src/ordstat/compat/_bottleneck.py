@@ -1,4 +1,4 @@
-"""Bottleneck's moving order statistics."""
+"""Bottleneck's order statistics: of moving windows, and of whole series."""
 
 from __future__ import annotations
 
@@ -6,20 +6,70 @@ from functools import lru_cache
 from typing import Any, overload
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike
 
-from ordstat._core.column import Array, kernel_type
+from ordstat._core.column import FLOAT64, Array, Column, interpolated_type, kernel_type
+from ordstat._core.missing import MissingPolicy
 from ordstat._evaluate.plan import WindowPlan, cache, plan_in_c_order
 from ordstat._inputs.arguments import integer
 from ordstat._inputs.reading import read_values
 from ordstat._spans.span_set import FixedWindow
+from ordstat._statistics.counting import Rank
 from ordstat._statistics.quantiles import Method, Quantile
 from ordstat._statistics.statistic import Statistic
-from ordstat.compat._statistics import Age, AveragedMedian, SignedRank
+from ordstat.compat._lines import OMIT, PROPAGATE, lines_of, rank_lines, read_axes, reduce_lines
+from ordstat.compat._statistics import MEDIAN, Age, SignedRank
 
 _MIN, _MAX = Quantile(0.0, "linear"), Quantile(1.0, "linear")
 _ARGMIN, _ARGMAX = Age(highest=False), Age(highest=True)
-_MEDIAN, _RANK = AveragedMedian(), SignedRank()
+_RANK, _AVERAGE_RANK = SignedRank(), Rank()
+_COMPILED = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4"]))
+"""The types that Bottleneck has kernels for. It hands the others to NumPy."""
+
+
+def median(a: ArrayLike, axis: int | None = None) -> Any:
+    """The median along an axis or of all values, as `bottleneck.median`. NaN is passed on.
+
+    One answer is a Python float. It never warns. Cost: O(1) for each value.
+
+    >>> median([[5, 1, 4], [2, np.nan, 8]], axis=1)
+    array([ 4., nan])
+    """
+    return _median(a, axis, PROPAGATE)
+
+
+def nanmedian(a: ArrayLike, axis: int | None = None) -> Any:
+    """The median without NaN along an axis or of all values, as `bottleneck.nanmedian`.
+
+    A series of nothing else gives NaN, with no warning. Cost: O(1) for each value.
+
+    >>> nanmedian([[np.nan, np.nan, np.nan], [2, np.nan, 8]], axis=1)
+    array([nan,  5.])
+    """
+    return _median(a, axis, OMIT)
+
+
+def rankdata(a: ArrayLike, axis: int | None = None) -> Array:
+    """Each value's rank from 1 along an axis or in the flat array, as `bottleneck.rankdata`.
+
+    Equal values get their average. A NaN makes all ranks of its series NaN. Cost: that of a sort.
+
+    >>> rankdata([5, 1, 5, 2])
+    array([3.5, 1. , 3.5, 2. ])
+    """
+    return _rank(a, axis, PROPAGATE)
+
+
+def nanrankdata(a: ArrayLike, axis: int | None = None) -> Array:
+    """Each value's rank among those that are not NaN, as `bottleneck.nanrankdata`.
+
+    Equal values get their average, and NaN gets NaN. Cost: that of a sort.
+
+    >>> nanrankdata([5, np.nan, 5, 2])
+    array([2.5, nan, 2.5, 1. ])
+    """
+    return _rank(a, axis, OMIT)
 
 
 def move_median(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -31,7 +81,7 @@ def move_median(a: ArrayLike, window: int, min_count: int | None = None, axis: i
     >>> move_median([5, 1, 4, 2], 3, min_count=2)
     array([nan,  3.,  4.,  2.])
     """
-    return _move(_MEDIAN, a, window, min_count, axis)
+    return _move(MEDIAN, a, window, min_count, axis)
 
 
 def move_min(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -191,3 +241,36 @@ def _move_converted(
         values = np.where(column.mask, np.nan, values)
     out = _move(statistic, values, window, min_count, axis)
     return out.astype(a.dtype) if a.dtype.kind == "f" else out
+
+
+def _numbers(a: Any) -> Array:
+    values = np.asarray(a)
+    if values.dtype.kind not in "biuf" or values.itemsize > 8:
+        raise TypeError(f"a must be real numbers of up to 64 bits, not {values.dtype}")
+    return values
+
+
+def _median(a: Any, axis: Any, policy: MissingPolicy) -> Any:
+    is_compiled = type(a) is np.ndarray and a.dtype in _COMPILED
+    values = a if is_compiled else _numbers(a)
+    is_compiled = is_compiled or values.dtype in _COMPILED
+    if not is_compiled and values is not a and hasattr(type(a), "__array_function__"):
+        raise TypeError(f"the median of a {type(a).__name__} of {values.dtype} needs Bottleneck")
+    if axis is not None and is_compiled:
+        axis = integer(axis, "axis")
+        if not -values.ndim <= axis < values.ndim:
+            raise ValueError(f"axis={axis} is out of bounds for an array of shape {values.shape}")
+    lines = lines_of(Column(values), None if axis is None else read_axes(axis, values.ndim))
+    if values.size:
+        answers = reduce_lines(MEDIAN, lines, policy).values
+    else:
+        answers = np.full(lines.values.shape[:-1], np.nan, interpolated_type(values.dtype).name)
+    return answers if answers.ndim else answers.item() if is_compiled else answers[()]
+
+
+def _rank(a: Any, axis: Any, policy: MissingPolicy) -> Array:
+    values = _numbers(a).ravel() if axis is None else _numbers(a)
+    if not values.size:
+        return values.astype(FLOAT64)
+    axis = normalize_axis_index(0 if axis is None else axis, values.ndim)
+    return rank_lines(_AVERAGE_RANK, values, axis, policy)

@@ -63,7 +63,7 @@ def read_window(
 ) -> tuple[Array, Window]:
     """The values and their window. As in SciPy, the size of an extreme may be any number."""
     if size is not None and footprint is not None:
-        warnings.warn("ignoring size because footprint is set", UserWarning, stacklevel=3)
+        warn_of_ignored_size()
     values = np.asarray(given)
     if values.dtype.kind == "c":
         raise TypeError("Complex type not supported")
@@ -86,6 +86,11 @@ def read_window(
         raise (ValueError if least else RuntimeError)(f"size must be at least 1, not {size!r}")
     cells = count_cells(sizes, footprint)
     return values, Window(tuple(axes), tuple(map(_reach, sizes, origins)), footprint, cells)
+
+
+def warn_of_ignored_size() -> None:
+    """The warning points at the third caller up, which is the user."""
+    warnings.warn("ignoring size because footprint is set", UserWarning, stacklevel=4)
 
 
 def read_line(given: ArrayLike, size: Any, origin: Any, axis: Any) -> tuple[Array, Window]:
@@ -114,11 +119,12 @@ def filtered(values: Array, window: Window, rank: int, output: Any, mode: Any, c
             windows = windows_on(*box, footprint)
         else:
             windows = _cached_windows(*box, None if footprint is None else footprint.tobytes())
-        pad = _read_pad(cval, values.dtype) if windows.has_constant else None
+        pad = read_pad(cval, values.dtype) if windows.has_constant else None
         found = _select(values, windows, _scaled_rank(rank % cells, cells), pad)
     if out is None:
         return found
-    out[...] = found
+    with np.errstate(all="ignore"):  # SciPy converts without a word
+        out[...] = found
     return out
 
 
@@ -222,7 +228,7 @@ def _read_output(output: Any, values: Array) -> Array | None:
     return out
 
 
-def _read_pad(cval: Any, dtype: DType) -> Column:
+def read_pad(cval: Any, dtype: DType) -> Column:
     """The nearest value of the type; for integers, towards zero. NaN is missing in any type."""
     dtype = in_native_order(dtype)
     if dtype.kind == "f":

@@ -1,34 +1,99 @@
-"""NumPy's quantiles that skip NaN."""
+"""NumPy's medians and quantiles: those that pass NaN on, and those that skip it."""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Hashable
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import ArrayLike
 
 from ordstat._adapters import is_quantity
-from ordstat._core.column import FLOAT64, Array, Column, DType, in_native_order
+from ordstat._core.column import ORDERED_CHARS, Array, Column
 from ordstat._core.missing import MissingPolicy
 from ordstat._core.units import Unit
-from ordstat._engines.weighing import MOST_REPEATS
-from ordstat._evaluate.evaluator import evaluate
-from ordstat._inputs.arguments import choice
-from ordstat._inputs.reading import counting, read_column, read_values
-from ordstat._inputs.weights import weighted
-from ordstat._spans.buckets.bucket_set import whole_series
-from ordstat._statistics.quantiles import METHODS, Method, Quantile
+from ordstat._inputs.reading import read_values
+from ordstat._statistics.quantiles import Method
 from ordstat._statistics.statistic import Result, Statistic
-from ordstat.compat._statistics import AveragedMedian, NumpyQuantile, WeightedQuantile
+from ordstat.compat._lines import (
+    OMIT,
+    PROPAGATE,
+    Axes,
+    have_nan,
+    kept_shape,
+    lines_of,
+    read_axes,
+    reduce_lines,
+)
+from ordstat.compat._quantiles import (
+    plain_quantile,
+    read_shares,
+    unusable_weights,
+    weighted_quantile,
+    with_weights,
+)
+from ordstat.compat._statistics import MEDIAN
 
-_MEDIAN, _POLICY = AveragedMedian(), MissingPolicy()
 _NO_VALUE: Any = getattr(np, "_NoValue", False)
-_MOST_CACHED_SHARES = 128
+
+
+def median(
+    a: ArrayLike,
+    axis: Any = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> Any:
+    """As `numpy.median`: the median along some axes. A series that has a NaN gives NaN.
+
+    Masked values are left out, as in `numpy.ma.median`. The input is never changed.
+    Cost: O(1) for each value.
+
+    >>> median([[5, 1, 4], [2, np.nan, 8]], axis=1)
+    array([ 4., nan])
+    """
+    return _median(np.median, PROPAGATE, a, axis, out, keepdims)
+
+
+def quantile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: Any = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    method: Method = "linear",
+    keepdims: bool = False,
+    *,
+    weights: ArrayLike | None = None,
+) -> Any:
+    """As `numpy.quantile`, by any of its methods. A series that has a NaN gives NaN.
+
+    Masked values are left out. The input is never changed. Cost: O(1) for each value and `q`.
+
+    >>> quantile([5, 1, 4], [0.25, 0.5])
+    array([2.5, 4. ])
+    """
+    return _quantile(np.quantile, PROPAGATE, 1, a, q, axis, out, method, keepdims, weights)
+
+
+def percentile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: Any = None,
+    out: Array | None = None,
+    overwrite_input: bool = False,
+    method: Method = "linear",
+    keepdims: bool = False,
+    *,
+    weights: ArrayLike | None = None,
+) -> Any:
+    """As `numpy.percentile`: the `quantile` of `q / 100`.
+
+    >>> percentile([5, 1, 4], 25)
+    np.float64(2.5)
+    """
+    return _quantile(np.percentile, PROPAGATE, 100, a, q, axis, out, method, keepdims, weights)
 
 
 def nanmedian(
@@ -46,8 +111,7 @@ def nanmedian(
     >>> nanmedian([[5, 1, 4], [2, np.nan, 8]], axis=1)
     array([4., 5.])
     """
-    column = _read(a)
-    return _reduce(_MEDIAN, column, _read_axes(axis, column), a, out, keepdims)
+    return _median(np.nanmedian, OMIT, a, axis, out, keepdims)
 
 
 def nanquantile(
@@ -61,13 +125,15 @@ def nanquantile(
     *,
     weights: ArrayLike | None = None,
 ) -> Any:
-    """As `numpy.nanquantile`. What `nanmedian` says of gaps and cost holds here too.
+    """As `numpy.nanquantile`: quantiles without NaN, NaT and masked values.
+
+    A series that has no other values gives NaN and a `RuntimeWarning`. The input is never changed.
+    Cost: O(1) for each value and `q`.
 
     >>> nanquantile([5, 1, np.nan, 4], [0.25, 0.5])
     array([2.5, 4. ])
     """
-    shares = _shares_in(q) if is_quantity(q) else np.asarray(q)
-    return _reduce(*_asked(a, shares, q, "Quantiles", axis, method, weights), a, out, keepdims)
+    return _quantile(np.nanquantile, OMIT, 1, a, q, axis, out, method, keepdims, weights)
 
 
 def nanpercentile(
@@ -86,157 +152,131 @@ def nanpercentile(
     >>> nanpercentile([5, 1, np.nan, 4], 25)
     np.float64(2.5)
     """
-    shares = _shares_in(q) if is_quantity(q) else np.asarray(np.true_divide(q, 100))
-    return _reduce(*_asked(a, shares, q, "Percentiles", axis, method, weights), a, out, keepdims)
+    return _quantile(np.nanpercentile, OMIT, 100, a, q, axis, out, method, keepdims, weights)
 
 
-def _shares_in(q: Any) -> Array:
-    """A quantity is a share whatever the function, as in astropy: 50 percent is the median."""
-    return counting(read_column(q, "q"), "", "q").values
-
-
-def _read(a: Any) -> Column:
-    """What NumPy would hand to the object's own library is read by ordstat's rules."""
-    column = read_values(a if hasattr(type(a), "__array_function__") else np.asanyarray(a), "a")
-    if column.measure is not None and column.unit is None:
-        raise TypeError("a has times with a zone or a calendar, which need ordstat.along")
-    return column
-
-
-def _read_axes(axis: Any, column: Column) -> tuple[int, ...] | None:
-    if type(axis) is int:
-        return (normalize_axis_index(axis, column.values.ndim),)
-    return None if axis is None else normalize_axis_tuple(axis, column.values.ndim)
-
-
-def _asked(
-    a: Any, shares: Array, q: Any, name: str, axis: Any, method: str, weights: Any
-) -> tuple[Statistic, Column, tuple[int, ...] | None]:
-    column = _read(a)
-    axes, is_weak = _read_axes(axis, column), type(q) in (int, float)
-    if shares.dtype.kind not in "biufO":
-        raise TypeError(f"q must be real numbers, not {shares.dtype}")
-    each = shares.ravel().tolist()
-    if each and not (min(each) >= 0 and max(each) <= 1 and sum(each) >= 0):  # the sum finds NaN
-        raise ValueError(f"{name} must be in the range [0, {1 if name == 'Quantiles' else 100}]")
-    if shares.ndim > 2:
-        raise ValueError(f"q must be a scalar or 1d, not of shape {shares.shape}")
-    if weights is not None:
-        if method != "inverted_cdf":
-            raise ValueError(f"Only method 'inverted_cdf' supports weights. Got: {method}.")
-        column = _weighted(column, np.asarray(weights), axes)
-        return _weighted_quantile(shares, column), column, axes
-    return _plain_quantile(shares, method, column.values, axes, is_weak), column, axes
-
-
-def _type_of(shares: Array) -> DType:
-    return in_native_order(shares.dtype) if shares.dtype.char in "ef" else FLOAT64
-
-
-def _weighted_quantile(shares: Array, column: Column) -> Quantile:
-    weights = column.weights
-    assert weights is not None
-    are_repeats = (
-        weights.dtype.kind != "f" and int(weights.max(initial=0)) * weights.size <= MOST_REPEATS
-    )
-    return _made(WeightedQuantile, shares, _type_of(shares), are_repeats)
-
-
-def _plain_quantile(
-    shares: Array, method: str, values: Array, axes: tuple[int, ...] | None, is_weak: bool
-) -> Quantile:
-    if choice(method, "method", METHODS) == "linear" and shares.dtype.kind in "biu":
-        method = "lower"  # NumPy picks an element for a q of 0 or 1, and so keeps the type
-    place_type = q_type = _type_of(shares)
-    if q_type != FLOAT64:
-        length = values.size if axes is None else np.prod([values.shape[i] for i in axes])
-        place_type = q_type if length <= 2 ** np.finfo(q_type).nmant else FLOAT64
-    return _made(_quantile, shares, method, values.dtype, q_type, place_type, is_weak)
+def _median(
+    original: Callable[..., Any], policy: MissingPolicy, a: Any, axis: Any, out: Any, keepdims: Any
+) -> Any:
+    given, column = _read(a, policy)
+    if column is None:
+        return original(given, axis=axis, out=out, **_given(keepdims))
+    axes = read_axes(axis, column.values.ndim)
+    answers = _reduce(MEDIAN, policy, given, column, axes, keepdims)
+    return answers if out is None else _fill(out, answers, policy)
 
 
 def _quantile(
-    q: Array, method: str, dtype: DType, q_type: DType, place_type: DType, is_weak: bool
-) -> Quantile:
-    """A `q` that is weak, as Python's numbers are, has no say in the type of the answers."""
-    dtype = in_native_order(dtype)
-    keeps_type = dtype.kind in "mM" or (is_weak and dtype.kind == "f")
-    result = dtype if keeps_type else np.result_type(dtype, q_type)
-    return NumpyQuantile(q, method, place_type, dtype, result)
+    original: Callable[..., Any],
+    policy: MissingPolicy,
+    whole: int,
+    a: Any,
+    q: Any,
+    axis: Any,
+    out: Any,
+    method: str,
+    keepdims: Any,
+    weights: Any,
+) -> Any:
+    given, column = _read(a, policy)
+    if column is None or _is_exact(q):
+        options = _given(keepdims) | ({} if weights is None else {"weights": weights})
+        if column is None or column.mask is None:
+            return original(given, q, axis=axis, out=out, method=method, **options)
+    axes, shares = read_axes(axis, column.values.ndim), read_shares(q, whole)
+    if weights is None:
+        statistic = plain_quantile(shares, method, column.values, axes, type(q) in (int, float))
+    elif method != "inverted_cdf":
+        raise ValueError(f"Only method 'inverted_cdf' supports weights. Got: {method}.")
+    else:
+        column = with_weights(column, np.asarray(weights), axes, policy)
+        statistic = weighted_quantile(shares, column)
+    answers = _reduce(statistic, policy, given, column, axes, keepdims)
+    if out is None:
+        return answers
+    if policy is PROPAGATE and not np.can_cast(answers.dtype, out.dtype, "same_kind"):
+        raise TypeError(f"Cannot cast quantiles of {answers.dtype} to an out of {out.dtype}")
+    return _fill(out, answers, policy)
 
 
-def _made(make: Callable[..., Quantile], shares: Array, *options: Hashable) -> Quantile:
-    """`make(q, *options)`, or what an earlier call got from it."""
-    q = shares.astype(FLOAT64)
-    if q.size > _MOST_CACHED_SHARES:
-        return make(q, *options)
-    return _cached(make, q.tobytes(), q.shape, *options)
+def _given(keepdims: Any) -> dict[str, Any]:
+    """Another library's function may lack the option, so it gets it only if the caller gave it."""
+    return {} if keepdims is False or keepdims is _NO_VALUE else {"keepdims": keepdims}
 
 
-@lru_cache(maxsize=256)
-def _cached(
-    make: Callable[..., Quantile], q: bytes, shape: tuple[int, ...], *options: Hashable
-) -> Quantile:
-    return make(np.frombuffer(q).reshape(shape), *options)
+def _is_exact(q: Any) -> bool:
+    """Whether `q` has fractions, decimals or long floats, with which NumPy computes in kind."""
+    return type(q) not in (int, float) and not is_quantity(q) and np.asarray(q).dtype.char in "Og"
 
 
-def _weighted(column: Column, weights: Array, axes: tuple[int, ...] | None) -> Column:
-    shape = column.values.shape
-    if weights.shape != shape:
-        if axes is None:
-            raise TypeError("Axis must be specified when shapes of a and weights differ.")
-        if weights.shape != tuple(shape[axis] for axis in axes):
-            raise ValueError(
-                "Shape of weights must be consistent with shape of a along specified axis."
-            )
-    with suppress(ValueError):  # a weight is negative or infinite
-        if (found := weighted(column, weights, axes or ())).mask is column.mask:  # or NaN
-            return found
-    if np.any(weights < 0):
-        raise ValueError("Weights must be non-negative.")
-    if weights.shape == shape:
-        weights = np.where(column.missing(), 0, weights)
-    if not np.isfinite(weights.astype(FLOAT64)).all():
-        raise _unusable_weights()
-    return weighted(column, weights, axes or ())
+def _read(a: Any, policy: MissingPolicy) -> tuple[Any, Column | None]:
+    """The array that NumPy would see, and its column unless the call is left to NumPy.
 
-
-def _unusable_weights() -> ValueError:
-    return ValueError("Weights included NaN, inf or were all zero.")
+    That is so for a type or a class whose rules ordstat does not know. But a mask is always
+    heeded here, unless the class has functions of its own, since NumPy would ignore it.
+    """
+    given = a if hasattr(type(a), "__array_function__") else np.asanyarray(a)
+    if type(given) is np.ndarray or type(given) is np.memmap:
+        is_ours = given.dtype.char in ORDERED_CHARS and (given.size or policy is OMIT)
+        return given, Column(np.asarray(given)) if is_ours else None
+    if not isinstance(given, np.ma.MaskedArray):
+        if not is_quantity(given):
+            return given, None
+        has_own_mask = policy is PROPAGATE and hasattr(given, "mask")
+        is_real = np.dtype(getattr(given, "dtype", object)).char in ORDERED_CHARS
+        if not is_real or has_own_mask:
+            return given, None
+    column = read_values(given, "a")
+    return given, column if column.values.size or policy is OMIT else None
 
 
 def _reduce(
     statistic: Statistic,
-    column: Column,
-    axes: tuple[int, ...] | None,
+    policy: MissingPolicy,
     given: Any,
-    out: Array | None,
+    column: Column,
+    axes: Axes,
     keepdims: Any,
 ) -> Any:
-    lines = column.along_last(tuple(range(column.values.ndim)) if axes is None else axes)
-    if lines.values.size:
-        spans, last = whole_series(lines.values.shape[-1]).spans, lines.values.ndim - 1
-        result = evaluate(statistic, lines, spans, _POLICY, last, threads=1)
-        for _ in range(_count_empty(result, lines)):
-            warnings.warn("All-NaN slice encountered", RuntimeWarning, stacklevel=3)
-    else:
+    lines, layers = lines_of(column, axes), statistic.parameters.shape
+    if not lines.values.size:
         means = np.asarray(np.nanmean(lines.values, -1))  # gaps, with NumPy's type and warning
-        result = Result(np.broadcast_to(means, statistic.parameters.shape + means.shape).copy())
+        result = Result(np.broadcast_to(means, layers + means.shape).copy())
+    else:
+        result = reduce_lines(statistic, lines, policy)
+        if policy is OMIT or lines.weights is not None:
+            for _ in range(_count_empty(result, lines, policy)):
+                warnings.warn("All-NaN slice encountered", RuntimeWarning, stacklevel=4)
+    keeps_mask = policy is PROPAGATE and isinstance(given, np.ma.MaskedArray)
+    if keeps_mask:
+        are_masked = np.zeros(result.values.shape, bool)
+        are_masked[...] = lines.mask is not None and lines.mask.all(axis=-1)
+        result = Result(result.values, are_masked if are_masked.any() else None)
     if keepdims is not _NO_VALUE and keepdims:
-        shape = [1 if axes is None or i in axes else n for i, n in enumerate(column.values.shape)]
-        result = result.map(lambda array: array.reshape(*statistic.parameters.shape, *shape))
+        shape = kept_shape(column.values.shape, axes)
+        result = result.map(lambda array: array.reshape((*layers, *shape)))
     answers = result.plain()
-    if column.weights is not None and result.gaps is None:
+    if keeps_mask and result.values.ndim:
+        answers = np.ma.asarray(answers)
+    elif policy is OMIT and column.weights is not None and result.gaps is None:
         answers = result.values  # with weights, NumPy gives even one answer as an array
-    if column.unit is not None:
-        answers = _as_quantity(answers, column.unit, given)
-    if out is None:
-        return answers
+    return answers if column.measure is None else _as_quantity(answers, column.unit, given)
+
+
+def _fill(out: Any, answers: Any, policy: MissingPolicy) -> Any:
+    if policy is PROPAGATE and out.shape != answers.shape:
+        raise ValueError(f"out has the shape {out.shape}, and the answers {answers.shape}")
+    if np.ma.is_masked(answers) and not hasattr(out, "mask"):
+        if out.dtype.kind != "f":
+            raise ValueError("a series has only masked values, so out must be floats or be masked")
+        answers = np.ma.filled(answers.astype(out.dtype), np.nan)
     out[...] = answers
     return out
 
 
-def _as_quantity(answers: Any, unit: Unit, given: Any) -> Any:
+def _as_quantity(answers: Any, unit: Unit | None, given: Any) -> Any:
     """As NumPy gives them: an `Angle` stays one, and a table's column has no unit to pass on."""
+    assert unit is not None
     if isinstance(given, np.ndarray) and not isinstance(given, type(unit.sample)):
         return answers
     quantity = unit.attach(answers)
@@ -247,8 +287,8 @@ def _as_quantity(answers: Any, unit: Unit, given: Any) -> Any:
     return np.full_like(like, quantity, quantity.dtype, shape=quantity.shape)
 
 
-def _count_empty(result: Result, lines: Column) -> int:
-    """How many series have no values. Only gaps among the answers are a reason to look."""
+def _count_empty(result: Result, lines: Column, policy: MissingPolicy) -> int:
+    """How many series NumPy warns of. It raises if a gap can only be due to the weights."""
     values = result.values
     if result.gaps is None and not values.ndim and (answer := values[()]) == answer:
         return 0
@@ -256,6 +296,8 @@ def _count_empty(result: Result, lines: Column) -> int:
     if not np.count_nonzero(gaps):
         return 0
     are_empty = lines.missing().all(axis=-1)
-    if lines.weights is not None and (gaps & ~are_empty).any():
-        raise _unusable_weights()
-    return int(np.count_nonzero(are_empty))
+    if lines.weights is not None:
+        are_explained = are_empty if policy is OMIT else are_empty | have_nan(lines)
+        if (gaps & ~are_explained).any():
+            raise unusable_weights()
+    return int(np.count_nonzero(are_empty)) if policy is OMIT else 0

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ordstat._core.column import FLOAT64, INT64, Array, DType, interpolated_type
-from ordstat._engines import native
+from ordstat._engines import native, tuning
 from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._engines.block import IntOrArray
 from ordstat._engines.weighted import WeightedBatch
 from ordstat._statistics.counting import Rank
 from ordstat._statistics.quantiles import Median, Quantile, place_of
 from ordstat._statistics.statistic import Place, Statistic
+from ordstat._statistics.sums import TrimmedMean
 
 _FEW_LAYERS = 6
 """Up to so many quantiles are quicker one by one."""
@@ -40,6 +41,9 @@ class AveragedMedian(Median):
         batch.values([place.low, place.high], [low, high])
         native.kernels.average(native.series(low), high, outs[0])
         return [gaps]
+
+
+MEDIAN = AveragedMedian()
 
 
 class Age(Quantile):
@@ -90,6 +94,20 @@ class ScaledRank(Statistic):
         return 0 < self._rank < self._width - 1
 
 
+class _Places(NamedTuple):
+    """Where quantiles lie, with a row for each layer, and a column for each span or one for all."""
+
+    ranks: Array
+    """One rank for each layer and then, unless the method picks, the other.
+
+    The first is the lower. In narrow floats it is the nearer, from which NumPy's arithmetic starts.
+    """
+    fractions: Array
+    """Of the way from the lower to the higher."""
+    steps: Array
+    """Of the way from the first to the other."""
+
+
 class NumpyQuantile(Quantile):
     """Quantiles in NumPy's arithmetic, which rounds at each step if the values or `q` are narrow.
 
@@ -104,6 +122,8 @@ class NumpyQuantile(Quantile):
         self.cache_key = self._cache_key_of(method, q_type, values, result)
         if self._is_narrow or q_type != FLOAT64:
             self.kernel_gives = None
+        self.neighbours = _Neighbours(self) if self.cache_key and not self.kernel_gives else None
+        """The values that `from_neighbours` takes, if no kernel can give the answers themselves."""
 
     def result_type(self, dtype: DType) -> DType:
         return self._result if self.interpolates else dtype
@@ -112,44 +132,72 @@ class NumpyQuantile(Quantile):
         if self.kernel_gives and len(outs) <= _FEW_LAYERS and batch.size > 1:
             return super().answer(batch, parameters, outs)
         counts = batch.counts
-        ranks, *fractions = (
-            _cached_places(self, counts)
-            if isinstance(counts, int) and self.cache_key
-            else self.places(counts)
-        )
-        found, layers = batch.table_of_values(ranks), len(outs)
-        if self.interpolates:
-            found = self._between(found[:layers], found[layers:], *fractions)
-        outs[...] = found
-        return [counts == 0] * layers
+        is_cached = isinstance(counts, int) and self.cache_key
+        places = _cached_places(self, counts) if is_cached else self.places(counts)
+        outs[...] = self._from_values(batch.table_of_values(places.ranks), places)
+        return [counts == 0] * len(outs)
 
-    def places(self, counts: IntOrArray) -> tuple[Array, Array, Array, Array]:
-        """The ranks below each layer, then those above unless it picks; and its fractions.
+    def from_neighbours(self, found: Array, count: int) -> Array:
+        """The answers of series with so many values each."""
+        table, places = found.reshape(len(found), -1), _cached_places(self, count)
+        answers = np.empty((self.parameters.size, table.shape[1]), self.result_type(found.dtype))
+        step = 1 + tuning.current.window_batch // len(table)  # so that temporaries stay in cache
+        for first in range(0, table.shape[1], step):
+            some = np.s_[:, first : first + step]
+            answers[some] = self._from_values(table[some], places)
+        return answers.reshape(self.parameters.shape + found.shape[1:])
 
-        NumPy goes from the nearer side, so also whether that is the upper, and the way from there.
-        """
-        q = self.parameters.astype(self._q_type).reshape(-1, 1)
+    def places(self, counts: IntOrArray, layers: slice = slice(None)) -> _Places:
+        q = self.parameters.reshape(-1, 1)[layers].astype(self._q_type)
         low, high, fraction = place_of(np.array(counts, self._q_type), q, self.method)
-        ranks, fractions = (
-            np.concatenate((low, high)) if self.interpolates else low,
-            np.asarray(fraction),
-        )
-        is_upper = fractions >= 0.5
-        steps = (fractions - is_upper).astype(self._result) if self._is_narrow else fractions
-        return ranks, fractions, is_upper, steps
+        fractions = steps = np.asarray(fraction)
+        if self._is_narrow:
+            is_upper = fractions >= 0.5
+            low, high = np.where(is_upper, high, low), np.where(is_upper, low, high)
+            steps = np.abs(fractions - is_upper).astype(self._result)
+        return _Places(np.concatenate((low, high)) if self.interpolates else low, fractions, steps)
 
-    def _between(
-        self, low: Array, high: Array, fractions: Array, is_upper: Array, steps: Array
-    ) -> Array:
+    def _from_values(self, found: Array, places: _Places) -> Array:
+        """The answers, given a row of values for each row of ranks."""
+        if not self.interpolates:
+            return found
+        first, second = found[: len(found) // 2], found[len(found) // 2 :]
         if not self._is_narrow:
-            return _interpolated(low, high, fractions)
+            return _interpolated(first, second, places.fractions)
         with np.errstate(all="ignore"):
-            gap = np.subtract(high, low, dtype=self._gap_type, casting="unsafe")
-            answers: Array = np.where(is_upper, high, low) + gap * steps
+            gap = np.subtract(second, first, dtype=self._gap_type, casting="unsafe")
+            answers: Array = gap * places.steps
+            answers += first
         if np.count_nonzero(is_finite := np.isfinite(answers)) < answers.size:
-            careful = _interpolated(low.astype(FLOAT64), high.astype(FLOAT64), fractions)
+            low, high = np.minimum(first, second), np.maximum(first, second)
+            careful = _interpolated(low.astype(FLOAT64), high.astype(FLOAT64), places.fractions)
             np.copyto(answers, careful, where=~is_finite)
         return answers
+
+
+class _Neighbours(Statistic):
+    """The values at the ranks of `NumpyQuantile.places`, a layer each."""
+
+    needs = ("select",)
+    kernel_gives = "values"
+    parameters_lead = True
+
+    def __init__(self, quantile: NumpyQuantile) -> None:
+        self._quantile, self.cache_key = quantile, ("neighbours", quantile.cache_key)
+        self.parameters = np.arange(quantile.parameters.size * (1 + quantile.interpolates))
+
+    def result_type(self, dtype: DType) -> DType:
+        return dtype
+
+    def place(self, counts: IntOrArray, parameter: Any) -> tuple[Place, Gaps]:
+        side, layer = divmod(parameter, self._quantile.parameters.size)
+        ranks = self._quantile.places(counts, slice(layer, layer + 1)).ranks[side]
+        rank = ranks.item() if isinstance(counts, int) else ranks
+        return Place(rank, rank), counts == 0
+
+    def share(self, parameter: Any) -> float:
+        shares = self._quantile.parameters
+        return float(shares.flat[parameter % shares.size])
 
 
 _cached_places = lru_cache(maxsize=256)(NumpyQuantile.places)
@@ -179,3 +227,22 @@ class WeightedQuantile(Quantile):
         is_enough = (repeats / totals).astype(self._q_type, copy=False) >= parameter
         rank = np.array(np.maximum(repeats - is_enough, 0.0), INT64, ndmin=1)
         return Place(rank, rank), batch.counts == 0
+
+
+class CutMean(TrimmedMean):
+    """SciPy's trimmed mean, which takes any share that cuts no more values than a series has."""
+
+    def __init__(self, share: Any) -> None:
+        self._share = share
+
+    def kept_ranks(self, counts: IntOrArray) -> tuple[IntOrArray, IntOrArray]:
+        cut = self._share * counts
+        first = int(cut) if isinstance(counts, int) else cut.astype(INT64)
+        if np.any((2 * first > counts) | (first < 0)):
+            raise ValueError(f"Proportion too big, or below 0: {self._share}")
+        return first, counts - first
+
+    def _find(self, batch: Batch, means: Array) -> Gaps:
+        first, stop = self.kept_ranks(batch.counts)
+        batch.sums(first, stop, means, mean=True)
+        return first >= stop
