@@ -7,6 +7,7 @@ import warnings
 import numpy as np
 import pytest
 
+from ordstat import compat
 from tests import awkward
 from tests.awkward import pick
 
@@ -37,12 +38,31 @@ def draw(rng, shape, dtype, patterns=TAME, *, gaps=True):
     return pick(rng, awkward.LAYOUTS)(values) if rng.random() < 0.5 else values
 
 
+def draw_reduction(rng, dtypes):
+    """An array, and options for `axis` and `keepdims`."""
+    shape, axis = draw_shape(rng)
+    some = tuple(rng.permutation(len(shape))[: rng.integers(1, len(shape) + 1)].tolist())
+    options = {"axis": pick(rng, [axis, axis, None, some])}
+    options |= pick(rng, [{}, {"keepdims": True}, {"keepdims": False}])
+    return draw(rng, shape, pick(rng, dtypes)), options
+
+
 def assert_same(ours, theirs, case=""):
     """The same class, type, shape and values. Only the sign of a zero may differ."""
     assert type(ours) is type(theirs), case
     assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape), case
     if not np.array_equal(ours, theirs, equal_nan=ours.dtype.kind in "fmM"):
         np.testing.assert_array_equal(ours, theirs, str(case))
+
+
+def assert_as(library, name, a, *arguments, **options):
+    """A drop-in has the answers and the warnings of its original."""
+    ours, warned = with_warnings(getattr(compat, name), a, *arguments, **options)
+    plain = a.astype(a.dtype.newbyteorder("=")) if isinstance(a, np.ndarray) else a
+    theirs, expected = with_warnings(getattr(library, name), plain, *arguments, **options)
+    case = np.shape(a), np.asarray(a).dtype, arguments, options
+    assert_same(ours, theirs, case)
+    assert warned == expected, case
 
 
 def assert_same_error(ours, theirs, *arguments, **options):

@@ -13,7 +13,7 @@ from tests.compat.draws import (
     assert_same,
     assert_same_error,
     draw,
-    draw_shape,
+    draw_reduction,
     parameters_of,
     with_warnings,
 )
@@ -22,14 +22,6 @@ from tests.versions import needs
 X = np.array([[5.0, 1, np.nan], [2, 8, 7]])
 ALL_NAN = RuntimeWarning, "All-NaN slice encountered"
 nan, inf = np.nan, np.inf
-
-
-def draw_call(rng, dtypes):
-    shape, axis = draw_shape(rng)
-    some = tuple(rng.permutation(len(shape))[: rng.integers(1, len(shape) + 1)].tolist())
-    options = {"axis": pick(rng, [axis, axis, None, some])}
-    options |= pick(rng, [{}, {"keepdims": True}, {"keepdims": False}])
-    return draw(rng, shape, pick(rng, dtypes)), options
 
 
 def assert_as_numpy(name, a, *arguments, **options):
@@ -49,7 +41,7 @@ def assert_as_numpy(name, a, *arguments, **options):
 def test_nanmedian_has_numpys_answers_and_warnings(every_path):
     rng = seeded("nanmedian", every_path)
     for _ in range(300):
-        a, options = draw_call(rng, ["f8", "f8", "f4", "m8[s]", *NUMBERS])
+        a, options = draw_reduction(rng, ["f8", "f8", "f4", "m8[s]", *NUMBERS])
         assert_as_numpy("nanmedian", a, **options)
 
 
@@ -59,7 +51,9 @@ def test_nanmedian_has_numpys_answers_and_warnings(every_path):
 def test_quantiles_have_numpys_answers_and_warnings(name, method):
     rng = seeded(name, method)
     for _ in range(100):
-        a, options = draw_call(rng, ["f8", "f4", "f2", "m8[s]", "M8[D]", "i8", "i2", "u1", "u4"])
+        a, options = draw_reduction(
+            rng, ["f8", "f4", "f2", "m8[s]", "M8[D]", "i8", "i2", "u1", "u4"]
+        )
         q = (
             rng.integers(0, 101, pick(rng, [(), (), (1,), (3,)]))
             if rng.random() < 0.5
@@ -90,7 +84,7 @@ def test_a_whole_q_keeps_the_type_as_in_numpy(q, dtype):
 def test_many_quantiles_at_once_agree_too(method, every_path):
     rng = seeded("many", method, every_path)
     for _ in range(25):
-        a, options = draw_call(rng, ["f8", "f4", "f2", "m8[s]", "i8", "u1"])
+        a, options = draw_reduction(rng, ["f8", "f4", "f2", "m8[s]", "i8", "u1"])
         q = rng.random(pick(rng, [7, 40, 200])).astype(pick(rng, ["f8", "f8", "f4"]))
         assert_as_numpy("nanquantile", a, q, method=method, **options)
     q = rng.random((3, 4))
@@ -122,7 +116,7 @@ def test_all_the_axes_of_q_come_first():
 def test_weights_give_numpys_answers(every_path):
     rng = seeded("weights", every_path)
     for _ in range(100):
-        a, options = draw_call(rng, ["f8", "f4", "i4"])
+        a, options = draw_reduction(rng, ["f8", "f4", "i4"])
         weights = pick(rng, [rng.integers(1, 4, a.shape), rng.random(a.shape)])
         q = pick(rng, [0, 1.0, 0.28, np.arange(0, 101, 7) / 100, np.float32(0.3), rng.random()])
         assert_as_numpy("nanquantile", a, q, method="inverted_cdf", weights=weights, **options)

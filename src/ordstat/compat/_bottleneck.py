@@ -53,12 +53,18 @@ def nanmedian(a: ArrayLike, axis: int | None = None) -> Any:
 def rankdata(a: ArrayLike, axis: int | None = None) -> Array:
     """Each value's rank from 1 along an axis or in the flat array, as `bottleneck.rankdata`.
 
-    Equal values get their average. A NaN makes all ranks of its series NaN. Cost: that of a sort.
+    Equal values get their average. Each NaN gets a rank of its own, after all the numbers.
+    Cost: that of a sort.
 
     >>> rankdata([5, 1, 5, 2])
     array([3.5, 1. , 3.5, 2. ])
     """
-    return _rank(a, axis, PROPAGATE)
+    ranks = nanrankdata(a, axis)
+    if np.count_nonzero(is_nan := np.isnan(ranks)):
+        along = axis or 0
+        nans = is_nan.cumsum(along)
+        np.copyto(ranks, ranks.shape[along] - nans.take([-1], along) + nans, where=is_nan)
+    return ranks
 
 
 def nanrankdata(a: ArrayLike, axis: int | None = None) -> Array:
@@ -69,7 +75,11 @@ def nanrankdata(a: ArrayLike, axis: int | None = None) -> Array:
     >>> nanrankdata([5, np.nan, 5, 2])
     array([2.5, nan, 2.5, 1. ])
     """
-    return _rank(a, axis, OMIT)
+    values = _numbers(a).ravel() if axis is None else _numbers(a)
+    if not values.size:
+        return values.astype(FLOAT64)
+    along = normalize_axis_index(0 if axis is None else axis, values.ndim)
+    return rank_lines(_AVERAGE_RANK, values, along)
 
 
 def move_median(a: ArrayLike, window: int, min_count: int | None = None, axis: int = -1) -> Array:
@@ -266,11 +276,3 @@ def _median(a: Any, axis: Any, policy: MissingPolicy) -> Any:
     else:
         answers = np.full(lines.values.shape[:-1], np.nan, interpolated_type(values.dtype).name)
     return answers if answers.ndim else answers.item() if is_compiled else answers[()]
-
-
-def _rank(a: Any, axis: Any, policy: MissingPolicy) -> Array:
-    values = _numbers(a).ravel() if axis is None else _numbers(a)
-    if not values.size:
-        return values.astype(FLOAT64)
-    axis = normalize_axis_index(0 if axis is None else axis, values.ndim)
-    return rank_lines(_AVERAGE_RANK, values, axis, policy)

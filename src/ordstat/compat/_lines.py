@@ -7,7 +7,8 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ordstat._core.column import Array, Column, DType, Mask, gap_mark, kernel_type
 from ordstat._core.missing import MissingPolicy
-from ordstat._engines import tuning
+from ordstat._engines import native, tuning
+from ordstat._engines.grouping import read_lines
 from ordstat._evaluate.evaluator import evaluate
 from ordstat._evaluate.output import OutputSpec
 from ordstat._evaluate.plan import BucketPlan, cache
@@ -68,10 +69,21 @@ def have_nan(lines: Column) -> Mask:
     return np.asarray((is_nan if lines.mask is None else is_nan & (lines.mask == 0)).any(axis=-1))
 
 
-def rank_lines(rank: Rank, values: Array, axis: int, policy: MissingPolicy) -> Array:
-    """The rank of each value along an axis, which counts from 0 and is not empty."""
-    spans = whole_series(values.shape[axis]).for_each_row
-    return evaluate(rank, Column(values), spans, policy, axis, threads=1).values
+def rank_lines(rank: Rank, values: Array, axis: int) -> Array:
+    """The rank of each value along an axis, which is not empty. A NaN is skipped, and gets NaN.
+
+    The lines go to the kernel as one block. A plan would take most of the time of a short call.
+    """
+    length, size, swapped = values.shape[axis], values.size, values.swapaxes(axis, -1)
+    native.require_width(length)
+    lines = Column(swapped)
+    if not swapped.flags.c_contiguous:
+        lines = Column(read_lines(swapped, range(size // length), slice(0, length)))
+    ranks = np.empty(lines.values.shape)
+    bounds = range(0, size, length), range(length, size + 1, length), size // length
+    buckets = native.kernels.Buckets(native.series_of(lines), *bounds, 1, tuning.current)
+    buckets.ranks(rank.ties, ranks.ravel())
+    return ranks.reshape(swapped.shape).swapaxes(axis, -1)
 
 
 def _evaluate(statistic: Statistic, lines: Column, policy: MissingPolicy) -> Result:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -36,6 +35,8 @@ from ordstat.compat._quantiles import (
 from ordstat.compat._statistics import MEDIAN
 
 _NO_VALUE: Any = getattr(np, "_NoValue", False)
+_NUMPY = dict(vars(np))
+"""NumPy's own functions, even once a user has patched `numpy` with these."""
 
 
 def median(
@@ -53,7 +54,7 @@ def median(
     >>> median([[5, 1, 4], [2, np.nan, 8]], axis=1)
     array([ 4., nan])
     """
-    return _median(np.median, PROPAGATE, a, axis, out, keepdims)
+    return _median("median", PROPAGATE, a, axis, out, keepdims)
 
 
 def quantile(
@@ -74,7 +75,7 @@ def quantile(
     >>> quantile([5, 1, 4], [0.25, 0.5])
     array([2.5, 4. ])
     """
-    return _quantile(np.quantile, PROPAGATE, 1, a, q, axis, out, method, keepdims, weights)
+    return _quantile("quantile", PROPAGATE, 1, a, q, axis, out, method, keepdims, weights)
 
 
 def percentile(
@@ -93,7 +94,7 @@ def percentile(
     >>> percentile([5, 1, 4], 25)
     np.float64(2.5)
     """
-    return _quantile(np.percentile, PROPAGATE, 100, a, q, axis, out, method, keepdims, weights)
+    return _quantile("percentile", PROPAGATE, 100, a, q, axis, out, method, keepdims, weights)
 
 
 def nanmedian(
@@ -111,7 +112,7 @@ def nanmedian(
     >>> nanmedian([[5, 1, 4], [2, np.nan, 8]], axis=1)
     array([4., 5.])
     """
-    return _median(np.nanmedian, OMIT, a, axis, out, keepdims)
+    return _median("nanmedian", OMIT, a, axis, out, keepdims)
 
 
 def nanquantile(
@@ -133,7 +134,7 @@ def nanquantile(
     >>> nanquantile([5, 1, np.nan, 4], [0.25, 0.5])
     array([2.5, 4. ])
     """
-    return _quantile(np.nanquantile, OMIT, 1, a, q, axis, out, method, keepdims, weights)
+    return _quantile("nanquantile", OMIT, 1, a, q, axis, out, method, keepdims, weights)
 
 
 def nanpercentile(
@@ -152,22 +153,20 @@ def nanpercentile(
     >>> nanpercentile([5, 1, np.nan, 4], 25)
     np.float64(2.5)
     """
-    return _quantile(np.nanpercentile, OMIT, 100, a, q, axis, out, method, keepdims, weights)
+    return _quantile("nanpercentile", OMIT, 100, a, q, axis, out, method, keepdims, weights)
 
 
-def _median(
-    original: Callable[..., Any], policy: MissingPolicy, a: Any, axis: Any, out: Any, keepdims: Any
-) -> Any:
+def _median(name: str, policy: MissingPolicy, a: Any, axis: Any, out: Any, keepdims: Any) -> Any:
     given, column = _read(a, policy)
     if column is None:
-        return original(given, axis=axis, out=out, **_given(keepdims))
+        return _NUMPY[name](given, axis=axis, out=out, **_given(keepdims))
     axes = read_axes(axis, column.values.ndim)
     answers = _reduce(MEDIAN, policy, given, column, axes, keepdims)
     return answers if out is None else _fill(out, answers, policy)
 
 
 def _quantile(
-    original: Callable[..., Any],
+    name: str,
     policy: MissingPolicy,
     whole: int,
     a: Any,
@@ -182,7 +181,7 @@ def _quantile(
     if column is None or _is_exact(q):
         options = _given(keepdims) | ({} if weights is None else {"weights": weights})
         if column is None or column.mask is None:
-            return original(given, q, axis=axis, out=out, method=method, **options)
+            return _NUMPY[name](given, q, axis=axis, out=out, method=method, **options)
     axes, shares = read_axes(axis, column.values.ndim), read_shares(q, whole)
     if weights is None:
         statistic = plain_quantile(shares, method, column.values, axes, type(q) in (int, float))
@@ -247,6 +246,9 @@ def _reduce(
         if policy is OMIT or lines.weights is not None:
             for _ in range(_count_empty(result, lines, policy)):
                 warnings.warn("All-NaN slice encountered", RuntimeWarning, stacklevel=4)
+    is_spoiled = policy is PROPAGATE and not result.values.ndim and (x := result.values[()]) != x
+    if is_spoiled and lines.mask is None and lines.values.dtype.kind == "f":
+        result = Result(result.values.astype(lines.values.dtype.name))  # NumPy gives the NaN itself
     keeps_mask = policy is PROPAGATE and isinstance(given, np.ma.MaskedArray)
     if keeps_mask:
         are_masked = np.zeros(result.values.shape, bool)
@@ -258,7 +260,7 @@ def _reduce(
     answers = result.plain()
     if keeps_mask and result.values.ndim:
         answers = np.ma.asarray(answers)
-    elif policy is OMIT and column.weights is not None and result.gaps is None:
+    elif column.weights is not None and result.gaps is None and not is_spoiled:
         answers = result.values  # with weights, NumPy gives even one answer as an array
     return answers if column.measure is None else _as_quantity(answers, column.unit, given)
 
@@ -297,7 +299,10 @@ def _count_empty(result: Result, lines: Column, policy: MissingPolicy) -> int:
         return 0
     are_empty = lines.missing().all(axis=-1)
     if lines.weights is not None:
-        are_explained = are_empty if policy is OMIT else are_empty | have_nan(lines)
+        are_explained = are_empty
+        if policy is PROPAGATE:
+            are_explained = have_nan(lines) | (lines.mask is not None and lines.mask.all(axis=-1))
+            are_explained &= lines.weights.any(axis=-1)
         if (gaps & ~are_explained).any():
             raise unusable_weights()
     return int(np.count_nonzero(are_empty)) if policy is OMIT else 0

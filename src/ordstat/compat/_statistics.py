@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ordstat._core.column import FLOAT64, INT64, Array, DType, interpolated_type
-from ordstat._engines import native, tuning
+from ordstat._engines import native
 from ordstat._engines.batch import Batch, Gaps, interpolate
 from ordstat._engines.block import IntOrArray
 from ordstat._engines.weighted import WeightedBatch
@@ -132,20 +132,18 @@ class NumpyQuantile(Quantile):
         if self.kernel_gives and len(outs) <= _FEW_LAYERS and batch.size > 1:
             return super().answer(batch, parameters, outs)
         counts = batch.counts
-        is_cached = isinstance(counts, int) and self.cache_key
-        places = _cached_places(self, counts) if is_cached else self.places(counts)
+        if isinstance(counts, int) and self.cache_key:
+            places = _cached_places(self, counts)
+        else:
+            places = self.places(counts)
         outs[...] = self._from_values(batch.table_of_values(places.ranks), places)
         return [counts == 0] * len(outs)
 
     def from_neighbours(self, found: Array, count: int) -> Array:
         """The answers of series with so many values each."""
-        table, places = found.reshape(len(found), -1), _cached_places(self, count)
-        answers = np.empty((self.parameters.size, table.shape[1]), self.result_type(found.dtype))
-        step = 1 + tuning.current.window_batch // len(table)  # so that temporaries stay in cache
-        for first in range(0, table.shape[1], step):
-            some = np.s_[:, first : first + step]
-            answers[some] = self._from_values(table[some], places)
-        return answers.reshape(self.parameters.shape + found.shape[1:])
+        answers = self._from_values(found.reshape(len(found), -1), _cached_places(self, count))
+        dtype = self.result_type(found.dtype)
+        return answers.astype(dtype, copy=False).reshape(self.parameters.shape + found.shape[1:])
 
     def places(self, counts: IntOrArray, layers: slice = slice(None)) -> _Places:
         q = self.parameters.reshape(-1, 1)[layers].astype(self._q_type)

@@ -23,6 +23,7 @@ from ordstat._statistics.sums import Mean
 from ordstat.compat._lines import (
     OMIT,
     PROPAGATE,
+    have_nan,
     kept_shape,
     lines_of,
     rank_lines,
@@ -66,8 +67,12 @@ def rankdata(
         raise TypeError("a has a NaT or a None, which SciPy cannot rank; ordstat.along skips them")
     policy = _read_policy(nan_policy, column)
     axis = normalize_axis_index(axis or 0, values.ndim)
-    ranks = rank_lines(_RANKS[method], column.values, axis, policy)
-    return ranks if dtype == FLOAT64 or column.has_missing() else ranks.astype(dtype)
+    ranks = rank_lines(_RANKS[method], column.values, axis)
+    if column.values.dtype.kind != "f" or not np.count_nonzero(is_nan := np.isnan(ranks)):
+        return ranks.astype(dtype, copy=False)
+    if policy is PROPAGATE:
+        np.copyto(ranks, np.nan, where=is_nan.any(axis, keepdims=True))
+    return ranks
 
 
 def median_abs_deviation(
@@ -203,15 +208,21 @@ class _Sample(NamedTuple):
 
     def shaped(self, answers: Any) -> Any:
         """The answers as the caller gets them, with SciPy's warning if a series had no values."""
-        lines = self.lines
-        may_be_empty = self.policy is OMIT or lines.mask is not None or not lines.values.size
-        if may_be_empty and np.isnan(answers).any():
-            is_left_out = lines.missing() if self.policy is OMIT else lines.mask
-            is_silent = self.policy is PROPAGATE and lines.values.ndim > 1 and lines.values.size
-            if not is_silent and (is_left_out is None or is_left_out.all(axis=-1).any()):
-                message = "One or more sample arguments is too small; their answers will be NaN."
-                warnings.warn(message, _small_sample_warning(), stacklevel=3)
+        if self._has_too_few(answers):
+            message = "One or more sample arguments is too small; their answers will be NaN."
+            warnings.warn(message, _small_sample_warning(), stacklevel=3)
         return answers[()] if self.kept is None else np.reshape(answers, self.kept)
+
+    def _has_too_few(self, answers: Any) -> bool:
+        """Of several series, SciPy minds one that is all masked only while it omits NaN."""
+        lines, omits = self.lines, self.policy is OMIT
+        if not lines.values.size:
+            return bool(answers.size)
+        if not (omits or lines.mask is not None) or not np.isnan(answers).any():
+            return False
+        if lines.values.ndim > 1 and not (omits and have_nan(lines).any()):
+            return False
+        return bool(np.all(lines.missing() if omits else lines.mask, axis=-1).any())
 
 
 def _small_sample_warning() -> type[Warning]:
