@@ -64,6 +64,9 @@ class ShortLines {
   ShortLines(const WindowPlan& plan, const Lines& values, int64_t first_row, int length)
       : plan_(plan), values_(values), offset_(first_row * values.stride()), length_(length) {
     for (int r = 0; r < tile_.rows_for(length); ++r) std::fill_n(tile_.rows[r], most, top<L>);
+    for (int64_t d = values.dimensions - 1, bytes = sizeof(T); d >= 0; bytes *= values.shape[d--])
+      are_end_to_end_ &= values.shape[d] == 1 || values.strides[d] == bytes;
+    are_end_to_end_ &= length == values.length();
   }
 
   void run(int64_t first_line, int64_t lines, Target target) {
@@ -76,8 +79,11 @@ class ShortLines {
 
  private:
   void answer(int64_t line, int lines, Target target) {
-    read(line, lines);
-    const auto [fewest, greatest] = count(lines);
+    const bool is_blank = may_miss && are_end_to_end_ && are_all_missing(line, lines);
+    has_negative_zero_ = false;
+    if (!is_blank) read(line, lines);
+    const auto [fewest, greatest] = is_blank ? std::pair(0, 0) : count(lines);
+    found_missing |= fewest < length_;
     if (is_real && has_negative_zero_) note_signs(lines);
     if (greatest) tile_.sort(length_, lines);
     if (is_real && has_negative_zero_) restore_signs(lines);
@@ -99,10 +105,18 @@ class ShortLines {
     return value;
   }
 
+  // Of lines that lie end to end.
+  ORDSTAT_LOOP bool are_all_missing(int64_t line, int lines) const {
+    const char* first = values_.line(line) + offset_;
+    if (!is_missing(load(first))) return false;
+    LaneIndex<T> present = 0;
+    for (int i = 0; i < lines * length_; ++i) present += !is_missing(load(first + i * sizeof(T)));
+    return !present;
+  }
+
   ORDSTAT_LOOP void read(int64_t line, int lines) {
     const int64_t stride = values_.stride();
     std::fill_n(absent_, most, 0);
-    has_negative_zero_ = false;
     if (values_.side_by_side(line, lines) == lines) {
       const char* first = values_.line(line) + offset_;
       for (int r = 0; r < length_; ++r) read_row(first + r * stride, r, lines);
@@ -154,7 +168,6 @@ class ShortLines {
       const int32_t present = length - int32_t(absent_[l]), count = present < needed ? 0 : present;
       counts_[l] = count, fewest = lesser(fewest, count), greatest = greater(greatest, count);
     }
-    found_missing |= fewest < length;
     return {fewest, greatest};
   }
 
@@ -213,7 +226,7 @@ class ShortLines {
   uint64_t signs_[most];
   LaneIndex<T> absent_[most];
   int32_t counts_[most];
-  bool has_negative_zero_ = false;
+  bool are_end_to_end_ = true, has_negative_zero_ = false;
 };
 
 }  // namespace ordstat
