@@ -119,6 +119,7 @@ def test_masked_values_are_left_out_and_nan_is_still_passed_on():
 def test_a_series_that_is_all_masked_gives_a_masked_answer():
     a = np.ma.array([[1, 2, nan], [4, 5, 6], [1, nan, 3]], mask=[[0, 0, 1], [1, 1, 1], [1, 0, 0]])
     assert str(compat.percentile(a, [0, 50], 1).tolist()) == "[[1.0, None, nan], [1.5, None, nan]]"
+    assert compat.median([a[0], a[1], [3, 4, 5]], 0).tolist() == [2, 3, 5]
     assert compat.median(a[1]) is np.ma.masked
     assert_same(compat.median(a, 1, np.zeros(3)), np.array([1.5, nan, nan]))
     with pytest.raises(ValueError, match="only masked values"):
@@ -178,6 +179,11 @@ WEIGHTED = {"method": "inverted_cdf"}
 @needs(numpy="2.4")
 def test_mistakes_raise_what_numpy_raises(name, changes):
     assert_same_error(getattr(compat, name), getattr(np, name), **{"a": X, "q": 0.5} | changes)
+
+
+def test_only_quantiles_are_broadcast_to_fill_out():
+    assert_as(np, "quantile", X[1], 0.5, out=np.empty(2))
+    assert_same_error(compat.median, np.median, X[1], out=np.empty(2))
 
 
 def test_quantiles_are_not_cut_to_fit_integers():

@@ -75,10 +75,19 @@ def test_ranks_of_odd_input_are_scipys(a, method):
     assert_as(stats, "rankdata", a, method)
 
 
-@pytest.mark.parametrize("a", [["b", "a"], [1, None], np.array([1, "NaT"], "m8[s]"), [1j]], ids=str)
-def test_what_has_no_exact_order_is_not_ranked(a):
-    with pytest.raises(TypeError, match=r"^a "):
-        compat.rankdata(a)
+@pytest.mark.parametrize(
+    "a",
+    [["b", "a", "b"], [2**70 + 1, 2**70], [Fraction(1, 3), 0], np.array([2, nan, 1], "g")],
+    ids=str,
+)
+def test_text_and_objects_are_ranked_too(a):
+    assert_as(stats, "rankdata", a, nan_policy="omit")
+
+
+def test_nat_is_ranked_as_nan_is():
+    times = np.array([5, "NaT", 1], "m8[s]")
+    assert_same(compat.rankdata(times, nan_policy="omit"), np.array([2, nan, 1]))
+    assert np.isnan(compat.rankdata(times)).all()
 
 
 def test_an_axis_out_of_range_is_an_index_error_as_in_scipy():

@@ -127,5 +127,6 @@ def _suits_kernel(statistic: Statistic, dtype: DType, longest: int) -> bool:
         and not statistic.is_one_pass
         and 0 < statistic.parameters.size * longest <= 5 * tuning.current.short_series
         and dtype.kind in "biuf"
+        and dtype.metadata is None
         and dtype == kernel_type(dtype)
     )

@@ -162,7 +162,11 @@ def _median(name: str, policy: MissingPolicy, a: Any, axis: Any, out: Any, keepd
         return _NUMPY[name](given, axis=axis, out=out, **_given(keepdims))
     axes = read_axes(axis, column.values.ndim)
     answers = _reduce(MEDIAN, policy, given, column, axes, keepdims)
-    return answers if out is None else _fill(out, answers, policy)
+    if out is None:
+        return answers
+    if policy is PROPAGATE and out.shape != answers.shape:
+        raise ValueError(f"out has the shape {out.shape}, and the medians {answers.shape}")
+    return _fill(out, answers)
 
 
 def _quantile(
@@ -195,7 +199,7 @@ def _quantile(
         return answers
     if policy is PROPAGATE and not np.can_cast(answers.dtype, out.dtype, "same_kind"):
         raise TypeError(f"Cannot cast quantiles of {answers.dtype} to an out of {out.dtype}")
-    return _fill(out, answers, policy)
+    return _fill(out, answers)
 
 
 def _given(keepdims: Any) -> dict[str, Any]:
@@ -215,6 +219,9 @@ def _read(a: Any, policy: MissingPolicy) -> tuple[Any, Column | None]:
     heeded here, unless the class has functions of its own, since NumPy would ignore it.
     """
     given = a if hasattr(type(a), "__array_function__") else np.asanyarray(a)
+    is_nested = given is not a and isinstance(a, list | tuple) and given.ndim > 1
+    if is_nested and any(map(np.ma.isMaskedArray, a)):
+        given = np.ma.stack(a)
     if type(given) is np.ndarray or type(given) is np.memmap:
         is_ours = given.dtype.char in ORDERED_CHARS and (given.size or policy is OMIT)
         return given, Column(np.asarray(given)) if is_ours else None
@@ -265,9 +272,7 @@ def _reduce(
     return answers if column.measure is None else _as_quantity(answers, column.unit, given)
 
 
-def _fill(out: Any, answers: Any, policy: MissingPolicy) -> Any:
-    if policy is PROPAGATE and out.shape != answers.shape:
-        raise ValueError(f"out has the shape {out.shape}, and the answers {answers.shape}")
+def _fill(out: Any, answers: Any) -> Any:
     if np.ma.is_masked(answers) and not hasattr(out, "mask"):
         if out.dtype.kind != "f":
             raise ValueError("a series has only masked values, so out must be floats or be masked")

@@ -11,7 +11,15 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike
 
-from ordstat._core.column import FLOAT64, Array, Column, DType, in_native_order, interpolated_type
+from ordstat._core.column import (
+    FLOAT64,
+    ORDERED_CHARS,
+    Array,
+    Column,
+    DType,
+    in_native_order,
+    interpolated_type,
+)
 from ordstat._core.missing import MissingPolicy, NanPolicy
 from ordstat._inputs.arguments import choice
 from ordstat._inputs.reading import read_values
@@ -62,9 +70,11 @@ def rankdata(
     dtype = FLOAT64 if method == "average" else np.dtype(int)
     if not values.size:
         return np.empty(values.shape, dtype)
-    column = read_values(values, "a")
-    if column.mask is not None or (values.dtype.kind in "mM" and column.has_missing()):
-        raise TypeError("a has a NaT or a None, which SciPy cannot rank; ordstat.along skips them")
+    column = Column(values)
+    if values.dtype.char not in ORDERED_CHARS or (
+        values.dtype.kind in "mM" and column.has_missing()
+    ):
+        column = Column(_numbered(values))
     policy = _read_policy(nan_policy, column)
     axis = normalize_axis_index(axis or 0, values.ndim)
     ranks = rank_lines(_RANKS[method], column.values, axis)
@@ -73,6 +83,13 @@ def rankdata(
     if policy is PROPAGATE:
         np.copyto(ranks, np.nan, where=is_nan.any(axis, keepdims=True))
     return ranks
+
+
+def _numbered(values: Array) -> Array:
+    """Floats in the order that NumPy gives text, objects and the like. NaN and NaT become NaN."""
+    numbers, is_present = np.full(values.shape, np.nan), values == values
+    numbers[is_present] = np.unique(values[is_present], return_inverse=True)[1]
+    return numbers
 
 
 def median_abs_deviation(
