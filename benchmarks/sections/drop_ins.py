@@ -7,13 +7,14 @@ from typing import Any
 
 import bottleneck
 import numpy as np
-from scipy import ndimage, signal
+from scipy import ndimage, signal, stats
 
 from benchmarks import data
 from benchmarks.measure import NS_A_VALUE, OURS, Scale, agree, naming, race
 from benchmarks.results import Result, Section
 from benchmarks.sections.windows import ROUNDING
 from ordstat import compat
+from ordstat.compat import bottleneck as our_bottleneck
 
 Ask = Callable[[ModuleType, data.Array, int], Any]
 """From a library, an array and an axis to the answers."""
@@ -27,7 +28,13 @@ ARRAYS = [
     ("200,000 float32", (TOTAL,), 0, "float32"),
     ("400 columns of 500", (500, 400), 0, "float64"),
 ]
-LIBRARIES = {bottleneck: "Bottleneck", ndimage: "SciPy", signal: "SciPy", np: "NumPy"}
+LIBRARIES = {
+    bottleneck: "Bottleneck",
+    ndimage: "SciPy",
+    signal: "SciPy",
+    stats: "SciPy",
+    np: "NumPy",
+}
 
 
 def _moving(name: str, width: int) -> Ask:
@@ -64,10 +71,32 @@ CALLS: list[tuple[str, ModuleType, int, Ask]] = [
     ("nanquantile with weights", np, 0, _weighted),
 ]
 
+# The same for statistics of whole series, which are timed on arrays of their own.
+WHOLE_CALLS: list[tuple[str, ModuleType, Ask]] = [
+    ("median", np, lambda library, a, axis: library.median(a, axis)),
+    ("3 percentiles", np, lambda library, a, axis: library.percentile(a, [5, 50, 95], axis)),
+    ("Bottleneck's nanmedian", bottleneck, lambda library, a, axis: library.nanmedian(a, axis)),
+    ("rankdata", stats, lambda library, a, axis: library.rankdata(a, axis=axis)),
+    ("median_abs_deviation", stats, lambda library, a, axis: library.median_abs_deviation(a, axis)),
+    ("iqr", stats, lambda library, a, axis: library.iqr(a, axis)),
+    ("trim_mean", stats, lambda library, a, axis: library.trim_mean(a, 0.1, axis)),
+]
+WHOLE_ARRAYS = [
+    ("100 float64", (100,), 0, "float64"),
+    ("3,000 float32", (3_000,), 0, "float32"),
+    ("10,000 with ties", (10_000,), 0, "ties"),
+    ("100,001 int64", (100_001,), 0, "int64"),
+    ("400 columns of 500", (500, 400), 0, "float64"),
+    ("a stack of 5 images of 40,000", (5, 40_000), 0, "float32"),
+]
+BLANK_SERIES = 500_000
+
 
 def _draw(count: int, shape: tuple[int, ...], kind: str) -> data.Array:
     rng = np.random.default_rng(count)
     values = rng.normal(0, 1e4, (count, *shape))
+    if kind == "ties":
+        return np.round(values / 5e3)
     if kind == "gaps":
         return np.where(rng.random(values.shape) < 0.05, np.nan, values)
     return values.astype(kind)
@@ -82,12 +111,17 @@ def _on_each(ask: Ask, library: ModuleType, arrays: list[data.Array], axis: int)
 def _race(
     case: str, scale: Scale, ask: Ask, original: ModuleType, arrays: list[data.Array], axis: int
 ) -> Result:
+    ours = our_bottleneck if original is bottleneck else compat
     calls = {
-        OURS: partial(_on_each, ask, compat, arrays, axis),
+        OURS: partial(_on_each, ask, ours, arrays, axis),
         LIBRARIES[original]: partial(_on_each, ask, original, arrays, axis),
     }
     # Bottleneck's ranks of integers are rounded twice.
     check = partial(agree, tolerance=ROUNDING if case.startswith("move_rank") else 0)
+    if case.startswith(("iqr", "trim_mean")):  # SciPy rounds at more steps
+        check = partial(agree, tolerance=1e4 * 100 * np.finfo(np.result_type(arrays[0], 1.0)).eps)
+    elif "all NaN" in case:
+        check = partial(agree, may_be_empty=True)
     with naming(case):
         times = race(calls, check, rounds=scale.rounds, per=len(arrays) * arrays[0].size)
     return Result.of(case, NS_A_VALUE, times)
@@ -107,6 +141,19 @@ def _drop_ins(scale: Scale) -> Iterator[Result]:
         if shape[axis] <= 1_000 and np.prod(full) < TOTAL and kind != "gaps":
             case = f"move_min, w = 5, {label}, the same array again and again"
             yield _race(case, scale, _moving("move_min", 5), bottleneck, arrays[:1] * count, axis)
+    yield from _whole_series(scale)
+
+
+def _whole_series(scale: Scale) -> Iterator[Result]:
+    for label, full, axis, kind in WHOLE_ARRAYS:
+        shape = (*full[:-1], max(100, scale.size(full[-1])))
+        count = min(100, max(1, scale.size(TOTAL) // int(np.prod(shape))))
+        arrays = list(_draw(count, shape, kind))
+        for name, original, ask in WHOLE_CALLS:
+            yield _race(f"{name}, {label}", scale, ask, original, arrays, axis)
+    name, original, ask = WHOLE_CALLS[2]
+    blank = np.full((scale.size(BLANK_SERIES), 5), np.nan)
+    yield _race(f"{name}, {BLANK_SERIES:,} series of 5, all NaN", scale, ask, original, [blank], 1)
 
 
 DROP_INS = Section(
