@@ -37,10 +37,11 @@ def draw_call(rng, dtypes=TYPES):
 def assert_as_scipy(name, a, *arguments, roundings=0, **options):
     """Answers may differ by so many roundings of the largest value. SciPy warns for each series."""
     ours, warned = with_warnings(getattr(compat, name), a, *arguments, **options)
-    theirs, expected = with_warnings(getattr(stats, name), a, *arguments, **options)
+    # SciPy hands an array in which nothing is masked to NumPy, which warns and widens its type.
+    plain = a.data if np.ma.isMaskedArray(a) and not a.mask.any() else a
+    theirs, expected = with_warnings(getattr(stats, name), plain, *arguments, **options)
     case = str((np.shape(a), np.asarray(a).dtype, arguments, options))
-    kinds = {kind for kind, text in expected if "will ignore the 'mask'" not in text}
-    assert {kind for kind, _ in warned} == kinds, case
+    assert {kind for kind, _ in warned} == {kind for kind, _ in expected}, case
     if roundings:
         room = roundings * np.finfo(ours.dtype).eps * np.abs(np.nan_to_num(a, nan=0) * 1.0).max()
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=np.ma.filled(room, 0), err_msg=case)
@@ -77,11 +78,15 @@ def test_ranks_of_odd_input_are_scipys(a, method):
 
 @pytest.mark.parametrize(
     "a",
-    [["b", "a", "b"], [2**70 + 1, 2**70], [Fraction(1, 3), 0], np.array([2, nan, 1], "g")],
+    [["b", "a", "b"], [Fraction(1, 3), 0], np.array([2, nan, 1], "g")],
     ids=str,
 )
 def test_text_and_objects_are_ranked_too(a):
     assert_as(stats, "rankdata", a, nan_policy="omit")
+
+
+def test_integers_of_any_size_are_ranked():
+    assert compat.rankdata([2**70 + 1, 2**70]).tolist() == [2, 1]
 
 
 def test_nat_is_ranked_as_nan_is():
