@@ -1,4 +1,4 @@
-// The ranks of the rows in their buckets, by one sort or by counting.
+// The ranks of the rows in their buckets, by one sort, by counting or by comparing.
 
 #include "base/search.hpp"
 #include "base/threads.hpp"
@@ -55,6 +55,36 @@ ORDSTAT_LOOP void count_up(const Series span, const Positions positions, int64_t
       }
     });
   });
+}
+
+// Each row of a span of up to N is compared with all the others.
+template <int N>
+ORDSTAT_LOOP void compare_rows(const Series span, Ties ties, double* __restrict out) {
+  Key keys[N];
+  uint32_t present = 0, firsts = 0;  // of their runs of equal values
+  std::fill_n(keys, N, highest_key);
+  span.scan(0, span.size, [&](int64_t i, Key key, bool absent) {
+    keys[i] = key, present |= uint32_t(!absent) << i;
+  });
+  const auto under = [&](Key limit) {
+    if constexpr (N > 4) return uint32_t(mask_below<N>(keys, limit)) & present;
+    uint32_t marks = 0;  // a vector would wait for the keys to be stored
+    unrolled<N>([&](int j) { marks |= uint32_t(keys[j] < limit) << j; });
+    return marks & present;
+  };
+  uint32_t below[N];
+  for (int64_t i = 0; i < span.size; ++i) {
+    below[i] = under(keys[i]);
+    const uint32_t equal = (keys[i] == highest_key ? present : under(keys[i] + 1)) & ~below[i];
+    const int earlier = std::popcount(equal & ((1u << i) - 1));
+    firsts |= uint32_t(!earlier) << i;
+    out[i] = 1 + std::popcount(below[i]) +
+             (ties.kind == Ties::ordinal ? earlier : (std::popcount(equal) - 1) * ties.share);
+  }
+  for (int64_t i = 0; i < span.size && ties.kind == Ties::dense; ++i)
+    out[i] = 1 + std::popcount(below[i] & firsts);
+  each_bit(~present & ((uint64_t(1) << span.size) - 1),
+           [&](int i) { out[i] = gap_mark<double>(); });
 }
 
 // Floats as int32, and which are missing. Returns whether all the others are such whole numbers.
@@ -138,13 +168,18 @@ void Buckets::ranks(const Spans& spans, Ties ties, double* out) const {
     const Series span = series.slice(spans.starts[i], spans.stops[i]);
     pacer.spend(4 * span.size + 1);
     double* own = out + spans.starts[i];
-    const bool may_count =
-        span.size > tuning.short_span && tuning.histogram_cells && tries.is_due();
+    if (span.size <= lesser<int64_t>(tuning.short_span, 32)) {
+      if (span.size <= 4) compare_rows<4>(span, ties, own);
+      else if (span.size <= 16) compare_rows<16>(span, ties, own);
+      else compare_rows<32>(span, ties, own);
+      continue;
+    }
+    const bool may_count = tuning.histogram_cells && tries.is_due();
     if (may_count && tries.note(counted.write(span, ties, own))) continue;
     if (span.size >= tuning.min_counted && span.size <= tuning.sort_piece / 4) {
       ranker.rank(span);
       write_ranks(*this, span, ranker.positions(), ranker.present(), ties, own);
-    } else if (span.size) {
+    } else {
       ordering.sort(span, threads);
       write_ranks(*this, span, ordering.positions(), ordering.present(), ties, own);
     }
