@@ -106,11 +106,10 @@ class Wavelet {
     }
 
     int64_t count_at_most(Key limit) const {
-      const int64_t leaves = count_leading(tree_.first_keys_, (tree_.present_ + 63) / 64,
-                                           [=](Key first) { return first <= limit; });
-      if (!leaves) return 0;
-      fetch_path_to(64 * (leaves - 1));
-      return count_ranks_below(tree_.rank_above(limit, 64 * (leaves - 1)));
+      const int64_t leaf = tree_.last_leaf_up_to(limit);
+      if (leaf < 0) return 0;
+      fetch_path_to(leaf);
+      return count_ranks_below(tree_.rank_above(limit, leaf));
     }
 
     Int128 sum_of_lowest(int64_t count) const {
@@ -246,6 +245,12 @@ class Wavelet {
                  for (int64_t r = begin; r < end; r += 64)
                    first_keys_[r / 64] = r < present_ ? series_.key(order_[r]) : highest_key;
                });
+  }
+
+  // The first rank of the last leaf whose first key is not above the limit, or a negative number.
+  int64_t last_leaf_up_to(Key limit) const {
+    const auto is_low = [=](Key first) { return first <= limit; };
+    return 64 * (count_leading(first_keys_, (present_ + 63) / 64, is_low) - 1);
   }
 
   // The first rank with a key above the limit, which the first key of this leaf is not.

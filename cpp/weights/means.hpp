@@ -1,10 +1,11 @@
-// Exact means of whole spans, with or without weights. Nothing has to be sorted for them.
+// Exact means and sums of whole spans, with or without weights. Nothing has to be sorted for them.
 //
 // Two exact sums follow the spans: one of the weights, and one of the products. They slide from a
 // span to the next, or begin afresh, or begin from totals that were kept along the series.
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "base/spans.hpp"
@@ -15,7 +16,48 @@
 namespace ordstat {
 
 class Means {
+  using Infinities = std::array<int64_t, 2>;  // how many values are +inf, and how many -inf
+
  public:
+  struct Totals {
+    ExactSum products, weights;  // in units of the least float: squared, and as it is
+    Infinities infinities = {};
+
+    void clear() { products.clear(), weights.clear(), infinities = {}; }
+
+    // The bits of a double, or the ticks of a time. Without weight it is 0.
+    uint64_t mean(const Series& series) const {
+      if (infinities[0] || infinities[1]) return infinite();
+      const LeadingBits mean = products.over(weights, least_exponent);
+      return series.type == Type::ticks ? mean.truncated()
+                                        : std::bit_cast<uint64_t>(mean.rounded());
+    }
+
+    // The bits of a double for floats, and else of an integer if it fits. Each weight counts in
+    // parts of which so many make 1.
+    std::optional<uint64_t> sum(const Series& series, uint64_t parts) const {
+      if (infinities[0] || infinities[1]) return infinite();
+      ExactSum divisor;
+      divisor.add_bits(parts, -least_exponent, 1);
+      const LeadingBits sum = products.over(divisor, least_exponent);
+      if (series.is_real()) return std::bit_cast<uint64_t>(sum.rounded());
+      const uint64_t bits = sum.truncated();
+      const bool fits = sum.exponent < 0 || !sum.bits || (!sum.exponent && series.is_unsigned()) ||
+                        (!sum.exponent && sum.is_negative && Key(bits) == lowest_key &&
+                         series.type != Type::ticks);
+      return fits ? std::optional(bits) : std::nullopt;
+    }
+
+   private:
+    uint64_t infinite() const {
+      constexpr double infinity = std::numeric_limits<double>::infinity();
+      const auto [rising, falling] = infinities;
+      return std::bit_cast<uint64_t>(!falling  ? infinity
+                                     : !rising ? -infinity
+                                               : gap_mark<double>());
+    }
+  };
+
   // Without bits, every weight is 1. Keeping totals makes any span as quick as a short one.
   Means(const Series& series, Weights weights, bool keeps_totals)
       : series_(series), weights_(weights) {
@@ -40,51 +82,64 @@ class Means {
 
   // Writes the bits of a double, or the ticks of a time. A span without weight gets 0.
   void find(const Spans& spans, uint64_t* out) const {
+    each_total(spans, [&](int64_t i, const Totals& totals) { out[i] = totals.mean(series_); });
+  }
+
+  // Calls visit(i, totals) with the exact totals of each span.
+  template <class Visit>
+  void each_total(const Spans& spans, Visit visit) const {
     Totals totals;
     Pacer pacer;
     for (int64_t i = 0, start = 0, stop = 0; i < spans.size; ++i) {
       const int64_t new_start = spans.starts[i], new_stop = spans.stops[i];
       const int64_t moves = std::abs(new_start - start) + std::abs(new_stop - stop);
-      const bool jumps = !kept_.empty() && new_stop - new_start > 2 * rows_apart;
-      if (moves > (jumps ? 2 * rows_apart : new_stop - new_start)) {
+      if (moves > std::min(new_stop - new_start, most_added())) {
         totals.clear();
-        start = stop = new_start;
-        if (jumps) start = add_kept(totals, new_start, -1), stop = add_kept(totals, new_stop, 1);
+        add_span(totals, new_start, new_stop);
+      } else {
+        move(totals, start, new_start, -1), move(totals, stop, new_stop, 1);
       }
-      add(totals, std::min(start, new_start), std::max(start, new_start),
-          start < new_start ? -1 : 1);
-      add(totals, std::min(stop, new_stop), std::max(stop, new_stop), stop < new_stop ? 1 : -1);
       start = new_start, stop = new_stop;
-      out[i] = mean_of(totals);
+      visit(i, totals);
       pacer.spend(tree_step + std::min(moves, stop - start));
     }
+  }
+
+  void add_span(Totals& totals, int64_t start, int64_t stop) const {
+    if (stop - start <= most_added()) return add(totals, start, stop, 1);
+    move(totals, add_kept(totals, start, -1), start, -1);
+    move(totals, add_kept(totals, stop, 1), stop, 1);
+  }
+
+  void add_value(Totals& totals, Key key, uint64_t weight) const {
+    add_each(totals, &key, &weight, 1, 1);
   }
 
  private:
   static constexpr int64_t rows_apart = 128;
   static constexpr int least_exponent = -1074, exponent_of_infinity = 972;
 
-  using Infinities = std::array<int64_t, 2>;  // how many values are +inf, and how many -inf
-
-  struct Totals {
-    ExactSum products, weights;  // in units of the least float: squared, and as it is
-    Infinities infinities = {};
-
-    void clear() { products.clear(), weights.clear(), infinities = {}; }
-  };
-
   struct SavedSums {
     ExactSum::Saved sums[2];
     Infinities infinities;
   };
 
+  // The longest span that is added row by row.
+  int64_t most_added() const { return kept_.empty() ? series_.size : rows_apart; }
+
+  // Turns the totals of the rows before one row, added with this sign, into those before another.
+  void move(Totals& totals, int64_t from, int64_t to, int sign) const {
+    add(totals, std::min(from, to), std::max(from, to), from < to ? sign : -sign);
+  }
+
   // Adds the totals of the rows before one near this, and returns that.
   int64_t add_kept(Totals& totals, int64_t row, int sign) const {
-    const SavedSums& kept = kept_[row / rows_apart];
+    const int64_t nearest = std::min(row + rows_apart / 2, series_.size) / rows_apart;
+    const SavedSums& kept = kept_[nearest];
     totals.products.add(kept.sums[0], sign);
     totals.weights.add(kept.sums[1], sign);
     for (const int side : {0, 1}) totals.infinities[side] += sign * kept.infinities[side];
-    return row - row % rows_apart;
+    return nearest * rows_apart;
   }
 
   void add(Totals& totals, int64_t start, int64_t stop, int sign) const {
@@ -97,8 +152,9 @@ class Means {
         keys[i - first] = key, weights[i - first] = !absent;
       });
       for (int64_t i = 0; weights_.bits && i < size; ++i) weights[i] *= weights_.bits[first + i];
-      if (weights_.bits || !add_alike(totals, keys, weights, size, sign))
-        add_each(totals, keys, weights, size, sign);
+      const bool is_done = weights_.bits ? add_alike<true>(totals, keys, weights, size, sign)
+                                         : add_alike<false>(totals, keys, weights, size, sign);
+      if (!is_done) add_each(totals, keys, weights, size, sign);
       if ((first - start + piece) % work_between_checkpoints == 0) checkpoint();
     }
   }
@@ -126,45 +182,42 @@ class Means {
     }
   }
 
-  // For weights of 0 or 1, with vectors. Returns false unless the values are of about one size.
+  // For a piece, with vectors. Returns false unless the values are of about one size, and the
+  // weights are small and whole. Unless it `Multiplies`, they are 0 or 1.
+  template <bool Multiplies>
   ORDSTAT_LOOP bool add_alike(Totals& totals, const Key* keys, const uint64_t* weights,
                               int64_t size, int sign) const {
-    int64_t lowest = exponent_of_infinity, highest = least_exponent, rows = 0, digits[3] = {};
+    if (Multiplies && (weights_.are_real || size < 4)) return false;
+    constexpr int places = 3 + Multiplies;
+    int64_t lowest = exponent_of_infinity, highest = least_exponent, rows = 0, digits[places] = {};
+    uint64_t weight_bits = 0;
     for (int64_t i = 0; i < size; ++i) {
       const Binary value = size_of(keys[i]);
-      const bool counts = weights[i] & (value.mantissa != 0);
+      const bool counts = (weights[i] != 0) & (value.mantissa != 0);
+      weight_bits |= weights[i];
       lowest = lesser<int64_t>(lowest, counts ? value.exponent : exponent_of_infinity);
       highest = greater<int64_t>(highest, counts ? value.exponent : least_exponent);
     }
-    if (highest == exponent_of_infinity || highest - lowest > 63) return false;
+    if (highest == exponent_of_infinity || highest - lowest > 63 || weight_bits >> 22) return false;
     for (int64_t i = 0; i < size; ++i) {
       const Binary value = size_of(keys[i]);
-      const uint64_t bits = value.mantissa & (0 - weights[i]),
-                     shift = (value.exponent - lowest) & 63;
-      const uint64_t parts[] = {uint32_t(bits << shift), bits << shift >> 32,
-                                bits >> 1 >> (63 - shift)};
+      const uint64_t bits = Multiplies ? value.mantissa : value.mantissa & (0 - weights[i]);
+      const uint64_t shift = (value.exponent - lowest) & 63, high = bits >> 1 >> (63 - shift);
+      uint64_t parts[] = {uint32_t(bits << shift), bits << shift >> 32,
+                          Multiplies ? uint32_t(high) : high, high >> 32};
+      for (int d = 0; Multiplies && d < places; ++d)
+        parts[d] = uint64_t(uint32_t(parts[d])) * uint32_t(weights[i]);
       const int64_t flip = -int64_t(is_negative(keys[i]));
-      for (int d = 0; d < 3; ++d) digits[d] += (int64_t(parts[d]) ^ flip) - flip;
+      for (int d = 0; d < places; ++d) digits[d] += (int64_t(parts[d]) ^ flip) - flip;
       rows += weights[i];
     }
-    for (int d = 0; d < 3; ++d)
+    for (int d = 0; d < places; ++d)
       if (digits[d])
         totals.products.add_bits(magnitude(digits[d]),
                                  unsigned(lowest - 2 * least_exponent + 32 * d),
                                  digits[d] < 0 ? -sign : sign);
     totals.weights.add_bits(rows, -least_exponent, sign);
     return true;
-  }
-
-  uint64_t mean_of(const Totals& totals) const {
-    if (const auto [rising, falling] = totals.infinities; rising || falling) {
-      constexpr double infinity = std::numeric_limits<double>::infinity();
-      return std::bit_cast<uint64_t>(!falling  ? infinity
-                                     : !rising ? -infinity
-                                               : gap_mark<double>());
-    }
-    const LeadingBits mean = totals.products.over(totals.weights, least_exponent);
-    return series_.type == Type::ticks ? mean.truncated() : std::bit_cast<uint64_t>(mean.rounded());
   }
 
   Series series_;

@@ -5,10 +5,12 @@
 //   rank_at(unit, mark)            the rank of the value that has this unit, counted from 0
 //   rank_after(rank, unit)         the same, where the last call with mark 0 gave this rank or less
 //   weight_below(rank, mark)       how many units come before that rank
+//   weight_at_most(key)            how many units have at most this key
 //   position(rank), key(rank)      of a rank
 //
 // Ranks are those of the whole structure, so not each is in the span. A structure may keep a few
-// marks, so that a question near the last one with the same mark is quick.
+// marks, so that a question near the last one with the same mark is quick. One that does not sort
+// has no ranks, and gives in their place the units [below, through) of all the rows of one value.
 #pragma once
 
 #include "questions/deviation.hpp"
@@ -72,7 +74,7 @@ struct WeightedSelection {
     const bool is_last = !(upper.whole < total);
     const bool has_two = upper.is_whole & !upper.whole.is_zero() & !is_last;
     const A unit = is_last ? total - one : upper.whole - one.kept_if(has_two);
-    const int64_t rank = span.rank_at(unit, 0);
+    const auto rank = span.rank_at(unit, 0);
     low[i] = span.position(rank);
     high[i] = span.position(span.rank_after(rank, unit + one.kept_if(has_two)));
   }
@@ -88,21 +90,34 @@ typename Distances::Distance weighted_deviation(Span& span, int64_t& start) {
   const A total = span.total();
   if (total.is_zero()) return 0;
   const A lower_half = (total - A{{1}}) >> 1, upper_half = total >> 1;
-  const int64_t low = span.rank_at(lower_half, 0), high = span.rank_at(upper_half, 0);
-  const auto value = [&](int64_t rank) { return Distances::value_of(span.key(rank)); };
+  const auto low = span.rank_at(lower_half, 0), high = span.rank_at(upper_half, 0);
+  using Rank = decltype(low);
+  const auto value = [&](Rank rank) { return Distances::value_of(span.key(rank)); };
   const auto distances =
       low == high ? Distances::around(value(low)) : Distances::around(value(low), value(high));
-  const auto left = [&](int64_t rank) { return rank <= low ? distances.to(value(rank)) : 0; };
+  const auto left = [&](Rank rank) { return rank <= low ? distances.to(value(rank)) : 0; };
   const auto of_rank = [&](A rank_of_distance) {
     constexpr Distance none = top<Distance>;
-    const auto right = [&](int64_t first) -> Distance {
-      const A last = span.weight_below(first, 1) + rank_of_distance;
+    const auto right_from = [&](A first) -> Distance {
+      const A last = first + rank_of_distance;
       if (!(last < total)) return none;
-      const int64_t rank = span.rank_at(last, 2);
+      const Rank rank = span.rank_at(last, 2);
       return rank >= high ? distances.to(value(rank)) : 0;
     };
-    start = first_near(start, 0, low + 1, [&](int64_t rank) { return left(rank) <= right(rank); });
-    return lesser(right(start), start ? left(start - 1) : none);
+    if constexpr (std::is_integral_v<Rank>) {
+      const auto right = [&](int64_t first) { return right_from(span.weight_below(first, 1)); };
+      start = first_near(start, 0, low + 1, [&](Rank rank) { return left(rank) <= right(rank); });
+      return lesser(right(start), start ? left(start - 1) : none);
+    } else {
+      A first{};
+      Distance before = none;
+      for (A stop = low.through; first < stop;) {
+        const Rank rank = span.rank_at(first + ((stop - first) >> 1), 1);
+        if (left(rank) <= right_from(rank.below)) stop = rank.below;
+        else first = rank.through, before = left(rank);
+      }
+      return lesser(right_from(first), before);
+    }
   };
   const Distance near = of_rank(lower_half);
   const Distance far = total.word[0] % 2 ? near : of_rank(upper_half);

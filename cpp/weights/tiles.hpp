@@ -9,7 +9,7 @@
 
 #include "base/threads.hpp"
 #include "sliding/sliding.hpp"
-#include "weights/amount.hpp"
+#include "weights/shares.hpp"
 
 namespace ordstat {
 
@@ -99,6 +99,8 @@ class WeightedWindow {
   int64_t rank_after(int64_t rank, A unit) {
     return unit < marks_[0].below + amount(rank) ? rank : rank_at(unit, 0);
   }
+
+  A weight_at_most(Key limit) { return weight_below(tile_.ranks_at_most(limit), 0); }
 
   A weight_below(int64_t rank, int which) {
     Mark& mark = marks_[which];
@@ -221,6 +223,18 @@ class WeightedTiles : public Sliding {
         pacer.spend(tile.size());
       }
     });
+  }
+
+  // Answers without sorting, and returns true, unless spans with different limits overlap much.
+  bool find_running(const Spans& spans, const ShareQuestion& question) const {
+    int64_t rows = 0;
+    spans.each([&](int64_t, int64_t start, int64_t stop) { rows += stop - start; });
+    if (!question.limits.are_shared() && rows > tuning().min_tile / 4 * series().size) return false;
+    const WeightScale scale(weights_, series().size);
+    scale.typed([&]<class A>(A) {
+      RunningShares<A>(series(), weights_.bits, scale).answer(spans, question);
+    });
+    return true;
   }
 
  private:

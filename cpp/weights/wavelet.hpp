@@ -82,6 +82,11 @@ class WeightedWavelet {
 
     int64_t rank_after(int64_t, A unit) const { return rank_at(unit, 0); }
 
+    A weight_at_most(Key limit) const {
+      const int64_t leaf = tree_.last_leaf_up_to(limit);
+      return leaf < 0 ? A{} : weight_below(tree_.rank_above(limit, leaf), 0);
+    }
+
     A weight_below(int64_t rank, int) const {
       if (rank == tree_.series().size) return total_;
       A below;

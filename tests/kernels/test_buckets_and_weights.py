@@ -145,6 +145,7 @@ def test_wrong_rows_spans_and_weights_are_refused(kernels):
     run(rows=np.array([-1, 0, 1, 2, 10**18, 5]))  # listed rows are clamped
     assert not out.any()
     held, groups = series(kernels, np.zeros(6)), blank(6, np.uint32)
+    tiles = kernels.WeightedTiles(held, held, tuning.current, 1)
     for call in [
         lambda: kernels.BucketKernel(**sizes, **options, gives="positions"),
         lambda: run(values=np.zeros((3, 6))),
@@ -166,6 +167,10 @@ def test_wrong_rows_spans_and_weights_are_refused(kernels):
         lambda: kernels.WeightedTiles(held, series(kernels, np.zeros(6, "f4")), tuning.current, 1),
         lambda: kernels.WeightedTiles(held, held, tuning.current, 1).select(0, 3, [0], [blank(1)]),
         lambda: kernels.Means(held, held, True).find(0, 7, blank(1)),
+        lambda: kernels.Means(held, held, True).totals(0, 7, 1, blank(1)),
+        lambda: kernels.Means(held, held, True).totals(0, 6, 0, blank(1)),
+        lambda: tiles.shares(0, 7, series(kernels, np.zeros(1)), False, blank(1)),
+        lambda: tiles.shares(0, 6, held, False, blank(2)),
     ]:
         with pytest.raises(REFUSALS):
             call()
@@ -182,4 +187,7 @@ def test_no_bits_of_a_weight_share_or_repeat_lead_out_of_bounds(kernels):
             structure.select(range(100), range(200, 300), wanted, list(found := blank((4, 100))))
             assert ((found >= np.arange(100)) & (found < np.arange(200, 300))).all()
             structure.deviations(range(100), range(200, 300), blank(100))
+            for limits in noise[:1], noise[:100]:
+                each = series(kernels, limits.view("f8").copy())
+                structure.shares(range(100), range(200, 300), each, True, blank(100))
         kernels.Means(values, held, True).find(range(100), range(200, 300), blank(100))

@@ -1,3 +1,6 @@
+from fractions import Fraction
+from itertools import compress
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -168,3 +171,46 @@ def test_many_quantiles_at_once_match_the_reference(function, kind):
         check(spans, expected, "argquantile", q, method="inverted_cdf")
         for method in METHODS if kind == "whole" else SCALE_FREE:
             check(spans, expected, "quantile", q, method=method)
+
+
+@pytest.mark.parametrize("kind", ["whole", "decimals", "any", "far apart"])
+def test_shares_and_sums_are_exact_and_rounded_once(weighted, kind):
+    rng = seeded("shares", kind)
+    values, counts = rng.normal(0, 1e6, 700), rng.integers(0, 1000, 700)
+    weights = {
+        "whole": counts,
+        "decimals": counts / 100,
+        "any": rng.random(700),
+        "far apart": rng.random(700) * 2.0 ** rng.integers(-300, 300, 700),
+    }[kind]
+    exact = [Fraction(str(x) if kind == "decimals" else x) for x in weights.tolist()]
+    ask, limit = weighted(values, weights), values[3]
+    for inclusive, are_low in (False, values < limit), (True, values <= limit):
+        share = sum(compress(exact, are_low)) / sum(exact)
+        assert ask("share_below", limit, inclusive) == float(share)
+    assert ask("sum") == float(sum(Fraction(x) * w for x, w in zip(values, exact, strict=True)))
+
+
+def test_overlapping_spans_can_each_have_their_own_limit():
+    rng = seeded("own limits")
+    values, weights = rng.integers(0, 50, 300), rng.integers(1, 9, 300)
+    found = ordstat.rolling(values, 100, weights=weights).share_below(values)[99:]
+    spans = [slice(stop - 100, stop) for stop in range(100, 301)]
+    wanted = [weights[x] @ (values[x] < values[x][-1]) / weights[x].sum() for x in spans]
+    assert_array_equal(found, wanted)
+
+
+def test_a_weighted_sum_of_integers_is_exact_or_refused(weighted):
+    assert weighted([2**61 + 1, 1], [3, 4])("sum") == 3 * 2**61 + 7
+    assert weighted([-(2**62)], [2])("sum") == -(2**63)
+    assert weighted(np.array([2**63 - 1, 1], "u8"), [2, 1])("sum") == 2**64 - 1
+    for values in [2**62], np.array([2**63], "u8"), np.array([-(2**62)], "m8[s]"):
+        with pytest.raises(OverflowError):
+            weighted(values, [2])("sum")
+    with refusing("whole weights", "float"):
+        weighted([1, 2], [0.5, 1])("sum")
+
+
+def test_a_weighted_sum_need_not_fit_where_there_is_no_answer():
+    sums = ordstat.ranges([2**62, 1, 2], [0, 1], [1, 3], weights=[9, 1, 1], min_count=2).sum()
+    assert sums.tolist() == [None, 3]

@@ -18,10 +18,11 @@ from ordstat._engines.block import Block, IntSequence, to_array
 from ordstat._engines.decimals import in_billionths
 
 if TYPE_CHECKING:
-    from ordstat._kernels.portable import Means, Series, _WeightedStructure
+    from ordstat._kernels.portable import Means, Series, _Totals, _WeightedStructure
 
 MOST_REPEATS = 2**53
 """Beyond this, floats cannot tell where among the repeats a quantile lies."""
+BILLION = 10**9
 
 
 class Totals:
@@ -33,11 +34,11 @@ class Totals:
 
     @cached_property
     def _running(self) -> Array:
-        return _running_total(self._numbers)
+        return running_total(self._numbers)
 
     @cached_property
     def _coarse(self) -> Array | None:
-        return _running_total(self._numbers >> 32) if self.may_be_too_many else None
+        return running_total(self._numbers >> 32) if self.may_be_too_many else None
 
     @cached_property
     def _of_all(self) -> int:
@@ -63,20 +64,23 @@ class Reading:
         self,
         weights: Array,
         select_by: Callable[[Series], _WeightedStructure],
-        average_by: Callable[[Series], Means],
+        average_by: Callable[[Series], _Totals],
         *,
         may_round: bool,
+        parts: int = 1,
     ) -> None:
         self._weights, self._select_by, self._average_by = weights, select_by, average_by
         self.may_round = may_round
         """Whether `q` times a span's weight is rounded as NumPy would round it."""
+        self.parts = parts
+        """So many of its units make a weight of 1."""
 
     @cached_property
     def structure(self) -> _WeightedStructure:
         return self._select_by(native.series(self._weights))
 
     @cached_property
-    def means(self) -> Means:
+    def means(self) -> _Totals:
         return self._average_by(native.series(self._weights))
 
 
@@ -100,7 +104,9 @@ class Weighing:
         self._are_mixed = bool(self._decimals and self._decimals.are_long.any())
         """Whether some weights are short decimals, and some are not."""
         if self._decimals:
-            self.as_written = Reading(self._decimals.counts, select_by, average_by, may_round=False)
+            self.as_written = Reading(
+                self._decimals.counts, select_by, average_by, may_round=False, parts=BILLION
+            )
 
     @property
     def usual(self) -> Reading:
@@ -175,7 +181,8 @@ def greatest(numbers: Array) -> int:
     return int(numbers.item(numbers.argmax())) if numbers.size else 0
 
 
-def _running_total(numbers: Array) -> Array:
+def running_total(numbers: Array) -> Array:
+    """The sum of the whole numbers before each place, modulo 2**64."""
     running = np.zeros(len(numbers) + 1, UINT64)
     np.add.accumulate(numbers, dtype=UINT64, out=running[1:])
     return running

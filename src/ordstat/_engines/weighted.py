@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ordstat._core.column import FLOAT64, INT64, UINT64, Array, Integers
+from ordstat._core.column import FLOAT64, INT64, UINT64, Array, DType, Integers, Mask
 from ordstat._engines import native, tuning
-from ordstat._engines.batch import Batch
+from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import Block, first_of, to_array
 from ordstat._engines.weighing import MOST_REPEATS, Reading, Totals, Weighing
 
@@ -34,7 +34,7 @@ class Share(NamedTuple):
 
 
 class WeightedBatch(Batch):
-    """Its counts are still those of rows. A span whose weights are all 0 is a gap."""
+    """Its counts are still those of rows. A span that has values, all of weight 0, is a gap."""
 
     _asks_quarters = False
     """Whether it is `repeated` for shares that are all numbers of quarters."""
@@ -44,7 +44,7 @@ class WeightedBatch(Batch):
         self._weighing = weighing
         self.are_whole = weighing.are_whole
         if weighing.zeros and weighing.zeros >= np.min(self.present) and self.gaps is not True:
-            are_weightless = self._totals == 0
+            are_weightless = (self._totals == 0) & (self.present > 0)
             self.gaps = self.gaps | are_weightless if are_weightless.any() else self.gaps
 
     def is_worth_repeating(self, times: int) -> bool:
@@ -94,24 +94,24 @@ class WeightedBatch(Batch):
         return self._within_limit(totals.of(self._block) * are_whole, totals)
 
     def _within_limit(self, repeats: Integers, totals: Totals) -> Integers:
-        if totals.may_be_too_many and ((repeats > MOST_REPEATS) & np.logical_not(self.gaps)).any():
-            raise ValueError(
-                "the weights of a span add up to more than 2**53, which is too many repeats for "
-                "this method; inverted_cdf and averaged_inverted_cdf have no such limit"
-            )
-        return repeats
+        return within_limit(repeats, self.gaps) if totals.may_be_too_many else repeats
+
+    def _spans_as_written(self, *, rounding_counts: bool) -> bool | Mask:
+        return self._weighing.spans_as_written(self._block, rounding_counts=rounding_counts)
+
+    def _reading(self, *, as_written: bool, which: Any = slice(None)) -> Reading:
+        """One of the two readings, for the spans that a NumPy index picks."""
+        return self._weighing.as_written if as_written else self._weighing.as_floats
 
     def _fill(self, out: Array, find: _Finder, *, rounding_counts: bool = False) -> None:
         """Answer each span, along the last axis, by the reading of the weights that it takes."""
-        weighing, block = self._weighing, self._block
-        as_written = weighing.spans_as_written(block, rounding_counts=rounding_counts)
-        usual, other = weighing.as_floats, weighing.as_written
+        block, as_written = self._block, self._spans_as_written(rounding_counts=rounding_counts)
         if isinstance(as_written, bool):
-            return find(other if as_written else usual, block, slice(None), out)
-        if 2 * np.count_nonzero(as_written) > self.size:
-            usual, other, as_written = other, usual, ~as_written
-        find(usual, block, slice(None), out)
-        some = np.flatnonzero(as_written)
+            return find(self._reading(as_written=as_written), block, slice(None), out)
+        usually = bool(2 * np.count_nonzero(as_written) > self.size)
+        find(self._reading(as_written=usually), block, slice(None), out)
+        some = np.flatnonzero(as_written != usually)
+        other = self._reading(as_written=not usually, which=some)
         starts, stops = (np.asarray(to_array(ends))[some] for ends in (block.starts, block.stops))
         answers = np.empty((*out.shape[:-1], len(some)), out.dtype)
         find(other, block._replace(starts=starts, stops=stops), some, answers)
@@ -156,6 +156,53 @@ class WeightedBatch(Batch):
 
     def means(self, out: Array) -> None:
         self._fill(out, lambda by, at, _, to: by.means.find(at.starts, at.stops, to))
+
+    def shares(self, limits: Array, out: Array, *, above: bool) -> None:
+        """The share of the weight whose values are not above a limit, or else are `above` it."""
+        limits = np.ravel(limits)
+
+        def find(reading: Reading, spans: Block, which: Any, found: Array) -> None:
+            own = native.series(limits if len(limits) == 1 else limits[which])
+            reading.structure.shares(spans.starts, spans.stops, own, above, found)
+
+        self._fill(out, find)
+
+    def totals(self, out: Array) -> bool:
+        """The sum of each value times its weight. Returns whether they all fit their type."""
+        require_summable(self.dtype, are_whole=self.are_whole)
+        overflows = []
+
+        def find(reading: Reading, spans: Block, _: Any, found: Array) -> None:
+            overflows.append(reading.means.totals(spans.starts, spans.stops, reading.parts, found))
+
+        self._fill(out, find)
+        if max(overflows) >= 0 and self.gaps is not False:  # only spans with an answer have to fit
+            starts, stops = to_array(self._block.starts), to_array(self._block.stops)
+            answered = self._block._replace(
+                stops=np.where(np.full(self.size, self.gaps), starts, stops)
+            )
+            overflows.clear()
+            find(self._reading(as_written=False), answered, None, out)
+        return max(overflows) < 0
+
+
+def require_summable(dtype: DType, *, are_whole: bool) -> None:
+    """Refuse weights with which a sum of these values would have no exact answer of their type."""
+    if not are_whole and dtype.kind in "bium":
+        raise ValueError(
+            f"a sum of {dtype} values is exact, so it needs whole weights; convert the values to "
+            "float to have it rounded"
+        )
+
+
+def within_limit(repeats: Integers, gaps: Gaps) -> Integers:
+    """The repeats of some spans, unless one that has an answer has too many."""
+    if ((repeats > MOST_REPEATS) & np.logical_not(gaps)).any():
+        raise ValueError(
+            "the weights of a span add up to more than 2**53, which is too many repeats for "
+            "this method; inverted_cdf and averaged_inverted_cdf have no such limit"
+        )
+    return repeats
 
 
 def _is_quarters(share: Share) -> bool:
