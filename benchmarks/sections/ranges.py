@@ -1,10 +1,11 @@
-"""Range queries and edits against the wavelet-matrix package, and saved indexes."""
+"""Range queries and edits against the wavelet-matrix package, runs, and saved indexes."""
 
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -101,6 +102,71 @@ def _saved(scale: Scale) -> Iterator[Result]:
             )
 
 
+class _Genome(NamedTuple):
+    """Runs of coverage along 24 chromosomes, as in a bedGraph."""
+
+    chromosomes: data.Array
+    starts: data.Array
+    stops: data.Array
+    offsets: data.Array
+    """Where each chromosome would begin if all were laid end to end, and the last one's end."""
+
+    @classmethod
+    def of(cls, runs: int, mean_length: int) -> "_Genome":
+        rng, shares = data.generator(), np.linspace(5, 1, 24)
+        numbers = np.sort(rng.choice(24, runs, p=shares / shares.sum()))
+        ends = np.append(0, rng.geometric(1 / mean_length, runs).cumsum())
+        offsets = ends[numbers.searchsorted(np.arange(25))]
+        return cls(numbers, ends[:-1] - offsets[numbers], ends[1:] - offsets[numbers], offsets)
+
+    def intervals(self, count: int, longest: int) -> tuple[data.Array, ...]:
+        """In no order, from 150 positions long. If some are longer, a few are whole chromosomes."""
+        rng, sizes = data.generator().spawn(1)[0], np.diff(self.offsets)
+        numbers = rng.choice(24, count, p=sizes / sizes.sum())
+        lengths = np.geomspace(150, longest, count).round().astype(int)
+        lengths[: count // 2000 * (longest > 150)] = sizes.max()
+        lengths = np.minimum(lengths, sizes[numbers])
+        starts = rng.integers(0, sizes[numbers] - lengths + 1)
+        return numbers, starts, starts + lengths
+
+
+def _from_runs(genome: _Genome, depth: data.Array, asked: Any, statistic: Any) -> Any:
+    numbers, starts, stops = asked
+    index = ordstat.Index(
+        depth, by=genome.starts, until=genome.stops, groups=genome.chromosomes, threads=1
+    )
+    return statistic(index.between(starts, stops, groups=numbers))
+
+
+def _written_out(genome: _Genome, depth: data.Array, asked: Any, statistic: Any) -> Any:
+    numbers, starts, stops = asked
+    index = ordstat.Index(np.repeat(depth, genome.stops - genome.starts), threads=1)
+    return statistic(index.ranges(*(genome.offsets[numbers] + x for x in (starts, stops))))
+
+
+def _runs(scale: Scale) -> Iterator[Result]:
+    statistics = {"median": methodcaller("median"), "share": methodcaller("share_below", 20)}
+    for runs, mean_length, kind, longest, name in [
+        (5 * data.MILLION, 5, "integers", 150, "median"),
+        (5 * data.MILLION, 5, "integers", 100_000, "median"),
+        (5 * data.MILLION, 5, "integers", 100_000, "share"),
+        (5 * data.MILLION, 5, "distinct floats", 150, "median"),
+        (5 * data.MILLION, 5, "distinct floats", 100_000, "median"),
+        (5 * data.MILLION, 5, "distinct floats", 100_000, "share"),
+        (data.MILLION // 2, 100, "integers", 100_000, "median"),
+    ]:
+        genome, rng = _Genome.of(scale.size(runs), mean_length), data.generator()
+        drift = np.convolve(rng.normal(0, 1.5, len(genome.starts)), np.ones(30), "same")
+        depth = abs(30 + drift).astype(int if kind == "integers" else float)
+        given = genome, depth, genome.intervals(scale.size(200_000), longest), statistics[name]
+        calls: dict[str, Call] = {
+            OURS: partial(_from_runs, *given),
+            "`np.repeat` and an `Index`": partial(_written_out, *given),
+        }
+        case = f"{name}, {runs:,} runs of {mean_length}, {kind}, intervals up to {longest:,}"
+        yield Result.of(case, "ms", race(calls, agree, rounds=scale.rounds, per=1e6))
+
+
 RANGES = Section(
     "ranges",
     "Range queries",
@@ -110,6 +176,14 @@ RANGES = Section(
     "follows the bits in a value, and ordstat's the length of the sequence, so the rows with small "
     "values are its best case.",
     _ranges,
+)
+RUNS = Section(
+    "runs",
+    "Intervals on runs",
+    "Building an `Index` with `until` and asking it for 200,000 intervals in no order, on one "
+    "thread. The runs are read depths along 24 chromosomes, with the mean length that is given. "
+    "Intervals are from 150 positions long, and among the longer ones are 100 whole chromosomes.",
+    _runs,
 )
 EDITS = Section(
     "edits",

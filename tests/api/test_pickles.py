@@ -53,6 +53,12 @@ def check_index_of_quantities(index):
     assert index[:].count_below(3500 * units.m) == 2
 
 
+def check_index_of_runs(index):
+    spans = index.between(7, None, groups=["a", "b"])
+    assert (spans.count().tolist(), spans.argmax().tolist()) == ([4, 0], [0, -1])
+    assert index.between(None, 11, groups="a").sum() == 75
+
+
 def check_mutable_index(slots):
     assert (slots.dtype, slots[:].count(), slots[:].median()) == (np.int16, 3, 20)
     slots.restore([0, 2])
@@ -86,6 +92,7 @@ CHECKS = {
     "index-of-pandas": check_index_of_pandas,
     "index-of-groups": check_index_of_groups,
     "index-of-quantities": check_index_of_quantities,
+    "index-of-runs": check_index_of_runs,
     "mutable-index": check_mutable_index,
     "stream": check_stream,
     "stream-with-a-clock": check_stream_with_a_clock,
@@ -97,6 +104,7 @@ VERSIONS = [1, *range(4, stored.VERSION + 1)]  # 2 and 3 were never released
 SINCE = {
     "index-of-groups": 2,
     "index-of-quantities": 3,
+    "index-of-runs": 5,
     "stream-with-a-clock": 4,
     "stream-of-local-days": 5,
 }

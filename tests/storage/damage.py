@@ -24,6 +24,9 @@ def some_index(rng):
             options["groups"] = rng.choice(["a", "b", "c"], size)
     if rng.random() < 0.15:
         options["weights"] = rng.integers(0, 4, size) * pick(rng, [1, 0.3])
+    elif "by" in options and rng.random() < 0.4:
+        edges = np.append(0, options["by"].cumsum()) * pick(rng, [1, 0.1])
+        options |= {"by": edges[:-1], "until": edges[1:]}
     return ordstat.Index(awkward.array(rng, size), **options)
 
 

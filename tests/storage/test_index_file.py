@@ -26,7 +26,7 @@ from tests import awkward
 from tests.api.test_pickles import CHECKS, FIXTURES
 from tests.api.trials import check_index
 from tests.awkward import seeded
-from tests.fixtures.make import examples
+from tests.fixtures.make import FILE_VERSIONS, examples
 from tests.storage.damage import trial
 
 NAMES = [name for name in CHECKS if name.startswith("index")]
@@ -45,10 +45,9 @@ def reopened(index, path, **options):
 @pytest.mark.parametrize("mmap", [True, False])
 @pytest.mark.parametrize("name", NAMES)
 def test_the_files_of_every_version_open_and_are_saved_again(name, mmap, path):
-    for version in range(1, index_file.VERSION + 1):
-        index = ordstat.Index.load(FIXTURES / f"{name}-v{version}.index", mmap=mmap)
-        CHECKS[name](index)
-        CHECKS[name](pickle.loads(pickle.dumps(index)))
+    index = ordstat.Index.load(FIXTURES / f"{name}-v{FILE_VERSIONS.get(name, 1)}.index", mmap=mmap)
+    CHECKS[name](index)
+    CHECKS[name](pickle.loads(pickle.dumps(index)))
     CHECKS[name](reopened(index, path, mmap=mmap))
     CHECKS[name](reopened(examples()[name], path.with_name("new"), mmap=mmap))
 
@@ -152,7 +151,7 @@ def test_the_values_and_the_tree_stay_in_the_mapped_file(path):
     start, stop = (int(address, 16) for address in line.split()[0].split("-"))
     assert line.split()[1] == "r--s"
     assert index.between(1, 4).median() == 2
-    held = index._by_position.column.values, index._tree.image(), *index._timeline.arrays()[:1]
+    held = index._column.values, index._tree.image(), *index._timeline.arrays()[:1]
     assert all(start <= array.ctypes.data < stop for array in held)
 
 
@@ -201,9 +200,22 @@ def test_a_pickle_is_not_opened(path):
 def test_a_newer_version_is_refused(path, monkeypatch):
     with monkeypatch.context() as later:
         later.setattr(index_file, "VERSION", index_file.VERSION + 1)
-        ordstat.Index([1]).save(path)
+        ordstat.Index([1], by=[0], until=[1]).save(path)
     with pytest.raises(ValueError, match="upgrade ordstat"):
         ordstat.Index.load(path)
+
+
+def test_only_runs_need_a_reader_of_version_2(path, monkeypatch):
+    assert max(FILE_VERSIONS.values()) == index_file.VERSION
+    for name in NAMES:
+        examples()[name].save(path)
+        with monkeypatch.context() as older:
+            older.setattr(index_file, "VERSION", 1)
+            if name != "index-of-runs":
+                CHECKS[name](ordstat.Index.load(path))
+                continue
+            with pytest.raises(ValueError, match="upgrade ordstat"):
+                ordstat.Index.load(path)
 
 
 def test_a_tree_of_another_layout_is_built_again(path):

@@ -14,6 +14,7 @@ from ordstat._containers.container import Container
 from ordstat._core.column import Array, Column, DType, in_native_order
 from ordstat._core.missing import MissingPolicy, NanPolicy
 from ordstat._engines import native
+from ordstat._evaluate.gaps import check_fill, filled
 from ordstat._inputs.arguments import explains_keywords, integer, read_policy
 from ordstat._query.call import settings_of_ranges
 from ordstat._query.query import BoundQuery, InStructure, answer
@@ -74,23 +75,44 @@ class Indexed(BuiltFrom[Source_co]):
     @gives_own_ranges
     @explains_keywords
     def ranges(
-        self, starts: Any, stops: Any, *, min_count: int = 1, nan_policy: NanPolicy = "omit"
+        self,
+        starts: Any,
+        stops: Any,
+        *,
+        min_count: int = 1,
+        fill_value: Any = None,
+        nan_policy: NanPolicy = "omit",
     ) -> Ranges[Any, Any, Any]:
         """The half-open ranges `[starts[i], stops[i])`, answered together.
 
-        Bounds that are reversed or outside the data are refused.
+        Bounds that are reversed or outside the data are refused. The options are as in `rolling`.
 
         >>> Index([9, 2, 7, 4, 5]).ranges([0, 1], [5, 3]).quantile([0, 1])
         array([[2., 2.],
                [9., 7.]])
         """
+        self._require_rows()
         policy = read_policy(min_count, nan_policy)
         starts, stops = matched_together(starts=starts, stops=stops)
         spans = read_intervals(starts, stops, len(self))
-        return self._ranges(spans, policy, starts, stops)
+        return self._ranges(spans, policy, fill_value, starts, stops)
 
-    def _ranges(self, spans: SpanSet, policy: MissingPolicy, *bounds: Any) -> Ranges[Any, Any, Any]:
-        evaluate = partial(self._evaluate, spans=spans, policy=policy)
+    def _require_rows(self) -> None:
+        """Raise if spans that count rows have no meaning here."""
+
+    def _filled(
+        self, statistic: Statistic, spans: SpanSet, policy: MissingPolicy, fill_value: Any
+    ) -> Result:
+        return filled(
+            self._evaluate(statistic, spans, policy), statistic, fill_value, self._measure
+        )
+
+    def _ranges(
+        self, spans: SpanSet, policy: MissingPolicy, fill_value: Any, *bounds: Any
+    ) -> Ranges[Any, Any, Any]:
+        if fill_value is not None:
+            check_fill(fill_value)
+        evaluate = partial(self._filled, spans=spans, policy=policy, fill_value=fill_value)
         backend = InStructure(evaluate, self._container.for_ranges(*bounds), spans.labels)
         return Ranges(BoundQuery(backend, settings_of_ranges(spans, 0, policy), False))
 

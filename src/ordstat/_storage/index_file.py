@@ -22,7 +22,8 @@ from ordstat._inputs.arguments import check_threads
 from ordstat._storage.header import decode, encode
 from ordstat._storage.replacing import is_special, replacing
 
-VERSION = 1
+VERSION = 2
+"""Version 2 adds runs. A file without them is written as version 1, which older releases read."""
 _MAGIC = b"\x89ORDSTAT"
 _PREFACE = struct.Struct("<8sIIQ")
 """The magic bytes, the version, and the header's CRC-32 and length."""
@@ -40,8 +41,9 @@ def write(path: Path, state: dict[str, Any], threads: int | None) -> None:
         {"content": content, "sizes": sizes, "checksums": _checksums(pieces, threads)}
     ).encode()
     header += b" " * _padding(_PREFACE.size + len(header))
+    version = VERSION if "until" in state else 1
     with replacing(path) as stream:
-        stream.write(_PREFACE.pack(_MAGIC, VERSION, zlib.crc32(header), len(header)) + header)
+        stream.write(_PREFACE.pack(_MAGIC, version, zlib.crc32(header), len(header)) + header)
         for piece in pieces:
             stream.write(piece.data)
         stream.flush()

@@ -17,7 +17,8 @@ from ordstat._time.zones import name_of, zone_named
 
 VERSION = 5
 """Versions 2 and 3 were never released. Version 4 adds units, calendars, an `Index`'s groups and
-weights, and a `Stream`'s clock and rule for late values. Version 5 adds a `Stream`'s local days."""
+weights, and a `Stream`'s clock and rule for late values. Version 5 adds a `Stream`'s local days,
+and an `Index`'s runs."""
 
 
 def stamped(**content: Any) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ordstat._core.column import INT64, Array, Column, Integers
-from ordstat._engines.grouping import count_groups, first_rows
+from ordstat._engines import tuning
+from ordstat._engines.grouping import count_groups, first_rows, is_sorted
 from ordstat._inputs.arguments import shared_shape
 from ordstat._inputs.converting import convert, read_like, read_limits
 from ordstat._inputs.keys import Key
@@ -27,8 +28,12 @@ class Directory:
 
     @classmethod
     def of(cls, keys: list[Key]) -> Directory:
+        """Groups are numbered as they first appear, so those that come one by one are in order."""
         groups, sizes = count_groups(group_numbers(keys))
         rows = first_rows(groups, len(sizes) - 1)
+        if not is_sorted(rows):
+            numbers = np.append(np.argsort(np.argsort(rows)), len(rows)).astype(groups.dtype)
+            groups, rows = numbers[groups], np.sort(rows)
         return cls(Column(groups, groups == len(rows)), [key.take(rows).column() for key in keys])
 
     def find(self, given: Any) -> Integers:
@@ -45,10 +50,16 @@ class Directory:
         columns = [
             each.map(lambda array: np.broadcast_to(array, shape).ravel()) for each in columns
         ]
+        if len(columns[0].values) <= tuning.current.short_series:
+            return self._numbers_of(columns).reshape(shape)
+        groups, sizes = count_groups(group_numbers([Key(None, each) for each in columns]))
+        rows = first_rows(groups, len(sizes) - 1)  # so each distinct label is looked up once
+        found = self._numbers_of([each.part(rows) for each in columns])
+        return np.append(found, -1)[groups].reshape(shape)
+
+    def _numbers_of(self, columns: list[Column]) -> Integers:
         labels = zip(*map(_comparable, columns, self._labels), strict=True)
-        return np.fromiter((self._number_of.get(label, -1) for label in labels), INT64).reshape(
-            shape
-        )
+        return np.fromiter((self._number_of.get(label, -1) for label in labels), INT64)
 
     def arrays(self) -> list[Array | None]:
         return [x for column in (self.numbers, *self._labels) for x in (column.values, column.mask)]
