@@ -40,6 +40,7 @@ SECTIONS = (
     calls.WIDE_FRAMES,
     drop_ins.DROP_INS,
     ranges.RANGES,
+    ranges.RUNS,
     calls.QUESTIONS,
     ranges.EDITS,
     ranges.SAVED,

@@ -13,7 +13,7 @@ import numpy as np
 
 import ordstat
 from tests import awkward, reference, reference_weights
-from tests.api import bucket_trials
+from tests.api import bucket_trials, run_trials
 from tests.api.arguments import (
     CLOSED,
     EDGES,
@@ -316,4 +316,5 @@ TRIALS = [
     indexed_groups_and_weights,
     late_streams,
     *bucket_trials.TRIALS,
+    *run_trials.TRIALS,
 ]

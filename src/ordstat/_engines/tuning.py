@@ -73,11 +73,11 @@ class Tuning(NamedTuple):
     direct_rounds: int = 3
     """An index costs about as much to build as sorting its values this many times."""
     min_block: int = 64
-    """Fewest positions in a block of an edited sequence."""
+    """Fewest positions in a block of an edited sequence. A table of runs has blocks twice that."""
     min_ring: int = 64
     """Fewest slots that a stream keeps."""
     fanout: int = 64
-    """Most entries in a node of a stream's tree, from 6 to 64."""
+    """Most entries in a node of a stream's tree or of a tree of runs, from 6 to 64."""
 
 
 current = Tuning()

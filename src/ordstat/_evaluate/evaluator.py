@@ -9,6 +9,7 @@ from ordstat._core.column import Column, kernel_type
 from ordstat._core.missing import MissingPolicy
 from ordstat._engines import native, tuning
 from ordstat._engines.range_index import BatchMaker
+from ordstat._engines.weighted import require_summable
 from ordstat._evaluate.blocks import Packed, run_in_order, run_on_index, run_on_one_index
 from ordstat._evaluate.choice import Engine, RegularWork, Workload, choose_engine
 from ordstat._evaluate.lines import Lines, Work
@@ -51,7 +52,10 @@ def evaluate(
         assert isinstance(values, Column)
         return evaluate_local(statistic, values, spans, policy, threads, pad, evaluate)
     if values.weights is not None:
-        statistic.check_weights(are_whole=values.weights.dtype.kind != "f")
+        statistic.check_weights(are_whole=(are_whole := values.weights.dtype.kind != "f"))
+        if "totals" in statistic.needs:  # even if no span has an answer
+            dtype = values.values.dtype if isinstance(values, Column) else values.dtype
+            require_summable(dtype, are_whole=are_whole)
     plan = _plan_for(statistic, values, spans, policy, axis)
     if statistic.mirror and isinstance(values, Column) and not isinstance(plan, PassPlan):
         statistic, values, pad = statistic.mirror, values.mirrored(), pad and pad.mirrored()

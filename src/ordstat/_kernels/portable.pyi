@@ -31,21 +31,10 @@ class Series:
     def __init__(self, values: _Array, kind: str, item_size: int, mask: _Array | None) -> None: ...
     def __len__(self) -> int: ...
 
-class _Structure:
-    def count(self, starts: _IntSequence, stops: _IntSequence, out: _Integers, /) -> None: ...
-    def select(
-        self,
-        starts: _IntSequence,
-        stops: _IntSequence,
-        ranks: list[_IntSequence],
-        outs: list[_Array],
-        positions: bool,
-        /,
-    ) -> None: ...
+class _Ranked:
     def count_at_most(
         self, starts: _IntSequence, stops: _IntSequence, limits: Series, out: _Integers, /
     ) -> None: ...
-    def deviations(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
     def sums(
         self,
         starts: _IntSequence,
@@ -56,6 +45,19 @@ class _Structure:
         out: _Array,
         /,
     ) -> int: ...
+
+class _Structure(_Ranked):
+    def count(self, starts: _IntSequence, stops: _IntSequence, out: _Integers, /) -> None: ...
+    def select(
+        self,
+        starts: _IntSequence,
+        stops: _IntSequence,
+        ranks: list[_IntSequence],
+        outs: list[_Array],
+        positions: bool,
+        /,
+    ) -> None: ...
+    def deviations(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
 
 class _WindowStructure(_Structure):
     def rank_of_row(
@@ -308,6 +310,10 @@ class _WeightedStructure:
         Shares come in a tuple, with whether their product with a span's weight may be rounded.
         """
     def deviations(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
+    def shares(
+        self, starts: _IntSequence, stops: _IntSequence, limits: Series, above: bool, out: _Array, /
+    ) -> None:
+        """Of the weight whose values are not above one limit, or one for each span."""
 
 class WeightedTiles(_WeightedStructure):
     def __init__(
@@ -319,11 +325,35 @@ class WeightedWavelet(_WeightedStructure):
     @property
     def nbytes(self) -> int: ...
 
-class Means:
+class _Totals:
+    def find(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None:
+        """The means."""
+    def totals(self, starts: _IntSequence, stops: _IntSequence, parts: int, out: _Array, /) -> int:
+        """The sums, where so many `parts` make a weight of 1. Returns one that overflows, or -1."""
+
+class Means(_Totals):
     def __init__(self, series: Series, weights: Series | None, keeps_totals: bool, /) -> None: ...
-    def find(self, starts: _IntSequence, stops: _IntSequence, out: _Array, /) -> None: ...
     @property
     def nbytes(self) -> int: ...
+
+class Runs:
+    def __init__(self, series: Series, lengths: Series, bins: int, block: int, /) -> None: ...
+    @property
+    def nbytes(self) -> int: ...
+
+class Overlaps(_WeightedStructure, _Totals, _Ranked):
+    """Spans of runs, in which the first weighs its head and the last its tail."""
+
+    def __init__(self, runs: Runs, heads: Series, tails: Series, needs_rows: bool, /) -> None:
+        """Unless it `needs_rows`, a position may be that of any row with the same value."""
+
+def lengths_of_runs(starts: _Integers, stops: _Integers, are_real: bool, out: _Array, /) -> None:
+    """From keys. The lengths are float64 if those are of floats, and else uint64."""
+
+def find_overlaps(
+    starts: _Integers, stops: _Integers, are_real: bool, /, *intervals: _Array
+) -> None:
+    """Reads their lows, highs, group starts and group stops; writes firsts, ends, heads, tails."""
 
 class Slots:
     def __init__(self, length: int, capacity: int, block_size: int, /) -> None: ...
