@@ -297,8 +297,11 @@ class Span:
         return Fraction(low) + place % 1 * (Fraction(high) - Fraction(low))
 
     def sigma_clip(self, sigma=3.0, maxiters=5, spread="std"):
-        """Count, mean, median, std, lower and upper, of the values as floats."""
-        finite = kept = [] if self.is_gap() else [float(x) for x in self.values if math.isfinite(x)]
+        """Count, mean, median, std, lower and upper. Huge integers count from their middle one."""
+        finite = [] if self.is_gap() else [x for x in self.values if math.isfinite(x)]
+        middle = finite[(len(finite) - 1) // 2] if finite and self.dtype.kind != "f" else 0
+        origin = middle if abs(middle) > 2**52 else 0
+        finite = kept = [float(x - origin) for x in finite]
         lower = upper = None
         for _ in range(maxiters or len(finite) + 1):
             if kept:
@@ -307,7 +310,11 @@ class Span:
                 lower, upper = median - reach, median + reach
                 kept = [value for value in kept if lower <= value <= upper]
         kept = [value for value in finite if lower <= value <= upper]
-        return len(kept), *(describe(kept)[:3] if kept else [None] * 3), lower, upper
+        mean, median, std = describe(kept)[:3] if kept else [None] * 3
+        levels = [
+            x + origin if origin and x is not None else x for x in (mean, median, lower, upper)
+        ]
+        return len(kept), *levels[:2], std, *levels[2:]
 
 
 def describe(values):

@@ -190,8 +190,8 @@ struct HeldBuckets : Arrays {
 
 // `out` has the six numbers of one span after another.
 void sigma_clip(const HeldSeries& held, nb::handle starts, nb::handle stops, double sigma,
-                int64_t rounds, double per_mad, nb::handle tuning, int64_t threads,
-                nb::handle out) {
+                int64_t rounds, double per_mad, nb::handle origins, nb::handle tuning,
+                int64_t threads, nb::handle out) {
   const Table answers(out, sizeof(double), true);
   constexpr int64_t each = sizeof(SigmaClip::Found) / sizeof(double);
   require(answers.size() % each == 0, "an output has the wrong size");
@@ -200,9 +200,9 @@ void sigma_clip(const HeldSeries& held, nb::handle starts, nb::handle stops, dou
     return b <= held.series.size && b - a <= max_length;
   });
   const Tuning sizes = tuning_of(tuning);
+  const SigmaClip rules{sigma, rounds, per_mad, arrays.sequence(origins, spans.size)};
   const WithoutGil unlocked;
-  SigmaClip{sigma, rounds, per_mad}.run(held.series, spans, sizes, threads,
-                                        static_cast<SigmaClip::Found*>(answers.data()));
+  rules.run(held.series, spans, sizes, threads, static_cast<SigmaClip::Found*>(answers.data()));
 }
 
 // Counts the edges below each row, or else `Clips` it to two of them.

@@ -29,10 +29,15 @@ ORDSTAT_LOOP double* keep_within(const double* values, int64_t size, double lowe
 }
 
 // A missing value becomes infinite, and so lies outside any bounds.
-ORDSTAT_LOOP void read_doubles(const Series values, double* __restrict out) {
+ORDSTAT_LOOP void read_doubles(const Series values, uint64_t origin, double* __restrict out) {
   values.scan_values(0, values.size, [=]<class T>(int64_t i, T value, bool absent) {
     using Number = std::conditional_t<std::is_same_v<T, Ticks>, int64_t, T>;
-    out[i] = absent ? top<double> : double(Number(value));
+    const Number number = Number(value);
+    double read = double(number);
+    if constexpr (std::is_integral_v<Number> && sizeof(Number) == 8)
+      if (origin)
+        read = number < Number(origin) ? -double(origin - number) : double(number - origin);
+    out[i] = absent ? top<double> : read;
   });
 }
 
@@ -106,7 +111,7 @@ class Clipper {
       double* end = values_.data() + ends_.back();
       for (int64_t row = spans_.starts[i], stop = spans_.stops[i]; row < stop; row += piece) {
         const int64_t size = lesser(piece, stop - row);
-        read_doubles(series_.slice(row, row + size), end);
+        read_doubles(series_.slice(row, row + size), rules_.origins[i], end);
         end = keep_within(end, size, lower, upper, end);
         pacer_.spend(size);
       }

@@ -15,6 +15,8 @@ struct SigmaClip {
   double sigma;
   int64_t rounds;
   double per_mad;  // the spread is so many MADs, or if this is 0 the standard deviation
+  // For each span, what is subtracted from integers of 64 bits before they become doubles.
+  IntSequence origins;
 
   // Of the values within the last round's bounds. What a span lacks is NaN.
   struct Found {

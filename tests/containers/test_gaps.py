@@ -124,3 +124,8 @@ def test_images_keep_their_masks_and_are_compared_in_one_unit():
 def test_integers_widen_for_a_fill_value_that_they_cannot_hold(dtype, fill, wanted):
     found = ordstat.rolling(np.array([1, 2], dtype), 2, fill_value=fill).max()
     assert (found.tolist(), found.dtype) == ([fill, 2], wanted)
+
+
+def test_pandas_missing_value_as_a_fill_value_keeps_the_digits_of_integers():
+    found = ordstat.rolling(pd.Series([2**60 + 1, 2], dtype="Int64"), 2, fill_value=pd.NA).sum()
+    assert (found.dtype, found.tolist()) == ("Int64", [pd.NA, 2**60 + 3])

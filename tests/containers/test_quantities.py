@@ -156,3 +156,17 @@ def test_a_pickle_keeps_any_of_astropys_own_units_exactly(unit):
 def test_a_least_mad_in_degrees_is_a_distance():
     heat = pint.Quantity([280.0, 280, 296, 280, 280], "K")
     assert ordstat.hampel(heat, 5, min_mad=pint.Quantity(1, "degC")).outliers[2]
+
+
+def test_a_fill_value_of_answers_without_a_unit_has_none(of):
+    depths, groups = of(DEPTHS, "km"), list("aaaaab")
+    assert ordstat.grouped(depths, groups, min_count=2, fill_value=7).share_below(3)[1] == 7
+    with pytest.raises((TypeError, ValueError), match="fill_value"):
+        ordstat.grouped(depths, groups, min_count=2, fill_value=of(5, "m")).share_below(3)
+
+
+@pytest.mark.parametrize("values", [pint.Quantity(DEPTHS, "degC"), DEPTHS * units.ABmag])
+def test_values_whose_zero_is_arbitrary_are_not_added(values):
+    for add in (ordstat.along(values).sum, lambda: ordstat.Index(values)[:].sum_largest(2)):
+        with pytest.raises(TypeError, match="zero is arbitrary"):
+            add()

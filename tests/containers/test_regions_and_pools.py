@@ -32,6 +32,9 @@ def test_regions_take_the_place_of_their_first_axis():
 def test_a_key_of_several_dimensions_lies_along_the_last_axes_by_default():
     same(ordstat.grouped(CUBE, ZONES).median(), MEDIANS)
     same(ordstat.grouped(CUBE[0], ZONES).median(), MEDIANS[0])
+    same(ordstat.grouped(MAP, ZONES).median().values, MEDIANS)
+    with refusing("no order"):
+        ordstat.grouped(MAP.to_dataset(), ZONES)
 
 
 @pytest.mark.parametrize("prepare", [lambda x: x, lambda x: x.chunk(2), lambda x: x.T])
@@ -65,6 +68,13 @@ def test_a_dataset_takes_one_of_its_variables_as_the_regions():
     found = ordstat.grouped(dataset, "region").median()
     same(found.tas.values, MEDIANS)
     same(found.height.values, MEDIANS[0])
+
+
+def test_a_variable_is_repeated_along_the_dimensions_of_the_regions_that_it_lacks():
+    dataset = xr.Dataset({"tas": MAP, "width": ("lat", [4.0, 3, 2, 1])})
+    spans, wanted = ordstat.grouped(dataset, REGION[:, ::-1]), dataset.groupby(REGION).sum().width
+    for found in (spans.sum().width, spans["width"].sum(), spans[["width"]].sum().width):
+        xr.testing.assert_equal(found, wanted)
 
 
 @pytest.mark.parametrize(

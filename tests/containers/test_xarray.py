@@ -94,3 +94,8 @@ def test_mistakes_are_named(array):
         ordstat.rolling(array[:1], 2, axis=-1).kth([[0], [1]])
     with pytest.raises(TypeError, match="not a Dataset"):
         ordstat.Index(array.to_dataset())
+
+
+def test_a_sum_drops_the_attributes_that_bound_the_values():
+    values = xr.DataArray([60.0, 70], dims="t", attrs={"units": "mm", "valid_range": [0, 100]})
+    assert ordstat.along(values).sum().attrs == {"units": "mm"}

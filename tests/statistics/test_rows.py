@@ -88,6 +88,7 @@ def test_a_stream_counts_rows_ago_across_the_end_of_its_ring():
     ("call", "words"),
     [
         (lambda: ordstat.along([1, 2]).winsorize(0.05, 0.96), "shares that are clipped"),
+        (lambda: ordstat.along([1, 2]).winsorize(0.05, 0.95), "shares that are clipped"),
         (lambda: ordstat.along([1, 2]).winsorize(5), "lower must be from 0 to 1"),
         (lambda: ordstat.along([1, 2]).qcut(0), "n must be at least 1"),
         (lambda: ordstat.along([1, 2]).qcut(10**9), "n can be at most 1,000,000"),

@@ -54,6 +54,14 @@ def test_the_size_of_the_values_changes_nothing(scale):
     assert (found["count"], found["std"] / scale) == (4, pytest.approx(0.5**0.5))
 
 
+@pytest.mark.parametrize(("dtype", "level"), [("i8", -(2**60)), ("u8", 2**63), ("m8[ns]", 2**60)])
+def test_integers_that_floats_would_round_keep_their_differences(dtype, level):
+    values = np.array([0, *(level + 100 * x for x in (9, 11, 9, 11)), 0, 2], object).astype(dtype)
+    found = ordstat.grouped(values, list("aaaaabb")).sigma_clip(spread="mad")
+    assert (found["count"].tolist(), found["std"].tolist()) == ([4, 2], [100, 1])
+    assert found["mean"].tolist() == [float(level + 1000), 1]
+
+
 def test_a_bucket_without_an_answer_has_a_count_of_0_whatever_fills_the_rest():
     values = pd.Series([1.0, 2, 3, 4], name="flux")
     found = ordstat.grouped(values, list("aaab"), min_count=2, fill_value=-1).sigma_clip()

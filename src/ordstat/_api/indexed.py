@@ -14,7 +14,7 @@ from ordstat._containers.container import Container
 from ordstat._core.column import Array, Column, DType, in_native_order
 from ordstat._core.missing import MissingPolicy, NanPolicy
 from ordstat._engines import native
-from ordstat._evaluate.gaps import check_fill, filled
+from ordstat._evaluate.gaps import filled, read_fill
 from ordstat._inputs.arguments import explains_keywords, integer, read_policy
 from ordstat._query.call import settings_of_ranges
 from ordstat._query.query import BoundQuery, InStructure, answer
@@ -111,7 +111,7 @@ class Indexed(BuiltFrom[Source_co]):
         self, spans: SpanSet, policy: MissingPolicy, fill_value: Any, *bounds: Any
     ) -> Ranges[Any, Any, Any]:
         if fill_value is not None:
-            check_fill(fill_value)
+            fill_value = read_fill(fill_value)
         evaluate = partial(self._filled, spans=spans, policy=policy, fill_value=fill_value)
         backend = InStructure(evaluate, self._container.for_ranges(*bounds), spans.labels)
         return Ranges(BoundQuery(backend, settings_of_ranges(spans, 0, policy), False))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
 
 import numpy as np
 
-from ordstat._core.column import FLOAT64, UINT64, Array, Column, Integers, Mask
+from ordstat._core.column import FLOAT64, INT64, UINT64, Array, Column, Integers, Mask, as_ticks
 from ordstat._core.missing import MissingPolicy, missing_error
 from ordstat._engines import native, tuning
 from ordstat._engines.block import Block, IntOrArray, first_of, shifted, to_array
@@ -221,10 +221,22 @@ class Batch:
         np.subtract(own, out, out=out)
         return gaps
 
-    def sigma_clipped(self, sigma: float, rounds: int, per_mad: float) -> Array:
-        """For each span, the count, mean, median and std of what is kept, and the two bounds."""
+    def origins(self) -> Array:
+        """For each span its lower middle value, if float64 would round integers near it; else 0."""
+        ticks, far = as_ticks(self._column.values), 2**52
+        if ticks.dtype.kind == "f" or -far <= ticks.min(initial=0) <= ticks.max(initial=0) <= far:
+            return np.zeros(self.size, INT64)
+        middles = as_ticks(self.middles()[0])
+        return middles * ((self.counts > 0) & ((middles > far) | (middles < -far)))
+
+    def sigma_clipped(self, sigma: float, rounds: int, per_mad: float, origins: Array) -> Array:
+        """For each span, the count, mean, median and std of what is kept, and the two bounds.
+
+        They are of the values less the span's origin.
+        """
         block, found = self._block, np.empty((self.size, 6))
-        series, rules = native.series_of(self._column), (sigma, rounds, per_mad, tuning.current)
+        series = native.series_of(self._column)
+        rules = sigma, rounds, per_mad, origins.view(INT64), tuning.current
         native.kernels.sigma_clip(series, block.starts, block.stops, *rules, self._threads, found)
         return found
 

@@ -15,17 +15,20 @@ from ordstat._inputs.reading import as_distance, in_unit, read_column
 from ordstat._statistics.statistic import Result, Statistic
 
 
-def check_fill(fill_value: Any) -> None:
-    if read_column(fill_value, "fill_value").values.ndim:
+def read_fill(fill_value: Any) -> Any:
+    """It is None if the gaps stay as they are. Of the missing values, only NaN asks for floats."""
+    column = read_column(fill_value, "fill_value")
+    if column.values.ndim:
         message = f"fill_value must be one value, not {reprlib.repr(fill_value)}"
         raise bad_type(message, "fill_value")
+    return None if column.mask is not None and column.mask else fill_value
 
 
 def filled(result: Result, statistic: Statistic, fill_value: Any, measure: Measure) -> Result:
     """In the type that NumPy gives the answers together with that value."""
     if fill_value is None or statistic.gives in ("positions", "ages") or statistic.ignores_gaps:
         return result
-    values = result.values
+    values, measure = result.values, measure if statistic.gives == "values" else None
     if isinstance(measure, Unit):
         convert = as_distance if statistic.is_distance else in_unit
         fill_value = convert(fill_value, measure, "fill_value")

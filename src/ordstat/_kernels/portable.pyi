@@ -445,6 +445,7 @@ def sigma_clip(
     sigma: float,
     rounds: int,
     per_mad: float,
+    origins: _IntSequence,
     tuning: Tuning,
     threads: int,
     out: _Array,

@@ -15,7 +15,7 @@ from ordstat._containers.container import Container, Several
 from ordstat._core.column import Column
 from ordstat._core.errors import bad_value
 from ordstat._core.missing import MissingPolicy
-from ordstat._evaluate.gaps import check_fill
+from ordstat._evaluate.gaps import read_fill
 from ordstat._inputs.arguments import FAR, check_threads, choice, flag, integer, read_policy
 from ordstat._inputs.keys import Key, names_of
 from ordstat._inputs.reading import is_lazy, refuse_lazy
@@ -78,7 +78,7 @@ class Call:
 
     def __post_init__(self) -> None:
         if self.fill_value is not None:
-            check_fill(self.fill_value)
+            self.fill_value = read_fill(self.fill_value)
 
     def lay_out(self, container: Container) -> Layout:
         """Checks the arguments, reads the keys, and finds the spans on the container's rows."""

@@ -14,6 +14,8 @@ from ordstat._statistics.spread import NORMAL_MAD, MedianAbsoluteDeviation
 from ordstat._statistics.statistic import Field, Fields, Statistic
 
 Spread: TypeAlias = Literal["std", "mad"]
+_LEVELS = [1, 2, 4, 5]
+"""The layers that lie among the values."""
 _LONGEST = np.nextafter(2.0**63, 0)
 """The most ticks that a duration and a float can both hold."""
 
@@ -51,7 +53,10 @@ class SigmaClip(Statistic):
         return dtype if dtype.kind == "m" else FLOAT64
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
-        found = batch.sigma_clipped(self._sigma, min(self._rounds, FAR), self._per_mad).T
+        origins = batch.origins()
+        found = batch.sigma_clipped(self._sigma, min(self._rounds, FAR), self._per_mad, origins).T
+        if origins.any():
+            found[_LEVELS] += origins
         if outs.dtype == FLOAT64:
             outs[...] = found
             return [False] * len(outs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -35,10 +36,10 @@ class Winsorize(_ByQuantiles):
     def __init__(self, lower: Any, upper: Any, method: str) -> None:
         lower = one_share(lower, "lower")
         upper = lower if upper is None else one_share(upper, "upper")
-        if lower + upper > 1:
+        if lower + upper > 1 or (lower < upper and math.isclose(lower + upper, 1)):
             raise ValueError(
-                f"lower={lower} and upper={upper} are the shares that are clipped at each end, so "
-                "they can add up to at most 1: winsorize(0.05) clips to the quantiles 0.05 and 0.95"
+                f"lower={lower} and upper={upper} are the shares that are clipped at each end, and "
+                "leave nothing between them: winsorize(0.05) clips to the quantiles 0.05 and 0.95"
             )
         super().__init__([lower, max(lower, 1 - upper)], method)
 

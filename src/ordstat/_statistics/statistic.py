@@ -91,6 +91,7 @@ class Statistic:
     """Whether one single span with too few values is a mistake, which `check_single` raises."""
     is_distance = False
     """Whether its answers are distances between values."""
+    is_sum = False
     mirror: Statistic | None = None
     """One that gives the same answers on values in the opposite order, and suits more kernels."""
     cache_key: Hashable = None

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ordstat._core.column import FLOAT64, INT64, UINT64, Array, DType, interpolated_type
+from ordstat._core.units import Unit
 from ordstat._engines.batch import Batch, Gaps
 from ordstat._engines.block import IntOrArray
 from ordstat._inputs.arguments import integers, one_share
@@ -26,11 +27,19 @@ def too_large_sum(dtype: DType) -> TooLargeError:
 
 
 class _Adding(Statistic):
-    answers_empty = True
+    answers_empty = is_sum = True
+
+    def with_unit(self, answers: Any, unit: Unit | None) -> Any:
+        if unit and str(unit.of_differences()) != str(unit):
+            raise TypeError(
+                f"values in {unit} cannot be added, since their zero is arbitrary: convert them, "
+                "or subtract a level first"
+            )
+        return super().with_unit(answers, unit)
 
     def result_type(self, dtype: DType) -> DType:
         if dtype.kind == "M":
-            raise TypeError(f"values of type {dtype} cannot be added; trimmed_mean averages them")
+            raise TypeError(f"values of type {dtype} cannot be added; mean averages them")
         return sum_type(dtype)
 
 
@@ -107,9 +116,11 @@ class TrimmedMean(Mean):
                 f"lower={self.lower} and upper={self.upper} must add up to less than 1"
             )
 
+    def kept_ranks(self, counts: IntOrArray) -> tuple[IntOrArray, IntOrArray]:
+        return _floor(self.lower * counts), counts - _floor(self.upper * counts)
+
     def _find(self, batch: Batch, means: Array) -> Gaps:
-        first = _floor(self.lower * batch.counts)
-        stop = batch.counts - _floor(self.upper * batch.counts)
+        first, stop = self.kept_ranks(batch.counts)
         batch.sums(first, stop, means, mean=True)
         return first >= stop
 

@@ -239,8 +239,3 @@ class CutMean(TrimmedMean):
         if np.any((2 * first > counts) | (first < 0)):
             raise ValueError(f"Proportion too big, or below 0: {self._share}")
         return first, counts - first
-
-    def _find(self, batch: Batch, means: Array) -> Gaps:
-        first, stop = self.kept_ranks(batch.counts)
-        batch.sums(first, stop, means, mean=True)
-        return first >= stop

@@ -87,10 +87,16 @@ class DatasetQuery(Query):
     """Keys, text and cell bounds are no values. They follow their rows, like coordinates."""
 
     def __init__(
-        self, call: Call, dataset: xr.Dataset, dims: tuple[Any, ...], key_names: list[str]
+        self,
+        call: Call,
+        dataset: xr.Dataset,
+        dims: tuple[Any, ...],
+        key_names: list[str],
+        picked_from: xr.Dataset | None = None,
     ) -> None:
         self._call, self._dataset, self._dims, self._key_names = call, dataset, dims, key_names
-        self._sizes, self._is_picked = dataset.sizes, False
+        self._whole = dataset if picked_from is None else picked_from
+        self._sizes, self._is_picked = self._whole.sizes, picked_from is not None
         bounds = [
             notes.get(word)
             for each in dataset.variables.values()
@@ -117,7 +123,7 @@ class DatasetQuery(Query):
 
     def _trial(self) -> Query:
         """The call on zeros in the place of a variable, which may yet be left out."""
-        variables = [self._dataset[name] for name in self._names]
+        variables = map(self._variable, self._names)
         first = max(variables, key=lambda each: len(set(each.dims) & set(self._dims)))
         zeros = np.broadcast_to(0.0, first.shape)
         blank = xr.zeros_like(first, float) if first.chunks else first.copy(False, zeros)
@@ -131,10 +137,8 @@ class DatasetQuery(Query):
             if name not in self._dataset.data_vars:
                 known = reprlib.repr(list(self._dataset.data_vars))
                 raise KeyError(f"{name!r} is not one of the variables {known}")
-        picked = DatasetQuery(
-            self._call, self._dataset[picked_names(names)], self._dims, self._key_names
-        )
-        picked._sizes, picked._is_picked = self._sizes, True
+        some = self._dataset[picked_names(names)]
+        picked = DatasetQuery(self._call, some, self._dims, self._key_names, self._whole)
         return self._query_for(names) if is_one_name(names) else picked
 
     def run(self, question: Question) -> Any:
@@ -151,6 +155,18 @@ class DatasetQuery(Query):
             return tuple(self._assemble(field, question) for field in fields)
         return self._assemble(found, question)
 
+    def _variable(self, name: Any) -> xr.DataArray:
+        """It is repeated along any dimension of the groups that it lacks."""
+        variable: xr.DataArray = self._dataset[name]
+        if not isinstance(self._call, GroupCall):
+            return variable
+        keys = replace(self._call, by=None, weights=None).each_key()
+        wanted = {dim for key in keys for dim in getattr(key, "dims", self._dims)}
+        lacking = [dim for dim in self._dims if dim in wanted and dim not in variable.dims]
+        if lacking:
+            variable, *_ = xr.broadcast(variable, *(self._whole[dim] for dim in lacking))
+        return variable
+
     def _along(self, variable: xr.DataArray) -> Call:
         dims = tuple(dim for dim in self._dims if dim in variable.dims)
         if isinstance(self._call, LocalCall):
@@ -158,7 +174,7 @@ class DatasetQuery(Query):
         return replace(self._call, axis=dims if len(dims) > 1 else dims[0])
 
     def _query_for(self, name: Any) -> Query:
-        variable, weights = self._dataset[name], self._call.weights
+        variable, weights = self._variable(name), self._call.weights
         if isinstance(weights, xr.DataArray) and set(weights.dims) <= self._lacked_by(name):
             weights = None  # they are the same for all its values
         weights = self._own(weights, "weights", name)
@@ -166,7 +182,7 @@ class DatasetQuery(Query):
             return query_on(variable, replace(self._along(variable), weights=weights))
 
     def _lacked_by(self, name: Any) -> set[Any]:
-        return set(self._sizes) - set(self._dataset[name].dims)
+        return set(self._sizes) - set(self._variable(name).dims)
 
     def _own(self, given: Any, argument: str, name: Any) -> Any:
         """A Dataset of weights or limits has those of each variable, and so may a Series."""

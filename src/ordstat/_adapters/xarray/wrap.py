@@ -104,7 +104,7 @@ class Xarray(Container):
         keys = self.several(groups, self.length(self.axis_number(-1)))
         found = self._dimensions_of([self.look_up(key, "groups", None) for key in keys])
         named = tuple(dim for dim in self._original.dims if dim in found)
-        return named if len(named) > 1 else axis
+        return named if len(named) > 1 else axis if named else super().axes_of_groups(axis, groups)
 
     def along_axes(self, given: Any, name: str, axes: tuple[int, ...]) -> Any:
         dims = tuple(map(self.name_of_axis, axes))
@@ -383,10 +383,10 @@ def _labels_along(given: Any, dim: Any) -> Any:
 
 
 def _attributes(values: xr.DataArray, statistic: Statistic) -> dict[Any, Any]:
-    """Those that are true of the answers too. A spread does not lie in the values' range."""
+    """Those that are true of the answers too. Spreads and sums leave the values' range."""
     if statistic.gives != "values":  # counts, positions, ranks and flags have no unit
         return {}
-    untrue = _OF_LEVELS if statistic.is_distance else ()
+    untrue = _OF_LEVELS if statistic.is_distance or statistic.is_sum else ()
     return {name: each for name, each in values.attrs.items() if name not in untrue}
 
 
