@@ -276,3 +276,9 @@ def test_a_fill_value_takes_the_place_of_gaps():
     assert ordstat.Index([3, 1], by=[0, 5]).between(1, 4, fill_value=0).median() == 0
     found = track().between([110, 0], [120, 9], fill_value=0).agg(["median", "max"])
     assert [each.tolist() for each in found.values()] == [[0, 30], [0, 30]]
+
+
+def test_stops_are_matched_to_starts_by_label():
+    starts, stops = pd.Series({"x": 0, "y": 0}), pd.Series({"y": 20, "x": 10})
+    index = ordstat.Index([1.0, 2], by=starts, until=stops, groups=["a", "b"])
+    assert index.between(0, 99, groups=["a", "b"]).count().tolist() == [10, 20]

@@ -2,6 +2,7 @@
 
 import pickle
 
+import dask.array as da
 import numpy as np
 import pint
 import pytest
@@ -170,3 +171,23 @@ def test_values_whose_zero_is_arbitrary_are_not_added(values):
     for add in (ordstat.along(values).sum, lambda: ordstat.Index(values)[:].sum_largest(2)):
         with pytest.raises(TypeError, match="zero is arbitrary"):
             add()
+
+
+def test_a_sum_refuses_weights_that_have_a_unit_and_a_mean_does_not(of):
+    hours = of(DEPTHS, "h")
+    for spans in (
+        ordstat.along(DEPTHS, weights=hours),
+        ordstat.rolling(DEPTHS, 6, weights=hours, edges="valid"),
+        ordstat.grouped(DEPTHS, [0] * 6, weights=hours),
+        ordstat.along(da.from_array(DEPTHS, 2), weights=hours),
+        pickle.loads(pickle.dumps(ordstat.Index(DEPTHS, weights=hours)))[:],
+    ):
+        assert np.asarray(spans.mean()) == DEPTHS @ DEPTHS / DEPTHS.sum()
+        with pytest.raises(ValueError, match="unit of the weights"):
+            spans.sum()
+    assert ordstat.along(DEPTHS, weights=of(DEPTHS, "")).sum() == DEPTHS @ DEPTHS
+
+
+def test_runs_with_a_unit_are_measured_even_if_they_are_integers(of):
+    index = ordstat.Index([1.0, 2, 3], by=of(np.arange(3), "m"), until=of(np.array([1, 2, 4]), "m"))
+    assert index.between(of(50, "cm"), of(3, "m")).mean() == 2.2

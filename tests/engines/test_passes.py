@@ -137,14 +137,16 @@ def test_threads_share_one_long_series_and_change_no_bit(monkeypatch, dtype):
     values = np.abs(values).astype(dtype) if dtype == "u2" else values
     asked, make = [], native.kernels.Buckets
     monkeypatch.setattr(native.kernels, "Buckets", lambda *a: asked.append(a[4]) or make(*a))
-    questions = [("median",), ("mad",), ("rank",), ("trimmed_mean", 0.1), ("sum_largest", 9)]
+    questions = [("median",), ("mad",), ("trimmed_mean", 0.1), ("sum_largest", 9)]
     for name, *arguments in *questions, *EXTREMES[:4], ("mean",), ("count_below", 1):
         with tuning.override(most_passes=0, copied_span=0):
             sorting = getattr(ordstat.along(values, threads=1), name)(*arguments)
         with tuning.override(shared_values=9_000, sort_piece=1 << 14):
             shared = getattr(ordstat.along(values, threads=3), name)(*arguments)
         assert np.asarray(shared).tobytes() == np.asarray(sorting).tobytes(), name
-    assert asked == [3] * len(questions)
+    with tuning.override(shared_values=9_000, sort_piece=1 << 14):
+        assert ordstat.along(values, threads=3).rank().tobytes() == rankdata(values).tobytes()
+    assert asked == [3] * (len(questions) + 1)
 
 
 @pytest.mark.parametrize("length", [64, 2_049, 70_000])

@@ -83,7 +83,7 @@ def test_edges_and_clipping_refuse_arrays_that_do_not_fit(kernels):
     rows, edges = series(kernels, np.arange(4.0)), series(kernels, np.array([0.5, 2, 0.75, 2.5]))
     kernels.clip_to_edges(rows, np.array([2, 10**18]), 2, edges, out := blank(4, float))
     assert out.tolist() == [0.5, 0.75, 2, 2.5]  # a length is cut to the rows that are left
-    rules = 3.0, 5, 0.0, tuning.current, 1
+    rules = 3.0, 5, 0.0, 0, tuning.current, 1
     for call in [
         lambda: kernels.clip_to_edges(rows, 1, 3, edges, out),
         lambda: kernels.clip_to_edges(rows, 2, 2, edges, out[:3]),

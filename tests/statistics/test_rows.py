@@ -48,6 +48,19 @@ def test_a_row_of_no_weight_is_placed_by_the_interpolated_edge():
     assert ordstat.along([0, 4, 6, 10], weights=[1, 0, 0, 1]).qcut(2).tolist() == [0, 0, 1, 1]
 
 
+@pytest.mark.parametrize("scale", [1, 2**60, 0.25])
+def test_a_row_of_weight_0_is_compared_with_the_exact_quantile(scale):
+    values = np.array([0, 6, 2, 3, 4]) * scale + [0, 0, 0, 0, 1]
+    assert ordstat.along(values, weights=[1, 1, 0, 0, 0]).qcut(3).tolist() == [0, 2, 0, 1, 2]
+
+
+def test_whole_weights_cut_as_their_repeats_do():
+    values, weights, groups = np.arange(12), np.arange(12) % 5 + 1, np.arange(12) // 4
+    repeated = ordstat.grouped(values.repeat(weights), groups.repeat(weights)).qcut(4)
+    found = ordstat.grouped(values, groups, weights=weights).qcut(4)
+    assert found.repeat(weights).tolist() == repeated.tolist()
+
+
 def test_winsorize_clips_to_the_quantiles_of_each_group():
     rng = seeded("winsorize")
     values, groups = pd.Series(rng.standard_t(2, 3000)), rng.integers(0, 20, 3000)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from ordstat._adapters import matched_together
+from ordstat._adapters import adapter_for, matched_together
 from ordstat._api.indexed import Indexed
 from ordstat._api.ranges import Ranges
 from ordstat._api.signatures import Source_co
@@ -86,6 +86,8 @@ class Index(Indexed[Source_co]):
             raise ValueError(
                 "runs are weighed by their lengths, so give `until` or weights, not both"
             )
+        if not adapter_for(values).matcher:
+            by, until = matched_together(by=by, until=until)
         container = unwrap(values, {"by": by, "until": until, "groups": groups, "weights": weights})
         container.series("Index")
         (column,) = container.weighted_columns(weights, (0,))
@@ -111,7 +113,7 @@ class Index(Indexed[Source_co]):
         image: Image | None = None,
     ) -> None:
         self._describe(column, container)
-        self._length = len(column.values)
+        self._length, self._weights_unit = len(column.values), column.weights_unit
         self._threads = check_threads(threads)
         for name, coordinates in (("by", by), ("until", until)):
             if coordinates is not None:
@@ -282,6 +284,7 @@ class Index(Indexed[Source_co]):
         if self._runs and isinstance(spans, Overlaps):
             return self._runs.evaluate(statistic, spans, policy, self._threads)
         self._require_rows()
+        statistic.check_unit_of_weights(self._weights_unit)
         source = spans.source if isinstance(spans, Intervals) else slice(0, self._length)
         mirror = None if self._column.weights is None else statistic.mirror
         kind = not isinstance(source, slice), mirror is not None
@@ -304,6 +307,7 @@ class Index(Indexed[Source_co]):
             "container": self._container.describe(),
             "threads": self._threads,
             "weights": self._column.weights,
+            "weights_unit": self._weights_unit,
             "groups": self._groups and self._groups.store(),
         }
 
@@ -311,6 +315,7 @@ class Index(Indexed[Source_co]):
         column, groups = stored.load_series(state["values"]), state.get("groups")
         if state.get("weights") is not None:
             column = weighted(column, state["weights"], (0,))
+            column.weights_unit = state.get("weights_unit", "")
         by, until = (
             state.get(name) and stored.load_series(state[name]) for name in ("by", "until")
         )

@@ -32,7 +32,7 @@ NOT_A_TIME = -(2**63)
 class Column:
     """An array, and which of its entries are missing beyond its own NaN and NaT."""
 
-    __slots__ = ("mask", "measure", "values", "weights")
+    __slots__ = ("mask", "measure", "values", "weights", "weights_unit")
 
     def __init__(
         self,
@@ -40,6 +40,7 @@ class Column:
         mask: Array | None = None,
         measure: Measure = None,
         weights: Array | None = None,
+        weights_unit: str = "",
     ) -> None:
         self.values = values
         self.mask = mask
@@ -47,6 +48,8 @@ class Column:
         self.measure = measure
         self.weights = weights
         """Of the same shape: uint64 for repetitions, or else floats."""
+        self.weights_unit = weights_unit
+        """Its name. It cancels in every statistic but a sum."""
 
     @property
     def zone(self) -> tzinfo | None:
@@ -72,6 +75,7 @@ class Column:
             None if mask is None else move(mask),
             self.measure,
             None if weights is None else move(weights),
+            self.weights_unit,
         )
 
     def along_last(self, axes: tuple[int, ...]) -> Column:

@@ -212,7 +212,7 @@ def _is_quarters(share: Share) -> bool:
 
 def _is_just_above(low: Any, high: Any) -> Any:
     """Where a rank is the one after another, if it is the same everywhere else; or else None."""
-    if isinstance(high, Share):
-        return high.exceeds or None
+    if isinstance(high, Share) or isinstance(low, Share):
+        return (isinstance(high, Share) and high.exceeds) or None
     steps = np.asarray(high - low)
     return steps == 1 if steps.view(UINT64).max() <= 1 else None

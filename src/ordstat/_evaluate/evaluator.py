@@ -53,6 +53,8 @@ def evaluate(
         return evaluate_local(statistic, values, spans, policy, threads, pad, evaluate)
     if values.weights is not None:
         statistic.check_weights(are_whole=(are_whole := values.weights.dtype.kind != "f"))
+        if isinstance(values, Column):
+            statistic.check_unit_of_weights(values.weights_unit)
         if "totals" in statistic.needs:  # even if no span has an answer
             dtype = values.values.dtype if isinstance(values, Column) else values.dtype
             require_summable(dtype, are_whole=are_whole)

@@ -78,10 +78,9 @@ def read_like(given: Any, dtype: DType, measure: Measure, name: str) -> Column:
     else:
         suits = kind == dtype.kind if dtype.kind in "mM" else kind in "biuf"
     if not suits:
-        shown = column.values.astype(str) if kind in "mM" else column.values
-        raise TypeError(
-            f"{name}={reprlib.repr(shown.tolist())} cannot be compared with {dtype} values"
-        )
+        shown = f"={reprlib.repr(column.values.tolist())}"
+        shown = f", of {column.values.dtype}," if kind in "mM" else shown
+        raise TypeError(f"{name}{shown} cannot be compared with {dtype} values")
     return column
 
 

@@ -23,8 +23,9 @@ def weighted(column: Column, given: Any, axes: tuple[int, ...]) -> Column:
     if missing is not None:
         missing = _spread(_stretched(missing, given_shape), shape, axes)
         mask = missing if mask is None else missing | mask
-    numbers = _stretched(numbers, given_shape)
-    return Column(column.values, mask, column.measure, _spread(numbers, shape, axes))
+    numbers = _spread(_stretched(numbers, given_shape), shape, axes)
+    unit = str(weights.unit or "").removeprefix("dimensionless")
+    return Column(column.values, mask, column.measure, numbers, unit)
 
 
 def _steps_of(weights: Column) -> tuple[int, ...]:

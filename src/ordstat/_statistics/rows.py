@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from ordstat._core.column import INT64, UINT64, Array, Column, DType, as_ticks
-from ordstat._engines.batch import Batch, Gaps, interpolate
-from ordstat._engines.weighted import WeightedBatch
+from ordstat._core.column import INT64, Array, Column, DType, as_ticks
+from ordstat._engines.batch import Batch, Gaps
 from ordstat._inputs.arguments import one_share
 from ordstat._statistics.quantiles import Quantile, place_in
 from ordstat._statistics.statistic import Place, Statistic, count_of_layers
@@ -69,16 +69,30 @@ class Qcut(_ByQuantiles):
 
     def answer(self, batch: Batch, parameters: list[Any], outs: Array) -> list[Gaps]:
         own, qs, method = batch.own_rows(), self._quantiles.parameters, self._quantiles.method
-        # A row of weight 0 can lie between two ranks, and a quantile beside an infinity is that.
-        needs_both = isinstance(batch, WeightedBatch) or (
-            batch.dtype.kind == "f" and bool((own.values == np.inf).any())
-        )
+        has_weightless = own.weights is not None and not own.weights.all()
+        are_floats = batch.dtype.kind == "f"
+        needs_both = has_weightless or (are_floats and bool((own.values == np.inf).any()))
         outs[0], together = 0, max(1, _EDGES_AT_ONCE // batch.size)
         for first in range(0, len(qs), together):
             some = qs[first : first + together].tolist()
             places = [self._without_rounding(place_in(batch, q, method)) for q in some]
-            batch.count_edges_below(_edges(batch, places, needs_both=needs_both), outs[0])
+            lows, highs = _sides(batch, places, both=needs_both)
+            if needs_both and are_floats:  # a quantile beside an infinity is that
+                lows = np.where(highs == np.inf, highs, lows)
+            batch.count_edges_below(np.ascontiguousarray(lows), outs[0])
+            for place, low, high in zip(places, lows, highs, strict=True) if has_weightless else ():
+                self._discount(own, Place(*map(batch.for_rows, (low, high, place[2]))), outs[0])
         return [_missing(own)]
+
+    def _discount(self, own: Column, values: Place, out: Array) -> None:
+        """A row of weight 0 can lie between two ranks' values, and not above their quantile."""
+        low, high, fraction = values
+        *each, fraction = np.broadcast_arrays(*map(as_ticks, (low, own.values, high)), fraction)
+        is_between = (each[0] < each[1]) & (each[1] < each[2]) & (each[0] > -np.inf)
+        for row in np.flatnonzero(is_between):
+            start, value, stop = (Fraction(x[row].item()) for x in each)
+            share = Fraction(round(fraction[row] * 24 * self._bins), 24 * self._bins)
+            out[row] -= value <= start + share * (stop - start)
 
     def _without_rounding(self, place: Place) -> Place:
         """A true place is a multiple of 1 / (24 n). One that is nearly whole is therefore whole."""
@@ -94,24 +108,8 @@ def _missing(own: Column) -> Gaps:
     return own.has_missing() and own.missing()
 
 
-def _edges(batch: Batch, places: list[Place], *, needs_both: bool) -> Array:
-    """For each place and span, a value of the span's type that its rows exceed as they do it."""
-    if not needs_both:
-        edges = np.empty((len(places), batch.size), batch.dtype)
-        batch.values([place.low for place in places], list(edges))
-        return edges
-    sides = np.empty((2 * len(places), batch.size), batch.dtype)
-    batch.values([rank for place in places for rank in place[:2]], list(sides))
-    return np.array(list(map(_floor_between, sides[::2], sides[1::2], (x[2] for x in places))))
-
-
-def _floor_between(low: Array, high: Array, fraction: float | Array) -> Array:
-    """An interpolated value, rounded so that it stays under a finite `high` that is above `low`."""
-    if low.dtype.kind != "f":
-        start, stop = (as_ticks(side).astype(UINT64) for side in (low, high))
-        ticks: Array = start + ((stop - start) * fraction).astype(UINT64)
-        return ticks.astype(as_ticks(low).dtype).view(low.dtype)
-    interpolate(low, high, fraction, edges := np.empty_like(low))
-    with np.errstate(over="ignore"):
-        under = np.maximum(low, np.nextafter(high, -np.inf))
-    return np.fmin(edges, np.where(high == np.inf, high, under), out=edges)
+def _sides(batch: Batch, places: list[Place], *, both: bool) -> tuple[Array, Array]:
+    """For each place and span, the value at its lower rank; and the higher one, or that again."""
+    ranks = [rank for place in places for rank in place[: 1 + both]]
+    batch.values(ranks, list(sides := np.empty((len(ranks), batch.size), batch.dtype)))
+    return (sides[::2], sides[1::2]) if both else (sides, sides)

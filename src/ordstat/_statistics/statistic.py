@@ -128,6 +128,13 @@ class Statistic:
                 "median, iqr, mad, mean, sum, count, share_below, winsorize, qcut and the extremes"
             )
 
+    def check_unit_of_weights(self, unit: str) -> None:
+        if unit and self.is_sum:
+            raise ValueError(
+                f"a sum would depend on the unit of the weights, {unit}: give bare numbers, or "
+                "multiply the values by the weights"
+            )
+
     def check_single(self, count: int) -> None:
         """Raise if it is a mistake to ask this of one single span with so many values."""
 

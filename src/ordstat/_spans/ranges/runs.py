@@ -35,13 +35,14 @@ _FINER_UNITS = ("s", "ms", "us", "ns", "ps", "fs", "as")
 def read_runs(by: Column, until: Column) -> tuple[Column, Column]:
     """The starts and stops of runs: both integers of one type, both times of one unit, or floats.
 
-    `by` has been read as coordinates. Integers stay so if the stops are whole, whatever their type.
+    `by` has been read as coordinates. Bare integers stay so if the stops are whole, whatever their
+    type. With a unit they measure, and so become floats.
     """
     until = read_like(until, by.values.dtype, by.measure, "until")
     ends = {"by": by, "until": as_coordinates(until, "until")}
     for name, end in ends.items():
         _refuse_unknown(end, name)
-    for dtype in _types_for(by.values.dtype, ends["until"].values):
+    for dtype in [FLOAT64] if by.unit else _types_for(by.values.dtype, ends["until"].values):
         if dtype.kind == "f":
             kept = (x.values.dtype if x.values.dtype.kind == "f" else dtype for x in ends.values())
             starts, stops = map(_exactly, ends.values(), kept, ends)
@@ -100,7 +101,7 @@ def _in_unit(times: Array, dtype: DType) -> tuple[Array, bool]:
 
 
 def _exactly(end: Column, dtype: DType, name: str) -> Array:
-    return end.values if end.values.dtype == dtype else fit(end, dtype, None, name).values
+    return end.values if end.values.dtype == dtype else fit(end, dtype, end.measure, name).values
 
 
 def _widened(values: Array, *narrow: DType) -> Array:

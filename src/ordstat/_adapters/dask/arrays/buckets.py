@@ -67,6 +67,7 @@ class LazyBuckets(Chunkwise):
         array, weights = self._array, self._column.weights
         if weights is not None:
             statistic.check_weights(are_whole=weights.dtype.kind != "f")
+            statistic.check_unit_of_weights(self._column.weights_unit)
         is_one_series = array.ndim == 1 and not self.labels.shape and array.npartitions > 1
         is_known = weights is None and not (each and is_lazy(each.values))
         if is_one_series and is_known and can_count(statistic):
