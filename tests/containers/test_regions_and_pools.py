@@ -1,5 +1,7 @@
 """Keys of several dimensions, pools by time, and the options that all buckets have."""
 
+import pickle
+
 import dask.array as da
 import numpy as np
 import pandas as pd
@@ -122,6 +124,15 @@ def test_the_rows_of_a_frame_can_each_get_their_answer_in_every_cell():
     assert across.agg(["min", "rank"])["b"].to_dict("list") == {"min": [1, 2], "rank": [2, 1]}
     pd.testing.assert_frame_equal(ordstat.along(frame, None, per_row=True).max(), frame * 0 + 9)
     pd.testing.assert_frame_equal(ordstat.along(frame, per_row=True).min(), frame * 0 + frame.min())
+
+
+def test_a_stream_fills_its_gaps_as_rolling_does_and_a_pickle_remembers_it():
+    values, stream, found = [5, 1, None, 2, 7], ordstat.Stream(2, fill_value=-1, dtype=int), []
+    for value in values:
+        stream = pickle.loads(pickle.dumps(stream))
+        stream.push(value)
+        found.append([stream.max(), stream.max(), stream.sum()])
+    assert found == [[-1] * 3, [5, 5, 6], [-1] * 3, [-1] * 3, [7, 7, 9]]
 
 
 def test_a_fill_value_keeps_the_integers_of_buckets_and_ranges():

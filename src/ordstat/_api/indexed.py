@@ -110,8 +110,7 @@ class Indexed(BuiltFrom[Source_co]):
     def _ranges(
         self, spans: SpanSet, policy: MissingPolicy, fill_value: Any, *bounds: Any
     ) -> Ranges[Any, Any, Any]:
-        if fill_value is not None:
-            fill_value = read_fill(fill_value)
+        fill_value = read_fill(fill_value)
         evaluate = partial(self._filled, spans=spans, policy=policy, fill_value=fill_value)
         backend = InStructure(evaluate, self._container.for_ranges(*bounds), spans.labels)
         return Ranges(BoundQuery(backend, settings_of_ranges(spans, 0, policy), False))

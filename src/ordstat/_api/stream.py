@@ -19,6 +19,7 @@ from ordstat._core.column import FLOAT64, Array, Column, DType, in_native_order
 from ordstat._core.missing import NanPolicy, refuse_missing
 from ordstat._engines import native
 from ordstat._evaluate.evaluator import evaluate
+from ordstat._evaluate.gaps import filled, read_fill
 from ordstat._inputs.arguments import explains_keywords, read_policy, require_one_a_row
 from ordstat._inputs.converting import fit
 from ordstat._inputs.reading import in_unit, read_values
@@ -53,6 +54,8 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         window: A number of rows, or a duration such as "5min". With a duration every value needs
             a time: a datetime, a timedelta, or a number of seconds.
         min_count: Fewest values for an answer: by default the whole width, or 1 for a duration.
+        fill_value: Stands for an answer that is lacking, as in `rolling`. A statistic then takes
+            tens of microseconds.
         closed: Which ends of a duration are included.
         nan_policy: "omit" missing values, "propagate" them to their windows, or "raise".
         dtype: The type of the values. By default it is that of the first ones, and widens if
@@ -77,6 +80,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         window: int | Duration,
         *,
         min_count: int | None = None,
+        fill_value: Any = None,
         closed: Closed = "right",
         nan_policy: NanPolicy = "omit",
         dtype: Any = None,
@@ -86,6 +90,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         self._policy = read_policy(min_count, nan_policy, self._window.rows)._replace(
             is_filling=True
         )
+        self._fill_value = read_fill(fill_value)
         self._time_kind: str | None = None
         self._doubt = (window, []) if may_mean_months(window) else None
         self._is_fixed = dtype is not None
@@ -314,12 +319,14 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
 
     def _evaluate(self, statistic: Statistic) -> Result:
         ring, policy = self._ring, self._policy
-        if self._route is NO_ROUTE and ring.tick == NANOSECOND and self._is_steady(ring.now):
+        is_usual = ring.tick == NANOSECOND and self._fill_value is None
+        if self._route is NO_ROUTE and is_usual and self._is_steady(ring.now):
             types = AnswerTypes.of(ring.values, ring.dtype, is_plain=self._measure is None)
             rules = policy.min_count, policy.nan_policy == "omit", self._window.holds_own_row
             self._route = native.kernels.RingRoute(ring.window(), types, self._lock, ring, *rules)
         span = OneInterval(self._window.start_row(ring), self._window.end_row(ring), ring.stop - 1)
-        return evaluate(statistic, ring.index(self._measure), span, policy)
+        result = evaluate(statistic, ring.index(self._measure), span, policy)
+        return filled(result, statistic, self._fill_value, self._measure)
 
     def _is_steady(self, now: int | None) -> bool:
         """Whether at this time the ring holds just the window, as the fast path takes it to."""
@@ -338,6 +345,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
                 attoseconds=self._window.length,
                 closed=self._window.closed,
                 min_count=self._policy.min_count,
+                fill_value=self._fill_value,
                 nan_policy=self._policy.nan_policy,
                 time_kind=self._time_kind,
                 type_is_fixed=self._is_fixed,
@@ -364,6 +372,7 @@ class Stream(OneSpan, RowSpans[Any, int, Array]):
         self._policy = read_policy(state["min_count"], state["nan_policy"])._replace(
             is_filling=True
         )
+        self._fill_value = state.get("fill_value")
         self._time_kind, self._is_fixed = state["time_kind"], state["type_is_fixed"]
         column, start, times = stored.load(state["values"]), state["first_position"], state["times"]
         now = state.get("clock", times[-1] if times else None)

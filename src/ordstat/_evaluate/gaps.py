@@ -17,6 +17,8 @@ from ordstat._statistics.statistic import Result, Statistic
 
 def read_fill(fill_value: Any) -> Any:
     """It is None if the gaps stay as they are. Of the missing values, only NaN asks for floats."""
+    if fill_value is None:
+        return None
     column = read_column(fill_value, "fill_value")
     if column.values.ndim:
         message = f"fill_value must be one value, not {reprlib.repr(fill_value)}"
