@@ -77,7 +77,8 @@ class Call:
     fill_value: Any
 
     def __post_init__(self) -> None:
-        self.fill_value = read_fill(self.fill_value)
+        if self.fill_value is not None:  # which keeps short calls short
+            self.fill_value = read_fill(self.fill_value)
 
     def lay_out(self, container: Container) -> Layout:
         """Checks the arguments, reads the keys, and finds the spans on the container's rows."""
