@@ -111,11 +111,13 @@ class Across(Container):
         self._frame = frame
         self._rows = Labels((frame.length(0),), range(frame.length(0)))
 
+    def _is_one_array(self) -> bool:
+        return _alike_columns(self._frame) == [self._frame.value_numbers]
+
     @cached_property
     def _stack(self) -> Stack:
         frame, numbers = self._frame, self._frame.value_numbers
-        is_one_array = _alike_columns(frame) == [numbers]
-        array = frame.as_array(numbers, may_copy=True) if is_one_array else None
+        array = frame.as_array(numbers, may_copy=True) if self._is_one_array() else None
         column = _in_one_type(frame.columns, "values") if array is None else Column(array)
         return Stack(numbers, column)
 
@@ -165,6 +167,8 @@ class Across(Container):
 
     def wrap(self, results: list[Result], statistic: Statistic, labels: Labels, axis: Axes) -> Any:
         if rows := self._labels_of_cells(labels, axis):
+            if self._is_one_array():
+                return Stacked(self._frame, [self._stack]).wrap(results, statistic, rows, 0)
             return self._frame.wrap(self._by_column(results[0]), statistic, rows, 0)
         labels = self._rows if axis == 1 else labels
         return self._frame.as_one_series().wrap(results, statistic, labels, 0)

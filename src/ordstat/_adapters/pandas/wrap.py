@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import tzinfo
 from typing import Any
 
@@ -200,8 +200,12 @@ def _labelled(frame: Any, names: Any, index: Any) -> Any:
     return frame
 
 
-def _joined(arrays: Iterable[Any]) -> Any:
+def _joined(arrays: Sequence[Any]) -> Any:
     """End to end, in their common type; or as objects, if that would round any."""
+    if all(type(x) is np.ndarray and x.dtype.kind in "iuf" for x in arrays):
+        numbers = np.concatenate(arrays)
+        if not (np.abs(numbers, dtype=float) >= 2**53).any():
+            return numbers
     parts = list(map(pd.Series, arrays))
     joined = pd.concat(parts, ignore_index=True)
     if all(part.dtype == joined.dtype for part in parts):
