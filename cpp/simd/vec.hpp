@@ -109,7 +109,8 @@ ORDSTAT_INLINE void order_integers(Vec<T>& low, Vec<T>& high) {
 // Calls step(0) ... step(N - 1) with no loop, so that arrays of vectors stay in registers.
 template <class Step, int... I>
 ORDSTAT_INLINE void unrolled(Step step, std::integer_sequence<int, I...>) {
-  (step(I), ...);
+  // Clang nests a fold only 256 deep, and a list is evaluated in order too.
+  [[maybe_unused]] const bool steps[] = {true, (step(I), true)...};
 }
 
 template <int N, class Step>
