@@ -237,7 +237,7 @@ class RunSpan {
     load(part);
     int64_t last = 0;
     for (int64_t i = 0, size = size_; i < size; ++i)
-      last = greater(last, i & -int64_t((keys_[i] == key) & !amounts_[i].is_zero()));
+      last = greater(last, i & -int64_t(keys_[i] == key) & -int64_t(!amounts_[i].is_zero()));
     const int64_t rows = part.stop - part.start;
     return last < rows ? part.node->row(part.start + last) : ends_[last - rows].row;
   }
