@@ -230,7 +230,6 @@ def replay(**flags: Any) -> None:
     type=click.Choice(get_args(Late)),
     help="A time that goes back ends the stream, counts as the newest, or is left out.",
 )
-@click.option("--skip-bad-lines", is_flag=True, help="Count lines that cannot be read, and go on.")
 @click.option("--clock", is_flag=True, help="Time each line by its arrival.")
 @options.nan_policy
 @options.reading

@@ -110,6 +110,20 @@ class Tally:
             warn(f"{self.file}: {counted(self.count, 'line')} {self.fate}, first {self.first}")
 
 
+@dataclass
+class BadLines(Tally):
+    """Lines that cannot be read. With --skip-bad-lines they are counted, and else refused."""
+
+    file: str = ""
+    fate: str = "left out"
+    are_skipped: bool = False
+
+    def refuse(self, error: InputError) -> None:
+        if not self.are_skipped:
+            raise error
+        self.add(error)
+
+
 def printable(text: str) -> str:
     """Spell out control characters, so that a terminal shows them and does not obey them."""
     return "".join(c if c.isprintable() or c == "\xa0" else ascii(c)[1:-1] for c in text)

@@ -245,6 +245,9 @@ reading = together(
         "--doubtful-rows", type=click.Choice(["keep", "drop"]),
         help="Settles rows that may be totals or comments.",
     ),
+    click.option(
+        "--skip-bad-lines", is_flag=True, help="Count lines that cannot be read, and go on."
+    ),
     click.option("--no-time", is_flag=True, help="Do not look for a time column."),
     click.option(
         "--decimal", metavar="point|comma", callback=parsed(_decimal),

@@ -18,6 +18,7 @@ class Settings:
     missing: tuple[str, ...] = ()
     not_missing: tuple[str, ...] = ()
     doubtful_rows: str | None = None
+    skip_bad_lines: bool = False
     decimal: str | None = None
     date_order: str | None = None
     first_year: int | None = None

@@ -1,6 +1,5 @@
 """``ordstat ranges``."""
 
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -56,8 +55,10 @@ def run(
         spans = locate(bounds, closed or "both", pairs, data)
         answers = [_answers(data, v, spans, given(**flags), stats, method) for v in data.values]
         if plot:
+            from ordstat._cli.jobs.pictures import draw_ranges
+
             stage("Drawing")
-            _draw(plot, log, data, spans, answers)
+            draw_ranges(plot, log, data, spans, answers)
     columns = [column.gather(pairs.ranges) for column in [*names, *_ends(bounds, data)]]
     write_table(
         [*columns, *pairs.labels, *report.answered(data, answers, digits)], output, data.chosen
@@ -123,30 +124,3 @@ def _texts(ends: list[Any], kind: int, length: int) -> Any:
     like = Moment(0, length, dated=kind != End.CLOCK, zoned=kind == End.INSTANT)
     times = TimeCells(ends, like, None)
     return times.texts() if length > 1 else as_text(times.series()).to_numpy()
-
-
-def _draw(
-    path: Path, log: bool, data: Dataset, spans: Located, answers: list[dict[Stat, list[pl.Series]]]
-) -> None:
-    from ordstat._cli.writing import plots
-
-    axis = report.x_axis(data)
-    x = plots.coordinates(axis)
-    title = f"{Path(data.name).name}, ranges"
-    count = len(data.values) * data.group_count
-    with plots.figure(path, title, axis, count, log, data.is_unit_known) as add:
-        for column, group, label, members in islice(report.panels(data), plots.MOST_PANELS):
-            values = data.values[column]
-            own = (spans.groups == group) & (spans.starts < spans.stops)
-            first, last = x[spans.order[spans.starts[own]]], x[spans.order[spans.stops[own] - 1]]
-            panel = add(label, values)
-            panel.series(x[members], values.filter(members))
-            panel.shade(first, last)
-            drawn = [stat for stat in answers[column] if stat.at or stat.is_level]
-            for number, stat in enumerate(drawn):
-                answer = answers[column][stat][0].filter(own)
-                if stat.at:
-                    rows = answer.drop_nulls().to_numpy() - 1
-                    panel.points(x[rows], values.gather(rows), stat.name, number)
-                else:
-                    panel.levels(first, last, answer, stat.name, number)

@@ -167,24 +167,6 @@ def x_axis(data: Dataset) -> pl.Series:
     return row_numbers(data.height) if data.time is None else data.time
 
 
-def for_plotting(stats: list[Stat]) -> tuple[list[Stat], list[Stat], list[Stat]]:
-    """Those that lie among the values, their quantiles in order, and those that need a panel."""
-    levels = [stat for stat in stats if stat.is_level]
-    quantiles = sorted((s for s in levels if s.share is not None), key=lambda s: s.share or 0)
-    return levels, quantiles, [stat for stat in stats if not stat.is_level and not stat.at]
-
-
-def panels(data: Dataset) -> Iterator[tuple[int, int, str, NDArray[np.bool_]]]:
-    """For each column and group: their numbers, a label, and which rows belong to it."""
-    for column, values in enumerate(data.values):
-        for group in range(data.group_count):
-            members = (
-                np.ones(data.height, bool) if data.groups is None else np.equal(data.groups, group)
-            )
-            labels = ", ".join(label[int(members.argmax())] for label in data.labels)
-            yield column, group, f"{values.name} ({labels})" if labels else values.name, members
-
-
 def _is_newest_first(data: Dataset, flag: str, warn_of_disorder: bool) -> bool:
     time = data.time
     if time is None or (not time.has_nulls() and time.is_sorted()):

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -62,8 +61,11 @@ def run(
             answers.append({s: report.answer_columns(data, values, s, found[s]) for s in stats})
         groups, edges = bins.keys(buckets)
         if plot:
+            from ordstat._cli.jobs.pictures import DrawnBins, draw_bins
+
             stage("Drawing")
-            _draw(plot, log, f"{Path(data.name).name}, every {every}", bins, answers)
+            drawn = DrawnBins(groups, *bins.edges(), bins.locations())
+            draw_bins(plot, log, data, every, drawn, answers)
     columns = [edges, *(label.gather(groups) for label in data.group_labels)]
     columns += report.answered(data, answers, digits)
     in_order = np.argsort(_ranks_by_label(data)[groups], kind="stable")
@@ -113,6 +115,14 @@ class _Bins:
             **self._options | options,
         )  # fmt: skip
 
+    def edges(self) -> tuple[pl.Series, pl.Series]:
+        """Where each bin starts, and where the next would."""
+        first, last = (
+            self.keys(self.of(self.data.values[0], label=side), side)[1]
+            for side in ("left", "right")
+        )
+        return first, last + 1 if self._time is None else last
+
     def locations(self) -> pl.Series:
         """Where each row stands along the bins. Rows are counted within their group."""
         if self._time is not None:
@@ -151,32 +161,3 @@ def _origin(text: str | None, data: Dataset, settings: Settings) -> Any:
 def _ranks_by_label(data: Dataset) -> report.Rows:
     keys = [list(map(in_natural_order, labels)) for labels in zip(*data.group_labels, strict=True)]
     return np.argsort(sorted(range(len(keys)), key=keys.__getitem__) or [0])
-
-
-def _draw(
-    path: Path, log: bool, title: str, bins: _Bins, answers: list[dict[Stat, list[pl.Series]]]
-) -> None:
-    from ordstat._cli.writing import plots
-
-    data = bins.data
-    groups, first = bins.keys(bins.of(data.values[0], label="left"), "left")
-    _, last = bins.keys(bins.of(data.values[0], label="right"), "right")
-    starts, ends = plots.coordinates(first), plots.coordinates(last)
-    axis = bins.locations()
-    x = plots.coordinates(axis)
-    levels, quantiles, others = report.for_plotting(list(answers[0]))
-    each = 1 + len(others)
-    count = len(data.values) * data.group_count * each
-    with plots.figure(path, title, axis, count, log, data.is_unit_known) as add:
-        shown = islice(report.panels(data), max(1, plots.MOST_PANELS // each))
-        for column, group, label, members in shown:
-            values, own = data.values[column], groups == group
-            lines = {stat: found[0].filter(own) for stat, found in answers[column].items()}
-            panel, edges = add(label, values), (starts[own], ends[own] + (bins.order.by is None))
-            panel.series(x[members], values.filter(members))
-            for low, high in pairwise(quantiles):
-                panel.step_band(*edges, *map(plots.coordinates, (lines[low], lines[high])))
-            for number, stat in enumerate(levels):
-                panel.steps(*edges, lines[stat], stat.name, number)
-            for stat in others:
-                add(f"{stat.name} of {label}", lines[stat]).steps(*edges, lines[stat], stat.name, 0)

@@ -1,6 +1,5 @@
 """``ordstat rolling``."""
 
-from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -60,8 +59,10 @@ def run(
             columns = [column.gather(kept) for column in columns]
         columns += report.answered(data, answers, digits)
         if plot:
+            from ordstat._cli.jobs.pictures import draw_windows
+
             stage("Drawing")
-            _draw(plot, log, data, window, answers, slice(None) if kept is None else kept)
+            draw_windows(plot, log, data, window, answers, slice(None) if kept is None else kept)
     write_table(columns, output)
 
 
@@ -118,34 +119,3 @@ def _warn_if_unanswered(
                 f"{data.name}: no window of {values.name} has enough values for an answer; "
                 "--min-count 1 answers from whatever a window has"
             )
-
-
-def _draw(
-    path: Path,
-    log: bool,
-    data: Dataset,
-    window: Window,
-    answers: list[dict[Stat, list[pl.Series]]],
-    kept: report.Rows | slice,
-) -> None:
-    from ordstat._cli.writing import plots
-
-    levels, quantiles, others = report.for_plotting(list(answers[0]))
-    axis = report.x_axis(data)
-    x = plots.coordinates(axis)
-    each = 1 + len(others)
-    title = f"{Path(data.name).name}, window {window}"
-    count = len(data.values) * data.group_count * each
-    with plots.figure(path, title, axis, count, log, data.is_unit_known) as add:
-        shown = islice(report.panels(data), max(1, plots.MOST_PANELS // each))
-        for column, _, label, members in shown:
-            values, own = data.values[column], members[kept]
-            lines = {stat: found[0].filter(own) for stat, found in answers[column].items()}
-            panel, own_x = add(label, values), x[kept][own]
-            panel.series(x[members], values.filter(members))
-            for low, high in pairwise(quantiles):
-                panel.band(own_x, plots.coordinates(lines[low]), plots.coordinates(lines[high]))
-            for number, stat in enumerate(levels):
-                panel.line(own_x, lines[stat], stat.name, number)
-            for stat in others:
-                add(f"{stat.name} of {label}", lines[stat]).line(own_x, lines[stat], stat.name, 0)

@@ -32,7 +32,6 @@ def run(
     digits: int | None,
     min_count: int | None,
     late: str | None,
-    skip_bad_lines: bool,
     clock: bool,
     **flags: Any,
 ) -> None:
@@ -60,7 +59,7 @@ def run(
 
     def follow(path: str) -> None:
         nonlocal follower
-        table = LiveTable(path, parts, need, skip_bad_lines, follower and follower.table)
+        table = LiveTable(path, parts, need, follower and follower.table)
         if follower is None:
             width = len(table.values)
             question = Question(window, table.is_coordinate, options, stats, method, width, zone)

@@ -123,6 +123,7 @@ def _open(path: str, files: several.Files, need: TimeNeed) -> tuple[Table, Choic
         table = read_table(file, settings)  # the later rows have changed the choice
         choice = choose(table.titles, table.sample)
     files.agree(choice, table.units, table.name)
+    table.bad_lines.report()
     cells.warn_of_lists(
         settings.missing, lambda: table.text(choice.values[0]).str.contains(",").any()
     )

@@ -1,25 +1,23 @@
-"""CSV, TSV, aligned text, and logs that --pattern cuts up.
+"""CSV, TSV and aligned text.
 
 Polars cuts up a regular block. Any other (with comments or notes among the rows, padding around
 quotes, rows of other lengths) goes line by line through ``data_rows``, which gives the same cells.
 """
 
-import re
 from contextlib import suppress
 from functools import partial
 
 import polars as pl
 
-from ordstat._cli.messages import Tally
-from ordstat._cli.reading.body import count_of, data_rows, matching_rows
+from ordstat._cli.reading.body import count_of, data_rows
 from ordstat._cli.reading.cells import has_data, has_text
+from ordstat._cli.reading.gathering import gather
 from ordstat._cli.reading.rows import ALIGNED, UNSPLIT
 from ordstat._cli.reading.shape import Shape
 from ordstat._cli.reading.sniff import Layout, bare_list, sample_of, sniff
 from ordstat._cli.reading.source import Source
-from ordstat._cli.reading.table import Choose, Table, by_position, gather, is_empty
+from ordstat._cli.reading.table import Choose, Table, by_position, is_empty
 from ordstat._cli.reading.total_rows import without_notes
-from ordstat._cli.reading.totals import Origin
 from ordstat._cli.settings import Settings
 
 _UNUSED_CHARACTER = "\x1f"
@@ -41,17 +39,6 @@ def read_delimited(source: Source, settings: Settings, choose: Choose | None) ->
     by_line = partial(data_rows, layout=layout, file=source.name, rule=settings.doubtful_rows)
     in_bulk = partial(read_block, layout)
     return without_notes(gather(table, source, choose, by_line, in_bulk, layout.shape.first_line))
-
-
-def read_log(source: Source, pattern: re.Pattern[str], choose: Choose | None) -> Table:
-    unmatched = Tally(source.name, "left out")
-    by_line = partial(matching_rows, pattern=pattern, unmatched=unmatched)
-    table = Table(source.name, list(pattern.groupindex), origin=Origin.LOG)
-    table = gather(table, source, choose, by_line)
-    if table.cells.is_empty():
-        unmatched.refuse_all()
-    unmatched.report()
-    return table
 
 
 def read_block(layout: Layout, block: bytes, lines: range, names: list[str]) -> pl.DataFrame | None:

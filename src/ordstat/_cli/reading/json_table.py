@@ -17,12 +17,13 @@ import polars as pl
 
 from ordstat._cli.messages import InputError
 from ordstat._cli.reading.columns import Choice
+from ordstat._cli.reading.gathering import gather
 from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.names import find_all
 from ordstat._cli.reading.number_column import is_surely_exact
 from ordstat._cli.reading.records import parse_records, record_rows, samples_of
 from ordstat._cli.reading.source import Source
-from ordstat._cli.reading.table import SAMPLE, Choose, Table, gather, is_blank
+from ordstat._cli.reading.table import SAMPLE, Choose, Table, is_blank
 from ordstat._cli.reading.totals import Origin
 from ordstat._cli.settings import Settings
 

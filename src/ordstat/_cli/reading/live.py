@@ -13,7 +13,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple, NoReturn
 
 from ordstat._cli import messages
-from ordstat._cli.messages import NO_ROWS, InputError, NoData, Tally, name_of
+from ordstat._cli.messages import NO_ROWS, BadLines, InputError, NoData, name_of
 from ordstat._cli.reading import body, cells, names, numbers, placeholders, records, source
 from ordstat._cli.reading.columns import Choice, TimeNeed
 from ordstat._cli.reading.header import SAMPLE_ROWS
@@ -46,10 +46,10 @@ class Batch(NamedTuple):
 class LiveTable:
     """A text that is still being written. It is open once its lines show a row of data."""
 
-    def __init__(self, path: str, files: Files, need: TimeNeed, skips: bool, before: Any):
-        """It `skips` bad lines or refuses them. `before` is the table that it continues, if any."""
-        self.name, self._skips, self._settings = name_of(path), skips, (settings := files.settings)
-        self._left_out = Tally(self.name, "left out", is_live=True)
+    def __init__(self, path: str, files: Files, need: TimeNeed, before: Any):
+        """`before` is the table that it continues, if any."""
+        self.name, self._settings = name_of(path), (settings := files.settings)
+        self._left_out = BadLines(self.name, is_live=True, are_skipped=settings.skip_bad_lines)
         self._layout: Layout | None = None
         self._blocks = body.numbered(source.arriving(path, settings.encoding))
         self.titles, self._samples = titles, samples = self._open()
@@ -150,7 +150,9 @@ class LiveTable:
         top = lines[:SAMPLE_ROWS]
         if pattern := self._settings.pattern:
             yield from (match.groupdict("") for match in map(pattern.search, lines) if match)
-        elif any(map(records.looks_like_json, top if self._skips else ["\n".join(top)])):
+        elif any(
+            map(records.looks_like_json, top if self._settings.skip_bad_lines else ["\n".join(top)])
+        ):
             for line in top:
                 with suppress(InputError):  # it is refused when its turn comes
                     yield from records.parse_records(line, 0)
@@ -159,8 +161,8 @@ class LiveTable:
         rule = self._settings.doubtful_rows
         if self._settings.pattern:
             yield from body.matching_rows(lines, self._settings.pattern, self._left_out)
-        elif self._layout and self._skips:
-            yield from body.lone_rows(lines, self._layout, rule, self._refuse)
+        elif self._layout and self._settings.skip_bad_lines:
+            yield from body.lone_rows(lines, self._layout, rule, self._left_out.refuse)
         elif self._layout:
             yield from body.data_rows(lines, self._layout, self.name, rule)
         else:
@@ -168,12 +170,7 @@ class LiveTable:
                 try:
                     yield from records.record_rows([line], self._needed)
                 except InputError as error:
-                    self._refuse(error)
-
-    def _refuse(self, error: InputError) -> None:
-        if not self._skips:
-            raise error
-        self._left_out.add(error)
+                    self._left_out.refuse(error)
 
     def _take_block(self, block: bytes, lines: range) -> bool:
         if self._settings.pattern or not _are_many(lines):
@@ -192,7 +189,7 @@ class LiveTable:
 
     def _take_rows(self, rows: list[body.Cells]) -> None:
         if _are_many(rows):
-            from ordstat._cli.reading.table import frame_of
+            from ordstat._cli.reading.gathering import frame_of
 
             if not self._take_frame(frame_of(rows, list(map(str, self._needed)))):
                 self._take_rows(rows[: len(rows) // 2])
@@ -218,7 +215,7 @@ class LiveTable:
                     found.append((line, *self._read_row(f"line {line}", row)))
                     firsts.append(self._totals.rules.first_label(row))
                 except InputError as error:
-                    self._refuse(error)
+                    self._left_out.refuse(error)
         finally:  # a bad line comes after the rows above it
             if found:
                 self._hand_over(firsts, *map(list, zip(*found, strict=True)))

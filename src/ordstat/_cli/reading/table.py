@@ -1,20 +1,16 @@
 """A file's cells, before any is understood, and where each one stands."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
-from ordstat._cli.messages import InputError, bad_cell
-from ordstat._cli.reading.body import Block, Cells, numbered, walk
+from ordstat._cli.messages import BadLines, InputError, bad_cell
 from ordstat._cli.reading.cells import MISSING_MARKS, missing_marks
 from ordstat._cli.reading.columns import Choice, Sample
 from ordstat._cli.reading.numbers import TYPED
-from ordstat._cli.reading.rows import Lines
-from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.total_labels import WORDS
 from ordstat._cli.reading.totals import Origin
 
@@ -39,6 +35,7 @@ class Table:
     origin: Origin = Origin.SHEET
     # For each column of times that are shown in UTC: the offsets that they were stored with.
     offsets: dict[int, set[int]] = field(default_factory=dict)
+    bad_lines: BadLines = field(default_factory=BadLines)  # reported once the cells are read too
     parts: Sequence["Table"] = ()  # if it is several files
 
     def location(self, row: int) -> str:
@@ -141,55 +138,6 @@ def without_marks(cells: pl.Series, declared: Iterable[str]) -> pl.Series:
     bare = pl.first().str.strip_chars()
     is_mark = bare.str.to_lowercase().is_in(list(missing_marks(declared)))
     return convert(cells, pl.when(~is_mark).then(bare))
-
-
-def gather(
-    table: Table,
-    source: Source,
-    choose: Choose | None,
-    by_line: Callable[[Lines], Iterator[Cells]],
-    in_bulk: Callable[[bytes, range, list[str]], pl.DataFrame | None] = lambda *_: None,
-    start: int = 1,
-) -> Table:
-    """Fill an empty `table` from line `start` on. Soon, only the needed columns are kept.
-
-    `in_bulk` gives at least the named columns of a block, and its line numbers as "line".
-    """
-    frames: list[pl.DataFrame] = []
-    unread, ahead = dict(table.unread), dict[range, Future[pl.DataFrame | None]]()
-
-    def kept() -> list[str]:
-        if len(frames) == 2 and not unread:
-            unread.update(replace(table, cells=frames[0]).unneeded(choose))
-        return [str(i) for i in range(len(table.titles)) if i not in unread]
-
-    def started() -> Iterator[Block]:
-        """Two blocks are cut up at once, since a part of that work takes only one core."""
-        waiting: list[Block] = []
-        for block, lines in numbered(source.blocks()):
-            if lines.start >= start:  # a block with the header in it is cut short first
-                ahead[lines] = pool.submit(in_bulk, block, lines, kept())
-            waiting.append((block, lines))
-            yield from [waiting.pop(0)] if len(waiting) > 2 else []
-        yield from waiting
-
-    def take_block(block: bytes, lines: range) -> bool:
-        cells = ahead.pop(lines).result() if lines in ahead else in_bulk(block, lines, kept())
-        frames.extend([] if cells is None else [cells[[*kept(), "line"]]])
-        return cells is not None
-
-    with ThreadPoolExecutor(2) as pool:
-        walk(started(), start, take_block, by_line, lambda r: frames.append(frame_of(r, kept())))
-    if not frames:
-        return table
-    cells = pl.DataFrame([stacked([f[name] for f in frames]) for name in frames[-1].columns])
-    return replace(table, cells=cells.drop("line"), locations=cells["line"], unread=unread)
-
-
-def frame_of(rows: list[Cells], names: list[str]) -> pl.DataFrame:
-    columns = {name: [cells[at] for _, cells in rows] for name in names for at in [int(name)]}
-    lines = pl.Series("line", [line for line, _ in rows], pl.get_index_type())
-    return pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack([lines])
 
 
 def stacked(parts: list[pl.Series], are_labels: bool = False) -> pl.Series:
