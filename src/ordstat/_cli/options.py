@@ -116,7 +116,7 @@ def _as_settings(command: Command) -> Command:
         if settings.by and settings.no_time:
             raise InputError("--by names a time column, so it cannot go with --no-time")
         written = [flags[name] for name in ("output", "plot") if flags.get(name)]
-        if flags.get("log") and not flags.get("plot"):
+        if flags.get("log") is not None and not flags.get("plot"):
             raise InputError("--log is the scale of a picture, so it needs --plot")
         flags["files"] = flags["files"] or ("-",)
         others = filter(None, (flags.get("ranges_file"), flags.get("edits")))
@@ -220,8 +220,11 @@ output = together(
 )  # fmt: skip
 plot = together(
     _target(PLOT_FORMATS, "--plot", description="Draw a .png, .svg or .pdf."),
-    click.option("--log", is_flag=True, help="Draw the values on a logarithmic scale."),
-)
+    click.option(
+        "--log/--no-log", default=None,
+        help="Draw the values on a logarithmic scale, or not.  [default: where that reads better]",
+    ),
+)  # fmt: skip
 columns = together(
     click.option(
         "-c", "--column", "columns", multiple=True, metavar="NAME",
