@@ -18,11 +18,19 @@ from ordstat._cli.reading import rows
 
 LARGEST_UNPACKED = 4 * 2**30  # bytes
 BLOCK = 2**22  # bytes that are read at a time, at most
+PACKED_ENDING = r"\.(?:gz|bz2|xz|zst|zip)"  # of a file's name, which never decides how it is read
 
 _GZIP = b"\x1f\x8b"
 # A header such as PAR1,PAR2 starts as Parquet does, but no control character follows.
-_MAGIC = {rb"(?s)PAR1.{0,8}[\0-\x08\x0e-\x1a]": "parquet", b"PK\3\4": "xlsx", b"\x93NUMPY": "npy"}
+_MAGIC = {
+    rb"(?s)PAR1.{0,8}[\0-\x08\x0e-\x1a]": "parquet",
+    rb"ARROW1\0\0": "arrow",
+    rb"(?s)\xff{4}...\0": "arrow stream",
+    b"PK\3\4": "xlsx",
+    b"\x93NUMPY": "npy",
+}
 _FOREIGN = {
+    b"FEA1\0": "Feather of version 1; save it as version 2",
     b"\xd0\xcf\x11\xe0": "an old or password-protected workbook; save it as plain xlsx",
     b"BZh91AY": "packed with bzip2; unpack it first",
     b"\xfd7zXZ": "packed with xz; unpack it first",
