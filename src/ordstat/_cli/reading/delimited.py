@@ -12,12 +12,12 @@ import polars as pl
 from ordstat._cli.reading.body import count_of, data_rows
 from ordstat._cli.reading.cells import has_data, has_text
 from ordstat._cli.reading.gathering import gather
+from ordstat._cli.reading.notes import without_notes
 from ordstat._cli.reading.rows import ALIGNED, UNSPLIT
 from ordstat._cli.reading.shape import Shape
 from ordstat._cli.reading.sniff import Layout, bare_list, sample_of, sniff
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Choose, Table, by_position, is_empty
-from ordstat._cli.reading.total_rows import without_notes
 from ordstat._cli.settings import Settings
 
 _UNUSED_CHARACTER = "\x1f"

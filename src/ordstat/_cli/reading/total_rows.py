@@ -1,4 +1,4 @@
-"""A whole table without its totals and notes. ``totals`` holds the rules."""
+"""A whole table without its totals. ``totals`` holds the rules."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -9,27 +9,18 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from ordstat._cli.messages import InputError, warn_of_note
+from ordstat._cli.messages import InputError
 from ordstat._cli.reading.cells import NUMERIC, Kind, kind_of
 from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.numbers import TYPED, parse_number, scan_number
 from ordstat._cli.reading.sums import FEWEST_ADDED, LONGEST_RUN, Floats, subtotals, sums_of
 from ordstat._cli.reading.table import Table, has_total_words
 from ordstat._cli.reading.total_labels import Sign, may_be_name
-from ordstat._cli.reading.totals import MOST_FOOTERS, Suspect, Totals, is_note
+from ordstat._cli.reading.totals import MOST_FOOTERS, Suspect, Totals
 
 Read = Callable[[Table, int], pl.Series]  # a column as numbers or times
 
 _LONGEST_LABEL = 15
-
-
-def without_notes(table: Table) -> Table:
-    cells, end = table.cells, table.cells.height
-    starts_with_data = end > 0 and kind_of(cells.item(0, 0) or "").is_data
-    while starts_with_data and end > 1 and is_note(row := [c or "" for c in cells.row(end - 1)]):
-        end -= 1
-        warn_of_note(table.name, table.location(end), row)
-    return table.without(list(range(end, cells.height)))
 
 
 def without_totals(table: Table, choice: Choice, rule: str | None, read: Read) -> Table:

@@ -15,10 +15,10 @@ from ordstat._cli.reading import names, source
 from ordstat._cli.reading.cells import NUMERIC, Kind
 from ordstat._cli.reading.header import SAMPLE_ROWS, find_header
 from ordstat._cli.reading.moments import Moment
+from ordstat._cli.reading.notes import without_notes
 from ordstat._cli.reading.rows import Row
 from ordstat._cli.reading.shape import Shape
 from ordstat._cli.reading.table import Table, by_position, is_empty, is_row, marked_as_typed
-from ordstat._cli.reading.total_rows import without_notes
 from ordstat._cli.settings import Settings
 
 Book = fastexcel.ExcelReader
