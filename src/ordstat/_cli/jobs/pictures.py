@@ -1,7 +1,8 @@
 """What each command draws for --plot."""
 
-from collections.abc import Iterator
-from itertools import islice, pairwise
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice, pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,40 +12,21 @@ from numpy.typing import NDArray
 
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.locating import Located
+from ordstat._cli.messages import warn
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.dataset import Dataset
+from ordstat._cli.reading.several import in_natural_order
 from ordstat._cli.writing import plots
+from ordstat._cli.writing.axis import coordinates
+from ordstat._cli.writing.panels import Panel
+from ordstat._cli.writing.pixels import Floats
 from ordstat._statistics.names import Stat
 from ordstat._statistics.outliers import NORMAL_SCALE
 
+Answers = dict[Stat, list[pl.Series]]  # about one column
+Mask = NDArray[np.bool_]
 
-def draw_windows(
-    path: Path,
-    log: bool,
-    data: Dataset,
-    window: Window,
-    answers: list[dict[Stat, list[pl.Series]]],
-    kept: report.Rows | slice,
-) -> None:
-    levels, quantiles, others = _by_panel(list(answers[0]))
-    axis = report.x_axis(data)
-    x = plots.coordinates(axis)
-    each = 1 + len(others)
-    title = f"{Path(data.name).name}, window {window}"
-    count = len(data.values) * data.group_count * each
-    with plots.figure(path, title, axis, count, log, data.is_unit_known) as add:
-        shown = islice(_panels(data), max(1, plots.MOST_PANELS // each))
-        for column, _, label, members in shown:
-            values, own = data.values[column], members[kept]
-            lines = {stat: found[0].filter(own) for stat, found in answers[column].items()}
-            panel, own_x = add(label, values), x[kept][own]
-            panel.series(x[members], values.filter(members))
-            for low, high in pairwise(quantiles):
-                panel.band(own_x, plots.coordinates(lines[low]), plots.coordinates(lines[high]))
-            for number, stat in enumerate(levels):
-                panel.line(own_x, lines[stat], stat.name, number)
-            for stat in others:
-                add(f"{stat.name} of {label}", lines[stat]).line(own_x, lines[stat], stat.name, 0)
+_MOST_PANELS = 12
 
 
 class DrawnBins(NamedTuple):
@@ -54,99 +36,151 @@ class DrawnBins(NamedTuple):
     locations: pl.Series  # of the data's rows along the bins
 
 
+class _Part(NamedTuple):
+    """The rows of one group in one column, and the panel that shows them."""
+
+    column: int
+    group: int
+    members: Mask
+    x: Floats  # of all the rows
+    panel: Panel
+    picture: plots.Picture
+
+    def lines(self, answers: Answers, own: Mask) -> Iterator[tuple[Panel, pl.Series, str, int]]:
+        """For each statistic but ``at:``: where it goes, its `own` answers, its name and colour.
+
+        Levels go on the panel, and the others on strips under it. Shares have one strip in all.
+        """
+        kinds: dict[str, dict[str, pl.Series]] = {}
+        for stat, (found, *_) in answers.items():
+            if not stat.at:
+                kinds.setdefault(_kind(stat), {})[stat.name] = found.filter(own)
+        for kind, lines in kinds.items():
+            panel = self.panel
+            if kind != "level":
+                panel = self.picture.strip(pl.concat(lines.values()), are_shares=kind == "share")
+            for number, (name, line) in enumerate(lines.items()):
+                yield panel, line, name, number
+
+    def bands(self, answers: Answers, own: Mask) -> Iterator[tuple[Floats, Floats]]:
+        """The `own` heights of each quantile and of the next one above it."""
+        shares = {stat: stat.share for stat in answers if stat.is_level and stat.share is not None}
+        in_order = sorted(shares, key=shares.__getitem__)
+        return pairwise(self.panel.heights(answers[stat][0].filter(own)) for stat in in_order)
+
+
+def draw_windows(
+    path: Path,
+    log: bool | None,
+    data: Dataset,
+    window: Window,
+    answers: list[Answers],
+    kept: report.Rows | slice,
+) -> None:
+    with _parts(path, log, data, f"window {window}", report.x_axis(data)) as parts:
+        for part in parts:
+            own = part.members[kept]
+            x = part.x[kept][own]
+            for low, high in part.bands(answers[part.column], own):
+                part.panel.band(x, low, high)
+            for panel, y, name, number in part.lines(answers[part.column], own):
+                panel.line(x, y, name, number)
+
+
 def draw_bins(
     path: Path,
-    log: bool,
+    log: bool | None,
     data: Dataset,
     every: Window,
     bins: DrawnBins,
-    answers: list[dict[Stat, list[pl.Series]]],
+    answers: list[Answers],
 ) -> None:
-    groups, axis, title = bins.groups, bins.locations, f"{Path(data.name).name}, every {every}"
-    starts, ends = plots.coordinates(bins.starts), plots.coordinates(bins.ends)
-    x = plots.coordinates(axis)
-    levels, quantiles, others = _by_panel(list(answers[0]))
-    each = 1 + len(others)
-    count = len(data.values) * data.group_count * each
-    with plots.figure(path, title, axis, count, log, data.is_unit_known) as add:
-        shown = islice(_panels(data), max(1, plots.MOST_PANELS // each))
-        for column, group, label, members in shown:
-            values, own = data.values[column], groups == group
-            lines = {stat: found[0].filter(own) for stat, found in answers[column].items()}
-            panel, edges = add(label, values), (starts[own], ends[own])
-            panel.series(x[members], values.filter(members))
-            for low, high in pairwise(quantiles):
-                panel.step_band(*edges, *map(plots.coordinates, (lines[low], lines[high])))
-            for number, stat in enumerate(levels):
-                panel.steps(*edges, lines[stat], stat.name, number)
-            for stat in others:
-                add(f"{stat.name} of {label}", lines[stat]).steps(*edges, lines[stat], stat.name, 0)
+    labels = [label.to_list() for label in data.group_labels]
+    groups = sorted(range(data.group_count), key=lambda i: [in_natural_order(x[i]) for x in labels])
+    with _parts(path, log, data, f"every {every}", bins.locations, groups) as parts:
+        for part in parts:
+            own = bins.groups == part.group
+            starts, ends = coordinates(bins.starts.filter(own)), coordinates(bins.ends.filter(own))
+            for low, high in part.bands(answers[part.column], own):
+                part.panel.step_band(starts, ends, low, high)
+            for panel, y, name, number in part.lines(answers[part.column], own):
+                panel.steps(starts, ends, y, name, number)
 
 
 def draw_ranges(
-    path: Path, log: bool, data: Dataset, spans: Located, answers: list[dict[Stat, list[pl.Series]]]
+    path: Path, log: bool | None, data: Dataset, spans: Located, answers: list[Answers]
 ) -> None:
-    axis = report.x_axis(data)
-    x = plots.coordinates(axis)
-    title = f"{Path(data.name).name}, ranges"
-    count = len(data.values) * data.group_count
-    with plots.figure(path, title, axis, count, log, data.is_unit_known) as add:
-        for column, group, label, members in islice(_panels(data), plots.MOST_PANELS):
-            values = data.values[column]
-            own = (spans.groups == group) & (spans.starts < spans.stops)
-            first, last = x[spans.order[spans.starts[own]]], x[spans.order[spans.stops[own] - 1]]
-            panel = add(label, values)
-            panel.series(x[members], values.filter(members))
-            panel.shade(first, last)
-            drawn = [stat for stat in answers[column] if stat.at or stat.is_level]
-            for number, stat in enumerate(drawn):
-                answer = answers[column][stat][0].filter(own)
-                if stat.at:
-                    rows = answer.drop_nulls().to_numpy() - 1
-                    panel.points(x[rows], values.gather(rows), stat.name, number)
-                else:
-                    panel.levels(first, last, answer, stat.name, number)
+    groups = pl.Series(spans.groups[spans.groups >= 0]).unique(maintain_order=True)
+    with _parts(path, log, data, "ranges", report.x_axis(data), groups.to_list()) as parts:
+        for part in parts:
+            own = (spans.groups == part.group) & (spans.starts < spans.stops)
+            first, last = part.x[spans.order[[spans.starts[own], spans.stops[own] - 1]]]
+            found = answers[part.column]
+            part.panel.shade(first, last)
+            for panel, y, name, number in part.lines(found, own):
+                panel.levels(first, last, y, name, number)
+            level_count = sum(stat.is_level for stat in found)
+            for number, stat in enumerate((stat for stat in found if stat.at), level_count):
+                rows = found[stat][0].filter(own).drop_nulls().to_numpy() - 1
+                part.panel.points(part.x[rows], part.panel.values.gather(rows), stat.name, number)
 
 
 def draw_outliers(
     path: Path,
-    log: bool,
+    log: bool | None,
     data: Dataset,
     window: Window,
     sigmas: float,
     results: list[dict[str, pl.Series]],
 ) -> None:
-    axis = report.x_axis(data)
-    x = plots.coordinates(axis)
-    title = f"{Path(data.name).name}, outliers in a window of {window}"
-    count = len(data.values) * data.group_count
-    with plots.figure(path, title, axis, count, log, data.is_unit_known) as add:
-        for column, _, label, members in islice(_panels(data), plots.MOST_PANELS):
-            values, own_x = data.values[column].filter(members), x[members]
-            own = {name: series.filter(members) for name, series in results[column].items()}
-            median = plots.coordinates(own["median"])
-            reach = sigmas * NORMAL_SCALE * plots.coordinates(own["mad"])
-            flagged = own["outlier"].to_numpy()
-            panel = add(label, values)
-            panel.series(own_x, values)
-            panel.band(own_x, median - reach, median + reach, f"within {sigmas:g} sigmas")
-            panel.line(own_x, own["median"], "median", 0)
-            panel.points(own_x[flagged], values.filter(flagged), f"outliers: {flagged.sum():,}", 1)
-
-
-def _by_panel(stats: list[Stat]) -> tuple[list[Stat], list[Stat], list[Stat]]:
-    """Those that lie among the values, their quantiles in order, and those that need a panel."""
-    levels = [stat for stat in stats if stat.is_level]
-    quantiles = sorted((s for s in levels if s.share is not None), key=lambda s: s.share or 0)
-    return levels, quantiles, [stat for stat in stats if not stat.is_level and not stat.at]
-
-
-def _panels(data: Dataset) -> Iterator[tuple[int, int, str, NDArray[np.bool_]]]:
-    """For each column and group: their numbers, a label, and which rows belong to it."""
-    for column, values in enumerate(data.values):
-        for group in range(data.group_count):
-            members = (
-                np.ones(data.height, bool) if data.groups is None else np.equal(data.groups, group)
+    with _parts(path, log, data, f"outliers in a window of {window}", report.x_axis(data)) as parts:
+        for column, _, members, x, panel, _ in parts:
+            median, mad = (results[column][name].filter(members) for name in ("median", "mad"))
+            middle, reach = panel.heights(median), sigmas * NORMAL_SCALE * panel.heights(mad)
+            flagged = members & results[column]["outlier"].to_numpy()
+            panel.band(x[members], middle - reach, middle + reach, f"within {sigmas:g} sigmas")
+            panel.line(x[members], median, "median", 0)
+            panel.points(
+                x[flagged], panel.values.filter(flagged), f"outliers: {flagged.sum():,}", 1
             )
-            labels = ", ".join(label[int(members.argmax())] for label in data.labels)
-            yield column, group, f"{values.name} ({labels})" if labels else values.name, members
+
+
+def _kind(stat: Stat) -> str:
+    """Statistics of one kind have their y axis in common."""
+    if stat.is_level:
+        return "level"
+    return "share" if stat.method in ("lt", "le", "gt", "ge") else stat.name
+
+
+@contextmanager
+def _parts(
+    path: Path,
+    log: bool | None,
+    data: Dataset,
+    subject: str,
+    locations: pl.Series,
+    groups: list[int] | None = None,
+) -> Iterator[Iterable[_Part]]:
+    """Yields a part for each column and group, with its series drawn, and then writes the picture.
+
+    `groups` are those of the table in its order, if that is not the order of the file.
+    """
+    shown = range(data.group_count) if groups is None else groups
+    if (count := len(data.values) * len(shown)) > _MOST_PANELS:
+        warn(f"{path} would have {count:,} panels, and shows only the first {_MOST_PANELS}")
+    x, labels = coordinates(locations), data.group_labels
+
+    def part(column: int, group: int) -> _Part:
+        values = data.values[column]
+        members = np.ones(data.height, bool) if data.groups is None else data.groups == group
+        heading = ", ".join(f"{label.name}: {label[group]}" for label in labels)
+        panel = picture.panel(values, "", heading)
+        panel.series(x[members], values.filter(members))
+        return _Part(column, group, members, x, panel, picture)
+
+    title = f"{Path(data.name).name}, {subject}"
+    with plots.picture(path, title, locations, log, data.is_unit_known) as picture:
+        if not count:
+            picture.panel(data.values[0])
+        # One at a time, so that the strips of a part come before the next panel.
+        yield (part(*at) for at in islice(product(range(len(data.values)), shown), _MOST_PANELS))

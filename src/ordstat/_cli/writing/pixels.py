@@ -12,39 +12,90 @@ Floats = NDArray[np.float64]
 COLUMNS = 2000  # a longer line is drawn from the lowest and highest value in each column
 _MOST_TRAVEL = 50  # a line that climbs and falls more panel heights than this is a solid block
 _SAMPLE = 50_000
+_FLATTENING = 15  # times the median value: a linear axis that reaches higher flattens it
+_STRAY_NEGATIVES = 0.01  # the share of an amount's values that clock errors and codes explain
+_WIDEST_RATIO = 1e12  # what is that much smaller than the largest answer may look like zero
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How values become heights. The default is linear."""
+
+    log: bool = False
+    linear_within: float = 0  # of zero, on a logarithmic scale that has to show zero or less
+
+    @classmethod
+    def logarithmic(cls, answers: Floats, data: Floats) -> "Scale":
+        """One that has a place for all answers and the middle 90% of the data."""
+        if (np.r_[answers, _bulk(data)] > 0).all():
+            return cls(log=True)
+        sizes = np.abs(np.r_[answers, _bulk(data[data > 0])])
+        smallest = max(sizes[sizes > 0].min(), sizes.max() / _WIDEST_RATIO, 1e-300)
+        return cls(log=True, linear_within=10 ** np.floor(np.log10(smallest)))
+
+    def shows(self, y: Floats) -> NDArray[np.bool_]:
+        return y > 0 if self.log and not self.linear_within else np.isfinite(y)
+
+    def forward(self, y: Floats) -> Floats:
+        """On a logarithmic scale, a decade is 1 high, and so is the linear part around zero."""
+        if not self.linear_within:
+            return np.log10(np.maximum(y, np.finfo(float).tiny)) if self.log else y
+        y = y / self.linear_within
+        return np.asarray(y.clip(-1, 1) / 2 + np.sign(y) * np.log10(np.abs(y).clip(min=1)))
+
+    def inverse(self, heights: Floats) -> Floats:
+        if not self.linear_within:
+            return 10 ** heights.clip(-307, 307) if self.log else heights
+        decades = (np.abs(heights) - 0.5).clip(min=0)
+        return np.asarray((2 * heights).clip(-1, 1) * 10**decades * self.linear_within)
+
+
+def is_flattened(answers: Floats, data: Floats) -> bool:
+    """Whether a linear axis would press the usual values onto zero.
+
+    Data that is often negative is no amount, and is never taken to be.
+    """
+    positive = data[data > 0]
+    if not len(positive) or (data < 0).mean() > _STRAY_NEGATIVES:
+        return False
+    return bool(np.r_[answers, _bulk(data)].max() > _FLATTENING * np.median(positive))
 
 
 @dataclass(frozen=True)
 class View:
-    """The heights that a panel shows."""
+    """The values that a panel shows."""
 
     low: float
     high: float
-    log: bool
+    scale: Scale
 
     @classmethod
-    def around(cls, answers: Floats, data: Floats, log: bool) -> "View":
+    def around(cls, answers: Floats, data: Floats, scale: Scale) -> "View":
         """All answers, the middle 90% of the data, and its tails as far as they are near."""
-        answers, data = (_scaled(y[y > 0 if log else np.isfinite(y)], log) for y in (answers, data))
-        bulk = np.quantile(data, [0.05, 0.95], method="nearest") if len(data) else data
-        wanted = np.r_[answers, bulk] if len(answers) + len(data) else np.zeros(1)
+        answers, data = (scale.forward(y[scale.shows(y)]) for y in (answers, data))
+        wanted = np.r_[answers, _bulk(data)] if len(answers) + len(data) else np.zeros(1)
         low, high = wanted.min(), wanted.max()
         near = (high - low) / 3 or np.inf
         tails = data[(data > low - near) & (data < high + near)]
         low, high = tails.min(initial=low), tails.max(initial=high)
         margin = max((high - low) * 0.06, abs(high) * 1e-12) if low < high else 0.5
-        ends = np.array([low - margin, high + margin])
-        low, high = 10 ** ends.clip(-307, 307) if log else ends
-        return cls(low, high, log) if low < high else cls(low - abs(low), high + abs(high), log)
+        low, high = scale.inverse(np.array([low - margin, high + margin]))
+        return cls(low, high, scale) if low < high else cls(low - abs(low), high + abs(high), scale)
+
+    @property
+    def ends(self) -> Floats:
+        """The heights of the bottom and the top."""
+        return self.scale.forward(np.array([self.low, self.high]))
 
     def shares(self, y: Floats) -> Floats:
         """0 at the bottom of the panel, and 1 at its top."""
-        low, high = _scaled(np.array([self.low, self.high]), self.log)
+        low, high = self.ends
         with np.errstate(over="ignore"):
-            return np.asarray((_scaled(y, self.log) - low) / (high - low))
+            return np.asarray((self.scale.forward(y) - low) / (high - low))
 
     def edges(self, rows: int) -> Floats:
-        return (np.geomspace if self.log else np.linspace)(self.low, self.high, rows + 1)
+        low, high = self.ends
+        return self.scale.inverse(np.linspace(low, high, rows + 1))
 
     def is_blotted_by(self, y: Floats) -> bool:
         """Whether a line through these heights would be a solid block."""
@@ -129,7 +180,7 @@ def density(x: Floats, y: Floats, view: View) -> tuple[Floats, Floats, Floats]:
     shown = y[(y >= view.low) & (y <= view.high)]
     up = view.shares(y + random.uniform(-0.5, 0.5, len(y)) * _resolution(shown, random))
     first, last = x.min(), x.max()
-    inside = (up >= 0) & (up < 1) & ((y > 0) | (not view.log))
+    inside = (up >= 0) & (up < 1) & view.scale.shows(y)
     across = ((x[inside] - first) / (last - first) * columns).astype(np.intp).clip(max=columns - 1)
     cells = (up[inside] * rows).astype(np.intp) * columns + across
     counts = np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
@@ -157,5 +208,6 @@ def _resolution(values: Floats, random: np.random.Generator) -> float:
     return float(np.quantile(gaps, 0.25, method="lower"))
 
 
-def _scaled(y: Floats, log: bool) -> Floats:
-    return np.log10(np.maximum(y, np.finfo(float).tiny)) if log else y
+def _bulk(y: Floats) -> Floats:
+    """The ends of the middle 90%, unless there are no values."""
+    return np.quantile(y, [0.05, 0.95], method="nearest") if len(y) else y
