@@ -15,7 +15,7 @@ from ordstat._cli.messages import say
 COMMANDS = dict.fromkeys(
     ["rolling", "resample", "ranges", "outliers", "replay", "stream"], "commands"
 ) | {"solve": "solve"}
-EXTRA_PACKAGES = {"polars", "fastexcel", "chardet", "rich", "matplotlib"}
+EXTRA_PACKAGES = {"polars", "fastexcel", "olefile", "xopen", "chardet", "rich", "matplotlib"}
 
 REFUSED = 2
 INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it

@@ -1,9 +1,7 @@
 """JSON Lines, Parquet, xlsx and npy."""
 
 import gzip
-import io
 import json
-import zipfile
 from datetime import datetime, time
 from decimal import Decimal
 from functools import partial
@@ -16,39 +14,14 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
-from ordstat._cli.reading import source
+from ordstat._cli.reading import packing, source
 from ordstat._cli.reading.columns import Choice, TimeNeed
 from ordstat._cli.reading.formats import read_table
 from ordstat._cli.settings import Settings
+from tests.cli.reading.files import npy, saved, xlsx
 from tests.versions import needs
 
 BIG = 2**53 + 1
-
-
-def saved(write):
-    stream = io.BytesIO()
-    write(stream)
-    return stream.getvalue()
-
-
-def npy(array):
-    return saved(lambda stream: np.save(stream, array))
-
-
-def xlsx(corner=(0, 0), **sheets):
-    def write(stream):
-        with xlsxwriter.Workbook(stream, {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:
-            for name, rows in sheets.items():
-                sheet = book.add_worksheet(name)
-                for i, row in enumerate(rows):
-                    for j, cell in enumerate(row):
-                        place = corner[0] + i, corner[1] + j
-                        if cell == "#DIV/0!":
-                            sheet.write_formula(*place, "=1/0", None, cell)
-                        else:
-                            sheet.write(*place, cell)
-
-    return saved(write)
 
 
 FORMATS = {
@@ -81,7 +54,7 @@ def test_a_json_key_may_first_come_far_down_or_nested(read):
         ('{"x": 1}\n{"x": ' + "[" * 10**6, "line 2: the JSON is nested too deeply"),
         (FORMATS["parquet"][:-9], "not a readable Parquet file"),
         (FORMATS["npy"][:-9], "not a readable npy file"),
-        (FORMATS["xlsx"][:-90], "not a readable xlsx workbook"),
+        (FORMATS["xlsx"][:-90], "the zip data is damaged or cut short"),
         (npy(np.array([{}])), "not a readable npy file"),
         (npy(np.zeros((2, 2, 2))), "its shape is (2, 2, 2)"),
         (npy(np.array([1j])), "complex128"),
@@ -148,16 +121,8 @@ def test_a_sheet_that_spans_too_many_cells_is_refused(read):
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(source, "LARGEST_UNPACKED", 1000)
+    monkeypatch.setattr(packing, "LARGEST_UNPACKED", len(FORMATS["xlsx"]))
     assert "unpacks to more than the limit" in read(FORMATS["xlsx"]).refusal
-
-
-def test_another_zip_archive_is_refused(read):
-    def write(stream):
-        with zipfile.ZipFile(stream, "w") as archive:
-            archive.writestr("a.csv", "1\n")
-
-    assert "unpack it first" in read(saved(write)).refusal
 
 
 def test_keys_that_nobody_asked_for_never_become_columns(cli, monkeypatch):

@@ -1,40 +1,38 @@
 """From a path or standard input to bytes, and from bytes to blocks of whole lines."""
 
 import codecs
-import gzip
 import io
 import re
 import select
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from ordstat._cli.messages import InputError, name_of
 from ordstat._cli.reading import rows
+from ordstat._cli.reading.packing import in_memory, packing_of, peeked, unpacked
 
-LARGEST_UNPACKED = 4 * 2**30  # bytes
 BLOCK = 2**22  # bytes that are read at a time, at most
+LONGEST_BLANK = 2**21  # bytes of nothing but empty lines and spaces
 PACKED_ENDING = r"\.(?:gz|bz2|xz|zst|zip)"  # of a file's name, which never decides how it is read
 
-_GZIP = b"\x1f\x8b"
 # A header such as PAR1,PAR2 starts as Parquet does, but no control character follows.
 _MAGIC = {
     rb"(?s)PAR1.{0,8}[\0-\x08\x0e-\x1a]": "parquet",
     rb"ARROW1\0\0": "arrow",
     rb"(?s)\xff{4}...\0": "arrow stream",
     b"PK\3\4": "xlsx",
+    b"\xd0\xcf\x11\xe0\xa1\xb1": "xls",
     b"\x93NUMPY": "npy",
 }
 _FOREIGN = {
     b"FEA1\0": "Feather of version 1; save it as version 2",
-    b"\xd0\xcf\x11\xe0": "an old or password-protected workbook; save it as plain xlsx",
-    b"BZh91AY": "packed with bzip2; unpack it first",
-    b"\xfd7zXZ": "packed with xz; unpack it first",
-    b"\x28\xb5\x2f\xfd": "packed with zstd; unpack it first",
+    rb"(?s).{257}ustar(\x0000|  \0)": "a tar archive; unpack it first",
+    rb"7z\xbc\xaf|Rar!\x1a|\x04\x22M\x18|\x1f\x9d": "7z, RAR, LZ4 or .Z data; unpack it first",
 }
 _ENCODINGS = (  # given all that it knows, chardet misreads the sign of degrees or of micro
     "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be",
@@ -51,7 +49,7 @@ class Source(NamedTuple):
     """Content that can be read more than once. A file stays on the disk."""
 
     name: str
-    content: Path | bytes  # as it is stored, so perhaps gzipped
+    content: Path | bytes  # as it is stored, so perhaps packed
     encoding: str | None = None
 
     def _open(self) -> BinaryIO:
@@ -59,60 +57,47 @@ class Source(NamedTuple):
         return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
 
     def chunks(self, size: int | None = None) -> Iterator[bytes]:
-        with self._open() as stream:
-            yield from _unpacked(stream, size or BLOCK, LARGEST_UNPACKED)
+        size = size or BLOCK
+        with self._open() as file:
+            yield from unpacked(iter(partial(file.read, size), b""), size, file)
 
     def form(self) -> str:
-        return _format_of(next(self.chunks(16), b""))
+        return _format_of(next(self.chunks(2**9), b""))
 
     def whole(self) -> BinaryIO:
         """For the formats that are not read from start to end."""
-        with self._open() as stream:
-            is_packed = stream.read(2) == _GZIP
-        return io.BytesIO(b"".join(self.chunks())) if is_packed else self._open()
+        with self._open() as file:
+            is_packed = packing_of(file.read(2**9))
+        return in_memory(self.chunks()) if is_packed else self._open()
 
     def blocks(self) -> Iterator[bytes]:
         return _blocks(self.chunks(), self.encoding)
 
     def lines(self) -> Iterator[str]:
-        return chain.from_iterable(map(lines_of, self.blocks()))
+        """Most callers want only the first few, so little is read ahead."""
+        blocks = _blocks(self.chunks(min(BLOCK, 2 * _SAMPLE)), self.encoding)
+        return chain.from_iterable(map(lines_of, blocks))
 
 
 def load(path: str, encoding: str | None) -> Source:
     """A file, or standard input if `path` is "-". What cannot be read again is kept in memory."""
     if path == "-" and sys.stdin and sys.stdin.isatty():
         raise InputError("nothing is piped in; name a file, or see --help")
-    is_file, content = path != "-" and Path(path).is_file(), io.BytesIO()
     with _opened(path) as stream:
-        while not is_file and content.write(stream.read(BLOCK)):
-            if content.tell() > LARGEST_UNPACKED:
-                raise too_large("it holds")
-        _check_packing(stream if is_file else content)
-    return Source(name_of(path), Path(path) if is_file else content.getvalue(), encoding)
-
-
-def _check_packing(stream: BinaryIO) -> None:
-    """Judge gzip data by its start, since unpacking up to the limit takes long."""
-    size, _, start = stream.seek(0, io.SEEK_END), stream.seek(0), stream.read(2**17)
-    unpacker = zlib.decompressobj(wbits=31)
-    with suppress(zlib.error):  # it is not gzip data, or reading it will name the damage
-        unpacked = len(unpacker.decompress(start))
-        if unpacked * size > LARGEST_UNPACKED * (len(start) - len(unpacker.unused_data)):
-            raise too_large("to judge by its start, it unpacks to")
+        if path != "-" and Path(path).is_file():
+            return Source(name_of(path), Path(path), encoding)
+        content = in_memory(iter(partial(stream.read, BLOCK), b""))
+    return Source(name_of(path), content.getvalue(), encoding)
 
 
 def arriving(path: str, encoding: str | None) -> Iterator[bytes]:
     """Blocks of whole lines, each handed on as soon as it has arrived."""
     with _opened(path) as stream:
-        yield from _blocks(_unpacked(stream, BLOCK, None), encoding)
+        yield from _blocks(unpacked(_arriving_chunks(stream), BLOCK), encoding)
 
 
 def lines_of(block: bytes) -> list[str]:
     return block.decode().split("\n")[:-1]
-
-
-def too_large(verb: str = "it unpacks to") -> InputError:
-    return InputError(f"{verb} more than the limit of {LARGEST_UNPACKED / 2**30:g} GiB")
 
 
 def _opened(path: str) -> AbstractContextManager[BinaryIO]:
@@ -123,30 +108,18 @@ def _opened(path: str) -> AbstractContextManager[BinaryIO]:
 
 def _format_of(start: bytes) -> str:
     for magic, description in _FOREIGN.items():
-        if start.startswith(magic):
+        if re.match(magic, start):
             raise InputError(f"it is {description}")
     return next((name for magic, name in _MAGIC.items() if re.match(magic, start)), "text")
 
 
-def _unpacked(stream: Any, size: int, limit: int | None) -> Iterator[bytes]:
-    """Chunks of about `size` bytes, or of what has arrived."""
-    stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream, size)
-    if not stream.peek(2).startswith(_GZIP):
-        while chunk := _waiting(stream, size):
-            yield chunk
-            # A signal that comes just before a read would not end it, so wait in short steps.
-            with suppress(OSError):
-                while not select.select([stream], [], [], 0.2)[0]:
-                    pass
-        return
-    try:
-        unpacked = gzip.GzipFile(fileobj=stream)
-        while chunk := unpacked.read(size):
-            if limit and unpacked.tell() > limit:
-                raise too_large()
-            yield chunk
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"the gzip data is damaged or cut short ({error})") from None
+def _arriving_chunks(stream: BinaryIO) -> Iterator[bytes]:
+    while chunk := _waiting(stream, BLOCK):
+        yield chunk
+        # A signal that comes just before a read would not end it, so wait in short steps.
+        with suppress(OSError):
+            while not select.select([stream], [], [], 0.2)[0]:
+                pass
 
 
 def _waiting(stream: Any, size: int) -> bytes:
@@ -161,10 +134,13 @@ def _waiting(stream: Any, size: int) -> bytes:
 
 def _blocks(chunks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
     """The lines that each chunk completes, in UTF-8, each with a line feed at its end."""
-    if (form := _format_of(start := next(chunks, b""))) != "text":
+    start, chunks = peeked(chunks)
+    if (form := _format_of(start)) != "text":
         raise InputError(f"it is {form}, where lines of text are wanted")
-    unfinished, after_return = b"", False
-    for chunk in filter(None, _in_utf8(chain([start], chunks), encoding)):
+    unfinished, after_return, blank = b"", False, 0
+    for chunk in filter(None, _in_utf8(chunks, encoding)):
+        if (blank := blank + len(chunk) if chunk.isspace() else 0) > LONGEST_BLANK:
+            raise InputError(f"it is blank for more than the limit of {LONGEST_BLANK >> 20} MiB")
         # A CRLF may be cut in two between chunks.
         chunk, after_return = chunk.removeprefix(b"\n" * after_return), chunk.endswith(b"\r")
         if b"\r" in chunk:
@@ -192,7 +168,7 @@ def _in_utf8(chunks: Iterator[bytes], encoding: str | None) -> Iterable[bytes]:
         sample = _sample_of(start)
         encoding = detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise InputError("it is not text, Parquet, xlsx, npy or gzip (for text, see --encoding)")
+        raise InputError("it is not text, Parquet, Arrow, Excel or npy (for text, see --encoding)")
     try:
         for text in codecs.iterdecode(chain([start], chunks), encoding, "backslashreplace"):
             yield text.replace("\ufeff", "").encode(errors="replace")

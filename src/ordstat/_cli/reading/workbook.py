@@ -1,49 +1,43 @@
-"""xlsx workbooks."""
+"""Excel workbooks, xlsx and xls."""
 
-import io
-import re
-import zipfile
-import zlib
 from dataclasses import replace
 from functools import partial
 
 import fastexcel
 import polars as pl
 
-from ordstat._cli.messages import Ambiguous, InputError, NoData, quoted, warn
-from ordstat._cli.reading import names, source
+from ordstat._cli.messages import Ambiguous, InputError, NoData, quoted
+from ordstat._cli.reading import names
 from ordstat._cli.reading.cells import NUMERIC, Kind
 from ordstat._cli.reading.header import SAMPLE_ROWS, find_header
 from ordstat._cli.reading.moments import Moment
-from ordstat._cli.reading.notes import without_notes
+from ordstat._cli.reading.notes import without_legend, without_notes
 from ordstat._cli.reading.rows import Row
 from ordstat._cli.reading.shape import Shape
+from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Table, by_position, is_empty, is_row, marked_as_typed
+from ordstat._cli.reading.workbook_checks import check_xls, check_xlsx, unreadable
 from ordstat._cli.settings import Settings
 
 Book = fastexcel.ExcelReader
 
-MOST_EMPTY_CELLS = 20_000_000  # in the rectangle that a sheet's cells span, which is held whole
 
-_REFERENCE = re.compile(rb"""\sr=["']([A-Z]+)([0-9]+)["']""")
-_FROM_1904 = re.compile(rb"""date1904=["'](1|true)""")
-_ERROR_CELL = re.compile(
-    rb'r="(\w+)"[^<>]*t="e"[^<>]*>(?:<f[^<>]*(?:>[^<>]*</f)?>)?<v>(#(?!N/A)[^<]+)'
-)
-
-
-def read_workbook(file: source.Source, settings: Settings) -> Table:
+def read_workbook(file: Source, settings: Settings) -> Table:
+    with file.whole() as stream:
+        content = stream.read()
+    form = file.form()
+    from_1904 = (check_xls if form == "xls" else check_xlsx)(content, file.name)
     try:
-        with file.whole() as stream:
-            content = stream.read()
-        from_1904 = _inspect(content, file.name)
         book = fastexcel.read_excel(content)
         sheet, shape = _choose_sheet(book, settings, from_1904)
         cells = _cells(book, sheet, from_1904)
         is_stored = _stored_numbers(book, sheet, cells, settings)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        reason = str(error).splitlines()[0]
-        raise InputError(f"it is not a readable xlsx workbook ({reason})") from None
+    except (fastexcel.FastExcelError, RuntimeError) as error:
+        raise unreadable(form, error) from None
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # Rust's, which cannot be imported
+            raise
+        raise unreadable(form, error) from None
     shape.check(f"sheet {quoted(sheet)}, row")
     # Columns to the right of the sample's last one have no name, and are left out.
     width = len(shape.names)
@@ -57,7 +51,7 @@ def read_workbook(file: source.Source, settings: Settings) -> Table:
         cells = by_position(marked_as_typed(c).zip_with(stored, c) for c, stored in pairs)
     table = Table(file.name, shape.names, cells, lines, f"sheet {quoted(sheet)}, row")
     table = replace(table, units=shape.units, is_typed=True, counts_from_1904=from_1904)
-    return without_notes(table)
+    return without_notes(without_legend(table, shape, settings.doubtful_rows))
 
 
 def _stored_numbers(
@@ -68,37 +62,6 @@ def _stored_numbers(
         return None
     truths = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="boolean").to_polars()
     return truths.select(pl.all().is_not_null())  # fastexcel casts no text to a truth value
-
-
-def _inspect(content: bytes, name: str) -> bool:
-    """Check the limits, report failed formulas, and say whether days count from 1904."""
-    from_1904 = False
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        parts = archive.infolist()
-        if not any(part.filename.startswith("xl/") for part in parts):
-            raise InputError("it is a zip archive but no xlsx workbook; unpack it first")
-        if sum(part.file_size for part in parts) > source.LARGEST_UNPACKED:
-            raise source.too_large()
-        for part in parts:
-            widest, height, filled, failed = b"A", 1, 0, None
-            with archive.open(part) as stream:  # reading to the end checks the declared size
-                while chunk := stream.read(2**24):
-                    from_1904 |= "workbook" in part.filename and bool(_FROM_1904.search(chunk))
-                    if "worksheets/" in part.filename and (found := _REFERENCE.findall(chunk)):
-                        filled += len(found)
-                        letters, rows = map(set, zip(*found, strict=True))
-                        widest = max(widest, *letters, key=lambda name: (len(name), name))
-                        height = max(height, *(int(row[:12]) for row in rows))
-                        if not failed and b't="e"' in chunk:
-                            failed = _ERROR_CELL.search(chunk)
-            width = sum((code - 64) * 26**i for i, code in enumerate(widest[:5][::-1]))
-            if width * height - filled > MOST_EMPTY_CELLS:
-                reach = f"a sheet reaches to cell {widest[:5].decode()}{height}, beyond the limit"
-                raise InputError(f"{reach} of {MOST_EMPTY_CELLS:,} empty cells; delete stray ones")
-            if failed:
-                cell, error = (text.decode(errors="replace") for text in failed.groups())
-                warn(f"{name}: failed formulas, such as {error} in {cell}, count as missing")
-    return from_1904
 
 
 def _choose_sheet(book: Book, settings: Settings, from_1904: bool) -> tuple[str, Shape]:
