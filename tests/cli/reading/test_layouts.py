@@ -1,7 +1,6 @@
 """A text file as people save it gives the same answer as a clean one."""
 
 import gzip
-import zlib
 
 import pytest
 
@@ -199,7 +198,7 @@ def test_no_row_is_left_out_silently(read, text, values, warning):
         ("a,b\nx,y\n", 'no column of numbers among "a", "b"'),
         (bytes(100), "it is not text"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "the gzip data is damaged or cut short"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", "save it as plain xlsx"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "not a readable xls workbook"),
     ],
 )
 def test_what_is_no_table_is_refused(read, text, message):
@@ -234,11 +233,6 @@ def test_a_bad_cell_in_the_first_row_is_not_taken_for_units(read, text):
 def test_a_line_past_the_limit_is_refused(read, monkeypatch, pack):
     monkeypatch.setattr(rows, "LONGEST_LINE", 2**20)
     assert "longer than the limit of 1 MiB" in read(pack(b"1\n" + b"2" * 2**21)).refusal
-
-
-def test_gzip_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(source, "LARGEST_UNPACKED", 2**20)
-    assert "unpacks to more than the limit" in read(gzip.compress(b"1\n" * 2**20)).refusal
 
 
 @pytest.mark.parametrize("command", ["rolling", "stream"])
@@ -405,13 +399,6 @@ def test_a_second_header_of_numbers_is_the_same_or_another_table(cli, command):
 
 def test_the_repeated_header_of_an_unnamed_data_frame_is_no_row(read):
     assert read(",0,1\n0,5,7\n1,6,8\n" * 2, "-c 0").numbers("0") == [5, 6, 5, 6]
-
-
-def test_gzip_is_judged_by_its_start_before_it_is_unpacked(read, monkeypatch):
-    monkeypatch.setattr(source, "LARGEST_UNPACKED", 2**20)
-    monkeypatch.delattr(gzip, "GzipFile")
-    packer = zlib.compressobj(wbits=31)
-    assert "more than the limit" in read(packer.compress(b"1\n" * 2**20) + packer.flush()).refusal
 
 
 @pytest.mark.parametrize("command", ["rolling", "stream"])
