@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from ordstat._cli.reading import delimited, json_table, live, source
+from ordstat._cli.reading import delimited, live, record_table, source
 
 SEEDS = range(40)
 # Some look like the names of columns, like numbers, or like the start of something else.
@@ -86,7 +86,7 @@ def json_file(rng):
 @pytest.mark.parametrize("make", [delimited_file, json_file])
 @pytest.mark.parametrize("command", ["rolling", "stream"])
 def test_bulk_and_line_by_line_agree(cli, monkeypatch, make, command):
-    module = json_table if make is json_file else delimited
+    module = delimited if make is delimited_file else record_table
     read_block, taken, statuses = module.read_block, [], []
 
     def spy(*arguments):

@@ -6,9 +6,18 @@ from contextlib import suppress
 
 import numpy as np
 
-from ordstat._cli.messages import InputError, Tally, is_kept, listed, quoted, warn, warn_of_note
+from ordstat._cli.messages import (
+    BadLines,
+    InputError,
+    Tally,
+    is_kept,
+    listed,
+    quoted,
+    warn,
+    warn_of_note,
+)
 from ordstat._cli.reading.cells import NUMERIC, Kind, has_data, kind_of
-from ordstat._cli.reading.rows import ALIGNED, Lines, Row, as_data, fit, split_rows
+from ordstat._cli.reading.rows import ALIGNED, Lines, Row, as_data, fit, leave_out
 from ordstat._cli.reading.sniff import Layout
 from ordstat._cli.reading.source import lines_of
 
@@ -72,29 +81,46 @@ def matching_rows(lines: Lines, pattern: re.Pattern[str], unmatched: Tally) -> I
             unmatched.add(f"line {number}: {quoted(text)} does not match --pattern")
 
 
-def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iterator[Cells]:
+def data_rows(
+    lines: Lines, layout: Layout, rule: str | None, bad_lines: BadLines
+) -> Iterator[Cells]:
     """The rows below a header, each as wide as the table. `rule` is that of --doubtful-rows.
 
     Words that do not fit the table are held back. They are left out if the header follows them
     again, or nothing does. A table that stood above the header may come again too, as in iostat.
+    If `bad_lines` are skipped, a row of another length is one, even if it is only short.
     """
     shape, separator, width = layout.shape, layout.separator, len(layout.shape.names)
+    file, is_strict = bad_lines.file, bad_lines.are_skipped
     held: list[Row] = []
     lines_since_row, has_short_rows, is_held_apart = 0, False, False
 
-    def fitted(row: Row) -> Cells:
+    def fitted(rows: Iterable[Row]) -> Iterator[Cells]:
         nonlocal has_short_rows
-        if len(row.cells) < width and separator not in ALIGNED and not has_short_rows:
-            problem = f"fewer cells than the table's {width}, so the rest are missing"
-            warn(f"{file}, line {row.line}: {problem} (only the first such line is named)")
-            has_short_rows = True
-        return row.line, fit(row, width, separator, shape.header)
+        for row in rows:
+            try:
+                if len(row.cells) < width and separator not in ALIGNED:
+                    problem = f"line {row.line}: fewer cells than the table's {width}"
+                    if is_strict:
+                        raise InputError(problem)
+                    if not has_short_rows:
+                        rest = "so the rest are missing (only the first such line is named)"
+                        warn(f"{file}, {problem}, {rest}")
+                    has_short_rows = True
+                yield row.line, fit(row, width, separator, shape.header)
+            except InputError as error:
+                leave_out(error, bad_lines)
+
+    def is_held(row: Row, is_apart: bool) -> bool:
+        """Among bad lines, only words that are set apart or share a name may be a header."""
+        may_be = len(row.cells) == width and (is_apart or not {*row.cells}.isdisjoint(shape.names))
+        return (may_be or not is_strict) and shape.is_words(row.cells, is_apart)
 
     def settle_held() -> Iterator[Cells]:
         while held and not is_held_apart and _may_be_short_row(held[0], layout):
             if not is_kept(rule, f"line {held[0].line}", held[0].text, "a note"):
                 break
-            yield fitted(held.pop(0))
+            yield from fitted([held.pop(0)])
         for row in held[:1]:
             more = f", with {len(held) - 1} more below it" if held[1:] else ""
             warn_of_note(file, f"line {row.line}", row.cells, more)
@@ -107,7 +133,7 @@ def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iter
             yield line
 
     known, is_other_table = shape.heading + shape.other_headers, False
-    for row in _settled_rows(counted(), layout, rule):
+    for row in _settled_rows(layout.rows(counted(), bad_lines), layout, rule):
         follows_gap = lines_since_row > 1 and lines_since_row > row.text.count("\n") + 1
         lines_since_row = 0
         if row.cells in known:
@@ -122,38 +148,19 @@ def data_rows(lines: Lines, layout: Layout, file: str, rule: str | None) -> Iter
         elif held and shape.starts_other_table(held[-1], row):
             other = f"another table starts here, with other names ({listed(held[-1].cells)})"
             raise InputError(f"line {held[-1].line}: {other}; save it as a file of its own")
-        elif shape.is_words(row.cells, is_apart=follows_gap or bool(held)):
+        elif is_held(row, is_apart=follows_gap or bool(held)):
             is_held_apart = is_held_apart if held else follows_gap
             held.append(row)
         else:
-            yield from map(fitted, [*held, row])
+            yield from fitted([*held, row])
             held.clear()
     yield from settle_held()
 
 
-def lone_rows(
-    lines: Lines, layout: Layout, rule: str | None, refuse: Callable[[InputError], None]
-) -> Iterator[Cells]:
-    """The rows of a log in which each line has to be whole by itself, or goes to `refuse`."""
-    shape, width = layout.shape, len(layout.shape.names)
-    known, is_other_table = shape.heading + shape.other_headers, False
-    for line in lines:
-        try:
-            for row in _settled_rows([line], layout, rule):
-                if row.cells in known:
-                    is_other_table = shape.is_other_table_below(row.cells, is_other_table)
-                elif not (row.comment or is_other_table):
-                    if len(row.cells) < width and layout.separator not in ALIGNED:
-                        raise InputError(f"line {row.line}: fewer cells than the table's {width}")
-                    yield row.line, fit(row, width, layout.separator, shape.header)
-        except InputError as error:
-            refuse(error)
-
-
-def _settled_rows(lines: Lines, layout: Layout, rule: str | None) -> Iterator[Row]:
+def _settled_rows(rows: Iterable[Row], layout: Layout, rule: str | None) -> Iterator[Row]:
     """The rows, once the `rule` has settled those that a comment mark or a quote may hide."""
     separator, width = layout.separator, len(layout.shape.names)
-    for row in split_rows(lines, separator):
+    for row in rows:
         if "#" not in row.text and '"' not in row.text and not row.comment:
             yield row
         elif (row.comment or row.text.startswith("#")) and _may_be_row(row, layout):

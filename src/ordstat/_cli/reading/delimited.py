@@ -9,6 +9,7 @@ from functools import partial
 
 import polars as pl
 
+from ordstat._cli.messages import BadLines
 from ordstat._cli.reading.body import count_of, data_rows
 from ordstat._cli.reading.cells import has_data, has_text
 from ordstat._cli.reading.gathering import gather
@@ -35,8 +36,11 @@ def read_delimited(source: Source, settings: Settings, choose: Choose | None) ->
         layout.shape.names,
         units=layout.shape.units,
         suggests_commas=layout.separator == ";",
+        bad_lines=BadLines(source.name, are_skipped=settings.skip_bad_lines),
     )
-    by_line = partial(data_rows, layout=layout, file=source.name, rule=settings.doubtful_rows)
+    by_line = partial(
+        data_rows, layout=layout, rule=settings.doubtful_rows, bad_lines=table.bad_lines
+    )
     in_bulk = partial(read_block, layout)
     return without_notes(gather(table, source, choose, by_line, in_bulk, layout.shape.first_line))
 

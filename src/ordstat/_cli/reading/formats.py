@@ -1,7 +1,6 @@
 """Opening a file of any format as a table. The content decides the format, never the name."""
 
 from contextlib import suppress
-from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -9,10 +8,9 @@ import polars as pl
 from ordstat._cli.messages import InputError
 from ordstat._cli.reading import columnar
 from ordstat._cli.reading.delimited import read_delimited
-from ordstat._cli.reading.header import SAMPLE_ROWS
-from ordstat._cli.reading.json_table import read_json
 from ordstat._cli.reading.logs import read_log
-from ordstat._cli.reading.records import looks_like_json
+from ordstat._cli.reading.record_table import read_records
+from ordstat._cli.reading.sniff_records import sniff_records
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Choose, Table, by_position
 from ordstat._cli.reading.totals import Origin
@@ -35,8 +33,8 @@ def read_table(source: Source, settings: Settings, choose: Choose | None = None)
         return columnar.read_columnar(source, settings, choose)
     if form == "npy":
         return _read_npy(source)
-    if looks_like_json("\n".join(islice(source.lines(), SAMPLE_ROWS))):
-        return read_json(source, settings, choose)
+    if records := sniff_records(source.lines(), settings):
+        return read_records(source, records, settings, choose)
     return read_delimited(source, settings, choose)
 
 

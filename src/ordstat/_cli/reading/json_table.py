@@ -1,87 +1,20 @@
-"""JSON Lines, and a JSON array of records. Only the needed keys become columns.
-
-Polars reads a block where that gives the same cells as ``parse_records``, which reads any other.
-"""
+"""A block of JSON Lines, read by Polars where that gives the same cells as ``Json.records``."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from ordstat._cli.messages import InputError
-from ordstat._cli.reading.columns import Choice
-from ordstat._cli.reading.gathering import gather
-from ordstat._cli.reading.header import SAMPLE_ROWS
-from ordstat._cli.reading.names import find_all
 from ordstat._cli.reading.number_column import is_surely_exact
-from ordstat._cli.reading.records import parse_records, record_rows, samples_of
-from ordstat._cli.reading.source import Source
-from ordstat._cli.reading.table import SAMPLE, Choose, Table, is_blank
-from ordstat._cli.reading.totals import Origin
-from ordstat._cli.settings import Settings
-
-Path = tuple[str, ...]  # the keys that lead to a value
+from ordstat._cli.reading.wrapped import Path
 
 _TYPES = {"-?[0-9]+": pl.Int64, "-?[0-9]+[.eE]?[-+eE0-9]*": pl.Float64}
 _STARTS = {'["tf]': pl.String, "-?[0-9]+[.eE]": pl.Float64, "[-0-9]": pl.Int64}
 _MOST_DOTS = 5
-
-
-def read_json(source: Source, settings: Settings, choose: Choose | None) -> Table:
-    is_array = next(filter(str.strip, source.lines())).lstrip().startswith("[")
-    array = parse_records("\n".join(source.lines()), 1) if is_array else []
-
-    def records() -> Iterator[dict[str, str]]:
-        lines = enumerate([] if is_array else source.lines(), 1)
-        yield from array or (record for n, text in lines for record in parse_records(text, n))
-
-    def sampled(count: int | None) -> tuple[list[str], list[list[str]], Choice | None]:
-        keys, samples = map(list, zip(*samples_of(islice(records(), count)).items(), strict=True))
-        return keys, samples, choose(keys, samples.__getitem__) if choose else None
-
-    choice = None
-    with suppress(InputError):  # the later records may settle it
-        if choose:
-            keys, samples, choice = sampled(SAMPLE_ROWS)
-    is_open = choice and (choice.is_chosen or not {*settings.columns, *settings.groups} <= {*keys})
-    if choice is None or (is_open and _has_other_keys(source, keys)):
-        keys, samples, choice = sampled(None)
-        blank = []
-    else:
-        blank = [i for i, cells in enumerate(samples) if is_blank(cells)][:SAMPLE]
-    chosen = {*blank, *(choice.needed if choice else range(len(keys)))}
-    titles = {i: keys[i] for i in sorted({0} | chosen)}
-    unread = {i: cells for i, cells in enumerate(samples) if i not in titles}
-    table = Table(source.name, keys, unread=unread, is_typed=True, origin=Origin.RECORDS)
-    if is_array:
-        cells = {str(i): [record.get(title) for record in array] for i, title in titles.items()}
-        frame = pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
-        return replace(
-            table, cells=frame, locations=range(1, len(array) + 1), location_word="record"
-        )
-    labels: list[int] = []
-    with suppress(InputError):  # choosing the columns says so
-        labels = find_all(settings.groups, keys)
-    in_bulk = partial(read_block, titles, samples, labels)
-    return gather(table, source, None, partial(record_rows, titles=titles), in_bulk)
-
-
-def _has_other_keys(source: Source, titles: list[str]) -> bool:
-    """Whether a key beyond these has a value that starts like a number, and so may be meant."""
-    known = [key for title in titles for key in (title, *title.split("."))]
-    for block in source.blocks():
-        found = pl.Series([block]).cast(pl.String).str.extract_all(r'"[^"\\]*" *: *"?-?[0-9]')[0]
-        keys = found.unique().str.extract('"([^"]*)"')
-        if not keys.is_in(known).all():
-            return True
-    return False
 
 
 def read_block(
@@ -90,7 +23,6 @@ def read_block(
     labels: list[int],
     block: bytes,
     lines: range,
-    *_: object,
 ) -> pl.DataFrame | None:
     """With the types of the `samples`, or else those that the block shows. None if neither do."""
     if any(title.count(".") > _MOST_DOTS for title in titles.values()):
@@ -110,7 +42,7 @@ def read_block(
                 return None
             is_exact = all(text.is_as_written(path, found[path]) for path in types)
             # As floats, the labels 3.10 and 3.1 would be one.
-            has_labels = not any(cells[str(i)].dtype.is_float() for i in labels)
+            has_labels = not any(cells[str(i)].dtype.is_float() for i in labels if i in titles)
             if is_exact and has_labels and not text.repeats_keys(found):
                 return pl.DataFrame(cells).with_row_index("line", lines.start)
     return None

@@ -14,16 +14,18 @@ from typing import Any, NamedTuple, NoReturn
 
 from ordstat._cli import messages
 from ordstat._cli.messages import NO_ROWS, BadLines, InputError, NoData, name_of
-from ordstat._cli.reading import body, cells, names, numbers, placeholders, records, source
+from ordstat._cli.reading import body, cells, numbers, placeholders, records, source
 from ordstat._cli.reading.columns import Choice, TimeNeed
 from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.live_numbers import LiveNumbers
 from ordstat._cli.reading.live_totals import LiveTotals
+from ordstat._cli.reading.named import has_named
 from ordstat._cli.reading.numbers import TYPED
-from ordstat._cli.reading.rows import Lines, split_rows
+from ordstat._cli.reading.rows import Lines
 from ordstat._cli.reading.sequence import Unsettled
 from ordstat._cli.reading.several import Files
-from ordstat._cli.reading.sniff import Layout, sample_of, sniff
+from ordstat._cli.reading.sniff import Layout, is_settled, sample_of, sniff
+from ordstat._cli.reading.sniff_records import sniff_records
 from ordstat._cli.reading.time_reader import TimeReader
 from ordstat._cli.reading.totals import Origin
 
@@ -51,6 +53,7 @@ class LiveTable:
         self.name, self._settings = name_of(path), (settings := files.settings)
         self._left_out = BadLines(self.name, is_live=True, are_skipped=settings.skip_bad_lines)
         self._layout: Layout | None = None
+        self._format: records.RecordFormat | None = None
         self._blocks = body.numbered(source.arriving(path, settings.encoding))
         self.titles, self._samples = titles, samples = self._open()
         if not any(samples) and not settings.columns:
@@ -58,9 +61,9 @@ class LiveTable:
         self._choice = choice = Choice(titles, samples.__getitem__, settings, need)
         files.agree(choice, self._layout.shape.units if self._layout else (), self.name)
         origin = (
-            Origin.SHEET if self._layout else Origin.LOG if settings.pattern else Origin.RECORDS
+            self._format.origin if self._format else Origin.SHEET if self._layout else Origin.LOG
         )
-        self._is_typed = origin is Origin.RECORDS
+        self._is_typed = bool(self._format and self._format.is_typed)
         self._totals = LiveTotals(self.name, choice, settings.doubtful_rows, origin)
         needed = sorted({0, *choice.needed, *self._totals.rules.label_columns})
         self._needed = {i: titles[i] for i in needed}
@@ -104,87 +107,74 @@ class LiveTable:
     def _open(self) -> tuple[list[str], list[list[str]]]:
         """The titles, and a sample of each column."""
         settings, blocks, seen, lines = self._settings, self._blocks, [], list[str]()
-        samples: dict[str, list[str]] = {}
         for block in blocks:
             seen.append(block)
             self._blocks, lines = chain(seen, blocks), lines + source.lines_of(block[0])
-            if found := list(islice(self._records(lines), SAMPLE_ROWS)):
-                samples = records.samples_of(found)
-                if (
-                    settings.pattern
-                    or len(lines) >= SAMPLE_ROWS
-                    or self._has_columns(list(samples))
-                ):
+            if pattern := settings.pattern:
+                if any(map(pattern.search, lines)):
                     break
-                continue
-            if settings.pattern:  # these lines are only counted
-                list(self._rows(zip(seen.pop()[1], lines, strict=True)))
+                list(self._rows(zip(seen.pop()[1], lines, strict=True)))  # they are only counted
                 lines.clear()
-            sample = sample_of(lines, settings)
-            has_text = any(map(str.strip, sample[settings.header_line or 0 :]))
-            if len(sample) < len(lines) or (has_text and sniff(sample, settings).shape.is_settled):
+            elif self._has_settled(lines):
                 break
-        if samples:
+        if found := self._first_records(lines):
+            samples = records.samples_of(found)
             return list(samples), list(samples.values())
+        if self._format:  # its first bad line says more than that it has no rows
+            list(self._format.records(enumerate(lines, 1), BadLines()))
+            raise NoData(NO_ROWS)
         self._left_out.refuse_all()
-        _, shape = self._layout = sniff(sample_of(lines, settings), settings)
+        _, shape, *_ = self._layout = sniff(sample_of(lines, settings), settings)
         shape.check()
         width, rows = len(shape.names), list[list[str]]()
         with suppress(InputError):  # it is refused when its turn comes
             below = islice(enumerate(lines, 1), shape.first_line - 1, None)
-            top = split_rows(islice(below, SAMPLE_ROWS), self._layout.separator)
+            top = self._layout.rows(
+                islice(below, SAMPLE_ROWS), BadLines(are_skipped=settings.skip_bad_lines)
+            )
             rows.extend(r.cells for r in top if not r.comment and r.cells not in shape.heading)
         rows = [row for row in rows if len(row) == width] or [row.cells for row in shape.body]
         return shape.names, [["".join(row[i : i + 1]) for row in rows] for i in range(width)]
 
-    def _has_columns(self, keys: list[str]) -> bool:
-        """A log's first records, such as one that says it has started, may lack them."""
-        flags = self._settings
-        with suppress(InputError):
-            names.find_all(filter(None, [*flags.columns, *flags.groups, flags.by]), keys)
-            return True
-        return False
+    def _has_settled(self, lines: list[str]) -> bool:
+        """Whether these first lines show the format, and the columns that the flags name."""
+        self._format = form = sniff_records(lines, self._settings)
+        if form is None:
+            return is_settled(lines, self._settings)
+        found = self._first_records(lines) if form.is_settled else []
+        keys = list(records.samples_of(found))  # a log's first record may only say it has started
+        return bool(found) and (len(lines) >= SAMPLE_ROWS or has_named(self._settings, keys))
 
-    def _records(self, lines: list[str]) -> Iterator[dict[str, str]]:
-        """Those of the lines that name their own cells: by --pattern, or as JSON."""
-        top = lines[:SAMPLE_ROWS]
+    def _first_records(self, lines: list[str]) -> list[records.Record]:
+        """Of lines that name their own cells, or that --pattern names them for."""
+        found = self._format.good_records(lines) if self._format else iter(())
         if pattern := self._settings.pattern:
-            yield from (match.groupdict("") for match in map(pattern.search, lines) if match)
-        elif any(
-            map(records.looks_like_json, top if self._settings.skip_bad_lines else ["\n".join(top)])
-        ):
-            for line in top:
-                with suppress(InputError):  # it is refused when its turn comes
-                    yield from records.parse_records(line, 0)
+            found = (match.groupdict("") for match in map(pattern.search, lines) if match)
+        return list(islice(found, SAMPLE_ROWS))
 
     def _rows(self, lines: Lines) -> Iterator[body.Cells]:
-        rule = self._settings.doubtful_rows
-        if self._settings.pattern:
-            yield from body.matching_rows(lines, self._settings.pattern, self._left_out)
-        elif self._layout and self._settings.skip_bad_lines:
-            yield from body.lone_rows(lines, self._layout, rule, self._left_out.refuse)
+        settings = self._settings
+        if settings.pattern:
+            yield from body.matching_rows(lines, settings.pattern, self._left_out)
         elif self._layout:
-            yield from body.data_rows(lines, self._layout, self.name, rule)
-        else:
-            for line in lines:
-                try:
-                    yield from records.record_rows([line], self._needed)
-                except InputError as error:
-                    self._left_out.refuse(error)
+            yield from body.data_rows(lines, self._layout, settings.doubtful_rows, self._left_out)
+        elif self._format:
+            yield from self._format.rows(lines, self._needed, self._left_out)
 
     def _take_block(self, block: bytes, lines: range) -> bool:
         if self._settings.pattern or not _are_many(lines):
             return False
-        from ordstat._cli.reading import delimited, json_table
+        from ordstat._cli.reading import delimited, record_table
 
+        frame = None
         if self._layout:
             frame = delimited.read_block(self._layout, block, lines, list(map(str, self._needed)))
-        else:
+        elif form := self._format:
             labels = self._choice.groups
-            frame = json_table.read_block(self._needed, self._samples, labels, block, lines)
+            frame = record_table.read_block(form, self._needed, self._samples, labels, block, lines)
             if frame is not None:  # only its text shows whether the first number is whole
                 line = lines[0], block[: block.index(b"\n")].decode()
-                return self._take_frame(frame, next(records.record_rows([line], self._needed))[1])
+                return self._take_frame(frame, next(self._rows([line]))[1])
         return frame is not None and self._take_frame(frame)
 
     def _take_rows(self, rows: list[body.Cells]) -> None:

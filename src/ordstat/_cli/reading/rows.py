@@ -2,14 +2,16 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ordstat._cli.messages import FOR_LOGS, InputError, counted
-from ordstat._cli.reading.cells import Kind, kind_of
+from ordstat._cli.messages import FOR_LOGS, BadLines, InputError, counted
+from ordstat._cli.reading.cells import Kind, has_data, kind_of
 from ordstat._cli.reading.times import NUMERIC_DATE
 
 LONGEST_LINE = 16 * 2**20  # bytes
+_MOST_ROWS_IN_CELL = 20
 
 # A separator is one character, or one of these names.
 UNSPLIT = "none"
@@ -42,11 +44,28 @@ class Row(NamedTuple):
     text: str = ""  # all of its lines
 
 
-def split_rows(lines: Lines, separator: str) -> Iterator[Row]:
-    """The rows in numbered lines that have no line ends. Empty rows are left out."""
+def leave_out(error: InputError, bad_lines: BadLines) -> None:
+    """Count a line that cannot be cut into cells, or refuse it and name the flag that would."""
+    way_out = "" if bad_lines.are_skipped else "; --skip-bad-lines leaves such lines out"
+    bad_lines.refuse(InputError(f"{error}{way_out}"))
+
+
+def split_rows(
+    lines: Lines, separator: str, bad_lines: BadLines | None = None, width: int = 0
+) -> Iterator[Row]:
+    """The rows in numbered lines that have no line ends. Empty rows are left out.
+
+    If `bad_lines` are skipped, so is a line whose quote stays open, and the lines that it ran on
+    into are read again. `width` is that of the table, if it is known.
+    """
     csv.field_size_limit(LONGEST_LINE)
-    lines = iter(lines)
-    for number, text in lines:
+    bad_lines, again, source = bad_lines or BadLines(), deque[tuple[int, str]](), iter(lines)
+
+    def unread() -> Iterator[tuple[int, str]]:
+        while line := again.popleft() if again else next(source, None):
+            yield line
+
+    for number, text in unread():
         if (mark := _COMMENT.match(text)) and (label := _FIELDS.match(text)):
             mark, text = None, text[label.end() :]
         if (
@@ -55,11 +74,45 @@ def split_rows(lines: Lines, separator: str) -> Iterator[Row]:
             and not _starts_with_label(text, separator)
         ):
             bare = _without_mark(text).replace('"', "")
-            yield Row(number, _split([bare], separator, number, lines), True, text)
+            yield Row(number, _split(bare, separator), True, text)
             continue
-        cells = _split(spanned := [text], separator, number, lines)
+        spanned: list[tuple[int, str]] = []
+        try:
+            later = _run_on(unread(), spanned, separator, width if bad_lines.are_skipped else 0)
+            cells = _split(text, separator, later)
+            if spanned:
+                text = "\n".join([text, *(more for _, more in spanned)])
+                if bad_lines.are_skipped and not _closes_cleanly(text, separator):
+                    raise csv.Error
+        except csv.Error:
+            leave_out(
+                InputError(f"line {number}: a quote opens here and is never closed"), bad_lines
+            )
+            again.extendleft(reversed(spanned))
+            continue
         if any(cells) or text.strip() == '""':  # that is how a lone empty cell is written
-            yield Row(number, cells, False, "\n".join(spanned))
+            yield Row(number, cells, False, text)
+
+
+def _run_on(
+    lines: Lines, taken: list[tuple[int, str]], separator: str, width: int
+) -> Iterator[str]:
+    """The lines for an open quote, until so many are rows of a `width` that it will not close."""
+    rows = 0
+    for line in lines:
+        taken.append(line)
+        yield line[1]
+        cells = line[1].split(separator)
+        rows += len(cells) >= width > 0 and has_data(cells)
+        if rows == _MOST_ROWS_IN_CELL:
+            return
+
+
+def _closes_cleanly(text: str, separator: str) -> bool:
+    """Whether each quoted cell ends with its quote, and not at one that opens a later cell."""
+    mark = re.escape(separator)
+    cell = rf' *+(?:"(?:[^"]++|"")*+" *+|(?!")[^{mark}\n]*+)'
+    return bool(re.fullmatch(rf"{cell}(?:{mark}{cell})*+", text))
 
 
 def as_data(row: Row, separator: str) -> Row:
@@ -67,8 +120,8 @@ def as_data(row: Row, separator: str) -> Row:
     if not row.comment:
         return row
     try:
-        return row._replace(cells=_split([row.text], separator, row.line, []), comment=False)
-    except InputError:  # a quote is never closed
+        return row._replace(cells=_split(row.text, separator), comment=False)
+    except csv.Error:  # a quote is never closed
         return row._replace(cells=[], comment=False)
 
 
@@ -96,9 +149,8 @@ def _starts_with_label(text: str, separator: str) -> bool:
     return bool(_HASH_LABEL.fullmatch(first)) and any(kind_of(c) is Kind.NUMBER for c in others)
 
 
-def _split(spanned: list[str], separator: str, number: int, later: Lines) -> list[str]:
-    """The cells of the one line in `spanned`, to which an open quote adds `later` ones."""
-    text = spanned[0]
+def _split(text: str, separator: str, later: Iterable[str] = ()) -> list[str]:
+    """The cells of a line, to which an open quote adds `later` ones. Else it is a `csv.Error`."""
     if separator == UNSPLIT:
         return [_unquoted(text.strip())]
     if separator == SPACES and not _NOT_PLAIN.search(text):
@@ -110,15 +162,10 @@ def _split(spanned: list[str], separator: str, number: int, later: Lines) -> lis
 
     def record() -> Iterator[str]:  # the reader asks for more only while a quote is open
         yield text + "\n"
-        for _, more in later:
-            spanned.append(more)
-            yield more + "\n"
+        yield from (more + "\n" for more in later)
         raise csv.Error
 
-    try:
-        cells = next(csv.reader(record(), delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        raise InputError(f"line {number}: a quote opens here and is never closed") from None
+    cells = next(csv.reader(record(), delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in cells]
 
 

@@ -1,16 +1,17 @@
 """Working out from its first lines how a text file is laid out."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ordstat._cli.messages import Ambiguous, InputError, NoData
+from ordstat._cli.messages import Ambiguous, BadLines, InputError, NoData
 from ordstat._cli.reading import names
 from ordstat._cli.reading.cells import Kind, kind_of
 from ordstat._cli.reading.header import SAMPLE_ROWS, find_header
+from ordstat._cli.reading.named import has_named
 from ordstat._cli.reading.numbers import scan_number
-from ordstat._cli.reading.rows import ALIGNED, SPACES, UNSPLIT, Row, split_rows
+from ordstat._cli.reading.rows import ALIGNED, SPACES, UNSPLIT, Lines, Row, split_rows
 from ordstat._cli.reading.shape import Shape
 from ordstat._cli.settings import Settings
 
@@ -25,6 +26,9 @@ class Layout(NamedTuple):
     separator: str
     shape: Shape
 
+    def rows(self, lines: Lines, bad_lines: BadLines) -> Iterator[Row]:
+        return split_rows(lines, self.separator, bad_lines, len(self.shape.names))
+
 
 def sample_of(lines: Iterable[str], settings: Settings) -> list[str]:
     """Enough of the first lines to reach well into the data."""
@@ -37,6 +41,26 @@ def sample_of(lines: Iterable[str], settings: Settings) -> list[str]:
         if rows >= SAMPLE_ROWS or (size > _SAMPLE_CHARACTERS and rows > 10):
             break
     return sample
+
+
+def is_settled(lines: list[str], settings: Settings) -> bool:
+    """Whether live input need not wait for another line to be sure of the layout."""
+    sample = sample_of(lines, settings)
+    if len(sample) < len(lines):
+        return True
+    if not any(map(str.strip, sample[settings.header_line or 0 :])):
+        return False
+    try:
+        shape = sniff(sample, settings).shape
+    except InputError:
+        if settings.skip_bad_lines:
+            return False
+        raise
+    is_named, widths = has_named(settings, shape.names), [len(row.cells) for row in shape.body]
+    if not settings.skip_bad_lines:  # a banner may look like a row, above a log that has the names
+        return shape.is_settled and bool(is_named or shape.header or widths[2:])
+    is_proven = widths[1:] or widths == [len(shape.names) if shape.header else 1]
+    return shape.is_settled and is_named and bool(is_proven)
 
 
 def bare_list(sample: list[str]) -> list[str] | None:
@@ -67,7 +91,7 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
 
     tables, layouts = {}, {}
     for separator in separators:
-        if rows := _rows(lines, separator):
+        if rows := _rows(lines, separator, settings):
             layout = Layout(separator, find_header(rows, settings))
             if _splits(layout) and min(_merit(layout, rows)) == 1:  # no other can be better
                 return layout
@@ -100,10 +124,11 @@ def _delimiters_in(lines: list[str]) -> list[str]:
     return ["\t"] if tabbed and tabbed == rows[first:] and is_headed else present
 
 
-def _rows(lines: list[tuple[int, str]], separator: str) -> list[Row]:
+def _rows(lines: list[tuple[int, str]], separator: str, settings: Settings) -> list[Row]:
     rows: list[Row] = []
+    bad_lines = BadLines(are_skipped=settings.skip_bad_lines)
     with suppress(InputError):  # the sample may end inside a quoted cell
-        rows.extend(row for row in split_rows(lines, separator) if row.cells)
+        rows.extend(row for row in split_rows(lines, separator, bad_lines) if row.cells)
     return rows
 
 

@@ -1,0 +1,50 @@
+"""JSON Lines, arrays of records, and pretty-printed objects."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+from ordstat._cli.messages import BadLines, InputError
+from ordstat._cli.reading import json_text, wrapped
+from ordstat._cli.reading.header import SAMPLE_ROWS
+from ordstat._cli.reading.records import NO_RECORD, Record, RecordFormat
+from ordstat._cli.reading.rows import Lines, leave_out
+from ordstat._cli.reading.totals import Origin
+from ordstat._cli.settings import Settings
+
+
+class Json(RecordFormat):
+    origin = Origin.RECORDS
+    is_typed = True
+    key_of_number = r'"([^"\\]*)" *: *"?-?[0-9]'
+
+    def __init__(self, lines: Iterable[str], settings: Settings, spans_lines: bool) -> None:
+        self.spans_lines, self._settings = spans_lines, settings
+        texts = self._values(enumerate(lines, 1), BadLines(are_skipped=True))
+        self._top = list(islice(chain.from_iterable(v for _, v in texts), SAMPLE_ROWS))
+        self._candidates = wrapped.candidates(self._top, settings)
+        self.is_settled = len(self._top) > 1 or (bool(self._top) and not self._candidates)
+
+    @cached_property
+    def inner(self) -> wrapped.Inner | None:
+        """Where the records are, if the outermost values only wrap them."""
+        return wrapped.only(self._candidates)
+
+    def records(self, lines: Lines, bad_lines: BadLines) -> Iterator[tuple[int, Record]]:
+        inner = self.inner
+        for number, values in self._values(lines, bad_lines):
+            try:
+                found = list(inner.records(values) if inner else map(json_text.flat, values))
+            except RecursionError:
+                raise json_text.too_deep(number) from None
+            for record in found:
+                yield number, record
+
+    def _values(self, lines: Lines, bad_lines: BadLines) -> Iterator[tuple[int, list[Any]]]:
+        for number, text in json_text.documents(lines) if self.spans_lines else lines:
+            if not NO_RECORD.match(text) and (self.spans_lines or text not in ("[", "]")):
+                try:
+                    yield number, json_text.decode(text, number)
+                except InputError as error:
+                    leave_out(error, bad_lines)

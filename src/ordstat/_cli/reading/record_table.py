@@ -1,0 +1,106 @@
+"""A file of records as a table. Only the needed keys become columns."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import polars as pl
+
+from ordstat._cli.messages import BadLines, InputError
+from ordstat._cli.reading import json_table, log_table
+from ordstat._cli.reading.columns import Choice
+from ordstat._cli.reading.gathering import gather
+from ordstat._cli.reading.header import SAMPLE_ROWS
+from ordstat._cli.reading.json_records import Json
+from ordstat._cli.reading.log_formats import Log
+from ordstat._cli.reading.names import find_all
+from ordstat._cli.reading.records import Record, RecordFormat, samples_of
+from ordstat._cli.reading.source import Source
+from ordstat._cli.reading.table import SAMPLE, Choose, Table, is_blank
+from ordstat._cli.settings import Settings
+
+
+def read_records(
+    source: Source, form: RecordFormat, settings: Settings, choose: Choose | None
+) -> Table:
+    bad_lines = BadLines(source.name, are_skipped=settings.skip_bad_lines)
+    whole = _whole(source, form, bad_lines)
+
+    def sampled(count: int | None) -> tuple[list[str], list[list[str]], Choice | None]:
+        records: Iterable[Record] = form.good_records(source.lines()) if whole is None else whole
+        keys, samples = map(list, zip(*samples_of(islice(records, count)).items(), strict=True))
+        if not any(samples) and whole is None:  # a bad line says more than a missing column
+            next(form.records(enumerate(source.lines(), 1), BadLines()), None)
+        return keys, samples, choose(keys, samples.__getitem__) if choose else None
+
+    choice = None
+    with suppress(InputError):  # the later records may settle it
+        if choose:
+            keys, samples, choice = sampled(SAMPLE_ROWS)
+    is_open = choice and (choice.is_chosen or not {*settings.columns, *settings.groups} <= {*keys})
+    if choice is None or (is_open and _has_other_keys(source, form, keys)):
+        keys, samples, choice = sampled(None)
+        blank = []
+    else:
+        blank = [i for i, cells in enumerate(samples) if is_blank(cells)][:SAMPLE]
+    chosen = {*blank, *(choice.needed if choice else range(len(keys)))}
+    titles = {i: keys[i] for i in sorted({0} | chosen)}
+    unread = {i: cells for i, cells in enumerate(samples) if i not in titles}
+    table = Table(source.name, keys, unread=unread, is_typed=form.is_typed, origin=form.origin)
+    table = replace(table, bad_lines=bad_lines)
+    if whole is not None:
+        cells = {str(i): [record.get(title) for record in whole] for i, title in titles.items()}
+        frame = pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
+        return replace(
+            table, cells=frame, locations=range(1, len(whole) + 1), location_word="record"
+        )
+    labels: list[int] = []
+    with suppress(InputError):  # choosing the columns says so
+        labels = find_all(settings.groups, keys)
+    by_line = partial(form.rows, titles=titles, bad_lines=bad_lines)
+    return gather(table, source, None, by_line, partial(read_block, form, titles, samples, labels))
+
+
+def read_block(
+    form: RecordFormat,
+    titles: dict[int, str],
+    samples: list[list[str]],
+    labels: list[int],
+    block: bytes,
+    lines: range,
+    *_: object,
+) -> pl.DataFrame | None:
+    """The cells under some titles, one row a line. None if Polars would not give the same."""
+    read_json = partial(json_table.read_block, samples=samples, labels=labels, lines=lines)
+    if isinstance(form, Log):
+        return log_table.read_block(form, titles, block, lines, read_json)
+    is_by_line = isinstance(form, Json) and not (form.spans_lines or form.inner)
+    return read_json(titles=titles, block=block) if is_by_line else None
+
+
+def _whole(source: Source, form: RecordFormat, bad_lines: BadLines) -> list[Record] | None:
+    """All the records, if their numbers tell them apart better than those of their lines."""
+    if not isinstance(form, Json):
+        return None
+    is_array = next(filter(str.strip, source.lines())).lstrip().startswith("[")
+    if not (is_array or form.spans_lines or (form.inner and not form.is_settled)):
+        return None
+    found = list(form.records(enumerate(source.lines(), 1), bad_lines))
+    if not found and bad_lines.count:
+        raise InputError(bad_lines.first)
+    if is_array and found and found[0][0] < found[-1][0] and list(found[0][1]) == ["value"]:
+        problem = "arrays follow one another, and nothing names their items"
+        raise InputError(f"line {found[-1][0]}: {problem}; pick them out with --pattern")
+    return [record for _, record in found]
+
+
+def _has_other_keys(source: Source, form: RecordFormat, titles: list[str]) -> bool:
+    """Whether a key beyond these has a value that starts like a number, and so may be meant."""
+    known = [key for title in titles for key in (title, *title.split("."))]
+    for block in source.blocks():
+        found = pl.Series([b"\n" + block]).cast(pl.String).str.extract_all(form.key_of_number)[0]
+        if not found.unique().str.extract(form.key_of_number).is_in(known).all():
+            return True
+    return False

@@ -1,0 +1,99 @@
+"""Records inside a JSON object, and JSON that is pretty-printed."""
+
+import json
+
+import pytest
+
+from ordstat._cli.reading import source
+
+pytestmark = pytest.mark.parametrize("command", ["rolling", "stream"])
+
+ROWS = [{"day": f"2025-06-1{i}", "v": v} for i, v in enumerate([4, None, 2.5])]
+COLUMNS = {key: [row[key] for row in ROWS] for key in ("day", "v")}
+LINKS = [{"rel": "next", "href": "/b"}]
+
+
+def pretty(*values):
+    return "".join(json.dumps(value, indent=2) + "\n" for value in values)
+
+
+@pytest.mark.parametrize("flags", ["", "-c v"])
+@pytest.mark.parametrize("indent", [None, 0, 2])
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"data": ROWS},
+        {"count": 3, "links": LINKS, "a": {"b": {"unit": "}]", "rows": ROWS}}, "errors": []},
+        {"latitude": 52.5, "hourly_units": {"v": "mm"}, "hourly": COLUMNS},
+        COLUMNS,
+        {"series": [{"id": "a", "points": ROWS[:1]}, {"id": "b", "points": ROWS[1:]}]},
+        [{"points": ROWS[:2]}, {"points": ROWS[2:]}],
+    ],
+)
+def test_records_are_found_at_any_depth(cli, command, value, indent, flags):
+    run = cli(f"{command} data -w 1 {flags}", json.dumps(value, indent=indent))
+    assert (run.numbers("v"), run.err) == ([4, None, 2.5], "")
+    assert [day[:10] for day in run.columns["day"]] == COLUMNS["day"]
+
+
+@pytest.mark.parametrize("block", [9, 2**22])
+@pytest.mark.parametrize(
+    "text",
+    [
+        pretty(*ROWS),
+        pretty(ROWS),
+        pretty(ROWS[:1], ROWS[1:]),
+        pretty({"page": 1, "items": ROWS[:2]}, {"page": 2, "items": ROWS[2:]}),
+        "\n".join(json.dumps({"page": 1, "items": [row]}) for row in ROWS),
+        "".join(map(json.dumps, ROWS)),
+    ],
+)
+def test_values_may_follow_one_another(cli, monkeypatch, command, text, block):
+    monkeypatch.setattr(source, "BLOCK", block)
+    assert cli(f"{command} data -w 1 -c v", text).numbers("v") == [4, None, 2.5]
+
+
+def test_one_object_without_records_is_one(cli, command):
+    assert cli(f"{command} data -w 1", pretty({"a": {"v": 7}, "links": LINKS})).numbers("a.v") == [
+        7
+    ]
+
+
+def test_the_flags_tell_several_arrays_apart(cli, command):
+    text = pretty({"n": 9, "cpu": [{"v": 1, "core": "a"}], "disk": [{"v": 2, "free": 3}]})
+    line = f"{command} data -w 1 -s max"
+    for flags in ("", "-c v"):
+        assert cli(f"{line} {flags}", text).refusal.endswith('as in "cpu.v", "disk.v"')
+    for flags, value in [("-c free", 3), ("-c v -g core", 1), ("-c disk.v", 2), ("-c n", 9)]:
+        assert cli(f"{line} {flags}").numbers("max") == [value]
+
+
+def test_a_key_both_around_and_in_the_records_is_the_outer_one_only_in_a_log(
+    cli, monkeypatch, command
+):
+    monkeypatch.setattr(source, "BLOCK", 9)
+    line, text = f"{command} data -w 1 -s max -c", '{"n": 2, "rows": [{"n": 5}, {"n": 7}]}\n'
+    assert cli(f"{line} n", text).refusal.endswith('as in ".n", "rows.n"')
+    assert cli(f"{line} .n").numbers("max") == [2]
+    assert cli(f"{line} rows.n").numbers("max") == [5, 7]
+    assert cli(f"{line} n", text * 2).numbers("max") == [2, 2]
+
+
+def test_the_objects_around_records_label_them(cli, command):
+    series = [{"metric": {"job": job}, "values": [[1740823200, "1.5"]]} for job in "ab"]
+    run = cli(f"{command} data -w 1 -c column_2 -g job", json.dumps({"result": series}))
+    assert (run.columns["job"], run.numbers("column_2")) == (["a", "b"], [1.5, 1.5])
+
+
+def test_arrays_of_other_lengths_are_no_columns_of_the_same_table(cli, command):
+    text = json.dumps({"v": [5, 7], "day": COLUMNS["day"]})
+    assert "day" not in cli(f"{command} data -w 1 -c v", text).columns
+
+
+def test_a_mistake_is_named_by_its_line(cli, command):
+    text = pretty({"data": ROWS}).replace("null", "nothing")
+    for flags in ("", "--skip-bad-lines"):
+        assert (
+            'line 9: ""v": nothing" is not JSON'
+            in cli(f"{command} data -w 1 {flags}", text).refusal
+        )
