@@ -12,9 +12,9 @@ from ordstat._cli.messages import InputError
 from ordstat._cli.questions import parse_stats, parse_window
 from ordstat._cli.reading.cells import Kind, kind_of
 from ordstat._cli.reading.columns import TimeColumns
+from ordstat._cli.reading.json_text import decode, flat
 from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import parse_number
-from ordstat._cli.reading.records import parse_records
 from ordstat._cli.reading.sniff import sniff
 from ordstat._cli.reading.table import Table
 from ordstat._cli.reading.time_column import read_times
@@ -40,7 +40,7 @@ def damaged(text, rng, pieces=PIECES):
         (parse_time, "Mon 4 Mar 2024 10:05:00.25 pm +01:00"),
         (lambda text: parse_range(text, ""), "03/14/24..2024-04"),
         (lambda text: parse_edits(text.split("\n")), "set 2 25\nrange 1..4 k2"),
-        (lambda text: parse_records(text, 1), '{"a": {"b": 1.5}, "c": "\\ud83d"}'),
+        (lambda text: list(map(flat, decode(text, 1))), '{"a": {"b": 1.5}, "c": "\\ud83d"}'),
     ],
 )
 def test_damaged_text_is_read_or_refused_with_an_input_error(parse, example):
