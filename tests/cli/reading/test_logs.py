@@ -79,6 +79,14 @@ def test_the_first_match_may_come_far_down(cli, command, monkeypatch):
     assert "900 lines left out" in run.err
 
 
+def test_rows_and_other_lines_keep_their_order_over_many_blocks(cli, command, monkeypatch):
+    monkeypatch.setattr(source, "BLOCK", 500)
+    lines = [f"{'café' if i % 3 else 'bar'} {i}" if i % 7 else "idle\n" for i in range(1, 701)]
+    run = cli(f"{command} data -w 1 --pattern '^\\w+ (?P<ms>.+)'", "\n".join(lines))
+    assert run.numbers("ms") == [i for i in range(1, 701) if i % 7]
+    assert 'data: 100 lines left out, first line 7: "idle"' in run.err
+
+
 @pytest.mark.parametrize("after", [" 0.120", ' 0.120 "x" 7', " - 5"])
 def test_the_request_time_is_the_first_number_after_the_quoted_fields(cli, command, after):
     log = ACCESS.format(f" 0.125{after}", f' "10.0.0.1" 1.500{after}', f' "a \\" 9" 0.004{after}')
