@@ -1,5 +1,6 @@
 """The command on a request log: a report by the minute, a stream, and many ranges."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,11 +12,12 @@ import ordstat
 from benchmarks import data
 from benchmarks.measure import OURS, Scale, agree
 from benchmarks.processes import race_processes
+from benchmarks.request_log import ENDPOINTS, TIME, requests, save, save_as_nginx
 from benchmarks.results import Result, Section
 
-ENDPOINTS = 20
 STREAM_WIDTH = 1000
-TIME = "%Y-%m-%dT%H:%M:%S%.3fZ"
+MANUAL = Path(__file__).parents[2] / "docs" / "input-files.md"
+REPORT = "-m", "ordstat", "resample", "--every", "1min", "--stat", "p50,p99"
 POLARS_REPORT = """
 import sys
 import polars as pl
@@ -37,39 +39,22 @@ duckdb.sql(f'''
     select endpoint, minute, both_[1] as p50, both_[2] as p99 from (
         select endpoint, date_trunc('minute', time::timestamp) as minute,
             quantile_cont(ms, [0.5, 0.99]) as both_
-        from '{sys.argv[1]}' group by all
+        from {sys.argv[1]} group by all
     ) order by all
 ''').write_csv("/dev/stdout", use_tmp_file=False)
 """
-
-
-def requests(n: int) -> Any:
-    """A day of requests in seven columns, of which a report needs three."""
-    import polars as pl
-
-    rng = data.generator()
-    shares = 1 / np.arange(1, ENDPOINTS + 1)
-    names = pl.Series([f"/api/v1/{chr(97 + i) * 6}" for i in range(ENDPOINTS)])
-    return pl.DataFrame(
-        {
-            "time": np.datetime64("2024-03-04", "ms") + np.sort(rng.integers(0, 86_400_000, n)),
-            "client": "10.0." + pl.Series(rng.integers(0, 50_000, n)).cast(pl.String),
-            "method": pl.Series(["GET", "POST"]).gather(rng.integers(0, 2, n)),
-            "endpoint": names.gather(rng.choice(ENDPOINTS, n, p=shares / shares.sum())),
-            "status": rng.choice([200, 200, 200, 304, 500], n),
-            "bytes": rng.integers(200, 90_000, n),
-            "ms": rng.lognormal(3, 1, n).round(2),
-        }
+# Anchored and free of backtracking, which is three times as fast in DuckDB as a search.
+DUCKDB_NGINX = r"""(
+    select strptime(f.time, '%d/%b/%Y:%H:%M:%S %z') at time zone 'UTC' as time,
+        f.path as endpoint, f.took::double as ms
+    from (
+        select regexp_extract(line,
+            '^\S+ \S+ \S+ \[([^]]+)\] "\S+ ([^ ?"]+)(?:[ ?][^"]*)?" \d+ \S+ '
+            || '"[^"]*" "[^"]*" ([\d.]+)', ['time', 'path', 'took']) as f
+        from read_csv('{}', columns=struct_pack(line := 'varchar'), delim='\t', quote='',
+            header=false, auto_detect=false)
     )
-
-
-def save(log: Any, path: Path) -> Path:
-    if path.suffix == ".parquet":
-        log.write_parquet(path)
-    else:
-        texts = log.with_columns(log["time"].dt.to_string(TIME))
-        (texts.write_csv if path.suffix == ".csv" else texts.write_ndjson)(path)
-    return path
+)"""
 
 
 def _printed(folder: Path, name: str, column: str) -> Any:
@@ -78,21 +63,36 @@ def _printed(folder: Path, name: str, column: str) -> Any:
     return pl.read_csv(folder / name, schema_overrides={column: pl.Float64})[column]
 
 
-def _reports(scale: Scale, folder: Path) -> Iterator[Result]:
+def _report(
+    case: str, commands: dict[str, Sequence[object]], scale: Scale, folder: Path
+) -> Iterator[Result]:
+    seconds, megabytes = race_processes(commands, folder, scale.rounds)
+    for stat in ("p50", "p99"):
+        agree({name: _printed(folder, name, stat) for name in commands}, relative=1e-12)
+    yield Result.of(f"resample, {case}", "s", seconds)
+    yield Result.of(f"resample, {case}: peak memory", "MB", megabytes)
+
+
+def _tables(scale: Scale, folder: Path) -> Iterator[Result]:
     log = requests(scale.size(5 * data.MILLION))
-    flags = ["--column", "ms", "--every", "1min", "--group", "endpoint", "--stat", "p50,p99"]
     for kind, suffix in [("Parquet", "parquet"), ("CSV", "csv"), ("JSON Lines", "jsonl")]:
         path = save(log, folder / f"log.{suffix}")
         commands: dict[str, Sequence[object]] = {
-            OURS: ["-m", "ordstat", "resample", path, *flags],
+            OURS: [*REPORT, path, "--column", "ms", "--group", "endpoint"],
             "Polars": ["-c", POLARS_REPORT, path],
-            "DuckDB": ["-c", DUCKDB_REPORT, path],
+            "DuckDB": ["-c", DUCKDB_REPORT, f"'{path}'"],
         }
-        seconds, megabytes = race_processes(commands, folder, scale.rounds)
-        for stat in ("p50", "p99"):
-            agree({name: _printed(folder, name, stat) for name in commands}, relative=1e-12)
-        yield Result.of(f"resample, {kind}", "s", seconds)
-        yield Result.of(f"resample, {kind}: peak memory", "MB", megabytes)
+        yield from _report(kind, commands, scale, folder)
+
+
+def _nginx(scale: Scale, folder: Path) -> Iterator[Result]:
+    path = save_as_nginx(requests(scale.size(5 * data.MILLION)), folder / "access.log")
+    (pattern,) = re.findall(r"^TIMED='(.*)'$", MANUAL.read_text("utf-8"), re.MULTILINE)
+    commands: dict[str, Sequence[object]] = {
+        OURS: [*REPORT, path, "--pattern", pattern, "--column", "took", "--group", "path"],
+        "DuckDB": ["-c", DUCKDB_REPORT, DUCKDB_NGINX.format(path)],
+    }
+    yield from _report("nginx through `--pattern`", commands, scale, folder)
 
 
 def _streams(scale: Scale, folder: Path) -> Iterator[Result]:
@@ -142,7 +142,7 @@ def _ranges(scale: Scale, folder: Path) -> Iterator[Result]:
 
 
 def _logs(scale: Scale) -> Iterator[Result]:
-    for part in (_reports, _streams, _ranges):
+    for part in (_tables, _nginx, _streams, _ranges):
         with TemporaryDirectory() as name:
             yield from part(scale, Path(name))
 
@@ -152,7 +152,8 @@ LOGS = Section(
     "A request log",
     f"A day of requests to {ENDPOINTS} endpoints in seven columns, as whole processes on their "
     "default threads. `resample` gives p50 and p99 by minute and endpoint for 5M rows, against "
-    "scripts that do the same. `stream` gives both for 2M lines from a file. `ranges` is shown "
-    "over the time that one start of the command needs to read the log and the ranges.",
+    "scripts that do the same. The nginx log is in the combined format with `$request_time`, and "
+    "is read with the manual's pattern. `stream` gives both for 2M lines from a file. `ranges` "
+    "is shown over the time that one start of the command needs to read the log and the ranges.",
     _logs,
 )
