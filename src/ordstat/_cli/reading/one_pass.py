@@ -88,7 +88,7 @@ class _Translator:
             more = _class_of(each) + _times(least, most, done=1)
             return f"(?:{_class_of(each - barred)}{more}){'' if least else '?'}", after
         text, own = self.sequence(body, barred | barred_inside, [])
-        if first >= _END or (most > 1 and own & first):  # one round could run into the next
+        if first >= _END or (most > 1 and own & first):  # rounds may be empty, or run together
             return _NO_MATCH, _NONE
         if operator is _parser.POSSESSIVE_REPEAT and "(?<" in text:  # Python's captures differ here
             return _NO_MATCH, _NONE
