@@ -72,7 +72,7 @@ def test_the_sheets_of_an_xls_share_the_limit_on_empty_cells(read, monkeypatch):
         (SMALL.replace(b"\xe1\0\2\0", b"\x2f\0\2\0"), "a workbook with a password"),
         (renamed("WordDocument"), "a document but no Excel workbook"),
         (SMALL[:1500], "not a readable xls workbook"),
-        (SMALL.replace(NUMBER, NUMBER[:4] + b"\xff" * 4), "beyond the limit"),
+        (SMALL.replace(NUMBER, NUMBER[:4] + b"\xff" * 4), "beyond column IV"),
         (
             SMALL.replace(b"\0\2\x0e\0\0\0\0\0", b"\0\2\x0e\0\xff\0\0\0"),
             "a size that none can have",

@@ -107,8 +107,8 @@ def _extent_of(records: Iterator[tuple[int, bytes]], name: str) -> tuple[int, in
     """The width and the height of an xls sheet, and how many of its cells are filled."""
     width, height, filled, has_failed = 1, 1, 0, False
     for kind, data in records:
-        if kind == _DIMENSIONS and len(data) == 14:  # fastexcel sets aside what this states
-            first, stop, columns = struct.unpack_from("<II2xH", data)
+        if kind == _DIMENSIONS:  # fastexcel sets aside memory for what this states
+            first, stop, columns = struct.unpack_from("<II2xH" if data[10:] else "<HH2xH", data)
             if 0 < stop < first or stop * columns > MOST_EMPTY_CELLS:
                 raise unreadable("xls", "a sheet states a size that none can have")
         if kind not in _CELLS:
@@ -119,6 +119,8 @@ def _extent_of(records: Iterator[tuple[int, bytes]], name: str) -> tuple[int, in
         if kind in (_FORMULA, _BOOL_ERR) and not has_failed and (error := _error_in(kind, data)):
             _warn_of_failure(name, _cell_name(column + 1, row + 1), error)
             has_failed = True
+    if width > 256:
+        raise unreadable("xls", "a cell lies beyond column IV, the last")
     return width, height, filled
 
 
