@@ -17,9 +17,10 @@ import atheris
 from click.testing import CliRunner
 
 with atheris.instrument_imports(include=["ordstat"]):
+    from ordstat._cli.jobs.range_text import parse_range
+
     from ordstat._cli.group import ordstat
     from ordstat._cli.jobs.edits import parse_edits
-    from ordstat._cli.jobs.range_text import parse_range
     from ordstat._cli.messages import InputError
     from ordstat._cli.questions import parse_stats, parse_window
     from ordstat._cli.reading.numbers import parse_number

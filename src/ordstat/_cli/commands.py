@@ -3,12 +3,14 @@
 Each imports its job only when it runs, so help and completion need none of the [cli] extra.
 """
 
+from dataclasses import replace
 from typing import Any, get_args
 
 import click
 
 from ordstat._cli import options
 from ordstat._cli.reading.numbers import parse_number
+from ordstat._cli.settings import Settings
 from ordstat._spans.buckets.bins import Empty, Side
 from ordstat._spans.windows.edges import Edges
 from ordstat._spans.windows.options import Closed, Duplicates
@@ -17,11 +19,66 @@ from ordstat._structures.trailing import Late
 
 @click.command()
 @options.files
-@options.window("Rows (31), a duration (24h), BEFORE,AFTER (5,-1), or expanding.")
-@options.stat(default="median")
+@options.stat(default="count,min,median,max")
 @options.columns
 @options.group
 @options.weights
+@options.until
+@options.keep_at
+@options.output
+@options.min_count(default="1")
+@options.nan_policy
+@options.threads
+@options.sheet
+@options.reading
+def summary(**flags: Any) -> None:
+    """Statistics of a whole column, or of each group.
+
+    \b
+    Example:
+      ordstat summary requests.csv --column ms --group endpoint --stat p50,p99,gt:300
+    """
+    from ordstat._cli.jobs.summary import run
+
+    run(**flags)
+
+
+@click.command()
+@options.files
+@click.option(
+    "-n", "count", type=click.IntRange(1), default=10, metavar="N",
+    help="How many rows, for each group and bin.  [default: 10]",
+)  # fmt: skip
+@click.option("--smallest", is_flag=True, help="The rows with the least values.")
+@options.every("For each bin of this length: a duration (1h, 1d), or rows (100).", required=False)
+@options.origin
+@options.columns
+@options.group
+@options.keep("Show this column, in place of all the others.")
+@options.output
+@options.threads
+@options.sheet
+@options.reading
+def top(settings: Settings, **flags: Any) -> None:
+    """The whole rows that have the largest values.
+
+    \b
+    Example:
+      ordstat top requests.csv --column ms -n 3 --group endpoint
+    """
+    from ordstat._cli.jobs.top import run
+
+    run(settings=replace(settings, keeps_all=not settings.keep), **flags)
+
+
+@click.command()
+@options.files
+@options.window("Rows (31), a duration (24h), BEFORE,AFTER (5,-1), or expanding.")
+@options.stat(default="median", of_rows=True)
+@options.columns
+@options.group
+@options.weights
+@options.keep("A column to show with each row, and with each at: answer.")
 @options.output
 @options.plot
 @click.option("--center", is_flag=True, help="Put each row in the middle of its window.")
@@ -52,9 +109,6 @@ from ordstat._structures.trailing import Late
 def rolling(**flags: Any) -> None:
     """Statistics of a window that slides down a column.
 
-    FILES are CSV, TSV, aligned text, JSON Lines, Parquet, xlsx or npy, gzipped or not.
-    Several, or a folder, are one table. Without any, standard input is read.
-
     \b
     Example:
       ordstat rolling buoy.txt --column WVHT --missing 99 --window 24h \\
@@ -73,9 +127,10 @@ def rolling(**flags: Any) -> None:
 @options.columns
 @options.group
 @options.weights
+@options.keep_at
 @options.output
 @options.plot
-@click.option("--origin", metavar="EDGE", help="A time or number at which a bin begins.")
+@options.origin
 @click.option(
     "--closed",
     type=click.Choice(get_args(Side)),
@@ -128,6 +183,8 @@ def resample(**flags: Any) -> None:
 @options.columns
 @options.group
 @options.weights
+@options.until
+@options.keep_at
 @options.output
 @options.plot
 @options.min_count(default="1")
@@ -136,7 +193,7 @@ def resample(**flags: Any) -> None:
 @options.sheet
 @options.reading
 def ranges(**flags: Any) -> None:
-    """Statistics of ranges of rows or times, or of a whole column.
+    """Statistics of ranges of rows, times or positions.
 
     \b
     Examples:
@@ -160,9 +217,15 @@ def ranges(**flags: Any) -> None:
     metavar="NUMBER",
     help="How many deviations make an outlier.  [default: 3]",
 )
+@click.option(
+    "--min-mad",
+    metavar="NUMBER",
+    help="The least deviation to reckon with, so that a step of rounding is no outlier.",
+)
 @click.option("--all", "every_row", is_flag=True, help="List every row, with cleaned values.")
 @options.columns
 @options.group
+@options.keep("A column to show with each row.")
 @options.output
 @options.plot
 @options.threads
@@ -188,6 +251,7 @@ def outliers(**flags: Any) -> None:
 @options.second_input("--edits", description="The log to run.", required=True)
 @options.stat(default="median")
 @options.columns
+@options.keep_at
 @options.output
 @options.sheet
 @options.reading
@@ -219,9 +283,10 @@ def replay(**flags: Any) -> None:
 @options.every(
     "Answer once in this period (10s), which is also the default window.", required=False
 )
-@options.stat(default="median")
+@options.stat(default="median", of_rows=True)
 @options.columns
 @options.group
+@options.keep("A column to show with each line, and with each at: answer.")
 @options.output
 @options.min_count(default="1")
 @options.closed(default="right, or left with --every")

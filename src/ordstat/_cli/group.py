@@ -13,7 +13,7 @@ from ordstat._cli.messages import say
 
 # The module that declares each command.
 COMMANDS = dict.fromkeys(
-    ["rolling", "resample", "ranges", "outliers", "replay", "stream"], "commands"
+    ["summary", "top", "rolling", "resample", "ranges", "outliers", "replay", "stream"], "commands"
 ) | {"solve": "solve"}
 EXTRA_PACKAGES = {"polars", "fastexcel", "olefile", "xopen", "chardet", "rich", "matplotlib"}
 
@@ -91,7 +91,9 @@ def _discard_output() -> None:
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 def ordstat() -> None:
-    """Exact order statistics over sliding windows, time bins, ranges and edited sequences.
+    """Exact percentiles and extremes of a column: whole, by group, bin, window or range.
 
+    FILES are tables or logs: CSV, aligned text, JSON, logfmt, Parquet, Arrow, Excel or npy,
+    compressed or not. Several, or a folder, are one table. Without any, standard input is read.
     Rows and k count from 1, and ranges include both ends.
     """

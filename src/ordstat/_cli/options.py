@@ -17,7 +17,8 @@ import click
 from click.shell_completion import CompletionItem
 
 from ordstat._cli.messages import InputError, listed, quoted
-from ordstat._cli.questions import parse_stats, parse_window
+from ordstat._cli.questions import parse_stats, parse_window, vocabulary
+from ordstat._cli.reading.condition import Condition, parse_condition
 from ordstat._cli.reading.moments import TIME_UNITS
 from ordstat._cli.reading.numbers import COMMA, POINT
 from ordstat._cli.reading.rows import SPACES, UNSPLIT
@@ -25,7 +26,7 @@ from ordstat._cli.settings import CLOCK_UNITS, Settings
 from ordstat._cli.writing.files import PLOT_FORMATS, TABLE_FORMATS, check_target
 from ordstat._core.missing import NanPolicy
 from ordstat._spans.windows.options import Closed
-from ordstat._statistics.names import VOCABULARY, Stat
+from ordstat._statistics.names import Stat
 from ordstat._statistics.quantiles import Method
 
 Command = Callable[..., None]
@@ -93,15 +94,12 @@ def _timezone(name: str) -> str:
     return zones[name.lower()]
 
 
-def _complete_stat(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
-    done, comma, started = typed.rpartition(",")
-    words = ["count", "min", "max", "median", "mean", "iqr", "mad", "rank", "p50", "p95", "p99"]
-    words += ["sum", "robust_zscore", "at:min", "at:max", "at:median"]
-    return [CompletionItem(done + comma + word) for word in words if word.startswith(started)]
-
-
-def _stats(texts: tuple[str, ...]) -> list[Stat]:
-    return parse_stats(",".join(texts))
+def _conditions(texts: tuple[str, ...]) -> Condition | None:
+    """Several all have to hold."""
+    conditions = list(map(parse_condition, texts))
+    if len(conditions) > 1:
+        return parse_condition(" and ".join(f"({text})" for text in texts))
+    return conditions[0] if conditions else None
 
 
 def _as_settings(command: Command) -> Command:
@@ -115,6 +113,8 @@ def _as_settings(command: Command) -> Command:
         settings = Settings(**{name: flags.pop(name) for name in names})
         if settings.by and settings.no_time:
             raise InputError("--by names a time column, so it cannot go with --no-time")
+        if settings.until and settings.weights:
+            raise InputError("runs count by their lengths, so --until cannot go with --weights")
         written = [flags[name] for name in ("output", "plot") if flags.get(name)]
         if flags.get("log") is not None and not flags.get("plot"):
             raise InputError("--log is the scale of a picture, so it needs --plot")
@@ -137,12 +137,23 @@ def _protect(read: str, target: Path) -> None:
         raise InputError(f"every file in {read} is an input; write to another folder")
 
 
-def stat(default: str) -> Decorator:
+def stat(default: str, of_rows: bool = False) -> Decorator:
+    """Only a command with an answer for each row has the statistics `of_rows`, such as rank."""
+
+    def parse(texts: tuple[str, ...]) -> list[Stat]:
+        return parse_stats(",".join(texts), of_rows)
+
+    def complete(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
+        done, comma, started = typed.rpartition(",")
+        words = re.findall(r"\b[a-z_]+(?=,)", vocabulary(of_rows))
+        words += ["p50", "p95", "p99", "at:min", "at:max", "at:median"]
+        return [CompletionItem(done + comma + word) for word in words if word.startswith(started)]
+
     return together(
         click.option(
             "-s", "--stat", "stats", multiple=True, default=[default], metavar="STATS",
-            callback=parsed(_stats), shell_complete=_complete_stat,
-            help=f"Any of {VOCABULARY}.  [default: {default}]",
+            callback=parsed(parse), shell_complete=complete,
+            help=f"Any of {vocabulary(of_rows)}.  [default: {default}]",
         ),
         click.option(
             "--method", type=click.Choice(get_args(Method)), default="linear", metavar="NAME",
@@ -189,6 +200,10 @@ def second_input(*names: str, description: str, required: bool = False) -> Decor
     )  # fmt: skip
 
 
+def keep(description: str) -> Decorator:
+    return click.option("--keep", multiple=True, metavar="NAME", help=f"{description}  Repeatable.")
+
+
 def _target(formats: tuple[str, ...], *names: str, description: str) -> Decorator:
     check = parsed(
         lambda path: None if str(path) == "-" and "csv" in formats else check_target(path, formats)
@@ -211,6 +226,13 @@ sheet = click.option("--sheet", metavar="NAME", help="The workbook's sheet, by n
 weights = click.option(
     "--weights", metavar="NAME", help="A column that says how much each row counts."
 )
+until = click.option(
+    "--until",
+    metavar="NAME",
+    help="Where each row's run ends, as in a bedGraph. It starts at --by.",
+)
+origin = click.option("--origin", metavar="EDGE", help="A time or number at which a bin begins.")
+keep_at = keep("A column to show with each at: answer.")
 output = together(
     _target(TABLE_FORMATS, "-o", "--output", description="Write a .csv, .tsv, .jsonl or .parquet."),
     click.option(
@@ -240,6 +262,12 @@ columns = together(
     ),
 )  # fmt: skip
 reading = together(
+    click.option(
+        "--where", metavar="CONDITION", multiple=True, callback=parsed(_conditions),
+        help="Only rows that meet this SQL, such as \"status >= 500 and path like '/api%'\".",
+    ),
+    click.option("--from", "first", metavar="FIRST", default="", help="Start at this time or row."),
+    click.option("--to", "last", metavar="LAST", default="", help="End with this time or row."),
     click.option(
         "--not-missing", multiple=True, metavar="NUMBER",
         help="A number such as -999 that is real, and no placeholder.  Repeatable.",

@@ -1,38 +1,59 @@
 """The flags that say what is asked: ``--stat`` and ``--window``."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from ordstat._cli.messages import InputError, quoted, warn
-from ordstat._statistics.names import VOCABULARY, Stat, parse_stat, statistic_for
+from ordstat._statistics.names import VOCABULARY, Stat, parse_stat
 from ordstat._time.durations import TimeLength, read_duration
 
+_OF_ROWS = ("rank", "robust_zscore")
 
-def parse_stats(text: str) -> list[Stat]:
+
+def vocabulary(of_rows: bool) -> str:
+    return ", ".join(name for name in VOCABULARY.split(", ") if of_rows or name not in _OF_ROWS)
+
+
+def parse_stats(text: str, of_rows: bool = False) -> list[Stat]:
     """Read a list of statistics. One that is named twice is kept once.
+
+    Those `of_rows`, such as rank, are refused unless each row has an answer of its own.
 
     >>> [(stat.method, stat.arguments) for stat in parse_stats("p99.9, k3")]
     [('quantile', (0.999,)), ('kth', (2,))]
     """
-    words = text.lower().replace(",", " ").split()
+    # The unit of a limit keeps its case: mW is not MW.
+    words = [
+        re.sub("^(?i:[lg][te]:)|^.*", lambda m: m[0].lower(), w)
+        for w in text.replace(",", " ").split()
+    ]
     if not words:
-        raise InputError(f"no statistic is named; choose from {VOCABULARY}")
+        raise InputError(f"no statistic is named; choose from {vocabulary(of_rows)}")
     try:
         stats = [parse_stat(word, quoted) for word in dict.fromkeys(words)]
     except ValueError as error:
-        raise InputError(str(error)) from None
+        raise InputError(str(error).replace(VOCABULARY, vocabulary(of_rows))) from None
+    if not of_rows:
+        refuse_rank(stats)
     for name, method, shares, _ in stats:
         if method == "trimmed_mean" and 0 < max(shares) < 0.01 and not re.search("[%/]", name):
             warn(f"{quoted(name)} cuts less than 1%; a tenth from each end is trim10")
     return stats
 
 
-def refuse_rank(stats: list[Stat], spans: str = "a bin or a range") -> None:
+def refuse_rank(stats: list[Stat], spans: str = "a group, a bin or a range") -> None:
     """Refuse `rank`, and any other statistic of a row."""
     for stat in stats:
-        if statistic_for([stat], "linear").is_of_row:
+        if stat.method in _OF_ROWS:
             raise InputError(f"{stat.name} is a row's place in its own window, so {spans} has none")
+
+
+def require_at(stats: Iterable[Stat], kept: tuple[str, ...]) -> None:
+    """For the commands whose output has no rows of the input."""
+    if kept and not any(stat.at for stat in stats):
+        raise InputError("--keep shows a row's cells, so it needs a statistic such as at:max")
 
 
 @dataclass(frozen=True)

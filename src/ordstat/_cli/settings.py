@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from ordstat._cli.reading.condition import Condition
+
 HOURS, MINUTES = CLOCK_UNITS = "h:mm", "m:ss"
 
 
@@ -15,6 +17,12 @@ class Settings:
     no_time: bool = False
     groups: tuple[str, ...] = ()
     weights: str | None = None
+    until: str | None = None
+    keep: tuple[str, ...] = ()
+    keeps_all: bool = False  # as `top` does with its rows
+    where: Condition | None = None
+    first: str = ""  # --from
+    last: str = ""  # --to
     missing: tuple[str, ...] = ()
     not_missing: tuple[str, ...] = ()
     doubtful_rows: str | None = None
@@ -36,5 +44,6 @@ class Settings:
     @property
     def typed_names(self) -> list[str]:
         """What the flags may call columns. A text with commas is one name, or several."""
-        flags = filter(None, [*self.columns, *self.groups, self.by, self.weights])
-        return [name for text in flags for name in (text, *text.split(","))]
+        flags = filter(None, [*self.columns, *self.groups, self.by, self.weights, self.until])
+        named = [name for text in [*flags, *self.keep] for name in (text, *text.split(","))]
+        return named + [use.name for use in (self.where.uses if self.where else ())]

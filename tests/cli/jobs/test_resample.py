@@ -143,7 +143,7 @@ def test_groups_come_in_the_order_in_which_people_sort(cli):
     ("flags", "message"),
     [
         ("-e 1min -w 5", "must both be durations, or neither"),
-        ("-e 1min,1min", "resample takes one length"),
+        ("-e 1min,1min", "bins take one length"),
         ("-e 1fortnight", "--every"),
         ("-e 0", "--every"),
         ("-e 1min -s rank", "rank is a row's place"),
@@ -184,4 +184,4 @@ def test_bins_have_sums_and_shares_but_no_statistic_of_a_row(cli, command):
     )
     found = cli(f"{line} sum,gt:5,le:1", table(rows))
     assert [found.numbers(name) for name in ("sum", "gt:5", "le:1")] == [[24], [0.5], [0.25]]
-    assert cli(f"{line} robust_zscore").refusal.startswith("robust_zscore is a row's place")
+    assert cli(f"{line} robust_zscore").refusal.startswith("--stat: robust_zscore is a row's place")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ordstat._cli.jobs import followers
-from ordstat._cli.reading import live, source
+from ordstat._cli.reading import live_text, source
 from tests.cli.jobs import test_resample
 from tests.cli.jobs.test_rolling import table
 from tests.cli.reading.test_layouts import FORMS
@@ -95,7 +95,7 @@ def test_waiting_lines_get_the_answers_of_lone_ones(cli, monkeypatch, values, fl
     line = f"stream {flags} -c a,b -s count,min,p90,k3,mean,iqr,mad,rank,trim25,at:max,at:median"
     log = busy_log(VALUES[values])
     monkeypatch.setattr(source, "BLOCK", 400)
-    monkeypatch.setattr(live, "FEWEST_IN_BULK", 2)
+    monkeypatch.setattr(live_text, "FEWEST_IN_BULK", 2)
     together = cli(line, stdin=log)
     monkeypatch.setattr(source, "BLOCK", 7)
     alone = cli(line, stdin=log)
@@ -179,7 +179,7 @@ def test_a_line_for_a_period_that_was_answered_is_late(cli):
 def test_the_clock_times_lines_by_their_arrival(cli, monkeypatch):
     ticks = itertools.count(1_709_546_400 * 10**9, 10**9)
     monkeypatch.setattr(followers, "time", SimpleNamespace(time_ns=lambda: next(ticks)))
-    monkeypatch.setattr(live.source, "arriving", lambda *_: iter([b"4\n", b"8\n", b"2\n"]))
+    monkeypatch.setattr(source, "arriving", lambda *_: iter([b"4\n", b"8\n", b"2\n"]))
     run = cli("stream -w 2s --clock -s max")
     assert run.columns["time"] == [f"2024-03-04 10:00:0{second}+00:00" for second in range(3)]
     assert run.numbers("max") == [4, 8, 8]

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from ordstat._cli.reading import delimited, live, record_table, source
+from ordstat._cli.reading import delimited, live_text, record_table, source
 
 SEEDS = range(40)
 # Some look like the names of columns, like numbers, or like the start of something else.
@@ -99,10 +99,10 @@ def test_bulk_and_line_by_line_agree(cli, monkeypatch, make, command):
         line = f"{command} data -w 2 -c {name} -s count,max {rng.choice(['', '-g g'])}"
         monkeypatch.setattr(source, "BLOCK", rng.choice([60, 200, 2**22]))
         monkeypatch.setattr(module, "read_block", spy)
-        monkeypatch.setattr(live, "FEWEST_IN_BULK", 2)
+        monkeypatch.setattr(live_text, "FEWEST_IN_BULK", 2)
         in_bulk = cli(line, text)
         monkeypatch.setattr(module, "read_block", lambda *_: None)
-        monkeypatch.setattr(live, "FEWEST_IN_BULK", 10**9)
+        monkeypatch.setattr(live_text, "FEWEST_IN_BULK", 10**9)
         assert in_bulk == cli(line), (seed, line, text)
         statuses.append(in_bulk.status)
     assert min(taken.count(True), statuses.count(0)) > len(SEEDS) / 3
@@ -129,5 +129,5 @@ def test_a_block_that_begins_with_a_gap_has_the_unit_of_those_before(
     cli, monkeypatch, first, later
 ):
     blocks = [f'{{"x": {first}}}\n', '{"x": null}\n' + f'{{"x": {later}}}\n' * 600]
-    monkeypatch.setattr(live.source, "arriving", lambda *_: map(str.encode, blocks))
+    monkeypatch.setattr(source, "arriving", lambda *_: map(str.encode, blocks))
     assert "line 3: " in cli("stream -w 1").refusal

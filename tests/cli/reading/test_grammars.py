@@ -7,17 +7,17 @@ import polars as pl
 import pytest
 
 from ordstat._cli.jobs.edits import parse_edits
-from ordstat._cli.jobs.range_text import parse_range
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import parse_stats, parse_window
 from ordstat._cli.reading.cells import Kind, kind_of
-from ordstat._cli.reading.columns import TimeColumns
 from ordstat._cli.reading.json_text import decode, flat
 from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import parse_number
+from ordstat._cli.reading.range_text import parse_range
 from ordstat._cli.reading.sniff import sniff
 from ordstat._cli.reading.table import Table
 from ordstat._cli.reading.time_column import read_times
+from ordstat._cli.reading.time_reader import TimeColumns
 from ordstat._cli.reading.times import parse_time
 from ordstat._cli.settings import Settings
 

@@ -225,7 +225,7 @@ def test_a_bad_cell_has_the_line_that_an_editor_shows(read, text):
 @pytest.mark.parametrize("text", ["n\noops\n1\n2\n", "name,n\na,oops\nb,1\nc,2\n"])
 def test_a_bad_cell_in_the_first_row_is_not_taken_for_units(read, text):
     assert 'line 2: "oops" in column n' in read(text, "--column n").refusal
-    for cell in ("about 12", "#DIV/0!"):
+    for cell in ("about 12", "#ERR!"):
         assert f'line 2: "{cell}" in column n' in read(text.replace("oops", cell)).refusal
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ordstat._cli.reading import live, source
+from ordstat._cli.reading import live_text, source
 
 pytestmark = pytest.mark.parametrize("command", ["rolling", "stream"])
 
@@ -34,7 +34,7 @@ def log(form):
 @pytest.mark.parametrize("in_bulk", [False, True])
 @pytest.mark.parametrize("form", LINES)
 def test_each_format_gives_its_time_labels_and_values(cli, monkeypatch, command, form, in_bulk):
-    monkeypatch.setattr(live, "FEWEST_IN_BULK", 2 if in_bulk else 99)
+    monkeypatch.setattr(live_text, "FEWEST_IN_BULK", 2 if in_bulk else 99)
     monkeypatch.setattr(source, "BLOCK", 2**22 if in_bulk else 40)
     run = cli(f"{command} data -w 1h -c took -g uri -s max", "\n".join(log(form)))
     assert (run.numbers("max"), run.err) == ([18, 4, 250], "")

@@ -108,11 +108,11 @@ def test_a_stream_keeps_the_mark_that_it_has_read_with(cli, monkeypatch):
     ("cells", "problem"),
     [
         (["1", "1,2,3"], 'is not a number (declare it with --missing "1,2,3")'),
-        (["1", "#DIV/0!"], "is not a number"),
+        (["1", "#OOPS!"], "is not a number"),
         (["1", "1_000"], "is not a number"),
         (["1.5", "2,5"], "is not a number with a decimal point"),
         (["1,5", "2.5"], "is not a number with a decimal comma"),
-        (["35ms", "2s"], "which are in ms"),
+        (["35ms", "2kg"], "which are in ms"),
         (["35", "2k"], "which have no unit"),
         (["1", "1e999"], "is too large for a 64-bit float"),
         (["1", str(2**64)], "more than 64 bits"),

@@ -65,7 +65,8 @@ def test_a_bad_cell_has_its_own_file_and_line(cli):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_column_has_one_unit_in_all_files(cli, command):
-    assert "others, which are in ms" in cli(f"{command} a b -w 1", a="x\n5ms", b="x\n2s").refusal
+    assert cli(f"{command} a b -w 1", a="x\n5ms", b="x\n2s").numbers("x") == [5, 2000]
+    assert "others, which are in ms" in cli(f"{command} a b -w 1", b="x\n2kg").refusal
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -104,7 +105,8 @@ def test_each_files_last_row_may_be_a_total(cli):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_files_with_other_decimal_marks_still_have_one_unit(cli, command):
     run = cli(f"{command} a b -w 1", a="s,x\np,1.5s\n", b="s;x\np;2,5ms\n")
-    assert " ms" in run.refusal or "2,5ms" in run.refusal
+    assert run.numbers("x") == [1.5, 0.0025]
+    assert "kg" in cli(f"{command} a b -w 1", b="s;x\np;2,5kg\n").refusal
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX links")

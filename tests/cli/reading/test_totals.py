@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from ordstat._cli.reading import live, source
+from ordstat._cli.reading import live_text, source
 from tests.cli.reading.test_formats import xlsx
 
 DAYS = "day,ms\n2024-01-01,1\n2024-01-02,2\n2024-01-03,6\n"
@@ -15,7 +15,7 @@ def values(request, cli, monkeypatch):
     if request.param in ("file in blocks", "stream by line"):
         monkeypatch.setattr(source, "BLOCK", 12)
     if request.param == "stream in bulk":
-        monkeypatch.setattr(live, "FEWEST_IN_BULK", 2)
+        monkeypatch.setattr(live_text, "FEWEST_IN_BULK", 2)
     command = "rolling" if "file" in request.param else "stream"
     return lambda text, flags="": cli(f"{command} data -w 1 -c ms {flags}", text)
 

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from ordstat._cli.jobs import feed
-from ordstat._cli.reading import live, source
+from ordstat._cli.reading import live_text, source
 from ordstat._cli.writing import live_parquet
 from tests.cli.jobs.test_rolling import table
 
@@ -27,7 +27,7 @@ posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and devi
 @forms
 @pytest.mark.parametrize("fewest", [2, 500])
 def test_the_file_is_that_of_rolling(cli, monkeypatch, form, fewest):
-    monkeypatch.setattr(live, "FEWEST_IN_BULK", fewest)
+    monkeypatch.setattr(live_text, "FEWEST_IN_BULK", fewest)
     monkeypatch.setattr(live_parquet, "ROWS_IN_PART", 2)
     monkeypatch.setattr(source, "BLOCK", 70)
     flags = "data -w 2 --min-count 2 -g site -s k2,p50,at:max --timezone Asia/Tokyo"
@@ -55,7 +55,7 @@ def test_rows_reach_the_disk_as_they_come(cli, monkeypatch, form):
             yield b"4\n8\n"
             sizes.append(sum(f.stat().st_size for f in Path().rglob("*") if f.is_file()))
 
-    monkeypatch.setattr(live.source, "arriving", arriving)
+    monkeypatch.setattr(source, "arriving", arriving)
     monkeypatch.setattr(live_parquet, "ROWS_IN_PART", 2)
     assert cli(f"stream -w 2 -o out.{form}").status == 0
     assert 0 < sizes[0] < sizes[1] < sizes[2] < sizes[3]
@@ -159,5 +159,5 @@ def test_a_period_that_the_clock_could_not_write_ends_the_stream(cli, monkeypatc
             watcher.join(10)
         yield from later
 
-    monkeypatch.setattr(live.source, "arriving", arriving)
+    monkeypatch.setattr(source, "arriving", arriving)
     assert "no infinity" in cli("stream --clock -e 1ms -s max -o out.jsonl").refusal

@@ -10,13 +10,13 @@ import numpy as np
 from ordstat._cli.messages import InputError
 from ordstat._core.errors import arguments_of
 from ordstat._statistics.counting import ShareBelow
-from ordstat._statistics.names import Stat, statistic_for
+from ordstat._statistics.names import Stat, parse_stat, statistic_for
 from ordstat._statistics.quantiles import Quantile
 from ordstat._statistics.selecting import Kth
 
 _ARGUMENTS_WITH_FLAGS = {
     "by", "center", "closed", "cval", "duplicates", "edges", "empty", "every", "label", "min_count",
-    "n_sigmas", "nan_policy", "origin", "step", "threads", "weights", "window",
+    "min_mad", "n_sigmas", "nan_policy", "origin", "step", "threads", "weights", "window",
 }  # fmt: skip
 
 
@@ -35,7 +35,7 @@ def with_flags(error: Exception) -> str:
     message = str(error)
     for name in _ARGUMENTS_WITH_FLAGS.intersection(arguments_of(error)):
         spelled = f"`{name}`" if f"`{name}`" in message else name
-        message = message.replace(spelled, "--" + name.replace("_", "-"), 1)
+        message = message.replace(spelled, "--" + name.removeprefix("n_").replace("_", "-"), 1)
     return message
 
 
@@ -44,9 +44,16 @@ def given(**arguments: Any) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def ask(spans: Any, stats: list[Stat], method: str) -> list[Any]:
-    """The answer to each statistic: values, or positions from 0 for ``at:``."""
-    return list(spans.agg([stat.name for stat in stats], method).values())
+def with_limits(stats: list[Stat], in_unit: Callable[[str], object]) -> list[Stat]:
+    """With a limit such as that of gt:1s in the unit of the values."""
+
+    def converted(stat: Stat) -> Stat:
+        try:
+            return parse_stat(f"{stat.method}:{in_unit(stat.name.partition(':')[2])}")
+        except InputError as error:
+            raise InputError(f"--stat {stat.name}: {error}") from None
+
+    return [converted(stat) if stat.method in ("lt", "le", "gt", "ge") else stat for stat in stats]
 
 
 def ask_one(span: Any, stats: list[Stat], method: str) -> list[Any]:

@@ -5,31 +5,19 @@ words the refusal of any range that the arrays show to be wrong.
 """
 
 from dataclasses import replace
-from enum import IntEnum
 from itertools import count
 
 import numpy as np
 import polars as pl
 
 from ordstat._cli.jobs.range_file import Written
-from ordstat._cli.jobs.range_text import Range, parse_bounds
 from ordstat._cli.reading.moments import TIME_UNITS, Moment
 from ordstat._cli.reading.numbers import COMMA, INT64
+from ordstat._cli.reading.range_text import Range, parse_bounds
+from ordstat._cli.reading.stretch import End
 from ordstat._cli.reading.time_column import NANOSECONDS, ROUNDS, Unit, spelled_alike
 from ordstat._cli.reading.times import NUMERIC_DATE, proven_order
 from ordstat._cli.settings import Settings
-
-
-class End(IntEnum):
-    OPEN = 0
-    NUMBER = 1
-    CLOCK = 2  # a time of day
-    LOCAL = 3
-    INSTANT = 4
-
-    @classmethod
-    def of(cls, moment: Moment) -> "End":
-        return cls.INSTANT if moment.zoned else cls.LOCAL if moment.dated else cls.CLOCK
 
 
 class Bounds:

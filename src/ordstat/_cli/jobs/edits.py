@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ordstat._cli.jobs.range_text import Range, parse_range
 from ordstat._cli.messages import InputError, quoted
-from ordstat._cli.questions import parse_stats, refuse_rank
+from ordstat._cli.questions import parse_stats
+from ordstat._cli.reading.range_text import Range, parse_range
 from ordstat._statistics.names import Stat
 
 FORMS = {
@@ -78,7 +78,6 @@ def _parse_step(text: str, line: int) -> Step:
     found = match.groupdict("")
     try:
         stats = parse_stats(found["stats"].replace(";", ",")) if found.get("stats") else []
-        refuse_rank(stats)
     except InputError as error:
         raise InputError(f"{location}: {error}") from None
     bounds = found.get("rows") or ".."

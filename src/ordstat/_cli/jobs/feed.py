@@ -16,7 +16,7 @@ from ordstat._api.stream import push_in_nanoseconds, time_in
 from ordstat._cli.jobs.answers import asker
 from ordstat._cli.messages import InputError, Tally, warn
 from ordstat._cli.questions import Window
-from ordstat._cli.reading.live import Batch
+from ordstat._cli.reading.batch import Batch
 from ordstat._cli.reading.moments import DAY
 from ordstat._cli.reading.numbers import INT64
 from ordstat._statistics.names import Stat
@@ -34,14 +34,19 @@ class Question:
     is_coordinate: bool  # the window is a length along a column of numbers
     options: dict[str, Any]
     stats: list[Stat]
+    asked: list[list[Stat]]  # those for each column, with their limits in its unit
     method: str
-    column_count: int
     zone: tzinfo | None  # whose days the window counts
 
     @property
     def is_along(self) -> bool:
         """Whether the window is measured along times or numbers, and not in rows."""
         return self.window.is_duration or self.is_coordinate
+
+    @property
+    def width(self) -> int:
+        """How many answers a window has."""
+        return sum(map(len, self.asked))
 
     @property
     def locates(self) -> bool:
@@ -61,9 +66,7 @@ class Feed:
         window = question.window
         # A Stream measures its window in time, and takes a coordinate for a number of seconds.
         size = f"{window}s" if question.is_coordinate else window.argument
-        self.streams = [
-            ordstat.Stream(size, **question.options) for _ in range(question.column_count)
-        ]
+        self.streams = [ordstat.Stream(size, **question.options) for _ in question.asked]
         trailing = Trailing.read(size, question.options.get("closed", "right"))
         self._window = trailing.in_zone(question.zone)
         self._longest = trailing.reach() + DAY * bool(question.zone)
@@ -76,8 +79,8 @@ class Feed:
         self.push = self._pushes[0] if len(self.streams) == 1 else self._push_each
         self.asks = [
             partial(self._location_of, ask) if stat.at else ask
-            for stream in self.streams
-            for stat in question.stats
+            for stream, stats in zip(self.streams, question.asked, strict=True)
+            for stat in stats
             for ask in [asker(stream, stat, question.method)]
         ]
         self._locations: deque[tuple[Any, Any]] = deque()

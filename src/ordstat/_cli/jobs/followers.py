@@ -12,7 +12,9 @@ from ordstat._cli.jobs.answers import in_flags, with_flags
 from ordstat._cli.jobs.feed import Feed, Feeds, Question
 from ordstat._cli.jobs.periods import Period
 from ordstat._cli.messages import InputError
-from ordstat._cli.reading.live import Batch, LiveTable
+from ordstat._cli.reading.batch import Batch
+from ordstat._cli.reading.live import LiveTable
+from ordstat._cli.reading.live_numbers import LiveNumbers
 from ordstat._cli.reading.moments import SECOND, Moment, own_zone
 from ordstat._cli.reading.several import in_natural_order
 from ordstat._cli.writing.cells import Cells, TimeCells, answer_name, rounded
@@ -40,16 +42,19 @@ class Follower(ABC):
         self.table, self._question, self._output = table, question, output
         self._feeds = Feeds(question, late, self._spelled)
         self._time_name = "time" if output.is_by_arrival else table.time and table.time.name
-        self._rows, self._now, self._zone = 0, 0, output.zone
+        self._now, self._zone = 0, output.zone
         self._has_days = question.window.has_days
         self._lock = threading.Lock()  # a period may end while the table waits
         names = self._key_names()
         for column in table.values:
             for stat in question.stats:
                 names.append(answer_name(stat.name, column, len(table.values)))
-                if stat.at and self._time_name:
-                    part = self._time_name if table.is_coordinate else "time"
-                    names.append(f"{names[-1]}:{part}")
+                time = self._time_name and (self._time_name if table.is_coordinate else "time")
+                parts = filter(None, [time, *table.kept] if stat.at else [])
+                names += [f"{names[-1]}:{part}" for part in parts]
+        names += [
+            answer_name("unit", column.title, len(table.values)) for column in self._converted
+        ]
         output.writer.start(names, None if table.chosen in names else table.chosen)
 
     def follow(self, table: LiveTable) -> None:
@@ -76,8 +81,18 @@ class Follower(ABC):
                 batch = batch._replace(times=[self._clock()] * len(batch.lines))
             if self._has_days and len(self._offsets) > 1:
                 own_zone(self._offsets)  # it refuses them
-            self._answer(batch)
-            self._rows += len(batch.lines)
+            if batch.lines:
+                self._answer(batch)
+            if batch.now is not None:
+                self._pass_time(batch.now)
+
+    def _pass_time(self, now: int) -> None:  # noqa: B027
+        """A line with this time has come, and is not to be answered."""
+
+    @property
+    def _converted(self) -> list[LiveNumbers]:
+        """The columns whose unit the output names."""
+        return [column for column in self.table.numbers if column.shown_unit.is_converted]
 
     @property
     def _offsets(self) -> set[int]:
@@ -89,8 +104,9 @@ class Follower(ABC):
         self._now = max(self._now, time.time_ns() // 10**6 * 10**6)
         return self._now
 
-    def _location(self, batch: Batch, i: int) -> tuple[int, Any]:
-        return self._rows + i + 1, batch.times[i] if batch.times else None
+    def _location(self, batch: Batch, i: int) -> tuple[Any, ...]:
+        """A row's number, its time and what is kept of it."""
+        return batch.rows[i], batch.times[i] if batch.times else None, *(c[i] for c in batch.kept)
 
     def _time_cells(self, times: list[Any]) -> Cells:
         if self.table.is_coordinate:
@@ -113,15 +129,18 @@ class Follower(ABC):
 
     def _write(self, keys: list[Cells], answers: list[Any]) -> None:
         """The `answers` of each row follow those of the row before."""
-        columns, width = keys, len(self._question.stats) * self._question.column_count
+        columns, width = keys, self._question.width
         for number, stat in zip(range(width), cycle(self._question.stats)):
             found = answers[number::width]
             if not stat.at:
                 columns.append(self._to_digits(found))
                 continue
-            columns.append([location and location[0] for location in found])
-            if self._time_name:
-                columns.append(self._time_cells([location and location[1] for location in found]))
+            rows, times, *kept = (
+                [location and location[part] for location in found]
+                for part in range(2 + len(self.table.kept))
+            )
+            columns += [rows, *([self._time_cells(times)] if self._time_name else []), *kept]
+        columns += [[each.column_unit.name] * (len(answers) // width) for each in self._converted]
         if answers:
             self._output.writer.write(columns)
 
@@ -129,12 +148,13 @@ class Follower(ABC):
 class EachLine(Follower):
     def _key_names(self) -> list[str]:
         names = ["row"] if self._question.locates or not self._time_name else []
-        return [*names, *filter(None, [self._time_name]), *self.table.groups, *self.table.values]
+        table = self.table
+        return [*names, *filter(None, [self._time_name]), *table.groups, *table.kept, *table.values]
 
     def _answer(self, batch: Batch) -> None:
         question, kept, answers = self._question, list[int](), list[Any]()
         is_along, locates = question.is_along, question.locates
-        nothing = [None] * len(question.stats) * question.column_count
+        nothing = [None] * question.width
         try:
             with in_flags():
                 for i, feed, value, at in self._feeds.admit(batch):
@@ -160,11 +180,11 @@ class EachLine(Follower):
 
         keys: list[Cells] = []
         if self._question.locates or not self._time_name:
-            keys.append(of_kept(list(range(self._rows + 1, self._rows + len(batch.lines) + 1))))
+            keys.append(of_kept(list(batch.rows)))
         if self._time_name:
             keys.append(self._time_cells(of_kept(batch.times)))
         values = [self._to_digits(of_kept(column)) for column in batch.values]
-        return [*keys, *map(of_kept, batch.labels), *values]
+        return [*keys, *map(of_kept, [*batch.labels, *batch.kept]), *values]
 
 
 class EachPeriod(Follower):
@@ -234,6 +254,11 @@ class EachPeriod(Follower):
             self._flush()
         if is_along and len(self._feeds) > 2 * len(self._filled) + _SPARE_FEEDS:
             self._feeds.keep_only(self._filled)
+
+    def _pass_time(self, now: int) -> None:
+        if self._period:
+            self._move_to(now)
+            self._flush()
 
     def _watch_clock(self) -> None:
         def seconds_left() -> float:

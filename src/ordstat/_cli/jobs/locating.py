@@ -2,26 +2,23 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ordstat._cli.jobs.bounds import Bounds, End
+from ordstat._cli.jobs.bounds import Bounds
 from ordstat._cli.jobs.range_file import Written
-from ordstat._cli.jobs.report import Rows, clock_of, to_numpy
+from ordstat._cli.jobs.report import Rows, to_numpy
 from ordstat._cli.messages import InputError, listed, warn
 from ordstat._cli.reading import names
 from ordstat._cli.reading.dataset import Dataset
-from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, wall_clock
-from ordstat._cli.reading.numbers import INT64
-from ordstat._cli.reading.time_column import ends_earlier
+from ordstat._cli.reading.stretch import ticks_at
+from ordstat._cli.reading.time_column import Times, ends_earlier
 from ordstat._core.column import Column
 from ordstat._inputs.reading import read_column
 from ordstat._spans.ranges.timeline import Timeline
-
-_NEXT_DAY = "write 24:05:00 for 00:05 of the next day, or add --time-unit h:mm for all days"
 
 
 @dataclass(frozen=True)
@@ -121,15 +118,15 @@ def locate(bounds: Bounds, closed: str, pairs: Pairs, data: Dataset) -> Located:
     for in_time in np.unique(along):
         chosen, own = np.flatnonzero(along == in_time), along[pairs.ranges] == in_time
         beyond, direction = (False, False), 1
-        if not in_time or time is None:
-            by, ends = np.arange(data.height), _rows(bounds, chosen, holds, data.height)
+        if not in_time or time is None or data.times is None:
+            by, ends = data.rows.to_numpy(), _rows(bounds, chosen, holds, data.row_count)
         else:
             by, direction = to_numpy(time.to_physical()), -1 if ends_earlier(time) else 1
             if has_coordinate:
                 beyond = not holds[0], holds[1]
                 ends = np.where(bounds.kinds, bounds.values, [[-math.inf], [math.inf]])[:, chosen]
             else:
-                ends = _ticks(bounds, chosen, holds, time, data)
+                ends = _ticks(bounds, chosen, holds, data.times)
         ends = ends[:, chosen.searchsorted(pairs.ranges[own])]
         order, found = _between(by, ends, beyond, pairs.groups[own], data, direction)
         spans[:, own] = found + offset
@@ -149,37 +146,10 @@ def _rows(bounds: Bounds, chosen: Rows, holds: tuple[bool, bool], height: int) -
     return ends.astype(np.int64)
 
 
-def _ticks(
-    bounds: Bounds, chosen: Rows, holds: tuple[bool, bool], time: pl.Series, data: Dataset
-) -> Rows:
-    """Half-open intervals in the `time` column's own unit."""
-    dtype, kinds = time.dtype, bounds.kinds[:, chosen]
-    zone = dtype.time_zone if isinstance(dtype, pl.Datetime) else None
-    has_dates = dtype != pl.Duration
-    for is_wrong, problem in [
-        ((kinds == End.CLOCK) & has_dates, "dates, so the range needs them too"),
-        ((kinds > End.CLOCK) & (not has_dates), "no date"),
-        ((kinds == End.INSTANT) & (not zone), "no time zone; give it one with --timezone"),
-    ]:
-        for i in chosen[is_wrong.any(axis=0)][:1].tolist():
-            raise bounds.one(i).refusal(f"column {time.name} has {problem}")
+def _ticks(bounds: Bounds, chosen: Rows, holds: tuple[bool, bool], times: Times) -> Rows:
     past = bounds.lengths[:, chosen] * np.array([[not holds[0]], [holds[1]]])
-    edges, is_local = bounds.values[:, chosen] + past.astype(object), kinds == End.LOCAL
-    if zone and is_local.any():
-        zone = clock_of(data) or zone
-        shown, seconds = (edges[is_local] // SECOND).astype(np.int64), time.dt.epoch("s")
-        first, last = (cast("int", end or 0) for end in (seconds.min(), seconds.max()))
-        near = shown.clip(first - 10**6, last + 10**6)  # further out, the offset does not matter
-        ahead = near - wall_clock(zone, near, SECOND).instants(near)
-        edges[is_local] -= ahead.astype(object) * SECOND
-    if data.passes_midnight:
-        last_tick = cast("int", time.dt.total_nanoseconds().max())
-        comes_again = (kinds == End.CLOCK) & (edges < DAY) & (edges + DAY <= last_tick)
-        for i in chosen[comes_again.any(axis=0)][:1].tolist():
-            raise bounds.one(i).refusal(f"column {time.name} passes midnight; {_NEXT_DAY}")
-    unit = TIME_UNITS[dtype.time_unit][0] if isinstance(dtype, pl.Datetime | pl.Duration) else DAY
-    outermost = np.array([[INT64.start + 1], [INT64.stop - 1]], object)
-    return np.asarray(np.where(kinds, -(-edges // unit), outermost).clip(*outermost), np.int64)
+    edges = bounds.values[:, chosen] + past.astype(object)
+    return ticks_at(edges, bounds.kinds[:, chosen], times, lambda i: bounds.one(int(chosen[i])))
 
 
 def _between(

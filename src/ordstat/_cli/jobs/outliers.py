@@ -1,15 +1,17 @@
 """``ordstat outliers``."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 import ordstat
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import in_flags
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import Window
-from ordstat._cli.reading.dataset import read_dataset
+from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.progress import progress
@@ -23,6 +25,7 @@ def run(
     settings: Settings,
     window: Window,
     sigmas: float,
+    min_mad: str | None,
     every_row: bool,
     output: Path | None,
     digits: int | None,
@@ -38,10 +41,11 @@ def run(
         chronology = report.Chronology(data, window)
         results = []
         for values in data.values:
+            floor = _floor(data, values, min_mad)
             with in_flags():
                 found = ordstat.hampel(
                     chronology.array(values), window.argument, n_sigmas=sigmas, by=chronology.by,
-                    groups=chronology.groups, threads=threads,
+                    groups=chronology.groups, min_mad=floor, threads=threads,
                 )  # fmt: skip
             arrays = {name: getattr(found, field) for name, field in _FIELDS.items()}
             results.append({n: to_series(n, a[:: chronology.direction]) for n, a in arrays.items()})
@@ -57,8 +61,16 @@ def run(
     for values, result in zip(data.values, results, strict=True):
         named = (result[n].alias(answer_name(n, values.name, len(data.values))) for n in names)
         columns += [report.shown(data, values, column, digits) for column in named]
-    columns = [report.row_numbers(data.height), *data.keys, *columns]
+    columns = [report.row_numbers(data), *data.keys, *report.kept_columns(data), *columns]
+    columns += report.unit_columns(data, data.height)
     if not every_row:
         anywhere = np.any([result["outlier"].to_numpy() for result in results], axis=0)
         columns = [column.filter(anywhere) for column in columns]
     write_table(columns, output)
+
+
+def _floor(data: Dataset, values: pl.Series, min_mad: str | None) -> Any:
+    try:
+        return report.in_unit(data, values, min_mad) if min_mad else 0
+    except InputError as error:
+        raise InputError(f"--min-mad: {error}") from None

@@ -7,12 +7,13 @@ from itertools import islice
 
 import polars as pl
 
-from ordstat._cli.jobs.range_text import split_range
 from ordstat._cli.messages import InputError, blaming, listed, name_of
 from ordstat._cli.reading.cells import Kind, column_kind
+from ordstat._cli.reading.columns import CHROMOSOME_NAME
 from ordstat._cli.reading.formats import read_table
 from ordstat._cli.reading.header import SAMPLE_ROWS
-from ordstat._cli.reading.source import Source, load
+from ordstat._cli.reading.range_text import split_range
+from ordstat._cli.reading.source import PACKED_ENDING, Source, load
 from ordstat._cli.reading.table import Table, without_marks
 from ordstat._cli.reading.total_labels import is_total_label
 from ordstat._cli.settings import Settings
@@ -21,6 +22,7 @@ _START = re.compile(r"\b(start(ed|s)?|from|beginn?|first|since|von|lo)\b|^start"
 _END = re.compile(r"\b(end(ed|s|e)?|stop|to|last|until|finish|bis|hi)\b|^end(time|date|row)")
 _RANGE_LINE = re.compile(r'"?(?:[0-9][^,;\t]*)?(?<!\.)\.\.(?!\.)[^,;\t]*')
 _BED_LINE = re.compile(r"\S+\s+[0-9]+\s+[0-9]+(\s|$)")
+_BED_ENDING = rf"(?i)\.(bed|bedgraph|narrowpeak|broadpeak)({PACKED_ENDING})?$"
 _CHROMOSOME = re.compile(r"(?i)(chr|scaffold|contig|n[ctw]_).*|[0-9]{1,2}[LR]?|[XY]|MT?")
 
 
@@ -96,7 +98,7 @@ def _from_table(source: Source, settings: Settings) -> Written:
     if table.cells.is_empty():
         raise InputError("it has no ranges")
     kinds = [column_kind(table.sample(i)) for i in range(len(table.titles))]
-    ends = _end_columns(table, kinds, bool(settings.groups))
+    ends = _end_columns(table, kinds, bool(settings.groups or settings.until))
     firsts, lasts = _end_texts(table, kinds, ends)
     label = table.text(0)[-1] or ""
     if is_total_label(label) and len(firsts) > 1 and {firsts[-1], lasts[-1]} <= {label, ""}:
@@ -109,17 +111,17 @@ def _from_table(source: Source, settings: Settings) -> Written:
         if i not in ends
     }
     names = [c for i, c in others.items() if kinds[i] is Kind.TEXT or c.name.lower() == "id"]
-    is_bed = ends == [1, 2] and _is_bed(source, table, bool(settings.groups))
+    is_bed = ends == [1, 2] and _is_bed(source, table, bool(settings.groups or settings.until))
     return Written(firsts, lasts, table.location, list(others.values()), names, is_bed)
 
 
 def _is_bed(source: Source, table: Table, has_groups: bool) -> bool:
     if [title.lower() for title in table.titles[1:3]] == ["chromstart", "chromend"]:
         return True
-    has_names = bool(re.fullmatch("(?i)chr(om(osome)?)?", table.titles[0]))
+    has_names = bool(CHROMOSOME_NAME.fullmatch(table.titles[0]))
     if not (has_names or table.titles[0] == "column_1") or source.form() != "text":
         return False
-    is_named = bool(re.search(r"(?i)\.(bed|bedgraph|narrowpeak|broadpeak)(\.gz)?$", source.name))
+    is_named = bool(re.search(_BED_ENDING, source.name))
     is_genome = (
         is_named or has_names or has_groups or all(map(_CHROMOSOME.fullmatch, table.sample(0)))
     )

@@ -8,16 +8,17 @@ import polars as pl
 
 import ordstat
 from ordstat._cli.jobs import report
-from ordstat._cli.jobs.answers import ask, given, in_flags
-from ordstat._cli.jobs.bounds import Bounds, End
-from ordstat._cli.jobs.locating import Located, locate, pair_with_groups
+from ordstat._cli.jobs.answers import given, in_flags
+from ordstat._cli.jobs.bounds import Bounds
+from ordstat._cli.jobs.locating import Located, Pairs, locate, pair_with_groups
 from ordstat._cli.jobs.range_file import Written, read_ranges
 from ordstat._cli.jobs.report import to_numpy
+from ordstat._cli.jobs.runs import Runs
 from ordstat._cli.messages import Ambiguous, InputError
-from ordstat._cli.questions import refuse_rank
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.reading.moments import Moment
+from ordstat._cli.reading.stretch import End
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.cells import TimeCells
 from ordstat._cli.writing.progress import progress
@@ -39,21 +40,32 @@ def run(
     log: bool,
     **flags: Any,
 ) -> None:
-    refuse_rank(stats)
+    if settings.until and closed not in (None, "left"):
+        raise InputError(
+            "with --until, a range holds its start and not its end; leave out --closed"
+        )
     if ranges_file == "-" and "-" in files:
         raise InputError("the data and --ranges cannot both be standard input")
     with progress("Reading") as stage:
         written = read_ranges(texts if texts or ranges_file else ("..",), ranges_file, settings)
         bounds = Bounds(written, settings)
-        shows_time = plot or settings.by or any(stat.at for stat in stats)
-        need = TimeNeed.OPTIONAL if shows_time else TimeNeed.UNUSED
-        data = read_dataset(files, settings, TimeNeed.REQUIRED if bounds.are_timed.any() else need)
+        need = max(
+            report.needs_of(stats, settings)[0], TimeNeed.OPTIONAL if plot else TimeNeed.UNUSED
+        )
+        is_timed = bounds.are_timed.all()
+        is_numbered = not is_timed or any(stat.at for stat in stats)
+        need = TimeNeed.REQUIRED if bounds.are_timed.any() else need
+        data = read_dataset(files, settings, need, is_numbered)
         stage("Answering")
         if written.is_bed:
             _check_bed(written, data, closed)
         pairs, names = pair_with_groups(written, data)
-        spans = locate(bounds, closed or "both", pairs, data)
-        answers = [_answers(data, v, spans, given(**flags), stats, method) for v in data.values]
+        if settings.until:
+            answers = _of_runs(data, bounds, pairs, given(**flags), stats, method)
+        if plot or not settings.until:
+            spans = locate(bounds, closed or "both", pairs, data)
+        if not settings.until:
+            answers = [_answers(data, v, spans, given(**flags), stats, method) for v in data.values]
         if plot:
             from ordstat._cli.jobs.pictures import draw_ranges
 
@@ -72,7 +84,7 @@ def _check_bed(written: Written, data: Dataset, closed: str | None) -> None:
         raise InputError(f"{data.name}: for a BED file, name the chromosomes' column with --group")
     if has_more and data.time is None:
         raise InputError(f"{data.name}: for a BED file, name the positions' column with --by")
-    if closed is None:
+    if closed is None and data.until is None:
         ways = {"--closed left": "from 0", "--closed right": "from 1, as in samtools depth,"}
         raise InputError(
             f"{data.name}: beside a BED file, how it counts positions {Ambiguous(ways)}"
@@ -91,19 +103,31 @@ def _answers(
         options = options | {"weights": to_numpy(data.weights)[spans.order]}
     with in_flags(), report.naming_missing_row(data, values, spans.covered_rows):
         asked = ordstat.ranges(to_numpy(values)[spans.order], spans.starts, spans.stops, **options)
-        answers = ask(asked, stats, method)
-    rows = np.append(spans.order, np.int64(-1))  # so that -1 stays -1
-    return {
-        stat: report.answer_columns(data, values, stat, rows[answer] if stat.at else answer)
-        for stat, answer in zip(stats, answers, strict=True)
-    }
+        return report.ask(data, values, asked, stats, method, report.among(spans.order))
+
+
+def _of_runs(
+    data: Dataset,
+    bounds: Bounds,
+    pairs: Pairs,
+    options: dict[str, Any],
+    stats: list[Stat],
+    method: str,
+) -> list[report.Answers]:
+    runs, answers = Runs(data), []
+    ends = runs.intervals(bounds)[:, pairs.ranges]
+    for values in data.values:
+        with in_flags(), report.naming_missing_row(data, values, lambda: runs.rows):
+            spans = runs.between(values, ends, pairs.groups, options)
+            answers.append(report.ask(data, values, spans, stats, method, report.among(runs.rows)))
+    return answers
 
 
 def _ends(bounds: Bounds, data: Dataset) -> list[pl.Series]:
     """The columns start and end: numbers if every end is one, else text."""
     ends = np.where(bounds.kinds == End.OPEN, None, bounds.values)  # type: ignore[call-overload]
     if data.time is None or not data.time.dtype.is_numeric():
-        for side, outermost in zip(ends, (1, data.height), strict=True):
+        for side, outermost in zip(ends, (1, data.row_count), strict=True):
             rows = side[~bounds.are_timed]
             side[~bounds.are_timed] = [outermost if row is None else int(row) for row in rows]
     for kind, length in _spellings(bounds) if bounds.are_timed.any() else ():

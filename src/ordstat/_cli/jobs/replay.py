@@ -1,6 +1,7 @@
 """``ordstat replay``."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +9,10 @@ import polars as pl
 
 import ordstat
 from ordstat._cli.jobs import report
-from ordstat._cli.jobs.answers import ask_one, in_flags
+from ordstat._cli.jobs.answers import ask_one, in_flags, with_limits
 from ordstat._cli.jobs.edits import Step, parse_edits
 from ordstat._cli.jobs.report import to_numpy
 from ordstat._cli.messages import Ambiguous, InputError, blaming, name_of, quoted
-from ordstat._cli.questions import refuse_rank
-from ordstat._cli.reading.columns import TimeColumns, TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.reading.durations import THREE_FIELDS
 from ordstat._cli.reading.number_column import read_numbers
@@ -21,6 +20,7 @@ from ordstat._cli.reading.numbers import COMMA
 from ordstat._cli.reading.source import load
 from ordstat._cli.reading.table import Table, common_type
 from ordstat._cli.reading.time_column import read_times
+from ordstat._cli.reading.time_reader import TimeColumns
 from ordstat._cli.reading.times import EITHER_UNIT
 from ordstat._cli.settings import HOURS, Settings
 from ordstat._cli.writing.progress import progress
@@ -39,7 +39,6 @@ def run(
     output: Path | None,
     digits: int | None,
 ) -> None:
-    refuse_rank(stats)
     if edits == "-" and "-" in files:
         raise InputError("the data and --edits cannot both be standard input")
     with progress("Reading") as stage:
@@ -47,10 +46,17 @@ def run(
             steps = parse_edits(load(edits, settings.encoding).lines())
         ranges = [step for step in steps if step.action == "range"]
         asked = list(dict.fromkeys(stat for step in ranges for stat in step.stats or stats))
-        need = TimeNeed.OPTIONAL if any(stat.at for stat in asked) else TimeNeed.UNUSED
-        data = read_dataset(files, settings, need)
+        data = read_dataset(files, settings, report.needs_of(asked, settings)[0])
         if len(data.values) > 1:
             raise InputError("replay edits one column, so give --column once")
+        data = _resized(data, _positions(data))
+        limited = dict(
+            zip(
+                asked,
+                with_limits(asked, partial(report.in_unit, data, data.values[0])),
+                strict=True,
+            )
+        )
         with blaming(name_of(edits)):
             column, operands = _common_type(data, steps, name_of(edits), settings)
             index = ordstat.MutableIndex(to_numpy(column))
@@ -58,11 +64,29 @@ def run(
             for number, (step, value) in enumerate(zip(steps, to_numpy(operands), strict=True)):
                 if number % _STEPS_PER_REPORT == 0:
                     stage(f"Replaying line {step.line:,} of {steps[-1].line:,}")
-                if reply := _perform(index, step, value, list(step.stats) or stats, method):
+                if reply := _perform(
+                    index,
+                    step,
+                    value,
+                    {s: limited[s] for s in step.stats or stats if s in limited},
+                    method,
+                ):
                     replies.append(reply)
-    if data.time is not None:  # appended rows have no time
-        data = replace(data, time=data.time.extend_constant(None, len(index) - data.height))
+    data = _resized(
+        data, pl.int_range(data.height, eager=True).extend_constant(None, len(index) - data.height)
+    )
     write_table(_columns(data, column, replies, asked, digits), output, data.chosen)
+
+
+def _positions(data: Dataset) -> pl.Series:
+    """For each row of the input, its position in the data. One that was left out has none."""
+    nowhere = pl.repeat(None, data.row_count, dtype=pl.Int64, eager=True)
+    return nowhere.scatter(data.rows, pl.int_range(data.height, eager=True))
+
+
+def _resized(data: Dataset, rows: pl.Series) -> Dataset:
+    """With a row of gaps for each null, as for one that is appended."""
+    return replace(data.gathered(rows), row_count=len(rows), picked=None)
 
 
 def _common_type(
@@ -82,7 +106,21 @@ def _common_type(
                 raise Ambiguous(EITHER_UNIT).at(log.location(row), steps[row].value)
         operands = read_times(log, TimeColumns(column.name, [0]), [], settings)
     else:
-        operands = read_numbers(log, 0, [], settings.decimal)
+        unit = data.units[column.name]
+        if not unit.name:
+            operands = read_numbers(log, 0, [], settings.decimal)
+        else:
+            numbers = []
+            for step in steps:
+                try:
+                    numbers.append(
+                        unit.number_for(step.value, column.name, settings.decimal or data.decimal)
+                        if step.value
+                        else None
+                    )
+                except InputError as error:
+                    raise InputError(f"line {step.line}: {error}") from None
+            operands = from_cells("", numbers)
 
     def refusal(row: int, problem: str) -> InputError:
         return InputError(f"{log.location(row)}: {quoted(steps[row].value)} {problem}")
@@ -103,9 +141,9 @@ def _common_type(
 
 
 def _perform(
-    index: Any, step: Step, value: Any, stats: list[Stat], method: str
+    index: Any, step: Step, value: Any, stats: dict[Stat, Stat], method: str
 ) -> dict[Any, Any] | None:
-    """Make an edit, or answer a question."""
+    """Make an edit, or answer a question. `stats` has each as it was typed, and as it is asked."""
     start, stop = step.rows.rows(len(index))
     try:
         with in_flags():
@@ -123,7 +161,11 @@ def _perform(
                     "check": bool(index.holds(start, value)),
                 }
             else:
-                answers = dict(zip(stats, ask_one(index[start:stop], stats, method), strict=True))
+                answers = dict(
+                    zip(
+                        stats, ask_one(index[start:stop], list(stats.values()), method), strict=True
+                    )
+                )
                 return {"line": step.line, "question": f"range {start + 1}..{stop}"} | answers
     except InputError as error:
         raise InputError(f"line {step.line}: {error}") from None
@@ -141,9 +183,9 @@ def _columns(
     if any("check" in reply for reply in replies):
         types["check"] = pl.Boolean
     columns = [pl.Series(n, [reply.get(n) for reply in replies], t) for n, t in types.items()]
+    found = {}
     for stat in stats:
         answers = from_cells(stat.name, [reply.get(stat) for reply in replies])
         answers = answers.cast(pl.Int64).fill_null(-1) if stat.at else answers
-        found = report.answer_columns(data, values, stat, to_numpy(answers))
-        columns += report.answered(data, [{stat: found}], digits)
-    return columns
+        found[stat] = report.answer_columns(data, values, stat, to_numpy(answers))
+    return columns + (report.answered(data, [found], digits) if found else [])

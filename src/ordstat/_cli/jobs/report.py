@@ -1,19 +1,24 @@
 """What the commands on a whole file share: the order of its rows, and columns of answers."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ordstat._cli.jobs.answers import in_flags
+from ordstat._cli.jobs.answers import in_flags, with_limits
 from ordstat._cli.messages import Ambiguous, InputError, blaming, warn
-from ordstat._cli.questions import Window
+from ordstat._cli.questions import Window, require_at
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset
+from ordstat._cli.reading.durations import nanoseconds_in
 from ordstat._cli.reading.moments import DAY, SECOND, own_zone
+from ordstat._cli.reading.several import in_natural_order
+from ordstat._cli.settings import Settings
 from ordstat._cli.writing.cells import answer_name, rounded
 from ordstat._cli.writing.tables import to_series
 from ordstat._core.column import Column
@@ -24,6 +29,7 @@ from ordstat._time.durations import TimeLength
 from ordstat._time.zones import zone_named
 
 Rows = NDArray[np.int64]
+Answers = dict[Stat, list[pl.Series]]
 
 _ROWS_FOR_DIRECTION = 100_000  # where it only orders the rows that have one time
 _STRAY_STEPS = 0.01  # the share of steps against a file's direction that clock changes explain
@@ -87,7 +93,7 @@ class Chronology:
 def clock_of(data: Dataset, length: TimeLength | None = None) -> str | None:
     """As `own_zone` has it."""
     with blaming(data.name):
-        return own_zone(data.offsets, length)
+        return own_zone(data.times.offsets if data.times else (), length)
 
 
 def to_numpy(series: pl.Series) -> NDArray[Any]:
@@ -101,20 +107,98 @@ def time_need(window: Window) -> TimeNeed:
     return TimeNeed.REQUIRED if window.is_duration else TimeNeed.OPTIONAL
 
 
-def row_numbers(count: int) -> pl.Series:
-    return pl.int_range(1, count + 1, eager=True).alias("row")
+def needs_of(stats: list[Stat], settings: Settings) -> tuple[TimeNeed, bool]:
+    """Of bins, ranges or groups: whether to look for a time, and whether rows need numbers."""
+    require_at(stats, settings.keep)
+    locates = any(stat.at for stat in stats)
+    is_timed = locates or settings.by or settings.until
+    return TimeNeed.OPTIONAL if is_timed else TimeNeed.UNUSED, locates
+
+
+def row_numbers(data: Dataset) -> pl.Series:
+    return (data.rows + 1).alias("row")
+
+
+def ranks_by_label(data: Dataset) -> Rows:
+    keys = [list(map(in_natural_order, labels)) for labels in zip(*data.group_labels, strict=True)]
+    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__) or [0])
+
+
+def ask(
+    data: Dataset,
+    values: pl.Series,
+    spans: Any,
+    stats: list[Stat],
+    method: str,
+    rows: Callable[[Rows], Rows] | None = None,
+) -> Answers:
+    """The columns of each statistic. `rows` turns the spans' positions into those in the data."""
+    asked = with_limits(stats, partial(in_unit, data, values))
+    found = spans.agg([stat.name for stat in asked], method)
+    return {
+        stat: answer_columns(data, values, stat, rows(answer) if stat.at and rows else answer)
+        for stat, answer in zip(stats, (found[each.name] for each in asked), strict=True)
+    }
+
+
+def among(rows: Rows) -> Callable[[Rows], Rows]:
+    """For spans of only these rows of the data. -1 stays -1."""
+    return np.append(rows, np.int64(-1)).__getitem__
+
+
+def in_unit(data: Dataset, values: pl.Series, text: str) -> int | float | str:
+    """A limit or a distance, as the library takes it beside these values."""
+    if values.dtype == pl.Duration:
+        return f"{nanoseconds_in(text, data.notations.get(values.name), data.choice.settings)}ns"
+    return (
+        data.units[values.name].number_for(text, values.name) if values.dtype.is_numeric() else text
+    )
 
 
 def answer_columns(data: Dataset, values: pl.Series, stat: Stat, answer: Any) -> list[pl.Series]:
-    """One column; for ``at:``, whose `answer` is positions in the file, the row and its time."""
+    """One column; for ``at:``, whose `answer` is positions, the row, its time and more."""
     name = answer_name(stat.name, values.name, len(data.values))
     if not stat.at:
         return [like(values, to_series(name, answer))]
     rows = to_series(name, np.ma.masked_less(answer, 0))
-    if data.time is None:
-        return [rows + 1]
-    part = data.time.name if data.time.dtype.is_numeric() else "time"
-    return [rows + 1, data.time.gather(rows).alias(f"{name}:{part}")]
+    parts = [carried(column.gather(rows)) for column in data.carried]
+    if (time := data.time) is not None:
+        parts.insert(0, time.gather(rows).alias(time.name if time.dtype.is_numeric() else "time"))
+    numbers = rows if data.picked is None else data.picked.gather(rows)
+    return [(numbers + 1).alias(name), *(part.alias(f"{name}:{part.name}") for part in parts)]
+
+
+def carried(cells: pl.Series) -> pl.Series:
+    """Cells as they were written. They are numbers only if that spells each of them the same."""
+    if cells.dtype.is_nested() or cells.dtype == pl.Binary:
+        spelled = partial(json.dumps, ensure_ascii=False, default=str)
+        return pl.Series(
+            cells.name, [x if x is None else spelled(x) for x in cells.to_list()], pl.String
+        )
+    if cells.dtype not in (pl.String, pl.Categorical):
+        return cells
+    texts = cells.cast(pl.String).str.strip_chars().replace("", None)
+    for dtype in (pl.Int64, pl.Float64):
+        numbers = texts.cast(dtype, strict=False)
+        if texts.count() and numbers.is_finite().all() and numbers.cast(pl.String).equals(texts):
+            return numbers
+    return texts
+
+
+def kept_columns(data: Dataset) -> list[pl.Series]:
+    """Those of --keep, but for any that a row shows anyway."""
+    shown = {column.name for column in [*data.keys, *data.values]}
+    others = (column for column in data.carried if column.name not in shown)
+    return list(map(carried, others))
+
+
+def unit_columns(data: Dataset, height: int) -> list[pl.Series]:
+    """They name the unit of values that were converted to it."""
+    return [
+        pl.repeat(unit.name, height, eager=True).alias(answer_name("unit", name, len(data.values)))
+        for name, unit in data.units.items()
+        if unit.is_converted
+    ]
 
 
 def shown(data: Dataset, values: pl.Series, column: pl.Series, digits: int | None) -> pl.Series:
@@ -126,16 +210,15 @@ def shown(data: Dataset, values: pl.Series, column: pl.Series, digits: int | Non
     return to_series(column.name, rounded(column.to_numpy(), digits))
 
 
-def answered(
-    data: Dataset, answers: list[dict[Stat, list[pl.Series]]], digits: int | None
-) -> list[pl.Series]:
-    """The columns of `answer_columns` for each column of values and each statistic."""
-    return [
+def answered(data: Dataset, answers: list[Answers], digits: int | None) -> list[pl.Series]:
+    """The columns of each column of values and each statistic, and then those of units."""
+    columns = [
         column if stat.at else shown(data, values, column, digits)
         for values, found in zip(data.values, answers, strict=True)
-        for stat, columns in found.items()
-        for column in columns
+        for stat, own in found.items()
+        for column in own
     ]
+    return columns + unit_columns(data, len(columns[0]))
 
 
 def like(values: pl.Series, answers: pl.Series) -> pl.Series:
@@ -158,13 +241,15 @@ def naming_missing_row(
         rows = asked_rows()
         columns = [values] if data.weights is None else [values, data.weights]
         gaps = ((rows[c.is_null().to_numpy()[rows]], c.name) for c in columns)
-        row, name = min((found.min() + 1, name) for found, name in gaps if len(found))
+        row, name = min(
+            (data.rows[int(found.min())] + 1, name) for found, name in gaps if len(found)
+        )
         message = f"{data.name}, row {row}: {name} is missing (--nan-policy raise)"
         raise InputError(message) from None
 
 
 def x_axis(data: Dataset) -> pl.Series:
-    return row_numbers(data.height) if data.time is None else data.time
+    return row_numbers(data) if data.time is None else data.time
 
 
 def _is_newest_first(data: Dataset, flag: str, warn_of_disorder: bool) -> bool:
@@ -179,7 +264,7 @@ def _is_newest_first(data: Dataset, flag: str, warn_of_disorder: bool) -> bool:
     if on < back * _STRAY_STEPS:
         return True
     if back and warn_of_disorder:
-        row = steps["back"].arg_true()[0] + 1
+        row = data.rows[steps["back"].arg_true()[0]] + 1
         rule = (
             f"a window of rows follows the file's order; a duration, such as {flag} 6h, would not"
         )

@@ -9,7 +9,7 @@ import polars as pl
 import ordstat
 from ordstat._api.rolling import answered_rows
 from ordstat._cli.jobs import report
-from ordstat._cli.jobs.answers import ask, given, in_flags
+from ordstat._cli.jobs.answers import given, in_flags
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.dataset import Dataset, read_dataset
@@ -40,21 +40,31 @@ def run(
         if name in options and not window.sizes:
             raise InputError(f"--{name} has no meaning for an expanding window")
     with progress("Reading") as stage:
-        data = read_dataset(files, settings, report.time_need(window))
+        locates = any(stat.at for stat in stats)
+        data = read_dataset(
+            files, settings, report.time_need(window), locates or not window.is_duration
+        )
         stage("Rolling")
         chronology = report.Chronology(data, window)
         answers = []
         for values in data.values:
             with in_flags():
                 windows = _windows(data, values, chronology, window, options)
-                answers.append(_answers(data, values, chronology, windows, stats, method))
+                found = report.ask(data, values, windows, stats, method, chronology.rows)
+            if chronology.direction == -1:
+                found = {stat: [column.reverse() for column in found[stat]] for stat in stats}
+            answers.append(found)
             kept = _kept_rows(chronology, windows)
             del windows  # its order of the rows is as long as the file
         _warn_if_unanswered(data, answers, chronology, options)
 
-        numbered = data.time is None or any(stat.at for stat in stats)
-        columns = [report.row_numbers(data.height)] if numbered else []
-        columns += [*data.keys, *(report.shown(data, v, v, digits) for v in data.values)]
+        numbered = data.time is None or locates
+        columns = [report.row_numbers(data)] if numbered else []
+        columns += [
+            *data.keys,
+            *report.kept_columns(data),
+            *(report.shown(data, v, v, digits) for v in data.values),
+        ]
         if kept is not None:
             columns = [column.gather(kept) for column in columns]
         columns += report.answered(data, answers, digits)
@@ -79,21 +89,6 @@ def _windows(
         if window.sizes:
             return ordstat.rolling(array, window.argument, by=by, groups=groups, **options)
         return ordstat.expanding(array, groups=groups, **options)
-
-
-def _answers(
-    data: Dataset,
-    values: pl.Series,
-    chronology: report.Chronology,
-    windows: ordstat.Windows,
-    stats: list[Stat],
-    method: str,
-) -> dict[Stat, list[pl.Series]]:
-    columns = {}
-    for stat, answer in zip(stats, ask(windows, stats, method), strict=True):
-        in_file_order = (chronology.rows(answer) if stat.at else answer)[:: chronology.direction]
-        columns[stat] = report.answer_columns(data, values, stat, in_file_order)
-    return columns
 
 
 def _kept_rows(chronology: report.Chronology, windows: ordstat.Windows) -> report.Rows | None:

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 import ordstat
-from ordstat._cli.jobs.answers import given, in_flags
+from ordstat._cli.jobs.answers import given, in_flags, with_limits
 from ordstat._cli.jobs.feed import Question
 from ordstat._cli.jobs.followers import EachLine, EachPeriod, Follower, Output
-from ordstat._cli.messages import InputError
-from ordstat._cli.questions import Window, refuse_rank
+from ordstat._cli.messages import InputError, blaming
+from ordstat._cli.questions import Window, refuse_rank, require_at
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.live import LiveTable
+from ordstat._cli.reading.range_text import stretch_of
 from ordstat._cli.reading.several import Files
 from ordstat._cli.reading.time_formats import require_year
 from ordstat._cli.settings import Settings
@@ -41,14 +42,20 @@ def run(
     if clock and settings.by:
         raise InputError("--clock times lines by their arrival, so it cannot go with --by")
     if every:
-        refuse_rank(stats, "a period")
+        with blaming("--stat"):
+            refuse_rank(stats, "a period")
+        require_at(stats, settings.keep)
+    stretch = stretch_of(settings)
+    is_timed = bool(stretch and stretch.is_timed)
+    if clock and is_timed:
+        raise InputError("with --clock, --from and --to take only rows")
     options = given(min_count=1 if min_count is None else min_count, **flags)
     if every and window.is_duration:
         options.setdefault("closed", "left")
     if window.is_duration or settings.by is None:
         with in_flags():  # refuse a wrong flag now, not when the first line comes
             ordstat.Stream(window.argument, **options)
-    needs_time = every or window.is_duration or (late and not settings.by)
+    needs_time = every or is_timed or window.is_duration or (late and not settings.by)
     need = TimeNeed.UNUSED if clock else TimeNeed.REQUIRED if needs_time else TimeNeed.OPTIONAL
     writer = live_writer(output)
     # Periods of days set the clock of such a window themselves.
@@ -61,8 +68,8 @@ def run(
         nonlocal follower
         table = LiveTable(path, parts, need, follower and follower.table)
         if follower is None:
-            width = len(table.values)
-            question = Question(window, table.is_coordinate, options, stats, method, width, zone)
+            asked = [with_limits(stats, c.limit) for c in table.numbers[: len(table.values)]]
+            question = Question(window, table.is_coordinate, options, stats, asked, method, zone)
             rule = late or ("error" if every or question.is_along else None)
             shown = Output(writer, digits, settings.timezone, clock)
             follower = (
@@ -78,7 +85,7 @@ def run(
 
     with ending_cleanly():
         try:
-            parts.each(follow)
+            parts.each(follow, parts.paths)
             finish()
         except (KeyboardInterrupt, SystemExit):  # the only way to end `tail -f`
             finish()
@@ -97,7 +104,7 @@ def _checked_window(window: Window | None, every: Window | None) -> Window:
                 raise InputError(f"--every {every} is less than a microsecond")
     window = window or every
     if window is None:
-        raise InputError("Missing option '-w' / '--window'.")
+        raise InputError("stream needs --window, or --every, or both")
     if len(window.sizes) != 1:
         raise InputError(f"--window {window}: stream takes one width or duration")
     return window

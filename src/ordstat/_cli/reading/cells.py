@@ -1,5 +1,6 @@
 """What a cell holds: nothing, a number, a time or text."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -9,13 +10,18 @@ from functools import lru_cache
 from ordstat._cli.messages import Ambiguous, InputError, quoted, warn
 from ordstat._cli.reading.numbers import scan_number
 from ordstat._cli.reading.times import TWO_FIELDS, parse_time
+from ordstat._cli.reading.units import seconds_in
 
 # In lower case. Numbers are never among them: only --missing makes a number missing.
 MISSING_MARKS = frozenset(
     {"", ".", "..", "...", "-", "--", "---", "-.-", "--.-", "\N{EN DASH}", "\N{EM DASH}", "?"}
     | {"na", "n/a", "n.a.", "n.a", "#n/a", "#na", "#nv", "<na>", "nan", "-nan", "nat"}
-    | {"null", "(null)", "none", "nil", "missing", "mm", "\\n"}
+    | {"null", "(null)", "none", "nil", "missing", "mm", "\\n", ":", "n/d", "n.d."}
+    | {"unavailable", "unknown", "undefined", "no data", "nodata", "no value"}
+    | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#error!", "#spill!", "#calc!"}
+    | {"#wert!", "#zahl!", "#bezug!"}
 )
+_IN_ONE_WORD = re.compile(r"[0-9]+ ?[a-z]+")  # "7 days" names a row or a column as often as not
 
 
 class Kind(Enum):
@@ -65,7 +71,8 @@ def kind_of(cell: str, marks: frozenset[str] = MISSING_MARKS) -> Kind:
     except Ambiguous:
         return Kind.CLOCK if TWO_FIELDS.fullmatch(cell.strip()) else Kind.DATE
     except InputError:
-        return Kind.TEXT
+        is_label = _IN_ONE_WORD.fullmatch(cell.strip())
+        return Kind.TEXT if is_label or seconds_in(cell) is None else Kind.QUANTITY
 
 
 def has_data(cells: Iterable[str], marks: frozenset[str] = MISSING_MARKS) -> bool:

@@ -1,27 +1,17 @@
 """Which columns are the values, the time and the groups."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
-from enum import Enum, auto
-from functools import cache
-from typing import NamedTuple
+from enum import IntEnum, auto
 
 from ordstat._cli.messages import FOR_LOGS, InputError, listed, quoted, warn
 from ordstat._cli.reading import names
-from ordstat._cli.reading.cells import NUMERIC, Kind, column_kind, missing_marks
-from ordstat._cli.reading.time_formats import parse_formatted
-from ordstat._cli.reading.times import COMPACT, parse_time
+from ordstat._cli.reading.cells import NUMERIC, Kind
+from ordstat._cli.reading.column_kinds import HAS_CLOCK, ONLY_TIME, Columns, Sample
+from ordstat._cli.reading.time_reader import TimeColumns
+from ordstat._cli.reading.times import COMPACT
 from ordstat._cli.settings import Settings
 
-Sample = Callable[[int], list[str]]  # some cells of the column at a position
-
-_ONLY_TIME = re.compile(r"@?(date|time|stamp|datum|zeit|stempel|y+m+d+[hms]*)+")
-_TIME_NAME = re.compile(
-    rf"{_ONLY_TIME.pattern}|.*(time|date|stamp|epoch|datum|zeit).*|t|ts|day|(created|updated)(at)?"
-)
-_HAS_CLOCK = re.compile(r".*[0-9]:[0-9]{2}\b.*")
+CHROMOSOME_NAME = re.compile("(?i)#?chr(om(osome)?)?")
 _CLOCK_NAME = re.compile(
     r"(local|utc|start|end|sample|obs|event|arrival|departure)?(time|timestamp|zeit|hour|clock)?"
     r"(ofday|local|utc|[(\[].*)?|uhrzeit|uhr|heure|hora|t|ts|at|from|to|von|bis|begin|column[0-9]+"
@@ -30,17 +20,11 @@ _DURATION_NAME = re.compile(
     r".*(took|taken|duration|dauer|elapsed|latency|delay|pace|lap|split|length|wait|response|rtt"
     r"|spent|(run|up|chip|gun|net|moving|cpu|total|request|finish|race)time|laufzeit).*"
 )
-# Durations that are not read, such as 1m30s, PT4M and pandas' "0 days 00:00:01".
-_DURATION = re.compile(
-    r"([0-9.]+ ?([dhms]|[muµn]s|min|sec) ?){2,}|P(?=T?[0-9])[0-9.DTHMS]+"
-    r"|-?[0-9]+ days?,? \+?[0-9:.]+|[0-9]+[-.][0-9]{2}:[0-9]{2}:[0-9.]+"
-)
 _UNDER_A_MINUTE = re.compile(r"0+:00:[0-9.,]+")
 _INDEX_NAME = re.compile(r"id|index|idx|row|bib|no\.?|nr\.?|#|unnamed:0|indexlevel0|column1")
 _PLACE_NAME = re.compile(
     rf"{_INDEX_NAME.pattern}|place|pos(ition)?|rank|platz|run|trial|attempt|heat"
 )
-_UNIX_TIME = re.compile(r"[1-3][0-9]{9}(?:[0-9]{3}){0,3}(\.[0-9]*)?")
 # The months are looked for before the minutes, so NDBC's "MM" and "mm" each find their part.
 _DAY_PARTS = (r"#?yy(yy)?|year|yr|jahr", r"mm|mo|mon|month|monat", r"dd|dy|day|tag")
 _CLOCK_PARTS = (r"hh|hr|hour|stunde", r"mm|mn|min|minute", r"ss|sec|second|sekunde")
@@ -54,35 +38,50 @@ _DAY_TEMPLATES = {1: "{}", 2: "{}-{}-1", 3: "{}-{}-{}"}
 _CLOCK_TEMPLATES = {0: "", 1: " {}:00", 2: " {}:{}", 3: " {}:{}:{}"}
 
 
-class TimeNeed(Enum):
+class TimeNeed(IntEnum):
     UNUSED = auto()
     OPTIONAL = auto()  # the command shows the time, if there is one
     REQUIRED = auto()
 
 
-class TimeColumns(NamedTuple):
-    """The columns that spell the time, and how their cells are joined."""
+class Choice(Columns):
+    """Follows the flags, and fills in what they leave out from a `sample` of each column.
 
-    name: str
-    columns: list[int]
-    template: str = "{}"
-    counted: bool = False  # plain numbers: Unix times, or a coordinate such as depth
-    order: str | None = None
+    The keys of the file's Hive `folders` follow its own columns, if the flags ask for them.
+    """
 
-
-class Choice:
-    """Follows the flags, and fills in what they leave out from a `sample` of each column."""
-
-    def __init__(self, titles: list[str], sample: Sample, settings: Settings, need: TimeNeed):
-        self.titles, self._sample, self._settings = titles, sample, settings
-        self.missing = _declared_missing(titles, settings.missing)
+    def __init__(
+        self,
+        titles: list[str],
+        sample: Sample,
+        settings: Settings,
+        need: TimeNeed,
+        folders: dict[str, str] | None = None,
+        may_compact: bool = True,
+    ) -> None:
+        self.may_compact, own = may_compact, len(titles)
+        wanted = [name for name in settings.typed_names if not names.matches(name, titles)]
+        keys = [
+            key
+            for key in folders or {}
+            if key not in titles
+            and (settings.keeps_all or any(names.matches(name, [key]) for name in wanted))
+        ]
+        self.from_folders = {i: (folders or {})[key] for i, key in enumerate(keys, own)}
+        super().__init__(
+            titles + keys, lambda i: sample(i) if i < own else [self.from_folders[i]], settings
+        )
         self._needs_time = need is TimeNeed.REQUIRED
-        self.kind = cache(self._kind)
-        self._is_headless = all(title == f"column_{i}" for i, title in enumerate(titles, 1))
         self.values, self.groups = self._find(*settings.columns), self._find(*settings.groups)
-        self.weights = [names.find(settings.weights, titles)] if settings.weights else []
-        free = [i for i in range(len(titles)) if i not in self.values + self.groups + self.weights]
+        self.weights = [names.find(settings.weights, self.titles)] if settings.weights else []
+        self.until = [names.find(settings.until, self.titles)] if settings.until else []
+        if self.until == [2] and self._is_bedgraph:
+            self.groups = self.groups or [0]
+        named = [*self.values, *self.groups, *self.weights, *self.until]
+        free = [i for i in range(own) if i not in named]
         times = [self._named_time(settings.by)] if settings.by else self._obvious_times(free)
+        starts = [i - 1 for i in self.until if i - 1 in free and self._single(i).counted]
+        times = times if settings.by or not starts else [self._single(starts[0])]
         others = [i for i in free if not any(i in time.columns for time in times)]
         self.is_chosen = not self.values  # and not named by the user
         self.values = self.values or [self._obvious_value(others or free)]
@@ -97,18 +96,37 @@ class Choice:
         self.time = time = next(iter(self._times), None)
         self.other_times = self._times[1:]
         as_dates = need is TimeNeed.REQUIRED or settings.time_unit or settings.time_format
-        self.is_coordinate = bool(time and time.counted and settings.by and not as_dates)
+        self.is_coordinate = bool(
+            time and time.counted and (settings.by or starts) and not as_dates
+        )
         in_time = time.columns if time else []
-        self.needed = [*self.values, *self.groups, *self.weights, *in_time]
+        uses = list(settings.where.uses) if settings.where else []
+        tested = [self.named_in_condition(use.name) for use in uses]
+        self.roles = [*self.values, *self.groups, *self.weights, *self.until, *in_time, *tested]
+        """The columns that are understood. In every file of a table they come in this order."""
+        self.kept = self._find(*settings.keep) or list(range(len(self.titles) * settings.keeps_all))
+        """Those that are only carried into the output."""
+        self.needed = [i for i in [*self.roles, *self.kept] if i < own]
+        self.as_written = {*self.groups, *(in_time if in_time[1:] else [])}
+        """The columns whose cells have to stay text, even if they spell numbers or times."""
+        self.as_written |= {i for i in self.kept if i not in self.values}
+        self.as_written |= {
+            i for i, use in zip(tested, uses, strict=True) if use.is_text or use.is_equality
+        }
         is_along = need is TimeNeed.REQUIRED or self.is_coordinate
         self.keys = [*self.groups, *self.weights, *(in_time if is_along else [])]
         """The columns in which a gap makes a row count nowhere."""
-        self.spare = [i for i in range(len(titles)) if i not in self.needed]
+        self.spare = [i for i in range(own) if i not in self.roles]
+
+    @property
+    def _is_bedgraph(self) -> bool:
+        is_named = self._is_headless or bool(CHROMOSOME_NAME.fullmatch(self.titles[0]))
+        return is_named and len(self.titles) > 3 and self.kind(1) is self.kind(2) is Kind.NUMBER
 
     @property
     def spare_clocks(self) -> list[str]:
         """Columns that may be the time of day, where --by does not say."""
-        clocks = (i for i in self.spare if self.kind(i) is Kind.CLOCK and not self._settings.by)
+        clocks = (i for i in self.spare if self.kind(i) is Kind.CLOCK and not self.settings.by)
         return [self.titles[i] for i in clocks if not self._is_named(_DURATION_NAME, i)]
 
     def label_columns(self) -> list[int]:
@@ -124,7 +142,7 @@ class Choice:
 
     def sole_label(self, column: int) -> list[str]:
         """The label that all rows have in a column, if there are several and they do."""
-        labels = [cell.strip() for cell in self._sample(column)] or ["", ""]
+        labels = [cell.strip() for cell in self.sample(column)] or ["", ""]
         return labels[1:2] if len(set(labels)) == 1 else []
 
     def is_measured(self, column: int) -> bool:
@@ -136,25 +154,8 @@ class Choice:
         if self.other_times:
             warn(f"{file}: the times shown are the first of {self._found}; --by names another")
 
-    def _kind(self, column: int) -> Kind:
-        cells = self._sample(column)
-        kind = column_kind(cells, missing_marks(self.missing[column]))
-        if kind is Kind.TEXT and self._settings.timezone:  # it gives meaning to names such as BST
-            for cell in filter(_HAS_CLOCK.fullmatch, cells[:5]):
-                with suppress(InputError):
-                    moment = parse_time(cell, self._settings.date_order or "dmy", self._settings)
-                    return Kind.DATE if moment.dated else Kind.CLOCK
-        return kind
-
-    def _find(self, *texts: str) -> list[int]:
-        try:
-            return names.find_all(texts, self.titles)
-        except InputError as error:
-            is_table = any(self.kind(i).is_data for i in range(len(self.titles)))
-            raise InputError(f"{error}{FOR_LOGS * (self._is_headless or not is_table)}") from None
-
     def _obvious_value(self, free: list[int]) -> int:
-        titles, sample = self.titles, self._sample
+        titles, sample = self.titles, self.sample
         numeric = free if len(free) == 1 else list(filter(self._may_be_values, free))
         # In a log line such as ping's "64 bytes ... time=11.2 ms", 64 is not the obvious value.
         for i in reversed(free):
@@ -175,16 +176,16 @@ class Choice:
     def _may_be_values(self, column: int) -> bool:
         if self.kind(column) is Kind.CLOCK:
             return not self._is_time_of_day(column)
-        return self.kind(column) in NUMERIC or self._mostly(_DURATION, column)
+        return self.kind(column) in NUMERIC
 
     def _is_time_of_day(self, column: int) -> bool:
         """Whether cells such as 00:05:10 are that, and no durations."""
         dates = [i for i in range(len(self.titles)) if self.kind(i) is Kind.DATE]
-        is_timed = any(":" in cell for i in dates for cell in self._sample(i))
+        is_timed = any(":" in cell for i in dates for cell in self.sample(i))
         if is_timed or self._is_named(_DURATION_NAME, column):
             return False
         numbers = [i for i in range(len(self.titles)) if self.kind(i) in NUMERIC]
-        cells = [cell.strip() for cell in self._sample(column) if ":" in cell]
+        cells = [cell.strip() for cell in self.sample(column) if ":" in cell]
         is_open = not (self.values or self._needs_time)
         if column and is_open and any(_MINUTES_OVER_A_DAY.fullmatch(cell) for cell in cells):
             return False
@@ -209,7 +210,7 @@ class Choice:
         first, *others = columns = self._find(by)
         if not others:
             return self._single(first)
-        if self._settings.time_format:
+        if self.settings.time_format:
             return TimeColumns("time", columns, " ".join(["{}"] * len(columns)))
         starts_with_year = self.kind(first) is Kind.NUMBER and not self._mostly(COMPACT, first)
         day_length = len(_DAY_PARTS) if starts_with_year else 1
@@ -218,35 +219,31 @@ class Choice:
         return self._joined(columns[:day_length], columns[day_length:])
 
     def _obvious_times(self, free: list[int]) -> list[TimeColumns]:
-        if self._settings.time_format:
+        if self.settings.time_format:
             return [TimeColumns(self.titles[i], [i]) for i in free if self._fits_format(i)]
         kinds = Kind.DATE, Kind.CLOCK, Kind.NUMBER
         dates, clocks, numbers = ([i for i in free if self.kind(i) is kind] for kind in kinds)
         clocks = list(filter(self._is_time_of_day, clocks))
         if not dates and (self.values or sum(self.kind(i) is not Kind.TEXT for i in free) > 1):
-            dates = list(filter(self._counts_time, numbers))
+            dates = list(filter(self.counts_time, numbers))
         day = dates or self._named_parts(_DAY_PARTS, numbers)
         rest = [i for i in numbers if i not in day]
         hours = self._named_parts(_CLOCK_PARTS, rest)
         if hours and not (self._mostly(_HOUR, hours[0]) and (self.values or hours != rest)):
             hours = []  # "HR" may be a heart rate
         clock = clocks if len(clocks) == 1 else hours
-        if len(dates) == 1 and clock and not any(":" in cell for cell in self._sample(dates[0])):
+        if len(dates) == 1 and clock and not any(":" in cell for cell in self.sample(dates[0])):
             return [self._joined(dates, clock)]
         if not dates and len(day) > 1:
             return [self._joined(day, clock if len(day) == len(_DAY_PARTS) else [])]
-        if self._settings.time_unit and not dates + clocks:
+        if self.settings.time_unit and not dates + clocks:
             return [time for time in self._unread_times(free) if time.counted]
         return list(map(self._single, dates or clocks))
 
     def _unread_times(self, free: list[int]) -> list[TimeColumns]:
         """What is named or shaped like a time, and not spelled as one."""
-        named = [i for i in free if self._is_named(_ONLY_TIME, i)]
-        return list(map(self._single, named or [i for i in free if self._mostly(_HAS_CLOCK, i)]))
-
-    def _single(self, column: int) -> TimeColumns:
-        counted = self.kind(column) in NUMERIC and not self._mostly(COMPACT, column)
-        return TimeColumns(self.titles[column], [column], counted=counted)
+        named = [i for i in free if self._is_named(ONLY_TIME, i)]
+        return list(map(self._single, named or [i for i in free if self._mostly(HAS_CLOCK, i)]))
 
     def _joined(self, day: list[int], clock: list[int]) -> TimeColumns:
         """A day and a time of day, each in one column or as numbers in several."""
@@ -266,31 +263,3 @@ class Choice:
                 break
             parts.append(found)
         return parts
-
-    def _fits_format(self, column: int) -> bool:
-        for cell in self._sample(column):
-            with suppress(InputError):
-                return bool(parse_formatted(cell, replace(self._settings, first_year=1970)))
-        return False
-
-    def _counts_time(self, column: int) -> bool:
-        is_named = self.titles[column] == "column_1" or self._is_named(_TIME_NAME, column)
-        return is_named and (self._mostly(_UNIX_TIME, column) or self._mostly(COMPACT, column))
-
-    def _is_named(self, pattern: re.Pattern[str], column: int) -> bool:
-        return bool(pattern.fullmatch(names.simplified(self.titles[column])))
-
-    def _mostly(self, pattern: re.Pattern[str], column: int) -> bool:
-        filled = [cell.strip() for cell in self._sample(column) if cell.strip()]
-        if len(filled) > 1 and not any(map(str.isdigit, filled[-1])):  # it may label a total
-            del filled[-1]
-        return sum(bool(pattern.fullmatch(cell)) for cell in filled) > 0.8 * len(filled)
-
-
-def _declared_missing(titles: list[str], declared: tuple[str, ...]) -> dict[int, list[str]]:
-    missing: dict[int, list[str]] = {column: [] for column in range(len(titles))}
-    for text in declared:
-        name, _, mark = text.rpartition("=")
-        for column in [names.find(name, titles)] if name and mark else missing:
-            missing[column].append(mark if name and mark else text)
-    return missing

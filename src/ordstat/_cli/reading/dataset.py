@@ -3,38 +3,47 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ordstat._cli.messages import NO_ROWS, InputError, NoData, blaming, counted, listed, warn
-from ordstat._cli.reading import cells, several, source
-from ordstat._cli.reading.columns import Choice, TimeColumns, TimeNeed
-from ordstat._cli.reading.durations import Notation, notation_of
-from ordstat._cli.reading.formats import read_table
-from ordstat._cli.reading.number_column import read_numbers, refuse_placeholders
-from ordstat._cli.reading.numbers import COMMA, POINT, proven_mark, scan_number
-from ordstat._cli.reading.table import Table, convert, is_blank, stacked
-from ordstat._cli.reading.time_column import Times, read_time_axis, read_times
-from ordstat._cli.reading.time_reader import TimeReader
-from ordstat._cli.reading.total_rows import without_totals
+from ordstat._cli.messages import InputError, blaming, counted, listed, warn
+from ordstat._cli.reading.column_kinds import Columns
+from ordstat._cli.reading.columns import Choice, TimeNeed
+from ordstat._cli.reading.durations import Notation
+from ordstat._cli.reading.number_column import mark_in, read_numbers, refuse_placeholders
+from ordstat._cli.reading.number_reader import Unit
+from ordstat._cli.reading.numbers import proven_mark
+from ordstat._cli.reading.opening import open_table
+from ordstat._cli.reading.range_text import stretch_of
+from ordstat._cli.reading.stretch import is_within
+from ordstat._cli.reading.table import Table, is_blank, labels_in
+from ordstat._cli.reading.time_column import Times, read_time_axis
+from ordstat._cli.reading.time_reader import TimeColumns, TimeReader
+from ordstat._cli.reading.value_column import Values, read_values
+from ordstat._cli.reading.where import Where
 from ordstat._cli.settings import MINUTES, Settings
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """The rows that --where, --from and --to leave."""
+
     name: str
-    values: list[pl.Series]
-    labels: list[pl.Series]  # the --group columns, as categories
-    time: pl.Series | None
-    weights: pl.Series | None
-    decimal: str | None  # the decimal mark of the first column of values, if it shows
     choice: Choice
+    row_count: int  # of the whole input
+    picked: pl.Series | None  # the rows' positions in it, unless they are all
+    labels: list[pl.Series]  # the --group columns, as categories
+    carried: list[pl.Series]  # those of --keep, as they are stored
+    times: Times | None = None
+    until: pl.Series | None = None
+    values: list[pl.Series] = field(default_factory=list)
+    weights: pl.Series | None = None
+    decimal: str | None = None  # the decimal mark of the first column of values, if it shows
+    units: dict[str, Unit] = field(default_factory=dict)  # of the values, by name
     notations: dict[str, Notation] = field(default_factory=dict)  # of values such as 5:50, by name
-    offsets: frozenset[int] = frozenset()  # as in `Times`
-    passes_midnight: bool = False
     ascending_times: Sequence[str] = ()  # other columns of times, which run from old to new
 
     @property
@@ -47,14 +56,44 @@ class Dataset:
         """False if values such as 5:50 may be hours or minutes."""
         return all(notation.unit == MINUTES for notation in self.notations.values())
 
+    def unit_of(self, values: pl.Series) -> str:
+        return self.units[values.name].name
+
     @property
     def height(self) -> int:
-        return len(self.values[0])
+        return self.row_count if self.picked is None else len(self.picked)
+
+    @property
+    def rows(self) -> pl.Series:
+        """Each row's position in the input."""
+        return pl.int_range(self.row_count, eager=True) if self.picked is None else self.picked
+
+    def positions_of(self, rows: NDArray[np.integer]) -> NDArray[np.intp]:
+        """Where the rows are that have these numbers, from 1, in the input."""
+        return self.rows.to_numpy().searchsorted(rows - 1)
+
+    @property
+    def time(self) -> pl.Series | None:
+        return self.times.cells if self.times else None
 
     @property
     def keys(self) -> list[pl.Series]:
         """The columns that tell a reader which row is which."""
         return self.labels if self.time is None else [self.time, *self.labels]
+
+    def gathered(self, rows: pl.Series) -> "Dataset":
+        """Only the rows at these positions."""
+        labels, carried, values = (
+            [column.gather(rows) for column in columns]
+            for columns in (self.labels, self.carried, self.values)
+        )
+        until, weights = (c if c is None else c.gather(rows) for c in (self.until, self.weights))
+        times = self.times and self.times._replace(cells=self.times.cells.gather(rows))
+        picked = rows.cast(pl.Int64) if self.picked is None else self.picked.gather(rows)
+        return replace(
+            self, picked=picked, labels=labels, carried=carried, times=times, until=until,
+            values=values, weights=weights,
+        )  # fmt: skip
 
     @property
     def group_count(self) -> int:
@@ -82,134 +121,98 @@ class Dataset:
         return pl.Series(numbers).gather(codes).fill_null(-1).to_numpy(), rows
 
 
-def read_dataset(paths: Sequence[str], settings: Settings, need: TimeNeed) -> Dataset:
-    """One table from all the files, so that a cell in any of them settles a column for all."""
-    files, parts = several.Files(paths, settings), list[tuple[Table, Choice]]()
-    files.each(lambda path: parts.append(_open(path, files, need)))
-    table, choice = parts[0]
-    with blaming(files.name if parts[1:] else table.name):
-        table = _as_one(files.name, parts, settings) if parts[1:] else table
-        found = [_values(table, choice, column, settings) for column in choice.values]
-        weights = next((_weights(table, choice, i, settings) for i in choice.weights), None)
-        labels = [_labels(table, column, choice.missing[column]) for column in choice.groups]
-        notations = {values.name: notation for values, notation in found if notation}
-        decimal = proven_mark(table.sample(choice.values[0]))
-        values = [column for column, _ in found]
-        data = Dataset(table.name, values, labels, None, weights, decimal, choice, notations)
-        if choice.time:
-            axis, offsets, passes_midnight = _time(table, data, choice.time, settings, need)
-            data = replace(data, time=axis, offsets=offsets, passes_midnight=passes_midnight)
-            ascending = [t.name for t in choice.other_times if _ascends(table, t, settings)]
-            data = replace(data, ascending_times=ascending)
-    time = data.time
-    is_along = time is not None and (need is TimeNeed.REQUIRED or time.dtype.is_numeric())
-    keys = [key for key in (time if is_along else None, *labels, weights) if key is not None]
-    for key in filter(pl.Series.has_nulls, keys):
-        location, rows = (
-            table.location(key.is_null().arg_true()[0]),
-            counted(key.null_count(), "row"),
-        )
-        warn(f"{table.name}, {location}: a row with no {key.name} counts nowhere ({rows} in all)")
+def read_dataset(
+    paths: Sequence[str], settings: Settings, need: TimeNeed, is_numbered: bool = True
+) -> Dataset:
+    """One table from all the files, so that a cell in any of them settles a column for all.
+
+    Unless it `is_numbered`, nothing may depend on its rows' positions in the input.
+    """
+    stretch = stretch_of(settings)
+    if stretch and (stretch.is_timed or settings.by):
+        need = TimeNeed.REQUIRED if stretch.is_timed else max(need, TimeNeed.OPTIONAL)
+    is_numbered |= bool(stretch and not stretch.is_timed)
+    table, choice, carried, rows, row_count = open_table(paths, settings, need, is_numbered)
+    with blaming(table.name):
+        labels = [labels_in(table, column, choice.missing[column]) for column in choice.groups]
+        data = Dataset(table.name, choice, row_count or table.height, rows, labels, carried)
+        if choice.time:  # in all rows, since their order may tell the day or the hour
+            data = _with_time(data, table, choice.time, settings, need)
+        tests = [is_within(stretch, data.rows, data.times)] if stretch else []
+        if settings.where:
+            columns = Columns(table.titles, table.sample, settings)
+            tests.append(Where(settings.where, columns).holds(table))
+        whole = table
+        if tests:
+            is_kept = tests[0] & tests[-1]
+            table, data = table.only(is_kept), data.gathered(is_kept.arg_true())
+        data = _with_values(data, table, whole, settings)
+    if table.skipped:
+        is_good = ~table.is_skipped()
+        table.bad_lines.count += pl.concat(table.skipped).n_unique()
+        table, data = table.only(is_good), data.gathered(is_good.arg_true())
+    table.bad_lines.report()
+    _warn_of_doubtful_keys(data, table, need)
+    if not data.height:
+        flags = {"--where": settings.where, "--from": settings.first, "--to": settings.last}
+        given = " and ".join(flag for flag in flags if flags[flag]) or "--skip-bad-lines"
+        warn(f"{data.name}: no row is left by {given}")
     return data
 
 
-def _open(path: str, files: several.Files, need: TimeNeed) -> tuple[Table, Choice]:
-    settings, file = files.settings, source.load(path, files.settings.encoding)
-    choose = partial(Choice, settings=settings, need=need)
-    table = read_table(file, settings, choose)
-    if table.cells.is_empty():
-        raise NoData(NO_ROWS)
-    if table.unread.keys() & (choice := choose(table.titles, table.sample)).needed:
-        table = read_table(file, settings)  # the later rows have changed the choice
-        choice = choose(table.titles, table.sample)
-    files.agree(choice, table.units, table.name)
-    table.bad_lines.report()
-    cells.warn_of_lists(
-        settings.missing, lambda: table.text(choice.values[0]).str.contains(",").any()
+def _with_time(
+    data: Dataset, table: Table, time: TimeColumns, settings: Settings, need: TimeNeed
+) -> Dataset:
+    choice = data.choice
+
+    def read(time: TimeColumns) -> Times:
+        column, missing = time.columns[0], choice.missing[time.columns[0]]
+        if choice.is_coordinate and not table.column(column).dtype.is_temporal():
+            numbers = read_numbers(table, column, missing, settings.decimal)
+            refuse_placeholders(table, column, numbers, settings.not_missing)
+            return Times(numbers)
+        is_measured = need is TimeNeed.REQUIRED
+        found = read_time_axis(
+            table, time, missing, settings, lambda: data.groups, True, is_measured
+        )
+        return found._replace(cells=found.cells.alias(time.name))
+
+    ends = (TimeColumns(table.titles[i], [i], counted=time.counted) for i in choice.until)
+    return replace(
+        data,
+        times=read(time),
+        until=next((read(end).cells for end in ends), None),
+        ascending_times=[t.name for t in choice.other_times if _ascends(table, t, settings)],
     )
 
-    def read(some: Table, column: int) -> pl.Series:
-        return _measures(some, choice, column, settings)[0]
 
-    table = without_totals(table, choice, settings.doubtful_rows, read)
-    if table.cells.is_empty():
-        raise NoData(NO_ROWS)
-    return table, choice
+def _with_values(data: Dataset, table: Table, whole: Table, settings: Settings) -> Dataset:
+    """Only the rows that are left have to be readable. The others may show the decimal mark."""
+    choice = data.choice
 
+    def own(column: int) -> Settings:
+        if settings.decimal or table is whole or mark_in(table, column):
+            return settings
+        return replace(settings, decimal=mark_in(whole, column))
 
-def _as_one(name: str, parts: list[tuple[Table, Choice]], settings: Settings) -> Table:
-    """The needed columns of all the files, in the places that they have in the first."""
-    (first, choice), tables, columns = parts[0], [table for table, _ in parts], {}
-    offsets: dict[int, set[int]] = {}
-    for role, column in enumerate(choice.needed):
-        own = [(table, other.needed[role]) for table, other in parts]
-        found = [table.column(i) for table, i in own]
-        marks = {proven_mark(table.sample(i)) for table, i in own}
-        forms = {(t.suggests_commas, t.is_typed, t.column(i).dtype) for t, i in own}
-        # A decimal mark says nothing of a file that has the other, or was saved in another way.
-        is_mixed = COMMA in marks and (POINT in marks or len(forms) > 1)
-        is_mixed |= len({t.suggests_commas for t in tables}) > 1
-        if is_mixed and choice.kind(column) in cells.NUMERIC and column not in choice.groups:
-            _refuse_other_units(own)
-            found = [read_numbers(*at, choice.missing[column], settings.decimal) for at in own]
-        columns[str(column)] = stacked(found, are_labels=column in choice.groups)
-        offsets[column] = _offsets_among(own)
-    unread = {i: first.sample(i) for i in range(len(first.titles)) if i not in choice.needed}
-    whole = replace(first, name=name, cells=pl.DataFrame(columns), unread=unread, parts=tables)
-    return replace(whole, offsets=offsets, is_typed=any(table.is_typed for table in tables))
+    found = [_values(table, choice, column, own(column)) for column in choice.values]
+    return replace(
+        data,
+        values=[values.cells for values in found],
+        weights=next((_weights(table, choice, i, own(i)) for i in choice.weights), None),
+        decimal=proven_mark(table.sample(choice.values[0])),
+        units={values.cells.name: values.unit for values in found},
+        notations={values.cells.name: values.notation for values in found if values.notation},
+    )
 
 
-def _offsets_among(columns: list[tuple[Table, int]]) -> set[int]:
-    """Those from UTC that stored times have, unless all are in one zone, which they then keep."""
-    zones = [getattr(table.column(i).dtype, "time_zone", None) for table, i in columns]
-    is_mixed = len(set(zones)) > 1 or any(i in table.offsets for table, i in columns)
-    found: set[int] = set()
-    for (table, i), zone in zip(columns, zones, strict=True):
-        if i in table.offsets:
-            found |= table.offsets[i]
-        elif zone and is_mixed:
-            times = table.column(i).drop_nulls().dt
-            found.update((times.base_utc_offset() + times.dst_offset()).unique().dt.total_seconds())
-    return found
-
-
-def _refuse_other_units(columns: list[tuple[Table, int]]) -> None:
-    files: dict[str, str] = {}
-    for table, column in columns:
-        if numeral := next(filter(None, map(scan_number, table.sample(column))), None):
-            files.setdefault(f"is in {numeral.unit}" if numeral.unit else "has no unit", table.name)
-        if len(files) > 1:
-            both = ", and ".join(f"{unit} in {file}" for unit, file in files.items())
-            raise InputError(f"column {table.titles[column]} {both}")
-
-
-def _measures(
-    table: Table, choice: Choice, column: int, settings: Settings
-) -> tuple[pl.Series, Notation | None]:
-    """Numbers or times, and how the times were typed if that says more than their type."""
-    title, missing = table.titles[column], choice.missing[column]
-    is_typed = table.column(column).dtype.is_temporal()
-    if not is_typed and choice.kind(column) not in cells.TEMPORAL:
-        return read_numbers(table, column, missing, settings.decimal), None
-    notation = None
-    if not is_typed and choice.kind(column) is cells.Kind.CLOCK:
-        if choice.time:  # the format is that column's
-            settings = replace(settings, time_format=None)
-        if not settings.clock_unit and not settings.time_format:
-            notation = notation_of(table, column, missing)
-            settings = replace(settings, clock_unit=notation.unit if notation else None)
-    return read_times(table, TimeColumns(title, [column]), missing, settings).alias(title), notation
-
-
-def _values(
-    table: Table, choice: Choice, column: int, settings: Settings
-) -> tuple[pl.Series, Notation | None]:
-    values, notation = _measures(table, choice, column, settings)
-    if values.count() == 0:
-        warn(f"{table.name}: column {values.name} has only missing values")
-    if values.dtype.is_numeric():
-        refuse_placeholders(table, column, values, settings.not_missing)
-    return values, notation
+def _values(table: Table, choice: Choice, column: int, settings: Settings) -> Values:
+    values = read_values(table, choice, column, settings)
+    if table.height and values.cells.count() == 0:
+        warn(f"{table.name}: column {values.cells.name} has only missing values")
+    if values.cells.dtype.is_numeric():
+        refuse_placeholders(table, column, values.cells, settings.not_missing)
+    return values
 
 
 def _weights(table: Table, choice: Choice, column: int, settings: Settings) -> pl.Series:
@@ -218,19 +221,6 @@ def _weights(table: Table, choice: Choice, column: int, settings: Settings) -> p
     for row in ((weights < 0) | weights.is_infinite()).arg_true().head(1):
         raise table.refusal(row, weights.name, table.text(column)[row], "is negative or infinite")
     return weights
-
-
-def _time(
-    table: Table, data: Dataset, time: TimeColumns, settings: Settings, need: TimeNeed
-) -> Times:
-    column, missing = time.columns[0], data.choice.missing[time.columns[0]]
-    if data.choice.is_coordinate and not table.column(column).dtype.is_temporal():
-        numbers = read_numbers(table, column, missing, settings.decimal)
-        refuse_placeholders(table, column, numbers, settings.not_missing)
-        return Times(numbers)
-    is_measured = need is TimeNeed.REQUIRED
-    found = read_time_axis(table, time, missing, settings, lambda: data.groups, True, is_measured)
-    return found._replace(cells=found.cells.alias(time.name))
 
 
 def _ascends(table: Table, time: TimeColumns, settings: Settings) -> bool:
@@ -243,16 +233,18 @@ def _ascends(table: Table, time: TimeColumns, settings: Settings) -> bool:
     return False
 
 
-def _labels(table: Table, column: int, declared: list[str]) -> pl.Series:
-    labels, as_categories = table.column(column), pl.first().cast(pl.Categorical)
-    if labels.dtype != pl.Categorical():
-        labels = convert(table.text(column), as_categories)
-    written = labels.unique(maintain_order=True).drop_nulls().cast(pl.String)
-    meant = pl.Series([cells.label_of(text, declared) for text in written], dtype=pl.String)
-    if not meant.equals(written):
-        labels = convert(table.text(column).replace(written, meant), as_categories)
-    distinct = meant.unique(maintain_order=True).drop_nulls()
-    folded = distinct.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
-    if len(alike := distinct.filter(folded.is_duplicated())):
-        warn(f"{table.name}: labels that look alike are separate groups: {listed(alike.to_list())}")
-    return labels.alias(table.titles[column])
+def _warn_of_doubtful_keys(data: Dataset, table: Table, need: TimeNeed) -> None:
+    for labels in data.labels:
+        distinct = labels.unique(maintain_order=True).drop_nulls().cast(pl.String)
+        folded = distinct.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+        if alike := distinct.filter(folded.is_duplicated()).to_list():
+            warn(f"{data.name}: labels that look alike are separate groups: {listed(alike)}")
+    time = data.time
+    is_along = time is not None and (need is TimeNeed.REQUIRED or time.dtype.is_numeric())
+    for key in (time if is_along else None, data.until, *data.labels, data.weights):
+        if key is not None and key.has_nulls():
+            location = table.location(key.is_null().arg_true()[0])
+            rows = counted(key.null_count(), "row")
+            warn(
+                f"{data.name}, {location}: a row with no {key.name} counts nowhere ({rows} in all)"
+            )

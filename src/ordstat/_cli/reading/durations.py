@@ -1,13 +1,17 @@
 """Values such as 5:50, which are minutes and seconds, or hours and minutes."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
 
-from ordstat._cli.messages import Ambiguous
+from ordstat._cli.messages import Ambiguous, InputError, quoted
+from ordstat._cli.reading.moments import SECOND
 from ordstat._cli.reading.table import Table, without_marks
-from ordstat._cli.reading.times import EITHER_UNIT, TWO_FIELDS
-from ordstat._cli.settings import HOURS, MINUTES
+from ordstat._cli.reading.times import EITHER_UNIT, TWO_FIELDS, parse_time
+from ordstat._cli.reading.units import seconds_in
+from ordstat._cli.settings import HOURS, MINUTES, Settings
 
 THREE_FIELDS = r"^-?[0-9]+:[0-9]{2}:[0-9]{2}([.,][0-9]+)?$"
 
@@ -36,6 +40,14 @@ class Notation(NamedTuple):
         return lengths.to_frame().select(text.alias(lengths.name)).to_series()
 
 
+def are_all_clocks(table: Table, column: int) -> bool:
+    """If not, as with 58.31 beside 1:46.70 or 1-02:00:00 beside 00:05:00, they are seconds."""
+    cells = table.text(column)
+    has_days = cells.str.contains(r"^\s*-?[0-9]+( days?|[-.][0-9]{2}:)").any()
+    has_seconds = cells.str.contains(r"^\s*[0-9]{1,2}[.,][0-9]+\s*$").any()
+    return not (has_days or (has_seconds and cells.str.contains(":[0-9]{2}[.,]").any()))
+
+
 def notation_of(table: Table, column: int, missing: list[str]) -> Notation | None:
     """None if no cell has just two fields, or one such as 7:30 pm shows them to be times of day."""
     cells = without_marks(table.text(column), missing)
@@ -57,3 +69,16 @@ def notation_of(table: Table, column: int, missing: list[str]) -> Notation | Non
         return Notation(MINUTES, width)
     row = is_short.arg_true()[0]
     raise table.refusal(row, table.titles[column], cells[row], str(Ambiguous(EITHER_UNIT)))
+
+
+def nanoseconds_in(text: str, notation: Notation | None, settings: Settings) -> int:
+    """A length that a user gives to go with a column of durations, such as a limit."""
+    if ":" not in text and (seconds := seconds_in(text)) is not None:
+        if notation and notation.unit == HOURS:
+            raise InputError(f"beside {quoted(text)}, the column {Ambiguous(EITHER_UNIT)}")
+        return round(seconds * SECOND)
+    with suppress(InputError):
+        own = replace(settings, clock_unit=notation.unit) if notation else settings
+        if not (moment := parse_time("0:00" if text == "0" else text, None, own)).dated:
+            return moment.nanoseconds
+    raise InputError(f"{quoted(text)} is no duration, such as 90s or 00:01:30")

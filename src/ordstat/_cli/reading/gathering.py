@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
 import polars as pl
 
+from ordstat._cli.messages import InputError
 from ordstat._cli.reading.body import Block, Cells, numbered, walk
+from ordstat._cli.reading.compacting import Compactor
 from ordstat._cli.reading.rows import Lines
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Choose, Table, stacked
@@ -26,11 +29,25 @@ def gather(
     """
     frames: list[pl.DataFrame] = []
     unread, ahead = dict(table.unread), dict[range, Future[pl.DataFrame | None]]()
+    compactor: Compactor | None = None
 
     def kept() -> list[str]:
-        if len(frames) == 2 and not unread:
-            unread.update(replace(table, cells=frames[0]).unneeded(choose))
         return [str(i) for i in range(len(table.titles)) if i not in unread]
+
+    def add(cells: pl.DataFrame) -> None:
+        nonlocal compactor
+        if len(frames) == 2 and choose:
+            top = _joined(table, frames)
+            unread.update(unread or top.unneeded(choose))
+            with suppress(InputError):  # the later rows may settle it
+                if (choice := choose(top.titles, top.sample)).may_compact:
+                    compactor = Compactor(replace(top, unread=unread), choice)
+            frames[:] = map(compact, frames)
+        frames.append(compact(cells))
+
+    def compact(cells: pl.DataFrame) -> pl.DataFrame:
+        cells = cells[[name for name in [*kept(), "line"] if name in cells]]
+        return compactor.compact(cells) if compactor else cells
 
     def started() -> Iterator[Block]:
         """Two blocks are cut up at once, since a part of that work takes only one core."""
@@ -44,15 +61,21 @@ def gather(
 
     def take_block(block: bytes, lines: range) -> bool:
         cells = ahead.pop(lines).result() if lines in ahead else in_bulk(block, lines, kept())
-        frames.extend([] if cells is None else [cells[[*kept(), "line"]]])
+        if cells is not None:
+            add(cells[[*kept(), "line"]])
         return cells is not None
 
     with ThreadPoolExecutor(2) as pool:
-        walk(started(), start, take_block, by_line, lambda r: frames.append(frame_of(r, kept())))
-    if not frames:
-        return table
+        walk(started(), start, take_block, by_line, lambda r: add(frame_of(r, kept())))
+    table = replace(_joined(table, frames), unread=unread) if frames else table
+    if compactor:
+        return replace(table, written=compactor.samples, offsets=compactor.offsets)
+    return table
+
+
+def _joined(table: Table, frames: list[pl.DataFrame]) -> Table:
     cells = pl.DataFrame([stacked([f[name] for f in frames]) for name in frames[-1].columns])
-    return replace(table, cells=cells.drop("line"), locations=cells["line"], unread=unread)
+    return replace(table, cells=cells.drop("line"), locations=cells["line"])
 
 
 def frame_of(rows: list[Cells], names: list[str]) -> pl.DataFrame:

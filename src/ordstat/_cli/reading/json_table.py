@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -20,7 +20,7 @@ _MOST_DOTS = 5
 def read_block(
     titles: dict[int, str],
     samples: list[list[str]],
-    labels: list[int],
+    labels: Collection[int],
     block: bytes,
     lines: range,
 ) -> pl.DataFrame | None:

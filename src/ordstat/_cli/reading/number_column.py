@@ -1,32 +1,61 @@
 """A column of cells as numbers.
 
-Polars converts the cells that are plain numbers. Each distinct cell that is left goes through
-``parse_number``, which holds the rules.
+Polars converts the cells that are plain numbers, with a unit or without. Each distinct cell that is
+left goes through ``NumberReader``, which holds the rules.
 """
 
+import math
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from fractions import Fraction
+from itertools import islice
 from typing import Any, cast
 
 import polars as pl
 
-from ordstat._cli.messages import InputError
+from ordstat._cli.messages import Ambiguous, InputError
 from ordstat._cli.reading import numbers as grammar
 from ordstat._cli.reading import placeholders
 from ordstat._cli.reading.cells import numbers_among
+from ordstat._cli.reading.number_reader import FLAG, NumberReader, Unit, unit_among
 from ordstat._cli.reading.numbers import COMMA, EXACT_IN_FLOAT, POINT, proven_mark, scan_number
 from ordstat._cli.reading.table import Table, convert, without_marks
+from ordstat._cli.reading.units import ratio
 
 _FIRST_CELLS = 1000
+_DIGITS = r"^(-?[0-9]{1,15}(?:\.[0-9]+)?)(?: ?[^0-9 .,]+)?$"
+_EUROSTAT = re.compile(
+    r"\\(TIME_PERIOD|time)$"
+)  # the corner of its tables, whose figures have flags
 
 
 def read_numbers(table: Table, column: int, missing: list[str], decimal: str | None) -> pl.Series:
-    """Integers if every cell is one, else floats. Missing cells are null."""
-    numbers = table.column(column)
+    """Where nothing would show a unit that they were converted to."""
+    numbers, unit = read_measures(table, column, missing, decimal)
+    if unit.is_converted:
+        raise InputError(f"column {numbers.name} has several units, which only --column may have")
+    return numbers
+
+
+def read_measures(
+    table: Table, column: int, missing: list[str], decimal: str | None, unit: str | None = None
+) -> tuple[pl.Series, Unit]:
+    """Integers if every cell is one, else floats. Missing cells are null.
+
+    Without a `unit`, they are in their commonest.
+    """
+    numbers, found = table.column(column), Unit()
     if numbers.dtype == pl.Boolean:
         numbers = numbers.cast(pl.UInt8)
-    elif not numbers.dtype.is_numeric() or numbers.dtype in (pl.Decimal, pl.Int128, pl.UInt128):
-        numbers, decimal = _Cells(table, column, missing).numbers(decimal)
+    elif (
+        unit
+        or not numbers.dtype.is_numeric()
+        or numbers.dtype in (pl.Decimal, pl.Int128, pl.UInt128)
+    ):
+        reader = NumberReader(decimal, unit, table.is_data)
+        numbers = _Cells(table, column, missing, reader).numbers()
+        decimal, found = reader.mark, reader.column_unit
     elif numbers.dtype.is_float() and numbers.is_nan().any():
         numbers = numbers.fill_nan(None)
     for number in grammar.declared_numbers(missing, decimal):
@@ -34,7 +63,7 @@ def read_numbers(table: Table, column: int, missing: list[str], decimal: str | N
         held = pl.Series([str(number)]).cast(numbers.dtype, strict=False)
         if held[0] is not None:
             numbers = numbers.set((numbers == held).fill_null(False), None)
-    return numbers.alias(table.titles[column])
+    return numbers.alias(table.titles[column]), found
 
 
 def refuse_placeholders(table: Table, column: int, numbers: pl.Series, real: Iterable[str]) -> None:
@@ -58,7 +87,20 @@ def refuse_placeholders(table: Table, column: int, numbers: pl.Series, real: Ite
 def has_marks(table: Table, column: int) -> bool:
     """Whether a cell of text has a point or a comma, which may settle the decimal mark."""
     cells = table.column(column)
-    return cells.dtype == pl.String and _is_marked(cells).any()
+    is_text = cells.dtype in (pl.String, pl.Categorical)
+    return is_text and _is_marked(table.numerals(column)).any()
+
+
+def mark_in(table: Table, column: int) -> str | None:
+    """The decimal mark that a column of text proves."""
+    return proven_mark(_marked(table.numerals(column))) if has_marks(table, column) else None
+
+
+def _marked(cells: pl.Series) -> Iterator[str]:
+    """The cells that may hold a decimal mark. The first few nearly always settle it."""
+    yield from cells.head(_FIRST_CELLS).drop_nulls()
+    rest = cells.slice(_FIRST_CELLS)
+    yield from rest.filter(_is_marked(rest)).unique(maintain_order=True)
 
 
 def _is_marked(cells: pl.Series) -> pl.Series:
@@ -71,38 +113,40 @@ def is_surely_exact(floats: pl.Series) -> bool:
 
 
 class _Cells:
-    def __init__(self, table: Table, column: int, missing: list[str]) -> None:
-        self.table, self.column, self.missing = table, column, missing
+    def __init__(self, table: Table, column: int, missing: list[str], reader: NumberReader) -> None:
+        self.table, self.column, self.missing, self.reader = table, column, missing, reader
         self.cells = table.numerals(column)
+        if any(map(_EUROSTAT.search, table.titles)):
+            self.cells = self.cells.str.strip_chars().str.replace(FLAG, "")
 
-    def numbers(self, decimal: str | None) -> tuple[pl.Series, str | None]:
-        """The numbers, and the decimal mark that they were read with."""
+    def numbers(self) -> pl.Series:
         floats = _floats(self.cells)
         if floats.null_count() > self.cells.null_count() or floats.is_nan().any():
             self.cells = without_marks(self.cells, self.missing)
             floats = _floats(self.cells)
         plain = self.cells
-        if floats.null_count() == plain.null_count() and (whole := _integers(plain)) is not None:
-            return whole, decimal
-        mark = decimal or self._decimal_mark()
-        if mark == COMMA:
+        is_bare = floats.null_count() == plain.null_count() and not self.reader.unit
+        if is_bare and (whole := _integers(plain)) is not None:
+            return whole
+        self.reader.mark = self.reader.mark or self._decimal_mark()
+        if self.reader.mark == COMMA:
             plain = plain.set(plain.str.contains(".", literal=True).fill_null(False), None)
             plain = plain.str.replace(",", ".", literal=True)
             floats = _floats(plain)
         odd = self.cells.is_not_null() & ~floats.is_finite().fill_null(False)
-        if odd.any():
-            plain = self._respelled(odd, mark).zip_with(odd, plain)
+        if odd.any() or self.reader.unit:
+            plain = self._respelled(plain, odd, floats)
             if (whole := _integers(plain)) is not None:
-                return whole, mark
+                return whole
             floats = _floats(plain)
         self._check_exact(plain, floats)
-        return floats, mark
+        return floats
 
     def _decimal_mark(self) -> str:
         """What the column's own cells prove; failing that, what the other columns do."""
-        if mark := proven_mark(self._marked()):
+        if mark := proven_mark(_marked(self.cells)):
             return mark
-        text = next((t for t in self._marked() if (n := scan_number(t)) and n.ambiguous), None)
+        text = next((t for t in _marked(self.cells) if (n := scan_number(t)) and n.ambiguous), None)
         if text is None:
             return POINT
         table = self.table
@@ -112,23 +156,56 @@ class _Cells:
         except InputError as error:
             raise self._refusal(text, str(error)) from None
 
-    def _marked(self) -> Iterator[str]:
-        """The cells that may hold a decimal mark. The first few nearly always settle it."""
-        yield from self.cells.head(_FIRST_CELLS).drop_nulls()
-        rest = self.cells.slice(_FIRST_CELLS)
-        yield from rest.filter(_is_marked(rest)).unique(maintain_order=True)
-
-    def _respelled(self, odd: pl.Series, mark: str) -> pl.Series:
-        """The `odd` cells in plain spelling. They must agree with the rest on the unit."""
-        unit = None if odd.sum() == self.cells.count() else ""
-        reader = grammar.NumberReader(mark, unit, self.table.is_data)
-        spellings = {}
-        for text in self.cells.filter(odd).unique(maintain_order=True):
+    def _respelled(self, plain: pl.Series, odd: pl.Series, floats: pl.Series) -> pl.Series:
+        """All cells in plain spelling and in one unit. `plain` has them with a decimal point."""
+        reader, text = self.reader, pl.first().str
+        bare = ~odd & (floats != 0).fill_null(False)
+        parts = pl.DataFrame({"cell": self.cells, "digits": convert(plain, text.extract(_DIGITS))})
+        parts = parts.with_columns(unit=plain.str.strip_prefix(parts["digits"]))
+        alike = (
+            parts.filter(odd | bare)
+            .group_by(
+                pl.coalesce("unit", pl.col("cell").str.replace_all("[0-9]+", "0")),
+                maintain_order=True,
+            )
+            .agg(pl.col("cell", "digits").first(), pl.len())
+        )
+        if reader.unit is None:
+            reader.unit = unit_among(alike.select("cell", "len").iter_rows())
+        exponents = {}
+        for unit, cell, digits, _ in alike.iter_rows():
+            if unit and digits and (exponent := self._exponent(unit.strip(), cell)) is not None:
+                exponents[unit] = exponent
+        ends = parts["unit"].replace_strict(exponents, default=None, return_dtype=pl.String)
+        quick = parts["digits"] + ends
+        rest = odd & quick.is_null()
+        if reader.unit:
+            rest |= bare
+        elif bare.any():  # it shows whether they may be seconds
+            reader.read(self.cells[floats.set(odd, None).arg_max() or 0])
+        spellings, problems = {}, {}
+        for cell in self.cells.filter(rest).unique(maintain_order=True):
             try:
-                spellings[text] = str(reader.read(text))
+                spellings[cell] = str(reader.read(cell))
             except InputError as error:
-                raise self._refusal(text, str(error)) from None
-        return self.cells.replace(spellings)
+                problems[cell] = str(error)
+                if isinstance(error, Ambiguous) or not self.table.bad_lines.are_skipped:
+                    raise self._refusal(cell, str(error)) from None
+        for cell, problem in islice(problems.items(), 1):
+            self.table.skip(self.cells.is_in(list(problems)), self._refusal(cell, problem))
+        slow = self.cells.replace_strict(spellings, default=None, return_dtype=pl.String)
+        return slow.zip_with(rest, quick.zip_with(odd, plain))
+
+    def _exponent(self, unit: str, example: str) -> str | None:
+        """What makes the digits before a unit a number in the column's, if a power of ten does."""
+        numeral, size = scan_number(example), ratio(unit, self.reader.unit or "")
+        if not (numeral and numeral.unit == unit and size):
+            return None
+        power = round(math.log10(size))
+        if size != Fraction(10) ** power:
+            return None
+        self.reader.is_converted |= unit != self.reader.unit
+        return f"e{power}" if power else ""
 
     def _check_exact(self, plain: pl.Series, floats: pl.Series) -> None:
         big = plain[:0] if is_surely_exact(floats) else plain.filter(floats.abs() >= EXACT_IN_FLOAT)

@@ -2,12 +2,11 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from ordstat._cli.messages import Ambiguous, InputError, quoted
+from ordstat._cli.messages import Ambiguous, InputError
 
 POINT, COMMA = "point", "comma"
 INT64, UINT64 = range(-(2**63), 2**63), range(2**64)
@@ -17,7 +16,7 @@ TYPED = "e-0000"
 
 UNIT = (
     r"%|‰|[$€£¥₹]|usd|eur|gbp|chf|°\s?[cfkt]?|deg\w{0,5}|[nµμum]?s|m?secs?|min|h|hr|d|[nµμumck]?m"
-    r"|ft|in|n?mi|[mk]?g|lbs?|m?l|[kmgt]?i?b(?:ps|it)?|[kmg]?hz|[mk]?[va]|[kmg]?wh?|[hkm]?pa"
+    r"|ft|in|n?mi|[mk]?g|lbs?|m?l|[kmgt]?i?b(?:ps|its?)?|[kmg]?hz|[mk]?[va]|[kmgt]?wh?|[hkm]?pa"
     r"|m?bar|psi|kts?|mph|pp[mb]|dbm?|[br]pm|c|k"
 )
 _LONGEST = 400
@@ -47,7 +46,6 @@ _DIGITS = {
         (COMMA, ",", ".", ""),
     ]
 }
-_TRUTH = {"false": 0, "true": 1}
 
 
 class Numeral(NamedTuple):
@@ -134,36 +132,6 @@ def parse_number(text: str, mark: str | None = None) -> tuple[int | float, str]:
     if math.isinf(float(plain)) and "inf" not in plain:
         raise InputError("is too large for a 64-bit float")
     return float(plain), numeral.unit
-
-
-@dataclass
-class NumberReader:
-    """A column has one decimal mark and one unit."""
-
-    mark: str | None = None
-    unit: str | None = None
-    is_data: bool = True  # so that --missing applies
-    borrow: Callable[[str], str] | None = None  # a mark for a cell that needs one
-
-    def read(self, text: str) -> int | float:
-        if self.mark is None and (numeral := scan_number(text)):
-            borrow = self.borrow if numeral.ambiguous else None
-            self.mark = borrow(text) if borrow else proven_mark([text])
-        try:
-            truth = _TRUTH.get(text)
-            number, unit = parse_number(text, self.mark) if truth is None else (truth, "true/false")
-        except InputError as error:
-            numeral = scan_number(text)
-            if numeral is None and self.is_data:
-                raise InputError(f"{error} (declare it with --missing {quoted(text)})") from None
-            if numeral and self.mark and self.mark not in numeral.readings:
-                raise InputError(f"{error}, which the column has (see --decimal)") from None
-            raise
-        self.unit = unit if self.unit is None else self.unit
-        if unit != self.unit:
-            others = f"are in {self.unit}" if self.unit else "have no unit"
-            raise InputError(f"is not a number like the others, which {others}")
-        return number
 
 
 def declared_numbers(marks: Iterable[str], mark: str | None) -> list[int | float]:

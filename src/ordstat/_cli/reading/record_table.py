@@ -1,6 +1,6 @@
 """A file of records as a table. Only the needed keys become columns."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,6 @@ from ordstat._cli.reading.gathering import gather
 from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.json_records import Json
 from ordstat._cli.reading.log_formats import Log
-from ordstat._cli.reading.names import find_all
 from ordstat._cli.reading.records import Record, RecordFormat, samples_of
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import SAMPLE, Choose, Table, is_blank
@@ -56,18 +55,18 @@ def read_records(
         return replace(
             table, cells=frame, locations=range(1, len(whole) + 1), location_word="record"
         )
-    labels: list[int] = []
-    with suppress(InputError):  # choosing the columns says so
-        labels = find_all(settings.groups, keys)
+    labels = choice.as_written if choice else set(titles)
     by_line = partial(form.rows, titles=titles, bad_lines=bad_lines)
-    return gather(table, source, None, by_line, partial(read_block, form, titles, samples, labels))
+    return gather(
+        table, source, choose, by_line, partial(read_block, form, titles, samples, labels)
+    )
 
 
 def read_block(
     form: RecordFormat,
     titles: dict[int, str],
     samples: list[list[str]],
-    labels: list[int],
+    labels: Collection[int],
     block: bytes,
     lines: range,
     *_: object,

@@ -9,7 +9,7 @@ from pathlib import Path
 from ordstat._cli.messages import InputError, NoData, blaming, counted, name_of, warn
 from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.names import simplified
-from ordstat._cli.reading.source import Source
+from ordstat._cli.reading.source import PACKED_ENDING, Source
 from ordstat._cli.settings import Settings
 
 # What marks the folder of a table that only its own log says the files of.
@@ -20,7 +20,7 @@ _LOGS = {
     "_spark_metadata": "the output of a Spark stream",
 }
 _FORMAT_ENDING = re.compile(
-    r"(?i)\.(csv|tsv|jsonl?|ndjson|parquet|xlsx|npy)(\.gz|\.bak|\.orig|\.old|~)?$"
+    rf"(?i)\.(csv|tsv|jsonl?|ndjson|parquet|arrow|feather|xlsx?|npy)({PACKED_ENDING}|\.bak|\.orig|\.old|~)?$"
 )
 
 
@@ -36,18 +36,18 @@ class Files:
         once: dict[object, str] = {}
         for file in (file for path in paths for file in _files_in(path)):
             once.setdefault(_identity(file), file)
-        self._paths = list(once.values())
-        _refuse_packed_copies(self._paths)
+        self.paths = list(once.values())
+        _refuse_packed_copies(self.paths)
 
-    def each(self, read: Callable[[str], None]) -> None:
+    def each(self, read: Callable[[str], None], paths: Sequence[str]) -> None:
         """One that is empty, as a log is after its rotation, is left out unless all are."""
         empty = 0
-        for path in self._paths:
+        for path in paths:
             with blaming(name_of(path)):
                 try:
                     read(path)
                 except NoData as error:
-                    if (empty := empty + 1) == len(self._paths):
+                    if (empty := empty + 1) == len(paths):
                         raise
                     warn(f"{name_of(path)} is left out: {error}")
 
@@ -68,8 +68,12 @@ class Files:
             raise InputError(f"{problem}; see --by and --no-time")
         if first_file == file:
             values, groups = (tuple(titles[i] for i in c) for c in (choice.values, choice.groups))
-            weights = next((titles[i] for i in choice.weights), None)
-            self.settings = replace(self.settings, columns=values, groups=groups, weights=weights)
+            weights, until = (
+                next((titles[i] for i in c), None) for c in (choice.weights, choice.until)
+            )
+            self.settings = replace(
+                self.settings, columns=values, groups=groups, weights=weights, until=until
+            )
 
 
 def _identity(path: str) -> object:
@@ -91,7 +95,7 @@ def _files_in(path: str) -> list[str]:
     stems: dict[str, str] = {}
     for file in files:
         other = stems.setdefault(_FORMAT_ENDING.sub("", file), file)
-        if file not in (other, other + ".gz") and _identity(file) != _identity(other):
+        if other not in (file, _unpacked_name(file)) and _identity(file) != _identity(other):
             raise _copies(other, file)
     return files
 
@@ -114,14 +118,19 @@ def _refuse_logged_table(folder: Path) -> None:
 
 
 def _refuse_packed_copies(paths: list[str]) -> None:
-    unpacked = {path.removesuffix(".gz") for path in paths if path.endswith(".gz")}
-    for plain in sorted(unpacked.intersection(paths)):
-        if all(map(os.path.isfile, both := (plain, plain + ".gz"))):
-            with blaming(name_of(both[1])):
-                starts = (next(Source(path, Path(path)).chunks(2**12), b"") for path in both)
+    firsts: dict[str, str] = {}
+    for path in sorted(paths):
+        other = firsts.setdefault(_unpacked_name(path), path)
+        if other != path and all(map(os.path.isfile, both := (other, path))):
+            with blaming(name_of(path)):
+                starts = (next(Source(each, Path(each)).chunks(2**12), b"") for each in both)
                 shorter, longer = sorted(starts, key=len)
             if shorter and longer.startswith(shorter):
                 raise _copies(*both)
+
+
+def _unpacked_name(path: str) -> str:
+    return re.sub(f"({PACKED_ENDING})$", "", path)
 
 
 def _copies(one: str, other: str) -> InputError:

@@ -8,8 +8,9 @@ from typing import Any
 import polars as pl
 
 from ordstat._cli.messages import BadLines, InputError, bad_cell
-from ordstat._cli.reading.cells import MISSING_MARKS, missing_marks
-from ordstat._cli.reading.columns import Choice, Sample
+from ordstat._cli.reading.cells import MISSING_MARKS, label_of, missing_marks
+from ordstat._cli.reading.column_kinds import Sample
+from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.numbers import TYPED
 from ordstat._cli.reading.total_labels import WORDS
 from ordstat._cli.reading.totals import Origin
@@ -27,6 +28,7 @@ class Table:
     locations: pl.Series | range = range(0)  # the number of each row's line
     location_word: str = "line"
     unread: dict[int, list[str]] = field(default_factory=dict)  # a sample of the other columns
+    written: dict[int, list[str]] = field(default_factory=dict)  # and of those that were compacted
     units: Sequence[str] = ()  # as in `Shape`
     suggests_commas: bool = False  # decimal ones, as semicolons between the cells do
     is_data: bool = True  # and not an edit log, to which --missing does not apply
@@ -36,13 +38,36 @@ class Table:
     # For each column of times that are shown in UTC: the offsets that they were stored with.
     offsets: dict[int, set[int]] = field(default_factory=dict)
     bad_lines: BadLines = field(default_factory=BadLines)  # reported once the cells are read too
-    parts: Sequence["Table"] = ()  # if it is several files
+    skipped: list[pl.Series] = field(default_factory=list)  # the locations of rows with a bad cell
+    locate: Callable[[int], str] | None = None  # puts a location in words, if it is several files
+
+    @property
+    def height(self) -> int:
+        return len(self.locations)
 
     def location(self, row: int) -> str:
-        for part in self.parts:
-            if (row := row - part.cells.height) < 0:
-                return f"{part.location(row)} of {part.name}"
-        return f"{self.location_word} {self.locations[row]}"
+        number = self.locations[row]
+        return self.locate(number) if self.locate else f"{self.location_word} {number}"
+
+    def skip(self, is_bad: pl.Series, error: InputError) -> None:
+        """Note rows with a bad cell, for --skip-bad-lines. The `error` is that of the first."""
+        self.bad_lines.first = self.bad_lines.first or str(error)
+        self.skipped.append(self._numbers.filter(is_bad))
+
+    def is_skipped(self) -> pl.Series:
+        return self._numbers.is_in(pl.concat([self._numbers.clear(), *self.skipped]).implode())
+
+    def strict(self) -> "Table":
+        """This table, with its bad cells refused even under --skip-bad-lines."""
+        return replace(self, bad_lines=BadLines())
+
+    def on_trial(self) -> "Table":
+        """This table, for a reading whose bad cells are not to be counted."""
+        return replace(self, bad_lines=replace(self.bad_lines), skipped=[])
+
+    @property
+    def _numbers(self) -> pl.Series:
+        return pl.Series(self.locations, dtype=pl.get_index_type())
 
     def refusal(self, row: int, title: str, text: str, problem: str) -> InputError:
         return bad_cell(self.location(row), title, text, problem)
@@ -58,6 +83,11 @@ class Table:
         is_marked = self.is_typed and cells.str.ends_with(TYPED).any()
         return cells.str.strip_suffix(TYPED) if is_marked else cells
 
+    def as_stored(self, column: int) -> pl.Series:
+        """Text as it was written, and anything else with its type, lists and records too."""
+        cells = self.cells[str(column)]
+        return self.text(column) if self.is_typed and cells.dtype == pl.String else cells
+
     def numerals(self, column: int) -> pl.Series:
         """The `text`, with the mark on the cells that were stored as numbers."""
         return _as_text(self.column(column))
@@ -65,14 +95,18 @@ class Table:
     def without(self, rows: list[int]) -> "Table":
         if not rows:
             return self
-        kept = pl.repeat(True, self.cells.height, eager=True).scatter(rows, False)
-        locations = pl.Series(self.locations).filter(kept)
-        return replace(self, cells=self.cells.filter(kept), locations=locations)
+        return self.only(pl.repeat(True, self.height, eager=True).scatter(rows, False))
+
+    def only(self, is_kept: pl.Series) -> "Table":
+        return replace(
+            self, cells=self.cells.filter(is_kept), locations=self._numbers.filter(is_kept)
+        )
 
     def sample(self, column: int) -> list[str]:
         """Some cells from the top to the bottom of a column, filled ones if there are any."""
-        if (cells := self.cells.get_column(str(column), default=None)) is None:
-            return self.unread.get(column, [])
+        cells = self.cells.get_column(str(column), default=None)
+        if cells is None or column in self.written:
+            return (self.unread | self.written).get(column, [])
         if not _is_simple(cells):
             return ["text"]
         found = _spread(cells)
@@ -100,6 +134,21 @@ def has_total_words(cells: pl.Series | None) -> pl.Series:
         return pl.Series([False])
     words = pl.first().cast(pl.String).str.contains_any(WORDS, ascii_case_insensitive=True)
     return convert(cells, words)
+
+
+def labels_in(table: Table, column: int, declared: list[str]) -> pl.Series:
+    """A column as categories of text."""
+    labels = table.column(column)
+    if labels.dtype != pl.Categorical():
+        labels = convert(table.text(column), pl.first().cast(pl.Categorical))
+    written = labels.unique().drop_nulls().cast(pl.String)
+    bare = written.str.strip_suffix(TYPED) if table.is_typed else written
+    meant = pl.Series([label_of(text, declared) for text in bare.to_list()], dtype=pl.String)
+    if not meant.equals(written):
+        labels = convert(
+            labels.cast(pl.String).replace(written, meant), pl.first().cast(pl.Categorical)
+        )
+    return labels.alias(table.titles[column])
 
 
 def is_blank(cells: list[str]) -> bool:

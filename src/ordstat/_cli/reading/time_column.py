@@ -5,6 +5,7 @@ spelled that way. What is left after a few rounds is read cell by cell.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
@@ -12,15 +13,14 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import polars as pl
 
-from ordstat._cli.messages import InputError
+from ordstat._cli.messages import Ambiguous, InputError
 from ordstat._cli.reading.cells import TEMPORAL, kind_of
-from ordstat._cli.reading.columns import TimeColumns
-from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, Moment, Ticks
+from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, Moment, Ticks, is_offset
 from ordstat._cli.reading.number_column import read_numbers
 from ordstat._cli.reading.numbers import INT64
 from ordstat._cli.reading.sequence import LocalTimes, Unsettled
 from ordstat._cli.reading.table import Table, convert, without_marks
-from ordstat._cli.reading.time_reader import TimeReader
+from ordstat._cli.reading.time_reader import TimeColumns, TimeReader
 from ordstat._cli.reading.times import COMPACT, EARLIEST_YEAR, NUMERIC_DATE, SHORT_YEARS
 from ordstat._cli.settings import Settings
 
@@ -111,6 +111,19 @@ def _in_zone(
     return ticks.clone().scatter(rows, instants).cast(pl.Datetime(unit, zone))
 
 
+def as_times(nanoseconds: list[int | None], like: Moment, zone: str | None) -> pl.Series:
+    """In microseconds, unless they need more."""
+    ticks = pl.Series(nanoseconds, dtype=pl.Int64, strict=False)
+    unit: Unit = "ns" if (ticks % 1000 != 0).any() else "us"
+    if ticks.has_nulls() and ticks.null_count() > nanoseconds.count(None):  # far from 1970
+        ticks, unit = pl.Series([time and time // 1000 for time in nanoseconds]), "us"
+    elif unit == "us":
+        ticks //= 1000
+    named = None if is_offset(zone) else zone  # Polars has no such zones
+    dated = pl.Datetime(unit, named or ("UTC" if like.zoned else None))
+    return ticks.cast(dated if like.dated else pl.Duration(unit))
+
+
 def ends_earlier(times: pl.Series) -> bool:
     """Whether the last time is before the first, so that of equal times the later row is older."""
     known = times.drop_nulls().to_physical()
@@ -175,6 +188,8 @@ class BulkTimes:
     def _from_numbers(self) -> pl.Series:
         table, reader = self.table, self.reader
         numbers = read_numbers(table, self.time.columns[0], self.missing, reader.settings.decimal)
+        if table.bad_lines.are_skipped:
+            numbers = self._without_strays(numbers)
         for row in (numbers.arg_max() or 0, numbers.arg_min() or 0) if numbers.count() else ():
             self._moment(str(numbers[row]), row)  # if these are times, so is all between
         scale, origin = TIME_UNITS[reader.unit or "s"]
@@ -187,6 +202,18 @@ class BulkTimes:
         wide = numbers.cast(pl.Int64 if numbers.dtype.is_integer() else pl.Float64)
         return (wide * (scale // 1000)).round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
 
+    def _without_strays(self, numbers: pl.Series) -> pl.Series:
+        """Numbers that are no times in the unit of the middle one are bad cells."""
+        ordered = numbers.drop_nulls().unique().sort()
+        middle = len(ordered) // 2
+        if ordered.is_empty() or self._problem(str(ordered[middle])):
+            return numbers
+        first = bisect_left(ordered, True, hi=middle, key=lambda x: not self._problem(str(x)))
+        stop = bisect_left(ordered, True, lo=middle, key=lambda x: bool(self._problem(str(x))))
+        is_bad = ~numbers.is_between(ordered[first], ordered[stop - 1]).fill_null(True)
+        self._skip(is_bad, numbers.cast(pl.String))
+        return numbers.set(is_bad, None)
+
     def _from_text(self) -> pl.Series:
         self.cells, *others = parts = list(map(self.table.text, self.time.columns))
         if others or any(kind_of(mark) in TEMPORAL for mark in self.missing):
@@ -198,7 +225,8 @@ class BulkTimes:
             self.unit = "ns"
         self._settle_order(top)
         nothing = pl.Series(dtype=pl.Int64).clear
-        ticks = self._alike(self.cells, top[0]) if len(top) else nothing(len(self.cells))
+        example = next((text for text in top if not self._is_skipped(text)), None)
+        ticks = self._alike(self.cells, example) if example else nothing(len(self.cells))
         if ticks.null_count() > self.cells.null_count():
             self.cells = without_marks(self.cells, self.missing)
             ticks = self._finish(ticks)
@@ -213,7 +241,8 @@ class BulkTimes:
             dated = self.cells.filter(days.is_first_distinct() & days.is_not_null())
             self.reader.settle_order(dated)
             for text in [] if self.reader.knows_order else dated:
-                self._moment(text.strip())  # refuses the first date that the order matters for
+                if not self._is_skipped(text.strip()):
+                    self._moment(text.strip())  # refuses the first date that the order matters for
 
     def _finish(self, ticks: pl.Series) -> pl.Series:
         """Fill in the cells that are spelled differently from the first."""
@@ -222,11 +251,20 @@ class BulkTimes:
         for _ in range(ROUNDS):
             if rows.is_empty():
                 return ticks
-            found = self._alike(self.cells.gather(rows), self.cells[rows[0]])
+            rest = self.cells.gather(rows)
+            example = next(
+                (t for t in rest.unique(maintain_order=True) if not self._is_skipped(t)), None
+            )
+            if example is None:
+                break
+            found = self._alike(rest, example)
             ticks, rows = ticks.scatter(rows, found), rows.filter(found.is_null())
         rest, tick = self.cells.gather(rows), TIME_UNITS[self.unit][0]
-        known = {t: self._moment(t).nanoseconds // tick for t in rest.unique(maintain_order=True)}
-        return ticks.scatter(rows, rest.replace_strict(known, return_dtype=pl.Int64))
+        texts = (text for text in rest.unique(maintain_order=True) if not self._is_skipped(text))
+        known = {text: self._moment(text).nanoseconds // tick for text in texts}
+        ticks = ticks.scatter(rows, rest.replace_strict(known, default=None, return_dtype=pl.Int64))
+        self._skip(ticks.is_null() & self.cells.is_not_null(), self.cells)
+        return ticks
 
     def _alike(self, cells: pl.Series, example: str) -> pl.Series:
         moment = self._moment(example)
@@ -236,6 +274,22 @@ class BulkTimes:
             for text in others.filter(others.str.extract(_OFFSET_AT_END, 0).is_first_distinct()):
                 self._moment(text.strip())  # so that the reader knows every offset
         return ticks
+
+    def _is_skipped(self, text: str) -> bool:
+        return self.table.bad_lines.are_skipped and bool(self._problem(text))
+
+    def _problem(self, text: str) -> str:
+        """Why a cell is no time. A doubt is no such reason."""
+        try:
+            self.reader.read(text)
+        except InputError as error:
+            return "" if isinstance(error, Ambiguous) else str(error)
+        return ""
+
+    def _skip(self, is_bad: pl.Series, texts: pl.Series) -> None:
+        for row in is_bad.arg_true().head(1):
+            error = self.table.refusal(row, self.time.name, texts[row], self._problem(texts[row]))
+            self.table.skip(is_bad, error)
 
     def _moment(self, text: str, row: int | None = None) -> Moment:
         try:

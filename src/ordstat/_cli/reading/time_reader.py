@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ordstat._cli.messages import InputError
 from ordstat._cli.reading import sequence, time_formats, times
-from ordstat._cli.reading.columns import TimeColumns
 from ordstat._cli.reading.moments import DAY, SECOND, TIME_UNITS, Moment, Ticks
 from ordstat._cli.reading.numbers import parse_number
 from ordstat._cli.settings import Settings
@@ -20,6 +19,16 @@ _WHICH_DAY = (
     "or take the times as one day's with --time-unit h:mm"
 )
 _WHICH_YEAR = "goes back by months, so its year is unclear: sort the rows and the files by time"
+
+
+class TimeColumns(NamedTuple):
+    """The columns that spell the time, and how their cells are joined."""
+
+    name: str
+    columns: list[int]
+    template: str = "{}"
+    counted: bool = False  # plain numbers: Unix times, or a coordinate such as depth
+    order: str | None = None
 
 
 class TimeReader:

@@ -202,7 +202,7 @@ def _numbers(table: Table, choice: Choice, suspects: list[int], read: Read, is_a
 
 def _floats(table: Table, column: int, suspects: list[int], read: Read) -> Floats:
     def floats(some: Table) -> Floats:
-        cells = read(some, column)
+        cells = read(some.on_trial(), column)
         if cells.dtype in (pl.Date, pl.Datetime):  # they have no sum
             return np.full(len(cells), np.nan)
         numbers = cells.dt.total_seconds(fractional=True) if cells.dtype == pl.Duration else cells

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ordstat._cli.reading.moments import DAY, SECOND, Moment, is_offset, wall_clock
+from ordstat._cli.reading.moments import DAY, SECOND, Moment, wall_clock
 
 # A spreadsheet runs a cell that starts like this as a formula, unless it is a number or a sign.
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
@@ -42,19 +42,9 @@ class TimeCells(NamedTuple):
         return [None if time is None else next(texts) for time in self.times]
 
     def series(self) -> Any:
-        """For Polars: in microseconds, unless they need more."""
-        import polars as pl
+        from ordstat._cli.reading.time_column import as_times
 
-        ticks, like = pl.Series(self.times, dtype=pl.Int64, strict=False), self.like
-        is_fine = (ticks % 1000 != 0).any()
-        if ticks.has_nulls() and ticks.null_count() > self.times.count(None):  # far from 1970
-            ticks, is_fine = pl.Series([time and time // 1000 for time in self.times]), False
-        elif not is_fine:
-            ticks //= 1000
-        unit: Any = "ns" if is_fine else "us"
-        named = None if is_offset(self.zone) else self.zone  # Polars has no such zones
-        dated = pl.Datetime(unit, named or ("UTC" if like.zoned else None))
-        return ticks.cast(dated if like.dated else pl.Duration(unit))
+        return as_times(self.times, self.like, self.zone)
 
 
 Cells = list[Any] | TimeCells

@@ -9,7 +9,7 @@ from typing import IO, Any
 import numpy as np
 
 from ordstat._cli.messages import printable
-from ordstat._cli.reading import live
+from ordstat._cli.reading import live_text
 from ordstat._cli.reading.moments import DAY, is_offset
 from ordstat._cli.writing.cells import (
     NO_INFINITY,
@@ -90,7 +90,7 @@ class LiveWriter:
 
     def _in_bulk(self, columns: list[Cells]) -> bytes | None:
         """Many rows through Polars, if that has read them and each column has one type."""
-        if height_of(columns) < live.FEWEST_IN_BULK or "polars" not in sys.modules:
+        if height_of(columns) < live_text.FEWEST_IN_BULK or "polars" not in sys.modules:
             return None
         import polars as pl
 

@@ -24,6 +24,10 @@ class Range:
     location: str = ""  # where it was written, for messages
     doubt: str = ""  # why it is no range of rows: 1.000 may be a thousand
 
+    @property
+    def is_timed(self) -> bool:
+        return isinstance(self.first, Moment) or isinstance(self.last, Moment)
+
     def refusal(self, problem: str) -> InputError:
         return InputError(f"{self.location}: {problem}")
 
@@ -80,6 +84,13 @@ def parse_bounds(first: str, last: str, location: str, settings: Settings) -> Ra
         hint = "; 00:10 of the next day is 24:10:00" * is_clock
         raise found.refusal(found.doubt or f"it ends before it starts{hint}")
     return found
+
+
+def stretch_of(settings: Settings) -> Range | None:
+    """The range from --from to --to."""
+    ends = {"--from": settings.first, "--to": settings.last}
+    location = " ".join(f"{flag} {text}" for flag, text in ends.items() if text)
+    return parse_bounds(settings.first, settings.last, location, settings) if location else None
 
 
 def _doubt(text: str) -> str:

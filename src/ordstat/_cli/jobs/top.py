@@ -1,0 +1,74 @@
+"""``ordstat top``."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import ordstat
+from ordstat._cli.jobs import report
+from ordstat._cli.jobs.answers import given, in_flags
+from ordstat._cli.jobs.bins import Bins, check_lengths
+from ordstat._cli.jobs.report import to_numpy
+from ordstat._cli.messages import InputError
+from ordstat._cli.questions import Window
+from ordstat._cli.reading.columns import TimeNeed
+from ordstat._cli.reading.dataset import Dataset, read_dataset
+from ordstat._cli.settings import Settings
+from ordstat._cli.writing.progress import progress
+from ordstat._cli.writing.tables import write_table
+
+
+def run(
+    files: tuple[str, ...],
+    settings: Settings,
+    count: int,
+    smallest: bool,
+    every: Window | None,
+    origin: str | None,
+    output: Path | None,
+    digits: int | None,
+    threads: int | None,
+) -> None:
+    need = TimeNeed.OPTIONAL if settings.by else TimeNeed.UNUSED
+    if every:
+        check_lengths(every, None, origin, settings)
+        need = TimeNeed.REQUIRED if every.is_duration else need
+    elif origin is not None:
+        raise InputError("--origin says where bins begin, so it needs --every")
+    with progress("Reading") as stage:
+        data = read_dataset(files, settings, need)
+        if len(data.values) > 1:
+            raise InputError("top orders the rows by one column, so give --column once")
+        stage("Selecting")
+        bins = every and Bins(data, every, origin, settings, given(threads=threads))
+        with in_flags():
+            spans = bins.of(data.values[0]) if bins else _groups(data, threads)
+            most = max(1, min(count, int(np.max(spans.count(), initial=0))))
+            found = (spans.argsmallest if smallest else spans.arglargest)(most)
+    groups, edges = bins.keys(spans) if bins else (np.arange(data.group_count), None)
+    in_order = np.argsort(report.ranks_by_label(data)[groups], kind="stable")
+    found = (bins.order.rows(found) if bins else found).T[in_order]
+    rows, own_spans = found[found >= 0], in_order[np.nonzero(found >= 0)[0]]
+
+    (values,) = data.values
+    columns = {column.name: column for column in [*data.keys, values] if settings.keep}
+    carried = [
+        values if c.name == values.name else c for c in data.carried if c.name not in columns
+    ]
+    shown = [report.row_numbers(data).gather(rows)]
+    shown += [] if edges is None else [edges.gather(own_spans).alias("bin")]
+    for column in [*columns.values(), *carried]:
+        if column is values:
+            shown.append(report.shown(data, values, values.gather(rows), digits))
+            shown += report.unit_columns(data, len(rows))
+        else:
+            shown.append(report.carried(column.gather(rows)))
+    write_table(shown, output, data.chosen, bins.zone if bins else None)
+
+
+def _groups(data: Dataset, threads: int | None) -> Any:
+    values = to_numpy(data.values[0])
+    if data.groups is None:
+        return ordstat.along(values[None], threads=threads)
+    return ordstat.grouped(values, np.ma.masked_less(data.groups, 0, copy=False), threads=threads)
