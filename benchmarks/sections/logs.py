@@ -95,6 +95,26 @@ def _nginx(scale: Scale, folder: Path) -> Iterator[Result]:
     yield from _report("nginx through `--pattern`", commands, scale, folder)
 
 
+def _hives(scale: Scale, folder: Path) -> Iterator[Result]:
+    """Each condition keeps a hundredth of the rows."""
+    import polars as pl
+
+    log, rng = requests(scale.size(5 * data.MILLION)), data.generator()
+    log = log.with_columns(status=rng.choice([200, 304, 500], len(log), p=[0.8, 0.19, 0.01]))
+    hosts = "h" + pl.Series(rng.integers(0, 100, len(log))).cast(pl.String).str.zfill(2)
+    for case, key, condition in [
+        ("one of 100 Hive folders", hosts.alias("host"), "host = 'h07'"),
+        ("1% of the rows in 24 Hive folders", log["time"].dt.hour().alias("hour"), "status >= 500"),
+    ]:
+        log.with_columns(key).write_parquet(path := folder / key.name, partition_by=key.name)
+        rows = f"read_parquet('{path}/*/*.parquet', hive_partitioning=true) where {condition}"
+        commands: dict[str, Sequence[object]] = {
+            OURS: [*REPORT, path, "--where", condition, "--column", "ms", "--group", "endpoint"],
+            "DuckDB": ["-c", DUCKDB_REPORT, rows],
+        }
+        yield from _report(f"`--where` keeps {case}", commands, scale, folder)
+
+
 def _streams(scale: Scale, folder: Path) -> Iterator[Result]:
     log = requests(scale.size(2 * data.MILLION))
     ms, times, endpoints = log["ms"].to_numpy(), log["time"].to_numpy(), log["endpoint"]
@@ -142,7 +162,7 @@ def _ranges(scale: Scale, folder: Path) -> Iterator[Result]:
 
 
 def _logs(scale: Scale) -> Iterator[Result]:
-    for part in (_tables, _nginx, _streams, _ranges):
+    for part in (_tables, _nginx, _hives, _streams, _ranges):
         with TemporaryDirectory() as name:
             yield from part(scale, Path(name))
 
