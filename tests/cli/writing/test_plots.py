@@ -300,6 +300,28 @@ def test_rows_that_are_in_no_group_give_an_empty_picture(cli, line):
     assert "took" in labels("out.svg")
 
 
+@pytest.mark.parametrize("flags", ["", "-g path --log", "--no-time"])
+@pytest.mark.parametrize(
+    "line", ["resample -e 2", "rolling -w 1", "ranges -s count,at:max", "outliers -w 3"]
+)
+def test_a_condition_that_keeps_no_row_gives_an_empty_picture(cli, line, flags):
+    text = "t,path,took\n2024-03-01,a,1\n2024-03-02,b,2\n"
+    assert cli(f"{line} data -c took {flags} --where took>5 --plot out.svg", text).status == 0
+    assert "took" in labels("out.svg")
+    assert not any("19" in label for label in labels("out.svg"))
+
+
+def test_the_rows_that_a_condition_keeps_are_drawn_at_their_numbers_in_the_file(plotted):
+    (axes,) = plotted("ranges data -s at:max --where x>4", "x\n1\n5\n2\n9\n3\n6\n")
+    series, marks = (line.get_xydata().tolist() for line in axes.lines)
+    assert (series, marks) == ([[2, 5], [4, 9], [6, 6]], [[4, 9]])
+
+
+def test_the_axis_names_the_unit_of_the_values(plotted):
+    (axes,) = plotted("rolling data -w 1", "took\n12ms\n15ms\n")
+    assert axes.get_ylabel() == "took (ms)"
+
+
 def test_long_legends_and_labels_do_not_collide(plotted):
     stats = "count,min,p1,p5,p10,p25,p50,p75,p90,p95,p99,max,gt:10,gt:30,gt:100,gt:300"
     drawn = plotted(f"resample data -e 50 -g path -s {stats}", requests(groups=["/a" * 40, "/b"]))

@@ -15,7 +15,6 @@ from ordstat._cli.jobs.locating import Located
 from ordstat._cli.messages import warn
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.dataset import Dataset
-from ordstat._cli.reading.several import in_natural_order
 from ordstat._cli.writing import plots
 from ordstat._cli.writing.axis import coordinates
 from ordstat._cli.writing.panels import Panel
@@ -95,8 +94,7 @@ def draw_bins(
     bins: DrawnBins,
     answers: list[Answers],
 ) -> None:
-    labels = [label.to_list() for label in data.group_labels]
-    groups = sorted(range(data.group_count), key=lambda i: [in_natural_order(x[i]) for x in labels])
+    groups = np.argsort(report.ranks_by_label(data))[: data.group_count].tolist()
     with _parts(path, log, data, f"every {every}", bins.locations, groups) as parts:
         for part in parts:
             own = bins.groups == part.group
@@ -121,7 +119,7 @@ def draw_ranges(
                 panel.levels(first, last, y, name, number)
             level_count = sum(stat.is_level for stat in found)
             for number, stat in enumerate((stat for stat in found if stat.at), level_count):
-                rows = found[stat][0].filter(own).drop_nulls().to_numpy() - 1
+                rows = data.positions_of(found[stat][0].filter(own).drop_nulls().to_numpy())
                 part.panel.points(part.x[rows], part.panel.values.gather(rows), stat.name, number)
 
 
@@ -174,7 +172,7 @@ def _parts(
         values = data.values[column]
         members = np.ones(data.height, bool) if data.groups is None else data.groups == group
         heading = ", ".join(f"{label.name}: {label[group]}" for label in labels)
-        panel = picture.panel(values, "", heading)
+        panel = picture.panel(values, data.unit_of(values), heading)
         panel.series(x[members], values.filter(members))
         return _Part(column, group, members, x, panel, picture)
 

@@ -104,7 +104,10 @@ class Picture:
         x, last = self._x, self._rows[-1].axes
         unit = "hours" if x.dtype == pl.Duration else axis.zone_of(x)
         last.set_xlabel(_noted(_shortened(x.name, 90), unit))
-        axis.set_ticks(last.xaxis, x)
+        if x.is_empty():  # times would be those of 1970
+            last.set_xticks([])
+        else:
+            axis.set_ticks(last.xaxis, x)
 
 
 @contextmanager
