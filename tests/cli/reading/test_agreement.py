@@ -83,7 +83,31 @@ def json_file(rng):
     return "\n".join([first, *rows]) + "\n", name
 
 
-@pytest.mark.parametrize("make", [delimited_file, json_file])
+def log_file(rng):
+    (labels, values), form = cell_pools(rng), rng.choice(["ltsv", "logfmt", "logfmt", "json"])
+    prefix = rng.choice(["", "web | ", "2025-03-01 10:00:00 INFO served "]) * (form != "ltsv")
+    odd = ["ms=8", "g", "ms", "s", 'x="a ms=1"', r'x="\" g=1"', "x='g=2'", "g=b,", "\tg=c", '"']
+
+    def line(**cells):
+        if form == "json":
+            return "db | " * (not prefix) + json.dumps(cells)
+        if form == "ltsv":
+            return "\t".join(f"{key}:{cell}" for key, cell in cells.items())
+        spelled = (
+            c if c.isalnum() and rng.random() < 0.8 else json.dumps(c) for c in cells.values()
+        )
+        return " ".join(map("{}={}".format, cells, spelled))
+
+    lines = [line(g="a", ms="5", x="a")] * 3
+    for _ in range(rng.randrange(5, 40)):
+        cells = [("g", rng.choice(labels)), ("ms", rng.choice(values)), ("x", rng.choice(LABELS))]
+        lines.append(line(**dict(rng.sample(cells, rng.choice([2, 3, 3])))))
+        if rng.random() < 0.05 and form != "json":
+            lines[-1] += "\tms:8" if form == "ltsv" else " " + rng.choice(odd)
+    return "".join(f"{prefix}{text}\n" for text in lines), "ms"
+
+
+@pytest.mark.parametrize("make", [delimited_file, json_file, log_file])
 @pytest.mark.parametrize("command", ["rolling", "stream"])
 def test_bulk_and_line_by_line_agree(cli, monkeypatch, make, command):
     module = delimited if make is delimited_file else record_table
@@ -109,7 +133,7 @@ def test_bulk_and_line_by_line_agree(cli, monkeypatch, make, command):
     assert (False in taken, 2 in statuses) == (True, True)
 
 
-@pytest.mark.parametrize("make", [delimited_file, json_file])
+@pytest.mark.parametrize("make", [delimited_file, json_file, log_file])
 def test_a_stream_that_is_not_refused_has_the_rows_of_the_file(cli, make):
     compared = 0
     for seed in SEEDS:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from ordstat._cli.reading.number_column import is_surely_exact
@@ -52,10 +51,7 @@ class _Text:
     """A block, for what Polars' parser does not tell."""
 
     def __init__(self, block: bytes) -> None:
-        self._bytes, self._text = (
-            np.frombuffer(block, np.uint8),
-            pl.Series([block]).cast(pl.String).str,
-        )
+        self._text = pl.Series([block]).cast(pl.String).str
 
     def paths_to(self, title: str) -> list[Path]:
         """A dot is part of a key, or else leads into a nested record."""
@@ -88,14 +84,8 @@ class _Text:
         return any(self._has(key, rf".*{_key_pattern(key)}") for key in doubtful)
 
     def _count(self, key: str) -> int:
-        """Of texts with a key's length and outer letters, which is much quicker than a search."""
-        spelled, text = f'"{key}"'.encode(), self._bytes
-        end = len(spelled) - 1
-        is_like = text[:-end] == spelled[0]
-        is_like &= text[end:] == spelled[end]
-        for at in {1, end - 1}:
-            is_like &= text[at : len(text) - end + at] == spelled[at]
-        return int(np.count_nonzero(is_like))
+        """As a regular expression, which Polars finds twice as fast as a literal text."""
+        return int(self._text.count_matches(pl.escape_regex(f'"{key}"'))[0])
 
     def _has(self, key: str, value: str) -> bool:
         return bool(self._text.contains(_key_pattern(key) + value)[0])

@@ -17,7 +17,7 @@ from ordstat._cli.reading.rows import Lines, leave_out
 from ordstat._cli.settings import Settings
 
 # Polars uses these too, so they have only what both kinds of regular expression know.
-KEY = r"[\w@][\w@.#/-]*"
+KEY = r"[0-9A-Za-z_@\xa1-\U0010ffff][0-9A-Za-z_@\xa1-\U0010ffff.#/-]*"
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 LTSV_LINE = re.compile(rf"^{KEY}:[^\t]*(?:\t{KEY}:[^\t]*)+\t?$")
 

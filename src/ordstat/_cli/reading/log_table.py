@@ -30,7 +30,7 @@ def read_block(
     own = {i: title for i, title in titles.items() if i not in prefixed}
     # A record's own key would take the place of a part of the prefix.
     keys = (rf'(?:^|[ \t"]){pl.escape_regex(titles[i])}(?:=|"\s*:)' for i in prefixed)
-    if _any(text, [_LINE.contains(pattern) for pattern in (NO_RECORD.pattern, *keys)]):
+    if not own or _any(text, [_LINE.contains(pattern) for pattern in (NO_RECORD.pattern, *keys)]):
         return None
     if isinstance(log, Ltsv):
         cells = _ltsv(text, own)
@@ -40,43 +40,48 @@ def read_block(
     else:
         halves = _LINE.splitn("{", 2).struct
         objects = text.select(("{" + halves[1]).fill_null("?").str.join("\n").cast(pl.Binary))
-        cells = read_json(titles=own, block=objects.item() + b"\n") if own else None
+        cells = read_json(titles=own, block=objects.item() + b"\n")
         prefix = halves[0]
     if cells is None:
         return None
-    if prefixed:
-        cells = (
-            cells.hstack(_parts(text.select(prefix), prefixed))
-            if cells.width
-            else _parts(text.select(prefix), prefixed)
-        )
-    return cells.drop("line", strict=False).with_row_index("line", lines.start)
+    columns = [
+        *cells.drop("line", strict=False),
+        *(_parts(text.select(prefix), prefixed) if prefixed else ()),
+    ]
+    return pl.DataFrame(columns).with_row_index("line", lines.start)
 
 
 def _ltsv(text: pl.DataFrame, titles: dict[int, str]) -> pl.DataFrame | None:
-    labels = {str(i): rf"(?:^|\t){pl.escape_regex(title)}:" for i, title in titles.items()}
+    labels = {str(i): rf"\t{pl.escape_regex(title)}:" for i, title in titles.items()}
     repeats = [_LINE.contains(rf"{label}.*{label}") for label in labels.values()]
-    if _any(text, [~_LINE.contains(LTSV_LINE.pattern), *repeats]):
+    tabbed = text.select(
+        "\t" + pl.first()
+    )  # a pattern that starts with plain text is found fastest
+    if _any(text, [~_LINE.contains(LTSV_LINE.pattern)]) or _any(tabbed, repeats):
         return None
     cells = {name: _LINE.extract(rf"{label}([^\t]*)") for name, label in labels.items()}
-    return text.select(**cells).fill_null("")
+    return tabbed.select(**cells).fill_null("")
 
 
 def _logfmt(text: pl.DataFrame, titles: dict[int, str], bare: set[str]) -> pl.DataFrame | None:
-    keys = {str(i): rf"(?:^|[ \t]){pl.escape_regex(title)}=" for i, title in titles.items()}
-    irregular = [rf"(?:^|[ \t]){pl.escape_regex(key)}(?:[ \t]|$)" for key in bare]
-    for key in keys.values():
-        irregular += [
-            rf"{key}.*{key}",
-            rf'^(?:[^"]|{QUOTED})*"(?:[^"\\]|\\.)*\\?{key}',  # it is inside a quoted text
-            rf'{key}"[^"]*\\',  # its value has an escape
-            rf"{key}[-0-9][^ \t]*[ \t]+{_WORD}(?:[ \t]|$)",  # its value may go on, with a unit
-        ]
-    if _any(text, [~_LINE.contains(_LOGFMT_LINE), *map(_LINE.contains, irregular)]):
+    keys = {str(i): pl.escape_regex(title) + "=" for i, title in titles.items()}
+    any_key = f"(?:{'|'.join(keys.values())})"
+    irregular = [
+        *(rf"[ \t]{pl.escape_regex(key)}(?:[ \t]|$)" for key in bare),
+        *(rf" {key}.* {key}" for key in keys.values()),
+        rf"\t{any_key}",
+        rf'^(?:[^"]|{QUOTED})*"(?:[^"\\]|\\.)*\\? {any_key}',  # it is inside a quoted text
+        rf' {any_key}"[^"]*\\',  # its value has an escape
+        rf" {any_key}[-0-9][^ \t]*[ \t]+{_WORD}(?:[ \t]|$)",  # its value may go on, with a unit
+    ]
+    spaced = text.select(" " + pl.first())
+    if _any(text, [~_LINE.contains(_LOGFMT_LINE)]) or _any(
+        spaced, [_LINE.contains("|".join(irregular))]
+    ):
         return None
-    values = {name: _LINE.extract(rf'{key}("[^"]*"|[^ \t]*)') for name, key in keys.items()}
-    bare_values = pl.all().str.strip_chars_end(",;").str.strip_chars('"').fill_null("")
-    return text.select(**values).select(bare_values)
+    values = {name: _LINE.extract(rf' {key}("[^"]*"|[^ \t]*)') for name, key in keys.items()}
+    unquoted = pl.all().str.strip_chars_end(",;").str.strip_chars('"').fill_null("")
+    return spaced.select(**values).select(unquoted)
 
 
 def _parts(prefixes: pl.DataFrame, names: dict[int, str]) -> pl.DataFrame:
