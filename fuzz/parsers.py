@@ -21,10 +21,14 @@ with atheris.instrument_imports(include=["ordstat"]):
 
     from ordstat._cli.group import ordstat
     from ordstat._cli.jobs.edits import parse_edits
-    from ordstat._cli.messages import InputError
+    from ordstat._cli.messages import BadLines, InputError
     from ordstat._cli.questions import parse_stats, parse_window
-    from ordstat._cli.reading.numbers import parse_number
+    from ordstat._cli.reading import record_table
+    from ordstat._cli.reading.numbers import TYPED, parse_number
+    from ordstat._cli.reading.records import samples_of
+    from ordstat._cli.reading.sniff_records import sniff_records
     from ordstat._cli.reading.times import parse_time
+    from ordstat._cli.settings import Settings
     from ordstat._time.durations import seconds_in
     from ordstat.problems._formats import answer_concert, answer_servers, answer_waves
     from ordstat.problems._reader import Reader
@@ -88,6 +92,7 @@ JOBS = [
     "resample --every 1min --stat count,p50 --timezone Europe/Berlin",
     "resample --every 2 --column 1 --weights 2",
     "ranges",
+    "ranges --column v --group g --skip-bad-lines",
     "ranges --column 2 --digits 1",
     "outliers --window 3 --all",
     "stream --window 2",
@@ -102,6 +107,30 @@ def files(data, folder):
     run(*JOBS[sum(data[-1:]) % len(JOBS)].split(), f"{folder}/data")
 
 
+def records(data, folder):
+    """Where Polars takes a block of a log, it has to give the cells that its lines give."""
+    text = data.decode(errors="replace").replace("\r", "\n") + "\n"
+    lines = text.split("\n")[:-1]
+    with contextlib.suppress(InputError):
+        if not (form := sniff_records(lines, Settings(columns=("v",), groups=("g",)))):
+            return
+        samples = samples_of(form.good_records(lines))
+        titles, numbers = dict(enumerate(samples)), range(1, len(lines) + 1)
+        rows = list(form.rows(enumerate(lines, 1), titles, BadLines(are_skipped=True)))
+        cells = record_table.read_block(
+            form, titles, [*samples.values()], [], text.encode(), numbers
+        )
+        if cells is not None:
+            assert [line for line, _ in rows] == list(numbers)
+            for i in titles:
+                for (_, row), cell in zip(rows, cells[str(i)], strict=True):
+                    assert (
+                        row[i] == (cell or "")
+                        if isinstance(cell, str | None)
+                        else float(row[i].removesuffix(TYPED)) == float(cell)
+                    )
+
+
 def cells(data, folder):
     for parse in parse_number, parse_time:
         with contextlib.suppress(InputError):
@@ -112,7 +141,19 @@ def heads(*names):
     return [b"".join((EXAMPLES / name).read_bytes().splitlines(True)[:9]) for name in names]
 
 
+RECORDS = [
+    b"time:2020-01-01T00:00Z\tg:a\tv:1.5\ntime:2020-01-01T01:00Z\tv:2\n",
+    b't=2020-01-01T00:00Z g="a \\"b\\"" v=18ms\nt=2020-01-01T01:00Z v=5 ms g\n',
+    b'Jan  1 00:00:00 box app[7]: INFO done g=a v=1\nJan  1 01:00:00 box app[7]: v=2 g="b c"\n',
+    b'web | 2020-01-01T00:00:00Z {"g": "a", "v": 1}\n[pod/a/b] {"v": 2.5, "in": {"g": "b"}}\n',
+    b'{"n": 2, "rows": [{"g": "a", "v": 1}, {"v": 2}], "hourly": {"t": [1, 2], "w": [3, 4]}}',
+    b'{\n  "g": "a",\n  "rows": [\n    [1, 2]\n  ],\n  "v": 1\n}\n{\n  "v": 2\n}\n',
+]
 TABLES = [
+    *RECORDS,
+    b"  PID    v g\n   10  500 sshd\n   11  900 python job.py\n",
+    b"total 8\n-rw- 1 ann 500 Jan  1 10:00 a b\n-rw- 1 ann   9 Jan  2 10:00 c\n",
+    b'g,v\n"a\nb",1\n"cut,2\nc,3,4\nd,5\n',
     *heads("buoy.txt", "cpu.csv", "latency.log", "slots.csv", "requests.csv", "incidents.csv"),
     b'when;level\n"01.02.2020 10:00";1,5\n"13.02.2020 11:00";NA\n',
     b'{"t": "2020-01-01T00:00Z", "v": 1}\n{"t": "2020-01-01T01:00Z", "v": null}\n',
@@ -124,6 +165,7 @@ SEEDS = {
     ranges: [b"100..900", b"1e2..", b"2014-04-12..2014-04-15 10:00:00.5+02:00", b"..3 Jan 2020"],
     edits: [*heads("edits.txt"), b"append 1.5\ncheck 1 10\nrange 1..3 mean,mad\nrestore 2"],
     cells: [b"(1,234.5e3)", b"$1.200,5", b"Mon 4 Mar 2024 10:05:00.25 pm PDT", b"20240314T1005+01"],
+    records: RECORDS,
     files: [table + bytes([job]) for table in TABLES for job in range(len(JOBS))],
 }
 
