@@ -74,12 +74,12 @@ def split_rows(
             and not _starts_with_label(text, separator)
         ):
             bare = _without_mark(text).replace('"', "")
-            yield Row(number, _split(bare, separator), True, text)
+            yield Row(number, split_line(bare, separator), True, text)
             continue
         spanned: list[tuple[int, str]] = []
         try:
             later = _run_on(unread(), spanned, separator, width if bad_lines.are_skipped else 0)
-            cells = _split(text, separator, later)
+            cells = split_line(text, separator, later)
             if spanned:
                 text = "\n".join([text, *(more for _, more in spanned)])
                 if bad_lines.are_skipped and not _closes_cleanly(text, separator):
@@ -120,7 +120,7 @@ def as_data(row: Row, separator: str) -> Row:
     if not row.comment:
         return row
     try:
-        return row._replace(cells=_split(row.text, separator), comment=False)
+        return row._replace(cells=split_line(row.text, separator), comment=False)
     except csv.Error:  # a quote is never closed
         return row._replace(cells=[], comment=False)
 
@@ -149,7 +149,7 @@ def _starts_with_label(text: str, separator: str) -> bool:
     return bool(_HASH_LABEL.fullmatch(first)) and any(kind_of(c) is Kind.NUMBER for c in others)
 
 
-def _split(text: str, separator: str, later: Iterable[str] = ()) -> list[str]:
+def split_line(text: str, separator: str, later: Iterable[str] = ()) -> list[str]:
     """The cells of a line, to which an open quote adds `later` ones. Else it is a `csv.Error`."""
     if separator == UNSPLIT:
         return [_unquoted(text.strip())]

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from ordstat._cli.messages import Ambiguous, BadLines, InputError, NoData
 from ordstat._cli.reading import names
-from ordstat._cli.reading.cells import Kind, kind_of
+from ordstat._cli.reading.cells import Kind, has_data, kind_of
 from ordstat._cli.reading.header import SAMPLE_ROWS, find_header
+from ordstat._cli.reading.last_column import LastColumn, find_last_column
 from ordstat._cli.reading.named import has_named
 from ordstat._cli.reading.numbers import scan_number
-from ordstat._cli.reading.rows import ALIGNED, SPACES, UNSPLIT, Lines, Row, split_rows
+from ordstat._cli.reading.rows import ALIGNED, SPACES, UNSPLIT, WIDE_SPACES, Lines, Row, split_rows
 from ordstat._cli.reading.shape import Shape
 from ordstat._cli.settings import Settings
 
@@ -25,9 +26,11 @@ _TAB_IN_CELL = re.compile(r"[^\s,;|] *\t\s*[^\s,;|]")
 class Layout(NamedTuple):
     separator: str
     shape: Shape
+    last_column: LastColumn | None = None
 
     def rows(self, lines: Lines, bad_lines: BadLines) -> Iterator[Row]:
-        return split_rows(lines, self.separator, bad_lines, len(self.shape.names))
+        rows = split_rows(lines, self.separator, bad_lines, len(self.shape.names))
+        return map(self.last_column.joined, rows) if self.last_column else rows
 
 
 def sample_of(lines: Iterable[str], settings: Settings) -> list[str]:
@@ -89,18 +92,32 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
     else:
         separators = [*_delimiters_in([line for _, line in lines]), *ALIGNED, UNSPLIT]
 
-    tables, layouts = {}, {}
+    tables, layouts, needs_joining = {}, {}, []
     for separator in separators:
         if rows := _rows(lines, separator, settings):
-            layout = Layout(separator, find_header(rows, settings))
+            is_spaced = separator in ALIGNED and separator != WIDE_SPACES
+            last = find_last_column(rows, separator) if is_spaced else None
+            if last and (joined := list(map(last.joined, rows))) != rows:
+                rows = joined
+                needs_joining.append(separator)
+            layout = Layout(separator, find_header(rows, settings), last)
             if _splits(layout) and min(_merit(layout, rows)) == 1:  # no other can be better
                 return layout
             tables[separator], layouts[separator] = rows, layout
     if not layouts:
         list(split_rows(lines, separators[0]))  # raises if a quote swallowed every row
         raise NoData("it has no data")
+    for separator in needs_joining[:1]:  # marks or wide gaps in that column make uneven rows
+        below = (r for r in tables[separator] if r.line >= layouts[separator].shape.first_line)
+        body = {row.line for row in below if not row.comment and has_data(row.cells)}
+        for other in tables.keys() - needs_joining:
+            if len({len(row.cells) for row in tables[other] if row.line in body}) > 1:
+                del layouts[other]
     splitting = [x for s, x in layouts.items() if given or s == UNSPLIT or _splits(x)]
-    best = max(splitting or layouts.values(), key=lambda x: _merit(x, tables[x.separator]))
+    best = max(
+        splitting or layouts.values(),
+        key=lambda x: (_merit(x, tables[x.separator]), x.separator not in needs_joining),
+    )
     if len(best.shape.names) == 1 and best.shape.header:
         # The header id,ms has two names, even if some rows are short and the others look like 1,5.
         for mark in filter(layouts.__contains__, _DELIMITERS):
