@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ordstat._cli.reading import live, source
+from ordstat._cli.reading import live_text, source
 
 pytestmark = pytest.mark.parametrize("command", ["rolling", "stream"])
 
@@ -25,7 +25,7 @@ CASES = [(form, bad) for form, (_, _, lines) in TABLES.items() for bad in lines]
 @pytest.mark.parametrize(("form", "bad"), CASES)
 def test_a_bad_line_anywhere_costs_no_other(cli, monkeypatch, command, form, bad, block):
     monkeypatch.setattr(source, "BLOCK", block)
-    monkeypatch.setattr(live, "FEWEST_IN_BULK", 2)
+    monkeypatch.setattr(live_text, "FEWEST_IN_BULK", 2)
     header, row, _ = TABLES[form]
     for at in (0, 2, 4):
         rows = [row.format(value) + "\n" for value in VALUES]

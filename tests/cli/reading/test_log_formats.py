@@ -22,6 +22,7 @@ LINES = {
     "both times": '2031-01-01T00:00:00.1Z {{"time":"{t}","uri":"{g}","took":{n}}}',
     "cri": '{t} stdout F {{"uri":"{g}","msg":"a b=1","took":{n}}}',
     "syslog": '{t} box app[71]: @cee: {{ "uri": "{g}", "took": {n} }}',
+    "rfc 5424": '<34>1 {t} box app 71 - - {{"uri": "{g}", "took": {n}}}',
     "zap": '{t}\tINFO\tmain.go:12\tserved\t{{"uri": "{g}", "took": {n}}}',
 }
 
@@ -42,7 +43,7 @@ def test_each_format_gives_its_time_labels_and_values(cli, monkeypatch, command,
     assert run.columns["time"][2] == "2025-03-01 10:02:00+00:00"
 
 
-@pytest.mark.parametrize("form", ["ltsv", "slog", "heroku", "compose", "cri"])
+@pytest.mark.parametrize("form", ["ltsv", "slog", "heroku", "compose", "cri", "rfc 5424"])
 def test_the_only_key_with_numbers_needs_no_flag(cli, command, form):
     assert cli(f"{command} data -w 1", "\n".join(log(form))).numbers("took") == [18, 4, 250]
 
@@ -68,6 +69,7 @@ def test_lines_of_another_kind_need_the_flag(cli, monkeypatch, command, form, at
         ('api_1   | {"n": 5}', "service", "api_1"),
         ("api-1 | 2025-03-01 10:00:00,120 WARN slow n=5", "level", "WARN"),
         ("api-1 | 2025-03-01 10:00:00,120 WARN slow query n=5", "message", "slow query"),
+        ('\x1b[36mapi_1 |\x1b[0m {"n": 5}', "service", "api_1"),
         ('[pod/api-7f/app] {"n": 5}', "service", "pod/api-7f/app"),
         ('2025-03-01T10:00:00Z stderr F {"n": 5}', "stream", "stderr"),
         ("Mar  1 10:00:00 box cron[12]: n=5", "host", "box"),

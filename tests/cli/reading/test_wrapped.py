@@ -5,6 +5,7 @@ import json
 import pytest
 
 from ordstat._cli.reading import source
+from ordstat._cli.reading.header import SAMPLE_ROWS
 
 pytestmark = pytest.mark.parametrize("command", ["rolling", "stream"])
 
@@ -97,3 +98,19 @@ def test_a_mistake_is_named_by_its_line(cli, command):
             'line 9: ""v": nothing" is not JSON'
             in cli(f"{command} data -w 1 {flags}", text).refusal
         )
+
+
+def test_a_key_may_hold_something_else_in_another_object(cli, command):
+    text = '{"a": {"v": [5, 7]}}\n{"a": ["x"]}\n{"a": 3}\n{"a": {"v": [9]}}\n'
+    assert cli(f"{command} data -w 1 -c v", text).numbers("v") == [5, 7, 9]
+
+
+def test_an_array_may_end_where_the_sample_does(cli, command):
+    text = '{"rows": [\n' + ",\n".join(['{"v": 5}'] * (SAMPLE_ROWS - 1)) + "\n]}\n"
+    assert cli(f"{command} data -w 1", text).numbers("v") == [5] * (SAMPLE_ROWS - 1)
+
+
+@pytest.mark.parametrize("depth", [600, 5000])
+def test_an_object_that_is_too_deep_is_refused(cli, command, depth):
+    text = '{"rows": [{"v": 1}], "a": ' + '{"a": ' * depth + "1" + "}" * (depth + 1)
+    assert "nested too deeply" in cli(f"{command} data -w 1 -c v -g g", text).refusal

@@ -20,10 +20,13 @@ class Json(RecordFormat):
     key_of_number = r'"([^"\\]*)" *: *"?-?[0-9]'
 
     def __init__(self, lines: Iterable[str], settings: Settings, spans_lines: bool) -> None:
-        self.spans_lines, self._settings = spans_lines, settings
+        self.spans_lines = spans_lines
         texts = self._values(enumerate(lines, 1), BadLines(are_skipped=True))
         self._top = list(islice(chain.from_iterable(v for _, v in texts), SAMPLE_ROWS))
-        self._candidates = wrapped.candidates(self._top, settings)
+        try:
+            self._candidates = wrapped.candidates(self._top, settings)
+        except RecursionError:
+            raise json_text.too_deep(1) from None
         self.is_settled = len(self._top) > 1 or (bool(self._top) and not self._candidates)
 
     @cached_property

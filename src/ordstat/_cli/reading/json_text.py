@@ -13,7 +13,10 @@ from ordstat._cli.reading.rows import Lines
 _START = re.compile(
     r"""\s*+(?:(?://|#|```).*+\s++)*+(\{|\[\s*+(?:[{\]"]|null|[-0-9.e+]++\s*+[,\]]|\Z)).*"""
 )
-_WHOLE_LINE = re.compile(r'^\{ ?".*\}[ \t]*+$(?!\s*+[,\]}])', re.MULTILINE)
+# A record on a line of its own, which is no item of an array.
+_WHOLE_LINE = re.compile(
+    r'^\{ ?".*\}[ \t]*+$(?=\s*+[^,\]}])|(?<![\[,]\n)^\{ ?".*\}\s*+\Z', re.MULTILINE
+)
 _STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
 _BETWEEN_VALUES = re.compile(r"(?<=[\]}])\s*+,?\s*+(?=[{\[])")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")

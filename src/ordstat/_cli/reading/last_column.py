@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ordstat._cli.reading.cells import Kind, column_kind, has_data, kind_of
-from ordstat._cli.reading.rows import ALIGNED, Row, split_line
+from ordstat._cli.reading.rows import ALIGNED, SPACES, SPACES_OUTSIDE_TIMES, Row, split_line
 
 _WORD = re.compile(r"(?<!\S)\S+")
 _BLOCKS_IN_FOLDER = re.compile(r"total [0-9.,]+[KMGT]?")  # the first line of ls -l
@@ -46,7 +46,9 @@ class LastColumn(NamedTuple):
 
 
 def find_last_column(rows: list[Row], separator: str) -> LastColumn | None:
-    """In the first rows of a text that was cut at every space."""
+    """In the first rows of a text, if the `separator` cuts them at every space."""
+    if separator not in (SPACES, SPACES_OUTSIDE_TIMES):
+        return None
     rows = [r for r in rows if not (r.comment or _BLOCKS_IN_FOLDER.fullmatch(r.text))]
     body = [row for row in rows if has_data(row.cells)]
     if not body:

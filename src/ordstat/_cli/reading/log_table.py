@@ -23,10 +23,8 @@ def read_block(
     read_json: Callable[..., pl.DataFrame | None],
 ) -> pl.DataFrame | None:
     text = pl.Series([block[:-1]]).cast(pl.String).str.split("\n").explode().to_frame()
-    parts = {title: name for name, title in log.prefixes.titles.items()}
+    parts = {} if isinstance(log, Ltsv) else {t: name for name, t in log.prefixes.titles.items()}
     prefixed = {i: parts[title] for i, title in titles.items() if title in parts}
-    if isinstance(log, Ltsv):
-        prefixed = {}
     own = {i: title for i, title in titles.items() if i not in prefixed}
     # A record's own key would take the place of a part of the prefix.
     keys = (rf'(?:^|[ \t"]){pl.escape_regex(titles[i])}(?:=|"\s*:)' for i in prefixed)
@@ -54,9 +52,8 @@ def read_block(
 def _ltsv(text: pl.DataFrame, titles: dict[int, str]) -> pl.DataFrame | None:
     labels = {str(i): rf"\t{pl.escape_regex(title)}:" for i, title in titles.items()}
     repeats = [_LINE.contains(rf"{label}.*{label}") for label in labels.values()]
-    tabbed = text.select(
-        "\t" + pl.first()
-    )  # a pattern that starts with plain text is found fastest
+    # A pattern that starts with plain text is found fastest.
+    tabbed = text.select("\t" + pl.first())
     if _any(text, [~_LINE.contains(LTSV_LINE.pattern)]) or _any(tabbed, repeats):
         return None
     cells = {name: _LINE.extract(rf"{label}([^\t]*)") for name, label in labels.items()}
@@ -74,10 +71,8 @@ def _logfmt(text: pl.DataFrame, titles: dict[int, str], bare: set[str]) -> pl.Da
         rf' {any_key}"[^"]*\\',  # its value has an escape
         rf" {any_key}[-0-9][^ \t]*[ \t]+{_WORD}(?:[ \t]|$)",  # its value may go on, with a unit
     ]
-    spaced = text.select(" " + pl.first())
-    if _any(text, [~_LINE.contains(_LOGFMT_LINE)]) or _any(
-        spaced, [_LINE.contains("|".join(irregular))]
-    ):
+    spaced, is_irregular = text.select(" " + pl.first()), _LINE.contains("|".join(irregular))
+    if _any(text, [~_LINE.contains(_LOGFMT_LINE)]) or _any(spaced, [is_irregular]):
         return None
     values = {name: _LINE.extract(rf' {key}("[^"]*"|[^ \t]*)') for name, key in keys.items()}
     unquoted = pl.all().str.strip_chars_end(",;").str.strip_chars('"').fill_null("")

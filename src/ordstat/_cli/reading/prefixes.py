@@ -24,6 +24,7 @@ _PARTS = [
     for pattern in (
         r"^(?P<service>[\w.-]+) +\|",  # Docker Compose
         r"^\[(?P<service>pod/[^\]]+)\]",  # kubectl logs --prefix
+        r"^<[0-9]+>1 +(?P<host>\S+) (?P<service>\S+) \S+ \S+",  # syslog, as in RFC 5424
         r"^(?P<stream>stdout|stderr) F\b",  # a container's log on a node of Kubernetes
         r"^(?:(?P<host>[\w.-]+) )?(?P<service>[\w./-]+(?:\[[a-z][\w.-]*\])?)(?:\[[0-9]+\])?:(?!\S)",
         rf"(?<!\S)\[?(?P<level>{_LEVELS}|(?<=\[)(?i:{_LEVELS})|^(?i:{_LEVELS})) *\]?(?![^\s:\[])",
@@ -32,6 +33,7 @@ _PARTS = [
 _STARTS_WITH_LEVEL = re.compile(rf"(?i)(?:{_LEVELS})\b")
 _NAMES = ("time", "host", "service", "stream", "level", "message")
 _TIME_KEY = re.compile(r"(?i)@?(?:time|timestamp|datetime|ts|t)")
+_DECORATION = re.compile(r"\x1b\[[0-9;]*m|\[\]|^<[0-9]+>(?= )")  # colours; what enclosed the time
 _PADDING = " \t|:-"
 
 
@@ -63,7 +65,7 @@ class Prefixes:
 def parts_of(untimed: str) -> Record:
     """The parts of a prefix from which the time has been taken."""
     parts: Record = {}
-    rest = untimed.replace("[]", "").lstrip(_PADDING)
+    rest = _DECORATION.sub("", untimed).lstrip(_PADDING)
     for pattern in _PARTS:
         found = pattern.search(rest)
         is_tag = "host" in pattern.groupindex  # syslog's, which neither repeats nor is a level
@@ -76,7 +78,7 @@ def parts_of(untimed: str) -> Record:
 
 def has_number(prefix: str) -> bool:
     """Whether a number stands in it that is no part of a time, as in a row of a table."""
-    words = re.split(r"[\s,;|]+", TIME.sub("", prefix, count=1))
+    words = re.split(r"[\s,;|]+", parts_of(TIME.sub("", prefix, count=1)).get("message", ""))
     return any(kind_of(word) in NUMERIC for word in words)
 
 

@@ -14,6 +14,7 @@ from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.gathering import gather
 from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.json_records import Json
+from ordstat._cli.reading.json_text import looks_like_json
 from ordstat._cli.reading.log_formats import Log
 from ordstat._cli.reading.records import Record, RecordFormat, samples_of
 from ordstat._cli.reading.source import Source
@@ -83,7 +84,8 @@ def _whole(source: Source, form: RecordFormat, bad_lines: BadLines) -> list[Reco
     """All the records, if their numbers tell them apart better than those of their lines."""
     if not isinstance(form, Json):
         return None
-    is_array = next(filter(str.strip, source.lines())).lstrip().startswith("[")
+    first = next(filter(str.strip, source.lines())).lstrip()
+    is_array = first.startswith("[") and looks_like_json(first)
     if not (is_array or form.spans_lines or (form.inner and not form.is_settled)):
         return None
     found = list(form.records(enumerate(source.lines(), 1), bad_lines))

@@ -12,7 +12,7 @@ from ordstat._cli.reading.header import SAMPLE_ROWS, find_header
 from ordstat._cli.reading.last_column import LastColumn, find_last_column
 from ordstat._cli.reading.named import has_named
 from ordstat._cli.reading.numbers import scan_number
-from ordstat._cli.reading.rows import ALIGNED, SPACES, UNSPLIT, WIDE_SPACES, Lines, Row, split_rows
+from ordstat._cli.reading.rows import ALIGNED, SPACES, UNSPLIT, Lines, Row, split_rows
 from ordstat._cli.reading.shape import Shape
 from ordstat._cli.settings import Settings
 
@@ -92,31 +92,29 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
     else:
         separators = [*_delimiters_in([line for _, line in lines]), *ALIGNED, UNSPLIT]
 
-    tables, layouts, needs_joining = {}, {}, []
+    tables, layouts, joined = {}, {}, []
     for separator in separators:
-        if rows := _rows(lines, separator, settings):
-            is_spaced = separator in ALIGNED and separator != WIDE_SPACES
-            last = find_last_column(rows, separator) if is_spaced else None
-            if last and (joined := list(map(last.joined, rows))) != rows:
-                rows = joined
-                needs_joining.append(separator)
+        if words := _rows(lines, separator, settings):
+            last = find_last_column(words, separator)
+            rows = list(map(last.joined, words)) if last else words
             layout = Layout(separator, find_header(rows, settings), last)
             if _splits(layout) and min(_merit(layout, rows)) == 1:  # no other can be better
                 return layout
             tables[separator], layouts[separator] = rows, layout
+            joined += [separator] * (rows != words)
     if not layouts:
         list(split_rows(lines, separators[0]))  # raises if a quote swallowed every row
         raise NoData("it has no data")
-    for separator in needs_joining[:1]:  # marks or wide gaps in that column make uneven rows
+    for separator in joined[:1]:  # marks or wide gaps in that last column make uneven rows
         below = (r for r in tables[separator] if r.line >= layouts[separator].shape.first_line)
         body = {row.line for row in below if not row.comment and has_data(row.cells)}
-        for other in tables.keys() - needs_joining:
+        for other in tables.keys() - joined:
             if len({len(row.cells) for row in tables[other] if row.line in body}) > 1:
                 del layouts[other]
     splitting = [x for s, x in layouts.items() if given or s == UNSPLIT or _splits(x)]
     best = max(
         splitting or layouts.values(),
-        key=lambda x: (_merit(x, tables[x.separator]), x.separator not in needs_joining),
+        key=lambda x: (_merit(x, tables[x.separator]), x.separator not in joined),
     )
     if len(best.shape.names) == 1 and best.shape.header:
         # The header id,ms has two names, even if some rows are short and the others look like 1,5.

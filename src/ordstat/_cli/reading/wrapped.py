@@ -6,7 +6,7 @@ columns that the flags name tell which are meant. A name may begin with the keys
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any
 
 from ordstat._cli.messages import InputError, listed
@@ -19,6 +19,7 @@ from ordstat._cli.reading.records import Record, samples_of
 from ordstat._cli.settings import Settings
 
 Path = tuple[str, ...]  # the keys that lead to a value
+Samples = dict[str, list[str]]  # some cells under each key
 
 _DEEPEST = 12
 _MOST_PLACES = 200
@@ -38,10 +39,8 @@ class Inner:
         return ".".join(self.path)
 
     def records(self, values: list[Any]) -> Iterator[Record]:
-        typed = self.settings.typed_names
-        renamed = {
-            n.removeprefix(f"{self.name}."): n for n in typed if n.startswith(f"{self.name}.")
-        }
+        lead = f"{self.name}."
+        renamed = {n.removeprefix(lead): n for n in self.settings.typed_names if n.startswith(lead)}
         for value, around in self._reached(values, 0, {}):
             for row in self._rows(value):
                 yield {renamed.get(key, key): cell for key, cell in flat(row).items()} | around
@@ -49,71 +48,57 @@ class Inner:
     def _reached(self, value: Any, depth: int, around: Record) -> Iterator[tuple[Any, Record]]:
         """What the path leads to, through any arrays on the way."""
         for item in value if isinstance(value, list) else [value]:
-            if self.inherited and isinstance(item, dict):
-                cells = flat(_without_arrays(item), ".".join(self.path[:depth]))
-                own = {n: c for k, c in cells.items() for n in self.inherited if _ends_in(k, n)}
-            else:
-                own = {}
+            cells = (
+                flat(_without_arrays(item), ".".join(self.path[:depth])) if self.inherited else {}
+            )
+            own = {n: c for k, c in cells.items() for n in self.inherited if _ends_in(k, n)}
             if depth == len(self.path):
                 yield item, around | own
             elif isinstance(item, dict) and isinstance(item.get(self.path[depth]), dict | list):
                 yield from self._reached(item[self.path[depth]], depth + 1, around | own)
 
     def _rows(self, value: Any) -> Iterable[Any]:
-        if isinstance(value, list):
+        if isinstance(value, list) and not self.is_parallel:
             return [{f"column_{i}": cell for i, cell in enumerate(value, 1)}]
         if not self.is_parallel:
             return [value if self.path else _without_arrays(value)]
-        arrays = {key: cells for key, cells in (value or {}).items() if _is_column(cells)}
+        pairs = value.items() if isinstance(value, dict) else ()
+        arrays = {key: cells for key, cells in pairs if _is_column(cells)}
         wanted = [
-            c for k, c in arrays.items() if self._is_value(k) or self._is_value(f"{self.name}.{k}")
+            c for k, c in arrays.items() if has_values(self.settings, [k, f"{self.name}.{k}"])
         ]
         length = max(map(len, wanted or arrays.values()), default=0)
         arrays = {key: cells for key, cells in arrays.items() if len(cells) == length}
         return (dict(zip(arrays, row, strict=True)) for row in zip(*arrays.values(), strict=True))
 
-    def _is_value(self, key: str) -> bool:
-        return has_values(self.settings, [key])
 
-
-def candidates(values: list[Any], settings: Settings) -> dict[Inner, str]:
-    """The places that may be meant, each with a key. None, if it is the `values` themselves."""
+def candidates(values: list[Any], settings: Settings) -> dict[Inner, Samples]:
+    """The places that may be meant. There are none if the `values` themselves are the records."""
     places = dict.fromkeys([((), False), *_places(values, ())])
-    if len(places) == 1 and not any(name.startswith(".") for name in settings.columns):
+    is_outer_named = any(name.startswith(".") for name in settings.columns)
+    if len(places) == 1 and not is_outer_named:
         return {}
-    inners = [Inner(*place, settings) for place in islice(places, _MOST_PLACES)]
-    samples = {inner: _sample(inner, values) for inner in inners}
-    outer = inners[0]
-    fitting = [inner for inner in inners if has_values(settings, list(samples[inner]))]
-    if not (settings.columns and fitting):
-        fitting = [inner for inner in inners if _numeric_keys(samples[inner])]
-        if len(values) > 1 and (settings.columns or outer in fitting):
-            return {}
-        arrays = [inner.path for inner in fitting if inner.path and not inner.is_parallel]
-        fitting = [i for i in fitting if i is not outer and not _is_inside(i, arrays)]
-    elif outer in fitting and (len(values) > 1 or fitting == [outer]):
-        return {outer: ""} if any(key.startswith(".") for key in samples[outer]) else {}
-
-    def lacking(inner: Inner) -> tuple[str, ...]:
-        return tuple(n for n in settings.typed_names if not names.matches(n, list(samples[inner])))
-
-    def key_in(inner: Inner) -> str:
-        named = [key for key in samples[inner] if has_values(settings, [key])]
-        return [*named, *_numeric_keys(samples[inner]), "NAME"][0]
-
-    fewest = min((len(lacking(inner)) for inner in fitting), default=0)
-    return {
-        replace(
-            inner, inherited=tuple(n for n in lacking(inner) if n not in value_names(settings))
-        ): key_in(inner)
-        for inner in fitting
-        if len(lacking(inner)) == fewest
-    }
+    outer, *inners = (Inner(*place, settings) for place in islice(places, _MOST_PLACES))
+    samples = {inner: _sample(inner, values) for inner in (outer, *inners)}
+    if fitting := [inner for inner, keys in samples.items() if has_values(settings, keys)]:
+        if outer in fitting and (values[1:] or not fitting[1:]):
+            fitting = [outer] * is_outer_named
+    elif not (values[1:] and (settings.columns or _numeric_keys(samples[outer]))):
+        fitting = _outermost([inner for inner in inners if _numeric_keys(samples[inner])])
+    others = [name for name in settings.typed_names if name not in value_names(settings)]
+    lacking = {i: tuple(n for n in others if not names.matches(n, [*samples[i]])) for i in fitting}
+    fewest = min(map(len, lacking.values()), default=0)
+    return {replace(i, inherited=n): samples[i] for i, n in lacking.items() if len(n) == fewest}
 
 
-def only(candidates: dict[Inner, str]) -> Inner | None:
+def only(candidates: dict[Inner, Samples]) -> Inner | None:
+    def column_of(inner: Inner, samples: Samples) -> str:
+        keys = [key for key in samples if has_values(inner.settings, [key])]
+        key = (keys or _numeric_keys(samples))[0]
+        return f"{inner.name}.{key.removeprefix(inner.name + '.')}"
+
     if len(candidates) > 1:
-        columns = listed([f"{inner.name}.{key}" for inner, key in candidates.items()])
+        columns = listed(list(starmap(column_of, candidates.items())))
         raise InputError(f"it holds several sets of records; choose with --column, as in {columns}")
     return next(iter(candidates), None)
 
@@ -128,26 +113,25 @@ def _places(value: Any, path: Path) -> Iterator[tuple[Path, bool]]:
                 yield from _places(inner, (*path, key))
 
 
-def _sample(inner: Inner, values: list[Any]) -> dict[str, list[str]]:
+def _sample(inner: Inner, values: list[Any]) -> Samples:
     found = list(islice(inner.records(values), SAMPLE_ROWS))
     return samples_of(found) if any(found) else {}
 
 
-def _numeric_keys(samples: dict[str, list[str]]) -> list[str]:
+def _numeric_keys(samples: Samples) -> list[str]:
     return [key for key, cells in samples.items() if column_kind(cells) in NUMERIC]
 
 
-def _is_inside(inner: Inner, arrays: list[Path]) -> bool:
-    above = inner.path if inner.is_parallel else inner.path[:-1]
-    return any(above[: len(path)] == path for path in arrays)
+def _outermost(inners: list[Inner]) -> list[Inner]:
+    """Those that are no part of another's records."""
+    arrays = [inner.path for inner in inners if not inner.is_parallel]
+    holders = {inner: inner.path if inner.is_parallel else inner.path[:-1] for inner in inners}
+    return [i for i, holder in holders.items() if all(holder[: len(a)] != a for a in arrays)]
 
 
 def _is_column(value: Any) -> bool:
-    return (
-        isinstance(value, list)
-        and bool(value)
-        and not any(isinstance(v, dict | list) for v in value[:SAMPLE_ROWS])
-    )
+    top = value[:SAMPLE_ROWS] if isinstance(value, list) else []
+    return bool(top) and not any(isinstance(item, dict | list) for item in top)
 
 
 def _without_arrays(value: Any) -> Any:
