@@ -35,6 +35,7 @@ log.group_by("endpoint", pl.col("time").dt.truncate("1m")).agg(
 DUCKDB_REPORT = """
 import sys
 import duckdb
+duckdb.sql("set enable_progress_bar = false")
 duckdb.sql(f'''
     select endpoint, minute, both_[1] as p50, both_[2] as p99 from (
         select endpoint, date_trunc('minute', time::timestamp) as minute,
