@@ -17,14 +17,13 @@ import atheris
 from click.testing import CliRunner
 
 with atheris.instrument_imports(include=["ordstat"]):
-    from ordstat._cli.jobs.range_text import parse_range
-
     from ordstat._cli.group import ordstat
     from ordstat._cli.jobs.edits import parse_edits
     from ordstat._cli.messages import BadLines, InputError
     from ordstat._cli.questions import parse_stats, parse_window
     from ordstat._cli.reading import record_table
     from ordstat._cli.reading.numbers import TYPED, parse_number
+    from ordstat._cli.reading.range_text import parse_range
     from ordstat._cli.reading.records import samples_of
     from ordstat._cli.reading.sniff_records import sniff_records
     from ordstat._cli.reading.times import parse_time

@@ -77,3 +77,26 @@ def test_a_pretty_printed_record_that_is_cut_short_costs_no_other(cli, command):
 def test_an_array_that_is_cut_short_keeps_its_whole_lines(cli, command):
     text = '[\n{"n": 1},\n{"n": 2},\n{"n'
     assert cli(f"{command} data -w 1 --skip-bad-lines", text).numbers("n") == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("top", "flags"),
+    [
+        ('"time","n","note"\nKilled\n', "-c n"),
+        ('"time","n","note"\nhe said "no\n', "-c n"),
+        ("Error: lost 3 rows, retrying\n", "-c 2"),
+        ('"time","n","note"\nKilled\n', ""),
+    ],
+)
+def test_a_bad_first_line_is_no_header_and_no_row_of_units(cli, command, top, flags):
+    rows = "".join(f'"2025-03-01 10:00:00","{value}","a, b"\n' for value in VALUES)
+    run = cli(f"{command} data -w 1 -s max --skip-bad-lines {flags}", top + rows)
+    assert run.numbers("max") == VALUES
+    assert "first line 2: " in run.err or flags == "-c 2"
+
+
+@pytest.mark.parametrize("at", [0, 4])
+def test_a_line_that_is_cut_down_to_a_number_does_not_make_a_list(cli, command, at):
+    rows = [f"2025-03-01 10:00:00,{value},web" for value in VALUES]
+    text = "\n".join([*rows[:at], "2025-03-01 10:0" if at == 0 else "202", *rows[at:]])
+    assert cli(f"{command} data -w 1 -s max --skip-bad-lines", text).numbers("max") == VALUES

@@ -85,6 +85,7 @@ class _Sample:
     def __init__(self, rows: list[Row], settings: Settings) -> None:
         self.rows, self.plain = rows, [row for row in rows if not row.comment]
         self.marks, self.header_line = missing_marks(settings.missing), settings.header_line
+        self._may_have_bad_lines = settings.skip_bad_lines
         self._has_worded_header = settings.has_worded_header
         self.typed = settings.typed_names
         self.wanted = [name for name in self.typed if not names.is_position(name)]
@@ -130,6 +131,8 @@ class _Sample:
     def units_below(self, header: Row) -> list[Row]:
         found: list[Row] = []
         for row in (row for row in self.plain if row.line > header.line):
+            if self._may_have_bad_lines and len(row.cells) != len(header.cells):
+                break
             if not found and self._is_surely_units(row):
                 found.append(row)
                 continue
@@ -252,6 +255,8 @@ class _Sample:
     def _could_name(self, row: Row) -> bool:
         if row.comment and (len(row.cells) != self.width or ":" in "".join(row.cells)):
             return False
+        if self._may_have_bad_lines and self.body and any(self.body[0].cells[len(row.cells) :]):
+            return False  # below it, every row would be too long
         is_title = self.width > 1 and row.cells[0] and not any(row.cells[1:])
         if is_title and (len(row.cells) == 1 or list(self.kinds) != [0]):
             return False

@@ -62,7 +62,7 @@ def is_settled(lines: list[str], settings: Settings) -> bool:
     is_named, widths = has_named(settings, shape.names), [len(row.cells) for row in shape.body]
     if not settings.skip_bad_lines:  # a banner may look like a row, above a log that has the names
         return shape.is_settled and bool(is_named or shape.header or widths[2:])
-    is_proven = widths[1:] or widths == [len(shape.names) if shape.header else 1]
+    is_proven = widths[1:] or (shape.header and widths == [len(shape.names)])
     return shape.is_settled and is_named and bool(is_proven)
 
 
@@ -112,10 +112,13 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
             if len({len(row.cells) for row in tables[other] if row.line in body}) > 1:
                 del layouts[other]
     splitting = [x for s, x in layouts.items() if given or s == UNSPLIT or _splits(x)]
-    best = max(
-        splitting or layouts.values(),
-        key=lambda x: (_merit(x, tables[x.separator]), x.separator not in joined),
-    )
+
+    def rank(layout: Layout) -> tuple[bool, tuple[float, ...], bool]:
+        rows = tables[layout.separator]
+        is_likely = settings.skip_bad_lines and _survives_bad_lines(layout.shape, rows, settings)
+        return is_likely, _merit(layout, rows), layout.separator not in joined
+
+    best = max(splitting or layouts.values(), key=rank)
     if len(best.shape.names) == 1 and best.shape.header:
         # The header id,ms has two names, even if some rows are short and the others look like 1,5.
         for mark in filter(layouts.__contains__, _DELIMITERS):
@@ -123,7 +126,10 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
                 return layouts[mark]
     whole = layouts.get(UNSPLIT, best)
     are_data = {kind_of(cell).is_data for row in whole.shape.body for cell in row.cells}
-    if best is not whole and best.shape.header is None and are_data == {True}:
+    # One line that is cut short, and so reads as a number, does not make the others so.
+    are_whole = [has_data([sample[row.line - 1].strip()]) for row in best.shape.body]
+    may_be_whole = are_data == {True} and 2 * sum(are_whole) >= len(are_whole)
+    if best is not whole and best.shape.header is None and may_be_whole:
         return _one_or_several(whole, best, tables[best.separator], settings)
     return best
 
@@ -150,6 +156,13 @@ def _rows(lines: list[tuple[int, str]], separator: str, settings: Settings) -> l
 def _splits(layout: Layout) -> bool:
     shape = layout.shape
     return len(shape.body[0].cells if shape.body else shape.names) > 1
+
+
+def _survives_bad_lines(shape: Shape, rows: list[Row], settings: Settings) -> bool:
+    """They make the right table uneven, but leave it the named columns and most of its rows."""
+    last = [row.cells for row in rows[-20:] if not row.comment and row is not shape.header]
+    whole = sum(len(cells) == len(shape.names) and has_data(cells) for cells in last)
+    return 2 * whole >= len(last) and has_named(settings, shape.names)
 
 
 def _merit(layout: Layout, rows: list[Row]) -> tuple[float, ...]:
