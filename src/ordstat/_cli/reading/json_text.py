@@ -17,7 +17,7 @@ _START = re.compile(
 _WHOLE_LINE = re.compile(
     r'^\{ ?".*\}[ \t]*+$(?=\s*+[^,\]}])|(?<![\[,]\n)^\{ ?".*\}\s*+\Z', re.MULTILINE
 )
-_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
+_STRING = re.compile(r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?')
 _BETWEEN_VALUES = re.compile(r"(?<=[\]}])\s*+,?\s*+(?=[{\[])")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _DECODER = json.JSONDecoder(
@@ -43,6 +43,9 @@ def documents(lines: Lines) -> Iterator[tuple[int, str]]:
     held: list[str] = []
     first = counted = depth = 0
     for number, text in lines:
+        if held and text.startswith((" ", "\t")):
+            held.append(text)
+            continue
         is_open = text == "{" and held[:1] == ["{"] and held[-1].startswith((" ", "\t"))
         if is_open and not held[-1].rstrip().endswith(("[", ",", ":")):  # it was cut short
             yield first, "\n".join(held)
@@ -50,11 +53,10 @@ def documents(lines: Lines) -> Iterator[tuple[int, str]]:
         if not held:
             first, counted, depth = number, 0, 0
         held.append(text)
-        if first == number or not text.startswith((" ", "\t")):
-            depth, counted = depth + _depth("\n".join(held[counted:])), len(held)
-            if depth <= 0 or not held[0].lstrip().startswith(("{", "[")):
-                yield first, "\n".join(held)
-                held = []
+        depth, counted = depth + _depth("\n".join(held[counted:])), len(held)
+        if depth <= 0 or not held[0].lstrip().startswith(("{", "[")):
+            yield first, "\n".join(held)
+            held = []
     if held:
         yield first, "\n".join(held)
 

@@ -88,7 +88,7 @@ def _whole(source: Source, form: RecordFormat, bad_lines: BadLines) -> list[Reco
     is_array = first.startswith("[") and looks_like_json(first)
     if not (is_array or form.spans_lines or (form.inner and not form.is_settled)):
         return None
-    found = list(form.records(enumerate(source.lines(), 1), bad_lines))
+    found = list(form.records_in(form.decoded, bad_lines))
     if not found and bad_lines.count:
         raise InputError(bad_lines.first)
     if is_array and found and found[0][0] < found[-1][0] and list(found[0][1]) == ["value"]:
