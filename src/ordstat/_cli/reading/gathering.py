@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from ordstat._cli.messages import InputError
@@ -13,6 +14,8 @@ from ordstat._cli.reading.compacting import Compactor
 from ordstat._cli.reading.rows import Lines
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Choose, Table, stacked
+
+_FIRST_BLOCKS = 2
 
 
 def gather(
@@ -27,27 +30,8 @@ def gather(
 
     `in_bulk` gives at least the named columns of a block, and its line numbers as "line".
     """
-    frames: list[pl.DataFrame] = []
-    unread, ahead = dict(table.unread), dict[range, Future[pl.DataFrame | None]]()
-    compactor: Compactor | None = None
-
-    def kept() -> list[str]:
-        return [str(i) for i in range(len(table.titles)) if i not in unread]
-
-    def add(cells: pl.DataFrame) -> None:
-        nonlocal compactor
-        if len(frames) == 2 and choose:
-            top = _joined(table, frames)
-            unread.update(unread or top.unneeded(choose))
-            with suppress(InputError):  # the later rows may settle it
-                if (choice := choose(top.titles, top.sample)).may_compact:
-                    compactor = Compactor(replace(top, unread=unread), choice)
-            frames[:] = map(compact, frames)
-        frames.append(compact(cells))
-
-    def compact(cells: pl.DataFrame) -> pl.DataFrame:
-        cells = cells[[name for name in [*kept(), "line"] if name in cells]]
-        return compactor.compact(cells) if compactor else cells
+    filling = _Filling(table, choose)
+    kept, ahead = filling.kept, dict[range, Future[pl.DataFrame | None]]()
 
     def started() -> Iterator[Block]:
         """Two blocks are cut up at once, since a part of that work takes only one core."""
@@ -62,23 +46,91 @@ def gather(
     def take_block(block: bytes, lines: range) -> bool:
         cells = ahead.pop(lines).result() if lines in ahead else in_bulk(block, lines, kept())
         if cells is not None:
-            add(cells[[*kept(), "line"]])
+            filling.add(cells)
         return cells is not None
 
     with ThreadPoolExecutor(2) as pool:
-        walk(started(), start, take_block, by_line, lambda r: add(frame_of(r, kept())))
-    table = replace(_joined(table, frames), unread=unread) if frames else table
-    if compactor:
-        return replace(table, written=compactor.samples, offsets=compactor.offsets)
-    return table
-
-
-def _joined(table: Table, frames: list[pl.DataFrame]) -> Table:
-    cells = pl.DataFrame([stacked([f[name] for f in frames]) for name in frames[-1].columns])
-    return replace(table, cells=cells.drop("line"), locations=cells["line"])
+        walk(started(), start, take_block, by_line, lambda r: filling.add(frame_of(r, kept())))
+    return filling.table()
 
 
 def frame_of(rows: list[Cells], names: list[str]) -> pl.DataFrame:
     columns = {name: [cells[at] for _, cells in rows] for name in names for at in [int(name)]}
     lines = pl.Series("line", [line for line, _ in rows], pl.get_index_type())
     return pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack([lines])
+
+
+def _short(lines: pl.Series) -> pl.Series | range:
+    numbers = lines.to_numpy()
+    is_unbroken = len(lines) and lines[-1] - lines[0] == len(lines) - 1
+    is_unbroken = is_unbroken and (numbers[:-1] < numbers[1:]).all()
+    return range(lines[0], lines[-1] + 1) if is_unbroken else lines
+
+
+class _Filling:
+    """The first blocks show which columns are needed, and how they can be compacted."""
+
+    def __init__(self, table: Table, choose: Choose | None) -> None:
+        self._table, self._choose = table, choose
+        self._piles: dict[str, _Pile] = {}
+        self._compactor: Compactor | None = None
+        self._count = 0  # of blocks
+
+    def kept(self) -> list[str]:
+        return [str(i) for i in range(len(self._table.titles)) if i not in self._table.unread]
+
+    def add(self, cells: pl.DataFrame) -> None:
+        if self._count == _FIRST_BLOCKS and self._choose:
+            top = self.table()
+            unread = top.unread or top.unneeded(self._choose)
+            self._table, self._piles = replace(self._table, unread=unread), {}
+            with suppress(InputError):  # the later rows may settle it
+                if (choice := self._choose(top.titles, top.sample)).may_compact:
+                    self._compactor = Compactor(replace(top, unread=unread), choice)
+            self._pile(top.cells.with_columns(line=pl.Series(top.locations, dtype=pl.get_index_type())))
+        self._pile(cells)
+        self._count += 1
+
+    def table(self) -> Table:
+        if not self._piles:
+            return self._table
+        cells = pl.DataFrame({name: pile.whole() for name, pile in self._piles.items()})
+        table = replace(self._table, cells=cells.drop("line"), locations=_short(cells["line"]))
+        if self._compactor:
+            return replace(table, written=self._compactor.samples, offsets=self._compactor.offsets)
+        return table
+
+    def _pile(self, cells: pl.DataFrame) -> None:
+        cells = cells[[*self.kept(), "line"]]
+        for column in self._compactor.compact(cells) if self._compactor else cells:
+            self._piles.setdefault(column.name, _Pile()).add(column)
+
+
+class _Pile:
+    """A column that grows. Numbers and times go into one buffer, which spares a copy at the end."""
+
+    def __init__(self) -> None:
+        self._parts: list[pl.Series] = []
+        self._buffer, self._gaps = bytearray(), list[pl.Series]()
+        self._like = pl.Series()
+
+    def add(self, cells: pl.Series) -> None:
+        if cells.dtype != self._like.dtype:
+            self._close()
+        if cells.dtype.is_numeric() or cells.dtype.is_temporal():
+            self._buffer += cells.to_physical().fill_null(0).to_numpy().data
+            self._gaps.append(cells.is_null())
+            self._like = cells.clear()
+        else:
+            self._parts.append(cells)
+
+    def whole(self) -> pl.Series:
+        self._close()
+        return stacked(self._parts)
+
+    def _close(self) -> None:
+        if self._gaps:
+            numbers = np.frombuffer(self._buffer, self._like.to_physical().to_numpy().dtype)
+            cells, gaps = pl.Series(numbers).cast(self._like.dtype), pl.concat(self._gaps)
+            self._parts.append(cells.set(gaps, None) if gaps.any() else cells)
+            self._buffer, self._gaps = bytearray(), []

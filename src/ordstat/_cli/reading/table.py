@@ -191,6 +191,8 @@ def without_marks(cells: pl.Series, declared: Iterable[str]) -> pl.Series:
 
 def stacked(parts: list[pl.Series], are_labels: bool = False) -> pl.Series:
     """In one type if that holds them all exactly, and else as text. Only labels lose a .0."""
+    if len({part.dtype for part in parts}) == 1:
+        return pl.concat(parts)
     floats = [part for part in parts if part.dtype == pl.Float64 and part.count()]
     floats = [] if are_labels else floats
     dtype = common_type(floats[:1] + parts)

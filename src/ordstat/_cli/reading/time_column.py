@@ -135,9 +135,10 @@ def spelled_alike(
 ) -> pl.Series:
     """The ticks of the `cells` that are spelled like `example`, and null for the others."""
     expected, cell = moment.nanoseconds // TIME_UNITS[unit][0], pl.first().str
+    do_repeat = cells.head(200).n_unique() < 100  # as whole seconds do in a busy log
 
     def ticks_of(some: pl.Series, unit: Unit) -> pl.Series:
-        read = cell.to_datetime(moment.pattern, time_unit=unit, strict=False, cache=False)
+        read = cell.to_datetime(moment.pattern, time_unit=unit, strict=False, cache=do_repeat)
         if "%y" in moment.pattern:  # which Polars also takes with one digit
             read = pl.when(~cell.contains(r"[^:][-/. ][0-9]([ ,T]+[0-9]+:|$)")).then(read)
         if COMPACT.fullmatch(example):  # only its length shows that a digit is lost
