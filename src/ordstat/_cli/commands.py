@@ -17,7 +17,7 @@ from ordstat._spans.windows.options import Closed, Duplicates
 from ordstat._structures.trailing import Late
 
 
-@click.command()
+@click.command(cls=options.DataCommand)
 @options.files
 @options.stat(default="count,min,median,max")
 @options.columns
@@ -43,7 +43,7 @@ def summary(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command()
+@click.command(cls=options.DataCommand)
 @options.files
 @click.option(
     "-n", "count", type=click.IntRange(1), default=10, metavar="N",
@@ -52,7 +52,7 @@ def summary(**flags: Any) -> None:
 @click.option("--smallest", is_flag=True, help="The rows with the least values.")
 @options.every("For each bin of this length: a duration (1h, 1d), or rows (100).", required=False)
 @options.origin
-@options.columns
+@options.one_column
 @options.group
 @options.keep("Show this column, in place of all the others.")
 @options.output
@@ -71,7 +71,7 @@ def top(settings: Settings, **flags: Any) -> None:
     run(settings=replace(settings, keeps_all=not settings.keep), **flags)
 
 
-@click.command()
+@click.command(cls=options.DataCommand)
 @options.files
 @options.window("Rows (31), a duration (24h), BEFORE,AFTER (5,-1), or expanding.")
 @options.stat(default="median", of_rows=True)
@@ -119,7 +119,7 @@ def rolling(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command()
+@click.command(cls=options.DataCommand)
 @options.files
 @options.every("The length of a bin: a duration (1min, 1d, 1mo), or rows (100).", required=True)
 @options.window("Look this far back from the end of each bin.", required=False)
@@ -163,7 +163,7 @@ def resample(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command()
+@click.command(cls=options.DataCommand)
 @options.files
 @click.option(
     "-r",
@@ -206,7 +206,7 @@ def ranges(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command()
+@click.command(cls=options.DataCommand)
 @options.files
 @options.window("Rows (31) or a duration (6h), centred on each row.")
 @click.option(
@@ -246,11 +246,11 @@ def outliers(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command()
+@click.command(cls=options.DataCommand)
 @options.files
 @options.second_input("--edits", description="The log to run.", required=True)
 @options.stat(default="median")
-@options.columns
+@options.one_column
 @options.keep_at
 @options.output
 @options.sheet
@@ -277,7 +277,7 @@ def replay(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command()
+@click.command(cls=options.DataCommand)
 @options.files
 @options.window("The last so many rows (1000), or a duration (5min).", required=False)
 @options.every(
@@ -301,7 +301,7 @@ def replay(**flags: Any) -> None:
 def stream(**flags: Any) -> None:
     """Answer each line of a log as it comes.
 
-    Lines are numbers, rows of a table, JSON records, or whatever --pattern matches.
+    Lines are numbers, rows of a table, JSON, logfmt or LTSV, or whatever --pattern matches.
 
     \b
     Example:

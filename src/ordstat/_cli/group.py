@@ -95,5 +95,6 @@ def ordstat() -> None:
 
     FILES are tables or logs: CSV, aligned text, JSON, logfmt, Parquet, Arrow, Excel or npy,
     compressed or not. Several, or a folder, are one table. Without any, standard input is read.
+
     Rows and k count from 1, and ranges include both ends.
     """

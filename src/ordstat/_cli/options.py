@@ -33,6 +33,28 @@ Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 
 INPUT_FILE = click.Path(dir_okay=False, allow_dash=True, readable=False)
+_HEADINGS = {
+    "Columns": {"columns", "by", "groups", "weights", "until", "keep"},
+    "Rows": {"where", "first", "last", "skip_bad_lines"},
+    "Output": {"output", "digits", "plot", "log"},
+    "Where a file is unclear": {field.name for field in dataclasses.fields(Settings)}
+    | {"time_units"},
+}
+
+
+class DataCommand(click.Command):
+    """Its help has the command's own flags first, and the shared ones under headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []} | {h: [] for h in _HEADINGS}
+        for flag in self.get_params(ctx):
+            if isinstance(flag, click.Option) and (record := flag.get_help_record(ctx)):
+                own = (heading for heading, names in _HEADINGS.items() if flag.name in names)
+                text = re.sub(r"  \[[0-9x<>=]+\]$", "", record[1])  # Click's limits, as in [x>=1]
+                sections[next(own, "Options")].append((record[0], text))
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records, col_max=24)
 
 
 def parsed(parse: Callable[[Any], object]) -> Callable[[click.Context, click.Parameter, Any], Any]:
@@ -115,6 +137,8 @@ def _as_settings(command: Command) -> Command:
             raise InputError("--by names a time column, so it cannot go with --no-time")
         if settings.until and settings.weights:
             raise InputError("runs count by their lengths, so --until cannot go with --weights")
+        if "method" in flags and not settings.until:  # runs have a default of their own
+            flags["method"] = flags["method"] or "linear"
         written = [flags[name] for name in ("output", "plot") if flags.get(name)]
         if flags.get("log") is not None and not flags.get("plot"):
             raise InputError("--log is the scale of a picture, so it needs --plot")
@@ -156,8 +180,9 @@ def stat(default: str, of_rows: bool = False) -> Decorator:
             help=f"Any of {vocabulary(of_rows)}.  [default: {default}]",
         ),
         click.option(
-            "--method", type=click.Choice(get_args(Method)), default="linear", metavar="NAME",
-            help="How percentiles are taken: linear, lower, higher, nearest or another of NumPy's.",
+            "--method", type=click.Choice(get_args(Method)), metavar="NAME",
+            help="How percentiles are taken: linear, lower, higher, nearest or another of "
+            "NumPy's.  [default: linear]",
         ),
     )  # fmt: skip
 
@@ -215,7 +240,7 @@ def _target(formats: tuple[str, ...], *names: str, description: str) -> Decorato
 files = click.argument("files", type=click.Path(allow_dash=True, readable=False), nargs=-1)
 nan_policy = click.option(
     "--nan-policy", type=click.Choice(get_args(NanPolicy)), default="omit",
-    help="Leave missing values out, give no answer where there is one, or refuse them.",
+    help="Leave missing values out, give no answer where one is missing, or refuse them.",
 )  # fmt: skip
 threads = click.option("--threads", type=int, metavar="N", help="Threads for the statistics.")
 group = click.option(
@@ -247,11 +272,19 @@ plot = together(
         help="Draw the values on a logarithmic scale, or not.  [default: where that reads better]",
     ),
 )  # fmt: skip
-columns = together(
-    click.option(
-        "-c", "--column", "columns", multiple=True, metavar="NAME",
-        help="The values, by name or number.  Repeatable.",
-    ),
+columns = click.option(
+    "-c", "--column", "columns", multiple=True, metavar="NAME",
+    help="The values, by name or number.  Repeatable.",
+)  # fmt: skip
+one_column = click.option(
+    "-c",
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="NAME",
+    help="The values, by name or number.",
+)
+reading = together(
     click.option(
         "--by", metavar="NAME", multiple=True, callback=parsed(lambda by: ",".join(by) or None),
         help="The time or coordinate. It may be spread out: DATE,TIME or Y,M,D,H.",
@@ -260,11 +293,9 @@ columns = together(
         "--missing", multiple=True, metavar="[NAME=]MARK",
         help="A number or text that means missing, in one column or all.  Repeatable.",
     ),
-)  # fmt: skip
-reading = together(
     click.option(
         "--where", metavar="CONDITION", multiple=True, callback=parsed(_conditions),
-        help="Only rows that meet this SQL, such as \"status >= 500 and path like '/api%'\".",
+        help="Only rows that meet SQL such as \"status >= 500 and path like '/api%'\".",
     ),
     click.option("--from", "first", metavar="FIRST", default="", help="Start at this time or row."),
     click.option("--to", "last", metavar="LAST", default="", help="End with this time or row."),

@@ -1,42 +1,16 @@
 """Putting a list of statistics to the library's spans, of whatever kind."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ordstat._cli.messages import InputError
-from ordstat._core.errors import arguments_of
+from ordstat._cli.messages import blaming
 from ordstat._statistics.counting import ShareBelow
 from ordstat._statistics.names import Stat, parse_stat, statistic_for
 from ordstat._statistics.quantiles import Quantile
 from ordstat._statistics.selecting import Kth
-
-_ARGUMENTS_WITH_FLAGS = {
-    "by", "center", "closed", "cval", "duplicates", "edges", "empty", "every", "label", "min_count",
-    "min_mad", "n_sigmas", "nan_policy", "origin", "step", "threads", "weights", "window",
-}  # fmt: skip
-
-
-@contextmanager
-def in_flags() -> Iterator[None]:
-    """Pass on what the library refuses, with its arguments spelled as flags."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (ValueError, TypeError, IndexError) as error:
-        raise InputError(with_flags(error)) from None
-
-
-def with_flags(error: Exception) -> str:
-    message = str(error)
-    for name in _ARGUMENTS_WITH_FLAGS.intersection(arguments_of(error)):
-        spelled = f"`{name}`" if f"`{name}`" in message else name
-        message = message.replace(spelled, "--" + name.removeprefix("n_").replace("_", "-"), 1)
-    return message
 
 
 def given(**arguments: Any) -> dict[str, Any]:
@@ -48,10 +22,8 @@ def with_limits(stats: list[Stat], in_unit: Callable[[str], object]) -> list[Sta
     """With a limit such as that of gt:1s in the unit of the values."""
 
     def converted(stat: Stat) -> Stat:
-        try:
+        with blaming(f"--stat {stat.name}"):
             return parse_stat(f"{stat.method}:{in_unit(stat.name.partition(':')[2])}")
-        except InputError as error:
-            raise InputError(f"--stat {stat.name}: {error}") from None
 
     return [converted(stat) if stat.method in ("lt", "le", "gt", "ge") else stat for stat in stats]
 

@@ -9,7 +9,8 @@ import polars as pl
 import ordstat
 from ordstat._api.buckets import label_columns
 from ordstat._cli.jobs import report
-from ordstat._cli.jobs.answers import given, in_flags
+from ordstat._cli.jobs.answers import given
+from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.dataset import Dataset

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ordstat._cli.jobs.answers import in_flags, with_flags
 from ordstat._cli.jobs.feed import Feed, Feeds, Question
 from ordstat._cli.jobs.periods import Period
+from ordstat._cli.jobs.wording import in_flags, with_flags
 from ordstat._cli.messages import InputError
 from ordstat._cli.reading.batch import Batch
 from ordstat._cli.reading.live import LiveTable

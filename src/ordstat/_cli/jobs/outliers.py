@@ -8,10 +8,11 @@ import polars as pl
 
 import ordstat
 from ordstat._cli.jobs import report
-from ordstat._cli.jobs.answers import in_flags
-from ordstat._cli.messages import InputError
+from ordstat._cli.jobs.wording import in_flags
+from ordstat._cli.messages import InputError, blaming
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.dataset import Dataset, read_dataset
+from ordstat._cli.reading.durations import nanoseconds_in
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.progress import progress
@@ -30,7 +31,7 @@ def run(
     output: Path | None,
     digits: int | None,
     plot: Path | None,
-    log: bool,
+    log: bool | None,
     threads: int | None,
 ) -> None:
     if len(window.sizes) != 1:
@@ -39,9 +40,8 @@ def run(
         data = read_dataset(files, settings, report.time_need(window))
         stage("Looking for outliers")
         chronology = report.Chronology(data, window)
-        results = []
-        for values in data.values:
-            floor = _floor(data, values, min_mad)
+        results, floors = [], [_floor(data, values, min_mad) for values in data.values]
+        for values, floor in zip(data.values, floors, strict=True):
             with in_flags():
                 found = ordstat.hampel(
                     chronology.array(values), window.argument, n_sigmas=sigmas, by=chronology.by,
@@ -53,7 +53,11 @@ def run(
             from ordstat._cli.jobs.pictures import draw_outliers
 
             stage("Drawing")
-            draw_outliers(plot, log, data, window, sigmas, results)
+            bands = [
+                found | {"mad": found["mad"].clip(pl.lit(floor))}
+                for found, floor in zip(results, floors, strict=True)
+            ]
+            draw_outliers(plot, log, data, window, sigmas, bands)
 
     several = len(data.values) > 1
     names = ["median", "mad"] + ["outlier"] * (every_row or several) + ["cleaned"] * every_row
@@ -70,7 +74,8 @@ def run(
 
 
 def _floor(data: Dataset, values: pl.Series, min_mad: str | None) -> Any:
-    try:
-        return report.in_unit(data, values, min_mad) if min_mad else 0
-    except InputError as error:
-        raise InputError(f"--min-mad: {error}") from None
+    with blaming("--min-mad"):
+        if values.dtype.is_numeric():
+            return report.in_unit(data, values, min_mad or "0")
+        notation = data.notations.get(values.name)
+        return np.timedelta64(nanoseconds_in(min_mad or "0", notation, data.choice.settings), "ns")

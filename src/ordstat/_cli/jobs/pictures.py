@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.locating import Located
+from ordstat._cli.jobs.report import Answers
 from ordstat._cli.messages import warn
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.dataset import Dataset
@@ -22,7 +23,6 @@ from ordstat._cli.writing.pixels import Floats
 from ordstat._statistics.names import Stat
 from ordstat._statistics.outliers import NORMAL_SCALE
 
-Answers = dict[Stat, list[pl.Series]]  # about one column
 Mask = NDArray[np.bool_]
 
 _MOST_PANELS = 12

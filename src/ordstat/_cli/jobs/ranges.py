@@ -8,12 +8,13 @@ import polars as pl
 
 import ordstat
 from ordstat._cli.jobs import report
-from ordstat._cli.jobs.answers import given, in_flags
+from ordstat._cli.jobs.answers import given
 from ordstat._cli.jobs.bounds import Bounds
 from ordstat._cli.jobs.locating import Located, Pairs, locate, pair_with_groups
 from ordstat._cli.jobs.range_file import Written, read_ranges
 from ordstat._cli.jobs.report import to_numpy
 from ordstat._cli.jobs.runs import Runs
+from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import Ambiguous, InputError
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset
@@ -37,13 +38,15 @@ def run(
     output: Path | None,
     digits: int | None,
     plot: Path | None,
-    log: bool,
+    log: bool | None,
     **flags: Any,
 ) -> None:
     if settings.until and closed not in (None, "left"):
         raise InputError(
             "with --until, a range holds its start and not its end; leave out --closed"
         )
+    if settings.until and plot:
+        raise InputError("--plot draws rows and not runs, so it cannot go with --until")
     if ranges_file == "-" and "-" in files:
         raise InputError("the data and --ranges cannot both be standard input")
     with progress("Reading") as stage:
@@ -62,9 +65,8 @@ def run(
         pairs, names = pair_with_groups(written, data)
         if settings.until:
             answers = _of_runs(data, bounds, pairs, given(**flags), stats, method)
-        if plot or not settings.until:
+        else:
             spans = locate(bounds, closed or "both", pairs, data)
-        if not settings.until:
             answers = [_answers(data, v, spans, given(**flags), stats, method) for v in data.values]
         if plot:
             from ordstat._cli.jobs.pictures import draw_ranges
@@ -118,8 +120,7 @@ def _of_runs(
     ends = runs.intervals(bounds)[:, pairs.ranges]
     for values in data.values:
         with in_flags(), report.naming_missing_row(data, values, lambda: runs.rows):
-            spans = runs.between(values, ends, pairs.groups, options)
-            answers.append(report.ask(data, values, spans, stats, method, report.among(runs.rows)))
+            answers.append(runs.ask(values, ends, pairs.groups, stats, method, options))
     return answers
 
 

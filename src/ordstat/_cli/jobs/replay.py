@@ -9,9 +9,10 @@ import polars as pl
 
 import ordstat
 from ordstat._cli.jobs import report
-from ordstat._cli.jobs.answers import ask_one, in_flags, with_limits
+from ordstat._cli.jobs.answers import ask_one, with_limits
 from ordstat._cli.jobs.edits import Step, parse_edits
 from ordstat._cli.jobs.report import to_numpy
+from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import Ambiguous, InputError, blaming, name_of, quoted
 from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.reading.durations import THREE_FIELDS

@@ -10,7 +10,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ordstat._cli.jobs.answers import in_flags, with_limits
+import ordstat
+from ordstat._cli.jobs.answers import with_limits
+from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import Ambiguous, InputError, blaming, warn
 from ordstat._cli.questions import Window, require_at
 from ordstat._cli.reading.columns import TimeNeed
@@ -29,7 +31,7 @@ from ordstat._time.durations import TimeLength
 from ordstat._time.zones import zone_named
 
 Rows = NDArray[np.int64]
-Answers = dict[Stat, list[pl.Series]]
+Answers = dict[Stat, list[pl.Series]]  # about one column
 
 _ROWS_FOR_DIRECTION = 100_000  # where it only orders the rows that have one time
 _STRAY_STEPS = 0.01  # the share of steps against a file's direction that clock changes explain
@@ -122,6 +124,16 @@ def row_numbers(data: Dataset) -> pl.Series:
 def ranks_by_label(data: Dataset) -> Rows:
     keys = [list(map(in_natural_order, labels)) for labels in zip(*data.group_labels, strict=True)]
     return np.argsort(sorted(range(len(keys)), key=keys.__getitem__) or [0])
+
+
+def by_group(data: Dataset, values: pl.Series, options: dict[str, Any]) -> Any:
+    """The library's buckets: one for each group, or else one of all rows."""
+    if data.weights is not None:
+        options = options | {"weights": to_numpy(data.weights)}
+    if data.groups is None:
+        return ordstat.along(to_numpy(values)[None], **options)
+    groups = np.ma.masked_less(data.groups, 0, copy=False)
+    return ordstat.grouped(to_numpy(values), groups, **options)
 
 
 def ask(

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from ordstat._cli.jobs import report
-from ordstat._cli.jobs.answers import given, in_flags
+from ordstat._cli.jobs.answers import given
 from ordstat._cli.jobs.bins import Bins, check_lengths
+from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import read_dataset
@@ -29,7 +30,7 @@ def run(
     output: Path | None,
     digits: int | None,
     plot: Path | None,
-    log: bool,
+    log: bool | None,
     **flags: Any,
 ) -> None:
     check_lengths(every, window, origin, settings)

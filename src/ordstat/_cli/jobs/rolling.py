@@ -9,7 +9,8 @@ import polars as pl
 import ordstat
 from ordstat._api.rolling import answered_rows
 from ordstat._cli.jobs import report
-from ordstat._cli.jobs.answers import given, in_flags
+from ordstat._cli.jobs.answers import given
+from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.dataset import Dataset, read_dataset
@@ -31,7 +32,7 @@ def run(
     output: Path | None,
     digits: int | None,
     plot: Path | None,
-    log: bool,
+    log: bool | None,
     center: bool,
     **flags: Any,
 ) -> None:

@@ -7,12 +7,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 import ordstat
+from ordstat._cli.jobs import report
 from ordstat._cli.jobs.bounds import Bounds
 from ordstat._cli.jobs.report import Rows, to_numpy
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.reading.dataset import Dataset
 from ordstat._cli.reading.stretch import End, ticks_at
 from ordstat._cli.reading.table import common_type
+from ordstat._statistics.names import Stat
 
 
 class Runs:
@@ -51,10 +53,16 @@ class Runs:
         ends = np.maximum.accumulate(ends)
         return ends.astype(to_numpy(starts[:0]).dtype) if starts.dtype.is_temporal() else ends
 
-    def between(
-        self, values: pl.Series, ends: NDArray[Any] | None, groups: Rows, options: dict[str, Any]
-    ) -> Any:
-        """The library's spans. Without `ends`, each is a whole group."""
+    def ask(
+        self,
+        values: pl.Series,
+        ends: NDArray[Any] | None,
+        groups: Rows,
+        stats: list[Stat],
+        method: str | None,
+        options: dict[str, Any],
+    ) -> report.Answers:
+        """About an interval in each of the `groups`. Without `ends`, it is the whole group."""
         by, until, own = (to_numpy(self._runs[name]) for name in ("start", "stop", "group"))
         # Each group that is asked for gets an empty run, so that the index knows it.
         lacking = np.setdiff1d(groups, own)
@@ -69,7 +77,10 @@ class Runs:
         )
         starts, stops = (None, None) if ends is None else ends
         policy = {name: value for name, value in options.items() if name != "threads"}
-        return index.between(starts, stops, groups=groups, **policy)
+        spans = index.between(starts, stops, groups=groups, **policy)
+        # Only whole positions can be interpolated between.
+        method = method or ("linear" if by.dtype.kind in "iu" else "inverted_cdf")
+        return report.ask(self._data, values, spans, stats, method, report.among(self.rows))
 
     def _check(self) -> None:
         """As the library does, but by the file's rows."""

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import ordstat
-from ordstat._cli.jobs.answers import given, in_flags, with_limits
+from ordstat._cli.jobs.answers import given, with_limits
 from ordstat._cli.jobs.feed import Question
 from ordstat._cli.jobs.followers import EachLine, EachPeriod, Follower, Output
+from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import InputError, blaming
 from ordstat._cli.questions import Window, refuse_rank, require_at
 from ordstat._cli.reading.columns import TimeNeed

@@ -1,19 +1,17 @@
 """``ordstat top``."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-import ordstat
 from ordstat._cli.jobs import report
-from ordstat._cli.jobs.answers import given, in_flags
+from ordstat._cli.jobs.answers import given
 from ordstat._cli.jobs.bins import Bins, check_lengths
-from ordstat._cli.jobs.report import to_numpy
+from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.columns import TimeNeed
-from ordstat._cli.reading.dataset import Dataset, read_dataset
+from ordstat._cli.reading.dataset import read_dataset
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import write_table
@@ -43,7 +41,11 @@ def run(
         stage("Selecting")
         bins = every and Bins(data, every, origin, settings, given(threads=threads))
         with in_flags():
-            spans = bins.of(data.values[0]) if bins else _groups(data, threads)
+            spans = (
+                bins.of(data.values[0])
+                if bins
+                else report.by_group(data, data.values[0], given(threads=threads))
+            )
             most = max(1, min(count, int(np.max(spans.count(), initial=0))))
             found = (spans.argsmallest if smallest else spans.arglargest)(most)
     groups, edges = bins.keys(spans) if bins else (np.arange(data.group_count), None)
@@ -65,10 +67,3 @@ def run(
         else:
             shown.append(report.carried(column.gather(rows)))
     write_table(shown, output, data.chosen, bins.zone if bins else None)
-
-
-def _groups(data: Dataset, threads: int | None) -> Any:
-    values = to_numpy(data.values[0])
-    if data.groups is None:
-        return ordstat.along(values[None], threads=threads)
-    return ordstat.grouped(values, np.ma.masked_less(data.groups, 0, copy=False), threads=threads)

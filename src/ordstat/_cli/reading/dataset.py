@@ -35,8 +35,8 @@ class Dataset:
     choice: Choice
     row_count: int  # of the whole input
     picked: pl.Series | None  # the rows' positions in it, unless they are all
-    labels: list[pl.Series]  # the --group columns, as categories
     carried: list[pl.Series]  # those of --keep, as they are stored
+    labels: list[pl.Series] = field(default_factory=list)  # the --group columns, as categories
     times: Times | None = None
     until: pl.Series | None = None
     values: list[pl.Series] = field(default_factory=list)
@@ -134,8 +134,7 @@ def read_dataset(
     is_numbered |= bool(stretch and not stretch.is_timed)
     table, choice, carried, rows, row_count = open_table(paths, settings, need, is_numbered)
     with blaming(table.name):
-        labels = [labels_in(table, column, choice.missing[column]) for column in choice.groups]
-        data = Dataset(table.name, choice, row_count or table.height, rows, labels, carried)
+        data = Dataset(table.name, choice, row_count or table.height, rows, carried)
         if choice.time:  # in all rows, since their order may tell the day or the hour
             data = _with_time(data, table, choice.time, settings, need)
         tests = [is_within(stretch, data.rows, data.times)] if stretch else []
@@ -146,7 +145,7 @@ def read_dataset(
         if tests:
             is_kept = tests[0] & tests[-1]
             table, data = table.only(is_kept), data.gathered(is_kept.arg_true())
-        data = _with_values(data, table, whole, settings)
+        data = _with_values(_with_labels(data, table), table, whole, settings)
     if table.skipped:
         is_good = ~table.is_skipped()
         table.bad_lines.count += pl.concat(table.skipped).n_unique()
@@ -173,7 +172,13 @@ def _with_time(
             return Times(numbers)
         is_measured = need is TimeNeed.REQUIRED
         found = read_time_axis(
-            table, time, missing, settings, lambda: data.groups, True, is_measured
+            table,
+            time,
+            missing,
+            settings,
+            lambda: _with_labels(data, table).groups,
+            True,
+            is_measured,
         )
         return found._replace(cells=found.cells.alias(time.name))
 
@@ -184,6 +189,11 @@ def _with_time(
         until=next((read(end).cells for end in ends), None),
         ascending_times=[t.name for t in choice.other_times if _ascends(table, t, settings)],
     )
+
+
+def _with_labels(data: Dataset, table: Table) -> Dataset:
+    missing = data.choice.missing
+    return replace(data, labels=[labels_in(table, i, missing[i]) for i in data.choice.groups])
 
 
 def _with_values(data: Dataset, table: Table, whole: Table, settings: Settings) -> Dataset:

@@ -87,7 +87,9 @@ class _Filling:
             with suppress(InputError):  # the later rows may settle it
                 if (choice := self._choose(top.titles, top.sample)).may_compact:
                     self._compactor = Compactor(replace(top, unread=unread), choice)
-            self._pile(top.cells.with_columns(line=pl.Series(top.locations, dtype=pl.get_index_type())))
+            self._pile(
+                top.cells.with_columns(line=pl.Series(top.locations, dtype=pl.get_index_type()))
+            )
         self._pile(cells)
         self._count += 1
 

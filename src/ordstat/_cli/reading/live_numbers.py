@@ -39,7 +39,10 @@ class LiveNumbers(NumberReader):
         self.shown_unit = trial.column_unit
         """That of the first lines. The output names it if they were converted."""
         # Under --where, most of those lines may measure something else.
-        self._is_unit_open = bool(settings.where)
+        self._is_unit_open, self._is_bare = (
+            bool(settings.where),
+            trial.unit == "" and not trial.is_converted,
+        )
         if trial.is_converted and not self._is_unit_open:
             self.unit = trial.unit
 
@@ -51,7 +54,7 @@ class LiveNumbers(NumberReader):
 
     def limit(self, text: str) -> int | float:
         """As `Unit.number_for`. A limit with a unit settles that of the column."""
-        if own := unit_among([(text, 1)]):
+        if (own := unit_among([(text, 1)])) and not self._is_bare:
             self.unit = self.unit or (own if self._is_unit_open else self.shown_unit.name or own)
             return Unit(self.unit).number_for(text, self.title)
         return self.shown_unit.number_for(text, self.title)

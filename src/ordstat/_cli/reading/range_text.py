@@ -90,6 +90,8 @@ def stretch_of(settings: Settings) -> Range | None:
     """The range from --from to --to."""
     ends = {"--from": settings.first, "--to": settings.last}
     location = " ".join(f"{flag} {text}" for flag, text in ends.items() if text)
+    if ".." in location:
+        raise InputError(f"{location}: each takes one end, as in --from 100 --to 900")
     return parse_bounds(settings.first, settings.last, location, settings) if location else None
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from ordstat._cli.messages import InputError, quoted
-from ordstat._cli.reading.cells import Kind
+from ordstat._cli.reading.cells import Kind, kind_of
 from ordstat._cli.reading.column_kinds import Columns
 from ordstat._cli.reading.condition import NUMBER, Condition, Use, Word, in_quotes, is_bare
 from ordstat._cli.reading.durations import Notation, are_all_clocks, nanoseconds_in, notation_of
@@ -22,6 +22,8 @@ from ordstat._cli.reading.times import parse_time
 from ordstat._cli.settings import Settings
 
 View = tuple[pl.Series, list[str]]  # a column, and as SQL the values that it is compared with
+
+_TRUTHS = {"true": True, "false": False}
 
 
 class Where:
@@ -59,14 +61,15 @@ class Where:
         is_time |= kind is Kind.NUMBER and self._columns.counts_time(column) and not are_numerals
         if is_time and not use.is_text:
             return self._times(table, column, values)
+        if has_numbers and not any(map(_may_be_number, table.sample(column) or ["0"])):
+            raise _Mistake(f"column {use.name} holds text, and text goes in single quotes")
         if has_numbers or (kind.is_data and not (use.is_text or use.is_equality)):
             return self._numbers(table, column, values)
         texts = labels_in(table, column, self._columns.missing[column]).cast(pl.String)
         if not values and not use.is_text:
             sample = {cell.strip().lower() for cell in table.sample(column)} - {""}
-            if sample and sample <= {"true", "false"}:
-                truths = {"true": True, "false": False}
-                return texts.str.to_lowercase().replace_strict(truths, default=None), []
+            if sample and sample <= _TRUTHS.keys():
+                return texts.str.to_lowercase().replace_strict(_TRUTHS, default=None), []
             texts = texts.clear(len(texts)).cast(pl.Null) if kind is Kind.MISSING else texts
         return texts, [in_quotes(unicodedata.normalize("NFC", word.text)) for word in values]
 
@@ -121,10 +124,8 @@ class Where:
         return times, [f"timestamp {in_quotes(_shown(moment, zone))}" for moment in moments]
 
     def _mistake(self, error: BaseException, held: dict[str, str]) -> InputError:
-        reason, words = (
-            str(error).partition("\n")[0].partition("; filter")[0],
-            self._condition.words,
-        )
+        reason, words = re.split("\n\n|; filter", str(error))[0], self._condition.words
+        reason = " ".join(reason.split())
         for at in (use.at for use in self._condition.uses):
             reason = re.sub(rf"\bc{at}\b", words[at].text.replace("\\", r"\\"), reason)
         if "must be of type `Boolean`" in reason:
@@ -139,6 +140,10 @@ class Where:
 class _Mistake(InputError):
     def __init__(self, problem: object) -> None:
         super().__init__(f"--where: {problem}")
+
+
+def _may_be_number(cell: str) -> bool:
+    return kind_of(cell) is not Kind.TEXT or cell in _TRUTHS or any(map(str.isdigit, cell[:1]))
 
 
 def _described(dtype: pl.DataType) -> str:

@@ -1,0 +1,91 @@
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from ordstat._cli.reading import source
+
+PARTS = {
+    "day=2024-03-14/host=007": [1, 3],
+    "day=2024-03-14/host=a%2Fb": [10],
+    "day=2024-03-15/host=007": [5, 7, 9],
+    "day=2024-03-15/host=__HIVE_DEFAULT_PARTITION__": [100],
+}
+
+
+def save(parts, form="parquet", **columns):
+    for folder, values in parts.items():
+        Path("logs", folder).mkdir(parents=True)
+        frame = pl.DataFrame({"ms": values}).with_columns(**columns)
+        getattr(frame, f"write_{form}")(Path("logs", folder, f"part-0.{form}"))
+
+
+@pytest.mark.parametrize("form", ["parquet", "ipc", "csv", "ndjson"])
+def test_folders_are_columns_of_the_files_below_them(cli, form):
+    save(PARTS, form)
+    run = cli("summary logs -g host -s median")
+    assert run.out == "host,median\n007,5.0\na/b,10.0\n"
+    assert "row with no host counts nowhere" in run.err
+    assert cli("resample logs --by day -e 1d -s count").numbers("count") == [3, 4]
+    assert (
+        cli("top logs -n 1 --where 'host = 7'  --skip-bad-lines").out
+        == "row,ms,day,host\n6,9,2024-03-15,007\n"
+    )
+
+
+def test_keys_that_are_not_named_change_no_choice(cli):
+    save({"year=2024/day=2024-03-14": [1, 2]}, t=pl.lit("2024-03-14 10:00"))
+    assert cli("resample logs -e 1h -s max").out == "t,max\n2024-03-14 10:00:00,2\n"
+
+
+@pytest.mark.parametrize("form", ["parquet", "csv"])
+@pytest.mark.parametrize(
+    "where",
+    [
+        "day > '2024-03-14'",
+        "ms < 50 and day(day) = 15",
+        "(day = '2024-03-15' and ms is not null) or (host = 'x' and ms > 1)",
+    ],
+)
+def test_folders_that_are_ruled_out_are_not_read(cli, form, where):
+    save(PARTS, form)
+    for path in Path("logs/day=2024-03-14").glob("*/*"):
+        path.write_bytes(b"PAR1\0\0damaged")
+    assert cli(f'summary logs -s min --where "{where}"').numbers("min") == [5]
+    assert "host=007" in cli("summary logs").refusal
+
+
+def test_rows_below_folders_that_are_ruled_out_are_only_counted(cli, monkeypatch):
+    save(PARTS)
+    monkeypatch.delattr(source, "load")
+    assert cli("top logs --where \"host = '007'\" -n 4").numbers("row") == [6, 5, 4, 2]
+    assert cli("ranges logs --where \"host = '007'\" -r 2..4 -s sum").numbers("sum") == [8]
+    assert cli("summary logs --where \"host = 'z'\" -s count").numbers("count") == [0]
+
+
+def test_a_files_own_column_comes_before_its_folder(cli):
+    save({"t=2024-03-14": [1]}, t=pl.datetime(2024, 3, 14, 12))
+    save({"t=2024-03-15": [2]}, t=pl.datetime(2024, 3, 15, 12))
+    assert cli("summary logs -s sum --where \"t > '2024-03-14 10:00'\"").numbers("sum") == [3]
+
+
+def test_files_may_differ_in_their_types(cli):
+    save({"h=a": [1], "h=b": [2.5]})
+    assert cli("summary logs -g h -s max").numbers("max") == [1, 2.5]
+
+
+def test_a_bad_cell_is_named_with_its_file(cli):
+    save({"h=a": ["1", "2"], "h=b": ["3", "oops"]})
+    assert f'row 2 of {Path("logs/h=b/part-0.parquet")}: "oops"' in cli("summary logs").refusal
+
+
+@pytest.mark.parametrize("write", ["write_ipc", "write_ipc_stream"])
+@pytest.mark.parametrize("compression", ["uncompressed", "lz4", "zstd"])
+def test_arrow_keeps_its_types(cli, write, compression):
+    times = pl.datetime(2024, 3, 14, 23, time_zone="Asia/Tokyo")
+    frame = pl.DataFrame({"x": [2**60 + 1, None], "g": ["a", "b"]}).with_columns(t=times)
+    getattr(frame.cast({"g": pl.Categorical}), write)("data", compression=compression)
+    expected = f"t,g,max\n2024-03-14 00:00:00+09:00,a,{2**60 + 1}\n2024-03-14 00:00:00+09:00,b,\n"
+    assert cli("resample data -e 1d -g g -s max").out == expected
+    assert cli("resample -e 1d -g g -s max", stdin=Path("data").read_bytes()).out == expected
+    assert "not a readable Arrow" in cli("summary data", Path("data").read_bytes()[:-30]).refusal
