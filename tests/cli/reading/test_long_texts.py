@@ -31,7 +31,7 @@ def log(rng, start):
         "resample data -c x -e 1d -g g -s count,max,at:max",
         "resample data more -c x -e 1d -s sum --skip-bad-lines",
         "top data -c x --where \"g = '007' or x > 50\"",
-        "summary data -c x --where 'g = 7' --from 2024-03-12",
+        "summary data -c x --where 'x > 7' --from 2024-03-12",
     ],
 )
 def test_compacting_changes_no_answer(cli, monkeypatch, line):

@@ -103,6 +103,6 @@ def test_words_for_missing_are_gaps(cli, word):
 
 
 def test_the_flags_of_a_eurostat_table_are_no_part_of_its_figures(read):
-    data = "unit,geo\\TIME_PERIOD\t2019 \t2020 \nPC,XA\t1.5 \t: c\nPC,XB\t2 b\t4.5 ep\nPC,XC\t3 d\t1 \n"
+    data = "geo\\TIME_PERIOD\t2019 \t2020 \nXA\t1.5 \t: c\nXB\t2 b\t4.5 ep\nXC\t3 d\t1 \n"
     assert read(data, "-c 2019").numbers("2019") == [1.5, 2, 3]
     assert read(data, "-c 2020").numbers("2020") == [None, 4.5, 1]

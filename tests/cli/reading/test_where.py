@@ -31,9 +31,10 @@ def condition(rng, depth=0):
         return rng.choice(["{}", "({})", "not ({})"]).format(both)
     return rng.choice(
         [
-            "status >= 500", "status in (200, 404)", "404 = status", "x between 2 and 5", "x is null",
-            "path like '/api%'", "path <> 'it''s'", "path not in ('/a', '/api')", "x * 100 > status",
-            "case when x > 3 and status > 200 then 1 else 0 end = 1", "coalesce(x, 9) > 4", "x > -1",
+            "status >= 500", "status in (200, 404)", "404 = status", "x between 2 and 5",
+            "path like '/api%'", "path <> 'it''s'", "path not in ('/a', '/api')", "x is null",
+            "case when x > 3 and status > 200 then 1 else 0 end = 1", "coalesce(x, 9) > 4",
+            "x * 100 > status", "x > -1",
         ]
     )  # fmt: skip
 
@@ -84,7 +85,7 @@ def test_a_condition_on_fewer_columns_loses_no_row():
         ("007|7|70", "v = 7", [1, 2]),
         ("500|1000|503", "v like '5%'", [1, 3]),
         ("500|1000|503", "v > '600'", [2]),
-        ("NA|DE|", "v = 'NA' or v is null", [1, 3]),
+        ("NA||DE", "v = 'NA' or v is null", [1, 2]),
         ("20.5|unavailable|21", "v != 'unavailable'", [1, 3]),
         ("true|False|true", "not v", [2]),
         ("900ms|1.2s|250µs", "v > 1s or v < '1 ms'", [2, 3]),

@@ -23,11 +23,15 @@ from ordstat._cli.settings import Settings
 
 FORMS = ("parquet", "arrow", "arrow stream")
 
+_END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
+
 
 def read_columnar(source: Source, settings: Settings, choose: Choose | None) -> Table:
     with _reading(form := source.form()), source.whole() as stream:
         if form == "arrow stream":
-            file = pl.read_ipc_stream(stream).lazy()
+            if not (content := stream.read()).endswith(_END_OF_STREAM):
+                raise OSError("it is cut short")  # Polars would give the batches that are whole
+            file = pl.read_ipc_stream(content).lazy()
         else:
             file = pl.scan_parquet(stream) if form == "parquet" else pl.scan_ipc(stream)
         return _collected(source.name, file, file.collect_schema(), settings, choose)

@@ -9,6 +9,7 @@ from ordstat._cli.reading.cells import NUMERIC, Kind
 from ordstat._cli.reading.column_kinds import HAS_CLOCK, ONLY_TIME, Columns, Sample
 from ordstat._cli.reading.time_reader import TimeColumns
 from ordstat._cli.reading.times import COMPACT
+from ordstat._cli.reading.units import seconds_in
 from ordstat._cli.settings import Settings
 
 CHROMOSOME_NAME = re.compile("(?i)#?chr(om(osome)?)?")
@@ -157,6 +158,7 @@ class Choice(Columns):
     def _obvious_value(self, free: list[int]) -> int:
         titles, sample = self.titles, self.sample
         numeric = free if len(free) == 1 else list(filter(self._may_be_values, free))
+        numeric = numeric or [i for i in free if any(map(seconds_in, sample(i)))]  # as "2 days"
         # In a log line such as ping's "64 bytes ... time=11.2 ms", 64 is not the obvious value.
         for i in reversed(free):
             is_named = titles[i] != f"column_{i + 1}"

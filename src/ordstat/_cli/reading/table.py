@@ -61,10 +61,6 @@ class Table:
         """This table, with its bad cells refused even under --skip-bad-lines."""
         return replace(self, bad_lines=BadLines())
 
-    def on_trial(self) -> "Table":
-        """This table, for a reading whose bad cells are not to be counted."""
-        return replace(self, bad_lines=replace(self.bad_lines), skipped=[])
-
     @property
     def _numbers(self) -> pl.Series:
         return pl.Series(self.locations, dtype=pl.get_index_type())

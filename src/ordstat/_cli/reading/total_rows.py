@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from ordstat._cli.messages import InputError
+from ordstat._cli.messages import BadLines, InputError
 from ordstat._cli.reading.cells import NUMERIC, Kind, kind_of
 from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.numbers import TYPED, parse_number, scan_number
@@ -85,7 +85,7 @@ def _subtotals(
 
     def floats(some: Table) -> Floats:
         labelled = [row for row in summaries if row < some.cells.height]
-        numbers = _floats(some, choice.values[0], labelled, read).copy()
+        numbers = _floats(_on_trial(some, choice), choice.values[0], labelled, read).copy()
         numbers[labelled] = np.nan
         return numbers
 
@@ -192,24 +192,33 @@ def _may_add_up(table: Table, choice: Choice, end: int) -> bool:
 
 def _numbers(table: Table, choice: Choice, suspects: list[int], read: Read, is_all: bool) -> Floats:
     """The values, and if `is_all` the other columns of numbers after them. Gaps are NaN."""
-    columns = [_floats(table, column, suspects, read) for column in choice.values]
+    columns = [
+        _floats(_on_trial(table, choice), column, suspects, read) for column in choice.values
+    ]
     for column in map(int, table.cells.columns if is_all else []):
         with suppress(InputError):
             if column and column not in choice.values and choice.kind(column) in NUMERIC:
-                columns.append(_floats(table, column, suspects, read))
+                columns.append(_floats(table.strict(), column, suspects, read))
     return np.column_stack(columns)
+
+
+def _on_trial(table: Table, choice: Choice) -> Table:
+    """A bad value is a gap for now, if its row may yet be left out."""
+    flags = choice.settings
+    may_go = bool(flags.skip_bad_lines or flags.where or flags.first or flags.last)
+    return replace(table, bad_lines=BadLines(are_skipped=may_go), skipped=[])
 
 
 def _floats(table: Table, column: int, suspects: list[int], read: Read) -> Floats:
     def floats(some: Table) -> Floats:
-        cells = read(some.on_trial(), column)
+        cells = read(some, column)
         if cells.dtype in (pl.Date, pl.Datetime):  # they have no sum
             return np.full(len(cells), np.nan)
         numbers = cells.dt.total_seconds(fractional=True) if cells.dtype == pl.Duration else cells
         return numbers.cast(pl.Float64).to_numpy()
 
     with suppress(InputError):
-        return floats(table)
+        return floats(table.strict())
     # A total may be spelled unlike the other cells, as with its unit.
     numbers, is_data = np.full(table.cells.height, np.nan), np.ones(table.cells.height, bool)
     is_data[suspects] = False
