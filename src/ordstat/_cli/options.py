@@ -7,6 +7,7 @@ import itertools
 import os
 import re
 import sys
+import warnings
 import zoneinfo
 from collections.abc import Callable
 from contextlib import suppress
@@ -100,6 +101,7 @@ def _encoding(name: str) -> str:
 
 
 def _pattern(text: str) -> re.Pattern[str]:
+    warnings.filterwarnings("ignore", "Possible (nested )?set", FutureWarning)  # as in [[ ]
     try:  # other tools write a named group without the P
         pattern = re.compile(re.sub(r"(?<!\\)\(\?<(?=\w)", "(?P<", text))
     except (re.error, OverflowError, RecursionError) as error:

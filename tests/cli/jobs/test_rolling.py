@@ -132,7 +132,7 @@ def test_a_window_of_months_follows_the_local_calendar(cli):
         ("-w wide", '--window: "wide" is not a width'),
         ("-w 1,000", "write a width without the comma"),
         ("-w 2.5", "--window 2.5 is not a number of rows"),
-        ("-w 1M", "--window='1M' is unclear"),
+        ("-w 1M", "--window 1M is unclear"),
         ("-w 3h --no-time", "needs a time column"),
         ("-w 3 --min-count 4", "--min-count"),
         ("-w 3 --closed left", "closed"),

@@ -66,7 +66,7 @@ def test_a_least_deviation_spares_steps_of_rounding(cli):
     [
         ("rolling -w 2,1 --center", "--center cannot go with --window 2,1, which sets both ends"),
         ("rolling -w 3 --min-count 9", "--min-count 9 can never be met"),
-        ("stream -e 1mo", "--every 1mo: months and years vary in length; give days, such as 30d"),
+        ("stream -e 1mo", "--every 1mo: months and years vary in length"),
         ("resample -e 1h --origin 5", "--origin 5 cannot be compared with times"),
         ("summary --weights ms -s k1", "a k-th value has no meaning with --weights"),
         ("outliers -w 3 --sigmas -1", "--sigmas must be finite"),

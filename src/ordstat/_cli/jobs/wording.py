@@ -18,11 +18,10 @@ _FLAGS = {
 _NAME = "|".join(_FLAGS)
 _PHRASES = {
     r"=True\b": "",
-    r"=\(([^(),]*), ([^(),]*)\)": r" \1,\2",
-    r"(--[a-z-]+)=": r"\1 ",
-    r"'([\w.:+ -]*)'": r"\1",
+    r"=\('?([^(),']*)'?, '?([^(),']*)'?\)": r" \1,\2",
+    r"(--[a-z-]+)=(?:'([^']*)')?": r"\1 \2",
     r"before,after": "BEFORE,AFTER",
-    r"give text such as 6h, or a timedelta": "give a duration such as 6h",
+    r"give text such as '6h', or a timedelta": "give a duration such as 6h",
     r"(values of type )?datetime64\[\w+\]( values)?": "times",
     r"(values of type )?timedelta64\[\w+\]( values)?": "durations",
     r"(values of type )?\bu?(int|float)[0-9]+\b( values)?": "numbers",

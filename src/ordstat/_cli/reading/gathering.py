@@ -25,10 +25,12 @@ def gather(
     by_line: Callable[[Lines], Iterator[Cells]],
     in_bulk: Callable[[bytes, range, list[str]], pl.DataFrame | None] = lambda *_: None,
     start: int = 1,
+    reads_ahead: bool = True,
 ) -> Table:
     """Fill an empty `table` from line `start` on. Soon, only the needed columns are kept.
 
     `in_bulk` gives at least the named columns of a block, and its line numbers as "line".
+    Unless it `reads_ahead`, that runs on this thread, where Ctrl-C can stop Python's own regex.
     """
     filling = _Filling(table, choose)
     kept, ahead = filling.kept, dict[range, Future[pl.DataFrame | None]]()
@@ -37,7 +39,9 @@ def gather(
         """Two blocks are cut up at once, since a part of that work takes only one core."""
         waiting: list[Block] = []
         for block, lines in numbered(source.blocks()):
-            if lines.start >= start:  # a block with the header in it is cut short first
+            if (
+                reads_ahead and lines.start >= start
+            ):  # a block with the header in it is cut short first
                 ahead[lines] = pool.submit(in_bulk, block, lines, kept())
             waiting.append((block, lines))
             yield from [waiting.pop(0)] if len(waiting) > 2 else []

@@ -32,17 +32,16 @@ class Unmatched(NamedTuple):
 
 
 def read_log(source: Source, pattern: re.Pattern[str], choose: Choose | None) -> Table:
-    tally, unmatched = Tally(source.name, "left out"), dict[int, Unmatched]()
+    tally = Tally(source.name, "left out")
 
     def in_bulk(block: bytes, lines: range, names: list[str]) -> pl.DataFrame:
-        cells, unmatched[lines.start] = read_block(pattern, block, lines, names)
+        cells, unmatched = read_block(pattern, block, lines, names)
+        unmatched.add_to(tally, pattern)
         return cells
 
     by_line = partial(matching_rows, pattern=pattern, unmatched=tally)
     table = Table(source.name, list(pattern.groupindex), origin=Origin.LOG)
-    table = gather(table, source, choose, by_line, in_bulk)
-    for start in sorted(unmatched):  # the blocks may have been read in any order
-        unmatched[start].add_to(tally, pattern)
+    table = gather(table, source, choose, by_line, in_bulk, reads_ahead=False)
     if table.cells.is_empty():
         tally.refuse_all()
     tally.report()
