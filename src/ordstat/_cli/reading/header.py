@@ -260,6 +260,8 @@ class _Sample:
         is_title = self.width > 1 and row.cells[0] and not any(row.cells[1:])
         if is_title and (len(row.cells) == 1 or list(self.kinds) != [0]):
             return False
+        if row.cells[0].endswith(":") and sum(map(bool, row.cells)) == 2 < self.width:
+            return False  # a detail, such as Last updated:,02/05/2024
         worded = has_text(row.cells, self.marks) or Kind.QUANTITY in self._kinds_in(row)
         return worded and self._named(row) >= len(self.kinds) / 2
 

@@ -19,7 +19,7 @@ Decoded = Iterator[tuple[int, list[Any] | InputError]]  # each text, after its f
 class Json(RecordFormat):
     origin = Origin.RECORDS
     is_typed = True
-    key_of_number = r'"([^"\\]*)" *: *"?-?[0-9]'
+    key = r'"([^"\\]*)" *: *"?'
 
     def __init__(self, lines: Iterable[str], settings: Settings, spans_lines: bool) -> None:
         self.spans_lines = spans_lines

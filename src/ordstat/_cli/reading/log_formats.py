@@ -64,7 +64,7 @@ class Log(RecordFormat):
 class Ltsv(Log):
     description = "LTSV (label:value, with tabs between)"
     mark = "\t"
-    key_of_number = rf"[\t\n]({KEY}):-?[0-9]"
+    key = rf"[\t\n]({KEY}):"
 
     def cut(self, text: str) -> tuple[str, Record] | None:
         if not LTSV_LINE.match(text):
@@ -77,7 +77,7 @@ class Logfmt(Log):
 
     description = "logfmt (key=value, with spaces between)"
     mark = "="
-    key_of_number = rf"""\s({KEY})=["']?-?[0-9]"""
+    key = rf"""\s({KEY})=["']?"""
 
     def cut(self, text: str) -> tuple[str, Record] | None:
         r"""
@@ -107,7 +107,7 @@ class PrefixedJson(Log):
     description = "JSON behind a prefix"
     mark = "{"
     is_typed = True
-    key_of_number = Json.key_of_number
+    key = Json.key
 
     def cut(self, text: str) -> tuple[str, Record] | None:
         with suppress(ValueError, RecursionError):  # it is no JSON, or several values

@@ -1,6 +1,6 @@
 """A file of records as a table. Only the needed keys become columns."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,7 +17,7 @@ from ordstat._cli.reading.json_records import Json
 from ordstat._cli.reading.json_text import looks_like_json
 from ordstat._cli.reading.log_formats import Log
 from ordstat._cli.reading.records import Record, RecordFormat, samples_of
-from ordstat._cli.reading.source import Source
+from ordstat._cli.reading.source import Source, lines_of
 from ordstat._cli.reading.table import SAMPLE, Choose, Table, is_blank
 from ordstat._cli.settings import Settings
 
@@ -40,9 +40,27 @@ def read_records(
         if choose:
             keys, samples, choice = sampled(SAMPLE_ROWS)
     is_open = choice and (choice.is_chosen or not {*settings.columns, *settings.groups} <= {*keys})
-    if choice is None or (is_open and _has_other_keys(source, form, keys)):
+    # A key that comes late may be meant if it has numbers, and is part of a whole row in any case.
+    is_partial = settings.keeps_all and (
+        whole is not None or (isinstance(form, Json) and form.inner)
+    )
+    if (
+        choice is None
+        or is_partial
+        or (is_open and any(_with_other_keys(source, form, keys, "-?[0-9]")))
+    ):
         keys, samples, choice = sampled(None)
         blank = []
+    elif choose and settings.keeps_all:
+        found = dict(zip(keys, samples, strict=True))
+        for block in _with_other_keys(source, form, keys, ""):
+            found |= {
+                k: v
+                for k, v in samples_of(form.good_records(lines_of(block))).items()
+                if k not in found
+            }
+            keys[:], samples = found, list(found.values())
+        choice, blank = choose(keys, samples.__getitem__), []
     else:
         blank = [i for i, cells in enumerate(samples) if is_blank(cells)][:SAMPLE]
     chosen = {*blank, *(choice.needed if choice else range(len(keys)))}
@@ -97,11 +115,12 @@ def _whole(source: Source, form: RecordFormat, bad_lines: BadLines) -> list[Reco
     return [record for _, record in found]
 
 
-def _has_other_keys(source: Source, form: RecordFormat, titles: list[str]) -> bool:
-    """Whether a key beyond these has a value that starts like a number, and so may be meant."""
-    known = [key for title in titles for key in (title, *title.split("."))]
+def _with_other_keys(
+    source: Source, form: RecordFormat, titles: list[str], value: str
+) -> Iterator[bytes]:
+    """The blocks that have a key beyond the `titles`, which may grow, with such a `value`."""
     for block in source.blocks():
-        found = pl.Series([b"\n" + block]).cast(pl.String).str.extract_all(form.key_of_number)[0]
-        if not found.unique().str.extract(form.key_of_number).is_in(known).all():
-            return True
-    return False
+        known = [key for title in titles for key in (title, *title.split("."))]
+        found = pl.Series([b"\n" + block]).cast(pl.String).str.extract_all(form.key + value)[0]
+        if not found.unique().str.extract(form.key).is_in(known).all():
+            yield block

@@ -20,7 +20,7 @@ class RecordFormat(ABC):
     origin = Origin.LOG
     is_typed = False  # as in `Table`
     is_settled = True  # so that live input need not wait for another line to be sure of it
-    key_of_number: str  # finds each key whose value starts like a number, as its only group
+    key: str  # a pattern that finds each key, as its only group, and ends where its value starts
 
     @abstractmethod
     def records(self, lines: Lines, bad_lines: BadLines) -> Iterator[tuple[int, Record]]:
