@@ -1,6 +1,7 @@
 """The ``ordstat`` command, also run as ``python -m ordstat``."""
 
 import gc
+import os
 
 from ordstat._cli.group import ordstat
 
@@ -9,6 +10,8 @@ def main() -> None:
     """Run the command line and exit with its status."""
     gc.freeze()  # the collector need not walk NumPy's modules again, least of all at exit
     gc.set_threshold(100_000)  # nor Polars' while they are imported
+    # Polars' allocator would keep what it frees for 1.5 seconds, which is a quarter of the peak.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:200,muzzy_decay_ms:0")
     ordstat(prog_name="ordstat")
 
 

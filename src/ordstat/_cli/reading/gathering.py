@@ -15,7 +15,10 @@ from ordstat._cli.reading.rows import Lines
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Choose, Table, stacked
 
+Bulk = pl.DataFrame | Callable[[], pl.DataFrame] | None
+
 _FIRST_BLOCKS = 2
+_ROWS_AT_ONCE = 100_000  # that are compacted, since each step has a cost of its own
 
 
 def gather(
@@ -23,25 +26,22 @@ def gather(
     source: Source,
     choose: Choose | None,
     by_line: Callable[[Lines], Iterator[Cells]],
-    in_bulk: Callable[[bytes, range, list[str]], pl.DataFrame | None] = lambda *_: None,
+    in_bulk: Callable[[bytes, range, list[str]], Bulk] = lambda *_: None,
     start: int = 1,
-    reads_ahead: bool = True,
 ) -> Table:
     """Fill an empty `table` from line `start` on. Soon, only the needed columns are kept.
 
     `in_bulk` gives at least the named columns of a block, and its line numbers as "line".
-    Unless it `reads_ahead`, that runs on this thread, where Ctrl-C can stop Python's own regex.
+    It runs on other threads. Work that Ctrl-C has to stop, it returns as a function.
     """
     filling = _Filling(table, choose)
-    kept, ahead = filling.kept, dict[range, Future[pl.DataFrame | None]]()
+    kept, ahead = filling.kept, dict[range, Future[Bulk]]()
 
     def started() -> Iterator[Block]:
         """Two blocks are cut up at once, since a part of that work takes only one core."""
         waiting: list[Block] = []
         for block, lines in numbered(source.blocks()):
-            if (
-                reads_ahead and lines.start >= start
-            ):  # a block with the header in it is cut short first
+            if lines.start >= start:  # a block with the header in it is cut short first
                 ahead[lines] = pool.submit(in_bulk, block, lines, kept())
             waiting.append((block, lines))
             yield from [waiting.pop(0)] if len(waiting) > 2 else []
@@ -50,7 +50,7 @@ def gather(
     def take_block(block: bytes, lines: range) -> bool:
         cells = ahead.pop(lines).result() if lines in ahead else in_bulk(block, lines, kept())
         if cells is not None:
-            filling.add(cells)
+            filling.add(cells() if callable(cells) else cells)
         return cells is not None
 
     with ThreadPoolExecutor(2) as pool:
@@ -78,6 +78,7 @@ class _Filling:
         self._table, self._choose = table, choose
         self._piles: dict[str, _Pile] = {}
         self._compactor: Compactor | None = None
+        self._waiting: list[pl.DataFrame] = []
         self._count = 0  # of blocks
 
     def kept(self) -> list[str]:
@@ -91,13 +92,15 @@ class _Filling:
             with suppress(InputError):  # the later rows may settle it
                 if (choice := self._choose(top.titles, top.sample)).may_compact:
                     self._compactor = Compactor(replace(top, unread=unread), choice)
-            self._pile(
-                top.cells.with_columns(line=pl.Series(top.locations, dtype=pl.get_index_type()))
-            )
-        self._pile(cells)
+            lines = pl.Series(top.locations, dtype=pl.get_index_type())
+            self._waiting = [top.cells.with_columns(line=lines)]
+        self._waiting.append(cells[[*self.kept(), "line"]])
         self._count += 1
+        if sum(map(len, self._waiting)) >= _ROWS_AT_ONCE:
+            self._pile()
 
     def table(self) -> Table:
+        self._pile()
         if not self._piles:
             return self._table
         cells = pl.DataFrame({name: pile.whole() for name, pile in self._piles.items()})
@@ -106,8 +109,12 @@ class _Filling:
             return replace(table, written=self._compactor.samples, offsets=self._compactor.offsets)
         return table
 
-    def _pile(self, cells: pl.DataFrame) -> None:
-        cells = cells[[*self.kept(), "line"]]
+    def _pile(self) -> None:
+        blocks, self._waiting = self._waiting, []
+        if not blocks:
+            return
+        names = [*self.kept(), "line"]
+        cells = pl.DataFrame({name: stacked([block[name] for block in blocks]) for name in names})
         for column in self._compactor.compact(cells) if self._compactor else cells:
             self._piles.setdefault(column.name, _Pile()).add(column)
 

@@ -13,7 +13,7 @@ import polars as pl
 
 from ordstat._cli.messages import Tally
 from ordstat._cli.reading.body import matching_rows
-from ordstat._cli.reading.gathering import gather
+from ordstat._cli.reading.gathering import Bulk, gather
 from ordstat._cli.reading.one_pass import one_pass
 from ordstat._cli.reading.source import Source
 from ordstat._cli.reading.table import Choose, Table, convert
@@ -34,14 +34,17 @@ class Unmatched(NamedTuple):
 def read_log(source: Source, pattern: re.Pattern[str], choose: Choose | None) -> Table:
     tally = Tally(source.name, "left out")
 
-    def in_bulk(block: bytes, lines: range, names: list[str]) -> pl.DataFrame:
-        cells, unmatched = read_block(pattern, block, lines, names)
+    def in_bulk(block: bytes, lines: range, names: list[str]) -> Bulk:
+        return partial(finish, *_in_one_pass(pattern, block, lines, names))
+
+    def finish(found: pl.DataFrame, missed: pl.DataFrame) -> pl.DataFrame:
+        cells, unmatched = _with_searched(pattern, found, missed)
         unmatched.add_to(tally, pattern)
         return cells
 
     by_line = partial(matching_rows, pattern=pattern, unmatched=tally)
     table = Table(source.name, list(pattern.groupindex), origin=Origin.LOG)
-    table = gather(table, source, choose, by_line, in_bulk, reads_ahead=False)
+    table = gather(table, source, choose, by_line, in_bulk)
     if table.cells.is_empty():
         tally.refuse_all()
     tally.report()
@@ -52,20 +55,22 @@ def read_block(
     pattern: re.Pattern[str], block: bytes, lines: range, names: list[str]
 ) -> tuple[pl.DataFrame, Unmatched]:
     """The named columns of the lines that match, with their numbers as "line", and the rest."""
-    groups = {name: list(pattern.groupindex.values())[int(name)] for name in names}
-    texts = pl.Series("text", [block[:-1]]).cast(pl.String).str.split("\n").explode()
-    rows = texts.to_frame().with_row_index("line", lines.start)
-    found, missed = _in_one_pass(pattern, rows, groups)
-    if missed.is_empty():
-        return found, Unmatched([], 0)
-    others, unmatched = _searched(pattern, missed, groups)
-    return found.merge_sorted(others, "line"), unmatched
+    return _with_searched(pattern, *_in_one_pass(pattern, block, lines, names))
+
+
+def _groups(pattern: re.Pattern[str], names: list[str]) -> dict[str, int]:
+    return {name: list(pattern.groupindex.values())[int(name)] for name in names}
 
 
 def _in_one_pass(
-    pattern: re.Pattern[str], rows: pl.DataFrame, groups: dict[str, int]
+    pattern: re.Pattern[str], block: bytes, lines: range, names: list[str]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The cells of the rows that Polars can match, and the rows that it cannot."""
+    """The cells of the lines that Polars can match, and the lines that it cannot."""
+    rows = pl.read_csv(
+        b"\n" + block, skip_lines=1,  # or Polars takes x^ and its like for the start of zlib data
+        has_header=False, separator="\n", quote_char=None, schema={"text": pl.String},
+    )  # fmt: skip
+    rows, groups = rows.fill_null("").with_row_index("line", lines.start), _groups(pattern, names)
     captures = rows.select(g0=pl.repeat(None, len(rows)))
     with suppress(pl.exceptions.ComputeError, RecursionError):  # the pattern is too large
         regex = one_pass(pattern, tuple(groups.values()))
@@ -75,14 +80,18 @@ def _in_one_pass(
     return captures.select(rows["line"], **cells).filter(is_found), rows.filter(~is_found)
 
 
-def _searched(
-    pattern: re.Pattern[str], rows: pl.DataFrame, groups: dict[str, int]
+def _with_searched(
+    pattern: re.Pattern[str], cut: pl.DataFrame, rows: pl.DataFrame
 ) -> tuple[pl.DataFrame, Unmatched]:
-    texts = rows["text"].to_list()
+    """The cells that are `cut` already, and those that Python finds in the other `rows`."""
+    if rows.is_empty():
+        return cut, Unmatched([], 0)
+    texts, groups = rows["text"].to_list(), _groups(pattern, cut.columns[1:])
     matches = list(map(pattern.search, texts))
     is_found, found = pl.Series(list(map(bool, matches))), list(filter(None, matches))
     cells = {name: [match[group] or "" for match in found] for name, group in groups.items()}
     frame = pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
     left_out = [i for i in (~is_found).arg_true().to_list() if texts[i].strip()]
     unmatched = Unmatched([rows.row(i) for i in left_out[:1]], len(left_out))
-    return frame.insert_column(0, rows["line"].filter(is_found)), unmatched
+    frame.insert_column(0, rows["line"].filter(is_found))
+    return cut.merge_sorted(frame, "line"), unmatched

@@ -50,7 +50,7 @@ def read_records(
         or (is_open and any(_with_other_keys(source, form, keys, "-?[0-9]")))
     ):
         keys, samples, choice = sampled(None)
-        blank = []
+        blank: list[int] = []
     elif choose and settings.keeps_all:
         found = dict(zip(keys, samples, strict=True))
         for block in _with_other_keys(source, form, keys, ""):

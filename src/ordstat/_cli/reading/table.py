@@ -174,7 +174,9 @@ def marked_as_typed(numerals: pl.Series) -> pl.Series:
 
 
 def convert(cells: pl.Series, conversion: pl.Expr) -> pl.Series:
-    """Apply an expression to one column, on all cores."""
+    """Apply an expression to one column: on all cores, if it is long enough for that to pay."""
+    if len(cells) < 50_000:
+        return cells.to_frame().select(conversion).to_series()
     return cells.to_frame().lazy().select(conversion).collect().to_series()
 
 
