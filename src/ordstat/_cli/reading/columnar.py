@@ -11,6 +11,7 @@ from itertools import accumulate
 import polars as pl
 
 from ordstat._cli.messages import BadLines, InputError, name_of
+from ordstat._cli.reading import packing
 from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.header import SAMPLE_ROWS
 from ordstat._cli.reading.hive import keys_of
@@ -34,6 +35,7 @@ def read_columnar(source: Source, settings: Settings, choose: Choose | None) -> 
             file = pl.read_ipc_stream(content).lazy()
         else:
             file = pl.scan_parquet(stream) if form == "parquet" else pl.scan_ipc(stream)
+        _refuse_vast(file, stream.seek(0, os.SEEK_END))
         return _collected(source.name, file, file.collect_schema(), settings, choose)
 
 
@@ -69,6 +71,13 @@ def row_counts(paths: Sequence[str]) -> list[int]:
     with _reading("parquet"):
         scans = (pl.scan_parquet(os.path.abspath(path), glob=False) for path in paths)
         return [frame.item() for frame in pl.collect_all(scan.select(pl.len()) for scan in scans)]
+
+
+def _refuse_vast(file: pl.LazyFrame, size: int) -> None:
+    """Its columns are compressed, and the count of rows shows what one of numbers unpacks to."""
+    unpacked = file.select(pl.len()).collect().item() * 8
+    if unpacked > max(packing.LARGEST_UNPACKED, packing.HIGHEST_RATIO * size):
+        raise packing.too_large("a column of it unpacks to")
 
 
 @contextmanager

@@ -17,7 +17,8 @@ from ordstat._cli.reading.rows import Lines, leave_out
 from ordstat._cli.settings import Settings
 
 # Polars uses these too, so they have only what both kinds of regular expression know.
-KEY = r"[0-9A-Za-z_@\xa1-\U0010ffff][0-9A-Za-z_@\xa1-\U0010ffff.#/-]*"
+# Letters, digits, _, @ and all beyond ASCII; then also . # / -. Listing those compiles slowly.
+KEY = r"[^\x00-/:-?\x5b-\x5e`{-\xa0][^\x00-\x22$-,:-?\x5b-\x5e`{-\xa0]*"
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 LTSV_LINE = re.compile(rf"^{KEY}:[^\t]*(?:\t{KEY}:[^\t]*)+\t?$")
 

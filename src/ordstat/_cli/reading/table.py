@@ -94,9 +94,9 @@ class Table:
         return self.only(pl.repeat(True, self.height, eager=True).scatter(rows, False))
 
     def only(self, is_kept: pl.Series) -> "Table":
-        return replace(
-            self, cells=self.cells.filter(is_kept), locations=self._numbers.filter(is_kept)
-        )
+        lines, rows = self.locations, is_kept.arg_true()
+        locations = rows + lines.start if isinstance(lines, range) else lines.gather(rows)
+        return replace(self, cells=self.cells.filter(is_kept), locations=locations)
 
     def sample(self, column: int) -> list[str]:
         """Some cells from the top to the bottom of a column, filled ones if there are any."""

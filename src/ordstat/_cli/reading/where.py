@@ -36,18 +36,19 @@ class Where:
         self._readers: dict[int, TimeReader] = {}
 
     def holds(self, table: Table) -> pl.Series:
-        frame, held = {"row": pl.int_range(table.height, eager=True)}, {}
+        frame, held = {"row": pl.repeat(True, table.height, eager=True)}, {}
         replaced: dict[int, str] = {}
         for use in self._condition.uses:
             cells, values = self._view(table, use)
             frame[f"c{use.at}"], held[use.name] = cells, _described(cells.dtype)
             replaced |= {use.at: f"c{use.at}"} | dict(zip(use.values, values, strict=True))
-        query = f"select row from self where ({self._condition.sql(replaced)})"
+        rows, condition = pl.DataFrame(frame).lazy(), self._condition.sql(replaced)
         try:
-            rows = pl.DataFrame(frame).lazy().sql(query).collect().to_series()
+            rows.clear().sql(f"select row from self where ({condition})").collect()  # checks it
+            meets = rows.sql(f"select row and ({condition}) from self").collect().to_series()
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise self._mistake(error, held) from None
-        return pl.repeat(False, table.height, eager=True).scatter(rows, True)
+        return meets.fill_null(False)
 
     def _view(self, table: Table, use: Use) -> View:
         """What the column is compared with says whether 500 is a number or a code."""

@@ -3,7 +3,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from ordstat._cli.reading import source
+from ordstat._cli.reading import packing, source
 
 PARTS = {
     "day=2024-03-14/host=007": [1, 3],
@@ -89,3 +89,11 @@ def test_arrow_keeps_its_types(cli, write, compression):
     assert cli("resample data -e 1d -g g -s max").out == expected
     assert cli("resample -e 1d -g g -s max", stdin=Path("data").read_bytes()).out == expected
     assert "not a readable Arrow" in cli("summary data", Path("data").read_bytes()[:-30]).refusal
+
+
+@pytest.mark.parametrize("write", ["write_ipc", "write_parquet"])
+def test_a_small_file_of_vast_columns_is_refused(cli, monkeypatch, write):
+    getattr(pl.DataFrame({"x": [1] * 500_000}), write)("data", compression="zstd")
+    assert cli("summary data").numbers("count") == [500_000]
+    monkeypatch.setattr(packing, "LARGEST_UNPACKED", 10**6)
+    assert "unpacks to more than the limit" in cli("summary data").refusal
