@@ -22,6 +22,8 @@ with atheris.instrument_imports(include=["ordstat"]):
     from ordstat._cli.messages import BadLines, InputError
     from ordstat._cli.questions import parse_stats, parse_window
     from ordstat._cli.reading import record_table
+    from ordstat._cli.reading.condition import parse_condition
+    from ordstat._cli.reading.number_reader import NumberReader
     from ordstat._cli.reading.numbers import TYPED, parse_number
     from ordstat._cli.reading.range_text import parse_range
     from ordstat._cli.reading.records import samples_of
@@ -93,6 +95,9 @@ JOBS = [
     "ranges",
     "ranges --column v --group g --skip-bad-lines",
     "ranges --column 2 --digits 1",
+    "summary --where v>1 --from 2 --stat at:max,gt:1s --keep 1",
+    "summary --until 3",
+    "top -n 2 --every 1h --skip-bad-lines",
     "outliers --window 3 --all",
     "stream --window 2",
     "stream --every 1h --late drop --skip-bad-lines",
@@ -136,6 +141,27 @@ def cells(data, folder):
             parse(text_of(data))
 
 
+def measures(data, folder):
+    """A column of cells with units, in a file and live. Neither may lose a row."""
+    cells = [cell for cell in text_of(data).split("|") if cell.isprintable() and '"' not in cell]
+    reader = NumberReader()
+    for cell in cells:
+        with contextlib.suppress(InputError):
+            reader.read(cell)
+    text = "g\tx\n" + "".join(f"job\t{cell}\n" for cell in ["0", *cells])
+    for command in ("rolling", "stream"):
+        flags = "--window 1 --column x --header-line 1 --separator tab --doubtful-rows keep"
+        result = run(command, *flags.split(), stdin=text)
+        assert result.exit_code or result.stdout.count("\n") == len(cells) + 2
+
+
+def conditions(data, folder):
+    with contextlib.suppress(InputError):
+        parse_condition(text_of(data)).on_only({"path"})
+        (folder / "log").write_bytes(*heads("outage.csv"))
+        run("summary", f"{folder}/log", "--column", "ms", f"--where={text_of(data)}")
+
+
 def heads(*names):
     return [b"".join((EXAMPLES / name).read_bytes().splitlines(True)[:9]) for name in names]
 
@@ -164,6 +190,17 @@ SEEDS = {
     ranges: [b"100..900", b"1e2..", b"2014-04-12..2014-04-15 10:00:00.5+02:00", b"..3 Jan 2020"],
     edits: [*heads("edits.txt"), b"append 1.5\ncheck 1 10\nrange 1..3 mean,mad\nrestore 2"],
     cells: [b"(1,234.5e3)", b"$1.200,5", b"Mon 4 Mar 2024 10:05:00.25 pm PDT", b"20240314T1005+01"],
+    measures: [
+        b"900ms|1.2s|0|1m30s",
+        b"PT4M10S|-1 days +23:59:00",
+        b"58.31|1:46.70",
+        b"1 MiB|1,5 GB",
+    ],
+    conditions: [
+        b"status >= 500 and (path like '/api%' or not ms between 1 and 2.5)",
+        b"time > '2024-03-14 10:00Z' or hour(time) in (1, 2) or \"ms\"::text ~ '^5'",
+        b"case when path is null then 1 else ms % 2 end = 1 and time - interval '1h' < now()",
+    ],
     records: RECORDS,
     files: [table + bytes([job]) for table in TABLES for job in range(len(JOBS))],
 }

@@ -69,3 +69,9 @@ def test_runs_of_time_count_by_how_long_they_last(cli):
 )
 def test_wrong_runs_are_named(cli, rows, flags, message):
     assert message in cli(f"ranges data -c x --until to {flags}", f"from,to,x\n{rows}\n").refusal
+
+
+def test_whole_numbers_are_positions_however_they_are_written(cli):
+    graph = "c\t0\t1e+05\t1\nc\t1e+05\t100010.0\t3\n"
+    assert cli("summary data --until 3 -s count,sum", graph).out.endswith("c,100010,100030\n")
+    assert cli("ranges data --until 3 -r 99999.5..100001.5 -s mean").numbers("mean") == [2.5]

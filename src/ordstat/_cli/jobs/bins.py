@@ -10,6 +10,7 @@ import ordstat
 from ordstat._api.buckets import label_columns
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import given
+from ordstat._cli.jobs.chronology import Chronology, clock_of
 from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import Window
@@ -60,9 +61,9 @@ class Bins:
             start, reach = options.get("origin"), options.get("window")
             is_local = isinstance(start, str) and not start.endswith("+00:00")
             is_local = is_local or (reach is not None and Window((reach,)).has_days)
-            self.zone = report.clock_of(data, None if is_local else every.lengths[0])
+            self.zone = clock_of(data, None if is_local else every.lengths[0])
         timed = data if along else replace(data, times=None)
-        self.order = report.Chronology(timed, every, "--every", self.zone)
+        self.order = Chronology(timed, every, "--every", self.zone)
         self._options = options | self.order.weights(data)
         if not along and options.get("closed") == "right":
             raise InputError("--closed applies to bins of times or numbers, not of rows")

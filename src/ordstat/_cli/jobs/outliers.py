@@ -8,6 +8,7 @@ import polars as pl
 
 import ordstat
 from ordstat._cli.jobs import report
+from ordstat._cli.jobs.chronology import Chronology, time_need
 from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import InputError, blaming
 from ordstat._cli.questions import Window
@@ -37,9 +38,9 @@ def run(
     if len(window.sizes) != 1:
         raise InputError(f"--window {window}: outliers takes one width, centred on each row")
     with progress("Reading") as stage:
-        data = read_dataset(files, settings, report.time_need(window))
+        data = read_dataset(files, settings, time_need(window))
         stage("Looking for outliers")
-        chronology = report.Chronology(data, window)
+        chronology = Chronology(data, window)
         results, floors = [], [_floor(data, values, min_mad) for values in data.values]
         for values, floor in zip(data.values, floors, strict=True):
             with in_flags():

@@ -10,6 +10,7 @@ import ordstat
 from ordstat._api.rolling import answered_rows
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import given
+from ordstat._cli.jobs.chronology import Chronology, time_need
 from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.questions import Window
@@ -42,11 +43,9 @@ def run(
             raise InputError(f"--{name} has no meaning for an expanding window")
     with progress("Reading") as stage:
         locates = any(stat.at for stat in stats)
-        data = read_dataset(
-            files, settings, report.time_need(window), locates or not window.is_duration
-        )
+        data = read_dataset(files, settings, time_need(window), locates or not window.is_duration)
         stage("Rolling")
-        chronology = report.Chronology(data, window)
+        chronology = Chronology(data, window)
         answers = []
         for values in data.values:
             with in_flags():
@@ -80,7 +79,7 @@ def run(
 def _windows(
     data: Dataset,
     values: pl.Series,
-    chronology: report.Chronology,
+    chronology: Chronology,
     window: Window,
     options: dict[str, Any],
 ) -> ordstat.Windows:
@@ -92,7 +91,7 @@ def _windows(
         return ordstat.expanding(array, groups=groups, **options)
 
 
-def _kept_rows(chronology: report.Chronology, windows: ordstat.Windows) -> report.Rows | None:
+def _kept_rows(chronology: Chronology, windows: ordstat.Windows) -> report.Rows | None:
     """The file's rows that --step and --edges valid leave, or None if that is all of them."""
     positions = answered_rows(windows)
     if len(positions) == chronology.height:
@@ -103,7 +102,7 @@ def _kept_rows(chronology: report.Chronology, windows: ordstat.Windows) -> repor
 def _warn_if_unanswered(
     data: Dataset,
     answers: list[dict[Stat, list[pl.Series]]],
-    chronology: report.Chronology,
+    chronology: Chronology,
     options: dict[str, Any],
 ) -> None:
     if "min_count" in options or chronology.by is not None:

@@ -64,6 +64,11 @@ class Runs:
     ) -> report.Answers:
         """About an interval in each of the `groups`. Without `ends`, it is the whole group."""
         by, until, own = (to_numpy(self._runs[name]) for name in ("start", "stop", "group"))
+        coordinates = [by, until, *([] if ends is None else [ends])]
+        if by.dtype.kind == "f" and all(
+            (abs(x) < 2**53).all() and not (x % 1).any() for x in coordinates
+        ):
+            by, until = by.astype(np.int64), until.astype(np.int64)  # as R writes 1e+05
         # Each group that is asked for gets an empty run, so that the index knows it.
         lacking = np.setdiff1d(groups, own)
         by, until = (np.append(x, np.zeros(len(lacking), x.dtype)) for x in (by, until))
