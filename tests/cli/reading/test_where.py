@@ -235,3 +235,12 @@ def test_a_line_that_is_not_wanted_still_ends_a_period(cli, monkeypatch):
     monkeypatch.setattr(source, "arriving", arriving)
     run = cli("stream -c x -e 1min -s max --where 'status >= 500'")
     assert run.out == "t,max\n2024-03-14 10:00:00,7\n"
+
+
+def test_a_placeholder_is_refused_only_if_its_row_meets_the_condition(rows, monkeypatch):
+    data = "x,v\n1,2.5\n1,-9999\n1,3.5\n"
+    assert rows(data, "v > 0") == [1, 3]
+    assert '"-9999" in column v is ambiguous' in rows(data, "v < 3")
+    lines = [b"x,bytes\n1,12000\n", b"1,300\n", b"1,9999\n"]
+    monkeypatch.setattr(source, "arriving", lambda *_: iter(lines))
+    assert rows(b"".join(lines), "bytes > 500") == [1, 3]

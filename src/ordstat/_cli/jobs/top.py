@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from ordstat._cli.jobs import report
 from ordstat._cli.jobs.answers import given
@@ -11,7 +12,7 @@ from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.columns import TimeNeed
-from ordstat._cli.reading.dataset import read_dataset
+from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import write_table
@@ -39,31 +40,27 @@ def run(
         if len(data.values) > 1:
             raise InputError("top orders the rows by one column, so give --column once")
         stage("Selecting")
-        bins = every and Bins(data, every, origin, settings, given(threads=threads))
+        (values,), options = data.values, given(threads=threads)
+        bins = every and Bins(data, every, origin, settings, options)
         with in_flags():
-            spans = (
-                bins.of(data.values[0])
-                if bins
-                else report.by_group(data, data.values[0], given(threads=threads))
-            )
+            spans = bins.of(values) if bins else report.by_group(data, values, options)
             most = max(1, min(count, int(np.max(spans.count(), initial=0))))
             found = (spans.argsmallest if smallest else spans.arglargest)(most)
     groups, edges = bins.keys(spans) if bins else (np.arange(data.group_count), None)
     in_order = np.argsort(report.ranks_by_label(data)[groups], kind="stable")
     found = (bins.order.rows(found) if bins else found).T[in_order]
     rows, own_spans = found[found >= 0], in_order[np.nonzero(found >= 0)[0]]
+    numbers, *cells = _columns(data.gathered(pl.Series(rows)), digits)
+    starts = [] if edges is None else [edges.gather(own_spans).alias("bin")]
+    write_table([numbers, *starts, *cells], output, data.chosen, bins.zone if bins else None)
 
+
+def _columns(data: Dataset, digits: int | None) -> list[pl.Series]:
+    """The rows' numbers, and all their cells in the file's order, or those of --keep."""
     (values,) = data.values
-    columns = {column.name: column for column in [*data.keys, values] if settings.keep}
-    carried = [
-        values if c.name == values.name else c for c in data.carried if c.name not in columns
-    ]
-    shown = [report.row_numbers(data).gather(rows)]
-    shown += [] if edges is None else [edges.gather(own_spans).alias("bin")]
-    for column in [*columns.values(), *carried]:
-        if column is values:
-            shown.append(report.shown(data, values, values.gather(rows), digits))
-            shown += report.unit_columns(data, len(rows))
-        else:
-            shown.append(report.carried(column.gather(rows)))
-    write_table(shown, output, data.chosen, bins.zone if bins else None)
+    own = [report.shown(data, values, values, digits), *report.unit_columns(data, data.height)]
+    if not data.choice.settings.keeps_all:
+        return [report.row_numbers(data), *data.keys, *own, *report.kept_columns(data)]
+    at = data.choice.values[0]
+    before, after = (map(report.carried, c) for c in (data.carried[:at], data.carried[at + 1 :]))
+    return [report.row_numbers(data), *before, *own, *after]

@@ -17,6 +17,7 @@ from ordstat._cli.reading.number_column import mark_in, read_numbers, refuse_pla
 from ordstat._cli.reading.number_reader import Unit
 from ordstat._cli.reading.numbers import proven_mark
 from ordstat._cli.reading.opening import open_table
+from ordstat._cli.reading.placeholders import Placeholders
 from ordstat._cli.reading.range_text import stretch_of
 from ordstat._cli.reading.stretch import is_within
 from ordstat._cli.reading.table import Table, is_blank, labels_in
@@ -168,7 +169,7 @@ def _with_time(
         column, missing = time.columns[0], choice.missing[time.columns[0]]
         if choice.is_coordinate and not table.column(column).dtype.is_temporal():
             numbers = read_numbers(table, column, missing, settings.decimal)
-            refuse_placeholders(table, column, numbers, settings.not_missing)
+            refuse_placeholders(table, column, numbers, Placeholders(settings.not_missing))
             return Times(numbers)
         is_measured = need is TimeNeed.REQUIRED
         found = read_time_axis(
@@ -221,13 +222,13 @@ def _values(table: Table, choice: Choice, column: int, settings: Settings) -> Va
     if table.height and values.cells.count() == 0:
         warn(f"{table.name}: column {values.cells.name} has only missing values")
     if values.cells.dtype.is_numeric():
-        refuse_placeholders(table, column, values.cells, settings.not_missing)
+        refuse_placeholders(table, column, values.cells, Placeholders(settings.not_missing))
     return values
 
 
 def _weights(table: Table, choice: Choice, column: int, settings: Settings) -> pl.Series:
     weights = read_numbers(table, column, choice.missing[column], settings.decimal)
-    refuse_placeholders(table, column, weights, settings.not_missing)
+    refuse_placeholders(table, column, weights, Placeholders(settings.not_missing))
     for row in ((weights < 0) | weights.is_infinite()).arg_true().head(1):
         raise table.refusal(row, weights.name, table.text(column)[row], "is negative or infinite")
     return weights

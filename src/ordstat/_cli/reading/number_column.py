@@ -6,7 +6,7 @@ left goes through ``NumberReader``, which holds the rules.
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
@@ -20,6 +20,7 @@ from ordstat._cli.reading import placeholders
 from ordstat._cli.reading.cells import numbers_among
 from ordstat._cli.reading.number_reader import FLAG, NumberReader, Unit, unit_among
 from ordstat._cli.reading.numbers import COMMA, EXACT_IN_FLOAT, POINT, proven_mark, scan_number
+from ordstat._cli.reading.placeholders import Placeholders
 from ordstat._cli.reading.table import Table, convert, without_marks
 from ordstat._cli.reading.units import ratio
 
@@ -66,22 +67,36 @@ def read_measures(
     return numbers.alias(table.titles[column]), found
 
 
-def refuse_placeholders(table: Table, column: int, numbers: pl.Series, real: Iterable[str]) -> None:
+def refuse_placeholders(
+    table: Table,
+    column: int,
+    numbers: pl.Series,
+    seen: Placeholders,
+    is_used: pl.Series | None = None,
+) -> None:
+    """`seen` may know the column's earlier rows. Only one in a row that `is_used` matters."""
+
     def short(some: pl.Series) -> list[Any]:  # by way of text, a float32 keeps its short form
         return (some.cast(pl.String).cast(pl.Float64) if some.dtype.is_float() else some).to_list()
 
-    extremes = pl.Series([numbers.min(), numbers.max()], dtype=numbers.dtype)
-    if not any(map(placeholders.is_placeholder, short(extremes))):
-        return
-    counts = numbers.drop_nulls().alias("number").value_counts().sort("number")
-    most = placeholders.MOST_AT_AN_END + 1
-    ends = pl.concat([counts[:most], counts[most:].tail(most)])
-    found = short(ends["number"])
-    twice = short(ends["number"].filter(ends["count"] > 1))
-    if (number := placeholders.Placeholders(real).doubtful_after(found + twice)) is not None:
-        row = (numbers == ends["number"][found.index(number) :][:1]).arg_true()[0]
+    found = short(ends := pl.Series([numbers.min(), numbers.max()], dtype=numbers.dtype))
+    twice: list[Any] = []
+    if any(map(placeholders.is_placeholder, found)):
+        rows = pl.DataFrame({"number": numbers}).with_columns(
+            is_used=True if is_used is None else is_used
+        )
+        counts = rows.drop_nulls().group_by("number").agg(pl.sum("is_used")).sort("number")
+        most = placeholders.MOST_AT_AN_END + 1
+        counts = pl.concat([counts[:most], counts[most:].tail(most)])
+        is_odd = pl.Series(map(placeholders.is_placeholder, short(counts["number"])))
+        counts = counts.filter(~is_odd | (counts["is_used"] > 0))
+        found = short(ends := counts["number"])
+        twice = short(ends.filter(counts["is_used"] > 1))
+    if (number := seen.doubtful_after(found + twice)) is not None:
+        row = (numbers == ends[found.index(number) :][:1]).arg_true()[0] if number in found else 0
         doubt = str(placeholders.doubt_about(number))
-        raise table.refusal(row, numbers.name, table.text(column)[row].strip(), doubt)
+        text = table.text(column)[row].strip() if number in found else placeholders.spelled(number)
+        raise table.refusal(row, numbers.name, text, doubt)
 
 
 def has_marks(table: Table, column: int) -> bool:

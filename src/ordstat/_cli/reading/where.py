@@ -15,6 +15,7 @@ from ordstat._cli.reading.moments import SECOND, TIME_UNITS, Moment, own_zone, w
 from ordstat._cli.reading.number_column import read_measures, refuse_placeholders
 from ordstat._cli.reading.number_reader import Unit
 from ordstat._cli.reading.numbers import proven_mark, scan_number
+from ordstat._cli.reading.placeholders import Placeholders
 from ordstat._cli.reading.table import Table, labels_in
 from ordstat._cli.reading.time_column import BulkTimes
 from ordstat._cli.reading.time_reader import TimeReader
@@ -33,6 +34,7 @@ class Where:
         self._condition, self._columns, self._settings = condition, columns, columns.settings
         self._marks: dict[int, str | None] = {}
         self._units: dict[int, Unit] = {}
+        self._placeholders: dict[int, Placeholders] = {}
         self._readers: dict[int, TimeReader] = {}
 
     def holds(self, table: Table) -> pl.Series:
@@ -48,7 +50,15 @@ class Where:
             meets = rows.sql(f"select row and ({condition}) from self").collect().to_series()
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise self._mistake(error, held) from None
-        return meets.fill_null(False)
+        meets = meets.fill_null(False)
+        for use in self._condition.uses:
+            if (cells := frame[f"c{use.at}"]).dtype.is_numeric():
+                column = self._columns.named_in_condition(use.name)
+                seen = self._placeholders.setdefault(
+                    column, Placeholders(self._settings.not_missing)
+                )
+                refuse_placeholders(table, column, cells, seen, meets)
+        return meets
 
     def _view(self, table: Table, use: Use) -> View:
         """What the column is compared with says whether 500 is a number or a code."""
@@ -80,7 +90,6 @@ class Where:
         missing = self._columns.missing[column]
         numbers, unit = read_measures(table, column, missing, mark, known.name or None)
         self._marks[column], self._units[column] = mark, unit
-        refuse_placeholders(table, column, numbers, settings.not_missing)
         if numbers.dtype.is_integer() and numbers.dtype != pl.UInt64:  # or sums would wrap round
             numbers = numbers.cast(pl.Int64)
 
