@@ -139,6 +139,10 @@ def _as_settings(command: Command) -> Command:
             raise InputError("--by names a time column, so it cannot go with --no-time")
         if settings.until and settings.weights:
             raise InputError("runs count by their lengths, so --until cannot go with --weights")
+        if settings.until and (settings.first or settings.last):
+            raise InputError(
+                "--from and --to pick whole rows; to cut runs, use ranges with --range"
+            )
         if "method" in flags and not settings.until:  # runs have a default of their own
             flags["method"] = flags["method"] or "linear"
         written = [flags[name] for name in ("output", "plot") if flags.get(name)]

@@ -63,6 +63,7 @@ def test_runs_of_time_count_by_how_long_they_last(cli):
         ("0,10,1\n5,20,2", "", "the runs of rows 1 and 2 overlap; --group"),
         ("0,10,1\n30,20,2", "", "row 2: the run ends before it starts"),
         ("0,10,1", "--closed both", "leave out --closed"),
+        ("0,10,1", "--from 5", "use ranges with --range"),
         ("0,10,1", "--weights x", "cannot go with --weights"),
         ("0,10,1", "--plot p.png", "cannot go with --until"),
     ],

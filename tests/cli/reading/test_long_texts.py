@@ -81,3 +81,15 @@ def test_rows_with_a_bad_cell_are_skipped_and_keep_their_numbers(
 def test_a_doubt_is_no_bad_line(cli, command):
     data = "d,x\n03/04/2024,1\n04/04/2024,2\n"
     assert "--date-order" in cli(f"{command} data -w 1 --skip-bad-lines", data).refusal
+
+
+def test_a_long_file_settles_the_order_of_dates_for_the_others(cli, monkeypatch):
+    monkeypatch.setattr(source, "BLOCK", 200)
+    files = {"short": "12/02/2024", "dmy": "13/02/2024", "mdy": "02/13/2024"}
+    files = {
+        name: "t,x\n" + f"{day} 10:00,1\n" * (2 if name == "short" else 50)
+        for name, day in files.items()
+    }
+    run = cli("resample short dmy -e 1mo -s count", **files)
+    assert run.out == "t,count\n2024-02-01 00:00:00,52\n"
+    assert "dmy in dmy, and mdy in mdy" in cli("resample dmy mdy -e 1mo").refusal

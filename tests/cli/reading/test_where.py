@@ -85,6 +85,11 @@ def test_a_condition_on_fewer_columns_loses_no_row():
         ("007|7|70", "v = 7", [1, 2]),
         ("500|1000|503", "v like '5%'", [1, 3]),
         ("500|1000|503", "v > '600'", [2]),
+        ("1.10|1.1|007", "concat(v, '') = '1.10' or cast(v as text) = '007'", [1, 3]),
+        ("200|404|ERR|-", "v is null or lower(v) = 'err'", [3, 4]),
+        ("900ms|1.2s|250µs", "v * 2 > 1s and abs(v) < 1s", [1]),
+        ("2024-03-14 23:00|2024-03-15 01:00", "date(v) = '2024-03-15'", [2]),
+        ("2024-03-14 23:00|2024-03-15 01:00", "extract(hour from v) is distinct from 1", [1]),
         ("NA||DE", "v = 'NA' or v is null", [1, 2]),
         ("20.5|unavailable|21", "v != 'unavailable'", [1, 3]),
         ("true|False|true", "not v", [2]),
@@ -112,7 +117,7 @@ def test_names_are_found_as_by_the_other_flags(rows):
     log = '{"x": 1, "http": {"code": 200}, "ts": 1710410700}\n'
     log += '{"x": 2, "http": {"code": 500}, "ts": 1710497100}\n'
     assert rows(log, "http.code = 500") == rows(log, "ts > '2024-03-15'") == [2]
-    assert rows(log, "ts > 1710410700") == [2]
+    assert rows(log, "ts > 1710410700") == rows(log, "ts - 1710410700 > 30") == [2]
 
 
 def test_the_clock_is_that_of_the_time_zone(rows):
@@ -161,6 +166,9 @@ def test_rows_that_are_left_out_still_settle_marks_and_dates(cli):
         ("x > 1) or (x < 1", "do not pair up"),
         ("x in (select x from read_csv('other'))", "reaches past the row"),
         ("x > 0 union (from read_csv('other'))", "reaches past the row"),
+        ("x in (from 'other')", "reaches past the row"),
+        ("x = extract(day from (from 'other'))", "reaches past the row"),
+        ("abs(took) > 1", "needs a unit"),
         ("row_number() over () = 1", "reaches past the row"),
         ("x > 0; drop table self", "is not SQL"),
     ],
@@ -244,3 +252,28 @@ def test_a_placeholder_is_refused_only_if_its_row_meets_the_condition(rows, monk
     lines = [b"x,bytes\n1,12000\n", b"1,300\n", b"1,9999\n"]
     monkeypatch.setattr(source, "arriving", lambda *_: iter(lines))
     assert rows(b"".join(lines), "bytes > 500") == [1, 3]
+
+
+def test_two_columns_are_compared_in_one_unit_and_on_one_clock(rows):
+    data = "x,took,limit\n1,900ms,1s\n1,1.5s,1s\n1,200ms,2s\n"
+    assert rows(data, "took > limit") == rows(data, "took - limit > 0.1s") == [2]
+    starts = "2024-03-31T01:50+01:00", "2024-03-31T03:50+02:00"
+    data = "x,a,b\n" + "".join(f"1,{start},2024-03-31T01:10Z\n" for start in starts)
+    assert rows(data, "b - a = interval '20 minutes' and a is not null", "--no-time") == [1]
+
+
+def test_a_column_that_starts_empty_is_seen_once_it_has_cells(cli, monkeypatch):
+    lines = [b"x,error,code\n1,,\n2,,\n", b"3,timeout,504\n", b"4,,\n"]
+    monkeypatch.setattr(source, "arriving", lambda *_: iter(lines))
+    for where in ("error is not null", "code + 0 > 500", "lower(error) = 'timeout'", "code > 5"):
+        assert cli(f'stream -w 1 -c x --where "{where}"').numbers("row") == [3]
+
+
+def test_the_unit_is_named_if_the_rows_that_are_gone_have_another(cli):
+    data = "k,x\na,900ms\na,800ms\nb,2s\n"
+    assert cli("summary data --where \"k = 'b'\" -s max", data).out == "max,unit\n2,s\n"
+    assert cli("summary data --where \"k = 'c'\" -s gt:1s").numbers("gt:1s") == [None]
+
+
+def test_a_time_of_day_that_comes_twice_is_no_end(rows):
+    assert "passes midnight" in rows("t,x\n23:59:00,1\n00:01:00,1\n", flags="--from 00:00:30")

@@ -12,20 +12,22 @@ from ordstat._statistics.names import Stat, parse_stat, statistic_for
 from ordstat._statistics.quantiles import Quantile
 from ordstat._statistics.selecting import Kth
 
+SHARES = ("lt", "le", "gt", "ge")
+
 
 def given(**arguments: Any) -> dict[str, Any]:
     """The arguments whose flags were given; the library has the defaults."""
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def with_limits(stats: list[Stat], in_unit: Callable[[str], object]) -> list[Stat]:
-    """With a limit such as that of gt:1s in the unit of the values."""
+def with_limits(stats: list[Stat], in_unit: Callable[[str], object]) -> dict[Stat, Stat]:
+    """Each as it is to be asked: with a limit such as that of gt:1s in the unit of the values."""
 
     def converted(stat: Stat) -> Stat:
         with blaming(f"--stat {stat.name}"):
             return parse_stat(f"{stat.method}:{in_unit(stat.name.partition(':')[2])}")
 
-    return [converted(stat) if stat.method in ("lt", "le", "gt", "ge") else stat for stat in stats]
+    return {stat: converted(stat) if stat.method in SHARES else stat for stat in stats}
 
 
 def ask_one(span: Any, stats: list[Stat], method: str) -> list[Any]:

@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ordstat._cli.jobs import report
+from ordstat._cli.jobs.answers import SHARES
 from ordstat._cli.jobs.locating import Located
 from ordstat._cli.jobs.report import Answers
 from ordstat._cli.messages import warn
@@ -147,7 +148,7 @@ def _kind(stat: Stat) -> str:
     """Statistics of one kind have their y axis in common."""
     if stat.is_level:
         return "level"
-    return "share" if stat.method in ("lt", "le", "gt", "ge") else stat.name
+    return "share" if stat.method in SHARES else stat.name
 
 
 @contextmanager

@@ -51,13 +51,7 @@ def run(
         if len(data.values) > 1:
             raise InputError("replay edits one column, so give --column once")
         data = _resized(data, _positions(data))
-        limited = dict(
-            zip(
-                asked,
-                with_limits(asked, partial(report.in_unit, data, data.values[0])),
-                strict=True,
-            )
-        )
+        limited = with_limits(asked, partial(report.in_unit, data, data.values[0]))
         with blaming(name_of(edits)):
             column, operands = _common_type(data, steps, name_of(edits), settings)
             index = ordstat.MutableIndex(to_numpy(column))
@@ -65,13 +59,10 @@ def run(
             for number, (step, value) in enumerate(zip(steps, to_numpy(operands), strict=True)):
                 if number % _STEPS_PER_REPORT == 0:
                     stage(f"Replaying line {step.line:,} of {steps[-1].line:,}")
-                if reply := _perform(
-                    index,
-                    step,
-                    value,
-                    {s: limited[s] for s in step.stats or stats if s in limited},
-                    method,
-                ):
+                own = {
+                    stat: limited[stat] for stat in step.stats or stats if step.action == "range"
+                }
+                if reply := _perform(index, step, value, own, method):
                     replies.append(reply)
     data = _resized(
         data, pl.int_range(data.height, eager=True).extend_constant(None, len(index) - data.height)

@@ -72,10 +72,11 @@ def ask(
 ) -> Answers:
     """The columns of each statistic. `rows` turns the spans' positions into those in the data."""
     asked = with_limits(stats, partial(in_unit, data, values))
-    found = spans.agg([stat.name for stat in asked], method)
+    found = spans.agg([stat.name for stat in asked.values()], method)
+    answers = {stat: found[asked[stat].name] for stat in stats}
     return {
         stat: answer_columns(data, values, stat, rows(answer) if stat.at and rows else answer)
-        for stat, answer in zip(stats, (found[each.name] for each in asked), strict=True)
+        for stat, answer in answers.items()
     }
 
 

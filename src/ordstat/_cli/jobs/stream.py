@@ -69,7 +69,9 @@ def run(
         nonlocal follower
         table = LiveTable(path, parts, need, follower and follower.table)
         if follower is None:
-            asked = [with_limits(stats, c.limit) for c in table.numbers[: len(table.values)]]
+            asked = [
+                [*with_limits(stats, c.limit).values()] for c in table.numbers[: len(table.values)]
+            ]
             question = Question(window, table.is_coordinate, options, stats, asked, method, zone)
             rule = late or ("error" if every or question.is_along else None)
             shown = Output(writer, digits, settings.timezone, clock)

@@ -17,6 +17,7 @@ from ordstat._cli.reading.numbers import POINT, proven_mark
 from ordstat._cli.reading.table import Table, convert
 from ordstat._cli.reading.time_column import BulkTimes
 from ordstat._cli.reading.time_reader import TimeReader
+from ordstat._cli.reading.times import NUMERIC_DATE, proven_order
 
 
 class Misfit(Exception):
@@ -65,7 +66,7 @@ class Compactor:
             with suppress(InputError):
                 if column in self._marks or column in self._readers:
                     self._typed(first, column)
-                    self.samples[column] = sample
+                    self.samples[column] = sample + _proof_of_order(first.text(column))
                     return
             self._readers.pop(column, None)
         if column in choice.groups or 4 * first.column(column).n_unique() < first.height:
@@ -88,3 +89,9 @@ class Compactor:
             if times.dtype == pl.Datetime:
                 return pl.Series(times)
         raise InputError
+
+
+def _proof_of_order(cells: pl.Series) -> list[str]:
+    """A cell that shows whether the day or the month is first, for the sake of other files."""
+    dates = cells.filter(cells.str.extract(NUMERIC_DATE, 0).is_first_distinct()).drop_nulls()
+    return [cell for cell in dates if proven_order([cell])][:1]

@@ -27,18 +27,24 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _KEYWORDS = (
-    {"and": "a", "or": "o", "not": "n", "in": "i", "between": "b", "case": "c"}
+    {"and": "a", "or": "o", "not": "n", "in": "i", "between": "b", "case": "c", "is": "s"}
+    | {"null": "u", "from": "f"}
     | dict.fromkeys(["like", "ilike", "rlike", "regexp"], "L")
-    | dict.fromkeys(["is", "null", "true", "false", "distinct", "from", "for", "as"], "k")
-    | dict.fromkeys(["when", "then", "else", "current_date", "current_timestamp"], "k")
+    | dict.fromkeys(["true", "false", "distinct", "for", "as", "when", "then", "else"], "k")
 )
-_OUTSIDE = re.compile("exists|over|columns|read_.*")  # like select, they reach past the row
+_OUTSIDE = re.compile("exists|over|columns|values|now|read_.*")  # functions that reach past the row
+_WITH_FROM = {"extract", "substring", "trim"}  # elsewhere, `from` starts a subquery
+_OF_TEXT = re.compile(
+    "lower|upper|initcap|left|right|substr(ing)?|[blr]?trim|replace|reverse|concat(_ws)?|strpos"
+    "|position|split_part|(starts|ends)_with|regexp_like|(char_|character_|octet_)?length"
+)
 _VALUE = "(?:T|-?D)"
 # In the roles of the words: a name, and what it is compared with. The groups say how.
 _USE = re.compile(
     rf"N(?:(?P<equal>E{_VALUE}|n?i\({_VALUE}(?:,{_VALUE})*\))|O{_VALUE}|n?b{_VALUE}a{_VALUE}"
-    rf"|(?P<text>n?L|:t))|{_VALUE}(?:(?P<reversed>E)|O)N|N"
+    rf"|(?P<text>n?L|[:k]t)|(?P<null>sn?u))|{_VALUE}(?:(?P<reversed>E)|O)N|N"
 )
+_LIMIT = re.compile(r"(?<=[EO])[(-]*D(?![-+*/%])")
 _QUOTES = "text goes in single quotes, as in path = '/cart'"
 
 
@@ -54,7 +60,10 @@ class Use(NamedTuple):
     at: int  # among the words
     values: list[int]  # the words that it is compared with
     is_equality: bool  # with text
-    is_text: bool  # it is matched with a pattern, or cast to text
+    is_text: bool  # it is matched with a pattern, cast to text, or given to a function of text
+    is_null_test: bool
+    is_argument: bool  # of a function or a cast
+    is_term: bool  # of a sum or a product
 
 
 class Condition(NamedTuple):
@@ -62,12 +71,32 @@ class Condition(NamedTuple):
 
     @property
     def uses(self) -> Iterator[Use]:
-        roles = "".join(word.role for word in self.words)
+        roles, functions = self._roles, _functions(self.words)
         for match in _USE.finditer(roles):
             at = roles.index(NAME, match.start())
-            values = [i for i in range(*match.span()) if roles[i] in (TEXT, NUMBER)]
-            is_equality = bool(match["equal"] or match["reversed"]) and NUMBER not in match[0]
-            yield Use(self.words[at].text, at, values, is_equality, bool(match["text"]))
+            beside, function = f" {roles} "[at : at + 3 : 2], functions[at]
+            yield Use(
+                self.words[at].text,
+                at,
+                values=[i for i in range(*match.span()) if roles[i] in (TEXT, NUMBER)],
+                is_equality=bool(match["equal"] or match["reversed"]) and NUMBER not in match[0],
+                is_text=bool(match["text"] or _OF_TEXT.fullmatch(function)) or "|" in beside,
+                is_null_test=bool(match["null"]),
+                is_argument=bool(function) or beside[1] == ":",
+                is_term=not set(beside).isdisjoint("-+*/%"),
+            )
+
+    @property
+    def other_limits(self) -> list[int]:
+        """The numbers that something other than a name is compared with, as 1 in abs(x) > 1."""
+        taken = {at for use in self.uses for at in use.values}
+        return [
+            at for match in _LIMIT.finditer(self._roles) if (at := match.end() - 1) not in taken
+        ]
+
+    @property
+    def _roles(self) -> str:
+        return "".join(word.role for word in self.words)
 
     def sql(self, replaced: dict[int, str]) -> str:
         """With other SQL in place of every name, and of some values."""
@@ -106,11 +135,18 @@ def parse_condition(text: str) -> Condition:
         raise InputError(f"{quoted(rest)} {problem}; {_QUOTES}")
     if not found:
         raise InputError("it is empty; write a condition such as status >= 500")
-    words = tuple(_with_roles(found))
+    words = _with_date_casts(tuple(_with_roles(found)))
+    if words[0].role == "f":
+        raise _outside(words[0].text)
     depths = _depths(words)
     if min(depths) < 0 or depths[-1]:
         raise InputError(f"the brackets, or case and end, do not pair up in {quoted(text)}")
-    for left, right in pairwise(words):
+    for (left, right), function in zip(pairwise(words), _functions(words)[1:], strict=True):
+        is_clause = left.text.lower() != "distinct" and (
+            left.role == "(" or function not in _WITH_FROM
+        )
+        if right.text.lower() == "from" and right.role not in (NAME, TEXT) and is_clause:
+            raise _outside(right.text)
         if left.role in (NAME, TEXT, NUMBER) and right.role in (NAME, TEXT, NUMBER):
             hint = "a name with spaces goes in double quotes, and a unit stands right at its number"
             raise InputError(f"{quoted(right.text)} cannot follow {quoted(left.text)}; {hint}")
@@ -136,18 +172,47 @@ def _with_roles(words: list[Word]) -> Iterator[Word]:
         elif role == "x":
             role = text[0]
         elif role == "w":
-            if word == "select" or (_OUTSIDE.fullmatch(word) and after == "("):
-                raise InputError(f"{quoted(text)} reaches past the row; a condition sees only that")
+            if word in ("select", "current_date", "current_timestamp") or (
+                after == "(" and _OUTSIDE.fullmatch(word)
+            ):
+                raise _outside(text)
             if before in ("::", "as"):
                 role = "t" if word in ("text", "varchar", "string") else "k"
             elif word in _KEYWORDS or (word == "end" and "case" in lower):
                 role = _KEYWORDS.get(word, "e")
-            elif after == "(" or (earlier, before) == ("extract", "("):
+            elif after == "(":
+                role = "F"
+            elif (earlier, before) == ("extract", "("):
                 role = "k"
             else:
                 is_type = word in ("date", "time", "timestamp", "interval") and after[:1] == "'"
                 role = "k" if is_type else NAME
         yield Word(role, text)
+
+
+def _outside(word: str) -> InputError:
+    return InputError(f"{quoted(word)} reaches past the row; a condition sees only that")
+
+
+def _with_date_casts(words: tuple[Word, ...]) -> tuple[Word, ...]:
+    """Polars' date(x) is only for text, so it becomes x::date."""
+    for at in range(len(words) - 3):
+        if words[at].text.lower() == "date" and [w.role for w in words[at : at + 4]] == [*"F(N)"]:
+            cast = words[at + 2], Word(":", "::"), Word("k", "date")
+            return _with_date_casts((*words[:at], *cast, *words[at + 4 :]))
+    return words
+
+
+def _functions(words: tuple[Word, ...]) -> list[str]:
+    """For each word, the function whose brackets are the nearest around it, or else nothing."""
+    open_ones, found = [""], []
+    for before, word in pairwise((Word("", ""), *words)):
+        found.append(open_ones[-1])
+        if word.role == "(":
+            open_ones.append(before.text.lower() if before.role == "F" else "")
+        elif word.role == ")" and open_ones[1:]:
+            open_ones.pop()
+    return found
 
 
 def _depths(words: tuple[Word, ...]) -> list[int]:

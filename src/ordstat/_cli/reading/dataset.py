@@ -14,7 +14,7 @@ from ordstat._cli.reading.column_kinds import Columns
 from ordstat._cli.reading.columns import Choice, TimeNeed
 from ordstat._cli.reading.durations import Notation
 from ordstat._cli.reading.number_column import mark_in, read_numbers, refuse_placeholders
-from ordstat._cli.reading.number_reader import Unit
+from ordstat._cli.reading.number_reader import Unit, unit_among
 from ordstat._cli.reading.numbers import proven_mark
 from ordstat._cli.reading.opening import open_table
 from ordstat._cli.reading.placeholders import Placeholders
@@ -23,6 +23,7 @@ from ordstat._cli.reading.stretch import is_within
 from ordstat._cli.reading.table import Table, is_blank, labels_in
 from ordstat._cli.reading.time_column import Times, read_time_axis
 from ordstat._cli.reading.time_reader import TimeColumns, TimeReader
+from ordstat._cli.reading.units import ratio
 from ordstat._cli.reading.value_column import Values, read_values
 from ordstat._cli.reading.where import Where
 from ordstat._cli.settings import MINUTES, Settings
@@ -212,9 +213,22 @@ def _with_values(data: Dataset, table: Table, whole: Table, settings: Settings) 
         values=[values.cells for values in found],
         weights=next((_weights(table, choice, i, own(i)) for i in choice.weights), None),
         decimal=proven_mark(table.sample(choice.values[0])),
-        units={values.cells.name: values.unit for values in found},
+        units={
+            values.cells.name: values.unit
+            if table is whole
+            else _unit_beside(values, whole.sample(i))
+            for i, values in zip(choice.values, found, strict=True)
+        },
         notations={values.cells.name: values.notation for values in found if values.notation},
     )
+
+
+def _unit_beside(values: Values, sample: list[str]) -> Unit:
+    """The output names it too if the rows that are gone have another, as 5ms beside 2s."""
+    others = set(filter(None, (unit_among([(cell, 1)]) for cell in sample)))
+    name = values.unit.name if values.cells.count() else min(others, default="")
+    is_mixed = any(other != name and ratio(other, name) for other in others)
+    return Unit(name, values.unit.is_converted or is_mixed)
 
 
 def _values(table: Table, choice: Choice, column: int, settings: Settings) -> Values:

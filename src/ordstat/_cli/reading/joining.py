@@ -14,32 +14,28 @@ from ordstat._cli.reading.number_column import read_measures
 from ordstat._cli.reading.numbers import COMMA, POINT, proven_mark
 from ordstat._cli.reading.table import Table, marked_as_typed, stacked
 from ordstat._cli.reading.time_column import BulkTimes
+from ordstat._cli.reading.time_reader import TimeReader
+from ordstat._cli.reading.times import proven_order
 from ordstat._cli.settings import Settings
 
 Part = tuple[Table, Choice]
+Columns = list[tuple[Table, int]]  # the same one in each file
 
 
 def joined(name: str, parts: list[Part], settings: Settings) -> Table:
     """The columns that are understood, in the places that they have in the first file."""
-    (first, choice), tables, columns = parts[0], [table for table, _ in parts], {}
-    offsets: dict[int, set[int]] = {}
-    written: dict[int, list[str]] = {}
+    (first, choice), tables = parts[0], [table for table, _ in parts]
+    columns, offsets, written = {}, {}, {}
     for role, column in enumerate(choice.roles):
         own = [(table, other.roles[role]) for table, other in parts]
         if any(i in table.written for table, i in own):
             written[column] = [cell for table, i in own for cell in table.sample(i)]
-            own = [_with_times(*at, choice, column) if _has_times(own) else at for at in own]
-        found = [table.column(i) for table, i in own]
-        marks = {proven_mark(table.sample(i)) for table, i in own}
-        forms = {(t.suggests_commas, t.is_typed, t.column(i).dtype) for t, i in own}
-        # A decimal mark says nothing of a file that has the other, or was saved in another way.
-        is_mixed = COMMA in marks and (POINT in marks or len(forms) > 1)
-        is_mixed |= len({t.suggests_commas for t in tables}) > 1
-        if is_mixed and choice.kind(column) in NUMERIC and column not in choice.groups:
-            missing = choice.missing[column]
-            found = [_with_points(t, i, missing, settings.decimal) for t, i in own]
-        columns[str(column)] = stacked(found, are_labels=column in choice.groups)
-        offsets[column] = _offsets_among(own)
+            if any(table.column(i).dtype == pl.Datetime for table, i in own):
+                own = _as_times(own, choice.time_reader(column, settings), choice.missing[column])
+        columns[str(column)], offsets[column] = (
+            _one_column(own, choice, column),
+            _offsets_among(own),
+        )
     starts = [0, *accumulate(table.height for table in tables)]
     places = [replace(table, cells=pl.DataFrame()) for table in tables]
 
@@ -89,25 +85,44 @@ def carried_by(parts: list[Part]) -> list[pl.Series]:
     return columns
 
 
-def _has_times(columns: list[tuple[Table, int]]) -> bool:
-    return any(table.column(i).dtype == pl.Datetime for table, i in columns)
+def _one_column(own: Columns, choice: Choice, column: int) -> pl.Series:
+    found = [table.column(i) for table, i in own]
+    marks = {proven_mark(table.sample(i)) for table, i in own}
+    forms = {(t.suggests_commas, t.is_typed, t.column(i).dtype) for t, i in own}
+    # A decimal mark says nothing of a file that has the other, or was saved in another way.
+    is_mixed = COMMA in marks and (POINT in marks or len(forms) > 1)
+    is_mixed |= len({table.suggests_commas for table, _ in own}) > 1
+    if is_mixed and choice.kind(column) in NUMERIC and column not in choice.groups:
+        found = [_with_points(*at, choice.missing[column], choice.settings.decimal) for at in own]
+    return stacked(found, are_labels=column in choice.groups)
 
 
-def _with_times(table: Table, column: int, choice: Choice, chosen: int) -> tuple[Table, int]:
-    """A short file's text as times, to go with those of a long one that was compacted."""
-    reader = choice.time_reader(chosen, choice.settings)
-    reader.time = reader.time._replace(columns=[column])
-    reader.settle_order(choice.sample(chosen))
-    with suppress(InputError):  # it is refused with the whole column
-        if table.column(column).dtype != pl.Datetime:
-            times = BulkTimes(table.strict(), choice.missing[chosen], reader).as_written()
-            cells = table.cells.with_columns(times.alias(str(column)))
-            offsets = {column: reader.offsets} if times.dtype.time_zone else {}
-            table = replace(table, cells=cells, offsets=offsets)
-    return table, column
+def _as_times(own: Columns, reader: TimeReader, missing: list[str]) -> Columns:
+    """The text of short files as times, to go with those of long ones that were compacted."""
+    orders = {proven_order(table.sample(i)): table.name for table, i in own if i in table.written}
+    if (
+        not reader.order
+        and len(proven := [f"{o} in {file}" for o, file in orders.items() if o]) > 1
+    ):
+        raise InputError(f"the order of the dates is {', and '.join(proven)}")
+    reader.settle_order(cell for table, i in own for cell in table.sample(i))
+
+    def read(table: Table, column: int) -> Table:
+        with suppress(InputError):  # it is refused with the whole column
+            if table.column(column).dtype != pl.Datetime:
+                reader.time, reader.offsets = reader.time._replace(columns=[column]), set()
+                times = BulkTimes(table.strict(), missing, reader).as_written()
+                offsets = (
+                    {column: reader.offsets} if getattr(times.dtype, "time_zone", None) else {}
+                )
+                cells = table.cells.with_columns(times.alias(str(column)))
+                return replace(table, cells=cells, offsets=offsets)
+        return table
+
+    return [(read(table, i), i) for table, i in own]
 
 
-def _offsets_among(columns: list[tuple[Table, int]]) -> set[int]:
+def _offsets_among(columns: Columns) -> set[int]:
     """Those from UTC that stored times have, unless all are in one zone, which they then keep."""
     zones = [getattr(table.column(i).dtype, "time_zone", None) for table, i in columns]
     is_mixed = len(set(zones)) > 1 or any(i in table.offsets for table, i in columns)

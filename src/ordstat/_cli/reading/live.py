@@ -5,7 +5,6 @@ are. What a file's end would settle needs a flag here.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
@@ -125,13 +124,11 @@ class LiveTable:
 
     def _take_frame(self, frame: Any, top: Any) -> bool:
         """Unless a row has to be met at its line: a bad one, a total, or the first with a float."""
-        from ordstat._cli.reading import table, time_column, total_rows
+        from ordstat._cli.reading import time_column, total_rows
 
         if frame.is_empty():
             return True
-        text, choice = self._text, self._choice
-        found = table.Table(self.name, text.titles, frame.drop("line"), frame["line"])
-        found = replace(found, is_typed=text.is_typed, suggests_commas=text.suggests_commas)
+        found, choice = self._text.table(frame), self._choice
         if total_rows.suspects_in(found, self._totals.rules, choice):
             return False
         self._totals.release(is_last=False)

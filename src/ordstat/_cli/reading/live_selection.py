@@ -11,7 +11,7 @@ from ordstat._cli.reading.body import Cells
 from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.gathering import frame_of
 from ordstat._cli.reading.live_text import LiveText, are_many
-from ordstat._cli.reading.moments import Moment
+from ordstat._cli.reading.moments import DAY, Moment
 from ordstat._cli.reading.range_text import stretch_of
 from ordstat._cli.reading.stretch import is_within
 from ordstat._cli.reading.table import Table
@@ -31,12 +31,9 @@ class LiveSelection:
 
     def meets_rows(self, rows: list[Cells], columns: list[int]) -> Iterator[bool | None]:
         """None for a row that is left out as bad. One that is refused comes in its turn."""
-        text, frame = self._text, frame_of(rows, list(map(str, columns)))
-        table = Table(text.name, text.titles, frame.drop("line"), frame["line"])
+        text = self._text
         bad_lines = BadLines(are_skipped=text.left_out.are_skipped)
-        table = replace(
-            table, is_typed=text.is_typed, suggests_commas=text.suggests_commas, bad_lines=bad_lines
-        )
+        table = replace(text.table(frame_of(rows, list(map(str, columns)))), bad_lines=bad_lines)
         try:
             meets = self.meets(table)
         except InputError:
@@ -64,4 +61,5 @@ class LiveSelection:
             return time and Times(pl.Series(time.name, batch.times, strict=False))
         like = reader.first or Moment(0, zoned=True)
         cells = as_times(batch.times, like, zone).alias(time.name)
-        return Times(cells, frozenset(() if zone else reader.offsets))
+        passes_midnight = reader.lacks_day and max(filter(None, batch.times), default=0) >= DAY
+        return Times(cells, frozenset(() if zone else reader.offsets), passes_midnight)

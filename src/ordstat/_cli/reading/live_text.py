@@ -80,6 +80,15 @@ class LiveText:
         first_line = self._layout.shape.first_line if self._layout else 1
         body.walk(self._blocks, first_line, take_block, self._rows, take_rows)
 
+    def table(self, frame: Any) -> Any:
+        """A frame of its rows as a `Table`."""
+        from ordstat._cli.reading.table import Table
+
+        return Table(
+            self.name, self.titles, frame.drop("line"), frame["line"],
+            is_typed=self.is_typed, suggests_commas=self.suggests_commas,
+        )  # fmt: skip
+
     def _open(self) -> tuple[list[str], list[list[str]]]:
         """The titles, and a sample of each column."""
         settings, blocks, seen, lines = self._settings, self._blocks, [], list[str]()
