@@ -42,6 +42,11 @@ class Settings:
     sheet: str | None = None
 
     @property
+    def selects(self) -> bool:
+        """Whether they leave rows out by what those hold."""
+        return bool(self.where or self.first or self.last)
+
+    @property
     def typed_names(self) -> list[str]:
         """What the flags may call columns. A text with commas is one name, or several."""
         flags = filter(None, [*self.columns, *self.groups, self.by, self.weights, self.until])

@@ -128,3 +128,16 @@ def test_a_table_with_pairs_or_json_in_it_stays_a_table(
 ):
     monkeypatch.setattr(source, "BLOCK", block)
     assert cli(f"{command} data -w 1 -s max {flags}", text).numbers("max") == [5, 7]
+
+
+def test_a_message_without_keys_is_a_record_too(cli, command):
+    log = "2024/05/06 07:00:01 INFO done path=/a ms=3\n" * 3 + "2024/05/06 07:00:02 INFO bye\n"
+    assert cli(f"{command} data -w 1 -c ms", log).numbers("ms") == [3, 3, 3, None]
+
+
+@pytest.mark.parametrize("time", ["I05{} 07:00:01.000001 1 a.go:7]", "INFO [05-{}|07:00:01.001]"])
+def test_a_day_without_its_year_is_not_dropped(cli, command, time):
+    log = "".join(f"{time.format(day)} done ms=1 ok=1\n" for day in (16, 17))
+    line = f"{command} data -c ms -w 1h -s count"
+    flag = cli(line, log).refusal.partition("has no year; add ")[2]
+    assert cli(f"{line} {flag}").numbers("count") == [1, 1]

@@ -26,6 +26,8 @@ def column(cells):
         ("1:46.70|1:47.00|58.31", [106.7, 107, 58.31], "s"),
         ("900 MiB|1.25 GiB|1000 MiB|512 KiB", [900, 1280, 1000, 0.5], "MiB"),
         ("900 kb/s|1,2 Mb/s|7 kb/s|500 bps", [900, 1200, 7, 0.5], "kb/s"),
+        ("512Mi|2Gi|100Mi", [512, 2048, 100], "Mi"),
+        ("1d 2h|-1m -30s", [93600, -90], "s"),
         ("1.5 kB|20 B|3 MB|2 kB", [1.5, 0.02, 3000, 2], "kB"),
         ("5 mW|2 MW|7 mW", [5, 2e9, 7], "mW"),
         ("800 m|1.5 km|20 m", [800, 1500, 20], "m"),
@@ -52,6 +54,8 @@ def test_conversion_rounds_once(cli, monkeypatch, command):
     ("cells", "message"),
     [
         ("900 KB|900 KB|1.2 MB", "KB may be 1000 bytes (kB) or 1024 (KiB)"),
+        ("4.0K|8.0K|1.5M", "may go by 1000 or by 1024"),
+        ("4|8|9 apples", 'with a known unit; --pattern can leave "apples" out'),
         ("5 Mb|5 Mb|2 MB", "which are in Mb"),
         ("5 kB|5 kB|2 kB/s", "which are in kB"),
         ("5ms|6ms|7", "which are in ms"),
@@ -106,3 +110,22 @@ def test_the_flags_of_a_eurostat_table_are_no_part_of_its_figures(read):
     data = "geo\\TIME_PERIOD\t2019 \t2020 \nXA\t1.5 \t: c\nXB\t2 b\t4.5 ep\nXC\t3 d\t1 \n"
     assert read(data, "-c 2019").numbers("2019") == [1.5, 2, 3]
     assert read(data, "-c 2020").numbers("2020") == [None, 4.5, 1]
+
+
+def test_minutes_and_seconds_are_proven_by_days(read):
+    assert read(column("5:10|1-02:00:00|12:03:04")).numbers("x") == [310, 93600, 43384]
+
+
+@pytest.mark.parametrize("command", ["resample", "stream", "resample --skip-bad-lines"])
+def test_the_log_of_gin_is_cut_at_its_bars(cli, command):
+    log = "".join(
+        f'[GIN] 2024/05/06 - 07:0{i}:09 | 200 | {took:>9} | 10.0.0.1 | GET  "/p"\n'
+        for i, took in enumerate(["750µs", "1m2s", "3.5ms", "8ms"])
+    )
+    run = cli(f"{command} data -c 3 -e 1h -s count,min,max", log)
+    assert run.out.splitlines()[1] == "2024-05-06 07:00:00,4,0.75,62000.0,ms"
+    assert cli(f"{command} data -c 8 -e 1h -s count").numbers("count") == [4]
+
+
+def test_the_unit_of_picked_rows_is_named(cli):
+    assert cli("top data -n 1", "x\n5ms\n7ms\n").out == "row,x,unit\n2,7,ms\n"

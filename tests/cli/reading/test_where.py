@@ -90,6 +90,7 @@ def test_a_condition_on_fewer_columns_loses_no_row():
         ("900ms|1.2s|250µs", "v * 2 > 1s and abs(v) < 1s", [1]),
         ("2024-03-14 23:00|2024-03-15 01:00", "date(v) = '2024-03-15'", [2]),
         ("2024-03-14 23:00|2024-03-15 01:00", "extract(hour from v) is distinct from 1", [1]),
+        ("12.5%|60 %|7%", "v > 50% or v < 10%", [2, 3]),
         ("NA||DE", "v = 'NA' or v is null", [1, 2]),
         ("20.5|unavailable|21", "v != 'unavailable'", [1, 3]),
         ("true|False|true", "not v", [2]),
@@ -136,6 +137,9 @@ def test_only_the_rows_that_are_left_need_readable_values(rows):
     log = "sensor,x\ndoor,open\npower,5 W\nhall,20.5\nhall,21\nyard,-9999\n"
     assert rows(log, "sensor = 'hall'") == [3, 4]
     assert rows(log, "sensor = 'power'") == [2]
+    log = "sensor,x\nhall,20.5\ndoor,open\nhall,21\n"
+    assert rows(log, "sensor = 'hall' and x > 20.7") == [3]
+    assert 'line 3: "open" in column x' in rows(log, "x > 20.7")
 
 
 def test_rows_that_are_left_out_still_settle_marks_and_dates(cli):
@@ -155,7 +159,7 @@ def test_rows_that_are_left_out_still_settle_marks_and_dates(cli):
         ("status >", "it is not SQL"),
         ("status", "it is not true or false"),
         ("status > 1 x", '"x" cannot follow "1"'),
-        ("status > 1 && x > 1", "join conditions with and"),
+        ("status > 1 && x > 1", "joins conditions with signs"),
         ("status > 1_000", '"1_000" is not a number'),
         ("status > 5ms", "has a unit, and the cells of column status have none"),
         ("took > 300", "needs a unit"),
@@ -166,6 +170,12 @@ def test_rows_that_are_left_out_still_settle_marks_and_dates(cli):
         ("x > 1) or (x < 1", "do not pair up"),
         ("x in (select x from read_csv('other'))", "reaches past the row"),
         ("x > 0 union (from read_csv('other'))", "reaches past the row"),
+        ("200 <= status < 300", "two comparisons in a row"),
+        ("1 < abs(x) + 1 < 3", "two comparisons in a row"),
+        ("status = 200 || status = 404", "joins conditions with signs"),
+        ("status = 200 or 404", "write x in (1, 2)"),
+        ("status != null", "write is null"),
+        ("2021 > 5", "names no column"),
         ("x in (from 'other')", "reaches past the row"),
         ("x = extract(day from (from 'other'))", "reaches past the row"),
         ("abs(took) > 1", "needs a unit"),

@@ -114,3 +114,20 @@ def test_an_array_may_end_where_the_sample_does(cli, command):
 def test_an_object_that_is_too_deep_is_refused(cli, command, depth):
     text = '{"rows": [{"v": 1}], "a": ' + '{"a": ' * depth + "1" + "}" * (depth + 1)
     assert "nested too deeply" in cli(f"{command} data -w 1 -c v -g g", text).refusal
+
+
+def test_an_array_may_hold_arrays_of_records(cli, command):
+    line = f"{command} data -w 1 -c v"
+    assert cli(line, '[[{"v": 1}, {"v": 2}], [{"v": 4}]]').numbers("v") == [1, 2, 4]
+    assert cli(line, '[{"page": 1}, [{"v": 3}, {"v": 4}]]').numbers("v") == [None, 3, 4]
+
+
+def test_a_wrappers_own_number_does_not_pass_for_the_records(cli, command):
+    line, text = (
+        f"{command} data -w 1",
+        '{"n": 5, "hits": [{"doc": {"n": 10}}, {"doc": {"n": 20}}]}',
+    )
+    assert '".n", "hits.doc.n"' in cli(f"{line} -c n", text).refusal
+    assert cli(f"{line} -c hits.doc.n").numbers("median") == [10, 20]
+    text = '{"results": [{"id": 0, "rows": [{"v": 1}, {"v": 2}]}]}'
+    assert cli(line, text).numbers("v") == [1, 2]

@@ -17,6 +17,7 @@ from ordstat._cli.questions import require_at
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset
 from ordstat._cli.reading.durations import nanoseconds_in
+from ordstat._cli.reading.number_reader import TRUTH
 from ordstat._cli.reading.several import in_natural_order
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.cells import answer_name, rounded
@@ -132,11 +133,13 @@ def kept_columns(data: Dataset) -> list[pl.Series]:
 
 
 def unit_columns(data: Dataset, height: int) -> list[pl.Series]:
-    """They name the unit of values that were converted to it."""
+    """They name the unit of values that were converted to it, or picked from among others."""
+    flags = data.choice.settings
+    are_picked = flags.selects or flags.keeps_all
     return [
         pl.repeat(unit.name, height, eager=True).alias(answer_name("unit", name, len(data.values)))
         for name, unit in data.units.items()
-        if unit.is_converted
+        if unit.is_converted or (are_picked and unit.name not in ("", TRUTH))
     ]
 
 

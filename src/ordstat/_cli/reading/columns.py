@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 
 from ordstat._cli.messages import FOR_LOGS, InputError, listed, quoted, warn
 from ordstat._cli.reading import names
-from ordstat._cli.reading.cells import NUMERIC, Kind
+from ordstat._cli.reading.cells import NUMERIC, Kind, kind_of
 from ordstat._cli.reading.column_kinds import HAS_CLOCK, ONLY_TIME, Columns, Sample
 from ordstat._cli.reading.time_reader import TimeColumns
 from ordstat._cli.reading.times import COMPACT
@@ -19,7 +19,7 @@ _CLOCK_NAME = re.compile(
 )
 _DURATION_NAME = re.compile(
     r".*(took|taken|duration|dauer|elapsed|latency|delay|pace|lap|split|length|wait|response|rtt"
-    r"|spent|(run|up|chip|gun|net|moving|cpu|total|request|finish|race)time|laufzeit).*"
+    r"|spent|cpu|limit|(run|up|chip|gun|net|moving|cpu|total|request|finish|race)time|laufzeit).*"
 )
 _UNDER_A_MINUTE = re.compile(r"0+:00:[0-9.,]+")
 _INDEX_NAME = re.compile(r"id|index|idx|row|bib|no\.?|nr\.?|#|unnamed:0|indexlevel0|column1")
@@ -93,7 +93,9 @@ class Choice(Columns):
         self._found = listed([time.name for time in self._times])
         if need is TimeNeed.REQUIRED and len(self._times) != 1:
             problem = f"there are several ({self._found})" if self._times else "none was found"
-            raise InputError(f"this needs a time column, and {problem}; name it with --by")
+            dated = [key for key, text in (folders or {}).items() if kind_of(text) is Kind.DATE]
+            example = "".join(f", as in --by {key}" for key in dated[:1])
+            raise InputError(f"this needs a time column, and {problem}; name it with --by{example}")
         self.time = time = next(iter(self._times), None)
         self.other_times = self._times[1:]
         as_dates = need is TimeNeed.REQUIRED or settings.time_unit or settings.time_format

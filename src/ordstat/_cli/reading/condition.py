@@ -17,7 +17,7 @@ _WORD = re.compile(
     r"""\s*(?:
       (?P<T> '(?:[^']|'')*' | [0-9]{4}-[0-9]{2}-[0-9]{2}(?:T[0-9:.]+Z?)? )
     | (?P<N> "(?:[^"]|"")+" | `[^`]+` )
-    | (?P<D> \.?[0-9](?:[eE][+-][0-9]|[\w.])* )
+    | (?P<D> \.?[0-9](?:[eE][+-][0-9]|[\w.])* (?:%(?=\s*(?:$|[),]|(?i:and|or)\b)))? )
     | (?P<w> @?[^\W\d][\w.]* )
     | (?P<E> ==? | != | <> )
     | (?P<O> <=? | >=? )
@@ -45,6 +45,16 @@ _USE = re.compile(
     rf"|(?P<text>n?L|[:k]t)|(?P<null>sn?u))|{_VALUE}(?:(?P<reversed>E)|O)N|N"
 )
 _LIMIT = re.compile(r"(?<=[EO])[(-]*D(?![-+*/%])")
+# What Polars would answer in another way than it is meant, or refuse in words of its own.
+_SLIPS = {
+    r"[EO](?:[-+*/%NTD]|:[kt]|F\([^()]*\))+[EO]": "has two comparisons in a row; use between",
+    r"&&|[EO]-?[DT]\|N[EO]": "joins conditions with signs; write and, or and not",
+    r"[EO]u": "compares with null; write is null, or is not null",
+    r"EL": "has =~; write ~ for a regular expression",
+    r"E-?[DT]o-?[DT](?:$|[ao)])": "lacks a name after or; write x in (1, 2)",
+    r"(?:^|[ao(n])%": "has a name with a sign in it, which goes in double quotes",
+    r"^[^N]*$": "names no column; a name such as 2021 goes in double quotes",
+}
 _QUOTES = "text goes in single quotes, as in path = '/cart'"
 
 
@@ -95,6 +105,11 @@ class Condition(NamedTuple):
         ]
 
     @property
+    def tells_nulls_apart(self) -> bool:
+        """Whether a null may make it true or false, as with `is`, `case` or a function."""
+        return not set(self._roles).isdisjoint("scF")
+
+    @property
     def _roles(self) -> str:
         return "".join(word.role for word in self.words)
 
@@ -132,7 +147,7 @@ def parse_condition(text: str) -> Condition:
         at = match.end()
     if rest := text[at:].strip():
         problem = "opens a quote that is never closed" if rest[0] in "'\"`" else "is not SQL"
-        raise InputError(f"{quoted(rest)} {problem}; {_QUOTES}")
+        raise InputError(f"{quoted(rest)} {problem}")
     if not found:
         raise InputError("it is empty; write a condition such as status >= 500")
     words = _with_date_casts(tuple(_with_roles(found)))
@@ -148,10 +163,11 @@ def parse_condition(text: str) -> Condition:
         if right.text.lower() == "from" and right.role not in (NAME, TEXT) and is_clause:
             raise _outside(right.text)
         if left.role in (NAME, TEXT, NUMBER) and right.role in (NAME, TEXT, NUMBER):
-            hint = "a name with spaces goes in double quotes, and a unit stands right at its number"
+            hint = "write a name with spaces in double quotes, and match text with like or ~"
             raise InputError(f"{quoted(right.text)} cannot follow {quoted(left.text)}; {hint}")
-        if left.role + right.role == "&&":
-            raise InputError("join conditions with and, or and not")
+    for pattern, advice in _SLIPS.items():
+        if re.search(pattern, "".join(word.role for word in words)):
+            raise InputError(f"{quoted(text)} {advice}")
     return Condition(words)
 
 

@@ -11,7 +11,7 @@ from ordstat._cli.reading.records import Record
 from ordstat._cli.reading.rows import Lines
 
 _START = re.compile(
-    r"""\s*+(?:(?://|#|```).*+\s++)*+(\{|\[\s*+(?:[{\]"]|null|[-0-9.e+]++\s*+[,\]]|\Z)).*"""
+    r"""\s*+(?:(?://|#|```).*+\s++)*+(\{|\[\s*+(?:[{\]"]|\[\s*+\{|null|[-0-9.e+]++\s*+[,\]]|\Z)).*"""
 )
 # A record on a line of its own, which is no item of an array.
 _WHOLE_LINE = re.compile(
@@ -66,11 +66,13 @@ def decode(text: str, line: int) -> list[Any]:
 
     Of a key that repeats, the last value counts, as in JavaScript, jq and pandas.
     """
-    values, at = [], len(text) - len(text.lstrip())
+    values: list[Any] = []
+    at = len(text) - len(text.lstrip())
     try:
         while True:
             value, at = _DECODER.raw_decode(text, at)
-            values += value if isinstance(value, list) else [value]
+            for item in value if isinstance(value, list) else [value]:
+                values += item if _are_records(item) else [item]
             if at == len(text) or not (between := _BETWEEN_VALUES.match(text, at)):
                 break
             at = between.end()
@@ -110,6 +112,11 @@ def flat(value: object, name: str = "") -> Record:
         else:
             cells.update(flat(item, inner))
     return cells
+
+
+def _are_records(item: object) -> bool:
+    """An array may hold arrays of them, as one of pages or of sensors does."""
+    return isinstance(item, list) and bool(item) and all(isinstance(x, dict) for x in item)
 
 
 def _depth(text: str) -> int:

@@ -49,7 +49,7 @@ class LiveTable:
             self.times.settle_order(samples[time.columns[0]])
         self.row_count: int = before.row_count if before else 0
         self._selection = None
-        if settings.where or settings.first or settings.last:
+        if settings.selects:
             from ordstat._cli.reading.live_selection import LiveSelection
 
             self._selection = LiveSelection(text, choice, self.times)

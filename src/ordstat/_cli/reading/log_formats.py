@@ -11,7 +11,7 @@ from ordstat._cli.reading.cells import Kind, kind_of
 from ordstat._cli.reading.json_records import Json
 from ordstat._cli.reading.json_text import decode, flat
 from ordstat._cli.reading.named import value_names
-from ordstat._cli.reading.prefixes import Prefixes
+from ordstat._cli.reading.prefixes import Prefixes, is_bare_message
 from ordstat._cli.reading.records import NO_RECORD, Record, RecordFormat
 from ordstat._cli.reading.rows import Lines, leave_out
 from ordstat._cli.settings import Settings
@@ -57,6 +57,8 @@ class Log(RecordFormat):
             if found := self.cut(text):
                 prefix, record = found
                 yield number, self.prefixes.cells(prefix) | record if prefix else record
+            elif self.mark not in text and is_bare_message(text):
+                yield number, self.prefixes.cells(text)
             else:
                 problem = f"line {number}: {quoted(text.strip())} is not {self.description}"
                 leave_out(InputError(problem), bad_lines)

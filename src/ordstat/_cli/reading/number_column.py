@@ -22,6 +22,7 @@ from ordstat._cli.reading.number_reader import FLAG, NumberReader, Unit, unit_am
 from ordstat._cli.reading.numbers import COMMA, EXACT_IN_FLOAT, POINT, proven_mark, scan_number
 from ordstat._cli.reading.placeholders import Placeholders
 from ordstat._cli.reading.table import Table, convert, without_marks
+from ordstat._cli.reading.times import TWO_FIELDS
 from ordstat._cli.reading.units import ratio
 
 _FIRST_CELLS = 1000
@@ -198,18 +199,25 @@ class _Cells:
             rest |= bare
         elif bare.any():  # it shows whether they may be seconds
             reader.read(self.cells[floats.set(odd, None).arg_max() or 0])
+        slow = self._cell_by_cell(rest)
+        return slow.zip_with(rest, quick.zip_with(odd, plain))
+
+    def _cell_by_cell(self, rest: pl.Series) -> pl.Series:
+        """The `rest` of the cells in plain spelling, and nulls for the others."""
         spellings, problems = {}, {}
-        for cell in self.cells.filter(rest).unique(maintain_order=True):
+        others = self.cells.filter(rest).unique(maintain_order=True)
+        has_days = others.str.contains("^[0-9]+-[0-9]{2}:").any()  # as ps has, whose 5:10 is m:ss
+        for cell in others:
             try:
-                spellings[cell] = str(reader.read(cell))
+                is_short = has_days and TWO_FIELDS.fullmatch(cell)
+                spellings[cell] = str(self.reader.read(f"0:{cell}" if is_short else cell))
             except InputError as error:
                 problems[cell] = str(error)
                 if isinstance(error, Ambiguous) or not self.table.bad_lines.are_skipped:
                     raise self._refusal(cell, str(error)) from None
         for cell, problem in islice(problems.items(), 1):
             self.table.skip(self.cells.is_in(list(problems)), self._refusal(cell, problem))
-        slow = self.cells.replace_strict(spellings, default=None, return_dtype=pl.String)
-        return slow.zip_with(rest, quick.zip_with(odd, plain))
+        return self.cells.replace_strict(spellings, default=None, return_dtype=pl.String)
 
     def _exponent(self, unit: str, example: str) -> str | None:
         """What makes the digits before a unit a number in the column's, if a power of ten does."""

@@ -13,6 +13,7 @@ from ordstat._cli.reading import units
 from ordstat._cli.reading.numbers import POINT, parse_number, proven_mark, scan_number
 
 FLAG = " [bcdefimnprsuz]{1,3}$"  # after a figure of Eurostat's, such as p for provisional
+TRUTH = "true/false"  # counts as a unit, so that no number goes with it
 
 _TRUTH = {"false": 0, "true": 1}
 _STOPWATCH = re.compile(r"[0-9]+:[0-9]{2}[.,][0-9]+")
@@ -83,13 +84,15 @@ class NumberReader:
 
     def _as_written(self, text: str) -> tuple[int | float | Fraction, str]:
         if text in _TRUTH:
-            return _TRUTH[text], "true/false"
+            return _TRUTH[text], TRUTH
         try:
             return _with_unit(text, self.mark)
         except InputError as error:
             numeral = scan_number(text)
             if numeral is None and self.is_data:
                 way_out = f"(declare it with --missing {quoted(text)})"
+                if unknown := re.fullmatch(r"-?[0-9.,]+ ?([^\W\d_]{2}.*)", text.strip()):
+                    way_out = f"with a known unit; --pattern can leave {quoted(unknown[1])} out"
                 raise _flagged(text) or InputError(f"{error} {way_out}") from None
             if numeral and self.mark and self.mark not in numeral.readings:
                 raise InputError(f"{error}, which the column has (see --decimal)") from None
@@ -102,6 +105,8 @@ class NumberReader:
         if self._has_minutes:
             others = "are times such as 1:46.70"
         doubt = "; KB may be 1000 bytes (kB) or 1024 (KiB)" * ("KB" in f"{unit} {self.unit}")
+        if {unit, self.unit} <= {"", "K", "M", "G", "T"}:
+            doubt = "; K, M and G may go by 1000 or by 1024, so export the plain numbers"
         return InputError(f"is not a number like the others, which {others}{doubt}")
 
 

@@ -17,7 +17,7 @@ TYPED = "e-0000"
 UNIT = (
     r"%|‰|[$€£¥₹]|usd|eur|gbp|chf|°\s?[cfkt]?|deg\w{0,5}|[nµμum]?s|m?secs?|min|h|hr|d|[nµμumck]?m"
     r"|ft|in|n?mi|[mk]?g|lbs?|m?l|[kmgt]?i?b(?:ps|its?)?|[kmg]?hz|[mk]?[va]|[kmgt]?wh?|[hkm]?pa"
-    r"|m?bar|psi|kts?|mph|pp[mb]|dbm?|[br]pm|c|k"
+    r"|m?bar|psi|kts?|mph|pp[mb]|dbm?|[br]pm|c|k|[kgt]i|req(?=/)|ops(?=/)|[rq]ps"
 )
 _LONGEST = 400
 _LOOKALIKES = str.maketrans(

@@ -14,7 +14,8 @@ _CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?: ?[AP]M)?"
 _ZONE = r"Z| ?[-+][0-9]{2}(?::?[0-9]{2})?| (?:UTC|GMT|[A-Z][SD]T|[CEW]ES?T|A[CEW][SD]T)"
 # Polars uses this too, so it has only what both kinds of regular expression know.
 TIME = re.compile(
-    rf"\b(?:[A-Z][a-z]{{2}} {_MONTH} +[0-9]{{1,2}} {_CLOCK} [0-9]{{4}}"
+    rf"(?:\B[01][0-9][0-3][0-9] |\b[01][0-9]-[0-3][0-9]\|)[0-9:]{{8}}\.[0-9]+"  # klog; log15
+    rf"|\b(?:[A-Z][a-z]{{2}} {_MONTH} +[0-9]{{1,2}} {_CLOCK} [0-9]{{4}}"
     rf"|(?:(?:{_DAY}|{_WORDED_DAY})(?:[T:]|,? ))?{_CLOCK}(?:{_ZONE})?|{_DAY}"
     r"|^1[0-9]{9}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?)\b"
 )
@@ -74,6 +75,11 @@ def parts_of(untimed: str) -> Record:
             around = rest[: found.start()], rest[found.end() :]
             rest = " ".join(text.strip(_PADDING) for text in around).lstrip()
     return parts | {"message": rest} if (rest := rest.strip(_PADDING)) else parts
+
+
+def is_bare_message(text: str) -> bool:
+    """Whether a line is all prefix, as ``2025-03-01 10:00:00 INFO shutting down`` is."""
+    return bool(TIME.match(text.lstrip("["))) and "level" in parts_of(TIME.sub("", text, count=1))
 
 
 def has_number(prefix: str) -> bool:

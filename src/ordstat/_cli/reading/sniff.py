@@ -1,6 +1,7 @@
 """Working out from its first lines how a text file is laid out."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -89,6 +90,9 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
         lines, given = lines[1:], given or declared[1].replace(" ", SPACES)
     if given:
         separators = list(ALIGNED) if given == SPACES else [given]
+    elif bars := _bars_between_words(lines):  # the flags may count the words all the same
+        positions = [int(name) for name in settings.typed_names if names.is_position(name)]
+        separators = ["|" if max(positions, default=0) <= bars + 1 else SPACES]
     else:
         separators = [*_delimiters_in([line for _, line in lines]), *ALIGNED, UNSPLIT]
 
@@ -132,6 +136,13 @@ def sniff(sample: list[str], settings: Settings) -> Layout:
     if best is not whole and best.shape.header is None and may_be_whole:
         return _one_or_several(whole, best, tables[best.separator], settings)
     return best
+
+
+def _bars_between_words(lines: list[tuple[int, str]]) -> int:
+    """How many nearly every line has, as in the logs of Gin and Fiber, or else 0."""
+    last = [line for _, line in lines[-20:]]
+    counts = Counter(line.count(" | ") for line in last if not re.match("[^|]*[\t;,]", line))
+    return next((bars for bars in counts if bars > 2 and counts[bars] > 0.8 * len(last)), 0)
 
 
 def _delimiters_in(lines: list[str]) -> list[str]:

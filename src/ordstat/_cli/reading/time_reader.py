@@ -18,6 +18,11 @@ _WHICH_DAY = (
     "goes back, so its day is unclear: sort the rows, join a date with --by DATE,TIME, "
     "or take the times as one day's with --time-unit h:mm"
 )
+_WITHOUT_YEAR = {  # as syslog, klog and log15 write them
+    "[A-Z][a-z]{2} +[0-9]{1,2} [0-9:]{8}": "%b %d %H:%M:%S",
+    r"[0-9]{4} [0-9:]{8}\.[0-9]+": "%m%d %H:%M:%S.%f",
+    r"[0-9-]{5}\|[0-9:]{8}\.[0-9]+": "%m-%d|%H:%M:%S.%f",
+}
 _WHICH_YEAR = "goes back by months, so its year is unclear: sort the rows and the files by time"
 
 
@@ -147,6 +152,9 @@ class TimeReader:
                     raise InputError(f"{error} in the column's order, {self.order}") from None
                 if times.fits(date[0], "ymd"):
                     raise InputError(f"{error}, unless with --date-order ymd") from None
+            for shape, form in _WITHOUT_YEAR.items():
+                if re.fullmatch(shape, text.strip()):
+                    raise InputError(f"has no year; add --time-format '{form}'") from None
             raise InputError(f"{error} (see {self._flags})") from None
 
     def _from_number(self, text: str) -> Moment:

@@ -65,6 +65,7 @@ _ALL_NUMBERS = {
 }
 _ROLES = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "nMn": "dmy", "MnY": "mdy", "Mnn": "mdy"}
 _ROLES |= {"Yn": "ym", "YM": "ym", "MY": "my", "nY": "my"}
+_GIN = "[GIN] "  # before each time in the log of that web framework
 _LONGEST = 80
 _NO_FLAGS = Settings()
 
@@ -188,6 +189,9 @@ def _clock(match: Any, midnight: int = 0, zone: str | None = None) -> Moment:
 @lru_cache(maxsize=256)  # a log has the same day on line after line
 def _date(text: str, order: str | None, first_year: int | None) -> Moment:
     """Read a day or a month. A NUL in `text` stands where the time of day was."""
+    if text.startswith(_GIN):
+        day = _date(text.removeprefix(_GIN), order, first_year)
+        return day._replace(pattern=day.pattern and _GIN + day.pattern)
     if compact := COMPACT.fullmatch(text.rstrip("\0 Tt")):
         return _compact(compact)._replace(pattern="")  # Polars would not notice a lost digit
     spans = []

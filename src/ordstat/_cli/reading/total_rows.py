@@ -204,8 +204,7 @@ def _numbers(table: Table, choice: Choice, suspects: list[int], read: Read, is_a
 
 def _on_trial(table: Table, choice: Choice) -> Table:
     """A bad value is a gap for now, if its row may yet be left out."""
-    flags = choice.settings
-    may_go = bool(flags.skip_bad_lines or flags.where or flags.first or flags.last)
+    may_go = choice.settings.skip_bad_lines or choice.settings.selects
     return replace(table, bad_lines=BadLines(are_skipped=may_go), skipped=[])
 
 

@@ -32,7 +32,7 @@ def _prefixed(prefixes: Mapping[str, object], *bases: str) -> dict[str, Fraction
 # The sizes of the units of each quantity. KB is in none, since it may be 1000 or 1024 bytes.
 _QUANTITIES = [
     _SECONDS,
-    _prefixed(_LARGE | _BINARY, "B"),
+    _prefixed(_LARGE | _BINARY, "B") | _prefixed(_BINARY, ""),  # Kubernetes writes 512Mi
     _prefixed(_LARGE | _BINARY | {"K": 1000}, "b", "bit", "bits"),
     *(_prefixed(_METRIC, base) for base in ["m", "g", "W", "Wh", "V", "A", "Hz", "Pa", "bar"]),
     _prefixed(_METRIC, "l", "L"),
@@ -82,6 +82,7 @@ def seconds_in(text: str) -> Fraction | None:
     [90.0, 250.0, 93600.0, 106.7]
     """
     text = text.strip()
+    text = text.replace(" -", " ") if text.startswith("-") else text  # Polars writes -1m -30s
     if match := _CLOCK.fullmatch(text):
         sign, days, after_days, *clock = match.groups()
         whole, rest = _added([days], ["d"]), _added(clock, ["h", "m", "s"])

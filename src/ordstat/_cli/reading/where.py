@@ -1,10 +1,11 @@
 """Which rows meet --where."""
 
 import re
+from dataclasses import replace
 
 import polars as pl
 
-from ordstat._cli.messages import InputError
+from ordstat._cli.messages import BadLines, InputError
 from ordstat._cli.reading.column_kinds import Columns
 from ordstat._cli.reading.condition import Condition
 from ordstat._cli.reading.number_column import refuse_placeholders
@@ -22,6 +23,16 @@ class Where:
         self._placeholders: dict[int, Placeholders] = {}
 
     def holds(self, table: Table) -> pl.Series:
+        """A bad cell is refused, unless the rest of the condition settles its row."""
+        trial = replace(table, bad_lines=BadLines(are_skipped=True), skipped=[])
+        meets = self._meets(trial)
+        if trial.skipped:
+            is_open = trial.is_skipped() & (meets.is_null() | self._condition.tells_nulls_apart)
+            if is_open.any():
+                self._meets(table.only(is_open))
+        return meets.fill_null(False)
+
+    def _meets(self, table: Table) -> pl.Series:
         operands = {use.at: self._operands.read(table, use) for use in self._condition.uses}
         frame = {f"c{at}": operand.cells for at, operand in operands.items()}
         rows = pl.DataFrame({"row": pl.repeat(True, table.height, eager=True), **frame}).lazy()
@@ -31,7 +42,6 @@ class Where:
             meets = rows.sql(f"select row and ({condition}) from self").collect().to_series()
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise self._mistake(error, operands) from None
-        meets = meets.fill_null(False)
         for use in self._condition.uses:
             if (cells := operands[use.at].cells).dtype.is_numeric():
                 column, real = (
@@ -39,7 +49,7 @@ class Where:
                     self._columns.settings.not_missing,
                 )
                 seen = self._placeholders.setdefault(column, Placeholders(real))
-                refuse_placeholders(table, column, cells, seen, meets)
+                refuse_placeholders(table, column, cells, seen, meets.fill_null(False))
         return meets
 
     def _sql(self, operands: dict[int, Operand]) -> str:

@@ -81,10 +81,14 @@ def candidates(values: list[Any], settings: Settings) -> dict[Inner, Samples]:
     outer, *inners = (Inner(*place, settings) for place in islice(places, _MOST_PLACES))
     samples = {inner: _sample(inner, values) for inner in (outer, *inners)}
     if fitting := [inner for inner, keys in samples.items() if has_values(settings, keys)]:
+        if fitting == [outer] and not values[1:] and not is_outer_named:
+            fitting += [inner for inner in inners if _deeper_keys(samples[inner], settings)]
         if outer in fitting and (values[1:] or not fitting[1:]):
             fitting = [outer] * is_outer_named
     elif not (values[1:] and (settings.columns or _numeric_keys(samples[outer]))):
-        fitting = _outermost([inner for inner in inners if _numeric_keys(samples[inner])])
+        numeric = [inner for inner in inners if _numeric_keys(samples[inner])]
+        several = [inner for inner in numeric if any(c[1:] for c in samples[inner].values())]
+        fitting = _outermost(several or numeric)
     others = [name for name in settings.typed_names if name not in value_names(settings)]
     lacking = {i: tuple(n for n in others if not names.matches(n, [*samples[i]])) for i in fitting}
     fewest = min(map(len, lacking.values()), default=0)
@@ -94,7 +98,7 @@ def candidates(values: list[Any], settings: Settings) -> dict[Inner, Samples]:
 def only(candidates: dict[Inner, Samples]) -> Inner | None:
     def column_of(inner: Inner, samples: Samples) -> str:
         keys = [key for key in samples if has_values(inner.settings, [key])]
-        key = (keys or _numeric_keys(samples))[0]
+        key = (keys or _deeper_keys(samples, inner.settings) or _numeric_keys(samples))[0]
         return f"{inner.name}.{key.removeprefix(inner.name + '.')}"
 
     if len(candidates) > 1:
@@ -116,6 +120,11 @@ def _places(value: Any, path: Path) -> Iterator[tuple[Path, bool]]:
 def _sample(inner: Inner, values: list[Any]) -> Samples:
     found = list(islice(inner.records(values), SAMPLE_ROWS))
     return samples_of(found) if any(found) else {}
+
+
+def _deeper_keys(samples: Samples, settings: Settings) -> list[str]:
+    """Those that end as --column does, such as _source.took for took."""
+    return [key for key in samples if has_values(settings, [key.rpartition(".")[2]])]
 
 
 def _numeric_keys(samples: Samples) -> list[str]:
