@@ -21,14 +21,14 @@ with atheris.instrument_imports(include=["ordstat"]):
     from ordstat._cli.jobs.edits import parse_edits
     from ordstat._cli.messages import BadLines, InputError
     from ordstat._cli.questions import parse_stats, parse_window
-    from ordstat._cli.reading import record_table
-    from ordstat._cli.reading.condition import parse_condition
-    from ordstat._cli.reading.number_reader import NumberReader
-    from ordstat._cli.reading.numbers import TYPED, parse_number
-    from ordstat._cli.reading.range_text import parse_range
-    from ordstat._cli.reading.records import samples_of
-    from ordstat._cli.reading.sniff_records import sniff_records
-    from ordstat._cli.reading.times import parse_time
+    from ordstat._cli.reading.keyed import record_table
+    from ordstat._cli.reading.keyed.records import samples_of
+    from ordstat._cli.reading.keyed.sniff_records import sniff_records
+    from ordstat._cli.reading.numeric.number_reader import NumberReader
+    from ordstat._cli.reading.numeric.numbers import TYPED, parse_number
+    from ordstat._cli.reading.selecting.condition import parse_condition
+    from ordstat._cli.reading.selecting.range_text import parse_range
+    from ordstat._cli.reading.temporal.times import parse_time
     from ordstat._cli.settings import Settings
     from ordstat._time.durations import seconds_in
     from ordstat.problems._formats import answer_concert, answer_servers, answer_waves

@@ -9,7 +9,7 @@ from typing import Any, get_args
 import click
 
 from ordstat._cli import options
-from ordstat._cli.reading.numbers import parse_number
+from ordstat._cli.reading.numeric.numbers import parse_number
 from ordstat._cli.settings import Settings
 from ordstat._spans.buckets.bins import Empty, Side
 from ordstat._spans.windows.edges import Edges

@@ -19,10 +19,10 @@ from click.shell_completion import CompletionItem
 
 from ordstat._cli.messages import InputError, listed, quoted
 from ordstat._cli.questions import parse_stats, parse_window, vocabulary
-from ordstat._cli.reading.condition import Condition, parse_condition
-from ordstat._cli.reading.moments import TIME_UNITS
-from ordstat._cli.reading.numbers import COMMA, POINT
-from ordstat._cli.reading.rows import SPACES, UNSPLIT
+from ordstat._cli.reading.numeric.numbers import COMMA, POINT
+from ordstat._cli.reading.selecting.condition import Condition, parse_condition
+from ordstat._cli.reading.temporal.moments import TIME_UNITS
+from ordstat._cli.reading.text.rows import SPACES, UNSPLIT
 from ordstat._cli.settings import CLOCK_UNITS, Settings
 from ordstat._cli.writing.files import PLOT_FORMATS, TABLE_FORMATS, check_target
 from ordstat._core.missing import NanPolicy

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ordstat._cli.reading.condition import Condition
+from ordstat._cli.reading.selecting.condition import Condition
 
 HOURS, MINUTES = CLOCK_UNITS = "h:mm", "m:ss"
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from ordstat._cli.jobs import followers
-from ordstat._cli.reading import live_text, source
+from ordstat._cli.reading.arriving import live_text
+from ordstat._cli.reading.files import source
 from tests.cli.jobs import test_resample
 from tests.cli.jobs.test_rolling import table
 from tests.cli.reading.test_layouts import FORMS

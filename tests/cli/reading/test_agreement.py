@@ -5,7 +5,10 @@ import random
 
 import pytest
 
-from ordstat._cli.reading import delimited, live_text, record_table, source
+from ordstat._cli.reading.arriving import live_text
+from ordstat._cli.reading.files import source
+from ordstat._cli.reading.keyed import record_table
+from ordstat._cli.reading.text import delimited
 
 SEEDS = range(40)
 # Some look like the names of columns, like numbers, or like the start of something else.

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from ordstat._cli.reading import live_text, source
+from ordstat._cli.reading.arriving import live_text
+from ordstat._cli.reading.files import source
 
 pytestmark = pytest.mark.parametrize("command", ["rolling", "stream"])
 

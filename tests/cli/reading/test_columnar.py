@@ -3,7 +3,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from ordstat._cli.reading import packing, source
+from ordstat._cli.reading.files import packing, source
 
 PARTS = {
     "day=2024-03-14/host=007": [1, 3],

@@ -14,9 +14,9 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
-from ordstat._cli.reading import packing, source
 from ordstat._cli.reading.columns import Choice, TimeNeed
-from ordstat._cli.reading.formats import read_table
+from ordstat._cli.reading.files import packing, source
+from ordstat._cli.reading.files.formats import read_table
 from ordstat._cli.settings import Settings
 from tests.cli.reading.files import npy, saved, xlsx
 from tests.versions import needs

@@ -10,15 +10,15 @@ from ordstat._cli.jobs.edits import parse_edits
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import parse_stats, parse_window
 from ordstat._cli.reading.cells import Kind, kind_of
-from ordstat._cli.reading.json_text import decode, flat
-from ordstat._cli.reading.number_column import read_numbers
-from ordstat._cli.reading.numbers import parse_number
-from ordstat._cli.reading.range_text import parse_range
-from ordstat._cli.reading.sniff import sniff
+from ordstat._cli.reading.keyed.json_text import decode, flat
+from ordstat._cli.reading.numeric.number_column import read_numbers
+from ordstat._cli.reading.numeric.numbers import parse_number
+from ordstat._cli.reading.selecting.range_text import parse_range
 from ordstat._cli.reading.table import Table
-from ordstat._cli.reading.time_column import read_times
-from ordstat._cli.reading.time_reader import TimeColumns
-from ordstat._cli.reading.times import parse_time
+from ordstat._cli.reading.temporal.time_column import read_times
+from ordstat._cli.reading.temporal.time_reader import TimeColumns
+from ordstat._cli.reading.temporal.times import parse_time
+from ordstat._cli.reading.text.sniff import sniff
 from ordstat._cli.settings import Settings
 
 PIECES = [*"0123456789" * 2, *' \n\t\0,.;:-+/#"(eTZ\u00b2\u0663', "", "", "", "9" * 5000, "inf"]

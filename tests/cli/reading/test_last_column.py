@@ -2,7 +2,7 @@
 
 import pytest
 
-from ordstat._cli.reading import source
+from ordstat._cli.reading.files import source
 
 pytestmark = pytest.mark.parametrize("command", ["rolling", "stream"])
 

@@ -4,7 +4,8 @@ import gzip
 
 import pytest
 
-from ordstat._cli.reading import rows, source
+from ordstat._cli.reading.files import source
+from ordstat._cli.reading.text import rows
 
 CLEAN = "day,height\n2024-01-13,1.5\n2024-01-14,1022.25\n2024-01-15,\n2024-01-16,-3\n"
 HEADER, *LINES = CLEAN.splitlines()

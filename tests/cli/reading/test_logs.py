@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ordstat._cli.reading import source
+from ordstat._cli.reading.files import source
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "input-files.md").read_text()
 ACCESS = """\

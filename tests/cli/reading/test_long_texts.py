@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from ordstat._cli.reading import gathering, source
+from ordstat._cli.reading.files import source
+from ordstat._cli.reading.text import gathering
 
 FORMS = [
     "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S.%f", "%d/%b/%Y:%H:%M:%S +0900", "%d/%m/%Y %H:%M",

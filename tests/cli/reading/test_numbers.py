@@ -3,7 +3,7 @@ import math
 import polars as pl
 import pytest
 
-from ordstat._cli.reading import source
+from ordstat._cli.reading.files import source
 
 
 def column(*cells):

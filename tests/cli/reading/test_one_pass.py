@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 
 from ordstat._cli.messages import Tally
-from ordstat._cli.reading.body import matching_rows
-from ordstat._cli.reading.logs import read_block
-from ordstat._cli.reading.one_pass import one_pass
+from ordstat._cli.reading.text.body import matching_rows
+from ordstat._cli.reading.text.logs import read_block
+from ordstat._cli.reading.text.one_pass import one_pass
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "input-files.md").read_text()
 TIMED = re.search(r"^TIMED='(.*)'$", MANUAL, re.MULTILINE)[1]

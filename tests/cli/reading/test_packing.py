@@ -16,7 +16,7 @@ import pyarrow as pa
 import pytest
 
 from ordstat._cli.messages import InputError
-from ordstat._cli.reading import packing, source
+from ordstat._cli.reading.files import packing, source
 from tests.cli.reading.files import npy, saved, xls, xlsx
 
 TEXT = b"ms\n4\n1\n7\n"

@@ -3,7 +3,8 @@
 import polars as pl
 import pytest
 
-from ordstat._cli.reading import live_text, source
+from ordstat._cli.reading.arriving import live_text
+from ordstat._cli.reading.files import source
 from tests.cli.reading.test_formats import xlsx
 
 DAYS = "day,ms\n2024-01-01,1\n2024-01-02,2\n2024-01-03,6\n"

@@ -3,7 +3,8 @@ from fractions import Fraction
 
 import pytest
 
-from ordstat._cli.reading import live_text, source
+from ordstat._cli.reading.arriving import live_text
+from ordstat._cli.reading.files import source
 
 
 def column(cells):

@@ -5,8 +5,9 @@ import sqlite3
 import polars as pl
 import pytest
 
-from ordstat._cli.reading import live_text, source
-from ordstat._cli.reading.condition import parse_condition
+from ordstat._cli.reading.arriving import live_text
+from ordstat._cli.reading.files import source
+from ordstat._cli.reading.selecting.condition import parse_condition
 
 COMMANDS = ["rolling", "stream"]
 

@@ -6,7 +6,7 @@ from datetime import datetime, time
 import pytest
 import xlwt
 
-from ordstat._cli.reading import workbook_checks
+from ordstat._cli.reading.files import workbook_checks
 from tests.cli.reading.files import saved, xls, xlsx
 
 SMALL = xls(s=[["x"], [0.123456789], [2]])

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from ordstat._cli.reading import source
-from ordstat._cli.reading.header import SAMPLE_ROWS
+from ordstat._cli.reading.files import source
+from ordstat._cli.reading.text.header import SAMPLE_ROWS
 
 pytestmark = pytest.mark.parametrize("command", ["rolling", "stream"])
 

@@ -10,7 +10,8 @@ import polars as pl
 import pytest
 
 from ordstat._cli.jobs import feed
-from ordstat._cli.reading import live_text, source
+from ordstat._cli.reading.arriving import live_text
+from ordstat._cli.reading.files import source
 from ordstat._cli.writing import live_parquet
 from tests.cli.jobs.test_rolling import table
 

@@ -15,9 +15,9 @@ from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import InputError
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.dataset import Dataset
-from ordstat._cli.reading.moments import Moment
-from ordstat._cli.reading.range_text import parse_bounds
-from ordstat._cli.reading.time_formats import require_year
+from ordstat._cli.reading.selecting.range_text import parse_bounds
+from ordstat._cli.reading.temporal.moments import Moment
+from ordstat._cli.reading.temporal.time_formats import require_year
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.tables import to_series
 

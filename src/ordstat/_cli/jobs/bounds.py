@@ -11,12 +11,12 @@ import numpy as np
 import polars as pl
 
 from ordstat._cli.jobs.range_file import Written
-from ordstat._cli.reading.moments import TIME_UNITS, Moment
-from ordstat._cli.reading.numbers import COMMA, INT64
-from ordstat._cli.reading.range_text import Range, parse_bounds
-from ordstat._cli.reading.stretch import End
-from ordstat._cli.reading.time_column import NANOSECONDS, ROUNDS, Unit, spelled_alike
-from ordstat._cli.reading.times import NUMERIC_DATE, proven_order
+from ordstat._cli.reading.numeric.numbers import COMMA, INT64
+from ordstat._cli.reading.selecting.range_text import Range, parse_bounds
+from ordstat._cli.reading.selecting.stretch import End
+from ordstat._cli.reading.temporal.moments import TIME_UNITS, Moment
+from ordstat._cli.reading.temporal.time_column import NANOSECONDS, ROUNDS, Unit, spelled_alike
+from ordstat._cli.reading.temporal.times import NUMERIC_DATE, proven_order
 from ordstat._cli.settings import Settings
 
 

@@ -12,7 +12,7 @@ from ordstat._cli.messages import Ambiguous, InputError, blaming, warn
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset
-from ordstat._cli.reading.moments import DAY, SECOND, own_zone
+from ordstat._cli.reading.temporal.moments import DAY, SECOND, own_zone
 from ordstat._core.column import Column
 from ordstat._inputs.reading import read_column
 from ordstat._time.durations import TimeLength

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ordstat._cli.messages import InputError, quoted
 from ordstat._cli.questions import parse_stats
-from ordstat._cli.reading.range_text import Range, parse_range
+from ordstat._cli.reading.selecting.range_text import Range, parse_range
 from ordstat._statistics.names import Stat
 
 FORMS = {

@@ -16,9 +16,9 @@ from ordstat._api.stream import push_in_nanoseconds, time_in
 from ordstat._cli.jobs.answers import asker
 from ordstat._cli.messages import InputError, Tally, warn
 from ordstat._cli.questions import Window
-from ordstat._cli.reading.batch import Batch
-from ordstat._cli.reading.moments import DAY
-from ordstat._cli.reading.numbers import INT64
+from ordstat._cli.reading.arriving.batch import Batch
+from ordstat._cli.reading.numeric.numbers import INT64
+from ordstat._cli.reading.temporal.moments import DAY
 from ordstat._statistics.names import Stat
 from ordstat._structures.ring import NANOSECOND
 from ordstat._structures.trailing import Trailing, counted_times

@@ -12,11 +12,11 @@ from ordstat._cli.jobs.feed import Feed, Feeds, Question
 from ordstat._cli.jobs.periods import Period
 from ordstat._cli.jobs.wording import in_flags, with_flags
 from ordstat._cli.messages import InputError
-from ordstat._cli.reading.batch import Batch
+from ordstat._cli.reading.arriving.batch import Batch
+from ordstat._cli.reading.arriving.live_numbers import LiveNumbers
+from ordstat._cli.reading.files.several import in_natural_order
 from ordstat._cli.reading.live import LiveTable
-from ordstat._cli.reading.live_numbers import LiveNumbers
-from ordstat._cli.reading.moments import SECOND, Moment, own_zone
-from ordstat._cli.reading.several import in_natural_order
+from ordstat._cli.reading.temporal.moments import SECOND, Moment, own_zone
 from ordstat._cli.writing.cells import Cells, TimeCells, answer_name, rounded
 from ordstat._cli.writing.live import LiveWriter
 from ordstat._cli.writing.signals import uninterrupted

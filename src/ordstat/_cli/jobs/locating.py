@@ -14,8 +14,8 @@ from ordstat._cli.jobs.report import Rows, to_numpy
 from ordstat._cli.messages import InputError, listed, warn
 from ordstat._cli.reading import names
 from ordstat._cli.reading.dataset import Dataset
-from ordstat._cli.reading.stretch import ticks_at
-from ordstat._cli.reading.time_column import Times, ends_earlier
+from ordstat._cli.reading.selecting.stretch import ticks_at
+from ordstat._cli.reading.temporal.time_column import Times, ends_earlier
 from ordstat._core.column import Column
 from ordstat._inputs.reading import read_column
 from ordstat._spans.ranges.timeline import Timeline

@@ -13,7 +13,7 @@ from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import InputError, blaming
 from ordstat._cli.questions import Window
 from ordstat._cli.reading.dataset import Dataset, read_dataset
-from ordstat._cli.reading.durations import nanoseconds_in
+from ordstat._cli.reading.temporal.durations import nanoseconds_in
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.cells import answer_name
 from ordstat._cli.writing.progress import progress

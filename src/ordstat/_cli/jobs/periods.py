@@ -6,7 +6,7 @@ import numpy as np
 
 import ordstat
 from ordstat._api.buckets import label_columns
-from ordstat._cli.reading.moments import SECOND, wall_clock
+from ordstat._cli.reading.temporal.moments import SECOND, wall_clock
 from ordstat._core.column import Column
 from ordstat._time.durations import read_duration
 from ordstat._time.zones import zone_named

@@ -10,12 +10,12 @@ import polars as pl
 from ordstat._cli.messages import InputError, blaming, listed, name_of
 from ordstat._cli.reading.cells import Kind, column_kind
 from ordstat._cli.reading.columns import CHROMOSOME_NAME
-from ordstat._cli.reading.formats import read_table
-from ordstat._cli.reading.header import SAMPLE_ROWS
-from ordstat._cli.reading.range_text import split_range
-from ordstat._cli.reading.source import PACKED_ENDING, Source, load
+from ordstat._cli.reading.files.formats import read_table
+from ordstat._cli.reading.files.source import PACKED_ENDING, Source, load
+from ordstat._cli.reading.selecting.range_text import split_range
+from ordstat._cli.reading.summaries.total_labels import is_total_label
 from ordstat._cli.reading.table import Table, without_marks
-from ordstat._cli.reading.total_labels import is_total_label
+from ordstat._cli.reading.text.header import SAMPLE_ROWS
 from ordstat._cli.settings import Settings
 
 _START = re.compile(r"\b(start(ed|s)?|from|beginn?|first|since|von|lo)\b|^start")

@@ -18,8 +18,8 @@ from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import Ambiguous, InputError
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset, read_dataset
-from ordstat._cli.reading.moments import Moment
-from ordstat._cli.reading.stretch import End
+from ordstat._cli.reading.selecting.stretch import End
+from ordstat._cli.reading.temporal.moments import Moment
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.cells import TimeCells
 from ordstat._cli.writing.progress import progress

@@ -15,14 +15,14 @@ from ordstat._cli.jobs.report import to_numpy
 from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import Ambiguous, InputError, blaming, name_of, quoted
 from ordstat._cli.reading.dataset import Dataset, read_dataset
-from ordstat._cli.reading.durations import THREE_FIELDS
-from ordstat._cli.reading.number_column import read_numbers
-from ordstat._cli.reading.numbers import COMMA
-from ordstat._cli.reading.source import load
+from ordstat._cli.reading.files.source import load
+from ordstat._cli.reading.numeric.number_column import read_numbers
+from ordstat._cli.reading.numeric.numbers import COMMA
 from ordstat._cli.reading.table import Table, common_type
-from ordstat._cli.reading.time_column import read_times
-from ordstat._cli.reading.time_reader import TimeColumns
-from ordstat._cli.reading.times import EITHER_UNIT
+from ordstat._cli.reading.temporal.durations import THREE_FIELDS
+from ordstat._cli.reading.temporal.time_column import read_times
+from ordstat._cli.reading.temporal.time_reader import TimeColumns
+from ordstat._cli.reading.temporal.times import EITHER_UNIT
 from ordstat._cli.settings import HOURS, Settings
 from ordstat._cli.writing.progress import progress
 from ordstat._cli.writing.tables import from_cells, write_table

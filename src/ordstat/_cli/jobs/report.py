@@ -16,9 +16,9 @@ from ordstat._cli.messages import InputError
 from ordstat._cli.questions import require_at
 from ordstat._cli.reading.columns import TimeNeed
 from ordstat._cli.reading.dataset import Dataset
-from ordstat._cli.reading.durations import nanoseconds_in
-from ordstat._cli.reading.number_reader import TRUTH
-from ordstat._cli.reading.several import in_natural_order
+from ordstat._cli.reading.files.several import in_natural_order
+from ordstat._cli.reading.numeric.number_reader import TRUTH
+from ordstat._cli.reading.temporal.durations import nanoseconds_in
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.cells import answer_name, rounded
 from ordstat._cli.writing.tables import to_series

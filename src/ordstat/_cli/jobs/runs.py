@@ -12,7 +12,7 @@ from ordstat._cli.jobs.bounds import Bounds
 from ordstat._cli.jobs.report import Rows, to_numpy
 from ordstat._cli.messages import InputError, warn
 from ordstat._cli.reading.dataset import Dataset
-from ordstat._cli.reading.stretch import End, ticks_at
+from ordstat._cli.reading.selecting.stretch import End, ticks_at
 from ordstat._cli.reading.table import common_type
 from ordstat._statistics.names import Stat
 

@@ -11,10 +11,10 @@ from ordstat._cli.jobs.wording import in_flags
 from ordstat._cli.messages import InputError, blaming
 from ordstat._cli.questions import Window, refuse_rank, require_at
 from ordstat._cli.reading.columns import TimeNeed
+from ordstat._cli.reading.files.several import Files
 from ordstat._cli.reading.live import LiveTable
-from ordstat._cli.reading.range_text import stretch_of
-from ordstat._cli.reading.several import Files
-from ordstat._cli.reading.time_formats import require_year
+from ordstat._cli.reading.selecting.range_text import stretch_of
+from ordstat._cli.reading.temporal.time_formats import require_year
 from ordstat._cli.settings import Settings
 from ordstat._cli.writing.live import live_writer
 from ordstat._cli.writing.signals import ending_cleanly, uninterrupted

@@ -8,9 +8,9 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from ordstat._cli.messages import Ambiguous, InputError, quoted, warn
-from ordstat._cli.reading.numbers import scan_number
-from ordstat._cli.reading.times import TWO_FIELDS, parse_time
-from ordstat._cli.reading.units import seconds_in
+from ordstat._cli.reading.numeric.numbers import scan_number
+from ordstat._cli.reading.numeric.units import seconds_in
+from ordstat._cli.reading.temporal.times import TWO_FIELDS, parse_time
 
 # In lower case. Numbers are never among them: only --missing makes a number missing.
 MISSING_MARKS = frozenset(

@@ -9,9 +9,9 @@ from functools import cache
 from ordstat._cli.messages import FOR_LOGS, InputError
 from ordstat._cli.reading import names
 from ordstat._cli.reading.cells import NUMERIC, Kind, column_kind, missing_marks
-from ordstat._cli.reading.time_formats import parse_formatted
-from ordstat._cli.reading.time_reader import TimeColumns, TimeReader
-from ordstat._cli.reading.times import COMPACT, parse_time
+from ordstat._cli.reading.temporal.time_formats import parse_formatted
+from ordstat._cli.reading.temporal.time_reader import TimeColumns, TimeReader
+from ordstat._cli.reading.temporal.times import COMPACT, parse_time
 from ordstat._cli.settings import Settings
 
 Sample = Callable[[int], list[str]]  # some cells of the column at a position

@@ -7,9 +7,9 @@ from ordstat._cli.messages import FOR_LOGS, InputError, listed, quoted, warn
 from ordstat._cli.reading import names
 from ordstat._cli.reading.cells import NUMERIC, Kind, kind_of
 from ordstat._cli.reading.column_kinds import HAS_CLOCK, ONLY_TIME, Columns, Sample
-from ordstat._cli.reading.time_reader import TimeColumns
-from ordstat._cli.reading.times import COMPACT
-from ordstat._cli.reading.units import seconds_in
+from ordstat._cli.reading.numeric.units import seconds_in
+from ordstat._cli.reading.temporal.time_reader import TimeColumns
+from ordstat._cli.reading.temporal.times import COMPACT
 from ordstat._cli.settings import Settings
 
 CHROMOSOME_NAME = re.compile("(?i)#?chr(om(osome)?)?")

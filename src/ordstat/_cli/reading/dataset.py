@@ -12,20 +12,20 @@ from numpy.typing import NDArray
 from ordstat._cli.messages import InputError, blaming, counted, listed, warn
 from ordstat._cli.reading.column_kinds import Columns
 from ordstat._cli.reading.columns import Choice, TimeNeed
-from ordstat._cli.reading.durations import Notation
-from ordstat._cli.reading.number_column import mark_in, read_numbers, refuse_placeholders
-from ordstat._cli.reading.number_reader import Unit, unit_among
-from ordstat._cli.reading.numbers import proven_mark
-from ordstat._cli.reading.opening import open_table
-from ordstat._cli.reading.placeholders import Placeholders
-from ordstat._cli.reading.range_text import stretch_of
-from ordstat._cli.reading.stretch import is_within
+from ordstat._cli.reading.files.opening import open_table
+from ordstat._cli.reading.numeric.number_column import mark_in, read_numbers, refuse_placeholders
+from ordstat._cli.reading.numeric.number_reader import Unit, unit_among
+from ordstat._cli.reading.numeric.numbers import proven_mark
+from ordstat._cli.reading.numeric.placeholders import Placeholders
+from ordstat._cli.reading.numeric.units import ratio
+from ordstat._cli.reading.selecting.range_text import stretch_of
+from ordstat._cli.reading.selecting.stretch import is_within
+from ordstat._cli.reading.selecting.where import Where
 from ordstat._cli.reading.table import Table, is_blank, labels_in
-from ordstat._cli.reading.time_column import Times, read_time_axis
-from ordstat._cli.reading.time_reader import TimeColumns, TimeReader
-from ordstat._cli.reading.units import ratio
+from ordstat._cli.reading.temporal.durations import Notation
+from ordstat._cli.reading.temporal.time_column import Times, read_time_axis
+from ordstat._cli.reading.temporal.time_reader import TimeColumns, TimeReader
 from ordstat._cli.reading.value_column import Values, read_values
-from ordstat._cli.reading.where import Where
 from ordstat._cli.settings import MINUTES, Settings
 
 

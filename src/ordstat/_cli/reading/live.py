@@ -10,16 +10,18 @@ from typing import Any, NoReturn
 
 from ordstat._cli import messages
 from ordstat._cli.messages import Ambiguous, InputError
-from ordstat._cli.reading import body, cells, placeholders
-from ordstat._cli.reading.batch import Batch
+from ordstat._cli.reading import cells
+from ordstat._cli.reading.arriving.batch import Batch
+from ordstat._cli.reading.arriving.live_numbers import LiveNumbers
+from ordstat._cli.reading.arriving.live_text import LiveText, are_many
+from ordstat._cli.reading.arriving.live_totals import LiveTotals
 from ordstat._cli.reading.columns import Choice, TimeNeed
-from ordstat._cli.reading.live_numbers import LiveNumbers
-from ordstat._cli.reading.live_text import LiveText, are_many
-from ordstat._cli.reading.live_totals import LiveTotals
-from ordstat._cli.reading.numbers import TYPED
-from ordstat._cli.reading.sequence import Unsettled
-from ordstat._cli.reading.several import Files
-from ordstat._cli.reading.time_reader import TimeReader
+from ordstat._cli.reading.files.several import Files
+from ordstat._cli.reading.numeric import placeholders
+from ordstat._cli.reading.numeric.numbers import TYPED
+from ordstat._cli.reading.temporal.sequence import Unsettled
+from ordstat._cli.reading.temporal.time_reader import TimeReader
+from ordstat._cli.reading.text import body
 
 
 class LiveTable:
@@ -50,7 +52,7 @@ class LiveTable:
         self.row_count: int = before.row_count if before else 0
         self._selection = None
         if settings.selects:
-            from ordstat._cli.reading.live_selection import LiveSelection
+            from ordstat._cli.reading.arriving.live_selection import LiveSelection
 
             self._selection = LiveSelection(text, choice, self.times)
 
@@ -65,7 +67,7 @@ class LiveTable:
 
     def _take_rows(self, rows: list[body.Cells]) -> None:
         if are_many(rows):
-            from ordstat._cli.reading.gathering import frame_of
+            from ordstat._cli.reading.text.gathering import frame_of
 
             if not self._take_frame(frame_of(rows, list(map(str, self._needed))), None):
                 self._take_rows(rows[: len(rows) // 2])
@@ -124,7 +126,8 @@ class LiveTable:
 
     def _take_frame(self, frame: Any, top: Any) -> bool:
         """Unless a row has to be met at its line: a bad one, a total, or the first with a float."""
-        from ordstat._cli.reading import time_column, total_rows
+        from ordstat._cli.reading.summaries import total_rows
+        from ordstat._cli.reading.temporal import time_column
 
         if frame.is_empty():
             return True

@@ -11,9 +11,9 @@ from ordstat._cli.messages import BadLines, InputError, bad_cell
 from ordstat._cli.reading.cells import MISSING_MARKS, label_of, missing_marks
 from ordstat._cli.reading.column_kinds import Sample
 from ordstat._cli.reading.columns import Choice
-from ordstat._cli.reading.numbers import TYPED
-from ordstat._cli.reading.total_labels import WORDS
-from ordstat._cli.reading.totals import Origin
+from ordstat._cli.reading.numeric.numbers import TYPED
+from ordstat._cli.reading.summaries.total_labels import WORDS
+from ordstat._cli.reading.summaries.totals import Origin
 
 SAMPLE = 40
 Choose = Callable[[list[str], Sample], Choice]

@@ -7,12 +7,12 @@ import polars as pl
 
 from ordstat._cli.reading.cells import TEMPORAL, Kind
 from ordstat._cli.reading.columns import Choice
-from ordstat._cli.reading.durations import Notation, are_all_clocks, notation_of
-from ordstat._cli.reading.number_column import read_measures
-from ordstat._cli.reading.number_reader import Unit
+from ordstat._cli.reading.numeric.number_column import read_measures
+from ordstat._cli.reading.numeric.number_reader import Unit
 from ordstat._cli.reading.table import Table
-from ordstat._cli.reading.time_column import read_times
-from ordstat._cli.reading.time_reader import TimeColumns
+from ordstat._cli.reading.temporal.durations import Notation, are_all_clocks, notation_of
+from ordstat._cli.reading.temporal.time_column import read_times
+from ordstat._cli.reading.temporal.time_reader import TimeColumns
 from ordstat._cli.settings import Settings
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ordstat._cli.reading.moments import DAY, SECOND, Moment, wall_clock
+from ordstat._cli.reading.temporal.moments import DAY, SECOND, Moment, wall_clock
 
 # A spreadsheet runs a cell that starts like this as a formula, unless it is a number or a sign.
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
@@ -42,7 +42,7 @@ class TimeCells(NamedTuple):
         return [None if time is None else next(texts) for time in self.times]
 
     def series(self) -> Any:
-        from ordstat._cli.reading.time_column import as_times
+        from ordstat._cli.reading.temporal.time_column import as_times
 
         return as_times(self.times, self.like, self.zone)
 

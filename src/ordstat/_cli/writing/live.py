@@ -9,8 +9,8 @@ from typing import IO, Any
 import numpy as np
 
 from ordstat._cli.messages import printable
-from ordstat._cli.reading import live_text
-from ordstat._cli.reading.moments import DAY, is_offset
+from ordstat._cli.reading.arriving import live_text
+from ordstat._cli.reading.temporal.moments import DAY, is_offset
 from ordstat._cli.writing.cells import (
     NO_INFINITY,
     Cells,

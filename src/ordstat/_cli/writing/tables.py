@@ -14,7 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ordstat._cli.messages import printable
-from ordstat._cli.reading.moments import TIME_UNITS
+from ordstat._cli.reading.temporal.moments import TIME_UNITS
 from ordstat._cli.writing.cells import (
     NO_INFINITY,
     SPECIAL,

@@ -1,0 +1,1 @@
+"""The parts of `live`: what a stream keeps between its lines."""

@@ -1,0 +1,114 @@
+"""From paths to one table, and the choice of its columns."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from ordstat._cli.messages import NO_ROWS, InputError, NoData, blaming
+from ordstat._cli.reading import cells
+from ordstat._cli.reading.columns import Choice, TimeNeed
+from ordstat._cli.reading.files import columnar, hive, source
+from ordstat._cli.reading.files.formats import read_table
+from ordstat._cli.reading.files.joining import carried_by, joined
+from ordstat._cli.reading.files.several import Files
+from ordstat._cli.reading.summaries.total_rows import without_totals
+from ordstat._cli.reading.table import Table
+from ordstat._cli.reading.text.compacting import Misfit
+from ordstat._cli.reading.value_column import read_values
+from ordstat._cli.settings import Settings
+
+
+class Opened(NamedTuple):
+    table: Table
+    choice: Choice
+    carried: list[pl.Series]  # the cells that only go into the output
+    rows: pl.Series | None = None  # their positions in the input, if files were passed over
+    row_count: int = 0  # of the input, in that case
+
+
+def open_table(
+    paths: Sequence[str], settings: Settings, need: TimeNeed, is_numbered: bool
+) -> Opened:
+    """Hive folders that --where rules out are not read. If rows need numbers, they are counted."""
+    files = Files(paths, settings)
+    folders = hive.Folders(files.paths, settings)
+    if len(wanted := folders.not_ruled_out()) < len(files.paths):
+        opened = _scanned(files, wanted, need, is_numbered)
+        opened = opened or (None if is_numbered else _file_by_file(files, wanted, need))
+        if opened and folders.describe(opened.table, wanted):
+            return opened
+    opened = _scanned(files, files.paths, need, False) if folders.keys else None
+    return opened or _file_by_file(files, files.paths, need)
+
+
+def _file_by_file(files: Files, paths: Sequence[str], need: TimeNeed) -> Opened:
+    parts: list[tuple[Table, Choice]] = []
+    files.each(lambda path: parts.append(_one_file(path, files, need)), paths)
+    table, choice = parts[0]
+    with blaming(files.name):
+        table = joined(files.name, parts, files.settings) if parts[1:] else table
+    return Opened(table, choice, carried_by(parts))
+
+
+def _one_file(path: str, files: Files, need: TimeNeed) -> tuple[Table, Choice]:
+    settings, file = files.settings, source.load(path, files.settings.encoding)
+    choose = partial(Choice, settings=settings, need=need, folders=hive.keys_of(path))
+    try:
+        table = read_table(file, settings, choose)
+    except Misfit:
+        table = read_table(file, settings, partial(choose, may_compact=False))
+    if table.cells.is_empty():
+        table.bad_lines.report()
+        raise NoData(NO_ROWS)
+    choice = choose(table.titles, table.sample)
+    if table.unread.keys() & choice.needed or table.written.keys() & choice.as_written:
+        table = read_table(file, settings)  # the later rows have changed the choice
+        choice = choose(table.titles, table.sample)
+    keys = {str(i): pl.lit(text, pl.Categorical) for i, text in choice.from_folders.items()}
+    table.bad_lines.file, table.bad_lines.are_skipped = table.name, settings.skip_bad_lines
+    table = replace(table, titles=choice.titles, cells=table.cells.with_columns(**keys))
+    return _rows_of_data(table, choice, files), choice
+
+
+def _scanned(
+    files: Files, paths: Sequence[str], need: TimeNeed, is_numbered: bool
+) -> Opened | None:
+    """Hive folders of Parquet in one scan, or None if their files differ or are something else."""
+    settings = files.settings
+    choose = partial(Choice, settings=settings, need=need, folders=hive.keys_of(paths[0]))
+    with suppress(InputError):  # file by file, it is found again, and its file is named
+        table, choice = columnar.read_folders(files.name, paths, settings, choose)
+        if not table.cells.is_empty():
+            table = _rows_of_data(table, choice, files)
+            opened = Opened(table, choice, carried_by([(table, choice)]))
+            return _numbered(opened, files.paths, paths) if is_numbered else opened
+    return None
+
+
+def _numbered(opened: Opened, paths: list[str], read: Sequence[str]) -> Opened:
+    counts, is_read = np.array(columnar.row_counts(paths)), np.isin(paths, read)
+    passed = np.cumsum(counts * ~is_read)
+    file = np.cumsum(counts * is_read).searchsorted(pl.Series(opened.table.locations).to_numpy())
+    rows = pl.Series(np.arange(opened.table.height) + passed[file])
+    return opened._replace(rows=rows, row_count=opened.table.height + int(passed[-1]))
+
+
+def _rows_of_data(table: Table, choice: Choice, files: Files) -> Table:
+    settings = files.settings
+    files.agree(choice, table.units, table.name)
+    cells.warn_of_lists(
+        settings.missing, lambda: table.text(choice.values[0]).str.contains(",").any()
+    )
+
+    def read(some: Table, column: int) -> pl.Series:
+        return read_values(some, choice, column, settings).cells
+
+    table = without_totals(table, choice, settings.doubtful_rows, read)
+    if table.cells.is_empty():
+        raise NoData(NO_ROWS)
+    return table

@@ -1,0 +1,1 @@
+"""Which rows --where, --from and --to leave."""

@@ -1,0 +1,1 @@
+"""Rows that are totals or means of others, and no data."""

@@ -1,0 +1,1 @@
+"""From cells to times and durations."""

@@ -1,0 +1,1 @@
+"""From lines to cells, where separators, alignment or --pattern cut them."""
