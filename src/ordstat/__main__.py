@@ -11,7 +11,8 @@ def main() -> None:
     gc.freeze()  # the collector need not walk NumPy's modules again, least of all at exit
     gc.set_threshold(100_000)  # nor Polars' while they are imported
     # Polars' allocator would keep what it frees for 1.5 seconds, which is a quarter of the peak.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:200,muzzy_decay_ms:0")
+    settings = [os.environ.get("_RJEM_MALLOC_CONF"), "dirty_decay_ms:200,muzzy_decay_ms:0"]
+    os.environ["_RJEM_MALLOC_CONF"] = ",".join(filter(None, settings))
     ordstat(prog_name="ordstat")
 
 

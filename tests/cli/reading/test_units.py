@@ -5,6 +5,7 @@ import pytest
 
 from ordstat._cli.reading.arriving import live_text
 from ordstat._cli.reading.files import source
+from ordstat._cli.reading.numeric.units import seconds_in
 
 
 def column(cells):
@@ -130,3 +131,15 @@ def test_the_log_of_gin_is_cut_at_its_bars(cli, command):
 
 def test_the_unit_of_picked_rows_is_named(cli):
     assert cli("top data -n 1", "x\n5ms\n7ms\n").out == "row,x,unit\n2,7,ms\n"
+
+
+@pytest.mark.parametrize(
+    "form", ["{} days {:02}:{:02}:{:02}{}", "P{}DT{}H{}M{}{}S", "{1}h{2}m{3}{4}s", "{2}m{3}{4}s"]
+)
+def test_spelled_durations_are_the_same_in_bulk_and_one_by_one(read, form):
+    rng = random.Random(2)
+    fields = (
+        [*rng.choices(range(60), k=4), rng.choice(["", ".1", ".000000007"])] for _ in range(99)
+    )
+    cells = [form.format(*each) for each in fields]
+    assert read(column("|".join(cells))).numbers("x") == [float(seconds_in(c)) for c in cells]

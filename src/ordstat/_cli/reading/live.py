@@ -137,9 +137,12 @@ class LiveTable:
         self._totals.release(is_last=False)
         try:
             meets = self._selection.meets(found) if self._selection else None
-            for column in self.numbers if top and (meets is None or meets[0]) else []:
-                if top[column.position].strip().lower() not in self._marks[column.position]:
-                    column.read(top[column.position])
+            first = 0 if meets is None else meets.arg_max() or 0
+            for column in self.numbers if meets is None or meets[first] else []:
+                at = column.position  # the first cell settles the unit, and if there are floats
+                cell = top[at] if top and not first else frame.item(first, str(at))
+                if isinstance(cell, str) and cell.strip().lower() not in self._marks[at]:
+                    column.read(cell)
             columns = [column.read_many(found, meets) for column in self.numbers]
             if self.time and self.times:
                 marks = choice.missing[self.time.columns[0]]

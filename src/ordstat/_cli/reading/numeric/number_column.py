@@ -33,6 +33,11 @@ from ordstat._cli.reading.temporal.times import TWO_FIELDS
 
 _FIRST_CELLS = 1000
 _DIGITS = r"^(-?[0-9]{1,15}(?:\.[0-9]+)?)(?: ?[^0-9 .,]+)?$"
+# The usual spellings of 1 days 02:03:04.5, 2h3m4.5s and P1DT2H3M4.5S, whose rules are in `units`.
+_SPELLED = (
+    r"^P?(?:([0-9]{1,9})(?: days?,? |D))?T?(?:([0-9]{1,9})[:hH])?([0-9]{1,9})[:mM]"
+    r"([0-5]?[0-9])(\.[0-9]{1,18})?[sS]?$"
+)
 _EUROSTAT = re.compile(
     r"\\(TIME_PERIOD|time)$"
 )  # the corner of its tables, whose figures have flags
@@ -122,7 +127,8 @@ def _marked(cells: pl.Series) -> Iterator[str]:
     """The cells that may hold a decimal mark. The first few nearly always settle it."""
     yield from cells.head(_FIRST_CELLS).drop_nulls()
     rest = cells.slice(_FIRST_CELLS)
-    yield from rest.filter(_is_marked(rest)).unique(maintain_order=True)
+    is_duration = rest.str.contains("[:a-zA-Z] ?[0-9]")
+    yield from rest.filter(_is_marked(rest) & ~is_duration).unique(maintain_order=True)
 
 
 def _is_marked(cells: pl.Series) -> pl.Series:
@@ -180,33 +186,22 @@ class _Cells:
 
     def _respelled(self, plain: pl.Series, odd: pl.Series, floats: pl.Series) -> pl.Series:
         """All cells in plain spelling and in one unit. `plain` has them with a decimal point."""
-        reader, text = self.reader, pl.first().str
-        bare = ~odd & (floats != 0).fill_null(False)
-        parts = pl.DataFrame({"cell": self.cells, "digits": convert(plain, text.extract(_DIGITS))})
-        parts = parts.with_columns(unit=plain.str.strip_prefix(parts["digits"]))
-        alike = (
-            parts.filter(odd | bare)
-            .group_by(
-                pl.coalesce("unit", pl.col("cell").str.replace_all("[0-9]+", "0")),
-                maintain_order=True,
-            )
-            .agg(pl.col("cell", "digits").first(), pl.len())
-        )
+        reader, bare = self.reader, ~odd & (floats != 0).fill_null(False)
+        parts = _amounts(plain).with_columns(cell=self.cells)
+        examples = parts.filter(odd | bare).group_by("form", maintain_order=True)
+        alike = examples.agg(pl.col("cell", "amount").first(), pl.len())
         if reader.unit is None:
             reader.unit = unit_among(alike.select("cell", "len").iter_rows())
-        exponents = {}
-        for unit, cell, digits, _ in alike.iter_rows():
-            if unit and digits and (exponent := self._exponent(unit.strip(), cell)) is not None:
-                exponents[unit] = exponent
-        ends = parts["unit"].replace_strict(exponents, default=None, return_dtype=pl.String)
-        quick = parts["digits"] + ends
+        known = alike.drop_nulls().filter(pl.col("form") != "").select("form", "cell")
+        exponents = {form: self._exponent(form, cell) for form, cell in known.iter_rows()}
+        ends = parts["form"].replace_strict(exponents, default=None, return_dtype=pl.String)
+        quick = parts["amount"] + ends
         rest = odd & quick.is_null()
         if reader.unit:
             rest |= bare
         elif bare.any():  # it shows whether they may be seconds
             reader.read(self.cells[floats.set(odd, None).arg_max() or 0])
-        slow = self._cell_by_cell(rest)
-        return slow.zip_with(rest, quick.zip_with(odd, plain))
+        return self._cell_by_cell(rest).zip_with(rest, quick.zip_with(odd, plain))
 
     def _cell_by_cell(self, rest: pl.Series) -> pl.Series:
         """The `rest` of the cells in plain spelling, and nulls for the others."""
@@ -225,15 +220,18 @@ class _Cells:
             self.table.skip(self.cells.is_in(list(problems)), self._refusal(cell, problem))
         return self.cells.replace_strict(spellings, default=None, return_dtype=pl.String)
 
-    def _exponent(self, unit: str, example: str) -> str | None:
-        """What makes the digits before a unit a number in the column's, if a power of ten does."""
-        numeral, size = scan_number(example), ratio(unit, self.reader.unit or "")
-        if not (numeral and numeral.unit == unit and size):
+    def _exponent(self, form: str, example: str) -> str | None:
+        """The power of ten that takes cells of this form to the column's unit, if one does."""
+        numeral, unit = scan_number(example), "s" if "0" in form else form.strip()
+        size = ratio(unit, self.reader.unit or "")
+        if not size or ("0" not in form and not (numeral and numeral.unit == unit)):
             return None
-        power = round(math.log10(size))
-        if size != Fraction(10) ** power:
+        if size != Fraction(10) ** (power := round(math.log10(size))):
             return None
-        self.reader.is_converted |= unit != self.reader.unit
+        try:
+            self.reader.read(example)
+        except InputError:
+            return None
         return f"e{power}" if power else ""
 
     def _check_exact(self, plain: pl.Series, floats: pl.Series) -> None:
@@ -251,6 +249,23 @@ class _Cells:
         row = (self.cells if among is None else among).index_of(text) or 0
         written = self.cells[row].removesuffix(grammar.TYPED)
         return self.table.refusal(row, self.table.titles[self.column], written, problem)
+
+
+def _amounts(cells: pl.Series) -> pl.DataFrame:
+    """Each cell's form, and where that is usual its amount: before a unit, or in seconds."""
+    text = pl.first().str
+    amounts = convert(cells, text.extract(_DIGITS))
+    forms = cells.str.strip_prefix(amounts)
+    if (others := cells.set(amounts.is_not_null(), None)).count():
+        days, hours, minutes, seconds, fraction = convert(
+            others, text.extract_groups(_SPELLED)
+        ).struct.unnest()
+        whole = seconds.cast(pl.Int64)
+        for part, size in ((days, 86_400), (hours, 3600), (minutes, 60)):
+            whole += part.cast(pl.Int64).fill_null(0) * size
+        amounts = amounts.fill_null(whole.cast(pl.String) + fraction.fill_null(".0"))
+        forms = forms.fill_null(convert(others, text.replace_all("[0-9]+", "0")))
+    return pl.DataFrame({"form": forms, "amount": amounts})
 
 
 def _floats(cells: pl.Series) -> pl.Series:
