@@ -17,6 +17,7 @@ from ordstat._cli.reading.text.rows import Lines
 
 Bulk = pl.DataFrame | Callable[[], pl.DataFrame] | None
 
+_BLOCKS_AHEAD = 4  # enough to keep the other threads busy while this one compacts
 _FIRST_BLOCKS = 2
 _ROWS_AT_ONCE = 100_000  # that are compacted, since each step has a cost of its own
 
@@ -44,7 +45,7 @@ def gather(
             if lines.start >= start:  # a block with the header in it is cut short first
                 ahead[lines] = pool.submit(in_bulk, block, lines, kept())
             waiting.append((block, lines))
-            yield from [waiting.pop(0)] if len(waiting) > 2 else []
+            yield from [waiting.pop(0)] if len(waiting) > _BLOCKS_AHEAD else []
         yield from waiting
 
     def take_block(block: bytes, lines: range) -> bool:
