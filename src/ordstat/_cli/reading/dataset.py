@@ -166,6 +166,9 @@ def _with_time(
 ) -> Dataset:
     choice = data.choice
 
+    def groups() -> NDArray[np.signedinteger] | None:
+        return _with_labels(data, table).groups
+
     def read(time: TimeColumns) -> Times:
         column, missing = time.columns[0], choice.missing[time.columns[0]]
         if choice.is_coordinate and not table.column(column).dtype.is_temporal():
@@ -173,15 +176,7 @@ def _with_time(
             refuse_placeholders(table, column, numbers, Placeholders(settings.not_missing))
             return Times(numbers)
         is_measured = need is TimeNeed.REQUIRED
-        found = read_time_axis(
-            table,
-            time,
-            missing,
-            settings,
-            lambda: _with_labels(data, table).groups,
-            True,
-            is_measured,
-        )
+        found = read_time_axis(table, time, missing, settings, groups, True, is_measured)
         return found._replace(cells=found.cells.alias(time.name))
 
     ends = (TimeColumns(table.titles[i], [i], counted=time.counted) for i in choice.until)
@@ -208,27 +203,24 @@ def _with_values(data: Dataset, table: Table, whole: Table, settings: Settings) 
         return replace(settings, decimal=mark_in(whole, column))
 
     found = [_values(table, choice, column, own(column)) for column in choice.values]
+    if table is not whole:
+        found = list(map(_beside, found, map(whole.sample, choice.values)))
     return replace(
         data,
         values=[values.cells for values in found],
         weights=next((_weights(table, choice, i, own(i)) for i in choice.weights), None),
         decimal=proven_mark(table.sample(choice.values[0])),
-        units={
-            values.cells.name: values.unit
-            if table is whole
-            else _unit_beside(values, whole.sample(i))
-            for i, values in zip(choice.values, found, strict=True)
-        },
+        units={values.cells.name: values.unit for values in found},
         notations={values.cells.name: values.notation for values in found if values.notation},
     )
 
 
-def _unit_beside(values: Values, sample: list[str]) -> Unit:
-    """The output names it too if the rows that are gone have another, as 5ms beside 2s."""
+def _beside(values: Values, sample: list[str]) -> Values:
+    """They count as converted too if the rows that are gone have another unit, as 5ms beside 2s."""
     others = set(filter(None, (unit_among([(cell, 1)]) for cell in sample)))
     name = values.unit.name if values.cells.count() else min(others, default="")
     is_mixed = any(other != name and ratio(other, name) for other in others)
-    return Unit(name, values.unit.is_converted or is_mixed)
+    return values._replace(unit=Unit(name, values.unit.is_converted or is_mixed))
 
 
 def _values(table: Table, choice: Choice, column: int, settings: Settings) -> Values:

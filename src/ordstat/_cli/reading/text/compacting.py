@@ -4,7 +4,6 @@ A column is understood whole, so that a cell anywhere may settle it. It is compa
 first block has settled it already. If a later block does not fit, the file is read again as text.
 """
 
-from contextlib import suppress
 from dataclasses import replace
 
 import polars as pl
@@ -53,24 +52,29 @@ class Compactor:
 
     def _plan(self, column: int) -> None:
         first, choice = self._first, self._choice
-        kind, sample = choice.kind(column), first.sample(column)
-        if column not in choice.as_written:
-            if kind is Kind.NUMBER:
-                self._marks[column] = choice.settings.decimal or proven_mark(
-                    () if first.is_typed else sample
-                )
-            elif all(":" in cell for cell in sample[:1]) and (
-                kind is Kind.DATE or (choice.time and choice.time.columns == [column])
-            ):
-                self._readers[column] = choice.time_reader(column, choice.settings)
-            with suppress(InputError):
-                if column in self._marks or column in self._readers:
-                    self._typed(first, column)
-                    self.samples[column] = sample + _proof_of_order(first.text(column))
-                    return
-            self._readers.pop(column, None)
-        if column in choice.groups or 4 * first.column(column).n_unique() < first.height:
+        if column not in choice.as_written and self._can_type(column):
+            self.samples[column] = first.sample(column) + _proof_of_order(first.text(column))
+        elif column in choice.groups or 4 * first.column(column).n_unique() < first.height:
             self._labels.add(column)
+
+    def _can_type(self, column: int) -> bool:
+        """Whether the first block reads as numbers, or as times that have a date and a clock."""
+        first, choice = self._first, self._choice
+        kind, sample = choice.kind(column), first.sample(column)
+        is_time = kind is Kind.DATE or (choice.time and choice.time.columns == [column])
+        if kind is Kind.NUMBER:
+            proof = () if first.is_typed else sample
+            self._marks[column] = choice.settings.decimal or proven_mark(proof)
+        elif is_time and all(":" in cell for cell in sample[:1]):
+            self._readers[column] = choice.time_reader(column, choice.settings)
+        else:
+            return False
+        try:
+            self._typed(first, column)
+        except InputError:
+            self._readers.pop(column, None)
+            return False
+        return True
 
     def _typed(self, block: Table, column: int) -> pl.Series:
         block, missing = block.strict(), self._choice.missing[column]
