@@ -199,7 +199,7 @@ SEEDS = {
     conditions: [
         b"status >= 500 and (path like '/api%' or not ms between 1 and 2.5)",
         b"time > '2024-03-14 10:00Z' or hour(time) in (1, 2) or \"ms\"::text ~ '^5'",
-        b"case when path is null then 1 else ms % 2 end = 1 and time - interval '1h' < now()",
+        b"case when path is null then 1 else ms % 2 end = 1 and time - interval '1h' < time",
     ],
     records: RECORDS,
     files: [table + bytes([job]) for table in TABLES for job in range(len(JOBS))],

@@ -9,6 +9,7 @@ from typing import Any, get_args
 import click
 
 from ordstat._cli import options
+from ordstat._cli.help import DataCommand
 from ordstat._cli.reading.numeric.numbers import parse_number
 from ordstat._cli.settings import Settings
 from ordstat._spans.buckets.bins import Empty, Side
@@ -17,7 +18,7 @@ from ordstat._spans.windows.options import Closed, Duplicates
 from ordstat._structures.trailing import Late
 
 
-@click.command(cls=options.DataCommand)
+@click.command(cls=DataCommand)
 @options.files
 @options.stat(default="count,min,median,max")
 @options.columns
@@ -43,7 +44,7 @@ def summary(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command(cls=options.DataCommand)
+@click.command(cls=DataCommand)
 @options.files
 @click.option(
     "-n", "count", type=click.IntRange(1), default=10, metavar="N",
@@ -71,7 +72,7 @@ def top(settings: Settings, **flags: Any) -> None:
     run(settings=replace(settings, keeps_all=not settings.keep), **flags)
 
 
-@click.command(cls=options.DataCommand)
+@click.command(cls=DataCommand)
 @options.files
 @options.window("Rows (31), a duration (24h), BEFORE,AFTER (5,-1), or expanding.")
 @options.stat(default="median", of_rows=True)
@@ -119,7 +120,7 @@ def rolling(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command(cls=options.DataCommand)
+@click.command(cls=DataCommand)
 @options.files
 @options.every("The length of a bin: a duration (1min, 1d, 1mo), or rows (100).", required=True)
 @options.window("Look this far back from the end of each bin.", required=False)
@@ -163,7 +164,7 @@ def resample(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command(cls=options.DataCommand)
+@click.command(cls=DataCommand)
 @options.files
 @click.option(
     "-r",
@@ -206,7 +207,7 @@ def ranges(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command(cls=options.DataCommand)
+@click.command(cls=DataCommand)
 @options.files
 @options.window("Rows (31) or a duration (6h), centred on each row.")
 @click.option(
@@ -246,7 +247,7 @@ def outliers(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command(cls=options.DataCommand)
+@click.command(cls=DataCommand)
 @options.files
 @options.second_input("--edits", description="The log to run.", required=True)
 @options.stat(default="median")
@@ -277,7 +278,7 @@ def replay(**flags: Any) -> None:
     run(**flags)
 
 
-@click.command(cls=options.DataCommand)
+@click.command(cls=DataCommand)
 @options.files
 @options.window("The last so many rows (1000), or a duration (5min).", required=False)
 @options.every(

@@ -47,8 +47,13 @@ class Settings:
         return bool(self.where or self.first or self.last)
 
     @property
+    def tested_names(self) -> list[str]:
+        """What --where calls columns."""
+        return [use.name for use in self.where.uses] if self.where else []
+
+    @property
     def typed_names(self) -> list[str]:
         """What the flags may call columns. A text with commas is one name, or several."""
         flags = filter(None, [*self.columns, *self.groups, self.by, self.weights, self.until])
         named = [name for text in [*flags, *self.keep] for name in (text, *text.split(","))]
-        return named + [use.name for use in (self.where.uses if self.where else ())]
+        return named + self.tested_names

@@ -95,7 +95,7 @@ def draw_bins(
     bins: DrawnBins,
     answers: list[Answers],
 ) -> None:
-    groups = np.argsort(report.ranks_by_label(data))[: data.group_count].tolist()
+    groups = report.groups_by_label(data).tolist()
     with _parts(path, log, data, f"every {every}", bins.locations, groups) as parts:
         for part in parts:
             own = bins.groups == part.group

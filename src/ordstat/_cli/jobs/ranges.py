@@ -52,13 +52,12 @@ def run(
     with progress("Reading") as stage:
         written = read_ranges(texts if texts or ranges_file else ("..",), ranges_file, settings)
         bounds = Bounds(written, settings)
-        need = max(
-            report.needs_of(stats, settings)[0], TimeNeed.OPTIONAL if plot else TimeNeed.UNUSED
-        )
-        is_timed = bounds.are_timed.all()
-        is_numbered = not is_timed or any(stat.at for stat in stats)
-        need = TimeNeed.REQUIRED if bounds.are_timed.any() else need
-        data = read_dataset(files, settings, need, is_numbered)
+        need, locates = report.needs_of(stats, settings)
+        if bounds.are_timed.any():
+            need = TimeNeed.REQUIRED
+        elif plot:
+            need = TimeNeed.OPTIONAL
+        data = read_dataset(files, settings, need, locates or not bounds.are_timed.all())
         stage("Answering")
         if written.is_bed:
             _check_bed(written, data, closed)
@@ -100,7 +99,7 @@ def _answers(
     options: dict[str, Any],
     stats: list[Stat],
     method: str,
-) -> dict[Stat, list[pl.Series]]:
+) -> report.Answers:
     if data.weights is not None:
         options = options | {"weights": to_numpy(data.weights)[spans.order]}
     with in_flags(), report.naming_missing_row(data, values, spans.covered_rows):

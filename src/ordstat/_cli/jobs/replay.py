@@ -17,6 +17,7 @@ from ordstat._cli.messages import Ambiguous, InputError, blaming, name_of, quote
 from ordstat._cli.reading.dataset import Dataset, read_dataset
 from ordstat._cli.reading.files.source import load
 from ordstat._cli.reading.numeric.number_column import read_numbers
+from ordstat._cli.reading.numeric.number_reader import Unit
 from ordstat._cli.reading.numeric.numbers import COMMA
 from ordstat._cli.reading.table import Table, common_type
 from ordstat._cli.reading.temporal.durations import THREE_FIELDS
@@ -50,7 +51,8 @@ def run(
         data = read_dataset(files, settings, report.needs_of(asked, settings)[0])
         if len(data.values) > 1:
             raise InputError("replay edits one column, so give --column once")
-        data = _resized(data, _positions(data))
+        if data.picked is not None:
+            data = _resized(data, _positions(data))
         limited = with_limits(asked, partial(report.in_unit, data, data.values[0]))
         with blaming(name_of(edits)):
             column, operands = _common_type(data, steps, name_of(edits), settings)
@@ -59,14 +61,10 @@ def run(
             for number, (step, value) in enumerate(zip(steps, to_numpy(operands), strict=True)):
                 if number % _STEPS_PER_REPORT == 0:
                     stage(f"Replaying line {step.line:,} of {steps[-1].line:,}")
-                own = {
-                    stat: limited[stat] for stat in step.stats or stats if step.action == "range"
-                }
-                if reply := _perform(index, step, value, own, method):
+                if reply := _perform(index, step, value, stats, limited, method):
                     replies.append(reply)
-    data = _resized(
-        data, pl.int_range(data.height, eager=True).extend_constant(None, len(index) - data.height)
-    )
+    rows = pl.int_range(data.height, eager=True).extend_constant(None, len(index) - data.height)
+    data = _resized(data, rows)
     write_table(_columns(data, column, replies, asked, digits), output, data.chosen)
 
 
@@ -97,22 +95,11 @@ def _common_type(
             for row in cells["0"].str.contains(other).arg_true().head(1):
                 raise Ambiguous(EITHER_UNIT).at(log.location(row), steps[row].value)
         operands = read_times(log, TimeColumns(column.name, [0]), [], settings)
+    elif (unit := data.units[column.name]).name:
+        decimal = settings.decimal or data.decimal
+        operands = from_cells("", [_in_unit(step, unit, column.name, decimal) for step in steps])
     else:
-        unit = data.units[column.name]
-        if not unit.name:
-            operands = read_numbers(log, 0, [], settings.decimal)
-        else:
-            numbers = []
-            for step in steps:
-                try:
-                    numbers.append(
-                        unit.number_for(step.value, column.name, settings.decimal or data.decimal)
-                        if step.value
-                        else None
-                    )
-                except InputError as error:
-                    raise InputError(f"line {step.line}: {error}") from None
-            operands = from_cells("", numbers)
+        operands = read_numbers(log, 0, [], settings.decimal)
 
     def refusal(row: int, problem: str) -> InputError:
         return InputError(f"{log.location(row)}: {quoted(steps[row].value)} {problem}")
@@ -132,10 +119,17 @@ def _common_type(
     raise refusal(row, f"cannot be held exactly beside the values of column {column.name}")
 
 
+def _in_unit(step: Step, unit: Unit, title: str, decimal: str | None) -> int | float | None:
+    try:
+        return unit.number_for(step.value, title, decimal) if step.value else None
+    except InputError as error:
+        raise InputError(f"line {step.line}: {error}") from None
+
+
 def _perform(
-    index: Any, step: Step, value: Any, stats: dict[Stat, Stat], method: str
+    index: Any, step: Step, value: Any, default: list[Stat], limited: dict[Stat, Stat], method: str
 ) -> dict[Any, Any] | None:
-    """Make an edit, or answer a question. `stats` has each as it was typed, and as it is asked."""
+    """Make an edit, or answer a question. `limited` has each statistic as it is to be asked."""
     start, stop = step.rows.rows(len(index))
     try:
         with in_flags():
@@ -153,11 +147,9 @@ def _perform(
                     "check": bool(index.holds(start, value)),
                 }
             else:
-                answers = dict(
-                    zip(
-                        stats, ask_one(index[start:stop], list(stats.values()), method), strict=True
-                    )
-                )
+                stats = step.stats or default
+                found = ask_one(index[start:stop], [limited[stat] for stat in stats], method)
+                answers = dict(zip(stats, found, strict=True))
                 return {"line": step.line, "question": f"range {start + 1}..{stop}"} | answers
     except InputError as error:
         raise InputError(f"line {step.line}: {error}") from None

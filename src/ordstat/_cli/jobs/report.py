@@ -53,6 +53,10 @@ def ranks_by_label(data: Dataset) -> Rows:
     return np.argsort(sorted(range(len(keys)), key=keys.__getitem__) or [0])
 
 
+def groups_by_label(data: Dataset) -> Rows:
+    return np.argsort(ranks_by_label(data))[: data.group_count]
+
+
 def by_group(data: Dataset, values: pl.Series, options: dict[str, Any]) -> Any:
     """The library's buckets: one for each group, or else one of all rows."""
     if data.weights is not None:

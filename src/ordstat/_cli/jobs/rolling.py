@@ -101,7 +101,7 @@ def _kept_rows(chronology: Chronology, windows: ordstat.Windows) -> report.Rows 
 
 def _warn_if_unanswered(
     data: Dataset,
-    answers: list[dict[Stat, list[pl.Series]]],
+    answers: list[report.Answers],
     chronology: Chronology,
     options: dict[str, Any],
 ) -> None:

@@ -29,19 +29,15 @@ def run(
     with progress("Reading") as stage:
         data = read_dataset(files, settings, *report.needs_of(stats, settings))
         stage("Summarising")
-        answers, runs = [], Runs(data) if settings.until else None
+        answers, runs, options = [], Runs(data) if settings.until else None, given(**flags)
+        all_rows, all_groups = partial(np.arange, data.height), np.arange(data.group_count)
         for values in data.values:
-            all_rows = partial(np.arange, data.height)
             with in_flags(), report.naming_missing_row(data, values, all_rows):
                 if runs:
-                    answers.append(
-                        runs.ask(
-                            values, None, np.arange(data.group_count), stats, method, given(**flags)
-                        )
-                    )
+                    answers.append(runs.ask(values, None, all_groups, stats, method, options))
                 else:
-                    spans = report.by_group(data, values, given(**flags))
+                    spans = report.by_group(data, values, options)
                     answers.append(report.ask(data, values, spans, stats, method))
     columns = [*data.group_labels, *report.answered(data, answers, digits)]
-    in_order = np.argsort(report.ranks_by_label(data))[: data.group_count]
+    in_order = report.groups_by_label(data)
     write_table([column.gather(in_order) for column in columns], output, data.chosen)

@@ -19,7 +19,7 @@ _CLOCK_NAME = re.compile(
 )
 _DURATION_NAME = re.compile(
     r".*(took|taken|duration|dauer|elapsed|latency|delay|pace|lap|split|length|wait|response|rtt"
-    r"|spent|cpu|limit|(run|up|chip|gun|net|moving|cpu|total|request|finish|race)time|laufzeit).*"
+    r"|spent|cpu|limit|(run|up|chip|gun|net|moving|total|request|finish|race)time|laufzeit).*"
 )
 _UNDER_A_MINUTE = re.compile(r"0+:00:[0-9.,]+")
 _INDEX_NAME = re.compile(r"id|index|idx|row|bib|no\.?|nr\.?|#|unnamed:0|indexlevel0|column1")

@@ -11,9 +11,8 @@ from ordstat._cli.settings import Settings
 def has_named(settings: Settings, titles: list[str]) -> bool:
     """Whether each flag that names columns would find them, by name or by number."""
     with suppress(InputError):
-        tested = [use.name for use in settings.where.uses] if settings.where else []
-        names = [*settings.columns, *settings.groups, *settings.keep, settings.by, *tested]
-        find_all(filter(None, names), titles)
+        names = [*settings.columns, *settings.groups, *settings.keep, settings.by]
+        find_all(filter(None, [*names, *settings.tested_names]), titles)
         return True
     return False
 

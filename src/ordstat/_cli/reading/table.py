@@ -61,6 +61,10 @@ class Table:
         """This table, with its bad cells refused even under --skip-bad-lines."""
         return replace(self, bad_lines=BadLines())
 
+    def on_trial(self, *, skips: bool) -> "Table":
+        """This table, with a tally of bad cells of its own, which is never reported."""
+        return replace(self, bad_lines=BadLines(are_skipped=skips), skipped=[])
+
     @property
     def _numbers(self) -> pl.Series:
         return pl.Series(self.locations, dtype=pl.get_index_type())

@@ -1,11 +1,10 @@
 """--where, --from and --to on live input."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import polars as pl
 
-from ordstat._cli.messages import BadLines, InputError
+from ordstat._cli.messages import InputError
 from ordstat._cli.reading.arriving.batch import Batch
 from ordstat._cli.reading.arriving.live_text import LiveText, are_many
 from ordstat._cli.reading.columns import Choice
@@ -32,8 +31,8 @@ class LiveSelection:
     def meets_rows(self, rows: list[Cells], columns: list[int]) -> Iterator[bool | None]:
         """None for a row that is left out as bad. One that is refused comes in its turn."""
         text = self._text
-        bad_lines = BadLines(are_skipped=text.left_out.are_skipped)
-        table = replace(text.table(frame_of(rows, list(map(str, columns)))), bad_lines=bad_lines)
+        cells = frame_of(rows, list(map(str, columns)))
+        table = text.table(cells).on_trial(skips=text.left_out.are_skipped)
         try:
             meets = self.meets(table)
         except InputError:
@@ -44,7 +43,7 @@ class LiveSelection:
             return
         for row, is_bad in enumerate(table.is_skipped()):
             if is_bad:
-                text.left_out.add(bad_lines.first)
+                text.left_out.add(table.bad_lines.first)
             yield None if is_bad else meets is None or meets[row]
 
     def of(self, batch: Batch) -> Batch:

@@ -37,8 +37,7 @@ class Folders:
         self._values, self._settings = {path: keys_of(path) for path in paths}, settings
         first, *others = self._values.values()
         self.keys = [key for key in first if all(key in other for other in others)]
-        uses = settings.where.uses if settings.where else ()
-        self._tested = {use.name for use in uses if names.matches(use.name, self.keys)}
+        self._tested = {name for name in settings.tested_names if names.matches(name, self.keys)}
 
     def not_ruled_out(self) -> tuple[str, ...]:
         """The files in which rows may meet it. If none may, the first still shows the columns."""

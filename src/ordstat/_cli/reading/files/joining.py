@@ -19,7 +19,7 @@ from ordstat._cli.reading.temporal.times import proven_order
 from ordstat._cli.settings import Settings
 
 Part = tuple[Table, Choice]
-Columns = list[tuple[Table, int]]  # the same one in each file
+Pieces = list[tuple[Table, int]]  # of a column: one in each file
 
 
 def joined(name: str, parts: list[Part], settings: Settings) -> Table:
@@ -32,10 +32,8 @@ def joined(name: str, parts: list[Part], settings: Settings) -> Table:
             written[column] = [cell for table, i in own for cell in table.sample(i)]
             if any(table.column(i).dtype == pl.Datetime for table, i in own):
                 own = _as_times(own, choice.time_reader(column, settings), choice.missing[column])
-        columns[str(column)], offsets[column] = (
-            _one_column(own, choice, column),
-            _offsets_among(own),
-        )
+        columns[str(column)] = _one_column(own, choice, column)
+        offsets[column] = _offsets_among(own)
     starts = [0, *accumulate(table.height for table in tables)]
     places = [replace(table, cells=pl.DataFrame()) for table in tables]
 
@@ -85,7 +83,7 @@ def carried_by(parts: list[Part]) -> list[pl.Series]:
     return columns
 
 
-def _one_column(own: Columns, choice: Choice, column: int) -> pl.Series:
+def _one_column(own: Pieces, choice: Choice, column: int) -> pl.Series:
     found = [table.column(i) for table, i in own]
     marks = {proven_mark(table.sample(i)) for table, i in own}
     forms = {(t.suggests_commas, t.is_typed, t.column(i).dtype) for t, i in own}
@@ -97,7 +95,7 @@ def _one_column(own: Columns, choice: Choice, column: int) -> pl.Series:
     return stacked(found, are_labels=column in choice.groups)
 
 
-def _as_times(own: Columns, reader: TimeReader, missing: list[str]) -> Columns:
+def _as_times(own: Pieces, reader: TimeReader, missing: list[str]) -> Pieces:
     """The text of short files as times, to go with those of long ones that were compacted."""
     orders = {proven_order(table.sample(i)): table.name for table, i in own if i in table.written}
     if (
@@ -122,7 +120,7 @@ def _as_times(own: Columns, reader: TimeReader, missing: list[str]) -> Columns:
     return [(read(table, i), i) for table, i in own]
 
 
-def _offsets_among(columns: Columns) -> set[int]:
+def _offsets_among(columns: Pieces) -> set[int]:
     """Those from UTC that stored times have, unless all are in one zone, which they then keep."""
     zones = [getattr(table.column(i).dtype, "time_zone", None) for table, i in columns]
     is_mixed = len(set(zones)) > 1 or any(i in table.offsets for table, i in columns)

@@ -7,6 +7,7 @@ import polars as pl
 from ordstat._cli.reading.keyed.log_formats import KEY, LTSV_LINE, QUOTED, Log, Logfmt, Ltsv
 from ordstat._cli.reading.keyed.prefixes import TIME, parts_of
 from ordstat._cli.reading.keyed.records import NO_RECORD
+from ordstat._cli.reading.text.gathering import lines_of
 
 _LINE = pl.first().str
 _WORD = rf'(?:[^ \t"=]|{QUOTED})+'
@@ -22,7 +23,7 @@ def read_block(
     lines: range,
     read_json: Callable[..., pl.DataFrame | None],
 ) -> pl.DataFrame | None:
-    text = pl.Series([block[:-1]]).cast(pl.String).str.split("\n").explode().to_frame()
+    text = lines_of(block)
     parts = {} if isinstance(log, Ltsv) else {t: name for name, t in log.prefixes.titles.items()}
     prefixed = {i: parts[title] for i, title in titles.items() if title in parts}
     own = {i: title for i, title in titles.items() if i not in prefixed}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from ordstat._cli.messages import InputError, quoted
@@ -211,6 +212,6 @@ def _on_the_clock(times: pl.Series, zone: str) -> pl.Series:
 def _shown(moment: Moment, zone: str | None) -> str:
     ticks = moment.nanoseconds
     if moment.zoned and zone:
-        seconds = pl.Series([ticks // SECOND]).to_numpy()
+        seconds = np.array([ticks // SECOND])
         ticks += int((wall_clock(zone, seconds, SECOND).shows(seconds) - seconds)[0]) * SECOND
     return str(Moment(ticks))

@@ -1,11 +1,10 @@
 """Which rows meet --where."""
 
 import re
-from dataclasses import replace
 
 import polars as pl
 
-from ordstat._cli.messages import BadLines, InputError
+from ordstat._cli.messages import InputError
 from ordstat._cli.reading.column_kinds import Columns
 from ordstat._cli.reading.numeric.number_column import refuse_placeholders
 from ordstat._cli.reading.numeric.placeholders import Placeholders
@@ -24,7 +23,7 @@ class Where:
 
     def holds(self, table: Table) -> pl.Series:
         """A bad cell is refused, unless the rest of the condition settles its row."""
-        trial = replace(table, bad_lines=BadLines(are_skipped=True), skipped=[])
+        trial = table.on_trial(skips=True)
         meets = self._meets(trial)
         if trial.skipped:
             is_open = trial.is_skipped() & (meets.is_null() | self._condition.tells_nulls_apart)

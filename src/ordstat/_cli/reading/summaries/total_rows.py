@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from ordstat._cli.messages import BadLines, InputError
+from ordstat._cli.messages import InputError
 from ordstat._cli.reading.cells import NUMERIC, Kind, kind_of
 from ordstat._cli.reading.columns import Choice
 from ordstat._cli.reading.numeric.numbers import TYPED, parse_number, scan_number
@@ -210,8 +210,7 @@ def _numbers(table: Table, choice: Choice, suspects: list[int], read: Read, is_a
 
 def _on_trial(table: Table, choice: Choice) -> Table:
     """A bad value is a gap for now, if its row may yet be left out."""
-    may_go = choice.settings.skip_bad_lines or choice.settings.selects
-    return replace(table, bad_lines=BadLines(are_skipped=may_go), skipped=[])
+    return table.on_trial(skips=choice.settings.skip_bad_lines or choice.settings.selects)
 
 
 def _floats(table: Table, column: int, suspects: list[int], read: Read) -> Floats:

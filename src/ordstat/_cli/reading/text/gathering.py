@@ -59,6 +59,14 @@ def gather(
     return filling.table()
 
 
+def lines_of(block: bytes) -> pl.DataFrame:
+    """One column, "text"."""
+    return pl.read_csv(
+        b"\n" + block, skip_lines=1,  # or Polars takes x^ and its like for the start of zlib data
+        has_header=False, separator="\n", quote_char=None, schema={"text": pl.String},
+    ).fill_null("")  # fmt: skip
+
+
 def frame_of(rows: list[Cells], names: list[str]) -> pl.DataFrame:
     columns = {name: [cells[at] for _, cells in rows] for name in names for at in [int(name)]}
     lines = pl.Series("line", [line for line, _ in rows], pl.get_index_type())

@@ -16,7 +16,7 @@ from ordstat._cli.reading.files.source import Source
 from ordstat._cli.reading.summaries.totals import Origin
 from ordstat._cli.reading.table import Choose, Table, convert
 from ordstat._cli.reading.text.body import matching_rows
-from ordstat._cli.reading.text.gathering import Bulk, gather
+from ordstat._cli.reading.text.gathering import Bulk, gather, lines_of
 from ordstat._cli.reading.text.one_pass import one_pass
 
 
@@ -66,11 +66,7 @@ def _in_one_pass(
     pattern: re.Pattern[str], block: bytes, lines: range, names: list[str]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The cells of the lines that Polars can match, and the lines that it cannot."""
-    rows = pl.read_csv(
-        b"\n" + block, skip_lines=1,  # or Polars takes x^ and its like for the start of zlib data
-        has_header=False, separator="\n", quote_char=None, schema={"text": pl.String},
-    )  # fmt: skip
-    rows, groups = rows.fill_null("").with_row_index("line", lines.start), _groups(pattern, names)
+    rows, groups = lines_of(block).with_row_index("line", lines.start), _groups(pattern, names)
     captures = rows.select(g0=pl.repeat(None, len(rows)))
     with suppress(pl.exceptions.ComputeError, RecursionError):  # the pattern is too large
         regex = one_pass(pattern, tuple(groups.values()))
